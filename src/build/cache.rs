@@ -1,0 +1,92 @@
+//! Where a graph file goes, whether it is fresh, and how it is replaced.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::compile::RULES;
+use crate::graph::{Graph, LoadError};
+use crate::{import, wording};
+
+/// Why a graph was built rather than taken from its file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Staleness {
+    /// The caller asked.
+    Forced,
+    /// There was no graph file.
+    Missing,
+    /// The file could not be loaded, or does not say what it was built from.
+    Unusable(String),
+    /// The compiler's rules are not those that built it.
+    RulesChanged,
+    /// It was built from the map of this name.
+    OtherMap(String),
+    /// These inputs, relative to the map's folder, changed, appeared or went.
+    InputsChanged(Vec<String>),
+}
+
+impl fmt::Display for Staleness {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Staleness::Forced => out.write_str("forced"),
+            Staleness::Missing => out.write_str("there was no graph"),
+            Staleness::Unusable(why) => out.write_str(why),
+            Staleness::RulesChanged => out.write_str("the compiler's rules changed"),
+            Staleness::OtherMap(name) => write!(out, "the graph was that of {name}"),
+            Staleness::InputsChanged(paths) => write!(out, "{} changed", wording::list(paths, 5)),
+        }
+    }
+}
+
+/// `X/maps/NAME.ron` gives `X/graphs/NAME.graph`. Elsewhere, the graph goes in `graphs/` beside the map.
+pub fn graph_path(map: impl AsRef<Path>) -> PathBuf {
+    let (map, is_maps) = (map.as_ref(), |folder: &Path| folder.file_name().is_some_and(|name| name == "maps"));
+    let folder = map.parent().unwrap_or(Path::new(""));
+    let root = match folder.parent() {
+        Some(parent) if is_maps(folder) => parent.to_owned(),
+        // The path, such as a bare file name, does not show what its folder is called.
+        _ if folder.file_name().is_none() && folder.join(".").canonicalize().is_ok_and(|real| is_maps(&real)) => {
+            folder.join("..")
+        }
+        _ => folder.to_owned(),
+    };
+    root.join("graphs").join(Path::new(map.file_name().unwrap_or_default()).with_extension("graph"))
+}
+
+/// Content alone decides: times and sizes can lie both ways.
+pub(super) fn fresh_graph(path: &Path, folder: &Path, map_name: &str) -> Result<Graph, Staleness> {
+    let graph = Graph::load(path).map_err(|error| match error {
+        LoadError::Io(error) if error.kind() == io::ErrorKind::NotFound => Staleness::Missing,
+        other => Staleness::Unusable(other.to_string()),
+    })?;
+    let known = graph.provenance.as_ref().ok_or_else(|| Staleness::Unusable("the graph was stripped".to_owned()))?;
+    if known.inputs[0].path != map_name {
+        return Err(Staleness::OtherMap(known.inputs[0].path.clone()));
+    }
+    if known.rules != RULES {
+        return Err(Staleness::RulesChanged);
+    }
+    let changed = known.inputs.iter().filter(|input| import::hash(&folder.join(&input.path)) != input.hash);
+    let changed: Vec<String> = changed.map(|input| input.path.clone()).collect();
+    if changed.is_empty() { Ok(graph) } else { Err(Staleness::InputsChanged(changed)) }
+}
+
+/// Replaces a file whole or not at all, making its folder if need be. Refuses to replace any of `inputs`.
+pub fn write_atomically(path: &Path, bytes: &[u8], inputs: &[PathBuf]) -> io::Result<()> {
+    let real = path.canonicalize().ok();
+    if real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real) {
+        return Err(io::Error::other("it is one of the inputs"));
+    }
+    // A rename would put a file in the place of a device, such as /dev/stdout, or of a link.
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let path = real.as_deref().unwrap_or(path);
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(bytes)?;
+    file.commit()
+}

@@ -1,0 +1,163 @@
+//! The compiler behind its cache.
+
+mod cache;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+pub use cache::{Staleness, graph_path, write_atomically};
+pub use report::{Report, Status};
+
+use crate::diagnostic::{Code, Diagnostic, Severity, Span};
+use crate::graph::Graph;
+use crate::import::{Inputs, MapFormat};
+use crate::{compile, map};
+
+/// Whether the path's extension is that of a map, rather than of a graph file.
+pub fn is_map(path: impl AsRef<Path>) -> bool {
+    MapFormat::of(path).is_some()
+}
+
+/// Turns one map into its graph file, on rayon's current thread pool.
+///
+/// ```no_run
+/// let report = nodegraph::Compiler::new("maps/depot.ron").open();
+/// let graph = report.graph.expect("the map has no errors");
+/// ```
+pub struct Compiler<'a> {
+    map: PathBuf,
+    output: PathBuf,
+    force: bool,
+    strict: bool,
+    progress: &'a (dyn Fn(f32) + Sync),
+}
+
+impl<'a> Compiler<'a> {
+    /// For the map at this path, with its graph file where [`graph_path`] puts it.
+    pub fn new(map: impl Into<PathBuf>) -> Compiler<'a> {
+        let map = map.into();
+        Compiler { output: graph_path(&map), map, force: false, strict: false, progress: &|_| {} }
+    }
+
+    /// Puts the graph file elsewhere.
+    pub fn output(self, path: impl Into<PathBuf>) -> Compiler<'a> {
+        Compiler { output: path.into(), ..self }
+    }
+
+    /// Rebuilds even a fresh graph.
+    pub fn force(self, force: bool) -> Compiler<'a> {
+        Compiler { force, ..self }
+    }
+
+    /// Fails on a warning.
+    pub fn strict(self, strict: bool) -> Compiler<'a> {
+        Compiler { strict, ..self }
+    }
+
+    /// Reports the share of the linking that is done, from 0 to 1, from any thread.
+    pub fn progress(self, progress: &'a (dyn Fn(f32) + Sync)) -> Compiler<'a> {
+        Compiler { progress, ..self }
+    }
+
+    /// Brings the graph file up to date. A failure leaves the old file as it was.
+    pub fn compile(&self) -> Report {
+        self.finish(self.cached_or_built())
+    }
+
+    /// Compiles in memory, and neither reads nor writes a graph file.
+    pub fn check(&self) -> Report {
+        self.finish(self.build())
+    }
+
+    /// For a game that loads a map: like [`compile`](Compiler::compile), but only a map that gives no graph fails.
+    /// If the file cannot be written, that is a warning, and the graph is used from memory.
+    pub fn open(&self) -> Report {
+        let mut report = self.cached_or_built();
+        if report.graph.is_some() && report.status == Status::Failed {
+            report.status = Status::Checked;
+            report.diagnostics.iter_mut().for_each(|found| found.severity = found.severity.max(Severity::Warning));
+        }
+        self.finish(report)
+    }
+
+    fn folder(&self) -> &Path {
+        self.map.parent().unwrap_or(Path::new(""))
+    }
+
+    fn name(&self) -> String {
+        self.map.file_name().unwrap_or(self.map.as_os_str()).to_string_lossy().into_owned()
+    }
+
+    fn cached_or_built(&self) -> Report {
+        let cached = if self.force {
+            Err(Staleness::Forced)
+        } else {
+            cache::fresh_graph(&self.output, self.folder(), &self.name())
+        };
+        let staleness = match cached {
+            Ok(graph) => {
+                let provenance = graph.provenance.iter();
+                let diagnostics = provenance.clone().flat_map(|known| known.warnings.clone()).collect();
+                let inputs =
+                    provenance.flat_map(|known| &known.inputs).map(|input| self.folder().join(&input.path)).collect();
+                return self.report(Status::Fresh, Some(graph), diagnostics, inputs);
+            }
+            Err(staleness) => staleness,
+        };
+        let mut report = Report { staleness: Some(staleness), ..self.build() };
+        if let (Status::Checked, Some(graph)) = (report.status, &report.graph) {
+            report.status = match write_atomically(&self.output, &graph.to_bytes(), &report.inputs) {
+                Ok(()) => Status::Built,
+                Err(error) => {
+                    let message = format!("cannot write {}: {error}", self.output.display());
+                    report.diagnostics.push(Diagnostic::error(
+                        Code::CannotWrite,
+                        &Span::line(&self.name().into(), 0),
+                        message,
+                    ));
+                    Status::Failed
+                }
+            };
+        }
+        report
+    }
+
+    fn build(&self) -> Report {
+        let (mut inputs, mut diagnostics) = (Inputs::new(self.folder()), Vec::new());
+        let map = map::load(&self.name(), &mut inputs, &mut diagnostics);
+        let mut graph = map.map(|map| compile::compile(map, inputs.record.clone(), self.progress, &mut diagnostics).0);
+
+        let file_order = |found: &Diagnostic| inputs.record.iter().position(|input| input.path == found.file);
+        diagnostics.sort_by_cached_key(|found| {
+            (found.severity, file_order(found), found.line, found.column, found.message.clone())
+        });
+        // A file that is imported twice repeats its faults.
+        diagnostics.dedup();
+        if let Some(provenance) = graph.as_mut().and_then(|graph| graph.provenance.as_mut()) {
+            provenance.warnings =
+                diagnostics.iter().filter(|found| found.severity == Severity::Warning).cloned().collect();
+        }
+        let paths = inputs.record.iter().map(|input| self.folder().join(&input.path)).collect();
+        self.report(Status::Checked, graph, diagnostics, paths)
+    }
+
+    fn report(
+        &self,
+        status: Status,
+        graph: Option<Graph>,
+        diagnostics: Vec<Diagnostic>,
+        inputs: Vec<PathBuf>,
+    ) -> Report {
+        let tolerated = if self.strict { Severity::Note } else { Severity::Warning };
+        let status = if diagnostics.iter().any(|found| found.severity < tolerated) { Status::Failed } else { status };
+        Report { status, graph, graph_path: self.output.clone(), staleness: None, diagnostics, inputs }
+    }
+
+    /// Makes the diagnostics' paths relative to where the caller is, as the map's was.
+    fn finish(&self, mut report: Report) -> Report {
+        for found in &mut report.diagnostics {
+            found.file = self.folder().join(&found.file).to_string_lossy().into_owned();
+        }
+        report
+    }
+}

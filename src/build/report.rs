@@ -1,0 +1,65 @@
+//! What a build comes to.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::Staleness;
+use crate::diagnostic::Diagnostic;
+use crate::graph::Graph;
+
+/// How a build ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Status {
+    /// The graph file was written.
+    Built,
+    /// The graph file was already up to date.
+    Fresh,
+    /// The map compiled, and nothing was written.
+    Checked,
+    /// Nothing was written. The diagnostics say why.
+    Failed,
+}
+
+/// The result of a build, good or bad.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// How it ended.
+    pub status: Status,
+    /// The graph, unless errors in the map left none. A build can fail and still have one.
+    pub graph: Option<Graph>,
+    /// Where the graph file is, or would be.
+    pub graph_path: PathBuf,
+    /// Why the graph file would not do, if it was looked at and would not.
+    pub staleness: Option<Staleness>,
+    /// Errors, then warnings, in the order of their lines. A fresh graph repeats its warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every file that was read or looked for.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Report {
+    /// The report as one line of JSON.
+    pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        struct Json<'a> {
+            status: Status,
+            graph: &'a str,
+            nodes: Option<usize>,
+            links: Option<usize>,
+            because: Option<String>,
+            diagnostics: &'a [Diagnostic],
+        }
+        crate::query::to_json(&Json {
+            status: self.status,
+            graph: &self.graph_path.to_string_lossy(),
+            nodes: self.graph.as_ref().map(|graph| graph.nodes().len()),
+            links: self.graph.as_ref().map(Graph::link_count),
+            because: self.staleness.as_ref().map(Staleness::to_string),
+            diagnostics: &self.diagnostics,
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! The `nodegraph` command. Each subcommand parses its arguments, calls the library and prints.
+
+mod compile;
+mod dump;
+mod level;
+mod query;
+mod report;
+mod route;
+mod trip;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A compiler and router for hand-placed waypoint graphs.
+///
+/// Exit status: 0 done; 1 a well-formed no, such as no route; 2 bad input or usage.
+#[derive(Parser)]
+#[command(name = "nodegraph", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Compile(compile::Args),
+    Route(route::Args),
+    Query(query::Args),
+    Dump(dump::Args),
+}
+
+/// How a command ends. A later variant outranks an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Done,
+    No,
+    BadInput,
+}
+
+/// Why a command stopped early.
+enum Abort {
+    /// Its diagnostics are already printed.
+    Reported,
+    Because(String),
+    Output(io::Error),
+}
+
+impl From<io::Error> for Abort {
+    fn from(error: io::Error) -> Abort {
+        Abort::Output(error)
+    }
+}
+
+impl From<nodegraph::UnknownName> for Abort {
+    fn from(error: nodegraph::UnknownName) -> Abort {
+        Abort::Because(error.to_string())
+    }
+}
+
+impl From<nodegraph::RequestError> for Abort {
+    fn from(error: nodegraph::RequestError) -> Abort {
+        Abort::Because(error.to_string())
+    }
+}
+
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Compile(args) => compile::run(&args),
+        Command::Route(args) => route::run(&args),
+        Command::Query(args) => query::run(&args),
+        Command::Dump(args) => dump::run(&args),
+    };
+    let exit = match result {
+        Ok(exit) => exit,
+        // The reader has all that it wants, as with `| head`.
+        Err(Abort::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Done,
+        Err(Abort::Output(error)) => report::fail(&error.to_string()),
+        Err(Abort::Because(message)) => report::fail(&message),
+        Err(Abort::Reported) => Exit::BadInput,
+    };
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,65 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use nodegraph::{Graph, Outcome, Route, Router};
+
+use super::trip::TripArgs;
+use super::{Abort, Exit, level};
+
+/// Find one route, or say why there is none
+#[derive(clap::Args)]
+pub struct Args {
+    /// A map, compiled first if its graph is stale, or a graph file
+    level: PathBuf,
+    /// The start: x,y,z, a node's name or a node's id
+    #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
+    from: String,
+    /// The goal
+    #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
+    to: String,
+    #[command(flatten)]
+    trip: TripArgs,
+    /// The most node expansions plus probes to spend
+    #[arg(long, value_name = "N")]
+    budget: Option<u64>,
+    /// Print the answer as `query` would
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Abort> {
+    let world = args.trip.world(level::open(&args.level)?.graph)?;
+    let (graph, mut router, mut out) = (world.graph(), Router::new(), io::stdout());
+    let mut request = args.trip.request(graph, &args.from, &args.to)?;
+    request.budget = args.budget;
+    let outcome = router.route(&world, &request)?;
+    if args.json {
+        writeln!(out, "{}", nodegraph::query::explained_route(&mut router, &world, &request)?)?;
+    } else {
+        let trip =
+            format!("from {} to {} for {}", args.from, args.to, graph.hulls()[request.traveller.hull.index()].name);
+        match &outcome {
+            Outcome::Arrived(route) => write_route(&mut out, graph, &format!("route {trip}"), route)?,
+            Outcome::Partial(route) => write_route(&mut out, graph, &format!("partial route {trip}"), route)?,
+            Outcome::OverBudget => writeln!(out, "the budget ran out before a route {trip} was found")?,
+            _ => writeln!(out, "no route {trip}")?,
+        }
+        if let Some(diagnosis) = router.diagnose(&world, &request)? {
+            writeln!(out, "  {}", diagnosis.message)?;
+        }
+    }
+    Ok(if matches!(outcome, Outcome::Arrived(_)) { Exit::Done } else { Exit::No })
+}
+
+fn write_route(out: &mut impl Write, graph: &Graph, title: &str, route: &Route) -> io::Result<()> {
+    writeln!(out, "{title}: {} long, cost {}", graph.show_length(route.length), graph.show_length(route.cost))?;
+    for leg in &route.legs {
+        let node = leg.node.map(|node| graph.node_label(node) + " ").unwrap_or_default();
+        write!(out, "  {:<5} {:>8} to {node}{}", leg.by, graph.show_length(leg.length()), graph.show_point(leg.to))?;
+        if !leg.gates.is_empty() {
+            write!(out, ", through {}", graph.gate_names(&leg.gates).join(" and "))?;
+        }
+        writeln!(out, "{}", leg.action.as_ref().map(|action| format!(", action {action:?}")).unwrap_or_default())?;
+    }
+    Ok(())
+}

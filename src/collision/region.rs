@@ -1,0 +1,46 @@
+//! The space that a probe asks for solids in.
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use crate::geometry::{Body, Bounds};
+
+/// A box, cut down in plan to the strip that a moving body covers.
+pub(crate) struct Region {
+    bounds: Bounds,
+    centre: Vec2,
+    across: Vec2,
+    half_strip: f32,
+}
+
+impl Region {
+    /// The strip from `from` to `to`, `half` wide on each axis, between two heights.
+    pub fn strip(from: DVec2, to: DVec2, half: f64, [low, high]: [f64; 2]) -> Region {
+        // The tests below are in f32, so pad by more than they can round away.
+        let pad = |size: f64| size * f64::from(f32::EPSILON) * 8.0;
+        let half = half + pad(from.abs().max(to.abs()).max_element() + half);
+        let min = (from.min(to) - half).extend(low - pad(low.abs())).as_vec3();
+        let max = (from.max(to) + half).extend(high + pad(high.abs())).as_vec3();
+        let across = (to - from).perp().normalize_or_zero();
+        Region {
+            bounds: Bounds { min, max },
+            centre: from.midpoint(to).as_vec2(),
+            across: across.as_vec2(),
+            half_strip: (half * across.abs().element_sum()) as f32,
+        }
+    }
+
+    /// What the body covers on a straight move.
+    pub fn swept(body: &Body, from: DVec3, to: DVec3) -> Region {
+        let heights = [from.z.min(to.z) - body.below, from.z.max(to.z) + body.above];
+        Region::strip(from.truncate(), to.truncate(), body.half, heights)
+    }
+
+    #[inline]
+    pub fn touches(&self, min: Vec3, max: Vec3) -> bool {
+        if (min.cmpgt(self.bounds.max) | max.cmplt(self.bounds.min)).any() {
+            return false;
+        }
+        let (low, high) = ((min.truncate() - self.centre) * self.across, (max.truncate() - self.centre) * self.across);
+        low.min(high).element_sum() <= self.half_strip && low.max(high).element_sum() >= -self.half_strip
+    }
+}

@@ -1,0 +1,116 @@
+//! A fixed set of solids, indexed by a parry3d `Bvh`.
+
+use std::sync::OnceLock;
+
+use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::query::{Ray, RayCast};
+use parry3d::shape::Triangle;
+use serde::{Deserialize, Serialize};
+
+use super::{Form, Region, Solid, Solids};
+use crate::geometry::{Body, Bounds, MAX_COORDINATE, Polytope};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tag {
+    pub owner: u32,
+    /// False for a clip, which stops movement and not sight.
+    pub opaque: bool,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct SolidSet {
+    polytopes: Vec<(Tag, Polytope)>,
+    vertices: Vec<Vec3>,
+    triangles: Vec<(Tag, [u32; 3])>,
+    /// Built on first use. Leaves count the polytopes, then the triangles.
+    #[serde(skip)]
+    tree: OnceLock<Bvh>,
+}
+
+impl SolidSet {
+    pub fn add_polytope(&mut self, tag: Tag, polytope: Polytope) {
+        self.polytopes.push((tag, polytope));
+        self.tree.take();
+    }
+
+    /// Triangles without area are left out: they have no planes, and their neighbours cover them.
+    pub fn add_mesh(&mut self, tag: Tag, vertices: &[Vec3], triangles: &[[u32; 3]]) {
+        let base = self.vertices.len() as u32;
+        let has_area = |triangle: &&[u32; 3]| {
+            let [a, b, c] = triangle.map(|i| vertices[i as usize].as_dvec3());
+            (b - a).cross(c - a).length_squared() > 0.0
+        };
+        self.triangles.extend(triangles.iter().filter(has_area).map(|triangle| (tag, triangle.map(|i| base + i))));
+        self.vertices.extend(vertices);
+        self.tree.take();
+    }
+
+    pub fn len(&self) -> usize {
+        self.polytopes.len() + self.triangles.len()
+    }
+
+    /// Whether every index and coordinate is in range, and every owner is below `owners`.
+    pub fn is_valid(&self, owners: usize) -> bool {
+        let owned = |tag: &Tag| (tag.owner as usize) < owners;
+        let indexed = |corners: &[u32; 3]| corners.iter().all(|&i| (i as usize) < self.vertices.len());
+        self.polytopes.iter().all(|(tag, polytope)| owned(tag) && polytope.is_valid())
+            && self.triangles.iter().all(|(tag, corners)| owned(tag) && indexed(corners))
+            && self.vertices.iter().all(|at| at.abs().cmple(Vec3::splat(MAX_COORDINATE)).all())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Tag, Form<'_>)> {
+        (0..self.len()).map(|leaf| self.leaf(leaf))
+    }
+
+    /// Reports the owner of each opaque solid that the segment meets, with the fraction at which it does.
+    pub fn cast_ray(&self, from: Vec3, to: Vec3, mut met: impl FnMut(u32, f32)) {
+        let ray = Ray::new(from, to - from);
+        for leaf in self.tree().leaves(|node| node.cast_ray(&ray, 1.0) <= 1.0) {
+            let (tag, form) = self.leaf(leaf as usize);
+            let fraction = match form {
+                _ if !tag.opaque => None,
+                Form::Triangle(corners) => {
+                    // Slightly enlarged, so that no ray slips between neighbours.
+                    let centre = corners.iter().sum::<Vec3>() / 3.0;
+                    let [a, b, c] = corners.map(|at| (at - from) + (at - centre) * 1.0e-4);
+                    Triangle::new(a, b, c).cast_local_ray(&Ray::new(Vec3::ZERO, ray.dir), 1.0, true)
+                }
+                Form::Convex(_) => Solid { owner: tag.owner, form }
+                    .overlap(&Body::POINT, from.as_dvec3(), to.as_dvec3())
+                    .map(|[enter, _]| enter as f32),
+            };
+            if let Some(fraction) = fraction {
+                met(tag.owner, fraction);
+            }
+        }
+    }
+
+    pub fn tree(&self) -> &Bvh {
+        self.tree.get_or_init(|| {
+            let leaves = self.iter().map(|(_, form)| form.bounds()).map(|Bounds { min, max }| Aabb::new(min, max));
+            Bvh::from_iter(BvhBuildStrategy::Binned, leaves.enumerate())
+        })
+    }
+
+    #[inline]
+    fn leaf(&self, leaf: usize) -> (Tag, Form<'_>) {
+        match self.polytopes.get(leaf) {
+            Some((tag, polytope)) => (*tag, Form::Convex(polytope)),
+            None => {
+                let (tag, corners) = self.triangles[leaf - self.polytopes.len()];
+                (tag, Form::Triangle(corners.map(|i| self.vertices[i as usize])))
+            }
+        }
+    }
+}
+
+impl Solids for SolidSet {
+    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+        for leaf in self.tree().leaves(|node| region.touches(node.mins(), node.maxs())) {
+            let (tag, form) = self.leaf(leaf as usize);
+            found(Solid { owner: tag.owner, form });
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The separating-axis sweep that decides whether a moving body meets a solid.
+
+use glam::DVec3;
+
+use super::{Region, Solid, Solids};
+use crate::geometry::Body;
+
+/// Where a sweep first overlaps something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Hit {
+    /// 0 at the start of the sweep, 1 at its end.
+    pub fraction: f64,
+    pub owner: u32,
+}
+
+impl Solid<'_> {
+    /// The fractions of the move between which the body overlaps this solid. Touching is not overlapping.
+    pub fn overlap(&self, body: &Body, from: DVec3, to: DVec3) -> Option<[f64; 2]> {
+        let motion = to - from;
+        let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
+        self.all_planes(body.footprint, |plane| {
+            let depth = plane.offset - plane.normal.dot(from) + body.growth(plane.normal);
+            let rate = plane.normal.dot(motion);
+            if rate > 0.0 {
+                leave = leave.min(depth / rate);
+            } else if rate < 0.0 {
+                enter = enter.max(depth / rate);
+            } else if depth <= 0.0 {
+                return false;
+            }
+            enter < leave
+        })
+        .then_some([enter, leave])
+    }
+}
+
+/// The first solid that the body overlaps on a straight move. Of several at once, the one with the lowest id.
+pub(crate) fn first_hit(solids: &dyn Solids, body: &Body, from: DVec3, to: DVec3) -> Option<Hit> {
+    let mut first: Option<Hit> = None;
+    solids.visit(&Region::swept(body, from, to), &mut |solid| {
+        if let Some([fraction, _]) = solid.overlap(body, from, to)
+            && first.is_none_or(|hit| (fraction, solid.owner) < (hit.fraction, hit.owner))
+        {
+            first = Some(Hit { fraction, owner: solid.owner });
+        }
+    });
+    first
+}

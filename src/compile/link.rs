@@ -1,0 +1,137 @@
+//! Probing pairs, and pruning by proof.
+//!
+//! Pairs are taken shortest first, in rounds. A pair is left dormant if two pairs from earlier rounds join its ends
+//! by the same move, with no gate, over links that are kept, in little more than its own length. The length
+//! compared is that of the kept links, so the excess never compounds. Nothing in a round depends on anything else
+//! in it, so the result depends on neither the order of the nodes nor the number of threads.
+
+use rayon::prelude::*;
+
+use super::Proved;
+use super::bindings::{Bindings, Bound};
+use super::pairs::{Pair, Pairs};
+use crate::geometry::{Move, Moves};
+use crate::graph::{Detail, GateId, Graph, HullId};
+use crate::probe::{Prober, Reason, Scratch, Spot};
+
+/// How much longer than a pair its substitute may be. The promise to users is 1.05.
+const STRETCH: f32 = 1.04;
+
+/// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
+fn round_of(pair: &Pair) -> u32 {
+    pair.length.to_bits() >> 20
+}
+
+pub(super) fn link(
+    graph: &Graph,
+    hull: HullId,
+    spots: &[Option<Spot>],
+    pairs: &Pairs,
+    bindings: &Bindings<'_>,
+    advance: &(dyn Fn(f64) + Sync),
+) -> Vec<Proved> {
+    let mut order: Vec<usize> = (0..pairs.all.len()).collect();
+    order.par_sort_by_key(|&index| round_of(&pairs.all[index]));
+    let moves = graph.hulls()[hull.index()].moves;
+    let mut linker = Linker { graph, hull, moves, spots, pairs, bindings, served: vec![f32::INFINITY; order.len()] };
+    let mut links = Vec::new();
+    for round in order.chunk_by(|&a, &b| round_of(&pairs.all[a]) == round_of(&pairs.all[b])) {
+        let judge = |chunk: &[usize]| {
+            let (mut scratch, mut proved) = (Scratch::default(), Vec::new());
+            let served: Vec<f32> =
+                chunk.iter().map(|&index| linker.judge(&pairs.all[index], &mut scratch, &mut proved)).collect();
+            advance(chunk.len() as f64 / order.len() as f64);
+            (served, proved)
+        };
+        let (served, proved): (Vec<_>, Vec<_>) = round.par_chunks(256).map(judge).unzip();
+        round.iter().zip(served.into_iter().flatten()).for_each(|(&index, length)| linker.served[index] = length);
+        links.extend(proved.into_iter().flatten());
+    }
+    if order.is_empty() {
+        advance(1.0);
+    }
+    links
+}
+
+struct Linker<'a> {
+    graph: &'a Graph,
+    hull: HullId,
+    moves: Moves,
+    spots: &'a [Option<Spot>],
+    pairs: &'a Pairs,
+    bindings: &'a Bindings<'a>,
+    /// For each pair of an earlier round, the length of its own link or of its substitute, if either can be relied on.
+    served: Vec<f32>,
+}
+
+impl Linker<'_> {
+    /// Adds the pair's links to `proved`, and gives the length in which it is served.
+    fn judge(&self, pair: &Pair, scratch: &mut Scratch, proved: &mut Vec<Proved>) -> f32 {
+        let (Some(from), Some(to)) = (self.spots[pair.from.index()], self.spots[pair.to.index()]) else {
+            return f32::INFINITY;
+        };
+        let bound = self.bindings.0.get(&(pair.from, pair.to));
+        let substitute = if self.graph.settings().prune { self.substitute(pair) } else { f32::INFINITY };
+        let mut prober = self.graph.prober(self.hull, scratch);
+        let may = |by| pair.by == Move::Walk && self.moves.contains(by);
+        let may_jump = may(Move::Jump) && prober.gait.lowest_apex(from.at.as_dvec3(), to.at.as_dvec3()).is_ok();
+        let dormant = substitute.is_finite() && bound.is_none();
+        // Walks cannot stand in for a drop or a jump, and only a probe shows whether the pair has one.
+        if bound.is_some_and(|bound| bound.forbidden) || dormant && !may_jump && !may(Move::Drop) {
+            return substitute;
+        }
+
+        let mut keep = |prober: &mut Prober<'_>, by: Move| {
+            let detail = detail(self.graph, prober, bound);
+            let is_plain = detail == Detail::default();
+            if !bound.is_some_and(|bound| bound.forced.contains_key(&by)) {
+                proved.push(Proved { from: pair.from, to: pair.to, by, cost: pair.length * by.cost_factor(), detail });
+            }
+            is_plain && bound.is_none()
+        };
+        match prober.attempt(pair.by, from, to) {
+            Ok(()) if !dormant && self.moves.contains(pair.by) && keep(&mut prober, pair.by) => return pair.length,
+            Ok(()) => {}
+            Err(stop) => {
+                let may_drop = may(Move::Drop) && stop.cause.reason() == Reason::Gap;
+                for (by, possible) in [(Move::Drop, may_drop), (Move::Jump, may_jump)] {
+                    if possible && prober.attempt(by, from, to).is_ok() {
+                        keep(&mut prober, by);
+                    }
+                }
+            }
+        }
+        substitute
+    }
+
+    /// The length of the shortest substitute, or infinity.
+    fn substitute(&self, pair: &Pair) -> f32 {
+        let (limit, mut shortest) = (pair.length * STRETCH, f32::INFINITY);
+        let Some(goal) = self.spots[pair.to.index()] else { return shortest };
+        for index in self.pairs.leaving(pair.from) {
+            let (first, so_far) = (&self.pairs.all[index], self.served[index]);
+            let promising = |via: Spot| so_far + via.at.distance(goal.at) <= limit;
+            if so_far < limit
+                && first.by == pair.by
+                && self.spots[first.to.index()].is_some_and(promising)
+                && let Some(second) = self.pairs.find(first.to, pair.to)
+                && self.pairs.all[second].by == pair.by
+            {
+                shortest = shortest.min(so_far + self.served[second]);
+            }
+        }
+        if shortest <= limit { shortest } else { f32::INFINITY }
+    }
+}
+
+/// The gates on the path just probed, and those that the mapper put on the pair.
+pub(super) fn detail(graph: &Graph, prober: &mut Prober<'_>, bound: Option<&Bound<'_>>) -> Detail {
+    let mut crossings = Vec::new();
+    prober.crossings(&graph.gate_solids, &mut crossings);
+    let mut detail = Detail { apex: prober.apex(), ..Detail::default() };
+    detail.gates = crossings.iter().map(|crossing| GateId(crossing.owner)).collect();
+    for &gate in bound.iter().flat_map(|bound| &bound.switches) {
+        detail.bind(Some(gate));
+    }
+    detail
+}

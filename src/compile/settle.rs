@@ -1,0 +1,52 @@
+//! Puts every hull at every node, and reports the nodes that none can use.
+
+use rayon::prelude::*;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::{Graph, HullId, NodeId};
+use crate::map::Annotations;
+use crate::probe::{Cause, Scratch, Spot};
+
+/// Where each hull is at each node.
+pub(super) fn settle(graph: &Graph, notes: &Annotations, warnings: &mut Vec<Diagnostic>) -> Vec<Vec<Option<Spot>>> {
+    let nodes = || (0..graph.nodes.len() as u32).into_par_iter().map(NodeId);
+    let spots: Vec<Vec<Option<Spot>>> = (graph.hull_ids())
+        .map(|hull| {
+            nodes().map_init(Scratch::default, |scratch, node| graph.settle_node(node, hull, scratch).ok()).collect()
+        })
+        .collect();
+    let unusable = nodes().filter(|node| spots.iter().all(|own| own[node.index()].is_none()));
+    warnings.par_extend(unusable.filter_map(|node| why_unusable(graph, node, notes)));
+    warnings.par_extend(nodes().filter_map(|node| twin(graph, node, notes)));
+    spots
+}
+
+/// The smallest hull's refusal, since that is the one that the mapper cannot have meant.
+fn why_unusable(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> {
+    let stops =
+        graph.hull_ids().filter_map(|hull| Some((hull, graph.settle_node(node, hull, &mut Scratch::default()).err()?)));
+    let size = |hull: HullId| graph.hulls()[hull.index()].width * graph.hulls()[hull.index()].height;
+    let (hull, stop) = stops
+        .filter(|(_, stop)| stop.cause != Cause::WrongKindOfNode)
+        .min_by(|a, b| size(a.0).total_cmp(&size(b.0)))?;
+    let (code, hint) = match stop.cause {
+        Cause::NoRoom => (Code::NodeInSolid, "move it out of the solid, and at least half a hull's width from walls"),
+        _ => (Code::NodeNoFloor, "move it over a floor; doors, lifts and other movables are never floor"),
+    };
+    let message =
+        format!("no hull can use node {}: {}", graph.node_label(node), graph.describe(&graph.refusal(stop), hull));
+    let warning = Diagnostic::warning(code, &notes.node_sites[node.index()].span(), message);
+    Some(warning.help(hint).located(graph.nodes[node.index()].at))
+}
+
+fn twin(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> {
+    let (own, at, near) = (&graph.nodes[node.index()], graph.placed_at(node), graph.units().inch() as f32 / 8.0);
+    let is_twin = |&other: &NodeId| {
+        let its = &graph.nodes[other.index()];
+        other < node && its.linked && own.linked && its.kind == own.kind && graph.placed_at(other).distance(at) <= near
+    };
+    let first = graph.nodes_in_plan(at.truncate(), near).filter(is_twin).min()?;
+    let message = format!("node {} is in the same place as {}", graph.node_label(node), graph.node_label(first));
+    let warning = Diagnostic::warning(Code::DuplicateNode, &notes.node_sites[node.index()].span(), message);
+    Some(warning.help("delete one of them").located(own.at))
+}

@@ -1,0 +1,28 @@
+//! The colours that every picture shares. They stay apart under the common kinds of colour blindness.
+
+use crate::geometry::Move;
+use crate::graph::{Node, NodeKind};
+
+pub(super) const GATE: &str = "#e0413a";
+pub(super) const ROUTE: &str = "#ffc400";
+
+pub(super) fn of_move(by: Move) -> &'static str {
+    match by {
+        Move::Walk => "#14a36f",
+        Move::Drop => "#e8820c",
+        Move::Jump => "#2f6fe4",
+        Move::Climb => "#cf4fb8",
+        Move::Fly => "#3cb4dc",
+        Move::Teleport => "#8a5cf0",
+        Move::Ride => "#a8793a",
+    }
+}
+
+pub(super) fn of_node(node: &Node) -> &'static str {
+    match node.kind {
+        _ if node.hint.is_some() => "#f2c230",
+        NodeKind::Ground => of_move(Move::Walk),
+        NodeKind::Air => of_move(Move::Fly),
+        NodeKind::Climb => of_move(Move::Climb),
+    }
+}

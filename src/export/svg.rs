@@ -1,0 +1,270 @@
+//! The graph over the level, seen from above.
+
+use std::collections::BTreeSet;
+
+use glam::{Vec2, Vec3};
+
+use super::plan::{self, Patch, Surface};
+use super::{Dump, palette};
+use crate::geometry::{Bounds, Move};
+use crate::graph::{Draw, GateKind, Graph, Link, NodeId};
+use crate::route::Route;
+
+/// Pixels.
+const MIN_WIDTH: f32 = 1100.0;
+const LEGEND_HEIGHT: f32 = 40.0;
+/// With more names than this, labels would hide the graph; each node still has a tooltip.
+const MAX_LABELS: usize = 60;
+
+const STYLE: &str = "text{font:12px sans-serif;fill:#20262e}\
+    .halo{fill:none;stroke:#fff;stroke-width:3px;stroke-opacity:.85}\
+    path{stroke-linejoin:round;stroke-linecap:round}.link{fill:none;stroke-width:1.4}.gated{stroke-dasharray:4 4}\
+    .wall{fill:#39424e;stroke:#39424e}.unusable{fill:#fff;stroke:#8b95a1}";
+
+/// Text that XML will not read as markup.
+pub(super) fn escape(text: &str) -> String {
+    let visible = text.replace(|next: char| next.is_control() || matches!(next, '\u{fffe}' | '\u{ffff}'), " ");
+    visible.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+struct Canvas<'a> {
+    graph: &'a Graph,
+    view: Bounds,
+    scale: f32,
+    size: Vec2,
+    /// Painted in this order.
+    under: Vec<String>,
+    over: Vec<String>,
+    labels: Vec<(Vec2, String)>,
+    names_fit: bool,
+    moves: BTreeSet<Move>,
+}
+
+pub(super) fn render(dump: &Dump<'_>) -> String {
+    let (graph, hull) = (dump.graph, dump.pictured_hull());
+    let mut canvas = Canvas::new(graph, dump.route);
+    canvas.level(&plan::patches(graph, hull, canvas.view));
+    graph.draw(hull, &mut canvas);
+    dump.route.into_iter().for_each(|route| canvas.route(route));
+    canvas.place_labels();
+    canvas.legend(&graph.hulls()[hull.index()].name, dump.route);
+    let (width, height) = (canvas.size.x, canvas.size.y + LEGEND_HEIGHT);
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\">\n\
+         <style>{STYLE}</style>\n<rect width=\"100%\" height=\"100%\" fill=\"#20262e\"/>\n{}\n{}\n</svg>\n",
+        canvas.under.join("\n"),
+        canvas.over.join("\n"),
+    )
+}
+
+fn path(points: impl IntoIterator<Item = Vec2>) -> String {
+    let points: Vec<String> = points.into_iter().map(|at| format!("{:.1} {:.1}", at.x, at.y)).collect();
+    format!("M{}", points.join("L"))
+}
+
+fn arrowhead(from: Vec2, to: Vec2, size: f32, paint: &str) -> String {
+    let (along, at) = ((to - from).normalize_or_zero() * size, from.lerp(to, 0.6));
+    format!(
+        r#"<path d="{}Z" {paint}/>"#,
+        path([at + along, at - along + along.perp() * 0.7, at - along - along.perp() * 0.7])
+    )
+}
+
+impl<'a> Canvas<'a> {
+    fn new(graph: &'a Graph, route: Option<&Route>) -> Canvas<'a> {
+        let waypoints = route.iter().flat_map(|route| &route.legs).flat_map(|leg| [leg.from, leg.to]);
+        let shown = Bounds::of(graph.nodes().iter().map(|node| node.at).chain(waypoints).map(|at| graph.inward(at)));
+        let margin = (shown.size().max_element() / 20.0).max(128.0 * graph.units().inch() as f32);
+        let extent = shown.size().truncate() + 2.0 * margin;
+        // A large graph gets a larger page, so that its nodes stay apart.
+        let longest = (60.0 * (graph.nodes().len() as f32).sqrt()).clamp(MIN_WIDTH, 8000.0);
+        let scale = longest / extent.max_element();
+        let size = (extent * scale).max(Vec2::new(MIN_WIDTH, 0.0)).round();
+        let half = (size / scale / 2.0).extend(shown.size().z / 2.0);
+        let view = Bounds { min: shown.centre() - half, max: shown.centre() + half };
+        let names_fit = graph.nodes().iter().filter(|node| node.name.is_some()).count() <= MAX_LABELS;
+        Canvas {
+            graph,
+            view,
+            scale,
+            size,
+            names_fit,
+            under: Vec::new(),
+            over: Vec::new(),
+            labels: Vec::new(),
+            moves: BTreeSet::new(),
+        }
+    }
+
+    fn on_page(&self, at: Vec2) -> Vec2 {
+        Vec2::new(at.x - self.view.min.x, self.view.max.y - at.y) * self.scale
+    }
+
+    fn project(&self, at: [f32; 3]) -> Vec2 {
+        self.on_page(self.graph.inward(at).truncate())
+    }
+
+    fn level(&mut self, patches: &[Patch]) {
+        let floors = patches.iter().filter(|patch| matches!(patch.surface, Surface::Floor { .. }));
+        let (low, high) = floors.fold((f32::INFINITY, f32::NEG_INFINITY), |(low, high), patch| {
+            (low.min(patch.height), high.max(patch.height))
+        });
+        let mut named = BTreeSet::new();
+        for Patch { surface, outline, height } in patches {
+            let outline: Vec<Vec2> = outline.iter().map(|&at| self.on_page(at)).collect();
+            let paint = match *surface {
+                Surface::Wall => r#"class="wall""#.to_owned(),
+                Surface::Floor { light, is_mesh } => {
+                    // Higher floors are paler.
+                    let rise = if high > low { (height - low) / (high - low) } else { 0.7 };
+                    let colour = Vec3::new(172.0, 181.0, 192.0).lerp(Vec3::new(253.0, 251.0, 245.0), rise)
+                        * (0.7 + 0.365 * light);
+                    let [r, g, b] = colour.to_array().map(|channel| channel as u8);
+                    let fill = format!("#{r:02x}{g:02x}{b:02x}");
+                    let is_triangle = is_mesh || outline.len() == 3;
+                    format!(
+                        r#"fill="{fill}" stroke="{}" stroke-width=".6""#,
+                        if is_triangle { &fill } else { "#98a2ae" }
+                    )
+                }
+                Surface::Gate(id) => {
+                    let gate = &self.graph.gates()[id.index()];
+                    if self.graph.gates().len() <= MAX_LABELS / 4 && named.insert(id) {
+                        self.labels.push((outline[0], gate.name.clone()));
+                    }
+                    let opacity = if gate.open || gate.kind == GateKind::Controller { 0.25 } else { 0.9 };
+                    format!(r#"fill="{0}" fill-opacity="{opacity}" stroke="{0}""#, palette::GATE)
+                }
+            };
+            self.under.push(format!(r#"<path d="{}Z" {paint}/>"#, path(outline)));
+        }
+    }
+
+    fn route(&mut self, route: &Route) {
+        let points: Vec<Vec2> = route
+            .legs
+            .iter()
+            .take(1)
+            .map(|leg| leg.from)
+            .chain(route.legs.iter().map(|leg| leg.to))
+            .map(|at| self.project(at))
+            .collect();
+        let Some((&start, &end)) = points.first().zip(points.last()) else { return };
+        for (colour, width) in [("#20262e", 8), (palette::ROUTE, 5)] {
+            self.under.push(format!(
+                r#"<path class="route" d="{}" fill="none" stroke="{colour}" stroke-width="{width}"/>"#,
+                path(points.clone())
+            ));
+        }
+        let paint = format!(r##"fill="{}" stroke="#20262e" stroke-width="1.5""##, palette::ROUTE);
+        let long = points.windows(2).filter(|leg| leg[0].distance(leg[1]) > 50.0);
+        self.under.extend(long.map(|leg| arrowhead(leg[0], leg[1], 9.0, &paint)));
+        self.under
+            .extend([start, end].map(|at| format!(r#"<circle cx="{:.1}" cy="{:.1}" r="9" {paint}/>"#, at.x, at.y)));
+    }
+
+    /// Puts each label at the first corner of its mark where it covers no other.
+    fn place_labels(&mut self) {
+        let mut taken: Vec<(Vec2, Vec2)> = Vec::new();
+        for (at, text) in std::mem::take(&mut self.labels) {
+            let size = Vec2::new(6.4 * text.chars().count() as f32, 13.0);
+            let corners = [(7.0, -17.0), (7.0, 5.0), (-7.0 - size.x, -17.0), (-7.0 - size.x, 5.0)]
+                .map(|offset| at + Vec2::from(offset));
+            let is_free = |min: &Vec2| {
+                min.x > 0.0
+                    && min.x + size.x < self.size.x
+                    && taken.iter().all(|(low, high)| min.cmpgt(*high).any() || (min + size).cmplt(*low).any())
+            };
+            if let Some(min) = corners.into_iter().find(is_free) {
+                taken.push((min, min + size));
+                let (x, y, text) = (min.x, min.y + 11.0, escape(&text));
+                self.over.push(format!(
+                    r#"<text class="halo" x="{x:.1}" y="{y:.1}">{text}</text><text x="{x:.1}" y="{y:.1}">{text}</text>"#
+                ));
+            }
+        }
+    }
+
+    fn legend(&mut self, hull: &str, route: Option<&Route>) {
+        let (top, mut x) = (self.size.y, 16.0);
+        self.over.push(format!(r##"<rect y="{top}" width="100%" height="{LEGEND_HEIGHT}" fill="#fff"/>"##));
+        let mut entries = vec![(format!("hull: {hull}"), None)];
+        entries.extend(self.moves.iter().map(|&by| (by.to_string(), Some((palette::of_move(by), 3)))));
+        entries.extend(
+            self.graph.gates().first().map(|_| ("gate (its links are dashed)".to_owned(), Some((palette::GATE, 6)))),
+        );
+        entries.extend(
+            route.map(|route| {
+                (format!("route, {} long", self.graph.show_length(route.length)), Some((palette::ROUTE, 6)))
+            }),
+        );
+        let middle = top + LEGEND_HEIGHT / 2.0;
+        for (text, swatch) in entries {
+            if let Some((colour, width)) = swatch {
+                self.over.push(format!(r#"<path d="M{x} {middle}h20" stroke="{colour}" stroke-width="{width}"/>"#));
+                x += 28.0;
+            }
+            self.over.push(format!(r#"<text x="{x}" y="{}">{}</text>"#, middle + 4.0, escape(&text)));
+            x += (6.4 * text.chars().count() as f32).round() + 20.0;
+        }
+        let units = format!("{:?}", self.graph.units()).to_lowercase();
+        let length = [0.1, 1.0, 10.0, 100.0, 1.0e3, 1.0e4, 1.0e5, 1.0e6]
+            .into_iter()
+            .find(|length| length * self.scale > 14.0)
+            .unwrap_or(0.0);
+        let (right, bar) = (self.size.x - 16.0, length * self.scale);
+        self.over
+            .push(format!(r##"<path d="M{right} {}v4h-{bar:.1}v-4" fill="none" stroke="#20262e"/>"##, middle - 2.0));
+        self.over.push(format!(
+            r#"<text x="{:.1}" y="{}" text-anchor="end">{length} {units}</text>"#,
+            right - bar - 8.0,
+            middle + 4.0
+        ));
+    }
+}
+
+impl Draw for Canvas<'_> {
+    fn link(&mut self, link: Link<'_>, two_way: bool, points: &[[f32; 3]]) {
+        let (from, to) = (self.project(points[0]), self.project(points[points.len() - 1]));
+        let (colour, gated) = (palette::of_move(link.by), if link.gates.is_empty() { "" } else { " gated" });
+        // Flights and steps off ladders are many and long, and would drown the walks.
+        let faint = if matches!(link.by, Move::Fly | Move::Climb) { r#" stroke-opacity=".45""# } else { "" };
+        self.moves.insert(link.by);
+        self.under.push(format!(
+            r#"<path class="link {}{gated}" d="{}" stroke="{colour}"{faint}/>"#,
+            link.by,
+            path([from, to])
+        ));
+        if !two_way {
+            self.under.push(arrowhead(from, to, 4.5, &format!(r#"fill="{colour}""#)));
+        }
+    }
+
+    fn node(&mut self, id: NodeId, at: [f32; 3], usable: bool) {
+        let (node, at) = (&self.graph.nodes()[id.index()], self.project(at));
+        let paint = if usable {
+            format!(r##"fill="{}" stroke="#fff""##, palette::of_node(node))
+        } else {
+            r#"class="unusable""#.to_owned()
+        };
+        let (label, radius) = (escape(&self.graph.node_label(id)), if usable { 4.5 } else { 3.0 });
+        self.over.push(format!(
+            r#"<circle cx="{:.1}" cy="{:.1}" r="{radius}" {paint}><title>{label}</title></circle>"#,
+            at.x, at.y
+        ));
+        if self.names_fit {
+            self.labels.extend(node.name.clone().map(|name| (at, name)));
+        }
+    }
+
+    fn facing(&mut self, id: NodeId, at: [f32; 3], direction: [f32; 3]) {
+        let (at, along) = (self.project(at), self.graph.inward(direction).truncate() * Vec2::new(1.0, -1.0));
+        let colour = palette::of_node(&self.graph.nodes()[id.index()]);
+        self.over.push(arrowhead(
+            at + along * 5.0,
+            at + along * 13.0,
+            3.5,
+            &format!(r##"fill="{colour}" stroke="#20262e" stroke-width=".5""##),
+        ));
+    }
+}

@@ -1,0 +1,121 @@
+//! Convex solids, with the planes that bound them once a hull has grown them.
+
+use std::sync::OnceLock;
+
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::{Bounds, Footprint, MAX_COORDINATE};
+
+/// The half-space `normal · x <= offset`. The normal need not be a unit vector.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Plane {
+    pub normal: DVec3,
+    pub offset: f64,
+}
+
+/// A convex solid. Faces list vertex indices anticlockwise, seen from outside.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Polytope {
+    vertices: Vec<Vec3>,
+    faces: Vec<Vec<u32>>,
+    /// One list per footprint, made on first use.
+    #[serde(skip)]
+    planes: [OnceLock<Box<[Plane]>>; 2],
+}
+
+impl Polytope {
+    pub fn new(vertices: Vec<Vec3>, faces: Vec<Vec<u32>>) -> Polytope {
+        Polytope { vertices, faces, planes: Default::default() }
+    }
+
+    pub fn cuboid(bounds: Bounds) -> Polytope {
+        let faces = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+        Polytope::new(bounds.corners().to_vec(), faces.map(Vec::from).to_vec())
+    }
+
+    /// The convex hull of the points, or `None` if they all lie on one line.
+    pub fn around(points: &[Vec3]) -> Option<Polytope> {
+        // parry3d's tolerances suit a round cloud near the origin, and a level's slabs are neither.
+        let bounds = Bounds::of(points.iter().copied());
+        let size = bounds.size().max(Vec3::splat(f32::MIN_POSITIVE));
+        let scaled: Vec<Vec3> = points.iter().map(|&at| (at - bounds.centre()) / size).collect();
+        let (corners, triangles) = parry3d::transformation::try_convex_hull(&scaled).ok()?;
+        let original = |corner: &Vec3| {
+            let distance = |i: &usize| scaled[*i].distance_squared(*corner);
+            (0..points.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|i| points[i])
+        };
+        let vertices = corners.iter().map(original).collect::<Option<_>>()?;
+        let hull = Polytope::new(vertices, triangles.into_iter().map(Vec::from).collect());
+        (hull.is_valid() && hull.faces.iter().any(|face| hull.normal(face) != DVec3::ZERO)).then_some(hull)
+    }
+
+    /// The same solid with each vertex moved. `place` must not mirror.
+    pub fn placed(&self, place: impl Fn(Vec3) -> Vec3) -> Polytope {
+        Polytope::new(self.vertices.iter().copied().map(place).collect(), self.faces.clone())
+    }
+
+    pub fn is_valid(&self) -> bool {
+        let sound = |face: &Vec<u32>| face.len() >= 3 && face.iter().all(|&i| (i as usize) < self.vertices.len());
+        let in_range = |at: &Vec3| at.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
+        !self.faces.is_empty() && self.faces.iter().all(sound) && self.vertices.iter().all(in_range)
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(self.vertices.iter().copied())
+    }
+
+    /// The corners of each face.
+    pub fn faces(&self) -> impl Iterator<Item = Vec<Vec3>> {
+        self.faces.iter().map(|face| face.iter().map(|&i| self.vertices[i as usize]).collect())
+    }
+
+    /// Every plane that can separate this solid from a prism of that footprint, upright ones first.
+    pub fn planes(&self, footprint: Footprint) -> &[Plane] {
+        self.planes[footprint as usize].get_or_init(|| self.separating_planes(footprint))
+    }
+
+    fn corner(&self, index: u32) -> DVec3 {
+        self.vertices[index as usize].as_dvec3()
+    }
+
+    fn normal(&self, face: &[u32]) -> DVec3 {
+        let spoke = |i: u32| self.corner(i) - self.corner(face[0]);
+        face[1..].windows(2).map(|pair| spoke(pair[0]).cross(spoke(pair[1]))).sum()
+    }
+
+    /// Each plane is pushed out to the furthest vertex, so an inexact normal can never cut into the solid.
+    fn supporting(&self, normal: DVec3) -> Plane {
+        let offset = self.vertices.iter().map(|at| normal.dot(at.as_dvec3())).fold(f64::NEG_INFINITY, f64::max);
+        Plane { normal, offset }
+    }
+
+    fn separating_planes(&self, footprint: Footprint) -> Box<[Plane]> {
+        let bounds = self.bounds();
+        let rounding = f64::from(bounds.min.abs().max(bounds.max.abs()).max_element() * f32::EPSILON) * 8.0;
+        let mut planes: Vec<Plane> = Vec::new();
+        let mut offer = |direction: DVec3, must_touch: Option<DVec3>| {
+            let Some(normal) = direction.try_normalize() else { return };
+            let plane = self.supporting(normal);
+            let touches = must_touch.is_none_or(|at| plane.offset - normal.dot(at) <= rounding);
+            if touches && planes.iter().all(|known| !known.normal.abs_diff_eq(normal, 1.0e-12)) {
+                planes.push(plane);
+            }
+        };
+        for &axis in footprint.axes() {
+            offer(axis, None);
+            offer(-axis, None);
+        }
+        for face in &self.faces {
+            offer(self.normal(face), None);
+            for (&from, &to) in face.iter().zip(face.iter().cycle().skip(1)) {
+                for &axis in footprint.axes() {
+                    // The face across this edge runs it the other way, and so offers the opposite bevel.
+                    offer((self.corner(to) - self.corner(from)).cross(axis), Some(self.corner(from)));
+                }
+            }
+        }
+        planes.sort_by_key(|plane| plane.normal.z != 0.0);
+        planes.into()
+    }
+}

@@ -1,0 +1,32 @@
+//! Every margin that a probe uses, derived from one length.
+
+/// The largest coordinate or size that a map or a request may hold. Past it, `f32` cannot tell whole units apart.
+pub(crate) const MAX_COORDINATE: f32 = 1.0e7;
+
+/// Margins in a map's units.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tolerance {
+    pub inch: f64,
+}
+
+impl Tolerance {
+    /// What a hull keeps from walls and ceilings, as in Source. It makes an exact fit a refusal.
+    pub fn clearance(self) -> f64 {
+        self.inch / 32.0 + 2.0 * self.noise()
+    }
+
+    /// Absorbs the rounding of positions to `f32`, so that an 18-inch kerb is a step of 18 at any height.
+    pub fn rounding(self) -> f64 {
+        self.inch / 128.0
+    }
+
+    /// How far past a corner a walk looks for its next floor. Far under the clearance, so no wall hides in it.
+    pub fn lookahead(self) -> f64 {
+        self.inch / 4096.0
+    }
+
+    /// Overlaps thinner than this are `f64` noise between surfaces that touch.
+    pub fn noise(self) -> f64 {
+        self.inch * 1.0e-6
+    }
+}

@@ -1,0 +1,169 @@
+//! Why two places are linked or not, worked out again on request so that a graph need not store its refusals.
+
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+
+use super::{Binding, Graph, HullId, NodeId, Refusal};
+use crate::geometry::{Hull, Move};
+use crate::probe::{Cause, Prober, Scratch, Spot, Stance};
+
+/// One end of a move: a node, or a position off the graph.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct End {
+    pub node: Option<NodeId>,
+    pub spot: Spot,
+}
+
+/// What became of one pair, for one hull, direction and move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fate {
+    Linked,
+    /// The probe passes, and there is no link: it is pruned, or an end is no node.
+    Clear,
+    Forbidden,
+    /// The probe passes.
+    OutOfRange {
+        apart: f32,
+        limit: f32,
+    },
+    /// `fits` is the width of a hull that would pass, where a narrower one would.
+    Refused {
+        refusal: Refusal,
+        fits: Option<f32>,
+    },
+}
+
+/// The pair that comes nearest to joining two groups.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Miss {
+    pub from: End,
+    pub to: End,
+    pub by: Move,
+    pub fate: Fate,
+}
+
+/// How many of the nearest pairs are weighed for a [`Miss`].
+const PAIRS_WEIGHED: usize = 48;
+
+impl Graph {
+    pub(crate) fn end(&self, node: NodeId, hull: HullId) -> Option<End> {
+        self.spot(node, hull).map(|spot| End { node: Some(node), spot })
+    }
+
+    pub(crate) fn fate(&self, hull: HullId, by: Move, from: End, to: End, scratch: &mut Scratch) -> Fate {
+        let (layer, nodes) = (self.layer(hull), from.node.zip(to.node));
+        if nodes.is_some_and(|(a, b)| layer.edges_from(a).iter().any(|edge| edge.to == b && edge.by == by)) {
+            return Fate::Linked;
+        }
+        let binding = nodes.and_then(|(a, b)| layer.binding(a, b));
+        if binding == Some(Binding::Forbidden) {
+            return Fate::Forbidden;
+        }
+        let (apart, limit) = (self.separation(from, to), self.range_between(from.spot, to.spot));
+        match self.prober(hull, scratch).attempt(by, from.spot, to.spot) {
+            Ok(()) if apart > limit => Fate::OutOfRange { apart, limit },
+            Ok(()) => Fate::Clear,
+            Err(stop) => {
+                let squeezed = matches!(stop.cause, Cause::Wall(_) | Cause::Obstacle);
+                let fits = if squeezed { self.widest_that_passes(hull, by, from.spot, to.spot) } else { None };
+                Fate::Refused { refusal: self.refusal(stop), fits }
+            }
+        }
+    }
+
+    /// Whether the move passes for a hull like this one, with another size.
+    pub(crate) fn passes_as(&self, resized: &Hull, by: Move, from: Spot, to: Spot, scratch: &mut Scratch) -> bool {
+        let gait = self.header.gait_of(resized);
+        let mut prober = Prober { level: &self.level, gait: &gait, scratch };
+        // On a slope, another width rests at another height.
+        let mut resettle = |spot: Spot| if spot.stance == Stance::Standing { prober.settle(spot.at) } else { Ok(spot) };
+        let ends = resettle(from).and_then(|from| Ok((from, resettle(to)?)));
+        ends.and_then(|(from, to)| prober.attempt(by, from, to)).is_ok()
+    }
+
+    fn widest_that_passes(&self, hull: HullId, by: Move, from: Spot, to: Spot) -> Option<f32> {
+        let (mut narrower, mut scratch) = (self.hulls()[hull.index()].clone(), Scratch::default());
+        let (mut fits, mut sticks) = (narrower.width / 8.0, narrower.width);
+        let mut passes = |width: f32| {
+            narrower.width = width;
+            self.passes_as(&narrower, by, from, to, &mut scratch)
+        };
+        passes(fits).then(|| {
+            for _ in 0..16 {
+                let middle = fits.midpoint(sticks);
+                *if passes(middle) { &mut fits } else { &mut sticks } = middle;
+            }
+            fits
+        })
+    }
+
+    /// Of the nearest pairs from one group to another, the one that a mapper most likely meant to link.
+    pub(crate) fn nearest_miss(
+        &self,
+        hull: HullId,
+        sources: &[End],
+        targets: &[End],
+        scratch: &mut Scratch,
+    ) -> Option<Miss> {
+        let entries = targets.iter().map(|end| GeomWithData::new(end.spot.at.to_array(), *end));
+        let tree = RTree::bulk_load(entries.collect());
+        let mut pairs: Vec<(End, End, Move)> = Vec::new();
+        for &from in sources {
+            let nearest =
+                tree.nearest_neighbor_iter(from.spot.at.to_array()).take(PAIRS_WEIGHED.div_ceil(sources.len()).max(4));
+            pairs.extend(nearest.filter_map(|to| Some((from, to.data, from.spot.move_to(to.data.spot)?))));
+        }
+        let length = |(from, to, _): &(End, End, Move)| from.spot.at.distance(to.spot.at);
+        pairs.sort_by(|a, b| length(a).total_cmp(&length(b)).then((a.0.node, a.1.node).cmp(&(b.0.node, b.1.node))));
+        let weighed = pairs.into_iter().take(PAIRS_WEIGHED);
+        let misses = weighed.map(|(from, to, by)| Miss { from, to, by, fate: self.fate(hull, by, from, to, scratch) });
+        misses.min_by_key(|miss| self.remoteness(miss, hull))
+    }
+
+    /// Low for a pair that all but links; among the rest, low for a short one.
+    fn remoteness(&self, miss: &Miss, hull: HullId) -> u8 {
+        let width = self.hulls()[hull.index()].width;
+        let links_another_hull = |(from, to): (NodeId, NodeId)| {
+            self.hull_ids().any(|other| self.links_from(from, other).any(|link| link.to == to && link.by == miss.by))
+        };
+        match miss.fate {
+            Fate::Linked | Fate::Clear | Fate::Forbidden => 0,
+            Fate::OutOfRange { apart, limit } if apart < 1.25 * limit => 1,
+            Fate::Refused { fits: Some(fits), .. } if fits > width / 2.0 => 1,
+            Fate::Refused { .. } if miss.from.node.zip(miss.to.node).is_some_and(links_another_hull) => 1,
+            _ => 2,
+        }
+    }
+
+    pub(crate) fn end_label(&self, end: End) -> String {
+        end.node.map_or_else(|| self.show_point(self.outward(end.spot.at)), |node| self.node_label(node))
+    }
+
+    /// Where the miss fails.
+    pub(crate) fn miss_position(&self, miss: Miss) -> [f32; 3] {
+        match miss.fate {
+            Fate::Refused { refusal, .. } => refusal.at,
+            _ => self.outward(miss.from.spot.at.midpoint(miss.to.spot.at)),
+        }
+    }
+
+    pub(crate) fn describe_miss(&self, miss: Miss, hull: HullId) -> String {
+        let (from, to) = (self.end_label(miss.from), self.end_label(miss.to));
+        format!("the {} from {from} to {to}: {}", miss.by, self.describe_fate(miss.fate, hull))
+    }
+
+    pub(crate) fn describe_fate(&self, fate: Fate, hull: HullId) -> String {
+        let length = |of| self.show_length(of);
+        match fate {
+            Fate::Linked => "linked".to_owned(),
+            Fate::Clear => "clear".to_owned(),
+            Fate::Forbidden => "forbidden by the map".to_owned(),
+            Fate::OutOfRange { apart, limit } => format!("{} apart, the limit is {}", length(apart), length(limit)),
+            Fate::Refused { refusal, fits: None } => self.describe(&refusal, hull),
+            Fate::Refused { refusal, fits: Some(fits) } => {
+                let (why, width) = (self.describe(&refusal, hull), self.hulls()[hull.index()].width);
+                format!("{why}; there is room for a width of {}, the hull is {}", length(fits), length(width))
+            }
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The graph file: a table of checksummed sections, each in postcard. `docs/graph-file.md` has the layout.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Graph, Header, validate};
+
+const MAGIC: &[u8; 8] = b"NODEGRPH";
+const VERSION: u32 = 1;
+
+type SectionTag = [u8; 4];
+type Checksum = [u8; 16];
+
+// A reader must understand a section whose tag starts with a capital, and skips any other that it does not know.
+const HEADER: SectionTag = *b"HEAD";
+const NODES: SectionTag = *b"NODE";
+const LINKS: SectionTag = *b"LINK";
+const LEVEL: SectionTag = *b"LEVL";
+const GATE_SOLIDS: SectionTag = *b"GATE";
+const PROVENANCE: SectionTag = *b"bild";
+
+/// Why a graph file was refused.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// The file could not be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// It does not start as a graph file does.
+    #[error("not a graph file")]
+    NotAGraph,
+    /// It needs something that this version lacks.
+    #[error("written by a newer nodegraph: it has {0}")]
+    TooNew(String),
+    /// It was cut short or altered.
+    #[error("the graph file is damaged: {0}")]
+    Damaged(String),
+}
+
+impl Graph {
+    /// Reads and validates a graph file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Graph, LoadError> {
+        Graph::from_bytes(&std::fs::read(path)?)
+    }
+
+    /// Reads and validates the bytes of a graph file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Graph, LoadError> {
+        let sections = Sections::read(bytes)?;
+        let header: Header = sections.decode(HEADER)?;
+        validate::header(&header).map_err(damaged)?;
+        let mut graph =
+            Graph::unlinked(header, sections.decode(NODES)?, sections.decode(LEVEL)?, sections.decode(GATE_SOLIDS)?);
+        graph.layers = sections.decode(LINKS)?;
+        graph.provenance = sections.find(PROVENANCE).map(|_| sections.decode(PROVENANCE)).transpose()?;
+        validate::graph(&graph).map_err(damaged)?;
+        Ok(graph)
+    }
+
+    /// The bytes of the graph's file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut sections = vec![
+            (HEADER, encode(&self.header)),
+            (NODES, encode(&self.nodes)),
+            (LINKS, encode(&self.layers)),
+            (LEVEL, encode(&self.level)),
+            (GATE_SOLIDS, encode(&self.gate_solids)),
+        ];
+        sections.extend(self.provenance.iter().map(|provenance| (PROVENANCE, encode(provenance))));
+        assemble(&sections)
+    }
+
+    /// Forgets what only a mapper needs: input paths and hashes, warnings, and solids' names and lines.
+    pub fn strip(&mut self) {
+        self.provenance = None;
+    }
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("a graph holds only types that postcard can write")
+}
+
+fn checksum(bytes: &[u8]) -> Checksum {
+    let hash = blake3::hash(bytes);
+    std::array::from_fn(|i| hash.as_bytes()[i])
+}
+
+fn damaged(how: impl Into<String>) -> LoadError {
+    LoadError::Damaged(how.into())
+}
+
+fn assemble(sections: &[(SectionTag, Vec<u8>)]) -> Vec<u8> {
+    let mut bytes = MAGIC.to_vec();
+    bytes.extend(VERSION.to_le_bytes());
+    bytes.extend((sections.len() as u32).to_le_bytes());
+    for (tag, body) in sections {
+        bytes.extend(tag);
+        bytes.extend((body.len() as u64).to_le_bytes());
+        bytes.extend(checksum(body));
+    }
+    bytes.extend(checksum(&bytes));
+    sections.iter().for_each(|(_, body)| bytes.extend(body));
+    bytes
+}
+
+struct Sections<'a>(Vec<(SectionTag, &'a [u8])>);
+
+impl<'a> Sections<'a> {
+    /// Splits a file into its sections, and verifies every checksum.
+    fn read(bytes: &'a [u8]) -> Result<Sections<'a>, LoadError> {
+        fn take<const N: usize>(rest: &mut &[u8]) -> Result<[u8; N], LoadError> {
+            let (first, after) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
+            *rest = after;
+            Ok(*first)
+        }
+        let mut rest = bytes.strip_prefix(MAGIC).ok_or(LoadError::NotAGraph)?;
+        let version = u32::from_le_bytes(take(&mut rest)?);
+        let mut table = Vec::new();
+        for _ in 0..u32::from_le_bytes(take(&mut rest)?) {
+            table.push((take::<4>(&mut rest)?, u64::from_le_bytes(take(&mut rest)?), take::<16>(&mut rest)?));
+        }
+        if checksum(&bytes[..bytes.len() - rest.len()]) != take(&mut rest)? {
+            return Err(damaged("its table of sections fails its checksum"));
+        }
+        if version != VERSION {
+            return Err(LoadError::TooNew(format!("format version {version}, and this one reads {VERSION}")));
+        }
+        let mut sections = Vec::new();
+        for (tag, length, sum) in table {
+            let body = usize::try_from(length).ok().and_then(|length| rest.split_off(..length));
+            let body = body.ok_or_else(|| damaged("it is cut short"))?;
+            if checksum(body) != sum {
+                return Err(damaged(format!("section {} fails its checksum", tag.escape_ascii())));
+            }
+            if tag[0].is_ascii_uppercase() && ![HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS].contains(&tag) {
+                return Err(LoadError::TooNew(format!("a section {}", tag.escape_ascii())));
+            }
+            sections.push((tag, body));
+        }
+        if rest.is_empty() { Ok(Sections(sections)) } else { Err(damaged("bytes follow its last section")) }
+    }
+
+    fn find(&self, tag: SectionTag) -> Option<&'a [u8]> {
+        self.0.iter().find(|(found, _)| *found == tag).map(|&(_, body)| body)
+    }
+
+    fn decode<T: DeserializeOwned>(&self, tag: SectionTag) -> Result<T, LoadError> {
+        let body = self.find(tag).ok_or_else(|| damaged(format!("section {} is missing", tag.escape_ascii())))?;
+        postcard::from_bytes(body).map_err(|_| damaged(format!("section {} cannot be decoded", tag.escape_ascii())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Request, Router, World};
+
+    const SAMPLE: &[u8] = include_bytes!("../../graphs/depot.graph");
+
+    fn sections() -> Vec<(SectionTag, Vec<u8>)> {
+        Sections::read(SAMPLE).unwrap().0.into_iter().map(|(tag, body)| (tag, body.to_vec())).collect()
+    }
+
+    #[test]
+    fn an_unknown_section_is_skipped_unless_its_tag_says_otherwise() {
+        let with = |tag: SectionTag| Graph::from_bytes(&assemble(&[sections(), vec![(tag, vec![1, 2, 3])]].concat()));
+        assert_eq!(with(*b"xtra").unwrap().to_bytes(), SAMPLE);
+        assert!(matches!(with(*b"XTRA"), Err(LoadError::TooNew(_))));
+    }
+
+    #[test]
+    fn damage_under_a_good_checksum_is_refused_or_harmless() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut refused, mut loaded) = (0, 0);
+        for _ in 0..3000 {
+            let mut sections = sections();
+            let body = &mut random.choice(&mut sections).unwrap().1;
+            *random.choice(body).unwrap() = random.u8(..);
+            let Ok(graph) = Graph::from_bytes(&assemble(&sections)) else {
+                refused += 1;
+                continue;
+            };
+            loaded += 1;
+            let ends = [(); 2].map(|()| random.choice(graph.nodes()).unwrap().at);
+            let (world, request) = (World::new(graph), Request::new(ends[0], ends[1]));
+            Router::new().route(&world, &request).unwrap();
+            Router::new().diagnose(&world, &request).unwrap();
+        }
+        assert!(refused > 300 && loaded > 300, "{refused} refused, {loaded} loaded");
+    }
+}

@@ -1,0 +1,153 @@
+//! What a graph holds, as its users see it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::Move;
+
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            /// The id as an index into the graph's list.
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+
+id! {
+    /// A node's place in file order, imported nodes first. Names outlive edits to the map; ids do not.
+    NodeId
+}
+id! {
+    /// A hull's place in the map's list. The default is the first hull.
+    HullId
+}
+id! {
+    /// A gate's place in the order of their names.
+    GateId
+}
+id! {
+    /// One brush, shape or mesh of the level.
+    SolidId
+}
+
+/// The ranges that a map is compiled and routed with, in its units.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Nodes further apart than this are not tested for a link.
+    pub link_range: f32,
+    /// The same, where either end is in the air.
+    pub air_link_range: f32,
+    /// Positions further apart than this are joined through the graph, never directly.
+    pub local_limit: f32,
+    /// How far a point may fall to find its floor.
+    pub settle_depth: f32,
+    /// Whether links are left out when a path of shorter ones serves.
+    pub prune: bool,
+}
+
+/// What a hull does at a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum NodeKind {
+    /// Stands on the floor below.
+    Ground,
+    /// Flies.
+    Air,
+    /// Hangs on a ladder.
+    Climb,
+}
+
+/// A waypoint, as the mapper placed it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Node {
+    /// Unique in its graph.
+    pub name: Option<String>,
+    /// What a hull does here.
+    pub kind: NodeKind,
+    /// In the map's frame, before settling.
+    pub at: [f32; 3],
+    /// The way that a climb node or a hint faces: degrees anticlockwise from +X, seen from above.
+    pub yaw: f32,
+    /// Whether it stays where it was placed instead of settling.
+    pub pinned: bool,
+    /// False for a hint that only marks a place, as Source's `info_hint` does.
+    pub linked: bool,
+    /// What the place is good for.
+    pub hint: Option<Box<Hint>>,
+}
+
+/// What a hint node tells a game's characters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hint {
+    /// Free text, such as `cover_low`.
+    pub kind: String,
+    /// The full angle of the cone that it faces, in degrees.
+    pub fov: f32,
+    /// Free text that ties hints together.
+    pub group: Option<String>,
+    /// Whether it starts in use. The node routes either way.
+    pub enabled: bool,
+}
+
+/// What first declared a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum GateKind {
+    /// A door or another solid that comes and goes.
+    Movable,
+    /// A volume that shuts every move through it.
+    Controller,
+    /// A gate on particular links.
+    Switch,
+}
+
+/// A named thing that is open or shut at run time, with the state that it starts in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Gate {
+    /// Unique in its graph.
+    pub name: String,
+    /// What first declared it.
+    pub kind: GateKind,
+    /// An open gate admits everyone, free.
+    pub open: bool,
+    /// A shut gate that is not locked admits everyone, at its `cost`.
+    pub locked: bool,
+    /// The keys that pass while it is shut and locked.
+    pub allow: Vec<String>,
+    /// Admit those who lack the keys instead.
+    pub invert: bool,
+    /// What passing adds to a route while it is shut and not locked.
+    pub cost: f32,
+}
+
+/// One hull's way from one node to another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Link<'a> {
+    /// Where it starts.
+    pub from: NodeId,
+    /// Where it ends.
+    pub to: NodeId,
+    /// The move.
+    pub by: Move,
+    /// With every gate open.
+    pub cost: f32,
+    /// The gates that must all admit the traveller.
+    pub gates: &'a [GateId],
+    /// Whether the mapper forced it, so that no probe proved it.
+    pub forced: bool,
+    /// For a jump, how far above its start the clear parabola peaks.
+    pub apex: Option<f32>,
+}

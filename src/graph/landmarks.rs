@@ -1,0 +1,108 @@
+//! Distances to and from a few landmark nodes, from which the search takes its lower bounds (the ALT method).
+//!
+//! They are measured with every gate open and every move allowed, so they stay lower bounds for any request.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use petgraph::unionfind::UnionFind;
+
+use super::{Layer, NodeId};
+
+pub(crate) const LANDMARKS: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Distances {
+    pub from_landmark: [f32; LANDMARKS],
+    pub to_landmark: [f32; LANDMARKS],
+}
+
+pub(crate) struct Landmarks {
+    distances: Vec<Distances>,
+    /// The least cost per unit of length on any link, at most 1. A teleport makes it 0.
+    pub cost_per_length: f32,
+}
+
+impl Landmarks {
+    /// Each connected part of the graph has its own landmarks, in the same slots.
+    pub fn new(layer: &Layer) -> Landmarks {
+        let count = layer.spots.len();
+        let mut parts = UnionFind::<u32>::new(count);
+        let mut cost_per_length = 1.0_f32;
+        for (from, edge) in layer.edges() {
+            parts.union(from.0, edge.to.0);
+            if let (Some(a), Some(b)) = (layer.spots[from.index()], layer.spots[edge.to.index()]) {
+                cost_per_length = cost_per_length.min(edge.cost / a.at.distance(b.at));
+            }
+        }
+        let part_of = parts.into_labeling();
+        let forward = Adjacency::new(count, layer.edges().map(|(from, edge)| (from.0, edge.to.0, edge.cost)));
+        let backward = Adjacency::new(count, layer.edges().map(|(from, edge)| (edge.to.0, from.0, edge.cost)));
+
+        let mut distances = vec![Distances { from_landmark: [0.0; LANDMARKS], to_landmark: [0.0; LANDMARKS] }; count];
+        let mut remoteness = forward.distances((0..count as u32).filter(|&node| part_of[node as usize] == node));
+        for slot in 0..LANDMARKS {
+            let chosen = most_remote(&part_of, &remoteness);
+            let (from, to) = (forward.distances(chosen.iter().copied()), backward.distances(chosen.iter().copied()));
+            for node in 0..count {
+                (distances[node].from_landmark[slot], distances[node].to_landmark[slot]) = (from[node], to[node]);
+                let distance = from[node].min(to[node]);
+                remoteness[node] = if slot == 0 { distance } else { remoteness[node].min(distance) };
+            }
+        }
+        Landmarks { distances, cost_per_length }
+    }
+
+    #[inline]
+    pub fn of(&self, node: NodeId) -> &Distances {
+        &self.distances[node.index()]
+    }
+}
+
+/// The node of each part that lies furthest from the landmarks so far.
+fn most_remote(part_of: &[u32], remoteness: &[f32]) -> Vec<u32> {
+    let mut best: Vec<u32> = (0..part_of.len() as u32).collect();
+    for (node, &part) in part_of.iter().enumerate() {
+        if remoteness[node] > remoteness[best[part as usize] as usize] {
+            best[part as usize] = node as u32;
+        }
+    }
+    (0..part_of.len()).filter(|&node| part_of[node] as usize == node).map(|part| best[part]).collect()
+}
+
+struct Adjacency {
+    starts: Vec<usize>,
+    edges: Vec<(u32, u32, f32)>,
+}
+
+impl Adjacency {
+    fn new(count: usize, edges: impl Iterator<Item = (u32, u32, f32)>) -> Adjacency {
+        let mut edges: Vec<_> = edges.collect();
+        edges.sort_by_key(|&(from, _, _)| from);
+        let starts = (0..=count as u32).map(|node| edges.partition_point(|&(from, _, _)| from < node)).collect();
+        Adjacency { starts, edges }
+    }
+
+    /// Dijkstra from several sources. Costs are never negative, so their bits sort as they do.
+    fn distances(&self, sources: impl Iterator<Item = u32>) -> Vec<f32> {
+        let mut best = vec![f32::INFINITY; self.starts.len() - 1];
+        let mut open = BinaryHeap::new();
+        for source in sources {
+            best[source as usize] = 0.0;
+            open.push(Reverse((0, source)));
+            while let Some(Reverse((bits, node))) = open.pop() {
+                let (cost, node) = (f32::from_bits(bits), node as usize);
+                if cost > best[node] {
+                    continue;
+                }
+                for &(_, to, step) in &self.edges[self.starts[node]..self.starts[node + 1]] {
+                    if cost + step < best[to as usize] {
+                        best[to as usize] = cost + step;
+                        open.push(Reverse(((cost + step).to_bits(), to)));
+                    }
+                }
+            }
+        }
+        best
+    }
+}

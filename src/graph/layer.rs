@@ -1,0 +1,135 @@
+//! One hull's links, in flat arrays.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{GateId, Landmarks, NodeId, Zones};
+use crate::geometry::Move;
+use crate::probe::Spot;
+
+pub(crate) type Gates = SmallVec<[GateId; 2]>;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Edge {
+    pub to: NodeId,
+    pub cost: f32,
+    pub by: Move,
+    /// Indexes the layer's details. Most links have none, and share entry 0.
+    pub detail: u32,
+}
+
+/// What only some links have.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Detail {
+    pub gates: Gates,
+    pub forced: bool,
+    /// Whether it is forced or switched, so that smoothing must keep both its ends.
+    pub bound: bool,
+    /// A jump's height above its take-off.
+    pub apex: Option<f32>,
+    pub action: Option<Box<str>>,
+}
+
+impl Detail {
+    /// Marks the link as the mapper's doing, with the gate that they put on it.
+    pub fn bind(&mut self, gate: Option<GateId>) {
+        self.bound = true;
+        let new = gate.filter(|gate| !self.gates.contains(gate));
+        self.gates.extend(new);
+    }
+}
+
+/// How the mapper overrode a pair, in one direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Binding {
+    Forbidden,
+    Switched,
+    Forced,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Layer {
+    /// Where the hull is at each node.
+    pub spots: Vec<Option<Spot>>,
+    /// Node `n`'s edges are `edges[starts[n]..starts[n + 1]]`.
+    pub(super) starts: Vec<u32>,
+    pub(super) edges: Vec<Edge>,
+    pub(super) details: Vec<Detail>,
+    /// Sorted.
+    pub(super) bindings: Vec<(NodeId, NodeId, Binding)>,
+    #[serde(skip)]
+    zones: OnceLock<Zones>,
+    #[serde(skip)]
+    landmarks: OnceLock<Landmarks>,
+}
+
+impl Layer {
+    /// `links` must come in the order of the nodes that they leave.
+    pub fn new(
+        spots: Vec<Option<Spot>>,
+        links: impl IntoIterator<Item = (NodeId, NodeId, Move, f32, Detail)>,
+        mut bindings: Vec<(NodeId, NodeId, Binding)>,
+    ) -> Layer {
+        let (mut starts, mut edges, mut details) = (Vec::new(), Vec::new(), vec![Detail::default()]);
+        for (from, to, by, cost, detail) in links {
+            starts.resize(from.index() + 1, edges.len() as u32);
+            let index = if detail == details[0] {
+                0
+            } else {
+                if details.last() != Some(&detail) {
+                    details.push(detail);
+                }
+                details.len() as u32 - 1
+            };
+            edges.push(Edge { to, cost, by, detail: index });
+        }
+        starts.resize(spots.len() + 1, edges.len() as u32);
+        bindings.sort_unstable();
+        Layer { spots, starts, edges, details, bindings, zones: OnceLock::new(), landmarks: OnceLock::new() }
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.edges.len()
+    }
+
+    pub fn edge(&self, index: u32) -> &Edge {
+        &self.edges[index as usize]
+    }
+
+    pub fn edge_indices(&self, from: NodeId) -> Range<u32> {
+        self.starts[from.index()]..self.starts[from.index() + 1]
+    }
+
+    pub fn edges_from(&self, from: NodeId) -> &[Edge] {
+        let indices = self.edge_indices(from);
+        &self.edges[indices.start as usize..indices.end as usize]
+    }
+
+    /// Every edge, with the node that it leaves.
+    pub fn edges(&self) -> impl Iterator<Item = (NodeId, &Edge)> {
+        (0..self.spots.len() as u32)
+            .map(NodeId)
+            .flat_map(|from| self.edges_from(from).iter().map(move |edge| (from, edge)))
+    }
+
+    pub fn detail(&self, edge: &Edge) -> &Detail {
+        &self.details[edge.detail as usize]
+    }
+
+    /// The first of the mapper's overrides on this pair, in the order of [`Binding`].
+    pub fn binding(&self, from: NodeId, to: NodeId) -> Option<Binding> {
+        let first = self.bindings.partition_point(|&(a, b, _)| (a, b) < (from, to));
+        self.bindings.get(first).filter(|&&(a, b, _)| (a, b) == (from, to)).map(|&(_, _, binding)| binding)
+    }
+
+    pub fn zones(&self) -> &Zones {
+        self.zones.get_or_init(|| Zones::new(self))
+    }
+
+    pub fn landmarks(&self) -> &Landmarks {
+        self.landmarks.get_or_init(|| Landmarks::new(self))
+    }
+}

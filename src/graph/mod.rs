@@ -1,0 +1,313 @@
+//! The compiled, immutable graph, and its file format.
+
+mod describe;
+mod draw;
+mod fate;
+mod file;
+mod items;
+mod landmarks;
+mod layer;
+mod provenance;
+mod validate;
+mod zones;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::OnceLock;
+
+use glam::{Vec2, Vec3};
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+use serde::{Deserialize, Serialize};
+
+pub use describe::{Obstacle, Refusal};
+pub use draw::Draw;
+pub(crate) use fate::{End, Fate, Miss};
+pub use file::LoadError;
+pub use items::{Gate, GateId, GateKind, Hint, HullId, Link, Node, NodeId, NodeKind, Settings, SolidId};
+pub(crate) use landmarks::{LANDMARKS, Landmarks};
+pub(crate) use layer::{Binding, Detail, Edge, Gates, Layer};
+pub(crate) use provenance::{Input, Origin, Provenance, SolidSource};
+pub(crate) use zones::Zones;
+
+use crate::collision::{Form, SolidSet};
+use crate::geometry::{Bounds, Frame, Hull, Move, Units, Up};
+use crate::probe::{Cause, Gait, Prober, Scratch, Spot, Stance, Stop};
+use crate::wording;
+
+/// What holds for a whole graph.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Header {
+    pub frame: Frame,
+    pub settings: Settings,
+    pub hulls: Vec<Hull>,
+    pub gates: Vec<Gate>,
+}
+
+impl Header {
+    pub fn gait_of(&self, hull: &Hull) -> Gait {
+        Gait::new(hull, self.frame.tolerance(), self.settings.settle_depth)
+    }
+}
+
+/// Nodes, their links for each hull, and the collision that moveprobes need. Share it between threads.
+///
+/// Methods that take an id panic if it belongs to another graph and is out of range here.
+pub struct Graph {
+    pub(crate) header: Header,
+    pub(crate) nodes: Vec<Node>,
+    /// One per hull.
+    pub(crate) layers: Vec<Layer>,
+    /// Owners index the provenance's solids.
+    pub(crate) level: SolidSet,
+    /// Movables and controllers. Owners are gate ids.
+    pub(crate) gate_solids: SolidSet,
+    pub(crate) provenance: Option<Provenance>,
+    gaits: Vec<Gait>,
+    node_names: OnceLock<HashMap<String, NodeId>>,
+    /// In plan, because a node's height differs from hull to hull.
+    node_tree: OnceLock<RTree<GeomWithData<[f32; 2], NodeId>>>,
+}
+
+/// A name that the graph does not have.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no {kind} is called {name:?}{}", hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default())]
+#[non_exhaustive]
+pub struct UnknownName {
+    /// `node`, `hull` or `gate`.
+    pub kind: &'static str,
+    /// The name asked for.
+    pub name: String,
+    /// The likeliest of the names that exist.
+    pub hint: Option<String>,
+}
+
+impl UnknownName {
+    fn among<'a>(kind: &'static str, name: &str, known: impl Iterator<Item = &'a str>) -> UnknownName {
+        UnknownName { kind, name: name.to_owned(), hint: wording::suggest(name, known) }
+    }
+}
+
+impl Graph {
+    /// A graph with no links yet. The hulls must be valid.
+    pub(crate) fn unlinked(header: Header, nodes: Vec<Node>, level: SolidSet, gate_solids: SolidSet) -> Graph {
+        Graph {
+            gaits: header.hulls.iter().map(|hull| header.gait_of(hull)).collect(),
+            header,
+            nodes,
+            layers: Vec::new(),
+            level,
+            gate_solids,
+            provenance: None,
+            node_names: OnceLock::new(),
+            node_tree: OnceLock::new(),
+        }
+    }
+
+    /// What one unit of every length measures.
+    pub fn units(&self) -> Units {
+        self.header.frame.units
+    }
+
+    /// The up axis of every position, in and out.
+    pub fn up(&self) -> Up {
+        self.header.frame.up
+    }
+
+    /// The ranges that the graph was built with.
+    pub fn settings(&self) -> &Settings {
+        &self.header.settings
+    }
+
+    /// The hulls, indexed by [`HullId`].
+    pub fn hulls(&self) -> &[Hull] {
+        &self.header.hulls
+    }
+
+    /// The gates, indexed by [`GateId`].
+    pub fn gates(&self) -> &[Gate] {
+        &self.header.gates
+    }
+
+    /// The nodes, indexed by [`NodeId`].
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// Every hull's id.
+    pub fn hull_ids(&self) -> impl Iterator<Item = HullId> + use<> {
+        (0..self.header.hulls.len() as u32).map(HullId)
+    }
+
+    /// Every node's id.
+    pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    /// The id of the hull with that name.
+    pub fn hull_named(&self, name: &str) -> Result<HullId, UnknownName> {
+        let names = || self.hulls().iter().map(|hull| hull.name.as_str());
+        let index = names().position(|known| known == name);
+        index.map(|index| HullId(index as u32)).ok_or_else(|| UnknownName::among("hull", name, names()))
+    }
+
+    /// The id of the gate with that name.
+    pub fn gate_named(&self, name: &str) -> Result<GateId, UnknownName> {
+        let index = self.gates().binary_search_by(|gate| gate.name.as_str().cmp(name));
+        let names = self.gates().iter().map(|gate| gate.name.as_str());
+        index.map(|index| GateId(index as u32)).map_err(|_| UnknownName::among("gate", name, names))
+    }
+
+    /// The id of the node with that name.
+    pub fn node_named(&self, name: &str) -> Result<NodeId, UnknownName> {
+        let names = || self.nodes.iter().filter_map(|node| node.name.as_deref());
+        self.node_names().get(name).copied().ok_or_else(|| UnknownName::among("node", name, names()))
+    }
+
+    /// Where the hull is when it is at the node, or `None` if it cannot use the node.
+    pub fn rest(&self, node: NodeId, hull: HullId) -> Option<[f32; 3]> {
+        self.spot(node, hull).map(|spot| self.outward(spot.at))
+    }
+
+    /// The hull's links, one per direction and move, ordered by their ends. Pruned pairs are left out.
+    pub fn links(&self, hull: HullId) -> impl Iterator<Item = Link<'_>> {
+        self.node_ids().flat_map(move |node| self.links_from(node, hull))
+    }
+
+    /// The hull's links that leave one node.
+    pub fn links_from(&self, from: NodeId, hull: HullId) -> impl Iterator<Item = Link<'_>> {
+        let layer = self.layer(hull);
+        layer.edges_from(from).iter().map(move |edge| {
+            let detail = layer.detail(edge);
+            Link {
+                from,
+                to: edge.to,
+                by: edge.by,
+                cost: edge.cost,
+                gates: &detail.gates,
+                forced: detail.forced,
+                apex: detail.apex,
+            }
+        })
+    }
+
+    /// How many links there are, over all hulls.
+    pub fn link_count(&self) -> usize {
+        self.layers.iter().map(Layer::edge_count).sum()
+    }
+
+    /// Builds the indexes that the first request for each hull would otherwise build. Call it while a level loads.
+    pub fn warm(&self) {
+        self.level.tree();
+        self.node_names();
+        self.node_tree();
+        for layer in &self.layers {
+            layer.zones();
+            layer.landmarks();
+        }
+    }
+
+    pub(crate) fn for_each_solid(&self, mut found: impl FnMut(Obstacle, Form<'_>)) {
+        self.level.iter().for_each(|(tag, form)| found(Obstacle::Solid(SolidId(tag.owner)), form));
+        self.gate_solids.iter().for_each(|(tag, form)| found(Obstacle::Gate(GateId(tag.owner)), form));
+    }
+
+    pub(crate) fn layer(&self, hull: HullId) -> &Layer {
+        &self.layers[hull.index()]
+    }
+
+    pub(crate) fn spot(&self, node: NodeId, hull: HullId) -> Option<Spot> {
+        self.layer(hull).spots[node.index()]
+    }
+
+    pub(crate) fn prober<'a>(&'a self, hull: HullId, scratch: &'a mut Scratch) -> Prober<'a> {
+        Prober { level: &self.level, gait: &self.gaits[hull.index()], scratch }
+    }
+
+    pub(crate) fn inward(&self, at: [f32; 3]) -> Vec3 {
+        self.up().inward(at)
+    }
+
+    pub(crate) fn outward(&self, at: Vec3) -> [f32; 3] {
+        self.up().outward(at)
+    }
+
+    /// Where the mapper put a node.
+    pub(crate) fn placed_at(&self, node: NodeId) -> Vec3 {
+        self.inward(self.nodes[node.index()].at)
+    }
+
+    /// The middle of a gate's solids or, if it has none, of a link that it gates.
+    pub(crate) fn gate_centre(&self, gate: GateId) -> Option<[f32; 3]> {
+        let own = self.gate_solids.iter().filter(|(tag, _)| tag.owner == gate.0).map(|(_, form)| form.bounds());
+        let mut corners: Vec<Vec3> = own.flat_map(|bounds| [bounds.min, bounds.max]).collect();
+        if corners.is_empty() {
+            let link = self.hull_ids().flat_map(|hull| self.links(hull)).find(|link| link.gates.contains(&gate))?;
+            corners.extend([link.from, link.to].map(|node| self.placed_at(node)));
+        }
+        Some(self.outward(Bounds::of(corners).centre()))
+    }
+
+    /// Puts the hull at a node.
+    pub(crate) fn settle_node(&self, id: NodeId, hull: HullId, scratch: &mut Scratch) -> Result<Spot, Stop> {
+        let (node, at, moves) = (&self.nodes[id.index()], self.placed_at(id), self.hulls()[hull.index()].moves);
+        let mut prober = self.prober(hull, scratch);
+        match node.kind {
+            NodeKind::Ground if node.linked && moves.stands() && node.pinned => prober.pin(at),
+            NodeKind::Ground if node.linked && moves.stands() => prober.settle(at),
+            NodeKind::Air if node.linked && moves.contains(Move::Fly) => prober.hover(at),
+            NodeKind::Climb if node.linked && moves.contains(Move::Climb) => prober.hang(at, node.yaw),
+            _ => Err(Stop::new(Cause::WrongKindOfNode, at.as_dvec3())),
+        }
+    }
+
+    /// How far apart two spots may be and still be tested for a link.
+    pub(crate) fn range_between(&self, a: Spot, b: Spot) -> f32 {
+        let flying = a.stance == Stance::Flying || b.stance == Stance::Flying;
+        if flying { self.settings().air_link_range } else { self.settings().link_range }
+    }
+
+    /// The nodes within link range of `from`, with where the hull is at each.
+    pub(crate) fn ends_in_range<'a>(
+        &'a self,
+        from: End,
+        hull: HullId,
+        spots: &'a [Option<Spot>],
+        flies: bool,
+    ) -> impl Iterator<Item = End> {
+        let Settings { link_range, air_link_range, .. } = *self.settings();
+        // A climber hangs to one side of its node, at both ends.
+        let hang = 2.0 * (self.hulls()[hull.index()].width + 16.0 * self.units().inch() as f32);
+        let radius = if flies { link_range.max(air_link_range) } else { link_range } + hang;
+        (self.nodes_in_plan(from.spot.at.truncate(), radius))
+            .filter_map(|node| Some(End { node: Some(node), spot: spots[node.index()]? }))
+            .filter(move |&to| self.separation(from, to) <= self.range_between(from.spot, to.spot))
+    }
+
+    /// The distance that link range applies to: as placed or as settled, whichever is less.
+    pub(crate) fn separation(&self, a: End, b: End) -> f32 {
+        let placed = |end: End| end.node.map_or(end.spot.at, |node| self.placed_at(node));
+        placed(a).distance(placed(b)).min(a.spot.at.distance(b.spot.at))
+    }
+
+    pub(crate) fn nodes_in_plan(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = NodeId> {
+        self.node_tree().locate_within_distance(centre.to_array(), radius * radius).map(|entry| entry.data)
+    }
+
+    fn node_tree(&self) -> &RTree<GeomWithData<[f32; 2], NodeId>> {
+        let entry = |node| GeomWithData::new(self.placed_at(node).truncate().to_array(), node);
+        self.node_tree.get_or_init(|| RTree::bulk_load(self.node_ids().map(entry).collect()))
+    }
+
+    fn node_names(&self) -> &HashMap<String, NodeId> {
+        let entry = |(id, node): (NodeId, &Node)| Some((node.name.clone()?, id));
+        self.node_names.get_or_init(|| self.node_ids().zip(&self.nodes).filter_map(entry).collect())
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (hulls, nodes, links) = (self.hulls().len(), self.nodes.len(), self.link_count());
+        out.debug_struct("Graph").field("hulls", &hulls).field("nodes", &nodes).field("links", &links).finish()
+    }
+}

@@ -1,0 +1,60 @@
+//! The checks that a loaded graph passes once, so that nothing later needs to.
+
+use super::{Graph, Header, Layer, Origin, Provenance};
+use crate::geometry::MAX_COORDINATE;
+
+type Verdict = Result<(), &'static str>;
+
+fn require(holds: bool, complaint: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(complaint) }
+}
+
+fn is_cost(value: f32) -> bool {
+    value.is_finite() && value.is_sign_positive()
+}
+
+fn is_point(at: [f32; 3]) -> bool {
+    // A hull settles or hangs a little way from its node.
+    at.iter().all(|axis| axis.abs() <= 4.0 * MAX_COORDINATE)
+}
+
+pub(super) fn header(header: &Header) -> Verdict {
+    let Header { settings, hulls, gates, .. } = header;
+    let ranges = [settings.link_range, settings.air_link_range, settings.local_limit, settings.settle_depth];
+    require(ranges.iter().all(|range| (0.0..=MAX_COORDINATE).contains(range)), "a setting is out of range")?;
+    require(!hulls.is_empty() && hulls.iter().all(|hull| hull.faults().next().is_none()), "a hull is out of range")?;
+    require(gates.is_sorted_by(|a, b| a.name < b.name), "the gates are out of order")?;
+    require(gates.iter().all(|gate| is_cost(gate.cost)), "a gate's cost is out of range")
+}
+
+pub(super) fn graph(graph: &Graph) -> Verdict {
+    require(graph.nodes.iter().all(|node| is_point(node.at) && node.yaw.is_finite()), "a node is out of range")?;
+    require(graph.layers.len() == graph.hulls().len(), "the links do not match the hulls")?;
+    graph.layers.iter().try_for_each(|each| layer(each, graph))?;
+    let solids = graph.provenance.as_ref().map_or(usize::MAX, |provenance| provenance.solids.len());
+    require(graph.level.is_valid(solids) && graph.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;
+    graph.provenance.iter().try_for_each(|each| provenance(each, graph))
+}
+
+fn layer(layer: &Layer, graph: &Graph) -> Verdict {
+    let Layer { spots, starts, edges, details, bindings, .. } = layer;
+    require(spots.len() == graph.nodes.len() && starts.len() == spots.len() + 1, "the links do not match the nodes")?;
+    require(spots.iter().flatten().all(|spot| is_point(spot.at.to_array())), "a resting place is out of range")?;
+    require(starts.is_sorted() && starts.last() == Some(&(edges.len() as u32)), "the links are out of order")?;
+    require(bindings.is_sorted(), "the overrides are out of order")?;
+    let usable = |node: super::NodeId| matches!(spots.get(node.index()), Some(Some(_)));
+    let sound = |(from, edge): (_, &super::Edge)| {
+        usable(from) && usable(edge.to) && is_cost(edge.cost) && (edge.detail as usize) < details.len()
+    };
+    require(layer.edges().all(sound), "a link is malformed")?;
+    require(details.first() == Some(&Default::default()), "a link's details are malformed")?;
+    let known = |gate: &super::GateId| gate.index() < graph.gates().len();
+    require(details.iter().all(|detail| detail.gates.iter().all(known)), "a link names a gate that is not there")
+}
+
+fn provenance(provenance: &Provenance, graph: &Graph) -> Verdict {
+    let Provenance { inputs, solids, nodes, .. } = provenance;
+    let known = |origin: &Origin| (origin.file as usize) < inputs.len();
+    let sound = nodes.iter().all(known) && solids.iter().all(|solid| known(&solid.origin));
+    require(sound && !inputs.is_empty() && nodes.len() == graph.nodes.len(), "its record of the build is malformed")
+}

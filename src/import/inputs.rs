@@ -1,0 +1,67 @@
+//! The one door through which a build reads files, so that the record of its inputs is complete.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::graph::Input;
+use crate::schema::{Source, decode};
+
+pub(crate) struct Inputs {
+    /// The folder of the map being compiled. Every path is relative to it.
+    pub folder: PathBuf,
+    pub record: Vec<Input>,
+    read: HashMap<String, Arc<Source>>,
+}
+
+/// The path of `named`, which the file at `naming` refers to.
+pub(crate) fn beside(naming: &str, named: &str) -> String {
+    let named = named.replace('\\', "/");
+    match naming.rsplit_once('/') {
+        Some((folder, _)) if !Path::new(&named).is_absolute() => format!("{folder}/{named}"),
+        _ => named,
+    }
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    // A pipe or a device might never end.
+    if std::fs::metadata(path)?.is_file() { std::fs::read(path) } else { Err(io::Error::other("it is not a file")) }
+}
+
+/// A map file's text as the compiler reads it, which is what a diagnostic's line and column count in.
+pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
+    read(path.as_ref()).map(|bytes| decode(&bytes))
+}
+
+/// The hash of a file's content, or `None` if it cannot be read.
+pub(crate) fn hash(path: &Path) -> Option<[u8; 32]> {
+    read(path).ok().map(|bytes| blake3::hash(&bytes).into())
+}
+
+impl Inputs {
+    pub fn new(folder: &Path) -> Inputs {
+        Inputs { folder: folder.to_owned(), record: Vec::new(), read: HashMap::new() }
+    }
+
+    /// Reads a text file, once. One that is not there is recorded too: its arrival must cause a rebuild.
+    pub fn source(&mut self, path: &str) -> io::Result<Arc<Source>> {
+        if let Some(source) = self.read.get(path) {
+            return Ok(source.clone());
+        }
+        let bytes = read(&self.folder.join(path));
+        let input = Input { path: path.to_owned(), hash: bytes.as_ref().ok().map(|bytes| blake3::hash(bytes).into()) };
+        if input.hash.is_some() || !self.record.contains(&input) {
+            self.record.push(input);
+        }
+        let source = Source::new(path, self.record.len() as u32 - 1, decode(&bytes?));
+        self.read.insert(path.to_owned(), source.clone());
+        Ok(source)
+    }
+
+    /// The same for every spelling of one file's path.
+    pub fn identity(&self, path: &str) -> PathBuf {
+        let path = self.folder.join(path);
+        path.canonicalize().unwrap_or(path)
+    }
+}

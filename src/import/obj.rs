@@ -1,0 +1,72 @@
+//! Wavefront OBJ meshes.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+use tobj::LoadError;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::schema::{Mesh, Source};
+
+/// Every face of the file, in the file's own frame.
+pub(crate) fn read(source: &Arc<Source>) -> Result<Mesh, Diagnostic> {
+    let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
+    let mut unread = source.text.as_bytes();
+    let (models, _) = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default()))
+        .map_err(|error| explain(source, &source.text[..source.text.len() - unread.len()], error))?;
+
+    let mut mesh = Mesh::default();
+    for tobj::Model { mesh: part, .. } in models {
+        let base = mesh.vertices.len() as u32;
+        mesh.vertices.extend(part.positions.chunks_exact(3).map(Vec3::from_slice));
+        // tobj lists no sizes when every face is a triangle.
+        let sizes = part.face_arities.iter().map(|&size| size as usize).chain(std::iter::repeat(3));
+        let mut indices = part.indices.as_slice();
+        for size in sizes {
+            let Some(face) = indices.split_off(..size) else { break };
+            add_face(&mut mesh, face, base);
+        }
+    }
+    Ok(mesh)
+}
+
+/// A fan of triangles would roof over the notch of a concave face, so larger faces are clipped ear by ear.
+fn add_face(mesh: &mut Mesh, face: &[u32], base: u32) {
+    if let &[a, b, c] = face {
+        mesh.triangles.push([a, b, c].map(|i| base + i));
+        return;
+    }
+    let corners: Vec<DVec3> = face.iter().map(|&i| mesh.vertices[(base + i) as usize].as_dvec3()).collect();
+    let normal: DVec3 = corners.windows(2).map(|pair| (pair[0] - corners[0]).cross(pair[1] - corners[0])).sum();
+    let Some(normal) = normal.try_normalize() else { return };
+    let (u, v) = normal.any_orthonormal_pair();
+    let flat: Vec<f64> = corners.iter().flat_map(|at| [at.dot(u), at.dot(v)]).collect();
+    let ears = earcutr::earcut(&flat, &[], 2).unwrap_or_default();
+    mesh.triangles.extend(ears.chunks_exact(3).map(|ear| [ear[0], ear[1], ear[2]].map(|i| base + face[i])));
+}
+
+/// tobj gives no line. It stops just past a line that it cannot parse, but checks indices only later.
+fn explain(source: &Arc<Source>, read: &str, error: LoadError) -> Diagnostic {
+    let (message, line) = match error {
+        LoadError::FaceVertexOutOfBounds => ("a face uses a vertex that is not there", bad_face(read, "v", 0)),
+        LoadError::FaceTexCoordOutOfBounds => {
+            ("a face uses a texture coordinate that is not there", bad_face(read, "vt", 1))
+        }
+        LoadError::FaceNormalOutOfBounds => ("a face uses a normal that is not there", bad_face(read, "vn", 2)),
+        LoadError::PositionParseError => ("a vertex needs three numbers", None),
+        LoadError::FaceParseError | LoadError::InvalidPolygon => ("a face needs three or more vertex indices", None),
+        _ => ("this line is not valid OBJ", None),
+    };
+    let span = line.or(read.lines().last()).map_or(source.span(), |line| source.site(line).span());
+    Diagnostic::error(Code::Syntax, &span, message)
+}
+
+fn bad_face<'a>(text: &'a str, keyword: &str, slot: usize) -> Option<&'a str> {
+    let starts = |line: &str, word: &str| line.split_whitespace().next() == Some(word);
+    let count = text.lines().filter(|line| starts(line, keyword)).count();
+    text.lines().filter(|line| starts(line, "f")).find(|line| {
+        let mut indices =
+            line.split_whitespace().filter_map(|corner| corner.split('/').nth(slot)?.parse::<isize>().ok());
+        indices.any(|index| !(1..=count).contains(&index.unsigned_abs()))
+    })
+}

@@ -1,0 +1,113 @@
+//! An entity, as it stands once its instance has been placed.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use super::keyvalues::{Block, numbers};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::geometry::{heading, turn};
+use crate::schema::{Located, Site, Source};
+
+/// The map itself, or one placing of an instance.
+pub(super) struct Scope {
+    pub source: Arc<Source>,
+    pub placement: DAffine3,
+    /// What goes before and after an entity's name.
+    pub affixes: (String, String),
+    /// What goes before the names made from node ids. Never empty in an instance, since ids collide.
+    pub id_prefix: String,
+    /// Tells this placing from every other, even one of the same name.
+    pub number: usize,
+    /// `$variable` and its value, longest first so that `$ab` is not read as `$a`.
+    pub replacements: Vec<(String, String)>,
+    /// The files that led here, this one last.
+    pub lineage: Vec<PathBuf>,
+}
+
+impl Scope {
+    pub fn locate<T>(&self, value: T, at: &str) -> Located<T> {
+        Located { value, site: self.source.site(at) }
+    }
+}
+
+pub(super) struct Entity<'a> {
+    pub block: &'a Block<'a>,
+    pub scope: &'a Scope,
+    /// In lower case.
+    pub class: String,
+}
+
+impl<'a> Entity<'a> {
+    pub fn new(block: &'a Block<'a>, scope: &'a Scope) -> Entity<'a> {
+        Entity { block, scope, class: block.get("classname").unwrap_or_default().to_ascii_lowercase() }
+    }
+
+    /// The value of a key or, if it has none, the entity's class.
+    pub fn site_of(&self, key: &str) -> Site {
+        self.scope.source.site(self.block.get(key).or(self.block.get("classname")).unwrap_or(self.block.name))
+    }
+
+    pub fn locate<T>(&self, value: T) -> Located<T> {
+        Located { value, site: self.site_of("classname") }
+    }
+
+    /// A key's value, unless it is empty.
+    pub fn text(&self, key: &str) -> Option<String> {
+        let replace = |value: String, (variable, with): &(String, String)| value.replace(variable, with);
+        Some(self.scope.replacements.iter().fold(self.block.get(key)?.to_owned(), replace))
+            .filter(|value| !value.is_empty())
+    }
+
+    pub fn number(&self, key: &str) -> Option<f64> {
+        numbers(&self.text(key)?)?.first().copied()
+    }
+
+    pub fn integer(&self, key: &str) -> Option<i64> {
+        self.number(key).map(|number| number as i64)
+    }
+
+    pub fn is_set(&self, key: &str) -> bool {
+        self.integer(key).is_some_and(|value| value != 0)
+    }
+
+    /// Whether any of these spawn flags is set.
+    pub fn flag(&self, bits: u32) -> bool {
+        self.integer("spawnflags").unwrap_or(0) as u32 & bits != 0
+    }
+
+    pub fn vector(&self, key: &str, default: DVec3) -> Result<DVec3, Diagnostic> {
+        let Some(text) = self.text(key) else { return Ok(default) };
+        match numbers(&text).as_deref() {
+            Some(&[x, y, z]) => Ok(DVec3::new(x, y, z)),
+            _ => {
+                let message = format!("`{key}` needs three numbers, and is {text:?}");
+                Err(Diagnostic::error(Code::BadValue, &self.site_of(key).span(), message))
+            }
+        }
+    }
+
+    /// From the entity's own frame to the map's.
+    pub fn pose(&self) -> Result<DAffine3, Diagnostic> {
+        let angles = self.vector("angles", DVec3::ZERO)?;
+        let (pitch, roll) = (heading(angles.x), heading(angles.z));
+        let about_y = DMat3::from_cols(DVec3::new(pitch.x, 0.0, -pitch.y), DVec3::Y, DVec3::new(pitch.y, 0.0, pitch.x));
+        let about_x = DMat3::from_cols(DVec3::X, DVec3::new(0.0, roll.x, roll.y), DVec3::new(0.0, -roll.y, roll.x));
+        let own =
+            DAffine3::from_mat3_translation(turn(angles.y) * about_y * about_x, self.vector("origin", DVec3::ZERO)?);
+        Ok(self.scope.placement * own)
+    }
+
+    /// An entity name held in a key, with its instance's affixes.
+    pub fn name(&self, key: &str) -> Option<String> {
+        let (name, (before, after)) = (self.text(key)?, &self.scope.affixes);
+        Some(if name.starts_with(['@', '!']) { name } else { format!("{before}{name}{after}") })
+    }
+
+    /// The entity's own name, or one made from its class and its id in the editor.
+    pub fn name_or_id(&self) -> String {
+        let id = || self.text("id").unwrap_or_else(|| self.site_of("classname").line().to_string());
+        self.name("targetname").unwrap_or_else(|| format!("{}{}_{}", self.scope.id_prefix, self.class, id()))
+    }
+}

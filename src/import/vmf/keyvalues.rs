@@ -1,0 +1,97 @@
+//! Valve's KeyValues text: nested `name { "key" "value" }` blocks.
+//!
+//! The crates that read it keep no positions, and a refusal must name its brush's line. Every string here is a
+//! slice of the source, which is its position.
+
+use std::sync::Arc;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::schema::Source;
+
+/// Hammer nests about six deep.
+const MAX_DEPTH: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Block<'a> {
+    pub name: &'a str,
+    pub pairs: Vec<(&'a str, &'a str)>,
+    pub blocks: Vec<Block<'a>>,
+}
+
+impl<'a> Block<'a> {
+    /// The last value of a key, as the map compiler takes it. Keys and names ignore case.
+    pub fn get(&self, key: &str) -> Option<&'a str> {
+        self.pairs.iter().rev().find(|(found, _)| found.eq_ignore_ascii_case(key)).map(|&(_, value)| value)
+    }
+
+    pub fn children(&self, name: &str) -> impl Iterator<Item = &Block<'a>> {
+        self.blocks.iter().filter(move |block| block.name.eq_ignore_ascii_case(name))
+    }
+}
+
+/// The numbers in a value such as `(0 0 1) (0 1 1e-3)` or `[1 2 3]`; `None` if any part is not a finite number.
+pub(super) fn numbers(value: &str) -> Option<Vec<f64>> {
+    let words = value.split(|next: char| next.is_whitespace() || "()[]".contains(next)).filter(|word| !word.is_empty());
+    words.map(|word| word.parse().ok().filter(|number: &f64| number.is_finite())).collect()
+}
+
+enum Token<'a> {
+    Text(&'a str),
+    Open(&'a str),
+    Close(&'a str),
+    Unclosed(&'a str),
+}
+
+fn next_token<'a>(rest: &mut &'a str) -> Option<Token<'a>> {
+    *rest = rest.trim_start_matches(|next: char| next.is_whitespace() || next == '\0');
+    while rest.starts_with("//") {
+        *rest = rest[rest.find('\n').unwrap_or(rest.len())..].trim_start();
+    }
+    let (token, length) = match rest.as_bytes().first()? {
+        b'{' => (Token::Open(&rest[..1]), 1),
+        b'}' => (Token::Close(&rest[..1]), 1),
+        // There is no escaped quote, and a value never spans lines.
+        b'"' => match rest[1..].find(['"', '\n']).filter(|&end| rest[1 + end..].starts_with('"')) {
+            Some(end) => (Token::Text(&rest[1..=end]), end + 2),
+            None => (Token::Unclosed(&rest[..1]), 1),
+        },
+        _ => {
+            let end = rest.find(|next: char| next.is_whitespace() || "{}\"".contains(next)).unwrap_or(rest.len());
+            (Token::Text(&rest[..end]), end)
+        }
+    };
+    *rest = &rest[length..];
+    Some(token)
+}
+
+/// The whole file, as one block without a name.
+pub(super) fn parse(source: &Arc<Source>) -> Result<Block<'_>, Diagnostic> {
+    let error = |at: &str, message: &str| Err(Diagnostic::error(Code::Syntax, &source.site(at).span(), message));
+    let (mut rest, mut key) = (source.text.as_str(), None);
+    let (mut enclosing, mut block) = (Vec::new(), Block::default());
+    while let Some(token) = next_token(&mut rest) {
+        match (token, key.take()) {
+            (Token::Unclosed(at), _) => return error(at, "this quote is never closed"),
+            (Token::Text(text), None) => key = Some(text),
+            (Token::Text(value), Some(key)) => block.pairs.push((key, value)),
+            (Token::Open(at), None) => return error(at, "this block has no name"),
+            (Token::Open(at), Some(_)) if enclosing.len() == MAX_DEPTH => {
+                return error(at, "blocks are nested too deeply");
+            }
+            (Token::Open(_), Some(name)) => {
+                enclosing.push(std::mem::replace(&mut block, Block { name, ..Block::default() }))
+            }
+            (Token::Close(_), Some(key)) => return error(key, "this key has no value"),
+            (Token::Close(at), None) => {
+                let Some(parent) = enclosing.pop() else { return error(at, "this brace closes nothing") };
+                let child = std::mem::replace(&mut block, parent);
+                block.blocks.push(child);
+            }
+        }
+    }
+    match key {
+        _ if !enclosing.is_empty() => error(block.name, "this block is never closed: the file may be cut short"),
+        Some(key) => error(key, "this key has no value"),
+        None => Ok(block),
+    }
+}

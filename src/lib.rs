@@ -1,0 +1,82 @@
+//! A compiler and router for hand-placed waypoint graphs.
+//!
+//! ```text
+//! files -> MapFile -> Map -> settle -> link and prune -> Graph -> graph file
+//! Graph + World + Request -> Router -> Outcome
+//! ```
+//!
+//! A [`Graph`] is immutable and shared. A [`World`] holds what changes in play, such as which doors are open.
+//! A [`Router`] holds only buffers: keep one per thread. Every position is in the map's own units and axes.
+//!
+//! ```
+//! use nodegraph::{Graph, Outcome, Request, Router, World};
+//!
+//! let mut world = World::new(Graph::load("graphs/depot.graph")?);
+//! let mut router = Router::new();
+//! let request = Request::new([-900.0, -500.0, 0.0], "vault");
+//! assert_eq!(router.route(&world, &request)?, Outcome::Unreachable);
+//!
+//! world.set_open(world.graph().gate_named("vault_door")?, true);
+//! for leg in &router.route(&world, &request)?.route().unwrap().legs {
+//!     println!("{} to {:?}", leg.by, leg.to);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The `compile` feature adds `Compiler`, which builds a graph from its map when that has changed.
+
+// Without the compiler, the constructors that only it calls are left over.
+#![cfg_attr(not(feature = "compile"), allow(dead_code, unused_imports))]
+
+// A module imports only from those above it. The blank lines keep rustfmt from sorting them.
+#[doc(hidden)]
+pub mod wording;
+
+mod diagnostic;
+
+mod geometry;
+
+mod collision;
+
+mod probe;
+
+mod graph;
+
+mod world;
+
+mod route;
+
+#[cfg(feature = "query")]
+pub mod query;
+
+#[cfg(feature = "compile")]
+mod schema;
+
+#[cfg(feature = "compile")]
+mod import;
+
+#[cfg(feature = "compile")]
+mod map;
+
+#[cfg(feature = "compile")]
+mod compile;
+
+#[cfg(feature = "compile")]
+mod build;
+
+#[cfg(feature = "compile")]
+pub mod export;
+
+#[cfg(feature = "compile")]
+pub use build::{Compiler, Report, Staleness, Status, graph_path, is_map, write_atomically};
+pub use diagnostic::{Code, Diagnostic, Severity};
+pub use geometry::{Footprint, Hull, Move, Moves, Units, Up};
+pub use graph::{
+    Draw, Gate, GateId, GateKind, Graph, Hint, HullId, Link, LoadError, Node, NodeId, NodeKind, Obstacle, Refusal,
+    Settings, SolidId, UnknownName,
+};
+#[cfg(feature = "compile")]
+pub use import::read_text;
+pub use probe::{Cause, Reason};
+pub use route::{Diagnosis, Leg, Outcome, Place, Probe, Request, RequestError, Route, Router, Traveller};
+pub use world::{SightHit, World};

@@ -1,0 +1,95 @@
+//! Gates: every movable, controller and switch of one name is one gate.
+
+use std::collections::BTreeMap;
+
+use super::{Loader, Placement};
+use crate::collision::{SolidSet, Tag};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::{Gate, GateId, GateKind};
+use crate::schema::{Built, GateSpec, Located, Movable, Site};
+
+struct Draft {
+    kind: GateKind,
+    spec: GateSpec,
+    /// The latest declaration that gave any state.
+    site: Site,
+    /// Each with whether it is opaque.
+    solids: Vec<(Built, bool)>,
+}
+
+/// In the order of their names, which is that of their ids.
+#[derive(Default)]
+pub(super) struct Gates(BTreeMap<String, Draft>);
+
+impl Gates {
+    pub fn add_solid(&mut self, gate: &str, form: Built, opaque: bool) {
+        if let Some(draft) = self.0.get_mut(gate) {
+            draft.solids.push((form, opaque));
+        }
+    }
+
+    /// Each gate's id. They hold once every gate is declared.
+    pub fn ids(&self) -> BTreeMap<String, GateId> {
+        self.0.keys().cloned().zip((0..).map(GateId)).collect()
+    }
+
+    pub fn finish(self) -> (Vec<Gate>, SolidSet) {
+        let (mut gates, mut set) = (Vec::new(), SolidSet::default());
+        for (name, Draft { kind, spec, solids, .. }) in self.0 {
+            solids
+                .into_iter()
+                .for_each(|(form, opaque)| form.add_to(&mut set, Tag { owner: gates.len() as u32, opaque }));
+            gates.push(Gate {
+                name,
+                kind,
+                open: spec.open.unwrap_or(true),
+                locked: spec.locked.unwrap_or(true),
+                allow: spec.allow.unwrap_or_default(),
+                invert: spec.invert.unwrap_or(false),
+                cost: spec.cost.unwrap_or(0.0).abs(),
+            });
+        }
+        (gates, set)
+    }
+}
+
+impl Loader<'_> {
+    pub(super) fn add_movable(&mut self, Located { value: movable, site }: Located<Movable>, placement: &Placement) {
+        let name = placement.name(&movable.name);
+        self.declare_gate(&name, GateKind::Movable, movable.gate, &site);
+        for shape in movable.shapes {
+            self.add_shape(shape, placement, Some(&name));
+        }
+    }
+
+    /// A later declaration overrides an earlier one, which is how a map patches the doors of one that it imports.
+    pub(super) fn declare_gate(&mut self, name: &str, kind: GateKind, spec: GateSpec, site: &Site) {
+        self.require(!name.is_empty(), site, "name", "at least one character");
+        self.require_amount(spec.cost, site, "cost");
+        let blank = || Draft { kind, spec: GateSpec::default(), site: site.clone(), solids: Vec::new() };
+        let draft = self.gates.0.entry(name.to_owned()).or_insert_with(blank);
+        if spec == GateSpec::default() {
+            return;
+        }
+        let (merged, reversed) = (spec.clone().or(draft.spec.clone()), draft.spec.clone().or(spec));
+        if merged != reversed && draft.site.source.input == site.source.input {
+            let message =
+                format!("the gate `{name}` was given another state on line {}; this one stands", draft.site.line());
+            let warning = Diagnostic::warning(Code::GateConflict, &site.span(), message);
+            self.diagnostics.push(warning.help("things that share a name are one gate; rename one to keep them apart"));
+        }
+        (draft.spec, draft.site) = (merged, site.clone());
+    }
+}
+
+impl GateSpec {
+    fn or(self, other: GateSpec) -> GateSpec {
+        GateSpec {
+            open: self.open.or(other.open),
+            locked: self.locked.or(other.locked),
+            allow: self.allow.or(other.allow),
+            invert: self.invert.or(other.invert),
+            cost: self.cost.or(other.cost),
+        }
+    }
+}

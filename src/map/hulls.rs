@@ -1,0 +1,89 @@
+//! Hulls and settings, with their defaults.
+
+use super::{Loader, Placement};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::geometry::{Frame, Hull, Move};
+use crate::graph::Settings;
+use crate::schema::{HullSpec, Located, SettingsSpec};
+
+pub(super) fn default_hull(frame: Frame) -> Hull {
+    let inch = frame.units.inch();
+    Hull {
+        moves: [Move::Walk, Move::Climb].into(),
+        ..Hull::walker("human", (26.0 * inch) as f32, (72.0 * inch) as f32, inch)
+    }
+}
+
+pub(super) fn settings(given: SettingsSpec, frame: Frame) -> Settings {
+    let or_inches = |length: Option<f32>, inches: f64| length.unwrap_or((inches * frame.units.inch()) as f32);
+    Settings {
+        link_range: or_inches(given.link_range, 720.0),
+        air_link_range: or_inches(given.air_link_range, 1440.0),
+        local_limit: or_inches(given.local_limit, 600.0),
+        settle_depth: or_inches(given.settle_depth, 384.0),
+        prune: given.prune.unwrap_or(true),
+    }
+}
+
+impl Loader<'_> {
+    /// Converts a length from an imported file's units. Scaling an import does not scale those who walk in it.
+    fn converter(&self, placement: &Placement) -> impl Fn(f32) -> f32 + Copy + use<> {
+        let ratio = self.frame.units.inch() / placement.frame.units.inch();
+        move |length| (f64::from(length) * ratio) as f32
+    }
+
+    /// A file is read after those that it imports, so its settings override theirs.
+    pub(super) fn add_settings(
+        &mut self,
+        Located { value: given, site }: &Located<SettingsSpec>,
+        placement: &Placement,
+    ) {
+        let (known, convert) = (self.settings, self.converter(placement));
+        let mut length = |field, given: Option<f32>, known| {
+            self.require_amount(given.map(convert), site, field);
+            given.map(convert).or(known)
+        };
+        self.settings = SettingsSpec {
+            link_range: length("link_range", given.link_range, known.link_range),
+            air_link_range: length("air_link_range", given.air_link_range, known.air_link_range),
+            local_limit: length("local_limit", given.local_limit, known.local_limit),
+            settle_depth: length("settle_depth", given.settle_depth, known.settle_depth),
+            prune: given.prune.or(known.prune),
+        };
+    }
+
+    pub(super) fn hulls(&mut self, specs: Vec<Located<HullSpec>>, placement: &Placement) -> Vec<Hull> {
+        let (mut hulls, convert) = (Vec::<Hull>::new(), self.converter(placement));
+        for Located { value: spec, site } in specs {
+            let usual = Hull::walker(&spec.name, convert(spec.width), convert(spec.height), self.frame.units.inch());
+            let hull = Hull {
+                shape: spec.shape,
+                step: spec.step.map_or(usual.step, convert),
+                max_slope: spec.max_slope.unwrap_or(usual.max_slope),
+                moves: spec.moves.map_or(usual.moves, |moves| moves.into_iter().collect()),
+                jump_up: spec.jump_up.map_or(usual.jump_up, convert),
+                jump_across: spec.jump_across.map_or(usual.jump_across, convert),
+                drop: spec.drop.map_or(usual.drop, convert),
+                centred: spec.centred,
+                ..usual
+            };
+            for (field, value, rule) in hull.faults() {
+                self.require(false, &site, field, &format!("{rule}, and is {value}"));
+            }
+            self.require(!hull.name.is_empty(), &site, "name", "at least one character");
+            self.require(hull.moves.iter().next().is_some(), &site, "moves", "at least one move");
+            self.require(
+                hull.moves.iter().all(Move::is_probed),
+                &site,
+                "moves",
+                "a hull's own: only a `Force` teleports or rides",
+            );
+            if hulls.iter().any(|known| known.name == hull.name) {
+                let message = format!("two hulls are called `{}`", hull.name);
+                self.diagnostics.push(Diagnostic::error(Code::DuplicateName, &site.field("name"), message));
+            }
+            hulls.push(hull);
+        }
+        hulls
+    }
+}

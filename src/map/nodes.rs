@@ -1,0 +1,66 @@
+//! Nodes and their names.
+
+use super::{Loader, Placement};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::graph::{Hint, Node, NodeId, NodeKind};
+use crate::schema::{ClimbNode, HintNode, Located, NodeSpec, PlainNode};
+use crate::wording;
+
+fn plain(kind: NodeKind, PlainNode { name, at, settle }: PlainNode) -> Node {
+    Node { name, kind, at, yaw: 0.0, pinned: !settle, linked: true, hint: None }
+}
+
+fn hinted(kind: NodeKind, spec: HintNode) -> Node {
+    let hint = Hint { kind: spec.kind, fov: spec.fov.unwrap_or(180.0), group: spec.group, enabled: spec.enabled };
+    let base = plain(kind, PlainNode { name: spec.name, at: spec.at, settle: spec.settle });
+    Node { yaw: spec.yaw, linked: spec.linked, hint: Some(Box::new(hint)), ..base }
+}
+
+impl Loader<'_> {
+    pub(super) fn add_node(&mut self, Located { value: spec, site }: Located<NodeSpec>, placement: &Placement) {
+        let mut node = match spec {
+            NodeSpec::Ground(spec) => plain(NodeKind::Ground, spec),
+            NodeSpec::Air(spec) => plain(NodeKind::Air, spec),
+            NodeSpec::Climb(ClimbNode { name, at, yaw }) => {
+                Node { yaw, ..plain(NodeKind::Climb, PlainNode { name, at, settle: true }) }
+            }
+            NodeSpec::Hint(spec) => hinted(NodeKind::Ground, spec),
+            NodeSpec::AirHint(spec) => hinted(NodeKind::Air, spec),
+        };
+        node.at = self.frame.up.outward(placement.point(node.at));
+        node.yaw += placement.yaw;
+        self.require_in_range(&node.at, &site, "at");
+        self.require_in_range(&[node.yaw], &site, "yaw");
+        let fov = node.hint.as_ref().map_or(180.0, |hint| hint.fov);
+        self.require(fov > 0.0 && fov <= 360.0, &site, "fov", "more than 0 and at most 360 degrees");
+        self.require(node.name.as_ref().is_none_or(|name| !name.is_empty()), &site, "name", "at least one character");
+
+        node.name = node.name.map(|name| placement.name(&name));
+        let id = NodeId(self.nodes.len() as u32);
+        if let Some(name) = &node.name
+            && let first = *self.node_names.entry(name.clone()).or_insert(id)
+            && first != id
+        {
+            let first = &self.node_sites[first.index()];
+            let hint = if placement.is_imported { "; `prefix` on an `Import` keeps its names apart" } else { "" };
+            let hint = format!("the first is at {}:{}{hint}", first.source.path, first.line());
+            let error =
+                Diagnostic::error(Code::DuplicateName, &site.field("name"), format!("two nodes are called `{name}`"));
+            self.diagnostics.push(error.with_hint(hint));
+        }
+        self.nodes.push(node);
+        self.node_sites.push(site);
+    }
+
+    pub(super) fn node_named(&mut self, name: &str, named_at: impl FnOnce() -> Span) -> Option<NodeId> {
+        let found = self.node_names.get(name).copied();
+        if found.is_none() && !self.incomplete {
+            let hint = wording::suggest(name, self.nodes.iter().filter_map(|node| node.name.as_deref()));
+            self.diagnostics.push(
+                Diagnostic::error(Code::UnknownNode, &named_at(), format!("no node is called `{name}`"))
+                    .with_hint(hint),
+            );
+        }
+        found
+    }
+}

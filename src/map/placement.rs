@@ -1,0 +1,64 @@
+//! Where a file's contents go in the map being compiled.
+
+use glam::{DAffine3, DVec3, Vec3};
+
+use crate::geometry::{Frame, Up, turn};
+use crate::import::MaterialRules;
+use crate::schema::{Material, Point};
+
+#[derive(Clone)]
+pub(super) struct Placement {
+    /// The file's own frame.
+    pub frame: Frame,
+    /// From that frame, made Z-up, to the outermost map's.
+    transform: DAffine3,
+    pub yaw: f32,
+    /// Goes before the name of each node and gate.
+    pub prefix: String,
+    /// The name and the material that an `Import` gave to all its solids.
+    pub name: Option<String>,
+    pub material: Option<Material>,
+    pub rules: MaterialRules,
+    pub is_imported: bool,
+}
+
+impl Placement {
+    pub fn root(frame: Frame) -> Placement {
+        Placement {
+            frame,
+            transform: DAffine3::IDENTITY,
+            yaw: 0.0,
+            prefix: String::new(),
+            name: None,
+            material: None,
+            rules: MaterialRules::default(),
+            is_imported: false,
+        }
+    }
+
+    /// For a file that this one scales, turns and then moves.
+    pub fn nested(&self, frame: Frame, scale: f64, yaw: f32, at: Point) -> Placement {
+        let own = DAffine3::from_mat3_translation(turn(yaw.into()) * scale, self.frame.up.inward(at).as_dvec3());
+        Placement { frame, transform: self.transform * own, yaw: self.yaw + yaw, is_imported: true, ..self.clone() }
+    }
+
+    /// For a shape that is turned about its own middle.
+    pub fn turned_about(&self, centre: Point, yaw: f32) -> Placement {
+        let (centre, rotation): (DVec3, _) = (self.frame.up.inward(centre).as_dvec3(), turn(yaw.into()));
+        let own = DAffine3::from_mat3_translation(rotation, centre - rotation * centre);
+        Placement { transform: self.transform * own, ..self.clone() }
+    }
+
+    /// From the file's frame to the Z-up frame of the outermost map.
+    pub fn point(&self, at: impl Into<Point>) -> Vec3 {
+        self.transform.transform_point3(self.frame.up.inward(at.into()).as_dvec3()).as_vec3()
+    }
+
+    pub fn with_up(&self, up: Up) -> Frame {
+        Frame { up, ..self.frame }
+    }
+
+    pub fn name(&self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
+    }
+}

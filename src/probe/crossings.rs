@@ -1,0 +1,52 @@
+//! Which gates a proved path passes through.
+
+use glam::DVec3;
+
+use super::{Prober, Spot};
+use crate::collision::{Region, Solids, first_hit};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Crossing {
+    pub owner: u32,
+    /// Where the feet are when the hull first overlaps it.
+    pub at: DVec3,
+    /// Grows along the path.
+    order: f64,
+}
+
+impl Prober<'_> {
+    /// Fills `found` with the owners of the solids that the last probe's path overlaps, once each, in order.
+    pub fn crossings(&mut self, solids: &dyn Solids, found: &mut Vec<Crossing>) {
+        found.clear();
+        let (scratch, body) = (&mut *self.scratch, self.gait.resting_body());
+        if let Some(arc) = scratch.arc {
+            arc.find_blocked(solids, self.gait, &mut scratch.slice, &mut scratch.blocked_arcs);
+            let hits = scratch.blocked_arcs.iter().filter(|blocked| blocked.blocks(&arc));
+            found.extend(hits.map(|hit| Crossing {
+                owner: hit.owner,
+                at: arc.point(hit.fraction),
+                order: hit.fraction,
+            }));
+        } else if let (Some(first), Some(last)) = (scratch.path.first(), scratch.path.last()) {
+            // Every path is straight in plan, so one strip holds it.
+            let (low, high) =
+                scratch.path.iter().fold((first.z, first.z), |(low, high), at| (low.min(at.z), high.max(at.z)));
+            let region = Region::strip(first.truncate(), last.truncate(), body.half, [low, high + body.above]);
+            solids.visit(&region, &mut |solid| {
+                found.extend(scratch.path.windows(2).enumerate().find_map(|(index, leg)| {
+                    let [enter, _] = solid.overlap(&body, leg[0], leg[1])?;
+                    Some(Crossing { owner: solid.owner, at: leg[0].lerp(leg[1], enter), order: index as f64 + enter })
+                }));
+            });
+        }
+        found.sort_unstable_by(|a, b| a.owner.cmp(&b.owner).then(a.order.total_cmp(&b.order)));
+        found.dedup_by_key(|crossing| crossing.owner);
+        found.sort_unstable_by(|a, b| a.order.total_cmp(&b.order).then(a.owner.cmp(&b.owner)));
+    }
+
+    /// The owner of a solid that the hull overlaps at this spot.
+    pub fn overlapped(&self, solids: &dyn Solids, spot: Spot) -> Option<u32> {
+        let feet = self.gait.feet(spot);
+        first_hit(solids, &self.gait.resting_body(), feet, feet).map(|hit| hit.owner)
+    }
+}

@@ -1,0 +1,138 @@
+//! Moveprobes: each proves that a hull can make one move, or says why it cannot.
+//!
+//! Probes see only the level. [`Prober::crossings`] then tells which gates lie on the path just proved.
+
+mod climb;
+mod crossings;
+mod fly;
+mod jump;
+mod nudge;
+mod refusal;
+mod settle;
+mod slice;
+mod spot;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+use glam::DVec3;
+
+pub(crate) use crossings::Crossing;
+pub(crate) use refusal::Stop;
+pub use refusal::{Cause, Reason};
+pub(crate) use spot::{Spot, Stance};
+
+use crate::collision::Solids;
+use crate::geometry::{Body, Hull, Move, Tolerance};
+
+/// A hull's figures in the form that probes use.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gait {
+    pub tolerance: Tolerance,
+    /// The hull about its feet, grown by the clearance sideways and upward.
+    body: Body,
+    /// The space in which some floor must lie: the central half of the footprint, from the feet down.
+    support: Body,
+    step: f64,
+    /// The tangent of `max_slope`.
+    gradient: f64,
+    jump_up: f64,
+    jump_across: f64,
+    drop: f64,
+    settle_depth: f64,
+    /// From the feet up to the hull's position in flight.
+    flight_offset: f64,
+}
+
+impl Gait {
+    pub fn new(hull: &Hull, tolerance: Tolerance, settle_depth: f32) -> Gait {
+        let [width, height, step] = [hull.width, hull.height, hull.step].map(f64::from);
+        // The extra millionth lets a 45-degree ramp pass a limit of 45.
+        let gradient = libm::tan(f64::from(hull.max_slope).to_radians()) + 1.0e-6;
+        let (footprint, clearance, rounding) = (hull.shape, tolerance.clearance(), tolerance.rounding());
+        Gait {
+            tolerance,
+            body: Body { footprint, half: width / 2.0 + clearance, below: 0.0, above: height + clearance },
+            support: Body {
+                footprint,
+                half: width / 4.0 - tolerance.noise(),
+                below: step + width / 4.0 * gradient + rounding,
+                above: rounding,
+            },
+            step: step + rounding,
+            gradient,
+            jump_up: f64::from(hull.jump_up) + rounding,
+            jump_across: f64::from(hull.jump_across) + rounding,
+            drop: f64::from(hull.drop) + rounding,
+            settle_depth: f64::from(settle_depth) + rounding,
+            flight_offset: if hull.centred { height / 2.0 } else { 0.0 },
+        }
+    }
+
+    /// The body for a sweep that may start or end on a floor.
+    fn resting_body(&self) -> Body {
+        Body { below: -self.tolerance.rounding(), ..self.body }
+    }
+
+    /// In flight the floor is one more wall to keep clear of.
+    fn flying_body(&self) -> Body {
+        Body { below: self.tolerance.clearance(), ..self.body }
+    }
+
+    fn feet(&self, spot: Spot) -> DVec3 {
+        spot.at.as_dvec3() - DVec3::Z * if spot.stance == Stance::Flying { self.flight_offset } else { 0.0 }
+    }
+}
+
+/// Buffers that probes reuse, and the trace of the last one.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    slice: slice::Slice,
+    /// Where the feet went, as far as they got. For a jump, only its ends.
+    path: Vec<DVec3>,
+    arc: Option<jump::Arc>,
+    blocked_arcs: Vec<jump::BlockedArcs>,
+}
+
+/// Probes one hull against one level.
+pub(crate) struct Prober<'a> {
+    pub level: &'a dyn Solids,
+    pub gait: &'a Gait,
+    pub scratch: &'a mut Scratch,
+}
+
+impl Prober<'_> {
+    /// Proves one move between two spots.
+    pub fn attempt(&mut self, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
+        self.scratch.path.clear();
+        self.scratch.arc = None;
+        match by {
+            Move::Walk => self.walk(from.at.as_dvec3(), to, 0.0),
+            Move::Drop => self.walk(from.at.as_dvec3(), to, self.gait.drop),
+            Move::Jump => self.jump(from.at.as_dvec3(), to.at.as_dvec3()),
+            Move::Climb => self.climb(from, to),
+            Move::Fly => self.fly(from, to),
+            Move::Teleport | Move::Ride => Ok(()),
+        }
+    }
+
+    /// Takes the straight line as the path, untested, so that a forced link can learn its gates.
+    pub fn assume(&mut self, from: Spot, to: Spot) {
+        self.scratch.path.clear();
+        self.scratch.arc = None;
+        self.scratch.path.extend([self.gait.feet(from), self.gait.feet(to)]);
+    }
+
+    /// How far above its take-off the last probe's parabola peaks, if it was a jump.
+    pub fn apex(&self) -> Option<f32> {
+        self.scratch.arc.map(|arc| arc.apex() as f32)
+    }
+
+    /// Where the feet went in the last probe, as far as they got.
+    pub fn trace(&self) -> Vec<DVec3> {
+        match self.scratch.arc {
+            Some(arc) => (0..=16).map(|i| arc.point(f64::from(i) / 16.0)).collect(),
+            None => self.scratch.path.clone(),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Moving a position sideways, by the least that gives the hull room.
+//!
+//! At one height each grown solid is a convex polygon in plan. The nearest point outside them all is the foot of
+//! the perpendicular on one of their sides, or a point where two sides cross.
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::{Prober, Spot, Stance};
+use crate::collision::{Region, Solid, Solids};
+use crate::geometry::Body;
+
+/// Only this many of the nearest sides are tried in pairs, which bounds the work beside a finely meshed wall.
+const MAX_SIDES: usize = 24;
+
+/// A shift clears this side when `normal · shift >= depth`.
+#[derive(Clone, Copy)]
+struct Side {
+    normal: DVec2,
+    depth: f64,
+}
+
+impl Prober<'_> {
+    /// The nearest spot beside `cramped` that is clear of the level and of `gates`, and not through either.
+    pub fn nudge(&mut self, cramped: Spot, gates: &dyn Solids) -> Option<Spot> {
+        let (gait, feet) = (self.gait, self.gait.feet(cramped));
+        let flying = cramped.stance == Stance::Flying;
+        let body = if flying { gait.flying_body() } else { gait.resting_body() };
+        let limit = body.half + gait.tolerance.inch;
+        // What is low enough to step onto is no wall.
+        let torso = Body { below: if flying { body.below } else { -gait.step.min(body.above / 2.0) }, ..body };
+        let margin = gait.tolerance.rounding() + feet.abs().max_element() * f64::from(f32::EPSILON);
+
+        let mut sides = Vec::new();
+        let around = Body { half: body.half + limit, ..torso };
+        for (solids, walls) in [(self.level, around), (gates, Body { below: body.below, ..around })] {
+            solids.visit(&Region::swept(&walls, feet, feet), &mut |solid| {
+                if solid.overlap(&walls, feet, feet).is_some() {
+                    add_sides(solid, &body, feet, margin, limit, &mut sides);
+                }
+            });
+        }
+
+        let (level, spine) = (self.level, Body { half: gait.tolerance.noise(), ..torso });
+        shifts(sides, limit).into_iter().find_map(|shift| {
+            let moved = feet + shift.extend(0.0);
+            let at = Vec3::new(moved.x as f32, moved.y as f32, cramped.at.z);
+            let spot = if flying { self.hover(at) } else { self.settle(at) }.ok()?;
+            let through_a_wall = [level, gates].into_iter().any(|solids| enters(solids, &spine, feet, moved));
+            (!through_a_wall && self.overlapped(gates, spot).is_none()).then_some(spot)
+        })
+    }
+}
+
+fn add_sides(solid: Solid<'_>, body: &Body, feet: DVec3, margin: f64, limit: f64, sides: &mut Vec<Side>) {
+    solid.all_planes(body.footprint, |plane| {
+        let level = plane.normal.truncate();
+        if let Some(normal) = level.try_normalize() {
+            let depth = (plane.offset - plane.normal.dot(feet) + body.growth(plane.normal)) / level.length() + margin;
+            if depth.abs() <= limit * normal.abs().element_sum() {
+                sides.push(Side { normal, depth });
+            }
+        }
+        true
+    });
+}
+
+/// The shifts worth trying, shortest first.
+fn shifts(mut sides: Vec<Side>, limit: f64) -> Vec<DVec2> {
+    let by_key = |a: [f64; 3], b: [f64; 3]| a.partial_cmp(&b).unwrap_or(std::cmp::Ordering::Equal);
+    let key = |side: &Side| [side.depth.abs(), side.normal.x, side.normal.y];
+    sides.sort_by(|a, b| by_key(key(a), key(b)));
+    sides.dedup_by(|a, b| (a.normal * a.depth).abs_diff_eq(b.normal * b.depth, limit * 1.0e-6));
+    let mut shifts: Vec<DVec2> =
+        sides.iter().filter(|side| side.depth > 0.0).map(|side| side.normal * side.depth).collect();
+    sides.truncate(MAX_SIDES);
+    for (index, a) in sides.iter().enumerate() {
+        for b in &sides[..index] {
+            shifts.push((a.normal.perp() * b.depth - b.normal.perp() * a.depth) / a.normal.perp_dot(b.normal));
+        }
+    }
+    shifts.retain(|shift| shift.abs().cmple(DVec2::splat(limit)).all());
+    shifts.sort_by(|a, b| by_key([a.length_squared(), a.x, a.y], [b.length_squared(), b.x, b.y]));
+    shifts
+}
+
+/// Whether the move goes into a solid that it did not start in.
+fn enters(solids: &dyn Solids, body: &Body, from: DVec3, to: DVec3) -> bool {
+    let mut entered = false;
+    solids.visit(&Region::swept(body, from, to), &mut |solid| {
+        entered |= solid.overlap(body, from, to).is_some_and(|[enter, _]| enter > 0.0);
+    });
+    entered
+}

@@ -1,0 +1,123 @@
+//! Why a probe fails.
+
+use glam::DVec3;
+
+/// The broad kind of a refusal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// A solid, a shut gate, or a rise over the hull's step.
+    Blocked,
+    /// Lost support, or a descent over the hull's step or drop.
+    Gap,
+    /// Too steep.
+    Slope,
+    /// The walk ends above or below its target.
+    WrongFloor,
+    /// An end is inside something.
+    NoRoom,
+    /// An end has nothing to stand on.
+    NoFloor,
+    /// The move does not apply: the ends are beyond the limits of a jump, say, or not on one ladder.
+    OutOfReach,
+}
+
+impl Reason {
+    /// The name used in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Reason::Blocked => "blocked",
+            Reason::Gap => "gap",
+            Reason::Slope => "slope",
+            Reason::WrongFloor => "wrong_floor",
+            Reason::NoRoom => "no_room",
+            Reason::NoFloor => "no_floor",
+            Reason::OutOfReach => "out_of_reach",
+        }
+    }
+}
+
+/// Exactly which rule a move broke, with the figure that broke it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// A solid whose top is this far above the feet.
+    Wall(f32),
+    /// A solid that leaves only this much headroom.
+    Ceiling(f32),
+    /// A solid in the way of a flight, a climb or every arc of a jump.
+    Obstacle,
+    /// A shut gate that does not admit the traveller.
+    Gate,
+    /// The floor falls away, by this much if it was found again.
+    Ledge(Option<f32>),
+    /// A drop whose falls come to this much.
+    FallTooDeep(f32),
+    /// No floor under the middle of the hull.
+    Unsupported,
+    /// A face of this many degrees, for more than a step's height.
+    SteepFace(f32),
+    /// Steps that together rise or fall faster than the slope limit.
+    SteepSteps,
+    /// The walk ends this far above its target; negative if below.
+    WrongFloor(f32),
+    /// The hull is inside a solid.
+    NoRoom,
+    /// No floor within the settle depth.
+    NoFloor,
+    /// The hull rests on an edge, with no floor under its middle.
+    NoFooting,
+    /// A jump this long in plan.
+    JumpTooFar(f32),
+    /// A jump that needs an apex this high.
+    JumpTooHigh(f32),
+    /// A jump that lands this far below its take-off.
+    JumpTooDeep(f32),
+    /// The ends are one above the other, so no parabola joins them.
+    JumpStraightUp,
+    /// The ends are not on one ladder.
+    OffLadder,
+    /// There is no floor within reach of the ladder in that direction.
+    NoStepOff,
+    /// None of the hull's moves uses this kind of node.
+    WrongKindOfNode,
+}
+
+impl Cause {
+    /// The broad kind.
+    pub fn reason(self) -> Reason {
+        match self {
+            Cause::Wall(_) | Cause::Ceiling(_) | Cause::Obstacle | Cause::Gate => Reason::Blocked,
+            Cause::Ledge(_) | Cause::FallTooDeep(_) | Cause::Unsupported | Cause::NoStepOff => Reason::Gap,
+            Cause::SteepFace(_) | Cause::SteepSteps => Reason::Slope,
+            Cause::WrongFloor(_) => Reason::WrongFloor,
+            Cause::NoRoom => Reason::NoRoom,
+            Cause::NoFloor | Cause::NoFooting => Reason::NoFloor,
+            Cause::JumpTooFar(_)
+            | Cause::JumpTooHigh(_)
+            | Cause::JumpTooDeep(_)
+            | Cause::JumpStraightUp
+            | Cause::OffLadder
+            | Cause::WrongKindOfNode => Reason::OutOfReach,
+        }
+    }
+}
+
+/// Where and why a probe stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stop {
+    pub cause: Cause,
+    pub at: DVec3,
+    /// The solid to blame or, for [`Cause::Gate`], the gate.
+    pub owner: Option<u32>,
+}
+
+impl Stop {
+    pub fn new(cause: Cause, at: DVec3) -> Stop {
+        Stop { cause, at, owner: None }
+    }
+
+    pub fn by(owner: u32, cause: Cause, at: DVec3) -> Stop {
+        Stop { cause, at, owner: Some(owner) }
+    }
+}

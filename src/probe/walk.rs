@@ -1,0 +1,197 @@
+//! Walking and dropping: following the tops of a [`Slice`] from corner to corner, with no sampling.
+
+use glam::DVec3;
+
+use super::slice::{Column, Edge, Slice};
+use super::{Cause, Gait, Prober, Spot, Stance, Stop};
+
+impl Prober<'_> {
+    /// Walks, falling off ledges by `fall` in all. Appends the feet's corners to the path.
+    pub(super) fn walk(&mut self, from: DVec3, to: Spot, fall: f64) -> Result<(), Stop> {
+        let (gait, target) = (self.gait, to.at.as_dvec3());
+        // Most walks stay near the height of their ends, and other storeys need not be cut for them.
+        let margin = 2.0 * gait.step;
+        let likely = [from.z.min(target.z) - margin, from.z.max(target.z) + margin];
+        let feet = match self.walk_between(from, target, fall, likely)? {
+            Some(feet) => feet,
+            None => self.walk_between(from, target, fall, [f64::NEG_INFINITY, f64::INFINITY])?.unwrap_or(from.z),
+        };
+        let slack = if to.stance == Stance::Pinned { gait.step } else { gait.tolerance.inch };
+        if (feet - target.z).abs() > slack {
+            return Err(Stop::new(Cause::WrongFloor((feet - target.z) as f32), target.with_z(feet)));
+        }
+        Ok(())
+    }
+
+    /// The height at which the walk ends, or `None` if the feet stray from between the two heights.
+    fn walk_between(&mut self, from: DVec3, to: DVec3, fall: f64, [low, high]: [f64; 2]) -> Result<Option<f64>, Stop> {
+        let (gait, slice, path) = (self.gait, &mut self.scratch.slice, &mut self.scratch.path);
+        slice.cut(self.level, gait, from.truncate(), to.truncate(), [low - gait.step - fall, high + gait.step]);
+        let known = path.len();
+        path.push(from);
+        let mut walker = Walker::new(gait, from.z, fall);
+        loop {
+            slice.pass(walker.s - gait.tolerance.lookahead());
+            let stride = walker.stride(slice, path);
+            if !(low..=high).contains(&walker.z) {
+                path.truncate(known);
+                return Ok(None);
+            }
+            stride?;
+            if walker.s >= slice.length {
+                return walker.unsupported.map_or(Ok(Some(walker.z)), Err);
+            }
+        }
+    }
+}
+
+struct Walker<'a> {
+    gait: &'a Gait,
+    s: f64,
+    z: f64,
+    fall_left: f64,
+    /// The extremes of `z - s * gradient` and `z + s * gradient` so far, which bound the rate of climb and descent.
+    climb_base: f64,
+    descent_base: f64,
+    /// The lowest that the feet have been since they were last on a walkable face.
+    steep_base: f64,
+    /// Where a drop lost its support. Only a fall makes that good.
+    unsupported: Option<Stop>,
+}
+
+impl<'a> Walker<'a> {
+    fn new(gait: &'a Gait, z: f64, fall_left: f64) -> Walker<'a> {
+        Walker { gait, s: 0.0, z, fall_left, climb_base: z, descent_base: z, steep_base: z, unsupported: None }
+    }
+
+    /// Finds the floor just ahead and follows it to its next corner.
+    fn stride(&mut self, slice: &Slice, path: &mut Vec<DVec3>) -> Result<(), Stop> {
+        let tolerance = self.gait.tolerance;
+        let ahead = (self.s + tolerance.lookahead()).min(slice.length);
+        let floor = self.step_onto_floor(slice, ahead).map_err(|stop| match stop.cause {
+            Cause::FallTooDeep(_) => stop,
+            _ => self.unsupported.unwrap_or(stop),
+        })?;
+        if path.last().is_some_and(|last| (last.z - self.z).abs() > tolerance.rounding()) {
+            path.push(slice.point(self.s, self.z));
+        }
+
+        let end = slice.end_of(floor.section, floor.edge).clamp(ahead, slice.length);
+        let end = slice.first_overlap(floor.edge, ahead, end, tolerance.noise());
+        let limit = self.slope_limit(floor.edge);
+        let supported = self.keep_support(slice, floor.edge, end.min(limit));
+        self.arrive(*supported.as_ref().unwrap_or_else(|lost| lost), floor.edge);
+        let here = slice.point(self.s, self.z);
+        path.push(here);
+        match supported {
+            Err(_) => Err(self.unsupported.unwrap_or(Stop::new(Cause::Unsupported, here))),
+            Ok(_) if limit < end => Err(Stop::by(floor.section.owner, self.too_steep(floor.edge), here)),
+            Ok(_) => Ok(()),
+        }
+    }
+
+    /// Moves to `ahead`, up or down onto whatever is there.
+    fn step_onto_floor<'s>(&mut self, slice: &'s Slice, ahead: f64) -> Result<Column<'s>, Stop> {
+        let (gait, here) = (self.gait, slice.point(self.s, self.z));
+        let floor = slice.rest(ahead, self.z, gait.step, gait.tolerance.noise());
+        let floor = floor.map_err(|solid| self.blocked_by(slice, solid))?.ok_or(Stop::new(Cause::Ledge(None), here))?;
+        let rise = floor.top - self.z;
+        if rise > gait.tolerance.rounding() {
+            // A hull lower than its step could otherwise rise through a thin ceiling.
+            let in_the_way =
+                |column: &Column<'_>| column.bottom > self.z - gait.tolerance.rounding() && column.bottom < floor.top;
+            let behind = slice.columns(self.s - gait.tolerance.lookahead());
+            if let Some(ceiling) = behind.filter(in_the_way).min_by_key(|column| column.section.owner) {
+                return Err(Stop::by(ceiling.section.owner, self.ceiling(ceiling, floor.top), here));
+            }
+        }
+        if -rise > gait.step {
+            if -rise > self.fall_left {
+                let fallen = (gait.drop - self.fall_left - rise) as f32;
+                let cause =
+                    if self.fall_left > 0.0 { Cause::FallTooDeep(fallen) } else { Cause::Ledge(Some(-rise as f32)) };
+                return Err(Stop::new(cause, here));
+            }
+            *self = Walker { s: ahead, ..Walker::new(gait, floor.top, self.fall_left + rise) };
+            (self.climb_base, self.descent_base) = self.bases();
+            return Ok(floor);
+        }
+        let steep_climb = floor.top - self.steep_base;
+        (self.s, self.z) = (ahead, floor.top);
+        let (climb, descent) = self.bases();
+        if steep_climb > gait.step || climb - self.climb_base > gait.step || self.descent_base - descent > gait.step {
+            return Err(Stop::by(floor.section.owner, self.too_steep(floor.edge), here));
+        }
+        self.arrive(ahead, floor.edge);
+        Ok(floor)
+    }
+
+    fn blocked_by(&self, slice: &Slice, solid: Column<'_>) -> Stop {
+        let cause = if solid.bottom + self.gait.body.above > self.z + self.gait.step.min(self.gait.body.above / 2.0) {
+            self.ceiling(solid, self.z.max(solid.bottom))
+        } else {
+            Cause::Wall((solid.top - self.z) as f32)
+        };
+        Stop::by(solid.section.owner, cause, slice.point(self.s, self.z))
+    }
+
+    fn ceiling(&self, solid: Column<'_>, feet: f64) -> Cause {
+        Cause::Ceiling((solid.bottom + self.gait.body.above - feet) as f32)
+    }
+
+    fn is_steep(&self, floor: &Edge) -> bool {
+        floor.gradient.length_squared() > self.gait.gradient * self.gait.gradient
+    }
+
+    fn too_steep(&self, floor: &Edge) -> Cause {
+        if self.is_steep(floor) {
+            Cause::SteepFace(libm::atan(floor.gradient.length()).to_degrees() as f32)
+        } else {
+            Cause::SteepSteps
+        }
+    }
+
+    fn bases(&self) -> (f64, f64) {
+        let allowed = self.s * self.gait.gradient;
+        (self.z - allowed, self.z + allowed)
+    }
+
+    fn arrive(&mut self, s: f64, floor: &Edge) {
+        (self.s, self.z) = (s, floor.at(s));
+        let (climb, descent) = self.bases();
+        self.climb_base = self.climb_base.min(climb);
+        self.descent_base = self.descent_base.max(descent);
+        self.steep_base = if self.is_steep(floor) { self.steep_base.min(self.z) } else { self.z };
+    }
+
+    /// How far along the line the slope rules let the feet follow this floor.
+    fn slope_limit(&self, floor: &Edge) -> f64 {
+        if !self.is_steep(floor) {
+            return f64::INFINITY;
+        }
+        let (gait, (climb, descent)) = (self.gait, self.bases());
+        let run = |used: f64, rate: f64| if rate > 0.0 { (gait.step - used).max(0.0) / rate } else { f64::INFINITY };
+        let runs = [
+            run(self.z - self.steep_base, floor.slope),
+            run(climb - self.climb_base, floor.slope - gait.gradient),
+            run(self.descent_base - descent, -floor.slope - gait.gradient),
+        ];
+        self.s + runs.into_iter().fold(f64::INFINITY, f64::min)
+    }
+
+    /// Gives `end` if the hull is supported all the way there, or may still fall; else where it must stop.
+    fn keep_support(&mut self, slice: &Slice, floor: &Edge, end: f64) -> Result<f64, f64> {
+        let seam = self.gait.tolerance.lookahead();
+        let mut reached = self.s;
+        while self.unsupported.is_none() && reached + seam < end {
+            let onward = slice.supports(floor, reached, end).filter(|span| span.enter <= reached + seam);
+            match onward.map(|span| span.leave).reduce(f64::max) {
+                Some(furthest) => reached = furthest,
+                None if self.fall_left <= self.gait.step => return Err(reached),
+                None => self.unsupported = Some(Stop::new(Cause::Unsupported, slice.point(reached, floor.at(reached)))),
+            }
+        }
+        let regained = self.unsupported.is_some() && slice.supports(floor, reached + seam, end).next().is_some();
+        if regained { Err(reached) } else { Ok(end) }
+    }
+}

@@ -1,0 +1,95 @@
+//! The nodes at which a route may get onto or off the graph. Each is probed only when the search wants it.
+
+use super::trip::{Hop, OverBudget, Trip};
+use crate::geometry::Move;
+use crate::graph::{End, NodeId};
+use crate::probe::Spot;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Side {
+    #[default]
+    Start,
+    Goal,
+}
+
+enum Proof {
+    Untried,
+    Refused,
+    Clear(Hop),
+    /// The route's end is this node.
+    Needless,
+}
+
+struct Join {
+    node: NodeId,
+    spot: Spot,
+    /// What the join costs if it is clear and passes no closed door.
+    least_cost: f32,
+    proof: Proof,
+}
+
+/// Nearest first.
+#[derive(Default)]
+pub(super) struct Joins {
+    end: Option<End>,
+    side: Side,
+    joins: Vec<Join>,
+}
+
+impl Joins {
+    pub fn gather(&mut self, trip: &Trip<'_>, end: End, side: Side) {
+        (self.end, self.side) = (Some(end), side);
+        self.joins.clear();
+        if let Some(node) = end.node {
+            self.joins.push(Join { node, spot: end.spot, least_cost: 0.0, proof: Proof::Needless });
+            return;
+        }
+        let in_range = trip.graph.ends_in_range(end, trip.hull, &trip.layer.spots, trip.moves.contains(Move::Fly));
+        self.joins.extend(in_range.filter_map(|End { node, spot }| {
+            let by = end.spot.move_to(spot).filter(|&by| by == Move::Walk || trip.moves.contains(by))?;
+            let least_cost = end.spot.at.distance(spot.at) * by.cost_factor();
+            Some(Join { node: node?, spot, least_cost, proof: Proof::Untried })
+        }));
+        let distance = |join: &Join| join.spot.at.distance_squared(end.spot.at);
+        self.joins.sort_unstable_by_key(|join| (distance(join).to_bits(), join.node));
+    }
+
+    /// The end of the route that these joins serve.
+    pub fn end(&self) -> End {
+        self.end.expect("joins are gathered before they are used")
+    }
+
+    pub fn len(&self) -> usize {
+        self.joins.len()
+    }
+
+    pub fn node(&self, index: usize) -> NodeId {
+        self.joins[index].node
+    }
+
+    /// A lower bound on the join's cost, or `None` if it is already known to fail.
+    pub fn least_cost(&self, index: usize) -> Option<f32> {
+        let join = &self.joins[index];
+        (!matches!(join.proof, Proof::Refused)).then_some(join.least_cost)
+    }
+
+    /// Probes the join if that is still to do. Whether the level allows it.
+    pub fn prove(&mut self, trip: &mut Trip<'_>, index: usize) -> Result<bool, OverBudget> {
+        let (end, join) = (self.end().spot, &mut self.joins[index]);
+        if matches!(join.proof, Proof::Untried) {
+            let (from, to) = if self.side == Side::Start { (end, join.spot) } else { (join.spot, end) };
+            join.proof = trip.connect(from, to)?.map_or(Proof::Refused, Proof::Clear);
+        }
+        Ok(!matches!(join.proof, Proof::Refused))
+    }
+
+    /// What the join costs, or `None` if the level or a gate bars it.
+    pub fn cost(&mut self, trip: &mut Trip<'_>, index: usize) -> Result<Option<f32>, OverBudget> {
+        Ok(if self.prove(trip, index)? { self.hop(index).map_or(Some(0.0), |hop| trip.cost_of(hop)) } else { None })
+    }
+
+    /// The move that a proved join takes; `None` if the route's end is the node itself.
+    pub fn hop(&self, index: usize) -> Option<&Hop> {
+        if let Proof::Clear(hop) = &self.joins[index].proof { Some(hop) } else { None }
+    }
+}

@@ -1,0 +1,155 @@
+//! Routing: place the ends, try the direct move, join the graph, search, smooth.
+
+mod diagnose;
+mod feasible;
+mod joins;
+mod marks;
+mod outcome;
+mod place;
+mod request;
+mod search;
+mod smooth;
+mod trip;
+
+pub use diagnose::Diagnosis;
+pub use outcome::{Leg, Outcome, Probe, Route};
+pub use request::{Place, Request, RequestError, Traveller};
+
+use crate::geometry::Move;
+use crate::graph::{End, NodeId, Refusal};
+use crate::world::World;
+use feasible::Flood;
+use joins::{Joins, Side};
+use search::Search;
+use trip::{OverBudget, Step, Trip};
+
+/// Answers requests about any [`World`]. It holds only buffers, which it reuses: keep one per thread.
+#[derive(Default)]
+pub struct Router {
+    probes: trip::ProbeScratch,
+    planner: Planner,
+    work: u64,
+}
+
+#[derive(Default)]
+struct Planner {
+    starts: Joins,
+    goals: Joins,
+    flood: Flood,
+    search: Search,
+}
+
+impl Router {
+    /// A router with empty buffers.
+    pub fn new() -> Router {
+        Router::default()
+    }
+
+    /// Finds the cheapest route. Having none is an [`Outcome`]; only a malformed request is an error.
+    pub fn route(&mut self, world: &World, request: &Request) -> Result<Outcome, RequestError> {
+        let mut trip = Trip::new(world, &request.traveller, &mut self.probes)?;
+        trip.budget = request.budget.unwrap_or(u64::MAX);
+        let outcome = match (trip.place(&request.from)?, trip.place(&request.to)?) {
+            (Err(stop), _) => Outcome::BadStart(world.graph().refusal(stop)),
+            (_, Err(stop)) => Outcome::BadGoal(world.graph().refusal(stop)),
+            (Ok(start), Ok(goal)) => self.planner.plan(&mut trip, start, goal, request).unwrap_or(Outcome::OverBudget),
+        };
+        self.work = trip.spent;
+        Ok(outcome)
+    }
+
+    /// Whether [`route`](Router::route) would arrive.
+    pub fn reachable(&mut self, world: &World, request: &Request) -> Result<bool, RequestError> {
+        let bare = Request { smooth: false, partial: false, ..request.clone() };
+        Ok(matches!(self.route(world, &bare)?, Outcome::Arrived(_)))
+    }
+
+    /// The node expansions plus probes that the last route took: what a request's budget counts.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// Tests one straight move, at any distance. A ground move settles both ends first, with no sideways shift.
+    pub fn probe(
+        &mut self,
+        world: &World,
+        traveller: &Traveller,
+        by: Move,
+        from: impl Into<[f32; 3]>,
+        to: impl Into<[f32; 3]>,
+    ) -> Result<Probe, RequestError> {
+        if !by.is_probed() {
+            return Err(RequestError::NotProbed(by));
+        }
+        let mut trip = Trip::new(world, traveller, &mut self.probes)?;
+        let (from, to) = (trip.point(from.into())?, trip.point(to.into())?);
+        let (verdict, trace) = match trip.spot_for(by, from).and_then(|from| Ok((from, trip.spot_for(by, to)?))) {
+            Ok((from, to)) => (trip.probe(by, from, to), trip.prober().trace()),
+            Err(stop) => (Err(stop), Vec::new()),
+        };
+        let graph = world.graph();
+        Ok(Probe {
+            refusal: verdict.as_ref().err().map(|&stop| graph.refusal(stop)),
+            gates: verdict.map(Vec::from_iter).unwrap_or_default(),
+            trace: trace.into_iter().map(|at| graph.outward(at.as_vec3())).collect(),
+        })
+    }
+
+    /// Where the hull would be if it were put at the point, or why it cannot be. For checking a spawn point.
+    pub fn settle(
+        &mut self,
+        world: &World,
+        traveller: &Traveller,
+        at: impl Into<[f32; 3]>,
+    ) -> Result<Result<[f32; 3], Refusal>, RequestError> {
+        let mut trip = Trip::new(world, traveller, &mut self.probes)?;
+        let spot = trip.spot_at(trip.point(at.into())?).and_then(|spot| trip.clear_of_gates(spot));
+        Ok(spot.map(|spot| world.graph().outward(spot.at)).map_err(|stop| world.graph().refusal(stop)))
+    }
+
+    /// The nearest node within link range that a moveprobe reaches from the point.
+    pub fn nearest(
+        &mut self,
+        world: &World,
+        traveller: &Traveller,
+        from: impl Into<[f32; 3]>,
+    ) -> Result<Option<NodeId>, RequestError> {
+        let mut trip = Trip::new(world, traveller, &mut self.probes)?;
+        let Ok(start) = trip.place(&Place::Position(from.into()))? else { return Ok(None) };
+        let joins = &mut self.planner.starts;
+        joins.gather(&trip, start, Side::Start);
+        let reached = (0..joins.len()).find(|&index| matches!(joins.cost(&mut trip, index), Ok(Some(_))));
+        Ok(reached.map(|index| joins.node(index)))
+    }
+}
+
+impl Planner {
+    fn plan(&mut self, trip: &mut Trip<'_>, start: End, goal: End, request: &Request) -> Result<Outcome, OverBudget> {
+        if let Some(hop) = trip.direct(start, goal)?.filter(|hop| trip.cost_of(hop).is_some()) {
+            return Ok(Outcome::Arrived(Route::new(trip, start, &[Step { to: goal, hop }])));
+        }
+        self.starts.gather(trip, start, Side::Start);
+        self.goals.gather(trip, goal, Side::Goal);
+
+        let mut found = None;
+        if self.flood.may_connect(trip, &mut self.starts, &mut self.goals)? {
+            found = self.search.cheapest(trip, &mut self.starts, &mut self.goals)?;
+        }
+        let arrived = found.is_some();
+        if !arrived && request.partial {
+            found = self.search.closest(trip, &mut self.starts, goal.spot.at)?;
+        }
+        let Some(mut steps) = found else { return Ok(Outcome::Unreachable) };
+        if request.smooth {
+            smooth::smooth(trip, start, &mut steps);
+        }
+        let route = Route::new(trip, start, &steps);
+        Ok(if arrived { Outcome::Arrived(route) } else { Outcome::Partial(route) })
+    }
+}
+
+impl std::fmt::Debug for Router {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Router").finish_non_exhaustive()
+    }
+}

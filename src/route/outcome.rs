@@ -1,0 +1,122 @@
+//! What a game gets back.
+
+use super::trip::{Step, Trip};
+use crate::geometry::Move;
+use crate::graph::{End, GateId, NodeId, Refusal};
+
+/// How a request for a route ended.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The route reaches the goal.
+    Arrived(Route),
+    /// The route ends at the reachable node nearest the goal.
+    Partial(Route),
+    /// There is no route. [`Router::diagnose`](super::Router::diagnose) says why.
+    Unreachable,
+    /// The hull cannot be at the start.
+    BadStart(Refusal),
+    /// The hull cannot be at the goal.
+    BadGoal(Refusal),
+    /// The budget ran out before the search ended.
+    OverBudget,
+}
+
+impl Outcome {
+    /// The route, whole or partial.
+    pub fn route(&self) -> Option<&Route> {
+        match self {
+            Outcome::Arrived(route) | Outcome::Partial(route) => Some(route),
+            _ => None,
+        }
+    }
+
+    /// The name used in JSON.
+    pub fn status(&self) -> &'static str {
+        match self {
+            Outcome::Arrived(_) => "arrived",
+            Outcome::Partial(_) => "partial",
+            Outcome::Unreachable => "unreachable",
+            Outcome::BadStart(_) => "bad_start",
+            Outcome::BadGoal(_) => "bad_goal",
+            Outcome::OverBudget => "over_budget",
+        }
+    }
+}
+
+/// Legs, each starting where the last one ends. A route from a node to itself has none.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Route {
+    /// In order of travel.
+    pub legs: Vec<Leg>,
+    /// The sum of the distances between the legs' ends.
+    pub length: f32,
+    /// The sum of the legs' costs.
+    pub cost: f32,
+}
+
+/// One move of a route.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Leg {
+    /// How to travel it.
+    pub by: Move,
+    /// Where it starts.
+    pub from: [f32; 3],
+    /// Where it ends.
+    pub to: [f32; 3],
+    /// The node at its end, if there is one.
+    pub node: Option<NodeId>,
+    /// The gates that it passes, open or not.
+    pub gates: Vec<GateId>,
+    /// Its cost, with that of any closed doors.
+    pub cost: f32,
+    /// For a proved jump, how far above `from` the clear parabola peaks.
+    pub apex: Option<f32>,
+    /// What the mapper wrote on a forced link.
+    pub action: Option<String>,
+}
+
+impl Leg {
+    /// The distance between its ends.
+    pub fn length(&self) -> f32 {
+        glam::Vec3::from(self.from).distance(self.to.into())
+    }
+}
+
+/// What one moveprobe found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Probe {
+    /// Why the move fails; `None` if it is clear.
+    pub refusal: Option<Refusal>,
+    /// The gates that a clear move passes.
+    pub gates: Vec<GateId>,
+    /// Where the feet went, until the level stopped them.
+    pub trace: Vec<[f32; 3]>,
+}
+
+impl Route {
+    pub(super) fn new(trip: &Trip<'_>, start: End, steps: &[Step]) -> Route {
+        let mut route = Route { legs: Vec::with_capacity(steps.len()), length: 0.0, cost: 0.0 };
+        let mut from = start.spot.at;
+        for Step { to, hop } in steps {
+            let (detail, cost) = (hop.link.map(|edge| trip.layer.detail(&edge)), trip.cost_of(hop).unwrap_or(hop.cost));
+            route.length += from.distance(to.spot.at);
+            route.cost += cost;
+            route.legs.push(Leg {
+                by: hop.by,
+                from: trip.graph.outward(from),
+                to: trip.graph.outward(to.spot.at),
+                node: to.node,
+                gates: hop.gates.to_vec(),
+                cost,
+                apex: detail.and_then(|detail| detail.apex),
+                action: detail.and_then(|detail| detail.action.as_deref()).map(str::to_owned),
+            });
+            from = to.spot.at;
+        }
+        route
+    }
+}

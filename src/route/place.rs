@@ -1,0 +1,110 @@
+//! From the places that a request names to spots where the hull can be.
+
+use glam::Vec3;
+
+use super::trip::Trip;
+use super::{Place, RequestError};
+use crate::collision::{Region, Solid, Solids};
+use crate::geometry::Move;
+use crate::graph::{End, GateId, NodeId, NodeKind};
+use crate::probe::{Cause, Spot, Stance, Stop};
+use crate::world::World;
+
+/// The solids of the gates that turn a traveller away.
+struct Barred<'a> {
+    world: &'a World,
+    keys: &'a [String],
+}
+
+impl Solids for Barred<'_> {
+    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+        self.world.graph().gate_solids.visit(region, &mut |solid| {
+            if self.world.toll(GateId(solid.owner), self.keys).is_none() {
+                found(solid);
+            }
+        });
+    }
+}
+
+impl Trip<'_> {
+    pub fn point(&self, at: [f32; 3]) -> Result<Vec3, RequestError> {
+        RequestError::check_position(at).map(|at| self.graph.inward(at))
+    }
+
+    pub fn place(&mut self, place: &Place) -> Result<Result<End, Stop>, RequestError> {
+        let Some(node) = place.node(self.graph)?.filter(|node| self.graph.nodes()[node.index()].linked) else {
+            return Ok(self.position(self.graph.inward(place.position(self.graph)?)));
+        };
+        Ok(match self.graph.end(node, self.hull) {
+            Some(end) => Ok(end),
+            // Settling again recovers the reason.
+            None => {
+                self.graph.settle_node(node, self.hull, &mut self.scratch.probe).map(|spot| End { node: None, spot })
+            }
+        })
+    }
+
+    /// Like [`spot_at`](Trip::spot_at), moving a cramped position sideways if that frees it.
+    fn position(&mut self, at: Vec3) -> Result<End, Stop> {
+        let barred = Barred { world: self.world, keys: self.keys };
+        let spot = match self.spot_at(at) {
+            // Deep inside a shut gate it stays put, so that the gate is what the route fails on.
+            Ok(spot) if self.clear_of_gates(spot).is_err() => self.prober().nudge(spot, &barred).unwrap_or(spot),
+            Ok(spot) => spot,
+            Err(stop) if stop.cause == Cause::NoRoom => {
+                let stance = if self.only_flies() { Stance::Flying } else { Stance::Standing };
+                self.prober().nudge(Spot { at, stance }, &barred).ok_or(stop)?
+            }
+            Err(stop) => return Err(stop),
+        };
+        Ok(End { node: None, spot })
+    }
+
+    /// How the traveller holds itself at a point: on the floor if that is near, else on a ladder or in the air
+    /// if it can be, else on the floor further down.
+    pub fn spot_at(&mut self, at: Vec3) -> Result<Spot, Stop> {
+        if self.only_flies() {
+            return self.prober().hover(at);
+        }
+        let standing = self.prober().settle(at);
+        let step = self.graph.hulls()[self.hull.index()].step;
+        if standing.is_ok_and(|spot| at.z - spot.at.z <= step) {
+            return standing;
+        }
+        let hanging = if self.moves.contains(Move::Climb) { self.on_ladder(at) } else { None };
+        let aloft = hanging.or_else(|| self.moves.contains(Move::Fly).then(|| self.prober().hover(at).ok())?);
+        aloft.map_or(standing, Ok)
+    }
+
+    /// The spot from which a probe of that move starts or ends.
+    pub fn spot_for(&mut self, by: Move, at: Vec3) -> Result<Spot, Stop> {
+        match by {
+            Move::Fly => self.prober().hover(at),
+            Move::Climb => self.on_ladder(at).map_or_else(|| self.prober().settle(at), Ok),
+            _ => self.prober().settle(at),
+        }
+    }
+
+    pub fn clear_of_gates(&mut self, spot: Spot) -> Result<Spot, Stop> {
+        let barred = Barred { world: self.world, keys: self.keys };
+        self.prober()
+            .overlapped(&barred, spot)
+            .map_or(Ok(spot), |gate| Err(Stop::by(gate, Cause::Gate, spot.at.as_dvec3())))
+    }
+
+    fn only_flies(&self) -> bool {
+        let able = self.graph.hulls()[self.hull.index()].moves;
+        self.moves.contains(Move::Fly) && !self.moves.stands() || able.contains(Move::Fly) && !able.stands()
+    }
+
+    fn on_ladder(&mut self, at: Vec3) -> Option<Spot> {
+        let (graph, layer) = (self.graph, self.layer);
+        let hanging =
+            |node: NodeId| layer.spots[node.index()].filter(|spot| matches!(spot.stance, Stance::Hanging { .. }));
+        let climbs = |node: &NodeId| graph.nodes()[node.index()].kind == NodeKind::Climb;
+        (graph.nodes_in_plan(at.truncate(), graph.settings().link_range).filter(climbs))
+            .flat_map(|from| layer.edges_from(from).iter().filter_map(move |edge| hanging(from).zip(hanging(edge.to))))
+            .filter_map(|(low, high)| self.prober().hang_between(at, low, high))
+            .min_by(|a, b| a.at.distance_squared(at).total_cmp(&b.at.distance_squared(at)))
+    }
+}

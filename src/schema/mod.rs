@@ -1,0 +1,241 @@
+//! What a map file says, before anything is checked. Importers give the same [`MapFile`] that RON does.
+
+mod parse;
+mod source;
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use serde::Deserialize;
+
+pub(crate) use parse::parse;
+pub(crate) use source::{Located, Site, Source, decode};
+
+use crate::geometry::{Footprint, Move, Polytope, Units, Up};
+
+pub(crate) type Point = [f32; 3];
+
+#[derive(Default)]
+pub(crate) struct MapFile {
+    pub units: Units,
+    pub up: Up,
+    pub settings: Option<Located<SettingsSpec>>,
+    pub hulls: Vec<Located<HullSpec>>,
+    pub geometry: Vec<Located<Shape>>,
+    pub movables: Vec<Located<Movable>>,
+    pub nodes: Vec<Located<NodeSpec>>,
+    pub links: Vec<Located<LinkSpec>>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename = "Settings", deny_unknown_fields)]
+pub(crate) struct SettingsSpec {
+    pub link_range: Option<f32>,
+    pub air_link_range: Option<f32>,
+    pub local_limit: Option<f32>,
+    pub settle_depth: Option<f32>,
+    pub prune: Option<bool>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename = "Hull", deny_unknown_fields)]
+pub(crate) struct HullSpec {
+    pub name: String,
+    pub width: f32,
+    pub height: f32,
+    #[serde(default)]
+    pub shape: Footprint,
+    pub step: Option<f32>,
+    pub max_slope: Option<f32>,
+    pub moves: Option<Vec<Move>>,
+    pub jump_up: Option<f32>,
+    pub jump_across: Option<f32>,
+    pub drop: Option<f32>,
+    #[serde(default)]
+    pub centred: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub(crate) enum Material {
+    Solid,
+    /// Stops movement, not sight.
+    Clip,
+    Water,
+    Passable,
+}
+
+/// Name patterns, with `*` and `?`, to materials.
+pub(crate) type Materials = BTreeMap<String, Material>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum Shape {
+    Box {
+        min: Point,
+        max: Point,
+        name: Option<String>,
+        #[serde(default)]
+        yaw: f32,
+        material: Option<Material>,
+    },
+    Convex {
+        points: Vec<Point>,
+        name: Option<String>,
+        #[serde(default)]
+        yaw: f32,
+        material: Option<Material>,
+    },
+    Mesh {
+        path: String,
+        name: Option<String>,
+        #[serde(default)]
+        yaw: f32,
+        material: Option<Material>,
+        #[serde(default)]
+        at: Point,
+        scale: Option<f32>,
+        up: Option<Up>,
+    },
+    Import {
+        path: String,
+        name: Option<String>,
+        #[serde(default)]
+        yaw: f32,
+        material: Option<Material>,
+        #[serde(default)]
+        at: Point,
+        scale: Option<f32>,
+        up: Option<Up>,
+        #[serde(default)]
+        materials: Materials,
+        #[serde(default)]
+        prefix: String,
+    },
+    /// What an importer made of a brush or a surface.
+    #[serde(skip)]
+    Built { name: String, material: Material, form: Built },
+}
+
+pub(crate) enum Built {
+    Convex(Polytope),
+    Mesh(Mesh),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Mesh {
+    pub vertices: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// A gate's starting state. What a declaration leaves out, another of the same name may give.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct GateSpec {
+    pub open: Option<bool>,
+    pub locked: Option<bool>,
+    pub allow: Option<Vec<String>>,
+    pub invert: Option<bool>,
+    pub cost: Option<f32>,
+}
+
+pub(crate) struct Movable {
+    pub name: String,
+    pub shapes: Vec<Located<Shape>>,
+    pub gate: GateSpec,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum NodeSpec {
+    Ground(PlainNode),
+    Air(PlainNode),
+    Climb(ClimbNode),
+    Hint(HintNode),
+    AirHint(HintNode),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PlainNode {
+    pub name: Option<String>,
+    pub at: Point,
+    #[serde(default = "yes")]
+    pub settle: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ClimbNode {
+    pub name: Option<String>,
+    pub at: Point,
+    pub yaw: f32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HintNode {
+    pub name: Option<String>,
+    pub at: Point,
+    #[serde(default = "yes")]
+    pub settle: bool,
+    #[serde(default)]
+    pub kind: String,
+    #[serde(default)]
+    pub yaw: f32,
+    pub fov: Option<f32>,
+    pub group: Option<String>,
+    #[serde(default = "yes")]
+    pub enabled: bool,
+    #[serde(default = "yes")]
+    pub linked: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum LinkSpec {
+    Force {
+        from: String,
+        to: String,
+        #[serde(default)]
+        by: Move,
+        #[serde(default)]
+        one_way: bool,
+        hulls: Option<Vec<String>>,
+        cost: Option<f32>,
+        gate: Option<String>,
+        action: Option<String>,
+    },
+    Forbid {
+        from: String,
+        to: String,
+        #[serde(default)]
+        one_way: bool,
+        hulls: Option<Vec<String>>,
+    },
+    Switch {
+        name: String,
+        from: String,
+        to: String,
+        hulls: Option<Vec<String>>,
+        open: Option<bool>,
+        locked: Option<bool>,
+        allow: Option<Vec<String>>,
+        invert: Option<bool>,
+        cost: Option<f32>,
+    },
+    Controller {
+        name: String,
+        min: Point,
+        max: Point,
+        #[serde(default)]
+        yaw: f32,
+        open: Option<bool>,
+        locked: Option<bool>,
+        allow: Option<Vec<String>>,
+        invert: Option<bool>,
+        cost: Option<f32>,
+    },
+}
+
+fn yes() -> bool {
+    true
+}

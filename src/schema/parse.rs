@@ -1,0 +1,151 @@
+//! RON to [`MapFile`]. Each item is read on its own, so that one run reports every bad item and knows its line.
+
+use std::sync::Arc;
+
+use ron::error::{Error, Position, SpannedError};
+use ron::extensions::Extensions;
+use ron::value::RawValue;
+use serde::Deserialize;
+
+use super::{GateSpec, Located, MapFile, Movable, Source};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::geometry::{Units, Up};
+use crate::wording;
+
+const VERSION: u32 = 1;
+
+/// The file cut into items, each still a slice of its text.
+#[derive(Default, Deserialize)]
+#[serde(rename = "Map", default, deny_unknown_fields, bound(deserialize = "'de: 'a"))]
+struct Outline<'a> {
+    version: Option<&'a RawValue>,
+    units: Units,
+    up: Up,
+    settings: Option<&'a RawValue>,
+    hulls: Vec<&'a RawValue>,
+    geometry: Vec<&'a RawValue>,
+    movables: Vec<&'a RawValue>,
+    nodes: Vec<&'a RawValue>,
+    links: Vec<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Movable", deny_unknown_fields)]
+struct MovableOutline<'a> {
+    name: String,
+    #[serde(default, borrow)]
+    shapes: Vec<&'a RawValue>,
+    open: Option<bool>,
+    locked: Option<bool>,
+    allow: Option<Vec<String>>,
+    invert: Option<bool>,
+    cost: Option<f32>,
+}
+
+/// Gives what could be read, or `None` if the file's outline is broken.
+pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Option<MapFile> {
+    let mut parser = Parser { source, diagnostics };
+    if source.text.trim().is_empty() {
+        let empty = Diagnostic::error(Code::Syntax, &source.site(&source.text[..0]).span(), "the file is empty");
+        parser.diagnostics.push(empty.help("a map is `Map(geometry: [...], nodes: [...])`"));
+        return None;
+    }
+    let outline: Outline<'_> = parser.read(&source.text)?.value;
+    if let Some(version) =
+        outline.version.and_then(|raw| parser.item::<u32>(raw)).filter(|found| found.value != VERSION)
+    {
+        let message = format!("the map is version {}, and this nodegraph reads version {VERSION}", version.value);
+        parser.diagnostics.push(Diagnostic::error(Code::BadValue, &version.site.span(), message));
+        return None;
+    }
+    let movables: Vec<Located<MovableOutline<'_>>> = parser.items(&outline.movables);
+    let movable = |Located { value, site }| {
+        let MovableOutline { name, shapes, open, locked, allow, invert, cost } = value;
+        let gate = GateSpec { open, locked, allow, invert, cost };
+        Located { value: Movable { name, shapes: parser.items(&shapes), gate }, site }
+    };
+    Some(MapFile {
+        units: outline.units,
+        up: outline.up,
+        movables: movables.into_iter().map(movable).collect(),
+        settings: outline.settings.and_then(|raw| parser.item(raw)),
+        hulls: parser.items(&outline.hulls),
+        geometry: parser.items(&outline.geometry),
+        nodes: parser.items(&outline.nodes),
+        links: parser.items(&outline.links),
+    })
+}
+
+struct Parser<'a> {
+    source: &'a Arc<Source>,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl Parser<'_> {
+    fn items<'de, T: Deserialize<'de>>(&mut self, raws: &[&'de RawValue]) -> Vec<Located<T>> {
+        raws.iter().filter_map(|raw| self.item(raw)).collect()
+    }
+
+    fn item<'de, T: Deserialize<'de>>(&mut self, raw: &'de RawValue) -> Option<Located<T>> {
+        // `trim` parses the item again, so it is kept for those that follow a comment.
+        let text = raw.get_ron().trim_start();
+        self.read(if text.starts_with('/') { raw.trim().get_ron() } else { text })
+    }
+
+    fn read<'de, T: Deserialize<'de>>(&mut self, text: &'de str) -> Option<Located<T>> {
+        let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
+        let read = ron::Options::default().with_default_extension(extensions).from_str(text);
+        let value = read.map_err(|error| self.diagnostics.push(explain(self.source, text, &error))).ok()?;
+        Some(Located { value, site: self.source.site(text) })
+    }
+}
+
+fn offset(text: &str, Position { line, col }: Position) -> usize {
+    let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    text[start..].char_indices().nth(col.saturating_sub(1)).map_or(text.len(), |(at, _)| start + at)
+}
+
+fn explain(source: &Arc<Source>, text: &str, error: &SpannedError) -> Diagnostic {
+    let (start, end) = (offset(text, error.span.start), offset(text, error.span.end));
+    let mut culprit = text[start.min(end)..end].trim_start();
+    let suggest = |found: &str, known: &[&'static str]| wording::suggest(found, known.iter().copied());
+    let (message, hint) = match &error.code {
+        Error::NoSuchStructField { found, expected, .. } => {
+            (format!("unknown field `{found}`"), suggest(found, expected))
+        }
+        Error::NoSuchEnumVariant { found, expected, .. } => {
+            (format!("unknown name `{found}`"), suggest(found, expected))
+        }
+        Error::ExpectedDifferentStructName { found, expected } => {
+            (format!("expected `{expected}`, found `{found}`"), None)
+        }
+        Error::DuplicateStructField { field, .. } => (format!("the field `{field}` is given twice"), None),
+        Error::MissingStructField { field, .. } => {
+            culprit = text;
+            (format!("the field `{field}` is missing"), None)
+        }
+        Error::ExpectedDifferentLength { found, .. } => {
+            (format!("a point has 3 numbers, and this has {found}"), Some("write it as `(x, y, z)`".to_owned()))
+        }
+        other => {
+            let hint = match other {
+                Error::ExpectedString => Some("names and paths go in double quotes"),
+                Error::ExpectedStructLike => Some("a point is `(x, y, z)`, and an item is `Name(field: value)`"),
+                Error::ExpectedArray => Some("a list goes in square brackets"),
+                Error::InvalidEscape(_) => Some("write paths with forward slashes"),
+                Error::ExpectedComma | Error::ExpectedStructLikeEnd | Error::ExpectedArrayEnd | Error::Eof => {
+                    Some("look for a missing comma or bracket here or just before")
+                }
+                _ => None,
+            };
+            let mut message = other.to_string();
+            message.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+            (message, hint.map(str::to_owned))
+        }
+    };
+    if culprit.is_empty() && end == text.len() {
+        // At the end of the file, point at the last thing that was written.
+        culprit = &text[text.trim_end().len()..][..0];
+    }
+    Diagnostic::error(Code::Syntax, &source.site(culprit).span(), message).with_hint(hint)
+}

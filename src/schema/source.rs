@@ -1,0 +1,95 @@
+//! A map file's text, and places in it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::diagnostic::Span;
+
+/// UTF-8, or UTF-16 with its byte-order mark. Hammer saves in the Windows code page, so that is the fallback.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => text.into_owned(),
+        _ => encoding_rs::WINDOWS_1252.decode(bytes).0.into_owned(),
+    }
+}
+
+pub(crate) struct Source {
+    /// Relative to the folder of the map being compiled.
+    pub path: Arc<str>,
+    /// Its index among the build's inputs.
+    pub input: u32,
+    pub text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    pub fn new(path: &str, input: u32, text: String) -> Arc<Source> {
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Arc::new(Source { path: path.into(), input, text, line_starts })
+    }
+
+    /// `part` must be a slice of this source's text.
+    pub fn site(self: &Arc<Source>, part: &str) -> Site {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        Site { source: self.clone(), range: start..start + part.len() }
+    }
+
+    /// The file as a whole.
+    pub fn span(&self) -> Span {
+        Span::line(&self.path, 0)
+    }
+}
+
+/// The text of one item of a map.
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub source: Arc<Source>,
+    range: Range<usize>,
+}
+
+impl Site {
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range.clone()]
+    }
+
+    pub fn line(&self) -> u32 {
+        self.source.line_starts.partition_point(|&start| start <= self.range.start) as u32
+    }
+
+    /// The item's first line.
+    pub fn span(&self) -> Span {
+        let line = self.line();
+        let before = &self.source.text[self.source.line_starts[line as usize - 1]..self.range.start];
+        let width = self.text().lines().next().map_or(0, |first| first.chars().count()).max(1);
+        Span { file: self.source.path.clone(), line, column: before.chars().count() as u32 + 1, width: width as u32 }
+    }
+
+    /// `name: value` in a RON item or, if that is not there, the item.
+    pub fn field(&self, name: &str) -> Span {
+        let text = self.text();
+        let is_key = |&(at, _): &(usize, &str)| {
+            let follows_a_word = text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '_');
+            !follows_a_word && text[at + name.len()..].trim_start().starts_with(':')
+        };
+        let Some((start, _)) = text.match_indices(name).find(is_key) else { return self.span() };
+        let (mut depth, mut quoted) = (0, false);
+        let ends_the_value = |next: char| {
+            match next {
+                '"' => quoted = !quoted,
+                '(' | '[' | '{' if !quoted => depth += 1,
+                ')' | ']' | '}' if !quoted => depth -= 1,
+                _ => {}
+            }
+            depth < 0 || depth == 0 && next == ',' && !quoted
+        };
+        let field = text[start..].split(ends_the_value).next().unwrap_or_default();
+        self.source.site(field.trim_end()).span()
+    }
+}
+
+/// An item, and where it was written.
+#[derive(Clone)]
+pub(crate) struct Located<T> {
+    pub value: T,
+    pub site: Site,
+}
