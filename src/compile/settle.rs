@@ -34,7 +34,7 @@ fn why_unusable(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diag
         _ => (Code::NodeNoFloor, "move it over a floor; doors, lifts and other movables are never floor"),
     };
     let message =
-        format!("no hull can use node {}: {}", graph.node_label(node), graph.describe(&graph.refusal(stop), hull));
+        format!("no hull can use the node {}: {}", graph.node_label(node), graph.describe(&graph.refusal(stop), hull));
     let warning = Diagnostic::warning(code, &notes.node_sites[node.index()].span(), message);
     Some(warning.help(hint).located(graph.nodes[node.index()].at))
 }
@@ -46,7 +46,7 @@ fn twin(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> 
         other < node && its.linked && own.linked && its.kind == own.kind && graph.placed_at(other).distance(at) <= near
     };
     let first = graph.nodes_in_plan(at.truncate(), near).filter(is_twin).min()?;
-    let message = format!("node {} is in the same place as {}", graph.node_label(node), graph.node_label(first));
+    let message = format!("the node {} is in the same place as {}", graph.node_label(node), graph.node_label(first));
     let warning = Diagnostic::warning(Code::DuplicateNode, &notes.node_sites[node.index()].span(), message);
     Some(warning.help("delete one of them").located(own.at))
 }

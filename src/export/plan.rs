@@ -43,13 +43,20 @@ pub(super) fn patches(graph: &Graph, hull: HullId, view: Bounds) -> Vec<Patch> {
         if min.truncate().cmpgt(view.max.truncate()).any() || max.truncate().cmplt(view.min.truncate()).any() {
             return;
         }
-        // The storey that a solid is judged by is that of the highest node beside it.
-        let around = AABB::from_corners((min.truncate() - reach).to_array(), (max.truncate() + reach).to_array());
-        let nearest = levels.nearest_neighbor(min.midpoint(max).truncate().to_array());
-        let storey =
-            levels.locate_in_envelope(around).chain(nearest).map(|node| node.data).fold(f32::NEG_INFINITY, f32::max);
+        // A solid is judged by the highest node on or under it or, if there is none, beside it.
+        let highest = |margin: f32| {
+            let area = AABB::from_corners((min.truncate() - margin).to_array(), (max.truncate() + margin).to_array());
+            levels.locate_in_envelope(area).map(|node| node.data).reduce(f32::max)
+        };
+        let nearest = || levels.nearest_neighbor(min.midpoint(max).truncate().to_array()).map(|node| node.data);
+        let storey = highest(0.0).or_else(|| highest(reach)).or_else(nearest).unwrap_or(min.z);
         let is_mesh = matches!(form, Form::Triangle(_));
-        let is_slender = (max - min).truncate().min_element() < head / 2.0 && max.z - min.z > 1.5 * head;
+        // Ground may rise further above the nearest node than a roof is apt to be.
+        if min.z > storey + if is_mesh { 2.0 * head } else { head } {
+            return;
+        }
+        let is_tall = max.z - min.z > head && max.z > storey + head / 2.0;
+        let is_wall = is_tall && ((max - min).truncate().min_element() < head / 2.0 || max.z > storey + 1.5 * head);
         form.for_each_face(|face| {
             let normal = face
                 .windows(2)
@@ -57,19 +64,12 @@ pub(super) fn patches(graph: &Graph, hull: HullId, view: Bounds) -> Vec<Patch> {
                 .sum::<Vec3>()
                 .normalize_or_zero();
             let normal = if is_mesh { normal * normal.z.signum() } else { normal };
-            let surface = match of {
-                _ if !is_mesh && normal.z < 0.01 => return,
-                Obstacle::Gate(gate) => Surface::Gate(gate),
-                _ if min.z > storey + head && !(is_mesh && normal.z > 0.5 && min.z < storey + 2.0 * head) => return,
-                _ if is_mesh && normal.z < 0.3 && max.z - min.z < head / 4.0 => return,
-                _ if if is_mesh {
-                    normal.z < 0.3
-                } else {
-                    is_slender || max.z > storey + 1.5 * head && normal.z > 0.99
-                } =>
-                {
-                    Surface::Wall
-                }
+            let surface = match (of, is_mesh) {
+                (_, false) if normal.z < 0.01 => return,
+                (Obstacle::Gate(gate), _) => Surface::Gate(gate),
+                (_, true) if normal.z < 0.3 && max.z - min.z < head / 4.0 => return,
+                (_, true) if normal.z < 0.3 => Surface::Wall,
+                (_, false) if is_wall && normal.z > 0.99 => Surface::Wall,
                 _ => Surface::Floor { light: normal.dot(Vec3::new(-0.4, 0.4, 0.82)).max(0.0), is_mesh },
             };
             let height = face.iter().map(|at| at.z).sum::<f32>() / face.len() as f32;

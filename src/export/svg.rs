@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::plan::{self, Patch, Surface};
 use super::{Dump, palette};
-use crate::geometry::{Bounds, Move};
+use crate::geometry::{Bounds, Move, Units};
 use crate::graph::{Draw, GateKind, Graph, Link, NodeId};
 use crate::route::Route;
 
@@ -117,13 +117,13 @@ impl<'a> Canvas<'a> {
                 Surface::Floor { light, is_mesh } => {
                     // Higher floors are paler.
                     let rise = if high > low { (height - low) / (high - low) } else { 0.7 };
-                    let colour = Vec3::new(172.0, 181.0, 192.0).lerp(Vec3::new(253.0, 251.0, 245.0), rise)
+                    let colour = Vec3::new(150.0, 161.0, 176.0).lerp(Vec3::new(253.0, 251.0, 245.0), rise.sqrt())
                         * (0.7 + 0.365 * light);
                     let [r, g, b] = colour.to_array().map(|channel| channel as u8);
                     let fill = format!("#{r:02x}{g:02x}{b:02x}");
                     let is_triangle = is_mesh || outline.len() == 3;
                     format!(
-                        r#"fill="{fill}" stroke="{}" stroke-width=".6""#,
+                        r#"fill="{fill}" stroke="{}" stroke-width=".9""#,
                         if is_triangle { &fill } else { "#98a2ae" }
                     )
                 }
@@ -156,6 +156,10 @@ impl<'a> Canvas<'a> {
                 path(points.clone())
             ));
         }
+        for (leg, ends) in route.legs.iter().zip(points.windows(2)).filter(|(leg, _)| leg.by != Move::Walk) {
+            let (line, colour) = (path(ends.iter().copied()), palette::of_move(leg.by));
+            self.under.push(format!(r#"<path d="{line}" stroke="{colour}" stroke-width="5"/>"#));
+        }
         let paint = format!(r##"fill="{}" stroke="#20262e" stroke-width="1.5""##, palette::ROUTE);
         let long = points.windows(2).filter(|leg| leg[0].distance(leg[1]) > 50.0);
         self.under.extend(long.map(|leg| arrowhead(leg[0], leg[1], 9.0, &paint)));
@@ -167,7 +171,7 @@ impl<'a> Canvas<'a> {
     fn place_labels(&mut self) {
         let mut taken: Vec<(Vec2, Vec2)> = Vec::new();
         for (at, text) in std::mem::take(&mut self.labels) {
-            let size = Vec2::new(6.4 * text.chars().count() as f32, 13.0);
+            let size = Vec2::new(7.0 * text.chars().count() as f32, 13.0);
             let corners = [(7.0, -17.0), (7.0, 5.0), (-7.0 - size.x, -17.0), (-7.0 - size.x, 5.0)]
                 .map(|offset| at + Vec2::from(offset));
             let is_free = |min: &Vec2| {
@@ -205,9 +209,9 @@ impl<'a> Canvas<'a> {
                 x += 28.0;
             }
             self.over.push(format!(r#"<text x="{x}" y="{}">{}</text>"#, middle + 4.0, escape(&text)));
-            x += (6.4 * text.chars().count() as f32).round() + 20.0;
+            x += (7.0 * text.chars().count() as f32).round() + 20.0;
         }
-        let units = format!("{:?}", self.graph.units()).to_lowercase();
+        let units = if self.graph.units() == Units::Inches { "in" } else { "m" };
         let length = [0.1, 1.0, 10.0, 100.0, 1.0e3, 1.0e4, 1.0e5, 1.0e6]
             .into_iter()
             .find(|length| length * self.scale > 14.0)

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use glam::{DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Bounds, Footprint, MAX_COORDINATE};
@@ -36,10 +36,7 @@ impl Polytope {
 
     /// The convex hull of the points, or `None` if they all lie on one line.
     pub fn around(points: &[Vec3]) -> Option<Polytope> {
-        // parry3d's tolerances suit a round cloud near the origin, and a level's slabs are neither.
-        let bounds = Bounds::of(points.iter().copied());
-        let size = bounds.size().max(Vec3::splat(f32::MIN_POSITIVE));
-        let scaled: Vec<Vec3> = points.iter().map(|&at| (at - bounds.centre()) / size).collect();
+        let scaled = rounded_out(points)?;
         let (corners, triangles) = parry3d::transformation::try_convex_hull(&scaled).ok()?;
         let original = |corner: &Vec3| {
             let distance = |i: &usize| scaled[*i].distance_squared(*corner);
@@ -118,4 +115,20 @@ impl Polytope {
         planes.sort_by_key(|plane| plane.normal.z != 0.0);
         planes.into()
     }
+}
+
+/// The points, stretched along their own axes to fill a unit cube. parry3d's hull takes a thin oblique slab for
+/// flat and loses corners, and stretching changes nothing about which points make which faces.
+fn rounded_out(points: &[Vec3]) -> Option<Vec<Vec3>> {
+    let first = points.first()?.as_dvec3();
+    let offsets = || points.iter().map(move |at| at.as_dvec3() - first);
+    let longest =
+        |all: &mut dyn Iterator<Item = DVec3>| all.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+    let along = longest(&mut offsets())?;
+    let across = longest(&mut offsets().map(|at| at.reject_from(along)))
+        .filter(|across| across.length() > along.length() * 1.0e-9)?;
+    let normal = along.cross(across).normalize();
+    let thickness = offsets().map(|at| at.dot(normal).abs()).fold(along.length() * 1.0e-9, f64::max);
+    let axes = DMat3::from_cols(along / along.length_squared(), across / across.length_squared(), normal / thickness);
+    Some(offsets().map(|at| (axes.transpose() * at).as_vec3()).collect())
 }

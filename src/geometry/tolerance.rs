@@ -20,9 +20,10 @@ impl Tolerance {
         self.inch / 128.0
     }
 
-    /// How far past a corner a walk looks for its next floor. Far under the clearance, so no wall hides in it.
+    /// How far past a corner a walk looks for its next floor. It is under the clearance, so no wall hides in it,
+    /// and over the rounding of a large level's corners, so faces that should be flush leave no slivers to stand on.
     pub fn lookahead(self) -> f64 {
-        self.inch / 4096.0
+        self.inch / 64.0
     }
 
     /// Overlaps thinner than this are `f64` noise between surfaces that touch.

@@ -1,0 +1,104 @@
+//! Graph files: when they are rebuilt, and that a good one is never lost.
+
+use nodegraph::{Compiler, Graph, LoadError, Request, Router, Staleness, Status, World};
+
+use crate::support::{Project, assert_has};
+
+#[test]
+fn compile_rebuilds_only_on_change_and_says_which_input_changed() {
+    let project = Project::samples();
+    let compile = || project.run("compile maps/ruins.ron").stdout;
+    assert_has(&compile(), "built graphs/ruins.graph: 23 nodes");
+    project.write("maps/hills.obj", project.read("maps/hills.obj"));
+    assert_has(&compile(), "fresh graphs/ruins.graph: 23 nodes");
+    project.edit("maps/hills.obj", "Rolling", "Lolling");
+    assert_has(&compile(), "built graphs/ruins.graph (hills.obj changed)");
+}
+
+#[test]
+fn a_missing_instance_that_turns_up_causes_a_rebuild() {
+    let project = Project::samples();
+    let (hut, open) =
+        (project.read("maps/instances/hut.vmf"), || Compiler::new(project.path("maps/outpost.vmf")).open());
+    std::fs::remove_file(project.path("maps/instances/hut.vmf")).unwrap();
+    let (first, second) = (open(), open());
+    assert_eq!((first.status, second.status, first.diagnostics.len()), (Status::Built, Status::Fresh, 1));
+    assert_eq!(first.diagnostics, second.diagnostics);
+    project.write("maps/instances/hut.vmf", hut);
+    assert_eq!(open().staleness, Some(Staleness::InputsChanged(vec!["instances/hut.vmf".to_owned()])));
+}
+
+#[test]
+fn a_failure_leaves_the_old_graph() {
+    let project = Project::samples();
+    project.run("compile maps/depot.ron");
+    let good = project.read("graphs/depot.graph");
+    project.edit("maps/depot.ron", "(-1000, -520, 0)", "(-9000, -520, 0)");
+    assert_eq!(project.run("compile maps/depot.ron --strict").status, 1);
+    project.edit("maps/depot.ron", "Ground", "Grund");
+    assert_eq!(project.run("compile maps/depot.ron").status, 2);
+    assert!(project.read("graphs/depot.graph") == good);
+}
+
+#[test]
+fn no_output_replaces_an_input() {
+    let project = Project::samples();
+    let mesh = project.read("maps/hills.obj");
+    for command in ["compile maps/ruins.ron -o maps/../maps/hills.obj", "dump maps/ruins.ron -o maps/hills.obj"] {
+        let run = project.run(command);
+        assert_eq!(run.status, 2);
+        assert_has(&run.stderr, "it is one of the inputs");
+    }
+    assert!(project.read("maps/hills.obj") == mesh);
+}
+
+#[test]
+fn a_game_gets_its_graph_even_if_it_cannot_be_saved() {
+    let project = Project::samples();
+    project.write("graphs", "a file in the folder's way");
+    assert_eq!(project.run("compile maps/depot.ron").status, 2);
+    let run = project.run("route maps/depot.ron --from spawn --to vent");
+    assert_eq!(run.status, 0);
+    assert_has(&run.stderr, "warning[cannot-write]");
+}
+
+#[test]
+fn the_graph_goes_beside_the_maps_folder_or_else_beside_the_map() {
+    for (map, graph) in [
+        ("x/maps/a.b.ron", "x/graphs/a.b.graph"),
+        ("x/levels/a.vmf", "x/levels/graphs/a.graph"),
+        ("a.ron", "graphs/a.graph"),
+    ] {
+        assert_eq!(nodegraph::graph_path(map), std::path::Path::new(graph));
+    }
+    let project = Project::samples();
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_nodegraph"));
+    command.current_dir(project.path("maps")).args(["compile", "depot.ron"]).assert().success();
+    assert_has(&project.run("compile maps/depot.ron").stdout, "fresh");
+}
+
+#[test]
+fn every_truncation_and_every_changed_byte_is_refused() {
+    let good = std::fs::read("graphs/depot.graph").unwrap();
+    for at in 0..good.len() {
+        let mut changed = good.clone();
+        changed[at] ^= 0x10;
+        for damaged in [&good[..at], &changed] {
+            assert!(
+                matches!(Graph::from_bytes(damaged), Err(LoadError::Damaged(_) | LoadError::NotAGraph)),
+                "byte {at}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_stripped_graph_routes_alike_and_names_no_source() {
+    let [whole, mut stripped] = [(); 2].map(|()| Graph::load("graphs/depot.graph").unwrap());
+    stripped.strip();
+    let bytes = stripped.to_bytes();
+    assert!(!bytes.windows(9).any(|window| window == b"depot.ron"));
+    let route =
+        |graph| Router::new().route(&World::new(graph), &Request::new([-900.0, -500.0, 0.0], "crane_cab")).unwrap();
+    assert_eq!(route(whole).route().unwrap(), route(Graph::from_bytes(&bytes).unwrap()).route().unwrap());
+}

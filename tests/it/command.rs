@@ -1,0 +1,58 @@
+//! The command's arguments, output and exit status.
+
+use serde_json::json;
+
+use crate::support::{Project, assert_has, assert_json};
+
+#[test]
+fn a_place_is_a_name_an_id_or_a_position_with_negative_numbers() {
+    let project = Project::samples();
+    for from in ["spawn", "0", "#0", "-1000,-520,0", "(-1000,-520,0.5)"] {
+        let run = project.run(&format!("route maps/depot.ron --from {from} --to trench_west --json"));
+        assert_json(&serde_json::from_str(&run.stdout).unwrap(), json!({"status": "arrived", "length": 320.16}));
+    }
+}
+
+#[test]
+fn no_route_is_status_1_and_says_which_gate_would_help() {
+    let project = Project::samples();
+    let run = project.run("route maps/depot.ron --from spawn --to vault --shut shutter");
+    let expected = "no route from spawn to vault for human\n  the gates shutter and vault_door are shut; opening them all would give a route\n";
+    assert_eq!((run.status, run.stdout.as_str()), (1, expected));
+    for way in ["--open vault_door", "--keys guard", "--hull rat"] {
+        assert_eq!(project.run(&format!("route maps/depot.ron --from spawn --to vault {way}")).status, 0);
+    }
+}
+
+#[test]
+fn bad_usage_is_status_2_with_the_cause() {
+    let project = Project::samples();
+    project.write("maps/depot.vmf", project.read("maps/outpost.vmf"));
+    for (command, cause) in [
+        ("route maps/depot.ron --from spwan --to vault", "did you mean `spawn`?"),
+        ("route maps/depot.ron --from 1,2 --to vault", "it needs three numbers"),
+        ("route maps/depot.ron --from 1,2,nan --to vault", "is not within"),
+        ("route maps/depot.ron --from 999 --to vault", "no node has the id 999"),
+        ("route maps/depot.ron --from 0 --to 1 --hull cat", "did you mean `rat`?"),
+        ("route maps/depot.ron --from 0 --to 1 --moves swagger", "the moves are walk"),
+        ("dump maps/hills.obj", "not a graph file"),
+        ("dump lost.graph", "lost.graph"),
+        ("compile maps/depot.ron maps/depot.vmf", "would both be written to graphs/depot.graph"),
+    ] {
+        let run = project.run(command);
+        assert_eq!(run.status, 2, "{command}");
+        assert_has(&run.stderr, cause);
+    }
+}
+
+#[test]
+fn compile_reports_each_map_on_one_line_of_json_and_goes_on_after_a_failure() {
+    let run = Project::samples().run("compile maps/lost.ron maps/depot.ron --json");
+    let lines: Vec<serde_json::Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let failed = json!({"status": "failed", "diagnostics": [{"code": "missing-file", "severity": "error", "file": "maps/lost.ron"}]});
+    assert_json(
+        &lines.into(),
+        json!([failed, {"status": "built", "graph": "graphs/depot.graph", "nodes": 42, "diagnostics": []}]),
+    );
+    assert_eq!((run.status, run.stderr.as_str()), (2, ""));
+}

@@ -1,0 +1,253 @@
+//! Seeded properties of the compiler and the router, on random levels.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use nodegraph::{GateId, Graph, HullId, Move, Moves, NodeId, Outcome, Request, Router, Traveller, World};
+use petgraph::algo::dijkstra;
+use petgraph::graph::DiGraph;
+
+use crate::support::Project;
+
+const NODES: u32 = 70;
+
+/// Walls, crates, pits, doors, a ladder, air nodes and overrides. `SETTINGS` is left to fill in.
+fn random_map(seed: u64) -> (String, Vec<String>) {
+    let mut random = Rng::with_seed(seed);
+    let mut slab = |sizes: [std::ops::Range<i32>; 3]| {
+        let ([x, y], [long, wide, tall]) = ([(); 2].map(|()| random.i32(0..1500)), sizes.map(|size| random.i32(size)));
+        format!("min: ({x}, {y}, 0), max: ({}, {}, {tall}), yaw: {}", x + long, y + wide, random.i32(0..180))
+    };
+    let mut geometry: Vec<String> = (0..10).map(|_| format!("Box({})", slab([150..600, 4..24, 200..256]))).collect();
+    geometry.extend((0..12).map(|_| format!("Box({})", slab([60..300, 60..200, 8..70]))));
+    let doors = (0..6)
+        .map(|i| format!(r#"Movable(name: "door{i}", shapes: [Box({})], cost: 90)"#, slab([300..900, 6..8, 99..100])));
+    let doors = doors.collect::<Vec<_>>().join(", ");
+    let tiles = (0..64).filter(|_| random.f32() > 0.08).map(|i| (i % 8 * 200, i / 8 * 200));
+    geometry.extend(tiles.map(|(x, y)| format!("Box(min: ({x}, {y}, -16), max: ({}, {}, 0))", x + 200, y + 200)));
+    geometry.push("Box(min: (1600, 0, -16), max: (1900, 600, 300))".to_owned());
+
+    let mut nodes: Vec<String> = (0..NODES - 5)
+        .map(|i| {
+            let (kind, z) = if i % 7 == 0 { ("Air", random.i32(100..400)) } else { ("Ground", 75) };
+            format!(r#"{kind}(name: "n{i}", at: ({}, {}, {z}))"#, random.i32(0..1600), random.i32(0..1600))
+        })
+        .collect();
+    nodes.extend([0, 100, 200, 300].map(|z| format!(r#"Climb(name: "rung{z}", at: (1600, 300, {z}), yaw: 0)"#)));
+    nodes.push(r#"Ground(name: "top", at: (1750, 300, 300))"#.to_owned());
+    let overrides = [
+        r#"Force(by: Teleport, one_way: true, gate: "portal","#,
+        "Force(by: Ride, cost: 40,",
+        "Forbid(",
+        r#"Switch(name: "lever","#,
+    ];
+    let links = overrides
+        .iter()
+        .skip(seed as usize % 3)
+        .map(|start| format!(r#"{start} from: "n{}", to: "n{}")"#, random.u32(..30), random.u32(30..60)));
+    let text = format!(
+        r#"Map(settings: (SETTINGS), geometry: [{}], movables: [{doors}], nodes: [NODES], links: [{}], hulls: [
+            Hull(name: "walker", width: 24, height: 60),
+            Hull(name: "athlete", width: 32, height: 72, moves: [Walk, Drop, Jump, Climb]),
+            Hull(name: "bird", width: 16, height: 16, moves: [Walk, Fly]),
+        ])"#,
+        geometry.join(", "),
+        links.collect::<Vec<_>>().join(", "),
+    );
+    (text, nodes)
+}
+
+fn compile((text, nodes): &(String, Vec<String>), settings: &str) -> Arc<Graph> {
+    let text = text.replace("SETTINGS", settings).replace("NODES", &nodes.join(",\n"));
+    Project::with(&[("map.ron", &text)]).level("map.ron").0.world().graph().clone()
+}
+
+/// Each gate open, locked or merely closed, and a traveller with some of its moves.
+fn random_state(graph: &Arc<Graph>, seed: u64) -> (World, Traveller) {
+    let (mut world, mut random) = (World::new(graph.clone()), Rng::with_seed(seed));
+    for gate in (0..graph.gates().len() as u32).map(GateId) {
+        world.set_open(gate, random.bool());
+        world.set_locked(gate, random.u8(..3) > 0);
+    }
+    let moves: Moves = Move::ALL.iter().copied().filter(|_| random.u8(..5) > 0).collect();
+    (world, Traveller::new(HullId(random.u32(..3))).moves(moves))
+}
+
+fn tolls(world: &World, gates: &[GateId]) -> Option<f32> {
+    let toll = |&gate: &GateId| {
+        if world.is_open(gate) {
+            Some(0.0)
+        } else {
+            (!world.is_locked(gate)).then_some(world.graph().gates()[gate.index()].cost)
+        }
+    };
+    gates.iter().map(toll).sum()
+}
+
+fn usable_links(world: &World, traveller: &Traveller) -> DiGraph<(), f32> {
+    let mut network = DiGraph::new();
+    (0..NODES + 2).for_each(|_| _ = network.add_node(()));
+    let links = world.graph().links(traveller.hull).filter(|link| traveller.moves.unwrap().contains(link.by));
+    network.extend_with_edges(
+        links.filter_map(|link| Some((link.from.0, link.to.0, link.cost + tolls(world, link.gates)?))),
+    );
+    network
+}
+
+fn cheapest(network: &DiGraph<(), f32>, from: u32, to: u32) -> Option<f32> {
+    dijkstra(network, from.into(), None, |edge| *edge.weight()).get(&petgraph::graph::NodeIndex::from(to)).copied()
+}
+
+#[track_caller]
+fn assert_costs(outcome: &Outcome, expected: Option<f32>, request: &Request) {
+    let found = outcome.route().map(|route| route.cost);
+    let close = found
+        .zip(expected)
+        .map_or(found == expected, |(found, expected)| (found - expected).abs() <= 0.02 + expected * 1e-4);
+    assert!(close, "{found:?} where Dijkstra gives {expected:?} for {request:?}");
+}
+
+#[test]
+fn routes_between_nodes_cost_what_dijkstra_finds() {
+    let (mut router, mut arrived, mut refused) = (Router::new(), 0, 0);
+    for seed in 0..12 {
+        let (graph, mut random) = (compile(&random_map(seed), ""), Rng::with_seed(seed));
+        for state in 0..12 {
+            let (world, traveller) = random_state(&graph, seed * 100 + state);
+            let network = usable_links(&world, &traveller);
+            let usable: Vec<NodeId> =
+                graph.node_ids().filter(|&node| graph.rest(node, traveller.hull).is_some()).collect();
+            for _ in 0..40 {
+                let [from, to] = [(); 2].map(|()| *random.choice(&usable).unwrap());
+                let request = Request::new(from, to).by(traveller.clone()).smooth(false);
+                let (plain, expected) = (router.route(&world, &request).unwrap(), cheapest(&network, from.0, to.0));
+                assert_costs(&plain, expected, &request);
+                let smoothed = router.route(&world, &request.smooth(true)).unwrap().route().map(|route| route.cost);
+                assert!(
+                    smoothed.is_some() == expected.is_some() && smoothed <= expected.map(|cost| cost * 1.001 + 0.02)
+                );
+                *if expected.is_some() { &mut arrived } else { &mut refused } += 1;
+            }
+        }
+    }
+    assert!(arrived > 1500 && refused > 1000, "{arrived} arrived, {refused} refused");
+}
+
+#[test]
+fn routes_between_positions_are_the_cheapest_over_every_join() {
+    let (mut router, mut arrived) = (Router::new(), 0);
+    for seed in 20..30 {
+        let (graph, mut random) = (compile(&random_map(seed), "local_limit: 0"), Rng::with_seed(seed));
+        for state in 0..40 {
+            let world = random_state(&graph, seed * 100 + state).0;
+            let traveller = Traveller::default().moves([Move::Walk, Move::Teleport, Move::Ride]);
+            let mut place =
+                || router.settle(&world, &traveller, [random.f32() * 1600.0, random.f32() * 1600.0, 75.0]).unwrap();
+            let (Ok(start), Ok(goal)) = (place(), place()) else { continue };
+            let mut network = usable_links(&world, &traveller);
+            for (id, node) in
+                graph.node_ids().zip(graph.nodes()).filter(|(_, node)| node.kind == nodegraph::NodeKind::Ground)
+            {
+                let Some(rest) = graph.rest(id, traveller.hull) else { continue };
+                let distance = |a: [f32; 3], b: [f32; 3]| glam::Vec3::from(a).distance(b.into());
+                for (end, from, to, ids) in [(start, start, rest, (NODES, id.0)), (goal, rest, goal, (id.0, NODES + 1))]
+                {
+                    let probe = router.probe(&world, &traveller, Move::Walk, from, to).unwrap();
+                    if probe.refusal.is_none() && distance(end, rest).min(distance(end, node.at)) <= 720.0 {
+                        network.extend_with_edges([(
+                            ids.0,
+                            ids.1,
+                            distance(from, to) + tolls(&world, &probe.gates).unwrap(),
+                        )]);
+                    }
+                }
+            }
+            let (request, expected) =
+                (Request::new(start, goal).by(traveller).smooth(false), cheapest(&network, NODES, NODES + 1));
+            assert_costs(&router.route(&world, &request).unwrap(), expected, &request);
+            arrived += usize::from(expected.is_some());
+        }
+    }
+    assert!(arrived > 80, "only {arrived} arrived");
+}
+
+#[test]
+fn pruning_changes_no_reach_and_no_cost_by_over_five_percent() {
+    for seed in 40..52 {
+        let map = random_map(seed);
+        let (pruned, whole) = (compile(&map, ""), compile(&map, "prune: false"));
+        assert!(
+            pruned.link_count() * 10 < whole.link_count() * 9,
+            "{} of {} kept",
+            pruned.link_count(),
+            whole.link_count()
+        );
+        for state in 0..20 {
+            let [sparse, dense] = [&pruned, &whole].map(|graph| {
+                let (world, traveller) = random_state(graph, seed * 100 + state);
+                usable_links(&world, &traveller)
+            });
+            for from in 0..NODES {
+                let [near, best] =
+                    [&sparse, &dense].map(|network| dijkstra(network, from.into(), None, |edge| *edge.weight()));
+                assert_eq!(near.len(), best.len(), "seed {seed}, state {state}, from {from}");
+                assert!(
+                    best.iter().all(|(node, cost)| (*cost..=cost * 1.05 + 0.01).contains(&near[node])),
+                    "seed {seed}, state {state}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_order_of_the_nodes_changes_no_link() {
+    let named_links = |graph: &Graph| {
+        let links = graph.hull_ids().flat_map(|hull| graph.links(hull).map(move |link| (hull, link)));
+        let mut named: Vec<_> =
+            links.map(|(hull, link)| (hull, graph.node_label(link.from), graph.node_label(link.to), link.by)).collect();
+        named.sort();
+        named
+    };
+    for seed in 60..66 {
+        let mut map = random_map(seed);
+        let before = named_links(&compile(&map, ""));
+        Rng::with_seed(seed).shuffle(&mut map.1);
+        assert_eq!(before, named_links(&compile(&map, "")));
+    }
+}
+
+#[test]
+fn the_bytes_are_the_same_for_any_number_of_threads() {
+    let (text, nodes) = random_map(70);
+    let project = Project::with(&[("map.ron", &text.replace("SETTINGS", "").replace("NODES", &nodes.join(",\n")))]);
+    let build = |threads: u8| {
+        assert_eq!(project.run(&format!("compile map.ron --force --threads {threads}")).status, 0);
+        project.read("graphs/map.graph")
+    };
+    assert!([2, 3, 8].into_iter().all(|threads| build(threads) == build(1)));
+}
+
+#[test]
+fn blocked_by_names_the_fewest_gates_that_give_a_route() {
+    let (mut router, mut several) = (Router::new(), 0);
+    for seed in 80..90 {
+        let (graph, mut random) = (compile(&random_map(seed), ""), Rng::with_seed(seed));
+        let count = graph.gates().len() as u32;
+        let with_open = |bits: u32| {
+            let mut world = World::new(graph.clone());
+            (0..count).for_each(|gate| world.set_open(GateId(gate), bits >> gate & 1 == 1));
+            world
+        };
+        for _ in 0..40 {
+            let request = Request::new(NodeId(random.u32(..NODES)), NodeId(random.u32(..NODES)));
+            let Some(diagnosis) = router.diagnose(&with_open(0), &request).unwrap() else { continue };
+            let mut arrives = |bits: u32| router.reachable(&with_open(bits), &request).unwrap();
+            let fewest = (0..1 << count).filter(|&bits| arrives(bits)).map(u32::count_ones).min();
+            assert_eq!(diagnosis.blocked_by.len() as u32, fewest.unwrap_or(0), "{request:?}");
+            assert_eq!(arrives(diagnosis.blocked_by.iter().map(|gate| 1 << gate.0).sum()), fewest.is_some());
+            several += usize::from(fewest > Some(1));
+        }
+    }
+    assert!(several > 3, "only {several} needed more than one gate");
+}

@@ -1,0 +1,58 @@
+//! The stream of JSON requests.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{Level, Project, assert_json};
+
+#[test]
+fn a_bad_request_gets_an_error_and_the_stream_goes_on() {
+    let cases: [(&[u8], &str); 12] = [
+        (b"{", "syntax"),
+        (b"\xff\xfe", "syntax"),
+        (b"7", "bad-request"),
+        (br#"{"op": "dance"}"#, "bad-request"),
+        (br#"{"op": "route", "from": 0, "to": 1, "smoth": false}"#, "bad-request"),
+        (br#"{"op": "route", "from": 0, "to": [1, 2]}"#, "bad-request"),
+        (br#"{"op": "route", "from": 0, "to": [1, 2, 1e30]}"#, "bad-value"),
+        (br#"{"op": "route", "from": 0, "to": 4000}"#, "unknown-node"),
+        (br#"{"op": "route", "from": 0, "to": 1, "hull": "ogre"}"#, "unknown-hull"),
+        (br#"{"op": "probe", "from": 0, "to": 1, "move": "teleport"}"#, "bad-value"),
+        (br#"{"op": "set", "gate": "shutter"}"#, "bad-value"),
+        (br#"{"op": "set", "gate": "window", "open": true}"#, "unknown-gate"),
+    ];
+    let mut input: Vec<u8> = cases.iter().flat_map(|(line, _)| [line, &b"\r\n\n"[..]].concat()).collect();
+    input.extend(br#"{"op": "reachable", "from": "spawn", "to": "vent"}"#);
+    let run = Project::samples().feed("query maps/depot.ron", input);
+    let answers: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let expected = cases.iter().map(|(_, code)| json!({"error": {"code": code}})).chain([json!({"reachable": true})]);
+    assert_json(&answers.into(), expected.collect());
+    assert_eq!(run.status, 0);
+}
+
+#[test]
+fn each_answer_comes_before_the_next_request_is_sent() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_nodegraph"));
+    let mut child =
+        command.args(["query", "graphs/depot.graph"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut requests, mut answers) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    writeln!(requests, r#"{{"op": "set", "gate": "shutter", "open": false}}"#).unwrap();
+    assert_eq!(answers.next().unwrap().unwrap(), r#"{"ok":true}"#);
+    writeln!(requests, r#"{{"op": "reachable", "from": "spawn", "to": "vent"}}"#).unwrap();
+    assert_eq!(answers.next().unwrap().unwrap(), r#"{"reachable":false}"#);
+    drop(requests);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn nearest_passes_over_nodes_that_cannot_be_reached() {
+    let mut level = Level::new(
+        r#"Map(geometry: [FLOOR, Box(min: (20, -99, 0), max: (28, 99, 40))],
+        nodes: [Ground(name: "behind", at: (50, 0, 0)), Ground(name: "open", at: (-200, 0, 30))])"#,
+    );
+    level.expect(json!({"op": "nearest", "from": [0, 0, 0]}), json!({"id": 1, "node": "open", "at": [-200, 0, 0]}));
+    level.expect(json!({"op": "nearest", "from": [3000, 0, 0]}), json!({"id": null, "node": null, "at": null}));
+}

@@ -1,0 +1,167 @@
+//! A scratch project, and short ways to ask things of it.
+
+use std::path::{Path, PathBuf};
+
+use nodegraph::query::Session;
+use nodegraph::{Compiler, Graph, Report, World};
+use serde_json::{Value, json};
+
+pub const FLOOR: &str = r#"Box(min: (-4000, -4000, -16), max: (4000, 4000, 0), name: "floor")"#;
+
+pub struct Project(tempfile::TempDir);
+
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Project {
+    /// `FLOOR` in a file's text stands for a large flat floor.
+    pub fn with(files: &[(&str, &str)]) -> Project {
+        let project = Project(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| project.write(name, text.replace("FLOOR", FLOOR)));
+        project
+    }
+
+    /// A copy of the sample levels, without their graphs.
+    pub fn samples() -> Project {
+        let project = Project::with(&[]);
+        for name in ["depot.ron", "ruins.ron", "hills.obj", "outpost.vmf", "instances/hut.vmf"] {
+            project.write(&format!("maps/{name}"), std::fs::read(Path::new("maps").join(name)).unwrap());
+        }
+        project
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = String::from_utf8(self.read(name)).unwrap();
+        assert!(text.contains(old), "{name} has no {old}");
+        self.write(name, text.replacen(old, new, 1));
+    }
+
+    pub fn check(&self, name: &str) -> Report {
+        Compiler::new(self.path(name)).check()
+    }
+
+    pub fn level(&self, name: &str) -> Level {
+        let report = self.check(name);
+        let graph = report.graph.unwrap_or_else(|| panic!("{:#?}", report.diagnostics));
+        // Through the file format, so that every test covers that too.
+        Level(Session::new(World::new(Graph::from_bytes(&graph.to_bytes()).unwrap())))
+    }
+
+    pub fn run(&self, line: &str) -> Run {
+        self.feed(line, "")
+    }
+
+    pub fn feed(&self, line: &str, input: impl Into<Vec<u8>>) -> Run {
+        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_nodegraph"));
+        let output =
+            command.args(line.split_whitespace()).current_dir(self.0.path()).write_stdin(input).output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Run { status: output.status.code().unwrap(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+/// The code and the line of each diagnostic.
+pub fn findings(report: &Report) -> Vec<(String, u32)> {
+    report.diagnostics.iter().map(|found| (found.code.to_string(), found.line.unwrap_or(0))).collect()
+}
+
+#[track_caller]
+pub fn assert_findings(report: &Report, expected: &[(&str, u32)]) {
+    let expected: Vec<_> = expected.iter().map(|&(code, line)| (code.to_owned(), line)).collect();
+    assert_eq!(findings(report), expected, "{:#?}", report.diagnostics);
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in:\n{text}");
+}
+
+/// An expected object names only the fields that matter, and numbers may differ by a twentieth.
+fn matches(expected: &Value, actual: &Value) -> bool {
+    match (expected, actual) {
+        (Value::Object(fields), Value::Object(found)) => {
+            fields.iter().all(|(key, value)| found.get(key).is_some_and(|actual| matches(value, actual)))
+        }
+        (Value::Array(items), Value::Array(found)) => {
+            items.len() == found.len() && items.iter().zip(found).all(|(item, actual)| matches(item, actual))
+        }
+        (Value::Number(number), Value::Number(found)) => {
+            (number.as_f64().unwrap() - found.as_f64().unwrap()).abs() <= 0.05
+        }
+        _ => expected == actual,
+    }
+}
+
+#[track_caller]
+pub fn assert_json(actual: &Value, expected: Value) {
+    assert!(matches(&expected, actual), "expected {expected}\n     got {actual}");
+}
+
+pub struct Level(pub Session);
+
+impl Level {
+    pub fn new(map: &str) -> Level {
+        Project::with(&[("map.ron", map)]).level("map.ron")
+    }
+
+    pub fn graph(&self) -> &Graph {
+        self.0.world().graph()
+    }
+
+    /// A route's answer gains `moves`: those of its legs, with repeats merged.
+    pub fn ask(&mut self, request: Value) -> Value {
+        let mut answer: Value = serde_json::from_str(&self.0.answer(request.to_string())).unwrap();
+        if let Some(legs) = answer["legs"].as_array() {
+            let mut moves: Vec<Value> = legs.iter().map(|leg| leg["move"].clone()).collect();
+            moves.dedup();
+            answer["moves"] = moves.into();
+        }
+        answer
+    }
+
+    #[track_caller]
+    pub fn expect(&mut self, request: Value, expected: Value) {
+        assert_json(&self.ask(request), expected);
+    }
+
+    /// `request` needs no `op`.
+    #[track_caller]
+    pub fn route(&mut self, mut request: Value, expected: Value) {
+        request["op"] = "route".into();
+        self.expect(request, expected);
+    }
+
+    #[track_caller]
+    pub fn probe(&mut self, mut request: Value, expected: Value) {
+        request["op"] = "probe".into();
+        self.expect(request, expected);
+    }
+
+    #[track_caller]
+    pub fn set_open(&mut self, gate: &str, open: bool) {
+        self.expect(json!({"op": "set", "gate": gate, "open": open}), json!({"ok": true}));
+    }
+
+    /// Each of a hull's links, as `from move to`.
+    pub fn links(&self, hull: &str) -> Vec<String> {
+        let graph = self.graph();
+        let links = graph.links(graph.hull_named(hull).unwrap());
+        links.map(|link| format!("{} {} {}", graph.node_label(link.from), link.by, graph.node_label(link.to))).collect()
+    }
+}

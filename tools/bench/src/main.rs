@@ -1,0 +1,46 @@
+//! Benchmarks. Each prints a Markdown table; `docs/performance.md` holds the current ones.
+
+mod compile;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+
+#[derive(Parser)]
+enum Benchmark {
+    /// The walk probe against stepping with parry3d's own shape casts
+    Walk { maps: Vec<PathBuf> },
+    /// Reading and compiling each map, for all its hulls
+    Compile { maps: Vec<PathBuf> },
+}
+
+fn main() -> Result<(), String> {
+    match Benchmark::parse() {
+        Benchmark::Walk { maps } => walk::run(&maps),
+        Benchmark::Compile { maps } => compile::run(&maps),
+    }
+}
+
+fn compiled(map: &Path) -> Result<nodegraph::Graph, String> {
+    let report = nodegraph::Compiler::new(map).check();
+    report.graph.ok_or_else(|| report.diagnostics[0].to_string())
+}
+
+fn name(map: &Path) -> String {
+    map.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The median time of each contender. They take turns, so a busy machine slows them alike.
+fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut(); N]) -> [Duration; N] {
+    let mut times = [(); N].map(|()| Vec::new());
+    for _ in 0..rounds {
+        for (contender, own) in contenders.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            contender();
+            own.push(start.elapsed());
+        }
+    }
+    times.map(|mut own| *own.select_nth_unstable(rounds / 2).1)
+}
