@@ -19,7 +19,7 @@ pub enum Severity {
 
 /// What a diagnostic is about. `docs/diagnostics.md` explains each.
 // Graph files hold these by index: add new ones at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
 #[non_exhaustive]
@@ -40,6 +40,16 @@ pub enum Code {
     GateConflict,
     BadShape,
     MissingCollision,
+    UnknownGate,
+    ExpectationFailed,
+    Island,
+    Trap,
+    Bottleneck,
+    TightLink,
+    SwitchBypass,
+    NeedlessNodes,
+    UnusedIntent,
+    NodeOnMovable,
 }
 
 impl fmt::Display for Code {
@@ -89,6 +99,10 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     /// Where in the level it is, in the map's frame.
     pub at: Option<[f32; 3]>,
+    /// The ids of the nodes that it is about. The first is the one nearest to `at`, where that matters.
+    pub nodes: Vec<u32>,
+    /// The names of the hulls that it holds for; empty if it is not about particular hulls.
+    pub hulls: Vec<String>,
 }
 
 impl Diagnostic {
@@ -103,11 +117,25 @@ impl Diagnostic {
             width: span.width,
             hint: None,
             at: None,
+            nodes: Vec::new(),
+            hulls: Vec::new(),
         }
     }
 
     pub(crate) fn warning(code: Code, span: &Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, span, message) }
+    }
+
+    pub(crate) fn note(code: Code, span: &Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Note, ..Diagnostic::error(code, span, message) }
+    }
+
+    pub(crate) fn about(self, nodes: impl IntoIterator<Item = impl Into<u32>>) -> Diagnostic {
+        Diagnostic { nodes: nodes.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    pub(crate) fn for_hulls(self, hulls: impl IntoIterator<Item = impl ToString>) -> Diagnostic {
+        Diagnostic { hulls: hulls.into_iter().map(|name| name.to_string()).collect(), ..self }
     }
 
     pub(crate) fn with_hint(self, hint: impl Into<Option<String>>) -> Diagnostic {

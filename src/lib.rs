@@ -1,7 +1,7 @@
 //! A compiler and router for hand-placed waypoint graphs.
 //!
 //! ```text
-//! files -> MapFile -> Map -> settle -> link and prune -> Graph -> graph file
+//! files -> MapFile -> Map -> settle -> link and prune -> audit -> Graph -> graph file
 //! Graph + World + Request -> Router -> Outcome
 //! ```
 //!
@@ -62,10 +62,16 @@ mod map;
 mod compile;
 
 #[cfg(feature = "compile")]
+pub mod audit;
+
+#[cfg(feature = "compile")]
 mod build;
 
 #[cfg(feature = "compile")]
 pub mod export;
+
+#[cfg(feature = "watch")]
+pub mod serve;
 
 #[cfg(feature = "compile")]
 pub use build::{Compiler, Report, Staleness, Status, graph_path, is_map, write_atomically};

@@ -23,7 +23,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// "a", "a and b", "a, b and c"; past `most` items, "a, b and 7 more".
-pub(crate) fn list(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
+pub fn list(items: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     if items.len() > most {
         let more = items.len() - (most - 1);

@@ -2,16 +2,19 @@
 
 mod cache;
 mod report;
+#[cfg(feature = "watch")]
+mod watch;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use cache::{Staleness, graph_path, write_atomically};
 pub use report::{Report, Status};
 
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
-use crate::graph::Graph;
-use crate::import::{Inputs, MapFormat};
-use crate::{compile, map};
+use crate::graph::{Graph, Input};
+use crate::import::{Inputs, MapFormat, ignoring_case};
+use crate::{audit, compile, map};
 
 /// Whether the path's extension is that of a map, rather than of a graph file.
 pub fn is_map(path: impl AsRef<Path>) -> bool {
@@ -29,6 +32,7 @@ pub struct Compiler<'a> {
     output: PathBuf,
     force: bool,
     strict: bool,
+    scope: audit::Scope,
     progress: &'a (dyn Fn(f32) + Sync),
 }
 
@@ -36,7 +40,14 @@ impl<'a> Compiler<'a> {
     /// For the map at this path, with its graph file where [`graph_path`] puts it.
     pub fn new(map: impl Into<PathBuf>) -> Compiler<'a> {
         let map = map.into();
-        Compiler { output: graph_path(&map), map, force: false, strict: false, progress: &|_| {} }
+        Compiler {
+            output: graph_path(&map),
+            map,
+            force: false,
+            strict: false,
+            scope: audit::Scope::default(),
+            progress: &|_| {},
+        }
     }
 
     /// Puts the graph file elsewhere.
@@ -54,6 +65,16 @@ impl<'a> Compiler<'a> {
         Compiler { strict, ..self }
     }
 
+    /// Looks for islands and traps for every one of a game's preset hulls, not only the first.
+    pub fn all_hulls(self, all_hulls: bool) -> Compiler<'a> {
+        Compiler { scope: audit::Scope { all_hulls, ..self.scope }, ..self }
+    }
+
+    /// Adds notes: advice on what works, but might not for long.
+    pub fn notes(self, notes: bool) -> Compiler<'a> {
+        Compiler { scope: audit::Scope { notes, ..self.scope }, ..self }
+    }
+
     /// Reports the share of the linking that is done, from 0 to 1, from any thread.
     pub fn progress(self, progress: &'a (dyn Fn(f32) + Sync)) -> Compiler<'a> {
         Compiler { progress, ..self }
@@ -66,11 +87,11 @@ impl<'a> Compiler<'a> {
 
     /// Compiles in memory, and neither reads nor writes a graph file.
     pub fn check(&self) -> Report {
-        self.finish(self.build())
+        self.finish(self.build(Status::Checked))
     }
 
     /// For a game that loads a map: like [`compile`](Compiler::compile), but only a map that gives no graph fails.
-    /// If the file cannot be written, that is a warning, and the graph is used from memory.
+    /// A failed expectation or a file that cannot be written is a warning, and the graph is used from memory.
     pub fn open(&self) -> Report {
         let mut report = self.cached_or_built();
         if report.graph.is_some() && report.status == Status::Failed {
@@ -95,16 +116,16 @@ impl<'a> Compiler<'a> {
             cache::fresh_graph(&self.output, self.folder(), &self.name())
         };
         let staleness = match cached {
+            // The file holds only the usual findings, so that its bytes depend on the map alone.
+            Ok(_) if self.scope != audit::Scope::default() => return self.build(Status::Fresh),
             Ok(graph) => {
-                let provenance = graph.provenance.iter();
-                let diagnostics = provenance.clone().flat_map(|known| known.warnings.clone()).collect();
-                let inputs =
-                    provenance.flat_map(|known| &known.inputs).map(|input| self.folder().join(&input.path)).collect();
+                let inputs = graph.provenance.iter().flat_map(|known| known.inputs.clone()).collect();
+                let diagnostics = graph.warnings().to_vec();
                 return self.report(Status::Fresh, Some(graph), diagnostics, inputs);
             }
             Err(staleness) => staleness,
         };
-        let mut report = Report { staleness: Some(staleness), ..self.build() };
+        let mut report = Report { staleness: Some(staleness), ..self.build(Status::Checked) };
         if let (Status::Checked, Some(graph)) = (report.status, &report.graph) {
             report.status = match write_atomically(&self.output, &graph.to_bytes(), &report.inputs) {
                 Ok(()) => Status::Built,
@@ -122,35 +143,29 @@ impl<'a> Compiler<'a> {
         report
     }
 
-    fn build(&self) -> Report {
-        let (mut inputs, mut diagnostics) = (Inputs::new(self.folder()), Vec::new());
-        let map = map::load(&self.name(), &mut inputs, &mut diagnostics);
-        let mut graph = map.map(|map| compile::compile(map, inputs.record.clone(), self.progress, &mut diagnostics).0);
-
-        let file_order = |found: &Diagnostic| inputs.record.iter().position(|input| input.path == found.file);
-        diagnostics.sort_by_cached_key(|found| {
-            (found.severity, file_order(found), found.line, found.column, found.message.clone())
-        });
-        // A file that is imported twice repeats its faults.
-        diagnostics.dedup();
-        if let Some(provenance) = graph.as_mut().and_then(|graph| graph.provenance.as_mut()) {
-            provenance.warnings =
-                diagnostics.iter().filter(|found| found.severity == Severity::Warning).cloned().collect();
+    fn build(&self, success: Status) -> Report {
+        let (mut inputs, mut found) = (Inputs::new(self.folder()), Vec::new());
+        let Some(map) = map::load(&self.name(), &mut inputs, &mut found) else {
+            return self.report(Status::Failed, None, in_order(found, &inputs.record), inputs.record);
+        };
+        let (graph, notes) = compile::compile(map, inputs.record.clone(), self.progress, &mut found);
+        let graph = Arc::new(graph);
+        let audited = |scope| in_order(audit::audit(&graph, &notes, scope, found.clone()), &inputs.record);
+        let usual = audited(audit::Scope::default());
+        let asked = if self.scope == audit::Scope::default() { usual.clone() } else { audited(self.scope) };
+        let mut graph = Arc::into_inner(graph).expect("the audit keeps no world");
+        if let Some(provenance) = &mut graph.provenance {
+            provenance.warnings = usual.into_iter().filter(|found| found.severity == Severity::Warning).collect();
         }
-        let paths = inputs.record.iter().map(|input| self.folder().join(&input.path)).collect();
-        self.report(Status::Checked, graph, diagnostics, paths)
+        self.report(success, Some(graph), asked, inputs.record)
     }
 
-    fn report(
-        &self,
-        status: Status,
-        graph: Option<Graph>,
-        diagnostics: Vec<Diagnostic>,
-        inputs: Vec<PathBuf>,
-    ) -> Report {
+    fn report(&self, status: Status, graph: Option<Graph>, diagnostics: Vec<Diagnostic>, read: Vec<Input>) -> Report {
         let tolerated = if self.strict { Severity::Note } else { Severity::Warning };
         let status = if diagnostics.iter().any(|found| found.severity < tolerated) { Status::Failed } else { status };
-        Report { status, graph, graph_path: self.output.clone(), staleness: None, diagnostics, inputs }
+        let (inputs, hashes) =
+            read.into_iter().map(|input| (ignoring_case(&self.folder().join(input.path)), input.hash)).unzip();
+        Report { status, graph, graph_path: self.output.clone(), staleness: None, diagnostics, inputs, hashes }
     }
 
     /// Makes the diagnostics' paths relative to where the caller is, as the map's was.
@@ -160,4 +175,14 @@ impl<'a> Compiler<'a> {
         }
         report
     }
+}
+
+fn in_order(mut diagnostics: Vec<Diagnostic>, inputs: &[Input]) -> Vec<Diagnostic> {
+    let file_order = |found: &Diagnostic| inputs.iter().position(|input| input.path == found.file);
+    diagnostics.sort_by_cached_key(|found| {
+        (found.severity, file_order(found), found.line, found.column, found.message.clone())
+    });
+    // A file that is imported twice repeats its faults.
+    diagnostics.dedup();
+    diagnostics
 }

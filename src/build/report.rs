@@ -39,6 +39,9 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// Every file that was read or looked for.
     pub inputs: Vec<PathBuf>,
+    /// What each of those held.
+    #[cfg_attr(not(feature = "watch"), allow(dead_code))]
+    pub(super) hashes: Vec<Option<[u8; 32]>>,
 }
 
 impl Report {

@@ -1,12 +1,12 @@
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use nodegraph::{Code, Compiler, Report, Severity, Staleness, Status};
+use nodegraph::{Compiler, Report};
 
+use super::findings::{FindingArgs, print};
 use super::{Abort, Exit, report};
 
 /// Build the graph file of each map, if it is stale
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Args {
     /// A .ron or Hammer .vmf map
     #[arg(required = true, value_name = "MAP")]
@@ -17,15 +17,14 @@ pub struct Args {
     /// Rebuild even if nothing changed
     #[arg(long)]
     force: bool,
-    /// Fail on a warning
+    /// Keep running, and rebuild whenever an input is saved
     #[arg(long)]
-    strict: bool,
+    watch: bool,
     /// How many threads to use [default: one per core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Print one line of JSON for each map
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    findings: FindingArgs,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
@@ -41,47 +40,29 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads.unwrap_or(0).into());
     threads.build_global().map_err(|error| Abort::Because(format!("cannot start the threads: {error}")))?;
 
-    let mut exit = Exit::Done;
-    for (map, output) in args.maps.iter().zip(outputs) {
-        let built = report::with_progress(&map.to_string_lossy(), |progress| {
-            Compiler::new(map).output(output).force(args.force).strict(args.strict).progress(progress).compile()
-        });
-        exit = exit.max(print(map, &built, args.json)?);
+    let mut jobs = args.maps.iter().zip(&outputs);
+    if !args.watch {
+        return jobs.try_fold(Exit::Done, |exit, (map, output)| Ok(exit.max(build(map, output, args)?.0)));
     }
-    Ok(exit)
+    // The first watcher to fail ends the command, so they are not joined.
+    let (failures, first_failure) = std::sync::mpsc::channel();
+    for (map, output) in jobs {
+        let (map, output, args, failures) = (map.clone(), output.clone(), args.clone(), failures.clone());
+        std::thread::spawn(move || failures.send(watch(&map, &output, &args)));
+    }
+    drop(failures);
+    first_failure.recv().unwrap_or(Ok(Exit::BadInput))
 }
 
-pub fn print(map: &Path, built: &Report, json: bool) -> io::Result<Exit> {
-    if json {
-        writeln!(io::stdout(), "{}", built.to_json())?;
-    } else {
-        report::diagnostics(&built.diagnostics);
-        writeln!(io::stdout(), "{}", summary(map, built))?;
-    }
-    let unwritable = built.diagnostics.iter().any(|found| found.code == Code::CannotWrite);
-    Ok(match built.status {
-        Status::Failed if built.graph.is_none() || unwritable => Exit::BadInput,
-        Status::Failed => Exit::No,
-        _ => Exit::Done,
-    })
+fn build(map: &Path, output: &Path, args: &Args) -> Result<(Exit, Report), Abort> {
+    let built = report::with_progress(&map.to_string_lossy(), |progress| {
+        args.findings.apply(Compiler::new(map)).output(output).force(args.force).progress(progress).compile()
+    });
+    Ok((print(map, &built, args.findings.json)?, built))
 }
 
-fn summary(map: &Path, built: &Report) -> String {
-    let tally = |severity| built.diagnostics.iter().filter(|found| found.severity == severity).count();
-    let sizes = built
-        .graph
-        .iter()
-        .flat_map(|graph| [(graph.nodes().len(), "node"), (graph.link_count(), "link"), (graph.hulls().len(), "hull")]);
-    let findings =
-        [(tally(Severity::Error), "error"), (tally(Severity::Warning), "warning"), (tally(Severity::Note), "note")];
-    let counts = sizes.chain(findings.into_iter().filter(|&(number, _)| number > 0));
-    let counts = counts.map(|(number, noun)| nodegraph::wording::count(number, noun)).collect::<Vec<_>>().join(", ");
-    let (map, graph) = (map.display(), built.graph_path.display());
-    match (built.status, &built.staleness) {
-        (Status::Built, None | Some(Staleness::Missing | Staleness::Forced)) => format!("built {graph}: {counts}"),
-        (Status::Built, Some(why)) => format!("built {graph} ({why}): {counts}"),
-        (Status::Fresh, _) => format!("fresh {graph}: {counts}"),
-        (Status::Failed, _) => format!("failed {map}: {counts}"),
-        _ => format!("checked {map}: {counts}"),
+fn watch(map: &Path, output: &Path, args: &Args) -> Result<Exit, Abort> {
+    loop {
+        build(map, output, args)?.1.wait_for_change()?;
     }
 }

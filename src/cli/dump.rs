@@ -2,8 +2,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use nodegraph::Router;
 use nodegraph::export::{Dump, Format};
+use nodegraph::{Diagnostic, Router};
 
 use super::trip::TripArgs;
 use super::{Abort, Exit, level, report};
@@ -25,6 +25,9 @@ pub struct Args {
     /// The goal of that route
     #[arg(long, value_name = "PLACE", allow_hyphen_values = true, requires = "from")]
     to: Option<String>,
+    /// Show only this finding: its number in the text dump, or a code such as `island`
+    #[arg(long, value_name = "N|CODE", conflicts_with = "from")]
+    finding: Option<String>,
     #[command(flatten)]
     trip: TripArgs,
 }
@@ -32,11 +35,13 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let by_extension = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
     let format = args.format.or_else(by_extension).unwrap_or(Format::Text);
-    if args.from.is_some() && format != Format::Svg {
-        return Err(Abort::Because("only a picture can show a route: add --format svg".to_owned()));
+    if args.from.is_some() && matches!(format, Format::Text | Format::Json | Format::Dot) {
+        return Err(Abort::Because(
+            "only a picture can show a route: use the format svg, html, gltf, glb or pointfile".to_owned(),
+        ));
     }
     let level = level::open(&args.level)?;
-    let world = args.trip.world(level.graph)?;
+    let world = args.trip.world(level.graph.clone())?;
     let (graph, mut router, mut exit) = (world.graph(), Router::new(), Exit::Done);
 
     let request =
@@ -46,14 +51,36 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         report::say(&format!("no route: {}", diagnosis.message));
         exit = Exit::No;
     }
-    let bytes = Dump::new(graph)
-        .hull(args.trip.hull(graph)?)
-        .route(outcome.as_ref().and_then(|found| found.route()))
-        .render(format);
+    let (route, findings) =
+        (outcome.as_ref().and_then(|found| found.route()), chosen(&level.findings, args.finding.as_deref())?);
+    if format == Format::Pointfile && route.is_none() {
+        if exit == Exit::No {
+            return Ok(exit);
+        }
+        if findings.iter().all(|finding| finding.at.is_none()) {
+            return Err(Abort::Because("a pointfile needs a finding with a place, or --from and --to".to_owned()));
+        }
+    }
+    let bytes = Dump::new(graph).hull(args.trip.hull(graph)?).route(route).findings(&findings).render(format);
     match &args.output {
-        Some(path) => nodegraph::write_atomically(path, &bytes, &level.inputs)
-            .map_err(|error| Abort::Because(format!("cannot write {}: {error}", path.display())))?,
+        Some(path) => level.write(path, &bytes)?,
         None => io::stdout().write_all(&bytes)?,
     }
     Ok(exit)
+}
+
+fn chosen(all: &[Diagnostic], which: Option<&str>) -> Result<Vec<Diagnostic>, Abort> {
+    let Some(which) = which else { return Ok(all.to_vec()) };
+    let matching = all
+        .iter()
+        .zip(1..)
+        .filter(|(finding, number)| [finding.code.to_string(), format!("{number}")].iter().any(|key| key == which));
+    let found: Vec<Diagnostic> = matching.map(|(finding, _)| finding.clone()).collect();
+    if found.is_empty() {
+        return Err(Abort::Because(format!(
+            "no finding matches {which:?}; the level has {}",
+            nodegraph::wording::count(all.len(), "finding")
+        )));
+    }
+    Ok(found)
 }

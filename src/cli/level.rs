@@ -1,15 +1,25 @@
 //! The `LEVEL` argument: a map, compiled first if it is stale, or a graph file.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use nodegraph::{Compiler, Graph, LoadError, Status};
+use nodegraph::{Compiler, Diagnostic, Graph, LoadError, Status};
 
 use super::{Abort, report};
 
 pub struct Level {
-    pub graph: Graph,
+    pub graph: Arc<Graph>,
+    pub graph_path: PathBuf,
+    pub findings: Vec<Diagnostic>,
     /// The files that no output may replace.
-    pub inputs: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
+}
+
+impl Level {
+    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), Abort> {
+        nodegraph::write_atomically(path, bytes, &self.inputs)
+            .map_err(|error| Abort::Because(format!("cannot write {}: {error}", path.display())))
+    }
 }
 
 pub fn open(path: &Path) -> Result<Level, Abort> {
@@ -22,7 +32,8 @@ pub fn open(path: &Path) -> Result<Level, Abort> {
             };
             Abort::Because(format!("{}: {error}{advice}", path.display()))
         })?;
-        return Ok(Level { graph, inputs: vec![path.to_owned()] });
+        let findings = graph.warnings().to_vec();
+        return Ok(Level { graph: graph.into(), graph_path: path.to_owned(), findings, inputs: vec![path.to_owned()] });
     }
     let built =
         report::with_progress(&path.to_string_lossy(), |progress| Compiler::new(path).progress(progress).open());
@@ -30,5 +41,6 @@ pub fn open(path: &Path) -> Result<Level, Abort> {
     if built.status != Status::Fresh {
         report::diagnostics(&built.diagnostics);
     }
-    Ok(Level { graph: built.graph.ok_or(Abort::Reported)?, inputs: built.inputs })
+    let graph = built.graph.ok_or(Abort::Reported)?.into();
+    Ok(Level { graph, graph_path: built.graph_path, findings: built.diagnostics, inputs: built.inputs })
 }

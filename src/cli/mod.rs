@@ -1,17 +1,23 @@
 //! The `nodegraph` command. Each subcommand parses its arguments, calls the library and prints.
 
+mod check;
 mod compile;
+mod diff;
 mod dump;
+mod explain;
+mod findings;
+mod init;
 mod level;
 mod query;
 mod report;
 mod route;
 mod trip;
+mod view;
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A compiler and router for hand-placed waypoint graphs.
 ///
@@ -25,10 +31,19 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Compile(compile::Args),
+    Check(check::Args),
     Route(route::Args),
     Query(query::Args),
+    Explain(explain::Args),
+    Diff(diff::Args),
     Dump(dump::Args),
+    View(view::Args),
+    /// Print the script that completes this command in a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How a command ends. A later variant outranks an earlier one.
@@ -71,6 +86,12 @@ pub fn main() -> ExitCode {
         Command::Route(args) => route::run(&args),
         Command::Query(args) => query::run(&args),
         Command::Dump(args) => dump::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::View(args) => view::run(&args),
+        Command::Completions { shell } => completions(shell),
     };
     let exit = match result {
         Ok(exit) => exit,
@@ -81,4 +102,11 @@ pub fn main() -> ExitCode {
         Err(Abort::Reported) => Exit::BadInput,
     };
     ExitCode::from(exit as u8)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Exit, Abort> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "nodegraph", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(Exit::Done)
 }

@@ -36,8 +36,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     if args.json {
         writeln!(out, "{}", nodegraph::query::explained_route(&mut router, &world, &request)?)?;
     } else {
-        let trip =
-            format!("from {} to {} for {}", args.from, args.to, graph.hulls()[request.traveller.hull.index()].name);
+        let trip = format!("from {} to {} for {}", args.from, args.to, graph.hull_name(request.traveller.hull));
         match &outcome {
             Outcome::Arrived(route) => write_route(&mut out, graph, &format!("route {trip}"), route)?,
             Outcome::Partial(route) => write_route(&mut out, graph, &format!("partial route {trip}"), route)?,
@@ -56,9 +55,7 @@ fn write_route(out: &mut impl Write, graph: &Graph, title: &str, route: &Route) 
     for leg in &route.legs {
         let node = leg.node.map(|node| graph.node_label(node) + " ").unwrap_or_default();
         write!(out, "  {:<5} {:>8} to {node}{}", leg.by, graph.show_length(leg.length()), graph.show_point(leg.to))?;
-        if !leg.gates.is_empty() {
-            write!(out, ", through {}", graph.gate_names(&leg.gates).join(" and "))?;
-        }
+        write!(out, "{}", graph.through(&leg.gates))?;
         writeln!(out, "{}", leg.action.as_ref().map(|action| format!(", action {action:?}")).unwrap_or_default())?;
     }
     Ok(())

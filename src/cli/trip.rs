@@ -1,5 +1,7 @@
 //! The arguments that say who travels, and through which gates.
 
+use std::sync::Arc;
+
 use nodegraph::{Graph, HullId, Move, NodeId, Place, Request, Traveller, World};
 
 use super::Abort;
@@ -34,7 +36,7 @@ impl TripArgs {
         Ok(self.hull.as_deref().map(|name| graph.hull_named(name)).transpose()?)
     }
 
-    pub fn world(&self, graph: Graph) -> Result<World, Abort> {
+    pub fn world(&self, graph: Arc<Graph>) -> Result<World, Abort> {
         let mut world = World::new(graph);
         for (names, open) in [(&self.open, true), (&self.shut, false)] {
             for name in names {

@@ -75,14 +75,17 @@ fn blocked(graph: &Graph, force: &Override, by: Move, scratch: &mut Scratch) -> 
     };
     let refusals: Vec<_> = force.hulls.iter().filter_map(refusal_for).collect();
     let (hull, refusal) = refusals.first()?;
+    let hulls: Vec<&str> = refusals.iter().map(|&(hull, _)| graph.hull_name(hull)).collect();
     let message = format!(
         "the {by} forced from {} to {} fails for {}: {}",
         graph.node_label(force.from),
         graph.node_label(force.to),
-        wording::list(refusals.iter().map(|(hull, _)| &graph.hulls()[hull.index()].name), 4),
+        wording::list(&hulls, 4),
         graph.describe(refusal, *hull),
     );
-    let warning = Diagnostic::warning(Code::ForcedLinkBlocked, &force.site.span(), message);
+    let warning = Diagnostic::warning(Code::ForcedLinkBlocked, &force.site.span(), message)
+        .about([force.from, force.to])
+        .for_hulls(hulls);
     Some(
         warning
             .help("routes will take it all the same; if no body travels it, make it a Teleport or a Ride")
@@ -103,5 +106,5 @@ fn idle(graph: &Graph, switch: &Override, scratch: &mut Scratch) -> Option<Diagn
     let warning =
         Diagnostic::warning(Code::IdleSwitch, &switch.site.span(), format!("this switch has no link to gate: {why}"));
     let at = miss.map_or(graph.nodes[switch.from.index()].at, |(_, miss)| graph.miss_position(miss));
-    Some(warning.help("a switch only gates a link; to make one, force it").located(at))
+    Some(warning.help("a switch only gates a link; to make one, force it").located(at).about([switch.from, switch.to]))
 }

@@ -12,7 +12,7 @@ use super::bindings::{Bindings, Bound};
 use super::pairs::{Pair, Pairs};
 use crate::geometry::{Move, Moves};
 use crate::graph::{Detail, GateId, Graph, HullId};
-use crate::probe::{Prober, Reason, Scratch, Spot};
+use crate::probe::{Prober, Scratch, Spot};
 
 /// How much longer than a pair its substitute may be. The promise to users is 1.05.
 const STRETCH: f32 = 1.04;
@@ -93,7 +93,7 @@ impl Linker<'_> {
             Ok(()) if !dormant && self.moves.contains(pair.by) && keep(&mut prober, pair.by) => return pair.length,
             Ok(()) => {}
             Err(stop) => {
-                let may_drop = may(Move::Drop) && stop.cause.reason() == Reason::Gap;
+                let may_drop = may(Move::Drop) && stop.cause.may_be_a_drop();
                 for (by, possible) in [(Move::Drop, may_drop), (Move::Jump, may_jump)] {
                     if possible && prober.attempt(by, from, to).is_ok() {
                         keep(&mut prober, by);

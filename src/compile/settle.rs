@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::graph::{Graph, HullId, NodeId};
+use crate::graph::{GateKind, Graph, HullId, NodeId};
 use crate::map::Annotations;
-use crate::probe::{Cause, Scratch, Spot};
+use crate::probe::{Cause, Scratch, Spot, Stance};
 
 /// Where each hull is at each node.
 pub(super) fn settle(graph: &Graph, notes: &Annotations, warnings: &mut Vec<Diagnostic>) -> Vec<Vec<Option<Spot>>> {
@@ -18,6 +18,7 @@ pub(super) fn settle(graph: &Graph, notes: &Annotations, warnings: &mut Vec<Diag
     let unusable = nodes().filter(|node| spots.iter().all(|own| own[node.index()].is_none()));
     warnings.par_extend(unusable.filter_map(|node| why_unusable(graph, node, notes)));
     warnings.par_extend(nodes().filter_map(|node| twin(graph, node, notes)));
+    warnings.par_extend(nodes().filter_map(|node| on_movable(graph, node, &spots, notes)));
     spots
 }
 
@@ -36,7 +37,24 @@ fn why_unusable(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diag
     let message =
         format!("no hull can use the node {}: {}", graph.node_label(node), graph.describe(&graph.refusal(stop), hull));
     let warning = Diagnostic::warning(code, &notes.node_sites[node.index()].span(), message);
-    Some(warning.help(hint).located(graph.nodes[node.index()].at))
+    Some(warning.help(hint).located(graph.nodes[node.index()].at).about([node]))
+}
+
+fn on_movable(graph: &Graph, node: NodeId, spots: &[Vec<Option<Spot>>], notes: &Annotations) -> Option<Diagnostic> {
+    let (hull, spot) = graph.hull_ids().find_map(|hull| Some((hull, spots[hull.index()][node.index()]?)))?;
+    let crossed =
+        graph.prober(hull, &mut Scratch::default()).fell_through(&graph.gate_solids, graph.placed_at(node), spot)?;
+    let gate = Some(&graph.gates()[crossed as usize])
+        .filter(|gate| gate.kind == GateKind::Movable && spot.stance == Stance::Standing)?;
+    let (label, rest) = (graph.node_label(node), graph.show_point(graph.outward(spot.at)));
+    let message = format!("the node {label} falls through the movable {} to {rest}", gate.name);
+    let warning = Diagnostic::warning(Code::NodeOnMovable, &notes.node_sites[node.index()].span(), message);
+    Some(
+        warning
+            .help("a movable is never floor; if this one never moves, make it part of the level")
+            .located(graph.nodes[node.index()].at)
+            .about([node]),
+    )
 }
 
 fn twin(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> {
@@ -48,5 +66,5 @@ fn twin(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> 
     let first = graph.nodes_in_plan(at.truncate(), near).filter(is_twin).min()?;
     let message = format!("the node {} is in the same place as {}", graph.node_label(node), graph.node_label(first));
     let warning = Diagnostic::warning(Code::DuplicateNode, &notes.node_sites[node.index()].span(), message);
-    Some(warning.help("delete one of them").located(own.at))
+    Some(warning.help("delete one of them").located(own.at).about([node, first]))
 }

@@ -20,7 +20,7 @@ struct Document<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct HullEntry<'a> {
+struct HullEntry<'a> {
     name: &'a str,
     shape: Footprint,
     width: f32,
@@ -88,7 +88,7 @@ impl HullEntry<'_> {
 
 pub(super) fn render(dump: &Dump<'_>) -> String {
     let graph = dump.graph;
-    let name = |hull: HullId| graph.hulls()[hull.index()].name.as_str();
+    let name = |hull: HullId| graph.hull_name(hull);
     let nodes = graph.node_ids().zip(graph.nodes()).map(|(id, node)| NodeEntry {
         id,
         name: node.name.as_deref(),

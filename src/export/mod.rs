@@ -1,12 +1,21 @@
 //! Dumps of a graph, for people and for other tools.
 
 mod dot;
+mod gltf;
+mod html;
 mod json;
 mod palette;
 mod plan;
+mod pointfile;
+mod scene;
 mod svg;
 mod text;
+mod triangles;
 
+#[cfg(feature = "watch")]
+pub(crate) use html::live_page;
+
+use crate::diagnostic::Diagnostic;
 use crate::graph::{Graph, HullId};
 use crate::route::Route;
 
@@ -23,6 +32,15 @@ pub enum Format {
     Dot,
     /// The graph over the level, seen from above.
     Svg,
+    /// The level and the graph in 3D, in one page that works offline.
+    Html,
+    /// For Blender: glTF as text.
+    Gltf,
+    /// The same, as binary.
+    Glb,
+    /// A route, or else the findings, as a line that Hammer and TrenchBroom load.
+    #[cfg_attr(feature = "cli", value(aliases = ["pts", "lin"]))]
+    Pointfile,
 }
 
 /// What to dump.
@@ -31,12 +49,13 @@ pub struct Dump<'a> {
     graph: &'a Graph,
     hull: Option<HullId>,
     route: Option<&'a Route>,
+    findings: &'a [Diagnostic],
 }
 
 impl<'a> Dump<'a> {
     /// The whole graph. A picture shows the first hull.
     pub fn new(graph: &'a Graph) -> Dump<'a> {
-        Dump { graph, hull: None, route: None }
+        Dump { graph, hull: None, route: None, findings: graph.warnings() }
     }
 
     /// Only this hull.
@@ -49,6 +68,17 @@ impl<'a> Dump<'a> {
         Dump { route: route.into(), ..self }
     }
 
+    /// The findings to show, instead of the warnings that the graph was built with.
+    pub fn findings(self, findings: &'a [Diagnostic]) -> Dump<'a> {
+        Dump { findings, ..self }
+    }
+
+    /// What the viewer draws, packed.
+    #[cfg(feature = "watch")]
+    pub(crate) fn scene(&self) -> Vec<u8> {
+        scene::pack(self)
+    }
+
     /// The bytes of the dump.
     pub fn render(&self, format: Format) -> Vec<u8> {
         match format {
@@ -56,6 +86,10 @@ impl<'a> Dump<'a> {
             Format::Json => json::render(self).into_bytes(),
             Format::Dot => dot::render(self).into_bytes(),
             Format::Svg => svg::render(self).into_bytes(),
+            Format::Html => html::offline_page(&scene::pack(self)).into_bytes(),
+            Format::Gltf => gltf::text(self),
+            Format::Glb => gltf::binary(self),
+            Format::Pointfile => pointfile::render(self).into_bytes(),
         }
     }
 

@@ -25,36 +25,55 @@ pub(super) struct Patch {
     pub height: f32,
 }
 
+/// Inches from a floor to a little under the lowest likely ceiling.
+const HEAD_HEIGHT: f32 = 64.0;
+
+/// The heights at which the nodes are, for telling roofs from floors.
+pub(super) struct Storeys {
+    levels: RTree<GeomWithData<[f32; 2], f32>>,
+    head: f32,
+}
+
+impl Storeys {
+    pub fn new(graph: &Graph, hull: HullId) -> Storeys {
+        let grounded = graph.nodes().iter().any(|node| node.kind == NodeKind::Ground);
+        let counted = graph.node_ids().filter(|node| !grounded || graph.nodes()[node.index()].kind == NodeKind::Ground);
+        let levels = counted.map(|node| graph.spot(node, hull).map_or(graph.placed_at(node), |spot| spot.at));
+        let levels = RTree::bulk_load(levels.map(|at| GeomWithData::new(at.truncate().to_array(), at.z)).collect());
+        Storeys { levels, head: HEAD_HEIGHT * graph.units().inch() as f32 }
+    }
+
+    /// The height of the highest node on or under a solid or, if there is none, beside it. `None` if the solid is a
+    /// roof over that node.
+    pub fn of(&self, form: Form<'_>) -> Option<f32> {
+        let Bounds { min, max } = form.bounds();
+        let highest = |margin: f32| {
+            let area = AABB::from_corners((min.truncate() - margin).to_array(), (max.truncate() + margin).to_array());
+            self.levels.locate_in_envelope(area).map(|node| node.data).reduce(f32::max)
+        };
+        let nearest = || self.levels.nearest_neighbor(min.midpoint(max).truncate().to_array()).map(|node| node.data);
+        let storey = highest(0.0).or_else(|| highest(1.5 * self.head)).or_else(nearest).unwrap_or(min.z);
+        // Ground that rises beside the nodes is no roof. A mesh's ceiling is told from it by facing down.
+        let is_roof = match form {
+            Form::Triangle([a, b, c]) => min.z > storey + self.head && (b - a).cross(c - a).normalize_or_zero().z < 0.1,
+            Form::Convex(_) => min.z > storey + self.head,
+        };
+        (!is_roof).then_some(storey)
+    }
+}
+
 /// The patches that touch `view`, in the order in which to paint them.
 pub(super) fn patches(graph: &Graph, hull: HullId, view: Bounds) -> Vec<Patch> {
-    let inch = graph.units().inch() as f32;
-    let (head, reach) = (64.0 * inch, 96.0 * inch);
-    let grounded = graph.nodes().iter().any(|node| node.kind == NodeKind::Ground);
-    let levels =
-        graph.node_ids().filter(|node| !grounded || graph.nodes()[node.index()].kind == NodeKind::Ground).map(|node| {
-            let at = graph.spot(node, hull).map_or(graph.placed_at(node), |spot| spot.at);
-            GeomWithData::new(at.truncate().to_array(), at.z)
-        });
-    let levels = RTree::bulk_load(levels.collect());
-
+    let storeys = Storeys::new(graph, hull);
+    let head = storeys.head;
     let mut patches = Vec::new();
     graph.for_each_solid(|of, form| {
         let Bounds { min, max } = form.bounds();
         if min.truncate().cmpgt(view.max.truncate()).any() || max.truncate().cmplt(view.min.truncate()).any() {
             return;
         }
-        // A solid is judged by the highest node on or under it or, if there is none, beside it.
-        let highest = |margin: f32| {
-            let area = AABB::from_corners((min.truncate() - margin).to_array(), (max.truncate() + margin).to_array());
-            levels.locate_in_envelope(area).map(|node| node.data).reduce(f32::max)
-        };
-        let nearest = || levels.nearest_neighbor(min.midpoint(max).truncate().to_array()).map(|node| node.data);
-        let storey = highest(0.0).or_else(|| highest(reach)).or_else(nearest).unwrap_or(min.z);
+        let Some(storey) = storeys.of(form) else { return };
         let is_mesh = matches!(form, Form::Triangle(_));
-        // Ground may rise further above the nearest node than a roof is apt to be.
-        if min.z > storey + if is_mesh { 2.0 * head } else { head } {
-            return;
-        }
         let is_tall = max.z - min.z > head && max.z > storey + head / 2.0;
         let is_wall = is_tall && ((max - min).truncate().min_element() < head / 2.0 || max.z > storey + 1.5 * head);
         form.for_each_face(|face| {

@@ -22,7 +22,7 @@ const STYLE: &str = "text{font:12px sans-serif;fill:#20262e}\
     .wall{fill:#39424e;stroke:#39424e}.unusable{fill:#fff;stroke:#8b95a1}";
 
 /// Text that XML will not read as markup.
-pub(super) fn escape(text: &str) -> String {
+fn escape(text: &str) -> String {
     let visible = text.replace(|next: char| next.is_control() || matches!(next, '\u{fffe}' | '\u{ffff}'), " ");
     visible.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

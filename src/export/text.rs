@@ -1,7 +1,7 @@
 //! The dump for reading.
 
 use super::Dump;
-use crate::graph::{Gate, Graph, Link, NodeId, NodeKind};
+use crate::graph::{Gate, Graph, Link, NodeId};
 use crate::wording::count;
 
 pub(super) fn render(dump: &Dump<'_>) -> String {
@@ -19,6 +19,7 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
         lines.push(format!("hull {}: {size}; {}; {nodes}, {links}", hull.name, hull.moves));
     }
     lines.extend(graph.gates().iter().map(gate_line));
+    lines.extend(dump.findings.iter().zip(1..).map(|(finding, number)| format!("finding {number}: {finding}")));
     for node in graph.node_ids() {
         lines.extend([String::new(), node_line(graph, node)]);
         for hull in dump.hulls() {
@@ -45,27 +46,10 @@ fn gate_line(gate: &Gate) -> String {
 }
 
 fn node_line(graph: &Graph, id: NodeId) -> String {
-    let node = &graph.nodes()[id.index()];
-    let name = node.name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
-    let mut line =
-        format!("node #{}{name}: {} at {}", id.0, format!("{:?}", node.kind).to_lowercase(), graph.show_point(node.at));
-    if node.kind == NodeKind::Climb || node.hint.is_some() {
-        line += &format!(", yaw {}", node.yaw);
-    }
-    if let Some(hint) = &node.hint {
-        line += &format!(", hint {:?}", hint.kind);
-    }
-    line
+    let name = graph.nodes()[id.index()].name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
+    format!("node #{}{name}: {}", id.0, graph.node_summary(id))
 }
 
 fn link_line(graph: &Graph, link: Link<'_>) -> String {
-    let mut line =
-        format!("    {:<5} to {}, cost {}", link.by, graph.node_label(link.to), graph.show_length(link.cost));
-    if link.forced {
-        line += ", forced";
-    }
-    if !link.gates.is_empty() {
-        line += &format!(", through {}", graph.gate_names(link.gates).join(" and "));
-    }
-    line
+    format!("    {:<5} to {}, {}", link.by, graph.node_label(link.to), graph.link_summary(link))
 }

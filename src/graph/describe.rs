@@ -1,6 +1,6 @@
 //! Refusals and other things in a graph, put into words for a person.
 
-use super::{GateId, Graph, HullId, NodeId, SolidId};
+use super::{GateId, Graph, HullId, Link, NodeId, NodeKind, SolidId};
 use crate::probe::{Cause, Stop};
 
 /// Something that can be in the way.
@@ -47,9 +47,51 @@ impl Graph {
         Some(provenance.show(provenance.solids[solid.index()].origin))
     }
 
+    /// Its name, and where it was declared.
+    pub(crate) fn obstacle_label(&self, obstacle: Option<Obstacle>) -> String {
+        let Some(obstacle) = obstacle else { return "a solid".to_owned() };
+        let source = self.obstacle_source(obstacle).map(|source| format!(" ({source})"));
+        self.obstacle_name(obstacle) + &source.unwrap_or_default()
+    }
+
+    /// Where a node was declared, as `file:line`. `None` in a stripped graph.
+    pub fn node_source(&self, node: NodeId) -> Option<String> {
+        self.provenance.as_ref().map(|known| known.show(known.nodes[node.index()]))
+    }
+
+    /// A node's kind, place, facing and hint.
+    pub(crate) fn node_summary(&self, id: NodeId) -> String {
+        let node = &self.nodes[id.index()];
+        let mut summary = format!("{} at {}", format!("{:?}", node.kind).to_lowercase(), self.show_point(node.at));
+        if node.kind == NodeKind::Climb || node.hint.is_some() {
+            summary += &format!(", yaw {}", node.yaw);
+        }
+        summary + &node.hint.as_ref().map(|hint| format!(", hint {:?}", hint.kind)).unwrap_or_default()
+    }
+
+    /// A link's cost, and what is special about it.
+    pub(crate) fn link_summary(&self, link: Link<'_>) -> String {
+        format!(
+            "cost {}{}{}",
+            self.show_length(link.cost),
+            if link.forced { ", forced" } else { "" },
+            self.through(link.gates)
+        )
+    }
+
+    /// A clause that names the gates passed, or nothing if there are none.
+    pub fn through(&self, gates: &[GateId]) -> String {
+        if gates.is_empty() { String::new() } else { format!(", through {}", self.gate_names(gates).join(" and ")) }
+    }
+
     /// A node's name, or `#id` if it has none.
     pub fn node_label(&self, node: NodeId) -> String {
         self.nodes[node.index()].name.clone().unwrap_or_else(|| format!("#{}", node.0))
+    }
+
+    /// A hull's name.
+    pub fn hull_name(&self, hull: HullId) -> &str {
+        &self.hulls()[hull.index()].name
     }
 
     /// The names of some gates.
@@ -70,13 +112,7 @@ impl Graph {
     /// One clause that says what stopped the hull, where, and by how much.
     pub fn describe(&self, refusal: &Refusal, hull: HullId) -> String {
         let (hull, at, length) = (&self.hulls()[hull.index()], self.show_point(refusal.at), |of| self.show_length(of));
-        let solid = refusal.obstacle.map_or_else(
-            || "a solid".to_owned(),
-            |obstacle| match self.obstacle_source(obstacle) {
-                Some(source) => format!("{} ({source})", self.obstacle_name(obstacle)),
-                None => self.obstacle_name(obstacle),
-            },
-        );
+        let solid = self.obstacle_label(refusal.obstacle);
         let (step, slope) = (length(hull.step), hull.max_slope);
         match refusal.cause {
             Cause::Wall(rise) if rise < hull.height => {

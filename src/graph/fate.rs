@@ -5,7 +5,7 @@ use rstar::primitives::GeomWithData;
 
 use super::{Binding, Graph, HullId, NodeId, Refusal};
 use crate::geometry::{Hull, Move};
-use crate::probe::{Cause, Prober, Scratch, Spot, Stance};
+use crate::probe::{Cause, Prober, Scratch, Spot, Stance, Stop};
 
 /// One end of a move: a node, or a position off the graph.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +42,17 @@ pub(crate) struct Miss {
     pub fate: Fate,
 }
 
+/// Ends, for finding the nearest.
+pub(crate) struct EndTree(RTree<GeomWithData<[f32; 3], End>>);
+
+impl EndTree {
+    pub fn new(ends: impl IntoIterator<Item = End>) -> EndTree {
+        EndTree(RTree::bulk_load(ends.into_iter().map(|end| GeomWithData::new(end.spot.at.to_array(), end)).collect()))
+    }
+}
+
+/// How many of a source's nearest neighbours may be passed over, so that the inside of a large group costs little.
+const NEIGHBOURS_SEEN: usize = 64;
 /// How many of the nearest pairs are weighed for a [`Miss`].
 const PAIRS_WEIGHED: usize = 48;
 
@@ -71,14 +82,21 @@ impl Graph {
         }
     }
 
-    /// Whether the move passes for a hull like this one, with another size.
-    pub(crate) fn passes_as(&self, resized: &Hull, by: Move, from: Spot, to: Spot, scratch: &mut Scratch) -> bool {
+    /// Probes for a hull like one of the graph's, with another size.
+    pub(crate) fn attempt_as(
+        &self,
+        resized: &Hull,
+        by: Move,
+        from: Spot,
+        to: Spot,
+        scratch: &mut Scratch,
+    ) -> Result<(), Stop> {
         let gait = self.header.gait_of(resized);
         let mut prober = Prober { level: &self.level, gait: &gait, scratch };
         // On a slope, another width rests at another height.
         let mut resettle = |spot: Spot| if spot.stance == Stance::Standing { prober.settle(spot.at) } else { Ok(spot) };
         let ends = resettle(from).and_then(|from| Ok((from, resettle(to)?)));
-        ends.and_then(|(from, to)| prober.attempt(by, from, to)).is_ok()
+        ends.and_then(|(from, to)| prober.attempt(by, from, to))
     }
 
     fn widest_that_passes(&self, hull: HullId, by: Move, from: Spot, to: Spot) -> Option<f32> {
@@ -86,7 +104,7 @@ impl Graph {
         let (mut fits, mut sticks) = (narrower.width / 8.0, narrower.width);
         let mut passes = |width: f32| {
             narrower.width = width;
-            self.passes_as(&narrower, by, from, to, &mut scratch)
+            self.attempt_as(&narrower, by, from, to, &mut scratch).is_ok()
         };
         passes(fits).then(|| {
             for _ in 0..16 {
@@ -105,13 +123,38 @@ impl Graph {
         targets: &[End],
         scratch: &mut Scratch,
     ) -> Option<Miss> {
-        let entries = targets.iter().map(|end| GeomWithData::new(end.spot.at.to_array(), *end));
-        let tree = RTree::bulk_load(entries.collect());
-        let mut pairs: Vec<(End, End, Move)> = Vec::new();
-        for &from in sources {
-            let nearest =
-                tree.nearest_neighbor_iter(from.spot.at.to_array()).take(PAIRS_WEIGHED.div_ceil(sources.len()).max(4));
-            pairs.extend(nearest.filter_map(|to| Some((from, to.data, from.spot.move_to(to.data.spot)?))));
+        self.nearest_miss_in(hull, sources, &EndTree::new(targets.iter().copied()), |_| true, scratch)
+    }
+
+    /// The same, where the targets are those in `tree` that are `wanted`.
+    pub(crate) fn nearest_miss_in(
+        &self,
+        hull: HullId,
+        sources: &[End],
+        tree: &EndTree,
+        wanted: impl Fn(NodeId) -> bool,
+        scratch: &mut Scratch,
+    ) -> Option<Miss> {
+        let pairs_from = |from: End, seen: usize| {
+            let nearest = tree.0.nearest_neighbor_iter(from.spot.at.to_array()).take(seen).map(|entry| entry.data);
+            let pairs = nearest
+                .filter(|to| to.node.is_none_or(&wanted))
+                .filter_map(move |to| Some((from, to, from.spot.move_to(to.spot)?)));
+            pairs.take(PAIRS_WEIGHED.div_ceil(sources.len()).max(4))
+        };
+        let mut pairs: Vec<(End, End, Move)> =
+            sources.iter().flat_map(|&from| pairs_from(from, NEIGHBOURS_SEEN)).collect();
+        if pairs.is_empty() {
+            // The group is far from all others: find what is nearest to a few of its members, and their nearest in it.
+            let own = EndTree::new(sources.iter().copied());
+            let far = sources
+                .iter()
+                .step_by(sources.len().div_ceil(16).max(1))
+                .flat_map(|&from| pairs_from(from, usize::MAX));
+            pairs.extend(far.filter_map(|(_, to, _)| {
+                let mut nearest = own.0.nearest_neighbor_iter(to.spot.at.to_array());
+                nearest.find_map(|from| Some((from.data, to, from.data.spot.move_to(to.spot)?)))
+            }));
         }
         let length = |(from, to, _): &(End, End, Move)| from.spot.at.distance(to.spot.at);
         pairs.sort_by(|a, b| length(a).total_cmp(&length(b)).then((a.0.node, a.1.node).cmp(&(b.0.node, b.1.node))));

@@ -36,6 +36,12 @@ id! {
     SolidId
 }
 
+impl From<NodeId> for u32 {
+    fn from(node: NodeId) -> u32 {
+        node.0
+    }
+}
+
 /// The ranges that a map is compiled and routed with, in its units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub use describe::{Obstacle, Refusal};
 pub use draw::Draw;
-pub(crate) use fate::{End, Fate, Miss};
+pub(crate) use fate::{End, EndTree, Fate, Miss};
 pub use file::LoadError;
 pub use items::{Gate, GateId, GateKind, Hint, HullId, Link, Node, NodeId, NodeKind, Settings, SolidId};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
@@ -31,6 +31,7 @@ pub(crate) use provenance::{Input, Origin, Provenance, SolidSource};
 pub(crate) use zones::Zones;
 
 use crate::collision::{Form, SolidSet};
+use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Frame, Hull, Move, Units, Up};
 use crate::probe::{Cause, Gait, Prober, Scratch, Spot, Stance, Stop};
 use crate::wording;
@@ -132,6 +133,16 @@ impl Graph {
     /// The nodes, indexed by [`NodeId`].
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
+    }
+
+    /// The warnings from when the graph was built, with paths relative to its map. None if it was stripped.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        self.provenance.as_ref().map_or(&[], |known| &known.warnings)
+    }
+
+    /// Every gate's id.
+    pub fn gate_ids(&self) -> impl Iterator<Item = GateId> + use<> {
+        (0..self.header.gates.len() as u32).map(GateId)
     }
 
     /// Every hull's id.

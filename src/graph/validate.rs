@@ -56,5 +56,7 @@ fn provenance(provenance: &Provenance, graph: &Graph) -> Verdict {
     let Provenance { inputs, solids, nodes, .. } = provenance;
     let known = |origin: &Origin| (origin.file as usize) < inputs.len();
     let sound = nodes.iter().all(known) && solids.iter().all(|solid| known(&solid.origin));
+    let mut warned = provenance.warnings.iter().flat_map(|warning| &warning.nodes);
+    let sound = sound && warned.all(|&node| (node as usize) < nodes.len());
     require(sound && !inputs.is_empty() && nodes.len() == graph.nodes.len(), "its record of the build is malformed")
 }

@@ -24,7 +24,22 @@ pub(crate) fn beside(naming: &str, named: &str) -> String {
     }
 }
 
+/// Maps made on Windows name their files in any letter case. Of several that fit, the first in order is taken.
+pub(crate) fn ignoring_case(path: &Path) -> PathBuf {
+    let Some((parent, name)) = path.parent().zip(path.file_name()).filter(|_| !path.exists()) else {
+        return path.to_owned();
+    };
+    let folder = if parent.as_os_str().is_empty() { PathBuf::from(".") } else { ignoring_case(parent) };
+    let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let fits = entries.filter(|entry| entry.to_string_lossy().to_lowercase() == name.to_string_lossy().to_lowercase());
+    Some(folder.join(name))
+        .filter(|exact| exact.exists())
+        .or(fits.min().map(|found| folder.join(found)))
+        .unwrap_or(folder.join(name))
+}
+
 fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let path = &ignoring_case(path);
     // A pipe or a device might never end.
     if std::fs::metadata(path)?.is_file() { std::fs::read(path) } else { Err(io::Error::other("it is not a file")) }
 }
@@ -61,7 +76,7 @@ impl Inputs {
 
     /// The same for every spelling of one file's path.
     pub fn identity(&self, path: &str) -> PathBuf {
-        let path = self.folder.join(path);
+        let path = ignoring_case(&self.folder.join(path));
         path.canonicalize().unwrap_or(path)
     }
 }

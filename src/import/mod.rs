@@ -9,7 +9,7 @@ use std::path::Path;
 use wildmatch::WildMatch;
 
 pub use inputs::read_text;
-pub(crate) use inputs::{Inputs, beside, hash};
+pub(crate) use inputs::{Inputs, beside, hash, ignoring_case};
 
 use crate::schema::{Material, Materials};
 

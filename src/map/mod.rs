@@ -1,5 +1,6 @@
 //! Loads a map and all that it imports, and checks it once. Later stages take a [`Map`] and check nothing.
 
+mod claims;
 mod gates;
 mod hulls;
 mod nodes;
@@ -11,6 +12,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use claims::{Expectation, Intent};
 pub(crate) use overrides::{Effect, Override};
 
 use crate::collision::SolidSet;
@@ -40,6 +42,10 @@ pub(crate) struct Annotations {
     pub node_sites: Vec<Site>,
     /// In the order written, imported ones first.
     pub overrides: Vec<Override>,
+    pub expectations: Vec<Expectation>,
+    pub intents: Vec<Intent>,
+    /// Whether the hulls are a game's stock set, most of which a given map has no use for.
+    pub hulls_are_preset: bool,
 }
 
 impl From<&Site> for Origin {
@@ -65,6 +71,8 @@ struct Loader<'a> {
     node_sites: Vec<Site>,
     node_names: HashMap<String, NodeId>,
     overrides: Vec<overrides::Unresolved>,
+    claims: claims::Unresolved,
+    hulls_are_preset: bool,
 }
 
 /// Reads the map called `name` in the inputs' folder. Gives `None` if any diagnostic is an error.
@@ -85,6 +93,8 @@ pub(crate) fn load(name: &str, inputs: &mut Inputs, diagnostics: &mut Vec<Diagno
         node_sites: Vec::new(),
         node_names: HashMap::new(),
         overrides: Vec::new(),
+        claims: claims::Unresolved::default(),
+        hulls_are_preset: false,
     };
     let file = loader.read_map(name, &whole_file, &import::MaterialRules::default())?;
     loader.frame = Frame { units: file.units, up: file.up };
@@ -138,7 +148,12 @@ impl Loader<'_> {
         file.movables.into_iter().for_each(|movable| self.add_movable(movable, placement));
         file.nodes.into_iter().for_each(|node| self.add_node(node, placement));
         file.links.into_iter().for_each(|link| self.add_link(link, placement));
-        if file.hulls.is_empty() { imported } else { self.hulls(file.hulls, placement) }
+        self.claims.add(file.expect, file.intended, placement);
+        if file.hulls.is_empty() {
+            return imported;
+        }
+        self.hulls_are_preset = file.hulls_are_preset;
+        self.hulls(file.hulls, placement)
     }
 
     fn import(
@@ -180,6 +195,7 @@ impl Loader<'_> {
                 .push(error.help("add some: `nodes: [Ground(at: (0, 0, 0))]` in RON, or info_node entities in Hammer"));
         }
         let overrides = self.resolve_overrides(&hulls);
+        let (expectations, intents) = self.resolve_claims(&hulls);
         if self.diagnostics.iter().any(|found| found.severity == Severity::Error) {
             return None;
         }
@@ -191,7 +207,13 @@ impl Loader<'_> {
             level: self.level,
             gate_solids,
             solids: self.solids,
-            notes: Annotations { node_sites: self.node_sites, overrides },
+            notes: Annotations {
+                node_sites: self.node_sites,
+                overrides,
+                expectations,
+                intents,
+                hulls_are_preset: self.hulls_are_preset,
+            },
         })
     }
 

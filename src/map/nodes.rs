@@ -6,6 +6,9 @@ use crate::graph::{Hint, Node, NodeId, NodeKind};
 use crate::schema::{ClimbNode, HintNode, Located, NodeSpec, PlainNode};
 use crate::wording;
 
+/// Each suggestion reads every name, which would make a large map with many slips slow to refuse.
+const MAX_SUGGESTIONS: usize = 50;
+
 fn plain(kind: NodeKind, PlainNode { name, at, settle }: PlainNode) -> Node {
     Node { name, kind, at, yaw: 0.0, pinned: !settle, linked: true, hint: None }
 }
@@ -55,7 +58,8 @@ impl Loader<'_> {
     pub(super) fn node_named(&mut self, name: &str, named_at: impl FnOnce() -> Span) -> Option<NodeId> {
         let found = self.node_names.get(name).copied();
         if found.is_none() && !self.incomplete {
-            let hint = wording::suggest(name, self.nodes.iter().filter_map(|node| node.name.as_deref()));
+            let names = self.nodes.iter().filter_map(|node| node.name.as_deref());
+            let hint = if self.diagnostics.len() < MAX_SUGGESTIONS { wording::suggest(name, names) } else { None };
             self.diagnostics.push(
                 Diagnostic::error(Code::UnknownNode, &named_at(), format!("no node is called `{name}`"))
                     .with_hint(hint),

@@ -54,6 +54,10 @@ impl Placement {
         self.transform.transform_point3(self.frame.up.inward(at.into()).as_dvec3()).as_vec3()
     }
 
+    pub fn length(&self, length: f32) -> f32 {
+        (f64::from(length) * self.transform.z_axis.z) as f32
+    }
+
     pub fn with_up(&self, up: Up) -> Frame {
         Frame { up, ..self.frame }
     }

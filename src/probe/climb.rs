@@ -40,11 +40,11 @@ impl Prober<'_> {
             })
     }
 
-    /// A position on the ladder between two hanging spots, if `at` is within half a width of it.
+    /// A position on the ladder between two hanging spots, if `at` is as near to them as the ladder's face is.
     pub fn hang_between(&mut self, at: Vec3, low: Spot, high: Spot) -> Option<Spot> {
         let (body, along) = (self.gait.resting_body(), (at.z - low.at.z) / (high.at.z - low.at.z));
         let on_line = low.at.lerp(high.at, along);
-        let slack = body.half.min(f64::from(2 * OUT_OF_TRUE) * self.gait.tolerance.inch);
+        let slack = body.half * std::f64::consts::SQRT_2 + f64::from(OUT_OF_TRUE) * self.gait.tolerance.inch;
         if !(0.0..=1.0).contains(&along) || f64::from(at.distance(on_line)) > slack {
             return None;
         }

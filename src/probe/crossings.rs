@@ -1,6 +1,6 @@
 //! Which gates a proved path passes through.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::{Prober, Spot};
 use crate::collision::{Region, Solids, first_hit};
@@ -42,6 +42,13 @@ impl Prober<'_> {
         found.sort_unstable_by(|a, b| a.owner.cmp(&b.owner).then(a.order.total_cmp(&b.order)));
         found.dedup_by_key(|crossing| crossing.owner);
         found.sort_unstable_by(|a, b| a.order.total_cmp(&b.order).then(a.owner.cmp(&b.owner)));
+    }
+
+    /// The owner of a solid that the hull falls right through, from a point to where it settled.
+    pub fn fell_through(&self, solids: &dyn Solids, from: Vec3, spot: Spot) -> Option<u32> {
+        let (top, feet) = (from.with_z(from.z.max(spot.at.z)).as_dvec3(), spot.at.as_dvec3());
+        let hit = first_hit(solids, &self.gait.resting_body(), top, feet).filter(|_| top.z > feet.z)?;
+        self.overlapped(solids, spot).is_none().then_some(hit.owner)
     }
 
     /// The owner of a solid that the hull overlaps at this spot.

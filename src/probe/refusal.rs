@@ -84,6 +84,11 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Whether a drop might pass where a walk fails for this cause.
+    pub(crate) fn may_be_a_drop(self) -> bool {
+        matches!(self.reason(), Reason::Gap | Reason::Slope)
+    }
+
     /// The broad kind.
     pub fn reason(self) -> Reason {
         match self {

@@ -19,11 +19,14 @@ impl Prober<'_> {
         }
     }
 
-    /// A pinned node stays where it is. It needs room, and no floor: it may stand on a lift.
+    /// A pinned node stays where it is. It needs room. Without a floor, as on a lift, only forced links reach it.
     pub fn pin(&mut self, at: Vec3) -> Result<Spot, Stop> {
         match self.settle(at) {
             Err(stop) if stop.cause == Cause::NoRoom => Err(stop),
-            _ => Ok(Spot { at, stance: Stance::Pinned }),
+            Ok(spot) if f64::from((spot.at.z - at.z).abs()) <= self.gait.step => {
+                Ok(Spot { at, stance: Stance::Pinned })
+            }
+            _ => Ok(Spot { at, stance: Stance::Forced }),
         }
     }
 

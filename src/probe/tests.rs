@@ -99,6 +99,7 @@ fn steps_through(level: &SolidSet, hull: &Hull, from: DVec3, to: DVec3, mut fall
 
     let length = from.truncate().distance(to.truncate());
     let (mut z, mut last_walkable, mut hanging, mut history) = (from.z, from.z, false, vec![(0.0, from.z)]);
+    let mut edge = None;
     let strides = (length / STRIDE).ceil();
     for s in (0..=strides as u32).map(|stride| length * f64::from(stride) / strides) {
         let at = from.truncate().lerp(to.truncate(), s / length);
@@ -111,8 +112,14 @@ fn steps_through(level: &SolidSet, hull: &Hull, from: DVec3, to: DVec3, mut fall
         }
         let beneath = column.iter().filter(|(_, [_, top])| *top <= feet + 1e-6);
         let Some(&(ground, [_, floor])) = beneath.max_by(|a, b| a.1[1].total_cmp(&b.1[1])) else { return false };
-        if z - floor > step {
-            fall -= z - floor;
+        let rate = |along: DVec2| heights(ground, at + along * 1e-5).map_or(0.0, |[_, top]| (top - floor) / 1e-5);
+        if fall > step && floor < z && rate((to - from).truncate() / length) < -libm::tan(80_f64.to_radians()) {
+            (edge, z) = (edge.or(Some(z)), floor);
+            continue;
+        }
+        let descent = edge.take().unwrap_or(z) - floor;
+        if descent > step {
+            fall -= descent;
             (hanging, last_walkable) = (false, floor);
             history.clear();
         }
@@ -123,7 +130,6 @@ fn steps_through(level: &SolidSet, hull: &Hull, from: DVec3, to: DVec3, mut fall
             return false;
         }
         hanging |= !supported;
-        let rate = |along: DVec2| heights(ground, at + along * 1e-5).map_or(0.0, |[_, top]| (top - floor) / 1e-5);
         let is_steep = DVec2::new(rate(DVec2::X), rate(DVec2::Y)).length() > gradient;
         last_walkable = if is_steep { last_walkable.min(floor) } else { floor };
         if (floor - z).abs() > 1e-9 {
@@ -134,7 +140,7 @@ fn steps_through(level: &SolidSet, hull: &Hull, from: DVec3, to: DVec3, mut fall
         }
         z = floor;
     }
-    !hanging && (z - to.z).abs() <= 1.0
+    !hanging && edge.is_none() && (z - to.z).abs() <= 1.0
 }
 
 #[test]
@@ -156,7 +162,7 @@ fn walks_and_drops_agree_with_a_fine_stepping_walker() {
                 assert!(agrees(0.25) || agrees(-0.25), "{by} from {} to {} gave {ours:?} for {hull:?}", from.at, to.at);
             }
             *verdicts.entry(format!("{by} {ours:?}")).or_default() += 1;
-            if ours != Err(Reason::Gap) {
+            if !matches!(ours, Err(Reason::Gap | Reason::Slope)) {
                 break;
             }
         }

@@ -5,6 +5,10 @@ use glam::DVec3;
 use super::slice::{Column, Edge, Slice};
 use super::{Cause, Gait, Prober, Spot, Stance, Stop};
 
+/// The tangent of 80 degrees. A drop goes down a face steeper than this as it would down a sheer one: few cliffs
+/// in a mesh are exactly upright.
+const SHEER: f64 = 5.671;
+
 impl Prober<'_> {
     /// Walks, falling off ledges by `fall` in all. Appends the feet's corners to the path.
     pub(super) fn walk(&mut self, from: DVec3, to: Spot, fall: f64) -> Result<(), Stop> {
@@ -39,7 +43,9 @@ impl Prober<'_> {
             }
             stride?;
             if walker.s >= slice.length {
-                return walker.unsupported.map_or(Ok(Some(walker.z)), Err);
+                let sliding =
+                    walker.sliding_from.map(|_| Stop::new(Cause::Unsupported, slice.point(walker.s, walker.z)));
+                return walker.unsupported.or(sliding).map_or(Ok(Some(walker.z)), Err);
             }
         }
     }
@@ -50,6 +56,8 @@ struct Walker<'a> {
     s: f64,
     z: f64,
     fall_left: f64,
+    /// The height at which the feet started down a sheer face, while they are on one.
+    sliding_from: Option<f64>,
     /// The extremes of `z - s * gradient` and `z + s * gradient` so far, which bound the rate of climb and descent.
     climb_base: f64,
     descent_base: f64,
@@ -61,7 +69,17 @@ struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     fn new(gait: &'a Gait, z: f64, fall_left: f64) -> Walker<'a> {
-        Walker { gait, s: 0.0, z, fall_left, climb_base: z, descent_base: z, steep_base: z, unsupported: None }
+        Walker {
+            gait,
+            s: 0.0,
+            z,
+            fall_left,
+            sliding_from: None,
+            climb_base: z,
+            descent_base: z,
+            steep_base: z,
+            unsupported: None,
+        }
     }
 
     /// Finds the floor just ahead and follows it to its next corner.
@@ -78,6 +96,11 @@ impl<'a> Walker<'a> {
 
         let end = slice.end_of(floor.section, floor.edge).clamp(ahead, slice.length);
         let end = slice.first_overlap(floor.edge, ahead, end, tolerance.noise());
+        if self.sliding_from.is_some() {
+            (self.s, self.z) = (end, floor.edge.at(end));
+            path.push(slice.point(self.s, self.z));
+            return Ok(());
+        }
         let limit = self.slope_limit(floor.edge);
         let supported = self.keep_support(slice, floor.edge, end.min(limit));
         self.arrive(*supported.as_ref().unwrap_or_else(|lost| lost), floor.edge);
@@ -105,6 +128,12 @@ impl<'a> Walker<'a> {
                 return Err(Stop::by(ceiling.section.owner, self.ceiling(ceiling, floor.top), here));
             }
         }
+        let edge = self.sliding_from.take().unwrap_or(self.z);
+        if self.fall_left > gait.step && floor.edge.slope < -SHEER && rise <= 0.0 && ahead < slice.length {
+            (self.s, self.z, self.sliding_from) = (ahead, floor.top, Some(edge));
+            return Ok(floor);
+        }
+        let rise = floor.top - edge;
         if -rise > gait.step {
             if -rise > self.fall_left {
                 let fallen = (gait.drop - self.fall_left - rise) as f32;

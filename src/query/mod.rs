@@ -93,7 +93,7 @@ impl Session {
             Op::Reachable(asked) => format!(r#"{{"reachable":{}}}"#, router.reachable(world, &asked.request(graph)?)?),
             Op::Probe { from, to, hull, by, keys } => {
                 let traveller = request::traveller(graph, hull.as_deref(), None, keys)?;
-                let probe = router.probe(world, &traveller, by.0, from.position(graph)?, to.position(graph)?)?;
+                let probe = router.probe(world, &traveller, by.0, from.place(), to.place())?;
                 to_json(&ProbeAnswer::new(graph, traveller.hull, &probe))
             }
             Op::Nearest { from, hull, moves, keys } => {

@@ -113,7 +113,7 @@ impl RouteOp {
 }
 
 impl JsonPlace {
-    fn place(&self) -> Place {
+    pub fn place(&self) -> Place {
         match self {
             JsonPlace::Position(at) => Place::Position(*at),
             JsonPlace::Id(id) => Place::Node(NodeId(*id)),

@@ -75,15 +75,15 @@ impl Router {
         world: &World,
         traveller: &Traveller,
         by: Move,
-        from: impl Into<[f32; 3]>,
-        to: impl Into<[f32; 3]>,
+        from: impl Into<Place>,
+        to: impl Into<Place>,
     ) -> Result<Probe, RequestError> {
         if !by.is_probed() {
             return Err(RequestError::NotProbed(by));
         }
         let mut trip = Trip::new(world, traveller, &mut self.probes)?;
-        let (from, to) = (trip.point(from.into())?, trip.point(to.into())?);
-        let (verdict, trace) = match trip.spot_for(by, from).and_then(|from| Ok((from, trip.spot_for(by, to)?))) {
+        let (from, to) = (trip.spot_for(by, &from.into())?, trip.spot_for(by, &to.into())?);
+        let (verdict, trace) = match from.and_then(|from| Ok((from, to?))) {
             Ok((from, to)) => (trip.probe(by, from, to), trip.prober().trace()),
             Err(stop) => (Err(stop), Vec::new()),
         };

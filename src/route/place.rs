@@ -64,9 +64,14 @@ impl Trip<'_> {
     /// if it can be, else on the floor further down.
     pub fn spot_at(&mut self, at: Vec3) -> Result<Spot, Stop> {
         if self.only_flies() {
-            return self.prober().hover(at);
+            // One that can stand may take off from the floor.
+            let stands = self.graph.hulls()[self.hull.index()].moves.stands();
+            return self
+                .prober()
+                .hover(at)
+                .or_else(|stop| if stands { self.stand_at(at).or(Err(stop)) } else { Err(stop) });
         }
-        let standing = self.prober().settle(at);
+        let standing = self.stand_at(at);
         let step = self.graph.hulls()[self.hull.index()].step;
         if standing.is_ok_and(|spot| at.z - spot.at.z <= step) {
             return standing;
@@ -76,13 +81,28 @@ impl Trip<'_> {
         aloft.map_or(standing, Ok)
     }
 
-    /// The spot from which a probe of that move starts or ends.
-    pub fn spot_for(&mut self, by: Move, at: Vec3) -> Result<Spot, Stop> {
-        match by {
-            Move::Fly => self.prober().hover(at),
-            Move::Climb => self.on_ladder(at).map_or_else(|| self.prober().settle(at), Ok),
-            _ => self.prober().settle(at),
-        }
+    /// Settles, unless that would put the traveller on the far side of a shut gate, such as a hatch that it stands on.
+    fn stand_at(&mut self, at: Vec3) -> Result<Spot, Stop> {
+        let (barred, spot) = (Barred { world: self.world, keys: self.keys }, self.prober().settle(at)?);
+        self.prober()
+            .fell_through(&barred, at, spot)
+            .map_or(Ok(spot), |gate| Err(Stop::by(gate, Cause::Gate, at.as_dvec3())))
+    }
+
+    /// The spot from which a probe of that move starts or ends: a node's own, if it suits the move.
+    pub fn spot_for(&mut self, by: Move, place: &Place) -> Result<Result<Spot, Stop>, RequestError> {
+        let at = self.graph.inward(place.position(self.graph)?);
+        let suits = |spot: &Spot| match spot.stance {
+            Stance::Standing | Stance::Pinned => true,
+            Stance::Hanging { .. } => by == Move::Climb,
+            Stance::Flying | Stance::Forced => false,
+        };
+        Ok(match (place.node(self.graph)?.and_then(|node| self.graph.spot(node, self.hull)).filter(suits), by) {
+            (Some(spot), _) => Ok(spot),
+            (None, Move::Fly) => self.prober().hover(at),
+            (None, Move::Climb) => self.on_ladder(at).map_or_else(|| self.stand_at(at), Ok),
+            (None, _) => self.stand_at(at),
+        })
     }
 
     pub fn clear_of_gates(&mut self, spot: Spot) -> Result<Spot, Stop> {

@@ -3,7 +3,7 @@
 use super::{RequestError, Traveller};
 use crate::geometry::{Move, Moves};
 use crate::graph::{Edge, End, GateId, Gates, Graph, HullId, Layer};
-use crate::probe::{Cause, Crossing, Prober, Reason, Scratch, Spot, Stop};
+use crate::probe::{Cause, Crossing, Prober, Scratch, Spot, Stop};
 use crate::world::World;
 
 #[derive(Default)]
@@ -125,7 +125,7 @@ impl<'a> Trip<'a> {
         }
         match self.attempt(by, from, to)? {
             Ok(hop) => Ok(self.moves.contains(by).then_some(hop)),
-            Err(stop) if may_drop && stop.cause.reason() == Reason::Gap => Ok(self.attempt(Move::Drop, from, to)?.ok()),
+            Err(stop) if may_drop && stop.cause.may_be_a_drop() => Ok(self.attempt(Move::Drop, from, to)?.ok()),
             Err(_) => Ok(None),
         }
     }

@@ -25,6 +25,10 @@ pub(crate) struct MapFile {
     pub movables: Vec<Located<Movable>>,
     pub nodes: Vec<Located<NodeSpec>>,
     pub links: Vec<Located<LinkSpec>>,
+    pub expect: Vec<Located<ExpectSpec>>,
+    pub intended: Vec<Located<IntentSpec>>,
+    /// Whether the hulls are a game's stock set, most of which a given map has no use for.
+    pub hulls_are_preset: bool,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -234,6 +238,43 @@ pub(crate) enum LinkSpec {
         invert: Option<bool>,
         cost: Option<f32>,
     },
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a node's name in quotes, or a position (x, y, z)")]
+pub(crate) enum PlaceSpec {
+    Name(String),
+    Position(Point),
+}
+
+#[derive(Deserialize)]
+pub(crate) enum ExpectSpec {
+    Route(TripSpec),
+    NoRoute(TripSpec),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TripSpec {
+    pub from: PlaceSpec,
+    pub to: PlaceSpec,
+    pub hull: Option<String>,
+    pub moves: Option<Vec<Move>>,
+    #[serde(default)]
+    pub keys: Vec<String>,
+    #[serde(default)]
+    pub open: Vec<String>,
+    #[serde(default)]
+    pub shut: Vec<String>,
+    pub max_length: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Intended", deny_unknown_fields)]
+pub(crate) struct IntentSpec {
+    pub code: String,
+    pub at: Option<PlaceSpec>,
+    pub hulls: Option<Vec<String>>,
 }
 
 fn yes() -> bool {

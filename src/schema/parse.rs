@@ -8,15 +8,18 @@ use ron::value::RawValue;
 use serde::Deserialize;
 
 use super::{GateSpec, Located, MapFile, Movable, Source};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::geometry::{Units, Up};
 use crate::wording;
 
 const VERSION: u32 = 1;
 
+const FIELDS: [&str; 11] =
+    ["version", "units", "up", "settings", "hulls", "geometry", "movables", "nodes", "links", "expect", "intended"];
+
 /// The file cut into items, each still a slice of its text.
 #[derive(Default, Deserialize)]
-#[serde(rename = "Map", default, deny_unknown_fields, bound(deserialize = "'de: 'a"))]
+#[serde(rename = "Map", default, bound(deserialize = "'de: 'a"))]
 struct Outline<'a> {
     version: Option<&'a RawValue>,
     units: Units,
@@ -27,6 +30,8 @@ struct Outline<'a> {
     movables: Vec<&'a RawValue>,
     nodes: Vec<&'a RawValue>,
     links: Vec<&'a RawValue>,
+    expect: Vec<&'a RawValue>,
+    intended: Vec<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -50,7 +55,7 @@ pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> 
         parser.diagnostics.push(empty.help("a map is `Map(geometry: [...], nodes: [...])`"));
         return None;
     }
-    let outline: Outline<'_> = parser.read(&source.text)?.value;
+    let outline = parser.outline()?;
     if let Some(version) =
         outline.version.and_then(|raw| parser.item::<u32>(raw)).filter(|found| found.value != VERSION)
     {
@@ -73,6 +78,9 @@ pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> 
         geometry: parser.items(&outline.geometry),
         nodes: parser.items(&outline.nodes),
         links: parser.items(&outline.links),
+        expect: parser.items(&outline.expect),
+        intended: parser.items(&outline.intended),
+        hulls_are_preset: false,
     })
 }
 
@@ -81,7 +89,26 @@ struct Parser<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-impl Parser<'_> {
+fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+}
+
+impl<'a> Parser<'a> {
+    /// An unknown field here is reported and passed over, so that it does not hide the faults in the items.
+    fn outline(&mut self) -> Option<Outline<'a>> {
+        let (source, mut unknown) = (self.source, Vec::new());
+        let read = ron::Deserializer::from_str_with_options(&source.text, &options()).and_then(|mut reader| {
+            let outline = serde_ignored::deserialize(&mut reader, |field| unknown.push(field.to_string()));
+            outline.and_then(|outline| reader.end().map(|()| outline)).map_err(|error| reader.span_error(error))
+        });
+        for field in unknown {
+            let span = Span { width: field.chars().count() as u32, ..source.site(&source.text).field(&field) };
+            let error = Diagnostic::error(Code::Syntax, &span, format!("unknown field `{field}`"));
+            self.diagnostics.push(error.with_hint(wording::suggest(&field, FIELDS)));
+        }
+        read.map_err(|error| self.diagnostics.push(explain(source, &source.text, &error))).ok()
+    }
+
     fn items<'de, T: Deserialize<'de>>(&mut self, raws: &[&'de RawValue]) -> Vec<Located<T>> {
         raws.iter().filter_map(|raw| self.item(raw)).collect()
     }
@@ -93,8 +120,7 @@ impl Parser<'_> {
     }
 
     fn read<'de, T: Deserialize<'de>>(&mut self, text: &'de str) -> Option<Located<T>> {
-        let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
-        let read = ron::Options::default().with_default_extension(extensions).from_str(text);
+        let read = options().from_str(text);
         let value = read.map_err(|error| self.diagnostics.push(explain(self.source, text, &error))).ok()?;
         Some(Located { value, site: self.source.site(text) })
     }
@@ -120,6 +146,7 @@ fn explain(source: &Arc<Source>, text: &str, error: &SpannedError) -> Diagnostic
             (format!("expected `{expected}`, found `{found}`"), None)
         }
         Error::DuplicateStructField { field, .. } => (format!("the field `{field}` is given twice"), None),
+        Error::ExceededRecursionLimit => ("brackets are nested too deeply".to_owned(), None),
         Error::MissingStructField { field, .. } => {
             culprit = text;
             (format!("the field `{field}` is missing"), None)

@@ -69,7 +69,8 @@ impl Site {
         let text = self.text();
         let is_key = |&(at, _): &(usize, &str)| {
             let follows_a_word = text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '_');
-            !follows_a_word && text[at + name.len()..].trim_start().starts_with(':')
+            let in_a_comment = text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with("//"));
+            !follows_a_word && !in_a_comment && text[at + name.len()..].trim_start().starts_with(':')
         };
         let Some((start, _)) = text.match_indices(name).find(is_key) else { return self.span() };
         let (mut depth, mut quoted) = (0, false);

@@ -8,9 +8,9 @@ use crate::support::{Project, assert_has};
 fn compile_rebuilds_only_on_change_and_says_which_input_changed() {
     let project = Project::samples();
     let compile = || project.run("compile maps/ruins.ron").stdout;
-    assert_has(&compile(), "built graphs/ruins.graph: 23 nodes");
+    assert_has(&compile(), "built graphs/ruins.graph: 24 nodes");
     project.write("maps/hills.obj", project.read("maps/hills.obj"));
-    assert_has(&compile(), "fresh graphs/ruins.graph: 23 nodes");
+    assert_has(&compile(), "fresh graphs/ruins.graph: 24 nodes");
     project.edit("maps/hills.obj", "Rolling", "Lolling");
     assert_has(&compile(), "built graphs/ruins.graph (hills.obj changed)");
 }

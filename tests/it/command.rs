@@ -56,3 +56,31 @@ fn compile_reports_each_map_on_one_line_of_json_and_goes_on_after_a_failure() {
     );
     assert_eq!((run.status, run.stderr.as_str()), (2, ""));
 }
+
+#[test]
+fn init_writes_a_map_that_passes_and_never_replaces_one() {
+    let project = Project::with(&[]);
+    assert_eq!([project.run("init").status, project.run("check maps/level.ron --strict").status], [0, 0]);
+    project.write("maps/level.ron", "mine");
+    assert_eq!((project.run("init").status, project.read("maps/level.ron")), (2, b"mine".to_vec()));
+}
+
+#[test]
+fn init_over_a_level_refers_to_it_and_gives_a_bare_one_its_first_node() {
+    let project = Project::samples();
+    for (level, expected) in [("outpost.vmf", r#"Import(path: "../maps/outpost.vmf")"#), ("hills.obj", "units: Metres")]
+    {
+        assert_eq!(project.run(&format!("init new/{level}.ron --over maps/{level}")).status, 0);
+        assert_has(&String::from_utf8(project.read(&format!("new/{level}.ron"))).unwrap(), expected);
+        assert_eq!(project.run(&format!("check new/{level}.ron --strict")).status, 0);
+    }
+    assert_eq!(project.run("init new/none.ron --over lost.obj").status, 2);
+    assert!(!project.path("new/none.ron").exists());
+}
+
+#[test]
+fn completions_know_the_commands() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert_has(&Project::with(&[]).run(&format!("completions {shell}")).stdout, "all-hulls");
+    }
+}

@@ -166,3 +166,11 @@ fn no_damage_to_a_sample_map_causes_a_panic() {
     }
     assert!(compiled > 100 && refused > 100, "{compiled} compiled, {refused} refused");
 }
+
+#[test]
+fn an_unknown_top_level_field_hides_no_other_fault() {
+    let report =
+        Project::with(&[("map.ron", "Map(\ngeomtry: [FLOOR],\nnodes: [Ground(at: (0, 0))])")]).check("map.ron");
+    assert_findings(&report, &[("syntax", 2), ("syntax", 3)]);
+    assert_eq!(report.diagnostics[0].hint.as_deref(), Some("did you mean `geometry`?"));
+}

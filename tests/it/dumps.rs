@@ -1,5 +1,7 @@
 //! The dump formats.
 
+use base64::prelude::*;
+use gltf::mesh::Mode;
 use serde_json::{Value, json};
 
 use crate::support::{Project, assert_has, assert_json};
@@ -65,4 +67,76 @@ fn svg_draws_the_level_without_its_roof_and_the_graph_and_a_route() {
     assert_eq!([with("class", "link walk gated"), with("class", "link drop"), with("class", "route")], [1, 1, 2]);
     assert_eq!(with("stroke", "#98a2ae"), 2, "the floor and the crate");
     assert!(document.descendants().any(|node| node.text() == Some("a<&\"\\>")));
+}
+
+#[test]
+fn gltf_holds_the_level_the_links_and_the_nodes_in_metres_with_y_up() {
+    let project = Project::samples();
+    for file in ["depot.gltf", "depot.glb"] {
+        assert_eq!(project.run(&format!("dump maps/depot.ron --from spawn --to vent -o {file}")).status, 0);
+        let document = gltf::Gltf::from_slice(&project.read(file)).unwrap();
+        let buffer = match document.buffers().next().unwrap().source() {
+            gltf::buffer::Source::Bin => document.blob.clone().unwrap(),
+            gltf::buffer::Source::Uri(uri) => BASE64_STANDARD.decode(uri.split_once(',').unwrap().1).unwrap(),
+        };
+        let named = |name: &str| document.nodes().find(|node| node.name() == Some(name)).expect(name);
+        assert_json(&json!(named("crane_cab").transform().decomposed().0), json!([20.574, 8.128, 7.366]));
+        for (name, mode) in [
+            ("level", Mode::Triangles),
+            ("gate vault_door", Mode::Triangles),
+            ("jump links", Mode::Lines),
+            ("route", Mode::Lines),
+        ] {
+            let primitive = named(name).mesh().unwrap().primitives().next().unwrap();
+            let reader = primitive.reader(|_| Some(&buffer));
+            let vertices = reader.read_positions().unwrap().count() as u32;
+            assert_eq!((primitive.mode(), reader.read_indices().unwrap().into_u32().max()), (mode, Some(vertices - 1)));
+        }
+    }
+}
+
+#[test]
+fn a_pointfile_follows_a_route_or_marks_a_finding() {
+    assert_eq!(dump("--format pointfile --from top --to 1"), "350 0 64\n200 0 4\n");
+    let map = "Map(geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0)), Ground(at: (99, 0, 0)), Ground(at: (999, 0, 0))])";
+    let project = Project::with(&[("map.ron", map)]);
+    assert_eq!(project.run("dump map.ron --finding island -o leak.lin").status, 0);
+    assert!(project.read("leak.lin").starts_with(b"999 0 4\n549 0 4\n573 0 4\n"));
+    assert_eq!(project.run("dump map.ron --finding 2 --format pointfile").status, 2);
+}
+
+#[test]
+fn the_page_stands_alone_and_holds_no_name_as_markup() {
+    let project = Project::with(&[(
+        "map.ron",
+        r#"Map(geometry: [FLOOR], nodes: [Ground(name: "</script><marquee>", at: (0, 0, 0))])"#,
+    )]);
+    assert_eq!(
+        project.run("view map.ron --no-open").stdout.trim(),
+        std::path::Path::new("graphs").join("map.html").to_str().unwrap()
+    );
+    let page = String::from_utf8(project.read("graphs/map.html")).unwrap();
+    assert!(["marquee", "http://", "https://", "\nimport "].iter().all(|text| !page.contains(text)));
+}
+
+#[test]
+fn a_game_can_draw_the_graph_from_its_meanings() {
+    #[derive(Default)]
+    struct Recorder(Vec<String>);
+    impl nodegraph::Draw for Recorder {
+        fn link(&mut self, link: nodegraph::Link<'_>, two_way: bool, points: &[[f32; 3]]) {
+            self.0.push(format!("{} {two_way} {:?}", link.by, points[points.len() / 2]));
+        }
+        fn facing(&mut self, _: nodegraph::NodeId, _: [f32; 3], direction: [f32; 3]) {
+            self.0.push(format!("facing {direction:?}"));
+        }
+    }
+    let level = crate::support::Level::new(
+        r#"Map(up: Y, hulls: [Hull(name: "h", width: 9, height: 9, moves: [Jump])],
+        geometry: [Box(min: (-9, -9, -9), max: (9, 0, 9)), Box(min: (150, -9, -9), max: (170, 0, 9))],
+        nodes: [Ground(at: (0, 0, 0)), Hint(at: (160, 0, 0), yaw: 90)])"#,
+    );
+    let mut recorder = Recorder::default();
+    level.graph().draw(nodegraph::HullId(0), &mut recorder);
+    assert_eq!(recorder.0, ["jump true [80.0, 20.0, 0.0]", "facing [0.0, 0.0, -1.0]"]);
 }

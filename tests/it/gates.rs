@@ -128,3 +128,15 @@ fn hulls_and_gates_have_no_small_cap() {
     level.set_open("g299", false);
     level.route(json!({"from": "a", "to": "b", "hull": "h269", "explain": true}), json!({"blocked_by": ["g299"]}));
 }
+
+#[test]
+fn nothing_settles_through_a_shut_hatch() {
+    let map = r#"Map(geometry: [FLOOR], movables: [Movable(name: "hatch", open: false, shapes: [Box(min: (-99, -99, 190), max: (99, 99, 200))])],
+        nodes: [Ground(at: (0, 0, 200)), Ground(at: (200, 0, 0))])"#;
+    let project = Project::with(&[("map.ron", map)]);
+    assert_findings(&project.check("map.ron"), &[("node-on-movable", 2)]);
+    let mut level = project.level("map.ron");
+    level.route(json!({"from": [0, 0, 200], "to": 1}), json!({"status": "bad_start", "solid": "hatch"}));
+    level.set_open("hatch", true);
+    level.route(json!({"from": [0, 0, 200], "to": 1}), json!({"status": "arrived"}));
+}

@@ -122,6 +122,7 @@ fn brush_entities_start_as_they_do_in_the_game() {
         ("func_detail", "", false, false),
         ("func_physbox", "", false, false),
         ("func_illusionary", "", false, true),
+        ("func_detail_blocker", "", false, true),
         ("trigger_hurt", "", false, true),
         ("func_door", "", true, true),
         ("func_door", "spawnflags=2048", true, false),
@@ -268,4 +269,33 @@ fn a_bad_brush_or_link_is_a_warning_and_broken_text_an_error() {
     assert_findings(&check(&map("", "entity { \"classname\" \"x")), &[("syntax", 5)]);
     assert_findings(&check(&map("", "entity { \"classname\" \"x\"")), &[("syntax", 5)]);
     assert_findings(&check(&map("", &entity("func_instance", "file=map", ""))), &[("bad-value", 5)]);
+}
+
+#[test]
+fn entities_of_one_name_start_as_shut_as_any_of_them() {
+    let entities = entity("func_brush", "targetname=x", &wall("brick"))
+        + &entity("info_node_link_controller", "targetname=x;initialstate=1", "");
+    assert!(!crosses(&mut level("", &entities)));
+}
+
+#[test]
+fn an_instance_is_found_in_any_letter_case() {
+    let (main, part) =
+        (map("", &entity("func_instance", "file=Parts\\Wall.VMF", "")), format!("world {{ {} }}", wall("brick")));
+    assert!(!crosses(&mut Project::with(&[("map.vmf", &main), ("parts/wall.vmf", &part)]).level("map.vmf")));
+}
+
+#[test]
+fn islands_are_reported_for_the_main_hull_unless_asked_and_flight_hides_none() {
+    let doorway = brush([0, -2000, 0], [8, -20, 300], "brick", "") + &brush([0, 20, 0], [8, 2000, 300], "brick", "");
+    let project =
+        Project::with(&[("map.vmf", &map(&doorway, &entity("info_node_air", "nodeid=3;origin=0 0 900", "")))]);
+    assert_findings(&project.check("map.vmf"), &[]);
+    let run = project.run("check map.vmf --all-hulls");
+    assert_has(
+        &run.stderr,
+        "node2 is cut off from the rest of the graph for small_centered, wide_short, large and large_centered;",
+    );
+    project.edit("map.vmf", r#""nodeid" "2""#, r#""nodeid" "2" "nodegraph_intended" "island""#);
+    assert_eq!(project.run("check map.vmf --all-hulls --strict").status, 0);
 }

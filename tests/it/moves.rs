@@ -177,3 +177,42 @@ fn a_flyer_keeps_clear_of_the_floor_and_a_centred_one_is_placed_by_its_middle() 
         level.probe(json!({"from": [0, 0, lowest + 0.1], "to": [99, 0, 50], "move": "fly"}), json!({"clear": true}));
     }
 }
+
+#[test]
+fn a_drop_goes_down_a_cliff_that_is_not_quite_upright_but_not_down_a_bank() {
+    for (foot, height, status) in
+        [(0.1, 128, "arrived"), (20.0, 128, "arrived"), (0.1, 200, "unreachable"), (60.0, 128, "unreachable")]
+    {
+        let outline = [(-300.0, 0), (foot, 0), (0.0, height), (-300.0, height)];
+        let points: String = outline.iter().map(|(x, z)| format!("({x}, -99, {z}), ({x}, 99, {z}),")).collect();
+        let nodes = format!("Ground(at: (-99, 0, {height})), Ground(at: (200, 0, 0))");
+        let mut level =
+            level("width: 32, height: 72, moves: [Walk, Drop]", &format!("FLOOR, Convex(points: [{points}])"), &nodes);
+        level.route(json!({"from": 0, "to": 1}), json!({"status": status}));
+    }
+}
+
+#[test]
+fn a_position_on_the_ladders_face_hangs_and_each_climb_link_passes_a_probe() {
+    let nodes = r#"Ground(at: (-99, 0, 0)), Climb(at: (0, 0, 0), yaw: 0), Climb(at: (0, 0, 400), yaw: 0), Ground(at: (99, 0, 400))"#;
+    let mut level = level(PERSON, CLIFF, nodes);
+    level.route(json!({"from": [0, 0, 100], "to": 2}), json!({"legs": [{"from": [-17.03, 0, 100]}]}));
+    (0..3).for_each(|node| level.probe(json!({"from": node, "to": node + 1, "move": "climb"}), json!({"clear": true})));
+}
+
+#[test]
+fn one_that_walks_and_flies_takes_off_from_a_node_or_a_position() {
+    let mut level = level(
+        "width: 16, height: 16, moves: [Walk, Fly], centred: true",
+        "FLOOR",
+        "Ground(at: (0, 0, 0)), Air(at: (0, 0, 99))",
+    );
+    level.probe(json!({"from": 0, "to": 1, "move": "fly"}), json!({"clear": true}));
+    level.route(json!({"from": [-300, 0, 0], "to": [300, 0, 0], "moves": ["fly"]}), json!({"moves": ["fly"]}));
+}
+
+#[test]
+fn a_pinned_node_in_the_air_is_no_stepping_stone() {
+    let nodes = "Ground(at: (-200, 0, 0)), Ground(at: (-100, 0, 70), settle: false)";
+    assert!(level(PERSON, "FLOOR", nodes).links("h").is_empty());
+}

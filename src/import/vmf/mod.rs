@@ -14,7 +14,7 @@ use glam::{DAffine3, Vec3};
 use super::{Inputs, MaterialRules, beside};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, Polytope};
-use crate::schema::{Built, GateSpec, Located, MapFile, Material, Movable, Shape, Site, Source};
+use crate::schema::{Built, LinkSpec, Located, MapFile, Material, Movable, Shape, Site, Source};
 use crate::wording;
 use entity::{Entity, Scope};
 use keyvalues::Block;
@@ -70,7 +70,7 @@ pub(crate) fn read(
         diagnostics,
         rules: rules.then(tables::MATERIALS),
         main: source.clone(),
-        map: MapFile { hulls, ..MapFile::default() },
+        map: MapFile { hulls, hulls_are_preset: true, ..MapFile::default() },
         nodes: nodes::Nodes::default(),
         pending: VecDeque::from([whole]),
         instances: 0,
@@ -82,6 +82,7 @@ pub(crate) fn read(
     }
     importer.report_unread();
     importer.nodes.finish(&mut importer.map, importer.diagnostics);
+    agree_on_gates(&mut importer.map);
     Some(importer.map)
 }
 
@@ -149,20 +150,9 @@ impl Importer<'_> {
         match tables::role(entity) {
             Role::Nothing => {}
             Role::Level => self.map.geometry.extend(shapes),
-            Role::Movable(gate) => self.add_movable(entity, shapes, gate),
-        }
-    }
-
-    /// Entities that share a name are one gate, which starts as shut and as locked as any of them.
-    fn add_movable(&mut self, entity: &Entity<'_>, shapes: Vec<Located<Shape>>, gate: GateSpec) {
-        let name = entity.name_or_id();
-        match self.map.movables.iter_mut().find(|known| known.value.name == name) {
-            Some(Located { value: known, .. }) => {
-                known.shapes.extend(shapes);
-                (known.gate.open, known.gate.locked) =
-                    (known.gate.open.min(gate.open), known.gate.locked.max(gate.locked));
+            Role::Movable(gate) => {
+                self.map.movables.push(entity.locate(Movable { name: entity.name_or_id(), shapes, gate }))
             }
-            None => self.map.movables.push(entity.locate(Movable { name, shapes, gate })),
         }
     }
 
@@ -248,6 +238,31 @@ fn is_brush_entity(entity: &Block<'_>) -> bool {
     let is_trigger =
         |side: &Block<'_>| side.get("material").is_some_and(|name| name.eq_ignore_ascii_case("tools/toolstrigger"));
     let class = entity.get("classname").unwrap_or_default().to_ascii_lowercase();
+    let is_solid_class = tables::is_always_solid(&class);
     let mut sides = entity.children("solid").flat_map(|solid| solid.children("side"));
-    sides.any(|side| class.starts_with("func_") || !is_trigger(side))
+    sides.any(|side| is_solid_class || !is_trigger(side))
+}
+
+/// Entities that share a name are one gate, which starts shut if any of them is, and locked if any shut one is.
+fn agree_on_gates(map: &mut MapFile) {
+    let movables = map
+        .movables
+        .iter_mut()
+        .map(|Located { value, .. }| (&value.name, &mut value.gate.open, &mut value.gate.locked));
+    let links = map.links.iter_mut().filter_map(|link| match &mut link.value {
+        LinkSpec::Switch { name, open, locked, .. } | LinkSpec::Controller { name, open, locked, .. } => {
+            Some((&*name, open, locked))
+        }
+        _ => None,
+    });
+    let declared: Vec<_> = movables.chain(links).collect();
+    // Each gate's strictest state, as whether it is shut and then whether it is locked.
+    let mut strictest: BTreeMap<&String, (bool, bool)> = BTreeMap::new();
+    for (name, open, locked) in &declared {
+        let known = strictest.entry(name).or_default();
+        *known = (*known).max((**open == Some(false), **locked != Some(false)));
+    }
+    for (name, open, locked) in declared {
+        (*open, *locked) = (Some(!strictest[name].0), Some(strictest[name].1));
+    }
 }

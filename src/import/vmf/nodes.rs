@@ -8,7 +8,7 @@ use super::entity::Entity;
 use super::tables;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::Move;
-use crate::schema::{ClimbNode, HintNode, LinkSpec, Located, MapFile, NodeSpec, PlainNode};
+use crate::schema::{ClimbNode, HintNode, IntentSpec, LinkSpec, Located, MapFile, NodeSpec, PlaceSpec, PlainNode};
 
 /// A node is known to link entities by the number of its scope and its `nodeid`.
 type NodeKey = (usize, i64);
@@ -19,6 +19,8 @@ struct Found {
     targetname: Option<String>,
     /// The name to use if the `targetname` will not do.
     fallback: String,
+    /// The codes of the findings that the mapper marked as intended here.
+    intended: Option<String>,
 }
 
 /// Names can be settled, and links resolved, only once every instance is read.
@@ -62,6 +64,7 @@ impl Nodes {
             spec: entity.locate(spec),
             key: (entity.scope.number, id.unwrap_or(i64::MIN)),
             targetname: entity.name("targetname"),
+            intended: entity.text("nodegraph_intended"),
             fallback,
         });
         Ok(())
@@ -138,7 +141,12 @@ impl Nodes {
                 map.links.push(Located { value: spec, site: site.clone() });
             }
         }
-        for (Found { mut spec, .. }, unique) in self.nodes.into_iter().zip(names) {
+        for (Found { mut spec, intended, .. }, unique) in self.nodes.into_iter().zip(names) {
+            map.intended.extend(intended.iter().flat_map(|codes| codes.split_whitespace()).map(|code| {
+                let value =
+                    IntentSpec { code: code.to_owned(), at: Some(PlaceSpec::Name(unique.clone())), hulls: None };
+                Located { value, site: spec.site.clone() }
+            }));
             let (NodeSpec::Ground(PlainNode { name, .. })
             | NodeSpec::Air(PlainNode { name, .. })
             | NodeSpec::Climb(ClimbNode { name, .. })

@@ -65,7 +65,7 @@ pub(super) const MATERIALS: &[(&str, Material)] = &[
 ];
 
 /// Brush entities that the engine treats as part of the level when it links nodes.
-const STATIC: &[&str] = &["func_detail*", "func_ladder", "func_lod", "func_physbox*"];
+const STATIC: &[&str] = &["func_detail", "func_ladder", "func_lod", "func_physbox*"];
 
 const NEVER_SOLID: &[&str] = &[
     "*trigger*",
@@ -76,6 +76,8 @@ const NEVER_SOLID: &[&str] = &[
     "func_buyzone",
     "func_capturezone",
     "func_clip_vphysics",
+    "func_combine_ball_spawner",
+    "func_detail_*",
     "func_dust*",
     "func_hostage_rescue",
     "func_illusionary",
@@ -83,6 +85,7 @@ const NEVER_SOLID: &[&str] = &[
     "func_nav_*",
     "func_nobuild",
     "func_occluder",
+    "func_portal_*",
     "func_precipitation*",
     "func_regenerate",
     "func_respawnroom*",
@@ -94,6 +97,14 @@ const NEVER_SOLID: &[&str] = &[
     "game_zone_player",
     "info_changelevel",
 ];
+
+/// Classes whose brushes collide even when they wear the trigger texture.
+pub(super) fn is_always_solid(class: &str) -> bool {
+    ["func_brush", "func_wall", "func_door", "func_button", "func_movelinear", "func_breakable"]
+        .iter()
+        .chain(STATIC)
+        .any(|known| class.starts_with(known.trim_end_matches('*')))
+}
 
 /// What an entity's brushes are to a graph.
 pub(super) enum Role {

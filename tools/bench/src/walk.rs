@@ -83,7 +83,7 @@ pub fn run(maps: &[PathBuf]) -> Result<(), String> {
     for map in maps {
         let mut world = World::new(crate::compiled(map)?);
         let graph = world.graph().clone();
-        (0..graph.gates().len() as u32).for_each(|gate| world.set_open(nodegraph::GateId(gate), true));
+        graph.gate_ids().for_each(|gate| world.set_open(gate, true));
         let (pairs, mut triangles) = (pairs(&graph), Triangles::default());
         if pairs.is_empty() {
             continue;
@@ -93,7 +93,9 @@ pub fn run(maps: &[PathBuf]) -> Result<(), String> {
         let (stepper, mut router, traveller) =
             (Stepper { level, hull: &graph.hulls()[0] }, Router::new(), Traveller::default());
         let mut probe = |&(from, to): &(Vec3, Vec3)| {
-            router.probe(&world, &traveller, Move::Walk, from, to).is_ok_and(|probe| probe.refusal.is_none())
+            router
+                .probe(&world, &traveller, Move::Walk, from.to_array(), to.to_array())
+                .is_ok_and(|probe| probe.refusal.is_none())
         };
         let step = |&(from, to): &(Vec3, Vec3)| stepper.walks(from, to);
 

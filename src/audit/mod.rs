@@ -1,0 +1,67 @@
+//! Answers for mappers: what is wrong with a graph, why a link is there or not, and what an edit did.
+
+mod connectivity;
+mod diff;
+mod expectations;
+mod explain;
+mod network;
+mod notes;
+mod reach;
+
+use std::sync::Arc;
+
+pub use diff::{Diff, LinkChange};
+pub(crate) use explain::near_misses;
+pub use explain::{Explanation, HullExplanation, Verdict, VerdictKind, explain};
+pub use reach::ReachChange;
+
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::graph::{Graph, NodeId};
+use crate::map::{Annotations, Intent};
+use crate::wording;
+use network::Network;
+
+/// What to look for beyond the usual.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Scope {
+    pub all_hulls: bool,
+    pub notes: bool,
+}
+
+/// Adds to the compiler's findings, and takes away those that the mapper marked as intended.
+pub(crate) fn audit(
+    graph: &Arc<Graph>,
+    map: &Annotations,
+    scope: Scope,
+    mut found: Vec<Diagnostic>,
+) -> Vec<Diagnostic> {
+    let hulls = graph.hull_ids().take(if map.hulls_are_preset && !scope.all_hulls { 1 } else { usize::MAX });
+    let networks: Vec<Network<'_>> =
+        hulls.flat_map(|hull| Network::all_of(graph, hull, map.hulls_are_preset)).collect();
+    found.extend(connectivity::islands_and_traps(&networks, map));
+    found.extend(map.expectations.iter().filter_map(|expectation| expectations::check(graph, expectation)));
+    if scope.notes {
+        found.extend(notes::notes(graph, &networks, map));
+        let unused = map.intents.iter().filter(|intent| !found.iter().any(|finding| covers(intent, finding)));
+        let note = |intent: &Intent| {
+            Diagnostic::note(Code::UnusedIntent, &intent.site.span(), format!("no {} matches this", intent.code))
+        };
+        found.extend(unused.map(note).collect::<Vec<_>>());
+    }
+    found.retain(|finding| !map.intents.iter().any(|intent| covers(intent, finding)));
+    found
+}
+
+fn covers(intent: &Intent, finding: &Diagnostic) -> bool {
+    finding.code == intent.code
+        && finding.severity != Severity::Error
+        && intent.node.is_none_or(|node| finding.nodes.contains(&node.0))
+        && intent.hulls.as_ref().is_none_or(|meant| finding.hulls.iter().all(|hull| meant.contains(hull)))
+}
+
+/// A few of the nodes by name, named ones first, and a count of the rest.
+fn group_label(graph: &Graph, nodes: &[NodeId]) -> String {
+    let mut nodes = nodes.to_vec();
+    nodes.sort_by_key(|&node| (graph.nodes()[node.index()].name.is_none(), node));
+    wording::list(nodes.into_iter().map(|node| graph.node_label(node)), 4)
+}

@@ -1,0 +1,27 @@
+use std::path::PathBuf;
+
+use nodegraph::Compiler;
+
+use super::findings::{FindingArgs, print};
+use super::{Abort, Exit, report};
+
+/// Report every fault in each map and test its expectations, writing nothing
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .ron or Hammer .vmf map
+    #[arg(required = true, value_name = "MAP")]
+    maps: Vec<PathBuf>,
+    #[command(flatten)]
+    findings: FindingArgs,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Abort> {
+    let mut exit = Exit::Done;
+    for map in &args.maps {
+        let checked = report::with_progress(&map.to_string_lossy(), |progress| {
+            args.findings.apply(Compiler::new(map)).progress(progress).check()
+        });
+        exit = exit.max(print(map, &checked, args.findings.json)?);
+    }
+    Ok(exit)
+}

@@ -1,0 +1,82 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use nodegraph::audit::{Diff, LinkChange, ReachChange};
+use nodegraph::wording::list;
+
+use super::{Abort, Exit, level};
+
+/// How many entries of each kind are printed without `--all`.
+const SHOWN: usize = 20;
+
+/// Say what an edit did to navigation: first of all, who can no longer get where
+#[derive(clap::Args)]
+pub struct Args {
+    /// A map or a graph file, before the edit
+    old: PathBuf,
+    /// The same, after it
+    new: PathBuf,
+    /// Exit with status 1 if any route was lost
+    #[arg(long)]
+    strict: bool,
+    /// Print every entry, not the first 20 of each kind
+    #[arg(long)]
+    all: bool,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Abort> {
+    let diff = Diff::between(&level::open(&args.old)?.graph, &level::open(&args.new)?.graph);
+    let mut out = io::stdout().lock();
+    if args.json {
+        writeln!(out, "{}", serde_json::to_string(&diff).map_err(io::Error::from)?)?;
+    } else if diff.is_empty() {
+        writeln!(out, "navigation is unchanged")?;
+    } else {
+        write_text(&mut out, &diff, if args.all { usize::MAX } else { SHOWN })?;
+    }
+    Ok(if args.strict && !diff.routes_lost.is_empty() { Exit::No } else { Exit::Done })
+}
+
+fn write_text(out: &mut impl Write, diff: &Diff, shown: usize) -> io::Result<()> {
+    let routes = |changes: &[ReachChange], verb: &str| changes.iter().map(|change| reach_line(change, verb)).collect();
+    let links = |changes: &[LinkChange], when: &str| changes.iter().map(|change| link_line(change, when)).collect();
+    let sections: [(&str, Vec<String>); 9] = [
+        ("routes lost", routes(&diff.routes_lost, "can no longer")),
+        ("routes gained", routes(&diff.routes_gained, "can now")),
+        ("changes", diff.changes.clone()),
+        ("nodes removed", diff.nodes_removed.clone()),
+        ("nodes added", diff.nodes_added.clone()),
+        ("nodes changed", diff.nodes_changed.clone()),
+        ("links lost", links(&diff.links_lost, "now, ")),
+        ("links gained", links(&diff.links_gained, "before, ")),
+        ("links with other gates", links(&diff.links_regated, "")),
+    ];
+    if diff.routes_lost.is_empty() {
+        writeln!(out, "no routes lost")?;
+    }
+    for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
+        writeln!(out, "{title} ({}):", lines.len())?;
+        lines.iter().take(shown).try_for_each(|line| writeln!(out, "  {line}"))?;
+        if lines.len() > shown {
+            writeln!(out, "  and {} more", lines.len() - shown)?;
+        }
+    }
+    Ok(())
+}
+
+fn reach_line(change: &ReachChange, verb: &str) -> String {
+    let (hulls, from, to) = (list(&change.hulls, 6), list(&change.from, 4), list(&change.to, 4));
+    let (back, gates) = (
+        if change.both_ways { ", or back" } else { "" },
+        if change.with_gates_open { ", with every gate open" } else { "" },
+    );
+    format!("{hulls} {verb} get from [{from}] to [{to}]{back}{gates}")
+}
+
+fn link_line(change: &LinkChange, when: &str) -> String {
+    let arrow = if change.both_ways { "<->" } else { "->" };
+    format!("{} {} {arrow} {} for {}: {when}{}", change.by, change.from, change.to, list(&change.hulls, 4), change.why)
+}

@@ -1,0 +1,64 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use nodegraph::audit::{self, HullExplanation};
+use nodegraph::{Graph, Place, World};
+
+use super::trip::place;
+use super::{Abort, Exit, level};
+
+/// Say why two nodes are linked or not, how one node settled, or how a probe between positions goes
+#[derive(clap::Args)]
+pub struct Args {
+    /// A map, compiled first if its graph is stale, or a graph file
+    level: PathBuf,
+    /// A node's name, a node's id, or x,y,z
+    #[arg(value_name = "A", allow_hyphen_values = true)]
+    first: String,
+    /// Another
+    #[arg(value_name = "B", allow_hyphen_values = true)]
+    second: Option<String>,
+    /// Only this hull
+    #[arg(long, value_name = "NAME")]
+    hull: Option<String>,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Abort> {
+    let world = World::new(level::open(&args.level)?.graph);
+    let (graph, mut out) = (world.graph(), io::stdout().lock());
+    let (first, second) =
+        (place(graph, &args.first)?, args.second.as_ref().map(|text| place(graph, text)).transpose()?);
+    let hull = args.hull.as_deref().map(|name| graph.hull_named(name)).transpose()?;
+    let explanation = audit::explain(&world, &first, second.as_ref(), hull)?;
+    if args.json {
+        writeln!(out, "{}", serde_json::to_string(&explanation).map_err(io::Error::from)?)?;
+        return Ok(Exit::Done);
+    }
+
+    // Hulls with the same story share it.
+    let is_probe = [Some(&first), second.as_ref()].iter().any(|place| matches!(place, Some(Place::Position(_))));
+    let mut stories: Vec<(Vec<&str>, String)> = Vec::new();
+    for each in &explanation.hulls {
+        let story = story(graph, each, is_probe);
+        match stories.iter_mut().find(|(_, known)| *known == story) {
+            Some((hulls, _)) => hulls.push(&each.hull),
+            None => stories.push((vec![&each.hull], story)),
+        }
+    }
+    writeln!(out, "{}", explanation.subject)?;
+    stories.iter().try_for_each(|(hulls, story)| write!(out, "\n{}:\n{story}", hulls.join(", ")))?;
+    Ok(Exit::Done)
+}
+
+fn story(graph: &Graph, hull: &HullExplanation, is_probe: bool) -> String {
+    let mut lines: Vec<String> = hull.remarks.iter().map(|remark| format!("  {remark}\n")).collect();
+    for verdict in &hull.moves {
+        let ends = if is_probe { String::new() } else { format!(" {} to {}:", verdict.from, verdict.to) };
+        lines.push(format!("  {:<5}{ends} {}\n", verdict.by, verdict.message));
+        lines.extend(verdict.trace.iter().map(|&at| format!("          {}\n", graph.show_point(at))));
+    }
+    lines.concat()
+}

@@ -1,0 +1,65 @@
+//! What `compile` and `check` share: which findings to look for, and how to report a build.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use nodegraph::{Code, Compiler, Report, Severity, Staleness, Status};
+
+use super::{Exit, report};
+
+#[derive(Clone, clap::Args)]
+pub struct FindingArgs {
+    /// Fail on a warning
+    #[arg(long)]
+    strict: bool,
+    /// Add advice on bottlenecks, tight links, useless switches and needless nodes
+    #[arg(long)]
+    notes: bool,
+    /// Judge every one of a game's preset hulls, not only the first
+    #[arg(long)]
+    all_hulls: bool,
+    /// Print one line of JSON for each map
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl FindingArgs {
+    pub fn apply<'a>(&self, compiler: Compiler<'a>) -> Compiler<'a> {
+        compiler.strict(self.strict).notes(self.notes).all_hulls(self.all_hulls)
+    }
+}
+
+pub fn print(map: &Path, built: &Report, json: bool) -> io::Result<Exit> {
+    if json {
+        writeln!(io::stdout(), "{}", built.to_json())?;
+    } else {
+        report::diagnostics(&built.diagnostics);
+        writeln!(io::stdout(), "{}", summary(map, built))?;
+    }
+    let unwritable = built.diagnostics.iter().any(|found| found.code == Code::CannotWrite);
+    Ok(match built.status {
+        Status::Failed if built.graph.is_none() || unwritable => Exit::BadInput,
+        Status::Failed => Exit::No,
+        _ => Exit::Done,
+    })
+}
+
+pub fn summary(map: &Path, built: &Report) -> String {
+    let tally = |severity| built.diagnostics.iter().filter(|found| found.severity == severity).count();
+    let sizes = built
+        .graph
+        .iter()
+        .flat_map(|graph| [(graph.nodes().len(), "node"), (graph.link_count(), "link"), (graph.hulls().len(), "hull")]);
+    let findings =
+        [(tally(Severity::Error), "error"), (tally(Severity::Warning), "warning"), (tally(Severity::Note), "note")];
+    let counts = sizes.chain(findings.into_iter().filter(|&(number, _)| number > 0));
+    let counts = counts.map(|(number, noun)| nodegraph::wording::count(number, noun)).collect::<Vec<_>>().join(", ");
+    let (map, graph) = (map.display(), built.graph_path.display());
+    match (built.status, &built.staleness) {
+        (Status::Built, None | Some(Staleness::Missing | Staleness::Forced)) => format!("built {graph}: {counts}"),
+        (Status::Built, Some(why)) => format!("built {graph} ({why}): {counts}"),
+        (Status::Fresh, _) => format!("fresh {graph}: {counts}"),
+        (Status::Failed, _) => format!("failed {map}: {counts}"),
+        _ => format!("checked {map}: {counts}"),
+    }
+}

@@ -1,0 +1,120 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use glam::Vec3;
+use nodegraph::{Compiler, Draw, Graph, Obstacle, Router, Traveller, Up, World};
+
+use super::{Abort, Exit, report};
+
+/// A mesh whose longest side is under this is taken to be in metres.
+const SMALLEST_LEVEL_IN_INCHES: f32 = 400.0;
+
+/// Write a small commented map to start from
+#[derive(clap::Args)]
+pub struct Args {
+    /// The map to write. An existing file is never replaced
+    #[arg(default_value = "maps/level.ron")]
+    map: PathBuf,
+    /// Take the geometry from this .vmf, .ron or .obj file
+    #[arg(long, value_name = "LEVEL")]
+    over: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Abort> {
+    let map = if args.map.extension().is_none() { args.map.with_extension("ron") } else { args.map.clone() };
+    let shown = map.display();
+    if !map.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+        return Err(Abort::Because(format!(
+            "{shown} is not a .ron file; to start from that level, say `init --over {shown}`"
+        )));
+    }
+    let cannot_write = |error: io::Error| Abort::Because(format!("cannot write {shown}: {error}"));
+    map.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(cannot_write)?;
+    std::fs::File::create_new(&map).map_err(cannot_write)?;
+    let text =
+        args.over.as_ref().map_or(Ok(include_str!("templates/starter.ron").to_owned()), |level| over(level, &map));
+    if let Err(abort) = text.and_then(|text| std::fs::write(&map, text).map_err(cannot_write)) {
+        std::fs::remove_file(&map)?;
+        return Err(abort);
+    }
+    writeln!(io::stdout(), "wrote {shown}; see it with `nodegraph view {shown} --watch`")?;
+    Ok(Exit::Done)
+}
+
+/// Tries the map out in its own place, to learn the level's units and to give it a first node if it has none.
+fn over(level: &Path, map: &Path) -> Result<String, Abort> {
+    let real = |path: &Path| {
+        path.canonicalize().map_err(|error| Abort::Because(format!("cannot read {}: {error}", path.display())))
+    };
+    let relative = pathdiff::diff_paths(real(level)?, real(map)?.with_file_name("")).unwrap_or(real(level)?);
+    let is_mesh = !nodegraph::is_map(level);
+    let shape = format!(
+        "{}(path: {:?})",
+        if is_mesh { "Mesh" } else { "Import" },
+        relative.to_string_lossy().replace('\\', "/")
+    );
+    let text = |metres: bool, nodes: &str| {
+        let (units, size) =
+            if metres { ("Metres", "width: 0.66, height: 1.83") } else { ("Inches", "width: 26, height: 72") };
+        let frame = if is_mesh {
+            format!("units: {units}, // guessed from the mesh's size\n    up: Y,")
+        } else {
+            "units: Inches,\n    up: Z,".to_owned()
+        };
+        include_str!("templates/over.ron")
+            .replace("@FRAME@", &frame)
+            .replace("@SIZE@", size)
+            .replace("@NODES@", nodes)
+            .replace("@LEVEL@", &shape)
+    };
+    let try_out = |metres: bool| -> Result<Graph, Abort> {
+        std::fs::write(map, text(metres, "Air(at: (0, 0, 0))"))?;
+        let checked = Compiler::new(map).check();
+        checked.graph.ok_or_else(|| {
+            report::diagnostics(&checked.diagnostics);
+            Abort::Reported
+        })
+    };
+
+    let (graph, mut floors) = (try_out(false)?, Floors::default());
+    if graph.nodes().len() > 1 {
+        return Ok(text(false, ""));
+    }
+    floors.up = if graph.up() == Up::Y { Vec3::Y } else { Vec3::Z };
+    graph.draw_level(&mut floors);
+    let metres = is_mesh && floors.extent() < SMALLEST_LEVEL_IN_INCHES;
+    let (world, mut router) = (World::new(if metres { try_out(true)? } else { graph }), Router::new());
+    // A roof is as large as the floor under it, so of equal faces the lower comes first.
+    floors.faces.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.dot(floors.up).total_cmp(&b.1.dot(floors.up))));
+    let standing =
+        floors.faces.iter().find_map(|&(_, middle)| router.settle(&world, &Traveller::default(), middle).ok()?.ok());
+    let at = world.graph().show_point(standing.unwrap_or_default());
+    Ok(text(metres, &format!("        Ground(name: \"start\", at: {at}),\n")))
+}
+
+/// The faces that look up, each with its area in plan and its middle.
+#[derive(Default)]
+struct Floors {
+    up: Vec3,
+    faces: Vec<(f32, Vec3)>,
+    corners: Vec<Vec3>,
+}
+
+impl Floors {
+    fn extent(&self) -> f32 {
+        let (low, high) =
+            (self.corners.iter().copied().reduce(Vec3::min), self.corners.iter().copied().reduce(Vec3::max));
+        (high.unwrap_or_default() - low.unwrap_or_default()).max_element()
+    }
+}
+
+impl Draw for Floors {
+    fn face(&mut self, _: Obstacle, corners: &[[f32; 3]]) {
+        let corners: Vec<Vec3> = corners.iter().copied().map(Vec3::from).collect();
+        let area = corners.windows(2).map(|pair| (pair[0] - corners[0]).cross(pair[1] - corners[0]).dot(self.up)).sum();
+        if area > 0.0 {
+            self.faces.push((area, corners.iter().sum::<Vec3>() / corners.len() as f32));
+        }
+        self.corners.extend(corners);
+    }
+}

@@ -1,0 +1,70 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use nodegraph::Compiler;
+use nodegraph::export::{Dump, Format};
+use nodegraph::serve::Viewer;
+
+use super::{Abort, Exit, findings, level, report};
+
+/// Open the level and its graph in 3D, in a browser
+#[derive(clap::Args)]
+pub struct Args {
+    /// A map, compiled first if its graph is stale, or a graph file
+    level: PathBuf,
+    /// Serve the page on this machine, with routing and sight, and refresh it whenever an input is saved
+    #[arg(long)]
+    watch: bool,
+    /// The port to serve on [default: any free one]
+    #[arg(long, requires = "watch")]
+    port: Option<u16>,
+    /// Where to write the page [default: NAME.html beside the graph file]
+    #[arg(short, long, value_name = "FILE", conflicts_with = "watch")]
+    output: Option<PathBuf>,
+    /// Print the page's address without opening a browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Abort> {
+    if args.watch {
+        return watch(args);
+    }
+    let level = level::open(&args.level)?;
+    let page = args.output.clone().unwrap_or_else(|| level.graph_path.with_extension("html"));
+    level.write(&page, &Dump::new(&level.graph).findings(&level.findings).render(Format::Html))?;
+    announce(&page, args)?;
+    Ok(Exit::Done)
+}
+
+fn watch(args: &Args) -> Result<Exit, Abort> {
+    let port = args.port.unwrap_or(0);
+    if !nodegraph::is_map(&args.level) || !args.level.is_file() {
+        return Err(Abort::Because(format!(
+            "--watch needs a map to recompile, and {} is not one",
+            args.level.display()
+        )));
+    }
+    let viewer =
+        Viewer::start(port).map_err(|error| Abort::Because(format!("cannot listen on port {port}: {error}")))?;
+    announce(Path::new(&viewer.url()), args)?;
+    loop {
+        let mut built = report::with_progress(&args.level.to_string_lossy(), |progress| {
+            Compiler::new(&args.level).progress(progress).open()
+        });
+        // The summary needs the graph, and is the sign that the page has it.
+        let summary = findings::summary(&args.level, &built);
+        viewer.show(built.graph.take(), &built.diagnostics);
+        report::diagnostics(&built.diagnostics);
+        writeln!(io::stdout(), "{summary}")?;
+        built.wait_for_change()?;
+    }
+}
+
+fn announce(page: &Path, args: &Args) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", page.display())?;
+    if !args.no_open && open::that_detached(page).is_err() {
+        report::say("no browser could be started: open that yourself");
+    }
+    Ok(())
+}

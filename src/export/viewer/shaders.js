@@ -1,0 +1,127 @@
+const PREAMBLE = `#version 300 es
+precision highp float;
+precision highp int;
+uniform mat4 view;
+uniform vec3 eye;
+uniform vec2 viewport;
+uniform float slice, inch, pixel, opacity;
+`;
+
+/** Marks stand a little above their place and are drawn a little nearer, so that the floor does not cut them. */
+const MARK = `
+vec4 mark(vec3 at) {
+  vec3 offset = at + vec3(0, 0, 3.0 * inch) - eye;
+  return view * vec4(offset * max(0.5, 1.0 - 24.0 * inch / length(offset)), 1);
+}`;
+
+const SOLID_VERTEX = `${PREAMBLE}
+layout(location = 0) in vec3 position;
+layout(location = 1) in uint owner;
+out vec3 offset;
+flat out uint solid;
+void main() {
+  offset = position - eye;
+  solid = owner;
+  gl_Position = view * vec4(offset, 1);
+}`;
+
+/** @type {Record<string, [string, string]>} */
+export const SHADERS = {
+  solid: [
+    SOLID_VERTEX,
+    `${PREAMBLE}
+uniform vec4 tint;
+uniform vec2 heights;
+uniform int blamed[8];
+in vec3 offset;
+flat in uint solid;
+out vec4 colour;
+void main() {
+  vec3 at = offset + eye, normal = normalize(cross(dFdx(offset), dFdy(offset)));
+  // A grid of 64 inches, or of 2 metres, gives floors their scale and their slope.
+  vec2 cell = at.xy / (inch == 1.0 ? 64.0 : 2.0), spread = max(fwidth(cell), 1e-6);
+  if (at.z > slice) discard;
+  vec2 lines = 1.0 - min(abs(fract(cell - 0.5) - 0.5) / spread, 1.0);
+  float grid = max(lines.x, lines.y) * step(0.5, normal.z) * (1.0 - smoothstep(0.02, 0.2, max(spread.x, spread.y)));
+  float rise = clamp((at.z - heights.x) / (heights.y - heights.x), 0.0, 1.0);
+  vec3 base = mix(vec3(0.25, 0.29, 0.36), vec3(0.47, 0.5, 0.55), rise) * (0.97 + 0.06 * fract(float(solid) * 0.618));
+  float light = 0.55 + 0.4 * dot(normal, normalize(vec3(-0.5, -0.3, 0.8))) + 0.14 * normal.z;
+  vec3 shade = mix(base * max(light, 0.3) + 0.03 + 0.035 * grid, tint.rgb, tint.a);
+  for (int i = 0; i < 8; i++) if (blamed[i] == int(solid)) shade = mix(shade, vec3(1.0, 0.33, 0.25) * max(light, 0.6), 0.65);
+  colour = vec4(shade, 1) * opacity;
+}`,
+  ],
+  pick: [
+    SOLID_VERTEX,
+    `${PREAMBLE}
+in vec3 offset;
+flat in uint solid;
+out uvec4 found;
+void main() {
+  if (offset.z + eye.z > slice) discard;
+  found = uvec4(floatBitsToUint(offset), solid + 1u);
+}`,
+  ],
+  stroke: [
+    `${PREAMBLE}${MARK}
+uniform vec3 palette[16];
+uniform int hidden;
+uniform float width;
+layout(location = 0) in vec3 from;
+layout(location = 1) in vec3 to;
+layout(location = 2) in uvec2 style;
+flat out vec3 tone;
+out float dash, height;
+// Two triangles of line, then one of arrowhead: the share along, and the offset across.
+const vec2 CORNERS[9] = vec2[](vec2(0, -1), vec2(1, -1), vec2(1, 1), vec2(0, -1), vec2(1, 1), vec2(0, 1), vec2(1, 0), vec2(-1, 0.8), vec2(-1, -0.8));
+void main() {
+  vec4 a = mark(from), b = mark(to);
+  bool isArrow = gl_VertexID >= 6;
+  if ((hidden >> style.x & 1) == 1 || max(a.w, b.w) < inch || isArrow && (style.y & 1u) == 0u) {
+    gl_Position = vec4(0, 0, 2, 1);
+    return;
+  }
+  // An end behind the eye has no place on the screen, so it is pulled in.
+  float first = a.w < inch ? (inch - a.w) / (b.w - a.w) : 0.0, last = b.w < inch ? (inch - a.w) / (b.w - a.w) : 1.0;
+  vec4 start = mix(a, b, first), end = mix(a, b, last);
+  vec2 corner = CORNERS[gl_VertexID], span = (end.xy / end.w - start.xy / start.w) * viewport;
+  vec2 along = span / max(length(span), 1e-6), across = vec2(-along.y, along.x);
+  float share = mix(first, last, isArrow ? 0.6 : corner.x), size = min((7.0 + 1.6 * width) * pixel, 0.45 * length(span));
+  gl_Position = mix(a, b, share);
+  gl_Position.xy += (isArrow ? (along * corner.x + across * corner.y) * size : across * corner.y * width * pixel) / viewport * gl_Position.w;
+  tone = palette[style.x];
+  dash = (style.y & 2u) == 0u || isArrow ? 0.0 : share * distance(from, to) / (14.0 * inch);
+  height = mix(from.z, to.z, share);
+}`,
+    `${PREAMBLE}
+flat in vec3 tone;
+in float dash, height;
+out vec4 colour;
+void main() {
+  if (fract(dash) > 0.55 || height > slice) discard;
+  colour = vec4(tone, 1) * opacity;
+}`,
+  ],
+  node: [
+    `${PREAMBLE}${MARK}
+layout(location = 0) in vec3 position;
+// Its colour, then 0 if the hull cannot use it, a half if it can, and 1 if it is in a finding.
+layout(location = 1) in vec4 look;
+flat out vec4 style;
+void main() {
+  gl_Position = position.z > slice ? vec4(0, 0, 2, 1) : mark(position);
+  gl_Position.z -= 1e-5 * gl_Position.w;
+  style = look;
+  gl_PointSize = pixel * clamp(14.0 * inch * viewport.y / pixel / gl_Position.w, 8.0, 15.0) * (look.a > 0.75 ? 1.7 : look.a < 0.25 ? 0.7 : 1.0);
+}`,
+    `${PREAMBLE}
+flat in vec4 style;
+out vec4 colour;
+void main() {
+  float radius = 2.0 * length(gl_PointCoord - 0.5), edge = fwidth(radius);
+  vec3 ring = style.a > 0.75 ? vec3(1.0, 0.25, 0.2) : style.a < 0.25 ? style.rgb : vec3(1);
+  float core = style.a > 0.75 ? 0.55 : 0.72;
+  colour = vec4(mix(style.rgb, ring, smoothstep(core - edge, core, radius)), 1) * opacity * (1.0 - smoothstep(1.0 - edge, 1.0, radius));
+}`,
+  ],
+};

@@ -1,0 +1,148 @@
+//! What the mapper claims about the finished graph: `expect` and `intended`.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use super::{Loader, Placement};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::geometry::Hull;
+use crate::graph::{GateId, Node, NodeId};
+use crate::route::{Place, Request, Traveller};
+use crate::schema::{ExpectSpec, IntentSpec, Located, PlaceSpec, Site};
+use crate::wording;
+
+/// The findings that a mapper may mean.
+const INTENDABLE: [Code; 14] = [
+    Code::Island,
+    Code::Trap,
+    Code::NodeInSolid,
+    Code::NodeNoFloor,
+    Code::NodeOnMovable,
+    Code::DuplicateNode,
+    Code::ForcedLinkBlocked,
+    Code::IdleSwitch,
+    Code::BadShape,
+    Code::MissingCollision,
+    Code::Bottleneck,
+    Code::TightLink,
+    Code::SwitchBypass,
+    Code::NeedlessNodes,
+];
+
+pub(crate) struct Expectation {
+    pub request: Request,
+    pub arrives: bool,
+    pub max_length: Option<f32>,
+    /// Each with whether it is to be open.
+    pub gates: Vec<(GateId, bool)>,
+    pub site: Site,
+}
+
+pub(crate) struct Intent {
+    pub code: Code,
+    pub node: Option<NodeId>,
+    pub hulls: Option<Vec<String>>,
+    pub site: Site,
+}
+
+#[derive(Default)]
+pub(super) struct Unresolved {
+    expectations: Vec<(Located<ExpectSpec>, Placement)>,
+    intents: Vec<(Located<IntentSpec>, Placement)>,
+}
+
+impl Unresolved {
+    pub fn add(&mut self, expect: Vec<Located<ExpectSpec>>, intended: Vec<Located<IntentSpec>>, placement: &Placement) {
+        self.expectations.extend(expect.into_iter().map(|spec| (spec, placement.clone())));
+        self.intents.extend(intended.into_iter().map(|spec| (spec, placement.clone())));
+    }
+}
+
+impl Loader<'_> {
+    pub(super) fn resolve_claims(&mut self, hulls: &[Hull]) -> (Vec<Expectation>, Vec<Intent>) {
+        let (Unresolved { expectations, intents }, gates) = (std::mem::take(&mut self.claims), self.gates.ids());
+        (
+            expectations
+                .into_iter()
+                .filter_map(|(spec, placement)| self.expectation(spec, &placement, hulls, &gates))
+                .collect(),
+            intents.into_iter().filter_map(|(spec, placement)| self.intent(spec, &placement, hulls)).collect(),
+        )
+    }
+
+    fn expectation(
+        &mut self,
+        spec: Located<ExpectSpec>,
+        placement: &Placement,
+        hulls: &[Hull],
+        gates: &BTreeMap<String, GateId>,
+    ) -> Option<Expectation> {
+        let (arrives, site) = (matches!(spec.value, ExpectSpec::Route(_)), spec.site);
+        let (ExpectSpec::Route(trip) | ExpectSpec::NoRoute(trip)) = spec.value;
+        let (from, to) =
+            (self.place(&trip.from, placement, &site, "from"), self.place(&trip.to, placement, &site, "to"));
+        // The importing map may have replaced the hull that an imported expectation is about.
+        let hull =
+            trip.hull.map(|name| self.hull_named(hulls, &name, (!placement.is_imported).then(|| site.field("hull"))));
+        self.require_amount(trip.max_length, &site, "max_length");
+        self.require(arrives || trip.max_length.is_none(), &site, "max_length", "left out of a `NoRoute`");
+
+        let mut states = Vec::new();
+        for (field, names) in [("open", &trip.open), ("shut", &trip.shut)] {
+            for name in names.iter().map(|name| placement.name(name)) {
+                states.extend(gates.get(&name).map(|&gate| (gate, field == "open")));
+                if !gates.contains_key(&name) && !self.incomplete {
+                    let error =
+                        Diagnostic::error(Code::UnknownGate, &site.field(field), format!("no gate is called `{name}`"));
+                    self.diagnostics.push(error.with_hint(wording::suggest(&name, gates.keys().map(String::as_str))));
+                }
+            }
+        }
+        let moves = trip.moves.map(|moves| moves.into_iter().collect());
+        let traveller = Traveller { hull: hull.unwrap_or(Some(Default::default()))?, moves, keys: trip.keys };
+        let max_length = trip.max_length.map(|length| placement.length(length));
+        Some(Expectation { request: Request::new(from?, to?).by(traveller), arrives, max_length, gates: states, site })
+    }
+
+    fn intent(
+        &mut self,
+        Located { value: spec, site }: Located<IntentSpec>,
+        placement: &Placement,
+        hulls: &[Hull],
+    ) -> Option<Intent> {
+        let names = INTENDABLE.map(|code| code.to_string());
+        let code = names.iter().position(|name| *name == spec.code).map(|index| INTENDABLE[index]);
+        if code.is_none() {
+            let error = Diagnostic::error(
+                Code::BadValue,
+                &site.field("code"),
+                format!("`{}` is not a finding that can be intended", spec.code),
+            );
+            self.diagnostics.push(error.with_hint(wording::suggest(&spec.code, names.iter().map(String::as_str))));
+        }
+        for name in spec.hulls.iter().flatten().filter(|_| !placement.is_imported) {
+            self.hull_named(hulls, name, Some(site.field("hulls")));
+        }
+        let node = match spec.at.map(|at| self.place(&at, placement, &site, "at")) {
+            None => None,
+            Some(Some(Place::Node(node))) => Some(node),
+            Some(Some(Place::Position(at))) => {
+                let distance = |node: &Node| Vec3::from(node.at).distance(at.into()).to_bits();
+                Some(NodeId((0..).zip(&self.nodes).min_by_key(|(_, node)| distance(node))?.0))
+            }
+            Some(_) => return None,
+        };
+        Some(Intent { code: code?, node, hulls: spec.hulls, site })
+    }
+
+    fn place(&mut self, place: &PlaceSpec, placement: &Placement, site: &Site, field: &str) -> Option<Place> {
+        match place {
+            PlaceSpec::Name(name) => self.node_named(&placement.name(name), || site.field(field)).map(Place::Node),
+            PlaceSpec::Position(at) => {
+                let at = self.frame.up.outward(placement.point(*at));
+                self.require_in_range(&at, site, field).then_some(Place::Position(at))
+            }
+        }
+    }
+}
