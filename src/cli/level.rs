@@ -37,9 +37,11 @@ pub fn open(path: &Path) -> Result<Level, Abort> {
     }
     let built =
         report::with_progress(&path.to_string_lossy(), |progress| Compiler::new(path).progress(progress).open());
-    // Old warnings would bury every answer; `compile` repeats them.
-    if built.status != Status::Fresh {
-        report::diagnostics(&built.diagnostics);
+    // Warnings would bury the answer, so they are brief, and given only when new. `check` has them in full.
+    match built.status {
+        Status::Failed => report::diagnostics(&built.diagnostics),
+        Status::Fresh => {}
+        _ => built.diagnostics.iter().for_each(|found| report::say(&found.to_string())),
     }
     let graph = built.graph.ok_or(Abort::Reported)?.into();
     Ok(Level { graph, graph_path: built.graph_path, findings: built.diagnostics, inputs: built.inputs })

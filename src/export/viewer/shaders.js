@@ -88,7 +88,10 @@ void main() {
   vec2 along = span / max(length(span), 1e-6), across = vec2(-along.y, along.x);
   float share = mix(first, last, isArrow ? 0.6 : corner.x), size = min((7.0 + 1.6 * width) * pixel, 0.45 * length(span));
   gl_Position = mix(a, b, share);
-  gl_Position.xy += (isArrow ? (along * corner.x + across * corner.y) * size : across * corner.y * width * pixel) / viewport * gl_Position.w;
+  // Far links grow thin, so that a dense graph does not hide its level.
+  float thickness = width > 2.0 ? width : clamp(4.5 * inch * viewport.y / pixel / gl_Position.w, 0.5, width);
+  size *= sqrt(thickness / width);
+  gl_Position.xy += (isArrow ? (along * corner.x + across * corner.y) * size : across * corner.y * thickness * pixel) / viewport * gl_Position.w;
   tone = palette[style.x];
   dash = (style.y & 2u) == 0u || isArrow ? 0.0 : share * distance(from, to) / (14.0 * inch);
   height = mix(from.z, to.z, share);
@@ -112,7 +115,7 @@ void main() {
   gl_Position = position.z > slice ? vec4(0, 0, 2, 1) : mark(position);
   gl_Position.z -= 1e-5 * gl_Position.w;
   style = look;
-  gl_PointSize = pixel * clamp(14.0 * inch * viewport.y / pixel / gl_Position.w, 8.0, 15.0) * (look.a > 0.75 ? 1.7 : look.a < 0.25 ? 0.7 : 1.0);
+  gl_PointSize = pixel * clamp(30.0 * inch * viewport.y / pixel / gl_Position.w, 4.5, 14.0) * (look.a > 0.75 ? 1.7 : look.a < 0.25 ? 0.7 : 1.0);
 }`,
     `${PREAMBLE}
 flat in vec4 style;
