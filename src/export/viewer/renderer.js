@@ -151,7 +151,7 @@ export class Renderer {
         gl.uniform4fv(uniform("tint"), CUT_FACE);
         gl.cullFace(gl.FRONT);
         gl.enable(gl.POLYGON_OFFSET_FILL);
-        gl.polygonOffset(0, -8);
+        gl.polygonOffset(-0.25, -32);
         gl.drawElements(gl.TRIANGLES, count, gl.UNSIGNED_INT, 4 * first);
         gl.disable(gl.POLYGON_OFFSET_FILL);
       }
