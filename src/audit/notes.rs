@@ -35,7 +35,7 @@ struct Note {
 }
 
 pub(super) fn notes(graph: &Arc<Graph>, networks: &[Network<'_>], map: &Annotations) -> Vec<Diagnostic> {
-    let mut merged: BTreeMap<(Code, Vec<NodeId>), (Note, Vec<&str>)> = BTreeMap::new();
+    let mut merged: BTreeMap<_, (Note, Vec<&str>)> = BTreeMap::new();
     for network in networks {
         let bypasses = map.overrides.iter().filter_map(|each| bypass(graph, network, each));
         let own =
