@@ -78,11 +78,15 @@ pub use build::{Compiler, Report, Staleness, Status, graph_path, is_map, write_a
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use geometry::{Footprint, Hull, Move, Moves, Units, Up};
 pub use graph::{
-    Draw, Gate, GateId, GateKind, Graph, Hint, HullId, Link, LoadError, Node, NodeId, NodeKind, Obstacle, Refusal,
-    Settings, SolidId, UnknownName,
+    Draw, Gate, GateId, GateKind, Graph, Hint, HullId, Labels, Link, LoadError, Node, NodeId, NodeKind, Obstacle,
+    Refusal, Settings, SolidId, UnknownName,
 };
 #[cfg(feature = "compile")]
 pub use import::read_text;
 pub use probe::{Cause, Reason};
-pub use route::{Diagnosis, Leg, Outcome, Place, Probe, Request, RequestError, Route, Router, Traveller};
-pub use world::{SightHit, World};
+pub use route::{
+    Collision, Costs, Diagnosis, Leg, Outcome, Place, Probe, Request, RequestError, Route, Router, Traveller, Wanted,
+};
+pub use world::{
+    Blocker, BlockerShape, ChangeError, Danger, Edit, Falloff, Limits, RestoreError, SavedWorld, SightHit, World,
+};

@@ -1,11 +1,11 @@
 //! What an edit did to navigation.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use super::reach::{self, Cut, Reach, ReachChange};
-use crate::geometry::Move;
+use super::reach::{self, Cut, Passage, Reach, ReachChange};
+use crate::geometry::{Hull, Move};
 use crate::graph::{Fate, Graph, HullId, NodeId};
 use crate::probe::Scratch;
 
@@ -18,6 +18,8 @@ const MATCH_RADIUS: f32 = 64.0;
 pub struct Diff {
     /// Who can no longer get where, among the nodes that both graphs have.
     pub routes_lost: Vec<ReachChange>,
+    /// Hulls that the new graph lacks, and that so can get nowhere.
+    pub hulls_removed: Vec<String>,
     /// Who newly can.
     pub routes_gained: Vec<ReachChange>,
     /// Hulls, gates and settings that came, went or changed, a sentence each.
@@ -32,8 +34,8 @@ pub struct Diff {
     pub links_lost: Vec<LinkChange>,
     /// Links that are new. One that was merely pruned before is not listed.
     pub links_gained: Vec<LinkChange>,
-    /// Links that pass other gates than they did.
-    pub links_regated: Vec<LinkChange>,
+    /// Links that pass other gates than they did, or that are forced on other terms.
+    pub links_changed: Vec<LinkChange>,
 }
 
 /// A link that one graph has and the other does not.
@@ -76,47 +78,71 @@ impl Diff {
             nodes_changed: matched.iter().filter_map(|&(a, b)| node_change(old, a, new, b)).collect(),
             links_lost: before.link_changes(Side::why_missing),
             links_gained: after.link_changes(Side::why_missing),
-            links_regated: after.link_changes(Side::other_gates),
+            links_changed: after.link_changes(Side::other_terms),
             ..Diff::default()
         };
+        let keys: BTreeSet<&String> = old.gates().iter().chain(new.gates()).flat_map(|gate| &gate.allow).collect();
+        let passages = Vec::from_iter(
+            [Passage::AsTheyStart].into_iter().chain(keys.into_iter().map(Passage::WithKey)).chain([Passage::AllOpen]),
+        );
         for (was, now) in before.shared_hulls() {
-            let [start, open] = [false, true].map(|open| (Reach::new(old, was, open), Reach::new(new, now, open)));
-            let record = |changes: &mut Vec<ReachChange>, at_start: Vec<Cut>, when_open: Vec<Cut>| {
-                let told = |cut: &Cut| at_start.contains(cut);
-                let tagged = at_start
-                    .iter()
-                    .map(|cut| (cut, false))
-                    .chain(when_open.iter().filter(|cut| !told(cut)).map(|cut| (cut, true)));
-                for ((from, to, both_ways), with_gates_open) in tagged {
-                    let [from, to] = [from, to].map(|side| labels(new, side.iter().map(|&index| matched[index].1)));
-                    let change = ReachChange { hulls: Vec::new(), from, to, both_ways: *both_ways, with_gates_open };
-                    let known =
-                        changes.iter().position(|known| ReachChange { hulls: Vec::new(), ..known.clone() } == change);
-                    let index = known.unwrap_or_else(|| {
-                        changes.push(change);
-                        changes.len() - 1
-                    });
-                    changes[index].hulls.push(new.hull_name(now).to_owned());
+            let mut told: [Vec<Cut>; 2] = Default::default();
+            for &passage in &passages {
+                let (had, has) = (Reach::new(old, was, passage), Reach::new(new, now, passage));
+                let found = [
+                    (reach::cuts(&had, &has, &matched), &mut diff.routes_lost),
+                    (reach::cuts(&has, &had, &swapped), &mut diff.routes_gained),
+                ];
+                for ((cuts, changes), told) in found.into_iter().zip(&mut told) {
+                    // What was told under a plainer condition is not told again.
+                    for cut in cuts.into_iter().filter(|cut| !told.contains(cut)).collect::<Vec<_>>() {
+                        let [from, to] =
+                            [&cut.0, &cut.1].map(|side| labels(new, side.iter().map(|&index| matched[index].1)));
+                        let hulls = vec![new.hull_name(now).to_owned()];
+                        merge(
+                            changes,
+                            ReachChange { hulls, from, to, both_ways: cut.2, condition: passage.condition() },
+                        );
+                        told.push(cut);
+                    }
                 }
-            };
-            record(
-                &mut diff.routes_lost,
-                reach::cuts(&start.0, &start.1, &matched),
-                reach::cuts(&open.0, &open.1, &matched),
-            );
-            record(
-                &mut diff.routes_gained,
-                reach::cuts(&start.1, &start.0, &swapped),
-                reach::cuts(&open.1, &open.0, &swapped),
-            );
+            }
         }
+        diff.hulls_removed = old
+            .hulls()
+            .iter()
+            .filter(|hull| new.hull_named(&hull.name).is_err())
+            .map(|hull| hull.name.clone())
+            .collect();
         diff
+    }
+
+    /// Whether anyone can no longer get somewhere.
+    pub fn loses_routes(&self) -> bool {
+        !self.routes_lost.is_empty() || !self.hulls_removed.is_empty()
     }
 
     /// Whether nothing differs.
     pub fn is_empty(&self) -> bool {
         *self == Diff::default()
     }
+}
+
+fn merge(changes: &mut Vec<ReachChange>, new: ReachChange) {
+    let is_alike = |known: &&mut ReachChange| {
+        (&known.from, &known.to, known.both_ways, &known.condition)
+            == (&new.from, &new.to, new.both_ways, &new.condition)
+    };
+    match changes.iter_mut().find(is_alike) {
+        Some(known) => known.hulls.extend(new.hulls),
+        None => changes.push(new),
+    }
+}
+
+/// Ids differ between the graphs, so a node without a name is given its position too.
+fn placed_label(graph: &Graph, id: NodeId) -> String {
+    let node = &graph.nodes()[id.index()];
+    node.name.clone().unwrap_or_else(|| format!("#{} {}", id.0, graph.show_point(node.at)))
 }
 
 /// Named nodes first.
@@ -159,7 +185,8 @@ fn node_change(old: &Graph, a: NodeId, new: &Graph, b: NodeId) -> Option<String>
     let changes = [
         (was.name != now.name).then(|| format!("was called {}", old.node_label(a))),
         (was.at != now.at).then(|| format!("moved from {} to {}", old.show_point(was.at), new.show_point(now.at))),
-        ((was.kind, was.yaw, was.pinned, &was.hint) != (now.kind, now.yaw, now.pinned, &now.hint))
+        ((was.kind, was.yaw, was.pinned, &was.hint, &was.labels)
+            != (now.kind, now.yaw, now.pinned, &now.hint, &now.labels))
             .then(|| "has other properties".to_owned()),
     ];
     let changes: Vec<String> = changes.into_iter().flatten().collect();
@@ -179,6 +206,13 @@ fn field_changes<T: Serialize>(what: &str, was: &T, now: &T) -> Vec<String> {
         .collect()
 }
 
+/// With its moves by name, where its own form has bits.
+fn hull_fields(hull: &Hull) -> serde_json::Value {
+    let mut fields: serde_json::Value = serde_json::from_str(&crate::query::to_json(hull)).unwrap_or_default();
+    fields["moves"] = hull.moves.to_string().into();
+    fields
+}
+
 fn header_changes(old: &Graph, new: &Graph) -> Vec<String> {
     fn named<T: Serialize>(kind: &str, was: BTreeMap<&str, T>, now: BTreeMap<&str, T>) -> Vec<String> {
         let gone = was.keys().filter(|name| !now.contains_key(*name)).map(|name| format!("{kind} {name} is gone"));
@@ -189,14 +223,18 @@ fn header_changes(old: &Graph, new: &Graph) -> Vec<String> {
         gone.chain(others).collect()
     }
     let [old_hulls, new_hulls] =
-        [old, new].map(|graph| graph.hulls().iter().map(|hull| (hull.name.as_str(), hull)).collect());
+        [old, new].map(|graph| graph.hulls().iter().map(|hull| (hull.name.as_str(), hull_fields(hull))).collect());
     let [old_gates, new_gates] =
         [old, new].map(|graph| graph.gates().iter().map(|gate| (gate.name.as_str(), gate)).collect());
     let (frame, settings) = (
         field_changes("map", &old.header.frame, &new.header.frame),
         field_changes("settings", old.settings(), new.settings()),
     );
-    [frame, settings, named("hull", old_hulls, new_hulls), named("gate", old_gates, new_gates)].concat()
+    let areas = Vec::from_iter(
+        (crate::query::to_json(&old.areas) != crate::query::to_json(&new.areas))
+            .then(|| "areas or roads differ".to_owned()),
+    );
+    [frame, settings, areas, named("hull", old_hulls, new_hulls), named("gate", old_gates, new_gates)].concat()
 }
 
 /// A link's hull in each graph, its ends and its move.
@@ -243,7 +281,7 @@ impl<'a> Side<'a> {
         }
         let change = |(&(from, to, by), (hulls, why)): (&(NodeId, NodeId, Move), &(Vec<String>, String))| {
             let both_ways = found.get(&(to, from, by)).is_some_and(|(back, _)| back == hulls);
-            let [start, end] = [from, to].map(|node| graph.node_label(node));
+            let [start, end] = [from, to].map(|node| placed_label(graph, node));
             (!both_ways || from < to).then(|| LinkChange {
                 hulls: hulls.clone(),
                 by: by.name(),
@@ -275,17 +313,23 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn other_gates(&self, ((own_hull, hull), from, to, by): LinkKey, _: &mut Scratch) -> Option<String> {
-        let gates = |graph: &'a Graph, hull, from, to| {
-            let mut names =
-                graph.gate_names(graph.links_from(from, hull).find(|link| (link.to, link.by) == (to, by))?.gates);
+    fn other_terms(&self, ((own_hull, hull), from, to, by): LinkKey, _: &mut Scratch) -> Option<String> {
+        let terms = |graph: &'a Graph, hull, from, to| {
+            let layer = graph.layer(hull);
+            let edge = layer.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, by))?;
+            let (detail, mut names) = (layer.detail(edge), graph.gate_names(&layer.detail(edge).gates));
             names.sort_unstable();
-            Some(if names.is_empty() { "no gate".to_owned() } else { names.join(" and ") })
+            let mut terms =
+                vec![if names.is_empty() { "no gate".to_owned() } else { format!("gates {}", names.join(" and ")) }];
+            terms.extend(detail.forced.then(|| format!("forced at a cost of {}", graph.show_length(edge.cost))));
+            terms.extend(detail.action.iter().map(|action| format!("action {action:?}")));
+            terms.extend(detail.labels.tags.iter().map(|tag| format!("tag {tag}")).chain(detail.labels.data.clone()));
+            Some(terms.join(", "))
         };
         let (now, was) = (
-            gates(self.graph, own_hull, from, to)?,
-            gates(self.other, hull, self.twin[from.index()]?, self.twin[to.index()]?)?,
+            terms(self.graph, own_hull, from, to)?,
+            terms(self.other, hull, self.twin[from.index()]?, self.twin[to.index()]?)?,
         );
-        (now != was).then(|| format!("it passed {was}, and passes {now}"))
+        (now != was).then(|| format!("was [{was}], and is [{now}]"))
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::network::{digraph, node_of};
 use crate::geometry::Move;
-use crate::graph::{Binding, End, Fate, Graph, HullId, NodeId, Refusal};
+use crate::graph::{Binding, End, Fate, Graph, HullId, Miss, NodeId, Refusal};
 use crate::probe::{Scratch, Stance};
 use crate::route::{Place, RequestError, Router, Traveller};
 use crate::world::World;
@@ -180,7 +180,12 @@ pub(crate) fn near_misses(
         let other = to.node.filter(|&other| graph.links_from(node, hull).all(|link| link.to != other))?;
         let by = from.spot.move_to(to.spot)?;
         let fate = graph.fate(hull, by, from, to, scratch);
-        (fate != Fate::Clear).then(|| (other, verdict_of(graph, hull, by, from, to, fate)))
+        let verdict = (fate != Fate::Clear).then(|| verdict_of(graph, hull, by, from, to, fate))?;
+        let with_jump = format!("refused: {}", graph.describe_miss_fate(Miss { from, to, by, fate }, hull));
+        Some((
+            other,
+            if verdict.verdict == VerdictKind::Refused { Verdict { message: with_jump, ..verdict } } else { verdict },
+        ))
     };
     others.into_iter().take(nearest).filter_map(miss).collect()
 }
@@ -207,7 +212,7 @@ fn two_nodes(graph: &Graph, hull: HullId, nodes: [NodeId; 2], scratch: &mut Scra
 fn verdict(graph: &Graph, hull: HullId, by: Move, from: End, to: End, scratch: &mut Scratch) -> Verdict {
     let fate = graph.fate(hull, by, from, to, scratch);
     let stands_in = matches!(by, Move::Drop | Move::Jump) && !matches!(fate, Fate::Linked | Fate::Forbidden);
-    if stands_in && graph.prober(hull, scratch).attempt(Move::Walk, from.spot, to.spot).is_ok() {
+    if stands_in && matches!(graph.fate(hull, Move::Walk, from, to, scratch), Fate::Linked | Fate::Clear) {
         let ends = [from, to].map(|end| graph.end_label(end));
         return Verdict::new(by, ends, VerdictKind::Needless, "needless: nothing stops a walk".to_owned());
     }

@@ -38,8 +38,13 @@ pub(super) fn notes(graph: &Arc<Graph>, networks: &[Network<'_>], map: &Annotati
     let mut merged: BTreeMap<_, (Note, Vec<&str>)> = BTreeMap::new();
     for network in networks {
         let bypasses = map.overrides.iter().filter_map(|each| bypass(graph, network, each));
-        let own =
-            [single_links(network), single_gates(network), tight_links(network), clusters(network), bypasses.collect()];
+        let own = [
+            single_links(network),
+            single_gates(network),
+            tight_links(network),
+            clusters(network, map),
+            bypasses.collect(),
+        ];
         for note in own.into_iter().flatten() {
             merged
                 .entry((note.code, note.nodes.clone()))
@@ -197,9 +202,11 @@ fn bypass(graph: &Arc<Graph>, network: &Network<'_>, switch: &Override) -> Optio
 }
 
 /// Two or more plain nodes beside another that can itself make every move that they make.
-fn clusters(network: &Network<'_>) -> Vec<Note> {
+fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
     let (graph, hull, mut scratch) = (network.graph, network.hull, Scratch::default());
     let radius = CLUSTER_RADIUS * graph.units().inch() as f32;
+    let places = map.expectations.iter().flat_map(|each| [&each.request.from, &each.request.to]);
+    let expected: BTreeSet<NodeId> = places.filter_map(|place| place.node(graph).ok()?).collect();
     let (mut taken, mut notes) = (BTreeSet::new(), Vec::new());
     for &keeper in &network.members {
         let Some(own) = graph.spot(keeper, hull).filter(|_| !taken.contains(&keeper)) else { continue };
@@ -208,7 +215,7 @@ fn clusters(network: &Network<'_>) -> Vec<Note> {
                 let Some(far_spot) = graph.spot(far, hull) else { return false };
                 let (from, to) = if leaving { (own, far_spot) } else { (far_spot, own) };
                 let in_range = own.at.distance(far_spot.at) <= graph.range_between(own, far_spot);
-                let is_free = graph.layer(hull).binding(link.from, link.to).is_none();
+                let is_free = link.gates.is_empty() && graph.layer(hull).binding(link.from, link.to).is_none();
                 is_free
                     && (far == keeper
                         || in_range && graph.prober(hull, &mut scratch).attempt(link.by, from, to).is_ok())
@@ -226,6 +233,7 @@ fn clusters(network: &Network<'_>) -> Vec<Note> {
                 && *other != keeper
                 && node.hint.is_none()
                 && !taken.contains(other)
+                && !expected.contains(other)
                 && graph.links_from(*other, hull).next().is_some()
         };
         let mut spare: Vec<NodeId> = graph

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
-use petgraph::visit::{Dfs, Walker};
+use petgraph::visit::{Dfs, Reversed, Walker};
 use serde::Serialize;
 
 use super::network::digraph;
@@ -23,9 +23,35 @@ pub struct ReachChange {
     pub to: Vec<String>,
     /// Whether it holds from `to` to `from` as well.
     pub both_ways: bool,
-    /// False if it holds with the gates as the map starts them; true if it shows only once they are all open.
-    pub with_gates_open: bool,
+    /// What else must be so, such as `with the key guard`. `None` if it holds with the gates as the map starts them.
+    pub condition: Option<String>,
 }
+
+/// How gates are passed.
+#[derive(Clone, Copy)]
+pub(super) enum Passage<'a> {
+    AsTheyStart,
+    WithKey(&'a String),
+    AllOpen,
+}
+
+impl Passage<'_> {
+    fn admits(self, gate: &Gate) -> bool {
+        let has_key = matches!(self, Passage::WithKey(key) if gate.allow.contains(key));
+        matches!(self, Passage::AllOpen) || gate.open || !gate.locked || has_key != gate.invert
+    }
+
+    pub fn condition(self) -> Option<String> {
+        match self {
+            Passage::AsTheyStart => None,
+            Passage::WithKey(key) => Some(format!("with the key {key}")),
+            Passage::AllOpen => Some("with every gate open".to_owned()),
+        }
+    }
+}
+
+/// An edit that shatters a graph has as many cuts as nodes, and each lists most of the others.
+const MAX_CUTS: usize = 50;
 
 /// A hull's graph with each group of mutually reachable nodes shrunk to one.
 pub(super) struct Reach {
@@ -34,13 +60,12 @@ pub(super) struct Reach {
 }
 
 impl Reach {
-    pub fn new(graph: &Graph, hull: HullId, gates_open: bool) -> Reach {
+    pub fn new(graph: &Graph, hull: HullId, passage: Passage<'_>) -> Reach {
         let is_air = |node: NodeId| graph.nodes()[node.index()].kind == NodeKind::Air;
         // A hull that walks does not take off unless asked to, so flight must not hide a broken walk.
         let usable = |link: &Link<'_>| {
-            let passable = |gate: &Gate| gate.open || !gate.locked || gate.invert;
             (link.by != Move::Fly || link.forced || is_air(link.from) && is_air(link.to))
-                && (gates_open || link.gates.iter().all(|gate| passable(&graph.gates()[gate.index()])))
+                && link.gates.iter().all(|gate| passage.admits(&graph.gates()[gate.index()]))
         };
         let links = digraph(graph, graph.links(hull).filter(usable));
         let (mut group_of, mut groups) = (vec![0; graph.nodes().len()], DiGraph::new());
@@ -52,6 +77,11 @@ impl Reach {
             links.edge_weights().map(|link| (group_of[link.from.index()], group_of[link.to.index()])).collect();
         groups.extend_with_edges(between);
         Reach { group_of, groups }
+    }
+
+    fn to(&self, group: u32) -> BTreeSet<u32> {
+        let backward = Reversed(&self.groups);
+        Dfs::new(backward, group.into()).iter(backward).map(|found| found.index() as u32).collect()
     }
 
     fn from(&self, group: u32) -> BTreeSet<u32> {
@@ -69,24 +99,29 @@ pub(super) fn cuts(had: &Reach, lacks: &Reach, matched: &[(NodeId, NodeId)]) -> 
     for (index, (a, b)) in matched.iter().enumerate() {
         classes.entry((had.group_of[a.index()], lacks.group_of[b.index()])).or_default().push(index);
     }
-    let lost_by = |&(before, after): &(u32, u32)| {
-        let still = lacks.from(after);
-        let once = had.from(before).into_iter().flat_map(|group| classes.range((group, 0)..=(group, u32::MAX)));
-        once.map(|(&class, _)| class).filter(|(_, now)| !still.contains(now)).collect::<BTreeSet<_>>()
-    };
-    let lost: BTreeMap<(u32, u32), BTreeSet<(u32, u32)>> =
-        classes.keys().map(|class| (*class, lost_by(class))).collect();
+    let rank = |class: &(u32, u32)| (classes[class].len(), classes[class][0]);
+    let mut largest_first: Vec<&(u32, u32)> = classes.keys().collect();
+    largest_first.sort_by_key(|class| std::cmp::Reverse(rank(class)));
 
     let mut sources_of: BTreeMap<(Vec<usize>, bool), Vec<usize>> = BTreeMap::new();
-    for (class, targets) in &lost {
+    for class @ &(before, after) in largest_first {
+        if sources_of.len() >= MAX_CUTS {
+            break;
+        }
+        let (still, back) = (lacks.from(after), lacks.to(after));
+        let once = had.from(before).into_iter().flat_map(|group| classes.range((group, 0)..=(group, u32::MAX)));
+        let lost: Vec<_> = once.filter(|((_, now), _)| !still.contains(now)).collect();
         for both_ways in [true, false] {
             // A mutual loss is told once, from the smaller side.
-            let is_told_here = |target: &&(u32, u32)| {
-                let rank = |class: &(u32, u32)| (classes[class].len(), classes[class][0]);
-                lost[*target].contains(class) == both_ways && (!both_ways || rank(class) < rank(target))
+            let is_told_here = |target: &(u32, u32)| {
+                (target.0 == before && !back.contains(&target.1)) == both_ways
+                    && (!both_ways || rank(class) < rank(target))
             };
-            let mut ends: Vec<usize> =
-                targets.iter().filter(is_told_here).flat_map(|target| classes[target].clone()).collect();
+            let mut ends: Vec<usize> = lost
+                .iter()
+                .filter(|(target, _)| is_told_here(target))
+                .flat_map(|(_, members)| members.iter().copied())
+                .collect();
             ends.sort_unstable();
             if !ends.is_empty() {
                 sources_of.entry((ends, both_ways)).or_default().extend(&classes[class]);

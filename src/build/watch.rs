@@ -29,7 +29,10 @@ impl Report {
             };
             let mut watcher = notify::recommended_watcher(on_event).map_err(io::Error::other)?;
             // Folders, because editors save by renaming, and because a missing input may yet turn up.
-            for folder in self.inputs.iter().map(|input| nearest_folder(input)).collect::<BTreeSet<_>>() {
+            // A link is saved through its target, which may lie elsewhere.
+            let targets: Vec<_> = self.inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+            for folder in self.inputs.iter().chain(&targets).map(|input| nearest_folder(input)).collect::<BTreeSet<_>>()
+            {
                 watcher.watch(folder, RecursiveMode::NonRecursive).map_err(io::Error::other)?;
             }
             // Only now, so that a save made before the watch began is not missed.

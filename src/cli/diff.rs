@@ -37,14 +37,15 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     } else {
         write_text(&mut out, &diff, if args.all { usize::MAX } else { SHOWN })?;
     }
-    Ok(if args.strict && !diff.routes_lost.is_empty() { Exit::No } else { Exit::Done })
+    Ok(if args.strict && diff.loses_routes() { Exit::No } else { Exit::Done })
 }
 
 fn write_text(out: &mut impl Write, diff: &Diff, shown: usize) -> io::Result<()> {
     let routes = |changes: &[ReachChange], verb: &str| changes.iter().map(|change| reach_line(change, verb)).collect();
     let links = |changes: &[LinkChange], when: &str| changes.iter().map(|change| link_line(change, when)).collect();
-    let sections: [(&str, Vec<String>); 9] = [
+    let sections: [(&str, Vec<String>); 10] = [
         ("routes lost", routes(&diff.routes_lost, "can no longer")),
+        ("hulls removed, with all their routes", diff.hulls_removed.clone()),
         ("routes gained", routes(&diff.routes_gained, "can now")),
         ("changes", diff.changes.clone()),
         ("nodes removed", diff.nodes_removed.clone()),
@@ -52,9 +53,9 @@ fn write_text(out: &mut impl Write, diff: &Diff, shown: usize) -> io::Result<()>
         ("nodes changed", diff.nodes_changed.clone()),
         ("links lost", links(&diff.links_lost, "now, ")),
         ("links gained", links(&diff.links_gained, "before, ")),
-        ("links with other gates", links(&diff.links_regated, "")),
+        ("links changed", links(&diff.links_changed, "")),
     ];
-    if diff.routes_lost.is_empty() {
+    if !diff.loses_routes() {
         writeln!(out, "no routes lost")?;
     }
     for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
@@ -71,7 +72,7 @@ fn reach_line(change: &ReachChange, verb: &str) -> String {
     let (hulls, from, to) = (list(&change.hulls, 6), list(&change.from, 4), list(&change.to, 4));
     let (back, gates) = (
         if change.both_ways { ", or back" } else { "" },
-        if change.with_gates_open { ", with every gate open" } else { "" },
+        change.condition.as_ref().map(|when| format!(", {when}")).unwrap_or_default(),
     );
     format!("{hulls} {verb} get from [{from}] to [{to}]{back}{gates}")
 }

@@ -5,6 +5,7 @@ use clap::ValueEnum;
 use nodegraph::export::{Dump, Format};
 use nodegraph::{Diagnostic, Router};
 
+use super::findings::ScopeArgs;
 use super::trip::TripArgs;
 use super::{Abort, Exit, level, report};
 
@@ -30,6 +31,8 @@ pub struct Args {
     finding: Option<String>,
     #[command(flatten)]
     trip: TripArgs,
+    #[command(flatten)]
+    scope: ScopeArgs,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
@@ -40,8 +43,8 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
             "only a picture can show a route: use the format svg, html, gltf, glb or pointfile".to_owned(),
         ));
     }
-    let level = level::open(&args.level)?;
-    let world = args.trip.world(level.graph.clone())?;
+    let level = level::open_with(&args.level, &args.scope)?;
+    let world = args.trip.gates.world(level.graph.clone())?;
     let (graph, mut router, mut exit) = (world.graph(), Router::new(), Exit::Done);
 
     let request =

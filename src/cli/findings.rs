@@ -12,20 +12,36 @@ pub struct FindingArgs {
     /// Fail on a warning
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    scope: ScopeArgs,
+    /// Print one line of JSON for each map
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Default, clap::Args)]
+pub struct ScopeArgs {
     /// Add advice on bottlenecks, tight links, useless switches and needless nodes
     #[arg(long)]
     notes: bool,
     /// Judge every one of a game's preset hulls, not only the first
     #[arg(long)]
     all_hulls: bool,
-    /// Print one line of JSON for each map
-    #[arg(long)]
-    pub json: bool,
+}
+
+impl ScopeArgs {
+    pub fn is_usual(&self) -> bool {
+        !self.notes && !self.all_hulls
+    }
+
+    pub fn apply<'a>(&self, compiler: Compiler<'a>) -> Compiler<'a> {
+        compiler.notes(self.notes).all_hulls(self.all_hulls)
+    }
 }
 
 impl FindingArgs {
     pub fn apply<'a>(&self, compiler: Compiler<'a>) -> Compiler<'a> {
-        compiler.strict(self.strict).notes(self.notes).all_hulls(self.all_hulls)
+        self.scope.apply(compiler).strict(self.strict)
     }
 }
 

@@ -9,6 +9,8 @@ use super::{Abort, Exit, report};
 /// A mesh whose longest side is under this is taken to be in metres.
 const SMALLEST_LEVEL_IN_INCHES: f32 = 400.0;
 
+const MAX_FLOORS_TRIED: usize = 500;
+
 /// Write a small commented map to start from
 #[derive(clap::Args)]
 pub struct Args {
@@ -84,10 +86,15 @@ fn over(level: &Path, map: &Path) -> Result<String, Abort> {
     graph.draw_level(&mut floors);
     let metres = is_mesh && floors.extent() < SMALLEST_LEVEL_IN_INCHES;
     let (world, mut router) = (World::new(if metres { try_out(true)? } else { graph }), Router::new());
-    // A roof is as large as the floor under it, so of equal faces the lower comes first.
     floors.faces.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.dot(floors.up).total_cmp(&b.1.dot(floors.up))));
-    let standing =
-        floors.faces.iter().find_map(|&(_, middle)| router.settle(&world, &Traveller::default(), middle).ok()?.ok());
+    let standing = floors
+        .faces
+        .iter()
+        .take(MAX_FLOORS_TRIED)
+        .filter_map(|&(_, middle)| router.settle(&world, &Traveller::default(), middle).ok()?.ok());
+    // The top of a sealed level is its largest floor, and the only one with nothing over it.
+    let (head, sky) = (floors.up * world.graph().hulls()[0].height, floors.up * floors.extent());
+    let standing = standing.min_by_key(|&at| world.can_see(Vec3::from(at) + head, Vec3::from(at) + sky, &[]));
     let at = world.graph().show_point(standing.unwrap_or_default());
     Ok(text(metres, &format!("        Ground(name: \"start\", at: {at}),\n")))
 }

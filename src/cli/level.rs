@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use nodegraph::{Compiler, Diagnostic, Graph, LoadError, Status};
 
+use super::findings::ScopeArgs;
 use super::{Abort, report};
 
 pub struct Level {
@@ -23,7 +24,14 @@ impl Level {
 }
 
 pub fn open(path: &Path) -> Result<Level, Abort> {
+    open_with(path, &ScopeArgs::default())
+}
+
+pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
     if !nodegraph::is_map(path) {
+        if !scope.is_usual() {
+            return Err(Abort::Because("--notes and --all-hulls need the map, not its graph file".to_owned()));
+        }
         let graph = Graph::load(path).map_err(|error| {
             let advice = match error {
                 LoadError::NotAGraph => ", nor a .ron or .vmf map",
@@ -35,8 +43,9 @@ pub fn open(path: &Path) -> Result<Level, Abort> {
         let findings = graph.warnings().to_vec();
         return Ok(Level { graph: graph.into(), graph_path: path.to_owned(), findings, inputs: vec![path.to_owned()] });
     }
-    let built =
-        report::with_progress(&path.to_string_lossy(), |progress| Compiler::new(path).progress(progress).open());
+    let built = report::with_progress(&path.to_string_lossy(), |progress| {
+        scope.apply(Compiler::new(path)).progress(progress).open()
+    });
     // Warnings would bury the answer, so they are brief, and given only when new. `check` has them in full.
     match built.status {
         Status::Failed => report::diagnostics(&built.diagnostics),

@@ -11,6 +11,7 @@ mod level;
 mod query;
 mod report;
 mod route;
+mod sight;
 mod trip;
 mod view;
 
@@ -35,6 +36,7 @@ enum Command {
     Compile(compile::Args),
     Check(check::Args),
     Route(route::Args),
+    Sight(sight::Args),
     Query(query::Args),
     Explain(explain::Args),
     Diff(diff::Args),
@@ -84,6 +86,7 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Compile(args) => compile::run(&args),
         Command::Route(args) => route::run(&args),
+        Command::Sight(args) => sight::run(&args),
         Command::Query(args) => query::run(&args),
         Command::Dump(args) => dump::run(&args),
         Command::Init(args) => init::run(&args),

@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let world = args.trip.world(level::open(&args.level)?.graph)?;
+    let world = args.trip.gates.world(level::open(&args.level)?.graph)?;
     let (graph, mut router, mut out) = (world.graph(), Router::new(), io::stdout());
     let mut request = args.trip.request(graph, &args.from, &args.to)?;
     request.budget = args.budget;

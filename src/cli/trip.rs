@@ -17,12 +17,8 @@ pub struct TripArgs {
     /// Names that shut gates may admit
     #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
     keys: Vec<String>,
-    /// Gates to open first
-    #[arg(long, value_name = "GATE,...", value_delimiter = ',')]
-    open: Vec<String>,
-    /// Gates to shut and lock first
-    #[arg(long, value_name = "GATE,...", value_delimiter = ',')]
-    shut: Vec<String>,
+    #[command(flatten)]
+    pub gates: GateArgs,
     /// Keep every node that the search passed
     #[arg(long)]
     no_smooth: bool,
@@ -31,11 +27,17 @@ pub struct TripArgs {
     partial: bool,
 }
 
-impl TripArgs {
-    pub fn hull(&self, graph: &Graph) -> Result<Option<HullId>, Abort> {
-        Ok(self.hull.as_deref().map(|name| graph.hull_named(name)).transpose()?)
-    }
+#[derive(clap::Args)]
+pub struct GateArgs {
+    /// Gates to open first
+    #[arg(long, value_name = "GATE,...", value_delimiter = ',')]
+    open: Vec<String>,
+    /// Gates to shut and lock first
+    #[arg(long, value_name = "GATE,...", value_delimiter = ',')]
+    shut: Vec<String>,
+}
 
+impl GateArgs {
     pub fn world(&self, graph: Arc<Graph>) -> Result<World, Abort> {
         let mut world = World::new(graph);
         for (names, open) in [(&self.open, true), (&self.shut, false)] {
@@ -46,6 +48,12 @@ impl TripArgs {
             }
         }
         Ok(world)
+    }
+}
+
+impl TripArgs {
+    pub fn hull(&self, graph: &Graph) -> Result<Option<HullId>, Abort> {
+        Ok(self.hull.as_deref().map(|name| graph.hull_named(name)).transpose()?)
     }
 
     pub fn request(&self, graph: &Graph, from: &str, to: &str) -> Result<Request, Abort> {

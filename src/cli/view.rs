@@ -5,6 +5,7 @@ use nodegraph::Compiler;
 use nodegraph::export::{Dump, Format};
 use nodegraph::serve::Viewer;
 
+use super::findings::ScopeArgs;
 use super::{Abort, Exit, findings, level, report};
 
 /// Open the level and its graph in 3D, in a browser
@@ -24,13 +25,15 @@ pub struct Args {
     /// Print the page's address without opening a browser
     #[arg(long)]
     no_open: bool,
+    #[command(flatten)]
+    scope: ScopeArgs,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     if args.watch {
         return watch(args);
     }
-    let level = level::open(&args.level)?;
+    let level = level::open_with(&args.level, &args.scope)?;
     let page = args.output.clone().unwrap_or_else(|| level.graph_path.with_extension("html"));
     level.write(&page, &Dump::new(&level.graph).findings(&level.findings).render(Format::Html))?;
     announce(&page, args)?;
@@ -50,7 +53,7 @@ fn watch(args: &Args) -> Result<Exit, Abort> {
     announce(Path::new(&viewer.url()), args)?;
     loop {
         let mut built = report::with_progress(&args.level.to_string_lossy(), |progress| {
-            Compiler::new(&args.level).progress(progress).open()
+            args.scope.apply(Compiler::new(&args.level)).progress(progress).open()
         });
         // The summary needs the graph, and is the sign that the page has it.
         let summary = findings::summary(&args.level, &built);

@@ -10,7 +10,7 @@ mod tests;
 pub(crate) use region::Region;
 pub(crate) use set::{SolidSet, Tag};
 pub(crate) use solid::{Form, Solid};
-pub(crate) use sweep::first_hit;
+pub(crate) use sweep::{Hit, first_hit};
 
 /// All that a probe knows of the world. No answer may depend on the order of the solids.
 pub(crate) trait Solids {

@@ -6,7 +6,7 @@ use crate::geometry::{Body, Bounds};
 
 /// A box, cut down in plan to the strip that a moving body covers.
 pub(crate) struct Region {
-    bounds: Bounds,
+    pub bounds: Bounds,
     centre: Vec2,
     across: Vec2,
     half_strip: f32,

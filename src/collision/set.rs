@@ -64,10 +64,10 @@ impl SolidSet {
         (0..self.len()).map(|leaf| self.leaf(leaf))
     }
 
-    /// Reports the owner of each opaque solid that the segment meets, with the fraction at which it does.
-    pub fn cast_ray(&self, from: Vec3, to: Vec3, mut met: impl FnMut(u32, f32)) {
+    /// The owner of each opaque solid that the segment meets, with the fraction at which it does.
+    pub fn cast_ray(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = (u32, f32)> {
         let ray = Ray::new(from, to - from);
-        for leaf in self.tree().leaves(|node| node.cast_ray(&ray, 1.0) <= 1.0) {
+        self.tree().leaves(move |node| node.cast_ray(&ray, 1.0) <= 1.0).filter_map(move |leaf| {
             let (tag, form) = self.leaf(leaf as usize);
             let fraction = match form {
                 _ if !tag.opaque => None,
@@ -81,10 +81,8 @@ impl SolidSet {
                     .overlap(&Body::POINT, from.as_dvec3(), to.as_dvec3())
                     .map(|[enter, _]| enter as f32),
             };
-            if let Some(fraction) = fraction {
-                met(tag.owner, fraction);
-            }
-        }
+            Some((tag.owner, fraction?))
+        })
     }
 
     pub fn tree(&self) -> &Bvh {

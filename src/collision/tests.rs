@@ -124,8 +124,7 @@ fn no_ray_slips_between_the_triangles_of_a_mesh() {
             &[[0, 1, 2], [0, 2, 3]],
         );
         let (seam, across) = (origin + (u + v) * between(&mut random, 0.2, 0.8), u.cross(v).normalize() * 100.0);
-        let mut met = false;
-        solids.cast_ray((seam + across).as_vec3(), (seam - across).as_vec3(), |_, _| met = true);
+        let met = solids.cast_ray((seam + across).as_vec3(), (seam - across).as_vec3()).next().is_some();
         assert!(met, "a ray passed through {seam}");
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn add(
     };
     for (&(from, to), bound) in &bindings.0 {
         for each in bound.forced.values() {
-            let Effect::Force { by, cost, gate, ref action } = each.effect else { continue };
+            let Effect::Force { by, cost, gate, ref action, ref labels } = each.effect else { continue };
             let (start, end) = (spot_at(from), spot_at(to));
             let mut prober = Prober { level: &graph.level, gait: &gait, scratch: &mut scratch };
             if prober.attempt(by, start, end).is_err() {
@@ -41,7 +41,7 @@ pub(super) fn add(
             }
             let mut detail = link::detail(graph, &mut prober, Some(bound));
             detail.bind(gate);
-            (detail.forced, detail.action) = (true, action.as_deref().map(Into::into));
+            (detail.forced, detail.action, detail.labels) = (true, action.as_deref().map(Into::into), labels.clone());
             links.push(Proved {
                 from,
                 to,

@@ -11,11 +11,8 @@ use super::Proved;
 use super::bindings::{Bindings, Bound};
 use super::pairs::{Pair, Pairs};
 use crate::geometry::{Move, Moves};
-use crate::graph::{Detail, GateId, Graph, HullId};
+use crate::graph::{Detail, GateId, Graph, HullId, STRETCH};
 use crate::probe::{Prober, Scratch, Spot};
-
-/// How much longer than a pair its substitute may be. The promise to users is 1.05.
-const STRETCH: f32 = 1.04;
 
 /// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
 fn round_of(pair: &Pair) -> u32 {

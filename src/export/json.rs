@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Dump;
 use crate::geometry::{Footprint, Move, Units, Up};
 use crate::graph::{Gate, Graph, Hint, HullId, NodeId, NodeKind, Settings};
+use crate::query::LabelsAnswer;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -45,6 +46,8 @@ struct NodeEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<HintEntry<'a>>,
     rest: BTreeMap<&'a str, Option<[f32; 3]>>,
+    #[serde(flatten)]
+    labels: LabelsAnswer<'a>,
 }
 
 #[derive(Serialize)]
@@ -65,6 +68,8 @@ struct LinkEntry<'a> {
     gates: Vec<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     forced: bool,
+    #[serde(flatten)]
+    labels: LabelsAnswer<'a>,
 }
 
 impl HullEntry<'_> {
@@ -94,6 +99,7 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
         name: node.name.as_deref(),
         kind: node.kind,
         at: node.at,
+        labels: LabelsAnswer::new(&node.labels),
         yaw: (node.kind == NodeKind::Climb).then_some(node.yaw),
         hint: node.hint.as_deref().map(|hint| HintEntry { hint, yaw: node.yaw }),
         rest: dump.hulls().map(|hull| (name(hull), graph.rest(id, hull))).collect(),
@@ -107,6 +113,7 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
             cost: link.cost,
             gates: graph.gate_names(link.gates),
             forced: link.forced,
+            labels: LabelsAnswer::new(link.labels),
         })
     });
     let document = Document {

@@ -48,7 +48,7 @@ impl Graph {
     }
 
     /// Its name, and where it was declared.
-    pub(crate) fn obstacle_label(&self, obstacle: Option<Obstacle>) -> String {
+    pub fn obstacle_label(&self, obstacle: Option<Obstacle>) -> String {
         let Some(obstacle) = obstacle else { return "a solid".to_owned() };
         let source = self.obstacle_source(obstacle).map(|source| format!(" ({source})"));
         self.obstacle_name(obstacle) + &source.unwrap_or_default()
@@ -127,6 +127,8 @@ impl Graph {
                 )
             }
             Cause::Gate => format!("blocked by the shut gate {solid} at {at}"),
+            Cause::Blocker => format!("a blocker is in the way at {at}"),
+            Cause::Banned => format!("an area near {at} is banned"),
             Cause::Ledge(Some(depth)) => format!("the floor falls {} at {at}, the step is {step}", length(depth)),
             Cause::FallTooDeep(depth) => {
                 format!("it falls {} at {at}, the limit is {}", length(depth), length(hull.drop))

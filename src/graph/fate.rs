@@ -192,7 +192,20 @@ impl Graph {
 
     pub(crate) fn describe_miss(&self, miss: Miss, hull: HullId) -> String {
         let (from, to) = (self.end_label(miss.from), self.end_label(miss.to));
-        format!("the {} from {from} to {to}: {}", miss.by, self.describe_fate(miss.fate, hull))
+        format!("the {} from {from} to {to}: {}", miss.by, self.describe_miss_fate(miss, hull))
+    }
+
+    /// With the fate of a jump too, where a walk is refused and the hull could jump that far.
+    pub(crate) fn describe_miss_fate(&self, Miss { from, to, by, fate }: Miss, hull: HullId) -> String {
+        let might_jump = by == Move::Walk
+            && matches!(fate, Fate::Refused { .. })
+            && self.hulls()[hull.index()].moves.contains(Move::Jump);
+        let jump = might_jump
+            .then(|| self.prober(hull, &mut Scratch::default()).attempt(Move::Jump, from.spot, to.spot).err())
+            .flatten();
+        let jump = jump.filter(|stop| !matches!(stop.cause, Cause::JumpTooFar(_)) && from.node.and(to.node).is_some());
+        self.describe_fate(fate, hull)
+            + &jump.map(|stop| format!("; as a jump, {}", self.describe(&self.refusal(stop), hull))).unwrap_or_default()
     }
 
     pub(crate) fn describe_fate(&self, fate: Fate, hull: HullId) -> String {

@@ -19,6 +19,7 @@ const NODES: SectionTag = *b"NODE";
 const LINKS: SectionTag = *b"LINK";
 const LEVEL: SectionTag = *b"LEVL";
 const GATE_SOLIDS: SectionTag = *b"GATE";
+const AREAS: SectionTag = *b"AREA";
 const PROVENANCE: SectionTag = *b"bild";
 
 /// Why a graph file was refused.
@@ -53,6 +54,7 @@ impl Graph {
         let mut graph =
             Graph::unlinked(header, sections.decode(NODES)?, sections.decode(LEVEL)?, sections.decode(GATE_SOLIDS)?);
         graph.layers = sections.decode(LINKS)?;
+        graph.areas = sections.decode(AREAS)?;
         graph.provenance = sections.find(PROVENANCE).map(|_| sections.decode(PROVENANCE)).transpose()?;
         validate::graph(&graph).map_err(damaged)?;
         Ok(graph)
@@ -66,6 +68,7 @@ impl Graph {
             (LINKS, encode(&self.layers)),
             (LEVEL, encode(&self.level)),
             (GATE_SOLIDS, encode(&self.gate_solids)),
+            (AREAS, encode(&self.areas)),
         ];
         sections.extend(self.provenance.iter().map(|provenance| (PROVENANCE, encode(provenance))));
         assemble(&sections)
@@ -133,7 +136,7 @@ impl<'a> Sections<'a> {
             if checksum(body) != sum {
                 return Err(damaged(format!("section {} fails its checksum", tag.escape_ascii())));
             }
-            if tag[0].is_ascii_uppercase() && ![HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS].contains(&tag) {
+            if tag[0].is_ascii_uppercase() && ![HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS, AREAS].contains(&tag) {
                 return Err(LoadError::TooNew(format!("a section {}", tag.escape_ascii())));
             }
             sections.push((tag, body));

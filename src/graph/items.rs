@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::collision::SolidSet;
 use crate::geometry::Move;
 
 macro_rules! id {
@@ -89,6 +90,40 @@ pub struct Node {
     pub linked: bool,
     /// What the place is good for.
     pub hint: Option<Box<Hint>>,
+    /// What the mapper wrote on it for the game.
+    pub labels: Labels,
+}
+
+/// What a mapper wrote on a node or a forced link for the game to read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Labels {
+    /// Free words. Those of a link can be priced by a traveller.
+    pub tags: Vec<String>,
+    /// Any value, as JSON text.
+    pub data: Option<String>,
+}
+
+/// A volume that prices, tags or bans the travel inside it. A road is one too.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Area {
+    pub tags: Vec<String>,
+    /// The factor on the cost of travel.
+    pub cost: f32,
+    pub exclude: bool,
+}
+
+impl Area {
+    pub fn is_valid(&self) -> bool {
+        self.cost > 0.0 && self.cost.is_finite()
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Areas {
+    pub list: Vec<Area>,
+    /// Owners index the list.
+    pub solids: SolidSet,
 }
 
 /// What a hint node tells a game's characters.
@@ -154,6 +189,8 @@ pub struct Link<'a> {
     pub gates: &'a [GateId],
     /// Whether the mapper forced it, so that no probe proved it.
     pub forced: bool,
+    /// What the mapper wrote on a forced link.
+    pub labels: &'a Labels,
     /// For a jump, how far above its start the clear parabola peaks.
     pub apex: Option<f32>,
 }

@@ -6,13 +6,13 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{GateId, Landmarks, NodeId, Zones};
+use super::{GateId, Labels, Landmarks, NodeId, Zones};
 use crate::geometry::Move;
 use crate::probe::Spot;
 
 pub(crate) type Gates = SmallVec<[GateId; 2]>;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Edge {
     pub to: NodeId,
     pub cost: f32,
@@ -31,6 +31,7 @@ pub(crate) struct Detail {
     /// A jump's height above its take-off.
     pub apex: Option<f32>,
     pub action: Option<Box<str>>,
+    pub labels: Labels,
 }
 
 impl Detail {
@@ -123,6 +124,11 @@ impl Layer {
     pub fn binding(&self, from: NodeId, to: NodeId) -> Option<Binding> {
         let first = self.bindings.partition_point(|&(a, b, _)| (a, b) < (from, to));
         self.bindings.get(first).filter(|&&(a, b, _)| (a, b) == (from, to)).map(|&(_, _, binding)| binding)
+    }
+
+    /// The nodes that an overridden pair leaves.
+    pub fn bound_nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.bindings.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0)
     }
 
     pub fn zones(&self) -> &Zones {

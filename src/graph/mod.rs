@@ -24,7 +24,8 @@ pub use describe::{Obstacle, Refusal};
 pub use draw::Draw;
 pub(crate) use fate::{End, EndTree, Fate, Miss};
 pub use file::LoadError;
-pub use items::{Gate, GateId, GateKind, Hint, HullId, Link, Node, NodeId, NodeKind, Settings, SolidId};
+pub(crate) use items::{Area, Areas};
+pub use items::{Gate, GateId, GateKind, Hint, HullId, Labels, Link, Node, NodeId, NodeKind, Settings, SolidId};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
 pub(crate) use layer::{Binding, Detail, Edge, Gates, Layer};
 pub(crate) use provenance::{Input, Origin, Provenance, SolidSource};
@@ -35,6 +36,9 @@ use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Frame, Hull, Move, Units, Up};
 use crate::probe::{Cause, Gait, Prober, Scratch, Spot, Stance, Stop};
 use crate::wording;
+
+/// How much longer than a pruned pair its substitute may be. The promise to users is 1.05.
+pub(crate) const STRETCH: f32 = 1.04;
 
 /// What holds for a whole graph.
 #[derive(Clone, Serialize, Deserialize)]
@@ -63,6 +67,7 @@ pub struct Graph {
     pub(crate) level: SolidSet,
     /// Movables and controllers. Owners are gate ids.
     pub(crate) gate_solids: SolidSet,
+    pub(crate) areas: Areas,
     pub(crate) provenance: Option<Provenance>,
     gaits: Vec<Gait>,
     node_names: OnceLock<HashMap<String, NodeId>>,
@@ -99,6 +104,7 @@ impl Graph {
             layers: Vec::new(),
             level,
             gate_solids,
+            areas: Areas::default(),
             provenance: None,
             node_names: OnceLock::new(),
             node_tree: OnceLock::new(),
@@ -197,6 +203,7 @@ impl Graph {
                 cost: edge.cost,
                 gates: &detail.gates,
                 forced: detail.forced,
+                labels: &detail.labels,
                 apex: detail.apex,
             }
         })
@@ -278,6 +285,11 @@ impl Graph {
         if flying { self.settings().air_link_range } else { self.settings().link_range }
     }
 
+    /// The furthest, in plan, that a climber hangs from its node.
+    pub(crate) fn hang_offset(&self, hull: HullId) -> f32 {
+        self.hulls()[hull.index()].width + 16.0 * self.units().inch() as f32
+    }
+
     /// The nodes within link range of `from`, with where the hull is at each.
     pub(crate) fn ends_in_range<'a>(
         &'a self,
@@ -287,9 +299,7 @@ impl Graph {
         flies: bool,
     ) -> impl Iterator<Item = End> {
         let Settings { link_range, air_link_range, .. } = *self.settings();
-        // A climber hangs to one side of its node, at both ends.
-        let hang = 2.0 * (self.hulls()[hull.index()].width + 16.0 * self.units().inch() as f32);
-        let radius = if flies { link_range.max(air_link_range) } else { link_range } + hang;
+        let radius = if flies { link_range.max(air_link_range) } else { link_range } + 2.0 * self.hang_offset(hull);
         (self.nodes_in_plan(from.spot.at.truncate(), radius))
             .filter_map(|node| Some(End { node: Some(node), spot: spots[node.index()]? }))
             .filter(move |&to| self.separation(from, to) <= self.range_between(from.spot, to.spot))

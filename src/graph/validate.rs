@@ -1,6 +1,6 @@
 //! The checks that a loaded graph passes once, so that nothing later needs to.
 
-use super::{Graph, Header, Layer, Origin, Provenance};
+use super::{Area, Areas, Graph, Header, Layer, Origin, Provenance};
 use crate::geometry::MAX_COORDINATE;
 
 type Verdict = Result<(), &'static str>;
@@ -33,6 +33,8 @@ pub(super) fn graph(graph: &Graph) -> Verdict {
     graph.layers.iter().try_for_each(|each| layer(each, graph))?;
     let solids = graph.provenance.as_ref().map_or(usize::MAX, |provenance| provenance.solids.len());
     require(graph.level.is_valid(solids) && graph.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;
+    let Areas { list, solids } = &graph.areas;
+    require(list.iter().all(Area::is_valid) && solids.is_valid(list.len()), "an area is malformed")?;
     graph.provenance.iter().try_for_each(|each| provenance(each, graph))
 }
 

@@ -100,7 +100,12 @@ impl Loader<'_> {
             }
         }
         let moves = trip.moves.map(|moves| moves.into_iter().collect());
-        let traveller = Traveller { hull: hull.unwrap_or(Some(Default::default()))?, moves, keys: trip.keys };
+        let traveller = Traveller {
+            hull: hull.unwrap_or(Some(Default::default()))?,
+            moves,
+            keys: trip.keys,
+            ..Traveller::default()
+        };
         let max_length = trip.max_length.map(|length| placement.length(length));
         Some(Expectation { request: Request::new(from?, to?).by(traveller), arrives, max_length, gates: states, site })
     }
@@ -129,7 +134,10 @@ impl Loader<'_> {
             Some(Some(Place::Node(node))) => Some(node),
             Some(Some(Place::Position(at))) => {
                 let distance = |node: &Node| Vec3::from(node.at).distance(at.into()).to_bits();
-                Some(NodeId((0..).zip(&self.nodes).min_by_key(|(_, node)| distance(node))?.0))
+                let (nearest, node) = (0..).zip(&self.nodes).min_by_key(|(_, node)| distance(node))?;
+                let is_near =
+                    f32::from_bits(distance(node)) <= super::hulls::settings(self.settings, self.frame).link_range;
+                Some(self.require(is_near, &site, "at", "within link range of a node").then_some(NodeId(nearest))?)
             }
             Some(_) => return None,
         };

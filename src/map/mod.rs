@@ -1,5 +1,6 @@
 //! Loads a map and all that it imports, and checks it once. Later stages take a [`Map`] and check nothing.
 
+mod areas;
 mod claims;
 mod gates;
 mod hulls;
@@ -18,7 +19,7 @@ pub(crate) use overrides::{Effect, Override};
 use crate::collision::SolidSet;
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::geometry::{Frame, Hull, MAX_COORDINATE};
-use crate::graph::{Header, Node, NodeId, Origin, SolidSource};
+use crate::graph::{Areas, Header, Node, NodeId, Origin, SolidSource};
 use crate::import::{self, Inputs, MapFormat};
 use crate::schema::{self, MapFile, SettingsSpec, Site, Source};
 use placement::Placement;
@@ -34,6 +35,7 @@ pub(crate) struct Map {
     pub level: SolidSet,
     pub gate_solids: SolidSet,
     pub solids: Vec<SolidSource>,
+    pub areas: Areas,
     pub notes: Annotations,
 }
 
@@ -66,6 +68,7 @@ struct Loader<'a> {
     settings: SettingsSpec,
     level: SolidSet,
     solids: Vec<SolidSource>,
+    areas: Areas,
     gates: gates::Gates,
     nodes: Vec<Node>,
     node_sites: Vec<Site>,
@@ -88,6 +91,7 @@ pub(crate) fn load(name: &str, inputs: &mut Inputs, diagnostics: &mut Vec<Diagno
         settings: SettingsSpec::default(),
         level: SolidSet::default(),
         solids: Vec::new(),
+        areas: Areas::default(),
         gates: gates::Gates::default(),
         nodes: Vec::new(),
         node_sites: Vec::new(),
@@ -148,6 +152,7 @@ impl Loader<'_> {
         file.movables.into_iter().for_each(|movable| self.add_movable(movable, placement));
         file.nodes.into_iter().for_each(|node| self.add_node(node, placement));
         file.links.into_iter().for_each(|link| self.add_link(link, placement));
+        file.areas.into_iter().for_each(|area| self.add_area(area, placement));
         self.claims.add(file.expect, file.intended, placement);
         if file.hulls.is_empty() {
             return imported;
@@ -207,6 +212,7 @@ impl Loader<'_> {
             level: self.level,
             gate_solids,
             solids: self.solids,
+            areas: self.areas,
             notes: Annotations {
                 node_sites: self.node_sites,
                 overrides,

@@ -3,32 +3,42 @@
 use super::{Loader, Placement};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph::{Hint, Node, NodeId, NodeKind};
-use crate::schema::{ClimbNode, HintNode, Located, NodeSpec, PlainNode};
+use crate::schema::{ClimbNode, HintNode, Located, NodeSpec, PlainNode, Site};
 use crate::wording;
 
 /// Each suggestion reads every name, which would make a large map with many slips slow to refuse.
 const MAX_SUGGESTIONS: usize = 50;
 
-fn plain(kind: NodeKind, PlainNode { name, at, settle }: PlainNode) -> Node {
-    Node { name, kind, at, yaw: 0.0, pinned: !settle, linked: true, hint: None }
-}
-
-fn hinted(kind: NodeKind, spec: HintNode) -> Node {
-    let hint = Hint { kind: spec.kind, fov: spec.fov.unwrap_or(180.0), group: spec.group, enabled: spec.enabled };
-    let base = plain(kind, PlainNode { name: spec.name, at: spec.at, settle: spec.settle });
-    Node { yaw: spec.yaw, linked: spec.linked, hint: Some(Box::new(hint)), ..base }
-}
-
 impl Loader<'_> {
+    fn plain(&mut self, kind: NodeKind, PlainNode { name, at, settle, tags, data }: PlainNode, site: &Site) -> Node {
+        Node {
+            name,
+            kind,
+            at,
+            yaw: 0.0,
+            pinned: !settle,
+            linked: true,
+            hint: None,
+            labels: self.labels(tags, data, site),
+        }
+    }
+
+    fn hinted(&mut self, kind: NodeKind, spec: HintNode, site: &Site) -> Node {
+        let HintNode { name, at, settle, tags, data, .. } = spec;
+        let hint = Hint { kind: spec.kind, fov: spec.fov.unwrap_or(180.0), group: spec.group, enabled: spec.enabled };
+        let base = self.plain(kind, PlainNode { name, at, settle, tags, data }, site);
+        Node { yaw: spec.yaw, linked: spec.linked, hint: Some(Box::new(hint)), ..base }
+    }
+
     pub(super) fn add_node(&mut self, Located { value: spec, site }: Located<NodeSpec>, placement: &Placement) {
         let mut node = match spec {
-            NodeSpec::Ground(spec) => plain(NodeKind::Ground, spec),
-            NodeSpec::Air(spec) => plain(NodeKind::Air, spec),
-            NodeSpec::Climb(ClimbNode { name, at, yaw }) => {
-                Node { yaw, ..plain(NodeKind::Climb, PlainNode { name, at, settle: true }) }
+            NodeSpec::Ground(spec) => self.plain(NodeKind::Ground, spec, &site),
+            NodeSpec::Air(spec) => self.plain(NodeKind::Air, spec, &site),
+            NodeSpec::Climb(ClimbNode { name, at, yaw, tags, data }) => {
+                Node { yaw, ..self.plain(NodeKind::Climb, PlainNode { name, at, settle: true, tags, data }, &site) }
             }
-            NodeSpec::Hint(spec) => hinted(NodeKind::Ground, spec),
-            NodeSpec::AirHint(spec) => hinted(NodeKind::Air, spec),
+            NodeSpec::Hint(spec) => self.hinted(NodeKind::Ground, spec, &site),
+            NodeSpec::AirHint(spec) => self.hinted(NodeKind::Air, spec, &site),
         };
         node.at = self.frame.up.outward(placement.point(node.at));
         node.yaw += placement.yaw;

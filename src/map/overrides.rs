@@ -3,14 +3,14 @@
 use super::{Loader, Placement};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::geometry::{Hull, Move};
-use crate::graph::{GateId, GateKind, HullId, NodeId};
+use crate::graph::{GateId, GateKind, HullId, Labels, NodeId};
 use crate::schema::{GateSpec, LinkSpec, Located, Site};
 use crate::wording;
 
 /// One override on one pair. A gate is known by its name until every gate is declared.
 #[derive(Clone)]
 pub(crate) enum Effect<G = GateId> {
-    Force { by: Move, cost: Option<f32>, gate: Option<G>, action: Option<String> },
+    Force { by: Move, cost: Option<f32>, gate: Option<G>, action: Option<String>, labels: Labels },
     Forbid,
     Switch(G),
 }
@@ -42,11 +42,22 @@ pub(super) struct Unresolved {
 impl Loader<'_> {
     pub(super) fn add_link(&mut self, Located { value: spec, site }: Located<LinkSpec>, placement: &Placement) {
         let (ends, one_way, hulls, effect) = match spec {
-            LinkSpec::Force { from, to, by, one_way, hulls, cost, gate, action } => {
+            LinkSpec::Force { from, to, by, one_way, hulls, cost, gate, action, tags, data } => {
                 self.require_amount(cost, &site, "cost");
                 let gate = gate.map(|name| placement.name(&name));
                 gate.iter().for_each(|name| self.declare_gate(name, GateKind::Switch, GateSpec::default(), &site));
-                ([from, to], one_way, hulls, Effect::Force { by, cost: cost.map(f32::abs), gate, action })
+                (
+                    [from, to],
+                    one_way,
+                    hulls,
+                    Effect::Force {
+                        by,
+                        cost: cost.map(f32::abs),
+                        gate,
+                        action,
+                        labels: self.labels(tags, data, &site),
+                    },
+                )
             }
             LinkSpec::Forbid { from, to, one_way, hulls } => ([from, to], one_way, hulls, Effect::Forbid),
             LinkSpec::Switch { name, from, to, hulls, open, locked, allow, invert, cost } => {
@@ -81,8 +92,8 @@ impl Loader<'_> {
                     .collect(),
             };
             let effect = match effect {
-                Effect::Force { by, cost, gate, action } => {
-                    Effect::Force { by, cost, gate: gate.map(|name| gates[&name]), action }
+                Effect::Force { by, cost, gate, action, labels } => {
+                    Effect::Force { by, cost, gate: gate.map(|name| gates[&name]), action, labels }
                 }
                 Effect::Forbid => Effect::Forbid,
                 Effect::Switch(name) => Effect::Switch(gates[&name]),

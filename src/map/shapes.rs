@@ -92,7 +92,7 @@ impl Loader<'_> {
         )
     }
 
-    fn convex(&mut self, points: &[Point], yaw: f32, site: &Site, placement: &Placement) -> Option<Built> {
+    pub(super) fn convex(&mut self, points: &[Point], yaw: f32, site: &Site, placement: &Placement) -> Option<Built> {
         if !(self.require_in_range(points.as_flattened(), site, "points") & self.require_in_range(&[yaw], site, "yaw"))
         {
             return None;

@@ -3,7 +3,6 @@
 use glam::{DVec3, Vec3};
 
 use super::{Cause, Prober, Spot, Stance, Stop};
-use crate::collision::first_hit;
 use crate::geometry::Body;
 
 impl Prober<'_> {
@@ -11,7 +10,7 @@ impl Prober<'_> {
     pub fn hover(&mut self, at: Vec3) -> Result<Spot, Stop> {
         let spot = Spot { at, stance: Stance::Flying };
         let feet = self.gait.feet(spot);
-        match first_hit(self.level, &self.gait.flying_body(), feet, feet) {
+        match self.gait.first_hit(self.level, &self.gait.flying_body(), feet, feet) {
             Some(hit) => Err(Stop::by(hit.owner, Cause::NoRoom, at.as_dvec3())),
             None => Ok(spot),
         }
@@ -29,7 +28,7 @@ impl Prober<'_> {
     pub(super) fn sweep_through(&mut self, body: &Body, points: &[DVec3]) -> Result<(), Stop> {
         self.scratch.path.extend(points.first());
         for leg in points.windows(2) {
-            if let Some(hit) = first_hit(self.level, body, leg[0], leg[1]) {
+            if let Some(hit) = self.gait.first_hit(self.level, body, leg[0], leg[1]) {
                 let at = leg[0].lerp(leg[1], hit.fraction);
                 self.scratch.path.push(at);
                 return Err(Stop::by(hit.owner, Cause::Obstacle, at));

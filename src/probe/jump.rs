@@ -120,6 +120,7 @@ impl Prober<'_> {
         let (mut arc, highest) = (Arc::with_apex(from, to, lowest), Arc::with_apex(from, to, self.gait.jump_up));
         let scratch = &mut *self.scratch;
         highest.find_blocked(self.level, self.gait, &mut scratch.slice, &mut scratch.blocked_arcs);
+        scratch.blocked_arcs.retain(|_| !self.gait.is_ghost);
         while let Some(worst) = (scratch.blocked_arcs.iter().filter(|blocked| blocked.blocks(&arc)))
             .max_by(|a, b| a.most.total_cmp(&b.most).then(b.owner.cmp(&a.owner)))
         {

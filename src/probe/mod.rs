@@ -22,7 +22,7 @@ pub(crate) use refusal::Stop;
 pub use refusal::{Cause, Reason};
 pub(crate) use spot::{Spot, Stance};
 
-use crate::collision::Solids;
+use crate::collision::{Hit, Solids, first_hit};
 use crate::geometry::{Body, Hull, Move, Tolerance};
 
 /// A hull's figures in the form that probes use.
@@ -42,6 +42,8 @@ pub(crate) struct Gait {
     settle_depth: f64,
     /// From the feet up to the hull's position in flight.
     flight_offset: f64,
+    /// Whether it passes through walls and ceilings, and needs only floors.
+    is_ghost: bool,
 }
 
 impl Gait {
@@ -66,7 +68,17 @@ impl Gait {
             drop: f64::from(hull.drop) + rounding,
             settle_depth: f64::from(settle_depth) + rounding,
             flight_offset: if hull.centred { height / 2.0 } else { 0.0 },
+            is_ghost: false,
         }
+    }
+
+    pub fn ghostly(self) -> Gait {
+        Gait { is_ghost: true, ..self }
+    }
+
+    /// The first solid in the way of a sweep.
+    fn first_hit(&self, level: &dyn Solids, body: &Body, from: DVec3, to: DVec3) -> Option<Hit> {
+        if self.is_ghost { None } else { first_hit(level, body, from, to) }
     }
 
     /// The body for a sweep that may start or end on a floor.

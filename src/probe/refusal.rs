@@ -49,6 +49,10 @@ pub enum Cause {
     Obstacle,
     /// A shut gate that does not admit the traveller.
     Gate,
+    /// A blocker.
+    Blocker,
+    /// An area that the map or the traveller bans.
+    Banned,
     /// The floor falls away, by this much if it was found again.
     Ledge(Option<f32>),
     /// A drop whose falls come to this much.
@@ -92,7 +96,9 @@ impl Cause {
     /// The broad kind.
     pub fn reason(self) -> Reason {
         match self {
-            Cause::Wall(_) | Cause::Ceiling(_) | Cause::Obstacle | Cause::Gate => Reason::Blocked,
+            Cause::Wall(_) | Cause::Ceiling(_) | Cause::Obstacle | Cause::Gate | Cause::Blocker | Cause::Banned => {
+                Reason::Blocked
+            }
             Cause::Ledge(_) | Cause::FallTooDeep(_) | Cause::Unsupported | Cause::NoStepOff => Reason::Gap,
             Cause::SteepFace(_) | Cause::SteepSteps => Reason::Slope,
             Cause::WrongFloor(_) => Reason::WrongFloor,

@@ -89,6 +89,8 @@ pub(super) struct Slice {
     sections: Vec<Section>,
     /// The sections before this index lie behind the walk.
     passed: usize,
+    /// For a ghost, the height above its feet past which a solid is a wall, and so not there.
+    ghost_step: Option<f64>,
     tops: Vec<Edge>,
     bottoms: Vec<Edge>,
 }
@@ -98,6 +100,7 @@ impl Slice {
     pub fn cut(&mut self, solids: &dyn Solids, gait: &Gait, from: DVec2, to: DVec2, [low, high]: [f64; 2]) {
         (self.origin, self.length, self.passed) = (from, from.distance(to), 0);
         self.direction = if self.length > 0.0 { (to - from) / self.length } else { DVec2::ZERO };
+        self.ghost_step = gait.is_ghost.then_some(gait.step);
         self.sections.clear();
         self.tops.clear();
         self.bottoms.clear();
@@ -201,7 +204,10 @@ impl Slice {
                 break;
             }
             let span = section.extent.within(from, first);
-            if let Some(inside) = self.inside(section, span, floor, depth, |edge| edge.height) {
+            let is_wall = |s: f64, step: f64| self.tops(section).iter().all(|top| top.at(s) > floor.at(s) + step);
+            if let Some(inside) = self.inside(section, span, floor, depth, |edge| edge.height)
+                && !self.ghost_step.is_some_and(|step| is_wall(inside.enter, step))
+            {
                 first = inside.enter;
             }
         }
@@ -243,7 +249,7 @@ impl Slice {
         loop {
             let mut holding: Option<Column<'_>> = None;
             let mut beneath: Option<Column<'_>> = None;
-            for column in self.columns(s) {
+            for column in self.columns(s).filter(|column| self.ghost_step.is_none() || column.top <= z + lift) {
                 let best = if column.top <= feet + noise {
                     &mut beneath
                 } else if column.bottom < feet - noise {

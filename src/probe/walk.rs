@@ -119,7 +119,7 @@ impl<'a> Walker<'a> {
         let floor = slice.rest(ahead, self.z, gait.step, gait.tolerance.noise());
         let floor = floor.map_err(|solid| self.blocked_by(slice, solid))?.ok_or(Stop::new(Cause::Ledge(None), here))?;
         let rise = floor.top - self.z;
-        if rise > gait.tolerance.rounding() {
+        if rise > gait.tolerance.rounding() && !gait.is_ghost {
             // A hull lower than its step could otherwise rise through a thin ceiling.
             let in_the_way =
                 |column: &Column<'_>| column.bottom > self.z - gait.tolerance.rounding() && column.bottom < floor.top;

@@ -1,9 +1,10 @@
 //! The answers, as JSON spells them.
 
 use serde::Serialize;
+use serde_json::Value;
 
-use crate::graph::{Graph, HullId, NodeId, Refusal};
-use crate::route::{Diagnosis, Leg, Outcome, Probe};
+use crate::graph::{Graph, HullId, Labels, NodeId, Refusal};
+use crate::route::{Diagnosis, Leg, Outcome, Probe, Route};
 use crate::world::SightHit;
 
 #[derive(Serialize)]
@@ -60,6 +61,73 @@ struct LegAnswer<'a> {
     apex: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     action: Option<&'a str>,
+    #[serde(flatten)]
+    labels: LabelsAnswer<'a>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    node_tags: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    node_data: Option<Value>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct LabelsAnswer<'a> {
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    tags: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<Value>,
+}
+
+impl<'a> LabelsAnswer<'a> {
+    pub fn new(labels: &'a Labels) -> LabelsAnswer<'a> {
+        LabelsAnswer { tags: &labels.tags, data: labels.data.as_ref().and_then(|text| serde_json::from_str(text).ok()) }
+    }
+
+    fn of_node(graph: &'a Graph, node: Option<NodeId>) -> LabelsAnswer<'a> {
+        node.map(|node| LabelsAnswer::new(&graph.nodes()[node.index()].labels)).unwrap_or_default()
+    }
+}
+
+impl<'a> LegAnswer<'a> {
+    fn new(graph: &'a Graph, leg: &'a Leg) -> LegAnswer<'a> {
+        let LabelsAnswer { tags: node_tags, data: node_data } = LabelsAnswer::of_node(graph, leg.node);
+        LegAnswer {
+            by: leg.by.name(),
+            from: leg.from,
+            to: leg.to,
+            node: leg.node,
+            gates: graph.gate_names(&leg.gates),
+            cost: leg.cost,
+            apex: leg.apex,
+            action: leg.action.as_deref(),
+            labels: LabelsAnswer::new(&leg.labels),
+            node_tags,
+            node_data,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct FoundAnswer<'a> {
+    #[serde(flatten)]
+    node: NearestAnswer<'a>,
+    cost: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    length: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    legs: Option<Vec<LegAnswer<'a>>>,
+}
+
+impl<'a> FoundAnswer<'a> {
+    pub fn new(
+        graph: &'a Graph,
+        hull: HullId,
+        found: Option<(NodeId, f32)>,
+        route: Option<&'a Route>,
+    ) -> FoundAnswer<'a> {
+        let ((node, cost), legs) =
+            (found.unzip(), route.map(|route| route.legs.iter().map(|leg| LegAnswer::new(graph, leg)).collect()));
+        FoundAnswer { node: NearestAnswer::new(graph, hull, node), cost, length: route.map(|route| route.length), legs }
+    }
 }
 
 impl<'a> RouteAnswer<'a> {
@@ -70,21 +138,11 @@ impl<'a> RouteAnswer<'a> {
         outcome: &'a Outcome,
         diagnosis: Option<Option<Diagnosis>>,
     ) -> RouteAnswer<'a> {
-        let leg = |leg: &'a Leg| LegAnswer {
-            by: leg.by.name(),
-            from: leg.from,
-            to: leg.to,
-            node: leg.node,
-            gates: graph.gate_names(&leg.gates),
-            cost: leg.cost,
-            apex: leg.apex,
-            action: leg.action.as_deref(),
-        };
         RouteAnswer {
             status: outcome.status(),
             length: outcome.route().map(|route| route.length),
             cost: outcome.route().map(|route| route.cost),
-            legs: outcome.route().iter().flat_map(|route| &route.legs).map(leg).collect(),
+            legs: outcome.route().iter().flat_map(|route| &route.legs).map(|leg| LegAnswer::new(graph, leg)).collect(),
             bad_end: match outcome {
                 Outcome::BadStart(refusal) | Outcome::BadGoal(refusal) => Some(Why::new(graph, hull, refusal)),
                 _ => None,
@@ -119,12 +177,14 @@ pub(super) struct NearestAnswer<'a> {
     id: Option<NodeId>,
     node: Option<&'a str>,
     at: Option<[f32; 3]>,
+    #[serde(flatten)]
+    labels: LabelsAnswer<'a>,
 }
 
 impl<'a> NearestAnswer<'a> {
     pub fn new(graph: &'a Graph, hull: HullId, id: Option<NodeId>) -> NearestAnswer<'a> {
         let node = id.and_then(|id| graph.nodes()[id.index()].name.as_deref());
-        NearestAnswer { id, node, at: id.and_then(|id| graph.rest(id, hull)) }
+        NearestAnswer { id, node, at: id.and_then(|id| graph.rest(id, hull)), labels: LabelsAnswer::of_node(graph, id) }
     }
 }
 

@@ -1,21 +1,29 @@
 //! JSON requests and answers, one per line, for the `query` command and for bindings. `docs/queries.md` lists them.
 
 mod answer;
+mod changes;
+mod questions;
 mod request;
+
+use std::collections::HashMap;
 
 use serde::Serialize;
 
 use crate::graph::UnknownName;
-use crate::route::{Request, RequestError, Router};
-use crate::world::World;
-use answer::{NearestAnswer, ProbeAnswer, RouteAnswer, SettleAnswer, SightAnswer};
-use request::Op;
+use crate::route::{Request, RequestError, Route, Router, Traveller};
+use crate::world::{ChangeError, World};
+#[cfg(feature = "compile")]
+pub(crate) use answer::LabelsAnswer;
+use answer::RouteAnswer;
+
+const OK: &str = r#"{"ok":true}"#;
 
 /// A [`World`] and a [`Router`] that speak JSON.
 #[derive(Debug)]
 pub struct Session {
     world: World,
     router: Router,
+    held: HashMap<String, (Traveller, Route)>,
 }
 
 /// Why a request was turned down.
@@ -43,8 +51,24 @@ impl From<RequestError> for Fault {
             RequestError::UnknownName(unknown) => unknown.into(),
             RequestError::UnknownNode(_) => Fault::new("unknown-node", error),
             RequestError::UnknownHull(_) => Fault::new("unknown-hull", error),
-            RequestError::BadPosition(_) | RequestError::NotProbed(_) => Fault::new("bad-value", error),
+            RequestError::BadPosition(_) | RequestError::NotProbed(_) | RequestError::BadFactor(_) => {
+                Fault::new("bad-value", error)
+            }
         }
+    }
+}
+
+impl From<ChangeError> for Fault {
+    fn from(error: ChangeError) -> Fault {
+        let code = match error {
+            ChangeError::BadValue(_) => "bad-value",
+            ChangeError::UnknownBlocker(_) => "unknown-blocker",
+            ChangeError::UnknownDanger(_) => "unknown-danger",
+            ChangeError::DuplicateId(_) => "duplicate-id",
+            ChangeError::TooMany(_) => "limit",
+            ChangeError::HintUnavailable(_) => "hint-unavailable",
+        };
+        Fault::new(code, error)
     }
 }
 
@@ -54,19 +78,14 @@ pub(crate) fn to_json(answer: &impl Serialize) -> String {
 
 /// Answers one request for a route as the `route` op does, with `explain` set.
 pub fn explained_route(router: &mut Router, world: &World, request: &Request) -> Result<String, RequestError> {
-    route(router, world, request, true)
-}
-
-fn route(router: &mut Router, world: &World, request: &Request, explain: bool) -> Result<String, RequestError> {
-    let outcome = router.route(world, request)?;
-    let diagnosis = if explain { Some(router.diagnose(world, request)?) } else { None };
-    Ok(to_json(&RouteAnswer::new(world.graph(), request.traveller.hull, &outcome, diagnosis)))
+    let (outcome, diagnosis) = (router.route(world, request)?, router.diagnose(world, request)?);
+    Ok(to_json(&RouteAnswer::new(world.graph(), request.traveller.hull, &outcome, Some(diagnosis))))
 }
 
 impl Session {
     /// Starts from this state.
     pub fn new(world: World) -> Session {
-        Session { world, router: Router::new() }
+        Session { world, router: Router::new(), held: HashMap::new() }
     }
 
     /// The state that requests have left.
@@ -80,50 +99,21 @@ impl Session {
         struct Failure {
             error: Fault,
         }
-        request::parse(request.as_ref())
-            .and_then(|op| self.perform(op))
-            .unwrap_or_else(|error| to_json(&Failure { error }))
+        self.perform(request.as_ref()).unwrap_or_else(|error| to_json(&Failure { error }))
     }
 
-    fn perform(&mut self, op: Op) -> Result<String, Fault> {
-        let Session { world, router } = self;
-        let graph = &*world.graph().clone();
-        Ok(match op {
-            Op::Route(asked) => route(router, world, &asked.request(graph)?, asked.explain)?,
-            Op::Reachable(asked) => format!(r#"{{"reachable":{}}}"#, router.reachable(world, &asked.request(graph)?)?),
-            Op::Probe { from, to, hull, by, keys } => {
-                let traveller = request::traveller(graph, hull.as_deref(), None, keys)?;
-                let probe = router.probe(world, &traveller, by.0, from.place(), to.place())?;
-                to_json(&ProbeAnswer::new(graph, traveller.hull, &probe))
-            }
-            Op::Nearest { from, hull, moves, keys } => {
-                let traveller = request::traveller(graph, hull.as_deref(), moves.as_deref(), keys)?;
-                to_json(&NearestAnswer::new(
-                    graph,
-                    traveller.hull,
-                    router.nearest(world, &traveller, from.position(graph)?)?,
-                ))
-            }
-            Op::Settle { at, hull, moves, keys } => {
-                let traveller = request::traveller(graph, hull.as_deref(), moves.as_deref(), keys)?;
-                to_json(&SettleAnswer::new(
-                    graph,
-                    traveller.hull,
-                    router.settle(world, &traveller, at.position(graph)?)?,
-                ))
-            }
-            Op::Sight { from, to } => {
-                to_json(&SightAnswer::new(graph, &world.sight(from.position(graph)?, to.position(graph)?)))
-            }
-            Op::Set { open: None, locked: None, .. } => {
-                return Err(Fault::new("bad-value", "give `open`, `locked` or both"));
-            }
-            Op::Set { gate, open, locked } => {
-                let gate = graph.gate_named(&gate)?;
-                world.set_open(gate, open.unwrap_or(world.is_open(gate)));
-                world.set_locked(gate, locked.unwrap_or(world.is_locked(gate)));
-                r#"{"ok":true}"#.to_owned()
-            }
-        })
+    fn perform(&mut self, line: &[u8]) -> Result<String, Fault> {
+        let mut fields = request::Fields::parse(line)?;
+        let phases = fields.phases()?;
+        if changes::OPS.contains(&fields.op()) {
+            self.change(fields.into_op()?, &phases)
+        } else if questions::OPS.contains(&fields.op()) {
+            let traveller = fields.traveller(self.world.graph(), phases)?;
+            self.ask(fields.into_op()?, traveller)
+        } else {
+            let hint = crate::wording::nearest(fields.op(), changes::OPS.into_iter().chain(questions::OPS))
+                .map(|op| format!("; did you mean `{op}`?"));
+            Err(Fault::new("bad-request", format!("no op is called {:?}{}", fields.op(), hint.unwrap_or_default())))
+        }
     }
 }

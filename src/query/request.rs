@@ -1,67 +1,18 @@
-//! The requests, as JSON spells them.
+//! The parts that many requests share, as JSON spells them.
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use super::Fault;
 use crate::geometry::Move;
 use crate::graph::{Graph, NodeId};
-use crate::route::{Place, Request, RequestError, Traveller};
+use crate::route::{Costs, Place, RequestError, Traveller};
 
-#[derive(Deserialize)]
-#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields, expecting = "an object with an `op`")]
-pub(super) enum Op {
-    Route(RouteOp),
-    Reachable(RouteOp),
-    Probe {
-        from: JsonPlace,
-        to: JsonPlace,
-        hull: Option<String>,
-        #[serde(default, rename = "move")]
-        by: JsonMove,
-        #[serde(default)]
-        keys: Vec<String>,
-    },
-    Nearest {
-        from: JsonPlace,
-        hull: Option<String>,
-        moves: Option<Vec<JsonMove>>,
-        #[serde(default)]
-        keys: Vec<String>,
-    },
-    Settle {
-        at: JsonPlace,
-        hull: Option<String>,
-        moves: Option<Vec<JsonMove>>,
-        #[serde(default)]
-        keys: Vec<String>,
-    },
-    Sight {
-        from: JsonPlace,
-        to: JsonPlace,
-    },
-    Set {
-        gate: String,
-        open: Option<bool>,
-        locked: Option<bool>,
-    },
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct RouteOp {
-    from: JsonPlace,
-    to: JsonPlace,
-    hull: Option<String>,
-    moves: Option<Vec<JsonMove>>,
-    #[serde(default)]
-    keys: Vec<String>,
-    smooth: Option<bool>,
-    #[serde(default)]
-    partial: bool,
-    #[serde(default)]
-    pub explain: bool,
-    budget: Option<u64>,
-}
+/// A request's fields. The shared ones are taken out first, and what is left must be its op's own.
+pub(super) struct Fields(Map<String, Value>);
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a place must be a position [x, y, z], a node's name or a node's id")]
@@ -71,7 +22,7 @@ pub(super) enum JsonPlace {
     Name(String),
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct JsonMove(pub Move);
 
@@ -83,32 +34,51 @@ impl TryFrom<String> for JsonMove {
     }
 }
 
-pub(super) fn parse(line: &[u8]) -> Result<Op, Fault> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-    serde_json::from_slice(line)
-        .map_err(|error| Fault::new(if error.is_data() { "bad-request" } else { "syntax" }, error))
-}
+impl Fields {
+    pub fn parse(line: &[u8]) -> Result<Fields, Fault> {
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        match serde_json::from_slice(line).map_err(|error| Fault::new("syntax", error))? {
+            Value::Object(fields) if fields.get("op").is_some_and(Value::is_string) => Ok(Fields(fields)),
+            _ => Err(Fault::new("bad-request", "a request is an object with an `op`")),
+        }
+    }
 
-pub(super) fn traveller(
-    graph: &Graph,
-    hull: Option<&str>,
-    moves: Option<&[JsonMove]>,
-    keys: Vec<String>,
-) -> Result<Traveller, Fault> {
-    let hull = hull.map(|name| graph.hull_named(name)).transpose()?.unwrap_or_default();
-    Ok(Traveller { hull, moves: moves.map(|moves| moves.iter().map(|by| by.0).collect()), keys })
-}
+    pub fn op(&self) -> &str {
+        self.0["op"].as_str().unwrap_or_default()
+    }
 
-impl RouteOp {
-    pub fn request(&self, graph: &Graph) -> Result<Request, Fault> {
-        Ok(Request {
-            from: self.from.place(),
-            to: self.to.place(),
-            traveller: traveller(graph, self.hull.as_deref(), self.moves.as_deref(), self.keys.clone())?,
-            smooth: self.smooth.unwrap_or(true),
-            partial: self.partial,
-            budget: self.budget,
+    fn take<T: DeserializeOwned>(&mut self, field: &str) -> Result<Option<T>, Fault> {
+        serde_json::from_value(self.0.remove(field).unwrap_or_default())
+            .map_err(|error| Fault::new("bad-request", format!("`{field}`: {error}")))
+    }
+
+    pub fn phases(&mut self) -> Result<Vec<String>, Fault> {
+        match self.0.get("phase") {
+            Some(Value::Array(_)) => Ok(self.take("phase")?.unwrap_or_default()),
+            _ => Ok(Vec::from_iter(self.take::<String>("phase")?)),
+        }
+    }
+
+    pub fn traveller(&mut self, graph: &Graph, phases: Vec<String>) -> Result<Traveller, Fault> {
+        let by_move: BTreeMap<JsonMove, f32> = self.take("move_costs")?.unwrap_or_default();
+        let mut tags: BTreeMap<String, f32> = self.take("tag_costs")?.unwrap_or_default();
+        tags.extend(self.take::<Vec<String>>("avoid")?.into_iter().flatten().map(|tag| (tag, f32::INFINITY)));
+        Ok(Traveller {
+            hull: self.take::<String>("hull")?.map(|name| graph.hull_named(&name)).transpose()?.unwrap_or_default(),
+            moves: self.take::<Vec<JsonMove>>("moves")?.map(|moves| moves.iter().map(|by| by.0).collect()),
+            keys: self.take("keys")?.unwrap_or_default(),
+            collision: self.take("collision")?.unwrap_or_default(),
+            costs: Costs {
+                moves: by_move.into_iter().map(|(by, factor)| (by.0, factor)).collect(),
+                tags,
+                fears: self.take("fears")?,
+            },
+            phases,
         })
+    }
+
+    pub fn into_op<T: DeserializeOwned>(self) -> Result<T, Fault> {
+        serde_json::from_value(self.0.into()).map_err(|error| Fault::new("bad-request", error))
     }
 }
 
@@ -123,5 +93,9 @@ impl JsonPlace {
 
     pub fn position(&self, graph: &Graph) -> Result<[f32; 3], RequestError> {
         self.place().position(graph)
+    }
+
+    pub fn node(&self, graph: &Graph) -> Result<NodeId, Fault> {
+        self.place().node(graph)?.ok_or_else(|| Fault::new("bad-value", "a node is given by its name or its id"))
     }
 }

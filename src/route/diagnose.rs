@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
 
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::Dfs;
@@ -48,8 +49,10 @@ impl Router {
         let (Ok(start), Ok(goal)) = (trip.place(&request.from)?, trip.place(&request.to)?) else { return Ok(None) };
         let Ok(mut diagnosis) = self.planner.diagnose(&mut trip, start, goal) else { return Ok(None) };
 
+        let usual = trip.moves.with(Move::Teleport).with(Move::Ride);
+        drop(trip);
         if diagnosis.blocked_by.is_empty() {
-            let allowed = request.traveller.moves.unwrap_or(trip.moves.with(Move::Teleport).with(Move::Ride));
+            let allowed = request.traveller.moves.unwrap_or(usual);
             for by in Move::ALL.iter().copied().filter(|&by| !allowed.contains(by)) {
                 if self.reachable(world, &request.clone().by(request.traveller.clone().moves(allowed.with(by))))? {
                     diagnosis.message += &format!("; allowing the move {by} would give a route");
@@ -80,7 +83,10 @@ impl Planner {
         }
 
         let mut reached = Vec::new();
-        self.search.flood(trip, &mut self.starts, |node| reached.push(node))?;
+        self.search.flood(trip, &mut self.starts, |_, node, _| {
+            reached.push(node);
+            ControlFlow::Continue(())
+        })?;
         let leading = leading_to(trip, &mut self.goals)?;
         let problem = match (reached.is_empty(), leading.is_empty()) {
             (true, _) => "no node can be reached from the start",
@@ -119,6 +125,9 @@ fn describe_miss(trip: &mut Trip<'_>, mut miss: Miss) -> String {
     }
     let barred = match miss.fate {
         Fate::Linked | Fate::Clear if !trip.moves.contains(miss.by) => ", but the request does not allow that move",
+        Fate::Linked | Fate::Clear if trip.price(miss.by, miss.from.spot.at, miss.to.spot.at, 1.0, &[]).is_none() => {
+            ", but it enters a banned area"
+        }
         Fate::Linked => ", but a gate on the link is shut",
         _ => "",
     };
@@ -128,8 +137,12 @@ fn describe_miss(trip: &mut Trip<'_>, mut miss: Miss) -> String {
 /// The nodes from which the goal can be reached.
 fn leading_to(trip: &mut Trip<'_>, goals: &mut Joins) -> Result<Vec<NodeId>, OverBudget> {
     const GOAL: NodeId = NodeId(u32::MAX);
-    let usable = trip.layer.edges().filter(|(_, edge)| trip.link_cost(edge).is_some());
-    let mut backward: DiGraphMap<NodeId, ()> = usable.map(|(from, edge)| (edge.to, from)).collect();
+    let mut backward: DiGraphMap<NodeId, ()> = DiGraphMap::new();
+    for from in trip.graph.node_ids() {
+        backward.extend(
+            trip.hops_from(from).into_iter().filter(|(_, hop)| trip.cost_of(hop).is_some()).map(|(to, _)| (to, from)),
+        );
+    }
     backward.add_node(GOAL);
     for index in 0..goals.len() {
         if goals.cost(trip, index)?.is_some() {
@@ -174,8 +187,8 @@ fn fewest_gates(trip: &mut Trip<'_>, starts: &mut Joins, goals: &mut Joins) -> R
         {
             queue.push(entry(trip, &opened, goals.hop(index).map_or(&[], |hop| &hop.gates), None));
         }
-        for edge in trip.layer.edges_from(node).iter().filter(|edge| trip.may_take(edge)) {
-            queue.push(entry(trip, &opened, &trip.layer.detail(edge).gates, Some(edge.to)));
+        for (to, hop) in trip.hops_from(node) {
+            queue.push(entry(trip, &opened, &hop.gates, Some(to)));
         }
         rivals.push(opened);
     }

@@ -44,10 +44,11 @@ impl Joins {
             self.joins.push(Join { node, spot: end.spot, least_cost: 0.0, proof: Proof::Needless });
             return;
         }
+        let least_factor = trip.least_factor();
         let in_range = trip.graph.ends_in_range(end, trip.hull, &trip.layer.spots, trip.moves.contains(Move::Fly));
         self.joins.extend(in_range.filter_map(|End { node, spot }| {
             let by = end.spot.move_to(spot).filter(|&by| by == Move::Walk || trip.moves.contains(by))?;
-            let least_cost = end.spot.at.distance(spot.at) * by.cost_factor();
+            let least_cost = end.spot.at.distance(spot.at) * by.cost_factor() * least_factor;
             Some(Join { node: node?, spot, least_cost, proof: Proof::Untried })
         }));
         let distance = |join: &Join| join.spot.at.distance_squared(end.spot.at);

@@ -1,27 +1,36 @@
 //! Routing: place the ends, try the direct move, join the graph, search, smooth.
 
+mod detour;
 mod diagnose;
 mod feasible;
+mod hops;
 mod joins;
+mod live;
 mod marks;
 mod outcome;
 mod place;
+mod price;
 mod request;
 mod search;
 mod smooth;
+mod tactics;
 mod trip;
 
 pub use diagnose::Diagnosis;
 pub use outcome::{Leg, Outcome, Probe, Route};
-pub use request::{Place, Request, RequestError, Traveller};
+pub use request::{Collision, Costs, Place, Request, RequestError, Traveller};
+pub use tactics::Wanted;
+
+use glam::DVec3;
 
 use crate::geometry::Move;
 use crate::graph::{End, NodeId, Refusal};
+use crate::probe::Cause;
 use crate::world::World;
 use feasible::Flood;
 use joins::{Joins, Side};
 use search::Search;
-use trip::{OverBudget, Step, Trip};
+use trip::{Hop, OverBudget, Step, Trip};
 
 /// Answers requests about any [`World`]. It holds only buffers, which it reuses: keep one per thread.
 #[derive(Default)]
@@ -64,6 +73,16 @@ impl Router {
         Ok(matches!(self.route(world, &bare)?, Outcome::Arrived(_)))
     }
 
+    /// Whether a route that this traveller was given can still be travelled: no gate turns it away, and no blocker
+    /// lies on it. Nothing is kept for a route, so changes to the world cost the same however many are held.
+    pub fn is_valid(&mut self, world: &World, traveller: &Traveller, route: &Route) -> Result<bool, RequestError> {
+        let mut trip = Trip::new(world, traveller, &mut self.probes)?;
+        Ok(route.legs.iter().all(|leg| {
+            leg.gates.iter().all(|&gate| trip.admits(gate))
+                && !trip.is_blocked(leg.by, leg.spots[0], leg.spots[1], !leg.is_link)
+        }))
+    }
+
     /// The node expansions plus probes that the last route took: what a request's budget counts.
     pub fn work(&self) -> u64 {
         self.work
@@ -84,7 +103,18 @@ impl Router {
         let mut trip = Trip::new(world, traveller, &mut self.probes)?;
         let (from, to) = (trip.spot_for(by, &from.into())?, trip.spot_for(by, &to.into())?);
         let (verdict, trace) = match from.and_then(|from| Ok((from, to?))) {
-            Ok((from, to)) => (trip.probe(by, from, to), trip.prober().trace()),
+            Ok((from, to)) => {
+                let verdict = trip.probe(by, from, to);
+                let mut trace = trip.prober().trace();
+                // The level alone would have let the feet go on.
+                if let Some(stop) =
+                    verdict.as_ref().err().filter(|stop| matches!(stop.cause, Cause::Gate | Cause::Blocker))
+                {
+                    let reach = |at: &DVec3| at.distance(from.at.as_dvec3());
+                    trace = trace.into_iter().take_while(|at| reach(at) < reach(&stop.at)).chain([stop.at]).collect();
+                }
+                (verdict, trace)
+            }
             Err(stop) => (Err(stop), Vec::new()),
         };
         let graph = world.graph();
@@ -125,8 +155,17 @@ impl Router {
 
 impl Planner {
     fn plan(&mut self, trip: &mut Trip<'_>, start: End, goal: End, request: &Request) -> Result<Outcome, OverBudget> {
-        if let Some(hop) = trip.direct(start, goal)?.filter(|hop| trip.cost_of(hop).is_some()) {
-            return Ok(Outcome::Arrived(Route::new(trip, start, &[Step { to: goal, hop }])));
+        let direct = trip.direct(start, goal)?.and_then(|hop| Some((trip.cost_of(&hop)?, hop)));
+        // A way round blockers, or one that costs bear on, must prove itself against the graph's.
+        let is_plain = |hop: &Hop| {
+            hop.detour.is_none()
+                && hop.cost <= start.spot.at.distance(goal.spot.at) * hop.by.cost_factor() * trip.least_factor()
+        };
+        let (is_settled, direct_cost) =
+            (direct.as_ref().is_some_and(|(_, hop)| is_plain(hop)), direct.as_ref().map(|(cost, _)| *cost));
+        let direct = direct.map(|(_, hop)| Step { to: goal, hop }.unfolded());
+        if let Some(steps) = direct.as_ref().filter(|_| is_settled) {
+            return Ok(Outcome::Arrived(Route::new(trip, start, steps)));
         }
         self.starts.gather(trip, start, Side::Start);
         self.goals.gather(trip, goal, Side::Goal);
@@ -134,6 +173,10 @@ impl Planner {
         let mut found = None;
         if self.flood.may_connect(trip, &mut self.starts, &mut self.goals)? {
             found = self.search.cheapest(trip, &mut self.starts, &mut self.goals)?;
+        }
+        let cost_of = |steps: &Vec<Step>| steps.iter().map(|step| trip.cost_of(&step.hop)).sum::<Option<f32>>();
+        if direct.is_some() && found.as_ref().is_none_or(|steps| direct_cost <= cost_of(steps)) {
+            found = direct;
         }
         let arrived = found.is_some();
         if !arrived && request.partial {

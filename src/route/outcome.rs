@@ -2,7 +2,8 @@
 
 use super::trip::{Step, Trip};
 use crate::geometry::Move;
-use crate::graph::{End, GateId, NodeId, Refusal};
+use crate::graph::{End, GateId, Labels, NodeId, Refusal};
+use crate::probe::Spot;
 
 /// How a request for a route ended.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,6 +77,10 @@ pub struct Leg {
     pub apex: Option<f32>,
     /// What the mapper wrote on a forced link.
     pub action: Option<String>,
+    /// The tags and data of a forced link.
+    pub labels: Labels,
+    pub(super) spots: [Spot; 2],
+    pub(super) is_link: bool,
 }
 
 impl Leg {
@@ -100,22 +105,25 @@ pub struct Probe {
 impl Route {
     pub(super) fn new(trip: &Trip<'_>, start: End, steps: &[Step]) -> Route {
         let mut route = Route { legs: Vec::with_capacity(steps.len()), length: 0.0, cost: 0.0 };
-        let mut from = start.spot.at;
+        let mut from = start.spot;
         for Step { to, hop } in steps {
             let (detail, cost) = (hop.link.map(|edge| trip.layer.detail(&edge)), trip.cost_of(hop).unwrap_or(hop.cost));
-            route.length += from.distance(to.spot.at);
+            route.length += from.at.distance(to.spot.at);
             route.cost += cost;
             route.legs.push(Leg {
                 by: hop.by,
-                from: trip.graph.outward(from),
+                from: trip.graph.outward(from.at),
                 to: trip.graph.outward(to.spot.at),
                 node: to.node,
                 gates: hop.gates.to_vec(),
                 cost,
                 apex: detail.and_then(|detail| detail.apex),
                 action: detail.and_then(|detail| detail.action.as_deref()).map(str::to_owned),
+                labels: detail.map(|detail| detail.labels.clone()).unwrap_or_default(),
+                spots: [from, to.spot],
+                is_link: hop.link.is_some(),
             });
-            from = to.spot.at;
+            from = to.spot;
         }
         route
     }

@@ -8,25 +8,41 @@ use crate::collision::{Region, Solid, Solids};
 use crate::geometry::Move;
 use crate::graph::{End, GateId, NodeId, NodeKind};
 use crate::probe::{Cause, Spot, Stance, Stop};
-use crate::world::World;
+use crate::world::View;
 
-/// The solids of the gates that turn a traveller away.
+/// The solids of the gates that turn a traveller away, and of the blockers that it heeds.
 struct Barred<'a> {
-    world: &'a World,
+    view: View<'a>,
     keys: &'a [String],
+    with_blockers: bool,
 }
 
 impl Solids for Barred<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        self.world.graph().gate_solids.visit(region, &mut |solid| {
-            if self.world.toll(GateId(solid.owner), self.keys).is_none() {
+        self.view.world.graph().gate_solids.visit(region, &mut |solid| {
+            if self.view.toll(GateId(solid.owner), self.keys).is_none() {
                 found(solid);
             }
         });
+        if self.with_blockers {
+            self.view.visit(region, found);
+        }
     }
 }
 
-impl Trip<'_> {
+fn stopped_by(owner: u32, at: Vec3) -> Stop {
+    if owner == View::BLOCKER {
+        Stop::new(Cause::Blocker, at.as_dvec3())
+    } else {
+        Stop::by(owner, Cause::Gate, at.as_dvec3())
+    }
+}
+
+impl<'a> Trip<'a> {
+    fn barred(&self) -> Barred<'a> {
+        Barred { view: self.view.clone(), keys: &self.traveller.keys, with_blockers: self.heeds_blockers }
+    }
+
     pub fn point(&self, at: [f32; 3]) -> Result<Vec3, RequestError> {
         RequestError::check_position(at).map(|at| self.graph.inward(at))
     }
@@ -46,7 +62,7 @@ impl Trip<'_> {
 
     /// Like [`spot_at`](Trip::spot_at), moving a cramped position sideways if that frees it.
     fn position(&mut self, at: Vec3) -> Result<End, Stop> {
-        let barred = Barred { world: self.world, keys: self.keys };
+        let barred = self.barred();
         let spot = match self.spot_at(at) {
             // Deep inside a shut gate it stays put, so that the gate is what the route fails on.
             Ok(spot) if self.clear_of_gates(spot).is_err() => self.prober().nudge(spot, &barred).unwrap_or(spot),
@@ -83,10 +99,8 @@ impl Trip<'_> {
 
     /// Settles, unless that would put the traveller on the far side of a shut gate, such as a hatch that it stands on.
     fn stand_at(&mut self, at: Vec3) -> Result<Spot, Stop> {
-        let (barred, spot) = (Barred { world: self.world, keys: self.keys }, self.prober().settle(at)?);
-        self.prober()
-            .fell_through(&barred, at, spot)
-            .map_or(Ok(spot), |gate| Err(Stop::by(gate, Cause::Gate, at.as_dvec3())))
+        let (barred, spot) = (self.barred(), self.prober().settle(at)?);
+        self.prober().fell_through(&barred, at, spot).map_or(Ok(spot), |gate| Err(stopped_by(gate, at)))
     }
 
     /// The spot from which a probe of that move starts or ends: a node's own, if it suits the move.
@@ -106,10 +120,8 @@ impl Trip<'_> {
     }
 
     pub fn clear_of_gates(&mut self, spot: Spot) -> Result<Spot, Stop> {
-        let barred = Barred { world: self.world, keys: self.keys };
-        self.prober()
-            .overlapped(&barred, spot)
-            .map_or(Ok(spot), |gate| Err(Stop::by(gate, Cause::Gate, spot.at.as_dvec3())))
+        let barred = self.barred();
+        self.prober().overlapped(&barred, spot).map_or(Ok(spot), |gate| Err(stopped_by(gate, spot.at)))
     }
 
     fn only_flies(&self) -> bool {

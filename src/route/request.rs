@@ -1,5 +1,9 @@
 //! What a game asks for.
 
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
 use crate::geometry::{MAX_COORDINATE, Move, Moves};
 use crate::graph::{Graph, HullId, NodeId, UnknownName};
 
@@ -63,6 +67,47 @@ pub struct Traveller {
     pub moves: Option<Moves>,
     /// Names that shut gates may admit.
     pub keys: Vec<String>,
+    /// The phases that it sees over the common state. A later one overrides an earlier.
+    pub phases: Vec<String>,
+    /// What stops it.
+    pub collision: Collision,
+    /// What it finds dear or cheap.
+    pub costs: Costs,
+}
+
+/// What stops a traveller.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Collision {
+    /// The level and the blockers.
+    #[default]
+    Combined,
+    /// The level alone.
+    Builtin,
+    /// The blockers. Off the graph it passes through the level's walls and ceilings, but still needs floors.
+    Custom,
+}
+
+/// One traveller's factors on costs. Each is more than 0, and infinity is a ban.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Costs {
+    /// By move.
+    pub moves: BTreeMap<Move, f32>,
+    /// By the tags of areas, roads, forced links and dangers.
+    pub tags: BTreeMap<String, f32>,
+    /// The tags of the dangers that it minds. `None` means all.
+    pub fears: Option<Vec<String>>,
+}
+
+impl Costs {
+    pub(super) fn check(&self) -> Result<(), RequestError> {
+        let mut factors = self.moves.values().chain(self.tags.values());
+        factors
+            .find(|factor| **factor <= 0.0 || factor.is_nan())
+            .map_or(Ok(()), |&factor| Err(RequestError::BadFactor(factor)))
+    }
 }
 
 impl Traveller {
@@ -74,6 +119,11 @@ impl Traveller {
     /// Limits it to these moves.
     pub fn moves(self, moves: impl Into<Moves>) -> Traveller {
         Traveller { moves: Some(moves.into()), ..self }
+    }
+
+    /// Puts it in these phases.
+    pub fn phases(self, phases: impl IntoIterator<Item = impl Into<String>>) -> Traveller {
+        Traveller { phases: phases.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Gives it these keys.
@@ -150,6 +200,9 @@ pub enum RequestError {
     /// A coordinate is not a number, or is too large.
     #[error("the position {0:?} is not within {MAX_COORDINATE} of the origin")]
     BadPosition([f32; 3]),
+    /// One of its cost factors is not more than 0.
+    #[error("a cost factor must be more than 0, and one is {0}")]
+    BadFactor(f32),
     /// It asks to probe a move that only forced links have.
     #[error("a {0} cannot be probed: only a forced link has that move")]
     NotProbed(Move),

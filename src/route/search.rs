@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
 
 use glam::Vec3;
 
@@ -25,7 +26,11 @@ enum Task {
 #[derive(Clone, Copy)]
 enum Via {
     Start(u32),
-    Link { from: NodeId, edge: u32 },
+    /// `edge` indexes the layer's edges or, on a live trip, the live links of `from`.
+    Link {
+        from: NodeId,
+        edge: u32,
+    },
 }
 
 impl Default for Via {
@@ -55,22 +60,24 @@ struct Estimator<'a> {
     layer: &'a Layer,
     landmarks: &'a Landmarks,
     goal: Vec3,
+    /// The least by which the traveller's costs scale the graph's.
+    scale: f32,
     from_landmark: [f32; LANDMARKS],
     to_landmark: [f32; LANDMARKS],
 }
 
 impl<'a> Estimator<'a> {
-    fn new(layer: &'a Layer, goals: &Joins) -> Estimator<'a> {
+    fn new(layer: &'a Layer, goals: &Joins, scale: f32) -> Estimator<'a> {
         let landmarks = layer.landmarks();
         let (mut from_landmark, mut to_landmark) = ([f32::INFINITY; LANDMARKS], [f32::NEG_INFINITY; LANDMARKS]);
-        for (index, cost) in (0..goals.len()).filter_map(|index| Some((index, goals.least_cost(index)?))) {
+        for (index, cost) in (0..goals.len()).filter_map(|index| Some((index, goals.least_cost(index)? / scale))) {
             let distances = landmarks.of(goals.node(index));
             for slot in 0..LANDMARKS {
                 from_landmark[slot] = from_landmark[slot].min(distances.from_landmark[slot] + cost);
                 to_landmark[slot] = to_landmark[slot].max(distances.to_landmark[slot] - cost);
             }
         }
-        Estimator { layer, landmarks, goal: goals.end().spot.at, from_landmark, to_landmark }
+        Estimator { layer, landmarks, goal: goals.end().spot.at, scale, from_landmark, to_landmark }
     }
 
     #[inline]
@@ -78,10 +85,11 @@ impl<'a> Estimator<'a> {
         let straight = self.layer.spots[node.index()].map_or(0.0, |spot| spot.at.distance(self.goal));
         let distances = self.landmarks.of(node);
         // A landmark that reaches neither end gives NaN, which `max` passes over.
-        (0..LANDMARKS).fold(straight * self.landmarks.cost_per_length, |bound, slot| {
-            let past = self.from_landmark[slot] - distances.from_landmark[slot];
-            bound.max(past).max(distances.to_landmark[slot] - self.to_landmark[slot])
-        })
+        self.scale
+            * (0..LANDMARKS).fold(straight * self.landmarks.cost_per_length, |bound, slot| {
+                let past = self.from_landmark[slot] - distances.from_landmark[slot];
+                bound.max(past).max(distances.to_landmark[slot] - self.to_landmark[slot])
+            })
     }
 }
 
@@ -93,7 +101,7 @@ impl Search {
         starts: &mut Joins,
         goals: &mut Joins,
     ) -> Result<Option<Vec<Step>>, OverBudget> {
-        let estimator = Estimator::new(trip.layer, goals);
+        let estimator = Estimator::new(trip.layer, goals, trip.least_factor());
         let estimate = |node| estimator.estimate(node);
         self.begin(trip, starts, estimate);
         (0..goals.len()).for_each(|index| self.goal_join.set(goals.node(index).index(), index as u32));
@@ -117,7 +125,8 @@ impl Search {
                 Task::Arrive(index) => {
                     let mut steps = self.steps_to(trip, starts, goals.node(index as usize));
                     let last = goals.hop(index as usize).filter(|hop| hop.cost > 0.0 || steps.is_empty());
-                    steps.extend(last.map(|hop| Step { to: goals.end(), hop: hop.clone() }));
+                    steps
+                        .extend(last.into_iter().flat_map(|hop| Step { to: goals.end(), hop: hop.clone() }.unfolded()));
                     return Ok(Some(steps));
                 }
             }
@@ -134,34 +143,42 @@ impl Search {
     ) -> Result<Option<Vec<Step>>, OverBudget> {
         let spots = &trip.layer.spots;
         let mut closest: Option<(f32, NodeId)> = None;
-        self.flood(trip, starts, |node| {
+        self.flood(trip, starts, |_, node, _| {
             let distance = spots[node.index()].map_or(f32::INFINITY, |spot| spot.at.distance(target));
             if closest.is_none_or(|(least, _)| distance < least) {
                 closest = Some((distance, node));
             }
+            ControlFlow::Continue(())
         })?;
         Ok(closest.map(|(_, node)| self.steps_to(trip, starts, node)))
     }
 
-    /// Reports every reachable node, cheapest first.
+    /// Reports each reachable node with its cost, cheapest first, until told to stop.
     pub fn flood(
         &mut self,
         trip: &mut Trip<'_>,
         starts: &mut Joins,
-        mut reached: impl FnMut(NodeId),
+        mut reached: impl FnMut(&Trip<'_>, NodeId, f32) -> ControlFlow<()>,
     ) -> Result<(), OverBudget> {
         self.begin(trip, starts, |_| 0.0);
         while let Some(Reverse((_, task))) = self.queue.pop() {
             match task {
                 Task::ProbeStart(index) => self.probe_start(trip, starts, index, |_| 0.0)?,
-                Task::Expand(node) if self.expand(trip, node, |_| 0.0)?.is_some() => reached(node),
+                Task::Expand(node)
+                    if self.expand(trip, node, |_| 0.0)?.is_some_and(|cost| reached(trip, node, cost).is_break()) =>
+                {
+                    break;
+                }
                 _ => {}
             }
         }
         Ok(())
     }
 
-    fn begin(&mut self, trip: &Trip<'_>, starts: &Joins, estimate: impl Fn(NodeId) -> f32) {
+    fn begin(&mut self, trip: &mut Trip<'_>, starts: &Joins, estimate: impl Fn(NodeId) -> f32) {
+        if trip.is_live() {
+            trip.with_live_links(|live, trip| live.prepare(trip));
+        }
         self.queue.clear();
         self.visits.reset(trip.layer.spots.len());
         self.goal_join.reset(trip.layer.spots.len());
@@ -221,6 +238,16 @@ impl Search {
         }
         trip.spend()?;
         self.visits.set(from.index(), Visit { expanded: true, ..visit });
+        if trip.is_live() {
+            trip.with_live_links(|live, trip| {
+                for (edge, link) in (0..).zip(live.from(trip, from)) {
+                    if let Some(cost) = link.cost(trip) {
+                        self.reach(link.to, visit.cost + cost, Via::Link { from, edge }, estimate);
+                    }
+                }
+            });
+            return Ok(Some(visit.cost));
+        }
         for (edge, link) in trip.layer.edge_indices(from).zip(trip.layer.edges_from(from)) {
             if let Some(cost) = trip.link_cost(link) {
                 self.reach(link.to, visit.cost + cost, Via::Link { from, edge }, estimate);
@@ -229,11 +256,14 @@ impl Search {
         Ok(Some(visit.cost))
     }
 
-    fn steps_to(&self, trip: &Trip<'_>, starts: &Joins, last: NodeId) -> Vec<Step> {
+    pub fn steps_to(&self, trip: &mut Trip<'_>, starts: &Joins, last: NodeId) -> Vec<Step> {
         let mut steps = Vec::new();
         let mut node = Some(last);
         while let Some(here) = node {
             let (hop, before) = match self.visit(here).via {
+                Via::Link { from, edge } if trip.is_live() => {
+                    (Some(trip.with_live_links(|live, trip| live.from(trip, from)[edge as usize].hop())), Some(from))
+                }
                 Via::Link { from, edge } => (Some(trip.link_hop(trip.layer.edge(edge))), Some(from)),
                 // A position right on its node needs no leg to get there.
                 Via::Start(index) => (starts.hop(index as usize).filter(|hop| hop.cost > 0.0).cloned(), None),
@@ -242,6 +272,6 @@ impl Search {
             node = before;
         }
         steps.reverse();
-        steps
+        if trip.heeds_blockers { steps.into_iter().flat_map(Step::unfolded).collect() } else { steps }
     }
 }

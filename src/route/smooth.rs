@@ -1,5 +1,6 @@
 //! Dropping the waypoints that a moveprobe shows to be needless.
 
+use super::hops::Way;
 use super::trip::{Hop, OverBudget, Step, Trip};
 use crate::geometry::Move;
 use crate::graph::End;
@@ -48,6 +49,9 @@ fn shortcut(trip: &mut Trip<'_>, from: End, first: &Step, second: &Step) -> Resu
         return Ok(None);
     }
     let replaced = trip.cost_of(&first.hop).zip(trip.cost_of(&second.hop)).map(|(a, b)| (a + b) * (1.0 + ROUNDING));
-    let hop = trip.attempt(by, from.spot, to.spot)?.ok();
+    trip.spend()?;
+    let hop = trip
+        .prove(by, from.spot, to.spot, Way { off_graph: from.node.zip(to.node).is_none(), steps_round: false })
+        .ok();
     Ok(hop.filter(|hop| trip.cost_of(hop).is_some_and(|cost| Some(cost) <= replaced)))
 }

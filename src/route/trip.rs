@@ -1,15 +1,19 @@
 //! One traveller in one world: what it may use, what that costs, and the work spent so far.
 
-use super::{RequestError, Traveller};
+use std::sync::Arc;
+
+use super::live::LiveLinks;
+use super::{Collision, Costs, RequestError, Traveller};
 use crate::geometry::{Move, Moves};
 use crate::graph::{Edge, End, GateId, Gates, Graph, HullId, Layer};
-use crate::probe::{Cause, Crossing, Prober, Scratch, Spot, Stop};
-use crate::world::World;
+use crate::probe::{Crossing, Gait, Prober, Scratch};
+use crate::world::{View, World};
 
 #[derive(Default)]
 pub(super) struct ProbeScratch {
     pub probe: Scratch,
-    crossings: Vec<Crossing>,
+    pub crossings: Vec<Crossing>,
+    pub live: LiveLinks,
 }
 
 pub(super) struct OverBudget;
@@ -23,6 +27,8 @@ pub(super) struct Hop {
     pub gates: Gates,
     /// The link, unless a moveprobe found the hop.
     pub link: Option<Edge>,
+    /// The steps that it comes to, if it leads round blockers.
+    pub detour: Option<Arc<[Step]>>,
 }
 
 #[derive(Clone, Debug)]
@@ -31,8 +37,19 @@ pub(super) struct Step {
     pub hop: Hop,
 }
 
+impl Step {
+    /// Itself or, if it leads round blockers, the steps that do.
+    pub fn unfolded(self) -> Vec<Step> {
+        let Some(detour) = &self.hop.detour else { return vec![self] };
+        let mut steps = detour.to_vec();
+        steps.last_mut().into_iter().for_each(|last| last.to = self.to);
+        steps
+    }
+}
+
 pub(super) struct Trip<'a> {
-    pub world: &'a World,
+    pub view: View<'a>,
+    pub traveller: &'a Traveller,
     pub graph: &'a Graph,
     pub hull: HullId,
     pub layer: &'a Layer,
@@ -40,7 +57,12 @@ pub(super) struct Trip<'a> {
     pub moves: Moves,
     /// The moves that it may use on a forced link, which needs no ability.
     forced_moves: Moves,
-    pub keys: &'a [String],
+    /// Whether there are blockers, and they count.
+    pub heeds_blockers: bool,
+    /// Whether anything makes a cost differ from the graph's own.
+    pub is_priced: bool,
+    /// For moves off the graph under custom collision.
+    ghost: Option<Gait>,
     pub scratch: &'a mut ProbeScratch,
     pub budget: u64,
     pub spent: u64,
@@ -57,12 +79,45 @@ impl<'a> Trip<'a> {
         let usual = if able.contains(Move::Walk) { able.without(Move::Fly) } else { able };
         let moves = traveller.moves.map_or(usual, |asked| asked.shared_with(able));
         let forced_moves = traveller.moves.unwrap_or_else(|| Move::ALL.iter().copied().collect());
-        let (layer, keys) = (graph.layer(hull), traveller.keys.as_slice());
-        Ok(Trip { world, graph, hull, layer, moves, forced_moves, keys, scratch, budget: u64::MAX, spent: 0 })
+        traveller.costs.check()?;
+        let view = world.view(&traveller.phases);
+        Ok(Trip {
+            heeds_blockers: traveller.collision != Collision::Builtin && view.has_blockers(),
+            is_priced: view.has_dangers() || !graph.areas.list.is_empty() || traveller.costs != Costs::default(),
+            ghost: (traveller.collision == Collision::Custom)
+                .then(|| graph.header.gait_of(&graph.hulls()[hull.index()]).ghostly()),
+            layer: graph.layer(hull),
+            view,
+            traveller,
+            graph,
+            hull,
+            moves,
+            forced_moves,
+            scratch,
+            budget: u64::MAX,
+            spent: 0,
+        })
     }
 
+    /// For a move off the graph.
     pub fn prober(&mut self) -> Prober<'_> {
-        self.graph.prober(self.hull, &mut self.scratch.probe)
+        self.prober_for(true)
+    }
+
+    pub fn prober_for(&mut self, off_graph: bool) -> Prober<'_> {
+        let solid = self.graph.prober(self.hull, &mut self.scratch.probe);
+        Prober { gait: self.ghost.as_ref().filter(|_| off_graph).unwrap_or(solid.gait), ..solid }
+    }
+
+    /// Whether the links as compiled will not do.
+    pub fn is_live(&self) -> bool {
+        self.heeds_blockers || self.is_priced
+    }
+
+    /// Whether the traveller may use the hop's move, whatever its gates say.
+    #[inline]
+    pub fn may_make(&self, hop: &Hop) -> bool {
+        hop.link.as_ref().map_or(self.moves.contains(hop.by), |edge| self.may_take(edge))
     }
 
     /// Counts one node expansion or probe.
@@ -75,11 +130,11 @@ impl<'a> Trip<'a> {
     }
 
     pub fn admits(&self, gate: GateId) -> bool {
-        self.world.toll(gate, self.keys).is_some()
+        self.view.toll(gate, &self.traveller.keys).is_some()
     }
 
     fn tolls(&self, gates: &[GateId]) -> Option<f32> {
-        gates.iter().map(|&gate| self.world.toll(gate, self.keys)).sum()
+        gates.iter().map(|&gate| self.view.toll(gate, &self.traveller.keys)).sum()
     }
 
     /// What the hop costs now, or `None` if a gate bars it.
@@ -105,55 +160,12 @@ impl<'a> Trip<'a> {
     }
 
     pub fn link_hop(&self, edge: &Edge) -> Hop {
-        Hop { by: edge.by, cost: edge.cost, gates: self.layer.detail(edge).gates.clone(), link: Some(*edge) }
-    }
-
-    /// The move between two positions that needs no graph, if they are near enough and the level allows it.
-    pub fn direct(&mut self, start: End, goal: End) -> Result<Option<Hop>, OverBudget> {
-        let near = start.spot.at.distance(goal.spot.at) <= self.graph.settings().local_limit;
-        let allowed =
-            start.node.is_none() && goal.node.is_none() && (near || start.spot.move_to(goal.spot) == Some(Move::Fly));
-        if allowed { self.connect(start.spot, goal.spot) } else { Ok(None) }
-    }
-
-    /// A move off the graph. Jumps are for nodes alone, so only a drop can stand in for a walk.
-    pub fn connect(&mut self, from: Spot, to: Spot) -> Result<Option<Hop>, OverBudget> {
-        let Some(by) = from.move_to(to) else { return Ok(None) };
-        let may_drop = by == Move::Walk && self.moves.contains(Move::Drop);
-        if !self.moves.contains(by) && !may_drop {
-            return Ok(None);
+        Hop {
+            by: edge.by,
+            cost: edge.cost,
+            gates: self.layer.detail(edge).gates.clone(),
+            link: Some(*edge),
+            detour: None,
         }
-        match self.attempt(by, from, to)? {
-            Ok(hop) => Ok(self.moves.contains(by).then_some(hop)),
-            Err(stop) if may_drop && stop.cause.may_be_a_drop() => Ok(self.attempt(Move::Drop, from, to)?.ok()),
-            Err(_) => Ok(None),
-        }
-    }
-
-    pub fn attempt(&mut self, by: Move, from: Spot, to: Spot) -> Result<Result<Hop, Stop>, OverBudget> {
-        self.spend()?;
-        let proved = self.prober().attempt(by, from, to);
-        Ok(proved.map(|()| Hop {
-            by,
-            cost: from.at.distance(to.at) * by.cost_factor(),
-            gates: self.gates_crossed(),
-            link: None,
-        }))
-    }
-
-    /// The gates that a move passes, or the first thing to stop it, be it the level or a gate.
-    pub fn probe(&mut self, by: Move, from: Spot, to: Spot) -> Result<Gates, Stop> {
-        let proved = self.prober().attempt(by, from, to);
-        let gates = self.gates_crossed();
-        match self.scratch.crossings.iter().find(|crossing| !self.admits(GateId(crossing.owner))) {
-            Some(shut) if proved.is_ok() || by != Move::Jump => Err(Stop::by(shut.owner, Cause::Gate, shut.at)),
-            _ => proved.map(|()| gates),
-        }
-    }
-
-    fn gates_crossed(&mut self) -> Gates {
-        let ProbeScratch { probe, crossings } = self.scratch;
-        self.graph.prober(self.hull, probe).crossings(&self.graph.gate_solids, crossings);
-        crossings.iter().map(|crossing| GateId(crossing.owner)).collect()
     }
 }

@@ -25,6 +25,7 @@ pub(crate) struct MapFile {
     pub movables: Vec<Located<Movable>>,
     pub nodes: Vec<Located<NodeSpec>>,
     pub links: Vec<Located<LinkSpec>>,
+    pub areas: Vec<Located<AreaSpec>>,
     pub expect: Vec<Located<ExpectSpec>>,
     pub intended: Vec<Located<IntentSpec>>,
     /// Whether the hulls are a game's stock set, most of which a given map has no use for.
@@ -164,6 +165,9 @@ pub(crate) struct PlainNode {
     pub at: Point,
     #[serde(default = "yes")]
     pub settle: bool,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    pub data: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize)]
@@ -172,6 +176,9 @@ pub(crate) struct ClimbNode {
     pub name: Option<String>,
     pub at: Point,
     pub yaw: f32,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    pub data: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize)]
@@ -191,6 +198,9 @@ pub(crate) struct HintNode {
     pub enabled: bool,
     #[serde(default = "yes")]
     pub linked: bool,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    pub data: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize)]
@@ -207,6 +217,9 @@ pub(crate) enum LinkSpec {
         cost: Option<f32>,
         gate: Option<String>,
         action: Option<String>,
+        #[serde(default)]
+        tags: Vec<String>,
+        data: Option<serde_json::Value>,
     },
     Forbid {
         from: String,
@@ -275,6 +288,26 @@ pub(crate) struct IntentSpec {
     pub code: String,
     pub at: Option<PlaceSpec>,
     pub hulls: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum AreaSpec {
+    Area {
+        shape: Shape,
+        #[serde(default)]
+        tags: Vec<String>,
+        cost: Option<f32>,
+        #[serde(default)]
+        exclude: bool,
+    },
+    Road {
+        points: Vec<Point>,
+        width: Option<f32>,
+        #[serde(default)]
+        tags: Vec<String>,
+        cost: Option<f32>,
+    },
 }
 
 fn yes() -> bool {

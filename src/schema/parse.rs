@@ -14,8 +14,10 @@ use crate::wording;
 
 const VERSION: u32 = 1;
 
-const FIELDS: [&str; 11] =
-    ["version", "units", "up", "settings", "hulls", "geometry", "movables", "nodes", "links", "expect", "intended"];
+const FIELDS: [&str; 12] = [
+    "version", "units", "up", "settings", "hulls", "geometry", "movables", "nodes", "links", "areas", "expect",
+    "intended",
+];
 
 /// The file cut into items, each still a slice of its text.
 #[derive(Default, Deserialize)]
@@ -30,6 +32,7 @@ struct Outline<'a> {
     movables: Vec<&'a RawValue>,
     nodes: Vec<&'a RawValue>,
     links: Vec<&'a RawValue>,
+    areas: Vec<&'a RawValue>,
     expect: Vec<&'a RawValue>,
     intended: Vec<&'a RawValue>,
 }
@@ -78,6 +81,7 @@ pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> 
         geometry: parser.items(&outline.geometry),
         nodes: parser.items(&outline.nodes),
         links: parser.items(&outline.links),
+        areas: parser.items(&outline.areas),
         expect: parser.items(&outline.expect),
         intended: parser.items(&outline.intended),
         hulls_are_preset: false,

@@ -1,34 +1,82 @@
 //! What changes in play, over an immutable graph.
 
+mod blocker;
+mod changes;
+mod danger;
+mod edit;
+mod items;
+mod save;
 mod sight;
+mod view;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use blocker::{Blocker, BlockerShape, Limits};
+pub use danger::{Danger, Falloff};
+pub use edit::{ChangeError, Edit};
+pub use save::{RestoreError, SavedWorld};
 pub use sight::SightHit;
+pub(crate) use view::View;
 
-use crate::graph::{GateId, Graph};
+use crate::graph::{GateId, Graph, NodeId};
+pub(crate) use blocker::PlacedBlocker;
+use changes::Changes;
+use danger::PlacedDanger;
+use items::Items;
 
-/// The run-time state of one level. It is small: cloning it shares the graph.
+/// The run-time state of one level. Cloning it shares the graph.
 ///
-/// Methods that take an id panic if it belongs to another graph and is out of range here.
+/// State is common to all, or belongs to a named phase, where it is seen over the common state by those who ask
+/// for that phase. Methods that take an id panic if it belongs to another graph and is out of range here.
 #[derive(Clone, Debug)]
 pub struct World {
     graph: Arc<Graph>,
-    gates: Vec<GateState>,
+    limits: Limits,
+    common: Overlay,
+    phases: BTreeMap<String, Overlay>,
+    /// Seconds.
+    clock: f64,
+    /// How many blocker ids have been made up.
+    ids_made: u64,
+    /// By owner, over all phases.
+    blocker_counts: BTreeMap<String, usize>,
+    pub(crate) changes: Changes,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct GateState {
-    open: bool,
-    locked: bool,
+/// What differs from the map in one phase, or for everyone.
+#[derive(Clone, Debug, Default)]
+struct Overlay {
+    open: BTreeMap<GateId, bool>,
+    locked: BTreeMap<GateId, bool>,
+    blockers: Items<PlacedBlocker>,
+    dangers: Items<PlacedDanger>,
+    hints_enabled: BTreeMap<NodeId, bool>,
+    claims: BTreeMap<NodeId, Claim>,
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+enum Claim {
+    HeldBy(String),
+    /// By the world's clock.
+    FreeAt(f64),
 }
 
 impl World {
     /// The level as its map starts it.
     pub fn new(graph: impl Into<Arc<Graph>>) -> World {
         let graph = graph.into();
-        let gates = graph.gates().iter().map(|gate| GateState { open: gate.open, locked: gate.locked }).collect();
-        World { graph, gates }
+        let (limits, phases) = (Limits::new(graph.units()), BTreeMap::new());
+        World {
+            graph,
+            limits,
+            common: Overlay::default(),
+            phases,
+            clock: 0.0,
+            ids_made: 0,
+            blocker_counts: BTreeMap::new(),
+            changes: Changes::new(),
+        }
     }
 
     /// The graph underneath.
@@ -36,33 +84,70 @@ impl World {
         &self.graph
     }
 
-    /// Whether the gate is open now.
-    pub fn is_open(&self, gate: GateId) -> bool {
-        self.gates[gate.index()].open
+    /// For changing the common state.
+    pub fn edit(&mut self) -> Edit<'_> {
+        Edit::new(self, None)
     }
 
-    /// Whether the gate, while shut, turns away those without its keys.
-    pub fn is_locked(&self, gate: GateId) -> bool {
-        self.gates[gate.index()].locked
+    /// For changing what is seen in one phase alone. A phase needs no declaring.
+    pub fn edit_phase(&mut self, name: &str) -> Edit<'_> {
+        Edit::new(self, Some(name.to_owned()))
     }
 
-    /// Opens or shuts a gate.
-    pub fn set_open(&mut self, gate: GateId, open: bool) {
-        self.gates[gate.index()].open = open;
-    }
-
-    /// Locks or unlocks a gate.
-    pub fn set_locked(&mut self, gate: GateId, locked: bool) {
-        self.gates[gate.index()].locked = locked;
-    }
-
-    /// What passing the gate costs the holder of these keys, or `None` if it turns them away.
-    pub(crate) fn toll(&self, id: GateId, keys: &[String]) -> Option<f32> {
-        let gate = &self.graph.gates()[id.index()];
-        match self.gates[id.index()] {
-            GateState { open: true, .. } => Some(0.0),
-            GateState { locked: false, .. } => Some(gate.cost),
-            _ => (keys.iter().any(|key| gate.allow.contains(key)) != gate.invert).then_some(0.0),
+    /// Forgets all that was changed in a phase.
+    pub fn remove_phase(&mut self, name: &str) {
+        if self.phases.remove(name).is_some() {
+            self.changes = Changes::new();
         }
+    }
+
+    /// The limits on blockers.
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// Sets the limits on later changes. Blockers that exist stay.
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.limits = limits;
+    }
+
+    /// Moves the clock on, which ends hints' cool-downs. A time that is negative or not finite is ignored.
+    pub fn advance(&mut self, seconds: f32) {
+        self.clock += if seconds.is_finite() { f64::from(seconds.max(0.0)) } else { 0.0 };
+    }
+
+    /// Whether the gate is open in the common state.
+    pub fn is_open(&self, gate: GateId) -> bool {
+        self.view(&[]).is_open(gate)
+    }
+
+    /// Whether the gate, while shut, turns away those without its keys, in the common state.
+    pub fn is_locked(&self, gate: GateId) -> bool {
+        self.view(&[]).is_locked(gate)
+    }
+
+    /// Opens or shuts a gate for everyone.
+    pub fn set_open(&mut self, gate: GateId, open: bool) {
+        self.edit().set_open(gate, open);
+    }
+
+    /// Locks or unlocks a gate for everyone.
+    pub fn set_locked(&mut self, gate: GateId, locked: bool) {
+        self.edit().set_locked(gate, locked);
+    }
+
+    /// An owner's blockers as they are seen in those phases, disabled ones too, in the order of their ids.
+    pub fn blockers(&self, owner: &str, phases: &[String]) -> Vec<&Blocker> {
+        self.view(phases)
+            .all_blockers()
+            .into_values()
+            .map(|placed| &placed.blocker)
+            .filter(|blocker| blocker.owner == owner)
+            .collect()
+    }
+
+    /// The common state under those phases, of which a later one overrides an earlier.
+    pub(crate) fn view(&self, phases: &[String]) -> View<'_> {
+        View::new(self, phases.iter().filter_map(|name| self.phases.get(name)))
     }
 }

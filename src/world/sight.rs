@@ -1,6 +1,8 @@
 //! Lines of sight.
 
-use super::World;
+use glam::Vec3;
+
+use super::{View, World};
 use crate::graph::{GateId, Obstacle, SolidId};
 
 /// Something that a line of sight crosses.
@@ -16,20 +18,33 @@ pub struct SightHit {
 impl World {
     /// What lies between two points, nearest first, each thing once. Empty if they see each other.
     ///
-    /// The level and shut movables count. Clips and controllers do not.
-    pub fn sight(&self, from: impl Into<[f32; 3]>, to: impl Into<[f32; 3]>) -> Vec<SightHit> {
+    /// The level and shut movables count. Clips, controllers and blockers do not.
+    pub fn sight(&self, from: impl Into<[f32; 3]>, to: impl Into<[f32; 3]>, phases: &[String]) -> Vec<SightHit> {
+        let view = self.view(phases);
         let (from, to) = (self.graph.inward(from.into()), self.graph.inward(to.into()));
         let mut met: Vec<(Obstacle, f32)> = Vec::new();
-        self.graph.level.cast_ray(from, to, |owner, fraction| met.push((Obstacle::Solid(SolidId(owner)), fraction)));
-        self.graph.gate_solids.cast_ray(from, to, |owner, fraction| {
-            if !self.is_open(GateId(owner)) {
-                met.push((Obstacle::Gate(GateId(owner)), fraction));
-            }
-        });
+        met.extend(
+            self.graph.level.cast_ray(from, to).map(|(owner, fraction)| (Obstacle::Solid(SolidId(owner)), fraction)),
+        );
+        let gates = self.graph.gate_solids.cast_ray(from, to).filter(|&(owner, _)| !view.is_open(GateId(owner)));
+        met.extend(gates.map(|(owner, fraction)| (Obstacle::Gate(GateId(owner)), fraction)));
         met.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         met.dedup_by_key(|(obstacle, _)| *obstacle);
         met.sort_by(|a, b| a.1.total_cmp(&b.1));
         let hit = |(obstacle, fraction)| SightHit { obstacle, at: self.graph.outward(from + (to - from) * fraction) };
         met.into_iter().map(hit).collect()
+    }
+
+    /// Whether nothing lies between two points. It stops at the first thing that does.
+    pub fn can_see(&self, from: impl Into<[f32; 3]>, to: impl Into<[f32; 3]>, phases: &[String]) -> bool {
+        self.view(phases).can_see(self.graph.inward(from.into()), self.graph.inward(to.into()))
+    }
+}
+
+impl View<'_> {
+    pub(crate) fn can_see(&self, from: Vec3, to: Vec3) -> bool {
+        let graph = &self.world.graph;
+        graph.level.cast_ray(from, to).next().is_none()
+            && graph.gate_solids.cast_ray(from, to).all(|(owner, _)| self.is_open(GateId(owner)))
     }
 }

@@ -49,6 +49,7 @@ fn an_intended_finding_is_dropped_and_no_other() {
         (r#"code: "island", hulls: ["ogre"]"#, vec![("island", 6)]),
         (r#"code: "trap", at: "far""#, vec![("island", 6), ("island", 7)]),
         (r#"code: "island""#, vec![]),
+        (r#"code: "island", at: (90000, 0, 0)"#, vec![("bad-value", 9)]),
         (r#"code: "iland", at: "fra""#, vec![("bad-value", 9), ("unknown-node", 9)]),
     ] {
         assert_findings(&check(&ISLANDS.replace("intended: [", &format!("intended: [Intended({mark})"))), &left);
@@ -156,4 +157,19 @@ fn notes_name_a_switch_that_can_be_walked_round() {
 fn notes_name_a_cluster_of_needless_nodes() {
     let map = "Map(geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0)), Ground(at: (20, 0, 0)), Ground(at: (0, 20, 0)), Ground(at: (400, 0, 0))])";
     assert_eq!(notes(map, Code::NeedlessNodes), ["for human, #1 and #2 add nothing to #0, which is beside them"]);
+}
+
+#[test]
+fn a_miss_says_how_far_short_a_jump_falls() {
+    let report = check(
+        r#"Map(hulls: [Hull(name: "human", width: 32, height: 72, moves: [Walk, Jump])], geometry: [FLOOR, Box(min: (-900, -99, 0), max: (0, 99, 150))],
+        nodes: [Ground(at: (-700, 0, 150)), Ground(at: (-30, 0, 150)), Ground(at: (99, 0, 0))])"#,
+    );
+    assert_has(&report.diagnostics[0].message, "as a jump, it must rise 150.03, the limit is 80");
+}
+
+#[test]
+fn a_dump_can_show_notes() {
+    let project = Project::with(&[("map.ron", &dumbbell("geometry: [FLOOR]"))]);
+    assert_has(&project.run("dump map.ron --notes").stdout, "finding 1: map.ron:3: note[bottleneck]");
 }

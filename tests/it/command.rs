@@ -84,3 +84,11 @@ fn completions_know_the_commands() {
         assert_has(&Project::with(&[]).run(&format!("completions {shell}")).stdout, "all-hulls");
     }
 }
+
+#[test]
+fn init_over_a_sealed_level_puts_the_node_inside_it() {
+    let room = "Map(geometry: [Box(min: (-99, -99, -9), max: (99, 99, 0)), Box(min: (-200, -200, 200), max: (200, 200, 209))])";
+    let project = Project::with(&[("room.ron", room)]);
+    project.run("init map.ron --over room.ron");
+    assert_has(&String::from_utf8(project.read("map.ron")).unwrap(), "at: (0, 0, 0)");
+}

@@ -56,3 +56,20 @@ fn nodes_are_matched_by_name_then_by_position() {
 fn an_edit_that_changes_nothing_says_so() {
     assert_eq!(diff_after(&[("// Two rooms", "// 2 rooms")], "").stdout, "navigation is unchanged\n");
 }
+
+#[test]
+fn a_lost_key_a_lost_hull_and_a_dearer_teleport_are_all_noticed() {
+    let map = r#"Map(hulls: [Hull(name: "a", width: 9, height: 9), Hull(name: "b", width: 9, height: 9)], geometry: [FLOOR],
+        nodes: [Ground(name: "x", at: (0, 0, 0)), Ground(name: "y", at: (99, 0, 0)), Ground(name: "z", at: (0, 3000, 0))],
+        links: [Switch(name: "s", from: "x", to: "y", open: false, allow: ["guard"]), Force(from: "x", to: "z", by: Teleport, cost: 5)])"#;
+    for (old, new, status, expected) in [
+        (r#"["guard"]"#, "[]", 1, "or back, with the key guard"),
+        (r#", Hull(name: "b", width: 9, height: 9)"#, "", 1, "hulls removed, with all their routes (1):\n  b\n"),
+        ("cost: 5", "cost: 50", 0, "was [no gate, forced at a cost of 5], and is [no gate, forced at a cost of 50]"),
+    ] {
+        let run = Project::with(&[("old.ron", map), ("new.ron", &map.replace(old, new))])
+            .run("diff old.ron new.ron --strict");
+        assert_has(&run.stdout, expected);
+        assert_eq!(run.status, status);
+    }
+}

@@ -28,6 +28,7 @@ fn a_pair_gets_a_verdict_for_each_hull_move_and_direction() {
         "rat, mouse:\n  walk  a to c: pruned: served by a > b > c, at a cost of 600 against 600\n",
     );
     assert_has(&explain("a far"), "walk  far to a: out of range: 730 apart, the limit is 720");
+    assert_has(&explain("a far"), "jump  far to a: out of range");
     assert_has(&explain("b past --hull rat"), "walk  b to past: forbidden by the map\n  walk  past to b: linked");
     assert_has(
         &explain("a past"),

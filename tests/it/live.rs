@@ -89,3 +89,14 @@ fn the_server_answers_only_its_own_page_and_serves_no_file() {
     );
     assert!(answer.ends_with(r#"[{"reachable":true}]"#), "{answer}");
 }
+
+#[cfg(unix)]
+#[test]
+fn watching_a_link_follows_its_target() {
+    let project = Project::samples();
+    std::os::unix::fs::symlink("maps/depot.ron", project.path("link.ron")).unwrap();
+    let watch = Running::start(&project, "compile link.ron --watch");
+    assert_has(&watch.line(), "built");
+    save(&project, "maps/depot.ron", b"Map()");
+    assert_has(&watch.line(), "failed");
+}

@@ -1,9 +1,11 @@
 //! Behaviour, through the public API and the binary. One test program, so that it links once.
 
 mod audit;
+mod blockers;
 mod cache;
 mod command;
 mod corpus;
+mod costs;
 mod diagnostics;
 mod diff;
 mod dumps;
@@ -19,3 +21,4 @@ mod queries;
 mod routes;
 mod samples;
 mod support;
+mod tactics;

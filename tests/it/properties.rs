@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use nodegraph::{GateId, Graph, HullId, Move, Moves, NodeId, Outcome, Request, Router, Traveller, World};
+use nodegraph::{
+    BlockerShape, Danger, GateId, Graph, HullId, Move, Moves, NodeId, Outcome, Request, Router, Traveller, Wanted,
+    World,
+};
 use petgraph::algo::dijkstra;
 use petgraph::graph::DiGraph;
 
@@ -250,4 +253,95 @@ fn blocked_by_names_the_fewest_gates_that_give_a_route() {
         }
     }
     assert!(several > 3, "only {several} needed more than one gate");
+}
+
+/// Adds, moves, disables or removes one of a few blockers and dangers, in common or in a phase.
+fn random_change(world: &mut World, random: &mut Rng) {
+    let (id, at) = (format!("{}", random.u8(..14)), [random.f32() * 1600.0, random.f32() * 1600.0, 0.0]);
+    let shape = match random.bool() {
+        true => BlockerShape::Cylinder { base: at, radius: 10.0 + random.f32() * 60.0, height: 90.0 },
+        false => BlockerShape::Box {
+            centre: at,
+            size: [20.0 + random.f32() * 400.0, 20.0, 150.0],
+            yaw: random.f32() * 180.0,
+        },
+    };
+    let mut edit = if random.u8(..4) == 0 { world.edit_phase("p") } else { world.edit() };
+    // Some of these are refused, which is part of the test.
+    _ = match random.u8(..8) {
+        0..3 => edit.add_blocker("me", Some(&id), shape, true).map(drop),
+        3 => edit.update_blocker("me", &id, random.bool().then_some(shape), Some(random.u8(..4) > 0)),
+        4 => edit.remove_blocker("me", &id),
+        5 | 6 => edit.set_danger(&id, Danger::new(at, 30.0 + random.f32() * 150.0, random.f32() * 6.0)),
+        _ => edit.remove_danger(&id),
+    };
+}
+
+#[test]
+fn after_any_changes_links_routes_and_validity_are_those_of_a_world_built_afresh() {
+    let (mut cut, mut whole) = (0, 0);
+    for seed in 100..106 {
+        let (graph, mut random) = (compile(&random_map(seed), ""), Rng::with_seed(seed));
+        let (mut world, mut router, mut held) = (World::new(graph.clone()), Router::new(), Vec::new());
+        for _ in 0..60 {
+            random_change(&mut world, &mut random);
+            let (afresh, mut new_router) = (World::restore(graph.clone(), &world.save()).unwrap().0, Router::new());
+            let traveller = Traveller::new(HullId(random.u32(..3))).phases(random.bool().then_some("p"));
+            let request = Request::new(NodeId(random.u32(..NODES)), NodeId(random.u32(..NODES))).by(traveller.clone());
+            // The cost to every node shows the state of every link that matters.
+            let costs = |router: &mut Router, world| {
+                router.find_all(world, &traveller, request.from.clone(), &Wanted::default()).unwrap()
+            };
+            assert_eq!(costs(&mut router, &world), costs(&mut new_router, &afresh), "seed {seed}");
+            let outcome = router.route(&world, &request).unwrap();
+            assert_eq!(outcome, new_router.route(&afresh, &request).unwrap(), "seed {seed}");
+            assert!(
+                outcome.route().is_none_or(|route| router.is_valid(&world, &traveller, route).unwrap()),
+                "seed {seed}"
+            );
+            held.extend(outcome.route().map(|route| (traveller.clone(), route.clone())));
+            for (traveller, route) in &held {
+                let valid = router.is_valid(&world, traveller, route).unwrap();
+                assert_eq!(valid, new_router.is_valid(&afresh, traveller, route).unwrap());
+                *if valid { &mut whole } else { &mut cut } += 1;
+            }
+        }
+    }
+    assert!(cut > 200 && whole > 200, "{cut} cut, {whole} whole");
+}
+
+#[test]
+fn pruning_stays_invisible_under_blockers_and_dangers_and_no_leg_meets_a_blocker() {
+    let mut detours = 0;
+    for seed in 110..118 {
+        let map = random_map(seed);
+        let [pruned, whole] = ["", "prune: false"].map(|settings| {
+            let (mut world, mut random) = (World::new(compile(&map, settings)), Rng::with_seed(seed));
+            (0..60).for_each(|_| random_change(&mut world, &mut random));
+            world
+        });
+        let (mut router, mut random) = (Router::new(), Rng::with_seed(seed));
+        for _ in 0..150 {
+            let request = Request::new(NodeId(random.u32(..NODES)), NodeId(random.u32(..NODES)))
+                .by(HullId(random.u32(..3)))
+                .smooth(false);
+            let [near, best] = [&pruned, &whole].map(|world| router.route(world, &request).unwrap().route().cloned());
+            assert_eq!(near.is_some(), best.is_some(), "seed {seed}: {request:?}");
+            let Some((near, best)) = near.zip(best) else { continue };
+            assert!(
+                (best.cost - 0.1..=best.cost * 1.05 + 0.1).contains(&near.cost),
+                "seed {seed}: {} for {}",
+                near.cost,
+                best.cost
+            );
+            for leg in near.legs.iter().filter(|leg| leg.by == Move::Walk) {
+                assert_eq!(
+                    router.probe(&pruned, &request.traveller, Move::Walk, leg.from, leg.to).unwrap().refusal,
+                    None
+                );
+                detours += usize::from(leg.node.is_none());
+            }
+        }
+    }
+    assert!(detours > 20, "only {detours} corners");
 }

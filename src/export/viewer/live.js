@@ -77,6 +77,10 @@ export class Probes {
     const { view, picks } = this;
     const [tool, question] = [this.tool(), ++this.asked];
     if (tool === "inspect") return;
+    for (const pick of picks) {
+      const node = view.scene.nodes.findIndex((each, id) => (each.name ?? id) === pick.node);
+      if (node >= 0) pick.at = pointAt(view.hull.rests, node);
+    }
     if (picks.length < 2) {
       showDetails(
         tool === "route" ? "Route" : "Line of sight",

@@ -65,7 +65,9 @@ export class Sidebar {
         ariaLabel: `${gate.name} is open`,
       });
       toggle.onchange = () => {
-        this.view.gateStates.set(gate.name, toggle.checked);
+        // Back in its own state, a gate follows the map again.
+        if (toggle.checked === gate.open) this.view.gateStates.delete(gate.name);
+        else this.view.gateStates.set(gate.name, toggle.checked);
         this.view.redraw();
         this.onChange();
       };

@@ -39,7 +39,10 @@ impl Nodes {
         let pose = entity.pose()?;
         let (name, at, settle) = (None, pose.translation.as_vec3().to_array(), !entity.flag(NO_DROP));
         let yaw = yaw_of(pose);
+        let (tags, data) = (Vec::new(), None);
         let hint = |linked| HintNode {
+            tags: Vec::new(),
+            data: None,
             name: None,
             at,
             settle: settle && linked,
@@ -51,12 +54,12 @@ impl Nodes {
             linked,
         };
         let (list, spec) = match entity.class.as_str() {
-            "info_node_air" => (&mut self.nodes, NodeSpec::Air(PlainNode { name, at, settle })),
-            "info_node_climb" => (&mut self.nodes, NodeSpec::Climb(ClimbNode { name, at, yaw })),
+            "info_node_air" => (&mut self.nodes, NodeSpec::Air(PlainNode { name, at, settle, tags, data })),
+            "info_node_climb" => (&mut self.nodes, NodeSpec::Climb(ClimbNode { name, at, yaw, tags, data })),
             "info_node_hint" => (&mut self.nodes, NodeSpec::Hint(hint(true))),
             "info_node_air_hint" => (&mut self.nodes, NodeSpec::AirHint(hint(true))),
             "info_hint" => (&mut self.lone_hints, NodeSpec::Hint(hint(false))),
-            _ => (&mut self.nodes, NodeSpec::Ground(PlainNode { name, at, settle })),
+            _ => (&mut self.nodes, NodeSpec::Ground(PlainNode { name, at, settle, tags, data })),
         };
         let (prefix, id) = (&entity.scope.id_prefix, entity.integer("nodeid"));
         let fallback = id.map_or_else(|| entity.name_or_id(), |id| format!("{prefix}node{id}"));
@@ -105,6 +108,8 @@ impl Nodes {
                 cost: None,
                 gate: None,
                 action: None,
+                tags: Vec::new(),
+                data: None,
             });
         }
         let ends = ["startnode", "endnode"].map(|key| (entity.scope.number, entity.integer(key).unwrap_or(-1)));

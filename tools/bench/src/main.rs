@@ -2,6 +2,7 @@
 
 mod compile;
 mod walk;
+mod world;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -14,11 +15,14 @@ enum Benchmark {
     Walk { maps: Vec<PathBuf> },
     /// Reading and compiling each map, for all its hulls
     Compile { maps: Vec<PathBuf> },
+    /// Routing among 4,096 blockers and 1,000 dangers
+    World,
 }
 
 fn main() -> Result<(), String> {
     match Benchmark::parse() {
         Benchmark::Walk { maps } => walk::run(&maps),
+        Benchmark::World => world::run(),
         Benchmark::Compile { maps } => compile::run(&maps),
     }
 }

@@ -1,0 +1,137 @@
+//! Stepping round a few small blockers, by way of points just off their corners.
+
+use glam::{Vec2, Vec3};
+
+use super::hops::Way;
+use super::trip::{Hop, Step, Trip};
+use crate::collision::{Form, Solid};
+use crate::geometry::{Body, Bounds, Move, heading};
+use crate::graph::{End, Gates};
+use crate::probe::Spot;
+use crate::world::PlacedBlocker;
+
+/// Past these, the blockers are no small thing on an open floor, and the graph must find another way.
+const MAX_BLOCKERS: usize = 4;
+const MAX_PROBES: usize = 32;
+
+impl Trip<'_> {
+    /// The longest way round that a walk of this length may take.
+    pub fn longest_detour(&self, length: f32) -> f32 {
+        1.5 * length + 4.0 * self.graph.hulls()[self.hull.index()].width
+    }
+
+    /// The shortest walk round the blockers that stop the straight one. `off_graph` is as in [`Way`].
+    pub fn step_round(&mut self, from: Spot, to: Spot, off_graph: bool) -> Option<Hop> {
+        let view = self.view.clone();
+        if [from, to].into_iter().any(|end| self.prober().overlapped(&view, end).is_some()) {
+            return None;
+        }
+        let longest = self.longest_detour(from.at.distance(to.at));
+        let (mut points, mut known) = (vec![from, to], Vec::<&PlacedBlocker>::new());
+        // What is known of each pair that has been probed. The others are taken to be clear, until they are wanted.
+        let mut probed: Vec<((usize, usize), Option<Hop>)> = Vec::new();
+        while probed.len() < MAX_PROBES {
+            let is_open = |pair: (usize, usize)| match probed.iter().find(|(done, _)| *done == pair) {
+                Some((_, hop)) => hop.is_some(),
+                None => !known.iter().any(|blocker| self.may_meet(blocker, points[pair.0].at, points[pair.1].at)),
+            };
+            let path = shortest(&points, longest, is_open)?;
+            let legs = || path.windows(2).map(|pair| (pair[0], pair[1]));
+            let Some(pair) = legs().find(|pair| probed.iter().all(|(done, _)| done != pair)) else {
+                let step = |pair: (usize, usize)| {
+                    let hop = probed.iter().find(|(done, _)| *done == pair)?.1.clone()?;
+                    Some(Step { to: End { node: None, spot: points[pair.1] }, hop })
+                };
+                return legs().map(step).collect::<Option<Vec<Step>>>().map(joined);
+            };
+
+            let (start, end) = (points[pair.0], points[pair.1]);
+            let hop = self.prove(Move::Walk, start, end, Way { off_graph, steps_round: false }).ok();
+            if hop.is_none() {
+                for blocker in view.blockers_near(self.swept(start.at, end.at)) {
+                    let is_new = known.iter().all(|other| !std::ptr::eq(*other, blocker));
+                    if is_new && known.len() < MAX_BLOCKERS && self.may_meet(blocker, start.at, end.at) {
+                        known.push(blocker);
+                        points.extend(self.corners(blocker, from.at, to.at, off_graph));
+                    }
+                }
+            }
+            probed.push((pair, hop));
+        }
+        None
+    }
+
+    /// The plan that the hull covers between two points.
+    pub fn swept(&self, from: Vec3, to: Vec3) -> Bounds {
+        let (line, width) = (Bounds::of([from, to]), self.graph.hulls()[self.hull.index()].width);
+        Bounds { min: line.min - width, max: line.max + width }
+    }
+
+    /// Whether the hull's outline crosses the blocker's on the way, at whatever height.
+    pub fn may_meet(&self, blocker: &PlacedBlocker, from: Vec3, to: Vec3) -> bool {
+        let hull = &self.graph.hulls()[self.hull.index()];
+        let half = f64::from(hull.width) / 2.0 + 2.0 * self.graph.header.frame.tolerance().clearance();
+        let column = Body { footprint: hull.shape, half, below: 1.0e9, above: 1.0e9 };
+        Solid { owner: 0, form: Form::Convex(&blocker.solid) }
+            .overlap(&column, from.as_dvec3(), to.as_dvec3())
+            .is_some()
+    }
+
+    /// Where the hull can stand at the corners of an octagon round the blocker. Two of its sides run along the way.
+    fn corners(&mut self, blocker: &PlacedBlocker, from: Vec3, to: Vec3, off_graph: bool) -> Vec<Spot> {
+        let (hull, inch) = (&self.graph.hulls()[self.hull.index()], self.graph.units().inch() as f32);
+        let (along, centre) = ((to - from).truncate().normalize_or(Vec2::X), blocker.bounds.centre().truncate());
+        let side = |eighth: u8| {
+            let normal = along.rotate(heading(45.0 * f64::from(eighth)).as_vec2());
+            let own = blocker.outline.iter().map(|&at| normal.dot(at - centre)).fold(f32::MIN, f32::max);
+            (normal, own + hull.width / 2.0 * hull.shape.reach(normal.as_dvec2()) as f32 + inch)
+        };
+        let corner = |eighth: u8| {
+            let ((a, a_far), (b, b_far)) = (side(eighth), side(eighth + 1));
+            let at = centre + (a.perp() * b_far - b.perp() * a_far) / a.perp_dot(b);
+            let share = ((at - from.truncate()).dot(along) / from.truncate().distance(to.truncate())).clamp(0.0, 1.0);
+            at.extend(from.z + (to.z - from.z) * share)
+        };
+        let points: Vec<Vec3> = (0..8).map(corner).collect();
+        // On a slope the floor beside the line may be higher than on it.
+        let (lift, mut prober) = (Vec3::Z * hull.height / 2.0, self.prober_for(off_graph));
+        points.into_iter().filter_map(|at| prober.settle(at).or_else(|_| prober.settle(at + lift)).ok()).collect()
+    }
+}
+
+fn joined(steps: Vec<Step>) -> Hop {
+    let mut gates: Gates = steps.iter().flat_map(|step| step.hop.gates.clone()).collect();
+    gates.sort_unstable();
+    gates.dedup();
+    Hop {
+        by: Move::Walk,
+        cost: steps.iter().map(|step| step.hop.cost).sum(),
+        gates,
+        link: None,
+        detour: Some(steps.into()),
+    }
+}
+
+/// A* from point 0 to point 1, over a complete graph that is small enough to need no heap.
+fn shortest(points: &[Spot], longest: f32, is_open: impl Fn((usize, usize)) -> bool) -> Option<Vec<usize>> {
+    let distance = |a: usize, b: usize| points[a].at.distance(points[b].at);
+    let (mut best, mut waiting) = (vec![(f32::INFINITY, 0); points.len()], Vec::from_iter(0..points.len()));
+    best[0].0 = 0.0;
+    loop {
+        let total = |point: usize| best[point].0 + distance(point, 1);
+        let next = (0..waiting.len()).min_by(|&a, &b| total(waiting[a]).total_cmp(&total(waiting[b])))?;
+        let here = Some(waiting.remove(next)).filter(|&here| total(here) <= longest)?;
+        if here == 1 {
+            let mut path: Vec<usize> =
+                std::iter::successors(Some(1), |&point| (point != 0).then_some(best[point].1)).collect();
+            path.reverse();
+            return Some(path);
+        }
+        for &other in &waiting {
+            let length = best[here].0 + distance(here, other);
+            if length < best[other].0 && is_open((here, other)) {
+                best[other] = (length, here);
+            }
+        }
+    }
+}

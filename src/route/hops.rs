@@ -1,0 +1,114 @@
+//! Proving one move as things stand: against the level, then the blockers, then the traveller's costs.
+
+use super::trip::{Hop, OverBudget, ProbeScratch, Trip};
+use crate::geometry::Move;
+use crate::graph::{Edge, End, GateId, Gates};
+use crate::probe::{Cause, Spot, Stop};
+
+impl Trip<'_> {
+    /// The move between two positions that needs no graph, if they are near enough and only gates may bar it.
+    pub fn direct(&mut self, start: End, goal: End) -> Result<Option<Hop>, OverBudget> {
+        let near = start.spot.at.distance(goal.spot.at) <= self.graph.settings().local_limit;
+        let allowed =
+            start.node.is_none() && goal.node.is_none() && (near || start.spot.move_to(goal.spot) == Some(Move::Fly));
+        if allowed { self.connect(start.spot, goal.spot) } else { Ok(None) }
+    }
+
+    /// A move off the graph. Jumps are for nodes alone, so only a drop can stand in for a walk.
+    pub fn connect(&mut self, from: Spot, to: Spot) -> Result<Option<Hop>, OverBudget> {
+        let Some(by) = from.move_to(to) else { return Ok(None) };
+        let may_drop = by == Move::Walk && self.moves.contains(Move::Drop);
+        if !self.moves.contains(by) && !may_drop {
+            return Ok(None);
+        }
+        self.spend()?;
+        match self.prove(by, from, to, Way::OFF_GRAPH) {
+            Ok(hop) => Ok(self.moves.contains(by).then_some(hop)),
+            Err(stop) if may_drop && stop.cause.may_be_a_drop() => {
+                self.spend()?;
+                Ok(self.prove(Move::Drop, from, to, Way::OFF_GRAPH).ok())
+            }
+            Err(_) => Ok(None),
+        }
+    }
+
+    /// Only gates may bar the hop that this gives.
+    pub fn prove(&mut self, by: Move, from: Spot, to: Spot, way: Way) -> Result<Hop, Stop> {
+        self.prober_for(way.off_graph).attempt(by, from, to)?;
+        if let Some(stop) = self.blocker_crossed() {
+            let may_step_round = way.steps_round && by == Move::Walk;
+            return may_step_round.then(|| self.step_round(from, to, way.off_graph)).flatten().ok_or(stop);
+        }
+        let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
+        let cost = cost.ok_or(Stop::new(Cause::Banned, from.at.midpoint(to.at).as_dvec3()))?;
+        Ok(Hop { by, cost, gates: self.gates_crossed(), link: None, detour: None })
+    }
+
+    /// A compiled link as things stand, or `None` if a blocker or a ban cuts it.
+    pub fn link_now(&mut self, from: Spot, to: Spot, edge: &Edge) -> Option<Hop> {
+        let detail = self.layer.detail(edge);
+        if self.is_blocked(edge.by, from, to, false) {
+            return (edge.by == Move::Walk && !detail.bound).then(|| self.step_round(from, to, false)).flatten();
+        }
+        Some(Hop { cost: self.price(edge.by, from.at, to.at, edge.cost, &detail.labels.tags)?, ..self.link_hop(edge) })
+    }
+
+    /// Whether a blocker lies on a move that the level allows, or that the mapper forced.
+    pub fn is_blocked(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> bool {
+        let view = self.view.clone();
+        let near = || view.blockers_near(self.swept(from.at, to.at));
+        if !self.heeds_blockers || !near().iter().any(|blocker| self.may_meet(blocker, from.at, to.at)) {
+            return false;
+        }
+        let mut prober = self.prober_for(off_graph);
+        if !by.is_probed() {
+            return [from, to].into_iter().any(|end| prober.overlapped(&view, end).is_some());
+        }
+        if prober.attempt(by, from, to).is_err() {
+            prober.assume(from, to);
+        }
+        self.blocker_crossed().is_some()
+    }
+
+    /// The gates that a move passes, or the first thing to stop it: the level, a gate or a blocker.
+    pub fn probe(&mut self, by: Move, from: Spot, to: Spot) -> Result<Gates, Stop> {
+        let proved = self.prober().attempt(by, from, to);
+        if proved.is_err() && by == Move::Jump {
+            return proved.map(|()| Gates::new());
+        }
+        let (blocker, gates) = (self.blocker_crossed(), self.gates_crossed());
+        let shut = self.scratch.crossings.iter().find(|crossing| !self.admits(GateId(crossing.owner)));
+        let stops = shut.map(|shut| Stop::by(shut.owner, Cause::Gate, shut.at)).into_iter().chain(blocker);
+        let distance = |stop: &Stop| stop.at.distance(from.at.as_dvec3());
+        stops.min_by(|a, b| distance(a).total_cmp(&distance(b))).map_or(proved.map(|()| gates), Err)
+    }
+
+    fn blocker_crossed(&mut self) -> Option<Stop> {
+        if !self.heeds_blockers {
+            return None;
+        }
+        let ProbeScratch { probe, crossings, .. } = self.scratch;
+        self.graph.prober(self.hull, probe).crossings(&self.view, crossings);
+        crossings.first().map(|crossing| Stop::new(Cause::Blocker, crossing.at))
+    }
+
+    fn gates_crossed(&mut self) -> Gates {
+        let ProbeScratch { probe, crossings, .. } = self.scratch;
+        self.graph.prober(self.hull, probe).crossings(&self.graph.gate_solids, crossings);
+        crossings.iter().map(|crossing| GateId(crossing.owner)).collect()
+    }
+}
+
+/// How a move is proved.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    /// It is no pair of nodes, so custom collision lets it through the level's walls.
+    pub off_graph: bool,
+    /// A walk may step round blockers.
+    pub steps_round: bool,
+}
+
+impl Way {
+    pub const OFF_GRAPH: Way = Way { off_graph: true, steps_round: true };
+    pub const DORMANT_PAIR: Way = Way { off_graph: false, steps_round: true };
+}

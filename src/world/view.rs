@@ -1,0 +1,132 @@
+//! The world as one request sees it: the common state under some phases.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::blocker::PlacedBlocker;
+use super::danger::PlacedDanger;
+use super::items::{Items, Placed};
+use super::{Claim, Overlay, World};
+use crate::collision::{Form, Region, Solid, Solids};
+use crate::geometry::Bounds;
+use crate::graph::{GateId, NodeId};
+
+/// As [`Solids`], it is the enabled blockers.
+#[derive(Clone)]
+pub(crate) struct View<'a> {
+    pub world: &'a World,
+    /// The common state first.
+    overlays: SmallVec<[&'a Overlay; 4]>,
+}
+
+impl<'a> View<'a> {
+    /// The owner that blockers have as solids, which is no gate's id.
+    pub const BLOCKER: u32 = u32::MAX;
+
+    pub(super) fn new(world: &'a World, phases: impl Iterator<Item = &'a Overlay>) -> View<'a> {
+        View { world, overlays: std::iter::once(&world.common).chain(phases).collect() }
+    }
+
+    fn latest<T>(&self, of: impl Fn(&'a Overlay) -> Option<T>) -> Option<T> {
+        self.overlays.iter().rev().find_map(|overlay| of(overlay))
+    }
+
+    pub fn is_open(&self, gate: GateId) -> bool {
+        self.latest(|overlay| overlay.open.get(&gate).copied()).unwrap_or(self.world.graph.gates()[gate.index()].open)
+    }
+
+    pub fn is_locked(&self, gate: GateId) -> bool {
+        self.latest(|overlay| overlay.locked.get(&gate).copied())
+            .unwrap_or(self.world.graph.gates()[gate.index()].locked)
+    }
+
+    /// What passing the gate costs the holder of these keys, or `None` if it turns them away.
+    pub fn toll(&self, id: GateId, keys: &[String]) -> Option<f32> {
+        let gate = &self.world.graph.gates()[id.index()];
+        if self.is_open(id) {
+            Some(0.0)
+        } else if self.is_locked(id) {
+            (keys.iter().any(|key| gate.allow.contains(key)) != gate.invert).then_some(0.0)
+        } else {
+            Some(gate.cost)
+        }
+    }
+
+    pub(super) fn claim(&self, node: NodeId) -> Option<&'a Claim> {
+        self.latest(|overlay| overlay.claims.get(&node))
+    }
+
+    /// Whether the node is an enabled hint that is not cooling down, and that nobody but `asker` holds.
+    pub fn is_free_hint(&self, node: NodeId, asker: Option<&str>) -> bool {
+        let Some(hint) = &self.world.graph.nodes()[node.index()].hint else { return false };
+        self.latest(|overlay| overlay.hints_enabled.get(&node).copied()).unwrap_or(hint.enabled)
+            && self.claim(node).is_none_or(|claim| match claim {
+                Claim::HeldBy(owner) => asker == Some(owner),
+                Claim::FreeAt(time) => *time <= self.world.clock,
+            })
+    }
+
+    pub fn has_blockers(&self) -> bool {
+        self.overlays.iter().any(|overlay| !overlay.blockers.affects_nothing())
+    }
+
+    pub fn has_dangers(&self) -> bool {
+        self.overlays.iter().any(|overlay| !overlay.dangers.affects_nothing())
+    }
+
+    pub(super) fn blocker(&self, id: &str) -> Option<&'a Arc<PlacedBlocker>> {
+        self.latest(|overlay| overlay.blockers.by_id.get(id))?.as_ref()
+    }
+
+    pub(super) fn danger(&self, id: &str) -> Option<&'a Arc<PlacedDanger>> {
+        self.latest(|overlay| overlay.dangers.by_id.get(id))?.as_ref()
+    }
+
+    pub(super) fn all_blockers(&self) -> BTreeMap<&'a str, &'a PlacedBlocker> {
+        let ids = self.overlays.iter().flat_map(|overlay| overlay.blockers.by_id.keys());
+        ids.filter_map(|id| Some((id.as_str(), &**self.blocker(id)?))).collect()
+    }
+
+    /// The enabled blockers that touch `area` in plan, in the order of their ids.
+    pub fn blockers_near(&self, area: Bounds) -> SmallVec<[&'a PlacedBlocker; 8]> {
+        in_order(self.near(area, |overlay| &overlay.blockers))
+    }
+
+    /// The same for dangers.
+    pub fn dangers_near(&self, area: Bounds) -> SmallVec<[&'a PlacedDanger; 8]> {
+        in_order(self.near(area, |overlay| &overlay.dangers))
+    }
+
+    fn near<T: Placed + 'a>(
+        &self,
+        area: Bounds,
+        items: fn(&'a Overlay) -> &'a Items<T>,
+    ) -> impl Iterator<Item = &'a T> {
+        self.overlays.iter().enumerate().flat_map(move |(depth, overlay)| {
+            let is_shown = move |item: &&T| {
+                self.overlays[depth + 1..].iter().all(|over| !items(over).by_id.contains_key(item.id()))
+            };
+            items(overlay).near(area).filter(is_shown)
+        })
+    }
+}
+
+/// An index's order depends on its history, and a sum of floats on its order.
+fn in_order<'a, T: Placed>(items: impl Iterator<Item = &'a T>) -> SmallVec<[&'a T; 8]> {
+    let mut found: SmallVec<[&T; 8]> = items.collect();
+    found.sort_unstable_by(|a, b| a.id().cmp(b.id()));
+    found
+}
+
+impl Solids for View<'_> {
+    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+        for blocker in self
+            .near(region.bounds, |overlay| &overlay.blockers)
+            .filter(|blocker| region.touches(blocker.bounds.min, blocker.bounds.max))
+        {
+            found(Solid { owner: View::BLOCKER, form: Form::Convex(&blocker.solid) });
+        }
+    }
+}
