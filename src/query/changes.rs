@@ -135,6 +135,11 @@ impl Session {
         let (graph, missing) =
             (self.world.graph().clone(), |what: &str| Fault::new("bad-value", format!("give {what}")));
         match change {
+            Change::SetLimits { .. } | Change::Advance { .. } | Change::Save {} | Change::Restore { .. }
+                if !phases.is_empty() =>
+            {
+                return Err(Fault::new("bad-value", "this op is for the whole world, and takes no phase"));
+            }
             Change::Set { open: None, locked: None, .. } => return Err(missing("`open`, `locked` or both")),
             Change::Set { gate, open, locked } => {
                 let (gate, mut edit) = (graph.gate_named(&gate)?, self.edit(phases)?);
@@ -170,13 +175,6 @@ impl Session {
             }
             Change::RemoveOwner { owner } => self.edit(phases)?.remove_owner(&owner),
             Change::SetLimits { per_owner, total, min_size, max_size, max_coordinate } => {
-                if [min_size, max_size, max_coordinate]
-                    .into_iter()
-                    .flatten()
-                    .any(|length| !(0.0..f32::INFINITY).contains(&length))
-                {
-                    return Err(missing("lengths that are finite, and 0 or more"));
-                }
                 let old = self.world.limits();
                 self.world.set_limits(Limits {
                     per_owner: per_owner.unwrap_or(old.per_owner),
@@ -184,7 +182,7 @@ impl Session {
                     min_size: min_size.unwrap_or(old.min_size),
                     max_size: max_size.unwrap_or(old.max_size),
                     max_coordinate: max_coordinate.unwrap_or(old.max_coordinate),
-                });
+                })?;
             }
             Change::AddDanger { id, at, radius, cost, falloff, tags } => {
                 self.edit(phases)?.set_danger(&id, Danger { at, radius, cost, falloff, tags })?

@@ -2,11 +2,10 @@
 
 use glam::{Vec2, Vec3};
 
-use super::hops::Way;
 use super::trip::{Hop, Step, Trip};
 use crate::collision::{Form, Solid};
 use crate::geometry::{Body, Bounds, Move, heading};
-use crate::graph::{End, Gates};
+use crate::graph::{End, GateId, Gates};
 use crate::probe::Spot;
 use crate::world::PlacedBlocker;
 
@@ -20,8 +19,16 @@ impl Trip<'_> {
         1.5 * length + 4.0 * self.graph.hulls()[self.hull.index()].width
     }
 
-    /// The shortest walk round the blockers that stop the straight one. `off_graph` is as in [`Way`].
-    pub fn step_round(&mut self, from: Spot, to: Spot, off_graph: bool) -> Option<Hop> {
+    /// The cheapest walk round the blockers that stop the straight one and, for each gate on that, the cheapest without it.
+    pub fn ways_round(&mut self, from: Spot, to: Spot, off_graph: bool) -> Vec<Hop> {
+        let mut ways = Vec::from_iter(self.step_round(from, to, off_graph, None));
+        for gate in ways.first().map(|best| best.gates.clone()).unwrap_or_default() {
+            ways.extend(self.step_round(from, to, off_graph, Some(gate)));
+        }
+        ways
+    }
+
+    fn step_round(&mut self, from: Spot, to: Spot, off_graph: bool, shunned: Option<GateId>) -> Option<Hop> {
         let view = self.view.clone();
         if [from, to].into_iter().any(|end| self.prober().overlapped(&view, end).is_some()) {
             return None;
@@ -31,11 +38,15 @@ impl Trip<'_> {
         // What is known of each pair that has been probed. The others are taken to be clear, until they are wanted.
         let mut probed: Vec<((usize, usize), Option<Hop>)> = Vec::new();
         while probed.len() < MAX_PROBES {
-            let is_open = |pair: (usize, usize)| match probed.iter().find(|(done, _)| *done == pair) {
-                Some((_, hop)) => hop.is_some(),
-                None => !known.iter().any(|blocker| self.may_meet(blocker, points[pair.0].at, points[pair.1].at)),
+            let cost = |pair: (usize, usize)| {
+                let (start, end) = (points[pair.0].at, points[pair.1].at);
+                match probed.iter().find(|(done, _)| *done == pair) {
+                    Some((_, hop)) => hop.as_ref().map(|hop| hop.cost),
+                    None if known.iter().any(|blocker| self.may_meet(blocker, start, end)) => None,
+                    None => self.price(Move::Walk, start, end, start.distance(end), &[]),
+                }
             };
-            let path = shortest(&points, longest, is_open)?;
+            let path = cheapest(&points, longest, self.least_factor(), cost)?;
             let legs = || path.windows(2).map(|pair| (pair[0], pair[1]));
             let Some(pair) = legs().find(|pair| probed.iter().all(|(done, _)| done != pair)) else {
                 let step = |pair: (usize, usize)| {
@@ -46,7 +57,7 @@ impl Trip<'_> {
             };
 
             let (start, end) = (points[pair.0], points[pair.1]);
-            let hop = self.prove(Move::Walk, start, end, Way { off_graph, steps_round: false }).ok();
+            let hop = self.prove(Move::Walk, start, end, off_graph).ok();
             if hop.is_none() {
                 for blocker in view.blockers_near(self.swept(start.at, end.at)) {
                     let is_new = known.iter().all(|other| !std::ptr::eq(*other, blocker));
@@ -56,7 +67,7 @@ impl Trip<'_> {
                     }
                 }
             }
-            probed.push((pair, hop));
+            probed.push((pair, hop.filter(|hop| shunned.is_none_or(|gate| !hop.gates.contains(&gate)))));
         }
         None
     }
@@ -70,6 +81,14 @@ impl Trip<'_> {
     /// Whether the hull's outline crosses the blocker's on the way, at whatever height.
     pub fn may_meet(&self, blocker: &PlacedBlocker, from: Vec3, to: Vec3) -> bool {
         let hull = &self.graph.hulls()[self.hull.index()];
+        // Most blockers near a move are well clear of it, which a circle shows sooner than their planes.
+        let (centre, line) = ((blocker.bounds.centre() - from).truncate(), (to - from).truncate());
+        let nearest = line * (centre.dot(line) / line.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        if nearest.distance(centre)
+            > blocker.bounds.size().truncate().length() / 2.0 + hull.width + self.graph.units().inch() as f32
+        {
+            return false;
+        }
         let half = f64::from(hull.width) / 2.0 + 2.0 * self.graph.header.frame.tolerance().clearance();
         let column = Body { footprint: hull.shape, half, below: 1.0e9, above: 1.0e9 };
         Solid { owner: 0, form: Form::Convex(&blocker.solid) }
@@ -113,24 +132,40 @@ fn joined(steps: Vec<Step>) -> Hop {
 }
 
 /// A* from point 0 to point 1, over a complete graph that is small enough to need no heap.
-fn shortest(points: &[Spot], longest: f32, is_open: impl Fn((usize, usize)) -> bool) -> Option<Vec<usize>> {
+fn cheapest(
+    points: &[Spot],
+    longest: f32,
+    least_factor: f32,
+    cost: impl Fn((usize, usize)) -> Option<f32>,
+) -> Option<Vec<usize>> {
+    #[derive(Clone, Copy)]
+    struct Best {
+        cost: f32,
+        length: f32,
+        before: usize,
+    }
     let distance = |a: usize, b: usize| points[a].at.distance(points[b].at);
-    let (mut best, mut waiting) = (vec![(f32::INFINITY, 0); points.len()], Vec::from_iter(0..points.len()));
-    best[0].0 = 0.0;
+    let mut best = vec![Best { cost: f32::INFINITY, length: 0.0, before: 0 }; points.len()];
+    let mut waiting = Vec::from_iter(0..points.len());
+    best[0].cost = 0.0;
     loop {
-        let total = |point: usize| best[point].0 + distance(point, 1);
+        let total = |point: usize| best[point].cost + distance(point, 1) * least_factor;
         let next = (0..waiting.len()).min_by(|&a, &b| total(waiting[a]).total_cmp(&total(waiting[b])))?;
-        let here = Some(waiting.remove(next)).filter(|&here| total(here) <= longest)?;
+        let here = Some(waiting.remove(next)).filter(|&here| total(here).is_finite())?;
         if here == 1 {
             let mut path: Vec<usize> =
-                std::iter::successors(Some(1), |&point| (point != 0).then_some(best[point].1)).collect();
+                std::iter::successors(Some(1), |&point| (point != 0).then_some(best[point].before)).collect();
             path.reverse();
             return Some(path);
         }
         for &other in &waiting {
-            let length = best[here].0 + distance(here, other);
-            if length < best[other].0 && is_open((here, other)) {
-                best[other] = (length, here);
+            let (so_far, length) = (best[here].cost, best[here].length + distance(here, other));
+            if length + distance(other, 1) <= longest
+                && so_far + distance(here, other) * least_factor < best[other].cost
+                && let Some(cost) =
+                    cost((here, other)).map(|step| so_far + step).filter(|&cost| cost < best[other].cost)
+            {
+                best[other] = Best { cost, length, before: here };
             }
         }
     }

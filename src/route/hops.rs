@@ -22,35 +22,45 @@ impl Trip<'_> {
             return Ok(None);
         }
         self.spend()?;
-        match self.prove(by, from, to, Way::OFF_GRAPH) {
+        match self.prove(by, from, to, true) {
             Ok(hop) => Ok(self.moves.contains(by).then_some(hop)),
+            Err(stop) if stop.cause == Cause::Blocker && by == Move::Walk && self.moves.contains(by) => {
+                let ways = self.ways_round(from, to, true);
+                Ok(ways.into_iter().min_by_key(|hop| self.cost_of(hop).unwrap_or(f32::INFINITY).to_bits()))
+            }
             Err(stop) if may_drop && stop.cause.may_be_a_drop() => {
                 self.spend()?;
-                Ok(self.prove(Move::Drop, from, to, Way::OFF_GRAPH).ok())
+                Ok(self.prove(Move::Drop, from, to, true).ok())
             }
             Err(_) => Ok(None),
         }
     }
 
-    /// Only gates may bar the hop that this gives.
-    pub fn prove(&mut self, by: Move, from: Spot, to: Spot, way: Way) -> Result<Hop, Stop> {
-        self.prober_for(way.off_graph).attempt(by, from, to)?;
-        if let Some(stop) = self.blocker_crossed() {
-            let may_step_round = way.steps_round && by == Move::Walk;
-            return may_step_round.then(|| self.step_round(from, to, way.off_graph)).flatten().ok_or(stop);
-        }
+    /// One straight move, which only gates may then bar. Custom collision applies only `off_graph`.
+    pub fn prove(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Result<Hop, Stop> {
+        self.prober_for(off_graph).attempt(by, from, to)?;
+        self.blocker_crossed().map_or(Ok(()), Err)?;
         let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
         let cost = cost.ok_or(Stop::new(Cause::Banned, from.at.midpoint(to.at).as_dvec3()))?;
         Ok(Hop { by, cost, gates: self.gates_crossed(), link: None, detour: None })
     }
 
-    /// A compiled link as things stand, or `None` if a blocker or a ban cuts it.
-    pub fn link_now(&mut self, from: Spot, to: Spot, edge: &Edge) -> Option<Hop> {
+    /// A compiled link as things stand: itself, the ways round what blocks it, or nothing.
+    pub fn link_now(&mut self, from: Spot, to: Spot, edge: &Edge) -> Vec<Hop> {
         let detail = self.layer.detail(edge);
         if self.is_blocked(edge.by, from, to, false) {
-            return (edge.by == Move::Walk && !detail.bound).then(|| self.step_round(from, to, false)).flatten();
+            return if edge.by == Move::Walk && !detail.bound { self.ways_round(from, to, false) } else { Vec::new() };
         }
-        Some(Hop { cost: self.price(edge.by, from.at, to.at, edge.cost, &detail.labels.tags)?, ..self.link_hop(edge) })
+        let cost = self.price(edge.by, from.at, to.at, edge.cost, &detail.labels.tags);
+        Vec::from_iter(cost.map(|cost| Hop { cost, ..self.link_hop(edge) }))
+    }
+
+    /// The same for a pair of nodes that has no link, and may be dormant.
+    pub fn pair_now(&mut self, by: Move, from: Spot, to: Spot) -> Vec<Hop> {
+        match self.prove(by, from, to, false) {
+            Err(stop) if stop.cause == Cause::Blocker && by == Move::Walk => self.ways_round(from, to, false),
+            proved => Vec::from_iter(proved),
+        }
     }
 
     /// Whether a blocker lies on a move that the level allows, or that the mapper forced.
@@ -97,18 +107,4 @@ impl Trip<'_> {
         self.graph.prober(self.hull, probe).crossings(&self.graph.gate_solids, crossings);
         crossings.iter().map(|crossing| GateId(crossing.owner)).collect()
     }
-}
-
-/// How a move is proved.
-#[derive(Clone, Copy)]
-pub(super) struct Way {
-    /// It is no pair of nodes, so custom collision lets it through the level's walls.
-    pub off_graph: bool,
-    /// A walk may step round blockers.
-    pub steps_round: bool,
-}
-
-impl Way {
-    pub const OFF_GRAPH: Way = Way { off_graph: true, steps_round: true };
-    pub const DORMANT_PAIR: Way = Way { off_graph: false, steps_round: true };
 }

@@ -5,7 +5,6 @@
 
 use glam::Vec3;
 
-use super::hops::Way;
 use super::trip::{Hop, Trip};
 use super::{Collision, Costs};
 use crate::collision::{Region, Solids};
@@ -151,8 +150,8 @@ impl Trip<'_> {
         let Some(from) = graph.end(node, self.hull) else { return Box::default() };
         let mut links = Vec::new();
         for edge in layer.edges_from(node) {
-            let hop = graph.spot(edge.to, self.hull).and_then(|to| self.link_now(from.spot, to, edge));
-            links.extend(hop.map(|hop| LiveLink::new(edge.to, hop)));
+            let hops = graph.spot(edge.to, self.hull).map(|to| self.link_now(from.spot, to, edge));
+            links.extend(hops.into_iter().flatten().map(|hop| LiveLink::new(edge.to, hop)));
         }
 
         let disturbances = if graph.settings().prune { self.disturbances_near(from.spot.at) } else { Vec::new() };
@@ -178,9 +177,7 @@ impl Trip<'_> {
                         && layer.edges_from(node).iter().all(|edge| (edge.to, edge.by) != (to, by))
                 };
                 if disturbances.iter().any(may_touch) && is_dormant() {
-                    links.extend(
-                        self.prove(by, from.spot, spot, Way::DORMANT_PAIR).ok().map(|hop| LiveLink::new(to, hop)),
-                    );
+                    links.extend(self.pair_now(by, from.spot, spot).into_iter().map(|hop| LiveLink::new(to, hop)));
                 }
             }
         }

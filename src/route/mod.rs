@@ -148,7 +148,10 @@ impl Router {
         let Ok(start) = trip.place(&Place::Position(from.into()))? else { return Ok(None) };
         let joins = &mut self.planner.starts;
         joins.gather(&trip, start, Side::Start);
-        let reached = (0..joins.len()).find(|&index| matches!(joins.cost(&mut trip, index), Ok(Some(_))));
+        let reached = (0..joins.len()).find(|&index| {
+            matches!(joins.cost(&mut trip, index), Ok(Some(_)))
+                && joins.hop(index).is_none_or(|hop| hop.detour.is_none())
+        });
         Ok(reached.map(|index| joins.node(index)))
     }
 }

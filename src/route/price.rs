@@ -29,7 +29,8 @@ impl Trip<'_> {
         let of_areas = self.graph.areas.list.iter().map(|area| area.cost).fold(1.0, f32::min);
         // One area and one link may both have a tag.
         let of_tags: f32 = costs.tags.values().map(|factor| factor.min(1.0).powi(2)).product();
-        of_areas * of_tags * costs.moves.values().copied().fold(1.0, f32::min)
+        // The search divides by it.
+        (of_areas * of_tags * costs.moves.values().copied().fold(1.0, f32::min)).max(1.0e-12)
     }
 
     /// The cost of a move whose bare cost is `base`, or `None` if it enters a banned area or has a banned tag.

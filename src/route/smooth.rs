@@ -1,6 +1,5 @@
 //! Dropping the waypoints that a moveprobe shows to be needless.
 
-use super::hops::Way;
 use super::trip::{Hop, OverBudget, Step, Trip};
 use crate::geometry::Move;
 use crate::graph::End;
@@ -50,8 +49,6 @@ fn shortcut(trip: &mut Trip<'_>, from: End, first: &Step, second: &Step) -> Resu
     }
     let replaced = trip.cost_of(&first.hop).zip(trip.cost_of(&second.hop)).map(|(a, b)| (a + b) * (1.0 + ROUNDING));
     trip.spend()?;
-    let hop = trip
-        .prove(by, from.spot, to.spot, Way { off_graph: from.node.zip(to.node).is_none(), steps_round: false })
-        .ok();
+    let hop = trip.prove(by, from.spot, to.spot, from.node.zip(to.node).is_none()).ok();
     Ok(hop.filter(|hop| trip.cost_of(hop).is_some_and(|cost| Some(cost) <= replaced)))
 }

@@ -9,7 +9,7 @@ use super::trip::{OverBudget, Trip};
 use super::{Outcome, Place, Planner, Request, RequestError, Route, Router, Traveller, smooth};
 use crate::geometry::heading;
 use crate::graph::{End, NodeId};
-use crate::probe::Stance;
+use crate::probe::{Scratch, Stance};
 use crate::world::World;
 
 /// Eyes are at this share of a hull's height, as Source's 64 are of 72.
@@ -60,6 +60,8 @@ impl Wanted {
             && self.kind.as_ref().is_none_or(|kind| hint.is_some_and(|hint| hint.kind == *kind))
             && self.group.as_ref().is_none_or(|group| hint.is_some_and(|hint| hint.group.as_ref() == Some(group)))
             && self.facing.is_none_or(faces)
+            && !(trip.heeds_blockers
+                && graph.prober(trip.hull, &mut Scratch::default()).overlapped(&trip.view, spot).is_some())
             && self.away_from.is_none_or(|(point, least)| distance(point) >= least)
             && self.near.is_none_or(|(point, most)| distance(point) <= most)
             && self.sees.is_none_or(|point| trip.view.can_see(eyes, graph.inward(point)))

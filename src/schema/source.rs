@@ -7,10 +7,12 @@ use crate::diagnostic::Span;
 
 /// UTF-8, or UTF-16 with its byte-order mark. Hammer saves in the Windows code page, so that is the fallback.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => text.into_owned(),
-        _ => encoding_rs::WINDOWS_1252.decode(bytes).0.into_owned(),
-    }
+    let text = match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => text,
+        _ => encoding_rs::WINDOWS_1252.decode(bytes).0,
+    };
+    // Old Mac tools end lines with a carriage return alone.
+    if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") }
 }
 
 pub(crate) struct Source {

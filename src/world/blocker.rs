@@ -76,8 +76,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// For a shape that was accepted once, under whatever limits held then.
-    pub(super) const NONE: Limits = Limits {
+    const NONE: Limits = Limits {
         per_owner: usize::MAX,
         total: usize::MAX,
         min_size: 0.0,
@@ -96,8 +95,16 @@ impl Limits {
         }
     }
 
+    pub(crate) fn check(self) -> Result<Limits, ChangeError> {
+        let is_sound = [self.min_size, self.max_size, self.max_coordinate]
+            .iter()
+            .all(|length| (0.0..f32::INFINITY).contains(length));
+        if is_sound { Ok(self) } else { Err(ChangeError::BadValue("a limit must be finite, and 0 or more".to_owned())) }
+    }
+
     fn check_sizes(&self, sizes: &[f32]) -> Result<(), ChangeError> {
-        match sizes.iter().find(|size| !(self.min_size..=self.max_size).contains(size) || **size <= 0.0) {
+        // A size that is a difference of coordinates may be a little short.
+        match sizes.iter().find(|size| !(self.min_size * 0.999..=self.max_size).contains(size) || **size <= 0.0) {
             Some(size) => Err(ChangeError::BadValue(format!(
                 "a size of {size} is not from {} to {}",
                 self.min_size, self.max_size
@@ -135,8 +142,8 @@ impl Placed for PlacedBlocker {
 }
 
 impl PlacedBlocker {
-    /// `limits` are those on the blocker's shape.
-    pub(super) fn new(blocker: Blocker, up: Up, limits: &Limits) -> Result<PlacedBlocker, ChangeError> {
+    /// There are no `limits` for a shape that was accepted once: they may have changed, and rounding may have bent it.
+    pub(super) fn new(blocker: Blocker, up: Up, limits: Option<&Limits>) -> Result<PlacedBlocker, ChangeError> {
         let (mut outline, [bottom, top]) = prism(&blocker.shape, up, limits)?;
         if area(&outline) < 0.0 {
             outline.reverse();
@@ -161,7 +168,8 @@ fn area(outline: &[Vec2]) -> f64 {
 }
 
 /// The shape's Z-up outline, and its bottom and top.
-fn prism(shape: &BlockerShape, up: Up, limits: &Limits) -> Result<(Vec<Vec2>, [f32; 2]), ChangeError> {
+fn prism(shape: &BlockerShape, up: Up, limits: Option<&Limits>) -> Result<(Vec<Vec2>, [f32; 2]), ChangeError> {
+    let (is_new, limits) = (limits.is_some(), limits.unwrap_or(&Limits::NONE));
     match *shape {
         BlockerShape::Box { centre, size, yaw } => {
             limits.check_sizes(&size).and(limits.check_coordinates(&centre))?;
@@ -192,6 +200,9 @@ fn prism(shape: &BlockerShape, up: Up, limits: &Limits) -> Result<(Vec<Vec2>, [f
             limits.check_coordinates(points.as_flattened()).and(limits.check_coordinates(&[bottom, top]))?;
             let outline: Vec<Vec2> =
                 points.iter().map(|&[x, y]| Vec2::new(x, if up == Up::Y { -y } else { y })).collect();
+            if !is_new {
+                return Ok((outline, [bottom.min(top), top]));
+            }
             let size = Bounds::of(outline.iter().map(|at| at.extend(0.0))).size();
             limits.check_sizes(&[size.x, size.y, top - bottom])?;
             // Every corner lies on the inner side of every edge, which also rules out a star.

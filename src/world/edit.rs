@@ -86,12 +86,16 @@ impl<'a> Edit<'a> {
             .find(|(_, id)| !is_used(id))
             .unwrap_or_default();
         let chosen = id.unwrap_or(&made);
-        // Two phases may each have their own blocker of one id, but a common one would be hidden by them.
-        if if self.phase.is_some() { self.view().blocker(chosen).is_some() } else { is_used(chosen) } {
+        // One owner may use an id in several phases. Any other reuse would let one blocker hide another.
+        let namesakes: Vec<_> =
+            self.overlays().filter_map(|overlay| overlay.blockers.by_id.get(chosen)?.as_ref()).collect();
+        if namesakes.iter().any(|other| self.phase.is_none() || other.blocker.owner != owner)
+            || self.view().blocker(chosen).is_some()
+        {
             return Err(ChangeError::DuplicateId(chosen.to_owned()));
         }
         let blocker = Blocker { id: chosen.to_owned(), owner: owner.to_owned(), enabled, shape };
-        let placed = PlacedBlocker::new(blocker, self.world.graph.up(), &self.world.limits)?;
+        let placed = PlacedBlocker::new(blocker, self.world.graph.up(), Some(&self.world.limits))?;
         self.make_room(owner)?;
         self.put_blocker(chosen, Some(placed));
         self.world.ids_made = if id.is_none() { number } else { self.world.ids_made };
@@ -106,10 +110,10 @@ impl<'a> Edit<'a> {
         shape: Option<BlockerShape>,
         enabled: Option<bool>,
     ) -> Result<(), ChangeError> {
-        let (old, limits) = (self.owned(owner, id)?, if shape.is_some() { self.world.limits } else { Limits::NONE });
+        let (old, limits) = (self.owned(owner, id)?, shape.is_some().then_some(&self.world.limits));
         let blocker =
             Blocker { shape: shape.unwrap_or(old.shape.clone()), enabled: enabled.unwrap_or(old.enabled), ..old };
-        let placed = PlacedBlocker::new(blocker, self.world.graph.up(), &limits)?;
+        let placed = PlacedBlocker::new(blocker, self.world.graph.up(), limits)?;
         // A phase that changes a common blocker gets a copy of its own.
         if self
             .phase
@@ -170,6 +174,10 @@ impl<'a> Edit<'a> {
     pub fn remove_danger(&mut self, id: &str) -> Result<(), ChangeError> {
         self.view().danger(id).ok_or_else(|| ChangeError::UnknownDanger(id.to_owned()))?;
         self.put_danger(id, None);
+        // With nothing left to hide, a phase must not hide the next danger of that id.
+        for phase in self.world.phases.values_mut().filter(|_| self.phase.is_none()) {
+            phase.dangers.by_id.retain(|own, item| own != id || item.is_some());
+        }
         Ok(())
     }
 
@@ -198,13 +206,7 @@ impl<'a> Edit<'a> {
             return Err(ChangeError::BadValue("a cool-down must be 0 or more".to_owned()));
         }
         let free_at = self.world.clock + f64::from(cooldown);
-        if cooldown == 0.0
-            && !matches!((&self.phase, self.world.common.claims.get(&node)), (Some(_), Some(Claim::HeldBy(_))))
-        {
-            self.overlay().claims.remove(&node);
-        } else {
-            self.overlay().claims.insert(node, Claim::FreeAt(free_at));
-        }
+        self.overlay().claims.insert(node, Claim::Released { owner: owner.to_owned(), free_at });
         Ok(())
     }
 
@@ -237,10 +239,8 @@ impl<'a> Edit<'a> {
         let hides = self.phase.is_some() && self.world.common.blockers.by_id.contains_key(id);
         self.record(id, new.as_ref(), |overlay| &overlay.blockers);
         let replaced = self.overlay().blockers.by_id.get(id).cloned().flatten();
-        let counts = &mut self.world.blocker_counts;
-        new.iter().for_each(|added| *counts.entry(added.blocker.owner.clone()).or_default() += 1);
-        replaced.iter().for_each(|gone| *counts.entry(gone.blocker.owner.clone()).or_default() -= 1);
-        counts.retain(|_, count| *count > 0);
+        new.iter().for_each(|added| self.world.count_blocker(&added.blocker.owner, 1));
+        replaced.iter().for_each(|gone| self.world.count_blocker(&gone.blocker.owner, -1));
         self.overlay().blockers.set(id, new.map(Arc::new), hides);
     }
 

@@ -58,8 +58,11 @@ struct Overlay {
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 enum Claim {
     HeldBy(String),
-    /// By the world's clock.
-    FreeAt(f64),
+    /// It cools down until `free_at` by the world's clock. In a phase, it goes on hiding that owner's common claim.
+    Released {
+        owner: String,
+        free_at: f64,
+    },
 }
 
 impl World {
@@ -96,9 +99,16 @@ impl World {
 
     /// Forgets all that was changed in a phase.
     pub fn remove_phase(&mut self, name: &str) {
-        if self.phases.remove(name).is_some() {
-            self.changes = Changes::new();
-        }
+        let Some(overlay) = self.phases.remove(name) else { return };
+        overlay.blockers.by_id.values().flatten().for_each(|gone| self.count_blocker(&gone.blocker.owner, -1));
+        self.changes = Changes::new();
+    }
+
+    fn count_blocker(&mut self, owner: &str, change: isize) {
+        match self.blocker_counts.get(owner).unwrap_or(&0).saturating_add_signed(change) {
+            0 => self.blocker_counts.remove(owner),
+            count => self.blocker_counts.insert(owner.to_owned(), count),
+        };
     }
 
     /// The limits on blockers.
@@ -107,8 +117,9 @@ impl World {
     }
 
     /// Sets the limits on later changes. Blockers that exist stay.
-    pub fn set_limits(&mut self, limits: Limits) {
-        self.limits = limits;
+    pub fn set_limits(&mut self, limits: Limits) -> Result<(), ChangeError> {
+        self.limits = limits.check()?;
+        Ok(())
     }
 
     /// Moves the clock on, which ends hints' cool-downs. A time that is negative or not finite is ignored.

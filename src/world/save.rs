@@ -102,7 +102,7 @@ impl World {
         }
         let ids_made = saved.ids_made.min(u64::MAX / 2);
         let (mut world, mut lost) =
-            (World { limits: saved.limits, clock: saved.clock, ids_made, ..World::new(graph) }, Vec::new());
+            (World { limits: saved.limits.check()?, clock: saved.clock, ids_made, ..World::new(graph) }, Vec::new());
         let graph = world.graph.clone();
         saved.common.apply(&graph, &mut world.edit(), &mut lost)?;
         for (name, overlay) in &saved.phases {
@@ -146,8 +146,7 @@ impl SavedOverlay {
             self.claims.iter().filter_map(|(key, claim)| Some((hint(key)?, claim.clone()))).collect();
 
         for (id, blocker) in &self.blockers {
-            let place =
-                |blocker: Blocker| PlacedBlocker::new(Blocker { id: id.clone(), ..blocker }, graph.up(), &Limits::NONE);
+            let place = |blocker: Blocker| PlacedBlocker::new(Blocker { id: id.clone(), ..blocker }, graph.up(), None);
             edit.put_blocker(id, blocker.clone().map(place).transpose()?);
         }
         for (id, danger) in &self.dangers {

@@ -54,18 +54,23 @@ impl<'a> View<'a> {
         }
     }
 
+    /// What keeps a hint from being free, if anything does.
     pub(super) fn claim(&self, node: NodeId) -> Option<&'a Claim> {
-        self.latest(|overlay| overlay.claims.get(&node))
+        let mut released = SmallVec::<[&String; 2]>::new();
+        self.overlays.iter().rev().filter_map(|overlay| overlay.claims.get(&node)).find(|claim| match claim {
+            Claim::HeldBy(owner) => !released.contains(&owner),
+            Claim::Released { owner, free_at } => {
+                released.push(owner);
+                *free_at > self.world.clock
+            }
+        })
     }
 
     /// Whether the node is an enabled hint that is not cooling down, and that nobody but `asker` holds.
     pub fn is_free_hint(&self, node: NodeId, asker: Option<&str>) -> bool {
         let Some(hint) = &self.world.graph.nodes()[node.index()].hint else { return false };
         self.latest(|overlay| overlay.hints_enabled.get(&node).copied()).unwrap_or(hint.enabled)
-            && self.claim(node).is_none_or(|claim| match claim {
-                Claim::HeldBy(owner) => asker == Some(owner),
-                Claim::FreeAt(time) => *time <= self.world.clock,
-            })
+            && self.claim(node).is_none_or(|claim| matches!(claim, Claim::HeldBy(owner) if asker == Some(owner)))
     }
 
     pub fn has_blockers(&self) -> bool {

@@ -171,5 +171,5 @@ fn a_miss_says_how_far_short_a_jump_falls() {
 #[test]
 fn a_dump_can_show_notes() {
     let project = Project::with(&[("map.ron", &dumbbell("geometry: [FLOOR]"))]);
-    assert_has(&project.run("dump map.ron --notes").stdout, "finding 1: map.ron:3: note[bottleneck]");
+    assert_has(&project.run("dump map.ron --notes").stdout, "finding 1: map.ron:2: note[bottleneck]");
 }

@@ -178,3 +178,71 @@ fn a_saved_world_is_restored_by_name_over_a_recompiled_graph() {
     let (world, _) = World::restore(next.0.world().graph().clone(), &saved).unwrap();
     assert_eq!(Router::new().route(&world, &Request::new("a", "b")).unwrap().route().unwrap().cost, 700.0);
 }
+
+#[test]
+fn the_way_round_a_blocker_takes_the_side_that_is_open_and_cheap() {
+    let mut level = Level::new(
+        &FIELD.replace("nodes:", r#"links: [Controller(name: "door", min: (-9, 40, 0), max: (9, 400, 99))], nodes:"#),
+    );
+    add(&mut level, json!({"cylinder": post(0, -5)}));
+    let sides = |level: &mut Level| {
+        [(json!("a"), json!("b")), (json!([-200, 0, 0]), json!([200, 0, 0]))].map(|(from, to)| {
+            level.ask(json!({"op": "route", "from": from, "to": to}))["legs"][0]["to"][1].as_f64().unwrap().signum()
+        })
+    };
+    assert_eq!(sides(&mut level), [1.0; 2]);
+    level.set_open("door", false);
+    assert_eq!(sides(&mut level), [-1.0; 2]);
+    level.set_open("door", true);
+    level.ask(json!({"op": "add_danger", "id": "d", "at": [0, 40, 0], "radius": 30, "cost": 50}));
+    assert_eq!(sides(&mut level), [-1.0; 2]);
+}
+
+#[test]
+fn a_phase_leaves_nothing_behind() {
+    let mut level = Level::new(DOOR);
+    level.ask(json!({"op": "set_limits", "per_owner": 1}));
+    add(&mut level, json!({"id": "x", "cylinder": post(0, 900), "phase": "p"}));
+    assert_json(
+        &add(&mut level, json!({"id": "x", "owner": "you", "cylinder": post(0, 0), "phase": "q"})),
+        json!({"error": {"code": "duplicate-id"}}),
+    );
+    level.ask(json!({"op": "remove_phase", "phase": "p"}));
+    assert!(add(&mut level, json!({"cylinder": post(0, 900)}))["id"].is_string());
+
+    let danger = json!({"op": "add_danger", "id": "d", "at": [0, 0, 0], "radius": 50, "cost": 1});
+    for request in [
+        danger.clone(),
+        json!({"op": "remove_danger", "id": "d", "phase": "p"}),
+        json!({"op": "remove_danger", "id": "d"}),
+        danger,
+    ] {
+        level.expect(request, json!({"ok": true}));
+    }
+    level.route(json!({"from": "a", "to": "b", "phase": "p"}), json!({"cost": 700}));
+
+    level.ask(json!({"op": "find_hint", "from": "a", "claim": "ann", "phase": "p"}));
+    level.ask(json!({"op": "release_hint", "node": "b", "owner": "ann", "cooldown": 1, "phase": "p"}));
+    level.expect(json!({"op": "advance", "seconds": 2, "phase": "p"}), json!({"error": {"code": "bad-value"}}));
+    level.ask(json!({"op": "advance", "seconds": 2}));
+    level.expect(json!({"op": "find_hint", "from": "a", "claim": "bob"}), json!({"node": "b"}));
+    level.expect(json!({"op": "find_hint", "from": "a", "phase": "p"}), json!({"node": null}));
+}
+
+#[test]
+fn a_tiny_blocker_far_away_can_be_changed_and_restored() {
+    let mut level = Level::new("Map(units: Metres, up: Y, nodes: [Air(at: (0, 0, 0))])");
+    add(&mut level, json!({"id": "x", "cylinder": {"base": [66593, 0, 56255.4], "radius": 0.02, "height": 1}}));
+    level.expect(json!({"op": "update_blocker", "owner": "me", "id": "x", "enabled": false}), json!({"ok": true}));
+    let state = level.ask(json!({"op": "save"}))["state"].clone();
+    level.expect(json!({"op": "restore", "state": state}), json!({"ok": true}));
+}
+
+#[test]
+fn nothing_is_found_behind_or_under_a_blocker() {
+    let mut level = Level::new(DOOR);
+    add(&mut level, json!({"id": "x", "cylinder": post(200, 0)}));
+    level.expect(json!({"op": "nearest", "from": [100, 0, 0]}), json!({"node": "a"}));
+    add(&mut level, json!({"cylinder": post(300, 0)}));
+    level.expect(json!({"op": "find_hint", "from": "b"}), json!({"node": null}));
+}

@@ -68,6 +68,10 @@ fn a_traveller_prices_moves_and_tagged_links_and_gets_the_mappers_labels_back() 
     level.route(json!({"from": "a", "to": "b", "tag_costs": {"ferry": 7}}), json!({"moves": ["walk"], "cost": 600}));
     level.route(json!({"from": "a", "to": "b", "move_costs": {"walk": 0.1}}), json!({"moves": ["walk"], "cost": 60}));
     level.route(json!({"from": "a", "to": "b", "move_costs": {"walk": 0}}), json!({"error": {"code": "bad-value"}}));
+    level.route(
+        json!({"from": [9, 0, 0], "to": [700, 0, 0], "tag_costs": {"unused": 1e-30}}),
+        json!({"status": "arrived"}),
+    );
     level.expect(json!({"op": "nearest", "from": [500, 0, 0]}), json!({"tags": ["dock"], "data": [1, "x"]}));
 }
 

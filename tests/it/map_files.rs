@@ -95,7 +95,12 @@ fn files_saved_on_windows_give_the_same_graph() {
     let (project, text) = (Project::with(&[]), map.replace("FLOOR", crate::support::FLOOR).replace('\n', "\r\n"));
     let with_mark = format!("\u{feff}{text}");
     let utf16: Vec<u8> = with_mark.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [with_mark.into_bytes(), utf16, text.chars().map(|letter| letter as u8).collect()] {
+    for bytes in [
+        with_mark.into_bytes(),
+        utf16,
+        text.replace('\n', "").into_bytes(),
+        text.chars().map(|letter| letter as u8).collect(),
+    ] {
         project.write("MAP.RON", bytes);
         assert_eq!(project.level("MAP.RON").links("human"), ["café walk b", "b walk café"]);
     }
