@@ -23,6 +23,8 @@ pub(super) struct Patch {
     pub surface: Surface,
     pub outline: Vec<Vec2>,
     pub height: f32,
+    /// A door is painted over the wall above it. A broad gate takes its turn, or it would hide the level.
+    on_top: bool,
 }
 
 /// Inches from a floor to a little under the lowest likely ceiling.
@@ -92,10 +94,10 @@ pub(super) fn patches(graph: &Graph, hull: HullId, view: Bounds) -> Vec<Patch> {
                 _ => Surface::Floor { light: normal.dot(Vec3::new(-0.4, 0.4, 0.82)).max(0.0), is_mesh },
             };
             let height = face.iter().map(|at| at.z).sum::<f32>() / face.len() as f32;
-            patches.push(Patch { surface, outline: face.iter().map(|at| at.truncate()).collect(), height });
+            let on_top = matches!(surface, Surface::Gate(_)) && (max - min).truncate().min_element() < head;
+            patches.push(Patch { surface, on_top, outline: face.iter().map(|at| at.truncate()).collect(), height });
         });
     });
-    let is_gate = |patch: &Patch| matches!(patch.surface, Surface::Gate(_));
-    patches.sort_by(|a, b| is_gate(a).cmp(&is_gate(b)).then(a.height.total_cmp(&b.height)));
+    patches.sort_by(|a, b| a.on_top.cmp(&b.on_top).then(a.height.total_cmp(&b.height)));
     patches
 }

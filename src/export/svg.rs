@@ -110,7 +110,7 @@ impl<'a> Canvas<'a> {
             (low.min(patch.height), high.max(patch.height))
         });
         let mut named = BTreeSet::new();
-        for Patch { surface, outline, height } in patches {
+        for Patch { surface, outline, height, .. } in patches {
             let outline: Vec<Vec2> = outline.iter().map(|&at| self.on_page(at)).collect();
             let paint = match *surface {
                 Surface::Wall => r#"class="wall""#.to_owned(),

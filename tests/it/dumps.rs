@@ -140,3 +140,11 @@ fn a_game_can_draw_the_graph_from_its_meanings() {
     level.graph().draw(nodegraph::HullId(0), &mut recorder);
     assert_eq!(recorder.0, ["jump true [80.0, 20.0, 0.0]", "facing [0.0, 0.0, -1.0]"]);
 }
+
+#[test]
+fn svg_paints_a_broad_gate_that_lies_under_the_floor_before_the_floor() {
+    let map = r#"Map(geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0))],
+        movables: [Movable(name: "seal", shapes: [Box(min: (-999, -999, -99), max: (999, 999, -50))])])"#;
+    let svg = Project::with(&[("map.ron", map)]).run("dump map.ron --format svg").stdout;
+    assert!(svg.find("fill-opacity").unwrap() < svg.find("#98a2ae").unwrap());
+}
