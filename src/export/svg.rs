@@ -47,7 +47,7 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
     graph.draw(hull, &mut canvas);
     dump.route.into_iter().for_each(|route| canvas.route(route));
     canvas.place_labels();
-    canvas.legend(&graph.hulls()[hull.index()].name, dump.route);
+    canvas.legend(graph.hull_name(hull), dump.route);
     let (width, height) = (canvas.size.x, canvas.size.y + LEGEND_HEIGHT);
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\">\n\

@@ -24,7 +24,7 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
         lines.extend([String::new(), node_line(graph, node)]);
         for hull in dump.hulls() {
             let Some(rest) = graph.rest(node, hull) else { continue };
-            lines.push(format!("  {} at {}", graph.hulls()[hull.index()].name, graph.show_point(rest)));
+            lines.push(format!("  {} at {}", graph.hull_name(hull), graph.show_point(rest)));
             lines.extend(graph.links_from(node, hull).map(|link| link_line(graph, link)));
         }
     }

@@ -290,6 +290,13 @@ impl Graph {
         self.hulls()[hull.index()].width + 16.0 * self.units().inch() as f32
     }
 
+    /// The furthest apart, in plan, that the ends of a pair in range can be.
+    pub(crate) fn pair_radius(&self, hull: HullId, flies: bool) -> f32 {
+        let Settings { link_range, air_link_range, .. } = *self.settings();
+        let range = if flies { link_range.max(air_link_range) } else { link_range };
+        range + 2.0 * self.hang_offset(hull)
+    }
+
     /// The nodes within link range of `from`, with where the hull is at each.
     pub(crate) fn ends_in_range<'a>(
         &'a self,
@@ -298,9 +305,7 @@ impl Graph {
         spots: &'a [Option<Spot>],
         flies: bool,
     ) -> impl Iterator<Item = End> {
-        let Settings { link_range, air_link_range, .. } = *self.settings();
-        let radius = if flies { link_range.max(air_link_range) } else { link_range } + 2.0 * self.hang_offset(hull);
-        (self.nodes_in_plan(from.spot.at.truncate(), radius))
+        (self.nodes_in_plan(from.spot.at.truncate(), self.pair_radius(hull, flies)))
             .filter_map(|node| Some(End { node: Some(node), spot: spots[node.index()]? }))
             .filter(move |&to| self.separation(from, to) <= self.range_between(from.spot, to.spot))
     }

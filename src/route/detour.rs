@@ -33,7 +33,7 @@ impl Trip<'_> {
         if [from, to].into_iter().any(|end| self.prober().overlapped(&view, end).is_some()) {
             return None;
         }
-        let longest = self.longest_detour(from.at.distance(to.at));
+        let (longest, least_factor) = (self.longest_detour(from.at.distance(to.at)), self.least_factor());
         let (mut points, mut known) = (vec![from, to], Vec::<&PlacedBlocker>::new());
         // What is known of each pair that has been probed. The others are taken to be clear, until they are wanted.
         let mut probed: Vec<((usize, usize), Option<Hop>)> = Vec::new();
@@ -46,7 +46,7 @@ impl Trip<'_> {
                     None => self.price(Move::Walk, start, end, start.distance(end), &[]),
                 }
             };
-            let path = cheapest(&points, longest, self.least_factor(), cost)?;
+            let path = cheapest(&points, longest, least_factor, cost)?;
             let legs = || path.windows(2).map(|pair| (pair[0], pair[1]));
             let Some(pair) = legs().find(|pair| probed.iter().all(|(done, _)| done != pair)) else {
                 let step = |pair: (usize, usize)| {

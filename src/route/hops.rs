@@ -65,11 +65,11 @@ impl Trip<'_> {
 
     /// Whether a blocker lies on a move that the level allows, or that the mapper forced.
     pub fn is_blocked(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> bool {
-        let view = self.view.clone();
-        let near = || view.blockers_near(self.swept(from.at, to.at));
+        let near = || self.view.blockers_near(self.swept(from.at, to.at));
         if !self.heeds_blockers || !near().iter().any(|blocker| self.may_meet(blocker, from.at, to.at)) {
             return false;
         }
+        let view = self.view.clone();
         let mut prober = self.prober_for(off_graph);
         if !by.is_probed() {
             return [from, to].into_iter().any(|end| prober.overlapped(&view, end).is_some());

@@ -51,7 +51,6 @@ impl LiveLink {
 }
 
 /// All that a traveller's live links depend on. Gates and moves are judged on each use.
-#[derive(PartialEq)]
 struct Kind {
     hull: HullId,
     phases: Vec<String>,
@@ -135,13 +134,8 @@ impl Trip<'_> {
 
     /// How far from a node, in plan, anything can bear on its links or on the ways round what blocks them.
     fn reach(&self) -> f32 {
-        let (settings, hull) = (self.graph.settings(), &self.graph.hulls()[self.hull.index()]);
-        let range = if hull.moves.contains(Move::Fly) {
-            settings.link_range.max(settings.air_link_range)
-        } else {
-            settings.link_range
-        };
-        let longest = range + 2.0 * self.graph.hang_offset(self.hull);
+        let hull = &self.graph.hulls()[self.hull.index()];
+        let longest = self.graph.pair_radius(self.hull, hull.moves.contains(Move::Fly));
         self.longest_detour(longest) + hull.width + self.graph.hang_offset(self.hull)
     }
 

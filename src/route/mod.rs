@@ -164,11 +164,8 @@ impl Planner {
             hop.detour.is_none()
                 && hop.cost <= start.spot.at.distance(goal.spot.at) * hop.by.cost_factor() * trip.least_factor()
         };
-        let (is_settled, direct_cost) =
-            (direct.as_ref().is_some_and(|(_, hop)| is_plain(hop)), direct.as_ref().map(|(cost, _)| *cost));
-        let direct = direct.map(|(_, hop)| Step { to: goal, hop }.unfolded());
-        if let Some(steps) = direct.as_ref().filter(|_| is_settled) {
-            return Ok(Outcome::Arrived(Route::new(trip, start, steps)));
+        if let Some((_, hop)) = direct.as_ref().filter(|(_, hop)| is_plain(hop)) {
+            return Ok(Outcome::Arrived(Route::new(trip, start, &[Step { to: goal, hop: hop.clone() }])));
         }
         self.starts.gather(trip, start, Side::Start);
         self.goals.gather(trip, goal, Side::Goal);
@@ -178,8 +175,10 @@ impl Planner {
             found = self.search.cheapest(trip, &mut self.starts, &mut self.goals)?;
         }
         let cost_of = |steps: &Vec<Step>| steps.iter().map(|step| trip.cost_of(&step.hop)).sum::<Option<f32>>();
-        if direct.is_some() && found.as_ref().is_none_or(|steps| direct_cost <= cost_of(steps)) {
-            found = direct;
+        if let Some((cost, hop)) = direct
+            && found.as_ref().is_none_or(|steps| Some(cost) <= cost_of(steps))
+        {
+            found = Some(Step { to: goal, hop }.unfolded());
         }
         let arrived = found.is_some();
         if !arrived && request.partial {
