@@ -61,6 +61,9 @@ mod map;
 #[cfg(feature = "compile")]
 mod compile;
 
+#[cfg(feature = "navmesh")]
+pub mod navmesh;
+
 #[cfg(feature = "compile")]
 pub mod audit;
 
@@ -74,7 +77,7 @@ pub mod export;
 pub mod serve;
 
 #[cfg(feature = "compile")]
-pub use build::{Compiler, Report, Staleness, Status, graph_path, is_map, write_atomically};
+pub use build::{Compiler, Report, Staleness, Status, graph_path, is_map, relative_path, write_atomically};
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use geometry::{Footprint, Hull, Move, Moves, Units, Up};
 pub use graph::{

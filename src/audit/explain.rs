@@ -142,6 +142,7 @@ fn how_it_settled(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scrat
     match spot.stance {
         Stance::Hanging { .. } => format!("hangs at {at}, clear of the ladder"),
         Stance::Flying => format!("flies at {at}"),
+        Stance::Swimming => format!("swims at {at}"),
         Stance::Pinned => format!("is pinned at {at}"),
         Stance::Forced => format!("is pinned at {at} with no floor near, so only forced links reach it"),
         _ if rise > 0.0 => format!("stands at {at}, lifted by {}", graph.show_length(rise)),

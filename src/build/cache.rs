@@ -22,6 +22,8 @@ pub enum Staleness {
     Unusable(String),
     /// The compiler's rules are not those that built it.
     RulesChanged,
+    /// It was built with other games or presets.
+    OptionsChanged,
     /// It was built from the map of this name.
     OtherMap(String),
     /// These inputs, relative to the map's folder, changed, appeared or went.
@@ -35,6 +37,7 @@ impl fmt::Display for Staleness {
             Staleness::Missing => out.write_str("there was no graph"),
             Staleness::Unusable(why) => out.write_str(why),
             Staleness::RulesChanged => out.write_str("the compiler's rules changed"),
+            Staleness::OptionsChanged => out.write_str("the options changed"),
             Staleness::OtherMap(name) => write!(out, "the graph was that of {name}"),
             Staleness::InputsChanged(paths) => write!(out, "{} changed", wording::list(paths, 5)),
         }
@@ -57,7 +60,7 @@ pub fn graph_path(map: impl AsRef<Path>) -> PathBuf {
 }
 
 /// Content alone decides: times and sizes can lie both ways.
-pub(super) fn fresh_graph(path: &Path, folder: &Path, map_name: &str) -> Result<Graph, Staleness> {
+pub(super) fn fresh_graph(path: &Path, folder: &Path, map_name: &str, options: &[String]) -> Result<Graph, Staleness> {
     let graph = Graph::load(path).map_err(|error| match error {
         LoadError::Io(error) if error.kind() == io::ErrorKind::NotFound => Staleness::Missing,
         other => Staleness::Unusable(other.to_string()),
@@ -68,6 +71,9 @@ pub(super) fn fresh_graph(path: &Path, folder: &Path, map_name: &str) -> Result<
     }
     if known.rules != RULES {
         return Err(Staleness::RulesChanged);
+    }
+    if known.options != options {
+        return Err(Staleness::OptionsChanged);
     }
     let changed = known.inputs.iter().filter(|input| import::hash(&folder.join(&input.path)) != input.hash);
     let changed: Vec<String> = changed.map(|input| input.path.clone()).collect();

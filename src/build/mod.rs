@@ -33,6 +33,7 @@ pub struct Compiler<'a> {
     force: bool,
     strict: bool,
     scope: audit::Scope,
+    options: map::Options,
     progress: &'a (dyn Fn(f32) + Sync),
 }
 
@@ -46,6 +47,7 @@ impl<'a> Compiler<'a> {
             force: false,
             strict: false,
             scope: audit::Scope::default(),
+            options: map::Options::default(),
             progress: &|_| {},
         }
     }
@@ -73,6 +75,24 @@ impl<'a> Compiler<'a> {
     /// Adds notes: advice on what works, but might not for long.
     pub fn notes(self, notes: bool) -> Compiler<'a> {
         Compiler { scope: audit::Scope { notes, ..self.scope }, ..self }
+    }
+
+    /// Looks for the collision of a Source map's props in these folders and their VPKs, in order.
+    pub fn games(mut self, folders: impl IntoIterator<Item = impl AsRef<Path>>) -> Compiler<'a> {
+        self.options.games = folders.into_iter().map(|game| relative_path(game.as_ref(), self.folder())).collect();
+        self
+    }
+
+    /// Uses games' stock hulls instead of the map's own. A name is a game's, or one hull's, as in `source.human`.
+    pub fn presets(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Compiler<'a> {
+        self.options.presets = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+        self
+    }
+
+    /// Whether a map without nodes is an error, as it is at first.
+    pub fn needs_nodes(mut self, needs_nodes: bool) -> Compiler<'a> {
+        self.options.allows_no_nodes = !needs_nodes;
+        self
     }
 
     /// Reports the share of the linking that is done, from 0 to 1, from any thread.
@@ -113,7 +133,7 @@ impl<'a> Compiler<'a> {
         let cached = if self.force {
             Err(Staleness::Forced)
         } else {
-            cache::fresh_graph(&self.output, self.folder(), &self.name())
+            cache::fresh_graph(&self.output, self.folder(), &self.name(), &self.options.summary())
         };
         let staleness = match cached {
             // The file holds only the usual findings, so that its bytes depend on the map alone.
@@ -145,7 +165,7 @@ impl<'a> Compiler<'a> {
 
     fn build(&self, success: Status) -> Report {
         let (mut inputs, mut found) = (Inputs::new(self.folder()), Vec::new());
-        let Some(map) = map::load(&self.name(), &mut inputs, &mut found) else {
+        let Some(map) = map::load(&self.name(), &self.options, &mut inputs, &mut found) else {
             return self.report(Status::Failed, None, in_order(found, &inputs.record), inputs.record);
         };
         let (graph, notes) = compile::compile(map, inputs.record.clone(), self.progress, &mut found);
@@ -155,6 +175,7 @@ impl<'a> Compiler<'a> {
         let asked = if self.scope == audit::Scope::default() { usual.clone() } else { audited(self.scope) };
         let mut graph = Arc::into_inner(graph).expect("the audit keeps no world");
         if let Some(provenance) = &mut graph.provenance {
+            provenance.options = self.options.summary();
             provenance.warnings = usual.into_iter().filter(|found| found.severity == Severity::Warning).collect();
         }
         self.report(success, Some(graph), asked, inputs.record)
@@ -175,6 +196,20 @@ impl<'a> Compiler<'a> {
         }
         report
     }
+}
+
+/// A path as a map in that folder would name it, so that nothing depends on where the project lies.
+pub fn relative_path(path: &Path, folder: &Path) -> String {
+    let real = |path: &Path| {
+        path.join(".")
+            .canonicalize()
+            .or_else(|_| path.canonicalize())
+            .or_else(|_| std::path::absolute(path))
+            .unwrap_or_default()
+    };
+    let relative = pathdiff::diff_paths(real(path), real(folder)).unwrap_or_else(|| real(path));
+    let named = relative.to_string_lossy().replace('\\', "/");
+    if named.is_empty() { ".".to_owned() } else { named }
 }
 
 fn in_order(mut diagnostics: Vec<Diagnostic>, inputs: &[Input]) -> Vec<Diagnostic> {

@@ -1,9 +1,7 @@
 use std::path::PathBuf;
 
-use nodegraph::Compiler;
-
 use super::findings::{FindingArgs, print};
-use super::{Abort, Exit, report};
+use super::{Abort, Exit, options, report};
 
 /// Report every fault in each map and test its expectations, writing nothing
 #[derive(clap::Args)]
@@ -19,7 +17,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let mut exit = Exit::Done;
     for map in &args.maps {
         let checked = report::with_progress(&map.to_string_lossy(), |progress| {
-            args.findings.apply(Compiler::new(map)).progress(progress).check()
+            args.findings.apply(options::compiler(map)).progress(progress).check()
         });
         exit = exit.max(print(map, &checked, args.findings.json)?);
     }

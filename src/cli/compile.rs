@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use nodegraph::{Compiler, Report};
+use nodegraph::Report;
 
 use super::findings::{FindingArgs, print};
-use super::{Abort, Exit, report};
+use super::{Abort, Exit, options, report};
 
 /// Build the graph file of each map, if it is stale
 #[derive(Clone, clap::Args)]
@@ -56,7 +56,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 
 fn build(map: &Path, output: &Path, args: &Args) -> Result<(Exit, Report), Abort> {
     let built = report::with_progress(&map.to_string_lossy(), |progress| {
-        args.findings.apply(Compiler::new(map)).output(output).force(args.force).progress(progress).compile()
+        args.findings.apply(options::compiler(map)).output(output).force(args.force).progress(progress).compile()
     });
     Ok((print(map, &built, args.findings.json)?, built))
 }

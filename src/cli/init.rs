@@ -2,9 +2,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
-use nodegraph::{Compiler, Draw, Graph, Obstacle, Router, Traveller, Up, World};
+use nodegraph::{Draw, Graph, Obstacle, Router, Traveller, Up, World};
 
-use super::{Abort, Exit, report};
+use super::{Abort, Exit, options, report};
 
 /// A mesh whose longest side is under this is taken to be in metres.
 const SMALLEST_LEVEL_IN_INCHES: f32 = 400.0;
@@ -45,16 +45,10 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 
 /// Tries the map out in its own place, to learn the level's units and to give it a first node if it has none.
 fn over(level: &Path, map: &Path) -> Result<String, Abort> {
-    let real = |path: &Path| {
-        path.canonicalize().map_err(|error| Abort::Because(format!("cannot read {}: {error}", path.display())))
-    };
-    let relative = pathdiff::diff_paths(real(level)?, real(map)?.with_file_name("")).unwrap_or(real(level)?);
+    level.metadata().map_err(|error| Abort::Because(format!("cannot read {}: {error}", level.display())))?;
+    let relative = nodegraph::relative_path(level, &map.with_file_name(""));
     let is_mesh = !nodegraph::is_map(level);
-    let shape = format!(
-        "{}(path: {:?})",
-        if is_mesh { "Mesh" } else { "Import" },
-        relative.to_string_lossy().replace('\\', "/")
-    );
+    let shape = format!("{}(path: {:?})", if is_mesh { "Mesh" } else { "Import" }, relative);
     let text = |metres: bool, nodes: &str| {
         let (units, size) =
             if metres { ("Metres", "width: 0.66, height: 1.83") } else { ("Inches", "width: 26, height: 72") };
@@ -71,7 +65,7 @@ fn over(level: &Path, map: &Path) -> Result<String, Abort> {
     };
     let try_out = |metres: bool| -> Result<Graph, Abort> {
         std::fs::write(map, text(metres, "Air(at: (0, 0, 0))"))?;
-        let checked = Compiler::new(map).check();
+        let checked = options::compiler(map).check();
         checked.graph.ok_or_else(|| {
             report::diagnostics(&checked.diagnostics);
             Abort::Reported

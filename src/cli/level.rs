@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nodegraph::{Compiler, Diagnostic, Graph, LoadError, Status};
+use nodegraph::{Diagnostic, Graph, LoadError, Status};
 
 use super::findings::ScopeArgs;
-use super::{Abort, report};
+use super::{Abort, options, report};
 
 pub struct Level {
     pub graph: Arc<Graph>,
@@ -34,7 +34,7 @@ pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
         }
         let graph = Graph::load(path).map_err(|error| {
             let advice = match error {
-                LoadError::NotAGraph => ", nor a .ron or .vmf map",
+                LoadError::NotAGraph => ", nor a map in a format that nodegraph reads",
                 LoadError::Damaged(_) => "; `nodegraph compile` rebuilds it from its map",
                 _ => "",
             };
@@ -44,7 +44,7 @@ pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
         return Ok(Level { graph: graph.into(), graph_path: path.to_owned(), findings, inputs: vec![path.to_owned()] });
     }
     let built = report::with_progress(&path.to_string_lossy(), |progress| {
-        scope.apply(Compiler::new(path)).progress(progress).open()
+        scope.apply(options::compiler(path)).progress(progress).open()
     });
     // Warnings would bury the answer, so they are brief, and given only when new. `check` has them in full.
     match built.status {

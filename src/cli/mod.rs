@@ -2,16 +2,22 @@
 
 mod check;
 mod compile;
+#[cfg(feature = "navmesh")]
+mod coverage;
 mod diff;
 mod dump;
 mod explain;
+mod export;
 mod findings;
 mod init;
 mod level;
+mod options;
 mod query;
 mod report;
 mod route;
 mod sight;
+#[cfg(feature = "navmesh")]
+mod suggest;
 mod trip;
 mod view;
 
@@ -28,6 +34,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    options: options::Options,
 }
 
 #[derive(Subcommand)]
@@ -40,6 +48,11 @@ enum Command {
     Query(query::Args),
     Explain(explain::Args),
     Diff(diff::Args),
+    #[cfg(feature = "navmesh")]
+    Coverage(coverage::Args),
+    #[cfg(feature = "navmesh")]
+    Suggest(suggest::Args),
+    Export(export::Args),
     Dump(dump::Args),
     View(view::Args),
     /// Print the script that completes this command in a shell
@@ -83,7 +96,14 @@ impl From<nodegraph::RequestError> for Abort {
 }
 
 pub fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let Cli { command, options } = Cli::parse();
+    options.adopt();
+    let result = match command {
+        #[cfg(feature = "navmesh")]
+        Command::Coverage(args) => coverage::run(&args),
+        #[cfg(feature = "navmesh")]
+        Command::Suggest(args) => suggest::run(&args),
+        Command::Export(args) => export::run(&args),
         Command::Compile(args) => compile::run(&args),
         Command::Route(args) => route::run(&args),
         Command::Sight(args) => sight::run(&args),

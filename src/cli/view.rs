@@ -1,12 +1,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use nodegraph::Compiler;
 use nodegraph::export::{Dump, Format};
 use nodegraph::serve::Viewer;
 
 use super::findings::ScopeArgs;
-use super::{Abort, Exit, findings, level, report};
+use super::{Abort, Exit, findings, level, options, report};
 
 /// Open the level and its graph in 3D, in a browser
 #[derive(clap::Args)]
@@ -53,7 +52,7 @@ fn watch(args: &Args) -> Result<Exit, Abort> {
     announce(Path::new(&viewer.url()), args)?;
     loop {
         let mut built = report::with_progress(&args.level.to_string_lossy(), |progress| {
-            args.scope.apply(Compiler::new(&args.level)).progress(progress).open()
+            args.scope.apply(options::compiler(&args.level)).progress(progress).open()
         });
         // The summary needs the graph, and is the sign that the page has it.
         let summary = findings::summary(&args.level, &built);

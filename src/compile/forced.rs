@@ -5,7 +5,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Hull, Move};
 use crate::graph::{Graph, HullId, NodeId};
 use crate::map::{Effect, Override};
-use crate::probe::{Gait, Prober, Reason, Scratch, Spot, Stance};
+use crate::probe::{Gait, Reason, Scratch, Spot, Stance};
 use crate::wording;
 
 /// Inches that a forced jump or drop may span, as in Source's build: forcing one is how a mapper lifts the limits.
@@ -35,7 +35,7 @@ pub(super) fn add(
         for each in bound.forced.values() {
             let Effect::Force { by, cost, gate, ref action, ref labels } = each.effect else { continue };
             let (start, end) = (spot_at(from), spot_at(to));
-            let mut prober = Prober { level: &graph.level, gait: &gait, scratch: &mut scratch };
+            let mut prober = graph.prober_as(&gait, &mut scratch);
             if prober.attempt(by, start, end).is_err() {
                 prober.assume(start, end);
             }
@@ -65,7 +65,8 @@ pub(super) fn check(graph: &Graph, overrides: &[Override], warnings: &mut Vec<Di
 
 fn blocked(graph: &Graph, force: &Override, by: Move, scratch: &mut Scratch) -> Option<Diagnostic> {
     let refusal_for = |&hull: &HullId| {
-        let mut prober = Prober { level: &graph.level, gait: &unlimited(graph, hull), scratch };
+        let gait = unlimited(graph, hull);
+        let mut prober = graph.prober_as(&gait, scratch);
         let kept = force
             .directions()
             .filter(|&(from, to)| graph.links_from(from, hull).any(|link| link.to == to && link.forced));

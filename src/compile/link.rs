@@ -11,7 +11,7 @@ use super::Proved;
 use super::bindings::{Bindings, Bound};
 use super::pairs::{Pair, Pairs};
 use crate::geometry::{Move, Moves};
-use crate::graph::{Detail, GateId, Graph, HullId, STRETCH};
+use crate::graph::{Detail, Graph, HullId, STRETCH, gates_needed};
 use crate::probe::{Prober, Scratch, Spot};
 
 /// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
@@ -86,16 +86,26 @@ impl Linker<'_> {
             }
             is_plain && bound.is_none()
         };
-        match prober.attempt(pair.by, from, to) {
-            Ok(()) if !dormant && self.moves.contains(pair.by) && keep(&mut prober, pair.by) => return pair.length,
-            Ok(()) => {}
-            Err(stop) => {
-                let may_drop = may(Move::Drop) && stop.cause.may_be_a_drop();
-                for (by, possible) in [(Move::Drop, may_drop), (Move::Jump, may_jump)] {
-                    if possible && prober.attempt(by, from, to).is_ok() {
-                        keep(&mut prober, by);
-                    }
+        let may_drop = match prober.attempt(pair.by, from, to) {
+            Ok(()) => {
+                let needs_a_deck = !prober.scratch.deck_needs.there.is_empty();
+                if !dormant && self.moves.contains(pair.by) && keep(&mut prober, pair.by) {
+                    return pair.length;
                 }
+                // Walking fails while the platform is shut.
+                if !needs_a_deck {
+                    return substitute;
+                }
+                true
+            }
+            Err(stop) => stop.cause.may_be_a_drop(),
+        };
+        let walk_needs = std::mem::take(&mut prober.scratch.deck_needs.there);
+        for (by, possible) in [(Move::Drop, may_drop && may(Move::Drop)), (Move::Jump, may_jump)] {
+            let adds_a_way =
+                |prober: &Prober<'_>| walk_needs.is_empty() || prober.scratch.deck_needs.there != walk_needs;
+            if possible && prober.attempt(by, from, to).is_ok() && adds_a_way(&prober) {
+                keep(&mut prober, by);
             }
         }
         substitute
@@ -126,7 +136,7 @@ pub(super) fn detail(graph: &Graph, prober: &mut Prober<'_>, bound: Option<&Boun
     let mut crossings = Vec::new();
     prober.crossings(&graph.gate_solids, &mut crossings);
     let mut detail = Detail { apex: prober.apex(), ..Detail::default() };
-    detail.gates = crossings.iter().map(|crossing| GateId(crossing.owner)).collect();
+    (detail.gates, detail.away) = gates_needed(&crossings, &prober.scratch.deck_needs);
     for &gate in bound.iter().flat_map(|bound| &bound.switches) {
         detail.bind(Some(gate));
     }

@@ -17,7 +17,7 @@ use crate::map::{Annotations, Map};
 use bindings::Bindings;
 
 /// Raise this whenever the same inputs would give another graph, so that cached graphs are rebuilt.
-pub(crate) const RULES: u32 = 2;
+pub(crate) const RULES: u32 = 3;
 
 /// A link before it is packed into its layer.
 struct Proved {
@@ -35,11 +35,12 @@ pub(crate) fn compile(
     progress: &(dyn Fn(f32) + Sync),
     warnings: &mut Vec<Diagnostic>,
 ) -> (Graph, Annotations) {
-    let Map { header, nodes, level, gate_solids, solids, areas, notes } = map;
+    let Map { header, nodes, level, gate_solids, decks, water, solids, areas, notes } = map;
     let mut graph = Graph::unlinked(header, nodes, level, gate_solids);
-    graph.areas = areas;
+    (graph.decks, graph.water, graph.areas) = (decks, water, areas);
     let origins = notes.node_sites.iter().map(Into::into).collect();
-    graph.provenance = Some(Provenance { rules: RULES, inputs, warnings: Vec::new(), solids, nodes: origins });
+    graph.provenance =
+        Some(Provenance { rules: RULES, options: Vec::new(), inputs, warnings: Vec::new(), solids, nodes: origins });
 
     let spots = settle::settle(&graph, &notes, warnings);
 

@@ -32,7 +32,9 @@ fn why_unusable(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diag
         .min_by(|a, b| size(a.0).total_cmp(&size(b.0)))?;
     let (code, hint) = match stop.cause {
         Cause::NoRoom => (Code::NodeInSolid, "move it out of the solid, and at least half a hull's width from walls"),
-        _ => (Code::NodeNoFloor, "move it over a floor; doors, lifts and other movables are never floor"),
+        Cause::OutOfWater => (Code::NodeNoFloor, "move it below the surface of a `Water` volume"),
+        Cause::TooDeep => (Code::NodeNoFloor, "move it to shallower water, or make it a `Swim` node"),
+        _ => (Code::NodeNoFloor, "move it over a floor; a movable is never floor, but a `Platform` is"),
     };
     let message =
         format!("no hull can use the node {}: {}", graph.node_label(node), graph.describe(&graph.refusal(stop), hull));
@@ -51,7 +53,7 @@ fn on_movable(graph: &Graph, node: NodeId, spots: &[Vec<Option<Spot>>], notes: &
     let warning = Diagnostic::warning(Code::NodeOnMovable, &notes.node_sites[node.index()].span(), message);
     Some(
         warning
-            .help("a movable is never floor; if this one never moves, make it part of the level")
+            .help("a movable is never floor; make this one a `Platform`, or part of the level if it never moves")
             .located(graph.nodes[node.index()].at)
             .about([node]),
     )

@@ -1,5 +1,6 @@
 //! Dumps of a graph, for people and for other tools.
 
+pub mod ain;
 mod dot;
 mod gltf;
 mod html;

@@ -13,6 +13,7 @@ pub(super) fn of_move(by: Move) -> &'static str {
         Move::Jump => "#2f6fe4",
         Move::Climb => "#cf4fb8",
         Move::Fly => "#3cb4dc",
+        Move::Swim => "#1d4f91",
         Move::Teleport => "#8a5cf0",
         Move::Ride => "#a8793a",
     }
@@ -23,6 +24,7 @@ pub(super) fn of_node(node: &Node) -> &'static str {
         _ if node.hint.is_some() => "#f2c230",
         NodeKind::Ground => of_move(Move::Walk),
         NodeKind::Air => of_move(Move::Fly),
+        NodeKind::Swim => of_move(Move::Swim),
         NodeKind::Climb => of_move(Move::Climb),
     }
 }

@@ -28,7 +28,9 @@ pub struct Hull {
     pub jump_across: f32,
     /// The furthest that a drop falls, or a jump lands below its take-off.
     pub drop: f32,
-    /// Whether a position in flight is the hull's centre rather than its feet.
+    /// The deepest water that it walks in. `None` means any.
+    pub wade: Option<f32>,
+    /// Whether a position in flight or afloat is the hull's centre rather than its feet.
     pub centred: bool,
 }
 
@@ -47,6 +49,7 @@ impl Hull {
             jump_up: inches(80.0),
             jump_across: inches(250.0),
             drop: inches(192.0),
+            wade: None,
             centred: false,
         }
     }
@@ -62,6 +65,7 @@ impl Hull {
             reach("jump_up", self.jump_up),
             reach("jump_across", self.jump_across),
             reach("drop", self.drop),
+            reach("wade", self.wade.unwrap_or(0.0)),
             ("max_slope", self.max_slope, "at least 0 and under 90 degrees", (0.0..90.0).contains(&self.max_slope)),
         ]
         .into_iter()

@@ -20,6 +20,8 @@ pub enum Move {
     Climb,
     /// A straight line through the air.
     Fly,
+    /// A straight line through water, or into or out of it at the shore.
+    Swim,
     /// A forced link that takes no time.
     Teleport,
     /// A forced link on a lift or a train.
@@ -28,7 +30,8 @@ pub enum Move {
 
 impl Move {
     /// Every move.
-    pub const ALL: &[Move] = &[Move::Walk, Move::Drop, Move::Jump, Move::Climb, Move::Fly, Move::Teleport, Move::Ride];
+    pub const ALL: &[Move] =
+        &[Move::Walk, Move::Drop, Move::Jump, Move::Climb, Move::Fly, Move::Swim, Move::Teleport, Move::Ride];
 
     /// The lower-case name used in JSON and on the command line.
     pub fn name(self) -> &'static str {
@@ -38,6 +41,7 @@ impl Move {
             Move::Jump => "jump",
             Move::Climb => "climb",
             Move::Fly => "fly",
+            Move::Swim => "swim",
             Move::Teleport => "teleport",
             Move::Ride => "ride",
         }
@@ -47,7 +51,7 @@ impl Move {
     pub(crate) fn cost_factor(self) -> f32 {
         match self {
             Move::Walk | Move::Drop | Move::Fly | Move::Ride => 1.0,
-            Move::Jump | Move::Climb => 2.0,
+            Move::Jump | Move::Climb | Move::Swim => 2.0,
             Move::Teleport => 0.0,
         }
     }

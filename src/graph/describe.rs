@@ -9,7 +9,7 @@ use crate::probe::{Cause, Stop};
 pub enum Obstacle {
     /// Part of the level.
     Solid(SolidId),
-    /// A movable or a controller.
+    /// A movable, a platform or a controller.
     Gate(GateId),
 }
 
@@ -27,9 +27,12 @@ pub struct Refusal {
 
 impl Graph {
     pub(crate) fn refusal(&self, stop: Stop) -> Refusal {
-        let blame =
-            |id| if stop.cause == Cause::Gate { Obstacle::Gate(GateId(id)) } else { Obstacle::Solid(SolidId(id)) };
-        Refusal { cause: stop.cause, at: self.outward(stop.at.as_vec3()), obstacle: stop.owner.map(blame) }
+        let is_gate = matches!(stop.cause, Cause::Gate | Cause::PlatformAway);
+        let obstacle = match stop.deck().or(stop.owner.filter(|_| is_gate)) {
+            Some(gate) => Some(Obstacle::Gate(GateId(gate))),
+            None => stop.owner.map(|solid| Obstacle::Solid(SolidId(solid))),
+        };
+        Refusal { cause: stop.cause, at: self.outward(stop.at.as_vec3()), obstacle }
     }
 
     /// The name that the mapper gave it, or else one such as `brush 12`.
@@ -71,8 +74,10 @@ impl Graph {
 
     /// A link's cost, and what is special about it.
     pub(crate) fn link_summary(&self, link: Link<'_>) -> String {
+        let away = self.gate_names(link.platforms_away).into_iter().map(|name| format!(", while {name} is shut"));
+        let away = String::from_iter(away);
         format!(
-            "cost {}{}{}",
+            "cost {}{}{}{away}",
             self.show_length(link.cost),
             if link.forced { ", forced" } else { "" },
             self.through(link.gates)
@@ -155,6 +160,10 @@ impl Graph {
                 "the ends are not on one ladder: they face different ways or are out of line".to_owned()
             }
             Cause::NoStepOff => format!("no floor within reach of the ladder at {at}"),
+            Cause::TooDeep => format!("the water at {at} is deeper than {}", length(hull.wade.unwrap_or_default())),
+            Cause::OutOfWater => format!("there is no water at {at}"),
+            Cause::NoShore => format!("no shore at {at}: a bank may be at most {step} above the water"),
+            Cause::PlatformAway => format!("the platform {solid} is shut, so there is no floor near {at}"),
             Cause::WrongKindOfNode => "the hull has no move that uses this node".to_owned(),
         }
     }

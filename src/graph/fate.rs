@@ -5,7 +5,7 @@ use rstar::primitives::GeomWithData;
 
 use super::{Binding, Graph, HullId, NodeId, Refusal};
 use crate::geometry::{Hull, Move};
-use crate::probe::{Cause, Prober, Scratch, Spot, Stance, Stop};
+use crate::probe::{Cause, Scratch, Spot, Stance, Stop};
 
 /// One end of a move: a node, or a position off the graph.
 #[derive(Clone, Copy, Debug)]
@@ -92,9 +92,15 @@ impl Graph {
         scratch: &mut Scratch,
     ) -> Result<(), Stop> {
         let gait = self.header.gait_of(resized);
-        let mut prober = Prober { level: &self.level, gait: &gait, scratch };
+        let mut prober = self.prober_as(&gait, scratch);
         // On a slope, another width rests at another height.
-        let mut resettle = |spot: Spot| if spot.stance == Stance::Standing { prober.settle(spot.at) } else { Ok(spot) };
+        let mut resettle = |spot: Spot| {
+            if spot.stance == Stance::Standing {
+                prober.place_on_decks(|prober| prober.settle(spot.at))
+            } else {
+                Ok(spot)
+            }
+        };
         let ends = resettle(from).and_then(|from| Ok((from, resettle(to)?)));
         ends.and_then(|(from, to)| prober.attempt(by, from, to))
     }

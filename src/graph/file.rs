@@ -19,6 +19,8 @@ const NODES: SectionTag = *b"NODE";
 const LINKS: SectionTag = *b"LINK";
 const LEVEL: SectionTag = *b"LEVL";
 const GATE_SOLIDS: SectionTag = *b"GATE";
+const DECKS: SectionTag = *b"DECK";
+const WATER: SectionTag = *b"WATR";
 const AREAS: SectionTag = *b"AREA";
 const PROVENANCE: SectionTag = *b"bild";
 
@@ -54,6 +56,7 @@ impl Graph {
         let mut graph =
             Graph::unlinked(header, sections.decode(NODES)?, sections.decode(LEVEL)?, sections.decode(GATE_SOLIDS)?);
         graph.layers = sections.decode(LINKS)?;
+        (graph.decks, graph.water) = (sections.decode(DECKS)?, sections.decode(WATER)?);
         graph.areas = sections.decode(AREAS)?;
         graph.provenance = sections.find(PROVENANCE).map(|_| sections.decode(PROVENANCE)).transpose()?;
         validate::graph(&graph).map_err(damaged)?;
@@ -68,6 +71,8 @@ impl Graph {
             (LINKS, encode(&self.layers)),
             (LEVEL, encode(&self.level)),
             (GATE_SOLIDS, encode(&self.gate_solids)),
+            (DECKS, encode(&self.decks)),
+            (WATER, encode(&self.water)),
             (AREAS, encode(&self.areas)),
         ];
         sections.extend(self.provenance.iter().map(|provenance| (PROVENANCE, encode(provenance))));
@@ -136,7 +141,9 @@ impl<'a> Sections<'a> {
             if checksum(body) != sum {
                 return Err(damaged(format!("section {} fails its checksum", tag.escape_ascii())));
             }
-            if tag[0].is_ascii_uppercase() && ![HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS, AREAS].contains(&tag) {
+            if tag[0].is_ascii_uppercase()
+                && ![HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS, DECKS, WATER, AREAS].contains(&tag)
+            {
                 return Err(LoadError::TooNew(format!("a section {}", tag.escape_ascii())));
             }
             sections.push((tag, body));

@@ -70,6 +70,8 @@ pub enum NodeKind {
     Air,
     /// Hangs on a ladder.
     Climb,
+    /// Swims.
+    Swim,
 }
 
 /// A waypoint, as the mapper placed it.
@@ -111,6 +113,8 @@ pub(crate) struct Area {
     /// The factor on the cost of travel.
     pub cost: f32,
     pub exclude: bool,
+    /// Whether nodes may be suggested inside it.
+    pub suggest: bool,
 }
 
 impl Area {
@@ -151,6 +155,8 @@ pub enum GateKind {
     Controller,
     /// A gate on particular links.
     Switch,
+    /// A bridge or a lift's deck, which is there while open.
+    Platform,
 }
 
 /// A named thing that is open or shut at run time, with the state that it starts in.
@@ -187,6 +193,8 @@ pub struct Link<'a> {
     pub cost: f32,
     /// The gates that must all admit the traveller.
     pub gates: &'a [GateId],
+    /// The platforms that must all be shut, because their decks would be in the way.
+    pub platforms_away: &'a [GateId],
     /// Whether the mapper forced it, so that no probe proved it.
     pub forced: bool,
     /// What the mapper wrote on a forced link.

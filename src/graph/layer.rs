@@ -8,9 +8,16 @@ use smallvec::SmallVec;
 
 use super::{GateId, Labels, Landmarks, NodeId, Zones};
 use crate::geometry::Move;
-use crate::probe::Spot;
+use crate::probe::{Crossing, DeckNeeds, Spot};
 
 pub(crate) type Gates = SmallVec<[GateId; 2]>;
+
+/// The gates that must admit a traveller on a proved move, and the platforms that must be shut.
+pub(crate) fn gates_needed(crossed: &[Crossing], decks: &DeckNeeds) -> (Gates, Gates) {
+    let rested_on = decks.there.iter().copied().filter(|deck| crossed.iter().all(|crossing| crossing.owner != *deck));
+    let gates = crossed.iter().map(|crossing| crossing.owner).chain(rested_on);
+    (gates.map(GateId).collect(), decks.away.iter().copied().map(GateId).collect())
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Edge {
@@ -25,6 +32,8 @@ pub(crate) struct Edge {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Detail {
     pub gates: Gates,
+    /// The platforms that must be shut.
+    pub away: Gates,
     pub forced: bool,
     /// Whether it is forced or switched, so that smoothing must keep both its ends.
     pub bound: bool,

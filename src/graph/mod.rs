@@ -27,7 +27,7 @@ pub use file::LoadError;
 pub(crate) use items::{Area, Areas};
 pub use items::{Gate, GateId, GateKind, Hint, HullId, Labels, Link, Node, NodeId, NodeKind, Settings, SolidId};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
-pub(crate) use layer::{Binding, Detail, Edge, Gates, Layer};
+pub(crate) use layer::{Binding, Detail, Edge, Gates, Layer, gates_needed};
 pub(crate) use provenance::{Input, Origin, Provenance, SolidSource};
 pub(crate) use zones::Zones;
 
@@ -67,6 +67,9 @@ pub struct Graph {
     pub(crate) level: SolidSet,
     /// Movables and controllers. Owners are gate ids.
     pub(crate) gate_solids: SolidSet,
+    /// Platforms. Owners are gate ids.
+    pub(crate) decks: SolidSet,
+    pub(crate) water: SolidSet,
     pub(crate) areas: Areas,
     pub(crate) provenance: Option<Provenance>,
     gaits: Vec<Gait>,
@@ -104,6 +107,8 @@ impl Graph {
             layers: Vec::new(),
             level,
             gate_solids,
+            decks: SolidSet::default(),
+            water: SolidSet::default(),
             areas: Areas::default(),
             provenance: None,
             node_names: OnceLock::new(),
@@ -202,6 +207,7 @@ impl Graph {
                 by: edge.by,
                 cost: edge.cost,
                 gates: &detail.gates,
+                platforms_away: &detail.away,
                 forced: detail.forced,
                 labels: &detail.labels,
                 apex: detail.apex,
@@ -227,7 +233,10 @@ impl Graph {
 
     pub(crate) fn for_each_solid(&self, mut found: impl FnMut(Obstacle, Form<'_>)) {
         self.level.iter().for_each(|(tag, form)| found(Obstacle::Solid(SolidId(tag.owner)), form));
-        self.gate_solids.iter().for_each(|(tag, form)| found(Obstacle::Gate(GateId(tag.owner)), form));
+        self.gate_solids
+            .iter()
+            .chain(self.decks.iter())
+            .for_each(|(tag, form)| found(Obstacle::Gate(GateId(tag.owner)), form));
     }
 
     pub(crate) fn layer(&self, hull: HullId) -> &Layer {
@@ -239,7 +248,12 @@ impl Graph {
     }
 
     pub(crate) fn prober<'a>(&'a self, hull: HullId, scratch: &'a mut Scratch) -> Prober<'a> {
-        Prober { level: &self.level, gait: &self.gaits[hull.index()], scratch }
+        self.prober_as(&self.gaits[hull.index()], scratch)
+    }
+
+    pub(crate) fn prober_as<'a>(&'a self, gait: &'a Gait, scratch: &'a mut Scratch) -> Prober<'a> {
+        let [decks, water] = [&self.decks, &self.water].map(|set| (set.len() > 0).then_some(set));
+        Prober { decks, water, ..Prober::new(&self.level, gait, scratch) }
     }
 
     pub(crate) fn inward(&self, at: [f32; 3]) -> Vec3 {
@@ -257,7 +271,12 @@ impl Graph {
 
     /// The middle of a gate's solids or, if it has none, of a link that it gates.
     pub(crate) fn gate_centre(&self, gate: GateId) -> Option<[f32; 3]> {
-        let own = self.gate_solids.iter().filter(|(tag, _)| tag.owner == gate.0).map(|(_, form)| form.bounds());
+        let own = self
+            .gate_solids
+            .iter()
+            .chain(self.decks.iter())
+            .filter(|(tag, _)| tag.owner == gate.0)
+            .map(|(_, form)| form.bounds());
         let mut corners: Vec<Vec3> = own.flat_map(|bounds| [bounds.min, bounds.max]).collect();
         if corners.is_empty() {
             let link = self.hull_ids().flat_map(|hull| self.links(hull)).find(|link| link.gates.contains(&gate))?;
@@ -269,14 +288,14 @@ impl Graph {
     /// Puts the hull at a node.
     pub(crate) fn settle_node(&self, id: NodeId, hull: HullId, scratch: &mut Scratch) -> Result<Spot, Stop> {
         let (node, at, moves) = (&self.nodes[id.index()], self.placed_at(id), self.hulls()[hull.index()].moves);
-        let mut prober = self.prober(hull, scratch);
-        match node.kind {
+        self.prober(hull, scratch).place_on_decks(|prober| match node.kind {
             NodeKind::Ground if node.linked && moves.stands() && node.pinned => prober.pin(at),
             NodeKind::Ground if node.linked && moves.stands() => prober.settle(at),
             NodeKind::Air if node.linked && moves.contains(Move::Fly) => prober.hover(at),
             NodeKind::Climb if node.linked && moves.contains(Move::Climb) => prober.hang(at, node.yaw),
+            NodeKind::Swim if node.linked && moves.contains(Move::Swim) => prober.float(at),
             _ => Err(Stop::new(Cause::WrongKindOfNode, at.as_dvec3())),
-        }
+        })
     }
 
     /// How far apart two spots may be and still be tested for a link.

@@ -8,6 +8,8 @@ use crate::diagnostic::Diagnostic;
 pub(crate) struct Provenance {
     /// The revision of the compiler's rules.
     pub rules: u32,
+    /// Those that bear on the graph.
+    pub options: Vec<String>,
     /// The map itself comes first.
     pub inputs: Vec<Input>,
     pub warnings: Vec<Diagnostic>,

@@ -2,6 +2,7 @@
 
 use super::{Area, Areas, Graph, Header, Layer, Origin, Provenance};
 use crate::geometry::MAX_COORDINATE;
+use crate::probe::DECK;
 
 type Verdict = Result<(), &'static str>;
 
@@ -31,8 +32,9 @@ pub(super) fn graph(graph: &Graph) -> Verdict {
     require(graph.nodes.iter().all(|node| is_point(node.at) && node.yaw.is_finite()), "a node is out of range")?;
     require(graph.layers.len() == graph.hulls().len(), "the links do not match the hulls")?;
     graph.layers.iter().try_for_each(|each| layer(each, graph))?;
-    let solids = graph.provenance.as_ref().map_or(usize::MAX, |provenance| provenance.solids.len());
+    let solids = graph.provenance.as_ref().map_or(DECK as usize, |provenance| provenance.solids.len());
     require(graph.level.is_valid(solids) && graph.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;
+    require(graph.decks.is_valid(graph.gates().len()) && graph.water.is_valid(1), "a deck or a pool is malformed")?;
     let Areas { list, solids } = &graph.areas;
     require(list.iter().all(Area::is_valid) && solids.is_valid(list.len()), "an area is malformed")?;
     graph.provenance.iter().try_for_each(|each| provenance(each, graph))
@@ -51,7 +53,10 @@ fn layer(layer: &Layer, graph: &Graph) -> Verdict {
     require(layer.edges().all(sound), "a link is malformed")?;
     require(details.first() == Some(&Default::default()), "a link's details are malformed")?;
     let known = |gate: &super::GateId| gate.index() < graph.gates().len();
-    require(details.iter().all(|detail| detail.gates.iter().all(known)), "a link names a gate that is not there")
+    require(
+        details.iter().all(|detail| detail.gates.iter().chain(&detail.away).all(known)),
+        "a link names a gate that is not there",
+    )
 }
 
 fn provenance(provenance: &Provenance, graph: &Graph) -> Verdict {

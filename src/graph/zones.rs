@@ -3,11 +3,10 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use super::{Edge, Layer, NodeId};
+use super::{Detail, Edge, Layer, NodeId};
 use crate::geometry::Move;
-use crate::probe::Stance;
 
-/// A zone's nodes all reach each other with no gate, by walking alone or by flying between air nodes.
+/// A zone's nodes all reach each other with no gate, by walking alone, or by flying or swimming between nodes for that.
 pub(crate) struct Zones {
     zone_of: Vec<u32>,
     /// Per zone, the links that leave it, without repeats.
@@ -16,9 +15,9 @@ pub(crate) struct Zones {
 
 impl Zones {
     pub fn new(layer: &Layer) -> Zones {
-        let flying = |node: NodeId| layer.spots[node.index()].is_some_and(|spot| spot.stance == Stance::Flying);
+        let adrift = |node: NodeId| layer.spots[node.index()].is_some_and(|spot| spot.stance.is_adrift());
         let is_plain = |&(from, edge): &(NodeId, &Edge)| {
-            edge.detail == 0 && (edge.by == Move::Walk || flying(from) && flying(edge.to))
+            edge.detail == 0 && (edge.by == Move::Walk || adrift(from) && adrift(edge.to))
         };
         let mut plain = DiGraph::<(), ()>::with_capacity(layer.spots.len(), layer.edge_count());
         for _ in &layer.spots {
@@ -35,8 +34,10 @@ impl Zones {
         for (from, edge) in layer.edges().filter(|(from, edge)| zone_of[from.index()] != zone_of[edge.to.index()]) {
             exits[zone_of[from.index()] as usize].push(*edge);
         }
-        let key =
-            |edge: &Edge| (zone_of[edge.to.index()], edge.by, layer.detail(edge).forced, &layer.detail(edge).gates);
+        let key = |edge: &Edge| {
+            let Detail { forced, gates, away, .. } = layer.detail(edge);
+            (zone_of[edge.to.index()], edge.by, forced, gates, away)
+        };
         for edges in &mut exits {
             edges.sort_by_key(key);
             edges.dedup_by_key(|edge| key(edge));

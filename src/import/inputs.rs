@@ -11,8 +11,16 @@ use crate::schema::{Source, decode};
 pub(crate) struct Inputs {
     /// The folder of the map being compiled. Every path is relative to it.
     pub folder: PathBuf,
+    /// The folders of the games whose files a map may use, in the order to look in them.
+    pub games: Vec<String>,
     pub record: Vec<Input>,
     read: HashMap<String, Arc<Source>>,
+}
+
+/// A file that is not text. Its source is empty, and its sites stand for the whole of it.
+pub(crate) struct Binary {
+    pub source: Arc<Source>,
+    pub bytes: Vec<u8>,
 }
 
 /// The path of `named`, which the file at `naming` refers to.
@@ -56,22 +64,33 @@ pub(crate) fn hash(path: &Path) -> Option<[u8; 32]> {
 
 impl Inputs {
     pub fn new(folder: &Path) -> Inputs {
-        Inputs { folder: folder.to_owned(), record: Vec::new(), read: HashMap::new() }
+        Inputs { folder: folder.to_owned(), games: Vec::new(), record: Vec::new(), read: HashMap::new() }
     }
 
-    /// Reads a text file, once. One that is not there is recorded too: its arrival must cause a rebuild.
+    /// Reads a text file, once.
     pub fn source(&mut self, path: &str) -> io::Result<Arc<Source>> {
         if let Some(source) = self.read.get(path) {
             return Ok(source.clone());
         }
-        let bytes = read(&self.folder.join(path));
-        let input = Input { path: path.to_owned(), hash: bytes.as_ref().ok().map(|bytes| blake3::hash(bytes).into()) };
-        if input.hash.is_some() || !self.record.contains(&input) {
-            self.record.push(input);
-        }
-        let source = Source::new(path, self.record.len() as u32 - 1, decode(&bytes?));
+        let (input, bytes) = self.recorded(path)?;
+        let source = Source::new(path, input, decode(&bytes));
         self.read.insert(path.to_owned(), source.clone());
         Ok(source)
+    }
+
+    pub fn binary(&mut self, path: &str) -> io::Result<Binary> {
+        self.recorded(path).map(|(input, bytes)| Binary { source: Source::without_text(path, input), bytes })
+    }
+
+    /// A file that is not there is recorded too: its arrival must cause a rebuild.
+    fn recorded(&mut self, path: &str) -> io::Result<(u32, Vec<u8>)> {
+        let bytes = read(&self.folder.join(path));
+        let input = Input { path: path.to_owned(), hash: bytes.as_ref().ok().map(|bytes| blake3::hash(bytes).into()) };
+        let index = self.record.iter().position(|known| *known == input).unwrap_or_else(|| {
+            self.record.push(input);
+            self.record.len() - 1
+        });
+        Ok((index as u32, bytes?))
     }
 
     /// The same for every spelling of one file's path.

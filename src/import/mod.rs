@@ -1,60 +1,68 @@
-//! Foreign formats. Each editor's map becomes a [`MapFile`](crate::schema::MapFile).
+//! Foreign formats. Each editor's map becomes a [`MapFile`].
 
+mod ain;
+mod bsp;
+mod entities;
+pub(crate) mod gltf;
 mod inputs;
 pub(crate) mod obj;
-pub(crate) mod vmf;
+pub(crate) mod presets;
+mod quake;
+mod rules;
+mod vmf;
 
+use std::io;
 use std::path::Path;
-
-use wildmatch::WildMatch;
 
 pub use inputs::read_text;
 pub(crate) use inputs::{Inputs, beside, hash, ignoring_case};
+pub(crate) use rules::ImportRules;
 
-use crate::schema::{Material, Materials};
+use crate::diagnostic::Diagnostic;
+use crate::schema::{self, MapFile};
 
 /// The formats that hold a whole map.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum MapFormat {
     Ron,
     Vmf,
+    Bsp,
+    Ain,
+    Quake,
+    Gltf,
 }
 
 impl MapFormat {
-    pub const HINT: &str = "a map is a .ron or a Hammer .vmf file; an .obj comes in through `Mesh(path: ...)`";
+    pub const HINT: &str =
+        "a map is a .ron, .vmf, .bsp, .ain, .map, .gltf or .glb file; an .obj comes in through `Mesh(path: ...)`";
 
     pub fn of(path: impl AsRef<Path>) -> Option<MapFormat> {
         match path.as_ref().extension()?.to_ascii_lowercase().to_str()? {
             "ron" => Some(MapFormat::Ron),
             "vmf" => Some(MapFormat::Vmf),
+            "bsp" => Some(MapFormat::Bsp),
+            "ain" => Some(MapFormat::Ain),
+            "map" => Some(MapFormat::Quake),
+            "gltf" | "glb" => Some(MapFormat::Gltf),
             _ => None,
         }
     }
-}
 
-/// Patterns for material names, tried in order and without regard to case.
-#[derive(Clone, Default)]
-pub(crate) struct MaterialRules(Vec<(WildMatch, Material)>);
-
-impl MaterialRules {
-    /// These rules, then the mapper's further ones, of which the longest pattern goes first.
-    pub fn then_mapped(&self, materials: &Materials) -> MaterialRules {
-        let mut rules: Vec<(&str, Material)> = materials.iter().map(|(pattern, &is)| (pattern.as_str(), is)).collect();
-        rules.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.len()));
-        self.then(&rules)
-    }
-
-    fn then(&self, rules: &[(&str, Material)]) -> MaterialRules {
-        let rules = rules.iter().map(|&(pattern, is)| (WildMatch::new(&MaterialRules::fold(pattern)), is));
-        MaterialRules(self.0.iter().cloned().chain(rules).collect())
-    }
-
-    fn material(&self, name: &str) -> Material {
-        let name = MaterialRules::fold(name);
-        self.0.iter().find(|(pattern, _)| pattern.matches(&name)).map_or(Material::Solid, |&(_, is)| is)
-    }
-
-    fn fold(name: &str) -> String {
-        name.to_lowercase().replace('\\', "/")
+    /// Fails if the file cannot be read. Gives `None` if the diagnostics say why it cannot be understood.
+    pub fn read(
+        self,
+        path: &str,
+        rules: &ImportRules,
+        inputs: &mut Inputs,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> io::Result<Option<MapFile>> {
+        Ok(match self {
+            MapFormat::Ron => schema::parse(&inputs.source(path)?, diagnostics),
+            MapFormat::Vmf => vmf::read(&inputs.source(path)?, rules, inputs, diagnostics),
+            MapFormat::Quake => quake::read(&inputs.source(path)?, rules, inputs, diagnostics),
+            MapFormat::Bsp => bsp::read(&inputs.binary(path)?, rules, inputs, diagnostics),
+            MapFormat::Ain => ain::read(&inputs.binary(path)?, diagnostics),
+            MapFormat::Gltf => gltf::read(&inputs.binary(path)?, rules, inputs, diagnostics),
+        })
     }
 }

@@ -15,7 +15,7 @@ const ROAD_COST: f32 = 0.5;
 impl Loader<'_> {
     pub(super) fn add_area(&mut self, Located { value: spec, site }: Located<AreaSpec>, placement: &Placement) {
         let (forms, area) = match spec {
-            AreaSpec::Area { shape, tags, cost, exclude } => {
+            AreaSpec::Area { shape, tags, cost, exclude, suggest } => {
                 let form = match shape {
                     Shape::Box { min, max, yaw, .. } => self.cuboid(min, max, yaw, &site, placement),
                     Shape::Convex { points, yaw, .. } => self.convex(&points, yaw, &site, placement),
@@ -24,11 +24,11 @@ impl Loader<'_> {
                         .then_some(None)
                         .flatten(),
                 };
-                (Vec::from_iter(form), Area { tags, cost: cost.unwrap_or(1.0), exclude })
+                (Vec::from_iter(form), Area { tags, cost: cost.unwrap_or(1.0), exclude, suggest })
             }
             AreaSpec::Road { points, width, tags, cost } => (
                 self.road(&points, width, &site, placement),
-                Area { tags, cost: cost.unwrap_or(ROAD_COST), exclude: false },
+                Area { tags, cost: cost.unwrap_or(ROAD_COST), exclude: false, suggest: true },
             ),
         };
         self.require(area.is_valid(), &site, "cost", "more than 0, and finite");

@@ -15,6 +15,15 @@ struct Draft {
     site: Site,
     /// Each with whether it is opaque.
     solids: Vec<(Built, bool)>,
+    /// The same for what is there while the gate is open. A drawbridge has both.
+    deck: Vec<(Built, bool)>,
+}
+
+/// What a solid that is not the level's belongs to.
+#[derive(Clone, Copy)]
+pub(super) struct Part<'a> {
+    pub gate: &'a str,
+    pub is_deck: bool,
 }
 
 /// In the order of their names, which is that of their ids.
@@ -22,9 +31,9 @@ struct Draft {
 pub(super) struct Gates(BTreeMap<String, Draft>);
 
 impl Gates {
-    pub fn add_solid(&mut self, gate: &str, form: Built, opaque: bool) {
+    pub fn add_solid(&mut self, Part { gate, is_deck }: Part<'_>, form: Built, opaque: bool) {
         if let Some(draft) = self.0.get_mut(gate) {
-            draft.solids.push((form, opaque));
+            if is_deck { &mut draft.deck } else { &mut draft.solids }.push((form, opaque));
         }
     }
 
@@ -33,12 +42,13 @@ impl Gates {
         self.0.keys().cloned().zip((0..).map(GateId)).collect()
     }
 
-    pub fn finish(self) -> (Vec<Gate>, SolidSet) {
-        let (mut gates, mut set) = (Vec::new(), SolidSet::default());
-        for (name, Draft { kind, spec, solids, .. }) in self.0 {
-            solids
-                .into_iter()
-                .for_each(|(form, opaque)| form.add_to(&mut set, Tag { owner: gates.len() as u32, opaque }));
+    /// The gates, the solids of the movables and controllers, and the platforms' decks.
+    pub fn finish(self) -> (Vec<Gate>, SolidSet, SolidSet) {
+        let (mut gates, mut obstacles, mut decks) = (Vec::new(), SolidSet::default(), SolidSet::default());
+        for (name, Draft { kind, spec, solids, deck, .. }) in self.0 {
+            for (own, set) in [(solids, &mut obstacles), (deck, &mut decks)] {
+                own.into_iter().for_each(|(form, opaque)| form.add_to(set, Tag { owner: gates.len() as u32, opaque }));
+            }
             gates.push(Gate {
                 name,
                 kind,
@@ -49,16 +59,17 @@ impl Gates {
                 cost: spec.cost.unwrap_or(0.0).abs(),
             });
         }
-        (gates, set)
+        (gates, obstacles, decks)
     }
 }
 
 impl Loader<'_> {
     pub(super) fn add_movable(&mut self, Located { value: movable, site }: Located<Movable>, placement: &Placement) {
         let name = placement.name(&movable.name);
-        self.declare_gate(&name, GateKind::Movable, movable.gate, &site);
+        let kind = if movable.is_platform { GateKind::Platform } else { GateKind::Movable };
+        self.declare_gate(&name, kind, movable.gate, &site);
         for shape in movable.shapes {
-            self.add_shape(shape, placement, Some(&name));
+            self.add_shape(shape, placement, Some(Part { gate: &name, is_deck: movable.is_platform }));
         }
     }
 
@@ -66,7 +77,8 @@ impl Loader<'_> {
     pub(super) fn declare_gate(&mut self, name: &str, kind: GateKind, spec: GateSpec, site: &Site) {
         self.require(!name.is_empty(), site, "name", "at least one character");
         self.require_amount(spec.cost, site, "cost");
-        let blank = || Draft { kind, spec: GateSpec::default(), site: site.clone(), solids: Vec::new() };
+        let blank =
+            || Draft { kind, spec: GateSpec::default(), site: site.clone(), solids: Vec::new(), deck: Vec::new() };
         let draft = self.gates.0.entry(name.to_owned()).or_insert_with(blank);
         if spec == GateSpec::default() {
             return;

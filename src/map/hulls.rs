@@ -4,7 +4,9 @@ use super::{Loader, Placement};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Frame, Hull, Move};
 use crate::graph::Settings;
+use crate::import::presets;
 use crate::schema::{HullSpec, Located, SettingsSpec};
+use crate::wording;
 
 pub(super) fn default_hull(frame: Frame) -> Hull {
     let inch = frame.units.inch();
@@ -52,9 +54,36 @@ impl Loader<'_> {
         };
     }
 
-    pub(super) fn hulls(&mut self, specs: Vec<Located<HullSpec>>, placement: &Placement) -> Vec<Hull> {
-        let (mut hulls, convert) = (Vec::<Hull>::new(), self.converter(placement));
-        for Located { value: spec, site } in specs {
+    /// A game's stock hulls, or the one named after a dot.
+    fn preset(&mut self, Located { value: name, site }: Located<String>) -> Vec<Located<HullSpec>> {
+        let (game, only) = name.split_once('.').map_or((name.as_str(), None), |(game, hull)| (game, Some(hull)));
+        let mut specs = presets::hulls(game).unwrap_or_default();
+        let hint = match only {
+            Some(hull) if !specs.is_empty() => wording::suggest(hull, specs.iter().map(|spec| spec.name.as_str())),
+            _ => wording::suggest(game, presets::GAMES.iter().copied()),
+        };
+        specs.retain(|spec| only.is_none_or(|hull| spec.name == hull));
+        if specs.is_empty() {
+            let error = Diagnostic::error(Code::UnknownHull, &site.span(), format!("no preset is called `{name}`"));
+            self.diagnostics.push(error.with_hint(hint));
+        }
+        specs.into_iter().map(|value| Located { value, site: site.clone() }).collect()
+    }
+
+    pub(super) fn hulls(
+        &mut self,
+        presets: Vec<Located<String>>,
+        own: Vec<Located<HullSpec>>,
+        placement: &Placement,
+    ) -> Vec<Hull> {
+        self.hulls_are_preset = own.is_empty();
+        let (from_inches, from_own) = (self.converter(&Placement::root(Frame::default())), self.converter(placement));
+        let stock: Vec<_> =
+            presets.into_iter().flat_map(|name| self.preset(name)).map(|spec| (spec, from_inches)).collect();
+        let mut hulls = Vec::<Hull>::new();
+        for (Located { value: spec, site }, convert) in
+            stock.into_iter().chain(own.into_iter().map(|spec| (spec, from_own)))
+        {
             let usual = Hull::walker(&spec.name, convert(spec.width), convert(spec.height), self.frame.units.inch());
             let hull = Hull {
                 shape: spec.shape,
@@ -64,6 +93,7 @@ impl Loader<'_> {
                 jump_up: spec.jump_up.map_or(usual.jump_up, convert),
                 jump_across: spec.jump_across.map_or(usual.jump_across, convert),
                 drop: spec.drop.map_or(usual.drop, convert),
+                wade: spec.wade.map(convert),
                 centred: spec.centred,
                 ..usual
             };

@@ -10,8 +10,8 @@ mod placement;
 mod shapes;
 
 use std::collections::HashMap;
+use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 pub(crate) use claims::{Expectation, Intent};
 pub(crate) use overrides::{Effect, Override};
@@ -21,7 +21,7 @@ use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::geometry::{Frame, Hull, MAX_COORDINATE};
 use crate::graph::{Areas, Header, Node, NodeId, Origin, SolidSource};
 use crate::import::{self, Inputs, MapFormat};
-use crate::schema::{self, MapFile, SettingsSpec, Site, Source};
+use crate::schema::{Located, MapFile, SettingsSpec, Site, Source};
 use placement::Placement;
 
 /// Imports that import can multiply without end.
@@ -34,9 +34,29 @@ pub(crate) struct Map {
     pub nodes: Vec<Node>,
     pub level: SolidSet,
     pub gate_solids: SolidSet,
+    pub decks: SolidSet,
+    pub water: SolidSet,
     pub solids: Vec<SolidSource>,
     pub areas: Areas,
     pub notes: Annotations,
+}
+
+/// What the caller says of how to read a map.
+#[derive(Clone, Default)]
+pub(crate) struct Options {
+    /// Relative to the map's folder.
+    pub games: Vec<String>,
+    pub presets: Vec<String>,
+    pub allows_no_nodes: bool,
+}
+
+impl Options {
+    /// What a graph must have been built with to be fresh.
+    pub fn summary(&self) -> Vec<String> {
+        let games = self.games.iter().map(|game| format!("game {game}"));
+        let presets = self.presets.iter().map(|preset| format!("preset {preset}"));
+        games.chain(presets).chain(self.allows_no_nodes.then(|| "no nodes".to_owned())).collect()
+    }
 }
 
 /// What a map says beyond the level and its nodes, and where it says it.
@@ -67,6 +87,7 @@ struct Loader<'a> {
     incomplete: bool,
     settings: SettingsSpec,
     level: SolidSet,
+    water: SolidSet,
     solids: Vec<SolidSource>,
     areas: Areas,
     gates: gates::Gates,
@@ -79,8 +100,18 @@ struct Loader<'a> {
 }
 
 /// Reads the map called `name` in the inputs' folder. Gives `None` if any diagnostic is an error.
-pub(crate) fn load(name: &str, inputs: &mut Inputs, diagnostics: &mut Vec<Diagnostic>) -> Option<Map> {
+pub(crate) fn load(
+    name: &str,
+    options: &Options,
+    inputs: &mut Inputs,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Map> {
     let whole_file = Span::line(&name.into(), 0);
+    inputs.games = options.games.clone();
+    for game in options.games.iter().filter(|game| !inputs.folder.join(game).is_dir()) {
+        let message = format!("the game folder {} is not there", inputs.folder.join(game).display());
+        diagnostics.push(Diagnostic::error(Code::MissingFile, &whole_file, message));
+    }
     let mut loader = Loader {
         lineage: vec![inputs.identity(name)],
         inputs,
@@ -90,6 +121,7 @@ pub(crate) fn load(name: &str, inputs: &mut Inputs, diagnostics: &mut Vec<Diagno
         incomplete: false,
         settings: SettingsSpec::default(),
         level: SolidSet::default(),
+        water: SolidSet::default(),
         solids: Vec::new(),
         areas: Areas::default(),
         gates: gates::Gates::default(),
@@ -100,19 +132,29 @@ pub(crate) fn load(name: &str, inputs: &mut Inputs, diagnostics: &mut Vec<Diagno
         claims: claims::Unresolved::default(),
         hulls_are_preset: false,
     };
-    let file = loader.read_map(name, &whole_file, &import::MaterialRules::default())?;
+    let file = loader.read_map(name, &whole_file, &import::ImportRules::default())?;
     loader.frame = Frame { units: file.units, up: file.up };
-    let hulls = loader.absorb(file, &Placement::root(loader.frame));
-    loader.finish(hulls, &whole_file)
+    let mut hulls = loader.absorb(file, &Placement::root(loader.frame));
+    if !options.presets.is_empty() {
+        let site = Source::without_text(name, 0).start();
+        let presets = options.presets.iter().map(|name| Located { value: name.clone(), site: site.clone() });
+        hulls = loader.hulls(presets.collect(), Vec::new(), &Placement::root(loader.frame));
+    }
+    if loader.nodes.is_empty() && !loader.incomplete && !options.allows_no_nodes {
+        let hint = "add some, such as `nodes: [Ground(at: (0, 0, 0))]` or info_node entities; `nodegraph suggest` proposes them";
+        loader.diagnostics.push(Diagnostic::error(Code::NoNodes, &whole_file, "the map has no nodes").help(hint));
+    }
+    loader.finish(hulls)
 }
 
 impl Loader<'_> {
-    fn read(&mut self, path: &str, named_at: &Span) -> Option<Arc<Source>> {
-        let error = match self.inputs.source(path) {
-            Ok(source) => return Some(source),
+    /// What was read, or else a diagnostic.
+    fn opened<T>(&mut self, read: io::Result<T>, path: &str, named_at: &Span) -> Option<T> {
+        let error = match read {
+            Ok(file) => return Some(file),
             Err(error) => error,
         };
-        let why = if error.kind() == std::io::ErrorKind::NotFound {
+        let why = if error.kind() == io::ErrorKind::NotFound {
             "there is no such file".to_owned()
         } else {
             error.to_string()
@@ -123,17 +165,19 @@ impl Loader<'_> {
         None
     }
 
-    fn read_map(&mut self, path: &str, named_at: &Span, rules: &import::MaterialRules) -> Option<MapFile> {
+    fn read_map(&mut self, path: &str, named_at: &Span, rules: &import::ImportRules) -> Option<MapFile> {
         let known = self.diagnostics.len();
-        let file = self.read(path, named_at).and_then(|source| match MapFormat::of(path) {
-            Some(MapFormat::Ron) => schema::parse(&source, self.diagnostics),
-            Some(MapFormat::Vmf) => import::vmf::read(&source, rules, self.inputs, self.diagnostics),
+        let file = match MapFormat::of(path) {
+            Some(format) => {
+                let read = format.read(path, rules, self.inputs, self.diagnostics);
+                self.opened(read, path, named_at).flatten()
+            }
             None => {
                 let message = format!("{path} is not in a map format that nodegraph reads");
                 self.diagnostics.push(Diagnostic::error(Code::BadValue, named_at, message).help(MapFormat::HINT));
                 None
             }
-        });
+        };
         self.incomplete |= self.diagnostics[known..].iter().any(|found| found.severity == Severity::Error);
         file
     }
@@ -154,11 +198,12 @@ impl Loader<'_> {
         file.links.into_iter().for_each(|link| self.add_link(link, placement));
         file.areas.into_iter().for_each(|area| self.add_area(area, placement));
         self.claims.add(file.expect, file.intended, placement);
-        if file.hulls.is_empty() {
+        if file.hulls.is_empty() && file.presets.is_empty() {
             return imported;
         }
-        self.hulls_are_preset = file.hulls_are_preset;
-        self.hulls(file.hulls, placement)
+        let hulls = self.hulls(file.presets, file.hulls, placement);
+        self.hulls_are_preset |= file.hulls_are_preset;
+        hulls
     }
 
     fn import(
@@ -166,7 +211,7 @@ impl Loader<'_> {
         path: &str,
         site: &Site,
         place: impl FnOnce(Frame) -> Placement,
-        rules: &import::MaterialRules,
+        rules: &import::ImportRules,
     ) -> Vec<Hull> {
         let (identity, span) = (self.inputs.identity(path), site.field("path"));
         self.imports += 1;
@@ -190,14 +235,9 @@ impl Loader<'_> {
         hulls
     }
 
-    fn finish(mut self, mut hulls: Vec<Hull>, whole_file: &Span) -> Option<Map> {
+    fn finish(mut self, mut hulls: Vec<Hull>) -> Option<Map> {
         if hulls.is_empty() {
             hulls.push(hulls::default_hull(self.frame));
-        }
-        if self.nodes.is_empty() && !self.incomplete {
-            let error = Diagnostic::error(Code::NoNodes, whole_file, "the map has no nodes");
-            self.diagnostics
-                .push(error.help("add some: `nodes: [Ground(at: (0, 0, 0))]` in RON, or info_node entities in Hammer"));
         }
         let overrides = self.resolve_overrides(&hulls);
         let (expectations, intents) = self.resolve_claims(&hulls);
@@ -205,12 +245,14 @@ impl Loader<'_> {
             return None;
         }
         let settings = hulls::settings(self.settings, self.frame);
-        let (gates, gate_solids) = self.gates.finish();
+        let (gates, gate_solids, decks) = self.gates.finish();
         Some(Map {
             header: Header { frame: self.frame, settings, hulls, gates },
             nodes: self.nodes,
             level: self.level,
             gate_solids,
+            decks,
+            water: self.water,
             solids: self.solids,
             areas: self.areas,
             notes: Annotations {

@@ -34,6 +34,7 @@ impl Loader<'_> {
         let mut node = match spec {
             NodeSpec::Ground(spec) => self.plain(NodeKind::Ground, spec, &site),
             NodeSpec::Air(spec) => self.plain(NodeKind::Air, spec, &site),
+            NodeSpec::Swim(spec) => self.plain(NodeKind::Swim, spec, &site),
             NodeSpec::Climb(ClimbNode { name, at, yaw, tags, data }) => {
                 Node { yaw, ..self.plain(NodeKind::Climb, PlainNode { name, at, settle: true, tags, data }, &site) }
             }

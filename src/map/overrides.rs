@@ -1,5 +1,6 @@
 //! What the mapper says about links: `Force`, `Forbid`, `Switch` and `Controller`.
 
+use super::gates::Part;
 use super::{Loader, Placement};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::geometry::{Hull, Move};
@@ -69,7 +70,7 @@ impl Loader<'_> {
                 let name = placement.name(&name);
                 self.declare_gate(&name, GateKind::Controller, GateSpec { open, locked, allow, invert, cost }, &site);
                 if let Some(form) = self.cuboid(min, max, yaw, &site, placement) {
-                    self.add_solid(form, false, name.clone(), &site, Some(&name));
+                    self.add_solid(form, false, name.clone(), &site, Some(Part { gate: &name, is_deck: false }));
                 }
                 return;
             }

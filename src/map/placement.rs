@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::geometry::{Frame, Up, turn};
-use crate::import::MaterialRules;
+use crate::import::ImportRules;
 use crate::schema::{Material, Point};
 
 #[derive(Clone)]
@@ -18,7 +18,7 @@ pub(super) struct Placement {
     /// The name and the material that an `Import` gave to all its solids.
     pub name: Option<String>,
     pub material: Option<Material>,
-    pub rules: MaterialRules,
+    pub rules: ImportRules,
     pub is_imported: bool,
 }
 
@@ -31,7 +31,7 @@ impl Placement {
             prefix: String::new(),
             name: None,
             material: None,
-            rules: MaterialRules::default(),
+            rules: ImportRules::default(),
             is_imported: false,
         }
     }

@@ -1,9 +1,10 @@
 //! Moveprobes: each proves that a hull can make one move, or says why it cannot.
 //!
-//! Probes see only the level. [`Prober::crossings`] then tells which gates lie on the path just proved.
+//! Probes see only the level, its water and its platforms. [`Prober::crossings`] then tells which gates lie on the path just proved.
 
 mod climb;
 mod crossings;
+mod decks;
 mod fly;
 mod jump;
 mod nudge;
@@ -14,15 +15,17 @@ mod spot;
 #[cfg(test)]
 mod tests;
 mod walk;
+mod water;
 
 use glam::DVec3;
 
 pub(crate) use crossings::Crossing;
+pub(crate) use decks::{DECK, DeckNeeds};
 pub(crate) use refusal::Stop;
 pub use refusal::{Cause, Reason};
 pub(crate) use spot::{Spot, Stance};
 
-use crate::collision::{Hit, Solids, first_hit};
+use crate::collision::{Hit, SolidSet, Solids, first_hit};
 use crate::geometry::{Body, Hull, Move, Tolerance};
 
 /// A hull's figures in the form that probes use.
@@ -39,6 +42,7 @@ pub(crate) struct Gait {
     jump_up: f64,
     jump_across: f64,
     drop: f64,
+    wade: Option<f64>,
     settle_depth: f64,
     /// From the feet up to the hull's position in flight.
     flight_offset: f64,
@@ -66,6 +70,7 @@ impl Gait {
             jump_up: f64::from(hull.jump_up) + rounding,
             jump_across: f64::from(hull.jump_across) + rounding,
             drop: f64::from(hull.drop) + rounding,
+            wade: hull.wade.map(|depth| f64::from(depth) + rounding),
             settle_depth: f64::from(settle_depth) + rounding,
             flight_offset: if hull.centred { height / 2.0 } else { 0.0 },
             is_ghost: false,
@@ -91,8 +96,8 @@ impl Gait {
         Body { below: self.tolerance.clearance(), ..self.body }
     }
 
-    fn feet(&self, spot: Spot) -> DVec3 {
-        spot.at.as_dvec3() - DVec3::Z * if spot.stance == Stance::Flying { self.flight_offset } else { 0.0 }
+    pub fn feet(&self, spot: Spot) -> DVec3 {
+        spot.at.as_dvec3() - DVec3::Z * if spot.stance.is_adrift() { self.flight_offset } else { 0.0 }
     }
 }
 
@@ -104,18 +109,35 @@ pub(crate) struct Scratch {
     path: Vec<DVec3>,
     arc: Option<jump::Arc>,
     blocked_arcs: Vec<jump::BlockedArcs>,
+    pub deck_needs: DeckNeeds,
 }
 
 /// Probes one hull against one level.
 pub(crate) struct Prober<'a> {
     pub level: &'a dyn Solids,
+    /// `None` if the level has none.
+    pub decks: Option<&'a SolidSet>,
+    pub water: Option<&'a SolidSet>,
     pub gait: &'a Gait,
     pub scratch: &'a mut Scratch,
 }
 
-impl Prober<'_> {
+impl<'a> Prober<'a> {
+    /// For a level with no platforms and no water.
+    pub fn new(level: &'a dyn Solids, gait: &'a Gait, scratch: &'a mut Scratch) -> Prober<'a> {
+        Prober { level, decks: None, water: None, gait, scratch }
+    }
+
     /// Proves one move between two spots.
     pub fn attempt(&mut self, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
+        self.scratch.deck_needs = DeckNeeds::default();
+        match self.decks {
+            Some(decks) if by.is_probed() => self.attempt_near_decks(decks, by, from, to),
+            _ => self.make(by, from, to),
+        }
+    }
+
+    fn make(&mut self, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
         self.scratch.path.clear();
         self.scratch.arc = None;
         match by {
@@ -124,6 +146,7 @@ impl Prober<'_> {
             Move::Jump => self.jump(from.at.as_dvec3(), to.at.as_dvec3()),
             Move::Climb => self.climb(from, to),
             Move::Fly => self.fly(from, to),
+            Move::Swim => self.swim(from, to),
             Move::Teleport | Move::Ride => Ok(()),
         }
     }

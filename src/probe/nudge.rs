@@ -23,7 +23,7 @@ impl Prober<'_> {
     /// The nearest spot beside `cramped` that is clear of the level and of `gates`, and not through either.
     pub fn nudge(&mut self, cramped: Spot, gates: &dyn Solids) -> Option<Spot> {
         let (gait, feet) = (self.gait, self.gait.feet(cramped));
-        let flying = cramped.stance == Stance::Flying;
+        let flying = cramped.stance.is_adrift();
         let body = if flying { gait.flying_body() } else { gait.resting_body() };
         let limit = body.half + gait.tolerance.inch;
         // What is low enough to step onto is no wall.
@@ -44,7 +44,12 @@ impl Prober<'_> {
         shifts(sides, limit).into_iter().find_map(|shift| {
             let moved = feet + shift.extend(0.0);
             let at = Vec3::new(moved.x as f32, moved.y as f32, cramped.at.z);
-            let spot = if flying { self.hover(at) } else { self.settle(at) }.ok()?;
+            let spot = match cramped.stance {
+                Stance::Flying => self.hover(at),
+                Stance::Swimming => self.float(at),
+                _ => self.settle(at),
+            }
+            .ok()?;
             let through_a_wall = [level, gates].into_iter().any(|solids| enters(solids, &spine, feet, moved));
             (!through_a_wall && self.overlapped(gates, spot).is_none()).then_some(spot)
         })

@@ -83,6 +83,14 @@ pub enum Cause {
     OffLadder,
     /// There is no floor within reach of the ladder in that direction.
     NoStepOff,
+    /// The water is deeper than the hull wades.
+    TooDeep,
+    /// A swimmer would be out of the water.
+    OutOfWater,
+    /// There is neither a beach nor a bank within a step of the surface in that direction.
+    NoShore,
+    /// The platform that the move rests on is shut.
+    PlatformAway,
     /// None of the hull's moves uses this kind of node.
     WrongKindOfNode,
 }
@@ -96,10 +104,19 @@ impl Cause {
     /// The broad kind.
     pub fn reason(self) -> Reason {
         match self {
-            Cause::Wall(_) | Cause::Ceiling(_) | Cause::Obstacle | Cause::Gate | Cause::Blocker | Cause::Banned => {
-                Reason::Blocked
-            }
-            Cause::Ledge(_) | Cause::FallTooDeep(_) | Cause::Unsupported | Cause::NoStepOff => Reason::Gap,
+            Cause::Wall(_)
+            | Cause::Ceiling(_)
+            | Cause::Obstacle
+            | Cause::Gate
+            | Cause::Blocker
+            | Cause::Banned
+            | Cause::TooDeep => Reason::Blocked,
+            Cause::Ledge(_)
+            | Cause::FallTooDeep(_)
+            | Cause::Unsupported
+            | Cause::NoStepOff
+            | Cause::NoShore
+            | Cause::PlatformAway => Reason::Gap,
             Cause::SteepFace(_) | Cause::SteepSteps => Reason::Slope,
             Cause::WrongFloor(_) => Reason::WrongFloor,
             Cause::NoRoom => Reason::NoRoom,
@@ -109,6 +126,7 @@ impl Cause {
             | Cause::JumpTooDeep(_)
             | Cause::JumpStraightUp
             | Cause::OffLadder
+            | Cause::OutOfWater
             | Cause::WrongKindOfNode => Reason::OutOfReach,
         }
     }

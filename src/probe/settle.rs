@@ -40,10 +40,10 @@ impl Prober<'_> {
             .filter(|floor| floor.top >= at.z - depth)
             .ok_or(Stop::new(Cause::NoFloor, at))?;
         let feet = at.with_z(floor.top);
-        match slice.supports(floor.edge, 0.0, tolerance.lookahead()).next() {
-            Some(_) => Ok(Spot::standing(feet.as_vec3())),
-            None => Err(Stop::by(floor.section.owner, Cause::NoFooting, feet)),
+        if slice.supports(floor.edge, 0.0, tolerance.lookahead()).next().is_none() {
+            return Err(Stop::by(floor.section.owner, Cause::NoFooting, feet));
         }
+        self.wade_at(Spot::standing(feet.as_vec3()))
     }
 
     /// How far above the ground at its centre a walkable slope holds the hull, which rests on its uphill corner.

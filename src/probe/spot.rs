@@ -14,8 +14,16 @@ pub(crate) enum Stance {
         facing: Vec2,
     },
     Flying,
+    Swimming,
     /// The hull does not belong here, and only forced links bring it.
     Forced,
+}
+
+impl Stance {
+    /// Whether nothing solid holds the hull up.
+    pub fn is_adrift(self) -> bool {
+        matches!(self, Stance::Flying | Stance::Swimming)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,9 +39,11 @@ impl Spot {
 
     /// The move that joins two spots. Where it is a walk and fails, a drop or a jump may stand in.
     pub fn move_to(self, other: Spot) -> Option<Move> {
-        use Stance::{Flying, Forced, Hanging};
+        use Stance::{Flying, Forced, Hanging, Swimming};
         match (self.stance, other.stance) {
             (Forced, _) | (_, Forced) | (Flying, Hanging { .. }) | (Hanging { .. }, Flying) => None,
+            (Swimming, Flying | Hanging { .. }) | (Flying | Hanging { .. }, Swimming) => None,
+            (Swimming, _) | (_, Swimming) => Some(Move::Swim),
             (Flying, _) | (_, Flying) => Some(Move::Fly),
             (Hanging { .. }, _) | (_, Hanging { .. }) => Some(Move::Climb),
             _ => Some(Move::Walk),

@@ -12,6 +12,12 @@ const SHEER: f64 = 5.671;
 impl Prober<'_> {
     /// Walks, falling off ledges by `fall` in all. Appends the feet's corners to the path.
     pub(super) fn walk(&mut self, from: DVec3, to: Spot, fall: f64) -> Result<(), Stop> {
+        let first = self.scratch.path.len();
+        let walked = self.walk_dry(from, to, fall);
+        self.wade_path(first).and(walked)
+    }
+
+    fn walk_dry(&mut self, from: DVec3, to: Spot, fall: f64) -> Result<(), Stop> {
         let (gait, target) = (self.gait, to.at.as_dvec3());
         // Most walks stay near the height of their ends, and other storeys need not be cut for them.
         let margin = 2.0 * gait.step;

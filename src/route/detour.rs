@@ -114,18 +114,23 @@ impl Trip<'_> {
         let points: Vec<Vec3> = (0..8).map(corner).collect();
         // On a slope the floor beside the line may be higher than on it.
         let (lift, mut prober) = (Vec3::Z * hull.height / 2.0, self.prober_for(off_graph));
-        points.into_iter().filter_map(|at| prober.settle(at).or_else(|_| prober.settle(at + lift)).ok()).collect()
+        let stand = |at| prober.place_on_decks(|prober| prober.settle(at).or_else(|_| prober.settle(at + lift))).ok();
+        points.into_iter().filter_map(stand).collect()
     }
 }
 
 fn joined(steps: Vec<Step>) -> Hop {
-    let mut gates: Gates = steps.iter().flat_map(|step| step.hop.gates.clone()).collect();
-    gates.sort_unstable();
-    gates.dedup();
+    let all = |of: fn(&Hop) -> &Gates| {
+        let mut gates: Gates = steps.iter().flat_map(|step| of(&step.hop).clone()).collect();
+        gates.sort_unstable();
+        gates.dedup();
+        gates
+    };
     Hop {
         by: Move::Walk,
         cost: steps.iter().map(|step| step.hop.cost).sum(),
-        gates,
+        gates: all(|hop| &hop.gates),
+        away: all(|hop| &hop.away),
         link: None,
         detour: Some(steps.into()),
     }

@@ -187,7 +187,7 @@ fn fewest_gates(trip: &mut Trip<'_>, starts: &mut Joins, goals: &mut Joins) -> R
         {
             queue.push(entry(trip, &opened, goals.hop(index).map_or(&[], |hop| &hop.gates), None));
         }
-        for (to, hop) in trip.hops_from(node) {
+        for (to, hop) in trip.hops_from(node).into_iter().filter(|(_, hop)| trip.tolls(&[], &hop.away).is_some()) {
             queue.push(entry(trip, &opened, &hop.gates, Some(to)));
         }
         rivals.push(opened);

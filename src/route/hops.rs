@@ -2,8 +2,8 @@
 
 use super::trip::{Hop, OverBudget, ProbeScratch, Trip};
 use crate::geometry::Move;
-use crate::graph::{Edge, End, GateId, Gates};
-use crate::probe::{Cause, Spot, Stop};
+use crate::graph::{Edge, End, GateId, Gates, gates_needed};
+use crate::probe::{Cause, DECK, Spot, Stop};
 
 impl Trip<'_> {
     /// The move between two positions that needs no graph, if they are near enough and only gates may bar it.
@@ -23,6 +23,11 @@ impl Trip<'_> {
         }
         self.spend()?;
         match self.prove(by, from, to, true) {
+            Ok(hop) if may_drop && self.lacks_a_deck().is_some() => {
+                self.spend()?;
+                let drop = self.prove(Move::Drop, from, to, true).ok().filter(|drop| self.cost_of(drop).is_some());
+                Ok(drop.or(self.moves.contains(by).then_some(hop)))
+            }
             Ok(hop) => Ok(self.moves.contains(by).then_some(hop)),
             Err(stop) if stop.cause == Cause::Blocker && by == Move::Walk && self.moves.contains(by) => {
                 let ways = self.ways_round(from, to, true);
@@ -42,7 +47,8 @@ impl Trip<'_> {
         self.blocker_crossed().map_or(Ok(()), Err)?;
         let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
         let cost = cost.ok_or(Stop::new(Cause::Banned, from.at.midpoint(to.at).as_dvec3()))?;
-        Ok(Hop { by, cost, gates: self.gates_crossed(), link: None, detour: None })
+        let (gates, away) = self.gates_crossed();
+        Ok(Hop { by, cost, gates, away, link: None, detour: None })
     }
 
     /// A compiled link as things stand: itself, the ways round what blocks it, or nothing.
@@ -86,9 +92,20 @@ impl Trip<'_> {
         if proved.is_err() && by == Move::Jump {
             return proved.map(|()| Gates::new());
         }
-        let (blocker, gates) = (self.blocker_crossed(), self.gates_crossed());
+        let (blocker, (gates, away)) = (self.blocker_crossed(), self.gates_crossed());
+        let middle = from.at.midpoint(to.at).as_dvec3();
+        let no_deck = self.lacks_a_deck().map(|deck| Stop::by(deck, Cause::PlatformAway, middle));
+        let in_the_way = away
+            .iter()
+            .find(|&&deck| self.view.is_open(deck))
+            .map(|deck| Stop::by(deck.0 | DECK, Cause::Obstacle, middle));
         let shut = self.scratch.crossings.iter().find(|crossing| !self.admits(GateId(crossing.owner)));
-        let stops = shut.map(|shut| Stop::by(shut.owner, Cause::Gate, shut.at)).into_iter().chain(blocker);
+        let stops = shut
+            .map(|shut| Stop::by(shut.owner, Cause::Gate, shut.at))
+            .into_iter()
+            .chain(blocker)
+            .chain(no_deck)
+            .chain(in_the_way);
         let distance = |stop: &Stop| stop.at.distance(from.at.as_dvec3());
         stops.min_by(|a, b| distance(a).total_cmp(&distance(b))).map_or(proved.map(|()| gates), Err)
     }
@@ -102,9 +119,14 @@ impl Trip<'_> {
         crossings.first().map(|crossing| Stop::new(Cause::Blocker, crossing.at))
     }
 
-    fn gates_crossed(&mut self) -> Gates {
+    /// A platform that the last proved move rests on, and that turns the traveller away.
+    fn lacks_a_deck(&self) -> Option<u32> {
+        self.scratch.probe.deck_needs.there.iter().copied().find(|&deck| !self.admits(GateId(deck)))
+    }
+
+    fn gates_crossed(&mut self) -> (Gates, Gates) {
         let ProbeScratch { probe, crossings, .. } = self.scratch;
         self.graph.prober(self.hull, probe).crossings(&self.graph.gate_solids, crossings);
-        crossings.iter().map(|crossing| GateId(crossing.owner)).collect()
+        gates_needed(crossings, &probe.deck_needs)
     }
 }

@@ -25,7 +25,10 @@ pub(super) struct LiveLink {
 
 impl LiveLink {
     fn new(to: NodeId, hop: Hop) -> LiveLink {
-        let is_plain = hop.gates.is_empty() && hop.detour.is_none() && hop.link.is_none_or(|edge| edge.detail == 0);
+        let is_plain = hop.gates.is_empty()
+            && hop.away.is_empty()
+            && hop.detour.is_none()
+            && hop.link.is_none_or(|edge| edge.detail == 0);
         LiveLink { to, cost: hop.cost, by: hop.by, hop: (!is_plain).then(|| Box::new(hop)) }
     }
 
@@ -35,6 +38,7 @@ impl LiveLink {
             by: self.by,
             cost: self.cost,
             gates: Gates::new(),
+            away: Gates::new(),
             link,
             detour: None,
         })

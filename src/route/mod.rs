@@ -78,7 +78,7 @@ impl Router {
     pub fn is_valid(&mut self, world: &World, traveller: &Traveller, route: &Route) -> Result<bool, RequestError> {
         let mut trip = Trip::new(world, traveller, &mut self.probes)?;
         Ok(route.legs.iter().all(|leg| {
-            leg.gates.iter().all(|&gate| trip.admits(gate))
+            trip.tolls(&leg.gates, &leg.away).is_some()
                 && !trip.is_blocked(leg.by, leg.spots[0], leg.spots[1], !leg.is_link)
         }))
     }

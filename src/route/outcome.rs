@@ -2,7 +2,7 @@
 
 use super::trip::{Step, Trip};
 use crate::geometry::Move;
-use crate::graph::{End, GateId, Labels, NodeId, Refusal};
+use crate::graph::{End, GateId, Gates, Labels, NodeId, Refusal};
 use crate::probe::Spot;
 
 /// How a request for a route ended.
@@ -79,6 +79,7 @@ pub struct Leg {
     pub action: Option<String>,
     /// The tags and data of a forced link.
     pub labels: Labels,
+    pub(super) away: Gates,
     pub(super) spots: [Spot; 2],
     pub(super) is_link: bool,
 }
@@ -120,6 +121,7 @@ impl Route {
                 apex: detail.and_then(|detail| detail.apex),
                 action: detail.and_then(|detail| detail.action.as_deref()).map(str::to_owned),
                 labels: detail.map(|detail| detail.labels.clone()).unwrap_or_default(),
+                away: hop.away.clone(),
                 spots: [from, to.spot],
                 is_link: hop.link.is_some(),
             });

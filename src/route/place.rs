@@ -7,10 +7,10 @@ use super::{Place, RequestError};
 use crate::collision::{Region, Solid, Solids};
 use crate::geometry::Move;
 use crate::graph::{End, GateId, NodeId, NodeKind};
-use crate::probe::{Cause, Spot, Stance, Stop};
+use crate::probe::{Cause, DECK, Spot, Stance, Stop};
 use crate::world::View;
 
-/// The solids of the gates that turn a traveller away, and of the blockers that it heeds.
+/// The solids of the gates that turn a traveller away, of open platforms, and of the blockers that it heeds.
 struct Barred<'a> {
     view: View<'a>,
     keys: &'a [String],
@@ -24,6 +24,11 @@ impl Solids for Barred<'_> {
                 found(solid);
             }
         });
+        self.view.world.graph().decks.visit(region, &mut |solid| {
+            if self.view.is_open(GateId(solid.owner)) {
+                found(Solid { owner: solid.owner | DECK, ..solid });
+            }
+        });
         if self.with_blockers {
             self.view.visit(region, found);
         }
@@ -33,6 +38,8 @@ impl Solids for Barred<'_> {
 fn stopped_by(owner: u32, at: Vec3) -> Stop {
     if owner == View::BLOCKER {
         Stop::new(Cause::Blocker, at.as_dvec3())
+    } else if owner & DECK != 0 {
+        Stop::by(owner, Cause::NoRoom, at.as_dvec3())
     } else {
         Stop::by(owner, Cause::Gate, at.as_dvec3())
     }
@@ -65,26 +72,27 @@ impl<'a> Trip<'a> {
         let barred = self.barred();
         let spot = match self.spot_at(at) {
             // Deep inside a shut gate it stays put, so that the gate is what the route fails on.
-            Ok(spot) if self.clear_of_gates(spot).is_err() => self.prober().nudge(spot, &barred).unwrap_or(spot),
+            Ok(spot) if self.clear_of_gates(spot).is_err() => {
+                self.as_it_stands(|prober| prober.nudge(spot, &barred)).unwrap_or(spot)
+            }
             Ok(spot) => spot,
             Err(stop) if stop.cause == Cause::NoRoom => {
-                let stance = if self.only_flies() { Stance::Flying } else { Stance::Standing };
-                self.prober().nudge(Spot { at, stance }, &barred).ok_or(stop)?
+                let stance = self.only_stance().unwrap_or(Stance::Standing);
+                self.as_it_stands(|prober| prober.nudge(Spot { at, stance }, &barred)).ok_or(stop)?
             }
             Err(stop) => return Err(stop),
         };
         Ok(End { node: None, spot })
     }
 
-    /// How the traveller holds itself at a point: on the floor if that is near, else on a ladder or in the air
+    /// How the traveller holds itself at a point: on the floor if that is near, else on a ladder, in water or in the air
     /// if it can be, else on the floor further down.
     pub fn spot_at(&mut self, at: Vec3) -> Result<Spot, Stop> {
-        if self.only_flies() {
-            // One that can stand may take off from the floor.
+        if let Some(stance) = self.only_stance() {
+            // One that can stand may take off from the floor, or go in from the shore.
             let stands = self.graph.hulls()[self.hull.index()].moves.stands();
             return self
-                .prober()
-                .hover(at)
+                .adrift(at, stance)
                 .or_else(|stop| if stands { self.stand_at(at).or(Err(stop)) } else { Err(stop) });
         }
         let standing = self.stand_at(at);
@@ -93,13 +101,20 @@ impl<'a> Trip<'a> {
             return standing;
         }
         let hanging = if self.moves.contains(Move::Climb) { self.on_ladder(at) } else { None };
-        let aloft = hanging.or_else(|| self.moves.contains(Move::Fly).then(|| self.prober().hover(at).ok())?);
+        let mut adrift = [(Move::Swim, Stance::Swimming), (Move::Fly, Stance::Flying)].into_iter();
+        let aloft = hanging.or_else(|| {
+            adrift.find_map(|(by, stance)| self.moves.contains(by).then(|| self.adrift(at, stance).ok())?)
+        });
         aloft.map_or(standing, Ok)
+    }
+
+    fn adrift(&mut self, at: Vec3, stance: Stance) -> Result<Spot, Stop> {
+        self.as_it_stands(|prober| if stance == Stance::Swimming { prober.float(at) } else { prober.hover(at) })
     }
 
     /// Settles, unless that would put the traveller on the far side of a shut gate, such as a hatch that it stands on.
     fn stand_at(&mut self, at: Vec3) -> Result<Spot, Stop> {
-        let (barred, spot) = (self.barred(), self.prober().settle(at)?);
+        let (barred, spot) = (self.barred(), self.as_it_stands(|prober| prober.settle(at))?);
         self.prober().fell_through(&barred, at, spot).map_or(Ok(spot), |gate| Err(stopped_by(gate, at)))
     }
 
@@ -109,11 +124,13 @@ impl<'a> Trip<'a> {
         let suits = |spot: &Spot| match spot.stance {
             Stance::Standing | Stance::Pinned => true,
             Stance::Hanging { .. } => by == Move::Climb,
+            Stance::Swimming => by == Move::Swim,
             Stance::Flying | Stance::Forced => false,
         };
         Ok(match (place.node(self.graph)?.and_then(|node| self.graph.spot(node, self.hull)).filter(suits), by) {
             (Some(spot), _) => Ok(spot),
-            (None, Move::Fly) => self.prober().hover(at),
+            (None, Move::Fly) => self.adrift(at, Stance::Flying),
+            (None, Move::Swim) => self.adrift(at, Stance::Swimming).or_else(|stop| self.stand_at(at).or(Err(stop))),
             (None, Move::Climb) => self.on_ladder(at).map_or_else(|| self.stand_at(at), Ok),
             (None, _) => self.stand_at(at),
         })
@@ -124,9 +141,11 @@ impl<'a> Trip<'a> {
         self.prober().overlapped(&barred, spot).map_or(Ok(spot), |gate| Err(stopped_by(gate, spot.at)))
     }
 
-    fn only_flies(&self) -> bool {
+    /// The stance of a traveller that has no move on the ground. One that both flies and swims is placed as a flyer.
+    fn only_stance(&self) -> Option<Stance> {
         let able = self.graph.hulls()[self.hull.index()].moves;
-        self.moves.contains(Move::Fly) && !self.moves.stands() || able.contains(Move::Fly) && !able.stands()
+        let only = |by| [self.moves, able].iter().any(|moves| moves.contains(by) && !moves.stands());
+        only(Move::Fly).then_some(Stance::Flying).or(only(Move::Swim).then_some(Stance::Swimming))
     }
 
     fn on_ladder(&mut self, at: Vec3) -> Option<Spot> {

@@ -39,7 +39,7 @@ fn shortcut(trip: &mut Trip<'_>, from: End, first: &Step, second: &Step) -> Resu
     let (by, to) = (first.hop.by, second.to);
     let overridden = |a: End, b: End| a.node.zip(b.node).is_some_and(|(a, b)| trip.layer.binding(a, b).is_some());
     let is_free = |step: &Step| step.hop.by == by && !step.hop.link.is_some_and(|edge| trip.layer.detail(&edge).bound);
-    if !matches!(by, Move::Walk | Move::Fly)
+    if !matches!(by, Move::Walk | Move::Fly | Move::Swim)
         || !is_free(first)
         || !is_free(second)
         || from.spot.move_to(to.spot) != Some(by)

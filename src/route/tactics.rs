@@ -47,7 +47,7 @@ impl Wanted {
     fn fits(&self, trip: &Trip<'_>, id: NodeId) -> bool {
         let (graph, node) = (trip.graph, &trip.graph.nodes()[id.index()]);
         let (Some(spot), hull) = (graph.spot(id, trip.hull), &graph.hulls()[trip.hull.index()]) else { return false };
-        let is_centred = hull.centred && spot.stance == Stance::Flying;
+        let is_centred = hull.centred && spot.stance.is_adrift();
         let eyes = spot.at + Vec3::Z * if is_centred { 0.0 } else { hull.height * EYE_HEIGHT };
         let (hint, distance) = (node.hint.as_deref(), |to: [f32; 3]| spot.at.distance(graph.inward(to)));
         let faces = |target: [f32; 3]| {

@@ -25,6 +25,8 @@ pub(super) struct Hop {
     /// With every gate open.
     pub cost: f32,
     pub gates: Gates,
+    /// The platforms that must be shut.
+    pub away: Gates,
     /// The link, unless a moveprobe found the hop.
     pub link: Option<Edge>,
     /// The steps that it comes to, if it leads round blockers.
@@ -109,6 +111,12 @@ impl<'a> Trip<'a> {
         Prober { gait: self.ghost.as_ref().filter(|_| off_graph).unwrap_or(solid.gait), ..solid }
     }
 
+    /// Probes the level with the decks of the platforms that are open now.
+    pub fn as_it_stands<T>(&mut self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+        let view = self.view.clone();
+        self.prober().among_decks(&|platform| view.is_open(GateId(platform)), work)
+    }
+
     /// Whether the links as compiled will not do.
     pub fn is_live(&self) -> bool {
         self.heeds_blockers || self.is_priced
@@ -133,13 +141,15 @@ impl<'a> Trip<'a> {
         self.view.toll(gate, &self.traveller.keys).is_some()
     }
 
-    fn tolls(&self, gates: &[GateId]) -> Option<f32> {
-        gates.iter().map(|&gate| self.view.toll(gate, &self.traveller.keys)).sum()
+    /// What passing the gates costs, or `None` if one bars the way or a platform that must be `away` is in it.
+    pub fn tolls(&self, gates: &[GateId], away: &[GateId]) -> Option<f32> {
+        let tolls = gates.iter().map(|&gate| self.view.toll(gate, &self.traveller.keys));
+        if away.iter().any(|&platform| self.view.is_open(platform)) { None } else { tolls.sum() }
     }
 
     /// What the hop costs now, or `None` if a gate bars it.
     pub fn cost_of(&self, hop: &Hop) -> Option<f32> {
-        Some(hop.cost + self.tolls(&hop.gates)?)
+        Some(hop.cost + self.tolls(&hop.gates, &hop.away)?)
     }
 
     /// Whether the traveller may use the link's move, whatever its gates say.
@@ -155,7 +165,7 @@ impl<'a> Trip<'a> {
         match edge.detail {
             _ if !self.may_take(edge) => None,
             0 => Some(edge.cost),
-            _ => Some(edge.cost + self.tolls(&self.layer.detail(edge).gates)?),
+            _ => Some(edge.cost + self.tolls(&self.layer.detail(edge).gates, &self.layer.detail(edge).away)?),
         }
     }
 
@@ -164,6 +174,7 @@ impl<'a> Trip<'a> {
             by: edge.by,
             cost: edge.cost,
             gates: self.layer.detail(edge).gates.clone(),
+            away: self.layer.detail(edge).away.clone(),
             link: Some(*edge),
             detour: None,
         }

@@ -1,5 +1,6 @@
 //! What a map file says, before anything is checked. Importers give the same [`MapFile`] that RON does.
 
+mod claims;
 mod parse;
 mod source;
 
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use serde::Deserialize;
 
+pub(crate) use claims::*;
 pub(crate) use parse::parse;
 pub(crate) use source::{Located, Site, Source, decode};
 
@@ -21,6 +23,8 @@ pub(crate) struct MapFile {
     pub up: Up,
     pub settings: Option<Located<SettingsSpec>>,
     pub hulls: Vec<Located<HullSpec>>,
+    /// Games' stock hulls, by name. They come before the map's own.
+    pub presets: Vec<Located<String>>,
     pub geometry: Vec<Located<Shape>>,
     pub movables: Vec<Located<Movable>>,
     pub nodes: Vec<Located<NodeSpec>>,
@@ -56,6 +60,7 @@ pub(crate) struct HullSpec {
     pub jump_up: Option<f32>,
     pub jump_across: Option<f32>,
     pub drop: Option<f32>,
+    pub wade: Option<f32>,
     #[serde(default)]
     pub centred: bool,
 }
@@ -113,14 +118,25 @@ pub(crate) enum Shape {
         up: Option<Up>,
         #[serde(default)]
         materials: Materials,
+        /// Name patterns to the shapes that stand in for those models.
+        #[serde(default)]
+        models: BTreeMap<String, Vec<Shape>>,
         #[serde(default)]
         prefix: String,
+    },
+    Water {
+        min: Point,
+        max: Point,
+        name: Option<String>,
+        #[serde(default)]
+        yaw: f32,
     },
     /// What an importer made of a brush or a surface.
     #[serde(skip)]
     Built { name: String, material: Material, form: Built },
 }
 
+#[derive(Clone)]
 pub(crate) enum Built {
     Convex(Polytope),
     Mesh(Mesh),
@@ -146,6 +162,8 @@ pub(crate) struct Movable {
     pub name: String,
     pub shapes: Vec<Located<Shape>>,
     pub gate: GateSpec,
+    /// Whether it is floor while open, rather than in the way while shut.
+    pub is_platform: bool,
 }
 
 #[derive(Deserialize)]
@@ -153,6 +171,7 @@ pub(crate) struct Movable {
 pub(crate) enum NodeSpec {
     Ground(PlainNode),
     Air(PlainNode),
+    Swim(PlainNode),
     Climb(ClimbNode),
     Hint(HintNode),
     AirHint(HintNode),
@@ -254,43 +273,6 @@ pub(crate) enum LinkSpec {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a node's name in quotes, or a position (x, y, z)")]
-pub(crate) enum PlaceSpec {
-    Name(String),
-    Position(Point),
-}
-
-#[derive(Deserialize)]
-pub(crate) enum ExpectSpec {
-    Route(TripSpec),
-    NoRoute(TripSpec),
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct TripSpec {
-    pub from: PlaceSpec,
-    pub to: PlaceSpec,
-    pub hull: Option<String>,
-    pub moves: Option<Vec<Move>>,
-    #[serde(default)]
-    pub keys: Vec<String>,
-    #[serde(default)]
-    pub open: Vec<String>,
-    #[serde(default)]
-    pub shut: Vec<String>,
-    pub max_length: Option<f32>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename = "Intended", deny_unknown_fields)]
-pub(crate) struct IntentSpec {
-    pub code: String,
-    pub at: Option<PlaceSpec>,
-    pub hulls: Option<Vec<String>>,
-}
-
-#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) enum AreaSpec {
     Area {
@@ -300,6 +282,8 @@ pub(crate) enum AreaSpec {
         cost: Option<f32>,
         #[serde(default)]
         exclude: bool,
+        #[serde(default = "yes")]
+        suggest: bool,
     },
     Road {
         points: Vec<Point>,

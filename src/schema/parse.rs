@@ -38,7 +38,17 @@ struct Outline<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(rename = "Movable", deny_unknown_fields)]
+#[serde(rename = "Preset")]
+struct Preset(String);
+
+#[derive(Deserialize)]
+enum MovableItem<'a> {
+    Movable(#[serde(borrow)] MovableOutline<'a>),
+    Platform(#[serde(borrow)] MovableOutline<'a>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct MovableOutline<'a> {
     name: String,
     #[serde(default, borrow)]
@@ -66,18 +76,27 @@ pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> 
         parser.diagnostics.push(Diagnostic::error(Code::BadValue, &version.site.span(), message));
         return None;
     }
-    let movables: Vec<Located<MovableOutline<'_>>> = parser.items(&outline.movables);
+    let movables: Vec<Located<MovableItem<'_>>> = parser.items(&outline.movables);
+    let (presets, hulls): (Vec<_>, Vec<_>) =
+        outline.hulls.iter().partition(|raw| raw.trim().get_ron().starts_with("Preset"));
     let movable = |Located { value, site }| {
-        let MovableOutline { name, shapes, open, locked, allow, invert, cost } = value;
+        let is_platform = matches!(value, MovableItem::Platform(_));
+        let (MovableItem::Movable(outline) | MovableItem::Platform(outline)) = value;
+        let MovableOutline { name, shapes, open, locked, allow, invert, cost } = outline;
         let gate = GateSpec { open, locked, allow, invert, cost };
-        Located { value: Movable { name, shapes: parser.items(&shapes), gate }, site }
+        Located { value: Movable { name, shapes: parser.items(&shapes), gate, is_platform }, site }
     };
     Some(MapFile {
         units: outline.units,
         up: outline.up,
         movables: movables.into_iter().map(movable).collect(),
         settings: outline.settings.and_then(|raw| parser.item(raw)),
-        hulls: parser.items(&outline.hulls),
+        hulls: parser.items(&hulls),
+        presets: parser
+            .items(&presets)
+            .into_iter()
+            .map(|Located { value: Preset(name), site }| Located { value: name, site })
+            .collect(),
         geometry: parser.items(&outline.geometry),
         nodes: parser.items(&outline.nodes),
         links: parser.items(&outline.links),

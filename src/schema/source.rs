@@ -30,6 +30,16 @@ impl Source {
         Arc::new(Source { path: path.into(), input, text, line_starts })
     }
 
+    /// For a file that has no lines to point at.
+    pub fn without_text(path: &str, input: u32) -> Arc<Source> {
+        Arc::new(Source { path: path.into(), input, text: String::new(), line_starts: Vec::new() })
+    }
+
+    /// The start of the file or, if it has no text, the whole of it.
+    pub fn start(self: &Arc<Source>) -> Site {
+        self.site(&self.text[..0])
+    }
+
     /// `part` must be a slice of this source's text.
     pub fn site(self: &Arc<Source>, part: &str) -> Site {
         let start = part.as_ptr().addr() - self.text.as_ptr().addr();
@@ -61,6 +71,9 @@ impl Site {
     /// The item's first line.
     pub fn span(&self) -> Span {
         let line = self.line();
+        if line == 0 {
+            return self.source.span();
+        }
         let before = &self.source.text[self.source.line_starts[line as usize - 1]..self.range.start];
         let width = self.text().lines().next().map_or(0, |first| first.chars().count()).max(1);
         Span { file: self.source.path.clone(), line, column: before.chars().count() as u32 + 1, width: width as u32 }

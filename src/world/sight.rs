@@ -18,7 +18,7 @@ pub struct SightHit {
 impl World {
     /// What lies between two points, nearest first, each thing once. Empty if they see each other.
     ///
-    /// The level and shut movables count. Clips, controllers and blockers do not.
+    /// The level, shut movables and open platforms count. Clips, controllers and blockers do not.
     pub fn sight(&self, from: impl Into<[f32; 3]>, to: impl Into<[f32; 3]>, phases: &[String]) -> Vec<SightHit> {
         let view = self.view(phases);
         let (from, to) = (self.graph.inward(from.into()), self.graph.inward(to.into()));
@@ -26,7 +26,7 @@ impl World {
         met.extend(
             self.graph.level.cast_ray(from, to).map(|(owner, fraction)| (Obstacle::Solid(SolidId(owner)), fraction)),
         );
-        let gates = self.graph.gate_solids.cast_ray(from, to).filter(|&(owner, _)| !view.is_open(GateId(owner)));
+        let gates = view.gates_in_sight(from, to);
         met.extend(gates.map(|(owner, fraction)| (Obstacle::Gate(GateId(owner)), fraction)));
         met.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         met.dedup_by_key(|(obstacle, _)| *obstacle);
@@ -43,8 +43,11 @@ impl World {
 
 impl View<'_> {
     pub(crate) fn can_see(&self, from: Vec3, to: Vec3) -> bool {
-        let graph = &self.world.graph;
-        graph.level.cast_ray(from, to).next().is_none()
-            && graph.gate_solids.cast_ray(from, to).all(|(owner, _)| self.is_open(GateId(owner)))
+        self.world.graph.level.cast_ray(from, to).next().is_none() && self.gates_in_sight(from, to).next().is_none()
+    }
+
+    fn gates_in_sight(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = (u32, f32)> {
+        let shut = self.world.graph.gate_solids.cast_ray(from, to).filter(|&(owner, _)| !self.is_open(GateId(owner)));
+        shut.chain(self.world.graph.decks.cast_ray(from, to).filter(|&(owner, _)| self.is_open(GateId(owner))))
     }
 }

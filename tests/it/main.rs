@@ -1,24 +1,31 @@
 //! Behaviour, through the public API and the binary. One test program, so that it links once.
 
+mod ain;
 mod audit;
 mod blockers;
+mod bsp;
 mod cache;
 mod command;
 mod corpus;
 mod costs;
+mod coverage;
 mod diagnostics;
 mod diff;
 mod dumps;
 mod explain;
 mod gates;
+mod gltf;
 mod guide;
 mod hammer;
 mod live;
 mod map_files;
 mod moves;
 mod properties;
+mod props;
+mod quake;
 mod queries;
 mod routes;
 mod samples;
+mod suggest;
 mod support;
 mod tactics;

@@ -2,19 +2,15 @@
 
 use glam::DVec3;
 
-use super::entity::Scope;
-use super::keyvalues::{Block, numbers};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Plane, brush};
-use crate::import::MaterialRules;
+use crate::import::ImportRules;
+use crate::import::entities::entity::Scope;
+use crate::import::entities::keyvalues::{Block, numbers};
 use crate::schema::{Built, Located, Material, Mesh, Shape};
 
 /// The shapes of one `solid` block: a convex solid, or the surfaces of its displaced faces.
-pub(super) fn shapes(
-    solid: &Block<'_>,
-    scope: &Scope,
-    rules: &MaterialRules,
-) -> Result<Vec<Located<Shape>>, Diagnostic> {
+pub(super) fn shapes(solid: &Block<'_>, scope: &Scope, rules: &ImportRules) -> Result<Vec<Located<Shape>>, Diagnostic> {
     let name = format!("brush {}", solid.get("id").unwrap_or("without an id"));
     let fault = |at: &str, what: &str| {
         let message = format!("{name} is left out: {what}");

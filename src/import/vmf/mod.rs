@@ -1,24 +1,21 @@
 //! Hammer's `.vmf` maps. `docs/hammer.md` says what becomes of each thing in one.
 
 mod brushes;
-mod entity;
-mod keyvalues;
-mod nodes;
-mod tables;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec3};
 
-use super::{Inputs, MaterialRules, beside};
+use super::entities::entity::{Entity, Scope};
+use super::entities::keyvalues::{self, Block};
+use super::entities::nodes;
+use super::entities::tables::{self, Role};
+use super::{ImportRules, Inputs, beside};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, Polytope};
 use crate::schema::{Built, LinkSpec, Located, MapFile, Material, Movable, Shape, Site, Source};
 use crate::wording;
-use entity::{Entity, Scope};
-use keyvalues::Block;
-use tables::Role;
 
 /// Instances that place instances can multiply without end.
 const MAX_INSTANCES: usize = 10_000;
@@ -38,7 +35,7 @@ enum Unread {
 struct Importer<'a> {
     inputs: &'a mut Inputs,
     diagnostics: &'a mut Vec<Diagnostic>,
-    rules: MaterialRules,
+    rules: ImportRules,
     main: Arc<Source>,
     map: MapFile,
     nodes: nodes::Nodes,
@@ -51,7 +48,7 @@ struct Importer<'a> {
 
 pub(crate) fn read(
     source: &Arc<Source>,
-    rules: &MaterialRules,
+    rules: &ImportRules,
     inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<MapFile> {
@@ -150,9 +147,12 @@ impl Importer<'_> {
         match tables::role(entity) {
             Role::Nothing => {}
             Role::Level => self.map.geometry.extend(shapes),
-            Role::Movable(gate) => {
-                self.map.movables.push(entity.locate(Movable { name: entity.name_or_id(), shapes, gate }))
-            }
+            Role::Movable(gate) => self.map.movables.push(entity.locate(Movable {
+                name: entity.name_or_id(),
+                shapes,
+                gate,
+                is_platform: false,
+            })),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Benchmarks. Each prints a Markdown table; `docs/performance.md` holds the current ones.
 
 mod compile;
+mod suggest;
 mod walk;
 mod world;
 
@@ -17,12 +18,15 @@ enum Benchmark {
     Compile { maps: Vec<PathBuf> },
     /// Routing among 4,096 blockers and 1,000 dangers
     World,
+    /// Nodes suggested for each map from none, against its navmesh
+    Suggest { maps: Vec<PathBuf> },
 }
 
 fn main() -> Result<(), String> {
     match Benchmark::parse() {
         Benchmark::Walk { maps } => walk::run(&maps),
         Benchmark::World => world::run(),
+        Benchmark::Suggest { maps } => suggest::run(&maps),
         Benchmark::Compile { maps } => compile::run(&maps),
     }
 }

@@ -12,7 +12,7 @@ use crate::schema::Source;
 const MAX_DEPTH: usize = 64;
 
 #[derive(Default)]
-pub(super) struct Block<'a> {
+pub(crate) struct Block<'a> {
     pub name: &'a str,
     pub pairs: Vec<(&'a str, &'a str)>,
     pub blocks: Vec<Block<'a>>,
@@ -30,7 +30,7 @@ impl<'a> Block<'a> {
 }
 
 /// The numbers in a value such as `(0 0 1) (0 1 1e-3)` or `[1 2 3]`; `None` if any part is not a finite number.
-pub(super) fn numbers(value: &str) -> Option<Vec<f64>> {
+pub(crate) fn numbers(value: &str) -> Option<Vec<f64>> {
     let words = value.split(|next: char| next.is_whitespace() || "()[]".contains(next)).filter(|word| !word.is_empty());
     words.map(|word| word.parse().ok().filter(|number: &f64| number.is_finite())).collect()
 }
@@ -65,7 +65,7 @@ fn next_token<'a>(rest: &mut &'a str) -> Option<Token<'a>> {
 }
 
 /// The whole file, as one block without a name.
-pub(super) fn parse(source: &Arc<Source>) -> Result<Block<'_>, Diagnostic> {
+pub(crate) fn parse(source: &Arc<Source>) -> Result<Block<'_>, Diagnostic> {
     let error = |at: &str, message: &str| Err(Diagnostic::error(Code::Syntax, &source.site(at).span(), message));
     let (mut rest, mut key) = (source.text.as_str(), None);
     let (mut enclosing, mut block) = (Vec::new(), Block::default());

@@ -11,7 +11,7 @@ use crate::geometry::{heading, turn};
 use crate::schema::{Located, Site, Source};
 
 /// The map itself, or one placing of an instance.
-pub(super) struct Scope {
+pub(crate) struct Scope {
     pub source: Arc<Source>,
     pub placement: DAffine3,
     /// What goes before and after an entity's name.
@@ -32,7 +32,7 @@ impl Scope {
     }
 }
 
-pub(super) struct Entity<'a> {
+pub(crate) struct Entity<'a> {
     pub block: &'a Block<'a>,
     pub scope: &'a Scope,
     /// In lower case.

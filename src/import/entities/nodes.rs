@@ -25,7 +25,7 @@ struct Found {
 
 /// Names can be settled, and links resolved, only once every instance is read.
 #[derive(Default)]
-pub(super) struct Nodes {
+pub(crate) struct Nodes {
     nodes: Vec<Found>,
     /// `info_hint`s come after all the others, which so keep the engine's indices.
     lone_hints: Vec<Found>,
@@ -154,6 +154,7 @@ impl Nodes {
             }));
             let (NodeSpec::Ground(PlainNode { name, .. })
             | NodeSpec::Air(PlainNode { name, .. })
+            | NodeSpec::Swim(PlainNode { name, .. })
             | NodeSpec::Climb(ClimbNode { name, .. })
             | NodeSpec::Hint(HintNode { name, .. })
             | NodeSpec::AirHint(HintNode { name, .. })) = &mut spec.value;
@@ -164,7 +165,7 @@ impl Nodes {
 }
 
 /// The entity's own angles do not turn its box. Its instance's do: the mapper drew it round something in there.
-pub(super) fn controller(entity: &Entity<'_>) -> Result<Located<LinkSpec>, Diagnostic> {
+pub(crate) fn controller(entity: &Entity<'_>) -> Result<Located<LinkSpec>, Diagnostic> {
     let (origin, half) = (entity.pose()?.translation, DVec3::new(8.0, 32.0, 36.0));
     let (low, high, placement) = (entity.vector("mins", -half)?, entity.vector("maxs", half)?, entity.scope.placement);
     let (centre, half) = (origin + placement.transform_vector3(low.midpoint(high)), (high - low).abs() / 2.0);

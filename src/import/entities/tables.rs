@@ -8,7 +8,7 @@ use crate::schema::Material::{self, Clip, Passable, Solid, Water};
 use crate::schema::{GateSpec, HullSpec};
 
 /// Name, width and height, in the engine's order, which is also that of the hull bits in spawn flags.
-pub(super) const HULLS: [(&str, f32, f32); 10] = [
+pub(crate) const HULLS: [(&str, f32, f32); 10] = [
     ("human", 26.0, 72.0),
     ("small_centered", 40.0, 40.0),
     ("wide_human", 30.0, 72.0),
@@ -21,7 +21,7 @@ pub(super) const HULLS: [(&str, f32, f32); 10] = [
     ("medium_tall", 36.0, 100.0),
 ];
 
-pub(super) fn hulls() -> impl Iterator<Item = HullSpec> {
+pub(crate) fn hulls() -> impl Iterator<Item = HullSpec> {
     HULLS.into_iter().map(|(name, width, height)| HullSpec {
         name: name.to_owned(),
         width,
@@ -33,7 +33,7 @@ pub(super) fn hulls() -> impl Iterator<Item = HullSpec> {
 }
 
 /// A `.vmf` names its materials and does not hold their flags, so these go by the stock names. First match wins.
-pub(super) const MATERIALS: &[(&str, Material)] = &[
+pub(crate) const MATERIALS: &[(&str, Material)] = &[
     ("tools/toolsclip", Clip),
     ("tools/toolsclip_*", Clip),
     ("tools/toolsnpcclip", Clip),
@@ -99,7 +99,7 @@ const NEVER_SOLID: &[&str] = &[
 ];
 
 /// Classes whose brushes collide even when they wear the trigger texture.
-pub(super) fn is_always_solid(class: &str) -> bool {
+pub(crate) fn is_always_solid(class: &str) -> bool {
     ["func_brush", "func_wall", "func_door", "func_button", "func_movelinear", "func_breakable"]
         .iter()
         .chain(STATIC)
@@ -107,13 +107,13 @@ pub(super) fn is_always_solid(class: &str) -> bool {
 }
 
 /// What an entity's brushes are to a graph.
-pub(super) enum Role {
+pub(crate) enum Role {
     Level,
     Nothing,
     Movable(GateSpec),
 }
 
-pub(super) fn role(entity: &Entity<'_>) -> Role {
+pub(crate) fn role(entity: &Entity<'_>) -> Role {
     let class = entity.class.as_str();
     let among = |patterns: &[&str]| patterns.iter().any(|pattern| WildMatch::new(pattern).matches(class));
     let gate = |open, locked| Role::Movable(GateSpec { open: Some(open), locked: Some(locked), ..GateSpec::default() });
@@ -146,7 +146,7 @@ pub(super) fn role(entity: &Entity<'_>) -> Role {
 }
 
 /// A hint's `kind`. A type that is not listed keeps its number.
-pub(super) fn hint_kind(hint_type: i64) -> String {
+pub(crate) fn hint_kind(hint_type: i64) -> String {
     let kind = match hint_type {
         0 => "",
         2 => "window",

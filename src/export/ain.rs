@@ -1,0 +1,1 @@
+//! Source's `.ain` node graphs.

@@ -1,0 +1,14 @@
+//! Source's compiled maps.
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::schema::MapFile;
+
+pub(crate) fn read(
+    file: &super::inputs::Binary,
+    _: &super::ImportRules,
+    _: &mut super::Inputs,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<MapFile> {
+    diagnostics.push(Diagnostic::error(Code::BadValue, &file.source.span(), "this format is not read yet"));
+    None
+}

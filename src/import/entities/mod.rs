@@ -1,0 +1,6 @@
+//! Entities, as the editors and compilers of Quake's descendants write them.
+
+pub(crate) mod entity;
+pub(crate) mod keyvalues;
+pub(crate) mod nodes;
+pub(crate) mod tables;

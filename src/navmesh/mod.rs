@@ -1,0 +1,1 @@
+//! The walkable surface of a level, for coverage and suggestions.

@@ -1,0 +1,126 @@
+//! Platforms: solids that are there only while their gate is open.
+//!
+//! A move near one is proved for no particular state. It learns which decks must be there and which must be away.
+
+use smallvec::SmallVec;
+
+use super::{Cause, Prober, Spot, Stance, Stop};
+use crate::collision::{Region, Solid, SolidSet, Solids};
+use crate::geometry::Move;
+
+/// Set in the owner of a deck's solids while they are mixed with the level's.
+pub(crate) const DECK: u32 = 1 << 31;
+
+/// A move that holds both with some decks and without them is tried with each mixture of this many at most.
+const MAX_MIXED: usize = 3;
+
+type Gates = SmallVec<[u32; 2]>;
+
+/// What the last proved move asks of the platforms.
+#[derive(Clone, Default)]
+pub(crate) struct DeckNeeds {
+    pub there: Gates,
+    pub away: Gates,
+}
+
+struct WithDecks<'a> {
+    level: &'a dyn Solids,
+    decks: &'a SolidSet,
+    is_there: &'a dyn Fn(u32) -> bool,
+}
+
+impl Solids for WithDecks<'_> {
+    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+        self.level.visit(region, found);
+        self.decks.visit(region, &mut |solid| {
+            if (self.is_there)(solid.owner) {
+                found(Solid { owner: solid.owner | DECK, ..solid });
+            }
+        });
+    }
+}
+
+impl Stop {
+    /// The gate of the platform that is to blame, if one is.
+    pub fn deck(&self) -> Option<u32> {
+        self.owner.filter(|owner| owner & DECK != 0).map(|owner| owner & !DECK)
+    }
+}
+
+impl Prober<'_> {
+    /// Probes a level of which these platforms' decks are a part.
+    pub fn among_decks<T>(&mut self, is_there: &dyn Fn(u32) -> bool, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+        let Some(decks) = self.decks else { return work(self) };
+        let level = &WithDecks { level: self.level, decks, is_there };
+        work(&mut Prober { level, decks: None, water: self.water, gait: self.gait, scratch: self.scratch })
+    }
+
+    /// Places the hull with every deck there or, if one leaves it no room, with none.
+    pub fn place_on_decks(&mut self, place: impl Fn(&mut Prober<'_>) -> Result<Spot, Stop>) -> Result<Spot, Stop> {
+        self.among_decks(&|_| true, &place).or_else(|stop| if stop.deck().is_some() { place(self) } else { Err(stop) })
+    }
+
+    pub(super) fn attempt_near_decks(&mut self, decks: &SolidSet, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
+        let mut there = self.decks_near(decks, from, to);
+        if there.is_empty() {
+            return self.make(by, from, to);
+        }
+        let bare = self.attempt_with(decks, &[], by, from, to);
+        if bare.as_ref().is_ok_and(|in_the_way| in_the_way.is_empty()) {
+            return Ok(());
+        }
+        while let Err(stop) = self.attempt_with(decks, &there, by, from, to) {
+            match stop.deck() {
+                Some(obstacle) => there.retain(|deck| *deck != obstacle),
+                None if bare.is_ok() => there.clear(),
+                None => return Err(stop),
+            }
+        }
+        for deck in there.clone() {
+            let fewer: Gates = there.iter().copied().filter(|&other| other != deck).collect();
+            if self.attempt_with(decks, &fewer, by, from, to).is_ok_and(|in_the_way| !in_the_way.contains(&deck)) {
+                there = fewer;
+            }
+        }
+        // As where a gangway lies on a floor.
+        let holds_either_way = bare.is_ok()
+            && there.len() <= MAX_MIXED
+            && (1..1_u32 << there.len()).all(|bits| {
+                let some: Gates = (0..there.len()).filter(|i| bits >> i & 1 != 0).map(|i| there[i]).collect();
+                self.attempt_with(decks, &some, by, from, to).is_ok()
+            });
+        let away = self.attempt_with(decks, &there, by, from, to)?;
+        self.scratch.deck_needs = DeckNeeds { there: if holds_either_way { Gates::new() } else { there }, away };
+        Ok(())
+    }
+
+    fn decks_near(&self, decks: &SolidSet, from: Spot, to: Spot) -> Gates {
+        let (from, to, mut near) = (from.at.as_dvec3().truncate(), to.at.as_dvec3().truncate(), Gates::new());
+        let region = Region::strip(from, to, self.gait.body.half, [f64::NEG_INFINITY, f64::INFINITY]);
+        decks.visit(&region, &mut |solid| near.push(solid.owner));
+        near.sort_unstable();
+        near.dedup();
+        near
+    }
+
+    /// Proves the move with just these decks there, and gives the others that would be in its way.
+    fn attempt_with(&mut self, decks: &SolidSet, there: &[u32], by: Move, from: Spot, to: Spot) -> Result<Gates, Stop> {
+        self.among_decks(&|deck| there.contains(&deck), |prober| {
+            [from, to].into_iter().try_for_each(|end| prober.keep_footing(end))?;
+            prober.make(by, from, to)
+        })?;
+        let mut crossings = Vec::new();
+        self.crossings(decks, &mut crossings);
+        Ok(crossings.iter().map(|crossing| crossing.owner).filter(|deck| !there.contains(deck)).collect())
+    }
+
+    /// A jump or a flight would not notice that the floor under its end has gone.
+    fn keep_footing(&mut self, end: Spot) -> Result<(), Stop> {
+        if !matches!(end.stance, Stance::Standing | Stance::Pinned) {
+            return Ok(());
+        }
+        let (at, step) = (end.at.as_dvec3(), self.gait.step);
+        let no_floor = |stop: Stop| if stop.cause == Cause::NoRoom { stop } else { Stop::new(Cause::Unsupported, at) };
+        self.stand(at, step, step).map(drop).map_err(no_floor)
+    }
+}

@@ -1,0 +1,43 @@
+//! What a mapper claims of a map: the routes that it has and lacks, and the findings that are meant.
+
+use serde::Deserialize;
+
+use super::Point;
+use crate::geometry::Move;
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a node's name in quotes, or a position (x, y, z)")]
+pub(crate) enum PlaceSpec {
+    Name(String),
+    Position(Point),
+}
+
+#[derive(Deserialize)]
+pub(crate) enum ExpectSpec {
+    Route(TripSpec),
+    NoRoute(TripSpec),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TripSpec {
+    pub from: PlaceSpec,
+    pub to: PlaceSpec,
+    pub hull: Option<String>,
+    pub moves: Option<Vec<Move>>,
+    #[serde(default)]
+    pub keys: Vec<String>,
+    #[serde(default)]
+    pub open: Vec<String>,
+    #[serde(default)]
+    pub shut: Vec<String>,
+    pub max_length: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Intended", deny_unknown_fields)]
+pub(crate) struct IntentSpec {
+    pub code: String,
+    pub at: Option<PlaceSpec>,
+    pub hulls: Option<Vec<String>>,
+}
