@@ -1,23 +1,64 @@
-//! glTF and GLB scenes.
+//! glTF and GLB scenes. `docs/blender.md` says what becomes of each thing in one.
 
-use crate::diagnostic::{Code, Diagnostic};
-use crate::schema::MapFile;
+mod accessors;
+mod asset;
+mod document;
+mod items;
+mod layout;
+mod names;
+mod properties;
+mod roles;
+mod scene;
+
+use glam::DAffine3;
+
+use super::inputs::Binary;
+use super::{ImportRules, Inputs};
+use crate::diagnostic::Diagnostic;
+use crate::geometry::{Units, Up};
+use crate::schema::{MapFile, Material, Mesh};
+use asset::Asset;
+use layout::{Layout, Surface};
+use roles::Role;
 
 pub(crate) fn read(
-    file: &super::inputs::Binary,
-    _: &super::ImportRules,
-    _: &mut super::Inputs,
+    file: &Binary,
+    rules: &ImportRules,
+    inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<MapFile> {
-    diagnostics.push(Diagnostic::error(Code::BadValue, &file.source.span(), "this format is not read yet"));
-    None
+    with_layout(file, rules, inputs, diagnostics, |layout, diagnostics| {
+        let geometry = layout.level.into_iter().map(Surface::into_shape).collect();
+        let mut map = MapFile { units: Units::Metres, up: Up::Y, geometry, ..MapFile::default() };
+        items::add(layout.marked, &mut map, diagnostics);
+        map
+    })
 }
 
-/// Every face of the scene as one mesh, Y-up and in metres.
-pub(crate) fn mesh(
-    file: &super::inputs::Binary,
-    inputs: &mut super::Inputs,
+/// Every face that stops hulls, doors and platforms included, as one mesh: Y-up and in metres.
+pub(crate) fn mesh(file: &Binary, inputs: &mut Inputs, diagnostics: &mut Vec<Diagnostic>) -> Option<Mesh> {
+    with_layout(file, &ImportRules::default(), inputs, diagnostics, |layout, _| {
+        let movables = layout.marked.into_iter().filter(|item| matches!(item.role, Role::Door | Role::Platform));
+        let surfaces = layout.level.into_iter().chain(movables.flat_map(|item| item.surfaces));
+        let mut all = Mesh::default();
+        for surface in surfaces.filter(|surface| matches!(surface.material, Material::Solid | Material::Clip)) {
+            layout::append(&mut all, &surface.into_faces(), DAffine3::IDENTITY);
+        }
+        all
+    })
+}
+
+fn with_layout<T>(
+    file: &Binary,
+    rules: &ImportRules,
+    inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<crate::schema::Mesh> {
-    read(file, &Default::default(), inputs, diagnostics).map(|_| Default::default())
+    build: impl FnOnce(Layout<'_>, &mut Vec<Diagnostic>) -> T,
+) -> Option<T> {
+    let built = Asset::open(file, inputs).and_then(|asset| {
+        let objects = scene::objects(&asset)?;
+        let layout = layout::lay_out(&asset, &objects, rules, diagnostics)?;
+        Ok(build(layout, diagnostics))
+    });
+    built.map_err(|fatal| diagnostics.push(fatal)).ok()
 }

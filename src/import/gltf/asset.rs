@@ -1,0 +1,137 @@
+//! Opens a `.gltf` or `.glb` file with its buffers. The draco-gltf crate unpacks the container and the compression.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use draco_gltf::{Error, GltfError, ImportOptions, ResourceLimits, ResourceResolver};
+use percent_encoding::percent_decode_str;
+use wildmatch::WildMatch;
+
+use super::document::{Document, Outline};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::import::inputs::Binary;
+use crate::import::{Inputs, beside};
+use crate::schema::{Site, Source, decode};
+
+/// The extensions that a file may require: those that are read, and those that change only how it looks or moves.
+const EXTENSIONS: &[&str] = &[
+    "???_meshopt_compression",
+    "KHR_draco_mesh_compression",
+    "KHR_mesh_quantization",
+    "EXT_mesh_gpu_instancing",
+    "*_animation_*",
+    "*_lights_*",
+    "*_materials_*",
+    "*_techniques_*",
+    "*_texture_*",
+    "KHR_node_*",
+];
+
+/// How many times its stored size the data may claim to be once unpacked. Real files stay under about 30.
+const MAX_EXPANSION: usize = 256;
+/// Bytes that any file may unpack to.
+const FREE_ALLOWANCE: usize = 16 << 20;
+
+pub(super) struct Asset {
+    pub document: Document,
+    pub data: draco_gltf::Import,
+    /// Where each node is written. A `.glb` has no lines, so there each is the whole file.
+    pub sites: Vec<Site>,
+    pub whole: Span,
+}
+
+/// The files that buffers name, by URI.
+struct Companions(HashMap<String, Vec<u8>>);
+
+impl ResourceResolver for Companions {
+    fn resolve(&self, uri: &str) -> Result<Vec<u8>, GltfError> {
+        self.0.get(uri).cloned().ok_or_else(|| GltfError::ExternalResourceDenied(uri.to_owned()))
+    }
+}
+
+impl Asset {
+    pub fn open(file: &Binary, inputs: &mut Inputs) -> Result<Asset, Diagnostic> {
+        let whole = file.source.span();
+        let damaged = |error: Error| Diagnostic::error(Code::Syntax, &whole, cause(error));
+        let container = draco_gltf::parse_gltf_container(&file.bytes)
+            .map_err(|error| damaged(error.into()).help("the file is cut short or damaged; export it again"))?;
+        let is_binary = container.format.is_glb();
+        let json = Source::new(&file.source.path, file.source.input, decode(container.json));
+        let unreadable = |error| explain_json(&error, &json, is_binary);
+        let document: Document = serde_json::from_str(&json.text).map_err(unreadable)?;
+        let sites = if is_binary {
+            vec![file.source.start(); document.nodes.len()]
+        } else {
+            let outline: Outline<'_> = serde_json::from_str(&json.text).map_err(unreadable)?;
+            outline.nodes.iter().map(|node| json.site(node.get())).collect()
+        };
+        check_extensions(&document, &whole)?;
+
+        let companions = read_companions(&document, &whole, inputs)?;
+        let stored = file.bytes.len() + companions.0.values().map(Vec::len).sum::<usize>();
+        let allowance = stored.saturating_mul(MAX_EXPANSION).max(FREE_ALLOWANCE);
+        let limits = ResourceLimits {
+            max_resource_bytes: Some(allowance),
+            max_total_buffer_bytes: Some(allowance),
+            ..ResourceLimits::default()
+        };
+        let mut options = ImportOptions { resolver: Some(&companions), limits, ..ImportOptions::default() };
+        let draco = &mut options.draco_decode_limits;
+        draco.max_decoded_bytes = allowance as u64;
+        draco.max_points = (allowance / size_of::<[f32; 3]>()) as u64;
+        draco.max_faces = (allowance / size_of::<[u32; 3]>()) as u64;
+        let bytes = if is_binary { &file.bytes } else { json.text.as_bytes() };
+        let data = draco_gltf::import_slice_with_options(bytes, &options).map_err(damaged)?;
+        Ok(Asset { document, data, sites, whole })
+    }
+}
+
+/// What went wrong, without the crate's own headings.
+pub(super) fn cause(error: Error) -> String {
+    match error {
+        Error::Container(GltfError::InvalidGlb(why) | GltfError::InvalidGltf(why)) | Error::Extension(why) => why,
+        Error::Container(GltfError::ResourceLimitExceeded(why)) | Error::ResourceLimit(why) => {
+            format!("the file claims far more data than it holds: {why}")
+        }
+        Error::Container(GltfError::Unsupported(what)) => format!("{what} is not supported"),
+        Error::Validation(faults) => faults.join("; "),
+        other => other.to_string(),
+    }
+}
+
+fn explain_json(error: &serde_json::Error, json: &Arc<Source>, is_binary: bool) -> Diagnostic {
+    if json.text.starts_with("version https://git-lfs") {
+        let error = Diagnostic::error(Code::Syntax, &json.span(), "this is a Git LFS pointer, not the file itself");
+        return error.help("fetch it with `git lfs pull`");
+    }
+    if is_binary {
+        return Diagnostic::error(Code::Syntax, &json.span(), format!("its JSON is damaged: {error}"));
+    }
+    let message = error.to_string();
+    let why = message.rsplit_once(" at line ").map_or(message.as_str(), |(why, _)| why);
+    let span = Span { column: error.column().max(1) as u32, width: 1, ..Span::line(&json.path, error.line() as u32) };
+    let hint = error.is_eof().then(|| "the file may be cut short".to_owned());
+    Diagnostic::error(Code::Syntax, &span, format!("this is not valid glTF: {why}")).with_hint(hint)
+}
+
+fn check_extensions(document: &Document, whole: &Span) -> Result<(), Diagnostic> {
+    let is_known = |name: &str| EXTENSIONS.iter().any(|pattern| WildMatch::new(pattern).matches(name));
+    let Some(name) = document.extensions_required.iter().find(|name| !is_known(name)) else { return Ok(()) };
+    let message = format!("the file needs the extension {name}, which nodegraph does not read");
+    Err(Diagnostic::error(Code::BadValue, whole, message).help("export it uncompressed, or with meshopt or Draco"))
+}
+
+/// Images are never read, so a lost texture does no harm.
+fn read_companions(document: &Document, whole: &Span, inputs: &mut Inputs) -> Result<Companions, Diagnostic> {
+    let uris = document.buffers.iter().filter_map(|buffer| buffer.uri.as_ref());
+    let mut files = HashMap::new();
+    for uri in uris.filter(|uri| !uri.starts_with("data:")) {
+        let path = beside(&whole.file, &percent_decode_str(uri).decode_utf8_lossy());
+        let file = inputs.binary(&path).map_err(|error| {
+            let error = Diagnostic::error(Code::MissingFile, whole, format!("cannot read its buffer {path}: {error}"));
+            error.help("keep the .bin file beside the .gltf, or export one .glb")
+        })?;
+        files.insert(uri.clone(), file.bytes);
+    }
+    Ok(Companions(files))
+}
