@@ -1,12 +1,14 @@
 //! Foreign formats. Each editor's map becomes a [`MapFile`].
 
-mod ain;
+pub(crate) mod ain;
 mod bsp;
+mod bytes;
 mod entities;
 pub(crate) mod gltf;
 mod inputs;
 pub(crate) mod obj;
 pub(crate) mod presets;
+mod props;
 mod quake;
 mod rules;
 mod vmf;

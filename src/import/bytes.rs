@@ -1,0 +1,1 @@
+//! Reading binary files that may be cut short or corrupt.

@@ -1,0 +1,1 @@
+//! The collision of Source's models.
