@@ -1,0 +1,50 @@
+//! Entities that the map compiler replaces with the solids of another file, which is not read.
+
+use glam::Vec3;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::import::ImportRules;
+use crate::import::entities::entity::Entity;
+use crate::schema::{Built, MapFile, Material, Shape, Site};
+use crate::wording;
+
+#[derive(Default)]
+pub(super) struct Models {
+    unread: Vec<Site>,
+}
+
+impl Models {
+    /// Places what the mapper gave in a model's stead. Passes over any other class.
+    pub fn add(&mut self, entity: &Entity<'_>, rules: &ImportRules, map: &mut MapFile) -> Result<(), Diagnostic> {
+        const AUTO_CLIP: u32 = 2;
+        let (key, collides) = match entity.class.as_str() {
+            "misc_model" => ("model", entity.flag(AUTO_CLIP)),
+            "misc_external_map" => ("_external_map", true),
+            _ => return Ok(()),
+        };
+        let name = entity.text(key).unwrap_or_default();
+        let Some(forms) = rules.stand_in(&name) else {
+            self.unread.extend(collides.then(|| entity.site_of(key)));
+            return Ok(());
+        };
+        let (pose, scale) = (entity.pose()?, entity.number("modelscale").filter(|&scale| scale > 0.0).unwrap_or(1.0));
+        let place = |at: Vec3| pose.transform_point3(at.as_dvec3() * scale).as_vec3();
+        for form in forms {
+            let form = match form.clone() {
+                Built::Convex(solid) => Built::Convex(solid.placed(place)),
+                Built::Mesh(mut mesh) => {
+                    mesh.vertices.iter_mut().for_each(|at| *at = place(*at));
+                    Built::Mesh(mesh)
+                }
+            };
+            map.geometry.push(entity.locate(Shape::Built { name: name.clone(), material: Material::Solid, form }));
+        }
+        Ok(())
+    }
+
+    pub fn warning(&self) -> Option<Diagnostic> {
+        let message = format!("no collision was read for {}", wording::count(self.unread.len(), "solid model"));
+        let warning = Diagnostic::warning(Code::MissingCollision, &self.unread.first()?.span(), message);
+        Some(warning.help("links may pass through them; clip those that matter, or give an import `models` for them"))
+    }
+}
