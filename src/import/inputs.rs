@@ -1,12 +1,19 @@
 //! The one door through which a build reads files, so that the record of its inputs is complete.
 
 use std::collections::HashMap;
-use std::io;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::props;
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph::Input;
 use crate::schema::{Source, decode};
+
+/// The name under which the list of a folder's packages is an input, so that a new one causes a rebuild.
+const PACKAGE_LIST: &str = "*.vpk";
 
 pub(crate) struct Inputs {
     /// The folder of the map being compiled. Every path is relative to it.
@@ -21,6 +28,18 @@ pub(crate) struct Inputs {
 pub(crate) struct Binary {
     pub source: Arc<Source>,
     pub bytes: Vec<u8>,
+}
+
+impl Binary {
+    /// The error for a file whose content makes no sense.
+    pub fn refusal(&self, why: &dyn Display) -> Diagnostic {
+        unreadable(&self.source.path, &self.source.path, why)
+    }
+}
+
+/// The error for `what`, which is the file at `path` or a part of it.
+pub(super) fn unreadable(path: &str, what: &str, why: &dyn Display) -> Diagnostic {
+    Diagnostic::error(Code::Syntax, &Span::line(&path.into(), 0), format!("cannot read {what}: {why}"))
 }
 
 /// The path of `named`, which the file at `naming` refers to.
@@ -46,10 +65,39 @@ pub(crate) fn ignoring_case(path: &Path) -> PathBuf {
         .unwrap_or(folder.join(name))
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+fn open(path: &Path) -> io::Result<File> {
     let path = &ignoring_case(path);
     // A pipe or a device might never end.
-    if std::fs::metadata(path)?.is_file() { std::fs::read(path) } else { Err(io::Error::other("it is not a file")) }
+    if std::fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a file")) }
+}
+
+/// At most `length` bytes, from `start`.
+fn read_part(path: &Path, start: u64, length: u64) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(start))?;
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn is_package(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vpk"))
+}
+
+/// An input's content. A game's packages run to gigabytes, so of those it is only the directory, with its checksums.
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    if path.ends_with(PACKAGE_LIST) {
+        let entries = std::fs::read_dir(path.with_file_name("."))?.flatten().map(|entry| entry.path());
+        let packages = entries.filter(|entry| is_package(entry) && entry.is_file());
+        let mut names: Vec<String> =
+            packages.filter_map(|entry| Some(entry.file_name()?.to_str()?.to_owned())).collect();
+        names.sort_unstable();
+        Ok(names.join("\n").into_bytes())
+    } else if is_package(path) {
+        const HEADER: u64 = 12;
+        read_part(path, 0, props::directory_length(&read_part(path, 0, HEADER)?).max(HEADER))
+    } else {
+        read_part(path, 0, u64::MAX)
+    }
 }
 
 /// A map file's text as the compiler reads it, which is what a diagnostic's line and column count in.
@@ -80,6 +128,21 @@ impl Inputs {
 
     pub fn binary(&mut self, path: &str) -> io::Result<Binary> {
         self.recorded(path).map(|(input, bytes)| Binary { source: Source::without_text(path, input), bytes })
+    }
+
+    /// The paths of the `.vpk` files in a folder, in order.
+    pub fn packages_in(&mut self, folder: &str) -> Vec<String> {
+        let names = self.recorded(&format!("{folder}/{PACKAGE_LIST}")).map(|(_, names)| names).unwrap_or_default();
+        String::from_utf8_lossy(&names).lines().map(|name| format!("{folder}/{name}")).collect()
+    }
+
+    /// The record does not cover these bytes: the caller must hold them against a checksum in a package's directory.
+    pub fn part_of_package(&mut self, path: &str, start: u64, length: u64) -> io::Result<Vec<u8>> {
+        if self.record.iter().all(|known| known.path != path) {
+            self.recorded(path)?;
+        }
+        let bytes = read_part(&self.folder.join(path), start, length)?;
+        if bytes.len() as u64 == length { Ok(bytes) } else { Err(io::Error::other("it is cut short")) }
     }
 
     /// A file that is not there is recorded too: its arrival must cause a rebuild.

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::support::{Level, Project, assert_findings, assert_has};
 
 /// A box brush on one line, with `extra` inside its top side.
-fn brush([x, y, z]: [i32; 3], [xx, yy, zz]: [i32; 3], material: &str, extra: &str) -> String {
+pub fn brush([x, y, z]: [i32; 3], [xx, yy, zz]: [i32; 3], material: &str, extra: &str) -> String {
     let planes = [
         format!("({x} {yy} {zz}) ({xx} {yy} {zz}) ({xx} {y} {zz})"),
         format!("({x} {y} {z}) ({xx} {y} {z}) ({xx} {yy} {z})"),
@@ -21,19 +21,19 @@ fn brush([x, y, z]: [i32; 3], [xx, yy, zz]: [i32; 3], material: &str, extra: &st
     format!(r#"solid {{ "id" "7" {} }}"#, planes.iter().enumerate().map(side).collect::<String>())
 }
 
-fn wall(material: &str) -> String {
+pub fn wall(material: &str) -> String {
     brush([0, -2000, 0], [8, 2000, 300], material, "")
 }
 
 /// `keys` is `key=value` pairs split by semicolons.
-fn entity(class: &str, keys: &str, inside: &str) -> String {
+pub fn entity(class: &str, keys: &str, inside: &str) -> String {
     let pairs =
         keys.split(';').filter_map(|pair| pair.split_once('=')).map(|(key, value)| format!(r#""{key}" "{value}" "#));
     format!("entity {{ \"classname\" \"{class}\" {} {inside} }}\n", pairs.collect::<String>())
 }
 
 /// A floor, `world` on line 2, nodes 1 and 2 on either side of x = 0, then `entities` from line 5.
-fn map(world: &str, entities: &str) -> String {
+pub fn map(world: &str, entities: &str) -> String {
     let nodes =
         entity("info_node", "nodeid=1;origin=-200 0 8", "") + &entity("info_node", "nodeid=2;origin=2e2 0 8", "");
     format!("world {{ {}\n{world} }}\n{nodes}{entities}", brush([-2000, -2000, -16], [2000, 2000, 0], "dev/floor", ""))
@@ -43,7 +43,7 @@ fn level(world: &str, entities: &str) -> Level {
     Project::with(&[("map.vmf", &map(world, entities))]).level("map.vmf")
 }
 
-fn crosses(level: &mut Level) -> bool {
+pub fn crosses(level: &mut Level) -> bool {
     level.ask(json!({"op": "reachable", "from": "node1", "to": "node2"}))["reachable"] == true
 }
 

@@ -1,14 +1,109 @@
-//! Source's compiled maps.
+//! Source's compiled maps, versions 19 to 21. `docs/hammer.md` says what becomes of each thing in one.
 
+mod brushes;
+mod displacements;
+mod lumps;
+mod static_props;
+mod textures;
+
+use glam::DVec3;
+
+use super::bytes::{Malformed, Parsed, require};
+use super::entities::entity::{Entity, Scope};
+use super::entities::level::{Level, LevelBuilder};
+use super::entities::{keyvalues, tables};
+use super::inputs::Binary;
+use super::props::Models;
+use super::{ImportRules, Inputs};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::schema::MapFile;
+use crate::schema::{Built, Located, MapFile, Material, Shape, Site, Source, decode};
+use brushes::{Brush, Brushes};
+use lumps::{Bsp, Lump};
+use textures::Surfaces;
 
 pub(crate) fn read(
-    file: &super::inputs::Binary,
-    _: &super::ImportRules,
-    _: &mut super::Inputs,
+    file: &Binary,
+    rules: &ImportRules,
+    inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<MapFile> {
-    diagnostics.push(Diagnostic::error(Code::BadValue, &file.source.span(), "this format is not read yet"));
-    None
+    read_level(file, rules, inputs, diagnostics).map(|level| level.map)
+}
+
+pub(super) fn read_level(
+    file: &Binary,
+    rules: &ImportRules,
+    inputs: &mut Inputs,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Level> {
+    build(file, rules, inputs, diagnostics).map_err(|why| diagnostics.push(file.refusal(&why))).ok()
+}
+
+fn build(file: &Binary, rules: &ImportRules, inputs: &mut Inputs, diagnostics: &mut Vec<Diagnostic>) -> Parsed<Level> {
+    let bsp = Bsp::open(&file.bytes)?;
+    let scope = Scope::whole(&file.source, inputs);
+    let site = file.source.start();
+    let models = Models::new(rules).with_pakfile(&file.source.path, bsp.stored(Lump::PAKFILE)?);
+    let mut level = LevelBuilder::new(&file.source, models, inputs, diagnostics);
+
+    let surfaces = Surfaces::read(&bsp, rules)?;
+    let brushes = Brushes::read(&bsp, &surfaces)?;
+    let world = shapes(brushes.of_model(0, DVec3::ZERO)?, &site, level.diagnostics);
+    level.map.geometry.extend(world);
+    let terrain = displacements::read(&bsp, &surfaces)?;
+    level.map.geometry.extend(terrain.into_iter().map(|value| Located { value, site: site.clone() }));
+    for prop in static_props::read(&bsp)? {
+        level.add_static_prop(&prop, site.clone());
+    }
+
+    let text = Source::new(&file.source.path, file.source.input, decode(&bsp.bytes(Lump::ENTITIES)?));
+    let entities = keyvalues::parse_entities(&text).map_err(|error| {
+        Malformed(format!("on line {} of its entities, {}", error.line.unwrap_or(1), error.message))
+    })?;
+    require(!entities.is_empty(), "it has no entities, not even the world")?;
+    for block in &entities {
+        let entity = Entity::new(block, &scope);
+        let outcome = match (brush_model(&entity), entity.vector("origin", DVec3::ZERO)) {
+            (None, _) => level.add_point_entity(&entity),
+            (Some(_), Err(error)) => Err(error),
+            (Some(model), Ok(origin)) => {
+                add_brush_entity(&mut level, &entity, brushes.of_model(model, origin)?);
+                Ok(())
+            }
+        };
+        level.diagnostics.extend(outcome.err().map(|error| naming(&entity, error)));
+    }
+    Ok(level.finish(Some(bsp.revision)))
+}
+
+/// A brush entity's `model` is a star and an index.
+fn brush_model(entity: &Entity<'_>) -> Option<u32> {
+    entity.text("model")?.strip_prefix('*')?.parse().ok()
+}
+
+fn add_brush_entity(level: &mut LevelBuilder<'_>, entity: &Entity<'_>, brushes: Vec<Brush>) {
+    if brushes.iter().any(|brush| !brush.is_trigger || tables::is_always_solid(&entity.class)) {
+        let shapes = shapes(brushes, &entity.site_of("model"), level.diagnostics);
+        level.add_solids(entity, shapes);
+    }
+}
+
+fn shapes(brushes: Vec<Brush>, site: &Site, diagnostics: &mut Vec<Diagnostic>) -> Vec<Located<Shape>> {
+    let mut shapes = Vec::new();
+    for Brush { index, solid, material, .. } in brushes.into_iter().filter(|brush| brush.material != Material::Passable)
+    {
+        let name = format!("brush {index}");
+        let Some(solid) = solid else {
+            let message = format!("{name} is left out: its planes do not enclose a solid");
+            diagnostics.push(Diagnostic::warning(Code::BadShape, &site.span(), message));
+            continue;
+        };
+        shapes.push(Located { value: Shape::Built { name, material, form: Built::Convex(solid) }, site: site.clone() });
+    }
+    shapes
+}
+
+/// There is no line to point at, so the message must say which entity it is about.
+fn naming(entity: &Entity<'_>, error: Diagnostic) -> Diagnostic {
+    Diagnostic { message: format!("in {}, {}", entity.name_or_id(), error.message), ..error }
 }

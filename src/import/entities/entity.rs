@@ -8,6 +8,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use super::keyvalues::{Block, numbers};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{heading, turn};
+use crate::import::Inputs;
 use crate::schema::{Located, Site, Source};
 
 /// The map itself, or one placing of an instance.
@@ -27,9 +28,35 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
-    pub fn locate<T>(&self, value: T, at: &str) -> Located<T> {
-        Located { value, site: self.source.site(at) }
+    /// The map itself.
+    pub fn whole(source: &Arc<Source>, inputs: &Inputs) -> Scope {
+        Scope {
+            source: source.clone(),
+            placement: DAffine3::IDENTITY,
+            affixes: Default::default(),
+            id_prefix: String::new(),
+            number: 0,
+            replacements: Vec::new(),
+            lineage: vec![inputs.identity(&source.path)],
+        }
     }
+
+    pub fn locate<T>(&self, value: T, at: &str) -> Located<T> {
+        Located { value, site: self.site(at) }
+    }
+
+    /// A compiled map has no lines, so its entities point at the whole of it.
+    fn site(&self, at: &str) -> Site {
+        if self.source.text.is_empty() { self.source.start() } else { self.source.site(at) }
+    }
+}
+
+/// The frame at `origin`, turned by a pitch, a yaw and a roll in degrees.
+pub(crate) fn pose(origin: DVec3, angles: DVec3) -> DAffine3 {
+    let (pitch, roll) = (heading(angles.x), heading(angles.z));
+    let about_y = DMat3::from_cols(DVec3::new(pitch.x, 0.0, -pitch.y), DVec3::Y, DVec3::new(pitch.y, 0.0, pitch.x));
+    let about_x = DMat3::from_cols(DVec3::X, DVec3::new(0.0, roll.x, roll.y), DVec3::new(0.0, -roll.y, roll.x));
+    DAffine3::from_mat3_translation(turn(angles.y) * about_y * about_x, origin)
 }
 
 pub(crate) struct Entity<'a> {
@@ -46,7 +73,7 @@ impl<'a> Entity<'a> {
 
     /// The value of a key or, if it has none, the entity's class.
     pub fn site_of(&self, key: &str) -> Site {
-        self.scope.source.site(self.block.get(key).or(self.block.get("classname")).unwrap_or(self.block.name))
+        self.scope.site(self.block.get(key).or(self.block.get("classname")).unwrap_or(self.block.name))
     }
 
     pub fn locate<T>(&self, value: T) -> Located<T> {
@@ -90,13 +117,7 @@ impl<'a> Entity<'a> {
 
     /// From the entity's own frame to the map's.
     pub fn pose(&self) -> Result<DAffine3, Diagnostic> {
-        let angles = self.vector("angles", DVec3::ZERO)?;
-        let (pitch, roll) = (heading(angles.x), heading(angles.z));
-        let about_y = DMat3::from_cols(DVec3::new(pitch.x, 0.0, -pitch.y), DVec3::Y, DVec3::new(pitch.y, 0.0, pitch.x));
-        let about_x = DMat3::from_cols(DVec3::X, DVec3::new(0.0, roll.x, roll.y), DVec3::new(0.0, -roll.y, roll.x));
-        let own =
-            DAffine3::from_mat3_translation(turn(angles.y) * about_y * about_x, self.vector("origin", DVec3::ZERO)?);
-        Ok(self.scope.placement * own)
+        Ok(self.scope.placement * pose(self.vector("origin", DVec3::ZERO)?, self.vector("angles", DVec3::ZERO)?))
     }
 
     /// An entity name held in a key, with its instance's affixes.
@@ -107,7 +128,17 @@ impl<'a> Entity<'a> {
 
     /// The entity's own name, or one made from its class and its id in the editor.
     pub fn name_or_id(&self) -> String {
-        let id = || self.text("id").unwrap_or_else(|| self.site_of("classname").line().to_string());
-        self.name("targetname").unwrap_or_else(|| format!("{}{}_{}", self.scope.id_prefix, self.class, id()))
+        self.name("targetname").unwrap_or_else(|| format!("{}{}_{}", self.scope.id_prefix, self.class, self.id()))
+    }
+
+    /// A compiled map renames the editor's key. The oldest leave it out, and have no lines to go by either.
+    fn id(&self) -> String {
+        self.text("id").or_else(|| self.text("hammerid")).unwrap_or_else(|| match self.site_of("classname").line() {
+            0 => {
+                let model = self.text("model").and_then(|model| model.strip_prefix('*').map(str::to_owned));
+                model.or_else(|| self.text("origin")).unwrap_or_default().replace(' ', "_")
+            }
+            line => line.to_string(),
+        })
     }
 }

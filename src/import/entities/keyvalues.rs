@@ -42,16 +42,25 @@ enum Token<'a> {
     Unclosed(&'a str),
 }
 
-fn next_token<'a>(rest: &mut &'a str) -> Option<Token<'a>> {
+/// The two ways in which entities are written.
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    /// Every block has a name, and a value never spans lines.
+    Editor,
+    Compiled,
+}
+
+fn next_token<'a>(rest: &mut &'a str, dialect: Dialect) -> Option<Token<'a>> {
     *rest = rest.trim_start_matches(|next: char| next.is_whitespace() || next == '\0');
     while rest.starts_with("//") {
         *rest = rest[rest.find('\n').unwrap_or(rest.len())..].trim_start();
     }
+    let ends_a_value = |next: char| next == '"' || next == '\n' && dialect == Dialect::Editor;
     let (token, length) = match rest.as_bytes().first()? {
         b'{' => (Token::Open(&rest[..1]), 1),
         b'}' => (Token::Close(&rest[..1]), 1),
-        // There is no escaped quote, and a value never spans lines.
-        b'"' => match rest[1..].find(['"', '\n']).filter(|&end| rest[1 + end..].starts_with('"')) {
+        // There is no escaped quote.
+        b'"' => match rest[1..].find(ends_a_value).filter(|&end| rest[1 + end..].starts_with('"')) {
             Some(end) => (Token::Text(&rest[1..=end]), end + 2),
             None => (Token::Unclosed(&rest[..1]), 1),
         },
@@ -66,19 +75,29 @@ fn next_token<'a>(rest: &mut &'a str) -> Option<Token<'a>> {
 
 /// The whole file, as one block without a name.
 pub(crate) fn parse(source: &Arc<Source>) -> Result<Block<'_>, Diagnostic> {
+    parse_as(source, Dialect::Editor)
+}
+
+/// The entities of a compiled map.
+pub(crate) fn parse_entities(source: &Arc<Source>) -> Result<Vec<Block<'_>>, Diagnostic> {
+    parse_as(source, Dialect::Compiled).map(|file| file.blocks)
+}
+
+fn parse_as(source: &Arc<Source>, dialect: Dialect) -> Result<Block<'_>, Diagnostic> {
     let error = |at: &str, message: &str| Err(Diagnostic::error(Code::Syntax, &source.site(at).span(), message));
     let (mut rest, mut key) = (source.text.as_str(), None);
     let (mut enclosing, mut block) = (Vec::new(), Block::default());
-    while let Some(token) = next_token(&mut rest) {
+    while let Some(token) = next_token(&mut rest, dialect) {
         match (token, key.take()) {
             (Token::Unclosed(at), _) => return error(at, "this quote is never closed"),
             (Token::Text(text), None) => key = Some(text),
             (Token::Text(value), Some(key)) => block.pairs.push((key, value)),
-            (Token::Open(at), None) => return error(at, "this block has no name"),
-            (Token::Open(at), Some(_)) if enclosing.len() == MAX_DEPTH => {
+            (Token::Open(at), None) if dialect == Dialect::Editor => return error(at, "this block has no name"),
+            (Token::Open(at), _) if enclosing.len() == MAX_DEPTH => {
                 return error(at, "blocks are nested too deeply");
             }
-            (Token::Open(_), Some(name)) => {
+            (Token::Open(at), name) => {
+                let name = name.unwrap_or(at);
                 enclosing.push(std::mem::replace(&mut block, Block { name, ..Block::default() }))
             }
             (Token::Close(_), Some(key)) => return error(key, "this key has no value"),

@@ -1,6 +1,8 @@
 //! Entities, as the editors and compilers of Quake's descendants write them.
 
+pub(crate) mod displacement;
 pub(crate) mod entity;
 pub(crate) mod keyvalues;
+pub(crate) mod level;
 pub(crate) mod nodes;
 pub(crate) mod tables;

@@ -13,7 +13,19 @@ use crate::schema::{ClimbNode, HintNode, IntentSpec, LinkSpec, Located, MapFile,
 /// A node is known to link entities by the number of its scope and its `nodeid`.
 type NodeKey = (usize, i64);
 
+/// A node entity, as the engine lists it in its graph.
+#[derive(Clone, Debug)]
+pub(crate) struct Listed {
+    pub name: String,
+    pub id: i32,
+    pub spawn_flags: u32,
+    pub at: [f32; 3],
+    pub yaw: f32,
+}
+
 struct Found {
+    /// `None` for a hint that is no node in the engine. Its name is still blank.
+    listed: Option<Listed>,
     spec: Located<NodeSpec>,
     key: NodeKey,
     targetname: Option<String>,
@@ -63,7 +75,10 @@ impl Nodes {
         };
         let (prefix, id) = (&entity.scope.id_prefix, entity.integer("nodeid"));
         let fallback = id.map_or_else(|| entity.name_or_id(), |id| format!("{prefix}node{id}"));
+        let spawn_flags = entity.integer("spawnflags").unwrap_or(0) as u32;
+        let listed = Listed { name: String::new(), id: id.unwrap_or(0) as i32, spawn_flags, at, yaw };
         list.push(Found {
+            listed: (entity.class != "info_hint").then_some(listed),
             spec: entity.locate(spec),
             key: (entity.scope.number, id.unwrap_or(i64::MIN)),
             targetname: entity.name("targetname"),
@@ -116,7 +131,8 @@ impl Nodes {
         self.links.push((ends, entity.locate(specs)));
     }
 
-    pub fn finish(mut self, map: &mut MapFile, diagnostics: &mut Vec<Diagnostic>) {
+    /// Adds the nodes and links to the map. Gives the nodes that the engine lists, in its order.
+    pub fn finish(mut self, map: &mut MapFile, diagnostics: &mut Vec<Diagnostic>) -> Vec<Listed> {
         self.nodes.append(&mut self.lone_hints);
         let names = unique_names(&self.nodes);
         let (mut in_scope, mut anywhere) = (HashMap::new(), HashMap::new());
@@ -146,7 +162,9 @@ impl Nodes {
                 map.links.push(Located { value: spec, site: site.clone() });
             }
         }
-        for (Found { mut spec, intended, .. }, unique) in self.nodes.into_iter().zip(names) {
+        let mut roster = Vec::new();
+        for (Found { mut spec, intended, listed, .. }, unique) in self.nodes.into_iter().zip(names) {
+            roster.extend(listed.map(|listed| Listed { name: unique.clone(), ..listed }));
             map.intended.extend(intended.iter().flat_map(|codes| codes.split_whitespace()).map(|code| {
                 let value =
                     IntentSpec { code: code.to_owned(), at: Some(PlaceSpec::Name(unique.clone())), hulls: None };
@@ -161,6 +179,7 @@ impl Nodes {
             *name = Some(unique);
             map.nodes.push(spec);
         }
+        roster
     }
 }
 

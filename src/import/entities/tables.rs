@@ -3,7 +3,7 @@
 use wildmatch::WildMatch;
 
 use super::entity::Entity;
-use crate::geometry::Move;
+use crate::geometry::{Hull, Move};
 use crate::schema::Material::{self, Clip, Passable, Solid, Water};
 use crate::schema::{GateSpec, HullSpec};
 
@@ -21,15 +21,38 @@ pub(crate) const HULLS: [(&str, f32, f32); 10] = [
     ("medium_tall", 36.0, 100.0),
 ];
 
+const MOVES: [Move; 4] = [Move::Walk, Move::Jump, Move::Climb, Move::Fly];
+
 pub(crate) fn hulls() -> impl Iterator<Item = HullSpec> {
     HULLS.into_iter().map(|(name, width, height)| HullSpec {
         name: name.to_owned(),
         width,
         height,
-        moves: Some(vec![Move::Walk, Move::Jump, Move::Climb, Move::Fly]),
+        moves: Some(MOVES.to_vec()),
         centred: name.ends_with("_centered"),
         ..HullSpec::default()
     })
+}
+
+/// The same, as a graph in inches holds them.
+pub(crate) fn stock_hulls() -> Vec<Hull> {
+    let built = |spec: HullSpec| Hull {
+        moves: MOVES.into(),
+        centred: spec.centred,
+        ..Hull::walker(&spec.name, spec.width, spec.height, 1.0)
+    };
+    hulls().map(built).collect()
+}
+
+pub(crate) const TRIGGER_TEXTURE: &str = "tools/toolstrigger";
+
+/// A brush is what its first side is, except that water or something see-through on any side spreads to it.
+pub(crate) fn brush_material(sides: &[Material]) -> Material {
+    match sides[0] {
+        _ if sides.contains(&Water) => Water,
+        Solid if sides.contains(&Clip) => Clip,
+        first => first,
+    }
 }
 
 /// A `.vmf` names its materials and does not hold their flags, so these go by the stock names. First match wins.
@@ -106,7 +129,11 @@ pub(crate) fn is_always_solid(class: &str) -> bool {
         .any(|known| class.starts_with(known.trim_end_matches('*')))
 }
 
-/// What an entity's brushes are to a graph.
+pub(crate) fn is_movable_prop(class: &str) -> bool {
+    class.starts_with("prop_physics") || class.starts_with("prop_dynamic")
+}
+
+/// What an entity's brushes or its model are to a graph.
 pub(crate) enum Role {
     Level,
     Nothing,
@@ -140,6 +167,16 @@ pub(crate) fn role(entity: &Entity<'_>) -> Role {
             Some(2) => gate(false, true),
             _ => gate(entity.is_set("startdisabled"), true),
         },
+        _ if class.starts_with("prop_physics") => {
+            const DEBRIS: u32 = 4;
+            const MOTION_DISABLED: u32 = 8;
+            // Characters push a loose prop aside.
+            if entity.flag(DEBRIS) { Role::Nothing } else { gate(false, entity.flag(MOTION_DISABLED)) }
+        }
+        _ if class.starts_with("prop_dynamic") => {
+            const STARTS_WITHOUT_COLLISION: u32 = 256;
+            gate(entity.flag(STARTS_WITHOUT_COLLISION), true)
+        }
         "func_wall_toggle" => gate(entity.flag(1), true),
         _ => gate(false, true),
     }

@@ -5,9 +5,11 @@ use glam::DVec3;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Plane, brush};
 use crate::import::ImportRules;
+use crate::import::entities::displacement::{self, NO_HULL_COLLISION};
 use crate::import::entities::entity::Scope;
 use crate::import::entities::keyvalues::{Block, numbers};
-use crate::schema::{Built, Located, Material, Mesh, Shape};
+use crate::import::entities::tables::brush_material;
+use crate::schema::{Built, Located, Mesh, Shape};
 
 /// The shapes of one `solid` block: a convex solid, or the surfaces of its displaced faces.
 pub(super) fn shapes(solid: &Block<'_>, scope: &Scope, rules: &ImportRules) -> Result<Vec<Located<Shape>>, Diagnostic> {
@@ -36,32 +38,22 @@ pub(super) fn shapes(solid: &Block<'_>, scope: &Scope, rules: &ImportRules) -> R
         sides.iter().enumerate().filter_map(|(i, side)| Some((i, side.children("dispinfo").next()?))).collect();
     if displaced.is_empty() {
         let polytope = brush::solid(&planes).ok_or_else(|| fault(solid.name, "its planes do not enclose a solid"))?;
-        return Ok(vec![built(contents(sides.into_iter().map(material_of)), Built::Convex(polytope.placed(place)))]);
+        let material = brush_material(&Vec::from_iter(sides.into_iter().map(material_of)));
+        return Ok(vec![built(material, Built::Convex(polytope.placed(place)))]);
     }
-    const NO_HULL_COLLISION: u32 = 4;
     let collides = |info: &Block<'_>| {
         info.get("flags").and_then(|flags| flags.parse::<u32>().ok()).unwrap_or(0) & NO_HULL_COLLISION == 0
     };
     (displaced.into_iter().filter(|(_, info)| collides(info)))
         .map(|(index, info)| {
-            let mut mesh = displacement(&planes, index, info).map_err(|what| fault(info.name, what))?;
+            let mut mesh = displaced_face(&planes, index, info).map_err(|what| fault(info.name, what))?;
             mesh.vertices.iter_mut().for_each(|at| *at = place(*at));
             Ok(built(material_of(sides[index]), Built::Mesh(mesh)))
         })
         .collect()
 }
 
-/// A brush is what its first side is, except that water or something see-through on any side spreads to it.
-fn contents(sides: impl Iterator<Item = Material>) -> Material {
-    let sides: Vec<Material> = sides.collect();
-    match sides[0] {
-        _ if sides.contains(&Material::Water) => Material::Water,
-        Material::Solid if sides.contains(&Material::Clip) => Material::Clip,
-        first => first,
-    }
-}
-
-fn displacement(planes: &[Plane], side: usize, info: &Block<'_>) -> Result<Mesh, &'static str> {
+fn displaced_face(planes: &[Plane], side: usize, info: &Block<'_>) -> Result<Mesh, &'static str> {
     let value = |key| info.get(key).and_then(numbers);
     let size = match value("power").as_deref() {
         Some(&[power]) if (1.0..=4.0).contains(&power) => (1_usize << power as u32) + 1,
@@ -69,18 +61,12 @@ fn displacement(planes: &[Plane], side: usize, info: &Block<'_>) -> Result<Mesh,
     };
     let start =
         value("startposition").filter(|found| found.len() == 3).ok_or("a displacement has no start position")?;
-    let mut corners = brush::face(planes, side);
-    if corners.len() != 4 {
-        return Err("a displaced face must have four corners");
-    }
-    // Rows and columns count from the corner nearest the start position, clockwise from outside.
+    let mut corners: [DVec3; 4] =
+        brush::face(planes, side).try_into().map_err(|_| "a displaced face must have four corners")?;
     corners.reverse();
-    let distance = |i: &usize| corners[*i].distance(DVec3::from_slice(&start));
-    let first = (0..4).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
-    corners.rotate_left(first);
     let lift = planes[side].normal * value("elevation").and_then(|found| found.first().copied()).unwrap_or(0.0);
 
-    let mut mesh = Mesh::default();
+    let mut moved = Vec::new();
     for row in 0..size {
         let read = |table: &str, width: usize| {
             let text = info.children(table).next().and_then(|rows| rows.get(&format!("row{row}")));
@@ -88,18 +74,10 @@ fn displacement(planes: &[Plane], side: usize, info: &Block<'_>) -> Result<Mesh,
             found.filter(|found| found.len() == size * width).ok_or("a row of its displacement is malformed")
         };
         let (normals, distances, offsets) = (read("normals", 3)?, read("distances", 1)?, read("offsets", 3)?);
-        let down = row as f64 / (size - 1) as f64;
-        let (left, right) = (corners[0].lerp(corners[1], down), corners[3].lerp(corners[2], down));
-        mesh.vertices.extend((0..size).map(|column| {
+        moved.extend((0..size).map(|column| {
             let [normal, offset] = [&normals, &offsets].map(|table| DVec3::from_slice(&table[3 * column..]));
-            (left.lerp(right, column as f64 / (size - 1) as f64) + normal * distances[column] + offset + lift).as_vec3()
+            normal * distances[column] + offset + lift
         }));
     }
-    let size = size as u32;
-    for cell in (0..size * (size - 1)).filter(|cell| cell % size != size - 1) {
-        // The diagonals alternate like the squares of a chessboard.
-        let [a, b, c, d] = [cell, cell + 1, cell + size + 1, cell + size];
-        mesh.triangles.extend(if cell % 2 == 0 { [[a, c, d], [a, b, c]] } else { [[a, b, d], [b, c, d]] });
-    }
-    Ok(mesh)
+    Ok(displacement::mesh(corners, DVec3::from_slice(&start), &moved))
 }
