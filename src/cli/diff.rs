@@ -1,7 +1,11 @@
+use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use nodegraph::Graph;
 use nodegraph::audit::{Diff, LinkChange, ReachChange};
+use nodegraph::export::ain::Ain;
 use nodegraph::wording::list;
 
 use super::{Abort, Exit, level};
@@ -12,7 +16,7 @@ const SHOWN: usize = 20;
 /// Say what an edit did to navigation: first of all, who can no longer get where
 #[derive(clap::Args)]
 pub struct Args {
-    /// A map or a graph file, before the edit
+    /// A map, a graph file or an .ain, before the edit
     old: PathBuf,
     /// The same, after it
     new: PathBuf,
@@ -27,8 +31,28 @@ pub struct Args {
     json: bool,
 }
 
+enum Version {
+    Graph(Arc<Graph>),
+    Ain(Ain),
+}
+
+/// An `.ain` is taken for its links here, not compiled as a map of nodes.
+fn open(path: &Path) -> Result<Version, Abort> {
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ain")) {
+        return Ok(Version::Graph(level::open(path)?.graph));
+    }
+    let refusal = |why: &dyn Display| Abort::Because(format!("cannot read {}: {why}", path.display()));
+    let bytes = std::fs::read(path).map_err(|error| refusal(&error))?;
+    Ain::from_bytes(&bytes).map(Version::Ain).map_err(|why| refusal(&why))
+}
+
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let diff = Diff::between(&level::open(&args.old)?.graph, &level::open(&args.new)?.graph);
+    let diff = match &[open(&args.old)?, open(&args.new)?] {
+        [Version::Graph(old), Version::Graph(new)] => Diff::between(&**old, &**new),
+        [Version::Graph(old), Version::Ain(new)] => Diff::between(&**old, new),
+        [Version::Ain(old), Version::Graph(new)] => Diff::between(old, &**new),
+        [Version::Ain(old), Version::Ain(new)] => Diff::between(old, new),
+    };
     let mut out = io::stdout().lock();
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&diff).map_err(io::Error::from)?)?;

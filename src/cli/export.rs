@@ -1,9 +1,90 @@
-use super::{Abort, Exit};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use nodegraph::Graph;
+use nodegraph::export::ain::{Export, ExportError, MAX_NODES, Roster};
+use nodegraph::wording::count;
+
+use super::{Abort, Exit, level, report};
 
 /// Write the graph as an .ain file for a Source game
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A map, or a graph file
+    level: PathBuf,
+    /// Where to write it [default: graphs/NAME.ain beside the .bsp or the map]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The compiled level that the game will load, which gives the map's version and the order of its nodes
+    #[arg(long, value_name = "FILE")]
+    bsp: Option<PathBuf>,
+    /// The map version to write, in place of the level's
+    #[arg(long, value_name = "N")]
+    map_version: Option<i32>,
+    /// The most nodes that the game loads
+    #[arg(long, value_name = "N", default_value_t = MAX_NODES)]
+    max_nodes: usize,
+}
 
-pub fn run(_: &Args) -> Result<Exit, Abort> {
-    Err(Abort::Because("this command is not written yet".to_owned()))
+pub fn run(args: &Args) -> Result<Exit, Abort> {
+    let level = level::open(&args.level)?;
+    let source = match &args.bsp {
+        Some(bsp) => Some(bsp.clone()),
+        None => source_level(args, &level.graph)?,
+    };
+    let output = args.output.clone().unwrap_or_else(|| usual_output(source.as_ref().unwrap_or(&args.level)));
+    // The game holds the file against the .bsp, which may be older than the .vmf.
+    let source = args.bsp.clone().or_else(|| bsp_served_by(&output)).or(source);
+    if source.as_ref().is_some_and(|source| source.canonicalize().ok() == output.canonicalize().ok() && output.exists())
+    {
+        return Err(Abort::Because(format!("cannot write {}: it is one of the inputs", output.display())));
+    }
+    let mut roster = match &source {
+        Some(path) => Roster::load(path).map_err(|error| Abort::Because(error.message))?,
+        None => Roster::default(),
+    };
+    roster.map_version = args.map_version.or(roster.map_version);
+
+    let Export { ain, losses, .. } = Export::new(&level.graph, &roster, args.max_nodes).map_err(with_advice)?;
+    level.write(&output, &ain.to_bytes())?;
+    losses.iter().for_each(|loss| report::say(&format!("note: {loss}")));
+    let (nodes, links) = (count(ain.nodes.len(), "node"), count(ain.links.len(), "link"));
+    let of_level = source.map(|path| format!(" of {}", path.display())).unwrap_or_default();
+    writeln!(
+        io::stdout(),
+        "wrote {}: {nodes} and {links}, for version {}{of_level}",
+        output.display(),
+        ain.map_version
+    )?;
+    Ok(Exit::Done)
+}
+
+/// The `.bsp` or `.vmf` that the map is or imports.
+fn source_level(args: &Args, graph: &Graph) -> Result<Option<PathBuf>, Abort> {
+    match Roster::level_of(graph) {
+        Some(name) if !nodegraph::is_map(&args.level) => {
+            Err(Abort::Because(format!("a graph file lacks the node ids of {name}; export the map, or give --bsp")))
+        }
+        name => Ok(name.map(|name| args.level.with_file_name(name))),
+    }
+}
+
+/// The game looks for the graph of `maps/NAME.bsp` in `maps/graphs/NAME.ain`.
+fn usual_output(level: &Path) -> PathBuf {
+    level.with_file_name("graphs").join(level.file_name().unwrap_or_default()).with_extension("ain")
+}
+
+fn bsp_served_by(ain: &Path) -> Option<PathBuf> {
+    let folder = ain.parent().filter(|folder| folder.ends_with("graphs"))?;
+    Some(folder.with_file_name(ain.file_name()?).with_extension("bsp")).filter(|bsp| bsp.is_file())
+}
+
+fn with_advice(error: ExportError) -> Abort {
+    let advice = match error {
+        ExportError::TooManyNodes { .. } => "; remove some, or give --max-nodes if the game allows more",
+        ExportError::NoEngineHull => "; rename one, or give --preset source",
+        ExportError::NoMapVersion => "; give --bsp or --map-version",
+        _ => "",
+    };
+    Abort::Because(format!("{error}{advice}"))
 }

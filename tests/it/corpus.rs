@@ -1,12 +1,17 @@
 //! Large community maps, which are not ours to commit. Set `NODEGRAPH_CORPUS` to their folder and pass `--ignored`.
 
-use std::path::Path;
+mod source;
+
+use std::path::{Path, PathBuf};
 
 use nodegraph::{Compiler, GateKind, HullId, Move, NodeId, NodeKind, Request, Router, World};
 
+fn folder(name: &str) -> PathBuf {
+    Path::new(&std::env::var("NODEGRAPH_CORPUS").expect("NODEGRAPH_CORPUS names the corpus folder")).join(name)
+}
+
 fn world(name: &str) -> World {
-    let folder = std::env::var("NODEGRAPH_CORPUS").expect("NODEGRAPH_CORPUS names the corpus folder");
-    World::new(Compiler::new(Path::new(&folder).join("source-unpaired").join(name)).check().graph.unwrap())
+    World::new(Compiler::new(folder("source-unpaired").join(name)).check().graph.unwrap())
 }
 
 #[test]

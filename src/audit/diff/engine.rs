@@ -1,0 +1,43 @@
+//! Whether the engine's graph does without a link, or only pruned it.
+
+use petgraph::algo::astar;
+use petgraph::graph::{DiGraph, EdgeReference};
+
+use crate::audit::network::{digraph, node_of};
+use crate::geometry::Move;
+use crate::graph::{End, Graph, HullId, Link, NodeKind};
+
+/// How much longer than a link the engine's route may be. It prunes by angle, which promises no figure.
+const DETOUR: f32 = 1.5;
+
+pub(super) struct EngineRoutes<'a> {
+    graph: &'a Graph,
+    by_hull: Vec<DiGraph<(), Link<'a>>>,
+}
+
+impl<'a> EngineRoutes<'a> {
+    pub fn new(graph: &'a Graph) -> EngineRoutes<'a> {
+        EngineRoutes { graph, by_hull: graph.hull_ids().map(|hull| digraph(graph, graph.links(hull))).collect() }
+    }
+
+    /// `None` if a route of about the same length serves, or if it is a take-off, which the engine never links.
+    pub fn why_missing(&self, hull: HullId, by: Move, from: End, to: End) -> Option<String> {
+        let (start, goal) = (from.node?, to.node?);
+        if by == Move::Fly && [start, goal].iter().any(|end| self.graph.nodes()[end.index()].kind != NodeKind::Air) {
+            return None;
+        }
+        let length = |edge: EdgeReference<'_, Link<'_>>| {
+            let link = edge.weight();
+            // Not everyone who walks can jump.
+            if by == Move::Walk && link.by != Move::Walk { f32::INFINITY } else { link.cost / link.by.cost_factor() }
+        };
+        let left = |node| self.graph.spot(node_of(node), hull).map_or(0.0, |spot| spot.at.distance(to.spot.at));
+        let found = astar(&self.by_hull[hull.index()], start.0.into(), |node| node_of(node) == goal, length, left);
+        let (direct, show) = (from.spot.at.distance(to.spot.at), |length| self.graph.show_length(length));
+        match found.map(|(length, _)| length).filter(|length| length.is_finite()) {
+            Some(length) if length <= DETOUR * direct => None,
+            Some(length) => Some(format!("the .ain goes round in {}, where this is {}", show(length), show(direct))),
+            None => Some(format!("the .ain has no way there{}", if by == Move::Walk { " by walking" } else { "" })),
+        }
+    }
+}

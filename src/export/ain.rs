@@ -1,1 +1,0 @@
-//! Source's `.ain` node graphs.

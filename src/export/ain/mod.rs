@@ -1,0 +1,124 @@
+//! Source's `.ain` node graphs. `docs/ain.md` says what the game makes of one.
+//!
+//! ```no_run
+//! use nodegraph::export::ain::{Export, MAX_NODES, Roster};
+//!
+//! let graph = nodegraph::Compiler::new("maps/town.bsp").open().graph.expect("the map has no errors");
+//! let export = Export::new(&graph, &Roster::load("maps/town.bsp").expect("it is a level"), MAX_NODES)?;
+//! std::fs::write("maps/graphs/town.ain", export.ain.to_bytes())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cap;
+mod floor;
+mod ladders;
+mod losses;
+mod nodes;
+mod ways;
+
+use std::collections::HashMap;
+
+use petgraph::unionfind::UnionFind;
+
+pub use crate::import::ain::{Ain, AinLink, AinNode, Malformed, Roster};
+
+use crate::geometry::Hull;
+use crate::graph::{Graph, HullId};
+use crate::import::ain::stock_hulls;
+use losses::Losses;
+use nodes::Nodes;
+
+/// The most nodes that Source SDK 2013 loads. Some games allow more.
+pub const MAX_NODES: usize = 1500;
+
+/// A graph in the engine's terms.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Export {
+    /// Version 37.
+    pub ain: Ain,
+    /// What the file could not express, a sentence each.
+    pub losses: Vec<String>,
+}
+
+/// Why a graph cannot be exported.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExportError {
+    /// The game would stop with a fatal error.
+    #[error("the graph needs {needed} nodes, ladder exits included, and the game loads at most {limit}")]
+    TooManyNodes {
+        /// How many the file would have.
+        needed: usize,
+        /// How many it may have.
+        limit: usize,
+    },
+    /// No hull has the name of one of the engine's.
+    #[error("no hull has the name of one of Source's, such as `human`")]
+    NoEngineHull,
+    /// The roster has no map version.
+    #[error("the map's version is not known, and the game refuses a file with the wrong one")]
+    NoMapVersion,
+}
+
+/// One of the engine's ten hulls.
+struct EngineHull {
+    /// The graph's hull of that name.
+    own: Option<HullId>,
+    /// The graph's figures or else the stock ones, in the graph's units.
+    figures: Hull,
+}
+
+impl Export {
+    /// Lays the graph out as the game would for the roster's level, in inches and Z-up.
+    pub fn new(graph: &Graph, roster: &Roster, max_nodes: usize) -> Result<Export, ExportError> {
+        let map_version = roster.map_version.ok_or(ExportError::NoMapVersion)?;
+        let hulls = engine_hulls(graph);
+        if hulls.iter().all(|hull| hull.own.is_none()) {
+            return Err(ExportError::NoEngineHull);
+        }
+        let mut losses = Losses::default();
+        let nodes = Nodes::lay_out(graph, &hulls, roster, &mut losses);
+        let (needed, limit) = (nodes.slots.len(), max_nodes.min(i16::MAX as usize));
+        if needed > limit {
+            return Err(ExportError::TooManyNodes { needed, limit });
+        }
+        let ways = ways::gather(graph, &hulls, &nodes, &mut losses);
+        let links = cap::choose(&ways, &nodes, hulls.len(), &mut losses);
+        losses.add_what_has_no_place(graph, &hulls, roster);
+
+        let inch = graph.units().inch() as f32;
+        let nodes = nodes.slots.iter().zip(zones(needed, &links)).map(|(slot, zone)| slot.stored(zone, inch)).collect();
+        Ok(Export { ain: Ain { version: Ain::VERSION, map_version, nodes, links }, losses: losses.sentences() })
+    }
+}
+
+fn engine_hulls(graph: &Graph) -> Vec<EngineHull> {
+    let inch = graph.units().inch() as f32;
+    let matched = |stock: Hull| {
+        let own = graph.hull_named(&stock.name).ok();
+        let figures = match own {
+            Some(id) => Hull { centred: stock.centred, ..graph.hulls()[id.index()].clone() },
+            None => Hull { width: stock.width * inch, height: stock.height * inch, ..stock },
+        };
+        EngineHull { own, figures }
+    };
+    stock_hulls().into_iter().map(matched).collect()
+}
+
+/// Each node's zone. Whatever any link joins is one zone, and zones are numbered by their first nodes.
+fn zones(node_count: usize, links: &[AinLink]) -> Vec<i16> {
+    const SOLO: i16 = 1;
+    const FIRST: i16 = 4;
+    let (mut joined, mut is_linked) = (UnionFind::new(node_count), vec![false; node_count]);
+    for [a, b] in links.iter().map(|link| link.ends.map(usize::from)) {
+        joined.union(a, b);
+        (is_linked[a], is_linked[b]) = (true, true);
+    }
+    let mut numbers = HashMap::new();
+    let mut zone_of = |node: usize| {
+        let next = FIRST + numbers.len() as i16;
+        *numbers.entry(joined.find(node)).or_insert(next)
+    };
+    (0..node_count).map(|node| if is_linked[node] { zone_of(node) } else { SOLO }).collect()
+}
