@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nodegraph::{Diagnostic, Graph, LoadError, Status};
+use nodegraph::{Diagnostic, Graph, LoadError, Report, Status};
 
 use super::findings::ScopeArgs;
 use super::{Abort, options, report};
@@ -13,10 +13,15 @@ pub struct Level {
     pub graph_path: PathBuf,
     pub findings: Vec<Diagnostic>,
     /// The files that no output may replace.
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
 }
 
 impl Level {
+    fn of(built: Report) -> Result<Level, Abort> {
+        let graph = built.graph.ok_or(Abort::Reported)?.into();
+        Ok(Level { graph, graph_path: built.graph_path, findings: built.diagnostics, inputs: built.inputs })
+    }
+
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), Abort> {
         nodegraph::write_atomically(path, bytes, &self.inputs)
             .map_err(|error| Abort::Because(format!("cannot write {}: {error}", path.display())))
@@ -25,6 +30,21 @@ impl Level {
 
 pub fn open(path: &Path) -> Result<Level, Abort> {
     open_with(path, &ScopeArgs::default())
+}
+
+/// A map need have no nodes. It is compiled in memory, and what is wrong with its graph is left for `check` to say.
+#[cfg(feature = "navmesh")]
+pub fn open_bare(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
+    if !nodegraph::is_map(path) {
+        return open_with(path, scope);
+    }
+    let built = report::with_progress(&path.to_string_lossy(), |progress| {
+        scope.apply(options::compiler(path)).needs_nodes(false).progress(progress).check()
+    });
+    if built.graph.is_none() {
+        report::diagnostics(&built.diagnostics);
+    }
+    Level::of(built)
 }
 
 pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
@@ -52,6 +72,5 @@ pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
         Status::Fresh => {}
         _ => built.diagnostics.iter().for_each(|found| report::say(&found.to_string())),
     }
-    let graph = built.graph.ok_or(Abort::Reported)?.into();
-    Ok(Level { graph, graph_path: built.graph_path, findings: built.diagnostics, inputs: built.inputs })
+    Level::of(built)
 }
