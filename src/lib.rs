@@ -88,8 +88,10 @@ pub use graph::{
 pub use import::read_text;
 pub use probe::{Cause, Reason};
 pub use route::{
-    Collision, Costs, Diagnosis, Leg, Outcome, Place, Probe, Request, RequestError, Route, Router, Traveller, Wanted,
+    Activity, Collision, Costs, Diagnosis, Follower, Journey, JourneyRequest, Leg, Outcome, Pace, PendingRoute, Place,
+    Probe, Progress, Request, RequestError, Route, Router, Section, Traveller, Wanted,
 };
 pub use world::{
-    Blocker, BlockerShape, ChangeError, Danger, Edit, Falloff, Limits, RestoreError, SavedWorld, SightHit, World,
+    Atlas, Blocker, BlockerShape, BodyId, Capsule, ChangeError, Crossing, CrossingKind, Danger, Edit, Falloff, Limits,
+    RestoreError, SavedWorld, SightHit, Whereabouts, World,
 };

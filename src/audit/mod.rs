@@ -10,7 +10,7 @@ mod reach;
 
 use std::sync::Arc;
 
-pub use diff::{Diff, LinkChange};
+pub use diff::*;
 pub(crate) use explain::near_misses;
 pub use explain::{Explanation, HullExplanation, Verdict, VerdictKind, explain};
 pub use reach::ReachChange;

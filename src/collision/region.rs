@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 use crate::geometry::{Body, Bounds};
 
 /// A box, cut down in plan to the strip that a moving body covers.
+#[derive(Clone, Copy)]
 pub(crate) struct Region {
     pub bounds: Bounds,
     centre: Vec2,
@@ -29,6 +30,12 @@ impl Region {
         }
     }
 
+    /// The same at every height.
+    pub fn in_plan(from: Vec3, to: Vec3, half: f32) -> Region {
+        let (from, to) = (from.truncate().as_dvec2(), to.truncate().as_dvec2());
+        Region::strip(from, to, half.into(), [f64::NEG_INFINITY, f64::INFINITY])
+    }
+
     /// What the body covers on a straight move.
     pub fn swept(body: &Body, from: DVec3, to: DVec3) -> Region {
         let heights = [from.z.min(to.z) - body.below, from.z.max(to.z) + body.above];
@@ -37,10 +44,15 @@ impl Region {
 
     #[inline]
     pub fn touches(&self, min: Vec3, max: Vec3) -> bool {
-        if (min.cmpgt(self.bounds.max) | max.cmplt(self.bounds.min)).any() {
+        min.z <= self.bounds.max.z && max.z >= self.bounds.min.z && self.touches_in_plan(min.truncate(), max.truncate())
+    }
+
+    #[inline]
+    pub fn touches_in_plan(&self, min: Vec2, max: Vec2) -> bool {
+        if (min.cmpgt(self.bounds.max.truncate()) | max.cmplt(self.bounds.min.truncate())).any() {
             return false;
         }
-        let (low, high) = ((min.truncate() - self.centre) * self.across, (max.truncate() - self.centre) * self.across);
+        let (low, high) = ((min - self.centre) * self.across, (max - self.centre) * self.across);
         low.min(high).element_sum() <= self.half_strip && low.max(high).element_sum() >= -self.half_strip
     }
 }

@@ -1,6 +1,6 @@
-//! Axis-aligned boxes.
+//! Axis-aligned boxes, and other quick tests of nearness.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Bounds {
@@ -23,8 +23,18 @@ impl Bounds {
         (self.min + self.max) / 2.0
     }
 
+    pub fn grown(self, by: f32) -> Bounds {
+        Bounds { min: self.min - by, max: self.max + by }
+    }
+
     /// Bit 0 of a corner's index picks its X, bit 1 its Y and bit 2 its Z.
     pub fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|i| Vec3::select([i & 1 != 0, i & 2 != 0, i & 4 != 0].into(), self.max, self.min))
     }
+}
+
+#[inline]
+pub(crate) fn distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {
+    let (offset, line) = (point - from, to - from);
+    offset.distance(line * (offset.dot(line) / line.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0))
 }

@@ -12,7 +12,7 @@ mod tolerance;
 
 pub(crate) use body::Body;
 pub use body::Footprint;
-pub(crate) use bounds::Bounds;
+pub(crate) use bounds::{Bounds, distance_to_segment};
 pub(crate) use frame::{Frame, heading, turn};
 pub use frame::{Units, Up};
 pub use hull::Hull;

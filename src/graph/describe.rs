@@ -134,6 +134,7 @@ impl Graph {
             Cause::Gate => format!("blocked by the shut gate {solid} at {at}"),
             Cause::Blocker => format!("a blocker is in the way at {at}"),
             Cause::Banned => format!("an area near {at} is banned"),
+            Cause::Stale => format!("the way near {at} was found blocked a short while ago"),
             Cause::Ledge(Some(depth)) => format!("the floor falls {} at {at}, the step is {step}", length(depth)),
             Cause::FallTooDeep(depth) => {
                 format!("it falls {} at {at}, the limit is {}", length(depth), length(hull.drop))

@@ -59,9 +59,13 @@ impl Graph {
     /// The points of a line that shows a link or a leg: its ends or, given a jump's `apex`, its parabola.
     pub fn line_of(&self, from: [f32; 3], to: [f32; 3], apex: Option<f32>) -> Vec<[f32; 3]> {
         let Some(apex) = apex else { return vec![from, to] };
-        let (from, to) = (self.inward(from), self.inward(to));
-        let bulge = (apex.max(0.0).sqrt() + (apex - (to.z - from.z)).max(0.0).sqrt()).powi(2);
-        let point = |u: f32| self.outward(from.lerp(to, u) + Vec3::Z * (bulge * u * (1.0 - u)));
-        (0..=8_u8).map(|eighths| point(f32::from(eighths) / 8.0)).collect()
+        parabola(self.inward(from), self.inward(to), apex, 8).map(|at| self.outward(at)).collect()
     }
+}
+
+/// The ends of that many chords of the jump that peaks `apex` above `from`.
+pub(crate) fn parabola(from: Vec3, to: Vec3, apex: f32, chords: u8) -> impl Iterator<Item = Vec3> {
+    let bulge = (apex.max(0.0).sqrt() + (apex - (to.z - from.z)).max(0.0).sqrt()).powi(2);
+    let shares = (0..=chords).map(move |chord| f32::from(chord) / f32::from(chords));
+    shares.map(move |u| from.lerp(to, u) + Vec3::Z * (bulge * u * (1.0 - u)))
 }

@@ -105,11 +105,7 @@ impl Layer {
         self.edges.len()
     }
 
-    pub fn edge(&self, index: u32) -> &Edge {
-        &self.edges[index as usize]
-    }
-
-    pub fn edge_indices(&self, from: NodeId) -> Range<u32> {
+    fn edge_indices(&self, from: NodeId) -> Range<u32> {
         self.starts[from.index()]..self.starts[from.index() + 1]
     }
 

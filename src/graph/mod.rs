@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub use describe::{Obstacle, Refusal};
 pub use draw::Draw;
+pub(crate) use draw::parabola;
 pub(crate) use fate::{End, EndTree, Fate, Miss};
 pub use file::LoadError;
 pub(crate) use items::{Area, Areas};
@@ -74,6 +75,7 @@ pub struct Graph {
     pub(crate) provenance: Option<Provenance>,
     gaits: Vec<Gait>,
     node_names: OnceLock<HashMap<String, NodeId>>,
+    unlinked_nodes: OnceLock<Vec<NodeId>>,
     /// In plan, because a node's height differs from hull to hull.
     node_tree: OnceLock<RTree<GeomWithData<[f32; 2], NodeId>>>,
 }
@@ -83,7 +85,7 @@ pub struct Graph {
 #[error("no {kind} is called {name:?}{}", hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default())]
 #[non_exhaustive]
 pub struct UnknownName {
-    /// `node`, `hull` or `gate`.
+    /// What was sought, such as `node`, `hull` or `gate`.
     pub kind: &'static str,
     /// The name asked for.
     pub name: String,
@@ -92,7 +94,7 @@ pub struct UnknownName {
 }
 
 impl UnknownName {
-    fn among<'a>(kind: &'static str, name: &str, known: impl Iterator<Item = &'a str>) -> UnknownName {
+    pub(crate) fn among<'a>(kind: &'static str, name: &str, known: impl Iterator<Item = &'a str>) -> UnknownName {
         UnknownName { kind, name: name.to_owned(), hint: wording::suggest(name, known) }
     }
 }
@@ -112,6 +114,7 @@ impl Graph {
             areas: Areas::default(),
             provenance: None,
             node_names: OnceLock::new(),
+            unlinked_nodes: OnceLock::new(),
             node_tree: OnceLock::new(),
         }
     }
@@ -248,7 +251,11 @@ impl Graph {
     }
 
     pub(crate) fn prober<'a>(&'a self, hull: HullId, scratch: &'a mut Scratch) -> Prober<'a> {
-        self.prober_as(&self.gaits[hull.index()], scratch)
+        self.prober_as(self.gait(hull), scratch)
+    }
+
+    pub(crate) fn gait(&self, hull: HullId) -> &Gait {
+        &self.gaits[hull.index()]
     }
 
     pub(crate) fn prober_as<'a>(&'a self, gait: &'a Gait, scratch: &'a mut Scratch) -> Prober<'a> {
@@ -337,6 +344,10 @@ impl Graph {
 
     pub(crate) fn nodes_in_plan(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = NodeId> {
         self.node_tree().locate_within_distance(centre.to_array(), radius * radius).map(|entry| entry.data)
+    }
+
+    pub(crate) fn unlinked_nodes(&self) -> &[NodeId] {
+        self.unlinked_nodes.get_or_init(|| self.node_ids().filter(|node| !self.nodes[node.index()].linked).collect())
     }
 
     fn node_tree(&self) -> &RTree<GeomWithData<[f32; 2], NodeId>> {

@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::{Prober, Spot};
 use crate::collision::{Region, Solids, first_hit};
+use crate::geometry::Body;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Crossing {
@@ -49,6 +50,13 @@ impl Prober<'_> {
         let (top, feet) = (from.with_z(from.z.max(spot.at.z)).as_dvec3(), spot.at.as_dvec3());
         let hit = first_hit(solids, &self.gait.resting_body(), top, feet).filter(|_| top.z > feet.z)?;
         self.overlapped(solids, spot).is_none().then_some(hit.owner)
+    }
+
+    /// The first solid that the hull meets on a straight move, reaching `below` its feet as well.
+    pub fn met(&self, solids: &dyn Solids, from: Spot, to: Vec3, below: f64) -> Option<u32> {
+        let (resting, feet) = (self.gait.resting_body(), self.gait.feet(from));
+        let body = Body { below: resting.below + below, ..resting };
+        first_hit(solids, &body, feet, feet + (to - from.at).as_dvec3()).map(|hit| hit.owner)
     }
 
     /// The owner of a solid that the hull overlaps at this spot.

@@ -95,8 +95,7 @@ impl Prober<'_> {
     }
 
     fn decks_near(&self, decks: &SolidSet, from: Spot, to: Spot) -> Gates {
-        let (from, to, mut near) = (from.at.as_dvec3().truncate(), to.at.as_dvec3().truncate(), Gates::new());
-        let region = Region::strip(from, to, self.gait.body.half, [f64::NEG_INFINITY, f64::INFINITY]);
+        let (region, mut near) = (Region::in_plan(from.at, to.at, self.gait.body.half as f32), Gates::new());
         decks.visit(&region, &mut |solid| near.push(solid.owner));
         near.sort_unstable();
         near.dedup();

@@ -3,11 +3,11 @@
 //! At one height each grown solid is a convex polygon in plan. The nearest point outside them all is the foot of
 //! the perpendicular on one of their sides, or a point where two sides cross.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::{Prober, Spot, Stance};
+use super::{Cause, Prober, Spot, Stance, Stop};
 use crate::collision::{Region, Solid, Solids};
-use crate::geometry::Body;
+use crate::geometry::{Body, Move, heading};
 
 /// Only this many of the nearest sides are tried in pairs, which bounds the work beside a finely meshed wall.
 const MAX_SIDES: usize = 24;
@@ -53,6 +53,32 @@ impl Prober<'_> {
             let through_a_wall = [level, gates].into_iter().any(|solids| enters(solids, &spine, feet, moved));
             (!through_a_wall && self.overlapped(gates, spot).is_none()).then_some(spot)
         })
+    }
+
+    /// A straight move out of the `obstacles` that the hull is in, about the shortest, that enters no other.
+    pub fn way_out(&mut self, trapped: Spot, obstacles: &dyn Solids, furthest: f32) -> Option<Spot> {
+        let (body, feet) = (self.gait.resting_body(), self.gait.feet(trapped));
+        let reaches = std::iter::successors(Some(body.half / 2.0), |reach| Some(reach * 1.5));
+        let reaches = reaches.take_while(|&reach| reach <= f64::from(furthest));
+        let mut shifts = reaches.flat_map(|reach| (0..8).map(move |eighth| heading(45.0 * f64::from(eighth)) * reach));
+        shifts.find_map(|shift| {
+            let spot = self.shift(trapped, shift.as_vec2()).ok()?;
+            let is_free = self.overlapped(obstacles, spot).is_none();
+            (is_free && !enters(obstacles, &body, feet, self.gait.feet(spot))).then_some(spot)
+        })
+    }
+
+    /// Moves the hull so far in plan, over the floor or level if it is adrift, and gives where that leaves it.
+    pub fn shift(&mut self, from: Spot, by: Vec2) -> Result<Spot, Stop> {
+        let level = Spot { at: from.at + by.extend(0.0), ..from };
+        let (by, to) = (from.move_to(level).unwrap_or_default(), Spot::standing(level.at));
+        if by != Move::Walk {
+            return self.attempt(by, from, level).map(|()| level);
+        }
+        match self.attempt(by, from, to) {
+            Err(stop) if !matches!(stop.cause, Cause::WrongFloor(_)) => Err(stop),
+            _ => Ok(Spot::standing(level.at.with_z(self.scratch.path.last().map_or(level.at.z, |feet| feet.z as f32)))),
+        }
     }
 }
 

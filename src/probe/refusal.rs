@@ -53,6 +53,8 @@ pub enum Cause {
     Blocker,
     /// An area that the map or the traveller bans.
     Banned,
+    /// A place that was found blocked a short while ago.
+    Stale,
     /// The floor falls away, by this much if it was found again.
     Ledge(Option<f32>),
     /// A drop whose falls come to this much.
@@ -110,6 +112,7 @@ impl Cause {
             | Cause::Gate
             | Cause::Blocker
             | Cause::Banned
+            | Cause::Stale
             | Cause::TooDeep => Reason::Blocked,
             Cause::Ledge(_)
             | Cause::FallTooDeep(_)

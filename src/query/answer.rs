@@ -49,7 +49,7 @@ struct Explanation<'a> {
 }
 
 #[derive(Serialize)]
-struct LegAnswer<'a> {
+pub(super) struct LegAnswer<'a> {
     #[serde(rename = "move")]
     by: &'static str,
     from: [f32; 3],
@@ -88,7 +88,7 @@ impl<'a> LabelsAnswer<'a> {
 }
 
 impl<'a> LegAnswer<'a> {
-    fn new(graph: &'a Graph, leg: &'a Leg) -> LegAnswer<'a> {
+    pub fn new(graph: &'a Graph, leg: &'a Leg) -> LegAnswer<'a> {
         let LabelsAnswer { tags: node_tags, data: node_data } = LabelsAnswer::of_node(graph, leg.node);
         LegAnswer {
             by: leg.by.name(),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::request::JsonPlace;
-use super::{Fault, OK, Session, to_json};
+use super::{Fault, Level, OK, only};
 use crate::world::{Blocker, BlockerShape, Danger, Edit, Falloff, Limits, SavedWorld, World};
 
 pub(super) const OPS: [&str; 15] = [
@@ -117,12 +117,7 @@ struct Listed<'a> {
     shape: &'a BlockerShape,
 }
 
-/// An answer with one field.
-fn only(field: &str, value: &impl Serialize) -> String {
-    format!(r#"{{"{field}":{}}}"#, to_json(value))
-}
-
-impl Session {
+impl Level<'_> {
     pub(super) fn edit(&mut self, phases: &[String]) -> Result<Edit<'_>, Fault> {
         match phases {
             [] => Ok(self.world.edit()),
@@ -201,7 +196,7 @@ impl Session {
             Change::Save {} => return Ok(only("state", &self.world.save())),
             Change::Restore { state } => {
                 let (world, lost) = World::restore(graph, &state).map_err(|error| Fault::new("bad-value", error))?;
-                self.world = world;
+                (*self.world, self.kept.characters) = (world, Default::default());
                 return Ok(json!({"ok": true, "lost": lost}).to_string());
             }
         }

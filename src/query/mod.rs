@@ -2,28 +2,58 @@
 
 mod answer;
 mod changes;
+mod characters;
 mod questions;
 mod request;
+mod travel;
 
 use std::collections::HashMap;
 
 use serde::Serialize;
 
 use crate::graph::UnknownName;
-use crate::route::{Request, RequestError, Route, Router, Traveller};
-use crate::world::{ChangeError, World};
+use crate::route::{PendingRoute, Request, RequestError, Route, Router, Traveller};
+use crate::world::{Atlas, ChangeError, World};
 #[cfg(feature = "compile")]
 pub(crate) use answer::LabelsAnswer;
 use answer::RouteAnswer;
 
 const OK: &str = r#"{"ok":true}"#;
 
-/// A [`World`] and a [`Router`] that speak JSON.
+/// The name of the level that [`Session::new`] starts with.
+const ONLY_LEVEL: &str = "level";
+
+/// Levels and a [`Router`] that speak JSON.
 #[derive(Debug)]
 pub struct Session {
-    world: World,
+    atlas: Atlas,
+    /// The level of a request that names none.
+    home: String,
     router: Router,
-    held: HashMap<String, (Traveller, Route)>,
+    /// By level.
+    kept: HashMap<String, Kept>,
+}
+
+/// What requests have made in one level and given names to, beside its world.
+#[derive(Debug, Default)]
+struct Kept {
+    routes: HashMap<String, (Traveller, Route)>,
+    /// Each with the name to hold its route under.
+    searches: HashMap<String, (PendingRoute, Option<String>)>,
+    characters: characters::Characters,
+}
+
+impl Kept {
+    fn route(&self, name: &str) -> Result<&(Traveller, Route), Fault> {
+        self.routes.get(name).ok_or_else(|| Fault::new("unknown-route", format!("no route is held as {name:?}")))
+    }
+}
+
+/// What a request about one level works on.
+struct Level<'a> {
+    world: &'a mut World,
+    router: &'a mut Router,
+    kept: &'a mut Kept,
 }
 
 /// Why a request was turned down.
@@ -51,9 +81,10 @@ impl From<RequestError> for Fault {
             RequestError::UnknownName(unknown) => unknown.into(),
             RequestError::UnknownNode(_) => Fault::new("unknown-node", error),
             RequestError::UnknownHull(_) => Fault::new("unknown-hull", error),
-            RequestError::BadPosition(_) | RequestError::NotProbed(_) | RequestError::BadFactor(_) => {
-                Fault::new("bad-value", error)
-            }
+            RequestError::BadPosition(_)
+            | RequestError::NotProbed(_)
+            | RequestError::BadFactor(_)
+            | RequestError::BadAmount(_) => Fault::new("bad-value", error),
         }
     }
 }
@@ -64,6 +95,8 @@ impl From<ChangeError> for Fault {
             ChangeError::BadValue(_) => "bad-value",
             ChangeError::UnknownBlocker(_) => "unknown-blocker",
             ChangeError::UnknownDanger(_) => "unknown-danger",
+            ChangeError::UnknownBody => "unknown-body",
+            ChangeError::UnknownName(unknown) => return unknown.into(),
             ChangeError::DuplicateId(_) => "duplicate-id",
             ChangeError::TooMany(_) => "limit",
             ChangeError::HintUnavailable(_) => "hint-unavailable",
@@ -76,6 +109,11 @@ pub(crate) fn to_json(answer: &impl Serialize) -> String {
     serde_json::to_string(answer).expect("an answer has only string keys")
 }
 
+/// An answer with one field.
+fn only(field: &str, value: &impl Serialize) -> String {
+    format!(r#"{{"{field}":{}}}"#, to_json(value))
+}
+
 /// Answers one request for a route as the `route` op does, with `explain` set.
 pub fn explained_route(router: &mut Router, world: &World, request: &Request) -> Result<String, RequestError> {
     let (outcome, diagnosis) = (router.route(world, request)?, router.diagnose(world, request)?);
@@ -83,14 +121,28 @@ pub fn explained_route(router: &mut Router, world: &World, request: &Request) ->
 }
 
 impl Session {
-    /// Starts from this state.
+    /// Starts from this state, as the level called `level`.
     pub fn new(world: World) -> Session {
-        Session { world, router: Router::new(), held: HashMap::new() }
+        Session::named(ONLY_LEVEL, world)
     }
 
-    /// The state that requests have left.
+    /// Starts with one level, which is that of any request that names none.
+    pub fn named(level: &str, world: World) -> Session {
+        let mut session =
+            Session { atlas: Atlas::new(), home: level.to_owned(), router: Router::new(), kept: HashMap::new() };
+        session.set_level(level, world);
+        session
+    }
+
+    /// Adds a level, or replaces one with all that requests had made in it.
+    pub fn set_level(&mut self, name: &str, world: World) {
+        self.atlas.set_level(name, world);
+        self.kept.remove(name);
+    }
+
+    /// The state in which requests have left the first level.
     pub fn world(&self) -> &World {
-        &self.world
+        self.atlas.level(&self.home).expect("a session's levels are never removed")
     }
 
     /// Answers one request, on one line. A bad request gets an `error` object and changes nothing.
@@ -104,16 +156,24 @@ impl Session {
 
     fn perform(&mut self, line: &[u8]) -> Result<String, Fault> {
         let mut fields = request::Fields::parse(line)?;
-        let phases = fields.phases()?;
-        if changes::OPS.contains(&fields.op()) {
-            self.change(fields.into_op()?, &phases)
-        } else if questions::OPS.contains(&fields.op()) {
-            let traveller = fields.traveller(self.world.graph(), phases)?;
-            self.ask(fields.into_op()?, traveller)
+        let (phases, name) = (fields.phases()?, fields.take("level")?.unwrap_or_else(|| self.home.clone()));
+        let (world, op) = (self.atlas.level_mut(&name)?, fields.op().to_owned());
+        let mut level = Level { world, router: &mut self.router, kept: self.kept.entry(name.clone()).or_default() };
+        let is_among = |ops: &[&str]| ops.contains(&op.as_str());
+        if is_among(&changes::OPS) {
+            return level.change(fields.into_op()?, &phases);
+        }
+        let traveller = fields.traveller(level.world.graph(), phases)?;
+        if is_among(&questions::OPS) {
+            level.ask(fields.into_op()?, traveller)
+        } else if is_among(&characters::OPS) {
+            level.direct(fields.into_op()?, traveller)
+        } else if is_among(&travel::OPS) {
+            self.travel(fields.into_op()?, &name, traveller)
         } else {
-            let hint = crate::wording::nearest(fields.op(), changes::OPS.into_iter().chain(questions::OPS))
-                .map(|op| format!("; did you mean `{op}`?"));
-            Err(Fault::new("bad-request", format!("no op is called {:?}{}", fields.op(), hint.unwrap_or_default())))
+            let known = [&changes::OPS[..], &questions::OPS, &characters::OPS, &travel::OPS].concat();
+            let hint = crate::wording::nearest(&op, known).map(|op| format!("; did you mean `{op}`?"));
+            Err(Fault::new("bad-request", format!("no op is called {op:?}{}", hint.unwrap_or_default())))
         }
     }
 }

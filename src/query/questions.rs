@@ -4,13 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::answer::{FoundAnswer, NearestAnswer, ProbeAnswer, RouteAnswer, SettleAnswer, SightAnswer};
 use super::request::{JsonMove, JsonPlace};
-use super::{Fault, OK, Session, to_json};
+use super::{Fault, Kept, Level, OK, to_json};
 use crate::graph::Graph;
-use crate::route::{Outcome, Request, Traveller, Wanted};
+use crate::route::{Outcome, PendingRoute, Request, Traveller, Wanted};
 
-pub(super) const OPS: [&str; 13] = [
+pub(super) const OPS: [&str; 16] = [
     "route",
     "reachable",
+    "begin_search",
+    "resume_search",
+    "cancel_search",
     "probe",
     "nearest",
     "settle",
@@ -29,6 +32,14 @@ pub(super) const OPS: [&str; 13] = [
 pub(super) enum Question {
     Route(RouteFields),
     Reachable(RouteFields),
+    BeginSearch(RouteFields),
+    ResumeSearch {
+        search: String,
+        work: u64,
+    },
+    CancelSearch {
+        search: String,
+    },
     Probe {
         from: JsonPlace,
         to: JsonPlace,
@@ -76,6 +87,7 @@ pub(super) struct RouteFields {
     explain: bool,
     budget: Option<u64>,
     hold: Option<String>,
+    search: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -144,23 +156,57 @@ struct NearestGoalAnswer<'a> {
     route: RouteAnswer<'a>,
 }
 
-impl Session {
+impl Kept {
+    fn hold(&mut self, name: Option<String>, traveller: &Traveller, outcome: &Outcome) {
+        match (name, outcome.route()) {
+            (Some(name), Some(route)) => drop(self.routes.insert(name, (traveller.clone(), route.clone()))),
+            (Some(name), None) => drop(self.routes.remove(&name)),
+            (None, _) => {}
+        }
+    }
+}
+
+impl Level<'_> {
     pub(super) fn ask(&mut self, question: Question, traveller: Traveller) -> Result<String, Fault> {
-        let Session { world, router, held } = self;
+        let Level { world, router, kept } = self;
         let (graph, hull) = (&*world.graph().clone(), traveller.hull);
-        let not_held = |name: &str| Fault::new("unknown-route", format!("no route is held as {name:?}"));
+        let no_search = |name: &str| Fault::new("unknown-search", format!("no search is under way as {name:?}"));
         Ok(match question {
+            Question::Route(RouteFields { search: Some(_), .. })
+            | Question::Reachable(RouteFields { search: Some(_), .. }) => {
+                return Err(Fault::new("bad-request", "only `begin_search` takes `search`"));
+            }
+            Question::BeginSearch(RouteFields { explain: true, .. }) => {
+                return Err(Fault::new("bad-request", "a search cannot `explain`; ask for a `route`"));
+            }
+            Question::BeginSearch(fields) => {
+                let (name, request) = (
+                    fields.search.clone().ok_or_else(|| Fault::new("bad-value", "give a `search` name"))?,
+                    fields.request(traveller),
+                );
+                request.traveller.costs.check().and(request.from.position(graph)).and(request.to.position(graph))?;
+                kept.searches.insert(name, (PendingRoute::new(request), fields.hold));
+                OK.to_owned()
+            }
+            Question::ResumeSearch { search, work } => {
+                let (pending, _) = kept.searches.get_mut(&search).ok_or_else(|| no_search(&search))?;
+                let Some(outcome) = pending.resume(world, router, work)? else {
+                    return Ok(r#"{"status":"pending"}"#.to_owned());
+                };
+                let (pending, hold) = kept.searches.remove(&search).ok_or_else(|| no_search(&search))?;
+                kept.hold(hold, &pending.request().traveller, &outcome);
+                to_json(&RouteAnswer::new(graph, pending.request().traveller.hull, &outcome, None))
+            }
+            Question::CancelSearch { search } => {
+                kept.searches.remove(&search).map(|_| OK.to_owned()).ok_or_else(|| no_search(&search))?
+            }
             Question::Route(fields) => {
                 let request = fields.request(traveller);
                 let (outcome, diagnosis) = (
                     router.route(world, &request)?,
                     fields.explain.then(|| router.diagnose(world, &request)).transpose()?,
                 );
-                match (fields.hold, outcome.route()) {
-                    (Some(name), Some(route)) => drop(held.insert(name, (request.traveller, route.clone()))),
-                    (Some(name), None) => drop(held.remove(&name)),
-                    (None, _) => {}
-                }
+                kept.hold(fields.hold, &request.traveller, &outcome);
                 to_json(&RouteAnswer::new(graph, hull, &outcome, diagnosis))
             }
             Question::Reachable(fields) => {
@@ -186,12 +232,14 @@ impl Session {
                 world.can_see(from.position(graph)?, to.position(graph)?, &traveller.phases)
             ),
             Question::CheckRoute { route: name } => {
-                let (own, route) = held.get(&name).ok_or_else(|| not_held(&name))?;
+                let (own, route) = kept.route(&name)?;
                 let phases = if traveller.phases.is_empty() { own.phases.clone() } else { traveller.phases };
                 format!(r#"{{"valid":{}}}"#, router.is_valid(world, &Traveller { phases, ..own.clone() }, route)?)
             }
             Question::ReleaseRoute { route } => {
-                held.remove(&route).map(|_| OK.to_owned()).ok_or_else(|| not_held(&route))?
+                kept.route(&route)?;
+                kept.routes.remove(&route);
+                OK.to_owned()
             }
             Question::Find(fields) => self.find(&fields, &traveller, false)?,
             Question::FindHint(fields) => self.find(&fields, &traveller, true)?,
@@ -223,8 +271,7 @@ impl Session {
 
     fn find(&mut self, fields: &FindFields, traveller: &Traveller, free_hint: bool) -> Result<String, Fault> {
         let graph = self.world.graph().clone();
-        let found =
-            self.router.find(&self.world, traveller, fields.from.place(), &fields.wanted(&graph, free_hint)?)?;
+        let found = self.router.find(self.world, traveller, fields.from.place(), &fields.wanted(&graph, free_hint)?)?;
         if let Some((owner, (node, _))) = fields.claim.as_ref().zip(found.as_ref()) {
             self.edit(&traveller.phases)?.claim_hint(*node, owner)?;
         }

@@ -47,7 +47,7 @@ impl Fields {
         self.0["op"].as_str().unwrap_or_default()
     }
 
-    fn take<T: DeserializeOwned>(&mut self, field: &str) -> Result<Option<T>, Fault> {
+    pub fn take<T: DeserializeOwned>(&mut self, field: &str) -> Result<Option<T>, Fault> {
         serde_json::from_value(self.0.remove(field).unwrap_or_default())
             .map_err(|error| Fault::new("bad-request", format!("`{field}`: {error}")))
     }

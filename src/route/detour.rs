@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3};
 
 use super::trip::{Hop, Step, Trip};
-use crate::collision::{Form, Solid};
-use crate::geometry::{Body, Bounds, Move, heading};
+use crate::collision::{Form, Region, Solid};
+use crate::geometry::{Body, Move, distance_to_segment, heading};
 use crate::graph::{End, GateId, Gates};
 use crate::probe::Spot;
 use crate::world::PlacedBlocker;
@@ -59,7 +59,9 @@ impl Trip<'_> {
             let (start, end) = (points[pair.0], points[pair.1]);
             let hop = self.prove(Move::Walk, start, end, off_graph).ok();
             if hop.is_none() {
-                for blocker in view.blockers_near(self.swept(start.at, end.at)) {
+                let mut near = Vec::from_iter(view.blockers_near(self.swept(start.at, end.at)));
+                near.sort_unstable_by_key(|placed| &placed.blocker.id);
+                for blocker in near {
                     let is_new = known.iter().all(|other| !std::ptr::eq(*other, blocker));
                     if is_new && known.len() < MAX_BLOCKERS && self.may_meet(blocker, start.at, end.at) {
                         known.push(blocker);
@@ -73,18 +75,15 @@ impl Trip<'_> {
     }
 
     /// The plan that the hull covers between two points.
-    pub fn swept(&self, from: Vec3, to: Vec3) -> Bounds {
-        let (line, width) = (Bounds::of([from, to]), self.graph.hulls()[self.hull.index()].width);
-        Bounds { min: line.min - width, max: line.max + width }
+    pub fn swept(&self, from: Vec3, to: Vec3) -> Region {
+        Region::in_plan(from, to, self.graph.hulls()[self.hull.index()].width * 0.51 + self.graph.units().inch() as f32)
     }
 
     /// Whether the hull's outline crosses the blocker's on the way, at whatever height.
     pub fn may_meet(&self, blocker: &PlacedBlocker, from: Vec3, to: Vec3) -> bool {
         let hull = &self.graph.hulls()[self.hull.index()];
         // Most blockers near a move are well clear of it, which a circle shows sooner than their planes.
-        let (centre, line) = ((blocker.bounds.centre() - from).truncate(), (to - from).truncate());
-        let nearest = line * (centre.dot(line) / line.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-        if nearest.distance(centre)
+        if distance_to_segment(blocker.bounds.centre().truncate(), from.truncate(), to.truncate())
             > blocker.bounds.size().truncate().length() / 2.0 + hull.width + self.graph.units().inch() as f32
         {
             return false;

@@ -8,8 +8,9 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::Dfs;
 
 use super::joins::{Joins, Side};
-use super::trip::{OverBudget, Trip};
-use super::{Outcome, Planner, Request, RequestError, Router};
+use super::plan::Planner;
+use super::trip::{Halt, Trip};
+use super::{Outcome, Request, RequestError, Router};
 use crate::geometry::Move;
 use crate::graph::{End, Fate, GateId, Gates, Miss, NodeId};
 use crate::wording;
@@ -65,7 +66,7 @@ impl Router {
 }
 
 impl Planner {
-    fn diagnose(&mut self, trip: &mut Trip<'_>, start: End, goal: End) -> Result<Diagnosis, OverBudget> {
+    fn diagnose(&mut self, trip: &mut Trip<'_>, start: End, goal: End) -> Result<Diagnosis, Halt> {
         let graph = trip.graph;
         self.starts.gather(trip, start, Side::Start);
         self.goals.gather(trip, goal, Side::Goal);
@@ -83,6 +84,7 @@ impl Planner {
         }
 
         let mut reached = Vec::new();
+        self.search.spread(trip, &self.starts);
         self.search.flood(trip, &mut self.starts, |_, node, _| {
             reached.push(node);
             ControlFlow::Continue(())
@@ -125,6 +127,9 @@ fn describe_miss(trip: &mut Trip<'_>, mut miss: Miss) -> String {
     }
     let barred = match miss.fate {
         Fate::Linked | Fate::Clear if !trip.moves.contains(miss.by) => ", but the request does not allow that move",
+        Fate::Linked | Fate::Clear if trip.is_stale(miss.by, miss.from.spot.at, miss.to.spot.at) => {
+            ", but it is stale: it was found blocked a short while ago"
+        }
         Fate::Linked | Fate::Clear if trip.price(miss.by, miss.from.spot.at, miss.to.spot.at, 1.0, &[]).is_none() => {
             ", but it enters a banned area"
         }
@@ -135,7 +140,7 @@ fn describe_miss(trip: &mut Trip<'_>, mut miss: Miss) -> String {
 }
 
 /// The nodes from which the goal can be reached.
-fn leading_to(trip: &mut Trip<'_>, goals: &mut Joins) -> Result<Vec<NodeId>, OverBudget> {
+fn leading_to(trip: &mut Trip<'_>, goals: &mut Joins) -> Result<Vec<NodeId>, Halt> {
     const GOAL: NodeId = NodeId(u32::MAX);
     let mut backward: DiGraphMap<NodeId, ()> = DiGraphMap::new();
     for from in trip.graph.node_ids() {
@@ -154,7 +159,7 @@ fn leading_to(trip: &mut Trip<'_>, goals: &mut Joins) -> Result<Vec<NodeId>, Ove
 }
 
 /// A search whose cost is the set of gates opened so far, smallest set first.
-fn fewest_gates(trip: &mut Trip<'_>, starts: &mut Joins, goals: &mut Joins) -> Result<Option<Gates>, OverBudget> {
+fn fewest_gates(trip: &mut Trip<'_>, starts: &mut Joins, goals: &mut Joins) -> Result<Option<Gates>, Halt> {
     // `None` is the goal.
     let mut queue: BinaryHeap<Reverse<(usize, Gates, Option<NodeId>)>> = BinaryHeap::new();
     let entry = |trip: &Trip<'_>, opened: &Gates, passed: &[GateId], to: Option<NodeId>| {

@@ -2,7 +2,7 @@
 
 use super::joins::Joins;
 use super::marks::Marks;
-use super::trip::{OverBudget, Trip};
+use super::trip::{Halt, Trip};
 
 #[derive(Default)]
 pub(super) struct Flood {
@@ -14,12 +14,7 @@ pub(super) struct Flood {
 
 impl Flood {
     /// False only if there is no route. Exact for a traveller who may use the move that its zones are made of.
-    pub fn may_connect(
-        &mut self,
-        trip: &mut Trip<'_>,
-        starts: &mut Joins,
-        goals: &mut Joins,
-    ) -> Result<bool, OverBudget> {
+    pub fn may_connect(&mut self, trip: &mut Trip<'_>, starts: &mut Joins, goals: &mut Joins) -> Result<bool, Halt> {
         let zones = trip.layer.zones();
         self.reached.reset(zones.count());
         self.wanted.reset(zones.count());

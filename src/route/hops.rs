@@ -1,13 +1,14 @@
 //! Proving one move as things stand: against the level, then the blockers, then the traveller's costs.
 
-use super::trip::{Hop, OverBudget, ProbeScratch, Trip};
+use super::Leg;
+use super::trip::{Halt, Hop, ProbeScratch, Trip};
 use crate::geometry::Move;
 use crate::graph::{Edge, End, GateId, Gates, gates_needed};
 use crate::probe::{Cause, DECK, Spot, Stop};
 
 impl Trip<'_> {
     /// The move between two positions that needs no graph, if they are near enough and only gates may bar it.
-    pub fn direct(&mut self, start: End, goal: End) -> Result<Option<Hop>, OverBudget> {
+    pub fn direct(&mut self, start: End, goal: End) -> Result<Option<Hop>, Halt> {
         let near = start.spot.at.distance(goal.spot.at) <= self.graph.settings().local_limit;
         let allowed =
             start.node.is_none() && goal.node.is_none() && (near || start.spot.move_to(goal.spot) == Some(Move::Fly));
@@ -15,7 +16,7 @@ impl Trip<'_> {
     }
 
     /// A move off the graph. Jumps are for nodes alone, so only a drop can stand in for a walk.
-    pub fn connect(&mut self, from: Spot, to: Spot) -> Result<Option<Hop>, OverBudget> {
+    pub fn connect(&mut self, from: Spot, to: Spot) -> Result<Option<Hop>, Halt> {
         let Some(by) = from.move_to(to) else { return Ok(None) };
         let may_drop = by == Move::Walk && self.moves.contains(Move::Drop);
         if !self.moves.contains(by) && !may_drop {
@@ -46,7 +47,10 @@ impl Trip<'_> {
         self.prober_for(off_graph).attempt(by, from, to)?;
         self.blocker_crossed().map_or(Ok(()), Err)?;
         let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
-        let cost = cost.ok_or(Stop::new(Cause::Banned, from.at.midpoint(to.at).as_dvec3()))?;
+        let cost = cost.ok_or_else(|| {
+            let cause = if self.is_stale(by, from.at, to.at) { Cause::Stale } else { Cause::Banned };
+            Stop::new(cause, from.at.midpoint(to.at).as_dvec3())
+        })?;
         let (gates, away) = self.gates_crossed();
         Ok(Hop { by, cost, gates, away, link: None, detour: None })
     }
@@ -69,10 +73,22 @@ impl Trip<'_> {
         }
     }
 
+    /// Whether no gate turns the traveller away from these legs, and no blocker lies on them.
+    pub fn allows(&mut self, legs: &[Leg]) -> bool {
+        legs.iter().all(|leg| {
+            self.tolls(&leg.gates, &leg.away).is_some()
+                && !self.is_blocked(leg.by, leg.spots[0], leg.spots[1], !leg.is_link)
+        })
+    }
+
     /// Whether a blocker lies on a move that the level allows, or that the mapper forced.
     pub fn is_blocked(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> bool {
-        let near = || self.view.blockers_near(self.swept(from.at, to.at));
-        if !self.heeds_blockers || !near().iter().any(|blocker| self.may_meet(blocker, from.at, to.at)) {
+        if !self.heeds_blockers
+            || !self
+                .view
+                .blockers_near(self.swept(from.at, to.at))
+                .any(|blocker| self.may_meet(blocker, from.at, to.at))
+        {
             return false;
         }
         let view = self.view.clone();

@@ -1,6 +1,6 @@
 //! The nodes at which a route may get onto or off the graph. Each is probed only when the search wants it.
 
-use super::trip::{Hop, OverBudget, Trip};
+use super::trip::{Halt, Hop, Trip};
 use crate::geometry::Move;
 use crate::graph::{End, NodeId};
 use crate::probe::Spot;
@@ -75,7 +75,7 @@ impl Joins {
     }
 
     /// Probes the join if that is still to do. Whether the level allows it.
-    pub fn prove(&mut self, trip: &mut Trip<'_>, index: usize) -> Result<bool, OverBudget> {
+    pub fn prove(&mut self, trip: &mut Trip<'_>, index: usize) -> Result<bool, Halt> {
         let (end, join) = (self.end().spot, &mut self.joins[index]);
         if matches!(join.proof, Proof::Untried) {
             let (from, to) = if self.side == Side::Start { (end, join.spot) } else { (join.spot, end) };
@@ -85,7 +85,7 @@ impl Joins {
     }
 
     /// What the join costs, or `None` if the level or a gate bars it.
-    pub fn cost(&mut self, trip: &mut Trip<'_>, index: usize) -> Result<Option<f32>, OverBudget> {
+    pub fn cost(&mut self, trip: &mut Trip<'_>, index: usize) -> Result<Option<f32>, Halt> {
         Ok(if self.prove(trip, index)? { self.hop(index).map_or(Some(0.0), |hop| trip.cost_of(hop)) } else { None })
     }
 

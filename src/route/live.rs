@@ -19,17 +19,22 @@ pub(super) struct LiveLink {
     pub to: NodeId,
     cost: f32,
     by: Move,
+    /// Whether its cost is all that the search needs to know.
+    is_simple: bool,
     /// Only a link with gates, details or corners has one.
     hop: Option<Box<Hop>>,
 }
 
 impl LiveLink {
     fn new(to: NodeId, hop: Hop) -> LiveLink {
-        let is_plain = hop.gates.is_empty()
-            && hop.away.is_empty()
-            && hop.detour.is_none()
-            && hop.link.is_none_or(|edge| edge.detail == 0);
-        LiveLink { to, cost: hop.cost, by: hop.by, hop: (!is_plain).then(|| Box::new(hop)) }
+        let is_simple = hop.gates.is_empty() && hop.away.is_empty() && hop.link.is_none_or(|edge| edge.detail == 0);
+        LiveLink {
+            to,
+            cost: hop.cost,
+            by: hop.by,
+            is_simple,
+            hop: (!is_simple || hop.detour.is_some()).then(|| Box::new(hop)),
+        }
     }
 
     pub fn hop(&self) -> Hop {
@@ -47,7 +52,7 @@ impl LiveLink {
     /// What it costs now, or `None` if its move or a gate bars it.
     #[inline]
     pub fn cost(&self, trip: &Trip<'_>) -> Option<f32> {
-        match &self.hop {
+        match self.hop.as_ref().filter(|_| !self.is_simple) {
             None => trip.moves.contains(self.by).then_some(self.cost),
             Some(hop) => trip.cost_of(hop).filter(|_| trip.may_make(hop)),
         }
@@ -77,7 +82,7 @@ pub(super) struct LiveLinks(Vec<Known>);
 
 impl LiveLinks {
     /// Turns to this traveller's links, and forgets those that changes have touched.
-    pub fn prepare(&mut self, trip: &Trip<'_>) {
+    fn prepare(&mut self, trip: &Trip<'_>) {
         let (traveller, changes) = (trip.traveller, &trip.view.world.changes);
         let heeds_blockers = traveller.collision != Collision::Builtin;
         let is_own = |Known { kind, stamp, .. }: &Known| {
@@ -106,30 +111,40 @@ impl LiveLinks {
         self.0.push(known);
     }
 
+    /// Those of a node whose links are worked out.
     #[inline]
-    pub fn from(&mut self, trip: &mut Trip<'_>, node: NodeId) -> &[LiveLink] {
-        let known = self.0.last_mut().expect("live links are prepared before they are used");
-        known.links[node.index()].get_or_insert_with(|| trip.live_links(node))
+    pub fn known(&self, node: NodeId) -> &[LiveLink] {
+        self.0.last().and_then(|known| known.links[node.index()].as_deref()).unwrap_or_default()
+    }
+
+    #[inline]
+    fn slot(&mut self, node: NodeId) -> &mut Option<Box<[LiveLink]>> {
+        &mut self.0.last_mut().expect("live links are prepared before they are used").links[node.index()]
     }
 }
 
 impl Trip<'_> {
-    /// Lends out the live links, which need the trip to work themselves out.
+    pub fn prepare_live_links(&mut self) {
+        if self.is_live() {
+            let mut live = std::mem::take(&mut self.scratch.live);
+            live.prepare(self);
+            self.scratch.live = live;
+        }
+    }
+
     #[inline]
-    pub fn with_live_links<T>(&mut self, work: impl FnOnce(&mut LiveLinks, &mut Self) -> T) -> T {
-        let mut live = std::mem::take(&mut self.scratch.live);
-        let result = work(&mut live, self);
-        self.scratch.live = live;
-        result
+    pub fn work_out_links(&mut self, node: NodeId) {
+        if self.scratch.live.slot(node).is_none() {
+            *self.scratch.live.slot(node) = Some(self.live_links(node));
+        }
     }
 
     /// The links that leave a node and that the traveller may take, whatever their gates say.
     pub fn hops_from(&mut self, node: NodeId) -> Vec<(NodeId, Hop)> {
         let all: Vec<(NodeId, Hop)> = if self.is_live() {
-            self.with_live_links(|live, trip| {
-                live.prepare(trip);
-                live.from(trip, node).iter().map(|link| (link.to, link.hop())).collect()
-            })
+            self.prepare_live_links();
+            self.work_out_links(node);
+            self.scratch.live.known(node).iter().map(|link| (link.to, link.hop())).collect()
         } else {
             self.layer.edges_from(node).iter().map(|edge| (edge.to, self.link_hop(edge))).collect()
         };
@@ -184,15 +199,14 @@ impl Trip<'_> {
 
     /// A circle round each blocker, danger and area in reach, grown by the hull.
     fn disturbances_near(&self, at: Vec3) -> Vec<(Vec3, f32)> {
-        let (area, width) =
-            (Bounds { min: at - self.reach(), max: at + self.reach() }, self.graph.hulls()[self.hull.index()].width);
-        let mut places: Vec<Bounds> = self.view.dangers_near(area).iter().map(|danger| danger.bounds()).collect();
+        let (area, width) = (Region::in_plan(at, at, self.reach()), self.graph.hulls()[self.hull.index()].width);
+        let mut places: Vec<Bounds> = self.view.dangers_near(area).map(|danger| danger.bounds()).collect();
         if self.heeds_blockers {
-            places.extend(self.view.blockers_near(area).iter().map(|blocker| blocker.bounds));
+            places.extend(self.view.blockers_near(area).map(|blocker| blocker.bounds));
         }
-        let plan = at.truncate().as_dvec2();
-        let region = Region::strip(plan, plan, self.reach().into(), [f64::NEG_INFINITY, f64::INFINITY]);
-        self.graph.areas.solids.visit(&region, &mut |solid| places.push(solid.form.bounds()));
+        let stale = self.view.world.stale.seen_by(self.hull, &self.traveller.phases);
+        places.extend(stale.map(|place| place.bounds()).filter(|place| area.touches(place.min, place.max)));
+        self.graph.areas.solids.visit(&area, &mut |solid| places.push(solid.form.bounds()));
         places.into_iter().map(|place| (place.centre(), place.size().truncate().length() / 2.0 + width)).collect()
     }
 }

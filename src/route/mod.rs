@@ -2,13 +2,18 @@
 
 mod detour;
 mod diagnose;
+mod estimate;
 mod feasible;
+mod follow;
 mod hops;
 mod joins;
+mod journey;
 mod live;
 mod marks;
 mod outcome;
+mod pending;
 mod place;
+mod plan;
 mod price;
 mod request;
 mod search;
@@ -17,20 +22,22 @@ mod tactics;
 mod trip;
 
 pub use diagnose::Diagnosis;
+pub use follow::{Activity, Follower, Pace, Progress};
+pub use journey::{Journey, JourneyRequest, Section};
 pub use outcome::{Leg, Outcome, Probe, Route};
+pub use pending::PendingRoute;
 pub use request::{Collision, Costs, Place, Request, RequestError, Traveller};
 pub use tactics::Wanted;
 
 use glam::DVec3;
 
 use crate::geometry::Move;
-use crate::graph::{End, NodeId, Refusal};
+use crate::graph::{NodeId, Refusal};
 use crate::probe::Cause;
 use crate::world::World;
-use feasible::Flood;
-use joins::{Joins, Side};
-use search::Search;
-use trip::{Hop, OverBudget, Step, Trip};
+use joins::Side;
+use plan::Planner;
+use trip::Trip;
 
 /// Answers requests about any [`World`]. It holds only buffers, which it reuses: keep one per thread.
 #[derive(Default)]
@@ -38,14 +45,6 @@ pub struct Router {
     probes: trip::ProbeScratch,
     planner: Planner,
     work: u64,
-}
-
-#[derive(Default)]
-struct Planner {
-    starts: Joins,
-    goals: Joins,
-    flood: Flood,
-    search: Search,
 }
 
 impl Router {
@@ -58,11 +57,8 @@ impl Router {
     pub fn route(&mut self, world: &World, request: &Request) -> Result<Outcome, RequestError> {
         let mut trip = Trip::new(world, &request.traveller, &mut self.probes)?;
         trip.budget = request.budget.unwrap_or(u64::MAX);
-        let outcome = match (trip.place(&request.from)?, trip.place(&request.to)?) {
-            (Err(stop), _) => Outcome::BadStart(world.graph().refusal(stop)),
-            (_, Err(stop)) => Outcome::BadGoal(world.graph().refusal(stop)),
-            (Ok(start), Ok(goal)) => self.planner.plan(&mut trip, start, goal, request).unwrap_or(Outcome::OverBudget),
-        };
+        let mut stage = self.planner.begin(&mut trip, request)?;
+        let outcome = self.planner.resume(&mut trip, request, &mut stage).expect("this trip never pauses");
         self.work = trip.spent;
         Ok(outcome)
     }
@@ -76,11 +72,7 @@ impl Router {
     /// Whether a route that this traveller was given can still be travelled: no gate turns it away, and no blocker
     /// lies on it. Nothing is kept for a route, so changes to the world cost the same however many are held.
     pub fn is_valid(&mut self, world: &World, traveller: &Traveller, route: &Route) -> Result<bool, RequestError> {
-        let mut trip = Trip::new(world, traveller, &mut self.probes)?;
-        Ok(route.legs.iter().all(|leg| {
-            trip.tolls(&leg.gates, &leg.away).is_some()
-                && !trip.is_blocked(leg.by, leg.spots[0], leg.spots[1], !leg.is_link)
-        }))
+        Ok(Trip::new(world, traveller, &mut self.probes)?.allows(&route.legs))
     }
 
     /// The node expansions plus probes that the last route took: what a request's budget counts.
@@ -153,43 +145,6 @@ impl Router {
                 && joins.hop(index).is_none_or(|hop| hop.detour.is_none())
         });
         Ok(reached.map(|index| joins.node(index)))
-    }
-}
-
-impl Planner {
-    fn plan(&mut self, trip: &mut Trip<'_>, start: End, goal: End, request: &Request) -> Result<Outcome, OverBudget> {
-        let direct = trip.direct(start, goal)?.and_then(|hop| Some((trip.cost_of(&hop)?, hop)));
-        // A way round blockers, or one that costs bear on, must prove itself against the graph's.
-        let is_plain = |hop: &Hop| {
-            hop.detour.is_none()
-                && hop.cost <= start.spot.at.distance(goal.spot.at) * hop.by.cost_factor() * trip.least_factor()
-        };
-        if let Some((_, hop)) = direct.as_ref().filter(|(_, hop)| is_plain(hop)) {
-            return Ok(Outcome::Arrived(Route::new(trip, start, &[Step { to: goal, hop: hop.clone() }])));
-        }
-        self.starts.gather(trip, start, Side::Start);
-        self.goals.gather(trip, goal, Side::Goal);
-
-        let mut found = None;
-        if self.flood.may_connect(trip, &mut self.starts, &mut self.goals)? {
-            found = self.search.cheapest(trip, &mut self.starts, &mut self.goals)?;
-        }
-        let cost_of = |steps: &Vec<Step>| steps.iter().map(|step| trip.cost_of(&step.hop)).sum::<Option<f32>>();
-        if let Some((cost, hop)) = direct
-            && found.as_ref().is_none_or(|steps| Some(cost) <= cost_of(steps))
-        {
-            found = Some(Step { to: goal, hop }.unfolded());
-        }
-        let arrived = found.is_some();
-        if !arrived && request.partial {
-            found = self.search.closest(trip, &mut self.starts, goal.spot.at)?;
-        }
-        let Some(mut steps) = found else { return Ok(Outcome::Unreachable) };
-        if request.smooth {
-            smooth::smooth(trip, start, &mut steps);
-        }
-        let route = Route::new(trip, start, &steps);
-        Ok(if arrived { Outcome::Arrived(route) } else { Outcome::Partial(route) })
     }
 }
 

@@ -82,6 +82,8 @@ pub struct Leg {
     pub(super) away: Gates,
     pub(super) spots: [Spot; 2],
     pub(super) is_link: bool,
+    /// Whether the mapper forced or switched it, so that it must be travelled from end to end.
+    pub(super) is_bound: bool,
 }
 
 impl Leg {
@@ -124,6 +126,7 @@ impl Route {
                 away: hop.away.clone(),
                 spots: [from, to.spot],
                 is_link: hop.link.is_some(),
+                is_bound: detail.is_some_and(|detail| detail.bound),
             });
             from = to.spot;
         }

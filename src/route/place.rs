@@ -11,10 +11,11 @@ use crate::probe::{Cause, DECK, Spot, Stance, Stop};
 use crate::world::View;
 
 /// The solids of the gates that turn a traveller away, of open platforms, and of the blockers that it heeds.
-struct Barred<'a> {
+pub(super) struct Barred<'a> {
     view: View<'a>,
     keys: &'a [String],
     with_blockers: bool,
+    with_decks: bool,
 }
 
 impl Solids for Barred<'_> {
@@ -25,7 +26,7 @@ impl Solids for Barred<'_> {
             }
         });
         self.view.world.graph().decks.visit(region, &mut |solid| {
-            if self.view.is_open(GateId(solid.owner)) {
+            if self.with_decks && self.view.is_open(GateId(solid.owner)) {
                 found(Solid { owner: solid.owner | DECK, ..solid });
             }
         });
@@ -47,7 +48,17 @@ fn stopped_by(owner: u32, at: Vec3) -> Stop {
 
 impl<'a> Trip<'a> {
     fn barred(&self) -> Barred<'a> {
-        Barred { view: self.view.clone(), keys: &self.traveller.keys, with_blockers: self.heeds_blockers }
+        Barred { with_decks: true, ..self.obstacles() }
+    }
+
+    /// The gates that turn the traveller away, and the blockers that it heeds.
+    pub fn obstacles(&self) -> Barred<'a> {
+        Barred {
+            view: self.view.clone(),
+            keys: &self.traveller.keys,
+            with_blockers: self.heeds_blockers,
+            with_decks: false,
+        }
     }
 
     pub fn point(&self, at: [f32; 3]) -> Result<Vec3, RequestError> {

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::trip::Trip;
 use crate::collision::{Region, Solids};
-use crate::geometry::{Body, Bounds, Move};
+use crate::geometry::{Body, Move};
+use crate::graph::End;
 
 impl Trip<'_> {
     fn tag_factor(&self, tags: &[String]) -> f32 {
@@ -33,29 +34,49 @@ impl Trip<'_> {
         (of_areas * of_tags * costs.moves.values().copied().fold(1.0, f32::min)).max(1.0e-12)
     }
 
-    /// The cost of a move whose bare cost is `base`, or `None` if it enters a banned area or has a banned tag.
+    /// No route between the two costs less.
+    pub fn least_cost(&self, from: End, to: End) -> f32 {
+        from.spot.at.distance(to.spot.at) * self.least_factor() * self.layer.landmarks().cost_per_length
+    }
+
+    /// The cost of a move whose bare cost is `base`, or `None` if it is stale, enters a banned area or has a banned tag.
     pub fn price(&self, by: Move, from: Vec3, to: Vec3, base: f32, tags: &[String]) -> Option<f32> {
         if !self.is_priced {
             return Some(base);
+        }
+        if self.is_stale(by, from, to) {
+            return None;
         }
         let mut cost = f64::from(base * self.move_factor(by) * self.tag_factor(tags));
         // A teleport is nowhere in between.
         if by != Move::Teleport {
             let (start, end) = (from.as_dvec3(), to.as_dvec3());
             cost *= self.mean_area_factor(start, end);
-            for placed in self.view.dangers_near(Bounds::of([from, to])) {
+            let mut extras = SmallVec::<[f64; 8]>::new();
+            for placed in self.view.dangers_near(Region::in_plan(from, to, 0.0)) {
                 let (tags, fears) = (&placed.danger.tags, &self.traveller.costs.fears);
                 let is_feared =
                     tags.is_empty() || fears.as_ref().is_none_or(|fears| fears.iter().any(|fear| tags.contains(fear)));
                 let extra = placed.cost_along(start, end);
-                cost += if is_feared && extra > 0.0 { extra * f64::from(self.tag_factor(tags)) } else { 0.0 };
+                extras.extend((is_feared && extra > 0.0).then(|| extra * f64::from(self.tag_factor(tags))));
             }
+            // A sum of floats depends on its order.
+            extras.sort_unstable_by(f64::total_cmp);
+            cost += extras.iter().sum::<f64>();
         }
         Some(cost as f32).filter(|cost| cost.is_finite())
     }
 
+    pub fn is_stale(&self, by: Move, from: Vec3, to: Vec3) -> bool {
+        let mut stale = self.view.world.stale.seen_by(self.hull, &self.traveller.phases);
+        stale.any(|place| if by.is_probed() { place.lies_ahead(from, to) } else { place.holds(to) })
+    }
+
     /// Where areas overlap, the dearest and the cheapest of them both count, so a crossroads is no cheaper than a road.
     fn mean_area_factor(&self, from: DVec3, to: DVec3) -> f64 {
+        if self.graph.areas.list.is_empty() {
+            return 1.0;
+        }
         // An area that starts at the floor holds the feet that stand on it.
         let feet = Body { above: self.graph.units().inch(), ..Body::POINT };
         let mut spans: SmallVec<[([f64; 2], f32); 4]> = SmallVec::new();

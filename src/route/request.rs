@@ -102,7 +102,7 @@ pub struct Costs {
 }
 
 impl Costs {
-    pub(super) fn check(&self) -> Result<(), RequestError> {
+    pub(crate) fn check(&self) -> Result<(), RequestError> {
         let mut factors = self.moves.values().chain(self.tags.values());
         factors
             .find(|factor| **factor <= 0.0 || factor.is_nan())
@@ -203,12 +203,19 @@ pub enum RequestError {
     /// One of its cost factors is not more than 0.
     #[error("a cost factor must be more than 0, and one is {0}")]
     BadFactor(f32),
+    /// A time, a speed, a distance or a price is negative or not finite.
+    #[error("a time, a speed, a distance or a price must be finite and 0 or more, and one is {0}")]
+    BadAmount(f32),
     /// It asks to probe a move that only forced links have.
     #[error("a {0} cannot be probed: only a forced link has that move")]
     NotProbed(Move),
 }
 
 impl RequestError {
+    pub(crate) fn check_amount(amount: f32) -> Result<(), RequestError> {
+        if (0.0..f32::INFINITY).contains(&amount) { Ok(()) } else { Err(RequestError::BadAmount(amount)) }
+    }
+
     pub(crate) fn check_position(at: [f32; 3]) -> Result<[f32; 3], RequestError> {
         if at.iter().all(|axis| axis.abs() <= MAX_COORDINATE) { Ok(at) } else { Err(RequestError::BadPosition(at)) }
     }

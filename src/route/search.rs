@@ -9,13 +9,14 @@ use std::ops::ControlFlow;
 
 use glam::Vec3;
 
+use super::estimate::Estimator;
 use super::joins::Joins;
 use super::marks::Marks;
-use super::trip::{OverBudget, Step, Trip};
-use crate::graph::{LANDMARKS, Landmarks, Layer, NodeId};
+use super::trip::{Halt, Hop, Step, Trip};
+use crate::graph::{Layer, NodeId};
 
 /// At equal estimates, the earlier variants go first, since they are nearer to an answer.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Task {
     Arrive(u32),
     ProbeGoal(u32),
@@ -23,14 +24,38 @@ enum Task {
     ProbeStart(u32),
 }
 
+/// A task with its estimate, in one word that sorts as they do. Estimates are never negative, so their bits do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry(u64);
+
+impl Entry {
+    const INDEX_BITS: u32 = 30;
+
+    fn new(total: f32, task: Task) -> Entry {
+        let (kind, index) = match task {
+            Task::Arrive(index) => (0, index),
+            Task::ProbeGoal(index) => (1, index),
+            Task::Expand(node) => (2, node.0),
+            Task::ProbeStart(index) => (3, index),
+        };
+        Entry(u64::from(total.abs().to_bits()) << 32 | u64::from(kind << Entry::INDEX_BITS | index))
+    }
+
+    fn task(self) -> Task {
+        let index = self.0 as u32 & ((1 << Entry::INDEX_BITS) - 1);
+        match self.0 as u32 >> Entry::INDEX_BITS {
+            0 => Task::Arrive(index),
+            1 => Task::ProbeGoal(index),
+            2 => Task::Expand(NodeId(index)),
+            _ => Task::ProbeStart(index),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Via {
     Start(u32),
-    /// `edge` indexes the layer's edges or, on a live trip, the live links of `from`.
-    Link {
-        from: NodeId,
-        edge: u32,
-    },
+    Link(NodeId),
 }
 
 impl Default for Via {
@@ -49,68 +74,46 @@ struct Visit {
 
 #[derive(Default)]
 pub(super) struct Search {
-    /// Estimates are never negative, so their bits sort as they do.
-    queue: BinaryHeap<Reverse<(u32, Task)>>,
+    queue: BinaryHeap<Reverse<Entry>>,
     visits: Marks<Visit>,
     goal_join: Marks<u32>,
-}
-
-/// A lower bound on the cost from a node to the goal, by way of any of the goal's joins.
-struct Estimator<'a> {
-    layer: &'a Layer,
-    landmarks: &'a Landmarks,
-    goal: Vec3,
-    /// The least by which the traveller's costs scale the graph's.
-    scale: f32,
-    from_landmark: [f32; LANDMARKS],
-    to_landmark: [f32; LANDMARKS],
-}
-
-impl<'a> Estimator<'a> {
-    fn new(layer: &'a Layer, goals: &Joins, scale: f32) -> Estimator<'a> {
-        let landmarks = layer.landmarks();
-        let (mut from_landmark, mut to_landmark) = ([f32::INFINITY; LANDMARKS], [f32::NEG_INFINITY; LANDMARKS]);
-        for (index, cost) in (0..goals.len()).filter_map(|index| Some((index, goals.least_cost(index)? / scale))) {
-            let distances = landmarks.of(goals.node(index));
-            for slot in 0..LANDMARKS {
-                from_landmark[slot] = from_landmark[slot].min(distances.from_landmark[slot] + cost);
-                to_landmark[slot] = to_landmark[slot].max(distances.to_landmark[slot] - cost);
-            }
-        }
-        Estimator { layer, landmarks, goal: goals.end().spot.at, scale, from_landmark, to_landmark }
-    }
-
-    #[inline]
-    fn estimate(&self, node: NodeId) -> f32 {
-        let straight = self.layer.spots[node.index()].map_or(0.0, |spot| spot.at.distance(self.goal));
-        let distances = self.landmarks.of(node);
-        // A landmark that reaches neither end gives NaN, which `max` passes over.
-        self.scale
-            * (0..LANDMARKS).fold(straight * self.landmarks.cost_per_length, |bound, slot| {
-                let past = self.from_landmark[slot] - distances.from_landmark[slot];
-                bound.max(past).max(distances.to_landmark[slot] - self.to_landmark[slot])
-            })
-    }
+    estimator: Estimator,
+    /// The reached node that is nearest the target so far, with its distance.
+    closest: Option<(f32, NodeId)>,
+    /// Whether a link that it followed before a pause was gone when it traced its way back.
+    pub lost_its_way: bool,
 }
 
 impl Search {
-    /// The cheapest way from the start to the goal.
+    /// Starts a search for the goal.
+    pub fn aim(&mut self, trip: &Trip<'_>, starts: &Joins, goals: &Joins) {
+        self.begin(trip.layer, starts, Estimator::new(trip.layer.landmarks(), goals, trip.least_factor()));
+        (0..goals.len()).for_each(|index| self.goal_join.set(goals.node(index).index(), index as u32));
+    }
+
+    /// Starts a flood.
+    pub fn spread(&mut self, trip: &Trip<'_>, starts: &Joins) {
+        self.begin(trip.layer, starts, Estimator::default());
+    }
+
+    /// Leaves it nothing to find.
+    pub fn abandon(&mut self) {
+        self.queue.clear();
+    }
+
+    /// Goes on with the search that was aimed, to the cheapest way from the start to the goal.
     pub fn cheapest(
         &mut self,
         trip: &mut Trip<'_>,
         starts: &mut Joins,
         goals: &mut Joins,
-    ) -> Result<Option<Vec<Step>>, OverBudget> {
-        let estimator = Estimator::new(trip.layer, goals, trip.least_factor());
-        let estimate = |node| estimator.estimate(node);
-        self.begin(trip, starts, estimate);
-        (0..goals.len()).for_each(|index| self.goal_join.set(goals.node(index).index(), index as u32));
-
-        while let Some(Reverse((_, task))) = self.queue.pop() {
+    ) -> Result<Option<Vec<Step>>, Halt> {
+        trip.prepare_live_links();
+        while let Some(task) = self.next_task(trip)? {
             match task {
-                Task::ProbeStart(index) => self.probe_start(trip, starts, index, estimate)?,
+                Task::ProbeStart(index) => self.probe_start(trip, starts, index)?,
                 Task::Expand(node) => {
-                    if let Some(cost) = self.expand(trip, node, estimate)?
+                    if let Some(cost) = self.expand(trip, node)?
                         && let Some(index) = self.goal_join.get(node.index())
                         && let Some(last) = goals.least_cost(index as usize)
                     {
@@ -123,7 +126,7 @@ impl Search {
                     }
                 }
                 Task::Arrive(index) => {
-                    let mut steps = self.steps_to(trip, starts, goals.node(index as usize));
+                    let Some(mut steps) = self.steps_to(trip, starts, goals.node(index as usize)) else { break };
                     let last = goals.hop(index as usize).filter(|hop| hop.cost > 0.0 || steps.is_empty());
                     steps
                         .extend(last.into_iter().flat_map(|hop| Step { to: goals.end(), hop: hop.clone() }.unfolded()));
@@ -134,38 +137,38 @@ impl Search {
         Ok(None)
     }
 
-    /// The cheapest way to the reachable node nearest `target`.
+    /// Goes on with the flood, to the cheapest way to the reachable node nearest `target`.
     pub fn closest(
         &mut self,
         trip: &mut Trip<'_>,
         starts: &mut Joins,
         target: Vec3,
-    ) -> Result<Option<Vec<Step>>, OverBudget> {
-        let spots = &trip.layer.spots;
-        let mut closest: Option<(f32, NodeId)> = None;
-        self.flood(trip, starts, |_, node, _| {
+    ) -> Result<Option<Vec<Step>>, Halt> {
+        let (spots, mut closest) = (&trip.layer.spots, self.closest);
+        let flooded = self.flood(trip, starts, |_, node, _| {
             let distance = spots[node.index()].map_or(f32::INFINITY, |spot| spot.at.distance(target));
             if closest.is_none_or(|(least, _)| distance < least) {
                 closest = Some((distance, node));
             }
             ControlFlow::Continue(())
-        })?;
-        Ok(closest.map(|(_, node)| self.steps_to(trip, starts, node)))
+        });
+        self.closest = closest;
+        flooded.map(|()| closest.and_then(|(_, node)| self.steps_to(trip, starts, node)))
     }
 
-    /// Reports each reachable node with its cost, cheapest first, until told to stop.
+    /// Goes on with the flood. Reports each reachable node with its cost, cheapest first, until told to stop.
     pub fn flood(
         &mut self,
         trip: &mut Trip<'_>,
         starts: &mut Joins,
         mut reached: impl FnMut(&Trip<'_>, NodeId, f32) -> ControlFlow<()>,
-    ) -> Result<(), OverBudget> {
-        self.begin(trip, starts, |_| 0.0);
-        while let Some(Reverse((_, task))) = self.queue.pop() {
+    ) -> Result<(), Halt> {
+        trip.prepare_live_links();
+        while let Some(task) = self.next_task(trip)? {
             match task {
-                Task::ProbeStart(index) => self.probe_start(trip, starts, index, |_| 0.0)?,
+                Task::ProbeStart(index) => self.probe_start(trip, starts, index)?,
                 Task::Expand(node)
-                    if self.expand(trip, node, |_| 0.0)?.is_some_and(|cost| reached(trip, node, cost).is_break()) =>
+                    if self.expand(trip, node)?.is_some_and(|cost| reached(trip, node, cost).is_break()) =>
                 {
                     break;
                 }
@@ -175,23 +178,27 @@ impl Search {
         Ok(())
     }
 
-    fn begin(&mut self, trip: &mut Trip<'_>, starts: &Joins, estimate: impl Fn(NodeId) -> f32) {
-        if trip.is_live() {
-            trip.with_live_links(|live, trip| live.prepare(trip));
-        }
+    fn begin(&mut self, layer: &Layer, starts: &Joins, estimator: Estimator) {
+        (self.estimator, self.closest) = (estimator, None);
         self.queue.clear();
-        self.visits.reset(trip.layer.spots.len());
-        self.goal_join.reset(trip.layer.spots.len());
+        self.visits.reset(layer.spots.len());
+        self.goal_join.reset(layer.spots.len());
         for index in 0..starts.len() {
             if let Some(cost) = starts.least_cost(index) {
-                self.push(cost + estimate(starts.node(index)), Task::ProbeStart(index as u32));
+                self.push(cost + estimator.estimate(layer, starts.node(index)), Task::ProbeStart(index as u32));
             }
         }
     }
 
+    #[inline]
+    fn next_task(&mut self, trip: &Trip<'_>) -> Result<Option<Task>, Halt> {
+        trip.may_go_on().map(|()| self.queue.pop().map(|Reverse(entry)| entry.task()))
+    }
+
+    #[inline]
     fn push(&mut self, total: f32, task: Task) {
         if total < f32::INFINITY {
-            self.queue.push(Reverse((total.abs().to_bits(), task)));
+            self.queue.push(Reverse(Entry::new(total, task)));
         }
     }
 
@@ -199,79 +206,84 @@ impl Search {
         self.visits.get(node.index()).unwrap_or_default()
     }
 
-    fn probe_start(
-        &mut self,
-        trip: &mut Trip<'_>,
-        starts: &mut Joins,
-        index: u32,
-        estimate: impl Fn(NodeId) -> f32,
-    ) -> Result<(), OverBudget> {
+    fn probe_start(&mut self, trip: &mut Trip<'_>, starts: &mut Joins, index: u32) -> Result<(), Halt> {
         let (node, least) = (starts.node(index as usize), starts.least_cost(index as usize));
         let bettered = self.visits.get(node.index()).is_some_and(|visit| visit.expanded || Some(visit.cost) <= least);
         if !bettered && let Some(cost) = starts.cost(trip, index as usize)? {
-            self.reach(node, cost, Via::Start(index), estimate);
+            self.reach(trip.layer, node, cost, Via::Start(index));
         }
         Ok(())
     }
 
     #[inline]
-    fn reach(&mut self, node: NodeId, cost: f32, via: Via, estimate: impl Fn(NodeId) -> f32) {
+    fn reach(&mut self, layer: &Layer, node: NodeId, cost: f32, via: Via) {
         let estimate = match self.visits.get(node.index()) {
             Some(known) if known.expanded || known.cost <= cost => return,
             Some(known) => known.estimate,
-            None => estimate(node),
+            None => self.estimator.estimate(layer, node),
         };
         self.visits.set(node.index(), Visit { cost, estimate, via, expanded: false });
         self.push(cost + estimate, Task::Expand(node));
     }
 
     /// Follows the node's links and gives its cost, unless that is already done.
-    fn expand(
-        &mut self,
-        trip: &mut Trip<'_>,
-        from: NodeId,
-        estimate: impl Fn(NodeId) -> f32 + Copy,
-    ) -> Result<Option<f32>, OverBudget> {
-        let visit = self.visit(from);
+    fn expand(&mut self, trip: &mut Trip<'_>, from: NodeId) -> Result<Option<f32>, Halt> {
+        let (visit, layer) = (self.visit(from), trip.layer);
         if visit.expanded {
             return Ok(None);
         }
         trip.spend()?;
         self.visits.set(from.index(), Visit { expanded: true, ..visit });
         if trip.is_live() {
-            trip.with_live_links(|live, trip| {
-                for (edge, link) in (0..).zip(live.from(trip, from)) {
-                    if let Some(cost) = link.cost(trip) {
-                        self.reach(link.to, visit.cost + cost, Via::Link { from, edge }, estimate);
-                    }
+            trip.work_out_links(from);
+            for link in trip.scratch.live.known(from) {
+                if let Some(cost) = link.cost(trip) {
+                    self.reach(layer, link.to, visit.cost + cost, Via::Link(from));
                 }
-            });
-            return Ok(Some(visit.cost));
-        }
-        for (edge, link) in trip.layer.edge_indices(from).zip(trip.layer.edges_from(from)) {
-            if let Some(cost) = trip.link_cost(link) {
-                self.reach(link.to, visit.cost + cost, Via::Link { from, edge }, estimate);
+            }
+        } else {
+            for link in layer.edges_from(from) {
+                if let Some(cost) = trip.link_cost(link) {
+                    self.reach(layer, link.to, visit.cost + cost, Via::Link(from));
+                }
             }
         }
         Ok(Some(visit.cost))
     }
 
-    pub fn steps_to(&self, trip: &mut Trip<'_>, starts: &Joins, last: NodeId) -> Vec<Step> {
+    /// The way by which a node was reached.
+    pub fn steps_to(&mut self, trip: &mut Trip<'_>, starts: &Joins, last: NodeId) -> Option<Vec<Step>> {
         let mut steps = Vec::new();
         let mut node = Some(last);
         while let Some(here) = node {
             let (hop, before) = match self.visit(here).via {
-                Via::Link { from, edge } if trip.is_live() => {
-                    (Some(trip.with_live_links(|live, trip| live.from(trip, from)[edge as usize].hop())), Some(from))
-                }
-                Via::Link { from, edge } => (Some(trip.link_hop(trip.layer.edge(edge))), Some(from)),
+                Via::Link(from) => (cheapest_link(trip, from, here), Some(from)),
                 // A position right on its node needs no leg to get there.
                 Via::Start(index) => (starts.hop(index as usize).filter(|hop| hop.cost > 0.0).cloned(), None),
             };
-            steps.extend(hop.zip(trip.graph.end(here, trip.hull)).map(|(hop, to)| Step { to, hop }));
+            if hop.is_none() && before.is_some() {
+                self.lost_its_way = true;
+                return None;
+            }
+            match hop.zip(trip.graph.end(here, trip.hull)).map(|(hop, to)| Step { to, hop }) {
+                Some(step) if step.hop.detour.is_some() => steps.extend(step.unfolded().into_iter().rev()),
+                step => steps.extend(step),
+            }
             node = before;
         }
         steps.reverse();
-        if trip.heeds_blockers { steps.into_iter().flat_map(Step::unfolded).collect() } else { steps }
+        Some(steps)
     }
+}
+
+fn cheapest_link(trip: &mut Trip<'_>, from: NodeId, to: NodeId) -> Option<Hop> {
+    if trip.is_live() {
+        trip.work_out_links(from);
+        let links = trip.scratch.live.known(from).iter().filter(|link| link.to == to);
+        let usable = links.filter_map(|link| Some((link.cost(trip)?.to_bits(), link)));
+        return usable.min_by_key(|(cost, _)| *cost).map(|(_, link)| link.hop());
+    }
+    let links = trip.layer.edges_from(from).iter().filter(|link| link.to == to);
+    let usable = links.filter_map(|link| Some((trip.link_cost(link)?.to_bits(), link)));
+    usable.min_by_key(|(cost, _)| *cost).map(|(_, link)| trip.link_hop(link))
 }

@@ -1,6 +1,6 @@
 //! Dropping the waypoints that a moveprobe shows to be needless.
 
-use super::trip::{Hop, OverBudget, Step, Trip};
+use super::trip::{Halt, Hop, Step, Trip};
 use crate::geometry::Move;
 use crate::graph::End;
 
@@ -9,33 +9,55 @@ const ROUNDING: f32 = 1.0e-5;
 
 /// Each pass drops at most every other waypoint, so a long straight run halves each time. Growing one leg node by
 /// node instead would probe the same ground over and over.
-pub(super) fn smooth(trip: &mut Trip<'_>, start: End, steps: &mut Vec<Step>) {
-    // Whether the waypoint at the end of each step has been tried between its present neighbours.
-    let mut needed = vec![false; steps.len()];
-    loop {
-        let (mut kept, mut next, count) = (0, 0, steps.len());
-        while next < count {
-            let from = if kept == 0 { start } else { steps[kept - 1].to };
-            if next + 1 < count && !needed[next] {
-                needed[next] = true;
-                if let Ok(Some(hop)) = shortcut(trip, from, &steps[next], &steps[next + 1]) {
-                    next += 1;
-                    (steps[next].hop, needed[next]) = (hop, false);
-                    needed[..kept].last_mut().into_iter().for_each(|before| *before = false);
-                }
+pub(super) struct Smoother {
+    start: End,
+    pub steps: Vec<Step>,
+    /// Whether the waypoint at the end of each step has been tried between its present neighbours.
+    needed: Vec<bool>,
+    /// In this pass, how many steps are kept, and the next to look at.
+    kept: usize,
+    next: usize,
+}
+
+impl Smoother {
+    pub fn new(start: End, steps: Vec<Step>) -> Smoother {
+        Smoother { start, needed: Vec::new(), steps, kept: 0, next: 0 }
+    }
+
+    /// Only a pause halts it. Once the budget is spent, the waypoints that are left stay.
+    pub fn run(&mut self, trip: &mut Trip<'_>) -> Result<(), Halt> {
+        self.needed.resize(self.steps.len(), false);
+        loop {
+            while self.next < self.steps.len() {
+                trip.may_go_on()?;
+                self.try_next(trip);
             }
-            steps.swap(kept, next);
-            needed.swap(kept, next);
-            (kept, next) = (kept + 1, next + 1);
+            if self.kept == self.steps.len() {
+                return Ok(());
+            }
+            self.steps.truncate(self.kept);
+            (self.kept, self.next) = (0, 0);
         }
-        steps.truncate(kept);
-        if kept == count {
-            return;
+    }
+
+    fn try_next(&mut self, trip: &mut Trip<'_>) {
+        let Smoother { start, steps, needed, kept, next } = self;
+        let from = if *kept == 0 { *start } else { steps[*kept - 1].to };
+        if *next + 1 < steps.len() && !needed[*next] {
+            needed[*next] = true;
+            if let Ok(Some(hop)) = shortcut(trip, from, &steps[*next], &steps[*next + 1]) {
+                *next += 1;
+                (steps[*next].hop, needed[*next]) = (hop, false);
+                needed[..*kept].last_mut().into_iter().for_each(|before| *before = false);
+            }
         }
+        steps.swap(*kept, *next);
+        needed.swap(*kept, *next);
+        (*kept, *next) = (*kept + 1, *next + 1);
     }
 }
 
-fn shortcut(trip: &mut Trip<'_>, from: End, first: &Step, second: &Step) -> Result<Option<Hop>, OverBudget> {
+fn shortcut(trip: &mut Trip<'_>, from: End, first: &Step, second: &Step) -> Result<Option<Hop>, Halt> {
     let (by, to) = (first.hop.by, second.to);
     let overridden = |a: End, b: End| a.node.zip(b.node).is_some_and(|(a, b)| trip.layer.binding(a, b).is_some());
     let is_free = |step: &Step| step.hop.by == by && !step.hop.link.is_some_and(|edge| trip.layer.detail(&edge).bound);
@@ -48,6 +70,15 @@ fn shortcut(trip: &mut Trip<'_>, from: End, first: &Step, second: &Step) -> Resu
         return Ok(None);
     }
     let replaced = trip.cost_of(&first.hop).zip(trip.cost_of(&second.hop)).map(|(a, b)| (a + b) * (1.0 + ROUNDING));
+    // Pricing is cheaper than probing.
+    let (start, end) = (from.spot.at, to.spot.at);
+    if trip.is_priced
+        && trip
+            .price(by, start, end, start.distance(end) * by.cost_factor(), &[])
+            .is_none_or(|cost| Some(cost) > replaced)
+    {
+        return Ok(None);
+    }
     trip.spend()?;
     let hop = trip.prove(by, from.spot, to.spot, from.node.zip(to.node).is_none()).ok();
     Ok(hop.filter(|hop| trip.cost_of(hop).is_some_and(|cost| Some(cost) <= replaced)))

@@ -5,11 +5,13 @@ use std::ops::ControlFlow;
 use glam::Vec3;
 
 use super::joins::Side;
-use super::trip::{OverBudget, Trip};
-use super::{Outcome, Place, Planner, Request, RequestError, Route, Router, Traveller, smooth};
+use super::plan::Planner;
+use super::smooth::Smoother;
+use super::trip::Trip;
+use super::{Outcome, Place, Request, RequestError, Route, Router, Traveller};
 use crate::geometry::heading;
 use crate::graph::{End, NodeId};
-use crate::probe::{Scratch, Stance};
+use crate::probe::{Scratch, Spot, Stance};
 use crate::world::World;
 
 /// Eyes are at this share of a hull's height, as Source's 64 are of 72.
@@ -44,9 +46,9 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    fn fits(&self, trip: &Trip<'_>, id: NodeId) -> bool {
+    fn fits(&self, trip: &Trip<'_>, id: NodeId, spot: Spot) -> bool {
         let (graph, node) = (trip.graph, &trip.graph.nodes()[id.index()]);
-        let (Some(spot), hull) = (graph.spot(id, trip.hull), &graph.hulls()[trip.hull.index()]) else { return false };
+        let hull = &graph.hulls()[trip.hull.index()];
         let is_centred = hull.centred && spot.stance.is_adrift();
         let eyes = spot.at + Vec3::Z * if is_centred { 0.0 } else { hull.height * EYE_HEIGHT };
         let (hint, distance) = (node.hint.as_deref(), |to: [f32; 3]| spot.at.distance(graph.inward(to)));
@@ -84,10 +86,8 @@ impl Router {
         from: impl Into<Place>,
         wanted: &Wanted,
     ) -> Result<Option<(NodeId, Route)>, RequestError> {
-        let mut trip = Trip::new(world, traveller, &mut self.probes)?;
-        let Ok(start) = trip.place(&from.into())? else { return Ok(None) };
-        let most = if wanted.seed.is_some() { usize::MAX } else { 1 };
-        let found = self.planner.fitting(&mut trip, start, wanted, most)?;
+        let (from, most) = (from.into(), if wanted.seed.is_some() { usize::MAX } else { 1 });
+        let found = self.find_some(world, traveller, &from, wanted, most)?;
         // Hashing each node with the seed makes the pick depend on neither the order nor the number of the others.
         let draw = |node: NodeId| {
             blake3::hash(&[wanted.seed.unwrap_or(0).to_le_bytes(), u64::from(node.0).to_le_bytes()].concat())
@@ -95,9 +95,15 @@ impl Router {
         let Some(node) = found.into_iter().map(|(node, _)| node).min_by_key(|&node| *draw(node).as_bytes()) else {
             return Ok(None);
         };
-        let mut steps = self.planner.search.steps_to(&mut trip, &self.planner.starts, node);
-        smooth::smooth(&mut trip, start, &mut steps);
-        Ok(Some((node, Route::new(&trip, start, &steps))))
+        if !world.graph().nodes()[node.index()].linked {
+            let outcome = self.route(world, &Request::new(from, node).by(traveller.clone()))?;
+            return Ok(outcome.route().map(|route| (node, route.clone())));
+        }
+        let (mut trip, start) = (Trip::new(world, traveller, &mut self.probes)?, self.planner.starts.end());
+        let steps = self.planner.search.steps_to(&mut trip, &self.planner.starts, node);
+        let mut smoother = Smoother::new(start, steps.unwrap_or_default());
+        smoother.run(&mut trip).ok();
+        Ok(Some((node, Route::new(&trip, start, &smoother.steps))))
     }
 
     /// Every node that fits, with the cost of the unsmoothed route to it, cheapest first.
@@ -108,9 +114,51 @@ impl Router {
         from: impl Into<Place>,
         wanted: &Wanted,
     ) -> Result<Vec<(NodeId, f32)>, RequestError> {
+        self.find_some(world, traveller, &from.into(), wanted, usize::MAX)
+    }
+
+    /// The `most` cheapest that fit. The planner is left with the flood that found those on the graph.
+    fn find_some(
+        &mut self,
+        world: &World,
+        traveller: &Traveller,
+        from: &Place,
+        wanted: &Wanted,
+        most: usize,
+    ) -> Result<Vec<(NodeId, f32)>, RequestError> {
+        wanted.check()?;
+        let mut found = self.lone_hints(world, traveller, from, wanted)?;
         let mut trip = Trip::new(world, traveller, &mut self.probes)?;
-        let Ok(start) = trip.place(&from.into())? else { return Ok(Vec::new()) };
-        self.planner.fitting(&mut trip, start, wanted, usize::MAX)
+        let Ok(start) = trip.place(from)? else { return Ok(Vec::new()) };
+        found.extend(self.planner.fitting(&mut trip, start, wanted, most));
+        found.sort_by(|a, b| a.1.total_cmp(&b.1));
+        found.truncate(most);
+        Ok(found)
+    }
+
+    /// No flood reaches a hint that is not linked, so each that fits costs a route. Only a search for hints wants them.
+    fn lone_hints(
+        &mut self,
+        world: &World,
+        traveller: &Traveller,
+        from: &Place,
+        wanted: &Wanted,
+    ) -> Result<Vec<(NodeId, f32)>, RequestError> {
+        let (graph, mut found) = (world.graph(), Vec::new());
+        let wants_hints = wanted.free_hint || wanted.kind.is_some() || wanted.group.is_some();
+        for &node in graph.unlinked_nodes().iter().filter(|_| wants_hints) {
+            let mut trip = Trip::new(world, traveller, &mut self.probes)?;
+            let fits = trip.place(&node.into())?.is_ok_and(|end| wanted.fits(&trip, node, end.spot));
+            drop(trip);
+            if fits
+                && let Outcome::Arrived(route) =
+                    self.route(world, &Request::new(from.clone(), node).by(traveller.clone()).smooth(false))?
+                && (wanted.min_cost..=wanted.max_cost.unwrap_or(f32::INFINITY)).contains(&route.cost)
+            {
+                found.push((node, route.cost));
+            }
+        }
+        Ok(found)
     }
 
     /// The index of the goal that is cheapest to reach, with the route to it.
@@ -121,10 +169,21 @@ impl Router {
         from: impl Into<Place>,
         goals: &[Place],
     ) -> Result<Option<(usize, Route)>, RequestError> {
-        let (from, mut best) = (from.into(), None::<(usize, Route)>);
+        let (from, mut trip) = (from.into(), Trip::new(world, traveller, &mut self.probes)?);
+        let (start, mut bounds) = (trip.place(&from)?, Vec::new());
+
         for (index, goal) in goals.iter().enumerate() {
-            if let Outcome::Arrived(route) =
-                self.route(world, &Request::new(from.clone(), goal.clone()).by(traveller.clone()))?
+            let ends = start.ok().zip(trip.place(goal)?.ok());
+            bounds.extend(ends.map(|(start, goal)| (trip.least_cost(start, goal), index)));
+        }
+        drop(trip);
+        // Nearest first, so that most goals are ruled out without a route.
+        bounds.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut best = None::<(usize, Route)>;
+        for (least, index) in bounds {
+            if best.as_ref().is_none_or(|(_, known)| least < known.cost)
+                && let Outcome::Arrived(route) =
+                    self.route(world, &Request::new(from.clone(), goals[index].clone()).by(traveller.clone()))?
                 && best.as_ref().is_none_or(|(_, known)| route.cost < known.cost)
             {
                 best = Some((index, route));
@@ -135,21 +194,16 @@ impl Router {
 }
 
 impl Planner {
-    fn fitting(
-        &mut self,
-        trip: &mut Trip<'_>,
-        start: End,
-        wanted: &Wanted,
-        most: usize,
-    ) -> Result<Vec<(NodeId, f32)>, RequestError> {
-        wanted.check()?;
+    fn fitting(&mut self, trip: &mut Trip<'_>, start: End, wanted: &Wanted, most: usize) -> Vec<(NodeId, f32)> {
         self.starts.gather(trip, start, Side::Start);
+        self.search.spread(trip, &self.starts);
         let mut found = Vec::new();
         let flooded = self.search.flood(trip, &mut self.starts, |trip, node, cost| {
             let is_too_far = wanted.max_cost.is_some_and(|most| cost > most);
-            found.extend((!is_too_far && cost >= wanted.min_cost && wanted.fits(trip, node)).then_some((node, cost)));
+            let fits = || trip.graph.spot(node, trip.hull).is_some_and(|spot| wanted.fits(trip, node, spot));
+            found.extend((!is_too_far && cost >= wanted.min_cost && fits()).then_some((node, cost)));
             if is_too_far || found.len() >= most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        Ok(flooded.map_or_else(|OverBudget| Vec::new(), |()| found))
+        flooded.map(|()| found).unwrap_or_default()
     }
 }

@@ -16,7 +16,12 @@ pub(super) struct ProbeScratch {
     pub live: LiveLinks,
 }
 
-pub(super) struct OverBudget;
+/// Why work stopped short.
+pub(super) enum Halt {
+    OverBudget,
+    /// It can go on from where it is.
+    Paused,
+}
 
 /// A move that the level allows. Its gates may not.
 #[derive(Clone, Debug)]
@@ -68,6 +73,8 @@ pub(super) struct Trip<'a> {
     pub scratch: &'a mut ProbeScratch,
     pub budget: u64,
     pub spent: u64,
+    /// No piece of work begins once this much is spent.
+    pub pause_at: u64,
 }
 
 impl<'a> Trip<'a> {
@@ -85,7 +92,10 @@ impl<'a> Trip<'a> {
         let view = world.view(&traveller.phases);
         Ok(Trip {
             heeds_blockers: traveller.collision != Collision::Builtin && view.has_blockers(),
-            is_priced: view.has_dangers() || !graph.areas.list.is_empty() || traveller.costs != Costs::default(),
+            is_priced: view.has_dangers()
+                || world.stale.affect(hull)
+                || !graph.areas.list.is_empty()
+                || traveller.costs != Costs::default(),
             ghost: (traveller.collision == Collision::Custom)
                 .then(|| graph.header.gait_of(&graph.hulls()[hull.index()]).ghostly()),
             layer: graph.layer(hull),
@@ -98,6 +108,7 @@ impl<'a> Trip<'a> {
             scratch,
             budget: u64::MAX,
             spent: 0,
+            pause_at: u64::MAX,
         })
     }
 
@@ -128,10 +139,15 @@ impl<'a> Trip<'a> {
         hop.link.as_ref().map_or(self.moves.contains(hop.by), |edge| self.may_take(edge))
     }
 
+    #[inline]
+    pub fn may_go_on(&self) -> Result<(), Halt> {
+        if self.spent < self.pause_at { Ok(()) } else { Err(Halt::Paused) }
+    }
+
     /// Counts one node expansion or probe.
-    pub fn spend(&mut self) -> Result<(), OverBudget> {
+    pub fn spend(&mut self) -> Result<(), Halt> {
         if self.spent >= self.budget {
-            return Err(OverBudget);
+            return Err(Halt::OverBudget);
         }
         self.spent += 1;
         Ok(())

@@ -12,6 +12,10 @@ const REMEMBERED: usize = 512;
 /// They decide only what is cached, never an answer.
 static STAMPS: AtomicU64 = AtomicU64::new(1);
 
+pub(super) fn new_stamp() -> u64 {
+    STAMPS.fetch_add(1, Ordering::Relaxed)
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Changes {
     /// The stamp of the state before the oldest change that is remembered.
@@ -22,14 +26,14 @@ pub(crate) struct Changes {
 
 impl Changes {
     pub fn new() -> Changes {
-        Changes { first: STAMPS.fetch_add(1, Ordering::Relaxed), recent: VecDeque::new() }
+        Changes { first: new_stamp(), recent: VecDeque::new() }
     }
 
     pub fn record(&mut self, place: Bounds) {
         if self.recent.len() == REMEMBERED {
             self.first = self.recent.pop_front().map_or(self.first, |(_, stamp)| stamp);
         }
-        self.recent.push_back((place, STAMPS.fetch_add(1, Ordering::Relaxed)));
+        self.recent.push_back((place, new_stamp()));
     }
 
     pub fn stamp(&self) -> u64 {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::blocker::PlacedBlocker;
+use super::changes::new_stamp;
 use super::danger::PlacedDanger;
 use super::items::{Items, Placed};
 use super::{Blocker, BlockerShape, Claim, Danger, Limits, Overlay, View, World};
 use crate::geometry::Bounds;
-use crate::graph::{GateId, NodeId};
+use crate::graph::{GateId, NodeId, UnknownName};
 
 /// Why a change was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,6 +23,12 @@ pub enum ChangeError {
     /// There is no such danger.
     #[error("no danger is called {0:?}")]
     UnknownDanger(String),
+    /// The body has been removed, or is another world's.
+    #[error("there is no such body")]
+    UnknownBody,
+    /// It names a level or a node that is not there.
+    #[error(transparent)]
+    UnknownName(#[from] UnknownName),
     /// The id is in use.
     #[error("the id {0:?} is taken")]
     DuplicateId(String),
@@ -64,12 +71,14 @@ impl<'a> Edit<'a> {
     pub fn set_open(&mut self, gate: GateId, open: bool) {
         assert!(gate.index() < self.world.graph.gates().len(), "the gate is another graph's");
         self.overlay().open.insert(gate, open);
+        self.world.gate_stamp = new_stamp();
     }
 
     /// Locks or unlocks a gate.
     pub fn set_locked(&mut self, gate: GateId, locked: bool) {
         assert!(gate.index() < self.world.graph.gates().len(), "the gate is another graph's");
         self.overlay().locked.insert(gate, locked);
+        self.world.gate_stamp = new_stamp();
     }
 
     /// Adds a blocker and gives its id. Without an `id` it gets one that this world has never made up before.
@@ -237,7 +246,10 @@ impl<'a> Edit<'a> {
 
     pub(super) fn put_blocker(&mut self, id: &str, new: Option<PlacedBlocker>) {
         let hides = self.phase.is_some() && self.world.common.blockers.by_id.contains_key(id);
-        self.record(id, new.as_ref(), |overlay| &overlay.blockers);
+        for place in self.places(id, new.as_ref(), |overlay| &overlay.blockers) {
+            self.world.changes.record(place);
+            self.world.blocker_changes.record(place);
+        }
         let replaced = self.overlay().blockers.by_id.get(id).cloned().flatten();
         new.iter().for_each(|added| self.world.count_blocker(&added.blocker.owner, 1));
         replaced.iter().for_each(|gone| self.world.count_blocker(&gone.blocker.owner, -1));
@@ -246,14 +258,15 @@ impl<'a> Edit<'a> {
 
     pub(super) fn put_danger(&mut self, id: &str, new: Option<PlacedDanger>) {
         let hides = self.phase.is_some() && self.world.common.dangers.by_id.contains_key(id);
-        self.record(id, new.as_ref(), |overlay| &overlay.dangers);
+        for place in self.places(id, new.as_ref(), |overlay| &overlay.dangers) {
+            self.world.changes.record(place);
+        }
         self.overlay().dangers.set(id, new.map(Arc::new), hides);
     }
 
     /// A change to an id can hide or show the item of that id in any other overlay, so all their places count.
-    fn record<T: Placed>(&mut self, id: &str, new: Option<&T>, items: impl Fn(&Overlay) -> &Items<T>) {
+    fn places<T: Placed>(&self, id: &str, new: Option<&T>, items: impl Fn(&Overlay) -> &Items<T>) -> Vec<Bounds> {
         let copies = self.overlays().filter_map(|overlay| items(overlay).by_id.get(id)?.as_deref());
-        let places: Vec<Bounds> = copies.chain(new).filter_map(Placed::place).collect();
-        places.into_iter().for_each(|place| self.world.changes.record(place));
+        copies.chain(new).filter_map(Placed::place).collect()
     }
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rstar::{AABB, RTree, RTreeObject};
+use glam::Vec2;
+use rstar::{AABB, RTree, RTreeObject, SelectionFunction};
 
+use crate::collision::Region;
 use crate::geometry::Bounds;
 
 pub(crate) trait Placed {
@@ -43,13 +45,27 @@ impl<T: Placed> Items<T> {
         }
     }
 
-    /// Those whose place touches `area` in plan.
-    pub fn near(&self, area: Bounds) -> impl Iterator<Item = &T> {
-        self.tree.locate_in_envelope_intersecting(in_plan(area)).map(|entry| &*entry.1)
+    /// Those whose place touches the region in plan.
+    pub fn near(&self, region: Region) -> impl Iterator<Item = &T> {
+        self.tree.locate_with_selection_function(Touching(region)).map(|entry| &*entry.1)
     }
 
     pub fn affects_nothing(&self) -> bool {
         self.tree.size() == 0
+    }
+}
+
+struct Touching(Region);
+
+impl<T> SelectionFunction<Entry<T>> for Touching {
+    #[inline]
+    fn should_unpack_parent(&self, envelope: &AABB<[f32; 2]>) -> bool {
+        self.0.touches_in_plan(Vec2::from(envelope.lower()), Vec2::from(envelope.upper()))
+    }
+
+    #[inline]
+    fn should_unpack_leaf(&self, entry: &Entry<T>) -> bool {
+        SelectionFunction::<Entry<T>>::should_unpack_parent(self, &entry.0)
     }
 }
 

@@ -1,18 +1,24 @@
 //! What changes in play, over an immutable graph.
 
+mod atlas;
 mod blocker;
+mod bodies;
 mod changes;
 mod danger;
 mod edit;
 mod items;
 mod save;
 mod sight;
+mod stale;
 mod view;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use atlas::{Atlas, Crossing, CrossingKind, Whereabouts};
 pub use blocker::{Blocker, BlockerShape, Limits};
+pub(crate) use bodies::{Bodies, Conduct, Rank};
+pub use bodies::{BodyId, Capsule};
 pub use danger::{Danger, Falloff};
 pub use edit::{ChangeError, Edit};
 pub use save::{RestoreError, SavedWorld};
@@ -24,6 +30,7 @@ pub(crate) use blocker::PlacedBlocker;
 use changes::Changes;
 use danger::PlacedDanger;
 use items::Items;
+use stale::StalePlaces;
 
 /// The run-time state of one level. Cloning it shares the graph.
 ///
@@ -41,7 +48,14 @@ pub struct World {
     ids_made: u64,
     /// By owner, over all phases.
     blocker_counts: BTreeMap<String, usize>,
+    pub(crate) bodies: Bodies,
+    pub(crate) stale: StalePlaces,
+    /// To anything that bears on links' costs.
     pub(crate) changes: Changes,
+    /// To blockers alone, so that dangers on the move cost followers nothing.
+    pub(crate) blocker_changes: Changes,
+    /// Changes whenever a gate does.
+    pub(crate) gate_stamp: u64,
 }
 
 /// What differs from the map in one phase, or for everyone.
@@ -71,6 +85,10 @@ impl World {
         let graph = graph.into();
         let (limits, phases) = (Limits::new(graph.units()), BTreeMap::new());
         World {
+            bodies: Bodies::new(graph.units()),
+            stale: StalePlaces::default(),
+            blocker_changes: Changes::new(),
+            gate_stamp: changes::new_stamp(),
             graph,
             limits,
             common: Overlay::default(),
@@ -101,7 +119,7 @@ impl World {
     pub fn remove_phase(&mut self, name: &str) {
         let Some(overlay) = self.phases.remove(name) else { return };
         overlay.blockers.by_id.values().flatten().for_each(|gone| self.count_blocker(&gone.blocker.owner, -1));
-        self.changes = Changes::new();
+        (self.changes, self.blocker_changes, self.gate_stamp) = (Changes::new(), Changes::new(), changes::new_stamp());
     }
 
     fn count_blocker(&mut self, owner: &str, change: isize) {
@@ -122,9 +140,10 @@ impl World {
         Ok(())
     }
 
-    /// Moves the clock on, which ends hints' cool-downs. A time that is negative or not finite is ignored.
+    /// Moves the clock on, which ends hints' cool-downs and stale links. A time that is negative or not finite is ignored.
     pub fn advance(&mut self, seconds: f32) {
         self.clock += if seconds.is_finite() { f64::from(seconds.max(0.0)) } else { 0.0 };
+        self.forget_stale_places();
     }
 
     /// Whether the gate is open in the common state.

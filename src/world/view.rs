@@ -10,7 +10,6 @@ use super::danger::PlacedDanger;
 use super::items::{Items, Placed};
 use super::{Claim, Overlay, World};
 use crate::collision::{Form, Region, Solid, Solids};
-use crate::geometry::Bounds;
 use crate::graph::{GateId, NodeId};
 
 /// As [`Solids`], it is the enabled blockers.
@@ -94,19 +93,19 @@ impl<'a> View<'a> {
         ids.filter_map(|id| Some((id.as_str(), &**self.blocker(id)?))).collect()
     }
 
-    /// The enabled blockers that touch `area` in plan, in the order of their ids.
-    pub fn blockers_near(&self, area: Bounds) -> SmallVec<[&'a PlacedBlocker; 8]> {
-        in_order(self.near(area, |overlay| &overlay.blockers))
+    /// The enabled blockers that touch the region in plan, in an order that depends on the world's history.
+    pub fn blockers_near(&self, region: Region) -> impl Iterator<Item = &'a PlacedBlocker> {
+        self.near(region, |overlay| &overlay.blockers)
     }
 
     /// The same for dangers.
-    pub fn dangers_near(&self, area: Bounds) -> SmallVec<[&'a PlacedDanger; 8]> {
-        in_order(self.near(area, |overlay| &overlay.dangers))
+    pub fn dangers_near(&self, region: Region) -> impl Iterator<Item = &'a PlacedDanger> {
+        self.near(region, |overlay| &overlay.dangers)
     }
 
     fn near<T: Placed + 'a>(
         &self,
-        area: Bounds,
+        area: Region,
         items: fn(&'a Overlay) -> &'a Items<T>,
     ) -> impl Iterator<Item = &'a T> {
         self.overlays.iter().enumerate().flat_map(move |(depth, overlay)| {
@@ -118,18 +117,10 @@ impl<'a> View<'a> {
     }
 }
 
-/// An index's order depends on its history, and a sum of floats on its order.
-fn in_order<'a, T: Placed>(items: impl Iterator<Item = &'a T>) -> SmallVec<[&'a T; 8]> {
-    let mut found: SmallVec<[&T; 8]> = items.collect();
-    found.sort_unstable_by(|a, b| a.id().cmp(b.id()));
-    found
-}
-
 impl Solids for View<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        for blocker in self
-            .near(region.bounds, |overlay| &overlay.blockers)
-            .filter(|blocker| region.touches(blocker.bounds.min, blocker.bounds.max))
+        for blocker in
+            self.blockers_near(*region).filter(|blocker| region.touches(blocker.bounds.min, blocker.bounds.max))
         {
             found(Solid { owner: View::BLOCKER, form: Form::Convex(&blocker.solid) });
         }

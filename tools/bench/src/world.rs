@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use fastrand::Rng;
-use nodegraph::{BlockerShape, Danger, Request, Route, Router, Traveller, World};
+use nodegraph::{BlockerShape, Danger, Follower, Request, Route, Router, Traveller, World};
 
 const SIDE: u16 = 100;
 const SPACING: f32 = 300.0;
@@ -69,6 +69,7 @@ pub fn run() -> Result<(), String> {
     let held: Vec<Route> = requests(1200)
         .iter()
         .filter_map(|request| used.route(&busy, request).ok()?.route().cloned())
+        .filter(|route| !route.legs.is_empty())
         .take(1000)
         .collect();
 
@@ -89,10 +90,60 @@ pub fn run() -> Result<(), String> {
         smoothed = if smooth && !is_cold { bare } else { smoothed };
         row(work, bare, busy);
     }
-    let mut change =
-        || microseconds(|| drop(busy.edit().update_blocker("owner0", "0", Some(post(point(&mut random))), None)));
-    row("Moving a blocker, against one bare route", smoothed, median((0..99).map(|_| change()).collect()));
-    let check = || held.iter().for_each(|route| drop(black_box(used.is_valid(&busy, &Traveller::default(), route))));
-    row(&format!("Checking {} held routes, against one bare route", held.len()), smoothed, microseconds(check));
+    let mut crowd = Crowd::on(&mut busy, &mut used, &held)?;
+    let mut changes = Vec::new();
+    for _ in 0..99 {
+        let to = post(point(&mut random));
+        let moved = microseconds(|| drop(busy.edit().update_blocker("owner0", "0", Some(to), None)));
+        // A step of no time notices the change, and routes again those whom it cuts.
+        let [noticing, idling] = [(); 2].map(|()| crowd.step(&mut busy, &mut used, 0.0));
+        changes.push(moved + noticing - idling);
+    }
+    row(&format!("Moving a blocker among {} followers, against one bare route", held.len()), smoothed, median(changes));
+
+    println!("\n| Followers | Median tick, µs | Slowest, µs |\n|---|--:|--:|");
+    crowd.report("Spread over the busy level", &mut busy, &mut used);
+    let mut packed = Crowd::packed(&mut busy, &mut random)?;
+    packed.report("Crossing each other in a square of 2,000", &mut busy, &mut used);
     Ok(())
+}
+
+struct Crowd(Vec<Follower>);
+
+impl Crowd {
+    fn on(world: &mut World, router: &mut Router, routes: &[Route]) -> Result<Crowd, String> {
+        let mut crowd = Crowd(Vec::new());
+        for route in routes {
+            let mut follower =
+                Follower::new(world, Traveller::default(), route.legs[0].from).map_err(|error| error.to_string())?;
+            follower.follow(world, route.clone()).map_err(|error| error.to_string())?;
+            crowd.0.push(follower);
+        }
+        crowd.step(world, router, 0.0);
+        Ok(crowd)
+    }
+
+    fn packed(world: &mut World, random: &mut Rng) -> Result<Crowd, String> {
+        let mut crowd = Crowd(Vec::new());
+        while crowd.0.len() < 1000 {
+            let [from, to] =
+                [(); 2].map(|()| [random.u16(14_000..16_000), random.u16(14_000..16_000), 0].map(f32::from));
+            let mut follower = Follower::new(world, Traveller::default(), from).map_err(|error| error.to_string())?;
+            follower.go_to(world, to).map_err(|error| error.to_string())?;
+            crowd.0.push(follower);
+        }
+        Ok(crowd)
+    }
+
+    /// Gives the microseconds that it took.
+    fn step(&mut self, world: &mut World, router: &mut Router, seconds: f32) -> f64 {
+        world.advance(seconds);
+        microseconds(|| self.0.iter_mut().for_each(|follower| drop(black_box(follower.step(world, router, seconds)))))
+    }
+
+    fn report(&mut self, what: &str, world: &mut World, router: &mut Router) {
+        self.step(world, router, 0.0);
+        let ticks = Vec::from_iter((0..300).map(|_| self.step(world, router, 1.0 / 60.0)));
+        println!("| {what} | {:.0} | {:.0} |", median(ticks.clone()), ticks.into_iter().fold(0.0, f64::max));
+    }
 }
