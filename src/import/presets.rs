@@ -4,7 +4,7 @@ use super::entities::tables;
 use crate::geometry::Move::{self, Climb, Drop, Fly, Jump, Swim, Walk};
 use crate::schema::HullSpec;
 
-pub(crate) const GAMES: &[&str] = &["source", "half-life", "quake", "quake2", "quake3"];
+pub(crate) const GAMES: &[&str] = &["source", "half_life", "quake", "quake2", "quake3"];
 
 /// In all these games a player leaves the ground at about 270 a second and runs at up to 320, under a gravity of 800.
 const JUMP_UP: f32 = 45.0;
@@ -35,7 +35,7 @@ const QUAKE_3: &[Row] = &[("player", 30.0, 56.0, PLAYER)];
 pub(crate) fn hulls(game: &str) -> Option<Vec<HullSpec>> {
     let rows = match game {
         "source" => return Some(tables::hulls().collect()),
-        "half-life" => HALF_LIFE,
+        "half_life" => HALF_LIFE,
         "quake" | "quake2" => QUAKE,
         "quake3" => QUAKE_3,
         _ => return None,

@@ -162,8 +162,6 @@ fn hull(object: &Object<'_>, properties: &mut Properties<'_>) -> Option<HullSpec
     let [width, height] = ["width", "height"].map(|key| properties.required(key, Properties::number));
     Some(HullSpec {
         name: names::label(object).to_owned(),
-        width: width?,
-        height: height?,
         shape: properties.choice("shape", &[("box", Footprint::Box), ("round", Footprint::Round)]).unwrap_or_default(),
         moves: properties.moves("moves"),
         step: properties.number("step"),
@@ -173,6 +171,8 @@ fn hull(object: &Object<'_>, properties: &mut Properties<'_>) -> Option<HullSpec
         drop: properties.number("drop"),
         wade: properties.number("wade"),
         centred: properties.flag("centred").unwrap_or(false),
+        width: width?,
+        height: height?,
     })
 }
 

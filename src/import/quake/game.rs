@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::parse::Written;
 use super::primitive::{Dialect, Face, Form};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::schema::Source;
+use crate::schema::{SettingsSpec, Source};
 use crate::wording;
 
 /// The key of `worldspawn` by which a mapper names the game.
@@ -26,10 +26,17 @@ impl Game {
     pub fn name(self) -> &'static str {
         match self {
             Game::Quake => "quake",
-            Game::HalfLife => "half-life",
+            Game::HalfLife => "half_life",
             Game::Quake2 => "quake2",
             Game::Quake3 => "quake3",
         }
+    }
+
+    /// Half-Life links nodes at any distance, so its mappers place them further apart than Source's.
+    pub fn settings(self) -> Option<SettingsSpec> {
+        const RANGE: Option<f32> = Some(2048.0);
+        let settings = SettingsSpec { link_range: RANGE, air_link_range: RANGE, ..SettingsSpec::default() };
+        (self == Game::HalfLife).then_some(settings)
     }
 
     /// Goes by the mapper's word, then the editor's, then the look of the faces.

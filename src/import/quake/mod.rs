@@ -14,9 +14,8 @@ mod tokens;
 
 use std::sync::Arc;
 
-use glam::DAffine3;
-
 use super::entities::entity::{Entity, Scope};
+use super::entities::level::agree_on_gates;
 use super::{ImportRules, Inputs};
 use crate::diagnostic::Diagnostic;
 use crate::schema::{Located, MapFile, Source};
@@ -29,28 +28,26 @@ use textures::Textures;
 pub(crate) fn read(
     source: &Arc<Source>,
     rules: &ImportRules,
-    _: &mut Inputs,
+    inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<MapFile> {
-    import(source, rules, diagnostics).map_err(|fatal| diagnostics.push(fatal)).ok()
+    import(source, rules, inputs, diagnostics).map_err(|fatal| diagnostics.push(fatal)).ok()
 }
 
-fn import(source: &Arc<Source>, rules: &ImportRules, diagnostics: &mut Vec<Diagnostic>) -> Result<MapFile, Diagnostic> {
+fn import(
+    source: &Arc<Source>,
+    rules: &ImportRules,
+    inputs: &Inputs,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<MapFile, Diagnostic> {
     let mut entities = parse::entities(source)?;
     let game = Game::of(source, &entities)?;
     layers::drop_omitted(&mut entities);
 
-    let scope = Scope {
-        source: source.clone(),
-        placement: DAffine3::IDENTITY,
-        affixes: Default::default(),
-        id_prefix: String::new(),
-        number: 0,
-        replacements: Vec::new(),
-        lineage: Vec::new(),
-    };
+    let scope = Scope::whole(source, inputs);
     let preset = Located { value: game.name().to_owned(), site: source.start() };
-    let mut map = MapFile { presets: vec![preset], ..MapFile::default() };
+    let settings = game.settings().map(|value| Located { value, site: source.start() });
+    let mut map = MapFile { presets: vec![preset], settings, ..MapFile::default() };
     let mut solids = Solids { game, textures: Textures::new(game, rules) };
     let (mut points, mut models) = (Points::default(), Models::default());
     for written in &entities {
@@ -62,6 +59,7 @@ fn import(source: &Arc<Source>, rules: &ImportRules, diagnostics: &mut Vec<Diagn
         diagnostics.extend(models.add(&entity, rules, &mut map).err());
     }
     points.finish(&mut map, diagnostics);
+    agree_on_gates(&mut map);
     diagnostics.extend(models.warning());
     Ok(map)
 }

@@ -1,11 +1,12 @@
 //! Entities that the map compiler replaces with the solids of another file, which is not read.
 
-use glam::Vec3;
+use glam::{DAffine3, DVec3};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::import::ImportRules;
 use crate::import::entities::entity::Entity;
-use crate::schema::{Built, MapFile, Material, Shape, Site};
+use crate::import::props::placed;
+use crate::schema::{MapFile, Material, Shape, Site};
 use crate::wording;
 
 #[derive(Default)]
@@ -27,16 +28,9 @@ impl Models {
             self.unread.extend(collides.then(|| entity.site_of(key)));
             return Ok(());
         };
-        let (pose, scale) = (entity.pose()?, entity.number("modelscale").filter(|&scale| scale > 0.0).unwrap_or(1.0));
-        let place = |at: Vec3| pose.transform_point3(at.as_dvec3() * scale).as_vec3();
-        for form in forms {
-            let form = match form.clone() {
-                Built::Convex(solid) => Built::Convex(solid.placed(place)),
-                Built::Mesh(mut mesh) => {
-                    mesh.vertices.iter_mut().for_each(|at| *at = place(*at));
-                    Built::Mesh(mesh)
-                }
-            };
+        let scale = entity.number("modelscale").filter(|&scale| scale > 0.0).unwrap_or(1.0);
+        let pose = entity.pose()? * DAffine3::from_scale(DVec3::splat(scale));
+        for form in forms.iter().map(|form| placed(form, pose)) {
             map.geometry.push(entity.locate(Shape::Built { name: name.clone(), material: Material::Solid, form }));
         }
         Ok(())

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::game::Game;
 use super::primitive::{Face, Flags};
 use crate::import::ImportRules;
+use crate::import::entities::tables;
 use crate::schema::Material::{self, Clip, Passable, Solid, Water};
 
 // In each table the first match wins.
@@ -110,15 +111,14 @@ impl<'a> Textures<'a> {
         })
     }
 
-    /// A brush is what its first face is, except that water or a clip on any face spreads to it. In Quake and
-    /// Half-Life so does a hint, whose other faces are skipped.
+    /// As in Source, but that in Quake and Half-Life one face of hint makes the whole brush a hint.
     pub fn contents(&mut self, faces: &[Face<'a>]) -> Material {
         let all: Vec<Material> = faces.iter().map(|face| self.material(face.texture, face.flags)).collect();
-        match all.first() {
-            _ if all.contains(&Water) => Water,
-            _ if all.contains(&Passable) && matches!(self.game, Game::Quake | Game::HalfLife) => Passable,
-            Some(Solid) if all.contains(&Clip) => Clip,
-            first => first.copied().unwrap_or(Solid),
+        let hint_spreads = matches!(self.game, Game::Quake | Game::HalfLife);
+        match all.as_slice() {
+            [] => Solid,
+            _ if hint_spreads && all.contains(&Passable) && !all.contains(&Water) => Passable,
+            _ => tables::brush_material(&all),
         }
     }
 }
