@@ -27,7 +27,7 @@ const EXTENSIONS: &[&str] = &[
     "KHR_node_*",
 ];
 
-/// How many times its stored size the data may claim to be once unpacked. Real files stay under about 30.
+/// How many times its stored size the data may claim to be once unpacked. Meshopt and Draco seldom pass a few dozen.
 const MAX_EXPANSION: usize = 256;
 /// Bytes that any file may unpack to.
 const FREE_ALLOWANCE: usize = 16 << 20;
@@ -52,9 +52,11 @@ impl ResourceResolver for Companions {
 impl Asset {
     pub fn open(file: &Binary, inputs: &mut Inputs) -> Result<Asset, Diagnostic> {
         let whole = file.source.span();
-        let damaged = |error: Error| Diagnostic::error(Code::Syntax, &whole, cause(error));
-        let container = draco_gltf::parse_gltf_container(&file.bytes)
-            .map_err(|error| damaged(error.into()).help("the file is cut short or damaged; export it again"))?;
+        let damaged = |error: Error| {
+            Diagnostic::error(Code::Syntax, &whole, cause(error))
+                .help("the file may be cut short or damaged; export it again")
+        };
+        let container = draco_gltf::parse_gltf_container(&file.bytes).map_err(|error| damaged(error.into()))?;
         let is_binary = container.format.is_glb();
         let json = Source::new(&file.source.path, file.source.input, decode(container.json));
         let unreadable = |error| explain_json(&error, &json, is_binary);
@@ -94,6 +96,8 @@ pub(super) fn cause(error: Error) -> String {
             format!("the file claims far more data than it holds: {why}")
         }
         Error::Container(GltfError::Unsupported(what)) => format!("{what} is not supported"),
+        // The decoder's own account means nothing to a mapper.
+        Error::Decode(_) => "its Draco data is damaged, or claims far more than the file holds".to_owned(),
         Error::Validation(faults) => faults.join("; "),
         other => other.to_string(),
     }
