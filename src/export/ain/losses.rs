@@ -33,7 +33,7 @@ impl Loss {
             Loss::Crowded => {
                 return ("link", format!("left out with no other in its place, since a node holds only {MAX_LINKS}"));
             }
-            Loss::NoLanding => ("climb node", "cut off from the ground, since the engine's exits do not reach it"),
+            Loss::NoLanding => ("climb node", "cut off from the ground, since the hull cannot walk on from any exit"),
             Loss::UnknownMove(by) => return ("link", format!("left out, since the engine has no {by}")),
             Loss::ForbiddenBack => ("one-way link", "left out, since the game would also take the forbidden way back"),
             Loss::MadeTwoWay => ("one-way link", "made two-way, though the way back is not clear"),
