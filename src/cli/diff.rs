@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use nodegraph::Graph;
-use nodegraph::audit::{Diff, LinkChange, ReachChange};
+use nodegraph::audit::{Compared, Diff, LinkChange, ReachChange};
 use nodegraph::export::ain::Ain;
 use nodegraph::wording::list;
 
@@ -36,6 +36,15 @@ enum Version {
     Ain(Ain),
 }
 
+impl Version {
+    fn compared(&self) -> Compared<'_> {
+        match self {
+            Version::Graph(graph) => Compared::Graph(graph),
+            Version::Ain(ain) => Compared::Ain(ain),
+        }
+    }
+}
+
 /// An `.ain` is taken for its links here, not compiled as a map of nodes.
 fn open(path: &Path) -> Result<Version, Abort> {
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ain")) {
@@ -47,12 +56,8 @@ fn open(path: &Path) -> Result<Version, Abort> {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let diff = match &[open(&args.old)?, open(&args.new)?] {
-        [Version::Graph(old), Version::Graph(new)] => Diff::between(&**old, &**new),
-        [Version::Graph(old), Version::Ain(new)] => Diff::between(&**old, new),
-        [Version::Ain(old), Version::Graph(new)] => Diff::between(old, &**new),
-        [Version::Ain(old), Version::Ain(new)] => Diff::between(old, new),
-    };
+    let (old, new) = (open(&args.old)?, open(&args.new)?);
+    let diff = Diff::between(old.compared(), new.compared());
     let mut out = io::stdout().lock();
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&diff).map_err(io::Error::from)?)?;
