@@ -50,6 +50,7 @@ pub enum Code {
     NeedlessNodes,
     UnusedIntent,
     NodeOnMovable,
+    MeshMisfit,
 }
 
 impl fmt::Display for Code {

@@ -77,7 +77,7 @@ pub mod export;
 pub mod serve;
 
 #[cfg(feature = "compile")]
-pub use build::{Compiler, Report, Staleness, Status, graph_path, is_map, relative_path, write_atomically};
+pub use build::{Compiler, NodeFile, Report, Staleness, Status, graph_path, is_map, relative_path, write_atomically};
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use geometry::{Footprint, Hull, Move, Moves, Units, Up};
 pub use graph::{

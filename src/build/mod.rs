@@ -1,6 +1,7 @@
 //! The compiler behind its cache.
 
 mod cache;
+mod convert;
 mod report;
 #[cfg(feature = "watch")]
 mod watch;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use cache::{Staleness, graph_path, write_atomically};
+pub use convert::NodeFile;
 pub use report::{Report, Status};
 
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
@@ -189,12 +191,16 @@ impl<'a> Compiler<'a> {
         Report { status, graph, graph_path: self.output.clone(), staleness: None, diagnostics, inputs, hashes }
     }
 
+    fn finish(&self, report: Report) -> Report {
+        Report { diagnostics: self.with_callers_paths(report.diagnostics), ..report }
+    }
+
     /// Makes the diagnostics' paths relative to where the caller is, as the map's was.
-    fn finish(&self, mut report: Report) -> Report {
-        for found in &mut report.diagnostics {
+    fn with_callers_paths(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        for found in &mut diagnostics {
             found.file = self.folder().join(&found.file).to_string_lossy().into_owned();
         }
-        report
+        diagnostics
     }
 }
 

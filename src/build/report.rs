@@ -1,6 +1,6 @@
 //! What a build comes to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -45,6 +45,17 @@ pub struct Report {
 }
 
 impl Report {
+    /// The rules that tell make and ninja what the graph file depends on. An input that is deleted breaks no build.
+    pub fn depfile(&self) -> String {
+        let spell = |path: &Path| {
+            let path = path.to_string_lossy().replace('\\', "/");
+            path.trim_start_matches("./").replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$")
+        };
+        let inputs = Vec::from_iter(self.inputs.iter().filter(|input| input.is_file()).map(|input| spell(input)));
+        let empty_rules = String::from_iter(inputs.iter().skip(1).map(|input| format!("{input}:\n")));
+        format!("{}: {}\n{empty_rules}", spell(&self.graph_path), inputs.join(" "))
+    }
+
     /// The report as one line of JSON.
     pub fn to_json(&self) -> String {
         #[derive(Serialize)]

@@ -8,12 +8,15 @@ use super::{Abort, Exit, options, report};
 /// Build the graph file of each map, if it is stale
 #[derive(Clone, clap::Args)]
 pub struct Args {
-    /// A .ron or Hammer .vmf map
+    /// A .ron file, or an editor's map
     #[arg(required = true, value_name = "MAP")]
     maps: Vec<PathBuf>,
     /// Where to write the graph [default: graphs/NAME.graph, beside the map or its maps/ folder]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Also list the files that each graph depends on, for make or ninja
+    #[arg(long, value_name = "FILE", conflicts_with = "watch")]
+    depfile: Option<PathBuf>,
     /// Rebuild even if nothing changed
     #[arg(long)]
     force: bool,
@@ -40,9 +43,19 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads.unwrap_or(0).into());
     threads.build_global().map_err(|error| Abort::Because(format!("cannot start the threads: {error}")))?;
 
-    let mut jobs = args.maps.iter().zip(&outputs);
+    let jobs = args.maps.iter().zip(&outputs);
     if !args.watch {
-        return jobs.try_fold(Exit::Done, |exit, (map, output)| Ok(exit.max(build(map, output, args)?.0)));
+        let (mut worst, mut rules, mut inputs) = (Exit::Done, String::new(), outputs.clone());
+        for (map, output) in jobs {
+            let (exit, built) = build(map, output, args)?;
+            (worst, rules) = (worst.max(exit), rules + &built.depfile());
+            inputs.extend(built.inputs);
+        }
+        if let Some(path) = &args.depfile {
+            nodegraph::write_atomically(path, rules.as_bytes(), &inputs)
+                .map_err(|error| Abort::Because(format!("cannot write {}: {error}", path.display())))?;
+        }
+        return Ok(worst);
     }
     // The first watcher to fail ends the command, so they are not joined.
     let (failures, first_failure) = std::sync::mpsc::channel();

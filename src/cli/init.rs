@@ -17,7 +17,7 @@ pub struct Args {
     /// The map to write. An existing file is never replaced
     #[arg(default_value = "maps/level.ron")]
     map: PathBuf,
-    /// Take the geometry from this .vmf, .ron or .obj file
+    /// Take the geometry from this map or .obj file
     #[arg(long, value_name = "LEVEL")]
     over: Option<PathBuf>,
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod compile;
+mod convert;
 #[cfg(feature = "navmesh")]
 mod coverage;
 mod diff;
@@ -52,6 +53,7 @@ enum Command {
     Coverage(coverage::Args),
     #[cfg(feature = "navmesh")]
     Suggest(suggest::Args),
+    Convert(convert::Args),
     Export(export::Args),
     Dump(dump::Args),
     View(view::Args),
@@ -103,6 +105,7 @@ pub fn main() -> ExitCode {
         Command::Coverage(args) => coverage::run(&args),
         #[cfg(feature = "navmesh")]
         Command::Suggest(args) => suggest::run(&args),
+        Command::Convert(args) => convert::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Compile(args) => compile::run(&args),
         Command::Route(args) => route::run(&args),

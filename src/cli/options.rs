@@ -13,7 +13,7 @@ pub struct Options {
     /// A Source game's folder, such as hl2, in which and in whose VPKs to find props' collision. May be repeated
     #[arg(long, global = true, value_name = "FOLDER", env = "NODEGRAPH_GAME")]
     game: Vec<PathBuf>,
-    /// Use a game's stock hulls instead of the map's: source, half_life or quake, or one hull, as in source.human
+    /// Use a game's stock hulls instead of the map's: source, half_life, quake, quake2 or quake3, or one hull, as in source.human
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     preset: Vec<String>,
 }

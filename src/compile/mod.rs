@@ -3,6 +3,7 @@
 mod bindings;
 mod forced;
 mod link;
+mod misfit;
 mod pairs;
 mod settle;
 
@@ -43,6 +44,7 @@ pub(crate) fn compile(
         Some(Provenance { rules: RULES, options: Vec::new(), inputs, warnings: Vec::new(), solids, nodes: origins });
 
     let spots = settle::settle(&graph, &notes, warnings);
+    warnings.extend(misfit::check(&graph, &spots, &notes.fittings));
 
     const WHOLE: f64 = 1.0e12;
     let done = AtomicU64::new(0);

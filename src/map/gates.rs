@@ -37,6 +37,11 @@ impl Gates {
         }
     }
 
+    /// Gives whether there was one.
+    pub fn remove(&mut self, name: &str) -> bool {
+        self.0.remove(name).is_some()
+    }
+
     /// Each gate's id. They hold once every gate is declared.
     pub fn ids(&self) -> BTreeMap<String, GateId> {
         self.0.keys().cloned().zip((0..).map(GateId)).collect()

@@ -6,12 +6,14 @@ mod gates;
 mod hulls;
 mod nodes;
 mod overrides;
+mod patch;
 mod placement;
 mod shapes;
 
 use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub(crate) use claims::{Expectation, Intent};
 pub(crate) use overrides::{Effect, Override};
@@ -21,7 +23,8 @@ use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::geometry::{Frame, Hull, MAX_COORDINATE};
 use crate::graph::{Areas, Header, Node, NodeId, Origin, SolidSource};
 use crate::import::{self, Inputs, MapFormat};
-use crate::schema::{Located, MapFile, SettingsSpec, Site, Source};
+use crate::schema::{LinkSpec, Located, MapFile, SettingsSpec, Site, Source};
+pub(crate) use placement::Fitting;
 use placement::Placement;
 
 /// Imports that import can multiply without end.
@@ -66,6 +69,7 @@ pub(crate) struct Annotations {
     pub overrides: Vec<Override>,
     pub expectations: Vec<Expectation>,
     pub intents: Vec<Intent>,
+    pub fittings: Vec<Fitting>,
     /// Whether the hulls are a game's stock set, most of which a given map has no use for.
     pub hulls_are_preset: bool,
 }
@@ -94,6 +98,9 @@ struct Loader<'a> {
     nodes: Vec<Node>,
     node_sites: Vec<Site>,
     node_names: HashMap<String, NodeId>,
+    /// Each name, with the file whose patch removed it.
+    removed_nodes: HashMap<String, Arc<str>>,
+    fittings: Vec<Fitting>,
     overrides: Vec<overrides::Unresolved>,
     claims: claims::Unresolved,
     hulls_are_preset: bool,
@@ -128,6 +135,8 @@ pub(crate) fn load(
         nodes: Vec::new(),
         node_sites: Vec::new(),
         node_names: HashMap::new(),
+        removed_nodes: HashMap::new(),
+        fittings: Vec::new(),
         overrides: Vec::new(),
         claims: claims::Unresolved::default(),
         hulls_are_preset: false,
@@ -184,7 +193,7 @@ impl Loader<'_> {
 
     /// Adds all that a file holds. Gives its hulls: its own or, if it has none, those of its imports.
     fn absorb(&mut self, file: MapFile, placement: &Placement) -> Vec<Hull> {
-        let mut imported: Vec<Hull> = Vec::new();
+        let (mut imported, first_node) = (Vec::<Hull>::new(), self.nodes.len());
         for shape in file.geometry {
             for hull in self.add_shape(shape, placement, None) {
                 if imported.iter().all(|known| known.name != hull.name) {
@@ -192,12 +201,18 @@ impl Loader<'_> {
                 }
             }
         }
+        self.patch(file.patch, first_node, placement);
         file.settings.iter().for_each(|settings| self.add_settings(settings, placement));
         file.movables.into_iter().for_each(|movable| self.add_movable(movable, placement));
-        file.nodes.into_iter().for_each(|node| self.add_node(node, placement));
-        file.links.into_iter().for_each(|link| self.add_link(link, placement));
+        file.nodes.into_iter().filter(|_| placement.takes_nodes).for_each(|node| self.add_node(node, placement));
+        let is_taken = |link: &Located<LinkSpec>| {
+            placement.takes_links && (placement.takes_nodes || matches!(link.value, LinkSpec::Controller { .. }))
+        };
+        file.links.into_iter().filter(is_taken).for_each(|link| self.add_link(link, placement));
         file.areas.into_iter().for_each(|area| self.add_area(area, placement));
-        self.claims.add(file.expect, file.intended, placement);
+        if placement.takes_nodes && placement.takes_links {
+            self.claims.add(file.expect, file.intended, placement);
+        }
         if file.hulls.is_empty() && file.presets.is_empty() {
             return imported;
         }
@@ -230,8 +245,9 @@ impl Loader<'_> {
         let Some(file) = self.read_map(path, &span, rules) else { return Vec::new() };
         let placement = place(Frame { units: file.units, up: file.up });
         self.lineage.push(identity);
-        let hulls = self.absorb(file, &placement);
+        let (first, hulls) = (self.solids.len(), self.absorb(file, &placement));
         self.lineage.pop();
+        self.fittings.push(placement.fitting(path, site, first..self.solids.len()));
         hulls
     }
 
@@ -260,6 +276,7 @@ impl Loader<'_> {
                 overrides,
                 expectations,
                 intents,
+                fittings: self.fittings,
                 hulls_are_preset: self.hulls_are_preset,
             },
         })

@@ -69,11 +69,15 @@ impl Loader<'_> {
     pub(super) fn node_named(&mut self, name: &str, named_at: impl FnOnce() -> Span) -> Option<NodeId> {
         let found = self.node_names.get(name).copied();
         if found.is_none() && !self.incomplete {
+            let named_at = named_at();
+            // What an import says of a node goes with the node.
+            if self.removed_nodes.get(name).is_some_and(|by| *by != named_at.file) {
+                return None;
+            }
             let names = self.nodes.iter().filter_map(|node| node.name.as_deref());
             let hint = if self.diagnostics.len() < MAX_SUGGESTIONS { wording::suggest(name, names) } else { None };
             self.diagnostics.push(
-                Diagnostic::error(Code::UnknownNode, &named_at(), format!("no node is called `{name}`"))
-                    .with_hint(hint),
+                Diagnostic::error(Code::UnknownNode, &named_at, format!("no node is called `{name}`")).with_hint(hint),
             );
         }
         found

@@ -32,12 +32,22 @@ impl Override {
 }
 
 pub(super) struct Unresolved {
-    ends: [String; 2],
+    pub ends: [String; 2],
     one_way: bool,
     hulls: Option<Vec<String>>,
     effect: Effect<String>,
     site: Site,
     is_imported: bool,
+}
+
+impl Unresolved {
+    /// A switch goes with its gate, and a forced link is freed of it.
+    pub fn outlives_gate(&mut self, name: &str) -> bool {
+        if let Effect::Force { gate, .. } = &mut self.effect {
+            gate.take_if(|gate| gate == name);
+        }
+        !matches!(&self.effect, Effect::Switch(gate) if gate == name)
+    }
 }
 
 impl Loader<'_> {

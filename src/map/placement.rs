@@ -1,10 +1,12 @@
 //! Where a file's contents go in the map being compiled.
 
+use std::ops::Range;
+
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::geometry::{Frame, Up, turn};
 use crate::import::ImportRules;
-use crate::schema::{Material, Point};
+use crate::schema::{Material, Point, Site};
 
 #[derive(Clone)]
 pub(super) struct Placement {
@@ -20,6 +22,22 @@ pub(super) struct Placement {
     pub material: Option<Material>,
     pub rules: ImportRules,
     pub is_imported: bool,
+    pub takes_nodes: bool,
+    pub takes_links: bool,
+    /// What the file that names this one scales it by.
+    scale: f64,
+}
+
+/// How a mesh or an import was placed, for telling whether it should have been placed otherwise.
+pub(crate) struct Fitting {
+    pub path: String,
+    pub site: Site,
+    pub up: Up,
+    pub scale: f64,
+    /// From its own frame, made Z-up.
+    pub transform: DAffine3,
+    /// Their ids.
+    pub solids: Range<usize>,
 }
 
 impl Placement {
@@ -33,13 +51,23 @@ impl Placement {
             material: None,
             rules: ImportRules::default(),
             is_imported: false,
+            takes_nodes: true,
+            takes_links: true,
+            scale: 1.0,
         }
     }
 
     /// For a file that this one scales, turns and then moves.
     pub fn nested(&self, frame: Frame, scale: f64, yaw: f32, at: Point) -> Placement {
         let own = DAffine3::from_mat3_translation(turn(yaw.into()) * scale, self.frame.up.inward(at).as_dvec3());
-        Placement { frame, transform: self.transform * own, yaw: self.yaw + yaw, is_imported: true, ..self.clone() }
+        Placement {
+            frame,
+            transform: self.transform * own,
+            yaw: self.yaw + yaw,
+            is_imported: true,
+            scale,
+            ..self.clone()
+        }
     }
 
     /// For a shape that is turned about its own middle.
@@ -52,6 +80,17 @@ impl Placement {
     /// From the file's frame to the Z-up frame of the outermost map.
     pub fn point(&self, at: impl Into<Point>) -> Vec3 {
         self.transform.transform_point3(self.frame.up.inward(at.into()).as_dvec3()).as_vec3()
+    }
+
+    pub fn fitting(&self, path: &str, site: &Site, solids: Range<usize>) -> Fitting {
+        Fitting {
+            path: path.to_owned(),
+            site: site.clone(),
+            up: self.frame.up,
+            scale: self.scale,
+            transform: self.transform,
+            solids,
+        }
     }
 
     pub fn length(&self, length: f32) -> f32 {

@@ -60,6 +60,7 @@ impl Loader<'_> {
                 let inner =
                     placement.nested(placement.with_up(up.unwrap_or(Up::Y)), scale.map_or(usual, f64::from), yaw, at);
                 let mesh = self.is_placeable(at, yaw, scale, site).then(|| self.mesh(&path, site)).flatten();
+                self.fittings.push(inner.fitting(&path, site, self.solids.len()..self.solids.len() + 1));
                 (name, path, material, mesh.map(|mesh| placed(Built::Mesh(mesh), &inner)))
             }
             Shape::Built { name, material, form } => (None, name, Some(material), Some(placed(form, placement))),
@@ -72,7 +73,9 @@ impl Loader<'_> {
     }
 
     fn add_import(&mut self, import: Shape, site: &Site, placement: &Placement) -> Vec<Hull> {
-        let Shape::Import { path, name, yaw, material, at, scale, up, materials, models, prefix } = import else {
+        let Shape::Import { path, name, yaw, material, at, scale, up, materials, models, prefix, nodes, links } =
+            import
+        else {
             return Vec::new();
         };
         if !self.is_placeable(at, yaw, scale, site) {
@@ -89,6 +92,7 @@ impl Loader<'_> {
             let scale = scale.map_or(placement.frame.units.inch() / own.units.inch(), f64::from);
             let mut inner = placement.nested(Frame { up: up.unwrap_or(own.up), ..own }, scale, yaw, at);
             (inner.name, inner.material) = (inner.name.or(name), inner.material.or(material));
+            (inner.takes_nodes, inner.takes_links) = (inner.takes_nodes && nodes, inner.takes_links && links);
             (inner.prefix, inner.rules) = (placement.name(&prefix), rules.clone());
             inner
         };

@@ -3,6 +3,7 @@
 mod claims;
 mod parse;
 mod source;
+mod write;
 
 use std::collections::BTreeMap;
 
@@ -12,6 +13,7 @@ use serde::Deserialize;
 pub(crate) use claims::*;
 pub(crate) use parse::parse;
 pub(crate) use source::{Located, Site, Source, decode};
+pub(crate) use write::{Item, quoted};
 
 use crate::geometry::{Footprint, Move, Polytope, Units, Up};
 
@@ -26,6 +28,7 @@ pub(crate) struct MapFile {
     /// Games' stock hulls, by name. They come before the map's own.
     pub presets: Vec<Located<String>>,
     pub geometry: Vec<Located<Shape>>,
+    pub patch: Vec<Located<PatchSpec>>,
     pub movables: Vec<Located<Movable>>,
     pub nodes: Vec<Located<NodeSpec>>,
     pub links: Vec<Located<LinkSpec>>,
@@ -123,6 +126,10 @@ pub(crate) enum Shape {
         models: BTreeMap<String, Vec<Shape>>,
         #[serde(default)]
         prefix: String,
+        #[serde(default = "yes")]
+        nodes: bool,
+        #[serde(default = "yes")]
+        links: bool,
     },
     Water {
         min: Point,
@@ -292,6 +299,16 @@ pub(crate) enum AreaSpec {
         tags: Vec<String>,
         cost: Option<f32>,
     },
+}
+
+/// A change to what a map imports.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum PatchSpec {
+    MoveNode { node: PlaceSpec, to: Option<Point>, yaw: Option<f32> },
+    RemoveNode { node: PlaceSpec },
+    RemoveLinks { from: String, to: String },
+    RemoveGate { name: String },
 }
 
 fn yes() -> bool {

@@ -14,9 +14,9 @@ use crate::wording;
 
 const VERSION: u32 = 1;
 
-const FIELDS: [&str; 12] = [
-    "version", "units", "up", "settings", "hulls", "geometry", "movables", "nodes", "links", "areas", "expect",
-    "intended",
+const FIELDS: [&str; 13] = [
+    "version", "units", "up", "settings", "hulls", "geometry", "patch", "movables", "nodes", "links", "areas",
+    "expect", "intended",
 ];
 
 /// The file cut into items, each still a slice of its text.
@@ -29,6 +29,7 @@ struct Outline<'a> {
     settings: Option<&'a RawValue>,
     hulls: Vec<&'a RawValue>,
     geometry: Vec<&'a RawValue>,
+    patch: Vec<&'a RawValue>,
     movables: Vec<&'a RawValue>,
     nodes: Vec<&'a RawValue>,
     links: Vec<&'a RawValue>,
@@ -98,6 +99,7 @@ pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> 
             .map(|Located { value: Preset(name), site }| Located { value: name, site })
             .collect(),
         geometry: parser.items(&outline.geometry),
+        patch: parser.items(&outline.patch),
         nodes: parser.items(&outline.nodes),
         links: parser.items(&outline.links),
         areas: parser.items(&outline.areas),

@@ -133,7 +133,7 @@ fn in_the_example_all_who_can_arrive_do_and_none_enters_a_solid_or_stays_overlap
             last = crowd.tick().unwrap();
             watch.look(&crowd.world, &last);
             let late = last.iter().filter(|each| each.activity != Activity::Arrived);
-            assert!(crowd.ticks < 240 * example::TICKS_A_SECOND, "seed {seed}: {:#?}", Vec::from_iter(late));
+            assert!(crowd.ticks < 240 * example::TICKS_A_SECOND, "seed {seed}: {:?}", Vec::from_iter(late));
         }
         println!("seed {seed}: {} s", crowd.ticks / example::TICKS_A_SECOND);
         watch.assert_none_stayed_overlapped();

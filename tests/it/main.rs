@@ -22,6 +22,7 @@ mod hammer;
 mod live;
 mod map_files;
 mod moves;
+mod patches;
 mod platforms;
 mod properties;
 mod props;

@@ -89,3 +89,14 @@ fn the_sight_command_names_what_is_in_the_way() {
     assert_eq!(project.run(&format!("{line} --open vault_door")).stdout, "clear\n");
     yard().expect(json!({"op": "can_see", "from": [-99, 250, 9], "to": [99, 250, 9]}), json!({"clear": false}));
 }
+
+#[test]
+fn a_hint_that_only_marks_a_place_is_found_among_the_others_by_route() {
+    let mut level = Level::new(
+        r#"Map(geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0)), Hint(name: "far", at: (600, 0, 0), kind: "cover"),
+            Hint(name: "lone", at: (0, 300, 8), kind: "cover", linked: false)])"#,
+    );
+    let find = json!({"op": "find_hint", "from": [0, 0, 0], "kind": "cover", "claim": "guard"});
+    level.expect(find.clone(), json!({"node": "lone", "length": 300}));
+    level.expect(find, json!({"node": "far"}));
+}

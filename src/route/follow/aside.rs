@@ -38,14 +38,16 @@ impl Follower {
         let on_last_leg = self.course.as_ref().filter(|course| course.route.legs.len() - course.leg() == 1);
         let left = on_last_leg.map(|course| course.left(self.spot.at)).or(next.is_none().then(|| way.length()));
         let horizon = left.map_or(HORIZON, |left| (left / speed).clamp(HORIZON / 10.0, HORIZON));
-        for velocity in
-            (Steering { crowd, speed, spacing, horizon, momentum: self.velocity }).options(wish, wish != heading)
-        {
+        for velocity in (Steering { crowd, speed, spacing, horizon, momentum: self.velocity }).options(
+            wish,
+            wish != heading,
+            next.is_some(),
+        ) {
             let is_on_line = velocity == heading * speed;
             let step = if is_on_line { way.clamp_length_max(speed * seconds) } else { velocity * seconds };
             let has_moved = match next {
                 Some(next) if is_on_line => self.go_on(crowd, next),
-                _ => crowd.in_the_way(step).is_none() && self.step_aside(world, router, step)?,
+                _ => !crowd.bars(step) && self.step_aside(world, router, step)?,
             };
             if has_moved {
                 break;

@@ -23,7 +23,7 @@ const TURNS: [Vec2; 5] = [
 ];
 
 /// The share of its speed that it may still have the other way, when it sets off of its own will.
-const ABOUT_TURN: f32 = 0.04;
+const ABOUT_TURN: f32 = 0.1;
 
 // Standing still costs 1.
 const MEETING_A_SUPERIOR: f32 = 1.6;
@@ -69,10 +69,16 @@ impl Crowd {
 }
 
 impl Steering<'_> {
-    /// The velocities that are better than standing still, best first. The wish itself is among them unchanged.
-    pub fn options(&self, wish: Vec2, must_move: bool) -> SmallVec<[Vec2; 10]> {
+    /// The velocities that are better than standing still, best first. The wish itself is among them unchanged,
+    /// and alone if it `is_proved` against the level and meets nobody.
+    pub fn options(&self, wish: Vec2, must_move: bool, is_proved: bool) -> SmallVec<[Vec2; 10]> {
         let straight = wish * self.speed;
-        if self.threat(straight) == 0.0 && !must_move && self.momentum.dot(straight) >= 0.0 {
+        // One who has just been pushed back stands a moment, instead of trembling to and fro.
+        let is_about_turn = |velocity: Vec2| velocity.dot(self.momentum) < -ABOUT_TURN * self.speed.powi(2);
+        if !must_move && is_about_turn(straight) {
+            return SmallVec::new();
+        }
+        if !must_move && is_proved && self.threat(straight) == 0.0 {
             return SmallVec::from_slice(&[straight]);
         }
         let turns = TURNS.iter().map(|turn| *turn * Vec2::new(1.0, -1.0)).chain(TURNS[1..].iter().copied());
@@ -81,10 +87,8 @@ impl Steering<'_> {
             let swerve = velocity.distance(self.momentum) / self.speed * SWERVING;
             (1.0 - turn.x + self.threat(velocity) + swerve + if turn.y > 0.0 { TURNING_LEFT } else { 0.0 }, velocity)
         };
-        // One who has just been pushed back stands a moment, instead of trembling to and fro.
-        let is_worth_it = |(cost, velocity): &(f32, Vec2)| {
-            must_move || *cost < 1.0 + SWERVING && velocity.dot(self.momentum) > -ABOUT_TURN * self.speed.powi(2)
-        };
+        let is_worth_it =
+            |&(cost, velocity): &(f32, Vec2)| must_move || cost < 1.0 + SWERVING && !is_about_turn(velocity);
         let mut options: SmallVec<[(f32, Vec2); 10]> = turns.map(weigh).filter(is_worth_it).collect();
         options.sort_by(|a, b| a.0.total_cmp(&b.0));
         options.into_iter().map(|(_, velocity)| velocity).collect()

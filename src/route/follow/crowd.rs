@@ -59,11 +59,21 @@ impl Crowd {
         other.conduct.is_some_and(|its| (self.rank, self.id) < (its.rank, other.id))
     }
 
-    /// A body that the step would take the follower into, or further into.
-    pub fn in_the_way(&self, step: Vec2) -> Option<&Neighbour> {
-        self.neighbours.iter().find(|other| {
-            other.offset.distance(step) < other.reach.min(other.distance) && !(self.squeezes && self.outranks(other))
-        })
+    /// Whether the step would take the follower into a body, or further into one.
+    pub fn bars(&self, step: Vec2) -> bool {
+        // In a heap, the only way out is into those who stand round it, who then move in their turn.
+        let crush = |step: Vec2| {
+            self.neighbours
+                .iter()
+                .map(|other| (other.reach - other.offset.distance(step)).max(0.0).powi(2))
+                .sum::<f32>()
+        };
+        let gives_way = |other: &Neighbour| {
+            other.conduct.is_some() && (self.squeezes && self.outranks(other) || crush(step) < crush(Vec2::ZERO))
+        };
+        self.neighbours
+            .iter()
+            .any(|other| other.offset.distance(step) < other.reach.min(other.distance) && !gives_way(other))
     }
 
     /// The unit vector away from a neighbour. Two in one place part in the order of their ids.

@@ -97,7 +97,7 @@ impl Follower {
 
     /// Goes to the next place on the line, unless a body is in the way.
     pub(super) fn go_on(&mut self, crowd: &Crowd, next: Ahead) -> bool {
-        let is_clear = next.is_committed || crowd.in_the_way((next.spot.at - self.spot.at).truncate()).is_none();
+        let is_clear = next.is_committed || !crowd.bars((next.spot.at - self.spot.at).truncate());
         if let Some(course) = self.course.as_mut().filter(|_| is_clear) {
             course.advance_to(next);
             self.spot = next.spot;

@@ -1,0 +1,85 @@
+//! An editor's nodes and links as a RON file, which still takes its geometry from the level.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use super::{Compiler, relative_path};
+use crate::diagnostic::{Code, Diagnostic, Severity, Span};
+use crate::geometry::{Units, Up};
+use crate::import::{ImportRules, Inputs, MapFormat};
+use crate::schema::{Item, Located, quoted};
+
+/// A node file, made by [`Compiler::convert`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct NodeFile {
+    /// The RON.
+    pub text: String,
+    /// How many nodes it lists.
+    pub nodes: usize,
+    /// The files that it was made from or refers to.
+    pub inputs: Vec<PathBuf>,
+}
+
+fn add_list<'a, T: 'a>(text: &mut String, field: &str, items: &'a [Located<T>])
+where
+    Item: From<&'a T>,
+{
+    if !items.is_empty() {
+        let lines = String::from_iter(items.iter().map(|item| format!("        {},\n", Item::from(&item.value))));
+        _ = writeln!(text, "    {field}: [\n{lines}    ],");
+    }
+}
+
+impl Compiler<'_> {
+    /// The map's nodes and links as a RON file that is to lie in `folder`. It imports all else from `level`, which
+    /// is by default the map itself or, for an `.ain`, the `.bsp` or `.vmf` that it serves.
+    pub fn convert(&self, level: Option<&Path>, folder: &Path) -> Result<NodeFile, Vec<Diagnostic>> {
+        let refusal = |code, message: String| {
+            vec![Diagnostic::error(code, &Span::line(&self.map.to_string_lossy().into(), 0), message)]
+        };
+        let format = MapFormat::of(&self.map).filter(|format| *format != MapFormat::Ron);
+        let format = format.ok_or_else(|| {
+            refusal(Code::BadValue, "only an editor's map, a .bsp or an .ain can be converted".to_owned())
+        })?;
+        let (mut inputs, mut found) = (Inputs::new(self.folder()), Vec::new());
+        let read = format.read(&self.name(), &ImportRules::default(), &mut inputs, &mut found);
+        let file = read.map_err(|error| refusal(Code::MissingFile, format!("cannot read {}: {error}", self.name())))?;
+        found.retain(|each| each.severity == Severity::Error);
+        let Some(file) = file.filter(|_| found.is_empty()) else { return Err(self.with_callers_paths(found)) };
+
+        let own = if format == MapFormat::Ain { level_served_by(&self.map) } else { Some(self.map.clone()) };
+        let level = level.map(Path::to_owned).or(own).filter(|level| level.is_file() && super::is_map(level));
+        let level = level
+            .ok_or_else(|| refusal(Code::MissingFile, "there is no level to take the geometry from".to_owned()))?;
+
+        let mut text = format!(
+            "// Converted from {}. The level's own nodes and links are not used.\nMap(\n",
+            self.name().escape_debug()
+        );
+        if (file.units, file.up) != (Units::default(), Up::default()) {
+            _ = writeln!(text, "    units: {:?},\n    up: {:?},", file.units, file.up);
+        }
+        if !self.options.presets.is_empty() {
+            let presets = Vec::from_iter(self.options.presets.iter().map(|name| format!("Preset({})", quoted(name))));
+            _ = writeln!(text, "    hulls: [{}],", presets.join(", "));
+        }
+        // Another file's nodes leave the level its controllers, which name no node.
+        let import = Item::new("Import").with("path", quoted(&relative_path(&level, folder))).with("nodes", false);
+        _ = writeln!(text, "    geometry: [{}],", import.with_any("links", (level == self.map).then_some(false)));
+        add_list(&mut text, "nodes", &file.nodes);
+        add_list(&mut text, "links", &file.links);
+        add_list(&mut text, "intended", &file.intended);
+        let inputs = inputs.record.iter().map(|input| self.folder().join(&input.path)).chain([level]).collect();
+        Ok(NodeFile { text: text + ")\n", nodes: file.nodes.len(), inputs })
+    }
+}
+
+/// A game keeps the graph of `maps/NAME.bsp` in `maps/graphs/NAME.ain`.
+fn level_served_by(ain: &Path) -> Option<PathBuf> {
+    let places = [ain.to_owned(), ain.with_file_name("..").join(ain.file_name()?)];
+    places
+        .iter()
+        .flat_map(|place| ["bsp", "vmf"].map(|extension| place.with_extension(extension)))
+        .find(|level| level.is_file())
+}

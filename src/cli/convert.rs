@@ -1,0 +1,41 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use nodegraph::wording::count;
+
+use super::{Abort, Exit, options, report};
+
+/// Write a level's nodes and links as a RON file that you can edit, leaving the level as it is
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .vmf, .bsp, .map, .gltf, .glb or .ain file
+    map: PathBuf,
+    /// Where to write it [default: standard output, for a file in the current folder]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The level to take the geometry from [default: the map itself, or the one that an .ain serves]
+    #[arg(long, value_name = "MAP")]
+    level: Option<PathBuf>,
+    /// Replace the output if it exists, with any edits that were made to it
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Abort> {
+    if let Some(output) = args.output.as_ref().filter(|output| output.is_file() && !args.force) {
+        return Err(Abort::Because(format!("{} exists; --force replaces it", output.display())));
+    }
+    let folder = args.output.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+    let file = options::compiler(&args.map).convert(args.level.as_deref(), folder).map_err(|errors| {
+        report::diagnostics(&errors);
+        Abort::Reported
+    })?;
+    let Some(output) = &args.output else {
+        io::stdout().write_all(file.text.as_bytes())?;
+        return Ok(Exit::Done);
+    };
+    nodegraph::write_atomically(output, file.text.as_bytes(), &file.inputs)
+        .map_err(|error| Abort::Because(format!("cannot write {}: {error}", output.display())))?;
+    writeln!(io::stdout(), "wrote {}: {}", output.display(), count(file.nodes, "node"))?;
+    Ok(Exit::Done)
+}
