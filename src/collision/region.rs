@@ -42,6 +42,18 @@ impl Region {
         Region::strip(from.truncate(), to.truncate(), body.half, heights)
     }
 
+    /// Where it starts and ends along X between two values of Y, or a little further.
+    #[inline]
+    pub fn x_range(&self, south: f32, north: f32) -> [f32; 2] {
+        let (west, east) = (self.bounds.min.x, self.bounds.max.x);
+        if self.across.x.abs() < 0.01 {
+            return [west, east];
+        }
+        let [a, b] = [south, north].map(|y| self.centre.x - (y - self.centre.y) * self.across.y / self.across.x);
+        let half = self.half_strip / self.across.x.abs();
+        [(a.min(b) - half).max(west), (a.max(b) + half).min(east)]
+    }
+
     #[inline]
     pub fn touches(&self, min: Vec3, max: Vec3) -> bool {
         min.z <= self.bounds.max.z && max.z >= self.bounds.min.z && self.touches_in_plan(min.truncate(), max.truncate())

@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3};
 
 use super::trip::{Hop, Step, Trip};
-use crate::collision::{Form, Region, Solid};
-use crate::geometry::{Body, Move, distance_to_segment, heading};
+use crate::collision::Region;
+use crate::geometry::{Move, heading};
 use crate::graph::{End, GateId, Gates};
 use crate::probe::Spot;
 use crate::world::PlacedBlocker;
@@ -59,7 +59,7 @@ impl Trip<'_> {
             let (start, end) = (points[pair.0], points[pair.1]);
             let hop = self.prove(Move::Walk, start, end, off_graph).ok();
             if hop.is_none() {
-                let mut near = Vec::from_iter(view.blockers_near(self.swept(start.at, end.at)));
+                let mut near = view.blockers_near(self.swept(start.at, end.at));
                 near.sort_unstable_by_key(|placed| &placed.blocker.id);
                 for blocker in near {
                     let is_new = known.iter().all(|other| !std::ptr::eq(*other, blocker));
@@ -82,17 +82,8 @@ impl Trip<'_> {
     /// Whether the hull's outline crosses the blocker's on the way, at whatever height.
     pub fn may_meet(&self, blocker: &PlacedBlocker, from: Vec3, to: Vec3) -> bool {
         let hull = &self.graph.hulls()[self.hull.index()];
-        // Most blockers near a move are well clear of it, which a circle shows sooner than their planes.
-        if distance_to_segment(blocker.bounds.centre().truncate(), from.truncate(), to.truncate())
-            > blocker.bounds.size().truncate().length() / 2.0 + hull.width + self.graph.units().inch() as f32
-        {
-            return false;
-        }
-        let half = f64::from(hull.width) / 2.0 + 2.0 * self.graph.header.frame.tolerance().clearance();
-        let column = Body { footprint: hull.shape, half, below: 1.0e9, above: 1.0e9 };
-        Solid { owner: 0, form: Form::Convex(&blocker.solid) }
-            .overlap(&column, from.as_dvec3(), to.as_dvec3())
-            .is_some()
+        let half = hull.width / 2.0 + 2.0 * self.graph.header.frame.tolerance().clearance() as f32;
+        blocker.meets_in_plan(hull.shape, half, from.truncate(), to.truncate())
     }
 
     /// Where the hull can stand at the corners of an octagon round the blocker. Two of its sides run along the way.

@@ -1,5 +1,7 @@
 //! Proving one move as things stand: against the level, then the blockers, then the traveller's costs.
 
+use glam::Vec3;
+
 use super::Leg;
 use super::trip::{Halt, Hop, ProbeScratch, Trip};
 use crate::geometry::Move;
@@ -45,7 +47,9 @@ impl Trip<'_> {
     /// One straight move, which only gates may then bar. Custom collision applies only `off_graph`.
     pub fn prove(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Result<Hop, Stop> {
         self.prober_for(off_graph).attempt(by, from, to)?;
-        self.blocker_crossed().map_or(Ok(()), Err)?;
+        if self.may_be_blocked(from.at, to.at) {
+            self.blocker_crossed().map_or(Ok(()), Err)?;
+        }
         let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
         let cost = cost.ok_or_else(|| {
             let cause = if self.is_stale(by, from.at, to.at) { Cause::Stale } else { Cause::Banned };
@@ -81,14 +85,15 @@ impl Trip<'_> {
         })
     }
 
+    /// False only if no blocker lies on the move.
+    pub fn may_be_blocked(&self, from: Vec3, to: Vec3) -> bool {
+        self.heeds_blockers
+            && self.view.blockers_near(self.swept(from, to)).iter().any(|blocker| self.may_meet(blocker, from, to))
+    }
+
     /// Whether a blocker lies on a move that the level allows, or that the mapper forced.
     pub fn is_blocked(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> bool {
-        if !self.heeds_blockers
-            || !self
-                .view
-                .blockers_near(self.swept(from.at, to.at))
-                .any(|blocker| self.may_meet(blocker, from.at, to.at))
-        {
+        if !self.may_be_blocked(from.at, to.at) {
             return false;
         }
         let view = self.view.clone();

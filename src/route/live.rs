@@ -10,52 +10,66 @@ use super::{Collision, Costs};
 use crate::collision::{Region, Solids};
 use crate::geometry::{Bounds, Move};
 use crate::graph::{Edge, End, Gates, HullId, NodeId, STRETCH};
+use crate::probe::Spot;
 
 /// How many kinds of traveller one router keeps links for.
 const KINDS_KEPT: usize = 16;
 
 /// Small, because the search reads many.
-pub(super) struct LiveLink {
-    pub to: NodeId,
+#[derive(Clone, Copy)]
+struct LiveLink {
+    to: NodeId,
     cost: f32,
     by: Move,
     /// Whether its cost is all that the search needs to know.
     is_simple: bool,
-    /// Only a link with gates, details or corners has one.
-    hop: Option<Box<Hop>>,
 }
 
-impl LiveLink {
-    fn new(to: NodeId, hop: Hop) -> LiveLink {
-        let is_simple = hop.gates.is_empty() && hop.away.is_empty() && hop.link.is_none_or(|edge| edge.detail == 0);
-        LiveLink {
-            to,
-            cost: hop.cost,
-            by: hop.by,
-            is_simple,
-            hop: (!is_simple || hop.detour.is_some()).then(|| Box::new(hop)),
+/// One node's.
+pub(super) struct NodeLinks {
+    links: Box<[LiveLink]>,
+    /// Only for the first few links: those with gates, details or corners.
+    hops: Box<[Hop]>,
+}
+
+impl NodeLinks {
+    fn new(mut all: Vec<(NodeId, Hop)>) -> NodeLinks {
+        let is_simple =
+            |hop: &Hop| hop.gates.is_empty() && hop.away.is_empty() && hop.link.is_none_or(|edge| edge.detail == 0);
+        let is_bare = |hop: &Hop| is_simple(hop) && hop.detour.is_none();
+        all.sort_by_key(|(_, hop)| is_bare(hop));
+        let links =
+            all.iter().map(|(to, hop)| LiveLink { to: *to, cost: hop.cost, by: hop.by, is_simple: is_simple(hop) });
+        NodeLinks {
+            links: links.collect(),
+            hops: all.into_iter().map(|(_, hop)| hop).take_while(|hop| !is_bare(hop)).collect(),
         }
     }
 
-    pub fn hop(&self) -> Hop {
-        let link = Some(Edge { to: self.to, cost: self.cost, by: self.by, detail: 0 });
-        self.hop.as_deref().cloned().unwrap_or(Hop {
-            by: self.by,
-            cost: self.cost,
+    /// Each link whose move and gates allow it: its index, where it leads and what it costs now.
+    #[inline]
+    pub fn usable<'a>(&'a self, trip: &'a Trip<'_>) -> impl Iterator<Item = (usize, NodeId, f32)> {
+        self.links.iter().enumerate().filter_map(|(index, link)| {
+            let cost = if link.is_simple {
+                trip.moves.contains(link.by).then_some(link.cost)
+            } else {
+                trip.cost_of(&self.hops[index]).filter(|_| trip.may_make(&self.hops[index]))
+            };
+            Some((index, link.to, cost?))
+        })
+    }
+
+    pub fn hop(&self, index: usize) -> Hop {
+        let LiveLink { to, cost, by, .. } = self.links[index];
+        let link = Some(Edge { to, cost, by, detail: 0 });
+        self.hops.get(index).cloned().unwrap_or(Hop {
+            by,
+            cost,
             gates: Gates::new(),
             away: Gates::new(),
             link,
             detour: None,
         })
-    }
-
-    /// What it costs now, or `None` if its move or a gate bars it.
-    #[inline]
-    pub fn cost(&self, trip: &Trip<'_>) -> Option<f32> {
-        match self.hop.as_ref().filter(|_| !self.is_simple) {
-            None => trip.moves.contains(self.by).then_some(self.cost),
-            Some(hop) => trip.cost_of(hop).filter(|_| trip.may_make(hop)),
-        }
     }
 }
 
@@ -71,7 +85,7 @@ struct Known {
     kind: Kind,
     /// The state of the world that `links` holds for.
     stamp: u64,
-    links: Vec<Option<Box<[LiveLink]>>>,
+    links: Vec<Option<NodeLinks>>,
     /// The nodes that have an overridden link, which may be of any length and so cross any change.
     far_reaching: Vec<NodeId>,
 }
@@ -113,12 +127,15 @@ impl LiveLinks {
 
     /// Those of a node whose links are worked out.
     #[inline]
-    pub fn known(&self, node: NodeId) -> &[LiveLink] {
-        self.0.last().and_then(|known| known.links[node.index()].as_deref()).unwrap_or_default()
+    pub fn known(&self, node: NodeId) -> &NodeLinks {
+        self.0
+            .last()
+            .and_then(|known| known.links[node.index()].as_ref())
+            .expect("links are worked out before they are read")
     }
 
     #[inline]
-    fn slot(&mut self, node: NodeId) -> &mut Option<Box<[LiveLink]>> {
+    fn slot(&mut self, node: NodeId) -> &mut Option<NodeLinks> {
         &mut self.0.last_mut().expect("live links are prepared before they are used").links[node.index()]
     }
 }
@@ -135,7 +152,7 @@ impl Trip<'_> {
     #[inline]
     pub fn work_out_links(&mut self, node: NodeId) {
         if self.scratch.live.slot(node).is_none() {
-            *self.scratch.live.slot(node) = Some(self.live_links(node));
+            *self.scratch.live.slot(node) = Some(NodeLinks::new(self.live_links(node)));
         }
     }
 
@@ -144,7 +161,8 @@ impl Trip<'_> {
         let all: Vec<(NodeId, Hop)> = if self.is_live() {
             self.prepare_live_links();
             self.work_out_links(node);
-            self.scratch.live.known(node).iter().map(|link| (link.to, link.hop())).collect()
+            let known = self.scratch.live.known(node);
+            known.links.iter().enumerate().map(|(index, link)| (link.to, known.hop(index))).collect()
         } else {
             self.layer.edges_from(node).iter().map(|edge| (edge.to, self.link_hop(edge))).collect()
         };
@@ -158,13 +176,13 @@ impl Trip<'_> {
         self.longest_detour(longest) + hull.width + self.graph.hang_offset(self.hull)
     }
 
-    fn live_links(&mut self, node: NodeId) -> Box<[LiveLink]> {
+    fn live_links(&mut self, node: NodeId) -> Vec<(NodeId, Hop)> {
         let (graph, layer) = (self.graph, self.layer);
-        let Some(from) = graph.end(node, self.hull) else { return Box::default() };
+        let Some(from) = graph.end(node, self.hull) else { return Vec::new() };
         let mut links = Vec::new();
         for edge in layer.edges_from(node) {
             let hops = graph.spot(edge.to, self.hull).map(|to| self.link_now(from.spot, to, edge));
-            links.extend(hops.into_iter().flatten().map(|hop| LiveLink::new(edge.to, hop)));
+            links.extend(hops.into_iter().flatten().map(|hop| (edge.to, hop)));
         }
 
         let disturbances = if graph.settings().prune { self.disturbances_near(from.spot.at) } else { Vec::new() };
@@ -189,20 +207,44 @@ impl Trip<'_> {
                     layer.binding(node, to).is_none()
                         && layer.edges_from(node).iter().all(|edge| (edge.to, edge.by) != (to, by))
                 };
-                if disturbances.iter().any(may_touch) && is_dormant() {
-                    links.extend(self.pair_now(by, from.spot, spot).into_iter().map(|hop| LiveLink::new(to, hop)));
+                if disturbances.iter().any(may_touch)
+                    && is_dormant()
+                    && !self.is_still_served(from, End { node: Some(to), spot }, by)
+                {
+                    links.extend(self.pair_now(by, from.spot, spot).into_iter().map(|hop| (to, hop)));
                 }
             }
         }
-        links.into()
+        links
+    }
+
+    /// Whether two kept links still stand in for a dormant pair, so that it need not wake.
+    fn is_still_served(&self, from: End, to: End, by: Move) -> bool {
+        let (layer, Some((first, last))) = (self.layer, from.node.zip(to.node)) else { return false };
+        let bare_cost = |a: Spot, b: Spot| a.at.distance(b.at) * by.cost_factor();
+        let cost_now = |a: Spot, b: Spot| {
+            self.price(by, a.at, b.at, bare_cost(a, b), &[]).filter(|_| !self.may_be_blocked(a.at, b.at))
+        };
+        let is_plain = |edge: &&Edge| edge.by == by && edge.detail == 0;
+        let vias = layer.edges_from(first).iter().filter(is_plain).filter_map(|edge| {
+            let via = layer.spots[edge.to.index()]?;
+            let is_short = edge.cost + bare_cost(via, to.spot) <= STRETCH * bare_cost(from.spot, to.spot);
+            (is_short && layer.edges_from(edge.to).iter().filter(is_plain).any(|onward| onward.to == last))
+                .then_some(via)
+        });
+        vias.filter_map(|via| Some(cost_now(from.spot, via)? + cost_now(via, to.spot)?)).any(|served| {
+            // A way round a blocker may be cheaper than the straight line through a danger.
+            served
+                <= STRETCH * cost_now(from.spot, to.spot).unwrap_or(bare_cost(from.spot, to.spot) * self.least_factor())
+        })
     }
 
     /// A circle round each blocker, danger and area in reach, grown by the hull.
     fn disturbances_near(&self, at: Vec3) -> Vec<(Vec3, f32)> {
         let (area, width) = (Region::in_plan(at, at, self.reach()), self.graph.hulls()[self.hull.index()].width);
-        let mut places: Vec<Bounds> = self.view.dangers_near(area).map(|danger| danger.bounds()).collect();
+        let mut places: Vec<Bounds> = self.view.dangers_near(area).iter().map(|danger| danger.bounds()).collect();
         if self.heeds_blockers {
-            places.extend(self.view.blockers_near(area).map(|blocker| blocker.bounds));
+            places.extend(self.view.blockers_near(area).iter().map(|blocker| blocker.bounds));
         }
         let stale = self.view.world.stale.seen_by(self.hull, &self.traveller.phases);
         places.extend(stale.map(|place| place.bounds()).filter(|place| area.touches(place.min, place.max)));

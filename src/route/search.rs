@@ -236,10 +236,8 @@ impl Search {
         self.visits.set(from.index(), Visit { expanded: true, ..visit });
         if trip.is_live() {
             trip.work_out_links(from);
-            for link in trip.scratch.live.known(from) {
-                if let Some(cost) = link.cost(trip) {
-                    self.reach(layer, link.to, visit.cost + cost, Via::Link(from));
-                }
+            for (_, to, cost) in trip.scratch.live.known(from).usable(trip) {
+                self.reach(layer, to, visit.cost + cost, Via::Link(from));
             }
         } else {
             for link in layer.edges_from(from) {
@@ -279,9 +277,9 @@ impl Search {
 fn cheapest_link(trip: &mut Trip<'_>, from: NodeId, to: NodeId) -> Option<Hop> {
     if trip.is_live() {
         trip.work_out_links(from);
-        let links = trip.scratch.live.known(from).iter().filter(|link| link.to == to);
-        let usable = links.filter_map(|link| Some((link.cost(trip)?.to_bits(), link)));
-        return usable.min_by_key(|(cost, _)| *cost).map(|(_, link)| link.hop());
+        let known = trip.scratch.live.known(from);
+        let links = known.usable(trip).filter(|&(_, leads_to, _)| leads_to == to);
+        return links.min_by_key(|(.., cost)| cost.to_bits()).map(|(index, ..)| known.hop(index));
     }
     let links = trip.layer.edges_from(from).iter().filter(|link| link.to == to);
     let usable = links.filter_map(|link| Some((trip.link_cost(link)?.to_bits(), link)));

@@ -1,11 +1,11 @@
 //! Blockers: upright solids that a game drops into the level.
 
-use glam::{Vec2, Vec3};
+use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::ChangeError;
 use super::items::Placed;
-use crate::geometry::{Bounds, MAX_COORDINATE, Polytope, Units, Up, heading};
+use crate::geometry::{Bounds, Footprint, MAX_COORDINATE, Polytope, Units, Up, distance_to_segment, heading};
 
 /// A cylinder is the prism with this many sides that just holds it. It is also the most that a polygon may have.
 const SIDES: usize = 16;
@@ -127,6 +127,8 @@ pub(crate) struct PlacedBlocker {
     pub blocker: Blocker,
     /// Z-up, anticlockwise.
     pub outline: Vec<Vec2>,
+    /// The radii, about the middle of its bounds, of a circle inside the outline and of one round it.
+    radii: [f32; 2],
     pub solid: Polytope,
     pub bounds: Bounds,
 }
@@ -158,8 +160,35 @@ impl PlacedBlocker {
             (Up::Z, [x, y, _]) | (Up::Y, [x, _, y]) => [x, y],
         };
         let shape = BlockerShape::Polygon { points: outline.iter().map(level).collect(), bottom, top };
-        Ok(PlacedBlocker { blocker: Blocker { shape, ..blocker }, outline, bounds: solid.bounds(), solid })
+        let (bounds, centre) = (solid.bounds(), solid.bounds().centre().truncate());
+        let inner =
+            edges(&outline).map(|(a, b)| (b - a).normalize_or_zero().perp_dot(centre - a)).fold(f32::MAX, f32::min);
+        let outer = outline.iter().map(|at| at.distance(centre)).fold(0.0, f32::max);
+        Ok(PlacedBlocker { blocker: Blocker { shape, ..blocker }, outline, radii: [inner, outer], bounds, solid })
     }
+
+    /// Whether a footprint of that half-width crosses the outline on a straight move.
+    pub fn meets_in_plan(&self, footprint: Footprint, half: f32, from: Vec2, to: Vec2) -> bool {
+        // Most moves pass well clear or go well in, which a circle shows sooner than the edges.
+        let distance = distance_to_segment(self.bounds.centre().truncate(), from, to);
+        if distance > self.radii[1] + 1.5 * half || self.radii[0] > 0.0 && distance < self.radii[0] + half {
+            return distance < self.radii[0] + half;
+        }
+        let (from, to) = (from.as_dvec2(), to.as_dvec2());
+        let room = |normal: DVec2| normal.dot(to - from).min(0.0) - f64::from(half) * footprint.reach(normal);
+        let is_behind = |normal: DVec2| self.outline.iter().all(|at| normal.dot(at.as_dvec2() - from) < room(normal));
+        let is_outside = |(a, b): (Vec2, Vec2)| {
+            let normal = -(b.as_dvec2() - a.as_dvec2()).perp();
+            normal.dot(a.as_dvec2() - from) < room(normal)
+        };
+        let mut own_sides =
+            std::iter::once((to - from).perp()).chain(footprint.axes().iter().map(|axis| axis.truncate()));
+        !own_sides.any(|normal| is_behind(normal) || is_behind(-normal)) && !edges(&self.outline).any(is_outside)
+    }
+}
+
+fn edges(outline: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
+    outline.iter().copied().zip(outline.iter().copied().cycle().skip(1))
 }
 
 fn area(outline: &[Vec2]) -> f64 {
@@ -207,10 +236,10 @@ fn prism(shape: &BlockerShape, up: Up, limits: Option<&Limits>) -> Result<(Vec<V
             limits.check_sizes(&[size.x, size.y, top - bottom])?;
             // Every corner lies on the inner side of every edge, which also rules out a star.
             let (turn, slack) = (area(&outline), f64::from(size.length_squared()) * 1.0e-5);
-            let bounds_all = |(a, b): (&Vec2, &Vec2)| {
-                outline.iter().all(|at| (*b - *a).as_dvec2().perp_dot((*at - *a).as_dvec2()) * turn.signum() >= -slack)
+            let bounds_all = |(a, b): (Vec2, Vec2)| {
+                outline.iter().all(|at| (b - a).as_dvec2().perp_dot((*at - a).as_dvec2()) * turn.signum() >= -slack)
             };
-            if turn == 0.0 || !outline.iter().zip(outline.iter().cycle().skip(1)).all(bounds_all) {
+            if turn == 0.0 || !edges(&outline).all(bounds_all) {
                 return Err(ChangeError::BadValue("the polygon is not convex, or has no area".to_owned()));
             }
             Ok((outline, [bottom, top]))

@@ -1,12 +1,12 @@
 //! Bodies: the capsules of players and other characters. Routes ignore them, and followers keep clear of them.
 
-use glam::{IVec2, Vec2, Vec3};
-use rustc_hash::FxHashMap;
+use glam::{Vec2, Vec3};
 use slotmap::SlotMap;
-use smallvec::SmallVec;
 
+use super::grid::Grid;
 use super::{ChangeError, World};
-use crate::geometry::{MAX_COORDINATE, Units};
+use crate::collision::Region;
+use crate::geometry::{Bounds, MAX_COORDINATE, Units};
 
 /// Inches: a few characters across.
 const CELL: f64 = 128.0;
@@ -56,6 +56,8 @@ pub(crate) struct Conduct {
     pub velocity: Vec2,
     /// The direction in which it would go if it could.
     pub wish: Vec2,
+    /// Whether it is passing through those below it in rank.
+    pub squeezes: bool,
     /// The goal at which it has arrived, in plan.
     pub resting_at: Option<Vec2>,
 }
@@ -69,6 +71,10 @@ pub(crate) struct PlacedBody {
 }
 
 impl PlacedBody {
+    fn place(&self) -> Bounds {
+        Bounds::of([self.feet]).grown(self.capsule.radius)
+    }
+
     /// How near in plan another capsule's axis can come to this one's. It shrinks to 0 as one rises past the other.
     pub fn reach(&self, feet: f32, radius: f32, height: f32) -> f32 {
         let core = |feet: f32, radius: f32, height: f32| {
@@ -84,49 +90,18 @@ impl PlacedBody {
 #[derive(Clone, Debug)]
 pub(crate) struct Bodies {
     all: SlotMap<Key, PlacedBody>,
-    /// By the cell that each one's axis is in.
-    cells: FxHashMap<IVec2, SmallVec<[Key; 3]>>,
-    /// Those that are wider than a cell, and so in none.
-    giants: Vec<Key>,
-    /// The greatest radius that has been in the cells.
-    widest: f32,
-    cell: f32,
+    by_place: Grid<Key>,
     goals_given: u64,
 }
 
 impl Bodies {
     pub fn new(units: Units) -> Bodies {
-        let (all, cells, cell) = (SlotMap::with_key(), FxHashMap::default(), (CELL * units.inch()) as f32);
-        Bodies { all, cells, giants: Vec::new(), widest: 0.0, cell, goals_given: 0 }
+        Bodies { all: SlotMap::with_key(), by_place: Grid::new((CELL * units.inch()) as f32), goals_given: 0 }
     }
 
     pub fn next_seniority(&mut self) -> u64 {
         self.goals_given += 1;
         self.goals_given
-    }
-
-    fn cell_of(&self, at: Vec2) -> IVec2 {
-        (at / self.cell).floor().as_ivec2()
-    }
-
-    fn home(&self, body: &PlacedBody) -> Option<IVec2> {
-        (body.capsule.radius <= self.cell).then(|| self.cell_of(body.feet.truncate()))
-    }
-
-    fn enter(&mut self, key: Key, home: Option<IVec2>) {
-        match home {
-            Some(cell) => self.cells.entry(cell).or_default().push(key),
-            None => self.giants.push(key),
-        }
-    }
-
-    fn leave(&mut self, key: Key, home: Option<IVec2>) {
-        let Some(cell) = home else { return self.giants.retain(|other| *other != key) };
-        let members = self.cells.entry(cell).or_default();
-        members.retain(|other| *other != key);
-        if members.is_empty() {
-            self.cells.remove(&cell);
-        }
     }
 
     pub fn get(&self, id: BodyId) -> Option<&PlacedBody> {
@@ -140,53 +115,40 @@ impl Bodies {
     /// Those seen in the phases whose surface is within `distance` of a point in plan, in no particular order.
     pub fn near<'a>(
         &'a self,
-        at: Vec2,
+        at: Vec3,
         distance: f32,
         phases: &[String],
         mut found: impl FnMut(BodyId, &'a PlacedBody),
     ) {
-        let mut offer = |key: Key| {
+        self.by_place.visit(&Region::in_plan(at, at, distance), |&key| {
             let body = &self.all[key];
-            if body.feet.truncate().distance_squared(at) <= (distance + body.capsule.radius).powi(2)
+            if (body.feet - at).truncate().length_squared() <= (distance + body.capsule.radius).powi(2)
                 && body.capsule.phases.iter().all(|own| phases.contains(own))
             {
                 found(BodyId(key), body);
             }
-        };
-        let reach = distance + self.widest;
-        if (2.0 * reach / self.cell + 1.0).powi(2) > self.all.len() as f32 {
-            return self.all.keys().for_each(offer);
-        }
-        let (low, high) = (self.cell_of(at - reach), self.cell_of(at + reach));
-        for y in low.y..=high.y {
-            for members in (low.x..=high.x).filter_map(|x| self.cells.get(&IVec2::new(x, y))) {
-                members.iter().copied().for_each(&mut offer);
-            }
-        }
-        self.giants.iter().copied().for_each(offer);
+        });
     }
 
     fn change(&mut self, id: BodyId, change: impl FnOnce(&mut PlacedBody)) -> Result<(), ChangeError> {
-        let before = self.home(self.all.get(id.0).ok_or(ChangeError::UnknownBody)?);
-        change(&mut self.all[id.0]);
-        let after = self.home(&self.all[id.0]);
-        if before != after {
-            self.leave(id.0, before);
-            self.enter(id.0, after);
+        let body = self.all.get_mut(id.0).ok_or(ChangeError::UnknownBody)?;
+        let before = body.place();
+        change(body);
+        if body.place() != before {
+            self.by_place.remove(before, |key| *key == id.0);
+            self.by_place.insert(body.place(), id.0);
         }
         Ok(())
     }
+}
 
-    fn make_room_for(&mut self, capsule: &Capsule) -> Result<(), ChangeError> {
-        check_position(capsule.at)?;
-        if ![capsule.radius, capsule.height].iter().all(|size| *size > 0.0 && *size <= MAX_COORDINATE) {
-            return Err(ChangeError::BadValue(format!(
-                "a body's radius and height must be over 0, and at most {MAX_COORDINATE}"
-            )));
-        }
-        self.widest = self.widest.max(if capsule.radius <= self.cell { capsule.radius } else { 0.0 });
-        Ok(())
+fn check_capsule(capsule: &Capsule) -> Result<(), ChangeError> {
+    if ![capsule.radius, capsule.height].iter().all(|size| *size > 0.0 && *size <= MAX_COORDINATE) {
+        return Err(ChangeError::BadValue(format!(
+            "a body's radius and height must be over 0, and at most {MAX_COORDINATE}"
+        )));
     }
+    check_position(capsule.at).map(drop)
 }
 
 fn check_position(at: [f32; 3]) -> Result<[f32; 3], ChangeError> {
@@ -199,11 +161,10 @@ fn check_position(at: [f32; 3]) -> Result<[f32; 3], ChangeError> {
 impl World {
     /// Adds a body. A [`Follower`](crate::Follower) adds its own.
     pub fn add_body(&mut self, capsule: Capsule) -> Result<BodyId, ChangeError> {
-        self.bodies.make_room_for(&capsule)?;
+        check_capsule(&capsule)?;
         let body = PlacedBody { feet: self.graph.inward(capsule.at), capsule, conduct: None };
-        let home = self.bodies.home(&body);
-        let key = self.bodies.all.insert(body);
-        self.bodies.enter(key, home);
+        let (place, key) = (body.place(), self.bodies.all.insert(body));
+        self.bodies.by_place.insert(place, key);
         Ok(BodyId(key))
     }
 
@@ -215,14 +176,14 @@ impl World {
 
     /// Gives a body another capsule, as when a player crouches.
     pub fn set_body(&mut self, id: BodyId, capsule: Capsule) -> Result<(), ChangeError> {
-        self.bodies.make_room_for(&capsule)?;
+        check_capsule(&capsule)?;
         self.bodies.change(id, |body| (body.feet, body.capsule) = (self.graph.inward(capsule.at), capsule))
     }
 
     /// Removes a body, and gives it back.
     pub fn remove_body(&mut self, id: BodyId) -> Result<Capsule, ChangeError> {
         let body = self.bodies.all.remove(id.0).ok_or(ChangeError::UnknownBody)?;
-        self.bodies.leave(id.0, self.bodies.home(&body));
+        self.bodies.by_place.remove(body.place(), |key| *key == id.0);
         Ok(body.capsule)
     }
 
@@ -234,7 +195,7 @@ impl World {
     /// The bodies that a capsule would overlap, in the order of their ids. For checking a spawn point.
     pub fn bodies_overlapping(&self, capsule: &Capsule) -> Vec<BodyId> {
         let (feet, mut found) = (self.graph.inward(capsule.at), Vec::new());
-        self.bodies.near(feet.truncate(), capsule.radius, &capsule.phases, |id, body| {
+        self.bodies.near(feet, capsule.radius, &capsule.phases, |id, body| {
             let reach = body.reach(feet.z, capsule.radius, capsule.height);
             found.extend((body.feet.truncate().distance(feet.truncate()) < reach).then_some(id));
         });

@@ -58,7 +58,9 @@ impl<'a> Edit<'a> {
 
     pub(super) fn overlay(&mut self) -> &mut Overlay {
         match &self.phase {
-            Some(name) => self.world.phases.entry(name.clone()).or_default(),
+            Some(name) => {
+                self.world.phases.entry(name.clone()).or_insert_with(|| Overlay::new(self.world.graph.units()))
+            }
             None => &mut self.world.common,
         }
     }

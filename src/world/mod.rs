@@ -6,6 +6,7 @@ mod bodies;
 mod changes;
 mod danger;
 mod edit;
+mod grid;
 mod items;
 mod save;
 mod sight;
@@ -25,6 +26,7 @@ pub use save::{RestoreError, SavedWorld};
 pub use sight::SightHit;
 pub(crate) use view::View;
 
+use crate::geometry::Units;
 use crate::graph::{GateId, Graph, NodeId};
 pub(crate) use blocker::PlacedBlocker;
 use changes::Changes;
@@ -59,7 +61,7 @@ pub struct World {
 }
 
 /// What differs from the map in one phase, or for everyone.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 struct Overlay {
     open: BTreeMap<GateId, bool>,
     locked: BTreeMap<GateId, bool>,
@@ -67,6 +69,19 @@ struct Overlay {
     dangers: Items<PlacedDanger>,
     hints_enabled: BTreeMap<NodeId, bool>,
     claims: BTreeMap<NodeId, Claim>,
+}
+
+impl Overlay {
+    fn new(units: Units) -> Overlay {
+        Overlay {
+            open: BTreeMap::new(),
+            locked: BTreeMap::new(),
+            blockers: Items::new(units),
+            dangers: Items::new(units),
+            hints_enabled: BTreeMap::new(),
+            claims: BTreeMap::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -85,13 +100,13 @@ impl World {
         let graph = graph.into();
         let (limits, phases) = (Limits::new(graph.units()), BTreeMap::new());
         World {
+            common: Overlay::new(graph.units()),
             bodies: Bodies::new(graph.units()),
             stale: StalePlaces::default(),
             blocker_changes: Changes::new(),
             gate_stamp: changes::new_stamp(),
             graph,
             limits,
-            common: Overlay::default(),
             phases,
             clock: 0.0,
             ids_made: 0,

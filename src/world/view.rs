@@ -73,11 +73,11 @@ impl<'a> View<'a> {
     }
 
     pub fn has_blockers(&self) -> bool {
-        self.overlays.iter().any(|overlay| !overlay.blockers.affects_nothing())
+        self.overlays.iter().any(|overlay| !overlay.blockers.by_place.is_empty())
     }
 
     pub fn has_dangers(&self) -> bool {
-        self.overlays.iter().any(|overlay| !overlay.dangers.affects_nothing())
+        self.overlays.iter().any(|overlay| !overlay.dangers.by_place.is_empty())
     }
 
     pub(super) fn blocker(&self, id: &str) -> Option<&'a Arc<PlacedBlocker>> {
@@ -94,33 +94,32 @@ impl<'a> View<'a> {
     }
 
     /// The enabled blockers that touch the region in plan, in an order that depends on the world's history.
-    pub fn blockers_near(&self, region: Region) -> impl Iterator<Item = &'a PlacedBlocker> {
+    pub fn blockers_near(&self, region: Region) -> SmallVec<[&'a PlacedBlocker; 8]> {
         self.near(region, |overlay| &overlay.blockers)
     }
 
     /// The same for dangers.
-    pub fn dangers_near(&self, region: Region) -> impl Iterator<Item = &'a PlacedDanger> {
+    pub fn dangers_near(&self, region: Region) -> SmallVec<[&'a PlacedDanger; 8]> {
         self.near(region, |overlay| &overlay.dangers)
     }
 
-    fn near<T: Placed + 'a>(
-        &self,
-        area: Region,
-        items: fn(&'a Overlay) -> &'a Items<T>,
-    ) -> impl Iterator<Item = &'a T> {
-        self.overlays.iter().enumerate().flat_map(move |(depth, overlay)| {
-            let is_shown = move |item: &&T| {
-                self.overlays[depth + 1..].iter().all(|over| !items(over).by_id.contains_key(item.id()))
-            };
-            items(overlay).near(area).filter(is_shown)
-        })
+    fn near<T: Placed>(&self, region: Region, items: impl Fn(&'a Overlay) -> &'a Items<T>) -> SmallVec<[&'a T; 8]> {
+        let mut found = SmallVec::new();
+        for (depth, overlay) in self.overlays.iter().enumerate() {
+            let is_shown =
+                |item: &T| self.overlays[depth + 1..].iter().all(|over| !items(over).by_id.contains_key(item.id()));
+            items(overlay).by_place.visit(&region, |item| found.extend(is_shown(item).then_some(&**item)));
+        }
+        found
     }
 }
 
 impl Solids for View<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        for blocker in
-            self.blockers_near(*region).filter(|blocker| region.touches(blocker.bounds.min, blocker.bounds.max))
+        for blocker in self
+            .blockers_near(*region)
+            .into_iter()
+            .filter(|blocker| region.touches(blocker.bounds.min, blocker.bounds.max))
         {
             found(Solid { owner: View::BLOCKER, form: Form::Convex(&blocker.solid) });
         }

@@ -47,7 +47,8 @@ impl Crowd {
     /// The direction to go in, given that of the route. Takes the rank of a follower that is pushing this one.
     pub fn give_way(&mut self, heading: Vec2, spacing: f32) -> Vec2 {
         let pushes = |other: &Neighbour| {
-            let its = other.conduct.filter(|its| its.rank < self.rank && its.rank.remove < MAX_REMOVE)?;
+            let its =
+                other.conduct.filter(|its| its.rank < self.rank && its.rank.remove < MAX_REMOVE && !its.squeezes)?;
             let away = self.away_from(other);
             (other.distance < other.reach + spacing && its.wish.dot(away) > 0.3).then_some((its, away))
         };
@@ -59,10 +60,12 @@ impl Crowd {
                 wish = (away + aside * 0.7).normalize();
             }
         }
-        let overlapped = self
-            .neighbours
-            .iter()
-            .filter(|other| other.distance < other.reach * 0.99 && !(self.squeezes && self.outranks(other)));
+        // Backing away from one who squeezes past would only keep the two overlapped.
+        let is_passing = |other: &Neighbour| {
+            if self.outranks(other) { self.squeezes } else { other.conduct.is_some_and(|its| its.squeezes) }
+        };
+        let overlapped =
+            self.neighbours.iter().filter(|other| other.distance < other.reach * 0.99 && !is_passing(other));
         let parting: Vec2 = overlapped.map(|other| self.away_from(other)).sum();
         if parting == Vec2::ZERO { wish } else { (wish + parting.normalize() * 1.5).normalize_or_zero() }
     }

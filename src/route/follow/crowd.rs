@@ -35,7 +35,7 @@ impl Crowd {
         let mut neighbours = SmallVec::<[Neighbour; MAX_NEIGHBOURS]>::new();
         if let Some(own) = world.bodies.get(id) {
             let (feet, capsule) = (own.feet, &own.capsule);
-            world.bodies.near(feet.truncate(), capsule.radius + range, &capsule.phases, |other, body| {
+            world.bodies.near(feet, capsule.radius + range, &capsule.phases, |other, body| {
                 let (offset, reach) =
                     ((body.feet - feet).truncate(), body.reach(feet.z, capsule.radius, capsule.height));
                 if other != id && reach > 0.0 {

@@ -58,7 +58,13 @@ impl Follower {
         let resting_at = goal.and_then(|goal| goal.place.position(graph).ok()).map(|at| graph.inward(at).truncate());
         world.move_body(self.body, feet).ok();
         if let Some(body) = world.bodies.get_mut(self.body) {
-            body.conduct = Some(Conduct { rank, wish, velocity: self.velocity, resting_at });
+            body.conduct = Some(Conduct {
+                rank,
+                wish,
+                velocity: self.velocity,
+                squeezes: self.holdup.squeezing > 0.0,
+                resting_at,
+            });
         }
     }
 
