@@ -1,4 +1,4 @@
-//! The routes that a map says must exist, or must not.
+//! The routes that a map says must exist, or must not, and the coverage that it demands.
 
 use std::sync::Arc;
 
@@ -10,6 +10,13 @@ use crate::wording;
 use crate::world::World;
 
 pub(super) fn check(graph: &Arc<Graph>, expected: &Expectation) -> Option<Diagnostic> {
+    let expected = match expected {
+        Expectation::Trip(trip) => trip,
+        #[cfg(feature = "navmesh")]
+        Expectation::Coverage { hull, at_least, seeds, site } => {
+            return super::coverage::shortfall(graph, *hull, seeds, *at_least, &site.span());
+        }
+    };
     let (mut world, mut router, request) = (World::new(graph.clone()), Router::new(), &expected.request);
     for &(gate, open) in &expected.gates {
         world.set_open(gate, open);

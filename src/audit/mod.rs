@@ -1,22 +1,33 @@
 //! Answers for mappers: what is wrong with a graph, why a link is there or not, and what an edit did.
 
 mod connectivity;
+#[cfg(feature = "navmesh")]
+mod coverage;
 mod diff;
 mod expectations;
 mod explain;
 mod network;
 mod notes;
 mod reach;
+#[cfg(feature = "navmesh")]
+mod space;
+#[cfg(feature = "navmesh")]
+mod suggest;
 
 use std::sync::Arc;
 
+#[cfg(feature = "navmesh")]
+pub use coverage::{Coverage, Detour, Hole};
 pub use diff::*;
 pub(crate) use explain::near_misses;
 pub use explain::{Explanation, HullExplanation, Verdict, VerdictKind, explain};
 pub use reach::ReachChange;
+#[cfg(feature = "navmesh")]
+pub use suggest::{Role, SpliceError, Suggester, Suggestion, Suggestions, add_nodes};
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::graph::{Graph, NodeId};
+use crate::geometry::{Hull, Move};
+use crate::graph::{Graph, HullId, NodeId};
 use crate::map::{Annotations, Intent};
 use crate::wording;
 use network::Network;
@@ -50,6 +61,13 @@ pub(crate) fn audit(
     }
     found.retain(|finding| !map.intents.iter().any(|intent| covers(intent, finding)));
     found
+}
+
+/// The hulls worth surveying unless told otherwise: all of them, but only the first of a stock like Source's, where
+/// every hull has every move whether or not a character uses it.
+pub fn usual_hulls(graph: &Graph) -> Vec<HullId> {
+    let does_everything = |hull: &Hull| hull.moves.contains(Move::Walk) && hull.moves.contains(Move::Fly);
+    graph.hull_ids().take(if graph.hulls().iter().all(does_everything) { 1 } else { usize::MAX }).collect()
 }
 
 fn covers(intent: &Intent, finding: &Diagnostic) -> bool {

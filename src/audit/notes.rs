@@ -205,7 +205,7 @@ fn bypass(graph: &Arc<Graph>, network: &Network<'_>, switch: &Override) -> Optio
 fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
     let (graph, hull, mut scratch) = (network.graph, network.hull, Scratch::default());
     let radius = CLUSTER_RADIUS * graph.units().inch() as f32;
-    let places = map.expectations.iter().flat_map(|each| [&each.request.from, &each.request.to]);
+    let places = map.expectations.iter().flat_map(|each| each.places());
     let expected: BTreeSet<NodeId> = places.filter_map(|place| place.node(graph).ok()?).collect();
     let (mut taken, mut notes) = (BTreeSet::new(), Vec::new());
     for &keeper in &network.members {

@@ -1,9 +1,187 @@
-use super::{Abort, Exit};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use nodegraph::audit::{Coverage, Detour, usual_hulls};
+use nodegraph::export::{Dump, Format};
+use nodegraph::navmesh::{Piece, SurfaceError};
+use nodegraph::wording::count;
+use nodegraph::{Graph, HullId, Move, Place, Units};
+
+use super::findings::ScopeArgs;
+use super::level::Level;
+use super::{Abort, Exit, level, report, trip};
+
+/// The most holes, and the most detours, that are listed for a person.
+const LISTED: usize = 10;
 
 /// Find the floor that the nodes miss
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A map, which need have no nodes, or a graph file
+    level: PathBuf,
+    #[command(flatten)]
+    survey: SurveyArgs,
+    /// Print one line of JSON for each hull, with every hole and detour
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: &Args) -> Result<Exit, Abort> {
-    Err(Abort::Because("this command is not written yet".to_owned()))
+#[derive(clap::Args)]
+pub struct SurveyArgs {
+    /// The hulls [default: all, or the first of a game's stock hulls]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    hull: Vec<String>,
+    /// Every hull, even of a game's stock
+    #[arg(long, conflicts_with = "hull")]
+    all_hulls: bool,
+    #[command(flatten)]
+    pub seeds: SeedArgs,
+}
+
+#[derive(clap::Args)]
+pub struct SeedArgs {
+    /// Also count the floor that can be reached from this point, x,y,z. May be repeated
+    #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
+    seed: Vec<String>,
+}
+
+impl SurveyArgs {
+    pub fn hulls(&self, graph: &Graph) -> Result<Vec<HullId>, Abort> {
+        Ok(match &self.hull[..] {
+            [] if self.all_hulls => graph.hull_ids().collect(),
+            [] => usual_hulls(graph),
+            names => names.iter().map(|name| graph.hull_named(name)).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+impl SeedArgs {
+    pub fn points(&self, graph: &Graph) -> Result<Vec<[f32; 3]>, Abort> {
+        let places: Vec<Place> = self.seed.iter().map(|text| trip::place(graph, text)).collect::<Result<_, _>>()?;
+        Ok(places.iter().map(|place| place.position(graph)).collect::<Result<_, _>>()?)
+    }
+}
+
+/// What `dump` and `view` show of the floor.
+#[derive(clap::Args)]
+pub struct FloorArgs {
+    /// Show the walkable surface, with its holes and detours. The map then need have no nodes
+    #[arg(long, visible_alias = "navmesh")]
+    coverage: bool,
+    #[command(flatten)]
+    seeds: SeedArgs,
+}
+
+#[derive(Default)]
+pub struct Floor {
+    coverage: Vec<Coverage>,
+    polygons: Vec<Vec<[f32; 3]>>,
+}
+
+impl FloorArgs {
+    pub fn is_wanted(&self, format: Format) -> bool {
+        self.coverage || !self.seeds.seed.is_empty() || format == Format::Obj
+    }
+
+    pub fn open(&self, path: &Path, scope: &ScopeArgs, format: Format) -> Result<Level, Abort> {
+        if self.is_wanted(format) { level::open_bare(path, scope) } else { level::open_with(path, scope) }
+    }
+
+    pub fn measure(&self, graph: &Arc<Graph>, hull: Option<HullId>, format: Format) -> Result<Floor, Abort> {
+        let hulls = match (format, hull) {
+            _ if !self.is_wanted(format) => return Ok(Floor::default()),
+            (Format::Html, None) => usual_hulls(graph),
+            (Format::Html | Format::Svg | Format::Gltf | Format::Glb | Format::Obj, _) => {
+                vec![hull.unwrap_or_default()]
+            }
+            _ => return Err(Abort::Because("only svg, html, gltf, glb and obj can show the floor".to_owned())),
+        };
+        let coverage = measure(graph, hulls, &self.seeds)?;
+        let is_painted = matches!(format, Format::Html | Format::Svg);
+        Ok(Floor { polygons: if is_painted { Vec::new() } else { coverage[0].surface.polygons()? }, coverage })
+    }
+}
+
+impl Floor {
+    pub fn add_to<'a>(&'a self, dump: Dump<'a>) -> Dump<'a> {
+        dump.coverage(&self.coverage).navmesh(&self.polygons)
+    }
+}
+
+impl From<SurfaceError> for Abort {
+    fn from(error: SurfaceError) -> Abort {
+        Abort::Because(error.to_string())
+    }
+}
+
+pub fn run(args: &Args) -> Result<Exit, Abort> {
+    let graph = level::open_bare(&args.level, &Default::default())?.graph;
+    for coverage in measure(&graph, args.survey.hulls(&graph)?, &args.survey.seeds)? {
+        let text = if args.json { coverage.to_json() } else { describe(&graph, &coverage) };
+        writeln!(io::stdout(), "{text}")?;
+    }
+    Ok(Exit::Done)
+}
+
+/// For those of the hulls that walk.
+fn measure(graph: &Arc<Graph>, mut hulls: Vec<HullId>, seeds: &SeedArgs) -> Result<Vec<Coverage>, Abort> {
+    let names = nodegraph::wording::list(hulls.iter().map(|&hull| graph.hull_name(hull)), 4);
+    hulls.retain(|hull| graph.hulls()[hull.index()].moves.contains(Move::Walk));
+    if hulls.is_empty() {
+        return Err(Abort::Because(format!("only a hull that walks has a floor, and {names} cannot")));
+    }
+    let all = Coverage::of_hulls(graph, &hulls, &seeds.points(graph)?)?;
+    explain_guess(graph, all[0].surface.guessed_from());
+    Ok(all)
+}
+
+pub fn explain_guess(graph: &Graph, pieces: &[Piece]) {
+    let show = |piece: &Piece| format!("{} at {}", show_area(graph, piece.area), graph.show_point(piece.at));
+    let (taken, others): (Vec<&Piece>, Vec<&Piece>) = pieces.iter().partition(|piece| piece.taken);
+    for (label, pieces) in
+        [("with no node or --seed to start from, the level is taken to be", taken), ("left out:", others)]
+    {
+        if !pieces.is_empty() {
+            report::say(&format!("{label} {}", nodegraph::wording::list(pieces.into_iter().map(show), 4)));
+        }
+    }
+}
+
+fn show_area(graph: &Graph, area: f32) -> String {
+    match graph.units() {
+        Units::Inches => format!("{area:.0} sq in"),
+        _ => format!("{area:.2} sq m"),
+    }
+}
+
+fn describe(graph: &Graph, coverage: &Coverage) -> String {
+    let Coverage { hull, holes, detours, .. } = coverage;
+    let mut lines = vec![format!(
+        "{hull}: {}% of {} covered, {}, {}",
+        coverage.percent(),
+        show_area(graph, coverage.area),
+        count(holes.len(), "hole"),
+        count(detours.len(), "detour")
+    )];
+    lines.extend(holes.iter().take(LISTED).map(|hole| {
+        let [at, min, max] = [hole.at, hole.min, hole.max].map(|point| graph.show_point(point));
+        format!("  hole of {} at {at}, from {min} to {max}", show_area(graph, hole.area))
+    }));
+    lines.extend((holes.len() > LISTED).then(|| format!("  and {}", count(holes.len() - LISTED, "smaller hole"))));
+    lines.extend(detours.iter().take(LISTED).map(|detour| describe_detour(graph, detour)));
+    lines.extend((detours.len() > LISTED).then(|| format!("  and {}", count(detours.len() - LISTED, "lesser detour"))));
+    lines.join("\n")
+}
+
+fn describe_detour(graph: &Graph, detour: &Detour) -> String {
+    let route =
+        detour.route.map_or("no route".to_owned(), |length| format!("a route of {}", graph.show_length(length)));
+    format!(
+        "  {route} from {} to {}, where the floor allows {} by way of {}",
+        graph.node_label(detour.from),
+        graph.node_label(detour.to),
+        graph.show_length(detour.shortest),
+        graph.show_point(detour.at)
+    )
 }

@@ -5,9 +5,13 @@ use clap::ValueEnum;
 use nodegraph::export::{Dump, Format};
 use nodegraph::{Diagnostic, Router};
 
+#[cfg(feature = "navmesh")]
+pub use super::coverage::FloorArgs;
 use super::findings::ScopeArgs;
 use super::trip::TripArgs;
-use super::{Abort, Exit, level, report};
+use super::{Abort, Exit, report};
+#[cfg(not(feature = "navmesh"))]
+pub use no_floor::FloorArgs;
 
 /// Show what was built
 #[derive(clap::Args)]
@@ -32,18 +36,20 @@ pub struct Args {
     #[command(flatten)]
     trip: TripArgs,
     #[command(flatten)]
+    floor: FloorArgs,
+    #[command(flatten)]
     scope: ScopeArgs,
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let by_extension = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
     let format = args.format.or_else(by_extension).unwrap_or(Format::Text);
-    if args.from.is_some() && matches!(format, Format::Text | Format::Json | Format::Dot) {
+    if args.from.is_some() && matches!(format, Format::Text | Format::Json | Format::Dot | Format::Obj) {
         return Err(Abort::Because(
             "only a picture can show a route: use the format svg, html, gltf, glb or pointfile".to_owned(),
         ));
     }
-    let level = level::open_with(&args.level, &args.scope)?;
+    let level = args.floor.open(&args.level, &args.scope, format)?;
     let world = args.trip.gates.world(level.graph.clone())?;
     let (graph, mut router, mut exit) = (world.graph(), Router::new(), Exit::Done);
 
@@ -64,7 +70,9 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
             return Err(Abort::Because("a pointfile needs a finding with a place, or --from and --to".to_owned()));
         }
     }
-    let bytes = Dump::new(graph).hull(args.trip.hull(graph)?).route(route).findings(&findings).render(format);
+    let hull = args.trip.hull(graph)?;
+    let floor = args.floor.measure(&level.graph, hull, format)?;
+    let bytes = floor.add_to(Dump::new(graph).hull(hull).route(route).findings(&findings)).render(format);
     match &args.output {
         Some(path) => level.write(path, &bytes)?,
         None => io::stdout().write_all(&bytes)?,
@@ -86,4 +94,44 @@ fn chosen(all: &[Diagnostic], which: Option<&str>) -> Result<Vec<Diagnostic>, Ab
         )));
     }
     Ok(found)
+}
+
+/// Stands in for the floor's flags in a build that cannot measure it.
+#[cfg(not(feature = "navmesh"))]
+mod no_floor {
+    use std::path::Path;
+
+    use nodegraph::export::{Dump, Format};
+    use nodegraph::{Graph, HullId};
+
+    use super::super::level::{self, Level};
+    use super::{Abort, ScopeArgs};
+
+    #[derive(clap::Args)]
+    pub struct FloorArgs {}
+
+    pub struct Floor;
+
+    impl FloorArgs {
+        pub fn is_wanted(&self, format: Format) -> bool {
+            format == Format::Obj
+        }
+
+        pub fn open(&self, path: &Path, scope: &ScopeArgs, format: Format) -> Result<Level, Abort> {
+            if self.is_wanted(format) {
+                return Err(Abort::Because("this build has no `navmesh` feature, which that format needs".to_owned()));
+            }
+            level::open_with(path, scope)
+        }
+
+        pub fn measure(&self, _: &Graph, _: Option<HullId>, _: Format) -> Result<Floor, Abort> {
+            Ok(Floor)
+        }
+    }
+
+    impl Floor {
+        pub fn add_to<'a>(&self, dump: Dump<'a>) -> Dump<'a> {
+            dump
+        }
+    }
 }

@@ -1,11 +1,14 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use nodegraph::export::{Dump, Format};
 use nodegraph::serve::Viewer;
+use nodegraph::{Diagnostic, Graph};
 
+use super::dump::FloorArgs;
 use super::findings::ScopeArgs;
-use super::{Abort, Exit, findings, level, options, report};
+use super::{Abort, Exit, findings, options, report};
 
 /// Open the level and its graph in 3D, in a browser
 #[derive(clap::Args)]
@@ -25,6 +28,8 @@ pub struct Args {
     #[arg(long)]
     no_open: bool,
     #[command(flatten)]
+    floor: FloorArgs,
+    #[command(flatten)]
     scope: ScopeArgs,
 }
 
@@ -32,9 +37,10 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     if args.watch {
         return watch(args);
     }
-    let level = level::open_with(&args.level, &args.scope)?;
+    let level = args.floor.open(&args.level, &args.scope, Format::Html)?;
+    let floor = args.floor.measure(&level.graph, None, Format::Html)?;
     let page = args.output.clone().unwrap_or_else(|| level.graph_path.with_extension("html"));
-    level.write(&page, &Dump::new(&level.graph).findings(&level.findings).render(Format::Html))?;
+    level.write(&page, &floor.add_to(Dump::new(&level.graph).findings(&level.findings)).render(Format::Html))?;
     announce(&page, args)?;
     Ok(Exit::Done)
 }
@@ -52,15 +58,29 @@ fn watch(args: &Args) -> Result<Exit, Abort> {
     announce(Path::new(&viewer.url()), args)?;
     loop {
         let mut built = report::with_progress(&args.level.to_string_lossy(), |progress| {
-            args.scope.apply(options::compiler(&args.level)).progress(progress).open()
+            let compiler = args.scope.apply(options::compiler(&args.level)).progress(progress);
+            // A graph that might have no nodes is not one to leave in the graph file.
+            if args.floor.is_wanted(Format::Html) { compiler.needs_nodes(false).check() } else { compiler.open() }
         });
         // The summary needs the graph, and is the sign that the page has it.
         let summary = findings::summary(&args.level, &built);
-        viewer.show(built.graph.take(), &built.diagnostics);
+        match built.graph.take().map(Arc::new) {
+            Some(graph) => show(&viewer, &graph, &built.diagnostics, args),
+            None => viewer.show(None, &built.diagnostics),
+        }
         report::diagnostics(&built.diagnostics);
         writeln!(io::stdout(), "{summary}")?;
         built.wait_for_change()?;
     }
+}
+
+/// An edit may leave a seed in a wall. The graph is then shown without its floor.
+fn show(viewer: &Viewer, graph: &Arc<Graph>, findings: &[Diagnostic], args: &Args) {
+    let (dump, floor) = (Dump::new(graph).findings(findings), args.floor.measure(graph, None, Format::Html));
+    if let Err(Abort::Because(why)) = &floor {
+        report::say(why);
+    }
+    viewer.show_dump(graph.clone(), &floor.as_ref().map_or(dump, |floor| floor.add_to(dump)));
 }
 
 fn announce(page: &Path, args: &Args) -> io::Result<()> {

@@ -7,6 +7,7 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::triangles::Triangles;
+use super::volumes::{Volume, volumes};
 use super::{Dump, palette};
 use crate::collision::Form;
 use crate::geometry::{Bounds, Move, Polytope, Up};
@@ -72,6 +73,16 @@ fn build(dump: &Dump<'_>) -> (Value, Vec<u8>) {
             ),
         }
     }
+    let mut by_kind: BTreeMap<Volume, Triangles> = BTreeMap::new();
+    volumes(graph).for_each(|(volume, _, form)| by_kind.entry(volume).or_default().add(0, form));
+    for (&volume, triangles) in &by_kind {
+        document.object(volume.name(), triangles, TRIANGLES, palette::of_volume(volume));
+    }
+    let mut navmesh = Triangles::default();
+    for polygon in dump.navmesh.iter().filter(|polygon| !polygon.is_empty()) {
+        navmesh.add_face(0, &Vec::from_iter(polygon.iter().map(|&at| graph.inward(at))));
+    }
+    document.object("navmesh", &navmesh, TRIANGLES, palette::NAVMESH);
     graph.draw(dump.pictured_hull(), &mut document);
     for (by, lines) in std::mem::take(&mut document.lines) {
         document.object(&format!("{by} links"), &lines, LINES, palette::of_move(by));

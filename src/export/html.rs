@@ -3,7 +3,7 @@
 use base64::Engine;
 
 /// In the order in which they depend on each other.
-const MODULES: [&str; 13] = [
+const MODULES: [&str; 14] = [
     include_str!("viewer/vectors.js"),
     include_str!("viewer/dom.js"),
     include_str!("viewer/scene.js"),
@@ -14,6 +14,7 @@ const MODULES: [&str; 13] = [
     include_str!("viewer/view.js"),
     include_str!("viewer/controls.js"),
     include_str!("viewer/inspect.js"),
+    include_str!("viewer/floor.js"),
     include_str!("viewer/sidebar.js"),
     include_str!("viewer/live.js"),
     include_str!("viewer/main.js"),

@@ -2,9 +2,11 @@
 
 pub mod ain;
 mod dot;
+mod floor;
 mod gltf;
 mod html;
 mod json;
+mod obj;
 mod palette;
 mod plan;
 mod pointfile;
@@ -12,10 +14,13 @@ mod scene;
 mod svg;
 mod text;
 mod triangles;
+mod volumes;
 
 #[cfg(feature = "watch")]
 pub(crate) use html::live_page;
 
+#[cfg(feature = "navmesh")]
+use crate::audit::Coverage;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Graph, HullId};
 use crate::route::Route;
@@ -39,6 +44,8 @@ pub enum Format {
     Gltf,
     /// The same, as binary.
     Glb,
+    /// The navmesh alone, as Wavefront OBJ.
+    Obj,
     /// A route, or else the findings, as a line that Hammer and TrenchBroom load.
     #[cfg_attr(feature = "cli", value(aliases = ["pts", "lin"]))]
     Pointfile,
@@ -51,12 +58,23 @@ pub struct Dump<'a> {
     hull: Option<HullId>,
     route: Option<&'a Route>,
     findings: &'a [Diagnostic],
+    navmesh: &'a [Vec<[f32; 3]>],
+    #[cfg(feature = "navmesh")]
+    coverage: &'a [Coverage],
 }
 
 impl<'a> Dump<'a> {
     /// The whole graph. A picture shows the first hull.
     pub fn new(graph: &'a Graph) -> Dump<'a> {
-        Dump { graph, hull: None, route: None, findings: graph.warnings() }
+        Dump {
+            graph,
+            hull: None,
+            route: None,
+            findings: graph.warnings(),
+            navmesh: &[],
+            #[cfg(feature = "navmesh")]
+            coverage: &[],
+        }
     }
 
     /// Only this hull.
@@ -72,6 +90,17 @@ impl<'a> Dump<'a> {
     /// The findings to show, instead of the warnings that the graph was built with.
     pub fn findings(self, findings: &'a [Diagnostic]) -> Dump<'a> {
         Dump { findings, ..self }
+    }
+
+    /// Convex polygons to write as OBJ, or to add to glTF.
+    pub fn navmesh(self, polygons: &'a [Vec<[f32; 3]>]) -> Dump<'a> {
+        Dump { navmesh: polygons, ..self }
+    }
+
+    /// The floor of some hulls, with its holes and detours, to paint in the viewer and the plan.
+    #[cfg(feature = "navmesh")]
+    pub fn coverage(self, coverage: &'a [Coverage]) -> Dump<'a> {
+        Dump { coverage, ..self }
     }
 
     /// What the viewer draws, packed.
@@ -90,6 +119,7 @@ impl<'a> Dump<'a> {
             Format::Html => html::offline_page(&scene::pack(self)).into_bytes(),
             Format::Gltf => gltf::text(self),
             Format::Glb => gltf::binary(self),
+            Format::Obj => obj::render(self).into_bytes(),
             Format::Pointfile => pointfile::render(self).into_bytes(),
         }
     }

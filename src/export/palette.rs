@@ -1,10 +1,24 @@
 //! The colours that every picture shares. They stay apart under the common kinds of colour blindness.
 
+use super::volumes::Volume;
 use crate::geometry::Move;
 use crate::graph::{Node, NodeKind};
 
 pub(super) const GATE: &str = "#e0413a";
 pub(super) const ROUTE: &str = "#ffc400";
+pub(super) const NAVMESH: &str = "#58c8d8";
+pub(super) const HOLE: &str = "#ff5247";
+
+pub(super) fn of_volume(volume: Volume) -> &'static str {
+    match volume {
+        Volume::Platform => "#c08a45",
+        Volume::Water => "#2a8cdc",
+        Volume::BannedArea => "#b0205a",
+        Volume::ExcludedArea => "#7a7f8a",
+        Volume::Road => "#9ccc3c",
+        Volume::Area => "#e8a83c",
+    }
+}
 
 pub(super) fn of_move(by: Move) -> &'static str {
     match by {

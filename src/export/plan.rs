@@ -4,9 +4,11 @@ use glam::{Vec2, Vec3};
 use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree};
 
+use super::Dump;
+use super::volumes::{Volume, volumes};
 use crate::collision::Form;
 use crate::geometry::Bounds;
-use crate::graph::{GateId, Graph, HullId, NodeKind, Obstacle};
+use crate::graph::{GateId, NodeKind, Obstacle};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Surface {
@@ -17,6 +19,7 @@ pub(super) enum Surface {
     },
     Wall,
     Gate(GateId),
+    Volume(Volume),
 }
 
 pub(super) struct Patch {
@@ -27,21 +30,36 @@ pub(super) struct Patch {
     on_top: bool,
 }
 
+impl Patch {
+    fn of(surface: Surface, face: &[Vec3]) -> Patch {
+        let height = face.iter().map(|at| at.z).sum::<f32>() / face.len() as f32;
+        Patch { surface, on_top: false, outline: face.iter().map(|at| at.truncate()).collect(), height }
+    }
+}
+
+fn normal_of(face: &[Vec3]) -> Vec3 {
+    face.windows(2).map(|pair| (pair[0] - face[0]).cross(pair[1] - face[0])).sum::<Vec3>().normalize_or_zero()
+}
+
 /// Inches from a floor to a little under the lowest likely ceiling.
 const HEAD_HEIGHT: f32 = 64.0;
 
-/// The heights at which the nodes are, for telling roofs from floors.
+/// The heights at which the nodes and any measured floor are, for telling roofs from floors.
 pub(super) struct Storeys {
     levels: RTree<GeomWithData<[f32; 2], f32>>,
     head: f32,
 }
 
 impl Storeys {
-    pub fn new(graph: &Graph, hull: HullId) -> Storeys {
+    pub fn new(dump: &Dump<'_>) -> Storeys {
+        let (graph, hull) = (dump.graph, dump.pictured_hull());
         let grounded = graph.nodes().iter().any(|node| node.kind == NodeKind::Ground);
         let counted = graph.node_ids().filter(|node| !grounded || graph.nodes()[node.index()].kind == NodeKind::Ground);
         let levels = counted.map(|node| graph.spot(node, hull).map_or(graph.placed_at(node), |spot| spot.at));
-        let levels = RTree::bulk_load(levels.map(|at| GeomWithData::new(at.truncate().to_array(), at.z)).collect());
+        let floor = dump.floor(hull);
+        let levels = RTree::bulk_load(
+            levels.chain(floor.points()).map(|at| GeomWithData::new(at.truncate().to_array(), at.z)).collect(),
+        );
         Storeys { levels, head: HEAD_HEIGHT * graph.units().inch() as f32 }
     }
 
@@ -65,8 +83,8 @@ impl Storeys {
 }
 
 /// The patches that touch `view`, in the order in which to paint them.
-pub(super) fn patches(graph: &Graph, hull: HullId, view: Bounds) -> Vec<Patch> {
-    let storeys = Storeys::new(graph, hull);
+pub(super) fn patches(dump: &Dump<'_>, view: Bounds) -> Vec<Patch> {
+    let (graph, storeys) = (dump.graph, Storeys::new(dump));
     let head = storeys.head;
     let mut patches = Vec::new();
     graph.for_each_solid(|of, form| {
@@ -79,11 +97,7 @@ pub(super) fn patches(graph: &Graph, hull: HullId, view: Bounds) -> Vec<Patch> {
         let is_tall = max.z - min.z > head && max.z > storey + head / 2.0;
         let is_wall = is_tall && ((max - min).truncate().min_element() < head / 2.0 || max.z > storey + 1.5 * head);
         form.for_each_face(|face| {
-            let normal = face
-                .windows(2)
-                .map(|pair| (pair[0] - face[0]).cross(pair[1] - face[0]))
-                .sum::<Vec3>()
-                .normalize_or_zero();
+            let normal = normal_of(face);
             let normal = if is_mesh { normal * normal.z.signum() } else { normal };
             let surface = match (of, is_mesh) {
                 (_, false) if normal.z < 0.01 => return,
@@ -93,11 +107,18 @@ pub(super) fn patches(graph: &Graph, hull: HullId, view: Bounds) -> Vec<Patch> {
                 (_, false) if is_wall && normal.z > 0.99 => Surface::Wall,
                 _ => Surface::Floor { light: normal.dot(Vec3::new(-0.4, 0.4, 0.82)).max(0.0), is_mesh },
             };
-            let height = face.iter().map(|at| at.z).sum::<f32>() / face.len() as f32;
             let on_top = matches!(surface, Surface::Gate(_)) && (max - min).truncate().min_element() < head;
-            patches.push(Patch { surface, on_top, outline: face.iter().map(|at| at.truncate()).collect(), height });
+            patches.push(Patch { on_top, ..Patch::of(surface, face) });
         });
     });
+    for (volume, _, form) in volumes(graph) {
+        let mut add = |face: &[Vec3]| patches.push(Patch::of(Surface::Volume(volume), face));
+        form.for_each_face(|face| {
+            if normal_of(face).z >= 0.01 {
+                add(face)
+            }
+        });
+    }
     patches.sort_by(|a, b| a.on_top.cmp(&b.on_top).then(a.height.total_cmp(&b.height)));
     patches
 }

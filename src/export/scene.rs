@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use super::plan::Storeys;
 use super::triangles::Triangles;
+use super::volumes::{Volume, volumes};
 use super::{Dump, palette};
 use crate::audit::near_misses;
 use crate::collision::Form;
@@ -26,11 +27,14 @@ const MISS_PROBES: usize = 400_000;
 
 const ONE_WAY: u32 = 1;
 const GATED: u32 = 2;
+/// Of water and areas, which cannot be picked.
+const NO_OWNER: u32 = i32::MAX as u32;
 
 /// Triangles that are drawn alike.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 struct Batch {
     gate: Option<u32>,
+    volume: Option<Volume>,
     roof: bool,
     clip: bool,
     /// A convex solid, whose inside shows as a cut face when it is sliced.
@@ -93,7 +97,7 @@ pub(super) fn pack(dump: &Dump<'_>) -> Vec<u8> {
         "up": graph.up(),
         "inch": graph.units().inch(),
         "moves": Vec::from_iter(Move::ALL.iter().map(|&by| json!({"name": by.name(), "colour": palette::of_move(by)}))),
-        "level": level(graph, dump.pictured_hull(), &mut arrays),
+        "level": level(dump, &mut arrays),
         "gates": graph.gates(),
         "nodes": Vec::from_iter(graph.node_ids().map(node)),
         "hulls": Vec::from_iter(dump.hulls().map(|id| hull(dump, id, &mut arrays))),
@@ -109,18 +113,26 @@ pub(super) fn pack(dump: &Dump<'_>) -> Vec<u8> {
     written.and_then(|()| packed.finish()).expect("writing to memory does not fail")
 }
 
-fn level(graph: &Graph, hull: HullId, arrays: &mut Arrays) -> Value {
-    let storeys = Storeys::new(graph, hull);
+fn level(dump: &Dump<'_>, arrays: &mut Arrays) -> Value {
+    let (graph, storeys) = (dump.graph, Storeys::new(dump));
     let (mut triangles, mut batches, mut solids) = (Triangles::default(), BTreeMap::<Batch, Vec<u32>>::new(), 0);
     for (set, is_gates) in [(&graph.level, false), (&graph.gate_solids, true)] {
         let first_owner = solids;
         for (tag, form) in set.iter() {
             let (roof, closed) = (storeys.of(form).is_none(), matches!(form, Form::Convex(_)));
             triangles.add(first_owner + tag.owner, form);
-            let batch = Batch { gate: is_gates.then_some(tag.owner), roof, clip: !tag.opaque, closed };
+            let batch = Batch { gate: is_gates.then_some(tag.owner), volume: None, roof, clip: !tag.opaque, closed };
             batches.entry(batch).or_default().append(&mut triangles.indices);
             solids = solids.max(if is_gates { 0 } else { tag.owner + 1 });
         }
+    }
+    let mut keys = BTreeMap::new();
+    for (volume, gate, form) in volumes(graph) {
+        triangles.add(gate.map_or(NO_OWNER, |gate| solids + gate.0), form);
+        let closed = matches!(form, Form::Convex(_));
+        let batch = Batch { gate: gate.map(|gate| gate.0), volume: Some(volume), roof: false, clip: false, closed };
+        batches.entry(batch).or_default().append(&mut triangles.indices);
+        keys.insert(volume, (volume.name(), palette::of_volume(volume)));
     }
     let mut first = 0;
     let ranges = batches.iter().map(|(batch, indices)| {
@@ -131,6 +143,7 @@ fn level(graph: &Graph, hull: HullId, arrays: &mut Arrays) -> Value {
         |id| (graph.obstacle_name(Obstacle::Solid(SolidId(id))), graph.obstacle_source(Obstacle::Solid(SolidId(id))));
     json!({
         "batches": Vec::from_iter(ranges),
+        "volumes": keys,
         "solids": Vec::from_iter((0..solids).map(name)),
         "vertices": arrays.points(triangles.vertices),
         "owners": arrays.add(triangles.owners),
@@ -155,8 +168,16 @@ fn hull(dump: &Dump<'_>, id: HullId, arrays: &mut Arrays) -> Value {
         Some((node.0, graph.describe(&graph.refusal(stop), id)))
     });
     let gated = graph.links(id).enumerate().filter(|(_, link)| !link.gates.is_empty());
+    let floor = dump.floor(id);
+    let corners = |wanted: bool| {
+        let quads = floor.quads.iter().filter(move |&&(_, is_covered)| is_covered == wanted);
+        quads.flat_map(|(corners, _)| [0, 1, 2, 0, 2, 3].map(|index| corners[index]))
+    };
     json!({
         "name": hull.name,
+        "coverage": floor.report,
+        "covered": arrays.points(corners(true)),
+        "uncovered": arrays.points(corners(false)),
         "width": hull.width,
         "height": hull.height,
         "moves": Vec::from_iter(hull.moves.iter().map(Move::name)),

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use glam::{Vec2, Vec3};
 
+use super::floor::Floor;
 use super::plan::{self, Patch, Surface};
+use super::volumes::Volume;
 use super::{Dump, palette};
 use crate::geometry::{Bounds, Move, Units};
 use crate::graph::{Draw, GateKind, Graph, Link, NodeId};
@@ -19,7 +21,7 @@ const MAX_LABELS: usize = 60;
 const STYLE: &str = "text{font:12px sans-serif;fill:#20262e}\
     .halo{fill:none;stroke:#fff;stroke-width:3px;stroke-opacity:.85}\
     path{stroke-linejoin:round;stroke-linecap:round}.link{fill:none;stroke-width:1.4}.gated{stroke-dasharray:4 4}\
-    .wall{fill:#39424e;stroke:#39424e}.unusable{fill:#fff;stroke:#8b95a1}";
+    .detour{fill:none;stroke-width:4;stroke-dasharray:7 7}.wall{fill:#39424e;stroke:#39424e}.unusable{fill:#fff;stroke:#8b95a1}";
 
 /// Text that XML will not read as markup.
 fn escape(text: &str) -> String {
@@ -38,12 +40,16 @@ struct Canvas<'a> {
     labels: Vec<(Vec2, String)>,
     names_fit: bool,
     moves: BTreeSet<Move>,
+    /// The names and colours of the other things that the legend must explain.
+    keys: BTreeSet<(&'static str, &'static str)>,
 }
 
 pub(super) fn render(dump: &Dump<'_>) -> String {
     let (graph, hull) = (dump.graph, dump.pictured_hull());
-    let mut canvas = Canvas::new(graph, dump.route);
-    canvas.level(&plan::patches(graph, hull, canvas.view));
+    let floor = dump.floor(hull);
+    let mut canvas = Canvas::new(graph, dump.route, &floor);
+    canvas.level(&plan::patches(dump, canvas.view));
+    canvas.floor(&floor);
     graph.draw(hull, &mut canvas);
     dump.route.into_iter().for_each(|route| canvas.route(route));
     canvas.place_labels();
@@ -71,9 +77,11 @@ fn arrowhead(from: Vec2, to: Vec2, size: f32, paint: &str) -> String {
 }
 
 impl<'a> Canvas<'a> {
-    fn new(graph: &'a Graph, route: Option<&Route>) -> Canvas<'a> {
+    fn new(graph: &'a Graph, route: Option<&Route>, floor: &Floor<'_>) -> Canvas<'a> {
         let waypoints = route.iter().flat_map(|route| &route.legs).flat_map(|leg| [leg.from, leg.to]);
-        let shown = Bounds::of(graph.nodes().iter().map(|node| node.at).chain(waypoints).map(|at| graph.inward(at)));
+        let points = graph.nodes().iter().map(|node| node.at).chain(waypoints).map(|at| graph.inward(at));
+        let shown = Some(Bounds::of(points.chain(floor.points()))).filter(|shown| shown.min.is_finite());
+        let shown = shown.unwrap_or(Bounds::of([Vec3::ZERO]));
         let margin = (shown.size().max_element() / 20.0).max(128.0 * graph.units().inch() as f32);
         let extent = shown.size().truncate() + 2.0 * margin;
         // A large graph gets a larger page, so that its nodes stay apart.
@@ -93,6 +101,7 @@ impl<'a> Canvas<'a> {
             over: Vec::new(),
             labels: Vec::new(),
             moves: BTreeSet::new(),
+            keys: BTreeSet::new(),
         }
     }
 
@@ -127,6 +136,12 @@ impl<'a> Canvas<'a> {
                         if is_triangle { &fill } else { "#98a2ae" }
                     )
                 }
+                Surface::Volume(volume) => {
+                    let (colour, opacity) =
+                        (palette::of_volume(volume), if volume == Volume::Platform { 0.7 } else { 0.35 });
+                    self.keys.insert((volume.name(), colour));
+                    format!(r#"class="volume" fill="{colour}" fill-opacity="{opacity}" stroke="{colour}""#)
+                }
                 Surface::Gate(id) => {
                     let gate = &self.graph.gates()[id.index()];
                     if self.graph.gates().len() <= MAX_LABELS / 4 && named.insert(id) {
@@ -137,6 +152,25 @@ impl<'a> Canvas<'a> {
                 }
             };
             self.under.push(format!(r#"<path d="{}Z" {paint}/>"#, path(outline)));
+        }
+    }
+
+    fn floor(&mut self, floor: &Floor<'_>) {
+        for (is_covered, name, colour, opacity) in
+            [(true, "covered", palette::NAVMESH, 0.3), (false, "hole", palette::HOLE, 0.7)]
+        {
+            let quads = floor.quads.iter().filter(|quad| quad.1 == is_covered);
+            let outlines: String = quads.map(|quad| path(quad.0.map(|at| self.on_page(at.truncate()))) + "Z").collect();
+            if !outlines.is_empty() {
+                self.keys.insert((name, colour));
+                self.under
+                    .push(format!(r#"<path class="{name}" d="{outlines}" fill="{colour}" fill-opacity="{opacity}"/>"#));
+            }
+        }
+        for way in &floor.detours {
+            self.keys.insert(("missing way", palette::ROUTE));
+            let line = path(way.iter().map(|&at| self.project(at)));
+            self.over.push(format!(r#"<path class="detour" d="{line}" stroke="{}"/>"#, palette::ROUTE));
         }
     }
 
@@ -202,6 +236,7 @@ impl<'a> Canvas<'a> {
                 (format!("route, {} long", self.graph.show_length(route.length)), Some((palette::ROUTE, 6)))
             }),
         );
+        entries.extend(self.keys.iter().map(|&(name, colour)| (name.to_owned(), Some((colour, 10)))));
         let middle = top + LEGEND_HEIGHT / 2.0;
         for (text, swatch) in entries {
             if let Some((colour, width)) = swatch {

@@ -26,11 +26,13 @@ impl Triangles {
     }
 
     pub fn add(&mut self, owner: u32, form: Form<'_>) {
-        form.for_each_face(|face| {
-            for corner in face[1..].windows(2).flat_map(|edge| [face[0], edge[0], edge[1]]) {
-                let index = self.vertex(owner, corner);
-                self.indices.push(index);
-            }
-        });
+        form.for_each_face(|face| self.add_face(owner, face));
+    }
+
+    pub fn add_face(&mut self, owner: u32, face: &[Vec3]) {
+        for corner in face[1..].windows(2).flat_map(|edge| [face[0], edge[0], edge[1]]) {
+            let index = self.vertex(owner, corner);
+            self.indices.push(index);
+        }
     }
 }

@@ -7,9 +7,9 @@ use glam::Vec3;
 use super::{Loader, Placement};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::Hull;
-use crate::graph::{GateId, Node, NodeId};
+use crate::graph::{GateId, HullId, Node, NodeId};
 use crate::route::{Place, Request, Traveller};
-use crate::schema::{ExpectSpec, IntentSpec, Located, PlaceSpec, Site};
+use crate::schema::{CoverageSpec, ExpectSpec, IntentSpec, Located, PlaceSpec, Site};
 use crate::wording;
 
 /// The findings that a mapper may mean.
@@ -30,7 +30,28 @@ const INTENDABLE: [Code; 14] = [
     Code::NeedlessNodes,
 ];
 
-pub(crate) struct Expectation {
+pub(crate) enum Expectation {
+    Trip(Box<ExpectedTrip>),
+    #[cfg(feature = "navmesh")]
+    Coverage {
+        hull: HullId,
+        at_least: f32,
+        seeds: Vec<[f32; 3]>,
+        site: Site,
+    },
+}
+
+impl Expectation {
+    pub fn places(&self) -> Vec<&Place> {
+        match self {
+            Expectation::Trip(trip) => vec![&trip.request.from, &trip.request.to],
+            #[cfg(feature = "navmesh")]
+            Expectation::Coverage { .. } => Vec::new(),
+        }
+    }
+}
+
+pub(crate) struct ExpectedTrip {
     pub request: Request,
     pub arrives: bool,
     pub max_length: Option<f32>,
@@ -79,12 +100,13 @@ impl Loader<'_> {
         gates: &BTreeMap<String, GateId>,
     ) -> Option<Expectation> {
         let (arrives, site) = (matches!(spec.value, ExpectSpec::Route(_)), spec.site);
-        let (ExpectSpec::Route(trip) | ExpectSpec::NoRoute(trip)) = spec.value;
+        let trip = match spec.value {
+            ExpectSpec::Route(trip) | ExpectSpec::NoRoute(trip) => trip,
+            ExpectSpec::Coverage(spec) => return self.expected_coverage(spec, site, placement, hulls),
+        };
         let (from, to) =
             (self.place(&trip.from, placement, &site, "from"), self.place(&trip.to, placement, &site, "to"));
-        // The importing map may have replaced the hull that an imported expectation is about.
-        let hull =
-            trip.hull.map(|name| self.hull_named(hulls, &name, (!placement.is_imported).then(|| site.field("hull"))));
+        let hull = self.expected_hull(trip.hull, &site, placement, hulls);
         self.require_amount(trip.max_length, &site, "max_length");
         self.require(arrives || trip.max_length.is_none(), &site, "max_length", "left out of a `NoRoute`");
 
@@ -100,14 +122,46 @@ impl Loader<'_> {
             }
         }
         let moves = trip.moves.map(|moves| moves.into_iter().collect());
-        let traveller = Traveller {
-            hull: hull.unwrap_or(Some(Default::default()))?,
-            moves,
-            keys: trip.keys,
-            ..Traveller::default()
-        };
+        let traveller = Traveller { hull: hull?, moves, keys: trip.keys, ..Traveller::default() };
         let max_length = trip.max_length.map(|length| placement.length(length));
-        Some(Expectation { request: Request::new(from?, to?).by(traveller), arrives, max_length, gates: states, site })
+        let request = Request::new(from?, to?).by(traveller);
+        Some(Expectation::Trip(Box::new(ExpectedTrip { request, arrives, max_length, gates: states, site })))
+    }
+
+    /// The importing map may have replaced the hull that an imported expectation is about.
+    fn expected_hull(
+        &mut self,
+        name: Option<String>,
+        site: &Site,
+        placement: &Placement,
+        hulls: &[Hull],
+    ) -> Option<HullId> {
+        let Some(name) = name else { return Some(HullId::default()) };
+        self.hull_named(hulls, &name, (!placement.is_imported).then(|| site.field("hull")))
+    }
+
+    #[cfg(feature = "navmesh")]
+    fn expected_coverage(
+        &mut self,
+        spec: CoverageSpec,
+        site: Site,
+        placement: &Placement,
+        hulls: &[Hull],
+    ) -> Option<Expectation> {
+        let hull = self.expected_hull(spec.hull, &site, placement, hulls)?;
+        let seeds: Vec<[f32; 3]> = spec.seeds.iter().map(|&at| self.frame.up.outward(placement.point(at))).collect();
+        let walks = hulls.get(hull.index())?.moves.contains(crate::geometry::Move::Walk);
+        let is_valid = self.require((0.0..=1.0).contains(&spec.at_least), &site, "at_least", "a share from 0 to 1")
+            & self.require(walks, &site, "hull", "one that walks")
+            & self.require_in_range(seeds.as_flattened(), &site, "seeds");
+        is_valid.then_some(Expectation::Coverage { hull, at_least: spec.at_least, seeds, site })
+    }
+
+    #[cfg(not(feature = "navmesh"))]
+    fn expected_coverage(&mut self, _: CoverageSpec, site: Site, _: &Placement, _: &[Hull]) -> Option<Expectation> {
+        let error = Diagnostic::error(Code::BadValue, &site.span(), "this build of nodegraph cannot measure coverage");
+        self.diagnostics.push(error.help("build it with the `navmesh` feature"));
+        None
     }
 
     fn intent(

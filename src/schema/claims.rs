@@ -1,4 +1,4 @@
-//! What a mapper claims of a map: the routes that it has and lacks, and the findings that are meant.
+//! What a mapper claims of a map: the routes that it has and lacks, its coverage, and the findings that are meant.
 
 use serde::Deserialize;
 
@@ -16,6 +16,17 @@ pub(crate) enum PlaceSpec {
 pub(crate) enum ExpectSpec {
     Route(TripSpec),
     NoRoute(TripSpec),
+    Coverage(CoverageSpec),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CoverageSpec {
+    /// A share, from 0 to 1.
+    pub at_least: f32,
+    pub hull: Option<String>,
+    #[serde(default)]
+    pub seeds: Vec<Point>,
 }
 
 #[derive(Deserialize)]

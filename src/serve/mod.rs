@@ -62,14 +62,17 @@ impl Viewer {
 
     /// Shows the result of a build. Without a graph, the diagnostics appear over the last good one.
     pub fn show(&self, graph: Option<Graph>, diagnostics: &[Diagnostic]) {
-        let level = graph.map(|graph| (Dump::new(&graph).findings(diagnostics).scene().into(), Arc::new(graph)));
-        let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
-        match level {
-            Some((scene, graph)) => {
-                *shown = Shown { level: Some((graph, scene)), generation: shown.generation + 1, errors: Arc::default() }
-            }
-            None => shown.errors = diagnostics.into(),
+        match graph.map(Arc::new) {
+            Some(graph) => self.show_dump(graph.clone(), &Dump::new(&graph).findings(diagnostics)),
+            None => self.shown.lock().unwrap_or_else(PoisonError::into_inner).errors = diagnostics.into(),
         }
+    }
+
+    /// Shows a graph as a dump of it does.
+    pub fn show_dump(&self, graph: Arc<Graph>, dump: &Dump<'_>) {
+        let level = Some((graph, dump.scene().into()));
+        let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
+        *shown = Shown { level, generation: shown.generation + 1, errors: Arc::default() };
     }
 }
 

@@ -148,3 +148,21 @@ fn svg_paints_a_broad_gate_that_lies_under_the_floor_before_the_floor() {
     let svg = Project::with(&[("map.ron", map)]).run("dump map.ron --format svg").stdout;
     assert!(svg.find("fill-opacity").unwrap() < svg.find("#98a2ae").unwrap());
 }
+
+#[test]
+fn pictures_show_water_platforms_and_areas() {
+    let map = r#"Map(
+        geometry: [FLOOR, Water(min: (0, 0, 0), max: (90, 90, 30))],
+        movables: [Platform(name: "lift", shapes: [Box(min: (-90, 0, 0), max: (-9, 90, 8))])],
+        areas: [Area(shape: Box(min: (0, -90, 0), max: (90, -9, 50)), exclude: true)],
+        nodes: [Ground(at: (-50, -50, 0))],
+    )"#;
+    let project = Project::with(&[("map.ron", map)]);
+    let svg = project.run("dump map.ron --format svg").stdout;
+    let gltf = gltf::Gltf::from_slice(project.run("dump map.ron --format gltf").stdout.as_bytes()).unwrap();
+    assert_eq!(svg.matches(r#"class="volume""#).count(), 3);
+    for name in ["water", "platform", "banned"] {
+        assert_has(&svg, &format!(">{name}</text>"));
+        assert!(gltf.meshes().any(|mesh| mesh.name() == Some(name)));
+    }
+}

@@ -23,26 +23,29 @@ after(async () => {
   rmSync(folder, { recursive: true });
 });
 
-function openOffline(map) {
-  const page = execFileSync(NODEGRAPH, ["view", map, "--no-open"], { encoding: "utf8", stdio: "pipe" }).trim();
+function openOffline(map, ...flags) {
+  const options = { encoding: "utf8", stdio: "pipe" };
+  const page = execFileSync(NODEGRAPH, ["view", map, "--no-open", ...flags], options).trim();
   return open(browser, pathToFileURL(page).href);
 }
 
 const shows = (page, selector, text) => page.locator(selector, { hasText: text }).waitFor();
 
-/** How many pixels show the level, a walk link and a jump link. */
+/** How many pixels show the level, a walk link, a jump link, a hole and water. */
 function countPixels(page) {
   return page.evaluate(() => {
     view.draw();
     const { gl } = view.renderer;
     const pixels = new Uint8Array(4 * gl.canvas.width * gl.canvas.height);
     gl.readPixels(0, 0, gl.canvas.width, gl.canvas.height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
-    const counts = { level: 0, walk: 0, jump: 0 };
+    const counts = { level: 0, walk: 0, jump: 0, hole: 0, water: 0 };
     for (let i = 0; i < pixels.length; i += 4) {
       const [red, green, blue, alpha] = pixels.subarray(i, i + 4);
       if (green > red + 100 && green > blue + 30) counts.walk++;
       else if (blue > red + 130 && blue > green + 80) counts.jump++;
       else if (alpha === 255) counts.level++;
+      if (red > green + 80) counts.hole++;
+      if (blue > red + 55) counts.water++;
     }
     return counts;
   });
@@ -142,5 +145,26 @@ test("the live page routes, obeys gates, casts sight, and refreshes on save with
   await shows(page, "#details", "jump to landing");
   assert.ok(await page.locator("#errors").isHidden());
   assert.equal(await page.evaluate(() => JSON.stringify(view.camera)), camera);
+  assert.deepEqual(complaints, []);
+});
+
+test("holes are painted and listed, and water can be hidden", async () => {
+  const map = join(folder, "maps/yard.ron");
+  writeFileSync(
+    map,
+    `Map(geometry: [Box(min: (-400, -200, -16), max: (400, 200, 0)), Box(min: (-8, -140, 0), max: (8, 200, 40)),
+                    Water(min: (-900, -200, -50), max: (-400, 200, 0)), Box(min: (-900, -200, -66), max: (-400, 200, -50))],
+         nodes: [Ground(at: (-300, 150, 0))])`,
+  );
+  const { page, complaints } = await openOffline(map, "--coverage");
+  const painted = await countPixels(page);
+  assert.ok(painted.hole > 20_000, JSON.stringify(painted));
+  await page.locator("#floor").click();
+  const bare = await countPixels(page);
+  assert.ok(bare.hole === 0 && bare.water > 5000, JSON.stringify(bare));
+  await page.locator("#volumes label", { hasText: "water" }).click();
+  assert.ok((await countPixels(page)).water < bare.water / 10);
+  await page.locator("#faults button", { hasText: "hole of" }).first().click();
+  await shows(page, "#details", "human can walk to no node from here");
   assert.deepEqual(complaints, []);
 });

@@ -77,7 +77,8 @@ export class Inspector {
   /** @type {(at: Vec3, solid: number) => void} */
   surface(at, solid) {
     const { scene } = this.view;
-    const [name, source] = scene.level.solids[solid];
+    const { solids } = scene.level;
+    const [name, source] = solids[solid] ?? [scene.gates[solid - solids.length].name, "a platform"];
     showDetails(name, source ?? "", "A node here:", element("code", {}, `Ground(at: ${showPoint(scene, at)}),`));
     this.view.setMarks(new Marks().pin(at, "", WHITE));
     this.refresh = () => this.clear();

@@ -63,6 +63,15 @@ export class Marks {
     return this;
   }
 
+  /** The ways over the floor that the graph lacks. @type {(scene: Scene, hull: Hull) => Marks} */
+  detours(scene, hull) {
+    for (const { way } of hull.coverage?.detours ?? []) {
+      const points = way.map((point) => fromMap(scene, point));
+      this.line(points, GOLD, DASHES);
+    }
+    return this;
+  }
+
   /** An arrow for each hint and climb node, and each hint's field of view. @type {(scene: Scene, hull: Hull) => Marks} */
   facings(scene, hull) {
     for (const [node, direction] of Object.entries(hull.facings)) {

@@ -17,6 +17,7 @@ import { add } from "./vectors.js";
  * @property {number} linkOpacity
  * @property {number[]} blamed Solids to paint red.
  * @property {boolean} xray
+ * @property {boolean} floor Whether to paint the coverage.
  * @property {(kind: BatchKind) => number[] | null} paint A batch's tint and opacity, or null to leave it out.
  */
 
@@ -24,6 +25,8 @@ import { add } from "./vectors.js";
 
 const CUT_FACE = [0.09, 0.11, 0.14, 1];
 const XRAY_OPACITY = 0.22;
+/** A colour and an opacity. */
+const FLOOR_PAINTS = { covered: [0.35, 0.78, 0.85, 0.2], uncovered: [1, 0.3, 0.25, 0.7] };
 
 /** Everything is uploaded once, so a frame costs a few draw calls however large the level is. */
 export class Renderer {
@@ -65,7 +68,7 @@ export class Renderer {
     this.batches = level.batches;
   }
 
-  /** @type {(name: "links" | "facings" | "overlay", ends: Float32Array, styles: Uint32Array) => void} */
+  /** @type {(name: "links" | "facings" | "detours" | "overlay", ends: Float32Array, styles: Uint32Array) => void} */
   setStrokes(name, ends, styles) {
     const { gl } = this;
     this.replace(name, styles.length / 2);
@@ -76,6 +79,15 @@ export class Renderer {
     gl.vertexAttribIPointer(2, 2, gl.UNSIGNED_INT, 0, 0);
     gl.enableVertexAttribArray(2);
     for (const attribute of [0, 1, 2]) gl.vertexAttribDivisor(attribute, 1);
+  }
+
+  /** @type {(name: keyof FLOOR_PAINTS, corners: Float32Array) => void} */
+  setFloor(name, corners) {
+    const { gl } = this;
+    this.replace(name, corners.length / 3);
+    this.upload(name, gl.ARRAY_BUFFER, corners);
+    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
+    gl.disableVertexAttribArray(1);
   }
 
   /** @type {(positions: Float32Array, looks: Uint8Array) => void} */
@@ -163,8 +175,14 @@ export class Renderer {
   drawGraph(frame, depthTest, opacity) {
     const { gl } = this;
     gl.depthFunc(depthTest);
-    for (const name of ["links", "facings", "overlay"]) {
-      const isOverlay = name === "overlay";
+    for (const [name, paint] of frame.floor ? Object.entries(FLOOR_PAINTS) : []) {
+      const uniform = this.use("floor", name, frame, frame.graphSlice);
+      gl.uniform3fv(uniform("tone"), paint.slice(0, 3));
+      gl.uniform1f(uniform("opacity"), paint[3] * opacity);
+      gl.drawArrays(gl.TRIANGLES, 0, this.geometry[name].count);
+    }
+    for (const name of ["links", "facings", ...(frame.floor ? ["detours"] : []), "overlay"]) {
+      const isOverlay = name === "overlay" || name === "detours";
       const uniform = this.use("stroke", name, frame, isOverlay ? Infinity : frame.graphSlice);
       gl.uniform3fv(uniform("palette"), frame.palette);
       gl.uniform1i(uniform("hidden"), name === "links" ? frame.hidden : 0);

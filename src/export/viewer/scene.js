@@ -6,6 +6,9 @@
  * @property {number} width
  * @property {number} height
  * @property {string[]} moves
+ * @property {Coverage | null} coverage
+ * @property {Float32Array} covered The triangles of the floor from which it gets onto the graph.
+ * @property {Float32Array} uncovered Those of the rest of its floor.
  * @property {Float32Array} rests Where it is at each node or, if it cannot use one, where that was placed.
  * @property {Float32Array} strokeEnds Two points for each straight piece of a link.
  * @property {Uint32Array} strokeStyles For each piece, its colour's index and its flags.
@@ -17,22 +20,31 @@
  */
 
 /**
+ * @typedef {object} Coverage
+ * @property {number} area
+ * @property {number} share
+ * @property {{at: Vec3, area: number}[]} holes
+ * @property {{from: number, to: number, at: Vec3, way: Vec3[], shortest: number, route: number | null}[]} detours
+ */
+
+/**
  * @typedef {object} Level
  * @property {Float32Array} vertices
  * @property {Uint32Array} owners For each vertex, its solid. Gates count on from the solids.
  * @property {Uint32Array} indices
  * @property {{first: number, count: number, kind: BatchKind}[]} batches
+ * @property {Record<string, [string, string]>} volumes The name and colour of each kind that it has.
  * @property {[string, string | null][]} solids Each one's name and source.
  */
 
-/** @typedef {{gate: number | null, roof: boolean, clip: boolean, closed: boolean}} BatchKind */
+/** @typedef {{gate: number | null, volume: string | null, roof: boolean, clip: boolean, closed: boolean}} BatchKind */
 /** @typedef {{name: string | null, kind: string, summary: string, source: string | null, colour: string, fov: number | null}} GraphNode */
 /** @typedef {{name: string, kind: string, open: boolean, locked: boolean}} Gate */
 /** @typedef {{code: string, severity: string, message: string, hint: string | null, file: string, line: number | null, at: Vec3 | null, nodes: number[], hulls: string[]}} Finding */
 /** @typedef {{move: string, from: Vec3, to: Vec3, apex?: number | null}} Leg */
 
 /**
- * Arrays are Z-up. The positions in findings, misses and legs are in the map's frame.
+ * Arrays are Z-up. The positions in findings, misses, coverage and legs are in the map's frame.
  * @typedef {object} Scene
  * @property {string} title
  * @property {"Y" | "Z"} up
@@ -59,7 +71,9 @@ export async function unpackScene(packed) {
     }
   };
   attach(scene.level, ["vertices"], ["owners", "indices"]);
-  for (const hull of scene.hulls) attach(hull, ["rests", "strokeEnds"], ["strokeStyles", "links"]);
+  for (const hull of scene.hulls) {
+    attach(hull, ["rests", "strokeEnds", "covered", "uncovered"], ["strokeStyles", "links"]);
+  }
   return scene;
 }
 

@@ -62,6 +62,23 @@ void main() {
   found = uvec4(floatBitsToUint(offset), solid + 1u);
 }`,
   ],
+  floor: [
+    `${PREAMBLE}${MARK}
+layout(location = 0) in vec3 position;
+out float height;
+void main() {
+  gl_Position = mark(position - vec3(0, 0, 2.0 * inch));
+  height = position.z;
+}`,
+    `${PREAMBLE}
+uniform vec3 tone;
+in float height;
+out vec4 colour;
+void main() {
+  if (height > slice) discard;
+  colour = vec4(tone, 1) * opacity;
+}`,
+  ],
   stroke: [
     `${PREAMBLE}${MARK}
 uniform vec3 palette[16];

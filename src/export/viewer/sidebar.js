@@ -1,6 +1,7 @@
 /** @import { Inspector } from "./inspect.js" */
 /** @import { View } from "./view.js" */
 import { byId, element, entry, input, tinted } from "./dom.js";
+import { listCoverage } from "./floor.js";
 import { MARK_COLOURS } from "./marks.js";
 import { showLength } from "./scene.js";
 
@@ -29,7 +30,7 @@ export class Sidebar {
       this.showSlice();
       view.redraw();
     };
-    for (const id of ["roofs", "clips", "names", "xray"]) input(id).onchange = () => view.redraw();
+    for (const id of ["roofs", "clips", "names", "xray", "floor"]) input(id).onchange = () => view.redraw();
     input("search").oninput = () => this.search();
     input("search").onkeydown = (event) => {
       if (event.key === "Enter") byId("matches").querySelector("button")?.click();
@@ -51,6 +52,7 @@ export class Sidebar {
     );
     this.setHull(this.view.hull.name);
     this.showSlice();
+    this.showVolumes();
     this.search();
     this.list("findings", scene.findings, (finding) =>
       entry(finding.code, finding.message, MARK_COLOURS[finding.severity === "error" ? 1 : 0], () => {
@@ -86,6 +88,7 @@ export class Sidebar {
     view.setHull(name);
     const { scene, hull } = view;
     input("hull").value = hull.name;
+    listCoverage(view);
     byId("counts").textContent =
       `${scene.nodes.length.toLocaleString()} nodes · ${(hull.links.length / 4).toLocaleString()} links`;
     const counts = scene.moves.map(() => 0);
@@ -102,6 +105,20 @@ export class Sidebar {
       );
     });
     byId("legend").replaceChildren(...keys.filter((_, index) => counts[index]));
+  }
+
+  /** @private */
+  showVolumes() {
+    const { view } = this;
+    const keys = Object.entries(view.scene.level.volumes).map(([kind, [name, colour]]) => {
+      const toggle = element("input", { type: "checkbox", checked: !view.hiddenVolumes.has(kind) });
+      toggle.onchange = () => {
+        if (!view.hiddenVolumes.delete(kind)) view.hiddenVolumes.add(kind);
+        view.redraw();
+      };
+      return tinted(element("label", {}, toggle, ` ${name}`), colour);
+    });
+    byId("volumes").replaceChildren(...keys);
   }
 
   /** @private */

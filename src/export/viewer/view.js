@@ -19,6 +19,8 @@ export class View {
   marks = new Marks();
   /** A bit for each move whose links are not drawn. */
   hiddenMoves = 0;
+  /** The kinds of volume that are not drawn. @type {Set<string>} */
+  hiddenVolumes = new Set();
   /** The gates that the user has opened or shut, by name. @type {Map<string, boolean>} */
   gateStates = new Map();
   slice = Infinity;
@@ -45,9 +47,14 @@ export class View {
     this.renderer.setLevel(scene.level);
     this.named = [...scene.nodes.keys()].filter((node) => scene.nodes[node].name !== null);
     this.setHull(this.hull.name);
-    this.nodeBounds = boundsOf(this.hull.rests);
+    const floors = scene.hulls.flatMap((hull) => [hull.covered, hull.uncovered]).filter((corners) => corners.length);
+    const floorCorners = floors.flatMap(boundsOf);
+    const shown = new Float32Array([...this.hull.rests, ...floorCorners.flat()]);
+    this.nodeBounds = boundsOf(shown.length ? shown : scene.level.vertices);
     this.levelBounds = scene.level.vertices.length ? boundsOf(scene.level.vertices) : this.nodeBounds;
-    const grounded = scene.nodes.flatMap((node, id) => (node.kind === "air" ? [] : [this.hull.rests[3 * id + 2]]));
+    const grounded = scene.nodes
+      .flatMap((node, id) => (node.kind === "air" ? [] : [this.hull.rests[3 * id + 2]]))
+      .concat(floorCorners.map((corner) => corner[2]));
     const highest = grounded.length ? grounded.reduce((a, b) => Math.max(a, b)) : this.nodeBounds[1][2];
     const wasAtTop = this.slice === this.topSlice;
     this.topSlice = highest + 60 * scene.inch;
@@ -70,6 +77,9 @@ export class View {
     this.renderer.setNodes(hull.rests, new Uint8Array(looks));
     this.renderer.setStrokes("links", hull.strokeEnds, hull.strokeStyles);
     this.renderer.setStrokes("facings", ...new Marks().facings(scene, hull).arrays());
+    this.renderer.setStrokes("detours", ...new Marks().detours(scene, hull).arrays());
+    this.renderer.setFloor("covered", hull.covered);
+    this.renderer.setFloor("uncovered", hull.uncovered);
     this.redraw();
   }
 
@@ -179,13 +189,20 @@ export class View {
       linkOpacity: this.marks.styles.length ? 0.55 : 0.9,
       blamed: this.marks.blamed,
       xray: input("xray").checked,
+      floor: input("floor").checked,
       paint: (kind) =>
         kind.roof && !roofs ? null : kind.clip && kind.gate === null && !clips ? null : this.paint(kind),
     };
   }
 
-  /** @private @type {(kind: BatchKind) => number[]} */
+  /** @private @type {(kind: BatchKind) => number[] | null} */
   paint(kind) {
+    if (kind.volume !== null) {
+      const tint = channels(this.scene.level.volumes[kind.volume][1]).map((channel) => channel / 255);
+      const isFloor = kind.gate !== null && this.isOpen(kind.gate);
+      const opacity = kind.volume === "water" ? 0.4 : 0.2;
+      return this.hiddenVolumes.has(kind.volume) ? null : isFloor ? [...tint, 0.55, 1] : [...tint, 0.85, opacity];
+    }
     if (kind.gate === null) return kind.clip ? [0.75, 0.6, 1, 0.6, 0.14] : [0, 0, 0, 0, 1];
     return this.isOpen(kind.gate) ? [0.3, 0.9, 0.8, 0.8, 0.22] : [0.95, 0.25, 0.2, 0.6, kind.clip ? 0.35 : 0.85];
   }

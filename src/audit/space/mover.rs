@@ -1,0 +1,82 @@
+//! One hull making one kind of move, with the real probes.
+
+use std::cell::RefCell;
+
+use glam::Vec3;
+
+use crate::collision::{Region, Solids};
+use crate::geometry::{Body, Move};
+use crate::graph::{Area, Graph, HullId, NodeKind};
+use crate::probe::{Prober, Scratch, Spot, Stance};
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::audit) struct Mover<'a> {
+    pub graph: &'a Graph,
+    pub hull: HullId,
+    /// A walk, a flight or a swim.
+    pub by: Move,
+}
+
+impl Mover<'_> {
+    pub fn width(self) -> f32 {
+        self.graph.hulls()[self.hull.index()].width
+    }
+
+    pub fn range(self) -> f32 {
+        let settings = self.graph.settings();
+        if self.by == Move::Fly { settings.air_link_range } else { settings.link_range }
+    }
+
+    pub fn node_kind(self) -> NodeKind {
+        match self.by {
+            Move::Fly => NodeKind::Air,
+            Move::Swim => NodeKind::Swim,
+            _ => NodeKind::Ground,
+        }
+    }
+
+    /// Whether the move is the one that joins spots like this.
+    pub fn is_at_home(self, spot: Spot) -> bool {
+        spot.stance != Stance::Forced && spot.move_to(spot) == Some(self.by)
+    }
+
+    /// Where the hull is at a node of its kind, put at this point.
+    pub fn spot(self, at: Vec3) -> Option<Spot> {
+        let spot = self.probe(|prober| match self.by {
+            Move::Fly => prober.hover(at),
+            Move::Swim => prober.float(at),
+            _ => prober.settle(at),
+        });
+        spot.ok()
+    }
+
+    /// Whether the move is clear in both directions, at any distance.
+    pub fn joins(self, a: Spot, b: Spot) -> bool {
+        let is_clear = |from, to| self.probe(|prober| prober.attempt(self.by, from, to).is_ok());
+        is_clear(a, b) && (self.by != Move::Walk || is_clear(b, a)) && !self.enters(a.at, b.at, |area| area.exclude)
+    }
+
+    /// With every platform's deck in place.
+    fn probe<T>(self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+        SCRATCH.with_borrow_mut(|scratch| self.graph.prober(self.hull, scratch).among_decks(&|_| true, work))
+    }
+
+    /// Whether the mapper wants no node at this point.
+    pub fn is_excluded(self, at: Vec3) -> bool {
+        self.enters(at, at, |area| area.exclude || !area.suggest)
+    }
+
+    fn enters(self, from: Vec3, to: Vec3, is_meant: impl Fn(&Area) -> bool) -> bool {
+        // An area that starts at the floor holds the feet that stand on it.
+        let feet = Body { above: self.graph.units().inch(), ..Body::POINT };
+        let (areas, from, to, mut entered) = (&self.graph.areas, from.as_dvec3(), to.as_dvec3(), false);
+        areas.solids.visit(&Region::swept(&feet, from, to), &mut |solid| {
+            entered |= is_meant(&areas.list[solid.owner as usize]) && solid.overlap(&feet, from, to).is_some();
+        });
+        entered
+    }
+}

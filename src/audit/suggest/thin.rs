@@ -1,0 +1,111 @@
+//! Taking back the nodes of this round that the others make needless.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::Role;
+use super::bridge::Slack;
+use super::cover::SAFE_RANGE;
+use super::round::Planner;
+
+/// How much longer a route that passed a node may get without it.
+const HARMLESS: Slack = Slack { times: 1.03, strides: 0.5 };
+/// The same in the air and the water, where a lattice gives no good places to be exact about.
+const HARMLESS_ADRIFT: Slack = Slack { times: 1.2, strides: 1.0 };
+/// The weight of floor from which routes may get longer than that.
+const NEGLIGIBLE: f32 = 6.0;
+/// About how many of the samples that a node serves are tried for it.
+const TRIED: usize = 12;
+
+/// One of a node's neighbours, with the lengths of the routes from it that avoid the node.
+struct Neighbour {
+    node: usize,
+    distances: HashMap<usize, f32>,
+}
+
+impl Planner<'_> {
+    pub fn thin(&mut self) {
+        // The ends of a stair stay, needed or not: a character that walks at a stair from the side looks lost.
+        let mut doubted: Vec<(Role, usize)> =
+            self.added.iter().map(|(&node, site)| (site.role, node)).filter(|&(role, _)| role != Role::Stair).collect();
+        doubted.sort_unstable_by(|a, b| b.cmp(a));
+        for (_, node) in doubted {
+            let Some(neighbours) = self.neighbours_without(node) else { continue };
+            let served = self.served_by(node);
+            if self.floor_does_without(node, &served, &neighbours)
+                && let Some(heirs) = self.heirs(node, &served)
+            {
+                served.into_iter().zip(heirs).for_each(|(sample, heir)| self.servers[sample] = heir);
+                self.draft.withdraw(node);
+                self.added.remove(&node);
+            }
+        }
+    }
+
+    /// The longest that a route may get which now comes this far to `node`, and goes on to its neighbour.
+    fn allowed(&self, so_far: f32, node: usize, neighbour: usize) -> f32 {
+        let slack = if self.space.floor.is_some() { HARMLESS } else { HARMLESS_ADRIFT };
+        slack.allows(so_far + self.draft.distance_between(node, neighbour), self.space.stride)
+    }
+
+    /// `None` if two of them need the node to get to each other.
+    fn neighbours_without(&self, node: usize) -> Option<Vec<Neighbour>> {
+        let draft = &self.draft;
+        let neighbour = |from: usize| {
+            let allowed = |to: usize| self.allowed(draft.distance_between(from, node), node, to);
+            let distances = draft.distances(from, draft.neighbours(node).map(allowed).fold(0.0, f32::max), Some(node));
+            let is_served = |to: usize| distances.get(&to).is_some_and(|&length| length <= allowed(to));
+            draft.neighbours(node).all(is_served).then_some(Neighbour { node: from, distances })
+        };
+        Vec::from_iter(draft.neighbours(node)).into_par_iter().map(neighbour).collect()
+    }
+
+    fn served_by(&self, node: usize) -> Vec<usize> {
+        let (at, radius) = (self.draft.spot(node).at.to_array(), 1.01 * self.space.mover.range());
+        let near = self.space.sample_tree.locate_within_distance(at, radius * radius).map(|entry| entry.data);
+        let mut served: Vec<usize> = near.filter(|&sample| self.servers[sample] == Some(node)).collect();
+        served.sort_unstable();
+        served
+    }
+
+    /// A corner that no two nodes need may still be the one that the floor behind it is left by.
+    fn floor_does_without(&self, node: usize, served: &[usize], neighbours: &[Neighbour]) -> bool {
+        let (space, draft) = (self.space, &self.draft);
+        let suffers = |&sample: &usize| {
+            let spot = space.samples[sample].spot;
+            let reach = |to: usize| spot.at.distance(draft.spot(to).at);
+            let in_sight: Vec<&Neighbour> =
+                neighbours.iter().filter(|first| space.mover.joins(spot, draft.spot(first.node))).collect();
+            neighbours.iter().any(|goal| {
+                let lengths =
+                    in_sight.iter().filter_map(|first| Some(reach(first.node) + first.distances.get(&goal.node)?));
+                lengths.fold(f32::INFINITY, f32::min) > self.allowed(reach(node), node, goal.node)
+            })
+        };
+        let weight = space.weight_of(served.iter().copied());
+        if space.floor.is_none() || weight <= NEGLIGIBLE {
+            return true;
+        }
+        let tried: Vec<usize> = served.iter().copied().step_by(served.len().div_ceil(TRIED)).collect();
+        let suffering: Vec<usize> = tried.par_iter().copied().filter(suffers).collect();
+        weight * space.weight_of(suffering) / space.weight_of(tried) <= NEGLIGIBLE
+    }
+
+    /// Another node for each of the samples. `None` if too many would be left without.
+    fn heirs(&self, node: usize, samples: &[usize]) -> Option<Vec<Option<usize>>> {
+        let (space, radius) = (self.space, SAFE_RANGE * self.space.mover.range());
+        let (mut heirs, mut lost) = (Vec::new(), 0.0);
+        for batch in samples.chunks(64) {
+            let heir = |&sample: &usize| self.draft.server(space.samples[sample].spot, radius, Some(node));
+            let found: Vec<Option<usize>> = batch.par_iter().map(heir).collect();
+            lost +=
+                space.weight_of(batch.iter().zip(&found).filter(|(_, heir)| heir.is_none()).map(|(&sample, _)| sample));
+            if lost >= self.least_gain / 2.0 {
+                return None;
+            }
+            heirs.extend(found);
+        }
+        Some(heirs)
+    }
+}
