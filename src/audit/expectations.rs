@@ -10,6 +10,7 @@ use crate::wording;
 use crate::world::World;
 
 pub(super) fn check(graph: &Arc<Graph>, expected: &Expectation) -> Option<Diagnostic> {
+    #[cfg_attr(not(feature = "navmesh"), allow(clippy::infallible_destructuring_match))]
     let expected = match expected {
         Expectation::Trip(trip) => trip,
         #[cfg(feature = "navmesh")]

@@ -92,6 +92,7 @@ impl FloorArgs {
         let hulls = match (format, hull) {
             _ if !self.is_wanted(format) => return Ok(Floor::default()),
             (Format::Html, None) => usual_hulls(graph),
+            (Format::Obj, None) => vec![graph.hull_ids().find(|&hull| walks(graph, hull)).unwrap_or_default()],
             (Format::Html | Format::Svg | Format::Gltf | Format::Glb | Format::Obj, _) => {
                 vec![hull.unwrap_or_default()]
             }
@@ -124,10 +125,14 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     Ok(Exit::Done)
 }
 
+fn walks(graph: &Graph, hull: HullId) -> bool {
+    graph.hulls()[hull.index()].moves.contains(Move::Walk)
+}
+
 /// For those of the hulls that walk.
 fn measure(graph: &Arc<Graph>, mut hulls: Vec<HullId>, seeds: &SeedArgs) -> Result<Vec<Coverage>, Abort> {
     let names = nodegraph::wording::list(hulls.iter().map(|&hull| graph.hull_name(hull)), 4);
-    hulls.retain(|hull| graph.hulls()[hull.index()].moves.contains(Move::Walk));
+    hulls.retain(|&hull| walks(graph, hull));
     if hulls.is_empty() {
         return Err(Abort::Because(format!("only a hull that walks has a floor, and {names} cannot")));
     }

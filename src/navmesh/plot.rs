@@ -98,8 +98,10 @@ impl Plot {
         let at = grid.to_lattice(feet.truncate());
         let nearest = at.clamp(self.min.as_dvec2(), self.max.as_dvec2());
         let floor = self.point(grid, nearest);
+        // A hull on a slope or by a step rests well above its own floor, so height counts for less.
+        let gap = ((feet - floor) * Vec3::new(1.0, 1.0, 0.25)).length();
         let is_near = at.distance(nearest) <= f64::from(REACH);
-        (is_near && (-grid.climb()..=grid.perch()).contains(&(feet.z - floor.z))).then(|| floor.distance(feet))
+        (is_near && (-grid.climb()..=grid.perch()).contains(&(feet.z - floor.z))).then_some(gap)
     }
 
     /// Makes one edge of each straight run that leads to the same place.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{IVec2, U16Vec3, Vec3};
 use rayon::prelude::*;
-use rerecast::{BuildContoursFlags, CompactHeightfield, Contour, ContourSet};
+use rerecast::{BuildContoursFlags, CompactHeightfield, Contour, ContourSet, RegionVertexId};
 
 use super::grid::squares;
 use super::plot::Plot;
@@ -73,7 +73,12 @@ fn plan_of(voxel: U16Vec3) -> IVec2 {
 }
 
 fn contours(field: &CompactHeightfield, max_error: f32) -> ContourSet {
-    field.build_contours(max_error, MAX_EDGE, BuildContoursFlags::DEFAULT)
+    let mut set = field.build_contours(max_error, MAX_EDGE, BuildContoursFlags::DEFAULT);
+    // rerecast would remove these from the seams, and can loop for ever in doing so.
+    for (_, flags) in set.contours.iter_mut().flat_map(|contour| &mut contour.vertices) {
+        *flags &= !RegionVertexId::BORDER_VERTEX.bits();
+    }
+    set
 }
 
 /// rerecast would pave over a hole in a region, so such a region is cut in two, through the hole.

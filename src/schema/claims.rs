@@ -21,6 +21,7 @@ pub(crate) enum ExpectSpec {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(not(feature = "navmesh"), allow(dead_code))]
 pub(crate) struct CoverageSpec {
     /// A share, from 0 to 1.
     pub at_least: f32,

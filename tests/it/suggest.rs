@@ -86,6 +86,15 @@ fn islands_are_joined_and_detours_cut() {
 }
 
 #[test]
+fn a_link_through_a_banned_area_joins_nothing() {
+    let ban = "areas: [Area(shape: Box(min: (-50, -100, 0), max: (50, 200, 50)), exclude: true)]";
+    let map = format!("Map(geometry: [YARD], nodes: [Ground(at: (-150, 0, 0)), Ground(at: (150, 0, 0))], {ban})");
+    let (from, to) = ([-350.0, 150.0, 0.0], [350.0, 150.0, 0.0]);
+    assert!(!arrives(&map, from, to));
+    assert!(arrives(&fill(&map).1, from, to));
+}
+
+#[test]
 fn open_ground_is_covered_without_a_grid_whatever_the_threads() {
     let map = "Map(geometry: [Box(min: (-1400, -1400, -16), max: (1400, 1400, 0))])";
     let (nodes, filled) = fill(map);

@@ -132,8 +132,8 @@ pub(super) fn shortfall(
 
 fn hole(space: &Space<'_>, patch: &[usize], quads: &[[Vec3; 4]]) -> Hole {
     let graph = space.mover.graph;
-    let bounds = Bounds::of(patch.iter().flat_map(|&sample| quads[sample]));
     let points = patch.iter().map(|&sample| space.samples[sample].spot.at);
+    let bounds = Bounds::of(patch.iter().flat_map(|&sample| quads[sample]).chain(points.clone()));
     let middle = points.min_by_key(|at| at.distance(bounds.centre()).to_bits()).unwrap_or(bounds.centre());
     let Bounds { min, max } = Bounds::of([bounds.min, bounds.max].map(|at| graph.outward(at).into()));
     let area = space.weight_of(patch.iter().copied()) * space.stride.powi(2);

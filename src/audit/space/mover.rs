@@ -57,7 +57,11 @@ impl Mover<'_> {
     /// Whether the move is clear in both directions, at any distance.
     pub fn joins(self, a: Spot, b: Spot) -> bool {
         let is_clear = |from, to| self.probe(|prober| prober.attempt(self.by, from, to).is_ok());
-        is_clear(a, b) && (self.by != Move::Walk || is_clear(b, a)) && !self.enters(a.at, b.at, |area| area.exclude)
+        is_clear(a, b) && (self.by != Move::Walk || is_clear(b, a)) && !self.is_banned(a, b)
+    }
+
+    pub fn is_banned(self, a: Spot, b: Spot) -> bool {
+        self.enters(a.at, b.at, |area| area.exclude)
     }
 
     /// With every platform's deck in place.

@@ -48,8 +48,12 @@ impl<'a> Draft<'a> {
         draft.tree = point_tree(draft.at_home().into_iter().map(|(node, spot)| (node, spot.at)));
 
         for link in graph.links(mover.hull).filter(|link| (link.by == Move::Fly) == (mover.by == Move::Fly)) {
-            let length = draft.distance_between(link.from.index(), link.to.index());
-            draft.links[link.from.index()].push((link.to.index(), length.min(link.cost)));
+            let (from, to) = (link.from.index(), link.to.index());
+            // The router goes by cost, so a jump serves less well than its length. A forced link is as the mapper wants.
+            let length = if link.forced { link.cost.min(draft.distance_between(from, to)) } else { link.cost };
+            if link.by == Move::Teleport || !mover.is_banned(draft.spot(from), draft.spot(to)) {
+                draft.links[from].push((to, length));
+            }
         }
         // Pruned pairs are proved again, so that the draft is the same before and after its nodes are compiled.
         // A forbidden pair that is clear counts as linked: the mapper has said what is wanted there.

@@ -25,7 +25,7 @@ use crate::probe::Spot;
 use draft::Draft;
 use round::Planner;
 
-/// Each round starts from the last one's nodes, as a second run would, until one adds nothing. Three are usual.
+/// Each round starts from the last one's nodes, until one adds nothing. Two or three are usual.
 const MAX_ROUNDS: usize = 12;
 
 /// Why a node is where it is. A mapper would think of the earlier ones first.
@@ -149,13 +149,14 @@ impl<'a> Suggester<'a> {
     pub fn run(&self) -> Result<Suggestions, SurfaceError> {
         navmesh::check_seeds(self.graph, &self.hulls, &self.seeds)?;
         let (movers, mut found) = (self.movers(), Suggestions::default());
-        // One hull's nodes may be islands to another, so each must have seen them all.
+        // A new node may be an island to another hull, or lead to more floor. So each space is surveyed afresh until
+        // it has seen them all, which is what a second run would do.
         let mut seen = vec![None; movers.len()];
         for _ in 0..MAX_ROUNDS {
             for (&mover, seen) in movers.iter().zip(&mut seen) {
                 if *seen != Some(found.nodes.len()) {
-                    self.fill(mover, &mut found)?;
                     *seen = Some(found.nodes.len());
+                    self.fill(mover, &mut found)?;
                 }
             }
         }
