@@ -7,7 +7,7 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::triangles::Triangles;
-use super::volumes::{Volume, volumes};
+use super::volumes::{Volume, obstacles, volumes};
 use super::{Dump, palette};
 use crate::collision::Form;
 use crate::geometry::{Bounds, Move, Polytope, Up};
@@ -59,7 +59,7 @@ fn build(dump: &Dump<'_>) -> (Value, Vec<u8>) {
         markers: BTreeMap::new(),
     };
     let mut solids: BTreeMap<_, Triangles> = BTreeMap::new();
-    graph.for_each_solid(|of, form| {
+    obstacles(graph).for_each(|(of, form)| {
         solids.entry(if let Obstacle::Gate(gate) = of { Some(gate) } else { None }).or_default().add(0, form)
     });
     for (gate, triangles) in &solids {

@@ -5,7 +5,7 @@ use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree};
 
 use super::Dump;
-use super::volumes::{Volume, volumes};
+use super::volumes::{Volume, obstacles, volumes};
 use crate::collision::Form;
 use crate::geometry::Bounds;
 use crate::graph::{GateId, NodeKind, Obstacle};
@@ -87,7 +87,7 @@ pub(super) fn patches(dump: &Dump<'_>, view: Bounds) -> Vec<Patch> {
     let (graph, storeys) = (dump.graph, Storeys::new(dump));
     let head = storeys.head;
     let mut patches = Vec::new();
-    graph.for_each_solid(|of, form| {
+    obstacles(graph).for_each(|(of, form)| {
         let Bounds { min, max } = form.bounds();
         if min.truncate().cmpgt(view.max.truncate()).any() || max.truncate().cmplt(view.min.truncate()).any() {
             return;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::collision::Form;
-use crate::graph::{Area, GateId, Graph};
+use crate::graph::{Area, GateId, Graph, Obstacle, SolidId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -46,4 +46,10 @@ pub(super) fn volumes(graph: &Graph) -> impl Iterator<Item = (Volume, Option<Gat
     let areas =
         graph.areas.solids.iter().map(|(tag, form)| (Volume::of(&graph.areas.list[tag.owner as usize]), None, form));
     decks.chain(water).chain(areas)
+}
+
+/// The rest: the level, the movables and the controllers.
+pub(super) fn obstacles(graph: &Graph) -> impl Iterator<Item = (Obstacle, Form<'_>)> {
+    let level = graph.level.iter().map(|(tag, form)| (Obstacle::Solid(SolidId(tag.owner)), form));
+    level.chain(graph.gate_solids.iter().map(|(tag, form)| (Obstacle::Gate(GateId(tag.owner)), form)))
 }

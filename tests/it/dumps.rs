@@ -161,6 +161,7 @@ fn pictures_show_water_platforms_and_areas() {
     let svg = project.run("dump map.ron --format svg").stdout;
     let gltf = gltf::Gltf::from_slice(project.run("dump map.ron --format gltf").stdout.as_bytes()).unwrap();
     assert_eq!(svg.matches(r#"class="volume""#).count(), 3);
+    assert!(gltf.meshes().all(|mesh| mesh.name() != Some("gate lift")));
     for name in ["water", "platform", "banned"] {
         assert_has(&svg, &format!(">{name}</text>"));
         assert!(gltf.meshes().any(|mesh| mesh.name() == Some(name)));

@@ -2,10 +2,15 @@
 
 use glam::Vec2;
 
-use super::{Canvas, LEGEND_HEIGHT, escape};
+use super::{Canvas, escape};
 use crate::export::palette;
 use crate::geometry::Units;
 use crate::route::Route;
+
+/// Pixels.
+const MARGIN: f32 = 16.0;
+const ROW: f32 = 20.0;
+const SCALE_ROOM: f32 = 260.0;
 
 impl Canvas<'_> {
     /// Puts each label at the first corner of its mark where it covers no other.
@@ -30,9 +35,10 @@ impl Canvas<'_> {
         }
     }
 
-    pub(super) fn legend(&mut self, hull: &str, route: Option<&Route>) {
-        let (top, mut x) = (self.size.y, 16.0);
-        self.over.push(format!(r##"<rect y="{top}" width="100%" height="{LEGEND_HEIGHT}" fill="#fff"/>"##));
+    /// Gives the height that it takes.
+    pub(super) fn legend(&mut self, hull: &str, route: Option<&Route>) -> f32 {
+        let top = self.size.y;
+        self.over.push(format!(r##"<rect y="{top}" width="100%" height="100%" fill="#fff"/>"##));
         let mut entries = vec![(format!("hull: {hull}"), None)];
         entries.extend(self.moves.iter().map(|&by| (by.to_string(), Some((palette::of_move(by), 3)))));
         entries.extend(
@@ -44,21 +50,25 @@ impl Canvas<'_> {
             }),
         );
         entries.extend(self.keys.iter().map(|&(name, colour)| (name.to_owned(), Some((colour, 10)))));
-        let middle = top + LEGEND_HEIGHT / 2.0;
+        let (mut x, mut middle) = (MARGIN, top + ROW);
         for (text, swatch) in entries {
+            let width = 7.0 * text.chars().count() as f32;
+            if x > MARGIN && x + width > self.size.x - SCALE_ROOM {
+                (x, middle) = (MARGIN, middle + ROW);
+            }
             if let Some((colour, width)) = swatch {
                 self.over.push(format!(r#"<path d="M{x} {middle}h20" stroke="{colour}" stroke-width="{width}"/>"#));
                 x += 28.0;
             }
             self.over.push(format!(r#"<text x="{x}" y="{}">{}</text>"#, middle + 4.0, escape(&text)));
-            x += (7.0 * text.chars().count() as f32).round() + 20.0;
+            x += width + 20.0;
         }
         let units = if self.graph.units() == Units::Inches { "in" } else { "m" };
         let length = [0.1, 1.0, 10.0, 100.0, 1.0e3, 1.0e4, 1.0e5, 1.0e6]
             .into_iter()
             .find(|length| length * self.scale > 14.0)
             .unwrap_or(0.0);
-        let (right, bar) = (self.size.x - 16.0, length * self.scale);
+        let (right, bar) = (self.size.x - MARGIN, length * self.scale);
         self.over
             .push(format!(r##"<path d="M{right} {}v4h-{bar:.1}v-4" fill="none" stroke="#20262e"/>"##, middle - 2.0));
         self.over.push(format!(
@@ -66,5 +76,6 @@ impl Canvas<'_> {
             right - bar - 8.0,
             middle + 4.0
         ));
+        middle + ROW - top
     }
 }

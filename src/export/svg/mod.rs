@@ -16,7 +16,6 @@ use crate::route::Route;
 
 /// Pixels.
 const MIN_WIDTH: f32 = 1100.0;
-const LEGEND_HEIGHT: f32 = 40.0;
 /// With more names than this, labels would hide the graph; each node still has a tooltip.
 const MAX_LABELS: usize = 60;
 
@@ -55,8 +54,8 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
     graph.draw(hull, &mut canvas);
     dump.route.into_iter().for_each(|route| canvas.route(route));
     canvas.place_labels();
-    canvas.legend(graph.hull_name(hull), dump.route);
-    let (width, height) = (canvas.size.x, canvas.size.y + LEGEND_HEIGHT);
+    let legend_height = canvas.legend(graph.hull_name(hull), dump.route);
+    let (width, height) = (canvas.size.x, canvas.size.y + legend_height);
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\">\n\
          <style>{STYLE}</style>\n<rect width=\"100%\" height=\"100%\" fill=\"#20262e\"/>\n{}\n{}\n</svg>\n",
