@@ -1,6 +1,7 @@
 //! Stepping round a few small blockers, by way of points just off their corners.
 
 use glam::{Vec2, Vec3};
+use rustc_hash::FxHashMap;
 
 use super::trip::{Hop, Step, Trip};
 use crate::collision::Region;
@@ -37,13 +38,16 @@ impl Trip<'_> {
         let (mut points, mut known) = (vec![from, to], Vec::<&PlacedBlocker>::new());
         // What is known of each pair that has been probed. The others are taken to be clear, until they are wanted.
         let mut probed: Vec<((usize, usize), Option<Hop>)> = Vec::new();
+        let mut prices = FxHashMap::default();
         while probed.len() < MAX_PROBES {
             let cost = |pair: (usize, usize)| {
                 let (start, end) = (points[pair.0].at, points[pair.1].at);
                 match probed.iter().find(|(done, _)| *done == pair) {
                     Some((_, hop)) => hop.as_ref().map(|hop| hop.cost),
                     None if known.iter().any(|blocker| self.may_meet(blocker, start, end)) => None,
-                    None => self.price(Move::Walk, start, end, start.distance(end), &[]),
+                    None => *prices
+                        .entry(pair)
+                        .or_insert_with(|| self.price(Move::Walk, start, end, start.distance(end), &[])),
                 }
             };
             let path = cheapest(&points, longest, least_factor, cost)?;
@@ -131,7 +135,7 @@ fn cheapest(
     points: &[Spot],
     longest: f32,
     least_factor: f32,
-    cost: impl Fn((usize, usize)) -> Option<f32>,
+    mut cost: impl FnMut((usize, usize)) -> Option<f32>,
 ) -> Option<Vec<usize>> {
     #[derive(Clone, Copy)]
     struct Best {
@@ -156,7 +160,8 @@ fn cheapest(
         for &other in &waiting {
             let (so_far, length) = (best[here].cost, best[here].length + distance(here, other));
             if length + distance(other, 1) <= longest
-                && so_far + distance(here, other) * least_factor < best[other].cost
+                && so_far + distance(here, other) * least_factor
+                    < best[other].cost.min(best[1].cost - distance(other, 1) * least_factor)
                 && let Some(cost) =
                     cost((here, other)).map(|step| so_far + step).filter(|&cost| cost < best[other].cost)
             {

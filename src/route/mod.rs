@@ -75,6 +75,17 @@ impl Router {
         Ok(Trip::new(world, traveller, &mut self.probes)?.allows(&route.legs))
     }
 
+    /// Works out now how blockers and costs bear on each of this traveller's links, which a route would otherwise do
+    /// for each node as it first passes. Call it once a level is set up. Later changes undo it only near them.
+    pub fn warm(&mut self, world: &World, traveller: &Traveller) -> Result<(), RequestError> {
+        let mut trip = Trip::new(world, traveller, &mut self.probes)?;
+        trip.prepare_live_links();
+        if trip.is_live() {
+            world.graph().node_ids().for_each(|node| trip.work_out_links(node));
+        }
+        Ok(())
+    }
+
     /// The node expansions plus probes that the last route took: what a request's budget counts.
     pub fn work(&self) -> u64 {
         self.work

@@ -79,7 +79,7 @@ impl<'a> Trip<'a> {
     }
 
     /// Like [`spot_at`](Trip::spot_at), moving a cramped position sideways if that frees it.
-    fn position(&mut self, at: Vec3) -> Result<End, Stop> {
+    pub fn position(&mut self, at: Vec3) -> Result<End, Stop> {
         let barred = self.barred();
         let spot = match self.spot_at(at) {
             // Deep inside a shut gate it stays put, so that the gate is what the route fails on.

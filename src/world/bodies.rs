@@ -51,6 +51,7 @@ pub(crate) struct Rank {
 
 /// What a follower's body tells the others.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "avoidance"), allow(dead_code))]
 pub(crate) struct Conduct {
     pub rank: Rank,
     pub velocity: Vec2,
@@ -73,6 +74,10 @@ pub(crate) struct PlacedBody {
 impl PlacedBody {
     fn place(&self) -> Bounds {
         Bounds::of([self.feet]).grown(self.capsule.radius)
+    }
+
+    pub fn overlaps(&self, feet: Vec3, radius: f32, height: f32) -> bool {
+        self.feet.truncate().distance(feet.truncate()) < self.reach(feet.z, radius, height)
     }
 
     /// How near in plan another capsule's axis can come to this one's. It shrinks to 0 as one rises past the other.
@@ -196,8 +201,7 @@ impl World {
     pub fn bodies_overlapping(&self, capsule: &Capsule) -> Vec<BodyId> {
         let (feet, mut found) = (self.graph.inward(capsule.at), Vec::new());
         self.bodies.near(feet, capsule.radius, &capsule.phases, |id, body| {
-            let reach = body.reach(feet.z, capsule.radius, capsule.height);
-            found.extend((body.feet.truncate().distance(feet.truncate()) < reach).then_some(id));
+            found.extend(body.overlaps(feet, capsule.radius, capsule.height).then_some(id));
         });
         found.sort_unstable();
         found

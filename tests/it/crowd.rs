@@ -196,3 +196,13 @@ fn a_crowd_with_one_goal_gathers_round_it_and_one_put_in_one_place_spreads_out()
     assert!(run(&level, (0..50).map(|index| (in_ranks(index, -1.0), [0.0; 3]))) < 15);
     assert!(run(&level, (0..12).map(|_| ([0.0; 3], [0.0; 3]))) < 5);
 }
+
+#[test]
+fn two_queues_pass_each_other_on_one_ladder() {
+    let level = Level::new(
+        "Map(geometry: [FLOOR, Box(min: (0, -300, 0), max: (600, 300, 300))],
+        nodes: [Ground(at: (-90, 0, 0)), Climb(at: (0, 0, 0), yaw: 0), Climb(at: (0, 0, 300), yaw: 0), Ground(at: (90, 0, 300))])",
+    );
+    let ends = |index| (in_ranks(index, -1.0), (Vec3::from(in_ranks(index, 1.0)) + Vec3::Z * 300.0).to_array());
+    assert!(run(&level, (0..4).map(ends).flat_map(|(low, high)| [(low, high), (high, low)])) < 60);
+}

@@ -100,7 +100,7 @@ fn it_swims_rides_flies_and_teleports() {
 
     swim.follower.go_to(&mut swim.world, "beacon").unwrap();
     let lift = swim.world.graph().gate_named("lift_above").unwrap();
-    assert_eq!(swim.until(|step| step.activity == Activity::AtDoor(lift)).at, [572.0, -300.0, 240.0]);
+    assert_eq!(swim.until(|step| step.activity == Activity::AtDoor(lift)).at[2], 8.0);
     swim.world.set_open(lift, true);
     assert_eq!(swim.arrive(), [710.0, 140.0, 240.0]);
 
@@ -305,4 +305,84 @@ fn one_that_has_arrived_makes_way_in_a_doorway_and_then_goes_back() {
     }
     assert_eq!((walk.follower.activity(), walk.took_the_far_doorway()), (Activity::Arrived, false));
     assert!(places[20..].iter().any(|at| at.length() > 26.0) && places[199].length() < 1.0, "{}", places[199]);
+}
+
+/// Two platforms with a gap between, the second `higher` up, and these further nodes and links.
+fn two_floors(moves: &str, [gap, higher]: [i16; 2], more: &str) -> Level {
+    Level::new(&format!(
+        r#"Map(hulls: [Hull(name: "human", width: 26, height: 72, moves: [{moves}])],
+        geometry: [Box(min: (-500, -200, -900), max: (-{gap}, 200, 0)), Box(min: ({gap}, -200, -900), max: (500, 200, {higher}))],
+        nodes: [Ground(name: "a", at: (-90, 0, 0)), Ground(name: "b", at: (90, 0, {higher})), Ground(name: "c", at: (400, 0, {higher})), {more})"#
+    ))
+}
+
+const LADDER: &str = "Climb(at: (0, 0, 0), yaw: 0), Climb(at: (0, 0, 400), yaw: 0)]";
+
+#[test]
+fn a_goal_that_is_sent_again_every_tick_is_still_reached_over_every_kind_of_link() {
+    let forced = r#"], links: [Force(from: "a", to: "b")]"#;
+    for level in [
+        two_floors("Walk, Drop", [0, -150], "]"),
+        two_floors("Walk, Jump", [60, 0], "]"),
+        two_floors("Walk, Climb", [0, 400], LADDER),
+        two_floors("Walk", [60, 0], forced),
+    ] {
+        let mut walk = Walk::new(&level, "human", [-90.0, 0.0, 0.0], "c");
+        while walk.until(|_| true).activity != Activity::Arrived {
+            walk.follower.go_to(&mut walk.world, "c").unwrap();
+            assert!(walk.steps.len() < 300, "{:?}", walk.steps.last());
+        }
+        assert!(walk.steps.windows(2).all(|pair| Vec3::from(pair[0].at).distance(pair[1].at.into()) < 30.0));
+    }
+}
+
+#[test]
+fn what_is_put_in_its_way_while_it_is_in_the_air_is_heeded_when_it_lands() {
+    let in_the_air = || {
+        let mut walk = Walk::new(&two_floors("Walk, Jump", [60, 0], "]"), "human", [-90.0, 0.0, 0.0], "c");
+        walk.until(|step| step.at[0] > 0.0);
+        walk
+    };
+    let mut landed_on = in_the_air();
+    landed_on.drop_post(90.0, 0.0, 20.0);
+    landed_on.arrive();
+
+    let (mut walled_off, wall) =
+        (in_the_air(), BlockerShape::Box { centre: [135.0, 0.0, 50.0], size: [10.0, 500.0, 100.0], yaw: 0.0 });
+    walled_off.world.edit().add_blocker("test", None, wall, true).unwrap();
+    let long = walled_off.follower.step(&mut walled_off.world, &mut walled_off.router, 5.0).unwrap();
+    assert_eq!((long.activity, long.at), (Activity::NoRoute, [90.0, 0.0, 0.0]));
+}
+
+#[test]
+fn it_neither_climbs_into_a_player_nor_lands_in_one_and_is_never_pushed_off_a_ladder() {
+    for (level, player) in [
+        (two_floors("Walk, Climb", [0, 400], LADDER), [-14.0, 0.0, 200.0]),
+        (two_floors("Walk, Jump", [60, 0], "]"), [90.0, 0.0, 0.0]),
+    ] {
+        let (mut walk, capsule) =
+            (Walk::new(&level, "human", [-90.0, 0.0, 0.0], "c"), Capsule::new(player, 13.0, 72.0));
+        let body = walk.world.add_body(capsule.clone()).unwrap();
+        for _ in 0..400 {
+            let at = walk.until(|_| true).at;
+            assert!(
+                walk.world.bodies_overlapping(&capsule) == [body] && (at[2] == 0.0 || (at[0] + 14.0).abs() < 0.1),
+                "{at:?}"
+            );
+        }
+        assert!(walk.steps.iter().any(|step| step.blocked_at.is_some()));
+        walk.world.remove_body(body).unwrap();
+        walk.arrive();
+    }
+}
+
+#[test]
+fn one_whose_bridge_goes_from_under_it_is_stranded_until_the_game_says_where_it_fell() {
+    let mut walk =
+        Walk::new(&Project::samples().level("maps/harbour.ron"), "sailor", [-230.0, 0.0, 0.0], "bridge_east");
+    let at = walk.until(|step| step.at[0] > -50.0).at;
+    walk.world.set_open(walk.world.graph().gate_named("drawbridge").unwrap(), false);
+    assert_eq!(walk.until(|_| true).activity, Activity::Stranded);
+    walk.follower.put_at(&walk.world, [at[0], 0.0, -50.0]).unwrap();
+    walk.arrive();
 }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::avoid::Steering;
-use super::course::{Ahead, Course, is_passable};
+use super::course::{Ahead, is_passable};
 use super::crowd::Crowd;
 use super::stride::HORIZON;
 use super::{Activity, Follower};
@@ -25,7 +25,7 @@ impl Follower {
             Some(next) => (next.spot.at - self.spot.at).truncate(),
             None => self.way_back(crowd, seconds),
         };
-        let (heading, is_free) = (way.normalize_or_zero(), self.course.as_ref().is_none_or(Course::is_free));
+        let (heading, is_free) = (way.normalize_or_zero(), self.is_free());
         let wish = if is_free { crowd.give_way(heading, spacing) } else { heading };
         if !is_free || wish == Vec2::ZERO || next.is_some() && crowd.neighbours.is_empty() || speed * seconds == 0.0 {
             next.map(|next| self.go_on(crowd, next));

@@ -53,6 +53,8 @@ pub(super) struct Course {
     /// Each leg's end in plan, packed, since every change to a blocker is tested against them.
     corners: Vec<Vec2>,
     line: VecDeque<Point>,
+    /// Whether it has begun a leg from which there is no holding back.
+    pub is_committed: bool,
     /// How many legs have been put on the line.
     traced: usize,
 }
@@ -60,7 +62,7 @@ pub(super) struct Course {
 impl Course {
     pub fn new(route: Route) -> Course {
         let corners = route.legs.iter().map(|leg| leg.spots[1].at.truncate()).collect();
-        Course { route, corners, line: VecDeque::new(), traced: 0 }
+        Course { route, corners, line: VecDeque::new(), is_committed: false, traced: 0 }
     }
 
     /// The index of the leg under way, or the number of legs once there is none.
@@ -117,6 +119,7 @@ impl Course {
 
     pub fn advance_to(&mut self, ahead: Ahead) {
         self.line.drain(..ahead.passed);
+        self.is_committed = ahead.is_committed && self.leg() == ahead.leg;
     }
 
     /// How far there is still to go.

@@ -6,6 +6,7 @@ mod aside;
 mod avoid;
 mod course;
 mod crowd;
+mod doors;
 mod stride;
 mod upkeep;
 
@@ -34,7 +35,8 @@ pub struct Pace {
     pub patience: f32,
     /// How long a way that it reports stays stale. 5 at first.
     pub stale_for: f32,
-    /// Whether it stops at a shut door or platform that admits it, until the game opens that. True at first.
+    /// Whether it stops at a shut door that admits it, until the game opens that. True at first. It always waits
+    /// for a platform.
     pub waits_at_doors: bool,
 }
 
@@ -59,6 +61,8 @@ pub enum Activity {
     AtDoor(GateId),
     /// It has no route. It tries again when gates or blockers change.
     NoRoute,
+    /// Its hull cannot be where it is, as when a bridge has gone from under it. Say where it ends up with `put_at`.
+    Stranded,
     /// It has reached its goal, or those who stand on it.
     Arrived,
 }
@@ -72,6 +76,7 @@ impl Activity {
             Activity::Waiting => "waiting",
             Activity::AtDoor(_) => "at_door",
             Activity::NoRoute => "no_route",
+            Activity::Stranded => "stranded",
             Activity::Arrived => "arrived",
         }
     }
@@ -188,7 +193,7 @@ impl Follower {
     fn aim(&mut self, world: &mut World, place: Place, is_straight: bool) -> Result<(), RequestError> {
         place.position(world.graph())?;
         // A chase gives a new goal every few steps, and must not keep losing its place in the queue.
-        if matches!(self.activity, Activity::Idle | Activity::Arrived) {
+        if self.goal.is_none() || self.activity == Activity::Arrived {
             self.seniority = world.bodies.next_seniority();
         }
         (self.goal, self.activity) = (Some(Goal { place, is_straight }), Activity::Moving);
@@ -222,7 +227,7 @@ impl Follower {
         let height = if from.truncate() == to.truncate() { ahead.spot.at.z } else { from.z + (to.z - from.z) * share };
         let at = world.graph().outward(ahead.spot.at.with_z(height));
         world.mark_stale(hull, &self.traveller.phases, at, self.pace.stale_for).ok()?;
-        self.upkeep.needs_route = true;
+        (self.upkeep.needs_route, self.upkeep.is_cut) = (true, true);
         Some(at)
     }
 
@@ -260,17 +265,19 @@ impl Follower {
     /// Moves it on by that many seconds. It does not move the world's clock: call [`World::advance`] once a tick.
     pub fn step(&mut self, world: &mut World, router: &mut Router, seconds: f32) -> Result<Progress, RequestError> {
         [seconds, self.pace.speed, self.pace.spacing].into_iter().try_for_each(RequestError::check_amount)?;
-        let routed = self.keep_up(world, router, seconds)?;
-        let (mut travelled, mut blocked_at) = (Vec3::ZERO, None);
+        let (mut travelled, mut blocked_at, mut routed) = (Vec3::ZERO, None, false);
         let strides = (2.0 * self.pace.speed * seconds / self.width(world)).ceil().clamp(1.0, MAX_STRIDES);
-        for _ in 0..strides as u32 {
+        for stride in 0..strides as u32 {
+            routed |= self.keep_up(world, router, if stride == 0 { seconds } else { 0.0 })?;
             let (from, is_teleport) = (self.spot.at, self.legs().iter().take(2).any(|leg| leg.by == Move::Teleport));
             let blocked = self.stride(world, router, seconds / strides)?;
             blocked_at = blocked.and_then(|distance| self.report_blocked_at(world, distance));
             let has_jumped = is_teleport && from.distance(self.spot.at) > self.width(world);
             travelled += if has_jumped { Vec3::ZERO } else { self.spot.at - from };
             if blocked_at.is_some()
-                || !matches!(self.activity, Activity::Moving | Activity::Waiting) && from == self.spot.at
+                || !matches!(self.activity, Activity::Moving | Activity::Waiting)
+                    && from == self.spot.at
+                    && !self.upkeep.needs_route
             {
                 break;
             }

@@ -2,14 +2,12 @@
 
 use glam::{Vec2, Vec3};
 
-use super::course::Ahead;
+use super::course::{Ahead, Course};
 use super::crowd::Crowd;
 use super::{Activity, Follower};
-use crate::collision::{Region, Solid, SolidSet, Solids};
-use crate::geometry::Move;
-use crate::graph::{GateId, GateKind};
+use crate::probe::Stance;
 use crate::route::{RequestError, Router};
-use crate::world::{Conduct, Rank, World};
+use crate::world::{Capsule, Conduct, Rank, World};
 
 /// Seconds that it looks ahead for bodies.
 pub(super) const HORIZON: f32 = 0.7;
@@ -32,19 +30,14 @@ impl Default for Holdup {
     }
 }
 
-struct OneGate<'a>(&'a SolidSet, GateId);
-
-impl Solids for OneGate<'_> {
-    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        self.0.visit(region, &mut |solid| {
-            if solid.owner == self.1.0 {
-                found(solid);
-            }
-        });
-    }
-}
-
 impl Follower {
+    /// Whether it may leave its line, or the spot where it rests.
+    pub(super) fn is_free(&self) -> bool {
+        let is_held =
+            self.activity == Activity::Stranded || matches!(self.spot.stance, Stance::Hanging { .. } | Stance::Forced);
+        self.course.as_ref().map_or(!is_held, Course::is_free)
+    }
+
     pub(super) fn rank(&self) -> Rank {
         let is_going = matches!(self.activity, Activity::Moving | Activity::Waiting);
         Rank { seniority: if is_going { self.seniority } else { u64::MAX }, remove: 0 }
@@ -88,6 +81,9 @@ impl Follower {
         let next = self.course.as_ref().filter(|_| door.is_none()).map(|course| course.ahead(self.spot, length));
         self.activity = door.map(Activity::AtDoor).or(next.map(|_| Activity::Moving)).unwrap_or(self.activity);
 
+        if let Some((gives_way, distance)) = next.and_then(|next| self.body_beyond(world, next)) {
+            return Ok(self.hold_back(world, gives_way, distance, seconds));
+        }
         let range =
             self.pace.spacing + if next.is_some() || self.post.1 > 0.0 { self.pace.speed * HORIZON } else { 0.0 };
         let mut crowd = Crowd::round(world, self.body, range, self.rank());
@@ -101,9 +97,39 @@ impl Follower {
         Ok(blocked)
     }
 
+    /// A body that it would climb into or land in, where there is no steering round it. Gives whether that body
+    /// ought to give way, if it is a follower's, and how far along the line it is.
+    fn body_beyond(&self, world: &World, next: Ahead) -> Option<(Option<bool>, f32)> {
+        let course =
+            self.course.as_ref().filter(|course| !course.is_committed && (next.is_committed || !course.is_free()))?;
+        let distance = if next.is_committed { f32::MAX } else { self.width(world) };
+        let end = if next.is_committed { course.ahead(self.spot, distance).spot } else { next.spot };
+        let (own, rank) = (world.bodies.get(self.body)?, (self.rank(), self.body));
+        let (&Capsule { radius, height, .. }, feet) = (&own.capsule, own.feet + (end.at - self.spot.at));
+        let mut met = None;
+        world.bodies.near(feet, radius, &own.capsule.phases, |id, body| {
+            let gives_way = body.conduct.map(|its| rank < (its.rank, id));
+            let is_passed = id == self.body || gives_way == Some(true) && self.holdup.squeezing > 0.0;
+            if !is_passed && body.overlaps(feet, radius, height) && !body.overlaps(own.feet, radius, height) {
+                met = Some(met.map_or(gives_way, |known: Option<bool>| known.min(gives_way)));
+            }
+        });
+        met.map(|gives_way| (gives_way, distance))
+    }
+
+    fn hold_back(&mut self, world: &mut World, gives_way: Option<bool>, distance: f32, seconds: f32) -> Option<f32> {
+        (self.activity, self.holdup.seconds) = (Activity::Waiting, self.holdup.seconds + seconds);
+        let is_worn_out = self.holdup.seconds > self.pace.patience;
+        if is_worn_out && gives_way == Some(true) {
+            self.holdup.squeezing = self.width(world) / self.pace.speed;
+        }
+        self.show(world, Vec2::ZERO, self.rank());
+        (is_worn_out && gives_way.is_none()).then_some(distance)
+    }
+
     /// Goes to the next place on the line, unless a body is in the way.
     pub(super) fn go_on(&mut self, crowd: &Crowd, next: Ahead) -> bool {
-        let is_clear = next.is_committed || !crowd.bars((next.spot.at - self.spot.at).truncate());
+        let is_clear = next.is_committed || !self.is_free() || !crowd.bars((next.spot.at - self.spot.at).truncate());
         if let Some(course) = self.course.as_mut().filter(|_| is_clear) {
             course.advance_to(next);
             self.spot = next.spot;
@@ -170,35 +196,6 @@ impl Follower {
             holdup.squeezing = 2.0 * width / self.pace.speed;
         }
         None
-    }
-
-    /// A shut door or platform that it has come up to.
-    fn door_ahead(&self, world: &World, router: &mut Router, length: f32) -> Result<Option<GateId>, RequestError> {
-        let Some(course) = self.course.as_ref().filter(|_| self.pace.waits_at_doors) else { return Ok(None) };
-        let (first, legs) = course.near_legs();
-        if legs.iter().all(|leg| leg.gates.is_empty()) {
-            return Ok(None);
-        }
-        let mut trip = router.trip(world, &self.traveller)?;
-        let (graph, ahead) = (trip.graph, course.ahead(self.spot, length + self.pace.spacing));
-        for (index, leg) in (first..=ahead.leg).zip(legs) {
-            for &gate in &leg.gates {
-                let (solids, below) = match graph.gates()[gate.index()].kind {
-                    _ if trip.view.is_open(gate) || !leg.by.is_probed() => continue,
-                    GateKind::Movable => (&graph.gate_solids, 0.0),
-                    GateKind::Platform => (&graph.decks, graph.hulls()[trip.hull.index()].step.into()),
-                    _ => continue,
-                };
-                let is_there = match leg.by {
-                    Move::Jump => index > first || self.spot.at == leg.spots[0].at,
-                    _ => trip.prober().met(&OneGate(solids, gate), self.spot, ahead.spot.at, below).is_some(),
-                };
-                if is_there {
-                    return Ok(Some(gate));
-                }
-            }
-        }
-        Ok(None)
     }
 
     fn get_out(&mut self, world: &World, router: &mut Router, length: f32) -> Result<(), RequestError> {

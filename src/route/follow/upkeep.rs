@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::course::Course;
 use super::{Activity, Follower, Goal};
 use crate::geometry::{Bounds, MAX_COORDINATE, Move};
-use crate::probe::Spot;
+use crate::graph::{GateId, NodeId};
+use crate::probe::{Spot, Stance};
 use crate::route::trip::{Step, Trip};
 use crate::route::{Outcome, Place, Request, RequestError, Route, Router};
 use crate::world::World;
@@ -19,6 +20,8 @@ const EVERYWHERE: Bounds = Bounds { min: Vec3::splat(-FAR), max: Vec3::splat(FAR
 #[derive(Debug, Default)]
 pub(super) struct Upkeep {
     pub needs_route: bool,
+    /// Whether the route that it has will not do even for now.
+    pub is_cut: bool,
     /// A route to try before asking for one.
     pub given: Option<Route>,
     /// Where the game says that it is.
@@ -57,14 +60,23 @@ impl Follower {
         }
         let (failed_in, waited) = &mut self.upkeep.failed;
         *waited += seconds;
-        self.upkeep.needs_route |=
-            self.activity == Activity::NoRoute && *waited >= RETRY_EVERY && *failed_in != stamps(world);
+        self.upkeep.needs_route |= matches!(self.activity, Activity::NoRoute | Activity::Stranded)
+            && *waited >= RETRY_EVERY
+            && *failed_in != stamps(world);
         if !self.upkeep.needs_route || self.upkeep.way_out.is_some() || !self.can_stop_here(world, router)? {
             return Ok(false);
         }
-
-        (self.course, self.upkeep.needs_route, self.upkeep.failed) = (None, false, (stamps(world), 0.0));
-        self.holdup = Default::default();
+        (self.course, self.holdup, self.upkeep.is_cut) = Default::default();
+        let is_stranded = !self.find_footing(world, router)?;
+        // It routes once it is out.
+        if self.upkeep.way_out.is_some() {
+            return Ok(false);
+        }
+        (self.upkeep.needs_route, self.upkeep.failed) = (false, (stamps(world), 0.0));
+        if is_stranded {
+            self.activity = Activity::Stranded;
+            return Ok(false);
+        }
         let Some(goal) = self.goal.clone() else {
             self.activity = Activity::Idle;
             return Ok(false);
@@ -99,17 +111,47 @@ impl Follower {
 
     fn look_again(&mut self, world: &World, router: &mut Router, changed: Bounds) -> Result<(), RequestError> {
         let (mut trip, spot) = (router.trip(world, &self.traveller)?, self.spot);
-        let (obstacles, furthest) = (trip.obstacles(), trip.graph.settings().link_range);
+        let obstacles = trip.obstacles();
         let is_trapped = trip.prober().overlapped(&obstacles, spot).is_some();
-        let is_free = self.course.as_ref().is_none_or(Course::is_free);
-        self.upkeep.way_out = if is_trapped && is_free {
-            trip.as_it_stands(|prober| prober.way_out(spot, &obstacles, furthest))
-        } else {
-            None
-        };
-        self.upkeep.needs_route |=
-            self.course.as_ref().is_some_and(|course| is_trapped || course.is_cut(&mut trip, spot, changed));
+        let may_have_lost_floor = trip.graph.decks.len() > 0 && spot.stance == Stance::Standing && self.is_free();
+        let step = trip.graph.hulls()[trip.hull.index()].step;
+        let has_lost_floor =
+            may_have_lost_floor && !trip.spot_at(spot.at).is_ok_and(|now| spot.at.z - now.at.z <= step);
+        let is_cut = self.course.as_ref().is_some_and(|course| is_trapped || course.is_cut(&mut trip, spot, changed));
+        drop((obstacles, trip));
+        match self.activity {
+            _ if is_cut => (self.upkeep.needs_route, self.upkeep.is_cut) = (true, true),
+            Activity::Idle | Activity::Arrived if is_trapped || has_lost_floor => {
+                self.upkeep.needs_route |= !self.find_footing(world, router)?;
+            }
+            Activity::NoRoute => self.upkeep.needs_route |= is_trapped || has_lost_floor,
+            _ => {}
+        }
         Ok(())
+    }
+
+    /// Puts it as its hull would be here, and finds it a way out of whatever has closed on it. False if it cannot be here.
+    fn find_footing(&mut self, world: &World, router: &mut Router) -> Result<bool, RequestError> {
+        let mut trip = router.trip(world, &self.traveller)?;
+        let (obstacles, furthest) = (trip.obstacles(), trip.graph.settings().link_range);
+        if self.node_here(world).is_none_or(|_| self.spot.stance != Stance::Forced) {
+            let Ok(spot) = trip.spot_at(self.spot.at).or_else(|_| trip.position(self.spot.at).map(|end| end.spot))
+            else {
+                return Ok(false);
+            };
+            self.spot = spot;
+        }
+        let (spot, can_move) = (self.spot, !matches!(self.spot.stance, Stance::Hanging { .. } | Stance::Forced));
+        if can_move && trip.prober().overlapped(&obstacles, spot).is_some() {
+            self.upkeep.way_out = trip.as_it_stands(|prober| prober.way_out(spot, &obstacles, furthest));
+        }
+        Ok(true)
+    }
+
+    fn node_here(&self, world: &World) -> Option<NodeId> {
+        let is_here =
+            |node: &_| world.graph().spot(*node, self.traveller.hull).is_some_and(|spot| spot.at == self.spot.at);
+        world.graph().nodes_in_plan(self.spot.at.truncate(), self.width(world)).filter(is_here).min()
     }
 
     fn take_place(&mut self, world: &World, router: &mut Router, at: Vec3) -> Result<(), RequestError> {
@@ -131,29 +173,35 @@ impl Follower {
                 (self.course, self.upkeep.needs_route) = (None, true);
             }
         }
-        self.upkeep.needs_route |= self.activity == Activity::NoRoute && !is_near;
+        self.upkeep.needs_route |=
+            self.activity == Activity::Stranded || self.activity == Activity::NoRoute && !is_near;
         self.upkeep.way_out = None;
         self.post.1 = if is_near { self.post.1 } else { 0.0 };
         self.upkeep.seen.0 = 0;
         Ok(())
     }
 
-    /// Not in mid-air, nor half way onto a ladder.
+    /// Not in mid-air, nor on the lip of a drop, nor half way onto a ladder or along a link that the mapper forced.
     fn can_stop_here(&self, world: &World, router: &mut Router) -> Result<bool, RequestError> {
-        let Some(course) = self.course.as_ref().filter(|course| !course.is_free()) else { return Ok(true) };
-        let (leg, mut trip) = (&course.route.legs[course.leg()], router.trip(world, &self.traveller)?);
-        if self.spot.at == leg.spots[0].at {
+        let Some(course) = &self.course else { return Ok(true) };
+        let Some(leg) = course.route.legs.get(course.leg()).filter(|leg| self.spot.at != leg.spots[0].at) else {
+            return Ok(true);
+        };
+        if course.is_committed || leg.is_bound && !self.upkeep.is_cut {
+            return Ok(false);
+        }
+        if leg.by == Move::Walk && !leg.is_bound {
             return Ok(true);
         }
-        let step = trip.graph.hulls()[trip.hull.index()].step;
-        let holds = trip.spot_at(self.spot.at).is_ok_and(|spot| spot.at.distance(self.spot.at) <= step);
-        Ok(holds && !matches!(leg.by, Move::Jump | Move::Ride))
+        let mut trip = router.trip(world, &self.traveller)?;
+        let inch = trip.graph.units().inch() as f32;
+        Ok(trip.spot_at(self.spot.at).is_ok_and(|spot| spot.at.distance(self.spot.at) <= inch))
     }
 
     fn take_up(&self, world: &World, router: &mut Router, route: Route) -> Result<Option<Course>, RequestError> {
         let (mut trip, start) =
             (router.trip(world, &self.traveller)?, route.legs.first().map_or(self.spot, |leg| leg.spots[0]));
-        let is_of_this_graph = |gate: &crate::graph::GateId| gate.index() < trip.graph.gates().len();
+        let is_of_this_graph = |gate: &GateId| gate.index() < trip.graph.gates().len();
         if !route.legs.iter().all(|leg| leg.gates.iter().chain(&leg.away).all(is_of_this_graph))
             || !trip.allows(&route.legs)
         {
@@ -170,10 +218,7 @@ impl Follower {
             return straight(&mut router.trip(world, &self.traveller)?, &here, &goal.place);
         }
         // At a node that only forced links reach, such as a lift's, a position could not join the graph.
-        let is_here =
-            |node: &_| world.graph().spot(*node, self.traveller.hull).is_some_and(|spot| spot.at == self.spot.at);
-        let node = world.graph().nodes_in_plan(self.spot.at.truncate(), self.width(world)).filter(is_here).min();
-        for from in std::iter::once(here).chain(node.map(Place::Node)) {
+        for from in std::iter::once(here).chain(self.node_here(world).map(Place::Node)) {
             if let Outcome::Arrived(route) =
                 router.route(world, &Request::new(from, goal.place.clone()).by(self.traveller.clone()))?
             {

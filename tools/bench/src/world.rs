@@ -66,6 +66,7 @@ pub fn run() -> Result<(), String> {
     let mut requests =
         |count: usize| Vec::from_iter((0..count).map(|_| Request::new(point(&mut random), point(&mut random))));
     let (mut plain, mut used) = (Router::new(), Router::new());
+    let warming = microseconds(|| drop(used.warm(&busy, &Traveller::default())));
     let held: Vec<Route> = requests(1200)
         .iter()
         .filter_map(|request| used.route(&busy, request).ok()?.route().cloned())
@@ -90,6 +91,7 @@ pub fn run() -> Result<(), String> {
         smoothed = if smooth && !is_cold { bare } else { smoothed };
         row(work, bare, busy);
     }
+    row("Warming a router, against one bare route", smoothed, warming);
     let mut crowd = Crowd::on(&mut busy, &mut used, &held)?;
     let mut changes = Vec::new();
     for _ in 0..99 {
