@@ -1,13 +1,15 @@
 //! An editor's nodes and links as a RON file, which still takes its geometry from the level.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use super::{Compiler, relative_path};
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::geometry::{Units, Up};
-use crate::import::{ImportRules, Inputs, MapFormat};
-use crate::schema::{Item, Located, quoted};
+use crate::import::ain::Roster;
+use crate::import::{ImportRules, Inputs, MapFormat, presets};
+use crate::schema::{Item, LinkSpec, Located, MapFile, quoted};
 
 /// A node file, made by [`Compiler::convert`].
 #[derive(Clone, Debug)]
@@ -46,12 +48,23 @@ impl Compiler<'_> {
         let read = format.read(&self.name(), &ImportRules::default(), &mut inputs, &mut found);
         let file = read.map_err(|error| refusal(Code::MissingFile, format!("cannot read {}: {error}", self.name())))?;
         found.retain(|each| each.severity == Severity::Error);
-        let Some(file) = file.filter(|_| found.is_empty()) else { return Err(self.with_callers_paths(found)) };
+        let Some(mut file) = file.filter(|_| found.is_empty()) else { return Err(self.with_callers_paths(found)) };
 
-        let own = if format == MapFormat::Ain { level_served_by(&self.map) } else { Some(self.map.clone()) };
-        let level = level.map(Path::to_owned).or(own).filter(|level| level.is_file() && super::is_map(level));
-        let level = level
-            .ok_or_else(|| refusal(Code::MissingFile, "there is no level to take the geometry from".to_owned()))?;
+        let served = || ["bsp", "vmf"].into_iter().find_map(|extension| Roster::served_by(&self.map, extension));
+        let own = if format == MapFormat::Ain { served() } else { Some(self.map.clone()) };
+        let lost =
+            || refusal(Code::MissingFile, "the level that it serves was not found, and must be named".to_owned());
+        let level = level.map(Path::to_owned).or(own).ok_or_else(lost)?;
+        if !level.is_file() || MapFormat::of(&level).is_none_or(|format| format == MapFormat::Ain) {
+            return Err(refusal(
+                Code::MissingFile,
+                format!("{} is not a map to take the geometry from", level.display()),
+            ));
+        }
+        if let Some(name) = self.options.presets.iter().find(|name| presets::named(name).is_empty()) {
+            return Err(refusal(Code::UnknownHull, format!("no preset is called `{name}`")));
+        }
+        drop_default_states(&mut file);
 
         let mut text = format!(
             "// Converted from {}. The level's own nodes and links are not used.\nMap(\n",
@@ -75,11 +88,20 @@ impl Compiler<'_> {
     }
 }
 
-/// A game keeps the graph of `maps/NAME.bsp` in `maps/graphs/NAME.ain`.
-fn level_served_by(ain: &Path) -> Option<PathBuf> {
-    let places = [ain.to_owned(), ain.with_file_name("..").join(ain.file_name()?)];
-    places
-        .iter()
-        .flat_map(|place| ["bsp", "vmf"].map(|extension| place.with_extension(extension)))
-        .find(|level| level.is_file())
+/// A default need not be written, unless another declaration of the same gate says otherwise.
+fn drop_default_states(file: &mut MapFile) {
+    let mut states = Vec::from_iter(file.links.iter_mut().filter_map(|link| match &mut link.value {
+        LinkSpec::Switch { name, open, locked, invert, .. }
+        | LinkSpec::Controller { name, open, locked, invert, .. } => Some((&*name, [open, locked, invert])),
+        _ => None,
+    }));
+    let mut declarations: HashMap<&String, usize> = HashMap::new();
+    let names = states.iter().map(|(name, _)| *name).chain(file.movables.iter().map(|movable| &movable.value.name));
+    names.for_each(|name| *declarations.entry(name).or_default() += 1);
+    for (_, fields) in states.iter_mut().filter(|(name, _)| declarations[name] == 1) {
+        fields
+            .iter_mut()
+            .zip([true, true, false])
+            .for_each(|(field, default)| _ = field.take_if(|value| *value == default));
+    }
 }

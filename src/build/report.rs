@@ -49,7 +49,12 @@ impl Report {
     pub fn depfile(&self) -> String {
         let spell = |path: &Path| {
             let path = path.to_string_lossy().replace('\\', "/");
-            path.trim_start_matches("./").replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$")
+            // The colon of a Windows drive needs no escape.
+            let (drive, rest) = path.split_at(if cfg!(windows) { path.find(':').map_or(0, |at| at + 1) } else { 0 });
+            (drive.to_owned() + &rest.trim_start_matches("./").replace(':', "\\:"))
+                .replace(' ', "\\ ")
+                .replace('#', "\\#")
+                .replace('$', "$$")
         };
         let inputs = Vec::from_iter(self.inputs.iter().filter(|input| input.is_file()).map(|input| spell(input)));
         let empty_rules = String::from_iter(inputs.iter().skip(1).map(|input| format!("{input}:\n")));

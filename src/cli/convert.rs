@@ -22,6 +22,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
+    let is_ron = |path: &&PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"));
+    if let Some(output) = args.output.as_ref().filter(|output| !is_ron(output)) {
+        return Err(Abort::Because(format!("{} is not a .ron file, which is what `convert` writes", output.display())));
+    }
     if let Some(output) = args.output.as_ref().filter(|output| output.is_file() && !args.force) {
         return Err(Abort::Because(format!("{} exists; --force replaces it", output.display())));
     }

@@ -1,10 +1,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use nodegraph::Graph;
+use nodegraph::Code;
 use nodegraph::export::ain::{Export, ExportError, MAX_NODES, Roster};
 use nodegraph::wording::count;
 
+use super::level::Level;
 use super::{Abort, Exit, level, report};
 
 /// Write the graph as an .ain file for a Source game
@@ -30,11 +31,11 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let level = level::open(&args.level)?;
     let source = match &args.bsp {
         Some(bsp) => Some(bsp.clone()),
-        None => source_level(args, &level.graph)?,
+        None => source_level(args, &level)?,
     };
     let output = args.output.clone().unwrap_or_else(|| usual_output(source.as_ref().unwrap_or(&args.level)));
     // The game holds the file against the .bsp, which may be older than the .vmf.
-    let source = args.bsp.clone().or_else(|| bsp_served_by(&output)).or(source);
+    let source = args.bsp.clone().or_else(|| Roster::served_by(&output, "bsp")).or(source);
     if source.as_ref().is_some_and(|source| source.canonicalize().ok() == output.canonicalize().ok() && output.exists())
     {
         return Err(Abort::Because(format!("cannot write {}: it is one of the inputs", output.display())));
@@ -47,6 +48,9 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 
     let Export { ain, losses, .. } = Export::new(&level.graph, &roster, args.max_nodes).map_err(with_advice)?;
     level.write(&output, &ain.to_bytes())?;
+    for unread in level.findings.iter().filter(|found| found.code == Code::MissingCollision) {
+        report::say(&format!("note: the file's links may pass through props or instances: {}", unread.message));
+    }
     losses.iter().for_each(|loss| report::say(&format!("note: {loss}")));
     let (nodes, links) = (count(ain.nodes.len(), "node"), count(ain.links.len(), "link"));
     let of_level = source.map(|path| format!(" of {}", path.display())).unwrap_or_default();
@@ -60,12 +64,22 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 }
 
 /// The `.bsp` or `.vmf` that the map is or imports.
-fn source_level(args: &Args, graph: &Graph) -> Result<Option<PathBuf>, Abort> {
-    match Roster::level_of(graph) {
+fn source_level(args: &Args, level: &Level) -> Result<Option<PathBuf>, Abort> {
+    match Roster::level_of(&level.graph) {
         Some(name) if !nodegraph::is_map(&args.level) => {
             Err(Abort::Because(format!("a graph file lacks the node ids of {name}; export the map, or give --bsp")))
         }
-        name => Ok(name.map(|name| args.level.with_file_name(name))),
+        // The inputs have the letter case that the file really has.
+        name => Ok(name.and_then(|name| {
+            let file_name = Path::new(name).file_name()?;
+            level
+                .inputs
+                .iter()
+                .find(|input| {
+                    input.is_file() && input.file_name().is_some_and(|real| real.eq_ignore_ascii_case(file_name))
+                })
+                .cloned()
+        })),
     }
 }
 
@@ -74,16 +88,12 @@ fn usual_output(level: &Path) -> PathBuf {
     level.with_file_name("graphs").join(level.file_name().unwrap_or_default()).with_extension("ain")
 }
 
-fn bsp_served_by(ain: &Path) -> Option<PathBuf> {
-    let folder = ain.parent().filter(|folder| folder.ends_with("graphs"))?;
-    Some(folder.with_file_name(ain.file_name()?).with_extension("bsp")).filter(|bsp| bsp.is_file())
-}
-
 fn with_advice(error: ExportError) -> Abort {
     let advice = match error {
         ExportError::TooManyNodes { .. } => "; remove some, or give --max-nodes if the game allows more",
         ExportError::NoEngineHull => "; rename one, or give --preset source",
         ExportError::NoMapVersion => "; give --bsp or --map-version",
+        ExportError::Displaced { .. } => "; import the level without `at`, `yaw`, `scale` or `up`",
         _ => "",
     };
     Abort::Because(format!("{error}{advice}"))

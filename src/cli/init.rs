@@ -47,6 +47,9 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 fn over(level: &Path, map: &Path) -> Result<String, Abort> {
     level.metadata().map_err(|error| Abort::Because(format!("cannot read {}: {error}", level.display())))?;
     let relative = nodegraph::relative_path(level, &map.with_file_name(""));
+    if level.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ain")) {
+        return Err(Abort::Because(format!("an .ain has no geometry; try `nodegraph convert {}`", level.display())));
+    }
     let is_mesh = !nodegraph::is_map(level);
     let shape = format!("{}(path: {:?})", if is_mesh { "Mesh" } else { "Import" }, relative);
     let text = |metres: bool, nodes: &str| {

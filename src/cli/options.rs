@@ -1,6 +1,7 @@
 //! The flags that every command passes on to the compiler, so that all of them agree on when a graph is fresh.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use nodegraph::Compiler;
@@ -12,7 +13,7 @@ static GIVEN: OnceLock<Options> = OnceLock::new();
 pub struct Options {
     /// A Source game's folder, such as hl2, in which and in whose VPKs to find props' collision. May be repeated
     #[arg(long, global = true, value_name = "FOLDER", env = "NODEGRAPH_GAME")]
-    game: Vec<PathBuf>,
+    game: Vec<OsString>,
     /// Use a game's stock hulls instead of the map's: source, half_life, quake, quake2 or quake3, or one hull, as in source.human
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     preset: Vec<String>,
@@ -26,5 +27,5 @@ impl Options {
 
 pub fn compiler<'a>(map: &Path) -> Compiler<'a> {
     let given = GIVEN.get_or_init(Options::default);
-    Compiler::new(map).games(&given.game).presets(&given.preset)
+    Compiler::new(map).games(given.game.iter().filter(|folder| !folder.is_empty())).presets(&given.preset)
 }

@@ -26,13 +26,26 @@ pub(super) fn check(graph: &Graph, spots: &[Vec<Option<Spot>>], fittings: &[Fitt
     }
     let sample = grounded.iter().step_by(grounded.len().div_ceil(MAX_NODES_TRIED));
     let sample = Vec::from_iter(sample.map(|&node| graph.placed_at(node)));
+    let other = |up| if up == Up::Y { Up::Z } else { Up::Y };
+    let mostly = |fits: &dyn Fn(Vec3) -> bool| 5 * sample.iter().filter(|&&at| fits(at)).count() >= 4 * sample.len();
     fittings.iter().find_map(|fitting| {
-        let other_up = if fitting.up == Up::Y { Up::Z } else { Up::Y };
+        let other_up = other(fitting.up);
+        if mostly(&|at| {
+            would_have_a_floor(graph, fitting, 1.0, fitting.up, other(graph.up()).inward(graph.outward(at)))
+        }) {
+            let message = format!(
+                "the nodes seem to have another up axis than the map, and {unusable} have nowhere to stand on {}",
+                fitting.path
+            );
+            let warning = Diagnostic::warning(Code::MeshMisfit, &fitting.site.span(), message);
+            return Some(warning.with_hint(format!(
+                "with `up: {:?}` at the top of the map, it would lie under them",
+                other(graph.up())
+            )));
+        }
         let mut guesses = FACTORS.into_iter().flat_map(|factor| [(factor, fitting.up), (factor, other_up)]);
-        let (factor, up) = guesses.find(|&(factor, up)| {
-            let floored = sample.iter().filter(|&&at| would_have_a_floor(graph, fitting, factor, up, at));
-            5 * floored.count() >= 4 * sample.len()
-        })?;
+        let (factor, up) =
+            guesses.find(|&(factor, up)| mostly(&|at| would_have_a_floor(graph, fitting, factor, up, at)))?;
         let scale = (factor != 1.0).then(|| format!("scale: {}", round_to_four_figures(fitting.scale as f32 * factor)));
         let changes = Vec::from_iter(scale.into_iter().chain((up != fitting.up).then(|| format!("up: {up:?}"))));
         let what = match (factor != 1.0, up != fitting.up) {
@@ -51,11 +64,16 @@ pub(super) fn check(graph: &Graph, spots: &[Vec<Option<Spot>>], fittings: &[Fitt
 /// Moves the node's plumb line to where it would be on the mesh as it now lies, rather than moving the mesh.
 fn would_have_a_floor(graph: &Graph, fitting: &Fitting, factor: f32, up: Up, node: Vec3) -> bool {
     let hull = &graph.hulls()[0];
-    let [top, bottom] = [node + Vec3::Z * hull.step, node - Vec3::Z * hull.height].map(|at| {
+    let on_the_mesh = |at: Vec3| {
         let in_file = up.outward(fitting.transform.inverse().transform_point3(at.as_dvec3()).as_vec3() / factor);
         fitting.transform.transform_point3(fitting.up.inward(in_file).as_dvec3()).as_vec3()
-    });
-    graph.level.cast_ray(top, bottom).any(|(owner, _)| fitting.solids.contains(&(owner as usize)))
+    };
+    // A wall on its side meets one plumb line, and a floor meets all.
+    [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y].into_iter().all(|side| {
+        let [top, bottom] =
+            [hull.step, -hull.height].map(|rise| on_the_mesh(node + side * hull.width / 2.0 + Vec3::Z * rise));
+        graph.level.cast_ray(top, bottom).any(|(owner, _)| fitting.solids.contains(&(owner as usize)))
+    })
 }
 
 fn round_to_four_figures(value: f32) -> f32 {

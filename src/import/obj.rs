@@ -10,6 +10,31 @@ use crate::schema::{Mesh, Source};
 
 /// Every face of the file, in the file's own frame.
 pub(crate) fn read(source: &Arc<Source>) -> Result<Mesh, Diagnostic> {
+    // tobj is strict about data that is of no use here, which exporters often get wrong.
+    read_strictly(source).or_else(|_| read_strictly(&Source::new(&source.path, source.input, bare_faces(&source.text))))
+}
+
+/// Only the vertices, and the faces' references to them, each on the line where it began.
+fn bare_faces(text: &str) -> String {
+    let (mut bare, mut statement, mut lines) = (String::new(), String::new(), 0);
+    for line in text.lines() {
+        let line = line.split('#').next().unwrap_or_default().trim_end();
+        (statement, lines) = (statement + " " + line.trim_end_matches('\\'), lines + 1);
+        if !line.ends_with('\\') {
+            let words = statement.split_whitespace();
+            match words.clone().next() {
+                Some("v") => bare += &Vec::from_iter(words.take(4)).join(" "),
+                Some("f") => bare += &Vec::from_iter(words.filter_map(|corner| corner.split('/').next())).join(" "),
+                _ => {}
+            }
+            bare += &"\n".repeat(std::mem::take(&mut lines));
+            statement.clear();
+        }
+    }
+    bare
+}
+
+fn read_strictly(source: &Arc<Source>) -> Result<Mesh, Diagnostic> {
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
     let mut unread = source.text.as_bytes();
     let (models, _) = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default()))
@@ -48,11 +73,7 @@ fn add_face(mesh: &mut Mesh, face: &[u32], base: u32) {
 /// tobj gives no line. It stops just past a line that it cannot parse, but checks indices only later.
 fn explain(source: &Arc<Source>, read: &str, error: LoadError) -> Diagnostic {
     let (message, line) = match error {
-        LoadError::FaceVertexOutOfBounds => ("a face uses a vertex that is not there", bad_face(read, "v", 0)),
-        LoadError::FaceTexCoordOutOfBounds => {
-            ("a face uses a texture coordinate that is not there", bad_face(read, "vt", 1))
-        }
-        LoadError::FaceNormalOutOfBounds => ("a face uses a normal that is not there", bad_face(read, "vn", 2)),
+        LoadError::FaceVertexOutOfBounds => ("a face uses a vertex that is not there", bad_face(read)),
         LoadError::PositionParseError => ("a vertex needs three numbers", None),
         LoadError::FaceParseError | LoadError::InvalidPolygon => ("a face needs three or more vertex indices", None),
         _ => ("this line is not valid OBJ", None),
@@ -61,12 +82,11 @@ fn explain(source: &Arc<Source>, read: &str, error: LoadError) -> Diagnostic {
     Diagnostic::error(Code::Syntax, &span, message)
 }
 
-fn bad_face<'a>(text: &'a str, keyword: &str, slot: usize) -> Option<&'a str> {
+fn bad_face(text: &str) -> Option<&str> {
     let starts = |line: &str, word: &str| line.split_whitespace().next() == Some(word);
-    let count = text.lines().filter(|line| starts(line, keyword)).count();
+    let count = text.lines().filter(|line| starts(line, "v")).count();
     text.lines().filter(|line| starts(line, "f")).find(|line| {
-        let mut indices =
-            line.split_whitespace().filter_map(|corner| corner.split('/').nth(slot)?.parse::<isize>().ok());
+        let mut indices = line.split_whitespace().filter_map(|corner| corner.parse::<isize>().ok());
         indices.any(|index| !(1..=count).contains(&index.unsigned_abs()))
     })
 }

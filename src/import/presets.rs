@@ -31,6 +31,19 @@ const QUAKE: &[Row] =
 
 const QUAKE_3: &[Row] = &[("player", 30.0, 56.0, PLAYER)];
 
+/// A game's hulls, or the one named after a dot. Empty if there are none by that name.
+pub(crate) fn named(name: &str) -> Vec<HullSpec> {
+    let (game, only) = name.split_once('.').map_or((name, None), |(game, hull)| (game, Some(hull)));
+    hulls(game).into_iter().flatten().filter(|spec| only.is_none_or(|hull| spec.name == hull)).collect()
+}
+
+/// Every name that [`named`] knows.
+pub(crate) fn names() -> Vec<String> {
+    let single =
+        |game: &&str| named(game).into_iter().map(move |spec| format!("{game}.{}", spec.name)).collect::<Vec<_>>();
+    GAMES.iter().map(|game| game.to_string()).chain(GAMES.iter().flat_map(single)).collect()
+}
+
 /// `None` if the game is not one of [`GAMES`].
 pub(crate) fn hulls(game: &str) -> Option<Vec<HullSpec>> {
     let rows = match game {

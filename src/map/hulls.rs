@@ -56,14 +56,9 @@ impl Loader<'_> {
 
     /// A game's stock hulls, or the one named after a dot.
     fn preset(&mut self, Located { value: name, site }: Located<String>) -> Vec<Located<HullSpec>> {
-        let (game, only) = name.split_once('.').map_or((name.as_str(), None), |(game, hull)| (game, Some(hull)));
-        let mut specs = presets::hulls(game).unwrap_or_default();
-        let hint = match only {
-            Some(hull) if !specs.is_empty() => wording::suggest(hull, specs.iter().map(|spec| spec.name.as_str())),
-            _ => wording::suggest(game, presets::GAMES.iter().copied()),
-        };
-        specs.retain(|spec| only.is_none_or(|hull| spec.name == hull));
+        let specs = presets::named(&name);
         if specs.is_empty() {
+            let hint = wording::suggest(&name, presets::names().iter().map(String::as_str));
             let error = Diagnostic::error(Code::UnknownHull, &site.span(), format!("no preset is called `{name}`"));
             self.diagnostics.push(error.with_hint(hint));
         }
@@ -80,7 +75,8 @@ impl Loader<'_> {
         let (from_inches, from_own) = (self.converter(&Placement::root(Frame::default())), self.converter(placement));
         let stock: Vec<_> =
             presets.into_iter().flat_map(|name| self.preset(name)).map(|spec| (spec, from_inches)).collect();
-        let mut hulls = Vec::<Hull>::new();
+        let (mut hulls, mut replaced) = (Vec::<Hull>::new(), Vec::new());
+        let stock_count = stock.len();
         for (Located { value: spec, site }, convert) in
             stock.into_iter().chain(own.into_iter().map(|spec| (spec, from_own)))
         {
@@ -108,7 +104,16 @@ impl Loader<'_> {
                 "moves",
                 "a hull's own: only a `Force` teleports or rides",
             );
-            if hulls.iter().any(|known| known.name == hull.name) {
+            // A map's own hull takes the place of a preset's, once.
+            let namesake = hulls.iter().position(|known| known.name == hull.name);
+            if let Some(index) =
+                namesake.filter(|index| hulls.len() >= stock_count && *index < stock_count && !replaced.contains(index))
+            {
+                replaced.push(index);
+                hulls[index] = hull;
+                continue;
+            }
+            if namesake.is_some() {
                 let message = format!("two hulls are called `{}`", hull.name);
                 self.diagnostics.push(Diagnostic::error(Code::DuplicateName, &site.field("name"), message));
             }

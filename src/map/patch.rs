@@ -79,7 +79,7 @@ impl Loader<'_> {
 
     fn remove_overrides(&mut self, ends: [String; 2], site: &Site) {
         let count = self.overrides.len();
-        self.overrides.retain(|each| !ends.iter().all(|end| each.ends.contains(end)));
+        self.overrides.retain(|each| each.ends != ends && each.ends.iter().rev().ne(&ends));
         if self.overrides.len() == count && !self.incomplete {
             let message =
                 format!("no import forces, forbids or switches the link between `{}` and `{}`", ends[0], ends[1]);

@@ -56,10 +56,8 @@ impl Item {
     }
 
     fn gate(self, GateSpec { open, locked, allow, invert, cost }: GateSpec) -> Item {
-        let item = self.with_any("open", open.filter(|open| !open)).with_any("locked", locked.filter(|locked| !locked));
-        item.with_any("allow", allow.as_deref().map(list))
-            .with_any("invert", invert.filter(|invert| *invert))
-            .with_any("cost", cost)
+        let item = self.with_any("open", open).with_any("locked", locked);
+        item.with_any("allow", allow.as_deref().map(list)).with_any("invert", invert).with_any("cost", cost)
     }
 }
 

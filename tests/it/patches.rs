@@ -47,7 +47,7 @@ fn a_patch_removes_overrides_and_gates() {
 fn a_patch_that_no_longer_fits_its_level_is_an_error_on_its_own_line() {
     let patch = r#"patch: [MoveNode(node: "z", to: (0, 0, 0)),
         RemoveNode(node: (0, 900, 0)),
-        RemoveLinks(from: "a", to: "c"),
+        RemoveLinks(from: "b", to: "b"),
         RemoveGate(name: "dor"),
         MoveNode(node: "a"), RemoveNode(node: "c")],
         links: [Forbid(from: "a", to: "c")]"#;
@@ -105,6 +105,9 @@ fn a_converted_map_compiles_to_the_same_graph_and_is_never_overwritten_unasked()
         "maps/outpost.vmf -o ours/outpost.ron",
         "maps/outpost.vmf -o maps/outpost.vmf --force",
         "maps/depot.ron",
+        "maps/outpost.vmf -o maps/outpost.bsp",
+        "maps/outpost.vmf --preset bogus",
+        "maps/outpost.vmf --level maps/hills.obj",
         "lost.bsp",
     ] {
         assert_eq!(project.run(&format!("convert {refused}")).status, 2, "{refused}");
@@ -149,12 +152,12 @@ fn every_map_with_nodes_in_the_corpus_converts_to_the_same_graph() {
 
 #[test]
 fn presets_are_named_in_a_map_or_on_the_command_line_and_take_the_maps_units() {
-    let map = r#"Map(units: Metres, hulls: [Preset("quake.large"), Hull(name: "cat", width: 0.2, height: 0.3)],
+    let map = r#"Map(units: Metres, hulls: [Preset("quake.player"), Preset("quake.large"), Hull(name: "player", width: 0.2, height: 0.3)],
         geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0))])"#;
     let project = Project::with(&[("map.ron", map)]);
     let sizes =
         |graph: &Graph| Vec::from_iter(graph.hulls().iter().map(|hull| format!("{} {}", hull.name, hull.width)));
-    assert_eq!(sizes(project.level("map.ron").graph()), ["large 1.6256", "cat 0.2"]);
+    assert_eq!(sizes(project.level("map.ron").graph()), ["player 0.2", "large 1.6256"]);
 
     assert_has(&project.run("compile map.ron").stdout, "built");
     assert_has(&project.run("compile map.ron --preset source.tiny,half_life.human").stdout, "the options changed");
@@ -205,6 +208,11 @@ fn a_mesh_in_other_units_or_axes_than_its_nodes_gets_the_hint_that_mends_it() {
         assert_has(first.hint.as_ref().unwrap(), &format!("`{cure}`"));
         assert_eq!(terraces(scale, is_y_up, cure).run("check --strict map.ron").status, 0);
     }
+    let y_up_nodes = terraces(1.0, true, "");
+    [(-200, 200, 44), (200, 600, 44), (1000, 200, 204), (1400, 600, 204)]
+        .into_iter()
+        .for_each(|(x, y, z)| y_up_nodes.edit("map.ron", &format!("({x}, {y}, {z})"), &format!("({x}, {z}, -{y})")));
+    assert_has(y_up_nodes.check("map.ron").diagnostics[0].hint.as_ref().unwrap(), "`up: Y` at the top of the map");
     let moved = terraces(1.0, true, "at: (0, 9000, 0)").check("map.ron");
     assert_findings(&moved, &[("node-no-floor", 3); 4]);
 }
@@ -212,7 +220,7 @@ fn a_mesh_in_other_units_or_axes_than_its_nodes_gets_the_hint_that_mends_it() {
 #[test]
 fn an_obj_as_people_save_it_gives_the_links_of_a_clean_one() {
     let clean = "v -300 0 -300\nv 300 0 -300\nv 300 0 300\nv -300 0 300\nf 1 2 3\nf 1 3 4\n";
-    let messy = "\u{feff}# Ünïcode\r\nmtllib lost.mtl\r\no floor\r\nv -300 0 -300 1 1 1\r\nv 3e2 0 -300 1 1 1\r\nv 300 0 300 1 1 1\r\nv\t-300 0 300 1 1 1\r\nvn 0 1 0\r\nusemtl gone\r\nf -4//1 -3//1 -2//1 -1//1\r\nl 1 2\r\n";
+    let messy = "\u{feff}# Ünïcode\r\nmtllib lost.mtl\r\no floor\r\nv -300 0 -300 1 1 1\r\nv 3e2 0 -300 1 1 1\r\nv 300 0 300 1 1 1\r\nv\t-300 0 300 1 1 1\r\nvn -1.#IND00 1 0\r\nvt 0\r\nusemtl\r\nf -4//1 -3//1 \\\r\n -2//1 -1//1 # floor\r\nl 1 2\r\n";
     let map = |path: &str| {
         format!("Map(geometry: [Mesh(path: {path:?})], nodes: [Ground(at: (-200, 99, 5)), Ground(at: (200, -99, 5))])")
     };
@@ -225,4 +233,13 @@ fn an_obj_as_people_save_it_gives_the_links_of_a_clean_one() {
     assert_findings(&project.check("mes niveaux/B.RON"), &[]);
     assert_eq!(project.level("mes niveaux/B.RON").links("human"), project.level("a.ron").links("human"));
     assert_eq!(project.level("a.ron").links("human").len(), 2);
+}
+
+#[test]
+fn a_level_that_is_imported_out_of_its_place_is_not_exported() {
+    let project = Project::samples();
+    project.write("maps/moved.ron", r#"Map(geometry: [Import(path: "OUTPOST.vmf", at: (5000, 0, 0))])"#);
+    assert_has(&project.run("export maps/moved.ron --map-version 1").stderr, "is where the level has it");
+    project.edit("maps/moved.ron", "5000", "0");
+    assert_has(&project.run("export maps/moved.ron --map-version 1").stdout, "graphs/outpost.ain");
 }

@@ -56,6 +56,12 @@ pub enum ExportError {
     /// No hull has the name of one of the engine's.
     #[error("no hull has the name of one of Source's, such as `human`")]
     NoEngineHull,
+    /// The graph is not in the level's own frame.
+    #[error("none of the level's {nodes} nodes is where the level has it")]
+    Displaced {
+        /// How many of them the graph has.
+        nodes: usize,
+    },
     /// The roster has no map version.
     #[error("the map's version is not known, and the game refuses a file with the wrong one")]
     NoMapVersion,
@@ -76,6 +82,9 @@ impl Export {
         let hulls = engine_hulls(graph);
         if hulls.iter().all(|hull| hull.own.is_none()) {
             return Err(ExportError::NoEngineHull);
+        }
+        if let Some(nodes) = nodes::displaced(graph, &roster.nodes) {
+            return Err(ExportError::Displaced { nodes });
         }
         let mut losses = Losses::default();
         let nodes = Nodes::lay_out(graph, &hulls, roster, &mut losses);

@@ -2,6 +2,8 @@
 //!
 //! The game finds a hint's node by counting entities, so every entity keeps its place, used or not.
 
+use std::collections::HashMap;
+
 use glam::Vec3;
 
 use super::ladders::ClimbNode;
@@ -166,4 +168,18 @@ fn match_entities(graph: &Graph, entities: &[Listed]) -> Vec<Option<NodeId>> {
         *node = graph.node_named(&entity.name).ok().filter(&mut claim);
     }
     matched
+}
+
+/// How many nodes have their entities' names, if that is several and not one is in its entity's place.
+pub(super) fn displaced(graph: &Graph, entities: &[Listed]) -> Option<usize> {
+    let (inch, names) = (
+        graph.units().inch() as f32,
+        HashMap::<_, _>::from_iter(entities.iter().map(|entity| (entity.name.as_str(), entity.at))),
+    );
+    let strays = graph.node_ids().filter_map(|node| {
+        let at = names.get(graph.nodes()[node.index()].name.as_deref()?)?;
+        Some(graph.placed_at(node).distance(Vec3::from(*at) * inch) > SAME_PLACE * inch)
+    });
+    let strays = Vec::from_iter(strays);
+    (strays.len() > 2 && !strays.contains(&false)).then_some(strays.len())
 }
