@@ -36,6 +36,8 @@ mod diagnostic;
 
 mod geometry;
 
+mod procedural;
+
 mod collision;
 
 mod probe;
@@ -77,12 +79,15 @@ pub mod export;
 pub mod serve;
 
 #[cfg(feature = "compile")]
-pub use build::{Compiler, NodeFile, Report, Staleness, Status, graph_path, is_map, relative_path, write_atomically};
+pub use build::{
+    BuildMemory, Compiler, HullInfo, Info, NodeFile, Report, Staleness, Status, graph_path, is_map, relative_path,
+    write_atomically,
+};
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use geometry::{Footprint, Hull, Move, Moves, Units, Up};
 pub use graph::{
     Draw, Gate, GateId, GateKind, Graph, Hint, HullId, Labels, Link, LoadError, Node, NodeId, NodeKind, Obstacle,
-    Refusal, Settings, SolidId, UnknownName,
+    Refusal, Settings, SolidId, TileUsage, UnknownName,
 };
 #[cfg(feature = "compile")]
 pub use import::read_text;
@@ -93,5 +98,5 @@ pub use route::{
 };
 pub use world::{
     Atlas, Blocker, BlockerShape, BodyId, Capsule, ChangeError, Crossing, CrossingKind, Danger, Edit, Falloff, Limits,
-    RestoreError, SavedWorld, SightHit, Whereabouts, World,
+    RestoreError, SavedWorld, SightHit, Swap, Whereabouts, World,
 };

@@ -61,13 +61,16 @@ pub fn graph_path(map: impl AsRef<Path>) -> PathBuf {
 
 /// Content alone decides: times and sizes can lie both ways.
 pub(super) fn fresh_graph(path: &Path, folder: &Path, map_name: &str, options: &[String]) -> Result<Graph, Staleness> {
-    let graph = Graph::load(path).map_err(|error| match error {
-        LoadError::Io(error) if error.kind() == io::ErrorKind::NotFound => Staleness::Missing,
-        other => Staleness::Unusable(other.to_string()),
+    let bytes = std::fs::read(path).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => Staleness::Missing,
+        _ => Staleness::Unusable(error.to_string()),
     })?;
-    let known = graph.provenance.as_ref().ok_or_else(|| Staleness::Unusable("the graph was stripped".to_owned()))?;
-    if known.inputs[0].path != map_name {
-        return Err(Staleness::OtherMap(known.inputs[0].path.clone()));
+    let unusable = |error: LoadError| Staleness::Unusable(error.to_string());
+    let known = Graph::provenance_in(&bytes)
+        .map_err(unusable)?
+        .ok_or_else(|| Staleness::Unusable("the graph was stripped".to_owned()))?;
+    if let Some(other) = known.inputs.first().filter(|map| map.path != map_name) {
+        return Err(Staleness::OtherMap(other.path.clone()));
     }
     if known.rules != RULES {
         return Err(Staleness::RulesChanged);
@@ -77,7 +80,11 @@ pub(super) fn fresh_graph(path: &Path, folder: &Path, map_name: &str, options: &
     }
     let changed = known.inputs.iter().filter(|input| import::hash(&folder.join(&input.path)) != input.hash);
     let changed: Vec<String> = changed.map(|input| input.path.clone()).collect();
-    if changed.is_empty() { Ok(graph) } else { Err(Staleness::InputsChanged(changed)) }
+    if changed.is_empty() {
+        Graph::from_bytes(&bytes).map_err(unusable)
+    } else {
+        Err(Staleness::InputsChanged(changed))
+    }
 }
 
 /// Replaces a file whole or not at all, making its folder if need be. Refuses to replace any of `inputs`.

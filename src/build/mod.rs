@@ -2,15 +2,17 @@
 
 mod cache;
 mod convert;
+mod info;
 mod report;
 #[cfg(feature = "watch")]
 mod watch;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use cache::{Staleness, graph_path, write_atomically};
 pub use convert::NodeFile;
+pub use info::{HullInfo, Info};
 pub use report::{Report, Status};
 
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
@@ -21,6 +23,17 @@ use crate::{audit, compile, map};
 /// Whether the path's extension is that of a map, rather than of a graph file.
 pub fn is_map(path: impl AsRef<Path>) -> bool {
     MapFormat::of(path).is_some()
+}
+
+/// What one build of a map leaves for the next, so that an edit probes only what it can affect. It changes no graph.
+#[derive(Default)]
+pub struct BuildMemory(Mutex<(map::Shelf, Option<compile::Past>)>);
+
+impl BuildMemory {
+    /// With nothing in it, so the first build is a whole one.
+    pub fn new() -> BuildMemory {
+        BuildMemory::default()
+    }
 }
 
 /// Turns one map into its graph file, on rayon's current thread pool.
@@ -36,6 +49,7 @@ pub struct Compiler<'a> {
     strict: bool,
     scope: audit::Scope,
     options: map::Options,
+    memory: Option<&'a BuildMemory>,
     progress: &'a (dyn Fn(f32) + Sync),
 }
 
@@ -50,6 +64,7 @@ impl<'a> Compiler<'a> {
             strict: false,
             scope: audit::Scope::default(),
             options: map::Options::default(),
+            memory: None,
             progress: &|_| {},
         }
     }
@@ -95,6 +110,11 @@ impl<'a> Compiler<'a> {
     pub fn needs_nodes(mut self, needs_nodes: bool) -> Compiler<'a> {
         self.options.allows_no_nodes = !needs_nodes;
         self
+    }
+
+    /// Starts from the last build that was given this memory, and leaves this one there.
+    pub fn memory(self, memory: impl Into<Option<&'a BuildMemory>>) -> Compiler<'a> {
+        Compiler { memory: memory.into(), ..self }
     }
 
     /// Reports the share of the linking that is done, from 0 to 1, from any thread.
@@ -167,10 +187,16 @@ impl<'a> Compiler<'a> {
 
     fn build(&self, success: Status) -> Report {
         let (mut inputs, mut found) = (Inputs::new(self.folder()), Vec::new());
-        let Some(map) = map::load(&self.name(), &self.options, &mut inputs, &mut found) else {
+        let mut memory = self.memory.map(|memory| memory.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let (mut shelf, past) = memory.as_deref_mut().map(|(shelf, past)| (shelf, past)).unzip();
+        let mut shelves = map::Shelves::after(shelf.as_deref_mut().map(std::mem::take));
+        let loaded = map::load(&self.name(), &self.options, &mut shelves, &mut inputs, &mut found);
+        shelf.into_iter().zip(shelves.left(loaded.is_some())).for_each(|(shelf, left)| *shelf = left);
+        let Some(map) = loaded else {
             return self.report(Status::Failed, None, in_order(found, &inputs.record), inputs.record);
         };
-        let (graph, notes) = compile::compile(map, inputs.record.clone(), self.progress, &mut found);
+        let (graph, notes, pairs_judged) =
+            compile::compile(map, past, inputs.record.clone(), self.progress, &mut found);
         let graph = Arc::new(graph);
         let audited = |scope| in_order(audit::audit(&graph, &notes, scope, found.clone()), &inputs.record);
         let usual = audited(audit::Scope::default());
@@ -180,7 +206,7 @@ impl<'a> Compiler<'a> {
             provenance.options = self.options.summary();
             provenance.warnings = usual.into_iter().filter(|found| found.severity == Severity::Warning).collect();
         }
-        self.report(success, Some(graph), asked, inputs.record)
+        Report { pairs_judged, ..self.report(success, Some(graph), asked, inputs.record) }
     }
 
     fn report(&self, status: Status, graph: Option<Graph>, diagnostics: Vec<Diagnostic>, read: Vec<Input>) -> Report {
@@ -188,7 +214,16 @@ impl<'a> Compiler<'a> {
         let status = if diagnostics.iter().any(|found| found.severity < tolerated) { Status::Failed } else { status };
         let (inputs, hashes) =
             read.into_iter().map(|input| (ignoring_case(&self.folder().join(input.path)), input.hash)).unzip();
-        Report { status, graph, graph_path: self.output.clone(), staleness: None, diagnostics, inputs, hashes }
+        Report {
+            status,
+            graph,
+            graph_path: self.output.clone(),
+            staleness: None,
+            pairs_judged: 0,
+            diagnostics,
+            inputs,
+            hashes,
+        }
     }
 
     fn finish(&self, report: Report) -> Report {

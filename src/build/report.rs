@@ -37,6 +37,8 @@ pub struct Report {
     pub staleness: Option<Staleness>,
     /// Errors, then warnings, in the order of their lines. A fresh graph repeats its warnings.
     pub diagnostics: Vec<Diagnostic>,
+    /// How many pairs of nodes were judged, over all hulls, rather than taken from a [`BuildMemory`](super::BuildMemory).
+    pub pairs_judged: usize,
     /// Every file that was read or looked for.
     pub inputs: Vec<PathBuf>,
     /// What each of those held.

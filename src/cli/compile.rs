@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use nodegraph::Report;
+use nodegraph::{BuildMemory, Report};
 
 use super::findings::{FindingArgs, print};
 use super::{Abort, Exit, options, report};
@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     if !args.watch {
         let (mut worst, mut rules, mut inputs) = (Exit::Done, String::new(), outputs.clone());
         for (map, output) in jobs {
-            let (exit, built) = build(map, output, args)?;
+            let (exit, built) = build(map, output, args, None)?;
             (worst, rules) = (worst.max(exit), rules + &built.depfile());
             inputs.extend(built.inputs);
         }
@@ -67,15 +67,22 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     first_failure.recv().unwrap_or(Ok(Exit::BadInput))
 }
 
-fn build(map: &Path, output: &Path, args: &Args) -> Result<(Exit, Report), Abort> {
+fn build(map: &Path, output: &Path, args: &Args, memory: Option<&BuildMemory>) -> Result<(Exit, Report), Abort> {
     let built = report::with_progress(&map.to_string_lossy(), |progress| {
-        args.findings.apply(options::compiler(map)).output(output).force(args.force).progress(progress).compile()
+        args.findings
+            .apply(options::compiler(map))
+            .output(output)
+            .force(args.force)
+            .memory(memory)
+            .progress(progress)
+            .compile()
     });
     Ok((print(map, &built, args.findings.json)?, built))
 }
 
 fn watch(map: &Path, output: &Path, args: &Args) -> Result<Exit, Abort> {
+    let memory = BuildMemory::new();
     loop {
-        build(map, output, args)?.1.wait_for_change()?;
+        build(map, output, args, Some(&memory))?.1.wait_for_change()?;
     }
 }

@@ -10,6 +10,7 @@ mod dump;
 mod explain;
 mod export;
 mod findings;
+mod info;
 mod init;
 mod level;
 mod options;
@@ -44,6 +45,7 @@ enum Command {
     Init(init::Args),
     Compile(compile::Args),
     Check(check::Args),
+    Info(info::Args),
     Route(route::Args),
     Sight(sight::Args),
     Query(query::Args),
@@ -112,6 +114,7 @@ pub fn main() -> ExitCode {
         Command::Sight(args) => sight::run(&args),
         Command::Query(args) => query::run(&args),
         Command::Dump(args) => dump::run(&args),
+        Command::Info(args) => info::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Explain(args) => explain::run(&args),

@@ -56,9 +56,10 @@ fn watch(args: &Args) -> Result<Exit, Abort> {
     let viewer =
         Viewer::start(port).map_err(|error| Abort::Because(format!("cannot listen on port {port}: {error}")))?;
     announce(Path::new(&viewer.url()), args)?;
+    let memory = nodegraph::BuildMemory::new();
     loop {
         let mut built = report::with_progress(&args.level.to_string_lossy(), |progress| {
-            let compiler = args.scope.apply(options::compiler(&args.level)).progress(progress);
+            let compiler = args.scope.apply(options::compiler(&args.level)).memory(&memory).progress(progress);
             // A graph that might have no nodes is not one to leave in the graph file.
             if args.floor.is_wanted(Format::Html) { compiler.needs_nodes(false).check() } else { compiler.open() }
         });

@@ -1,19 +1,41 @@
 //! Convex solids in a bounding-volume tree, and exact sweeps and rays against them.
 
+mod pack;
 mod region;
+mod scenery;
 mod set;
 mod solid;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod tiles;
+
+use std::collections::HashSet;
+use std::hash::Hash;
 
 pub(crate) use region::Region;
+pub(crate) use scenery::Scenery;
 pub(crate) use set::{SolidSet, Tag};
 pub(crate) use solid::{Form, Solid};
 pub(crate) use sweep::{Hit, first_hit};
+pub(crate) use tiles::{PackedTile, Tiles};
 
 /// All that a probe knows of the world. No answer may depend on the order of the solids.
 pub(crate) trait Solids {
     /// Yields every solid that touches the region, and possibly others.
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>));
+}
+
+/// The values of the keys that only one of the two has.
+pub(crate) fn differing<K: Hash + Eq + Copy, V>(
+    old: impl IntoIterator<Item = (K, V)>,
+    new: impl IntoIterator<Item = (K, V)>,
+) -> Vec<V> {
+    let (old, new) = (Vec::from_iter(old), Vec::from_iter(new));
+    let [old_keys, new_keys] = [&old, &new].map(|all| HashSet::<K>::from_iter(all.iter().map(|(key, _)| *key)));
+    old.into_iter()
+        .chain(new)
+        .filter(|(key, _)| !(old_keys.contains(key) && new_keys.contains(key)))
+        .map(|(_, value)| value)
+        .collect()
 }

@@ -30,6 +30,10 @@ impl Region {
         }
     }
 
+    pub fn boxed(bounds: Bounds) -> Region {
+        Region { bounds, centre: Vec2::ZERO, across: Vec2::ZERO, half_strip: 0.0 }
+    }
+
     /// The same at every height.
     pub fn in_plan(from: Vec3, to: Vec3, half: f32) -> Region {
         let (from, to) = (from.truncate().as_dvec2(), to.truncate().as_dvec2());

@@ -30,6 +30,25 @@ pub(crate) struct SolidSet {
 }
 
 impl SolidSet {
+    pub(super) fn from_parts(
+        polytopes: Vec<(Tag, Polytope)>,
+        vertices: Vec<Vec3>,
+        triangles: Vec<(Tag, [u32; 3])>,
+    ) -> SolidSet {
+        SolidSet { polytopes, vertices, triangles, tree: OnceLock::new() }
+    }
+
+    /// About the bytes that it holds, once it has been probed.
+    pub(super) fn memory(&self) -> usize {
+        const TREE_PER_LEAF: usize = 80;
+        let behind: usize = self.polytopes.iter().map(|(_, polytope)| polytope.memory()).sum();
+        size_of_val(&*self.polytopes)
+            + behind
+            + size_of_val(&*self.vertices)
+            + size_of_val(&*self.triangles)
+            + TREE_PER_LEAF * self.len()
+    }
+
     pub fn add_polytope(&mut self, tag: Tag, polytope: Polytope) {
         self.polytopes.push((tag, polytope));
         self.tree.take();
@@ -93,7 +112,7 @@ impl SolidSet {
     }
 
     #[inline]
-    fn leaf(&self, leaf: usize) -> (Tag, Form<'_>) {
+    pub(super) fn leaf(&self, leaf: usize) -> (Tag, Form<'_>) {
         match self.polytopes.get(leaf) {
             Some((tag, polytope)) => (*tag, Form::Convex(polytope)),
             None => {
@@ -102,13 +121,18 @@ impl SolidSet {
             }
         }
     }
-}
 
-impl Solids for SolidSet {
-    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+    #[inline]
+    pub(super) fn each_in(&self, region: &Region, mut found: impl FnMut(Solid<'_>)) {
         for leaf in self.tree().leaves(|node| region.touches(node.mins(), node.maxs())) {
             let (tag, form) = self.leaf(leaf as usize);
             found(Solid { owner: tag.owner, form });
         }
+    }
+}
+
+impl Solids for SolidSet {
+    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+        self.each_in(region, found);
     }
 }

@@ -1,5 +1,7 @@
 //! One convex solid, as probes see it: a list of planes.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use glam::{DVec3, Vec3};
 
 use crate::geometry::{Bounds, Footprint, Plane, Polytope};
@@ -17,6 +19,18 @@ impl Form<'_> {
             Form::Triangle(corners) => Bounds::of(corners),
             Form::Convex(polytope) => polytope.bounds(),
         }
+    }
+
+    /// The same for two forms of the same corners and faces, and all but never for others.
+    pub fn fingerprint(self) -> u64 {
+        let (vertices, faces): (&[Vec3], &[Vec<u32>]) = match &self {
+            Form::Triangle(corners) => (corners, &[]),
+            Form::Convex(polytope) => (polytope.vertices(), polytope.face_indices()),
+        };
+        let mut hasher = DefaultHasher::new();
+        vertices.iter().for_each(|at| at.to_array().map(f32::to_bits).hash(&mut hasher));
+        faces.hash(&mut hasher);
+        hasher.finish()
     }
 
     /// Corners run anticlockwise, seen from outside.

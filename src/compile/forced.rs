@@ -47,7 +47,7 @@ pub(super) fn add(
                 to,
                 by,
                 cost: cost.unwrap_or(start.at.distance(end.at) * by.cost_factor()),
-                detail,
+                detail: Some(detail.into()),
             });
         }
     }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::Proved;
 use super::bindings::{Bindings, Bound};
+use super::memory::{Recall, Ripple};
 use super::pairs::{Pair, Pairs};
 use crate::geometry::{Move, Moves};
 use crate::graph::{Detail, Graph, HullId, STRETCH, gates_needed};
@@ -19,35 +20,52 @@ fn round_of(pair: &Pair) -> u32 {
     pair.length.to_bits() >> 20
 }
 
+/// Gives the links, and the length in which each pair is served.
 pub(super) fn link(
     graph: &Graph,
     hull: HullId,
     spots: &[Option<Spot>],
     pairs: &Pairs,
     bindings: &Bindings<'_>,
-    advance: &(dyn Fn(f64) + Sync),
-) -> Vec<Proved> {
-    let mut order: Vec<usize> = (0..pairs.all.len()).collect();
-    order.par_sort_by_key(|&index| round_of(&pairs.all[index]));
-    let moves = graph.hulls()[hull.index()].moves;
-    let mut linker = Linker { graph, hull, moves, spots, pairs, bindings, served: vec![f32::INFINITY; order.len()] };
-    let mut links = Vec::new();
-    for round in order.chunk_by(|&a, &b| round_of(&pairs.all[a]) == round_of(&pairs.all[b])) {
-        let judge = |chunk: &[usize]| {
-            let (mut scratch, mut proved) = (Scratch::default(), Vec::new());
-            let served: Vec<f32> =
-                chunk.iter().map(|&index| linker.judge(&pairs.all[index], &mut scratch, &mut proved)).collect();
-            advance(chunk.len() as f64 / order.len() as f64);
+    recall: Option<Recall<'_>>,
+    advance: &(dyn Fn(f64, usize) + Sync),
+) -> (Vec<Proved>, Vec<f32>) {
+    let (moves, count) = (graph.hulls()[hull.index()].moves, pairs.all.len());
+    let mut linker = Linker { graph, hull, moves, spots, pairs, bindings, served: vec![f32::INFINITY; count] };
+    let (mut ripple, mut links) = (recall.map(|recall| Ripple::new(recall, spots, pairs)), Vec::new());
+    for round in rounds(pairs) {
+        let judge = |chunk: &[u32]| {
+            let (mut scratch, mut proved, mut judged) = (Scratch::default(), Vec::new(), 0);
+            let served = |&index: &u32| {
+                let pair = &pairs.all[index as usize];
+                let is_free = || !bindings.0.contains_key(&(pair.from, pair.to));
+                let as_before =
+                    ripple.as_ref().filter(|_| is_free()).and_then(|ripple| ripple.reuse(index as usize, &mut proved));
+                judged += usize::from(as_before.is_none());
+                as_before.unwrap_or_else(|| linker.judge(pair, &mut scratch, &mut proved))
+            };
+            let served = Vec::from_iter(chunk.iter().map(served));
+            advance(chunk.len() as f64 / count as f64, judged);
             (served, proved)
         };
         let (served, proved): (Vec<_>, Vec<_>) = round.par_chunks(256).map(judge).unzip();
-        round.iter().zip(served.into_iter().flatten()).for_each(|(&index, length)| linker.served[index] = length);
+        for (&index, length) in round.iter().zip(served.into_iter().flatten()) {
+            linker.served[index as usize] = length;
+            ripple.iter_mut().for_each(|ripple| ripple.note(index as usize, length));
+        }
         links.extend(proved.into_iter().flatten());
     }
-    if order.is_empty() {
-        advance(1.0);
+    if count == 0 {
+        advance(1.0, 0);
     }
-    links
+    (links, linker.served)
+}
+
+/// The indices of each round's pairs.
+fn rounds(pairs: &Pairs) -> impl Iterator<Item = Vec<u32>> {
+    let mut rounds = vec![Vec::new(); 1 << 11];
+    (0..).zip(&pairs.all).for_each(|(index, pair)| rounds[round_of(pair) as usize].push(index));
+    rounds.into_iter().filter(|round| !round.is_empty())
 }
 
 struct Linker<'a> {
@@ -82,7 +100,13 @@ impl Linker<'_> {
             let detail = detail(self.graph, prober, bound);
             let is_plain = detail == Detail::default();
             if !bound.is_some_and(|bound| bound.forced.contains_key(&by)) {
-                proved.push(Proved { from: pair.from, to: pair.to, by, cost: pair.length * by.cost_factor(), detail });
+                proved.push(Proved {
+                    from: pair.from,
+                    to: pair.to,
+                    by,
+                    cost: pair.length * by.cost_factor(),
+                    detail: (!is_plain).then(|| detail.into()),
+                });
             }
             is_plain && bound.is_none()
         };

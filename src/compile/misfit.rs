@@ -72,7 +72,7 @@ fn would_have_a_floor(graph: &Graph, fitting: &Fitting, factor: f32, up: Up, nod
     [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y].into_iter().all(|side| {
         let [top, bottom] =
             [hull.step, -hull.height].map(|rise| on_the_mesh(node + side * hull.width / 2.0 + Vec3::Z * rise));
-        graph.level.cast_ray(top, bottom).any(|(owner, _)| fitting.solids.contains(&(owner as usize)))
+        graph.level.ray_meets(top, bottom, |owner, _| fitting.solids.contains(&(owner as usize)))
     })
 }
 

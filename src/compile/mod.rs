@@ -3,11 +3,12 @@
 mod bindings;
 mod forced;
 mod link;
+mod memory;
 mod misfit;
 mod pairs;
 mod settle;
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -16,39 +17,56 @@ use crate::geometry::Move;
 use crate::graph::{Detail, Graph, Input, Layer, NodeId, Provenance};
 use crate::map::{Annotations, Map};
 use bindings::Bindings;
+pub(crate) use memory::Past;
+use memory::{Comparison, Worked};
 
 /// Raise this whenever the same inputs would give another graph, so that cached graphs are rebuilt.
-pub(crate) const RULES: u32 = 3;
+pub(crate) const RULES: u32 = 4;
 
 /// A link before it is packed into its layer.
+#[derive(Clone)]
 struct Proved {
     from: NodeId,
     to: NodeId,
     by: Move,
     cost: f32,
-    detail: Detail,
+    /// Most have none.
+    detail: Option<Box<Detail>>,
+}
+
+impl Proved {
+    fn order(&self) -> (NodeId, NodeId, Move) {
+        (self.from, self.to, self.by)
+    }
 }
 
 /// The warnings are not yet in the graph's provenance: later checks add to them.
+/// With `memory`, it starts from what is there and leaves what it has worked out. Also gives how many pairs it judged.
 pub(crate) fn compile(
     map: Map,
+    memory: Option<&mut Option<Past>>,
     inputs: Vec<Input>,
     progress: &(dyn Fn(f32) + Sync),
     warnings: &mut Vec<Diagnostic>,
-) -> (Graph, Annotations) {
-    let Map { header, nodes, level, gate_solids, decks, water, solids, areas, notes } = map;
+) -> (Graph, Annotations, usize) {
+    let Map { header, nodes, mut level, gate_solids, decks, water, solids, areas, notes } = map;
+    let (remembers, past) = (memory.is_some(), memory.as_deref().and_then(Option::as_ref));
+    past.into_iter().for_each(|past| level.inherit(&past.graph.level));
     let mut graph = Graph::unlinked(header, nodes, level, gate_solids);
     (graph.decks, graph.water, graph.areas) = (decks, water, areas);
     let origins = notes.node_sites.iter().map(Into::into).collect();
     graph.provenance =
         Some(Provenance { rules: RULES, options: Vec::new(), inputs, warnings: Vec::new(), solids, nodes: origins });
 
-    let spots = settle::settle(&graph, &notes, warnings);
+    let comparison = past.and_then(|past| Comparison::new(past, &graph));
+    let recall = |hull| comparison.as_ref()?.for_hull(hull);
+    let spots = settle::settle(&graph, &notes, recall, warnings);
     warnings.extend(misfit::check(&graph, &spots, &notes.fittings));
 
     const WHOLE: f64 = 1.0e12;
-    let done = AtomicU64::new(0);
-    let advance = |share_of_a_hull: f64| {
+    let (done, judged) = (AtomicU64::new(0), AtomicUsize::new(0));
+    let advance = |share_of_a_hull: f64, pairs_judged: usize| {
+        judged.fetch_add(pairs_judged, Ordering::Relaxed);
         let step = (share_of_a_hull * WHOLE / spots.len() as f64) as u64;
         progress(((done.fetch_add(step, Ordering::Relaxed) + step) as f64 / WHOLE) as f32);
     };
@@ -56,14 +74,26 @@ pub(crate) fn compile(
     let layer = |(&hull, own): (_, &Vec<_>)| {
         let bindings = Bindings::new(&notes.overrides, hull);
         let pairs = pairs::in_range(&graph, hull, own, &bindings);
-        let mut links = link::link(&graph, hull, own, &pairs, &bindings, &advance);
+        let (mut links, served) = link::link(&graph, hull, own, &pairs, &bindings, recall(hull), &advance);
+        links.par_sort_by_key(Proved::order);
+        let worked = remembers.then(|| Worked {
+            spots: own.clone(),
+            pairs,
+            served,
+            links: links.clone(),
+            bindings: bindings.summary(),
+        });
         let own = forced::add(&graph, hull, &spots, &bindings, &mut links);
-        links.sort_by_key(|link| (link.from, link.to, link.by));
+        links.sort_by_key(Proved::order);
         let links = links.into_iter().map(|Proved { from, to, by, cost, detail }| (from, to, by, cost, detail));
-        Layer::new(own, links, bindings.summary())
+        (Layer::new(own, links, bindings.summary()), worked)
     };
-    graph.layers = hulls.par_iter().zip(&spots).map(layer).collect();
+    let (layers, worked): (Vec<_>, Vec<_>) = hulls.par_iter().zip(&spots).map(layer).unzip();
+    graph.layers = layers;
+    if let Some(memory) = memory {
+        *memory = Some(Past { graph: graph.without_links(), hulls: worked.into_iter().flatten().collect() });
+    }
 
     forced::check(&graph, &notes.overrides, warnings);
-    (graph, notes)
+    (graph, notes, judged.into_inner())
 }

@@ -2,17 +2,29 @@
 
 use rayon::prelude::*;
 
+use super::memory::Recall;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::{GateKind, Graph, HullId, NodeId};
 use crate::map::Annotations;
 use crate::probe::{Cause, Scratch, Spot, Stance};
 
 /// Where each hull is at each node.
-pub(super) fn settle(graph: &Graph, notes: &Annotations, warnings: &mut Vec<Diagnostic>) -> Vec<Vec<Option<Spot>>> {
+pub(super) fn settle<'a>(
+    graph: &Graph,
+    notes: &Annotations,
+    recall: impl Fn(HullId) -> Option<Recall<'a>>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Vec<Vec<Option<Spot>>> {
     let nodes = || (0..graph.nodes.len() as u32).into_par_iter().map(NodeId);
     let spots: Vec<Vec<Option<Spot>>> = (graph.hull_ids())
         .map(|hull| {
-            nodes().map_init(Scratch::default, |scratch, node| graph.settle_node(node, hull, scratch).ok()).collect()
+            let recall = recall(hull);
+            let spot = |scratch: &mut _, node| {
+                recall
+                    .and_then(|recall| recall.spot(node))
+                    .unwrap_or_else(|| graph.settle_node(node, hull, scratch).ok())
+            };
+            nodes().map_init(Scratch::default, spot).collect()
         })
         .collect();
     let unusable = nodes().filter(|node| spots.iter().all(|own| own[node.index()].is_none()));

@@ -116,9 +116,11 @@ pub(super) fn pack(dump: &Dump<'_>) -> Vec<u8> {
 fn level(dump: &Dump<'_>, arrays: &mut Arrays) -> Value {
     let (graph, storeys) = (dump.graph, Storeys::new(dump));
     let (mut triangles, mut batches, mut solids) = (Triangles::default(), BTreeMap::<Batch, Vec<u32>>::new(), 0);
-    for (set, is_gates) in [(&graph.level, false), (&graph.gate_solids, true)] {
+    for (set, is_gates) in
+        [(Vec::from_iter(graph.level.iter()), false), (Vec::from_iter(graph.gate_solids.iter()), true)]
+    {
         let first_owner = solids;
-        for (tag, form) in set.iter() {
+        for (tag, form) in set {
             let (roof, closed) = (storeys.of(form).is_none(), matches!(form, Form::Convex(_)));
             triangles.add(first_owner + tag.owner, form);
             let batch = Batch { gate: is_gates.then_some(tag.owner), volume: None, roof, clip: !tag.opaque, closed };

@@ -1,8 +1,11 @@
 //! Axis-aligned boxes, and other quick tests of nearness.
 
-use glam::{Vec2, Vec3};
+use glam::{DAffine3, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+use super::MAX_COORDINATE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Bounds {
     pub min: Vec3,
     pub max: Vec3,
@@ -21,6 +24,15 @@ impl Bounds {
 
     pub fn centre(self) -> Vec3 {
         (self.min + self.max) / 2.0
+    }
+
+    /// The least box that holds it once it is moved.
+    pub fn placed(self, placement: DAffine3) -> Bounds {
+        Bounds::of(self.corners().map(|at| placement.transform_point3(at.as_dvec3()).as_vec3()))
+    }
+
+    pub fn is_in_range(self) -> bool {
+        self.min.cmple(self.max).all() && [self.min, self.max].iter().all(|at| at.abs().max_element() <= MAX_COORDINATE)
     }
 
     pub fn grown(self, by: f32) -> Bounds {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Bounds, Footprint, MAX_COORDINATE};
@@ -34,6 +34,17 @@ impl Polytope {
         Polytope::new(bounds.corners().to_vec(), faces.map(Vec::from).to_vec())
     }
 
+    /// An anticlockwise outline between two heights.
+    pub fn prism(outline: &[Vec2], heights: [f32; 2]) -> Polytope {
+        let count = outline.len() as u32;
+        let vertices = heights.iter().flat_map(|&z| outline.iter().map(move |at| at.extend(z)));
+        let sides = (0..count).map(|i| vec![i, (i + 1) % count, (i + 1) % count + count, i + count]);
+        Polytope::new(
+            vertices.collect(),
+            sides.chain([(0..count).rev().collect(), (count..2 * count).collect()]).collect(),
+        )
+    }
+
     /// The convex hull of the points, or `None` if they all lie on one line.
     pub fn around(points: &[Vec3]) -> Option<Polytope> {
         let scaled = rounded_out(points)?;
@@ -60,6 +71,24 @@ impl Polytope {
 
     pub fn bounds(&self) -> Bounds {
         Bounds::of(self.vertices.iter().copied())
+    }
+
+    pub fn vertices(&self) -> &[Vec3] {
+        &self.vertices
+    }
+
+    pub fn face_indices(&self) -> &[Vec<u32>] {
+        &self.faces
+    }
+
+    /// At most about this many bytes lie behind it, once it has its planes for both footprints.
+    pub fn memory(&self) -> usize {
+        let corners: usize = self.faces.iter().map(Vec::len).sum();
+        let planes = 2 * self.faces.len() + 2 * corners + 16;
+        size_of_val(&*self.vertices)
+            + size_of_val(&*self.faces)
+            + size_of::<u32>() * corners
+            + size_of::<Plane>() * planes
     }
 
     /// The corners of each face.

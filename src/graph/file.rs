@@ -5,7 +5,9 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Graph, Header, validate};
+use super::{Graph, Header, Provenance, validate};
+use crate::collision::{Scenery, Tiles};
+use crate::probe::DECK;
 
 const MAGIC: &[u8; 8] = b"NODEGRPH";
 const VERSION: u32 = 1;
@@ -53,14 +55,32 @@ impl Graph {
         let sections = Sections::read(bytes)?;
         let header: Header = sections.decode(HEADER)?;
         validate::header(&header).map_err(damaged)?;
-        let mut graph =
-            Graph::unlinked(header, sections.decode(NODES)?, sections.decode(LEVEL)?, sections.decode(GATE_SOLIDS)?);
+        let (provenance, tiles): (_, Tiles) = (sections.provenance()?, sections.decode(LEVEL)?);
+        let owners = provenance.as_ref().map_or(DECK as usize, |known| known.solids.len());
+        if !tiles.is_valid(owners) {
+            return Err(damaged("a tile is malformed"));
+        }
+        let mut graph = Graph::unlinked(
+            header,
+            sections.decode(NODES)?,
+            Scenery::new(tiles, owners),
+            sections.decode(GATE_SOLIDS)?,
+        );
         graph.layers = sections.decode(LINKS)?;
         (graph.decks, graph.water) = (sections.decode(DECKS)?, sections.decode(WATER)?);
         graph.areas = sections.decode(AREAS)?;
-        graph.provenance = sections.find(PROVENANCE).map(|_| sections.decode(PROVENANCE)).transpose()?;
+        graph.provenance = provenance;
         validate::graph(&graph).map_err(damaged)?;
         Ok(graph)
+    }
+
+    /// What a file says of its build, unvalidated, without decoding the rest.
+    pub(crate) fn provenance_in(bytes: &[u8]) -> Result<Option<Provenance>, LoadError> {
+        Sections::read(bytes)?.provenance()
+    }
+
+    pub(crate) fn section_sizes(bytes: &[u8]) -> Result<Vec<(String, usize)>, LoadError> {
+        Ok(Sections::read(bytes)?.0.iter().map(|(tag, body)| (tag.escape_ascii().to_string(), body.len())).collect())
     }
 
     /// The bytes of the graph's file.
@@ -69,7 +89,7 @@ impl Graph {
             (HEADER, encode(&self.header)),
             (NODES, encode(&self.nodes)),
             (LINKS, encode(&self.layers)),
-            (LEVEL, encode(&self.level)),
+            (LEVEL, encode(&self.level.plan)),
             (GATE_SOLIDS, encode(&self.gate_solids)),
             (DECKS, encode(&self.decks)),
             (WATER, encode(&self.water)),
@@ -149,6 +169,10 @@ impl<'a> Sections<'a> {
             sections.push((tag, body));
         }
         if rest.is_empty() { Ok(Sections(sections)) } else { Err(damaged("bytes follow its last section")) }
+    }
+
+    fn provenance(&self) -> Result<Option<Provenance>, LoadError> {
+        self.find(PROVENANCE).map(|_| self.decode(PROVENANCE)).transpose()
     }
 
     fn find(&self, tag: SectionTag) -> Option<&'a [u8]> {

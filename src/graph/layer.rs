@@ -80,20 +80,18 @@ impl Layer {
     /// `links` must come in the order of the nodes that they leave.
     pub fn new(
         spots: Vec<Option<Spot>>,
-        links: impl IntoIterator<Item = (NodeId, NodeId, Move, f32, Detail)>,
+        links: impl IntoIterator<Item = (NodeId, NodeId, Move, f32, Option<Box<Detail>>)>,
         mut bindings: Vec<(NodeId, NodeId, Binding)>,
     ) -> Layer {
         let (mut starts, mut edges, mut details) = (Vec::new(), Vec::new(), vec![Detail::default()]);
         for (from, to, by, cost, detail) in links {
             starts.resize(from.index() + 1, edges.len() as u32);
-            let index = if detail == details[0] {
-                0
-            } else {
+            let index = detail.map_or(0, |detail| {
                 if details.last() != Some(&detail) {
-                    details.push(detail);
+                    details.push(*detail);
                 }
                 details.len() as u32 - 1
-            };
+            });
             edges.push(Edge { to, cost, by, detail: index });
         }
         starts.resize(spots.len() + 1, edges.len() as u32);

@@ -1,5 +1,6 @@
 //! The compiled, immutable graph, and its file format.
 
+mod changes;
 mod describe;
 mod draw;
 mod fate;
@@ -8,6 +9,7 @@ mod items;
 mod landmarks;
 mod layer;
 mod provenance;
+mod tiles;
 mod validate;
 mod zones;
 
@@ -20,6 +22,7 @@ use rstar::RTree;
 use rstar::primitives::GeomWithData;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use changes::Changed;
 pub use describe::{Obstacle, Refusal};
 pub use draw::Draw;
 pub(crate) use draw::parabola;
@@ -30,9 +33,10 @@ pub use items::{Gate, GateId, GateKind, Hint, HullId, Labels, Link, Node, NodeId
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
 pub(crate) use layer::{Binding, Detail, Edge, Gates, Layer, gates_needed};
 pub(crate) use provenance::{Input, Origin, Provenance, SolidSource};
+pub use tiles::TileUsage;
 pub(crate) use zones::Zones;
 
-use crate::collision::{Form, SolidSet};
+use crate::collision::{Form, Scenery, SolidSet};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Frame, Hull, Move, Units, Up};
 use crate::probe::{Cause, Gait, Prober, Scratch, Spot, Stance, Stop};
@@ -65,7 +69,7 @@ pub struct Graph {
     /// One per hull.
     pub(crate) layers: Vec<Layer>,
     /// Owners index the provenance's solids.
-    pub(crate) level: SolidSet,
+    pub(crate) level: Scenery,
     /// Movables and controllers. Owners are gate ids.
     pub(crate) gate_solids: SolidSet,
     /// Platforms. Owners are gate ids.
@@ -101,7 +105,7 @@ impl UnknownName {
 
 impl Graph {
     /// A graph with no links yet. The hulls must be valid.
-    pub(crate) fn unlinked(header: Header, nodes: Vec<Node>, level: SolidSet, gate_solids: SolidSet) -> Graph {
+    pub(crate) fn unlinked(header: Header, nodes: Vec<Node>, level: Scenery, gate_solids: SolidSet) -> Graph {
         Graph {
             gaits: header.hulls.iter().map(|hull| header.gait_of(hull)).collect(),
             header,
@@ -117,6 +121,13 @@ impl Graph {
             unlinked_nodes: OnceLock::new(),
             node_tree: OnceLock::new(),
         }
+    }
+
+    /// Its nodes and solids, for a later build to compare with.
+    pub(crate) fn without_links(&self) -> Graph {
+        let bare =
+            Graph::unlinked(self.header.clone(), self.nodes.clone(), self.level.share(), self.gate_solids.clone());
+        Graph { decks: self.decks.clone(), water: self.water.clone(), ..bare }
     }
 
     /// What one unit of every length measures.
@@ -224,8 +235,8 @@ impl Graph {
     }
 
     /// Builds the indexes that the first request for each hull would otherwise build. Call it while a level loads.
+    /// The level's solids are left to [`load_tiles`](Graph::load_tiles).
     pub fn warm(&self) {
-        self.level.tree();
         self.node_names();
         self.node_tree();
         for layer in &self.layers {

@@ -2,7 +2,6 @@
 
 use super::{Area, Areas, Graph, Header, Layer, Origin, Provenance};
 use crate::geometry::MAX_COORDINATE;
-use crate::probe::DECK;
 
 type Verdict = Result<(), &'static str>;
 
@@ -32,8 +31,7 @@ pub(super) fn graph(graph: &Graph) -> Verdict {
     require(graph.nodes.iter().all(|node| is_point(node.at) && node.yaw.is_finite()), "a node is out of range")?;
     require(graph.layers.len() == graph.hulls().len(), "the links do not match the hulls")?;
     graph.layers.iter().try_for_each(|each| layer(each, graph))?;
-    let solids = graph.provenance.as_ref().map_or(DECK as usize, |provenance| provenance.solids.len());
-    require(graph.level.is_valid(solids) && graph.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;
+    require(graph.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;
     require(graph.decks.is_valid(graph.gates().len()) && graph.water.is_valid(1), "a deck or a pool is malformed")?;
     let Areas { list, solids } = &graph.areas;
     require(list.iter().all(Area::is_valid) && solids.is_valid(list.len()), "an area is malformed")?;

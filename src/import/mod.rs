@@ -5,6 +5,7 @@ mod bsp;
 mod bytes;
 mod entities;
 pub(crate) mod gltf;
+pub(crate) mod heightmap;
 mod inputs;
 pub(crate) mod obj;
 pub(crate) mod presets;

@@ -19,8 +19,9 @@ impl Loader<'_> {
                 let form = match shape {
                     Shape::Box { min, max, yaw, .. } => self.cuboid(min, max, yaw, &site, placement),
                     Shape::Convex { points, yaw, .. } => self.convex(&points, yaw, &site, placement),
+                    Shape::Cylinder(spec) => self.cylinder(&spec, &site, placement).and_then(|mut forms| forms.pop()),
                     _ => self
-                        .require(false, &site, "shape", "a Box or a Convex, which have an inside")
+                        .require(false, &site, "shape", "a Box, a Convex or a Cylinder, which have an inside")
                         .then_some(None)
                         .flatten(),
                 };

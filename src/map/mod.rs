@@ -1,14 +1,18 @@
 //! Loads a map and all that it imports, and checks it once. Later stages take a [`Map`] and check nothing.
 
 mod areas;
+mod blocks;
 mod claims;
 mod gates;
 mod hulls;
+mod landscape;
 mod nodes;
 mod overrides;
 mod patch;
 mod placement;
+mod prefabs;
 mod shapes;
+mod shelf;
 
 use std::collections::HashMap;
 use std::io;
@@ -17,8 +21,9 @@ use std::sync::Arc;
 
 pub(crate) use claims::{Expectation, Intent};
 pub(crate) use overrides::{Effect, Override};
+pub(crate) use shelf::{Shelf, Shelves};
 
-use crate::collision::SolidSet;
+use crate::collision::{PackedTile, Scenery, SolidSet, Tiles};
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::geometry::{Frame, Hull, MAX_COORDINATE};
 use crate::graph::{Areas, Header, Node, NodeId, Origin, SolidSource};
@@ -35,7 +40,7 @@ const MAX_IMPORT_DEPTH: usize = 32;
 pub(crate) struct Map {
     pub header: Header,
     pub nodes: Vec<Node>,
-    pub level: SolidSet,
+    pub level: Scenery,
     pub gate_solids: SolidSet,
     pub decks: SolidSet,
     pub water: SolidSet,
@@ -87,10 +92,16 @@ struct Loader<'a> {
     /// The files being read, outermost first.
     lineage: Vec<PathBuf>,
     imports: usize,
+    /// Of prefabs.
+    copies: u64,
     /// Whether a file or an item could not be read, so that a name that seems unknown may only be lost.
     incomplete: bool,
     settings: SettingsSpec,
+    /// The solids that have no tiles of their own.
     level: SolidSet,
+    tiles: Tiles,
+    terrain_names: Vec<String>,
+    shelves: &'a mut Shelves,
     water: SolidSet,
     solids: Vec<SolidSource>,
     areas: Areas,
@@ -110,6 +121,7 @@ struct Loader<'a> {
 pub(crate) fn load(
     name: &str,
     options: &Options,
+    shelves: &mut Shelves,
     inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Map> {
@@ -125,6 +137,10 @@ pub(crate) fn load(
         diagnostics,
         frame: Frame::default(),
         imports: 0,
+        copies: 0,
+        tiles: Tiles::default(),
+        terrain_names: Vec::new(),
+        shelves,
         incomplete: false,
         settings: SettingsSpec::default(),
         level: SolidSet::default(),
@@ -221,13 +237,8 @@ impl Loader<'_> {
         hulls
     }
 
-    fn import(
-        &mut self,
-        path: &str,
-        site: &Site,
-        place: impl FnOnce(Frame) -> Placement,
-        rules: &import::ImportRules,
-    ) -> Vec<Hull> {
+    /// The file, and what tells it from every other.
+    fn open_import(&mut self, path: &str, site: &Site, rules: &import::ImportRules) -> Option<(MapFile, PathBuf)> {
         let (identity, span) = (self.inputs.identity(path), site.field("path"));
         self.imports += 1;
         let refusal = match () {
@@ -240,9 +251,19 @@ impl Loader<'_> {
         if let Some(message) = refusal {
             self.incomplete = true;
             self.diagnostics.push(Diagnostic::error(Code::BadValue, &span, message));
-            return Vec::new();
+            return None;
         }
-        let Some(file) = self.read_map(path, &span, rules) else { return Vec::new() };
+        Some((self.read_map(path, &span, rules)?, identity))
+    }
+
+    fn import(
+        &mut self,
+        path: &str,
+        site: &Site,
+        place: impl FnOnce(Frame) -> Placement,
+        rules: &import::ImportRules,
+    ) -> Vec<Hull> {
+        let Some((file, identity)) = self.open_import(path, site, rules) else { return Vec::new() };
         let placement = place(Frame { units: file.units, up: file.up });
         self.lineage.push(identity);
         let (first, hulls) = (self.solids.len(), self.absorb(file, &placement));
@@ -261,11 +282,12 @@ impl Loader<'_> {
             return None;
         }
         let settings = hulls::settings(self.settings, self.frame);
+        self.tiles.packed.extend(PackedTile::cover(&self.level));
         let (gates, gate_solids, decks) = self.gates.finish();
         Some(Map {
             header: Header { frame: self.frame, settings, hulls, gates },
             nodes: self.nodes,
-            level: self.level,
+            level: Scenery::new(self.tiles, self.solids.len()),
             gate_solids,
             decks,
             water: self.water,

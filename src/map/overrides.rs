@@ -80,7 +80,7 @@ impl Loader<'_> {
                 let name = placement.name(&name);
                 self.declare_gate(&name, GateKind::Controller, GateSpec { open, locked, allow, invert, cost }, &site);
                 if let Some(form) = self.cuboid(min, max, yaw, &site, placement) {
-                    self.add_solid(form, false, name.clone(), &site, Some(Part { gate: &name, is_deck: false }));
+                    self.add_solids(vec![form], false, name.clone(), &site, Some(Part { gate: &name, is_deck: false }));
                 }
                 return;
             }

@@ -13,7 +13,7 @@ pub(super) struct Placement {
     /// The file's own frame.
     pub frame: Frame,
     /// From that frame, made Z-up, to the outermost map's.
-    transform: DAffine3,
+    pub transform: DAffine3,
     pub yaw: f32,
     /// Goes before the name of each node and gate.
     pub prefix: String,
@@ -95,6 +95,16 @@ impl Placement {
 
     pub fn length(&self, length: f32) -> f32 {
         (f64::from(length) * self.transform.z_axis.z) as f32
+    }
+
+    /// A default that is given in inches, in the file's own units.
+    pub fn inches(&self, count: f64) -> f32 {
+        (count * self.frame.units.inch()) as f32
+    }
+
+    /// What refusals call a solid of this file.
+    pub fn solid_name(&self, own: String) -> String {
+        self.name.as_ref().map(|import| format!("{import}: {own}")).unwrap_or(own)
     }
 
     pub fn with_up(&self, up: Up) -> Frame {

@@ -4,12 +4,12 @@ use glam::Vec3;
 
 use super::gates::Part;
 use super::{Loader, Placement};
-use crate::collision::{SolidSet, Tag};
+use crate::collision::{PackedTile, SolidSet, Tag};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, Frame, Hull, MAX_COORDINATE, Polytope, Units, Up};
 use crate::graph::SolidSource;
 use crate::import::{MapFormat, beside, gltf, obj};
-use crate::schema::{Built, Located, Material, Mesh, Point, Shape, Site};
+use crate::schema::{Built, Located, Material, Mesh, Point, Shape, Site, Source, decode};
 
 /// Inches. A mesh of water that is thinner than the first is a surface, with the second beneath it.
 const SHEET: f32 = 16.0;
@@ -24,35 +24,69 @@ impl Loader<'_> {
         gate: Option<Part<'_>>,
     ) -> Vec<Hull> {
         let Located { value: shape, site } = shape;
-        if gate.is_none() && matches!(shape, Shape::Import { .. }) {
-            return self.add_import(shape, &site, placement);
+        match shape {
+            Shape::Import { .. } if gate.is_none() => return self.add_import(shape, &site, placement),
+            Shape::Terrain(spec) if gate.is_none() => {
+                self.incomplete |= self.add_terrain(spec, &site, placement).is_none()
+            }
+            Shape::Heightmap(spec) if gate.is_none() => {
+                self.incomplete |= self.add_heightmap(spec, &site, placement).is_none()
+            }
+            Shape::Scatter(spec) if gate.is_none() => _ = self.add_scatter(spec, &site, placement),
+            Shape::Prefab(spec) if gate.is_none() => _ = self.add_prefab(spec, &site, placement),
+            _ => _ = self.add_simple_shape(shape, &site, placement, gate),
         }
-        let Some((name, own, form)) = self.built(shape, &site, placement) else { return Vec::new() };
+        Vec::new()
+    }
+
+    fn add_simple_shape(
+        &mut self,
+        shape: Shape,
+        site: &Site,
+        placement: &Placement,
+        gate: Option<Part<'_>>,
+    ) -> Option<()> {
+        let (name, own, forms) = self.built(shape, site, placement)?;
         let stops_hulls = matches!(own, Material::Solid | Material::Clip);
         match placement.material.filter(|_| stops_hulls).unwrap_or(own) {
             Material::Passable => {}
             // Water that comes and goes is not modelled.
             Material::Water if gate.is_some() => {}
-            Material::Water => self.add_water(form, &name, &site),
-            material => {
-                let name = placement.name.as_ref().map(|import| format!("{import}: {name}")).unwrap_or(name);
-                self.add_solid(form, material == Material::Solid, name, &site, gate);
-            }
+            Material::Water => forms.into_iter().for_each(|form| self.add_water(form, &name, site)),
+            material => self.add_solids(forms, material == Material::Solid, placement.solid_name(name), site, gate),
         }
-        Vec::new()
+        Some(())
     }
 
-    /// A shape's name, material and placed form.
-    fn built(&mut self, shape: Shape, site: &Site, placement: &Placement) -> Option<(String, Material, Built)> {
-        let (name, kind, material, form) = match shape {
+    /// A shape's name, material and placed forms.
+    pub(super) fn built(
+        &mut self,
+        shape: Shape,
+        site: &Site,
+        placement: &Placement,
+    ) -> Option<(String, Material, Vec<Built>)> {
+        let one = |form: Option<Built>| form.map(|form| vec![form]);
+        let (name, kind, material, forms) = match shape {
+            Shape::Stairs(spec) => {
+                (spec.name.clone(), "stairs".to_owned(), spec.material, self.stairs(&spec, site, placement))
+            }
+            Shape::Ramp(spec) => {
+                (spec.name.clone(), "ramp".to_owned(), spec.material, self.ramp(&spec, site, placement))
+            }
+            Shape::Cylinder(spec) => {
+                (spec.name.clone(), "cylinder".to_owned(), spec.material, self.cylinder(&spec, site, placement))
+            }
+            Shape::Room(spec) => {
+                (spec.name.clone(), "room".to_owned(), spec.material, self.room(&spec, site, placement))
+            }
             Shape::Box { min, max, name, yaw, material } => {
-                (name, "box".to_owned(), material, self.cuboid(min, max, yaw, site, placement))
+                (name, "box".to_owned(), material, one(self.cuboid(min, max, yaw, site, placement)))
             }
             Shape::Water { min, max, name, yaw } => {
-                (name, "water".to_owned(), Some(Material::Water), self.cuboid(min, max, yaw, site, placement))
+                (name, "water".to_owned(), Some(Material::Water), one(self.cuboid(min, max, yaw, site, placement)))
             }
             Shape::Convex { points, name, yaw, material } => {
-                (name, "convex".to_owned(), material, self.convex(&points, yaw, site, placement))
+                (name, "convex".to_owned(), material, one(self.convex(&points, yaw, site, placement)))
             }
             Shape::Mesh { path, name, yaw, material, at, scale, up } => {
                 let is_gltf = MapFormat::of(&path) == Some(MapFormat::Gltf);
@@ -61,15 +95,20 @@ impl Loader<'_> {
                     placement.nested(placement.with_up(up.unwrap_or(Up::Y)), scale.map_or(usual, f64::from), yaw, at);
                 let mesh = self.is_placeable(at, yaw, scale, site).then(|| self.mesh(&path, site)).flatten();
                 self.fittings.push(inner.fitting(&path, site, self.solids.len()..self.solids.len() + 1));
-                (name, path, material, mesh.map(|mesh| placed(Built::Mesh(mesh), &inner)))
+                (name, path, material, one(mesh.map(|mesh| placed(Built::Mesh(mesh), &inner))))
             }
-            Shape::Built { name, material, form } => (None, name, Some(material), Some(placed(form, placement))),
-            Shape::Import { .. } => {
-                self.require(false, site, "shapes", "Box, Convex or Mesh: only `geometry` can import a map");
+            Shape::Built { name, material, form } => (None, name, Some(material), Some(vec![placed(form, placement)])),
+            Shape::Import { .. } | Shape::Terrain(_) | Shape::Heightmap(_) | Shape::Scatter(_) | Shape::Prefab(_) => {
+                self.require(
+                    false,
+                    site,
+                    "shapes",
+                    "simple ones: an import, a prefab, a terrain or a scatter goes in `geometry`",
+                );
                 return None;
             }
         };
-        Some((name.unwrap_or(kind), material.unwrap_or(Material::Solid), form?))
+        Some((name.unwrap_or(kind), material.unwrap_or(Material::Solid), forms?))
     }
 
     fn add_import(&mut self, import: Shape, site: &Site, placement: &Placement) -> Vec<Hull> {
@@ -84,7 +123,11 @@ impl Loader<'_> {
         }
         let mut stand_in = |shapes: Vec<Shape>| {
             let in_its_own_frame = Placement::root(Frame::default());
-            shapes.into_iter().filter_map(|shape| Some(self.built(shape, site, &in_its_own_frame)?.2)).collect()
+            shapes
+                .into_iter()
+                .filter_map(|shape| Some(self.built(shape, site, &in_its_own_frame)?.2))
+                .flatten()
+                .collect()
         };
         let models = models.into_iter().map(|(pattern, shapes)| (pattern, stand_in(shapes))).collect();
         let rules = placement.rules.then_mapped(&materials, &models);
@@ -129,16 +172,36 @@ impl Loader<'_> {
         in_range
     }
 
-    pub(super) fn add_solid(&mut self, form: Built, opaque: bool, name: String, site: &Site, gate: Option<Part<'_>>) {
-        if !self.is_in_range(&form, &name, site) {
+    pub(super) fn add_solids(
+        &mut self,
+        forms: Vec<Built>,
+        opaque: bool,
+        name: String,
+        site: &Site,
+        gate: Option<Part<'_>>,
+    ) {
+        if !forms.iter().all(|form| self.is_in_range(form, &name, site)) {
             return;
         }
         if let Some(gate) = gate {
-            self.gates.add_solid(gate, form, opaque);
-        } else {
-            form.add_to(&mut self.level, Tag { owner: self.solids.len() as u32, opaque });
-            self.solids.push(SolidSource { name, origin: site.into() });
+            return forms.into_iter().for_each(|form| self.gates.add_solid(gate, form, opaque));
         }
+        let tag = self.new_owner(name, opaque, site);
+        for form in forms {
+            match form {
+                Built::Mesh(mesh) if mesh.triangles.len() > PackedTile::MAX_SOLIDS => {
+                    self.tiles
+                        .packed
+                        .extend(self.shelves.tiled(mesh, opaque).into_iter().map(|tile| tile.owned_by(tag.owner)));
+                }
+                form => form.add_to(&mut self.level, tag),
+            }
+        }
+    }
+
+    pub(super) fn new_owner(&mut self, name: String, opaque: bool, site: &Site) -> Tag {
+        self.solids.push(SolidSource { name, origin: site.into() });
+        Tag { owner: self.solids.len() as u32 - 1, opaque }
     }
 
     pub(super) fn cuboid(
@@ -149,13 +212,8 @@ impl Loader<'_> {
         site: &Site,
         placement: &Placement,
     ) -> Option<Built> {
-        let finite = self.require_in_range(&min, site, "min")
-            & self.require_in_range(&max, site, "max")
-            & self.require_in_range(&[yaw], site, "yaw");
-        let bounds = Bounds { min: min.into(), max: max.into() };
-        (finite && self.require(bounds.min.cmple(bounds.max).all(), site, "max", "at least `min` on every axis")).then(
-            || placed(Built::Convex(Polytope::cuboid(bounds)), &placement.turned_about(bounds.centre().into(), yaw)),
-        )
+        let (_, turned) = self.block([min, max], yaw, site, placement)?;
+        Some(placed(Built::Convex(Polytope::cuboid(Bounds { min: min.into(), max: max.into() })), &turned))
     }
 
     pub(super) fn convex(&mut self, points: &[Point], yaw: f32, site: &Site, placement: &Placement) -> Option<Built> {
@@ -175,15 +233,17 @@ impl Loader<'_> {
 
     fn mesh(&mut self, path: &str, site: &Site) -> Option<Mesh> {
         let (full, named_at) = (beside(&site.source.path, path), site.field("path"));
+        let read = self.inputs.binary(&full);
+        let file = self.opened(read, &full, &named_at)?;
         let mesh = if MapFormat::of(path) == Some(MapFormat::Gltf) {
-            let read = self.inputs.binary(&full);
-            gltf::mesh(&self.opened(read, &full, &named_at)?, self.inputs, self.diagnostics)?
+            gltf::mesh(&file, self.inputs, self.diagnostics)?
         } else {
-            let (read, is_obj) = (self.inputs.source(&full), path.to_ascii_lowercase().ends_with(".obj"));
-            let source = self.opened(read, &full, &named_at)?;
+            let is_obj = path.to_ascii_lowercase().ends_with(".obj");
             self.require(is_obj, site, "path", "an .obj, .gltf or .glb file; a map comes in through `Import`")
                 .then_some(())?;
-            obj::read(&source).map_err(|error| self.diagnostics.push(error)).ok()?
+            let parse = || obj::read(&Source::new(&full, file.source.input, decode(&file.bytes)));
+            let hash = self.inputs.record[file.source.input as usize].hash.unwrap_or_default();
+            self.shelves.parsed(hash, parse).map_err(|error| self.diagnostics.push(error)).ok()?
         };
         if mesh.triangles.is_empty() {
             self.diagnostics.push(Diagnostic::warning(

@@ -1,5 +1,6 @@
 //! Routing: place the ends, try the direct move, join the graph, search, smooth.
 
+mod carry;
 mod detour;
 mod diagnose;
 mod estimate;

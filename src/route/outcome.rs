@@ -79,6 +79,7 @@ pub struct Leg {
     pub action: Option<String>,
     /// The tags and data of a forced link.
     pub labels: Labels,
+    pub(super) from_node: Option<NodeId>,
     pub(super) away: Gates,
     pub(super) spots: [Spot; 2],
     pub(super) is_link: bool,
@@ -108,7 +109,7 @@ pub struct Probe {
 impl Route {
     pub(super) fn new(trip: &Trip<'_>, start: End, steps: &[Step]) -> Route {
         let mut route = Route { legs: Vec::with_capacity(steps.len()), length: 0.0, cost: 0.0 };
-        let mut from = start.spot;
+        let End { spot: mut from, node: mut from_node } = start;
         for Step { to, hop } in steps {
             let (detail, cost) = (hop.link.map(|edge| trip.layer.detail(&edge)), trip.cost_of(hop).unwrap_or(hop.cost));
             route.length += from.at.distance(to.spot.at);
@@ -123,12 +124,13 @@ impl Route {
                 apex: detail.and_then(|detail| detail.apex),
                 action: detail.and_then(|detail| detail.action.as_deref()).map(str::to_owned),
                 labels: detail.map(|detail| detail.labels.clone()).unwrap_or_default(),
+                from_node,
                 away: hop.away.clone(),
                 spots: [from, to.spot],
                 is_link: hop.link.is_some(),
                 is_bound: detail.is_some_and(|detail| detail.bound),
             });
-            from = to.spot;
+            (from, from_node) = (to.spot, to.node);
         }
         route
     }

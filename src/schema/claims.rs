@@ -5,21 +5,21 @@ use serde::Deserialize;
 use super::Point;
 use crate::geometry::Move;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(untagged, expecting = "expected a node's name in quotes, or a position (x, y, z)")]
 pub(crate) enum PlaceSpec {
     Name(String),
     Position(Point),
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) enum ExpectSpec {
     Route(TripSpec),
     NoRoute(TripSpec),
     Coverage(CoverageSpec),
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(not(feature = "navmesh"), allow(dead_code))]
 pub(crate) struct CoverageSpec {
@@ -30,7 +30,7 @@ pub(crate) struct CoverageSpec {
     pub seeds: Vec<Point>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TripSpec {
     pub from: PlaceSpec,
@@ -46,7 +46,7 @@ pub(crate) struct TripSpec {
     pub max_length: Option<f32>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename = "Intended", deny_unknown_fields)]
 pub(crate) struct IntentSpec {
     pub code: String,

@@ -2,6 +2,7 @@
 
 mod claims;
 mod parse;
+mod procedural;
 mod source;
 mod write;
 
@@ -12,6 +13,7 @@ use serde::Deserialize;
 
 pub(crate) use claims::*;
 pub(crate) use parse::parse;
+pub(crate) use procedural::*;
 pub(crate) use source::{Located, Site, Source, decode};
 pub(crate) use write::{Item, quoted};
 
@@ -19,7 +21,7 @@ use crate::geometry::{Footprint, Move, Polytope, Units, Up};
 
 pub(crate) type Point = [f32; 3];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct MapFile {
     pub units: Units,
     pub up: Up,
@@ -80,7 +82,7 @@ pub(crate) enum Material {
 /// Name patterns, with `*` and `?`, to materials.
 pub(crate) type Materials = BTreeMap<String, Material>;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) enum Shape {
     Box {
@@ -138,9 +140,21 @@ pub(crate) enum Shape {
         #[serde(default)]
         yaw: f32,
     },
+    Stairs(SlopeSpec),
+    Ramp(SlopeSpec),
+    Cylinder(CylinderSpec),
+    Room(RoomSpec),
+    Terrain(TerrainSpec),
+    Heightmap(HeightmapSpec),
+    Scatter(ScatterSpec),
+    Prefab(PrefabSpec),
     /// What an importer made of a brush or a surface.
     #[serde(skip)]
-    Built { name: String, material: Material, form: Built },
+    Built {
+        name: String,
+        material: Material,
+        form: Built,
+    },
 }
 
 #[derive(Clone)]
@@ -149,7 +163,7 @@ pub(crate) enum Built {
     Mesh(Mesh),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Mesh {
     pub vertices: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
@@ -165,6 +179,7 @@ pub(crate) struct GateSpec {
     pub cost: Option<f32>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Movable {
     pub name: String,
     pub shapes: Vec<Located<Shape>>,
@@ -173,7 +188,7 @@ pub(crate) struct Movable {
     pub is_platform: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) enum NodeSpec {
     Ground(PlainNode),
@@ -184,7 +199,7 @@ pub(crate) enum NodeSpec {
     AirHint(HintNode),
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PlainNode {
     pub name: Option<String>,
@@ -196,7 +211,7 @@ pub(crate) struct PlainNode {
     pub data: Option<serde_json::Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ClimbNode {
     pub name: Option<String>,
@@ -207,7 +222,7 @@ pub(crate) struct ClimbNode {
     pub data: Option<serde_json::Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct HintNode {
     pub name: Option<String>,
@@ -229,7 +244,7 @@ pub(crate) struct HintNode {
     pub data: Option<serde_json::Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) enum LinkSpec {
     Force {
@@ -279,7 +294,7 @@ pub(crate) enum LinkSpec {
     },
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) enum AreaSpec {
     Area {
@@ -302,7 +317,7 @@ pub(crate) enum AreaSpec {
 }
 
 /// A change to what a map imports.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) enum PatchSpec {
     MoveNode { node: PlaceSpec, to: Option<Point>, yaw: Option<f32> },

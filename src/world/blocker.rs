@@ -1,6 +1,6 @@
 //! Blockers: upright solids that a game drops into the level.
 
-use glam::{DVec2, Vec2, Vec3};
+use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::ChangeError;
@@ -150,12 +150,7 @@ impl PlacedBlocker {
         if area(&outline) < 0.0 {
             outline.reverse();
         }
-        let count = outline.len() as u32;
-        let vertices: Vec<Vec3> =
-            [bottom, top].iter().flat_map(|&z| outline.iter().map(move |at| at.extend(z))).collect();
-        let sides = (0..count).map(|i| vec![i, (i + 1) % count, (i + 1) % count + count, i + count]);
-        let solid =
-            Polytope::new(vertices, sides.chain([(0..count).rev().collect(), (count..2 * count).collect()]).collect());
+        let solid = Polytope::prism(&outline, [bottom, top]);
         let level = |at: &Vec2| match (up, up.outward(at.extend(0.0))) {
             (Up::Z, [x, y, _]) | (Up::Y, [x, _, y]) => [x, y],
         };

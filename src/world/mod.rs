@@ -11,6 +11,7 @@ mod items;
 mod save;
 mod sight;
 mod stale;
+mod swap;
 mod view;
 
 use std::collections::BTreeMap;
@@ -24,6 +25,7 @@ pub use danger::{Danger, Falloff};
 pub use edit::{ChangeError, Edit};
 pub use save::{RestoreError, SavedWorld};
 pub use sight::SightHit;
+pub use swap::Swap;
 pub(crate) use view::View;
 
 use crate::geometry::Units;

@@ -23,9 +23,10 @@ impl World {
         let view = self.view(phases);
         let (from, to) = (self.graph.inward(from.into()), self.graph.inward(to.into()));
         let mut met: Vec<(Obstacle, f32)> = Vec::new();
-        met.extend(
-            self.graph.level.cast_ray(from, to).map(|(owner, fraction)| (Obstacle::Solid(SolidId(owner)), fraction)),
-        );
+        self.graph.level.ray_meets(from, to, |owner, fraction| {
+            met.push((Obstacle::Solid(SolidId(owner)), fraction));
+            false
+        });
         let gates = view.gates_in_sight(from, to);
         met.extend(gates.map(|(owner, fraction)| (Obstacle::Gate(GateId(owner)), fraction)));
         met.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
@@ -43,7 +44,7 @@ impl World {
 
 impl View<'_> {
     pub(crate) fn can_see(&self, from: Vec3, to: Vec3) -> bool {
-        self.world.graph.level.cast_ray(from, to).next().is_none() && self.gates_in_sight(from, to).next().is_none()
+        !self.world.graph.level.ray_meets(from, to, |_, _| true) && self.gates_in_sight(from, to).next().is_none()
     }
 
     fn gates_in_sight(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = (u32, f32)> {

@@ -46,6 +46,11 @@ pub(crate) struct StalePlaces {
 }
 
 impl StalePlaces {
+    /// Forgets those of a hull that has no new id.
+    pub(super) fn rename_hulls(&mut self, new_id: impl Fn(HullId) -> Option<HullId>) {
+        self.places.retain_mut(|place| new_id(place.hull).map(|hull| place.hull = hull).is_some());
+    }
+
     pub fn affect(&self, hull: HullId) -> bool {
         self.places.iter().any(|place| place.hull == hull)
     }

@@ -8,10 +8,18 @@ use crate::support::Project;
 fn the_committed_graphs_are_what_the_compiler_builds() {
     let project = Project::samples();
     assert_eq!(
-        project.run("compile --strict maps/depot.ron maps/harbour.ron maps/ruins.ron maps/outpost.vmf").status,
+        project
+            .run("compile --strict maps/depot.ron maps/harbour.ron maps/ruins.ron maps/valley.ron maps/outpost.vmf")
+            .status,
         0
     );
-    for graph in ["graphs/depot.graph", "graphs/harbour.graph", "graphs/ruins.graph", "graphs/outpost.graph"] {
+    for graph in [
+        "graphs/depot.graph",
+        "graphs/harbour.graph",
+        "graphs/ruins.graph",
+        "graphs/valley.graph",
+        "graphs/outpost.graph",
+    ] {
         let advice = "if the compiler's rules changed, raise compile::RULES; then run tools/refresh-samples";
         assert!(project.read(graph) == std::fs::read(graph).unwrap(), "{graph} is stale: {advice}");
     }

@@ -27,7 +27,17 @@ impl Project {
     /// A copy of the sample levels, without their graphs.
     pub fn samples() -> Project {
         let project = Project::with(&[]);
-        for name in ["depot.ron", "harbour.ron", "ruins.ron", "hills.obj", "outpost.vmf", "instances/hut.vmf"] {
+        for name in [
+            "depot.ron",
+            "harbour.ron",
+            "valley.ron",
+            "prefabs/cabin.ron",
+            "prefabs/waypoint.ron",
+            "ruins.ron",
+            "hills.obj",
+            "outpost.vmf",
+            "instances/hut.vmf",
+        ] {
             project.write(&format!("maps/{name}"), std::fs::read(Path::new("maps").join(name)).unwrap());
         }
         project

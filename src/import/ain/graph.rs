@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 
 use super::{Ain, AinLink, AinNode, Placed, stock_hulls};
-use crate::collision::SolidSet;
+use crate::collision::{Scenery, SolidSet, Tiles};
 use crate::geometry::{Frame, Hull, Move};
-use crate::graph::{Detail, Graph, Header, Labels, Layer, Node, NodeId, NodeKind, Settings};
+use crate::graph::{Graph, Header, Labels, Layer, Node, NodeId, NodeKind, Settings};
 use crate::probe::Spot;
 
 const MOVES: [(u8, Move); 4] = [
@@ -28,7 +28,7 @@ impl Ain {
         let hulls = stock_hulls();
         let header = Header { frame: Frame::default(), settings: ENGINE_SETTINGS, hulls, gates: Vec::new() };
         let nodes = placed.iter().map(Placed::node).collect();
-        let mut graph = Graph::unlinked(header, nodes, SolidSet::default(), SolidSet::default());
+        let mut graph = Graph::unlinked(header, nodes, Scenery::new(Tiles::default(), 0), SolidSet::default());
         let ids = self.node_ids(&placed);
         let layer = |(index, hull)| self.layer(index, hull, &placed, &ids);
         graph.layers = graph.hulls().iter().enumerate().map(layer).collect();
@@ -64,9 +64,8 @@ impl Ain {
                 links.extend([(a, b, by), (b, a, by)].into_iter().filter(usable));
             }
         }
-        let priced = |(from, to, by): (NodeId, NodeId, Move)| {
-            (from, to, by, span(from, to).length() * by.cost_factor(), Detail::default())
-        };
+        let priced =
+            |(from, to, by): (NodeId, NodeId, Move)| (from, to, by, span(from, to).length() * by.cost_factor(), None);
         let spots = positions.iter().map(|&at| Some(Spot::standing(at))).collect();
         Layer::new(spots, links.into_iter().map(priced), Vec::new())
     }

@@ -17,7 +17,7 @@ use super::{Leg, Place, RequestError, Route, Router, Traveller};
 use crate::geometry::{Move, Units};
 use crate::graph::GateId;
 use crate::probe::Spot;
-use crate::world::{BodyId, Capsule, ChangeError, World};
+use crate::world::{BodyId, Capsule, ChangeError, Swap, World};
 use course::Course;
 
 /// A long step is taken in strides of at most half a width, and in no more than this many.
@@ -240,6 +240,27 @@ impl Follower {
         self.upkeep.forget_world();
         self.traveller = traveller;
         Ok(())
+    }
+
+    /// Goes on in the graph that its world has swapped in, on the same route if what is left of that still holds.
+    /// If its hull is gone, that is an error, and it must be given another traveller before its next step.
+    pub fn carry_over(&mut self, world: &mut World, swap: &Swap) -> Result<(), ChangeError> {
+        let (old_hull, name) =
+            (self.traveller.hull, swap.old.hulls().get(self.traveller.hull.index()).map_or("", |hull| &hull.name));
+        let carried = self.course.take().and_then(|mut course| {
+            let first = course.leg();
+            swap.carry(&mut course.route.legs, first, old_hull).map(|()| course)
+        });
+        self.upkeep.needs_route |= carried.is_none() && !matches!(self.activity, Activity::Idle | Activity::Arrived);
+        (self.course, self.upkeep.given) = (carried, None);
+        // A goal whose node is gone is still a place.
+        if let Some(Goal { place, .. }) = &mut self.goal
+            && let Ok(Some(node)) = place.node(&swap.old)
+        {
+            *place = swap.node(node).map_or(swap.old.nodes()[node.index()].at.into(), Place::Node);
+        }
+        self.traveller.hull = swap.new.hull_named(name)?;
+        self.set_traveller(world, self.traveller.clone())
     }
 
     /// Who it is.

@@ -1,6 +1,7 @@
 //! Benchmarks. Each prints a Markdown table; `docs/performance.md` holds the current ones.
 
 mod compile;
+mod scale;
 mod suggest;
 mod walk;
 mod world;
@@ -18,6 +19,10 @@ enum Benchmark {
     Compile { maps: Vec<PathBuf> },
     /// Routing among 4,096 blockers and 1,000 dangers
     World,
+    /// Worlds of up to a million nodes, and a terrain of a million triangles
+    Scale,
+    #[command(hide = true)]
+    Measure { map: PathBuf },
     /// Nodes suggested for each map from none, against its navmesh
     Suggest { maps: Vec<PathBuf> },
 }
@@ -26,6 +31,8 @@ fn main() -> Result<(), String> {
     match Benchmark::parse() {
         Benchmark::Walk { maps } => walk::run(&maps),
         Benchmark::World => world::run(),
+        Benchmark::Scale => scale::run(),
+        Benchmark::Measure { map } => scale::measure(&map),
         Benchmark::Suggest { maps } => suggest::run(&maps),
         Benchmark::Compile { maps } => compile::run(&maps),
     }

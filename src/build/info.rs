@@ -1,0 +1,75 @@
+//! What is in a graph file.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Compiler, Staleness, cache};
+use crate::geometry::Move;
+use crate::graph::{Graph, LoadError};
+
+/// Counts and sizes.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Info {
+    /// The name of the map that it was built from, unless it is stripped.
+    pub map: Option<String>,
+    /// Of the whole file.
+    pub bytes: usize,
+    /// Each section's tag and size.
+    pub sections: BTreeMap<String, usize>,
+    /// As placed.
+    pub nodes: usize,
+    /// Of every kind.
+    pub gates: usize,
+    /// Packed or generated.
+    pub tiles: usize,
+    /// In the map's order.
+    pub hulls: Vec<HullInfo>,
+}
+
+/// One hull's counts.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct HullInfo {
+    /// Its name.
+    pub name: String,
+    /// Those that it can use.
+    pub nodes: usize,
+    /// Each move that it has links for, with how many.
+    pub links: BTreeMap<&'static str, usize>,
+}
+
+impl Info {
+    /// Reads and validates a graph file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Info, LoadError> {
+        let bytes = std::fs::read(path)?;
+        let graph = Graph::from_bytes(&bytes)?;
+        let of_hull = |hull| {
+            let counts =
+                Move::ALL.iter().map(|&by| (by.name(), graph.links(hull).filter(|link| link.by == by).count()));
+            HullInfo {
+                name: graph.hull_name(hull).to_owned(),
+                nodes: graph.node_ids().filter(|&node| graph.rest(node, hull).is_some()).count(),
+                links: counts.filter(|&(_, count)| count > 0).collect(),
+            }
+        };
+        Ok(Info {
+            map: graph.provenance.as_ref().map(|known| known.inputs[0].path.clone()),
+            bytes: bytes.len(),
+            sections: Graph::section_sizes(&bytes)?.into_iter().collect(),
+            nodes: graph.nodes().len(),
+            gates: graph.gates().len(),
+            tiles: graph.tile_usage().tiles,
+            hulls: graph.hull_ids().map(of_hull).collect(),
+        })
+    }
+}
+
+impl Compiler<'_> {
+    /// Why the graph file would be rebuilt; `None` if it is fresh. Nothing is compiled or written.
+    pub fn staleness(&self) -> Option<Staleness> {
+        cache::fresh_graph(&self.output, self.folder(), &self.name(), &self.options.summary()).err()
+    }
+}

@@ -1,0 +1,185 @@
+//! Terrains and scatters, which stay parameters in the graph.
+
+use glam::{DAffine3, DVec3, UVec2};
+
+use super::{Loader, Placement};
+use crate::collision::Tag;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::geometry::{Bounds, MAX_COORDINATE};
+use crate::import::{beside, heightmap};
+use crate::procedural::{Clearing, MAX_CELLS, Relief, Scatter, Terrain};
+use crate::schema::{Built, HeightmapSpec, Material, ScatterSpec, Site, TerrainSpec};
+use crate::wording;
+
+// Inches.
+const CELL: f64 = 64.0;
+const WAVELENGTH: f64 = 4096.0;
+
+const OCTAVES: u8 = 4;
+const MAX_SOLIDS_IN_A_COPY: usize = 64;
+
+/// From a frame in which each cell is a unit square and the box is a unit high.
+fn grid_placement(whole: Bounds, cells: UVec2, turned: &Placement) -> DAffine3 {
+    let size = whole.size().as_dvec3() / cells.as_dvec2().extend(1.0);
+    turned.transform * DAffine3::from_translation(whole.min.as_dvec3()) * DAffine3::from_scale(size)
+}
+
+impl Loader<'_> {
+    pub(super) fn add_terrain(&mut self, spec: TerrainSpec, site: &Site, placement: &Placement) -> Option<()> {
+        let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
+        let (wavelength, octaves) =
+            (spec.wavelength.unwrap_or(placement.inches(WAVELENGTH)), spec.octaves.unwrap_or(OCTAVES));
+        let is_sound = self.require_size(wavelength, site, "wavelength")
+            & self.require(
+                (1..=Relief::MAX_OCTAVES).contains(&octaves),
+                site,
+                "octaves",
+                &format!("from 1 to {}", Relief::MAX_OCTAVES),
+            );
+        let cells =
+            self.cells(whole, spec.cell.unwrap_or(placement.inches(CELL)), site, "cell").filter(|_| is_sound)?;
+        let relief = Relief::Hills {
+            seed: spec.seed,
+            wavelength: f64::from(wavelength / whole.size().x) * f64::from(cells.x),
+            octaves,
+        };
+        let terrain = Terrain { placement: grid_placement(whole, cells, &turned), cells, relief };
+        self.add_ground(terrain, spec.name.unwrap_or_else(|| "terrain".to_owned()), spec.material, site, placement)
+    }
+
+    pub(super) fn add_heightmap(&mut self, spec: HeightmapSpec, site: &Site, placement: &Placement) -> Option<()> {
+        let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
+        self.cells(whole, whole.size().max_element(), site, "max")?;
+        let path = beside(&site.source.path, &spec.path);
+        let read = self.inputs.binary(&path);
+        let image = self.opened(read, &path, &site.field("path"))?;
+        let (cells, samples) = heightmap::read(&image).map_err(|error| self.diagnostics.push(error)).ok()?;
+        let terrain =
+            Terrain { placement: grid_placement(whole, cells, &turned), cells, relief: Relief::Samples(samples) };
+        self.add_ground(terrain, spec.name.unwrap_or(spec.path), spec.material, site, placement)
+    }
+
+    pub(super) fn add_scatter(&mut self, spec: ScatterSpec, site: &Site, placement: &Placement) -> Option<()> {
+        let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
+        let own_frame = Placement::root(placement.frame);
+        let forms = spec
+            .shapes
+            .into_iter()
+            .filter_map(|shape| self.built(shape, site, &own_frame))
+            .flat_map(|(.., forms)| forms);
+        let solids: Option<Vec<_>> =
+            forms.map(|form| if let Built::Convex(solid) = form { Some(solid) } else { None }).collect();
+        let solids = solids.filter(|solids| (1..=MAX_SOLIDS_IN_A_COPY).contains(&solids.len()));
+        let (density, [least, most]) = (spec.density.unwrap_or(1.0), spec.scale.unwrap_or([1.0; 2]));
+        let is_sound = self.require(
+            solids.is_some(),
+            site,
+            "shapes",
+            &format!("1 to {MAX_SOLIDS_IN_A_COPY} convex solids, and no mesh"),
+        ) & self.require((0.0..=1.0).contains(&density), site, "density", "from 0 to 1")
+            & self.require(0.0 < least && least <= most, site, "scale", "two numbers over 0, the lesser first")
+            & spec.clearings.iter().all(|each| {
+                self.require_in_range(&each.at, site, "clearings") && self.require_size(each.radius, site, "clearings")
+            });
+        let ground = spec.on.map(|name| self.terrain_named(&name, site, placement));
+        let cells = self.cells(whole, spec.spacing, site, "spacing").filter(|_| is_sound && ground != Some(None))?;
+        let clearings = spec.clearings.iter().map(|each| Clearing {
+            centre: placement.point(each.at).truncate(),
+            radius: placement.length(each.radius),
+        });
+        let scatter = Scatter {
+            placement: grid_placement(whole, cells, &turned),
+            cells,
+            seed: spec.seed,
+            density: density.into(),
+            scale: [least, most].map(|scale| placement.length(scale).into()),
+            solids: solids?,
+            clearings: clearings.collect(),
+            ground: ground.flatten().map(|index| index as u32),
+        };
+        let is_valid = scatter.is_valid(ground.flatten().map(|index| &self.tiles.terrains[index].1));
+        let tag = self.landscape_tag(
+            is_valid,
+            spec.name.unwrap_or_else(|| "scatter".to_owned()),
+            spec.material,
+            site,
+            placement,
+        )?;
+        self.tiles.scatters.push((tag, scatter));
+        Some(())
+    }
+
+    /// The index of the latest terrain of that name: the file's own if it has one, else that of a file round it.
+    pub(super) fn terrain_named(&mut self, name: &str, site: &Site, placement: &Placement) -> Option<usize> {
+        let find = |name: &str| self.terrain_names.iter().rposition(|known| known == name);
+        let found = find(&placement.name(name)).or_else(|| find(name));
+        if found.is_none() && !self.incomplete {
+            let error = Diagnostic::error(
+                Code::BadValue,
+                &site.field("on"),
+                format!("no terrain before this is called `{name}`"),
+            );
+            self.diagnostics
+                .push(error.with_hint(wording::suggest(name, self.terrain_names.iter().map(String::as_str))));
+        }
+        found
+    }
+
+    pub(super) fn on_terrain(&self, index: usize, at: DVec3) -> f64 {
+        self.tiles.terrains[index].1.height_at(at.truncate())
+    }
+
+    fn add_ground(
+        &mut self,
+        terrain: Terrain,
+        name: String,
+        material: Option<Material>,
+        site: &Site,
+        placement: &Placement,
+    ) -> Option<()> {
+        let tag = self.landscape_tag(terrain.is_valid(), name.clone(), material, site, placement)?;
+        self.terrain_names.push(placement.name(&name));
+        self.tiles.terrains.push((tag, terrain));
+        Some(())
+    }
+
+    fn landscape_tag(
+        &mut self,
+        is_in_range: bool,
+        name: String,
+        material: Option<Material>,
+        site: &Site,
+        placement: &Placement,
+    ) -> Option<Tag> {
+        let is_sound =
+            self.require(is_in_range, site, "max", &format!("within {MAX_COORDINATE} of zero once it is placed"))
+                & self.require(
+                    matches!(material, None | Some(Material::Solid | Material::Clip)),
+                    site,
+                    "material",
+                    "Solid or Clip",
+                );
+        let material = placement.material.or(material).unwrap_or(Material::Solid);
+        (is_sound && matches!(material, Material::Solid | Material::Clip))
+            .then(|| self.new_owner(placement.solid_name(name), material == Material::Solid, site))
+    }
+
+    /// How many cells of about that size fill the box in plan.
+    fn cells(&mut self, whole: Bounds, size: f32, site: &Site, field: &str) -> Option<UVec2> {
+        let has_area = self.require(
+            whole.size().truncate().min_element() > 0.0,
+            site,
+            "max",
+            "more than `min` on both level axes",
+        );
+        let cells = (has_area && self.require_size(size, site, field))
+            .then(|| (whole.size().truncate() / size).round().as_uvec2().max(UVec2::ONE))?;
+        self.require(
+            cells.max_element() <= MAX_CELLS,
+            site,
+            field,
+            &format!("large enough to leave at most {MAX_CELLS} on a side"),
+        )
+        .then_some(cells)
+    }
+}

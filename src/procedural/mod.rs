@@ -1,0 +1,38 @@
+//! Shapes from parameters. The same parameters give the same solids on any platform: the only arithmetic is on
+//! integers, and what IEEE 754 defines exactly.
+
+#[cfg(feature = "compile")]
+pub(crate) mod blocks;
+mod noise;
+mod scatter;
+mod terrain;
+
+use glam::UVec2;
+
+pub(crate) use noise::Dice;
+pub(crate) use scatter::{Clearing, Scatter};
+pub(crate) use terrain::{Relief, Terrain};
+
+/// The most cells along a side of a terrain or a scatter.
+pub(crate) const MAX_CELLS: u32 = 16_384;
+
+/// A rectangle of cells, from `first` up to but not including `end`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Patch {
+    pub first: UVec2,
+    pub end: UVec2,
+}
+
+impl Patch {
+    /// Squares of that side which cover so many cells.
+    fn covering(cells: UVec2, side: u32) -> impl Iterator<Item = Patch> {
+        let starts = move |count: u32| (0..count).step_by(side as usize);
+        let firsts = starts(cells.y).flat_map(move |y| starts(cells.x).map(move |x| UVec2::new(x, y)));
+        firsts.map(move |first| Patch { first, end: (first + side).min(cells) })
+    }
+
+    /// Row by row.
+    pub fn cells(self) -> impl Iterator<Item = UVec2> {
+        (self.first.y..self.end.y).flat_map(move |y| (self.first.x..self.end.x).map(move |x| UVec2::new(x, y)))
+    }
+}

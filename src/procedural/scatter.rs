@@ -1,0 +1,86 @@
+//! Copies of some solids strewn over an area: at most one in each cell of a grid, anywhere in that cell.
+
+use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::{Dice, MAX_CELLS, Patch, Terrain};
+use crate::geometry::{Bounds, Polytope, turn};
+
+/// Cells along a side of one tile.
+const TILE: u32 = 8;
+
+/// A circle in plan in which no copy stands.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Clearing {
+    pub centre: Vec2,
+    pub radius: f32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Scatter {
+    /// From a frame in which each cell is a unit square.
+    pub placement: DAffine3,
+    pub cells: UVec2,
+    pub seed: u64,
+    /// The share of the cells that have a copy.
+    pub density: f64,
+    /// The least and the most that a copy is scaled by.
+    pub scale: [f64; 2],
+    /// About the point that stands on the ground.
+    pub solids: Vec<Polytope>,
+    pub clearings: Vec<Clearing>,
+    /// The index of the terrain that the copies stand on.
+    pub ground: Option<u32>,
+}
+
+impl Scatter {
+    pub fn is_valid(&self, ground: Option<&Terrain>) -> bool {
+        (1..=MAX_CELLS).contains(&self.cells.min_element())
+            && self.cells.max_element() <= MAX_CELLS
+            && self.placement.is_finite()
+            && (0.0 < self.scale[0] && self.scale[0] <= self.scale[1])
+            && !self.solids.is_empty()
+            && self.solids.iter().all(Polytope::is_valid)
+            && self.ground.is_some() == ground.is_some()
+            && self.bounds_of(Patch { first: UVec2::ZERO, end: self.cells }, ground).is_in_range()
+    }
+
+    pub fn patches(&self) -> impl Iterator<Item = Patch> + use<> {
+        Patch::covering(self.cells, TILE)
+    }
+
+    pub fn bounds_of(&self, patch: Patch, ground: Option<&Terrain>) -> Bounds {
+        let mut feet = Bounds { min: patch.first.as_vec2().extend(0.0), max: patch.end.as_vec2().extend(0.0) }
+            .placed(self.placement);
+        if let Some(ground) = ground.map(Terrain::bounds) {
+            (feet.min.z, feet.max.z) = (ground.min.z, ground.max.z);
+        }
+        let corners = self.solids.iter().flat_map(|solid| solid.vertices());
+        let reach =
+            corners.map(|at| Vec2::splat(at.truncate().length()).extend(at.z.abs())).fold(Vec3::ZERO, Vec3::max);
+        // A little more, for rounding.
+        let reach = reach * self.scale[1] as f32 * 1.01 + feet.max.abs().max(feet.min.abs()) * 1.0e-6;
+        Bounds { min: feet.min - reach, max: feet.max + reach }
+    }
+
+    pub fn solids_in(&self, patch: Patch, ground: Option<&Terrain>) -> impl Iterator<Item = Polytope> {
+        patch.cells().filter_map(move |cell| self.copy_in(cell, ground)).flat_map(|pose| {
+            self.solids.iter().map(move |solid| solid.placed(|at| pose.transform_point3(at.as_dvec3()).as_vec3()))
+        })
+    }
+
+    fn copy_in(&self, cell: UVec2, ground: Option<&Terrain>) -> Option<DAffine3> {
+        let mut dice = Dice::at(self.seed, cell.as_i64vec2());
+        let [chance, x, y, yaw, size] = [(); 5].map(|()| dice.roll());
+        let at: DVec3 = self.placement.transform_point3((cell.as_dvec2() + DVec2::new(x, y)).extend(0.0));
+        let is_cleared =
+            |clearing: &Clearing| at.truncate().distance(clearing.centre.as_dvec2()) < clearing.radius.into();
+        (chance < self.density && !self.clearings.iter().any(is_cleared)).then(|| {
+            let scale = self.scale[0] + (self.scale[1] - self.scale[0]) * size;
+            DAffine3::from_mat3_translation(
+                turn(360.0 * yaw) * scale,
+                ground.map_or(at, |ground| at.with_z(ground.height_at(at.truncate()))),
+            )
+        })
+    }
+}

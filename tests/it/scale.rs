@@ -1,0 +1,230 @@
+//! Tiles, incremental builds, swapping a graph under a running world, and `info`.
+
+use fastrand::Rng;
+use nodegraph::{Activity, BuildMemory, Compiler, Follower, Graph, HullId, Request, Router, Traveller, World};
+use serde_json::{Value, json};
+
+use crate::support::{Project, assert_has, assert_json};
+
+fn valley() -> Graph {
+    Graph::load("graphs/valley.graph").unwrap()
+}
+
+#[test]
+fn a_short_route_loads_few_tiles_and_a_budget_changes_no_route() {
+    let (free, mut tight, mut router, mut random) = (World::new(valley()), valley(), Router::new(), Rng::with_seed(1));
+    assert_eq!(free.graph().tile_usage().loaded, 0);
+    router.route(&free, &Request::new([-3000.0, -3000.0, 0.0], [-2800.0, -3100.0, 0.0])).unwrap().route().unwrap();
+    let usage = free.graph().tile_usage();
+    assert!((1..=2).contains(&usage.loaded) && usage.tiles > 20, "{usage:?}");
+
+    const BUDGET: usize = 700_000;
+    tight.set_tile_budget(Some(BUDGET));
+    let tight = World::new(tight);
+    for _ in 0..12 {
+        let [from, to] = [(); 2].map(|()| [random.i16(-4000..4000), random.i16(-4000..4000), 0].map(f32::from));
+        assert_eq!(
+            router.route(&tight, &Request::new(from, to)).unwrap(),
+            router.route(&free, &Request::new(from, to)).unwrap()
+        );
+        assert!((1..=BUDGET).contains(&tight.graph().tile_usage().bytes));
+    }
+    free.graph().load_tiles([-5000.0; 3], [5000.0; 3]);
+    let usage = free.graph().tile_usage();
+    assert!(usage.loaded == usage.tiles && usage.bytes > 5 * BUDGET, "{usage:?}");
+}
+
+/// Bumpy ground of 2 × side² triangles, 40 to a cell, with one corner raised.
+fn ground(side: u32, raised: u32) -> String {
+    let mut random = Rng::with_seed(9);
+    let vertex = |index: u32| {
+        format!(
+            "v {} {} {}\n",
+            40 * (index % (side + 1)),
+            40 * (index / (side + 1)),
+            6.0 * random.f32() + if index == raised { 90.0 } else { 0.0 }
+        )
+    };
+    let face = |cell: u32| {
+        let first = cell + cell / side + 1;
+        format!("f {first} {} {} {}\n", first + 1, first + side + 2, first + side + 1)
+    };
+    String::from_iter((0..(side + 1).pow(2)).map(vertex).chain((0..side * side).map(face)))
+}
+
+#[test]
+fn a_large_mesh_is_cut_into_tiles_of_a_few_bytes_a_triangle() {
+    let map = r#"Map(geometry: [Mesh(path: "ground.obj", up: Z)], nodes: [Ground(at: (20, 20, 9))])"#;
+    let mut level = Project::with(&[("map.ron", map), ("ground.obj", &ground(100, 0))]).level("map.ron");
+    assert!(
+        level.graph().tile_usage().tiles >= 5 && level.graph().to_bytes().len() < 4 * 20_000,
+        "{}",
+        level.graph().to_bytes().len()
+    );
+    level.probe(json!({"from": [100, 130, 9], "to": [3900, 3800, 9]}), json!({"clear": true}));
+}
+
+/// A map as lists of lines that can be added, dropped and shuffled.
+struct Draft {
+    /// Geometry, movables, nodes and links.
+    lists: [Vec<String>; 4],
+    random: Rng,
+    made: u32,
+}
+
+impl Draft {
+    fn item(&mut self, list: usize) -> String {
+        let (x, y, kind) = (self.random.u16(40..1800), self.random.u16(40..1800), self.random.u8(..6));
+        let block = format!(
+            "Box(min: ({x}, {y}, 0), max: ({}, {}, {}), yaw: {})",
+            x + 200,
+            y + 30,
+            self.random.u8(9..120),
+            self.random.u8(..90)
+        );
+        let pair = format!("from: \"n{}\", to: \"n{}\"", self.random.u8(..3), self.random.u8(3..6));
+        self.made += 1;
+        match (list, kind) {
+            (0, 0) => format!("Water(min: ({x}, {y}, -9), max: ({}, {}, 70))", x + 300, y + 300),
+            (0, _) => block,
+            (1, _) => format!(
+                "{}(name: \"g{}\", shapes: [{block}])",
+                if kind < 2 { "Platform" } else { "Movable" },
+                self.random.u16(..999)
+            ),
+            (2, 0) => format!("Air(at: ({x}, {y}, 150))"),
+            (2, 1) => format!("Swim(at: ({x}, {y}, 30))"),
+            (2, _) => format!("Ground(at: ({x}, {y}, 130))"),
+            (_, 0..2) => format!("Forbid({pair})"),
+            (_, 2..4) => format!("Switch(name: \"s{}\", {pair})", self.made),
+            _ => format!("Force({pair}, by: Jump)"),
+        }
+    }
+
+    fn edit(&mut self) {
+        let (list, change) = (self.random.usize(..4), self.random.u8(..4));
+        let (item, items) = (self.item(list), &mut self.lists[list]);
+        let index = self.random.usize(..=items.len());
+        match change {
+            0 if index < items.len() => drop(items.remove(index)),
+            1 if index < items.len() => items[index] = item,
+            2 if list == 2 => self.random.shuffle(items),
+            _ => items.insert(index, item),
+        }
+    }
+
+    fn text(&self, width: u8) -> String {
+        let [geometry, movables, nodes, links] = self.lists.each_ref().map(|items| items.join(",\n"));
+        let named = String::from_iter((0..6).map(|index| {
+            format!("Ground(name: \"n{index}\", at: ({}, {}, 130)),", 700 + 90 * index, 900 + 70 * (index % 2))
+        }));
+        format!(
+            r#"Map(settings: (link_range: 420, air_link_range: 600),
+            hulls: [Hull(name: "a", width: {width}, height: 72, moves: [Walk, Drop, Jump, Fly]), Hull(name: "b", width: 16, height: 30, moves: [Walk, Swim], wade: 20)],
+            geometry: [Mesh(path: "ground.obj", up: Z), {geometry}], movables: [{movables}], nodes: [{named} {nodes}], links: [{links}])"#
+        )
+    }
+}
+
+#[test]
+fn after_any_edits_a_build_from_memory_has_the_bytes_of_a_whole_one() {
+    for seed in 0..std::env::var("NODEGRAPH_SEEDS").map_or(2, |count| count.parse().unwrap()) {
+        let mut draft = Draft { lists: Default::default(), random: Rng::with_seed(seed), made: 0 };
+        for (list, count) in [8, 3, 70, 2].into_iter().enumerate() {
+            draft.lists[list] = Vec::from_iter((0..count).map(|_| draft.item(list)));
+        }
+        let (project, memory) = (Project::with(&[]), BuildMemory::new());
+        for round in 0..20 {
+            (0..draft.random.u8(1..3)).for_each(|_| draft.edit());
+            project.write("ground.obj", ground(48, 500 + 311 * (round / 6)));
+            // A slip in between must not spoil what is remembered.
+            if round % 7 == 3 {
+                project.write("map.ron", "Map(nodes: [Ground(at: oops)])");
+                assert!(Compiler::new(project.path("map.ron")).memory(&memory).check().graph.is_none());
+            }
+            project.write("map.ron", draft.text(if round < 15 { 26 } else { 32 }));
+            let [remembered, whole] =
+                [Compiler::new(project.path("map.ron")).memory(&memory), Compiler::new(project.path("map.ron"))]
+                    .map(|compiler| compiler.check().graph.unwrap().to_bytes());
+            assert!(remembered == whole, "seed {seed}, round {round}");
+        }
+    }
+}
+
+#[test]
+fn a_moved_node_costs_a_few_probes() {
+    let (project, memory) = (Project::samples(), BuildMemory::new());
+    let build = || Compiler::new(project.path("maps/valley.ron")).memory(&memory).check().pairs_judged;
+    let whole = build();
+    assert_eq!(build(), 0);
+    project.edit("maps/valley.ron", "(1900, -2000, 0)", "(1890, -2000, 0)");
+    assert!((1..whole / 15).contains(&build()), "of {whole}");
+}
+
+#[test]
+fn a_swapped_graph_keeps_the_state_and_the_routes_that_no_change_touches() {
+    let project = Project::samples();
+    let (mut world, mut router) = (project.level("maps/valley.ron").0.world().clone(), Router::new());
+    world.set_locked(world.graph().gate_named("smithy/door").unwrap(), true);
+    let trips = [("mill/inside", "inn/inside"), ("stair_foot", "tower_top")].map(|(from, to)| Request::new(from, to));
+    let held = trips.each_ref().map(|trip| router.route(&world, trip).unwrap().route().unwrap().clone());
+    let mut followers = held.each_ref().map(|route| {
+        let mut follower = Follower::new(&mut world, Traveller::default(), route.legs[0].from).unwrap();
+        follower.follow(&mut world, route.clone()).unwrap();
+        follower.step(&mut world, &mut router, 0.1).unwrap();
+        follower
+    });
+
+    // Every id shifts, and the stairs get a landing.
+    project.edit(
+        "maps/valley.ron",
+        r#"One(name: "mill""#,
+        r#"One(name: "barn", at: (-3000, -1000, 0)), One(name: "mill""#,
+    );
+    project.edit("maps/valley.ron", "Stairs(", "Box(min: (2400, -2060, 70), max: (2440, -1940, 80)), Stairs(");
+    let swap = world.swap_graph(project.check("maps/valley.ron").graph.unwrap()).unwrap();
+    assert!(swap.lost.is_empty() && world.is_locked(world.graph().gate_named("smithy/door").unwrap()));
+    assert_eq!(swap.route(&held[0], HullId(0)).as_ref(), router.route(&world, &trips[0]).unwrap().route());
+    assert_eq!(swap.route(&held[1], HullId(0)), None);
+    for (follower, routes_again) in followers.iter_mut().zip([false, true]) {
+        follower.carry_over(&mut world, &swap).unwrap();
+        follower.pace.waits_at_doors = false;
+        let progress = follower.step(&mut world, &mut router, 60.0).unwrap();
+        assert_eq!((progress.routed, progress.activity), (routes_again, Activity::Arrived));
+    }
+}
+
+#[test]
+fn a_route_is_not_carried_over_a_link_that_is_now_forbidden() {
+    let map = r#"Map(geometry: [FLOOR], nodes: [Ground(name: "a", at: (0, 0, 0)), Ground(name: "b", at: (300, 0, 0))], links: [])"#;
+    for (links, is_kept) in
+        [("", true), (r#"Forbid(from: "a", to: "b")"#, false), (r#"Switch(name: "s", from: "a", to: "b")"#, false)]
+    {
+        let project = Project::with(&[("old.ron", map), ("new.ron", &map.replace("[])", &format!("[{links}])")))]);
+        let mut world = project.level("old.ron").0.world().clone();
+        let outcome = Router::new().route(&world, &Request::new("a", "b")).unwrap();
+        let swap = world.swap_graph(project.check("new.ron").graph.unwrap()).unwrap();
+        assert_eq!(swap.route(outcome.route().unwrap(), HullId(0)).is_some(), is_kept, "{links}");
+    }
+}
+
+#[test]
+fn info_counts_what_is_in_a_graph_and_says_whether_it_is_fresh() {
+    let project = Project::samples();
+    assert_eq!(project.run("info maps/harbour.ron").status, 2);
+    project.run("compile maps/harbour.ron");
+    let info: Value = serde_json::from_str(&project.run("info graphs/harbour.graph --json").stdout).unwrap();
+    assert_json(
+        &info,
+        json!({"fresh": true, "nodes": 18, "gates": 3, "tiles": 1, "bytes": project.read("graphs/harbour.graph").len()}),
+    );
+    assert_json(&info["hulls"][2], json!({"name": "seal", "nodes": 4, "links": {"swim": 6}}));
+
+    project.edit("maps/harbour.ron", "market", "bazaar");
+    let before = project.read("graphs/harbour.graph");
+    assert_has(
+        &project.run("info maps/harbour.ron").stdout,
+        "graphs/harbour.graph: stale, as harbour.ron changed\n18 nodes, 3 gates, 1 tile\n",
+    );
+    assert_eq!(project.read("graphs/harbour.graph"), before);
+}
