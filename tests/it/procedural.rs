@@ -78,7 +78,7 @@ fn a_seed_gives_the_same_hills_everywhere_and_they_have_no_seams() {
     assert_eq!(faces.len(), 2 * 94 * 94);
     let bits = Vec::from_iter(faces.iter().flatten().flatten().flat_map(|axis| axis.to_le_bytes()));
     // Graph files hold the seed, so this must never change.
-    assert_eq!(&blake3::hash(&bits).to_hex()[..16], "HILLS_HASH");
+    assert_eq!(&blake3::hash(&bits).to_hex()[..16], "e4d63ed1fcc187f6");
     level.probe(json!({"from": [-2900, -2800, 400], "to": [2900, 2700, 400]}), json!({"clear": true}));
     assert_ne!(
         height(&mut level, 0.0, 0.0),
