@@ -60,7 +60,13 @@ pub fn graph_path(map: impl AsRef<Path>) -> PathBuf {
 }
 
 /// Content alone decides: times and sizes can lie both ways.
-pub(super) fn fresh_graph(path: &Path, folder: &Path, map_name: &str, options: &[String]) -> Result<Graph, Staleness> {
+pub(super) fn fresh_graph(
+    path: &Path,
+    folder: &Path,
+    map_name: &str,
+    options: &[String],
+    most_changes: usize,
+) -> Result<Graph, Staleness> {
     let bytes = std::fs::read(path).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => Staleness::Missing,
         _ => Staleness::Unusable(error.to_string()),
@@ -79,7 +85,7 @@ pub(super) fn fresh_graph(path: &Path, folder: &Path, map_name: &str, options: &
         return Err(Staleness::OptionsChanged);
     }
     let changed = known.inputs.iter().filter(|input| import::hash(&folder.join(&input.path)) != input.hash);
-    let changed: Vec<String> = changed.map(|input| input.path.clone()).collect();
+    let changed: Vec<String> = changed.take(most_changes).map(|input| input.path.clone()).collect();
     if changed.is_empty() {
         Graph::from_bytes(&bytes).map_err(unusable)
     } else {

@@ -70,6 +70,6 @@ impl Info {
 impl Compiler<'_> {
     /// Why the graph file would be rebuilt; `None` if it is fresh. Nothing is compiled or written.
     pub fn staleness(&self) -> Option<Staleness> {
-        cache::fresh_graph(&self.output, self.folder(), &self.name(), &self.options.summary()).err()
+        cache::fresh_graph(&self.output, self.folder(), &self.name(), &self.options.summary(), usize::MAX).err()
     }
 }

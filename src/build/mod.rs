@@ -155,7 +155,9 @@ impl<'a> Compiler<'a> {
         let cached = if self.force {
             Err(Staleness::Forced)
         } else {
-            cache::fresh_graph(&self.output, self.folder(), &self.name(), &self.options.summary())
+            // Reading a large mesh just to say that it has not changed too would slow every save.
+            let most_changes = if self.memory.is_some() { 1 } else { usize::MAX };
+            cache::fresh_graph(&self.output, self.folder(), &self.name(), &self.options.summary(), most_changes)
         };
         let staleness = match cached {
             // The file holds only the usual findings, so that its bytes depend on the map alone.

@@ -162,8 +162,13 @@ fn show_area(graph: &Graph, area: f32) -> String {
 
 fn describe(graph: &Graph, coverage: &Coverage) -> String {
     let Coverage { hull, holes, detours, .. } = coverage;
+    if coverage.area == 0.0 {
+        return format!("{hull}: there is no floor that it can stand on");
+    }
+    let missing = detours.iter().filter(|detour| detour.route.is_none()).count();
+    let of_which = if missing > 0 { format!(", of which {missing} with no route at all") } else { String::new() };
     let mut lines = vec![format!(
-        "{hull}: {}% of {} covered, {}, {}",
+        "{hull}: {}% of {} covered, {}, {}{of_which}",
         coverage.percent(),
         show_area(graph, coverage.area),
         count(holes.len(), "hole"),

@@ -3,10 +3,10 @@ use std::path::{Path, PathBuf};
 
 use nodegraph::audit::{Suggester, Suggestion, add_nodes};
 use nodegraph::wording::count;
-use nodegraph::{Graph, Units, Up};
+use nodegraph::{Diagnostic, Graph, Severity, Units, Up};
 
 use super::coverage::{SurveyArgs, explain_guess};
-use super::{Abort, Exit, level, report};
+use super::{Abort, Exit, level, options, report};
 
 /// Propose nodes that close holes, join islands and cut detours
 #[derive(clap::Args)]
@@ -37,6 +37,9 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     if !level.inputs.iter().any(|input| input.canonicalize().ok() == args.map.canonicalize().ok()) {
         return Err(Abort::Because(format!("{} does not import {}", source.display(), args.map.display())));
     }
+    if *source != args.map {
+        report::say(&format!("with the nodes in {}", source.display()));
+    }
     let graph = &level.graph;
     let suggester = Suggester::new(graph).hulls(args.survey.hulls(graph)?).seeds(args.survey.seeds.points(graph)?);
     let found = suggester.walkers_fly(args.fly).run()?;
@@ -44,13 +47,24 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 
     let written = target.as_ref().filter(|_| args.write && !found.nodes.is_empty());
     if let Some(file) = written {
-        write(file, &args.map, graph, &found.nodes)
-            .map_err(|error| Abort::Because(format!("cannot write {}: {error}", file.display())))?;
+        let cannot_write = |error| Abort::Because(format!("cannot write {}: {error}", file.display()));
+        let bytes = with_nodes(file, &args.map, graph, &found.nodes).map_err(cannot_write)?;
+        let news = new_findings(file, &bytes, &level.findings).map_err(cannot_write)?;
+        news.iter().for_each(|found| report::say(&format!("with these nodes: {}", found.message)));
+        if news.iter().any(|found| found.severity == Severity::Error) {
+            report::say("nothing was written; without --write, the nodes are printed for you to choose from");
+            return Ok(Exit::No);
+        }
+        nodegraph::write_atomically(file, &bytes, &[]).map_err(cannot_write)?;
     }
     let mut out = io::stdout().lock();
     match written {
         _ if args.json => writeln!(out, "{}", found.to_json())?,
         Some(file) => writeln!(out, "added {} to {}", count(found.nodes.len(), "node"), file.display())?,
+        None if found.nodes.is_empty() && graph.nodes().is_empty() => {
+            report::say("there is nowhere for a node: check the geometry, its units and up axis, and the hull's size");
+            return Ok(Exit::No);
+        }
         None if found.nodes.is_empty() => report::say("no node would help"),
         None => found.nodes.iter().try_for_each(|node| writeln!(out, "{node}, // {}", node.role))?,
     }
@@ -64,12 +78,27 @@ fn node_file(map: &Path) -> Option<PathBuf> {
 }
 
 /// The file is read now, not before the search, so that an edit saved meanwhile is kept.
-fn write(file: &Path, map: &Path, graph: &Graph, nodes: &[Suggestion]) -> io::Result<()> {
+fn with_nodes(file: &Path, map: &Path, graph: &Graph, nodes: &[Suggestion]) -> io::Result<Vec<u8>> {
+    if file.metadata().is_ok_and(|found| found.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only"));
+    }
     let before = match std::fs::read(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound && file != map => side_file(map, graph).into_bytes(),
         read => read?,
     };
-    nodegraph::write_atomically(file, &add_nodes(&before, nodes).map_err(io::Error::other)?, &[])
+    add_nodes(&before, nodes).map_err(io::Error::other)
+}
+
+/// What would be wrong with the map that is not now. It is tried beside the file, where its paths lead to the same places.
+fn new_findings(file: &Path, bytes: &[u8], before: &[Diagnostic]) -> io::Result<Vec<Diagnostic>> {
+    let trial = file.with_file_name(format!(".suggest-{}.ron", std::process::id()));
+    let after = std::fs::write(&trial, bytes).map(|()| options::compiler(&trial).check().diagnostics);
+    std::fs::remove_file(&trial).ok();
+    let (after, tally) = (after?, |all: &[Diagnostic], code| all.iter().filter(|found| found.code == code).count());
+    let is_new = |found: &&Diagnostic| {
+        tally(&after, found.code) > tally(before, found.code) && before.iter().all(|old| old.message != found.message)
+    };
+    Ok(after.iter().filter(is_new).cloned().collect())
 }
 
 fn side_file(map: &Path, graph: &Graph) -> String {

@@ -19,8 +19,6 @@ pub(crate) struct Distances {
 
 pub(crate) struct Landmarks {
     distances: Vec<Distances>,
-    /// The least cost per unit of length on any link, at most 1. A teleport makes it 0.
-    pub cost_per_length: f32,
 }
 
 impl Landmarks {
@@ -28,13 +26,7 @@ impl Landmarks {
     pub fn new(layer: &Layer) -> Landmarks {
         let count = layer.spots.len();
         let mut parts = UnionFind::<u32>::new(count);
-        let mut cost_per_length = 1.0_f32;
-        for (from, edge) in layer.edges() {
-            parts.union(from.0, edge.to.0);
-            if let (Some(a), Some(b)) = (layer.spots[from.index()], layer.spots[edge.to.index()]) {
-                cost_per_length = cost_per_length.min(edge.cost / a.at.distance(b.at));
-            }
-        }
+        layer.edges().for_each(|(from, edge)| _ = parts.union(from.0, edge.to.0));
         let part_of = parts.into_labeling();
         let forward = Adjacency::new(count, layer.edges().map(|(from, edge)| (from.0, edge.to.0, edge.cost)));
         let backward = Adjacency::new(count, layer.edges().map(|(from, edge)| (edge.to.0, from.0, edge.cost)));
@@ -50,7 +42,7 @@ impl Landmarks {
                 remoteness[node] = if slot == 0 { distance } else { remoteness[node].min(distance) };
             }
         }
-        Landmarks { distances, cost_per_length }
+        Landmarks { distances }
     }
 
     #[inline]

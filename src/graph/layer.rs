@@ -74,6 +74,8 @@ pub(crate) struct Layer {
     zones: OnceLock<Zones>,
     #[serde(skip)]
     landmarks: OnceLock<Landmarks>,
+    #[serde(skip)]
+    cost_per_length: OnceLock<f32>,
 }
 
 impl Layer {
@@ -96,7 +98,16 @@ impl Layer {
         }
         starts.resize(spots.len() + 1, edges.len() as u32);
         bindings.sort_unstable();
-        Layer { spots, starts, edges, details, bindings, zones: OnceLock::new(), landmarks: OnceLock::new() }
+        Layer {
+            spots,
+            starts,
+            edges,
+            details,
+            bindings,
+            zones: OnceLock::new(),
+            landmarks: OnceLock::new(),
+            cost_per_length: OnceLock::new(),
+        }
     }
 
     pub fn edge_count(&self) -> usize {
@@ -132,6 +143,14 @@ impl Layer {
     /// The nodes that an overridden pair leaves.
     pub fn bound_nodes(&self) -> impl Iterator<Item = NodeId> {
         self.bindings.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0)
+    }
+
+    /// The least on any link, and at most 1. A teleport makes it 0.
+    pub fn cost_per_length(&self) -> f32 {
+        let of = |(from, edge): (NodeId, &Edge)| {
+            Some(edge.cost / self.spots[from.index()]?.at.distance(self.spots[edge.to.index()]?.at))
+        };
+        *self.cost_per_length.get_or_init(|| self.edges().filter_map(of).fold(1.0, f32::min))
     }
 
     pub fn zones(&self) -> &Zones {

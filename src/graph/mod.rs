@@ -240,6 +240,7 @@ impl Graph {
         self.node_names();
         self.node_tree();
         for layer in &self.layers {
+            layer.cost_per_length();
             layer.zones();
             layer.landmarks();
         }

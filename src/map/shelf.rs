@@ -41,8 +41,9 @@ impl Shelves {
             return Ok(mesh.clone());
         }
         let mesh = take(&mut self.old.parsed, &hash).map_or_else(parse, Ok)?;
-        self.new.iter_mut().for_each(|shelf| shelf.parsed.push((hash, mesh.clone())));
-        Ok(mesh)
+        let Some(shelf) = &mut self.new else { return Ok(mesh) };
+        shelf.parsed.push((hash, mesh));
+        Ok(shelf.parsed[shelf.parsed.len() - 1].1.clone())
     }
 
     pub(super) fn tiled(&mut self, mesh: Mesh, opaque: bool) -> Vec<PackedTile> {

@@ -46,6 +46,11 @@ impl Candidate {
 }
 
 impl Surface {
+    /// The label of the piece of floor that a place is on.
+    pub(crate) fn piece_of(&self, place: Foothold) -> u32 {
+        self.pieces[place.plot as usize]
+    }
+
     /// The pieces with their labels, likeliest first.
     pub(super) fn judge_pieces(&self, graph: &Graph) -> Vec<(u32, Piece)> {
         let mut members: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
@@ -61,7 +66,9 @@ impl Surface {
         ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
         for index in 0..ranked.len() {
             let (better, next) = (&ranked[..index], &ranked[index]);
+            // The top of a wall is too thin to fill any block.
             ranked[index].piece.taken = next.score >= LEAST_SCORE * ranked[0].score
+                && (index == 0 || !next.blocks.is_empty())
                 && !better.iter().any(|other| other.piece.taken && other.is_stacked_with(next));
         }
         ranked.into_iter().map(|candidate| (candidate.label, candidate.piece)).collect()

@@ -8,6 +8,12 @@ use crate::geometry::Move;
 use crate::graph::{Edge, End, GateId, Gates, gates_needed};
 use crate::probe::{Cause, DECK, Spot, Stop};
 
+/// What is known of a move before it is probed.
+pub(super) struct Quote {
+    pub cost: f32,
+    is_near_a_blocker: bool,
+}
+
 impl Trip<'_> {
     /// The move between two positions that needs no graph, if they are near enough and only gates may bar it.
     pub fn direct(&mut self, start: End, goal: End) -> Result<Option<Hop>, Halt> {
@@ -46,17 +52,50 @@ impl Trip<'_> {
 
     /// One straight move, which only gates may then bar. Custom collision applies only `off_graph`.
     pub fn prove(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Result<Hop, Stop> {
-        self.prober_for(off_graph).attempt(by, from, to)?;
-        if self.may_be_blocked(from.at, to.at) {
-            self.blocker_crossed().map_or(Ok(()), Err)?;
-        }
+        self.clear_the_way(by, from, to, off_graph, self.may_be_blocked(from.at, to.at))?;
         let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
-        let cost = cost.ok_or_else(|| {
-            let cause = if self.is_stale(by, from.at, to.at) { Cause::Stale } else { Cause::Banned };
-            Stop::new(cause, from.at.midpoint(to.at).as_dvec3())
-        })?;
+        let cause = || if self.is_stale(by, from.at, to.at) { Cause::Stale } else { Cause::Banned };
+        let cost = cost.ok_or_else(|| Stop::new(cause(), from.at.midpoint(to.at).as_dvec3()))?;
+        Ok(self.proved_hop(by, cost))
+    }
+
+    /// What a move would cost, found without a probe. `None` if it is banned, or a blocker stands on it at the height of both its ends.
+    pub fn hopeful_price(&self, by: Move, from: Vec3, to: Vec3) -> Option<Quote> {
+        let (hull, mut is_near_a_blocker) = (&self.graph.hulls()[self.hull.index()], false);
+        let near = if self.heeds_blockers { self.view.blockers_near(self.swept(from, to)) } else { Default::default() };
+        for blocker in near.iter().filter(|blocker| self.may_meet(blocker, from, to)) {
+            is_near_a_blocker = true;
+            if blocker.bounds.max.z > from.z.max(to.z) + hull.step
+                && blocker.bounds.min.z < from.z.min(to.z) + hull.step
+            {
+                return None;
+            }
+        }
+        Some(Quote { cost: self.price(by, from, to, from.distance(to) * by.cost_factor(), &[])?, is_near_a_blocker })
+    }
+
+    /// Like [`prove`](Trip::prove), for a move that has been priced.
+    pub fn prove_at(&mut self, quote: Quote, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<Hop> {
+        self.clear_the_way(by, from, to, off_graph, quote.is_near_a_blocker)
+            .ok()
+            .map(|()| self.proved_hop(by, quote.cost))
+    }
+
+    fn clear_the_way(
+        &mut self,
+        by: Move,
+        from: Spot,
+        to: Spot,
+        off_graph: bool,
+        is_near_a_blocker: bool,
+    ) -> Result<(), Stop> {
+        self.prober_for(off_graph).attempt(by, from, to)?;
+        is_near_a_blocker.then(|| self.blocker_crossed()).flatten().map_or(Ok(()), Err)
+    }
+
+    fn proved_hop(&mut self, by: Move, cost: f32) -> Hop {
         let (gates, away) = self.gates_crossed();
-        Ok(Hop { by, cost, gates, away, link: None, detour: None })
+        Hop { by, cost, gates, away, link: None, detour: None }
     }
 
     /// A compiled link as things stand: itself, the ways round what blocks it, or nothing.

@@ -46,17 +46,19 @@ impl NodeLinks {
         }
     }
 
-    /// Each link whose move and gates allow it: its index, where it leads and what it costs now.
-    #[inline]
-    pub fn usable<'a>(&'a self, trip: &'a Trip<'_>) -> impl Iterator<Item = (usize, NodeId, f32)> {
-        self.links.iter().enumerate().filter_map(|(index, link)| {
+    /// Yields each link whose move and gates allow it: its index, where it leads and what it costs now.
+    #[inline(always)]
+    pub fn each_usable(&self, trip: &Trip<'_>, mut found: impl FnMut(usize, NodeId, f32)) {
+        for (index, link) in self.links.iter().enumerate() {
             let cost = if link.is_simple {
                 trip.moves.contains(link.by).then_some(link.cost)
             } else {
                 trip.cost_of(&self.hops[index]).filter(|_| trip.may_make(&self.hops[index]))
             };
-            Some((index, link.to, cost?))
-        })
+            if let Some(cost) = cost {
+                found(index, link.to, cost);
+            }
+        }
     }
 
     pub fn hop(&self, index: usize) -> Hop {
@@ -152,8 +154,13 @@ impl Trip<'_> {
     #[inline]
     pub fn work_out_links(&mut self, node: NodeId) {
         if self.scratch.live.slot(node).is_none() {
-            *self.scratch.live.slot(node) = Some(NodeLinks::new(self.live_links(node)));
+            self.fill_links(node);
         }
+    }
+
+    #[cold]
+    fn fill_links(&mut self, node: NodeId) {
+        *self.scratch.live.slot(node) = Some(NodeLinks::new(self.live_links(node)));
     }
 
     /// The links that leave a node and that the traveller may take, whatever their gates say.

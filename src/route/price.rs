@@ -36,7 +36,7 @@ impl Trip<'_> {
 
     /// No route between the two costs less.
     pub fn least_cost(&self, from: End, to: End) -> f32 {
-        from.spot.at.distance(to.spot.at) * self.least_factor() * self.layer.landmarks().cost_per_length
+        from.spot.at.distance(to.spot.at) * self.least_factor() * self.layer.cost_per_length()
     }
 
     /// The cost of a move whose bare cost is `base`, or `None` if it is stale, enters a banned area or has a banned tag.

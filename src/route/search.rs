@@ -87,7 +87,7 @@ pub(super) struct Search {
 impl Search {
     /// Starts a search for the goal.
     pub fn aim(&mut self, trip: &Trip<'_>, starts: &Joins, goals: &Joins) {
-        self.begin(trip.layer, starts, Estimator::new(trip.layer.landmarks(), goals, trip.least_factor()));
+        self.begin(trip.layer, starts, Estimator::new(trip, starts.end(), goals));
         (0..goals.len()).for_each(|index| self.goal_join.set(goals.node(index).index(), index as u32));
     }
 
@@ -236,9 +236,10 @@ impl Search {
         self.visits.set(from.index(), Visit { expanded: true, ..visit });
         if trip.is_live() {
             trip.work_out_links(from);
-            for (_, to, cost) in trip.scratch.live.known(from).usable(trip) {
-                self.reach(layer, to, visit.cost + cost, Via::Link(from));
-            }
+            trip.scratch
+                .live
+                .known(from)
+                .each_usable(trip, |_, to, cost| self.reach(layer, to, visit.cost + cost, Via::Link(from)));
         } else {
             for link in layer.edges_from(from) {
                 if let Some(cost) = trip.link_cost(link) {
@@ -277,9 +278,13 @@ impl Search {
 fn cheapest_link(trip: &mut Trip<'_>, from: NodeId, to: NodeId) -> Option<Hop> {
     if trip.is_live() {
         trip.work_out_links(from);
-        let known = trip.scratch.live.known(from);
-        let links = known.usable(trip).filter(|&(_, leads_to, _)| leads_to == to);
-        return links.min_by_key(|(.., cost)| cost.to_bits()).map(|(index, ..)| known.hop(index));
+        let (known, mut cheapest) = (trip.scratch.live.known(from), None);
+        known.each_usable(trip, |index, leads_to, cost| {
+            if leads_to == to && cheapest.is_none_or(|(least, _)| cost < least) {
+                cheapest = Some((cost, index));
+            }
+        });
+        return cheapest.map(|(_, index)| known.hop(index));
     }
     let links = trip.layer.edges_from(from).iter().filter(|link| link.to == to);
     let usable = links.filter_map(|link| Some((trip.link_cost(link)?.to_bits(), link)));

@@ -70,16 +70,11 @@ fn shortcut(trip: &mut Trip<'_>, from: End, first: &Step, second: &Step) -> Resu
         return Ok(None);
     }
     let replaced = trip.cost_of(&first.hop).zip(trip.cost_of(&second.hop)).map(|(a, b)| (a + b) * (1.0 + ROUNDING));
-    // Pricing is cheaper than probing.
-    let (start, end) = (from.spot.at, to.spot.at);
-    if trip.is_priced
-        && trip
-            .price(by, start, end, start.distance(end) * by.cost_factor(), &[])
-            .is_none_or(|cost| Some(cost) > replaced)
-    {
+    let Some(price) = trip.hopeful_price(by, from.spot.at, to.spot.at).filter(|price| Some(price.cost) <= replaced)
+    else {
         return Ok(None);
-    }
+    };
     trip.spend()?;
-    let hop = trip.prove(by, from.spot, to.spot, from.node.zip(to.node).is_none()).ok();
+    let hop = trip.prove_at(price, by, from.spot, to.spot, from.node.zip(to.node).is_none());
     Ok(hop.filter(|hop| trip.cost_of(hop).is_some_and(|cost| Some(cost) <= replaced)))
 }

@@ -36,8 +36,15 @@ pub(super) struct Grid<T> {
 }
 
 impl<T> Level<T> {
+    /// `floor` is a call into the C library on the baseline x86-64.
+    #[inline]
+    fn index_of(&self, coordinate: f32) -> i32 {
+        let (cells, towards_zero) = (coordinate / self.cell, (coordinate / self.cell) as i32);
+        towards_zero.saturating_sub(i32::from(cells < towards_zero as f32))
+    }
+
     fn cell_of(&self, at: Vec2) -> IVec2 {
-        (at / self.cell).floor().as_ivec2()
+        IVec2::new(self.index_of(at.x), self.index_of(at.y))
     }
 
     fn visit<'a>(&'a self, region: &Region, found: &mut impl FnMut(&'a T)) {
@@ -54,8 +61,11 @@ impl<T> Level<T> {
         for y in self.cell_of(low).y..=self.cell_of(high).y {
             let row = [y, y + 1].map(|edge| edge as f32 * self.cell);
             let [west, east] = region.x_range(row[0] - self.overhang, row[1] + self.overhang);
-            let [first, last] = [west - self.overhang, east + self.overhang].map(|x| (x / self.cell).floor() as i32);
-            (first..=last).filter_map(|x| self.cells.get(&IVec2::new(x, y))).for_each(&mut offer);
+            for x in self.index_of(west - self.overhang)..self.index_of(east + self.overhang).saturating_add(1) {
+                if let Some(entries) = self.cells.get(&IVec2::new(x, y)) {
+                    offer(entries);
+                }
+            }
         }
     }
 }

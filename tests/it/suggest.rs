@@ -152,6 +152,8 @@ fn nodes_are_added_whatever_the_layout_and_the_encoding() {
             "// nodes: []\nMap(\n    links: [\"nodes: [\"]\n)\n// )\n",
             "// nodes: []\nMap(\n    links: [\"nodes: [\"],\n    nodes: [\n        NEW\n    ],\n)\n// )\n",
         ),
+        ("Map(nodes: [A(é: 1) /* , */ ,])", "Map(nodes: [A(é: 1) /* , */ ,\n    NEW\n])"),
+        ("Map(version: 1\n,)", "Map(version: 1\n,\n    nodes: [\n        NEW\n    ],\n)"),
         ("Map()", "Map(\n    nodes: [\n        NEW\n    ],\n)"),
     ];
     let encodings: [fn(&str) -> Vec<u8>; 5] = [
@@ -189,4 +191,45 @@ fn an_editors_map_gets_a_side_file() {
     let run = project.run("suggest maps/outpost.vmf --write");
     assert_eq!(run.status, 2);
     assert_has(&run.stderr, "does not import");
+}
+
+#[test]
+fn no_node_links_past_a_switch_by_its_own_doorway() {
+    let baffles = "Box(min: (150, -200, 0), max: (170, 0, 400)), Box(min: (-170, 0, 0), max: (-150, 200, 400))";
+    let (nodes, filled) = fill(&format!(
+        r#"Map(geometry: [YARD, {DOOR}, {baffles}], nodes: [Ground(name: "a", at: (-30, 0, 0)), Ground(name: "b", at: (30, 0, 0))],
+        links: [Switch(name: "s", from: "a", to: "b", open: false)])"#
+    ));
+    let outcome = Router::new().route(&World::new(graph_of(&filled)), &Request::new("a", "b")).unwrap();
+    assert!(nodes.len() >= 2 && outcome == Outcome::Unreachable, "{nodes:#?}");
+}
+
+#[test]
+fn no_node_is_left_an_island_on_its_own_floor_or_put_on_top_of_a_wall() {
+    let strip = "areas: [Area(shape: Box(min: (-100, -200, 0), max: (100, 200, 50)), suggest: false)]";
+    let (nodes, filled) = fill(&format!("Map(geometry: [YARD, {DOOR}], {strip}, nodes: [Ground(at: (-150, 150, 0))])"));
+    assert!(
+        Project::with(&[("map.ron", &filled.replace("YARD", YARD))]).check("map.ron").diagnostics.is_empty(),
+        "{nodes:#?}"
+    );
+    let (nodes, _) = fill(
+        "Map(geometry: [Box(min: (-200, -200, -16), max: (200, 200, 0)), Box(min: (-8, -200, 0), max: (8, 100, 128))])",
+    );
+    assert!(!nodes.is_empty() && nodes.iter().all(|node| node.at[2] == 0.0), "{nodes:#?}");
+}
+
+#[test]
+fn nodes_that_would_break_an_expectation_are_not_written() {
+    let map = format!(
+        r#"Map(geometry: [{YARD}, {DOOR}], nodes: [Ground(name: "a", at: (-350, 150, 0)), Ground(name: "b", at: (350, 150, 0))],
+        expect: [NoRoute(from: "a", to: "b")])"#
+    );
+    let project = Project::with(&[("map.ron", &map), ("void.ron", "Map()")]);
+    let run = project.run("suggest map.ron --write");
+    assert_has(&run.stderr, "nothing was written");
+    assert_eq!(
+        (run.status, project.read("map.ron"), project.path("").read_dir().unwrap().count()),
+        (1, map.into_bytes(), 2)
+    );
+    assert_has(&project.run("suggest void.ron").stderr, "nowhere for a node");
 }

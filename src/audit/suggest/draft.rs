@@ -16,6 +16,9 @@ use crate::probe::{Scratch, Spot};
 /// A way past a forbidden or switched link undoes it, unless it is this many times as long.
 const FAIR_WAY_ROUND: f32 = 1.5;
 
+/// A link that passes within this many hull widths of its middle, by the same opening, undoes it too.
+const SAME_OPENING: f32 = 4.0;
+
 /// A place where a node could go.
 #[derive(Clone, Copy)]
 pub(super) struct Site {
@@ -129,9 +132,26 @@ impl<'a> Draft<'a> {
 
     fn bypasses(&self, spot: Spot, pair: [usize; 2]) -> bool {
         let [a, b] = pair.map(|node| self.spot(node));
-        length_of([a.at, spot.at, b.at]) < FAIR_WAY_ROUND * a.at.distance(b.at)
-            && self.mover.joins(a, spot)
-            && self.mover.joins(spot, b)
+        let (mover, middle) = (self.mover, a.at.midpoint(b.at));
+        if length_of([a.at, spot.at, b.at]) < FAIR_WAY_ROUND * a.at.distance(b.at)
+            && mover.joins(a, spot)
+            && mover.joins(spot, b)
+        {
+            return true;
+        }
+        let side = |at: Vec3| (at - middle).dot(b.at - a.at);
+        let passes_between = |other: Spot| {
+            let crossing = spot.at.lerp(other.at, side(spot.at) / (side(spot.at) - side(other.at)));
+            side(spot.at) * side(other.at) < 0.0
+                && crossing.distance(middle) < SAME_OPENING * mover.width()
+                && mover.joins(spot, other)
+                && mover
+                    .spot(middle)
+                    .zip(mover.spot(crossing))
+                    .is_none_or(|(middle, crossing)| mover.joins(middle, crossing))
+        };
+        spot.at.distance(middle) < mover.range() + SAME_OPENING * mover.width()
+            && self.in_range(spot).any(|other| passes_between(self.spot(other)))
     }
 
     pub fn add(&mut self, spot: Spot) -> usize {

@@ -1,6 +1,6 @@
 //! One round of suggestions for one hull in one space: cover the holes, bridge the gaps, then thin the result.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -41,7 +41,29 @@ impl<'a> Planner<'a> {
         self.bridge();
         self.serve(self.space.mover.range());
         self.thin();
+        self.withdraw_strays();
         std::mem::take(&mut self.added).into_values().collect()
+    }
+
+    /// A node that links to none of the others on its floor would only hide a hole, and be an island.
+    fn withdraw_strays(&mut self) {
+        let Some(floor) = &self.space.floor else { return };
+        let piece = |node: usize| floor.locate(self.draft.spot(node).at).map(|foothold| floor.piece_of(foothold));
+        let is_alone = |node: &usize| self.draft.neighbours(*node).next().is_none();
+        let is_settled = |node: &usize| !self.added.contains_key(node) || !is_alone(node);
+        let served: HashSet<u32> =
+            self.draft.at_home().into_iter().map(|(node, _)| node).filter(is_settled).filter_map(piece).collect();
+        let strays = self
+            .added
+            .keys()
+            .copied()
+            .filter(is_alone)
+            .filter(|&node| piece(node).is_some_and(|piece| served.contains(&piece)));
+        for node in Vec::from_iter(strays) {
+            self.servers.iter_mut().for_each(|server| _ = server.take_if(|server| *server == node));
+            self.draft.withdraw(node);
+            self.added.remove(&node);
+        }
     }
 
     pub fn add(&mut self, site: Site) -> usize {

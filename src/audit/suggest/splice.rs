@@ -58,9 +58,10 @@ impl Encoding {
         if matches!(self, Encoding::Bytes) { 1 } else { 2 }
     }
 
-    /// One character for each code unit. RON's syntax is all ASCII, so the rest become form feeds, which are blank
-    /// and are never taken for indentation.
+    /// One character for each code unit. RON's syntax is all ASCII, so the rest can be any letter, and a byte-order
+    /// mark can be form feeds, which are blank and are never taken for indentation.
     fn outline(self, bytes: &[u8]) -> String {
+        let mark = encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length);
         let ascii = |unit: &[u8]| match (self, unit) {
             (Encoding::Bytes, &[byte])
             | (Encoding::Utf16 { big_endian: true }, &[0, byte])
@@ -69,9 +70,9 @@ impl Encoding {
             {
                 char::from(byte)
             }
-            _ => '\x0c',
+            _ => '_',
         };
-        bytes.chunks(self.unit()).map(ascii).collect()
+        "\x0c".repeat(mark / self.unit()) + &String::from_iter(bytes[mark..].chunks(self.unit()).map(ascii))
     }
 
     fn encode(self, ascii: &str) -> Vec<u8> {
@@ -114,7 +115,9 @@ fn append(text: &str, brackets: &str, last: Option<&RawValue>, lines: &[String])
     let indent = inner.filter(|inner| inner.len() > outer.len()).map_or_else(deeper, str::to_owned);
     let block: String = lines.iter().map(|line| format!("{indent}{line}\n")).collect();
 
-    let lacks_a_comma = last.filter(|last| !text[end_of(last.get_ron())..].starts_with(','));
+    // Blanks and comments may lie before a comma, so the parser is asked.
+    let separates = |tail: &str| ron::from_str::<Vec<u8>>(&format!("[0{tail}\n0]")).is_ok();
+    let lacks_a_comma = last.filter(|last| !separates(&text[end_of(last.trim().get_ron())..close]));
     let comma = lacks_a_comma.map(|last| (end_of(last.trim().get_ron()), ",".to_owned()));
     let closes_its_own_line = line_before(close) == outer;
     let block = if closes_its_own_line { (close - outer.len(), block) } else { (close, format!("\n{block}{outer}")) };

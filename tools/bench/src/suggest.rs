@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use glam::Vec3;
-use nodegraph::audit::{Coverage, Suggester, Suggestion, add_nodes};
+use nodegraph::audit::{Coverage, Suggester, Suggestion, Suggestions, add_nodes};
 use nodegraph::navmesh::Surface;
 use nodegraph::{Compiler, Graph, HullId, Move, NodeKind, Request, Router, Traveller, World};
 
@@ -32,15 +32,17 @@ pub fn run(maps: &[PathBuf]) -> Result<(), String> {
 
 fn row(map: &Path, folder: &Path) -> Result<String, Failure> {
     std::fs::create_dir_all(folder)?;
-    let (bare, seeds) = without_nodes(map, folder)?;
+    let (bare, mut seeds) = without_nodes(map, folder)?;
     let graph = compile(&bare, &[], folder)?;
     if !graph.nodes().is_empty() {
         return Err("the level has nodes that cannot be taken out".into());
     }
     let start = Instant::now();
-    let nodes = Suggester::new(&graph).hulls([HULL]).seeds(seeds.clone()).run()?.nodes;
+    let Suggestions { nodes, guessed_from, .. } = Suggester::new(&graph).hulls([HULL]).seeds(seeds.clone()).run()?;
     let seconds = start.elapsed().as_secs_f32();
 
+    // A piece of floor that got no node must still count.
+    seeds.extend(guessed_from.iter().filter(|piece| piece.taken).map(|piece| piece.at));
     let graph = Arc::new(compile(&bare, &nodes, folder)?);
     let coverage = Coverage::new(&graph, HULL, &seeds)?;
     let mut ratios = route_ratios(&graph, &coverage.surface)?;
