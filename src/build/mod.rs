@@ -9,6 +9,7 @@ mod watch;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 pub use cache::{Staleness, graph_path, write_atomically};
 pub use convert::NodeFile;
@@ -194,8 +195,10 @@ impl<'a> Compiler<'a> {
         let mut shelves = map::Shelves::after(shelf.as_deref_mut().map(std::mem::take));
         let loaded = map::load(&self.name(), &self.options, &mut shelves, &mut inputs, &mut found);
         shelf.into_iter().zip(shelves.left(loaded.is_some())).for_each(|(shelf, left)| *shelf = left);
+        let reading_time = inputs.reading_time;
         let Some(map) = loaded else {
-            return self.report(Status::Failed, None, in_order(found, &inputs.record), inputs.record);
+            let found = in_order(found, &inputs.record);
+            return Report { reading_time, ..self.report(Status::Failed, None, found, inputs.record) };
         };
         let (graph, notes, pairs_judged) =
             compile::compile(map, past, inputs.record.clone(), self.progress, &mut found);
@@ -208,7 +211,7 @@ impl<'a> Compiler<'a> {
             provenance.options = self.options.summary();
             provenance.warnings = usual.into_iter().filter(|found| found.severity == Severity::Warning).collect();
         }
-        Report { pairs_judged, ..self.report(success, Some(graph), asked, inputs.record) }
+        Report { pairs_judged, reading_time, ..self.report(success, Some(graph), asked, inputs.record) }
     }
 
     fn report(&self, status: Status, graph: Option<Graph>, diagnostics: Vec<Diagnostic>, read: Vec<Input>) -> Report {
@@ -222,6 +225,7 @@ impl<'a> Compiler<'a> {
             graph_path: self.output.clone(),
             staleness: None,
             pairs_judged: 0,
+            reading_time: Duration::ZERO,
             diagnostics,
             inputs,
             hashes,

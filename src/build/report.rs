@@ -1,6 +1,7 @@
 //! What a build comes to.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -39,6 +40,9 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// How many pairs of nodes were judged, over all hulls, rather than taken from a [`BuildMemory`](super::BuildMemory).
     pub pairs_judged: usize,
+    /// How much of the build went on reading, hashing and parsing maps and meshes, up to having their faces. Placing,
+    /// tiling and indexing those is not part of it. Zero if the graph came from its file.
+    pub reading_time: Duration,
     /// Every file that was read or looked for.
     pub inputs: Vec<PathBuf>,
     /// What each of those held.

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::props;
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -21,6 +22,8 @@ pub(crate) struct Inputs {
     /// The folders of the games whose files a map may use, in the order to look in them.
     pub games: Vec<String>,
     pub record: Vec<Input>,
+    /// Spent so far on reading and parsing maps and meshes.
+    pub reading_time: Duration,
     read: HashMap<String, Arc<Source>>,
 }
 
@@ -112,7 +115,13 @@ pub(crate) fn hash(path: &Path) -> Option<[u8; 32]> {
 
 impl Inputs {
     pub fn new(folder: &Path) -> Inputs {
-        Inputs { folder: folder.to_owned(), games: Vec::new(), record: Vec::new(), read: HashMap::new() }
+        Inputs {
+            folder: folder.to_owned(),
+            games: Vec::new(),
+            record: Vec::new(),
+            reading_time: Duration::ZERO,
+            read: HashMap::new(),
+        }
     }
 
     /// Reads a text file, once.

@@ -18,6 +18,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 pub(crate) use claims::{Expectation, Intent};
 pub(crate) use overrides::{Effect, Override};
@@ -190,11 +191,19 @@ impl Loader<'_> {
         None
     }
 
+    /// Counts the work as reading and parsing.
+    fn reading<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let start = Instant::now();
+        let read = work(self);
+        self.inputs.reading_time += start.elapsed();
+        read
+    }
+
     fn read_map(&mut self, path: &str, named_at: &Span, rules: &import::ImportRules) -> Option<MapFile> {
         let known = self.diagnostics.len();
         let file = match MapFormat::of(path) {
             Some(format) => {
-                let read = format.read(path, rules, self.inputs, self.diagnostics);
+                let read = self.reading(|loader| format.read(path, rules, loader.inputs, loader.diagnostics));
                 self.opened(read, path, named_at).flatten()
             }
             None => {

@@ -93,7 +93,8 @@ impl Loader<'_> {
                 let usual = if is_gltf { placement.frame.units.inch() / Units::Metres.inch() } else { 1.0 };
                 let inner =
                     placement.nested(placement.with_up(up.unwrap_or(Up::Y)), scale.map_or(usual, f64::from), yaw, at);
-                let mesh = self.is_placeable(at, yaw, scale, site).then(|| self.mesh(&path, site)).flatten();
+                let is_placeable = self.is_placeable(at, yaw, scale, site);
+                let mesh = is_placeable.then(|| self.reading(|loader| loader.mesh(&path, site))).flatten();
                 self.fittings.push(inner.fitting(&path, site, self.solids.len()..self.solids.len() + 1));
                 (name, path, material, one(mesh.map(|mesh| placed(Built::Mesh(mesh), &inner))))
             }
