@@ -1,6 +1,7 @@
 //! Benchmarks. Each prints a Markdown table; `docs/performance.md` holds the current ones.
 
 mod compile;
+mod rival;
 mod scale;
 mod suggest;
 mod walk;
@@ -25,6 +26,8 @@ enum Benchmark {
     Measure { map: PathBuf },
     /// Nodes suggested for each map from none, against its navmesh
     Suggest { maps: Vec<PathBuf> },
+    /// Compiling and routing, side by side with Recast and Detour
+    Rival(rival::Options),
 }
 
 fn main() -> Result<(), String> {
@@ -35,6 +38,7 @@ fn main() -> Result<(), String> {
         Benchmark::Measure { map } => scale::measure(&map),
         Benchmark::Suggest { maps } => suggest::run(&maps),
         Benchmark::Compile { maps } => compile::run(&maps),
+        Benchmark::Rival(options) => rival::run(&options),
     }
 }
 

@@ -1,0 +1,80 @@
+//! The levels of the comparison. Each is a RON map with one hull, which only walks.
+
+use std::path::{Path, PathBuf};
+
+use nodegraph::audit::{Suggester, add_nodes};
+use nodegraph::{Compiler, Graph, HullId, NodeKind, Report, write_atomically};
+
+use super::Fallible;
+use super::mesh::Point;
+
+pub const HULL: HullId = HullId(0);
+
+/// The agent of Recast's demo.
+pub const DEMO_HEADER: &str = r#"units: Metres, up: Y,
+    hulls: [Hull(name: "agent", shape: Round, width: 1.2, height: 2, step: 0.9, max_slope: 45, moves: [Walk])]"#;
+const HAMMER_HEADER: &str = r#"hulls: [Hull(name: "human", width: 26, height: 72, step: 18, moves: [Walk])]"#;
+
+pub struct Level {
+    pub name: String,
+    pub map: PathBuf,
+    /// Where the mapper's nodes stood. They tell the play area from the roofs and the top of the sky.
+    pub anchors: Vec<Point>,
+    /// Recast's, in cells.
+    pub tile_size: Option<u32>,
+    pub pair_count: usize,
+    pub build_rounds: usize,
+}
+
+impl Level {
+    /// The source's geometry, with nodes suggested from none.
+    pub fn suggested(source: &Path, folder: &Path) -> Fallible<Level> {
+        let (name, path) = (crate::name(source), source.canonicalize()?);
+        let (bare, anchors) = if is_hammer_map(source) {
+            let import = format!("Import(path: {path:?}, nodes: false, links: false)");
+            (format!("Map({HAMMER_HEADER}, geometry: [{import}])"), ground_nodes(source)?)
+        } else {
+            (format!("Map({DEMO_HEADER}, geometry: [Mesh(path: {path:?})])"), Vec::new())
+        };
+        let map = folder.join(format!("{name}.ron"));
+        keep(&map, || {
+            eprintln!("Suggesting nodes for {name}");
+            let suggested = Suggester::new(&graph_of_text(&bare)?).hulls([HULL]).seeds(anchors.clone()).run()?;
+            Ok(add_nodes(bare.as_bytes(), &suggested.nodes)?)
+        })?;
+        Ok(Level { name, map, anchors, tile_size: None, pair_count: 2000, build_rounds: 9 })
+    }
+
+    /// As a game would have it: from the bytes of its file.
+    pub fn graph(&self) -> Fallible<Graph> {
+        Ok(Graph::from_bytes(&graph_of(Compiler::new(&self.map).check())?.to_bytes())?)
+    }
+}
+
+pub fn is_hammer_map(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vmf"))
+}
+
+/// Makes the file, unless an earlier run has.
+pub fn keep(path: &Path, content: impl FnOnce() -> Fallible<Vec<u8>>) -> Fallible<()> {
+    if !path.exists() {
+        write_atomically(path, &content()?, &[])?;
+    }
+    Ok(())
+}
+
+pub fn graph_of(report: Report) -> Fallible<Graph> {
+    Ok(report.graph.ok_or_else(|| report.diagnostics[0].to_string())?)
+}
+
+pub fn graph_of_text(map: &str) -> Fallible<Graph> {
+    let file = tempfile::Builder::new().suffix(".ron").tempfile()?;
+    std::fs::write(&file, map)?;
+    graph_of(Compiler::new(file.path()).needs_nodes(false).check())
+}
+
+fn ground_nodes(map: &Path) -> Fallible<Vec<Point>> {
+    let graph = graph_of(Compiler::new(map).presets(["source.human"]).needs_nodes(false).check())?;
+    let grounded = graph.node_ids().filter(|node| graph.nodes()[node.index()].kind == NodeKind::Ground);
+    Ok(grounded.filter_map(|node| graph.rest(node, HULL)).collect())
+}

@@ -1,0 +1,138 @@
+//! Routes from position to position, against Detour's full query.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::Instant;
+
+use nodegraph::{Graph, Request, Router, Traveller, World};
+
+use super::level::{HULL, Level};
+use super::pairs::{Pair, Pairs};
+use super::recast::Recast;
+use super::table::Table;
+use super::{Fallible, median, percentile};
+
+const PASSES: usize = 3;
+const SIDES: [&str; 3] = ["Detour", "unsmoothed", "smoothed"];
+/// Beyond any level, in any units.
+const FAR: f32 = 1.0e6;
+
+/// One side's answer to one pair.
+#[derive(Clone)]
+pub struct Attempt {
+    pub seconds: f64,
+    /// As in [`nodegraph::Outcome::status`].
+    pub status: Cow<'static, str>,
+    pub length: f32,
+}
+
+impl Attempt {
+    fn arrived(&self) -> bool {
+        self.status == "arrived"
+    }
+}
+
+pub struct Tables {
+    completed: Table,
+    failed: Table,
+}
+
+impl Tables {
+    pub fn new() -> Tables {
+        let completed =
+            ["Level", "Router", "Success", "Pairs", "Median / p99, µs", "Over Detour", "Length over Detour's"];
+        let failed = ["Level", "Router", "Failed", "Of those, the other completes", "Median / p99, µs", "Why"];
+        Tables {
+            completed: Table::new("Routes, timed over the pairs that both complete", completed),
+            failed: Table::new("Failed routes", failed),
+        }
+    }
+
+    pub fn measure(&mut self, level: &Level, graph: Graph, recast: &mut Recast) -> Fallible<()> {
+        let sides = race(&Pairs::of(level, recast)?, graph, recast)?;
+        let is_shared = |pair: usize| sides.iter().all(|attempts| attempts[pair].arrived());
+        let shared = sides
+            .each_ref()
+            .map(|all| Vec::from_iter((0..all.len()).filter(|&pair| is_shared(pair)).map(|pair| &all[pair])));
+        for (side, name) in SIDES.into_iter().enumerate() {
+            let labels = [level.name.clone(), name.to_owned()];
+            self.completed.add([&labels[..], &completed_cells(&sides[side], &shared[side], &shared[0])].concat());
+            let other = &sides[usize::from(side == 0)];
+            if let Some(cells) = failed_cells(&sides[side], other) {
+                self.failed.add([&labels[..], &cells].concat());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Tables {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}{}", self.completed, self.failed)
+    }
+}
+
+/// For each of [`SIDES`], each pair with its median time. A pair comes round again only after all the others, so
+/// that the processor's caches do not hold its answer.
+fn race(pairs: &Pairs, graph: Graph, recast: &mut Recast) -> Fallible<[Vec<Attempt>; 3]> {
+    graph.warm();
+    graph.load_tiles([-FAR; 3], [FAR; 3]);
+    let (mut world, mut router) = (World::new(graph), Router::new());
+    world.graph().gate_ids().for_each(|gate| world.set_open(gate, true));
+
+    let mut pass = |pairs: &[Pair]| -> Fallible<_> {
+        let mut ours = |smooth| -> Fallible<Vec<_>> {
+            pairs.iter().map(|&pair| attempt(&mut router, &world, pair, smooth)).collect()
+        };
+        Ok([recast.routes(pairs)?, ours(false)?, ours(true)?])
+    };
+    pass(&pairs.warm_up)?;
+    let passes: Vec<_> = (0..PASSES).map(|_| pass(&pairs.timed)).collect::<Fallible<_>>()?;
+    Ok(std::array::from_fn(|side| {
+        let typical = |pair: usize| Attempt {
+            seconds: median(passes.iter().map(|pass| pass[side][pair].seconds)),
+            ..passes[0][side][pair].clone()
+        };
+        (0..pairs.timed.len()).map(typical).collect()
+    }))
+}
+
+fn attempt(router: &mut Router, world: &World, [from, to]: Pair, smooth: bool) -> Fallible<Attempt> {
+    let request = Request::new(from, to).by(Traveller::new(HULL)).smooth(smooth);
+    let start = Instant::now();
+    let outcome = router.route(world, &request)?;
+    let (status, length) = (outcome.status().into(), outcome.route().map_or(0.0, |route| route.length));
+    // Freeing the route is part of its cost.
+    drop(outcome);
+    Ok(Attempt { seconds: start.elapsed().as_secs_f64(), status, length })
+}
+
+fn completed_cells(all: &[Attempt], shared: &[&Attempt], detours: &[&Attempt]) -> [String; 5] {
+    let total_length = |attempts: &[&Attempt]| attempts.iter().map(|each| f64::from(each.length)).sum::<f64>();
+    let ([median, p99], [their_median, their_p99]) = (microseconds(shared), microseconds(detours));
+    [
+        format!("{:.1}%", 100.0 * all.iter().filter(|each| each.arrived()).count() as f64 / all.len() as f64),
+        shared.len().to_string(),
+        format!("{median:.1} / {p99:.1}"),
+        format!("{:.2} / {:.2}", median / their_median, p99 / their_p99),
+        format!("{:.3}", total_length(shared) / total_length(detours)),
+    ]
+}
+
+/// `None` if nothing failed.
+fn failed_cells(own: &[Attempt], other: &[Attempt]) -> Option<[String; 4]> {
+    let failed = Vec::from_iter(own.iter().filter(|each| !each.arrived()));
+    let alone = own.iter().zip(other).filter(|(own, other)| !own.arrived() && other.arrived()).count();
+    let mut reasons = BTreeMap::<&str, usize>::new();
+    failed.iter().for_each(|each| *reasons.entry(&each.status).or_default() += 1);
+    let reasons = Vec::from_iter(reasons.iter().map(|(status, count)| format!("{count} {status}")));
+    let [median, p99] = microseconds(&failed);
+    (!failed.is_empty())
+        .then(|| [failed.len().to_string(), alone.to_string(), format!("{median:.1} / {p99:.1}"), reasons.join(", ")])
+}
+
+/// The median and the 99th percentile.
+fn microseconds(attempts: &[&Attempt]) -> [f64; 2] {
+    [50, 99].map(|percent| percentile(attempts.iter().map(|each| each.seconds * 1e6), percent))
+}
