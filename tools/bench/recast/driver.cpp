@@ -34,6 +34,7 @@ constexpr int SEARCH_NODES = 65535;
 // The demo's 256 would cut routes across the terrain short.
 constexpr int LONGEST_PATH = 8192;
 constexpr int TILE_AND_POLYGON_BITS = 22;
+constexpr int MOST_SPANS = 1 << 24;
 
 constexpr unsigned short WALKABLE = 1;
 constexpr unsigned short ANCHORED = 2;
@@ -121,6 +122,8 @@ Owned<rcCompactHeightfield> walkableSpans(rcContext* context, const rcConfig& co
     auto spans = own(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
     require(rcBuildCompactHeightfield(context, config.walkableHeight, config.walkableClimb, *solid, *spans),
             "rcBuildCompactHeightfield");
+    // Recast does not notice, and goes on to find no floor.
+    if (spans->spanCount > MOST_SPANS) throw std::runtime_error("the level is too wide for a solo mesh");
     require(rcErodeWalkableArea(context, config.walkableRadius, *spans), "rcErodeWalkableArea");
     return spans;
 }
