@@ -70,7 +70,7 @@ fn walled_hills() -> String {
         .map(|index| format!("Ground(at: ({}, {}, 380)),\n", place(index % columns), place(index / columns)));
     let (nodes, [width, depth]) = (String::from_iter(nodes), NODE_GRID.map(|count| count * NODE_SPACING));
     format!(
-        r#"Map(presets: ["source"], intended: [Intended(code: "node-in-solid")], geometry: [
+        r#"Map(hulls: [Preset("source")], intended: [Intended(code: "node-in-solid")], geometry: [
     Terrain(name: "hills", min: (0, 0, 0), max: ({width}, {depth}, 380), cell: 128),
     Scatter(shapes: [Box(min: (-300, -8, -100), max: (300, 8, 200))], on: "hills",
         min: (0, 0, 0), max: ({width}, {depth}, 0), spacing: 1200),
