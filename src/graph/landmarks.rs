@@ -11,7 +11,9 @@ use super::{Layer, NodeId};
 
 pub(crate) const LANDMARKS: usize = 8;
 
+/// One cache line.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(crate) struct Distances {
     pub from_landmark: [f32; LANDMARKS],
     pub to_landmark: [f32; LANDMARKS],

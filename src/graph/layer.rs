@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{GateId, Labels, Landmarks, NodeId, Zones};
+use super::{GateId, Hierarchy, Labels, Landmarks, NodeId, Zones};
 use crate::geometry::Move;
 use crate::probe::{Crossing, DeckNeeds, Spot};
 
@@ -76,6 +76,9 @@ pub(crate) struct Layer {
     landmarks: OnceLock<Landmarks>,
     #[serde(skip)]
     cost_per_length: OnceLock<f32>,
+    /// Built only on request.
+    #[serde(skip)]
+    pub hierarchy: OnceLock<Hierarchy>,
 }
 
 impl Layer {
@@ -107,6 +110,7 @@ impl Layer {
             zones: OnceLock::new(),
             landmarks: OnceLock::new(),
             cost_per_length: OnceLock::new(),
+            hierarchy: OnceLock::new(),
         }
     }
 

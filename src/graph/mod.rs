@@ -5,6 +5,7 @@ mod describe;
 mod draw;
 mod fate;
 mod file;
+mod hierarchy;
 mod items;
 mod landmarks;
 mod layer;
@@ -28,6 +29,7 @@ pub use draw::Draw;
 pub(crate) use draw::parabola;
 pub(crate) use fate::{End, EndTree, Fate, Miss};
 pub use file::LoadError;
+pub(crate) use hierarchy::{Bearings, Cell, Hierarchy};
 pub(crate) use items::{Area, Areas};
 pub use items::{Gate, GateId, GateKind, Hint, HullId, Labels, Link, Node, NodeId, NodeKind, Settings, SolidId};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
@@ -244,6 +246,17 @@ impl Graph {
             layer.zones();
             layer.landmarks();
         }
+    }
+
+    /// Builds the hull's hierarchy, with which long routes cross whole cells at a stride, and gives the bytes that it
+    /// holds. Routes cost the same with it and without. It pays from some 100,000 nodes. Any thread may call it.
+    pub fn build_hierarchy(&self, hull: HullId) -> usize {
+        let layer = self.layer(hull);
+        // Not `get_or_init`: a thread of rayon's may take up another call while it waits for this one's cells.
+        if layer.hierarchy.get().is_none() {
+            layer.hierarchy.set(Hierarchy::new(layer)).ok();
+        }
+        layer.hierarchy.get().map_or(0, Hierarchy::memory)
     }
 
     pub(crate) fn for_each_solid(&self, mut found: impl FnMut(Obstacle, Form<'_>)) {

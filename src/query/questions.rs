@@ -86,6 +86,8 @@ pub(super) struct RouteFields {
     #[serde(default)]
     explain: bool,
     budget: Option<u64>,
+    #[serde(default)]
+    slack: f32,
     hold: Option<String>,
     search: Option<String>,
 }
@@ -118,7 +120,7 @@ struct Sphere {
 impl RouteFields {
     fn request(&self, traveller: Traveller) -> Request {
         let (smooth, partial, budget) = (self.smooth.unwrap_or(true), self.partial, self.budget);
-        Request { from: self.from.place(), to: self.to.place(), traveller, smooth, partial, budget }
+        Request { from: self.from.place(), to: self.to.place(), traveller, smooth, partial, budget, slack: self.slack }
     }
 }
 

@@ -1,10 +1,10 @@
 //! A lower bound on the cost from a node to the goal, by way of any of the goal's joins.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::joins::Joins;
 use super::trip::Trip;
-use crate::graph::{End, LANDMARKS, Layer, NodeId};
+use crate::graph::{Bearings, End, LANDMARKS, Layer, NodeId};
 
 /// In a graph of more nodes than this, a route whose ends are within so many link ranges does without landmarks.
 /// They would take longer to work out than all the routes of one who has only just loaded the level.
@@ -15,7 +15,7 @@ const NEAR: f32 = 3.0;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Estimator {
     goal: Vec3,
-    /// The least by which the traveller's costs scale the graph's.
+    /// The least by which the traveller's costs scale the graph's, times the request's slack.
     scale: f32,
     cost_per_length: f32,
     has_landmarks: bool,
@@ -23,16 +23,23 @@ pub(super) struct Estimator {
     to_landmark: [f32; LANDMARKS],
 }
 
+/// A landmark that reaches neither end gives NaN, which this passes over on every platform.
+#[inline]
+fn raised(bound: Vec4, by: Vec4) -> Vec4 {
+    Vec4::select(by.cmpgt(bound), by, bound)
+}
+
 impl Estimator {
-    pub fn new(trip: &Trip<'_>, start: End, goals: &Joins) -> Estimator {
-        let (layer, goal, scale) = (trip.layer, goals.end().spot.at, trip.least_factor());
-        let straight = Estimator { goal, scale, cost_per_length: layer.cost_per_length(), ..Estimator::default() };
+    pub fn new(trip: &Trip<'_>, start: End, goals: &Joins, slack: f32) -> Estimator {
+        let (layer, goal, least) = (trip.layer, goals.end().spot.at, trip.least_factor());
+        let (scale, cost_per_length) = (least * (1.0 + slack), layer.cost_per_length());
+        let straight = Estimator { goal, scale, cost_per_length, ..Estimator::default() };
         if layer.spots.len() > LARGE && start.spot.at.distance(goal) < NEAR * trip.graph.settings().link_range {
             return straight;
         }
         let landmarks = layer.landmarks();
         let (mut from_landmark, mut to_landmark) = ([f32::INFINITY; LANDMARKS], [f32::NEG_INFINITY; LANDMARKS]);
-        for (index, cost) in (0..goals.len()).filter_map(|index| Some((index, goals.least_cost(index)? / scale))) {
+        for (index, cost) in (0..goals.len()).filter_map(|index| Some((index, goals.least_cost(index)? / least))) {
             let distances = landmarks.of(goals.node(index));
             for slot in 0..LANDMARKS {
                 from_landmark[slot] = from_landmark[slot].min(distances.from_landmark[slot] + cost);
@@ -45,15 +52,27 @@ impl Estimator {
     #[inline]
     pub fn estimate(&self, layer: &Layer, node: NodeId) -> f32 {
         let straight = layer.spots[node.index()].map_or(0.0, |spot| spot.at.distance(self.goal)) * self.cost_per_length;
-        if !self.has_landmarks {
-            return self.scale * straight;
+        let mut bound = Vec4::splat(straight);
+        if self.has_landmarks {
+            let own = layer.landmarks().of(node);
+            for first in (0..LANDMARKS).step_by(4) {
+                let four = |all: &[f32; LANDMARKS]| Vec4::from_slice(&all[first..]);
+                bound = raised(bound, four(&self.from_landmark) - four(&own.from_landmark));
+                bound = raised(bound, four(&own.to_landmark) - four(&self.to_landmark));
+            }
         }
-        let distances = layer.landmarks().of(node);
-        // A landmark that reaches neither end gives NaN, which `max` passes over.
-        let bounds: [f32; LANDMARKS] = std::array::from_fn(|slot| {
-            let past = self.from_landmark[slot] - distances.from_landmark[slot];
-            past.max(distances.to_landmark[slot] - self.to_landmark[slot])
-        });
-        self.scale * bounds.into_iter().fold(straight, f32::max)
+        self.scale * bound.max_element()
+    }
+
+    /// The same for four nodes at once.
+    #[inline]
+    pub fn estimate_four(&self, own: &Bearings) -> Vec4 {
+        let [x, y, z] = [own.at[0] - self.goal.x, own.at[1] - self.goal.y, own.at[2] - self.goal.z];
+        let mut bound = (x * x + y * y + z * z).map(f32::sqrt) * self.cost_per_length;
+        for slot in (0..LANDMARKS).filter(|_| self.has_landmarks) {
+            bound = raised(bound, self.from_landmark[slot] - own.from_landmark[slot]);
+            bound = raised(bound, own.to_landmark[slot] - self.to_landmark[slot]);
+        }
+        self.scale * bound
     }
 }

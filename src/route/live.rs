@@ -192,7 +192,8 @@ impl Trip<'_> {
             links.extend(hops.into_iter().flatten().map(|hop| (edge.to, hop)));
         }
 
-        let disturbances = if graph.settings().prune { self.disturbances_near(from.spot.at) } else { Vec::new() };
+        let disturbances =
+            if graph.settings().prune { self.disturbances_near(Bounds::of([from.spot.at])) } else { Vec::new() };
         let moves = graph.hulls()[self.hull.index()].moves;
         if !disturbances.is_empty() {
             let mut others: Vec<End> =
@@ -246,9 +247,11 @@ impl Trip<'_> {
         })
     }
 
-    /// A circle round each blocker, danger and area in reach, grown by the hull.
-    fn disturbances_near(&self, at: Vec3) -> Vec<(Vec3, f32)> {
-        let (area, width) = (Region::in_plan(at, at, self.reach()), self.graph.hulls()[self.hull.index()].width);
+    /// A circle round each blocker, danger and area in reach of the nodes in a box, grown by the hull.
+    pub fn disturbances_near(&self, nodes: Bounds) -> Vec<(Vec3, f32)> {
+        let Bounds { min, max } = nodes.grown(self.reach());
+        let area = Region::boxed(Bounds { min: min.with_z(f32::NEG_INFINITY), max: max.with_z(f32::INFINITY) });
+        let width = self.graph.hulls()[self.hull.index()].width;
         let mut places: Vec<Bounds> = self.view.dangers_near(area).iter().map(|danger| danger.bounds()).collect();
         if self.heeds_blockers {
             places.extend(self.view.blockers_near(area).iter().map(|blocker| blocker.bounds));

@@ -1,6 +1,7 @@
 //! Routing: place the ends, try the direct move, join the graph, search, smooth.
 
 mod carry;
+mod cells;
 mod detour;
 mod diagnose;
 mod estimate;

@@ -30,14 +30,17 @@ pub(super) enum Stage {
 impl Planner {
     /// Places the ends, tries the direct move and starts the search.
     pub fn begin(&mut self, trip: &mut Trip<'_>, request: &Request) -> Result<Stage, RequestError> {
+        RequestError::check_amount(request.slack)?;
         Ok(match (trip.place(&request.from)?, trip.place(&request.to)?) {
             (Err(stop), _) => Stage::Done(Outcome::BadStart(trip.graph.refusal(stop))),
             (_, Err(stop)) => Stage::Done(Outcome::BadGoal(trip.graph.refusal(stop))),
-            (Ok(start), Ok(goal)) => self.begin_between(trip, start, goal).unwrap_or(Stage::Done(Outcome::OverBudget)),
+            (Ok(start), Ok(goal)) => {
+                self.begin_between(trip, start, goal, request.slack).unwrap_or(Stage::Done(Outcome::OverBudget))
+            }
         })
     }
 
-    fn begin_between(&mut self, trip: &mut Trip<'_>, start: End, goal: End) -> Result<Stage, Halt> {
+    fn begin_between(&mut self, trip: &mut Trip<'_>, start: End, goal: End, slack: f32) -> Result<Stage, Halt> {
         let direct = trip.direct(start, goal)?.filter(|hop| trip.cost_of(hop).is_some());
         // A way round blockers, or one that costs bear on, must prove itself against the graph's.
         let is_plain = |hop: &Hop| {
@@ -51,7 +54,7 @@ impl Planner {
         self.starts.gather(trip, start, Side::Start);
         self.goals.gather(trip, goal, Side::Goal);
         if self.flood.may_connect(trip, &mut self.starts, &mut self.goals)? {
-            self.search.aim(trip, &self.starts, &self.goals);
+            self.search.aim(trip, &self.starts, &self.goals, slack);
         } else {
             self.search.abandon();
         }

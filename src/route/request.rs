@@ -154,13 +154,15 @@ pub struct Request {
     pub partial: bool,
     /// The most node expansions plus probes to spend.
     pub budget: Option<u64>,
+    /// The share by which the route may cost more than the cheapest. A little makes a long search far shorter.
+    pub slack: f32,
 }
 
 impl Request {
     /// A smoothed, whole route for the default [`Traveller`], with no budget.
     pub fn new(from: impl Into<Place>, to: impl Into<Place>) -> Request {
         let traveller = Traveller::default();
-        Request { from: from.into(), to: to.into(), traveller, smooth: true, partial: false, budget: None }
+        Request { from: from.into(), to: to.into(), traveller, smooth: true, partial: false, budget: None, slack: 0.0 }
     }
 
     /// Sets who is travelling: a [`Traveller`], or just a [`HullId`].
@@ -176,6 +178,11 @@ impl Request {
     /// Sets whether a partial route will do.
     pub fn partial(self, partial: bool) -> Request {
         Request { partial, ..self }
+    }
+
+    /// Sets the slack, such as 0.01 for a route within 1% of the cheapest.
+    pub fn slack(self, slack: f32) -> Request {
+        Request { slack, ..self }
     }
 
     /// Sets the budget. If it runs out while smoothing, the route arrives less smooth.
@@ -203,8 +210,8 @@ pub enum RequestError {
     /// One of its cost factors is not more than 0.
     #[error("a cost factor must be more than 0, and one is {0}")]
     BadFactor(f32),
-    /// A time, a speed, a distance or a price is negative or not finite.
-    #[error("a time, a speed, a distance or a price must be finite and 0 or more, and one is {0}")]
+    /// A time, a speed, a distance, a price or a slack is negative or not finite.
+    #[error("a time, a speed, a distance, a price or a slack must be finite and 0 or more, and one is {0}")]
     BadAmount(f32),
     /// It asks to probe a move that only forced links have.
     #[error("a {0} cannot be probed: only a forced link has that move")]

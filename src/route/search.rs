@@ -9,11 +9,12 @@ use std::ops::ControlFlow;
 
 use glam::Vec3;
 
+use super::cells::{Cells, Stride};
 use super::estimate::Estimator;
 use super::joins::Joins;
 use super::marks::Marks;
 use super::trip::{Halt, Hop, Step, Trip};
-use crate::graph::{Layer, NodeId};
+use crate::graph::{Edge, Layer, NodeId};
 
 /// At equal estimates, the earlier variants go first, since they are nearer to an answer.
 #[derive(Clone, Copy)]
@@ -21,6 +22,7 @@ enum Task {
     Arrive(u32),
     ProbeGoal(u32),
     Expand(NodeId),
+    LeaveCell(u32),
     ProbeStart(u32),
 }
 
@@ -29,16 +31,21 @@ enum Task {
 struct Entry(u64);
 
 impl Entry {
-    const INDEX_BITS: u32 = 30;
+    const INDEX_BITS: u32 = 29;
 
     fn new(total: f32, task: Task) -> Entry {
         let (kind, index) = match task {
             Task::Arrive(index) => (0, index),
             Task::ProbeGoal(index) => (1, index),
             Task::Expand(node) => (2, node.0),
-            Task::ProbeStart(index) => (3, index),
+            Task::LeaveCell(index) => (3, index),
+            Task::ProbeStart(index) => (4, index),
         };
         Entry(u64::from(total.abs().to_bits()) << 32 | u64::from(kind << Entry::INDEX_BITS | index))
+    }
+
+    fn total(self) -> f32 {
+        f32::from_bits((self.0 >> 32) as u32)
     }
 
     fn task(self) -> Task {
@@ -47,6 +54,7 @@ impl Entry {
             0 => Task::Arrive(index),
             1 => Task::ProbeGoal(index),
             2 => Task::Expand(NodeId(index)),
+            3 => Task::LeaveCell(index),
             _ => Task::ProbeStart(index),
         }
     }
@@ -56,6 +64,8 @@ impl Entry {
 enum Via {
     Start(u32),
     Link(NodeId),
+    /// From that entry of a cell, by its way to that exit.
+    Cell(NodeId, u16),
 }
 
 impl Default for Via {
@@ -78,6 +88,9 @@ pub(super) struct Search {
     visits: Marks<Visit>,
     goal_join: Marks<u32>,
     estimator: Estimator,
+    /// Whether it may cross cells. A flood must see every node.
+    strides: bool,
+    cells: Cells,
     /// The reached node that is nearest the target so far, with its distance.
     closest: Option<(f32, NodeId)>,
     /// Whether a link that it followed before a pause was gone when it traced its way back.
@@ -86,9 +99,13 @@ pub(super) struct Search {
 
 impl Search {
     /// Starts a search for the goal.
-    pub fn aim(&mut self, trip: &Trip<'_>, starts: &Joins, goals: &Joins) {
-        self.begin(trip.layer, starts, Estimator::new(trip, starts.end(), goals));
+    pub fn aim(&mut self, trip: &Trip<'_>, starts: &Joins, goals: &Joins, slack: f32) {
+        self.begin(trip.layer, starts, Estimator::new(trip, starts.end(), goals, slack));
         (0..goals.len()).for_each(|index| self.goal_join.set(goals.node(index).index(), index as u32));
+        if let Some(hierarchy) = trip.layer.hierarchy.get() {
+            self.strides = true;
+            self.cells.begin(hierarchy, goals);
+        }
     }
 
     /// Starts a flood.
@@ -109,9 +126,10 @@ impl Search {
         goals: &mut Joins,
     ) -> Result<Option<Vec<Step>>, Halt> {
         trip.prepare_live_links();
-        while let Some(task) = self.next_task(trip)? {
-            match task {
+        while let Some(entry) = self.next_entry(trip)? {
+            match entry.task() {
                 Task::ProbeStart(index) => self.probe_start(trip, starts, index)?,
+                Task::LeaveCell(index) => self.leave_cell(trip.layer, index, entry.total()),
                 Task::Expand(node) => {
                     if let Some(cost) = self.expand(trip, node)?
                         && let Some(index) = self.goal_join.get(node.index())
@@ -164,8 +182,8 @@ impl Search {
         mut reached: impl FnMut(&Trip<'_>, NodeId, f32) -> ControlFlow<()>,
     ) -> Result<(), Halt> {
         trip.prepare_live_links();
-        while let Some(task) = self.next_task(trip)? {
-            match task {
+        while let Some(entry) = self.next_entry(trip)? {
+            match entry.task() {
                 Task::ProbeStart(index) => self.probe_start(trip, starts, index)?,
                 Task::Expand(node)
                     if self.expand(trip, node)?.is_some_and(|cost| reached(trip, node, cost).is_break()) =>
@@ -179,7 +197,7 @@ impl Search {
     }
 
     fn begin(&mut self, layer: &Layer, starts: &Joins, estimator: Estimator) {
-        (self.estimator, self.closest) = (estimator, None);
+        (self.estimator, self.closest, self.strides) = (estimator, None, false);
         self.queue.clear();
         self.visits.reset(layer.spots.len());
         self.goal_join.reset(layer.spots.len());
@@ -191,8 +209,8 @@ impl Search {
     }
 
     #[inline]
-    fn next_task(&mut self, trip: &Trip<'_>) -> Result<Option<Task>, Halt> {
-        trip.may_go_on().map(|()| self.queue.pop().map(|Reverse(entry)| entry.task()))
+    fn next_entry(&mut self, trip: &Trip<'_>) -> Result<Option<Entry>, Halt> {
+        trip.may_go_on().map(|()| self.queue.pop().map(|Reverse(entry)| entry))
     }
 
     #[inline]
@@ -234,7 +252,12 @@ impl Search {
         }
         trip.spend()?;
         self.visits.set(from.index(), Visit { expanded: true, ..visit });
-        if trip.is_live() {
+        let hierarchy = layer.hierarchy.get().filter(|_| self.strides);
+        if let Some((cell, least)) =
+            hierarchy.and_then(|all| self.cells.enter(trip, all, (from, visit.cost), &self.estimator))
+        {
+            least.into_iter().for_each(|least| self.push(least, Task::LeaveCell(cell)));
+        } else if trip.is_live() {
             trip.work_out_links(from);
             trip.scratch
                 .live
@@ -250,12 +273,29 @@ impl Search {
         Ok(Some(visit.cost))
     }
 
+    fn leave_cell(&mut self, layer: &Layer, cell: u32, total: f32) {
+        let left = layer.hierarchy.get().and_then(|hierarchy| self.cells.leave(hierarchy, cell, total));
+        if let Some((Stride { from, exit, to, cost }, next)) = left {
+            self.reach(layer, to, cost, Via::Cell(from, exit));
+            self.push(next, Task::LeaveCell(cell));
+        }
+    }
+
     /// The way by which a node was reached.
     pub fn steps_to(&mut self, trip: &mut Trip<'_>, starts: &Joins, last: NodeId) -> Option<Vec<Step>> {
         let mut steps = Vec::new();
         let mut node = Some(last);
         while let Some(here) = node {
             let (hop, before) = match self.visit(here).via {
+                Via::Cell(from, exit) => {
+                    let (first, way) = (steps.len(), trip.layer.hierarchy.get()?.way(trip.layer, from, exit.into()));
+                    let step =
+                        |edge: &Edge| Some(Step { to: trip.graph.end(edge.to, trip.hull)?, hop: trip.link_hop(edge) });
+                    steps.extend(way.filter_map(step));
+                    steps[first..].reverse();
+                    node = Some(from);
+                    continue;
+                }
                 Via::Link(from) => (cheapest_link(trip, from, here), Some(from)),
                 // A position right on its node needs no leg to get there.
                 Via::Start(index) => (starts.hop(index as usize).filter(|hop| hop.cost > 0.0).cloned(), None),

@@ -232,7 +232,7 @@ fn a_level_without_nodes_has_no_coverage_and_bad_requests_are_refused() {
     let run = project.run("coverage map.ron --json");
     assert_json(&serde_json::from_str(&run.stdout).unwrap(), json!({"hull": "human", "share": 0, "holes": [{}]}));
     assert_has(&run.stderr, "the level is taken to be");
-    assert_has(&project.run("coverage void.ron").stdout, "0% of 0 sq in");
+    assert_has(&project.run("coverage void.ron").stdout, "there is no floor that it can stand on");
     for (arguments, why) in [("--seed 900,0,0", "cannot be at the seed"), ("--hull bee", "only a hull that walks")] {
         let run = project.run(&format!("coverage map.ron {arguments}"));
         assert_eq!(run.status, 2);

@@ -19,6 +19,7 @@ mod gates;
 mod gltf;
 mod guide;
 mod hammer;
+mod hierarchy;
 mod live;
 mod map_files;
 mod moves;

@@ -82,6 +82,9 @@ impl Follower {
         self.activity = door.map(Activity::AtDoor).or(next.map(|_| Activity::Moving)).unwrap_or(self.activity);
 
         if let Some((gives_way, distance)) = next.and_then(|next| self.body_beyond(world, next)) {
+            // Several may be waiting for the same jump.
+            let mut crowd = Crowd::round(world, self.body, self.pace.spacing, self.rank());
+            self.go(world, router, &mut crowd, None, seconds)?;
             return Ok(self.hold_back(world, gives_way, distance, seconds));
         }
         let range =
@@ -119,6 +122,7 @@ impl Follower {
 
     fn hold_back(&mut self, world: &mut World, gives_way: Option<bool>, distance: f32, seconds: f32) -> Option<f32> {
         (self.activity, self.holdup.seconds) = (Activity::Waiting, self.holdup.seconds + seconds);
+        self.holdup.squeezing -= seconds;
         let is_worn_out = self.holdup.seconds > self.pace.patience;
         if is_worn_out && gives_way == Some(true) {
             self.holdup.squeezing = self.width(world) / self.pace.speed;

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use fastrand::Rng;
-use nodegraph::{BuildMemory, Compiler, Draw, Graph, Obstacle, Request, Router, Status, World};
+use nodegraph::{BuildMemory, Compiler, Draw, Graph, HullId, Obstacle, Request, Router, Status, World};
 
 use crate::race;
 
@@ -115,19 +115,29 @@ fn plains(folder: &Folder) -> Outcome<()> {
 
     let [time, memory] = seconds_and_megabytes(&huge, 1)?;
     println!("| A million nodes | {time:.1} s and {memory:.0} MB |");
-    let (world, mut router, mut random) =
-        (World::new(Graph::load(nodegraph::graph_path(&huge))?), Router::new(), Rng::with_seed(1));
-    world.graph().warm();
-    for (what, spread) in [("corner to corner", 2000.0), ("between random places", 300_000.0)] {
-        let mut route =
-            || {
+    long_routes(&huge)
+}
+
+fn long_routes(map: &Path) -> Outcome<()> {
+    let load = || Graph::load(nodegraph::graph_path(map)).inspect(Graph::warm).map(World::new);
+    let (worlds, start) = ([load()?, load()?], Instant::now());
+    let bytes = worlds[1].graph().build_hierarchy(HullId(0));
+    println!("| Its hierarchy | {:.1} s and {} MB |", start.elapsed().as_secs_f64(), bytes >> 20);
+    for (what, spread) in [("corner to corner", 2000.0), ("between any places", 300_000.0)] {
+        let ways = [(&worlds[0], 0.0), (&worlds[1], 0.0), (&worlds[1], 0.01)];
+        let [mut plain, mut strode, mut slack] = ways.map(|(world, slack)| {
+            let (mut router, mut random) = (Router::new(), Rng::with_seed(1));
+            move || {
                 let [x, y, far_x, far_y] = [(); 4].map(|()| random.f32() * spread);
-                drop(black_box(router.route(
-                    &world,
-                    &Request::new([x, y, 0.0], [300_000.0 - far_x, 300_000.0 - far_y, 0.0]).smooth(false),
-                )));
-            };
-        println!("| A route there, {what} | {:.2} ms |", race(51, [&mut route])[0].as_secs_f64() * 1e3);
+                let request = Request::new([x, y, 0.0], [300_000.0 - far_x, 300_000.0 - far_y, 0.0]);
+                drop(black_box(router.route(world, &request.smooth(false).slack(slack))));
+            }
+        });
+        let [plain, strode, slack] =
+            race(101, [&mut plain, &mut strode, &mut slack]).map(|time| time.as_secs_f64() * 1e3);
+        println!(
+            "| A route there, {what} | {plain:.2} ms; {strode:.2} with the hierarchy; {slack:.2} with 1% of slack too |"
+        );
     }
     Ok(())
 }
