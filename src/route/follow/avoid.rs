@@ -8,7 +8,7 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::crowd::{Crowd, Neighbour};
-use crate::world::Rank;
+use crate::world::{Conduct, Rank};
 
 /// How many bodies a push can pass through.
 const MAX_REMOVE: u8 = 8;
@@ -60,9 +60,14 @@ impl Crowd {
                 wish = (away + aside * 0.7).normalize();
             }
         }
-        // Backing away from one who squeezes past would only keep the two overlapped.
+        // Backing away from one who squeezes past would only keep the two overlapped, unless it is getting nowhere.
+        let gets_on = |its: Conduct, reach: f32| its.squeezes && its.velocity.dot(its.wish) > reach;
         let is_passing = |other: &Neighbour| {
-            if self.outranks(other) { self.squeezes } else { other.conduct.is_some_and(|its| its.squeezes) }
+            if self.outranks(other) {
+                self.squeezes
+            } else {
+                other.conduct.is_some_and(|its| gets_on(its, other.reach))
+            }
         };
         let overlapped =
             self.neighbours.iter().filter(|other| other.distance < other.reach * 0.99 && !is_passing(other));
