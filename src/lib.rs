@@ -32,6 +32,8 @@
 #[doc(hidden)]
 pub mod wording;
 
+mod threads;
+
 mod diagnostic;
 
 mod geometry;

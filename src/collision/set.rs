@@ -111,6 +111,11 @@ impl SolidSet {
         })
     }
 
+    /// False only if no solid touches the region.
+    pub fn may_touch(&self, region: &Region) -> bool {
+        self.tree().leaves(|node| region.touches(node.mins(), node.maxs())).next().is_some()
+    }
+
     #[inline]
     pub(super) fn leaf(&self, leaf: usize) -> (Tag, Form<'_>) {
         match self.polytopes.get(leaf) {

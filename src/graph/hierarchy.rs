@@ -67,15 +67,8 @@ impl Hierarchy {
         }
 
         layer.landmarks();
-        let cell = |members: &Vec<NodeId>| Cell::new(layer, members, &is_stop, &is_entry);
-        #[cfg(feature = "compile")]
-        let cells: Vec<Cell> = {
-            use rayon::prelude::*;
-            groups.par_iter().map(cell).collect()
-        };
-        #[cfg(not(feature = "compile"))]
-        let cells: Vec<Cell> = groups.iter().map(cell).collect();
-        for cell in &cells {
+        let cells = crate::threads::map(&groups, |members| Cell::new(layer, members, &is_stop, &is_entry));
+for cell in &cells {
             (0..).zip(&cell.entries).for_each(|(entry, node)| seats[node.index()].entry = Some(entry));
         }
         Hierarchy { cells, seats }

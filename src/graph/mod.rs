@@ -5,6 +5,7 @@ mod describe;
 mod draw;
 mod fate;
 mod file;
+mod floor;
 mod hierarchy;
 mod items;
 mod landmarks;
@@ -41,7 +42,7 @@ pub(crate) use zones::Zones;
 use crate::collision::{Form, Scenery, SolidSet};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Frame, Hull, Move, Units, Up};
-use crate::probe::{Cause, Gait, Prober, Scratch, Spot, Stance, Stop};
+use crate::probe::{Cause, Gait, Prober, Scratch, Spot, Stance, Stop, Survey};
 use crate::wording;
 
 /// How much longer than a pruned pair its substitute may be. The promise to users is 1.05.
@@ -80,6 +81,8 @@ pub struct Graph {
     pub(crate) areas: Areas,
     pub(crate) provenance: Option<Provenance>,
     gaits: Vec<Gait>,
+    /// One per hull, or none if surveying is off.
+    surveys: Vec<OnceLock<Option<Survey>>>,
     node_names: OnceLock<HashMap<String, NodeId>>,
     unlinked_nodes: OnceLock<Vec<NodeId>>,
     /// In plan, because a node's height differs from hull to hull.
@@ -110,6 +113,7 @@ impl Graph {
     pub(crate) fn unlinked(header: Header, nodes: Vec<Node>, level: Scenery, gate_solids: SolidSet) -> Graph {
         Graph {
             gaits: header.hulls.iter().map(|hull| header.gait_of(hull)).collect(),
+            surveys: header.hulls.iter().map(|_| OnceLock::new()).collect(),
             header,
             nodes,
             layers: Vec::new(),

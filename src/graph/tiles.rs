@@ -19,8 +19,10 @@ pub struct TileUsage {
 impl Graph {
     /// Keeps the loaded tiles within so many bytes, by letting go of those that were used longest ago. `None`, as at
     /// first, keeps them all. No answer depends on it. Drawing or dumping the level loads every tile, whatever the budget.
+    /// A budget turns [surveying](Graph::set_surveying) off.
     pub fn set_tile_budget(&mut self, bytes: Option<usize>) {
         self.level.set_budget(bytes);
+        self.set_surveying(bytes.is_none());
     }
 
     /// Loads the tiles in a box now, rather than when a probe first touches them. Any thread may call it.

@@ -12,6 +12,7 @@ mod refusal;
 mod settle;
 mod slice;
 mod spot;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -24,6 +25,7 @@ pub(crate) use decks::{DECK, DeckNeeds};
 pub(crate) use refusal::Stop;
 pub use refusal::{Cause, Reason};
 pub(crate) use spot::{Spot, Stance};
+pub(crate) use survey::Survey;
 
 use crate::collision::{Hit, SolidSet, Solids, first_hit};
 use crate::geometry::{Body, Hull, Move, Tolerance};

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Leg;
+use super::{Collision, Leg};
 use super::trip::{Halt, Hop, ProbeScratch, Trip};
 use crate::geometry::Move;
 use crate::graph::{Edge, End, GateId, Gates, gates_needed};
@@ -31,6 +31,14 @@ impl Trip<'_> {
             return Ok(None);
         }
         self.spend()?;
+        match self.foresee(by, from, to, true).filter(|&passes| !passes || !self.may_be_blocked(from.at, to.at)) {
+            Some(true) if self.moves.contains(by) => {
+                let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
+                return Ok(cost.map(|cost| Hop::free(by, cost)));
+            }
+            Some(_) => return Ok(None),
+            None => {}
+        }
         match self.prove(by, from, to, true) {
             Ok(hop) if may_drop && self.lacks_a_deck().is_some() => {
                 self.spend()?;
@@ -76,9 +84,19 @@ impl Trip<'_> {
 
     /// Like [`prove`](Trip::prove), for a move that has been priced.
     pub fn prove_at(&mut self, quote: Quote, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<Hop> {
+        if let Some(passes) = self.foresee(by, from, to, off_graph).filter(|&passes| !passes || !quote.is_near_a_blocker) {
+            return passes.then(|| Hop::free(by, quote.cost));
+        }
         self.clear_the_way(by, from, to, off_graph, quote.is_near_a_blocker)
             .ok()
             .map(|()| self.proved_hop(by, quote.cost))
+    }
+
+    /// Whether the level allows the move, where that is known without a probe.
+    fn foresee(&self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<bool> {
+        let is_ghost = off_graph && self.traveller.collision == Collision::Custom;
+        let verdict = if by == Move::Walk && !is_ghost { self.graph.foresee_walk(self.hull, from, to) } else { None };
+        verdict
     }
 
     fn clear_the_way(

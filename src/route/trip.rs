@@ -38,6 +38,13 @@ pub(super) struct Hop {
     pub detour: Option<Arc<[Step]>>,
 }
 
+impl Hop {
+    /// A straight one that passes no gate.
+    pub fn free(by: Move, cost: f32) -> Hop {
+        Hop { by, cost, gates: Gates::new(), away: Gates::new(), link: None, detour: None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Step {
     pub to: End,

@@ -1,0 +1,12 @@
+//! Work that is shared among rayon's threads where the compiler is built in, and done in turn where it is not.
+
+#[cfg(feature = "compile")]
+pub(crate) fn map<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
+    use rayon::prelude::*;
+    items.par_iter().map(work).collect()
+}
+
+#[cfg(not(feature = "compile"))]
+pub(crate) fn map<T, U>(items: &[T], work: impl Fn(&T) -> U) -> Vec<U> {
+    items.iter().map(work).collect()
+}
