@@ -21,7 +21,10 @@ impl Footprint {
         let DVec2 { x, y } = direction.abs();
         match self {
             Footprint::Box => x + y,
-            Footprint::Round => x.max(y) + (std::f64::consts::SQRT_2 - 1.0) * x.min(y),
+            Footprint::Round => {
+                let (most, least) = if x > y { (x, y) } else { (y, x) };
+                most + (std::f64::consts::SQRT_2 - 1.0) * least
+            }
         }
     }
 

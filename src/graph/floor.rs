@@ -3,7 +3,7 @@
 use super::{Graph, HullId};
 use crate::collision::{Region, SolidSet};
 use crate::geometry::Bounds;
-use crate::probe::{Spot, Stance, Survey};
+use crate::probe::{Scratch, Spot, Stance, Survey, Verdict};
 
 impl Graph {
     /// Surveys the floor within link range of the hull's nodes now, rather than as routes first cross it, and gives
@@ -33,16 +33,18 @@ impl Graph {
         self.surveys.get(hull.index())?.get_or_init(begin).as_ref()
     }
 
-    /// Whether a walk passes, if the survey can tell. One that passes meets no gate and needs no platform. One that
-    /// fails would fail as a drop too.
+    /// What a walk comes to, if the survey can tell. One that passes meets no gate and needs no platform.
     #[inline]
-    pub(crate) fn foresee_walk(&self, hull: HullId, from: Spot, to: Spot) -> Option<bool> {
+    pub(crate) fn foresee_walk(&self, hull: HullId, from: Spot, to: Spot, scratch: &mut Scratch) -> Option<Verdict> {
         let width = self.hulls()[hull.index()].width;
         let is_near = |set: &SolidSet| set.len() > 0 && set.may_touch(&Region::in_plan(from.at, to.at, width * 0.6));
         if (from.stance, to.stance) != (Stance::Standing, Stance::Standing) || is_near(&self.decks) {
             return None;
         }
-        let may_be_stopped = || is_near(&self.gate_solids) || self.hulls()[hull.index()].wade.is_some() && is_near(&self.water);
-        self.survey(hull)?.judge(&self.level, from.at, to.at).filter(|&passes| !(passes && may_be_stopped()))
+        let may_be_stopped =
+            || is_near(&self.gate_solids) || self.hulls()[hull.index()].wade.is_some() && is_near(&self.water);
+        self.survey(hull)?
+            .judge(&mut self.prober(hull, scratch), from.at, to.at)
+            .filter(|&verdict| verdict != Verdict::Passes || !may_be_stopped())
     }
 }

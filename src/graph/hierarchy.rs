@@ -68,7 +68,7 @@ impl Hierarchy {
 
         layer.landmarks();
         let cells = crate::threads::map(&groups, |members| Cell::new(layer, members, &is_stop, &is_entry));
-for cell in &cells {
+        for cell in &cells {
             (0..).zip(&cell.entries).for_each(|(entry, node)| seats[node.index()].entry = Some(entry));
         }
         Hierarchy { cells, seats }

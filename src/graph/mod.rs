@@ -362,7 +362,10 @@ impl Graph {
     ) -> impl Iterator<Item = End> {
         (self.nodes_in_plan(from.spot.at.truncate(), self.pair_radius(hull, flies)))
             .filter_map(|node| Some(End { node: Some(node), spot: spots[node.index()]? }))
-            .filter(move |&to| self.separation(from, to) <= self.range_between(from.spot, to.spot))
+            .filter(move |&to| {
+                let range = self.range_between(from.spot, to.spot);
+                from.spot.at.distance(to.spot.at) <= range || self.separation(from, to) <= range
+            })
     }
 
     /// The distance that link range applies to: as placed or as settled, whichever is less.

@@ -5,7 +5,8 @@
 
 use glam::DVec3;
 
-use super::slice::{Edge, Section, Slice};
+use super::section::{Edge, Section};
+use super::slice::Slice;
 use super::{Cause, Gait, Prober, Stop};
 use crate::collision::Solids;
 

@@ -9,6 +9,7 @@ mod fly;
 mod jump;
 mod nudge;
 mod refusal;
+mod section;
 mod settle;
 mod slice;
 mod spot;
@@ -25,7 +26,7 @@ pub(crate) use decks::{DECK, DeckNeeds};
 pub(crate) use refusal::Stop;
 pub use refusal::{Cause, Reason};
 pub(crate) use spot::{Spot, Stance};
-pub(crate) use survey::Survey;
+pub(crate) use survey::{Survey, Verdict};
 
 use crate::collision::{Hit, SolidSet, Solids, first_hit};
 use crate::geometry::{Body, Hull, Move, Tolerance};

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::slice::Edge;
+use super::section::Edge;
 use super::{Cause, Gait, Prober, Spot, Stance, Stop};
 use crate::geometry::Body;
 

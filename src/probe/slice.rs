@@ -4,72 +4,11 @@
 //! a point `(s, z)`: the distance along the line and the height of the feet. It overlaps a solid exactly when
 //! the point is inside the solid's section, and rests on it when the point is on the section's top.
 
-use std::ops::Range;
-
 use glam::{DVec2, DVec3};
 
 use super::Gait;
-use crate::collision::{Region, Solid, Solids};
-
-/// One of the straight lines that bound a section above or below.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Edge {
-    pub slope: f64,
-    height: f64,
-    /// The height of the same edge when the solid is grown by the support body instead.
-    support_height: f64,
-    /// How the face rises in plan, which is steeper than `slope` unless the line runs straight up it.
-    pub gradient: DVec2,
-}
-
-impl Edge {
-    #[inline]
-    pub fn at(&self, s: f64) -> f64 {
-        self.height + self.slope * s
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Section {
-    pub owner: u32,
-    pub extent: Span,
-    support_extent: Span,
-    tops: Range<usize>,
-    bottoms: Range<usize>,
-}
-
-/// An open interval of distances along the line.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
-    pub enter: f64,
-    pub leave: f64,
-}
-
-impl Span {
-    const ALL: Span = Span { enter: f64::NEG_INFINITY, leave: f64::INFINITY };
-
-    /// Keeps the part where `rate * s < room`.
-    #[inline]
-    fn keep(&mut self, rate: f64, room: f64) {
-        if rate > 0.0 {
-            self.leave = self.leave.min(room / rate);
-        } else if rate < 0.0 {
-            self.enter = self.enter.max(room / rate);
-        } else if room <= 0.0 {
-            self.leave = f64::NEG_INFINITY;
-        }
-    }
-
-    #[inline]
-    pub fn within(self, from: f64, to: f64) -> Span {
-        Span { enter: self.enter.max(from), leave: self.leave.min(to) }
-    }
-
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        self.enter >= self.leave
-    }
-}
+use super::section::{Edge, Knife, Section, Span, greater, lesser};
+use crate::collision::{Form, Region, Solids};
 
 /// One section at one distance along the line.
 #[derive(Clone, Copy)]
@@ -82,8 +21,7 @@ pub(super) struct Column<'a> {
 
 #[derive(Default)]
 pub(super) struct Slice {
-    origin: DVec2,
-    direction: DVec2,
+    knife: Knife,
     pub length: f64,
     /// Sorted by where they begin, except among those that the walk has already reached.
     sections: Vec<Section>,
@@ -91,62 +29,34 @@ pub(super) struct Slice {
     passed: usize,
     /// For a ghost, the height above its feet past which a solid is a wall, and so not there.
     ghost_step: Option<f64>,
-    tops: Vec<Edge>,
-    bottoms: Vec<Edge>,
 }
 
 impl Slice {
     /// Cuts every solid that can matter while the feet stay between the two heights.
     pub fn cut(&mut self, solids: &dyn Solids, gait: &Gait, from: DVec2, to: DVec2, [low, high]: [f64; 2]) {
-        (self.origin, self.length, self.passed) = (from, from.distance(to), 0);
-        self.direction = if self.length > 0.0 { (to - from) / self.length } else { DVec2::ZERO };
-        self.ghost_step = gait.is_ghost.then_some(gait.step);
+        self.knife.aim(from, to);
+        (self.length, self.ghost_step) = (self.knife.length, gait.is_ghost.then_some(gait.step));
         self.sections.clear();
-        self.tops.clear();
-        self.bottoms.clear();
         let region = Region::strip(from, to, gait.body.half, [low - gait.support.below, high + gait.body.above]);
-        solids.visit(&region, &mut |solid| self.add(solid, gait));
-        self.sections.sort_unstable_by(|a, b| a.extent.enter.total_cmp(&b.extent.enter));
+        solids.visit(&region, &mut |solid| {
+            self.sections.extend(match solid.form {
+                Form::Triangle(corners) => self.knife.cut_triangle(solid.owner, corners, gait),
+                Form::Convex(convex) => self.knife.cut_planes(solid.owner, convex.planes(gait.body.footprint), gait),
+            });
+        });
+        self.rewind();
     }
 
-    fn add(&mut self, solid: Solid<'_>, gait: &Gait) {
-        let (body, support) = (&gait.body, &gait.support);
-        let (first_top, first_bottom) = (self.tops.len(), self.bottoms.len());
-        let (mut extent, mut support_extent) = (Span::ALL, Span::ALL);
-        let is_cut = solid.all_planes(body.footprint, |plane| {
-            let (level, upward) = (plane.normal.truncate(), plane.normal.z);
-            let (room, rate) = (plane.offset - level.dot(self.origin), level.dot(self.direction));
-            let reach = body.footprint.reach(level);
-            if upward.abs() <= reach * 1.0e-9 {
-                extent.keep(rate, room + body.half * reach);
-                support_extent.keep(rate, room + support.half * reach);
-                return !extent.is_empty() && extent.leave > 0.0 && extent.enter < self.length;
-            }
-            let (edges, shift, support_shift) = if upward > 0.0 {
-                (&mut self.tops, body.below, support.below)
-            } else {
-                (&mut self.bottoms, -body.above, -support.above)
-            };
-            let scale = upward.recip();
-            edges.push(Edge {
-                slope: -rate * scale,
-                height: (room + body.half * reach) * scale + shift,
-                support_height: (room + support.half * reach) * scale + support_shift,
-                gradient: -level * scale,
-            });
-            true
-        });
-        if is_cut {
-            let (tops, bottoms) = (first_top..self.tops.len(), first_bottom..self.bottoms.len());
-            self.sections.push(Section { owner: solid.owner, extent, support_extent, tops, bottoms });
-        } else {
-            self.tops.truncate(first_top);
-            self.bottoms.truncate(first_bottom);
+    /// Makes ready for a walk from the start.
+    pub fn rewind(&mut self) {
+        self.passed = 0;
+        if self.length > 0.0 {
+            self.sections.sort_unstable_by(|a, b| a.extent.enter.total_cmp(&b.extent.enter));
         }
     }
 
     pub fn point(&self, s: f64, z: f64) -> DVec3 {
-        (self.origin + self.direction * s).extend(z)
+        (self.knife.origin + self.knife.direction * s).extend(z)
     }
 
     /// Forgets the sections that end before `s`, so that a long walk looks only at those near it.
@@ -168,24 +78,36 @@ impl Slice {
         self.sections[self.passed..].iter().take_while(move |section| section.extent.enter < s)
     }
 
-    /// A section's top is the lowest of these edges.
     pub fn tops(&self, section: &Section) -> &[Edge] {
-        &self.tops[section.tops.clone()]
+        self.knife.tops(section)
     }
 
-    /// A section's bottom is the highest of these edges.
     pub fn bottoms(&self, section: &Section) -> &[Edge] {
-        &self.bottoms[section.bottoms.clone()]
+        self.knife.bottoms(section)
     }
 
     /// Every section that the vertical line at `s` passes through.
     pub fn columns(&self, s: f64) -> impl Iterator<Item = Column<'_>> {
-        self.sections_before(s).filter(move |section| s < section.extent.leave).filter_map(move |section| {
-            let (top, edge) = (self.tops(section).iter().map(|edge| (edge.at(s), edge)))
-                .reduce(|lowest, next| if next.0 < lowest.0 { next } else { lowest })?;
-            let bottom = self.bottoms(section).iter().map(|edge| edge.at(s)).fold(f64::NEG_INFINITY, f64::max);
-            (bottom < top).then_some(Column { section, edge, top, bottom })
-        })
+        self.sections_at(s).filter_map(move |section| self.column(section, s, f64::NEG_INFINITY))
+    }
+
+    #[inline]
+    fn sections_at(&self, s: f64) -> impl Iterator<Item = &Section> {
+        self.sections_before(s).filter(move |section| s < section.extent.leave)
+    }
+
+    /// `None` if its top is under `least`.
+    #[inline]
+    fn column<'a>(&'a self, section: &'a Section, s: f64, least: f64) -> Option<Column<'a>> {
+        let (mut top, mut lowest) = (f64::INFINITY, None);
+        for edge in self.tops(section) {
+            let height = edge.at(s);
+            lowest = std::hint::select_unpredictable(height < top, Some(edge), lowest);
+            top = lesser(height, top);
+        }
+        let edge = lowest.filter(|_| top >= least)?;
+        let bottom = self.bottoms(section).iter().map(|edge| edge.at(s)).fold(f64::NEG_INFINITY, greater);
+        (bottom < top).then_some(Column { section, edge, top, bottom })
     }
 
     /// How far `edge` goes on being the top of its section.
@@ -198,10 +120,14 @@ impl Slice {
 
     /// Where feet that follow `floor` from `from` to `to` first go more than `depth` into a section; else `to`.
     pub fn first_overlap(&self, floor: &Edge, from: f64, to: f64, depth: f64) -> f64 {
-        let mut first = to;
+        let (mut first, ends) = (to, [floor.at(from), floor.at(to)]);
+        let (low, high) = (lesser(ends[0], ends[1]), greater(ends[0], ends[1]));
         for section in &self.sections[self.passed..] {
             if section.extent.enter >= first {
                 break;
+            }
+            if (section.extent.leave <= from) | (section.highest <= low) | (section.lowest >= high) {
+                continue;
             }
             let span = section.extent.within(from, first);
             let is_wall = |s: f64, step: f64| self.tops(section).iter().all(|top| top.at(s) > floor.at(s) + step);
@@ -234,7 +160,13 @@ impl Slice {
             return None;
         }
         let mut keep = |edge: &Edge, side: f64| {
-            span.keep(side * (floor.slope - edge.slope), side * (height(edge) - floor.height) - depth);
+            let (rate, room) = (side * (floor.slope - edge.slope), side * (height(edge) - floor.height) - depth);
+            match (rate * span.enter < room, rate * span.leave < room) {
+                (true, true) => return true,
+                (true, false) => span.leave = lesser(span.leave, room / rate),
+                (false, true) => span.enter = greater(span.enter, room / rate),
+                (false, false) => return false,
+            }
             !span.is_empty()
         };
         (self.tops(section).iter().all(|edge| keep(edge, 1.0))
@@ -245,11 +177,15 @@ impl Slice {
     /// Where feet at `(s, z)` come to rest: lifted out of solids by the least that frees them, or else lowered.
     /// Fails with the solid that needs a lift over `lift`. Gives `None` if nothing at all lies below.
     pub fn rest(&self, s: f64, z: f64, lift: f64, noise: f64) -> Result<Option<Column<'_>>, Column<'_>> {
-        let mut feet = z;
+        let (mut feet, mut beneath) = (z, None::<Column<'_>>);
         loop {
-            let mut holding: Option<Column<'_>> = None;
-            let mut beneath: Option<Column<'_>> = None;
-            for column in self.columns(s).filter(|column| self.ghost_step.is_none() || column.top <= z + lift) {
+            let (mut holding, mut least) = (None::<Column<'_>>, beneath.map_or(f64::NEG_INFINITY, |known| known.top));
+            for section in self.sections_at(s) {
+                let may_matter = section.highest >= least && section.lowest < feet + noise;
+                let column = if may_matter { self.column(section, s, least) } else { None };
+                let Some(column) = column.filter(|column| self.ghost_step.is_none() || column.top <= z + lift) else {
+                    continue;
+                };
                 let best = if column.top <= feet + noise {
                     &mut beneath
                 } else if column.bottom < feet - noise {
@@ -258,13 +194,13 @@ impl Slice {
                     continue;
                 };
                 if best.is_none_or(|best| column.rank() > best.rank()) {
-                    *best = Some(column);
+                    (*best, least) = (Some(column), column.top);
                 }
             }
             match holding {
                 None => return Ok(beneath),
                 Some(column) if column.top > z + lift => return Err(column),
-                Some(column) => feet = column.top,
+                Some(column) => (feet, beneath) = (column.top, holding),
             }
         }
     }

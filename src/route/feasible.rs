@@ -4,6 +4,9 @@ use super::joins::Joins;
 use super::marks::Marks;
 use super::trip::{Halt, Trip};
 
+/// In a graph of no more nodes than this, probing a join to save a search would cost more than it saves.
+const SMALL: usize = 512;
+
 #[derive(Default)]
 pub(super) struct Flood {
     reached: Marks<()>,
@@ -13,9 +16,9 @@ pub(super) struct Flood {
 }
 
 impl Flood {
-    /// False only if there is no route. Exact for a traveller who may use the move that its zones are made of.
+    /// False only if there is no route. In a large graph, exact for a traveller who may use the move that its zones are made of.
     pub fn may_connect(&mut self, trip: &mut Trip<'_>, starts: &mut Joins, goals: &mut Joins) -> Result<bool, Halt> {
-        let zones = trip.layer.zones();
+        let (zones, is_small) = (trip.layer.zones(), trip.layer.spots.len() <= SMALL);
         self.reached.reset(zones.count());
         self.wanted.reset(zones.count());
         self.pending.clear();
@@ -23,14 +26,15 @@ impl Flood {
 
         for start in 0..starts.len() {
             let first = zones.of(starts.node(start));
-            if goals.len() == 0 || self.reached.get(first).is_some() || starts.cost(trip, start)?.is_none() {
+            if goals.len() == 0 || self.reached.get(first).is_some() || !is_small && starts.cost(trip, start)?.is_none()
+            {
                 continue;
             }
             self.enter(first);
             while let Some(zone) = self.pending.pop() {
                 if self.wanted.get(zone).is_some() {
                     for goal in 0..goals.len() {
-                        if zones.of(goals.node(goal)) == zone && goals.cost(trip, goal)?.is_some() {
+                        if zones.of(goals.node(goal)) == zone && (is_small || goals.cost(trip, goal)?.is_some()) {
                             return Ok(true);
                         }
                     }

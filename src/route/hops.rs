@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
-use super::{Collision, Leg};
 use super::trip::{Halt, Hop, ProbeScratch, Trip};
+use super::{Collision, Leg};
 use crate::geometry::Move;
 use crate::graph::{Edge, End, GateId, Gates, gates_needed};
-use crate::probe::{Cause, DECK, Spot, Stop};
+use crate::probe::{Cause, DECK, Spot, Stop, Verdict};
 
 /// What is known of a move before it is probed.
 pub(super) struct Quote {
@@ -31,8 +31,10 @@ impl Trip<'_> {
             return Ok(None);
         }
         self.spend()?;
-        match self.foresee(by, from, to, true).filter(|&passes| !passes || !self.may_be_blocked(from.at, to.at)) {
-            Some(true) if self.moves.contains(by) => {
+        match self.foresee(by, from, to, true) {
+            Some(Verdict::Passes) if self.may_be_blocked(from.at, to.at) => {}
+            Some(Verdict::Falters) if may_drop => {}
+            Some(Verdict::Passes) if self.moves.contains(by) => {
                 let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
                 return Ok(cost.map(|cost| Hop::free(by, cost)));
             }
@@ -84,8 +86,10 @@ impl Trip<'_> {
 
     /// Like [`prove`](Trip::prove), for a move that has been priced.
     pub fn prove_at(&mut self, quote: Quote, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<Hop> {
-        if let Some(passes) = self.foresee(by, from, to, off_graph).filter(|&passes| !passes || !quote.is_near_a_blocker) {
-            return passes.then(|| Hop::free(by, quote.cost));
+        match self.foresee(by, from, to, off_graph) {
+            Some(Verdict::Passes) if !quote.is_near_a_blocker => return Some(Hop::free(by, quote.cost)),
+            Some(Verdict::Blocked | Verdict::Falters) => return None,
+            _ => {}
         }
         self.clear_the_way(by, from, to, off_graph, quote.is_near_a_blocker)
             .ok()
@@ -93,10 +97,10 @@ impl Trip<'_> {
     }
 
     /// Whether the level allows the move, where that is known without a probe.
-    fn foresee(&self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<bool> {
+    fn foresee(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<Verdict> {
         let is_ghost = off_graph && self.traveller.collision == Collision::Custom;
-        let verdict = if by == Move::Walk && !is_ghost { self.graph.foresee_walk(self.hull, from, to) } else { None };
-        verdict
+        (by == Move::Walk && !is_ghost)
+            .then(|| self.graph.foresee_walk(self.hull, from, to, &mut self.scratch.probe))?
     }
 
     fn clear_the_way(

@@ -3,7 +3,6 @@
 use super::trip::{Halt, Hop, Trip};
 use crate::geometry::Move;
 use crate::graph::{End, NodeId};
-use crate::probe::Spot;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Side {
@@ -12,17 +11,20 @@ pub(super) enum Side {
     Goal,
 }
 
+#[derive(Clone, Copy)]
 enum Proof {
     Untried,
     Refused,
-    Clear(Hop),
+    /// Indexes the hops.
+    Clear(u32),
     /// The route's end is this node.
     Needless,
 }
 
+#[derive(Clone, Copy)]
 struct Join {
     node: NodeId,
-    spot: Spot,
+    distance: f32,
     /// What the join costs if it is clear and passes no closed door.
     least_cost: f32,
     proof: Proof,
@@ -34,25 +36,31 @@ pub(super) struct Joins {
     end: Option<End>,
     side: Side,
     joins: Vec<Join>,
+    hops: Vec<Hop>,
 }
 
 impl Joins {
     pub fn gather(&mut self, trip: &Trip<'_>, end: End, side: Side) {
         (self.end, self.side) = (Some(end), side);
         self.joins.clear();
+        self.hops.clear();
         if let Some(node) = end.node {
-            self.joins.push(Join { node, spot: end.spot, least_cost: 0.0, proof: Proof::Needless });
+            self.joins.push(Join { node, distance: 0.0, least_cost: 0.0, proof: Proof::Needless });
             return;
         }
         let least_factor = trip.least_factor();
         let in_range = trip.graph.ends_in_range(end, trip.hull, &trip.layer.spots, trip.moves.contains(Move::Fly));
         self.joins.extend(in_range.filter_map(|End { node, spot }| {
             let by = end.spot.move_to(spot).filter(|&by| by == Move::Walk || trip.moves.contains(by))?;
-            let least_cost = end.spot.at.distance(spot.at) * by.cost_factor() * least_factor;
-            Some(Join { node: node?, spot, least_cost, proof: Proof::Untried })
+            let distance = end.spot.at.distance(spot.at);
+            Some(Join {
+                node: node?,
+                distance,
+                least_cost: distance * by.cost_factor() * least_factor,
+                proof: Proof::Untried,
+            })
         }));
-        let distance = |join: &Join| join.spot.at.distance_squared(end.spot.at);
-        self.joins.sort_unstable_by_key(|join| (distance(join).to_bits(), join.node));
+        self.joins.sort_unstable_by_key(|join| u64::from(join.distance.to_bits()) << 32 | u64::from(join.node.0));
     }
 
     /// The end of the route that these joins serve.
@@ -77,9 +85,11 @@ impl Joins {
     /// Probes the join if that is still to do. Whether the level allows it.
     pub fn prove(&mut self, trip: &mut Trip<'_>, index: usize) -> Result<bool, Halt> {
         let (end, join) = (self.end().spot, &mut self.joins[index]);
-        if matches!(join.proof, Proof::Untried) {
-            let (from, to) = if self.side == Side::Start { (end, join.spot) } else { (join.spot, end) };
-            join.proof = trip.connect(from, to)?.map_or(Proof::Refused, Proof::Clear);
+        if let (Proof::Untried, Some(spot)) = (join.proof, trip.layer.spots[join.node.index()]) {
+            let (from, to) = if self.side == Side::Start { (end, spot) } else { (spot, end) };
+            let hop = trip.connect(from, to)?;
+            join.proof = if hop.is_some() { Proof::Clear(self.hops.len() as u32) } else { Proof::Refused };
+            self.hops.extend(hop);
         }
         Ok(!matches!(join.proof, Proof::Refused))
     }
@@ -91,6 +101,6 @@ impl Joins {
 
     /// The move that a proved join takes; `None` if the route's end is the node itself.
     pub fn hop(&self, index: usize) -> Option<&Hop> {
-        if let Proof::Clear(hop) = &self.joins[index].proof { Some(hop) } else { None }
+        if let Proof::Clear(hop) = self.joins[index].proof { Some(&self.hops[hop as usize]) } else { None }
     }
 }

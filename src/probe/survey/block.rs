@@ -2,6 +2,7 @@
 
 use glam::{DVec2, Vec2, Vec3, Vec4};
 
+use super::cells::{Cells, Fence, Storey};
 use super::grown::{Grown, Line, least};
 use super::{CELLS, Scale, seams};
 use crate::collision::{Form, Region, Solid, Solids};
@@ -14,35 +15,6 @@ pub(super) enum Block {
     /// One sheet of walkable floor, and nothing else at any height.
     Open,
     Cells(Box<Cells>),
-}
-
-pub(super) struct Cells {
-    /// Cell `n`'s storeys are `storeys[starts[n]..starts[n + 1]]`.
-    starts: [u16; CELLS * CELLS + 1],
-    storeys: Vec<Storey>,
-    fences: Vec<Fence>,
-}
-
-/// Anywhere in its cell that is outside its fences, the hull rests between two heights, with room and support.
-pub(super) struct Storey {
-    pub low: f32,
-    pub high: f32,
-    first_fence: u32,
-    fence_count: u16,
-    /// Whether the floor has no step and no steep face.
-    pub is_smooth: bool,
-}
-
-/// Four sides of a convex outline, each positive inside.
-#[derive(Clone, Copy)]
-pub(super) struct Fence {
-    pub x: Vec4,
-    pub y: Vec4,
-    pub base: Vec4,
-    /// Whether the outline has more sides, in the next fence.
-    pub goes_on: bool,
-    /// Whether the outline is of where the hull surely cannot step, rather than of where it may touch something.
-    pub is_wall: bool,
 }
 
 /// One solid over one cell, in heights of the feet.
@@ -75,7 +47,8 @@ impl Block {
             && solids.iter().all(|solid| solid.grown.sides.is_empty() && solid.grown.is_walkable(scale))
         {
             let heights = triangles.iter().filter_map(|&each| seams::height_over(each, corner)(Vec2::splat(half)));
-            let [low, high] = heights.fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], z| [low.min(z), high.max(z)]);
+            let [low, high] =
+                heights.fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], z| [low.min(z), high.max(z)]);
             let is_one_sheet = solids.is_empty() && (0.0..=scale.margin).contains(&(high - low));
             if is_one_sheet || triangles.is_empty() && solids.len() == 1 {
                 return Block::Open;
@@ -88,7 +61,9 @@ impl Block {
             sheet.add(grown, bounds, |at| ground.at(at), |_, is_covered| is_covered && is_walkable);
         }
         for (corners, hems) in triangles.into_iter().zip(hems) {
-            let Some(grown) = Grown::new(Solid { owner: 0, form: Form::Triangle(corners) }, scale, corner) else { continue };
+            let Some(grown) = Grown::new(Solid { owner: 0, form: Form::Triangle(corners) }, scale, corner) else {
+                continue;
+            };
             let is_clear = |hem: &Line, at| hem.at(at) > hem.rate * (scale.cell / 2.0 + scale.margin);
             let is_smooth = |at, _| hems.as_ref().is_some_and(|hems| hems.iter().all(|hem| is_clear(hem, at)));
             sheet.add(grown, Bounds::of(corners), seams::height_over(corners, corner), is_smooth);
@@ -97,20 +72,7 @@ impl Block {
     }
 
     pub fn memory(&self) -> usize {
-        let Block::Cells(cells) = self else { return 0 };
-        size_of::<Cells>() + size_of_val(&*cells.storeys) + size_of_val(&*cells.fences)
-    }
-}
-
-impl Cells {
-    #[inline]
-    pub fn storeys(&self, cell: usize) -> &[Storey] {
-        &self.storeys[usize::from(self.starts[cell])..usize::from(self.starts[cell + 1])]
-    }
-
-    #[inline]
-    pub fn fences(&self, storey: &Storey) -> &[Fence] {
-        &self.fences[storey.first_fence as usize..][..usize::from(storey.fence_count)]
+        if let Block::Cells(cells) = self { cells.memory() } else { 0 }
     }
 }
 
@@ -167,7 +129,8 @@ impl Sheet<'_> {
                 if touched == 0 {
                     continue;
                 }
-                let ([lowest_top, highest_top], [_, deepest]) = (least(&grown.tops, x, y, half), least(&grown.bottoms, x, y, half));
+                let ([lowest_top, highest_top], [_, deepest]) =
+                    (least(&grown.tops, x, y, half), least(&grown.bottoms, x, y, half));
                 for lane in (0..4.min(last.x + 1 - column)).filter(|lane| touched >> lane & 1 == 1) {
                     let (at, is_covered) = (Vec2::new(x[lane], y), all_inside[lane] > 0.0);
                     let piece = Piece {
@@ -175,7 +138,11 @@ impl Sheet<'_> {
                         lowest_top: if is_covered { lowest_top[lane] } else { f32::NEG_INFINITY },
                         highest_top: highest_top[lane],
                         lowest_bottom: -deepest[lane],
-                        ground: if is_covered && at.cmpge(min).all() && at.cmple(max).all() { ground(at) } else { None },
+                        ground: if is_covered && at.cmpge(min).all() && at.cmple(max).all() {
+                            ground(at)
+                        } else {
+                            None
+                        },
                         is_smooth: is_smooth(at, is_covered),
                     };
                     self.pieces.push(((row * CELLS + column + lane) as u8, piece));
@@ -195,7 +162,7 @@ impl Sheet<'_> {
             ends[usize::from(cell)] += 1;
         }
 
-        let mut cells = Cells { starts: [0; _], storeys: Vec::with_capacity(CELLS * CELLS), fences: Vec::new() };
+        let mut cells = Cells::new();
         for (index, &end) in ends.iter().enumerate() {
             let pieces = &sorted[index.checked_sub(1).map_or(0, |before| ends[before])..end];
             let middle = (Vec2::new((index % CELLS) as f32, (index / CELLS) as f32) + 0.5) * self.scale.cell;
@@ -204,22 +171,26 @@ impl Sheet<'_> {
                 grounds.max_by(|a, b| a.0.total_cmp(&b.0))
             };
             let grounds = std::iter::successors(below(f32::INFINITY), |(z, _)| below(z - self.scale.height));
-            for (ground, base) in grounds.take(usize::from(u16::MAX) / CELLS / CELLS) {
+            for (ground, base) in grounds.take(Cells::MAX_STOREYS) {
                 let storey = self.storey(pieces, (ground, base), middle, &mut cells.fences);
-                cells.storeys.extend(storey);
+                storey.into_iter().for_each(|storey| cells.add(index, storey, self.scale));
             }
-            cells.starts[index + 1] = cells.storeys.len() as u16;
+            cells.close(index);
         }
-        cells.storeys.shrink_to_fit();
-        cells.fences.shrink_to_fit();
         cells
     }
 
     /// The storey on one piece of ground, unless that cannot be relied on for support.
-    fn storey(&self, pieces: &[Piece], (ground, base): (f32, &Piece), middle: Vec2, fences: &mut Vec<Fence>) -> Option<Storey> {
+    fn storey(
+        &self,
+        pieces: &[Piece],
+        (ground, base): (f32, &Piece),
+        middle: Vec2,
+        fences: &mut Vec<Fence>,
+    ) -> Option<Storey> {
         let Scale { cell, margin, step, gradient, gait, .. } = *self.scale;
         let supported = ground + gait.support.below as f32 - 4.0 * margin;
-        let stepped = supported.min(base.highest_top + step / 2.0);
+        let stepped = supported.min(base.highest_top.max(base.lowest_top + step - 4.0 * margin));
         let is_floor = |piece: &&Piece| piece.highest_top <= if piece.is_smooth { supported } else { stepped };
         if !is_floor(&base) {
             return None;
@@ -233,11 +204,13 @@ impl Sheet<'_> {
         let (first, half) = (fences.len(), cell / 2.0 + margin);
         let obstacles = pieces.iter().filter(|piece| !is_floor(piece) && piece.lowest_bottom < high + margin);
         let beyond_a_step = high + step + gradient * self.scale.run_up() + 4.0 * margin;
-        if obstacles.clone().any(|piece| piece.lowest_top > beyond_a_step && {
-            let bottoms = &self.solids[piece.solid as usize].bottoms;
-            bottoms.iter().all(|bottom| bottom.at(middle) - bottom.rate * half > margin - low)
+        if obstacles.clone().any(|piece| {
+            piece.lowest_top > beyond_a_step && {
+                let bottoms = &self.solids[piece.solid as usize].bottoms;
+                bottoms.iter().all(|bottom| bottom.at(middle) - bottom.rate * half > margin - low)
+            }
         }) {
-            fences.push(Fence { x: Vec4::ZERO, y: Vec4::ZERO, base: Vec4::ONE, goes_on: false, is_wall: true });
+            fences.push(Fence { x: [0.0; 4], y: [0.0; 4], base: [1.0; 4], goes_on: false, is_wall: true });
         } else if obstacles.clone().count() > MAX_OBSTACLES {
             return None;
         } else {
@@ -250,14 +223,14 @@ impl Sheet<'_> {
             }
         }
         let fence_count = u16::try_from(fences.len() - first).ok()?;
-        Some(Storey { low, high, first_fence: first as u32, fence_count, is_smooth })
+        Some(Storey { low, high, first_fence: u16::try_from(first).ok()?, fence_count, is_smooth, level: None })
     }
 }
 
 /// Outlines where in a cell the solid's top is over one height and its bottom under another, grown by `pad`.
 fn fence_in(grown: &Grown, [over, under]: [f32; 2], pad: f32, middle: Vec2, half: f32, fences: &mut Vec<Fence>) {
     let (first, mut count) = (fences.len(), 0);
-    let blank = Fence { x: Vec4::ZERO, y: Vec4::ZERO, base: Vec4::ONE, goes_on: true, is_wall: pad < 0.0 };
+    let blank = Fence { x: [0.0; 4], y: [0.0; 4], base: [1.0; 4], goes_on: true, is_wall: pad < 0.0 };
     fences.push(blank);
     for (lines, shift) in [(&grown.sides[..], 0.0), (&grown.tops, -over), (&grown.bottoms, under)] {
         for line in lines {

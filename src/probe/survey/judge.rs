@@ -1,168 +1,194 @@
-//! Following a walk from cell to cell, and proving from bounds alone what the probe would say.
+//! Following a walk from cell to cell, and proving from bounds what the probe would say. Where the bounds are too
+//! loose, the probe itself walks a short stretch.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use glam::{DVec2, IVec2, Vec2, Vec3, Vec4};
+use glam::{DVec2, Vec2, Vec3};
 
-use super::block::{Block, Cells, Fence};
-use super::{CELLS, Scale, Survey};
-use crate::collision::Solids;
+use super::block::Block;
+use super::cells::{Cells, Storey, first_contacts};
+use super::march::{March, cell_at, cells_between};
+use super::{Scale, Survey};
+use crate::probe::walk::Leeway;
+use crate::probe::{Prober, Reason};
 
-/// The squares of a grid that a line crosses, each with the distance at which the line leaves it.
-struct March {
-    square: IVec2,
-    step: IVec2,
-    next: DVec2,
-    stride: DVec2,
+/// How a walk ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Passes,
+    /// So that a drop would fail too.
+    Blocked,
+    /// At a ledge or a slope, where a drop may go on.
+    Falters,
 }
 
-impl March {
-    #[inline]
-    fn new(square: IVec2, size: f64, origin: DVec2, per_unit: DVec2) -> March {
-        let is_forward = per_unit.cmpgt(DVec2::ZERO);
-        let edge = (square.as_dvec2() + DVec2::select(is_forward, DVec2::ONE, DVec2::ZERO)) * size;
-        let next = DVec2::select(per_unit.is_finite_mask(), (edge - origin) * per_unit, DVec2::INFINITY);
-        March { square, step: IVec2::select(is_forward, IVec2::ONE, IVec2::NEG_ONE), next, stride: per_unit.abs() * size }
-    }
-
-    #[inline]
-    fn advance(&mut self) -> (IVec2, f64) {
-        let (square, is_across) = (self.square, self.next.x < self.next.y);
-        let leave = if is_across { self.next.x } else { self.next.y };
-        self.square += if is_across { IVec2::new(self.step.x, 0) } else { IVec2::new(0, self.step.y) };
-        self.next += if is_across { DVec2::new(self.stride.x, 0.0) } else { DVec2::new(0.0, self.stride.y) };
-        (square, leave)
-    }
+/// Why the cells can take a walk no further.
+enum Halt {
+    Wall,
+    Doubt,
 }
 
-/// Bounds on the state of the probe's own walker.
-struct Feet<'a> {
-    scale: &'a Scale,
-    /// In the last cell; `None` after an open block, from which there is only one floor to go on to.
+/// Bounds on the state of the probe's own walker, at one distance along the line.
+#[derive(Clone, Copy)]
+struct Feet {
+    s: f32,
+    /// `None` after an open block, from which there is only one floor to go on to.
     heights: Option<[f32; 2]>,
-    /// How far above the lowest that they can have been the slope rule lets them rise, and the same downward.
-    ceiling: f32,
-    floor: f32,
-    /// The lowest that they can have been since they were last on a walkable face.
-    steep_base: f32,
-    /// Where they may first have touched an obstacle, and the highest that they were there.
-    contact: Option<(f32, f32)>,
+    leeway: Leeway<f32>,
+}
+
+struct Walk<'a> {
+    scale: &'a Scale,
+    direction: DVec2,
+    per_unit: DVec2,
+    feet: Feet,
+    /// Once they may have touched an obstacle: the feet before that, where it was, and the highest that they were there.
+    contact: Option<(Feet, f32, f32)>,
 }
 
 impl Survey {
-    /// Whether the walk between two places where the hull rests would pass, if the survey can tell.
-    pub fn judge(&self, level: &dyn Solids, from: Vec3, to: Vec3) -> Option<bool> {
-        let (scale, origin) = (&self.scale, from.truncate().as_dvec2() - self.origin);
-        let (direction, length) = (to.truncate().as_dvec2() - from.truncate().as_dvec2()).normalize_and_length();
-        if length < f64::from(scale.margin) || origin.min_element() < 0.0 {
+    /// What the walk between two places where the hull rests comes to, if that can be told without probing it all.
+    pub fn judge(&self, prober: &mut Prober<'_>, from: Vec3, to: Vec3) -> Option<Verdict> {
+        let (scale, start) = (&self.scale, from.truncate().as_dvec2());
+        let (direction, length) = (to.truncate().as_dvec2() - start).normalize_and_length();
+        if !(f64::from(scale.margin)..f64::from(scale.margin) * 1.0e8).contains(&length) {
             return None;
         }
-        let (per_unit, mut s) = (direction.recip(), 0.0);
-        let mut blocks = March::new((origin / scale.block()).as_ivec2(), scale.block(), origin, per_unit);
-        let (ceiling, floor) = (from.z + scale.step, from.z - scale.step);
-        let mut feet = Feet { scale, heights: Some([from.z; 2]), ceiling, floor, steep_base: from.z, contact: None };
+        let leeway = Leeway { ceiling: from.z + scale.step, floor: from.z - scale.step, steep_base: from.z };
+        let feet = Feet { s: 0.0, heights: Some([from.z; 2]), leeway };
+        let mut walk = Walk { scale, direction, per_unit: direction.recip(), feet, contact: None };
+        let mut origin = 0.0;
+        loop {
+            match self.follow(prober, &mut walk, start + direction * origin, length - origin)? {
+                Break(Halt::Wall) => return Some(Verdict::Blocked),
+                Continue(()) if walk.contact.is_none() => break,
+                _ => {}
+            }
+            let Feet { s, heights, leeway } = walk.contact.take().map_or(walk.feet, |(before, ..)| before);
+            let (near, far) = (origin + f64::from(s), origin + f64::from(walk.feet.s + scale.stretch()));
+            let ends = [near, if far + f64::from(scale.cell) < length { far } else { length }];
+            let heights = heights.map(|all| all.map(f64::from));
+            let walked = prober.walk_stretch(
+                ends.map(|s| start + direction * s),
+                heights,
+                leeway.map(f64::from),
+                scale.margin.into(),
+            );
+            let (z, leeway) = match walked? {
+                Ok(walked) => walked,
+                Err(stop) => {
+                    return Some(if stop.cause.reason() == Reason::Blocked {
+                        Verdict::Blocked
+                    } else {
+                        Verdict::Falters
+                    });
+                }
+            };
+            walk.feet = Feet { s: 0.0, heights: Some([z as f32; 2]), leeway: leeway.map(|z| z as f32) };
+            origin = ends[1];
+            if origin >= length {
+                break;
+            }
+        }
+        let miss = walk.feet.heights.map_or(0.0, |[low, high]| (low - to.z).max(to.z - high));
+        let is_elsewhere = miss > scale.gait.tolerance.inch as f32 + scale.margin;
+        (miss <= scale.margin).then_some(Verdict::Passes).or(is_elsewhere.then_some(Verdict::Blocked))
+    }
+
+    /// `None` if the line leaves the survey.
+    fn follow(&self, prober: &Prober<'_>, walk: &mut Walk<'_>, start: DVec2, length: f64) -> Option<ControlFlow<Halt>> {
+        let (origin, size, mut s) =
+            (Some(start - self.origin).filter(|at| at.min_element() >= 0.0)?, self.scale.block(), 0.0);
+        let mut blocks = March::new((origin * size.recip()).as_ivec2(), size, origin, walk.per_unit);
         while s < length {
             let (at, leave) = blocks.advance();
-            let leave = leave.min(length);
-            match self.block(level, at)? {
-                Block::Open if feet.contact.is_some() => return None,
-                Block::Open => feet.glide((leave - s) as f32),
+            let leave = leave.clamp(s, length);
+            match self.block(prober.level, at)? {
+                Block::Open if walk.contact.is_some() => return Some(Break(Halt::Doubt)),
+                Block::Open => walk.glide((leave - s) as f32, None),
                 Block::Cells(cells) => {
-                    let entry = origin + direction * s - at.as_dvec2() * scale.block();
-                    if let Break(verdict) = feet.cross(cells, entry, direction, per_unit, leave - s) {
-                        return verdict;
+                    let entry = origin + walk.direction * s - at.as_dvec2() * size;
+                    if let Break(halt) = walk.cross(cells, entry, leave - s) {
+                        return Some(Break(halt));
                     }
                 }
             }
             s = leave;
+            walk.feet.s = s as f32;
         }
-        let miss = feet.heights.map_or(0.0, |[low, high]| (low - to.z).max(to.z - high));
-        let is_elsewhere = miss > scale.gait.tolerance.inch as f32 + scale.margin;
-        (feet.contact.is_none() && (miss <= scale.margin || is_elsewhere)).then_some(!is_elsewhere)
+        Some(Continue(()))
     }
 }
 
-impl Feet<'_> {
-    fn glide(&mut self, distance: f32) {
-        (self.heights, self.steep_base) = (None, f32::INFINITY);
-        self.relax(distance);
+impl Walk<'_> {
+    /// Goes on over smooth floor, on which no rule can be broken that was not broken before.
+    #[inline]
+    fn glide(&mut self, distance: f32, onto: Option<&Storey>) {
+        let (Feet { s, heights, leeway }, run) = (&mut self.feet, distance * self.scale.gradient);
+        (*s, *heights) = (*s + distance, onto.map(|storey| [storey.low, storey.high]));
+        (leeway.ceiling, leeway.floor) = (leeway.ceiling + run, leeway.floor - run);
+        // The probe looks ahead, and may not see a sliver.
+        if distance > 8.0 * self.scale.margin {
+            leeway.steep_base = f32::INFINITY;
+        }
     }
 
     #[inline]
-    fn relax(&mut self, distance: f32) {
-        self.ceiling += distance * self.scale.gradient;
-        self.floor -= distance * self.scale.gradient;
+    fn storey<'a>(&self, cells: &'a Cells, cell: usize) -> ControlFlow<Halt, &'a Storey> {
+        let is_own = |storey: &&Storey| self.feet.heights.is_none_or(|heights| storey.joins(heights, self.scale));
+        cells.storeys(cell).iter().find(is_own).map_or(Break(Halt::Doubt), Continue)
     }
 
-    fn cross(&mut self, cells: &Cells, entry: DVec2, direction: DVec2, per_unit: DVec2, length: f64) -> ControlFlow<Option<bool>> {
-        let (size, last) = (f64::from(self.scale.cell), IVec2::splat(CELLS as i32 - 1));
-        let mut march = March::new((entry / size).as_ivec2().clamp(IVec2::ZERO, last), size, entry, per_unit);
-        let (entry, direction, mut s) = (entry.as_vec2(), direction.as_vec2(), 0.0);
+    fn cross(&mut self, cells: &Cells, entry: DVec2, length: f64) -> ControlFlow<Halt> {
+        let (start, direction, per_cell) = (entry.as_vec2(), self.direction.as_vec2(), self.scale.cell.recip());
+        let (first, last) = (cell_at(start * per_cell), cell_at((start + direction * length as f32) * per_cell));
+        let storey = self.storey(cells, first)?;
+        if self.contact.is_none() && cells_between(first, last) & !cells.clear_from(storey) == 0 {
+            self.glide(length as f32, cells.on_level_of(storey, last));
+            return Continue(());
+        }
+        let (mut march, mut s) = (March::over_cells(first, self.scale.cell.into(), entry, self.per_unit), 0.0);
         // Rounding may carry the last sliver over the block's edge, where the margin covers it.
-        while s < length && (march.square.x | march.square.y) as usize <= CELLS - 1 {
-            let (at, leave) = march.advance();
-            let leave = leave.clamp(s, length);
-            let ends = || [s, leave].map(|s| entry + direction * s as f32);
-            self.enter(cells, at.y as usize * CELLS + at.x as usize, (leave - s) as f32, ends)?;
+        while s < length
+            && let Some((cell, leave)) = march.next_cell()
+        {
+            let (storey, leave) = (self.storey(cells, cell)?, leave.clamp(s, length));
+            if storey.is_clear() && self.contact.is_none() {
+                self.glide((leave - s) as f32, Some(storey));
+            } else {
+                self.tread(cells, storey, [s, leave].map(|s| start + direction * s as f32), (leave - s) as f32)?;
+            }
             s = leave;
         }
         Continue(())
     }
 
-    #[inline]
-    fn enter(&mut self, cells: &Cells, cell: usize, distance: f32, ends: impl Fn() -> [Vec2; 2]) -> ControlFlow<Option<bool>> {
-        let Scale { margin, step, gradient, height, .. } = *self.scale;
-        // Two heights at which the hull can rest at one place are its own height apart, or else the same.
-        let Some(storey) = cells.storeys(cell).iter().find(|storey| {
-            self.heights.is_none_or(|[low, high]| (storey.high - low).max(high - storey.low) < height - 2.0 * margin)
-        }) else {
-            return Break(None);
-        };
-        let (low, high, fences) = (storey.low, storey.high, cells.fences(storey));
-        if !fences.is_empty() || self.contact.is_some() {
-            let [touch, wall] = first_contacts(fences, ends()).map(|share| share * distance);
-            self.contact = self.contact.or((touch.min(wall) <= distance).then(|| (touch.min(wall), high.max(self.heights.map_or(high, |known| known[1])))));
-            if let Some((at, then)) = &mut self.contact {
-                let left = self.scale.run_up() + *at - (*then - high).max(0.0) / gradient;
-                if wall <= left || distance > left {
-                    return Break((wall <= left).then_some(false));
-                }
-                *at -= distance;
+    /// Crosses a cell that is rough, or has something on it.
+    fn tread(&mut self, cells: &Cells, storey: &Storey, ends: [Vec2; 2], distance: f32) -> ControlFlow<Halt> {
+        let (Scale { margin, step, gradient, .. }, Storey { low, high, .. }, feet) = (*self.scale, *storey, self.feet);
+        let [touch, wall] =
+            first_contacts(cells.fences(storey), ends).map(|share| feet.s + share * distance.max(1.0e-30));
+        if self.contact.is_none() && touch.min(wall) < f32::INFINITY {
+            self.contact = Some((feet, touch.min(wall), feet.heights.map_or(high, |[_, before]| high.max(before))));
+        }
+        if let Some((_, at, highest)) = self.contact {
+            let limit = at + self.scale.run_up() - (highest - high).max(0.0) / gradient;
+            if wall <= limit || feet.s + distance > limit {
+                return Break(if wall <= limit { Halt::Wall } else { Halt::Doubt });
             }
         }
-        let (rise, run) = (step - 4.0 * margin, distance * gradient);
-        self.steep_base = self.steep_base.min(low);
-        if !storey.is_smooth && self.contact.is_none() {
-            let is_within_a_step = high - self.steep_base <= rise;
-            if !is_within_a_step || high > self.ceiling - 4.0 * margin || low < self.floor + 4.0 * margin {
-                return Break(None);
-            }
-        } else if distance > 8.0 * margin {
-            self.steep_base = low;
+        if storey.is_smooth || self.contact.is_some() {
+            self.glide(distance, Some(storey));
+            return Continue(());
         }
-        (self.ceiling, self.floor) = ((self.ceiling + run).min(low + step), (self.floor - run).max(high - step));
-        self.heights = Some([low, high]);
+        let (Leeway { ceiling, floor, steep_base }, run) = (feet.leeway, distance * gradient);
+        let steep_base = steep_base.min(low);
+        if high > ceiling.min(steep_base + step) - 4.0 * margin || low < floor + 4.0 * margin {
+            return Break(Halt::Doubt);
+        }
+        let leeway =
+            Leeway { ceiling: (ceiling + run).min(low + step), floor: (floor - run).max(high - step), steep_base };
+        self.feet = Feet { s: feet.s + distance, heights: Some([low, high]), leeway };
         Continue(())
     }
-}
-
-/// The shares of a line at which it first enters an outline of each kind: of what may touch, and of a wall.
-#[inline]
-fn first_contacts(fences: &[Fence], [from, to]: [Vec2; 2]) -> [f32; 2] {
-    let (mut first, mut enter, mut leave) = ([f32::INFINITY; 2], Vec4::ZERO, Vec4::ONE);
-    for fence in fences {
-        let [start, end] = [from, to].map(|at| fence.x * at.x + fence.y * at.y + fence.base);
-        let (starts_out, ends_out) = (start.cmple(Vec4::ZERO), end.cmple(Vec4::ZERO));
-        let share = Vec4::select(starts_out & ends_out, Vec4::NEG_ONE, start / (start - end));
-        enter = enter.max(Vec4::select(starts_out, share, Vec4::ZERO));
-        leave = leave.min(Vec4::select(ends_out, share, Vec4::ONE));
-        if !fence.goes_on {
-            let (own, at) = (&mut first[usize::from(fence.is_wall)], enter.max_element());
-            if at <= leave.min_element() && at < *own {
-                *own = at;
-            }
-            (enter, leave) = (Vec4::ZERO, Vec4::ONE);
-        }
-    }
-    first
 }

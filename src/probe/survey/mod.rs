@@ -5,8 +5,10 @@
 //! [`Survey::judge`] proves that the walk probe would pass, proves that it would fail, or says that it cannot tell.
 
 mod block;
+mod cells;
 mod grown;
 mod judge;
+mod march;
 mod seams;
 
 use std::sync::OnceLock;
@@ -18,6 +20,7 @@ use super::Gait;
 use crate::collision::Solids;
 use crate::geometry::Bounds;
 use block::Block;
+pub(crate) use judge::Verdict;
 
 /// Cells along a block, and blocks along a page.
 const CELLS: usize = 8;
@@ -55,6 +58,11 @@ impl Scale {
         f64::from(self.cell) * CELLS as f64
     }
 
+    /// How far past a doubtful place the probe walks, before the cells take over again.
+    fn stretch(&self) -> f32 {
+        3.0 * self.cell
+    }
+
     /// How soon after touching anything a walk must meet a wall, for that to prove its failure.
     fn run_up(&self) -> f32 {
         self.cell / 2.0
@@ -77,15 +85,14 @@ impl Survey {
         let pages = (within.size().truncate().as_dvec2() / (scale.block() * f64::from(BLOCKS))).floor() + 1.0;
         // On the steepest slope, a hull that rests on its corner must still be supported.
         let is_sound = gradient * cell / 2.0 + 16.0 * margin < step && step < height / 1.5;
-        (is_sound && gradient.min(1.0) * cell > 64.0 * margin && (1.0..MAX_PAGES).contains(&pages.element_product())).then(|| {
-            Survey {
+        (is_sound && gradient.min(1.0) * cell > 64.0 * margin && (1.0..MAX_PAGES).contains(&pages.element_product()))
+            .then(|| Survey {
                 scale,
                 origin: within.min.truncate().as_dvec2(),
                 page_counts: pages.as_ivec2(),
                 pages: (0..pages.element_product() as usize).map(|_| OnceLock::new()).collect(),
                 memory: AtomicUsize::new(0),
-            }
-        })
+            })
     }
 
     /// The bytes that its blocks hold.
@@ -111,12 +118,21 @@ impl Survey {
             return None;
         }
         let (page, within) = (at / BLOCKS, at % BLOCKS);
-        let (page, index) = (&self.pages[(page.y * self.page_counts.x + page.x) as usize], within.y * BLOCKS + within.x);
-        page.get().and_then(|blocks| blocks[index as usize].get()).or_else(|| self.survey(level, at, page, index as usize))
+        let (page, index) =
+            (&self.pages[(page.y * self.page_counts.x + page.x) as usize], within.y * BLOCKS + within.x);
+        page.get()
+            .and_then(|blocks| blocks[index as usize].get())
+            .or_else(|| self.survey(level, at, page, index as usize))
     }
 
     #[cold]
-    fn survey<'a>(&self, level: &dyn Solids, at: IVec2, page: &'a OnceLock<Box<Page>>, index: usize) -> Option<&'a Block> {
+    fn survey<'a>(
+        &self,
+        level: &dyn Solids,
+        at: IVec2,
+        page: &'a OnceLock<Box<Page>>,
+        index: usize,
+    ) -> Option<&'a Block> {
         let blocks = (self.memory() < MAX_MEMORY).then(|| {
             page.get_or_init(|| {
                 self.memory.fetch_add(size_of::<Page>(), Ordering::Relaxed);

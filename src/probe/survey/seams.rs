@@ -24,7 +24,8 @@ pub(super) fn hems(
         hems.push(is_walkable.then(SmallVec::new));
         // Anticlockwise from above, so a neighbour runs the edge the other way.
         let edges = if face.z > 0.0 { [[a, b], [b, c], [c, a]] } else { [[b, a], [c, b], [a, c]] };
-        let is_near = |[from, to]: &[Vec3; 2]| is_walkable && region.touches_in_plan(from.min(*to).xy(), from.max(*to).xy());
+        let is_near =
+            |[from, to]: &[Vec3; 2]| is_walkable && region.touches_in_plan(from.min(*to).xy(), from.max(*to).xy());
         for [from, to] in edges.into_iter().filter(is_near) {
             if open.remove(&key(to, from)).is_none()
                 && let Some((twin, _)) = open.insert(key(from, to), (index, [from, to]))
