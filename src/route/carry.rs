@@ -1,47 +1,67 @@
 //! Carrying a route over to a recompiled graph.
 
 use super::{Leg, Route};
-use crate::graph::{Binding, GateId, HullId, NodeId};
+use crate::graph::{Binding, HullId, NodeId};
 use crate::world::Swap;
 
 impl Swap {
     /// The same route with the new graph's ids, or `None` if it must be asked for again: if a solid came or went near
-    /// it, its hull changed, or a link that it takes was forbidden, unforced or switched. `hull` is the old id.
+    /// it, its hull changed, a gate on it may now turn its traveller away, or a link that it takes is not forced,
+    /// switched or allowed as it was. `hull` is the old id.
     pub fn route(&self, route: &Route, hull: HullId) -> Option<Route> {
-        let mut route = route.clone();
-        self.carry(&mut route.legs, 0, hull).map(|()| route)
+        self.keeps(&route.legs, hull).then(|| {
+            let mut route = route.clone();
+            route.legs.iter_mut().for_each(|leg| self.rename(leg));
+            route
+        })
     }
 
-    /// Those before `first` are behind the traveller, and are left as they are.
-    pub(super) fn carry(&self, legs: &mut [Leg], first: usize, old_hull: HullId) -> Option<()> {
-        let hull =
-            self.hull(old_hull).filter(|hull| self.new.hulls()[hull.index()] == self.old.hulls()[old_hull.index()])?;
-        let reach = self.new.hang_offset(hull);
-        for leg in &mut legs[first..] {
-            let [from, to] = leg.spots.map(|spot| spot.at);
-            let lines = if leg.by.is_probed() { [(from, to); 2] } else { [(from, from), (to, to)] };
-            if self.changed.iter().any(|changed| lines.iter().any(|&(from, to)| changed.touches(from, to, reach))) {
-                return None;
-            }
-            leg.gates
-                .iter_mut()
-                .chain(&mut leg.away)
-                .try_for_each(|gate: &mut GateId| self.gate(*gate).map(|new| *gate = new))?;
-            [leg.from_node, leg.node] = [leg.from_node, leg.node].map(|node| *self.unmoved.get(node?.index())?);
-            self.is_still_meant(leg, leg.from_node.zip(leg.node), hull).then_some(())?;
-        }
-        Some(())
+    /// Whether the legs, with their old ids, still hold.
+    pub(super) fn keeps(&self, legs: &[Leg], old_hull: HullId) -> bool {
+        let is_same = |hull: &HullId| self.new.hulls()[hull.index()] == self.old.hulls()[old_hull.index()];
+        self.hull(old_hull).filter(is_same).is_some_and(|hull| {
+            legs.iter().all(|leg| {
+                self.is_untouched(leg, hull) && self.is_still_admitted(leg) && self.is_still_meant(leg, hull)
+            })
+        })
+    }
+
+    /// Gives a leg the new ids. The gates and nodes that are gone are left out.
+    pub(super) fn rename(&self, leg: &mut Leg) {
+        leg.gates = leg.gates.iter().filter_map(|&gate| self.gate(gate)).collect();
+        leg.away = leg.away.iter().filter_map(|&gate| self.gate(gate)).collect();
+        [leg.from_node, leg.node] = self.nodes_of(leg);
+    }
+
+    fn nodes_of(&self, leg: &Leg) -> [Option<NodeId>; 2] {
+        [leg.from_node, leg.node].map(|node| *self.unmoved.get(node?.index())?)
+    }
+
+    fn is_untouched(&self, leg: &Leg, hull: HullId) -> bool {
+        let ([from, to], reach) = (leg.spots.map(|spot| spot.at), self.new.hang_offset(hull));
+        let lines = if leg.by.is_probed() { [(from, to); 2] } else { [(from, from), (to, to)] };
+        !self.changed.iter().any(|changed| lines.iter().any(|&(from, to)| changed.touches(from, to, reach)))
+    }
+
+    fn is_still_admitted(&self, leg: &Leg) -> bool {
+        leg.gates.iter().chain(&leg.away).all(|&gate| self.gate(gate).is_some())
+            && !leg.gates.iter().any(|gate| self.stricter.contains(gate))
+            && !leg.away.iter().any(|platform| self.opened.contains(platform))
     }
 
     /// Whether the mapper's overrides on a leg's pair of nodes are what they were.
-    fn is_still_meant(&self, leg: &Leg, nodes: Option<(NodeId, NodeId)>, hull: HullId) -> bool {
-        let layer = self.new.layer(hull);
-        match nodes.and_then(|(from, to)| Some((from, to, layer.binding(from, to)?))) {
-            None => !leg.is_bound,
-            Some((from, to, binding)) => {
-                let mut links = self.new.links_from(from, hull).filter(|link| link.to == to && link.by == leg.by);
-                links.any(|link| link.gates == leg.gates && (link.forced || binding != Binding::Forbidden))
-            }
-        }
+    fn is_still_meant(&self, leg: &Leg, hull: HullId) -> bool {
+        let (layer, [from, to]) = (self.new.layer(hull), self.nodes_of(leg));
+        let Some((from, to, binding)) = from.zip(to).and_then(|(from, to)| Some((from, to, layer.binding(from, to)?)))
+        else {
+            return !leg.is_bound;
+        };
+        let links = layer.edges_from(from).iter().filter(|edge| edge.to == to && edge.by == leg.by);
+        links.map(|edge| layer.detail(edge)).any(|link| {
+            link.gates.iter().copied().eq(leg.gates.iter().filter_map(|&gate| self.gate(gate)))
+                && (link.forced || binding != Binding::Forbidden)
+                && link.action.as_deref() == leg.action.as_deref()
+                && link.labels == leg.labels
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! Tiles, incremental builds, swapping a graph under a running world, and `info`.
 
 use fastrand::Rng;
-use nodegraph::{Activity, BuildMemory, Compiler, Follower, Graph, HullId, Request, Router, Traveller, World};
+use nodegraph::{Activity, BuildMemory, Compiler, Follower, Graph, HullId, Move, Request, Router, Traveller, World};
 use serde_json::{Value, json};
 
 use crate::support::{Project, assert_has, assert_json};
@@ -205,6 +205,78 @@ fn a_route_is_not_carried_over_a_link_that_is_now_forbidden() {
         let outcome = Router::new().route(&world, &Request::new("a", "b")).unwrap();
         let swap = world.swap_graph(project.check("new.ron").graph.unwrap()).unwrap();
         assert_eq!(swap.route(outcome.route().unwrap(), HullId(0)).is_some(), is_kept, "{links}");
+    }
+}
+
+/// Whether the route from `a` to `b`, for the holder of a red key, outlives a change to the links.
+fn is_carried(old: &str, new: &str, prepare: impl Fn(&mut World)) -> bool {
+    let map = |links: &str| {
+        format!(
+            r#"Map(geometry: [FLOOR], nodes: [Ground(name: "a", at: (0, 0, 0)), Ground(name: "b", at: (900, 0, 0))], links: [{links}])"#
+        )
+    };
+    let project = Project::with(&[("old.ron", &map(old)), ("new.ron", &map(new))]);
+    let (mut world, mut traveller) = (project.level("old.ron").0.world().clone(), Traveller::default());
+    traveller.keys.push("red".to_owned());
+    prepare(&mut world);
+    let outcome = Router::new().route(&world, &Request::new("a", "b").by(traveller)).unwrap();
+    let swap = world.swap_graph(project.check("new.ron").graph.unwrap()).unwrap();
+    swap.route(outcome.route().unwrap(), HullId(0)).is_some()
+}
+
+#[test]
+fn a_route_is_not_carried_through_a_gate_that_may_now_turn_it_away() {
+    let switch = |state: &str| format!(r#"Switch(name: "s", from: "a", to: "b", {state})"#);
+    let red = r#"open: false, allow: ["red"]"#;
+    for (old, new, is_kept) in [
+        ("", "open: false", false),
+        ("", "open: false, locked: false, cost: 9", true),
+        ("open: false, locked: false", "open: false", false),
+        (red, "", true),
+        (red, r#"open: false, allow: ["blue", "red"]"#, true),
+        (red, r#"open: false, allow: ["blue"]"#, false),
+        (red, r#"open: false, allow: ["red"], invert: true"#, false),
+        ("open: false, invert: true", r#"open: false, allow: ["red"], invert: true"#, false),
+    ] {
+        assert_eq!(is_carried(&switch(old), &switch(new), |_| {}), is_kept, "{old} to {new}");
+    }
+    let opened_in_play = |world: &mut World| world.set_open(world.graph().gate_named("s").unwrap(), true);
+    assert!(is_carried(&switch(red), &switch("open: false"), opened_in_play));
+}
+
+#[test]
+fn a_route_is_not_carried_over_a_forced_link_that_says_something_else() {
+    let force = |words: &str| format!(r#"Force(from: "a", to: "b", by: Ride, {words})"#);
+    let old = r#"action: "row", tags: ["boat"], data: 5"#;
+    for (word, other) in [("row", "row"), ("row", "sail"), ("boat", "raft"), ("5", "6")] {
+        assert_eq!(is_carried(&force(old), &force(&old.replace(word, other)), |_| {}), word == other, "{other}");
+    }
+}
+
+#[test]
+fn a_follower_finishes_its_jump_or_ride_whatever_a_swap_changes() {
+    let map = |by: Move, extra: &str| {
+        format!(
+            r#"Map(geometry: [Box(min: (-99, -300, -9), max: (30, 300, 0)), Box(min: (370, -300, -9), max: (1200, 300, 0)), {extra}],
+            nodes: [Ground(name: "a", at: (0, 0, 0)), Ground(name: "b", at: (400, 0, 0)), Ground(at: (800, 200, 0)), Ground(name: "c", at: (1000, 0, 0))],
+            links: [Force(from: "a", to: "b", by: {by:?})])"#
+        )
+    };
+    let (on_a_later_leg, by_the_landing) =
+        ("Box(min: (700, -40, 0), max: (720, 40, 99))", "Box(min: (390, 20, 0), max: (410, 30, 9))");
+    for (by, extra) in [Move::Jump, Move::Ride].into_iter().flat_map(|by| [(by, on_a_later_leg), (by, by_the_landing)])
+    {
+        let project = Project::with(&[("old.ron", &map(by, "")), ("new.ron", &map(by, extra))]);
+        let (mut world, mut router) = (project.level("old.ron").0.world().clone(), Router::new());
+        let mut follower = Follower::new(&mut world, Traveller::default(), [0.0; 3]).unwrap();
+        follower.go_to(&mut world, "c").unwrap();
+        assert_eq!(follower.step(&mut world, &mut router, 1.0).unwrap().by, Some(by));
+
+        let swap = world.swap_graph(project.check("new.ron").graph.unwrap()).unwrap();
+        follower.carry_over(&mut world, &swap).unwrap();
+        let [aloft, end] = [0.1, 60.0].map(|seconds| follower.step(&mut world, &mut router, seconds).unwrap());
+        assert_eq!((aloft.by, aloft.routed), (Some(by), false), "{extra}");
+        assert_eq!((end.activity, end.routed, end.at[0]), (Activity::Arrived, true, 1000.0), "{by}, {extra}");
     }
 }
 

@@ -74,6 +74,14 @@ impl Course {
         self.leg() == self.route.legs.len()
     }
 
+    pub fn end_after_this_leg(&mut self) {
+        let count = self.leg() + 1;
+        self.route.legs.truncate(count);
+        self.corners.truncate(count);
+        self.line.retain(|point| point.leg < count);
+        self.traced = self.traced.min(count);
+    }
+
     pub fn is_free(&self) -> bool {
         self.line.front().is_none_or(|point| point.is_free)
     }

@@ -243,16 +243,23 @@ impl Follower {
     }
 
     /// Goes on in the graph that its world has swapped in, on the same route if what is left of that still holds.
+    /// If not, it finishes a jump or a ride that it is on, and asks for another.
     /// If its hull is gone, that is an error, and it must be given another traveller before its next step.
     pub fn carry_over(&mut self, world: &mut World, swap: &Swap) -> Result<(), ChangeError> {
         let (old_hull, name) =
             (self.traveller.hull, swap.old.hulls().get(self.traveller.hull.index()).map_or("", |hull| &hull.name));
-        let carried = self.course.take().and_then(|mut course| {
+        let is_kept = self.course.is_some() && swap.keeps(self.legs(), old_hull);
+        if let Some(course) = &mut self.course {
             let first = course.leg();
-            swap.carry(&mut course.route.legs, first, old_hull).map(|()| course)
-        });
-        self.upkeep.needs_route |= carried.is_none() && !matches!(self.activity, Activity::Idle | Activity::Arrived);
-        (self.course, self.upkeep.given) = (carried, None);
+            // It may be in mid-air, so it leaves the leg under way only where it can stop.
+            if !is_kept {
+                course.end_after_this_leg();
+                self.upkeep.is_cut |= !swap.keeps(&course.route.legs[first..], old_hull);
+            }
+            course.route.legs[first..].iter_mut().for_each(|leg| swap.rename(leg));
+        }
+        self.upkeep.needs_route |= !is_kept && !matches!(self.activity, Activity::Idle | Activity::Arrived);
+        self.upkeep.given = None;
         // A goal whose node is gone is still a place.
         if let Some(Goal { place, .. }) = &mut self.goal
             && let Ok(Some(node)) = place.node(&swap.old)
