@@ -52,11 +52,22 @@ pub(super) fn pack<'a>(solids: impl Iterator<Item = (Tag, Form<'a>)>) -> Vec<u8>
     lz4_flex::compress_prepend_size(&postcard::to_stdvec(&channels).expect("channels are plain lists"))
 }
 
-/// `None` if the bytes are not those of a tile.
-pub(super) fn unpack(bytes: &[u8]) -> Option<SolidSet> {
+fn channels(bytes: &[u8]) -> Option<Channels> {
     let (size, compressed) =
         lz4_flex::block::uncompressed_size(bytes).ok().filter(|(size, _)| *size <= MAX_RATIO * bytes.len())?;
-    let channels: Channels = postcard::from_bytes(&lz4_flex::decompress(compressed, size).ok()?).ok()?;
+    postcard::from_bytes(&lz4_flex::decompress(compressed, size).ok()?).ok()
+}
+
+/// What stays the same in a tile when its owners are renumbered.
+pub(super) fn without_owners(bytes: &[u8]) -> Option<impl Serialize + use<>> {
+    let mut channels = channels(bytes)?;
+    channels.runs.iter_mut().flatten().for_each(|(tag, _)| tag.owner = 0);
+    Some(channels)
+}
+
+/// `None` if the bytes are not those of a tile.
+pub(super) fn unpack(bytes: &[u8]) -> Option<SolidSet> {
+    let channels = channels(bytes)?;
     let [mut polytope_tags, mut triangle_tags] =
         channels.runs.map(|runs| runs.into_iter().flat_map(|(tag, count)| std::iter::repeat_n(tag, count as usize)));
     let (vertices, mut polytopes) = (join(&channels.vertices), Vec::with_capacity(channels.shapes.len()));

@@ -13,7 +13,7 @@ use super::{Form, Region, Solid, SolidSet, Solids, Tag, differing};
 use crate::geometry::Bounds;
 
 /// When more tiles than this differ between two levels, all of each counts as changed, rather than just its solids that do.
-const MAX_TILES_COMPARED: usize = 16;
+const MAX_TILES_COMPARED: usize = 64;
 
 #[derive(Clone)]
 struct Tile {
@@ -165,10 +165,17 @@ impl Scenery {
 
     /// Places that hold every solid which is in only one of the two.
     pub fn changes_from(&self, old: &Scenery) -> Vec<Bounds> {
-        let tiles = |level: &Scenery, side: usize| {
-            level.plan.digests().into_iter().enumerate().map(move |(index, digest)| (digest, (side, index)))
+        let (levels, digests) = ([old, self], [old, self].map(|level| level.plan.digests()));
+        let tiles = |side: usize| digests[side].iter().enumerate().map(move |(index, digest)| (digest, (side, index)));
+        let suspects = differing(tiles(0), tiles(1));
+        // One shape more or less renumbers the owners in every packed tile after it.
+        let ownerless = |wanted: usize| {
+            Vec::from_iter(suspects.iter().filter(|(side, _)| *side == wanted).map(|&(side, index)| {
+                let digest = levels[side].plan.ownerless_digest(levels[side].tiles[index].recipe);
+                (digest.unwrap_or(digests[side][index]), (side, index))
+            }))
         };
-        let (levels, changed) = ([old, self], differing(tiles(old, 0), tiles(self, 1)));
+        let changed = differing(ownerless(0), ownerless(1));
         if changed.len() > MAX_TILES_COMPARED {
             return changed.into_iter().map(|(side, index)| levels[side].tiles[index].bounds).collect();
         }

@@ -96,22 +96,32 @@ impl Tiles {
         set
     }
 
-    /// For each recipe in order, a hash of all that its solids depend on.
+    /// For each recipe in order, a hash of all that its solids depend on, and of nothing that lies elsewhere.
     pub(super) fn digests(&self) -> Vec<blake3::Hash> {
-        fn digest(value: &impl Serialize) -> blake3::Hash {
-            blake3::hash(&postcard::to_stdvec(value).expect("parameters are plain values"))
-        }
-        let terrains = Vec::from_iter(self.terrains.iter().map(|(tag, terrain)| digest(&(tag.opaque, terrain))));
-        let scatters = Vec::from_iter(
-            self.scatters.iter().map(|(tag, scatter)| digest(&(tag.opaque, scatter, self.ground(scatter)))),
-        );
+        let shapes = Vec::from_iter(self.scatters.iter().map(|(tag, scatter)| digest(&(tag.opaque, &scatter.solids))));
         let of = |recipe| match recipe {
             Recipe::Packed(index) => blake3::hash(&self.packed[index].bytes),
-            Recipe::Terrain(index, patch) => digest(&(terrains[index].as_bytes(), patch.first)),
-            Recipe::Scatter(index, patch) => digest(&(scatters[index].as_bytes(), patch.first)),
+            Recipe::Terrain(index, patch) => {
+                let (tag, terrain) = &self.terrains[index];
+                digest(&(tag.opaque, terrain.basis_of(patch)))
+            }
+            Recipe::Scatter(index, patch) => {
+                let (_, scatter) = &self.scatters[index];
+                digest(&(shapes[index].as_bytes(), scatter.basis_of(patch, self.ground(scatter))))
+            }
         };
         self.recipes().map(of).collect()
     }
+
+    /// For a packed tile, whose bytes hold its solids' owners, a slower hash that leaves those out.
+    pub(super) fn ownerless_digest(&self, recipe: Recipe) -> Option<blake3::Hash> {
+        let Recipe::Packed(index) = recipe else { return None };
+        pack::without_owners(&self.packed[index].bytes).map(|content| digest(&content))
+    }
+}
+
+fn digest(value: &impl Serialize) -> blake3::Hash {
+    blake3::hash(&postcard::to_stdvec(value).expect("parameters are plain values"))
 }
 
 #[cfg(feature = "compile")]

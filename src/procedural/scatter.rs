@@ -63,6 +63,22 @@ impl Scatter {
         Bounds { min: feet.min - reach, max: feet.max + reach }
     }
 
+    /// All that decides where a patch's copies stand, and how. It leaves out `solids`, which every patch shares.
+    pub fn basis_of(&self, patch: Patch, ground: Option<&Terrain>) -> impl Serialize + use<> {
+        let &Scatter { placement, seed, density, scale, ref clearings, cells: _, solids: _, ground: _ } = self;
+        let Patch { first, end } = patch;
+        let outline = [first, first.with_x(end.x), end, first.with_y(end.y)]
+            .map(|corner| placement.transform_point3(corner.as_dvec2().extend(0.0)).truncate());
+        let middle = outline[0].midpoint(outline[2]);
+        // A little more, for rounding.
+        let reach = 1.01 * middle.distance(outline[0]).max(middle.distance(outline[1]));
+        let is_near =
+            |clearing: &Clearing| middle.distance(clearing.centre.as_dvec2()) <= reach + f64::from(clearing.radius);
+        let clearings = Vec::from_iter(clearings.iter().copied().filter(is_near));
+        let ground = ground.map(|ground| ground.basis_of(ground.patch_under(outline)));
+        (placement, first, end, seed, density, scale, clearings, ground)
+    }
+
     pub fn solids_in(&self, patch: Patch, ground: Option<&Terrain>) -> impl Iterator<Item = Polytope> {
         patch.cells().filter_map(move |cell| self.copy_in(cell, ground)).flat_map(|pose| {
             self.solids.iter().map(move |solid| solid.placed(|at| pose.transform_point3(at.as_dvec3()).as_vec3()))

@@ -67,14 +67,42 @@ impl Terrain {
         }
     }
 
-    /// The height of the surface over a point in plan or, beyond its edge, that of the edge.
-    pub fn height_at(&self, at: DVec2) -> f64 {
+    /// All that a patch's surface depends on.
+    pub fn basis_of(&self, patch: Patch) -> impl Serialize + use<> {
+        let Terrain { placement, cells, relief } = self;
+        let relief = match relief {
+            Relief::Hills { .. } => relief.clone(),
+            Relief::Samples(samples) => {
+                let row =
+                    |y: u32| &samples[(y * (cells.x + 1)) as usize..][patch.first.x as usize..=patch.end.x as usize];
+                Relief::Samples((patch.first.y..=patch.end.y).flat_map(row).copied().collect())
+            }
+        };
+        (*placement, patch.first, patch.end, relief)
+    }
+
+    /// The cells that give the heights within a convex outline in plan.
+    pub fn patch_under(&self, outline: [DVec2; 4]) -> Patch {
+        let cells = outline.map(|at| self.on_grid(at).as_uvec2());
+        let (least, most) =
+            (cells.into_iter().fold(UVec2::MAX, UVec2::min), cells.into_iter().fold(UVec2::ZERO, UVec2::max));
+        // A cell more all round, for rounding.
+        Patch { first: least.saturating_sub(UVec2::ONE), end: (most + 2).min(self.cells) }
+    }
+
+    /// The nearest point of the grid, in cells.
+    fn on_grid(&self, at: DVec2) -> DVec2 {
         let plan = glam::DAffine2::from_cols(
             self.placement.x_axis.truncate(),
             self.placement.y_axis.truncate(),
             self.placement.translation.truncate(),
         );
-        let at = plan.inverse().transform_point2(at).max(DVec2::ZERO).min(self.cells.as_dvec2());
+        plan.inverse().transform_point2(at).max(DVec2::ZERO).min(self.cells.as_dvec2())
+    }
+
+    /// The height of the surface over a point in plan or, beyond its edge, that of the edge.
+    pub fn height_at(&self, at: DVec2) -> f64 {
+        let at = self.on_grid(at);
         let cell = at.as_uvec2().min(self.cells - 1);
         let within = at - cell.as_dvec2();
         let (side, more, less) =

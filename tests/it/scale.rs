@@ -161,6 +161,67 @@ fn a_moved_node_costs_a_few_probes() {
     assert!((1..whole / 15).contains(&build()), "of {whole}");
 }
 
+/// After the edit, a build from memory has a whole one's bytes for a few probes, and a swap keeps a distant route.
+#[track_caller]
+fn assert_edit_is_local(project: &Project, edit: impl FnOnce()) {
+    let memory = BuildMemory::new();
+    let build = || Compiler::new(project.path("map.ron")).memory(&memory).check();
+    let first = build();
+    let mut world = World::new(first.graph.unwrap());
+    let outcome = Router::new().route(&world, &Request::new([3000.0, 3000.0, 99.0], [3600.0, 3300.0, 99.0])).unwrap();
+    edit();
+    let second = build();
+    assert!(
+        (1..first.pairs_judged / 5).contains(&second.pairs_judged),
+        "{} of {}",
+        second.pairs_judged,
+        first.pairs_judged
+    );
+    let graph = second.graph.unwrap();
+    assert!(graph.to_bytes() == project.check("map.ron").graph.unwrap().to_bytes());
+    assert!(world.swap_graph(graph).unwrap().route(outcome.route().unwrap(), HullId(0)).is_some());
+}
+
+/// A hundred nodes over the geometry.
+fn with_nodes(geometry: &str) -> Project {
+    let map = format!(
+        r#"Map(settings: (link_range: 450), geometry: [{geometry},
+        Prefab(path: "node.ron", copies: [Grid(at: (150, 150, 99), count: (10, 10), spacing: (400, 400))])])"#
+    );
+    Project::with(&[("map.ron", &map), ("node.ron", "Map(nodes: [Ground(at: (0, 0, 0))])")])
+}
+
+#[test]
+fn a_pixel_or_a_clearing_changes_only_its_own_part_of_a_landscape() {
+    let project = with_nodes(
+        r#"Heightmap(name: "land", path: "h.png", min: (0, 0, 0), max: (4000, 4000, 60)),
+        Scatter(shapes: [Box(min: (-2, -2, 0), max: (2, 2, 40))], on: "land", min: (0, 0, 0), max: (4000, 4000, 0), yaw: 20,
+            spacing: 50, density: 0.05, clearings: [])"#,
+    );
+    let draw = |peak: u8| {
+        let (mut pixels, mut image) = (vec![0; 200 * 200], Vec::new());
+        pixels[200 * 192 + 7] = peak;
+        png::Encoder::new(&mut image, 200, 200).write_header().unwrap().write_image_data(&pixels).unwrap();
+        project.write("h.png", image);
+    };
+    draw(0);
+    assert_edit_is_local(&project, || draw(255));
+    assert_edit_is_local(&project, || project.edit("map.ron", "[])", "[Clearing(at: (600, 600, 0), radius: 400)])"));
+}
+
+#[test]
+fn a_shape_listed_first_changes_nothing_far_from_it() {
+    let project = with_nodes(
+        r#"FLOOR, Prefab(path: "pebbles.ron", copies: [Grid(at: (0, 0, -99), count: (8, 8), spacing: (512, 512))])"#,
+    );
+    project.write("pebbles.ron", r#"Map(geometry: [Mesh(path: "ground.obj", up: Z, scale: 0.3)])"#);
+    project.write("ground.obj", ground(33, 0));
+    assert!(project.level("map.ron").graph().tile_usage().tiles > 40);
+    assert_edit_is_local(&project, || {
+        project.edit("map.ron", "geometry: [", "geometry: [Box(min: (300, 99, 0), max: (320, 200, 99)),")
+    });
+}
+
 #[test]
 fn a_swapped_graph_keeps_the_state_and_the_routes_that_no_change_touches() {
     let project = Project::samples();
