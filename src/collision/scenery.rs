@@ -20,8 +20,8 @@ struct Tile {
     recipe: Recipe,
     bounds: Bounds,
     first_owner: u32,
-    /// Shared with the same tile in an earlier build.
-    kept: Arc<OnceLock<SolidSet>>,
+    /// Shared with the same tile in an earlier build. Boxed, since most tiles are never made.
+    kept: Arc<OnceLock<Box<SolidSet>>>,
 }
 
 /// The tiles that are made, under a budget.
@@ -113,7 +113,7 @@ impl Scenery {
     }
 
     fn kept<'a>(&self, tile: &'a Tile) -> &'a SolidSet {
-        tile.kept.get_or_init(|| self.plan.make(tile.recipe, self.owners))
+        tile.kept.get_or_init(|| self.plan.make(tile.recipe, self.owners).into())
     }
 
     #[inline]

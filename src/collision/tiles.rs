@@ -32,6 +32,15 @@ pub(super) enum Recipe {
 }
 
 impl Tiles {
+    /// Each takes memory before it is touched, and a few bytes of parameters can ask for millions.
+    pub const MAX_GENERATED: usize = 1_000_000;
+
+    /// The plan must be valid.
+    pub fn generated_count(&self) -> usize {
+        let terrains = self.terrains.iter().map(|(_, terrain)| terrain.patch_count());
+        terrains.chain(self.scatters.iter().map(|(_, scatter)| scatter.patch_count())).fold(0, usize::saturating_add)
+    }
+
     fn ground(&self, scatter: &Scatter) -> Option<&Terrain> {
         self.terrains.get(scatter.ground? as usize).map(|(_, terrain)| terrain)
     }

@@ -60,6 +60,9 @@ impl Graph {
         if !tiles.is_valid(owners) {
             return Err(damaged("a tile is malformed"));
         }
+        if tiles.generated_count() > Tiles::MAX_GENERATED {
+            return Err(damaged(format!("its terrains and scatters have more than {} tiles", Tiles::MAX_GENERATED)));
+        }
         let mut graph = Graph::unlinked(
             header,
             sections.decode(NODES)?,

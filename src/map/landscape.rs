@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, UVec2};
 
 use super::{Loader, Placement};
-use crate::collision::Tag;
+use crate::collision::{Tag, Tiles};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, MAX_COORDINATE};
 use crate::import::{beside, heightmap};
@@ -105,6 +105,7 @@ impl Loader<'_> {
             site,
             placement,
         )?;
+        self.count_tiles(scatter.patch_count(), site)?;
         self.tiles.scatters.push((tag, scatter));
         Some(())
     }
@@ -138,8 +139,25 @@ impl Loader<'_> {
         placement: &Placement,
     ) -> Option<()> {
         let tag = self.landscape_tag(terrain.is_valid(), name.clone(), material, site, placement)?;
+        self.count_tiles(terrain.patch_count(), site)?;
         self.terrain_names.push(placement.name(&name));
         self.tiles.terrains.push((tag, terrain));
+        Some(())
+    }
+
+    fn count_tiles(&mut self, more: usize, site: &Site) -> Option<()> {
+        let total = self.generated_tiles + more;
+        if total > Tiles::MAX_GENERATED {
+            let message = format!(
+                "this brings the terrains and scatters to {total} tiles, and a map may have {}",
+                Tiles::MAX_GENERATED
+            );
+            let error = Diagnostic::error(Code::BadValue, &site.span(), message);
+            self.diagnostics
+                .push(error.help("cover less ground, or use a larger `cell` or `spacing`, or fewer pixels"));
+            return None;
+        }
+        self.generated_tiles = total;
         Some(())
     }
 

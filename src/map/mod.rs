@@ -101,6 +101,8 @@ struct Loader<'a> {
     /// The solids that have no tiles of their own.
     level: SolidSet,
     tiles: Tiles,
+    /// Of terrains and scatters.
+    generated_tiles: usize,
     terrain_names: Vec<String>,
     shelves: &'a mut Shelves,
     water: SolidSet,
@@ -140,6 +142,7 @@ pub(crate) fn load(
         imports: 0,
         copies: 0,
         tiles: Tiles::default(),
+        generated_tiles: 0,
         terrain_names: Vec::new(),
         shelves,
         incomplete: false,

@@ -31,6 +31,10 @@ impl Patch {
         firsts.map(move |first| Patch { first, end: (first + side).min(cells) })
     }
 
+    fn count_covering(cells: UVec2, side: u32) -> usize {
+        cells.map(|count| count.div_ceil(side)).element_product() as usize
+    }
+
     /// Row by row.
     pub fn cells(self) -> impl Iterator<Item = UVec2> {
         (self.first.y..self.end.y).flat_map(move |y| (self.first.x..self.end.x).map(move |x| UVec2::new(x, y)))

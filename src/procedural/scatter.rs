@@ -45,6 +45,10 @@ impl Scatter {
             && self.bounds_of(Patch { first: UVec2::ZERO, end: self.cells }, ground).is_in_range()
     }
 
+    pub fn patch_count(&self) -> usize {
+        Patch::count_covering(self.cells, TILE)
+    }
+
     pub fn patches(&self) -> impl Iterator<Item = Patch> + use<> {
         Patch::covering(self.cells, TILE)
     }

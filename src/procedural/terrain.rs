@@ -45,6 +45,10 @@ impl Terrain {
             && has_heights()
     }
 
+    pub fn patch_count(&self) -> usize {
+        Patch::count_covering(self.cells, TILE)
+    }
+
     pub fn patches(&self) -> impl Iterator<Item = Patch> + use<> {
         Patch::covering(self.cells, TILE)
     }

@@ -34,6 +34,43 @@ fn a_short_route_loads_few_tiles_and_a_budget_changes_no_route() {
     assert!(usage.loaded == usage.tiles && usage.bytes > 5 * BUDGET, "{usage:?}");
 }
 
+#[test]
+fn more_tiles_than_memory_would_hold_are_refused_in_a_map_and_in_a_graph_file() {
+    let forest = |side: u32| {
+        format!(
+            "Map(nodes: [Air(at: (0, 0, 0))], geometry: [
+            Scatter(shapes: [Box(min: (0, 0, 0), max: (1, 1, 1))], min: (0, 0, 0), max: ({side}, {side}, 0), spacing: 1)])"
+        )
+    };
+    let project = Project::with(&[
+        ("small.ron", &forest(200)),
+        ("large.ron", &forest(16_000)),
+        (
+            "many.ron",
+            r#"Map(geometry: [Prefab(path: "land.ron", copies: [Grid(at: (0, 0, 0), count: (20, 20), spacing: (1, 1))])])"#,
+        ),
+        ("land.ron", "Map(geometry: [Terrain(min: (0, 0, 0), max: (16384, 16384, 9), cell: 1)])"),
+    ]);
+    for map in ["large.ron", "many.ron"] {
+        assert_has(&project.check(map).diagnostics[0].message, "tiles, and a map may have 1000000");
+    }
+
+    // Its 200 by 200 cells become 16,000 by 16,000, under good checksums.
+    let mut bytes = project.check("small.ron").graph.unwrap().to_bytes();
+    let cells = bytes.windows(4).position(|found| found == [0xc8, 1, 0xc8, 1]).unwrap();
+    bytes[cells..][..4].copy_from_slice(&[0x80, 0x7d, 0x80, 0x7d]);
+    let table_end = 16 + 28 * usize::from(bytes[12]);
+    let mut start = table_end + 16;
+    for entry in (16..table_end).step_by(28) {
+        let end = start + u64::from_le_bytes(bytes[entry + 4..][..8].try_into().unwrap()) as usize;
+        let sum = blake3::hash(&bytes[std::mem::replace(&mut start, end)..end]);
+        bytes[entry + 12..][..16].copy_from_slice(&sum.as_bytes()[..16]);
+    }
+    let sum = blake3::hash(&bytes[..table_end]);
+    bytes[table_end..][..16].copy_from_slice(&sum.as_bytes()[..16]);
+    assert_has(&Graph::from_bytes(&bytes).err().unwrap().to_string(), "more than 1000000 tiles");
+}
+
 /// Bumpy ground of 2 × side² triangles, 40 to a cell, with one corner raised.
 fn ground(side: u32, raised: u32) -> String {
     let mut random = Rng::with_seed(9);
