@@ -74,6 +74,7 @@ fn covers(intent: &Intent, finding: &Diagnostic) -> bool {
     finding.code == intent.code
         && finding.severity != Severity::Error
         && intent.node.is_none_or(|node| finding.nodes.contains(&node.0))
+        && intent.within.as_ref().is_none_or(|parts| parts.account_for(finding))
         && intent.hulls.as_ref().is_none_or(|meant| finding.hulls.iter().all(|hull| meant.contains(hull)))
 }
 

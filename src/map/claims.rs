@@ -1,6 +1,7 @@
 //! What the mapper claims about the finished graph: `expect` and `intended`.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use glam::Vec3;
 
@@ -64,31 +65,86 @@ pub(crate) struct Intent {
     pub code: Code,
     pub node: Option<NodeId>,
     pub hulls: Option<Vec<String>>,
+    /// For a prefab's that names no node, which must not silence the map round it.
+    pub within: Option<PrefabParts>,
     pub site: Site,
+}
+
+/// What one file of a prefab brings to the map, over all its copies.
+pub(crate) struct PrefabParts {
+    /// In order.
+    nodes: Vec<Range<usize>>,
+    files: Vec<String>,
+}
+
+impl PrefabParts {
+    pub fn account_for(&self, finding: &Diagnostic) -> bool {
+        let is_own = |node: usize| {
+            let copy = self.nodes.partition_point(|ids| ids.end <= node);
+            self.nodes.get(copy).is_some_and(|ids| ids.contains(&node))
+        };
+        if finding.nodes.is_empty() {
+            self.files.contains(&finding.file)
+        } else {
+            finding.nodes.iter().all(|&node| is_own(node as usize))
+        }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Unresolved {
     expectations: Vec<(Located<ExpectSpec>, Placement)>,
     intents: Vec<(Located<IntentSpec>, Placement)>,
+    /// The intents of prefabs that name no node, by the id of their file and their place in it.
+    blankets: BTreeMap<(usize, usize), (Located<IntentSpec>, Placement, PrefabParts)>,
 }
 
 impl Unresolved {
-    pub fn add(&mut self, expect: Vec<Located<ExpectSpec>>, intended: Vec<Located<IntentSpec>>, placement: &Placement) {
-        self.expectations.extend(expect.into_iter().map(|spec| (spec, placement.clone())));
-        self.intents.extend(intended.into_iter().map(|spec| (spec, placement.clone())));
+    /// The nodes and the files are the claiming file's own, with those that it imports.
+    pub fn add(
+        &mut self,
+        expect: Vec<Located<ExpectSpec>>,
+        intended: Vec<Located<IntentSpec>>,
+        placement: &Placement,
+        nodes: Range<usize>,
+        files: &[String],
+    ) {
+        // Coverage is a share of the whole level, which a prefab cannot speak for.
+        let is_taken =
+            |spec: &Located<ExpectSpec>| !(placement.is_in_prefab && matches!(spec.value, ExpectSpec::Coverage(_)));
+        self.expectations.extend(expect.into_iter().filter(is_taken).map(|spec| (spec, placement.clone())));
+        for (index, spec) in intended.into_iter().enumerate() {
+            if placement.is_in_prefab && spec.value.at.is_none() {
+                let first = || (spec, placement.clone(), PrefabParts { nodes: Vec::new(), files: files.to_vec() });
+                let (.., parts) = self.blankets.entry((placement.file, index)).or_insert_with(first);
+                parts.nodes.push(nodes.clone());
+            } else {
+                self.intents.push((spec, placement.clone()));
+            }
+        }
+    }
+
+    /// The nodes after it move down by one.
+    pub fn remove_node(&mut self, node: NodeId) {
+        let moved = |bound: usize| bound - usize::from(node.index() < bound);
+        for ids in self.blankets.values_mut().flat_map(|(.., parts)| &mut parts.nodes) {
+            *ids = moved(ids.start)..moved(ids.end);
+        }
     }
 }
 
 impl Loader<'_> {
     pub(super) fn resolve_claims(&mut self, hulls: &[Hull]) -> (Vec<Expectation>, Vec<Intent>) {
-        let (Unresolved { expectations, intents }, gates) = (std::mem::take(&mut self.claims), self.gates.ids());
+        let (Unresolved { expectations, intents, blankets }, gates) =
+            (std::mem::take(&mut self.claims), self.gates.ids());
+        let blankets = blankets.into_values().map(|(spec, placement, parts)| (spec, placement, Some(parts)));
+        let intents = intents.into_iter().map(|(spec, placement)| (spec, placement, None)).chain(blankets);
         (
             expectations
                 .into_iter()
                 .filter_map(|(spec, placement)| self.expectation(spec, &placement, hulls, &gates))
                 .collect(),
-            intents.into_iter().filter_map(|(spec, placement)| self.intent(spec, &placement, hulls)).collect(),
+            intents.filter_map(|(spec, placement, within)| self.intent(spec, &placement, within, hulls)).collect(),
         )
     }
 
@@ -168,6 +224,7 @@ impl Loader<'_> {
         &mut self,
         Located { value: spec, site }: Located<IntentSpec>,
         placement: &Placement,
+        within: Option<PrefabParts>,
         hulls: &[Hull],
     ) -> Option<Intent> {
         let names = INTENDABLE.map(|code| code.to_string());
@@ -195,7 +252,7 @@ impl Loader<'_> {
             }
             Some(_) => return None,
         };
-        Some(Intent { code: code?, node, hulls: spec.hulls, site })
+        Some(Intent { code: code?, node, hulls: spec.hulls, within, site })
     }
 
     fn place(&mut self, place: &PlaceSpec, placement: &Placement, site: &Site, field: &str) -> Option<Place> {

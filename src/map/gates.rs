@@ -72,14 +72,22 @@ impl Loader<'_> {
     pub(super) fn add_movable(&mut self, Located { value: movable, site }: Located<Movable>, placement: &Placement) {
         let name = placement.name(&movable.name);
         let kind = if movable.is_platform { GateKind::Platform } else { GateKind::Movable };
-        self.declare_gate(&name, kind, movable.gate, &site);
+        self.declare_gate(&name, kind, movable.gate, &site, placement);
         for shape in movable.shapes {
             self.add_shape(shape, placement, Some(Part { gate: &name, is_deck: movable.is_platform }));
         }
     }
 
     /// A later declaration overrides an earlier one, which is how a map patches the doors of one that it imports.
-    pub(super) fn declare_gate(&mut self, name: &str, kind: GateKind, spec: GateSpec, site: &Site) {
+    pub(super) fn declare_gate(
+        &mut self,
+        name: &str,
+        kind: GateKind,
+        mut spec: GateSpec,
+        site: &Site,
+        placement: &Placement,
+    ) {
+        spec.cost = spec.cost.map(|cost| placement.length(cost));
         self.require(!name.is_empty(), site, "name", "at least one character");
         self.require_amount(spec.cost, site, "cost");
         let blank =

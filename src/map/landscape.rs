@@ -110,10 +110,10 @@ impl Loader<'_> {
         Some(())
     }
 
-    /// The index of the latest terrain of that name: the file's own if it has one, else that of a file round it.
+    /// The index of the latest terrain of that name: the file's own if it has one, else that of the nearest file round it.
     pub(super) fn terrain_named(&mut self, name: &str, site: &Site, placement: &Placement) -> Option<usize> {
         let find = |name: &str| self.terrain_names.iter().rposition(|known| known == name);
-        let found = find(&placement.name(name)).or_else(|| find(name));
+        let found = placement.names_outwards(name).find_map(|name| find(&name));
         if found.is_none() && !self.incomplete {
             let error = Diagnostic::error(
                 Code::BadValue,

@@ -5,6 +5,7 @@ mod blocks;
 mod claims;
 mod gates;
 mod hulls;
+mod imports;
 mod landscape;
 mod nodes;
 mod overrides;
@@ -32,10 +33,6 @@ use crate::import::{self, Inputs, MapFormat};
 use crate::schema::{LinkSpec, Located, MapFile, SettingsSpec, Site, Source};
 pub(crate) use placement::Fitting;
 use placement::Placement;
-
-/// Imports that import can multiply without end.
-const MAX_IMPORTS: usize = 10_000;
-const MAX_IMPORT_DEPTH: usize = 32;
 
 /// A map with resolved names, numbers in range and Z-up geometry.
 pub(crate) struct Map {
@@ -92,7 +89,7 @@ struct Loader<'a> {
     frame: Frame,
     /// The files being read, outermost first.
     lineage: Vec<PathBuf>,
-    imports: usize,
+    imports: imports::Imports,
     /// Of prefabs.
     copies: u64,
     /// Whether a file or an item could not be read, so that a name that seems unknown may only be lost.
@@ -139,7 +136,7 @@ pub(crate) fn load(
         inputs,
         diagnostics,
         frame: Frame::default(),
-        imports: 0,
+        imports: imports::Imports::of(name),
         copies: 0,
         tiles: Tiles::default(),
         generated_tiles: 0,
@@ -230,7 +227,10 @@ impl Loader<'_> {
             }
         }
         self.patch(file.patch, first_node, placement);
-        file.settings.iter().for_each(|settings| self.add_settings(settings, placement));
+        // A prefab's settings and hulls serve only for checking it alone.
+        for settings in file.settings.iter().filter(|_| !placement.is_in_prefab) {
+            self.add_settings(settings, placement);
+        }
         file.movables.into_iter().for_each(|movable| self.add_movable(movable, placement));
         file.nodes.into_iter().filter(|_| placement.takes_nodes).for_each(|node| self.add_node(node, placement));
         let is_taken = |link: &Located<LinkSpec>| {
@@ -239,48 +239,14 @@ impl Loader<'_> {
         file.links.into_iter().filter(is_taken).for_each(|link| self.add_link(link, placement));
         file.areas.into_iter().for_each(|area| self.add_area(area, placement));
         if placement.takes_nodes && placement.takes_links {
-            self.claims.add(file.expect, file.intended, placement);
+            let (nodes, files) = (first_node..self.nodes.len(), &self.imports.paths[placement.file..]);
+            self.claims.add(file.expect, file.intended, placement, nodes, files);
         }
-        if file.hulls.is_empty() && file.presets.is_empty() {
+        if placement.is_in_prefab || file.hulls.is_empty() && file.presets.is_empty() {
             return imported;
         }
         let hulls = self.hulls(file.presets, file.hulls, placement);
         self.hulls_are_preset |= file.hulls_are_preset;
-        hulls
-    }
-
-    /// The file, and what tells it from every other.
-    fn open_import(&mut self, path: &str, site: &Site, rules: &import::ImportRules) -> Option<(MapFile, PathBuf)> {
-        let (identity, span) = (self.inputs.identity(path), site.field("path"));
-        self.imports += 1;
-        let refusal = match () {
-            () if self.lineage.contains(&identity) => Some(format!("{path} imports itself")),
-            () if self.lineage.len() > MAX_IMPORT_DEPTH => {
-                Some(format!("imports nest more than {MAX_IMPORT_DEPTH} deep"))
-            }
-            () => (self.imports > MAX_IMPORTS).then(|| format!("the map makes more than {MAX_IMPORTS} imports")),
-        };
-        if let Some(message) = refusal {
-            self.incomplete = true;
-            self.diagnostics.push(Diagnostic::error(Code::BadValue, &span, message));
-            return None;
-        }
-        Some((self.read_map(path, &span, rules)?, identity))
-    }
-
-    fn import(
-        &mut self,
-        path: &str,
-        site: &Site,
-        place: impl FnOnce(Frame) -> Placement,
-        rules: &import::ImportRules,
-    ) -> Vec<Hull> {
-        let Some((file, identity)) = self.open_import(path, site, rules) else { return Vec::new() };
-        let placement = place(Frame { units: file.units, up: file.up });
-        self.lineage.push(identity);
-        let (first, hulls) = (self.solids.len(), self.absorb(file, &placement));
-        self.lineage.pop();
-        self.fittings.push(placement.fitting(path, site, first..self.solids.len()));
         hulls
     }
 

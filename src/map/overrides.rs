@@ -54,9 +54,11 @@ impl Loader<'_> {
     pub(super) fn add_link(&mut self, Located { value: spec, site }: Located<LinkSpec>, placement: &Placement) {
         let (ends, one_way, hulls, effect) = match spec {
             LinkSpec::Force { from, to, by, one_way, hulls, cost, gate, action, tags, data } => {
+                let cost = cost.map(|cost| placement.length(cost));
                 self.require_amount(cost, &site, "cost");
                 let gate = gate.map(|name| placement.name(&name));
-                gate.iter().for_each(|name| self.declare_gate(name, GateKind::Switch, GateSpec::default(), &site));
+                gate.iter()
+                    .for_each(|name| self.declare_gate(name, GateKind::Switch, GateSpec::default(), &site, placement));
                 (
                     [from, to],
                     one_way,
@@ -73,12 +75,24 @@ impl Loader<'_> {
             LinkSpec::Forbid { from, to, one_way, hulls } => ([from, to], one_way, hulls, Effect::Forbid),
             LinkSpec::Switch { name, from, to, hulls, open, locked, allow, invert, cost } => {
                 let name = placement.name(&name);
-                self.declare_gate(&name, GateKind::Switch, GateSpec { open, locked, allow, invert, cost }, &site);
+                self.declare_gate(
+                    &name,
+                    GateKind::Switch,
+                    GateSpec { open, locked, allow, invert, cost },
+                    &site,
+                    placement,
+                );
                 ([from, to], false, hulls, Effect::Switch(name))
             }
             LinkSpec::Controller { name, min, max, yaw, open, locked, allow, invert, cost } => {
                 let name = placement.name(&name);
-                self.declare_gate(&name, GateKind::Controller, GateSpec { open, locked, allow, invert, cost }, &site);
+                self.declare_gate(
+                    &name,
+                    GateKind::Controller,
+                    GateSpec { open, locked, allow, invert, cost },
+                    &site,
+                    placement,
+                );
                 if let Some(form) = self.cuboid(min, max, yaw, &site, placement) {
                     self.add_solids(vec![form], false, name.clone(), &site, Some(Part { gate: &name, is_deck: false }));
                 }

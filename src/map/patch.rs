@@ -49,6 +49,7 @@ impl Loader<'_> {
         removed.dedup();
         for (id, by) in removed.into_iter().rev() {
             self.node_sites.remove(id.index());
+            self.claims.remove_node(id);
             self.removed_nodes.extend(self.nodes.remove(id.index()).name.map(|name| (name, by)));
         }
         self.node_names =

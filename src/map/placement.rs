@@ -16,12 +16,18 @@ pub(super) struct Placement {
     pub transform: DAffine3,
     pub yaw: f32,
     /// Goes before the name of each node and gate.
-    pub prefix: String,
+    prefix: String,
+    /// How much of the prefix each file round this one has, outermost first.
+    outer_prefixes: Vec<usize>,
+    /// Its id among the imports. Every copy of a prefab has the same.
+    pub file: usize,
     /// The name and the material that an `Import` gave to all its solids.
     pub name: Option<String>,
     pub material: Option<Material>,
     pub rules: ImportRules,
     pub is_imported: bool,
+    /// Whether it is a prefab, or something that one imports.
+    pub is_in_prefab: bool,
     pub takes_nodes: bool,
     pub takes_links: bool,
     /// What the file that names this one scales it by.
@@ -47,10 +53,13 @@ impl Placement {
             transform: DAffine3::IDENTITY,
             yaw: 0.0,
             prefix: String::new(),
+            outer_prefixes: Vec::new(),
+            file: 0,
             name: None,
             material: None,
             rules: ImportRules::default(),
             is_imported: false,
+            is_in_prefab: false,
             takes_nodes: true,
             takes_links: true,
             scale: 1.0,
@@ -109,6 +118,17 @@ impl Placement {
 
     pub fn with_up(&self, up: Up) -> Frame {
         Frame { up, ..self.frame }
+    }
+
+    pub fn add_prefix(&mut self, own: &str) {
+        self.outer_prefixes.push(self.prefix.len());
+        self.prefix.push_str(own);
+    }
+
+    /// The name as this file would give it, and then as each file round it would, from the innermost.
+    pub fn names_outwards(&self, name: &str) -> impl Iterator<Item = String> {
+        let lengths = std::iter::once(self.prefix.len()).chain(self.outer_prefixes.iter().rev().copied());
+        lengths.map(move |length| format!("{}{name}", &self.prefix[..length]))
     }
 
     pub fn name(&self, name: &str) -> String {

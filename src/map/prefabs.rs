@@ -2,6 +2,7 @@
 
 use glam::{DVec2, I64Vec2, Vec2, Vec3};
 
+use super::imports::Opened;
 use super::{Loader, Placement};
 use crate::diagnostic::Severity;
 use crate::geometry::Frame;
@@ -16,15 +17,13 @@ const MAX_COPIES: u64 = 4_000_000;
 type Placing = (Option<String>, Vec3, f32);
 
 impl Loader<'_> {
-    /// Its hulls and settings are its own business: they serve for checking it alone.
     pub(super) fn add_prefab(&mut self, spec: PrefabSpec, site: &Site, placement: &Placement) -> Option<()> {
         let ground = spec.on.as_ref().map(|name| self.terrain_named(name, site, placement));
         let copies: Option<Vec<_>> = spec.copies.iter().map(|copies| self.copies(copies, site, placement)).collect();
         let path = beside(&site.source.path, &spec.path);
-        let opened = self.open_import(&path, site, &placement.rules);
+        let opened = self.open_import(&path, site, placement, &placement.rules);
         self.incomplete |= copies.is_none() || ground == Some(None);
-        let ((mut file, identity), copies) = opened.zip(copies).filter(|_| ground != Some(None))?;
-        (file.settings, file.hulls, file.presets) = Default::default();
+        let (Opened { file, identity, id }, copies) = opened.zip(copies).filter(|_| ground != Some(None))?;
 
         let stem = || std::path::Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let (family, own) = (spec.name.unwrap_or_else(stem), Frame { units: file.units, up: file.up });
@@ -37,7 +36,8 @@ impl Loader<'_> {
                 inner.transform.translation.z =
                     self.on_terrain(terrain, inner.transform.translation) + f64::from(placement.length(at.z));
             }
-            (inner.prefix, inner.name) = (placement.name(&format!("{name}/")), Some(placement.name(&name)));
+            inner.add_prefix(&format!("{name}/"));
+            (inner.name, inner.file, inner.is_in_prefab) = (Some(placement.name(&name)), id, true);
             self.absorb(file.clone(), &inner);
             // The next copy would only say the same again.
             if self.diagnostics[known..].iter().any(|found| found.severity == Severity::Error) {

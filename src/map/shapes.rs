@@ -94,7 +94,7 @@ impl Loader<'_> {
                 let inner =
                     placement.nested(placement.with_up(up.unwrap_or(Up::Y)), scale.map_or(usual, f64::from), yaw, at);
                 let is_placeable = self.is_placeable(at, yaw, scale, site);
-                let mesh = is_placeable.then(|| self.reading(|loader| loader.mesh(&path, site))).flatten();
+                let mesh = is_placeable.then(|| self.reading(|loader| loader.mesh(&path, site, placement))).flatten();
                 self.fittings.push(inner.fitting(&path, site, self.solids.len()..self.solids.len() + 1));
                 (name, path, material, one(mesh.map(|mesh| placed(Built::Mesh(mesh), &inner))))
             }
@@ -137,10 +137,11 @@ impl Loader<'_> {
             let mut inner = placement.nested(Frame { up: up.unwrap_or(own.up), ..own }, scale, yaw, at);
             (inner.name, inner.material) = (inner.name.or(name), inner.material.or(material));
             (inner.takes_nodes, inner.takes_links) = (inner.takes_nodes && nodes, inner.takes_links && links);
-            (inner.prefix, inner.rules) = (placement.name(&prefix), rules.clone());
+            inner.add_prefix(&prefix);
+            inner.rules = rules.clone();
             inner
         };
-        self.import(&beside(&site.source.path, &path), site, place, &rules)
+        self.import(&beside(&site.source.path, &path), site, placement, place, &rules)
     }
 
     /// A mesh has no inside, so its water lies under each triangle: down to its lowest point, or further if it is a sheet.
@@ -232,8 +233,12 @@ impl Loader<'_> {
         Some(placed(Built::Convex(polytope), &placement.turned_about(Bounds::of(points).centre().into(), yaw)))
     }
 
-    fn mesh(&mut self, path: &str, site: &Site) -> Option<Mesh> {
-        let (full, named_at) = (beside(&site.source.path, path), site.field("path"));
+    fn mesh(&mut self, path: &str, site: &Site, placement: &Placement) -> Option<Mesh> {
+        let full = beside(&site.source.path, path);
+        if let Some(known) = self.imports.meshes.get(&full) {
+            return Some(known.clone());
+        }
+        let named_at = site.field("path");
         let read = self.inputs.binary(&full);
         let file = self.opened(read, &full, &named_at)?;
         let mesh = if MapFormat::of(path) == Some(MapFormat::Gltf) {
@@ -252,6 +257,9 @@ impl Loader<'_> {
                 &site.field("path"),
                 format!("{path} has no faces"),
             ));
+        }
+        if placement.is_in_prefab {
+            self.imports.meshes.insert(full, mesh.clone());
         }
         Some(mesh)
     }

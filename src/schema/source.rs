@@ -64,6 +64,11 @@ impl Site {
         &self.source.text[self.range.clone()]
     }
 
+    /// In bytes, from the start of its file.
+    pub fn offset(&self) -> usize {
+        self.range.start
+    }
+
     pub fn line(&self) -> u32 {
         self.source.line_starts.partition_point(|&start| start <= self.range.start) as u32
     }

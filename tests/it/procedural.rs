@@ -1,6 +1,6 @@
 //! Geometry from parameters, and prefabs.
 
-use nodegraph::{Draw, Graph, Obstacle};
+use nodegraph::{Draw, Graph, HullId, Obstacle};
 use serde_json::json;
 
 use crate::support::{Level, Project, assert_findings};
@@ -143,6 +143,89 @@ fn each_copy_of_a_prefab_has_its_own_nodes_and_gates_by_name() {
         json!({"blocked_by": ["inn/door"]}),
     );
     assert_eq!(valley.graph().nodes().len(), 4 * 2 + 16 * 16 + 2);
+}
+
+/// A map with one copy of `prefab.ron`, called `p`.
+fn host(geometry: &str, rest: &str) -> String {
+    format!(
+        r#"Map(geometry: [{geometry} Prefab(path: "prefab.ron", copies: [One(name: "p", at: (0, 0, 0))])], {rest})"#
+    )
+}
+
+#[test]
+fn a_prefab_leaves_its_hosts_settings_and_expectations_alone() {
+    let project = Project::with(&[
+        ("map.ron", &host("FLOOR,", "nodes: [Ground(at: (0, 0, 0))]")),
+        ("prefab.ron", r#"Map(geometry: [Import(path: "part.ron")], expect: [Coverage(at_least: 1)])"#),
+        ("part.ron", r#"Map(settings: (link_range: 10), hulls: [Preset("quake")])"#),
+    ]);
+    let report = project.check("map.ron");
+    assert_findings(&report, &[]);
+    assert_eq!(report.graph.unwrap().settings().link_range, 720.0);
+}
+
+#[test]
+fn a_prefab_intends_only_findings_about_its_own_parts() {
+    let (flat, buried) = ("Convex(points: [(0, 0, 0)]),", r#"Ground(name: "n", at: (0, 0, -300))"#);
+    let map = format!(
+        r#"Map(geometry: [Box(min: (-999, -999, -999), max: (999, 999, 0)), Import(path: "buried.ron", prefix: "gone/"),
+        Prefab(path: "prefab.ron", copies: [Grid(at: (99, 0, 0), count: (2, 1), spacing: (99, 0))]),
+        {flat}], patch: [RemoveNode(node: "gone/n")], nodes: [
+        {buried}, Ground(at: (0, 0, 0))])"#
+    );
+    let project = Project::with(&[
+        ("map.ron", &map),
+        (
+            "prefab.ron",
+            r#"Map(geometry: [Import(path: "part.ron")], intended: [Intended(code: "node-in-solid"), Intended(code: "bad-shape")])"#,
+        ),
+        ("part.ron", &format!("Map(geometry: [{flat}], nodes: [{buried}])")),
+        ("buried.ron", &format!("Map(nodes: [{buried}])")),
+    ]);
+    assert_findings(&project.check("map.ron"), &[("bad-shape", 3), ("node-in-solid", 4)]);
+}
+
+#[test]
+fn on_finds_the_terrain_of_the_nearest_file_round_it() {
+    let land = |height: u8| format!(r#"Terrain(name: "land", min: (-99, -99, {height}), max: (99, 99, {height})),"#);
+    let project = Project::with(&[
+        ("map.ron", &host(&land(10), "")),
+        ("prefab.ron", &format!(r#"Map(geometry: [{} Import(path: "row.ron", prefix: "row_")])"#, land(200))),
+        ("row.ron", r#"Map(geometry: [Prefab(path: "node.ron", on: "land", copies: [One(at: (0, 0, 0))])])"#),
+        ("node.ron", "Map(nodes: [Ground(at: (0, 0, 0))])"),
+    ]);
+    assert_eq!(project.level("map.ron").graph().nodes()[0].at[2], 200.0);
+}
+
+#[test]
+fn costs_are_converted_with_the_lengths_of_a_prefab_or_an_import() {
+    let project = Project::with(&[
+        ("map.ron", &host(r#"Import(path: "prefab.ron"),"#, "units: Metres")),
+        (
+            "prefab.ron",
+            r#"Map(geometry: [FLOOR], nodes: [Ground(name: "a", at: (0, 0, 0)), Ground(name: "b", at: (200, 0, 0))],
+            movables: [Movable(name: "door", cost: 100)],
+            links: [Force(from: "a", to: "b", by: Ride, cost: 100), Switch(name: "s", from: "a", to: "b", cost: 100),
+                Controller(name: "c", min: (0, 0, 0), max: (1, 1, 1), cost: 100)])"#,
+        ),
+    ]);
+    let level = project.level("map.ron");
+    let forced = level.graph().links(HullId(0)).filter(|link| link.forced).map(|link| link.cost);
+    assert_eq!(Vec::from_iter(level.graph().gates().iter().map(|gate| gate.cost).chain(forced)), [2.54; 10]);
+}
+
+#[test]
+fn what_a_prefab_names_counts_as_one_import_however_many_copies_there_are() {
+    let project = Project::with(&[
+        (
+            "map.ron",
+            r#"Map(geometry: [Prefab(path: "outer.ron", copies: [Grid(at: (0, 0, 0), count: (101, 100), spacing: (9999, 9999))])])"#,
+        ),
+        ("outer.ron", &host("", "")),
+        ("prefab.ron", r#"Map(geometry: [Import(path: "node.ron")])"#),
+        ("node.ron", r#"Map(nodes: [AirHint(name: "n", at: (0, 0, 0), linked: false)])"#),
+    ]);
+    assert_eq!(project.level("map.ron").graph().nodes()[10_099].name.as_deref(), Some("outer10100/p/n"));
 }
 
 #[test]
