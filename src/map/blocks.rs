@@ -79,13 +79,32 @@ impl Loader<'_> {
                 (usize::from(wall.x != 0.0), doorway.width.unwrap_or(placement.inches(DOORWAY[0])) / 2.0);
             let (middle, height) =
                 (space.centre()[along] + doorway.offset, doorway.height.unwrap_or(placement.inches(DOORWAY[1])));
-            let fits = half > 0.0 && height > 0.0 && doorway.offset.abs() + half <= space.size()[along] / 2.0;
-            fits.then_some(Opening { wall, span: [middle - half, middle + half], height })
+            let (length, size) = (space.size()[along], "more than 0, and at most");
+            match () {
+                () if !(half > 0.0 && 2.0 * half <= length) => {
+                    Err(("width", format!("{size} its wall's {length}; it is {}", 2.0 * half)))
+                }
+                () if !(height > 0.0 && height <= MAX_COORDINATE) => {
+                    Err(("height", format!("{size} {MAX_COORDINATE}")))
+                }
+                () if doorway.offset.abs() + half <= length / 2.0 => {
+                    Ok(Opening { wall, span: [middle - half, middle + half], height })
+                }
+                () => {
+                    Err(("offset", format!("within {} of zero, to keep the doorway in its wall", length / 2.0 - half)))
+                }
+            }
         };
-        let openings: Option<Vec<Opening>> = spec.doorways.iter().map(opening).collect();
-        let is_sound = self.require_size(thickness, site, "thickness")
-            & self.require(openings.is_some(), site, "doorways", "within their walls, and more than 0 wide and high");
-        Some(turned.solids(blocks::room(space, thickness, [spec.floor, spec.roof], &openings.filter(|_| is_sound)?)))
+        let (mut openings, mut is_sound) = (Vec::new(), self.require_size(thickness, site, "thickness"));
+        for (index, doorway) in spec.doorways.iter().enumerate() {
+            match opening(doorway) {
+                Ok(opening) => openings.push(opening),
+                Err((field, rule)) => {
+                    is_sound &= self.require(false, &site.entries("doorways").nth(index)?, field, &rule)
+                }
+            }
+        }
+        is_sound.then(|| turned.solids(blocks::room(space, thickness, [spec.floor, spec.roof], &openings)))
     }
 }
 

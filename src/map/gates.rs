@@ -89,6 +89,7 @@ impl Loader<'_> {
     ) {
         spec.cost = spec.cost.map(|cost| placement.length(cost));
         self.require(!name.is_empty(), site, "name", "at least one character");
+        self.copies.names_given += 1;
         self.require_amount(spec.cost, site, "cost");
         let blank =
             || Draft { kind, spec: GateSpec::default(), site: site.clone(), solids: Vec::new(), deck: Vec::new() };

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3, UVec2};
 use super::{Loader, Placement};
 use crate::collision::{Tag, Tiles};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::geometry::{Bounds, MAX_COORDINATE};
+use crate::geometry::{Bounds, MAX_COORDINATE, Polytope};
 use crate::import::{beside, heightmap};
 use crate::procedural::{Clearing, MAX_CELLS, Relief, Scatter, Terrain};
 use crate::schema::{Built, HeightmapSpec, Material, ScatterSpec, Site, TerrainSpec};
@@ -38,11 +38,9 @@ impl Loader<'_> {
             );
         let cells =
             self.cells(whole, spec.cell.unwrap_or(placement.inches(CELL)), site, "cell").filter(|_| is_sound)?;
-        let relief = Relief::Hills {
-            seed: spec.seed,
-            wavelength: f64::from(wavelength / whole.size().x) * f64::from(cells.x),
-            octaves,
-        };
+        let wavelength = f64::from(wavelength / whole.size().x) * f64::from(cells.x);
+        self.require(wavelength >= 1.0e-3, site, "wavelength", "at least a thousandth of a cell").then_some(())?;
+        let relief = Relief::Hills { seed: spec.seed, wavelength, octaves };
         let terrain = Terrain { placement: grid_placement(whole, cells, &turned), cells, relief };
         self.add_ground(terrain, spec.name.unwrap_or_else(|| "terrain".to_owned()), spec.material, site, placement)
     }
@@ -61,26 +59,23 @@ impl Loader<'_> {
 
     pub(super) fn add_scatter(&mut self, spec: ScatterSpec, site: &Site, placement: &Placement) -> Option<()> {
         let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
-        let own_frame = Placement::root(placement.frame);
-        let forms = spec
-            .shapes
-            .into_iter()
-            .filter_map(|shape| self.built(shape, site, &own_frame))
-            .flat_map(|(.., forms)| forms);
-        let solids: Option<Vec<_>> =
-            forms.map(|form| if let Built::Convex(solid) = form { Some(solid) } else { None }).collect();
-        let solids = solids.filter(|solids| (1..=MAX_SOLIDS_IN_A_COPY).contains(&solids.len()));
-        let (density, [least, most]) = (spec.density.unwrap_or(1.0), spec.scale.unwrap_or([1.0; 2]));
-        let is_sound = self.require(
-            solids.is_some(),
-            site,
-            "shapes",
-            &format!("1 to {MAX_SOLIDS_IN_A_COPY} convex solids, and no mesh"),
-        ) & self.require((0.0..=1.0).contains(&density), site, "density", "from 0 to 1")
-            & self.require(0.0 < least && least <= most, site, "scale", "two numbers over 0, the lesser first")
-            & spec.clearings.iter().all(|each| {
-                self.require_in_range(&each.at, site, "clearings") && self.require_size(each.radius, site, "clearings")
-            });
+        let hint = "put `material` on the `Scatter`, and leave out a shape that stops nothing";
+        let material = spec.material.unwrap_or(Material::Solid);
+        let forms = self.parts(spec.shapes, site.entries("shapes"), placement.frame, material, hint);
+        let solids = forms.and_then(|forms| self.convex_solids(forms, site));
+        let (density, scale) = (spec.density.unwrap_or(1.0), spec.scale.unwrap_or([1.0; 2]));
+        let [least, most] = scale.map(|scale| placement.length(scale));
+        let mut is_sound = self.require((0.0..=1.0).contains(&density), site, "density", "from 0 to 1")
+            & self.require(
+                0.0 < least && least <= most && most.is_finite(),
+                site,
+                "scale",
+                "two finite numbers over 0, the lesser first",
+            );
+        for (clearing, site) in spec.clearings.iter().zip(site.entries("clearings")) {
+            is_sound &=
+                self.require_in_range(&clearing.at, &site, "at") & self.require_size(clearing.radius, &site, "radius");
+        }
         let ground = spec.on.map(|name| self.terrain_named(&name, site, placement));
         let cells = self.cells(whole, spec.spacing, site, "spacing").filter(|_| is_sound && ground != Some(None))?;
         let clearings = spec.clearings.iter().map(|each| Clearing {
@@ -92,14 +87,24 @@ impl Loader<'_> {
             cells,
             seed: spec.seed,
             density: density.into(),
-            scale: [least, most].map(|scale| placement.length(scale).into()),
+            scale: [least, most].map(f64::from),
             solids: solids?,
             clearings: clearings.collect(),
             ground: ground.flatten().map(|index| index as u32),
         };
-        let is_valid = scatter.is_valid(ground.flatten().map(|index| &self.tiles.terrains[index].1));
+        let is_in_range = whole.placed(turned.transform).is_in_range();
+        if is_in_range && !scatter.is_valid(ground.flatten().map(|index| &self.tiles.terrains[index].1)) {
+            let field = if scale[1] > 1.0 { "scale" } else { "shapes" };
+            self.require(
+                false,
+                site,
+                field,
+                &format!("small enough to keep every copy within {MAX_COORDINATE} of zero"),
+            );
+            return None;
+        }
         let tag = self.landscape_tag(
-            is_valid,
+            is_in_range,
             spec.name.unwrap_or_else(|| "scatter".to_owned()),
             spec.material,
             site,
@@ -108,6 +113,19 @@ impl Loader<'_> {
         self.count_tiles(scatter.patch_count(), site)?;
         self.tiles.scatters.push((tag, scatter));
         Some(())
+    }
+
+    fn convex_solids(&mut self, forms: Vec<Built>, site: &Site) -> Option<Vec<Polytope>> {
+        let solids: Option<Vec<_>> =
+            forms.into_iter().map(|form| if let Built::Convex(solid) = form { Some(solid) } else { None }).collect();
+        let solids = solids.filter(|solids| (1..=MAX_SOLIDS_IN_A_COPY).contains(&solids.len()));
+        self.require(
+            solids.is_some(),
+            site,
+            "shapes",
+            &format!("1 to {MAX_SOLIDS_IN_A_COPY} convex solids, and no mesh"),
+        );
+        solids
     }
 
     /// The index of the latest terrain of that name: the file's own if it has one, else that of the nearest file round it.

@@ -90,8 +90,7 @@ struct Loader<'a> {
     /// The files being read, outermost first.
     lineage: Vec<PathBuf>,
     imports: imports::Imports,
-    /// Of prefabs.
-    copies: u64,
+    copies: prefabs::Tally,
     /// Whether a file or an item could not be read, so that a name that seems unknown may only be lost.
     incomplete: bool,
     settings: SettingsSpec,
@@ -137,7 +136,7 @@ pub(crate) fn load(
         diagnostics,
         frame: Frame::default(),
         imports: imports::Imports::of(name),
-        copies: 0,
+        copies: prefabs::Tally::default(),
         tiles: Tiles::default(),
         generated_tiles: 0,
         terrain_names: Vec::new(),
@@ -212,7 +211,7 @@ impl Loader<'_> {
                 None
             }
         };
-        self.incomplete |= self.diagnostics[known..].iter().any(|found| found.severity == Severity::Error);
+        self.incomplete |= self.has_errors_since(known);
         file
     }
 
@@ -256,7 +255,7 @@ impl Loader<'_> {
         }
         let overrides = self.resolve_overrides(&hulls);
         let (expectations, intents) = self.resolve_claims(&hulls);
-        if self.diagnostics.iter().any(|found| found.severity == Severity::Error) {
+        if self.has_errors_since(0) {
             return None;
         }
         let settings = hulls::settings(self.settings, self.frame);
@@ -280,6 +279,10 @@ impl Loader<'_> {
                 hulls_are_preset: self.hulls_are_preset,
             },
         })
+    }
+
+    fn has_errors_since(&self, known: usize) -> bool {
+        self.diagnostics[known..].iter().any(|found| found.severity == Severity::Error)
     }
 
     /// Reports a bad field unless `holds`, and gives `holds`.

@@ -50,6 +50,7 @@ impl Loader<'_> {
         self.require(node.name.as_ref().is_none_or(|name| !name.is_empty()), &site, "name", "at least one character");
 
         node.name = node.name.map(|name| placement.name(&name));
+        self.copies.names_given += usize::from(node.name.is_some());
         let id = NodeId(self.nodes.len() as u32);
         if let Some(name) = &node.name
             && let first = *self.node_names.entry(name.clone()).or_insert(id)

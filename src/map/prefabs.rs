@@ -1,11 +1,13 @@
 //! Prefabs: one map, read once and placed many times.
 
+use std::collections::HashMap;
+
 use glam::{DVec2, I64Vec2, Vec2, Vec3};
 
 use super::imports::Opened;
 use super::{Loader, Placement};
-use crate::diagnostic::Severity;
-use crate::geometry::Frame;
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::geometry::{Frame, MAX_COORDINATE};
 use crate::import::beside;
 use crate::procedural::Dice;
 use crate::schema::{Copies, PrefabSpec, Site};
@@ -13,34 +15,67 @@ use crate::schema::{Copies, PrefabSpec, Site};
 /// Over the whole map, since prefabs that place prefabs multiply.
 const MAX_COPIES: u64 = 4_000_000;
 
-/// One copy's name, its place in the Z-up frame of the file that lists it, and its yaw.
-type Placing = (Option<String>, Vec3, f32);
+/// The copies placed so far.
+#[derive(Default)]
+pub(super) struct Tally {
+    count: u64,
+    /// How often a node or a gate has been named. Copies that name none may share a name, and do no harm.
+    pub names_given: usize,
+    /// The name of each copy that names any, and what gave it.
+    names: HashMap<String, Site>,
+}
+
+/// One entry of `copies`.
+struct Batch {
+    name: Option<String>,
+    /// In the Z-up frame of the file that lists them.
+    places: Vec<Vec3>,
+    yaw: f32,
+    site: Site,
+}
 
 impl Loader<'_> {
     pub(super) fn add_prefab(&mut self, spec: PrefabSpec, site: &Site, placement: &Placement) -> Option<()> {
         let ground = spec.on.as_ref().map(|name| self.terrain_named(name, site, placement));
-        let copies: Option<Vec<_>> = spec.copies.iter().map(|copies| self.copies(copies, site, placement)).collect();
+        let entries = spec.copies.into_iter().zip(site.entries("copies"));
+        let batches: Option<Vec<_>> = entries.map(|(copies, entry)| self.batch(copies, entry, placement)).collect();
         let path = beside(&site.source.path, &spec.path);
         let opened = self.open_import(&path, site, placement, &placement.rules);
-        self.incomplete |= copies.is_none() || ground == Some(None);
-        let (Opened { file, identity, id }, copies) = opened.zip(copies).filter(|_| ground != Some(None))?;
+        self.incomplete |= batches.is_none() || ground == Some(None);
+        let (Opened { file, identity, id }, batches) = opened.zip(batches).filter(|_| ground != Some(None))?;
 
         let stem = || std::path::Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let (family, own) = (spec.name.unwrap_or_else(stem), Frame { units: file.units, up: file.up });
         let scale = placement.frame.units.inch() / own.units.inch();
         self.lineage.push(identity);
-        for (number, (name, at, yaw)) in (1..).zip(copies.into_iter().flatten()) {
-            let (name, known) = (name.unwrap_or_else(|| format!("{family}{number}")), self.diagnostics.len());
-            let mut inner = placement.nested(own, scale, yaw, placement.frame.up.outward(at));
+        for (number, (batch, &at)) in
+            (1..).zip(batches.iter().flat_map(|batch| batch.places.iter().map(move |at| (batch, at))))
+        {
+            let name = batch.name.clone().unwrap_or_else(|| format!("{family}{number}"));
+            let mut inner = placement.nested(own, scale, batch.yaw, placement.frame.up.outward(at));
             if let Some(terrain) = ground.flatten() {
                 inner.transform.translation.z =
                     self.on_terrain(terrain, inner.transform.translation) + f64::from(placement.length(at.z));
             }
             inner.add_prefix(&format!("{name}/"));
             (inner.name, inner.file, inner.is_in_prefab) = (Some(placement.name(&name)), id, true);
+
+            let (known, names_given) = (self.diagnostics.len(), self.copies.names_given);
             self.absorb(file.clone(), &inner);
+            if self.copies.names_given > names_given {
+                self.claim_name(placement.name(&name), if batch.name.is_some() { &batch.site } else { site }, known);
+            }
             // The next copy would only say the same again.
-            if self.diagnostics[known..].iter().any(|found| found.severity == Severity::Error) {
+            if self.has_errors_since(known) {
+                let whence = format!(
+                    "in the copy `{}`, placed at {}:{}",
+                    placement.name(&name),
+                    site.source.path,
+                    batch.site.line()
+                );
+                for error in self.diagnostics[known..].iter_mut().filter(|found| found.severity == Severity::Error) {
+                    error.hint.get_or_insert_with(|| whence.clone());
+                }
                 self.incomplete = true;
                 break;
             }
@@ -49,30 +84,54 @@ impl Loader<'_> {
         Some(())
     }
 
-    fn copies(&mut self, copies: &Copies, site: &Site, placement: &Placement) -> Option<Vec<Placing>> {
-        let (&Copies::One { at, yaw, .. } | &Copies::Grid { at, yaw, .. }) = copies;
-        let (first, count) =
-            (placement.frame.up.inward(at), if let Copies::Grid { count, .. } = copies { *count } else { [1, 1] });
-        self.copies = self.copies.saturating_add(u64::from(count[0]) * u64::from(count[1]));
-        let is_sound = self.require_in_range(&[at[0], at[1], at[2], yaw], site, "copies")
-            && self.require(
-                self.copies <= MAX_COPIES,
-                site,
-                "copies",
-                &format!("at most {MAX_COPIES} in the whole map"),
-            );
-        match *copies {
-            Copies::One { ref name, .. } => is_sound.then(|| vec![(name.clone(), first, yaw)]),
-            Copies::Grid { spacing, jitter, seed, .. } => {
-                let copy = |cell: I64Vec2| {
-                    let mut dice = Dice::at(seed, cell);
-                    let stray = (DVec2::new(dice.roll(), dice.roll()) * 2.0 - 1.0).as_vec2() * jitter;
-                    (None, first + (cell.as_vec2() * Vec2::from(spacing) + stray).extend(0.0), yaw)
-                };
-                let cells = (0..count[1]).flat_map(|y| (0..count[0]).map(move |x| I64Vec2::new(x.into(), y.into())));
-                (is_sound && self.require_in_range(&[spacing[0], spacing[1], jitter], site, "copies"))
-                    .then(|| cells.map(copy).collect())
-            }
+    /// A clash takes the place of the diagnostics from `known` on, which would blame the prefab's nodes and gates for it.
+    fn claim_name(&mut self, name: String, site: &Site, known: usize) {
+        let Some(first) = self.copies.names.get(&name) else {
+            self.copies.names.insert(name, site.clone());
+            return;
+        };
+        let hint = format!("the first is at {}:{}; give one of them another `name`", first.source.path, first.line());
+        let error = Diagnostic::error(Code::DuplicateName, &site.span(), format!("two copies are called `{name}`"));
+        self.diagnostics.truncate(known);
+        self.diagnostics.push(error.with_hint(hint));
+    }
+
+    fn batch(&mut self, copies: Copies, site: Site, placement: &Placement) -> Option<Batch> {
+        let (name, at, yaw, count, spacing, jitter, seed) = match copies {
+            Copies::One { at, yaw, name } => (name, at, yaw, [1, 1], [0.0; 2], 0.0, 0),
+            Copies::Grid { at, count, spacing, yaw, jitter, seed } => (None, at, yaw, count, spacing, jitter, seed),
+        };
+        let is_sound = self.require_in_range(&at, &site, "at")
+            & self.require_in_range(&[yaw], &site, "yaw")
+            & self.require_in_range(&spacing, &site, "spacing")
+            & self.require_in_range(&[jitter], &site, "jitter")
+            & self.require(!count.contains(&0), &site, "count", "at least 1 on both axes")
+            & self.require(name.as_ref().is_none_or(|name| !name.is_empty()), &site, "name", "at least one character");
+        is_sound.then_some(())?;
+
+        let total = self.copies.count.saturating_add(u64::from(count[0]) * u64::from(count[1]));
+        if total > MAX_COPIES {
+            let message = format!("this brings the map to more than {MAX_COPIES} copies");
+            self.diagnostics.push(Diagnostic::error(Code::BadValue, &site.field("count"), message));
+            return None;
         }
+        self.copies.count = total;
+
+        let first = placement.frame.up.inward(at);
+        let place = |cell: I64Vec2| {
+            let mut dice = Dice::at(seed, cell);
+            let stray = (DVec2::new(dice.roll(), dice.roll()) * 2.0 - 1.0).as_vec2() * jitter;
+            first + (cell.as_vec2() * Vec2::from(spacing) + stray).extend(0.0)
+        };
+        let cells = (0..count[1]).flat_map(|y| (0..count[0]).map(move |x| I64Vec2::new(x.into(), y.into())));
+        let places = Vec::from_iter(cells.map(place));
+        let is_far =
+            |at: &Vec3| placement.transform.transform_point3(at.as_dvec3()).abs().max_element() > MAX_COORDINATE.into();
+        if places.iter().any(is_far) {
+            let message = format!("this puts a copy further than {MAX_COORDINATE} from the origin");
+            self.diagnostics.push(Diagnostic::error(Code::BadValue, &site.span(), message));
+            return None;
+        }
+        Some(Batch { name, places, yaw, site })
     }
 }

@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, Frame, Hull, MAX_COORDINATE, Polytope, Units, Up};
 use crate::graph::SolidSource;
 use crate::import::{MapFormat, beside, gltf, obj};
-use crate::schema::{Built, Located, Material, Mesh, Point, Shape, Site, Source, decode};
+use crate::schema::{Built, Located, Material, Mesh, Point, Shape, Site, Source, decode, quoted};
 
 /// Inches. A mesh of water that is thinner than the first is a surface, with the second beneath it.
 const SHEET: f32 = 16.0;
@@ -47,6 +47,7 @@ impl Loader<'_> {
         gate: Option<Part<'_>>,
     ) -> Option<()> {
         let (name, own, forms) = self.built(shape, site, placement)?;
+        let own = own.unwrap_or(Material::Solid);
         let stops_hulls = matches!(own, Material::Solid | Material::Clip);
         match placement.material.filter(|_| stops_hulls).unwrap_or(own) {
             Material::Passable => {}
@@ -58,13 +59,38 @@ impl Loader<'_> {
         Some(())
     }
 
+    /// The forms of shapes that make up one thing, and so share its material. `None` if any is in error.
+    pub(super) fn parts(
+        &mut self,
+        shapes: Vec<Shape>,
+        sites: impl Iterator<Item = Site>,
+        frame: Frame,
+        material: Material,
+        hint: &str,
+    ) -> Option<Vec<Built>> {
+        let (known, mut parts) = (self.diagnostics.len(), Vec::new());
+        for (shape, site) in shapes.into_iter().zip(sites) {
+            let Some((_, own, forms)) = self.built(shape, &site, &Placement::root(frame)) else { continue };
+            if own.is_some_and(|own| own != material) {
+                let error = Diagnostic::error(
+                    Code::BadValue,
+                    &site.field("material"),
+                    "this shape cannot have a material of its own",
+                );
+                self.diagnostics.push(error.help(hint));
+            }
+            parts.extend(forms);
+        }
+        (!self.has_errors_since(known)).then_some(parts)
+    }
+
     /// A shape's name, material and placed forms.
-    pub(super) fn built(
+    fn built(
         &mut self,
         shape: Shape,
         site: &Site,
         placement: &Placement,
-    ) -> Option<(String, Material, Vec<Built>)> {
+    ) -> Option<(String, Option<Material>, Vec<Built>)> {
         let one = |form: Option<Built>| form.map(|form| vec![form]);
         let (name, kind, material, forms) = match shape {
             Shape::Stairs(spec) => {
@@ -100,16 +126,13 @@ impl Loader<'_> {
             }
             Shape::Built { name, material, form } => (None, name, Some(material), Some(vec![placed(form, placement)])),
             Shape::Import { .. } | Shape::Terrain(_) | Shape::Heightmap(_) | Shape::Scatter(_) | Shape::Prefab(_) => {
-                self.require(
-                    false,
-                    site,
-                    "shapes",
-                    "simple ones: an import, a prefab, a terrain or a scatter goes in `geometry`",
-                );
+                let message =
+                    "`shapes` must be simple ones: an import, a prefab, a terrain or a scatter goes in `geometry`";
+                self.diagnostics.push(Diagnostic::error(Code::BadValue, &site.span(), message));
                 return None;
             }
         };
-        Some((name.unwrap_or(kind), material.unwrap_or(Material::Solid), forms?))
+        Some((name.unwrap_or(kind), material, forms?))
     }
 
     fn add_import(&mut self, import: Shape, site: &Site, placement: &Placement) -> Vec<Hull> {
@@ -122,15 +145,12 @@ impl Loader<'_> {
             self.incomplete = true;
             return Vec::new();
         }
-        let mut stand_in = |shapes: Vec<Shape>| {
-            let in_its_own_frame = Placement::root(Frame::default());
-            shapes
-                .into_iter()
-                .filter_map(|shape| Some(self.built(shape, site, &in_its_own_frame)?.2))
-                .flatten()
-                .collect()
+        let stand_in = |(pattern, shapes): (String, Vec<Shape>)| {
+            let (sites, hint) =
+                (site.entries(&quoted(&pattern)), "a stand-in is solid; leave out a shape that stops nothing");
+            (pattern, self.parts(shapes, sites, Frame::default(), Material::Solid, hint).unwrap_or_default().into())
         };
-        let models = models.into_iter().map(|(pattern, shapes)| (pattern, stand_in(shapes))).collect();
+        let models = models.into_iter().map(stand_in).collect();
         let rules = placement.rules.then_mapped(&materials, &models);
         let place = |own: Frame| {
             let scale = scale.map_or(placement.frame.units.inch() / own.units.inch(), f64::from);

@@ -86,26 +86,67 @@ impl Site {
 
     /// `name: value` in a RON item or, if that is not there, the item.
     pub fn field(&self, name: &str) -> Span {
-        let text = self.text();
-        let is_key = |&(at, _): &(usize, &str)| {
-            let follows_a_word = text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '_');
-            let in_a_comment = text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with("//"));
-            !follows_a_word && !in_a_comment && text[at + name.len()..].trim_start().starts_with(':')
-        };
-        let Some((start, _)) = text.match_indices(name).find(is_key) else { return self.span() };
-        let (mut depth, mut quoted) = (0, false);
-        let ends_the_value = |next: char| {
-            match next {
-                '"' => quoted = !quoted,
-                '(' | '[' | '{' if !quoted => depth += 1,
-                ')' | ']' | '}' if !quoted => depth -= 1,
-                _ => {}
-            }
-            depth < 0 || depth == 0 && next == ',' && !quoted
-        };
-        let field = text[start..].split(ends_the_value).next().unwrap_or_default();
-        self.source.site(field.trim_end()).span()
+        self.field_text(name).map_or_else(|| self.span(), |field| self.source.site(field).span())
     }
+
+    /// Each entry of the list under a field or a quoted key. After those it yields the item, without end.
+    pub fn entries(&self, name: &str) -> impl Iterator<Item = Site> + use<> {
+        let (list, mut entries, mut start) = (self.field_text(name).unwrap_or_default(), Vec::new(), None);
+        for (at, next, depth) in code(list) {
+            if depth == 0 || depth == 1 && next == ',' {
+                entries.extend(start.take().map(|start| self.source.site(list[start..at].trim_end())));
+            } else if !next.is_whitespace() {
+                start.get_or_insert(at);
+            }
+        }
+        entries.into_iter().chain(std::iter::repeat(self.clone()))
+    }
+
+    /// The item's own field comes before any of that name in the items within it.
+    fn field_text(&self, name: &str) -> Option<&str> {
+        let text = self.text();
+        let is_key = |at: usize| {
+            text[at..].strip_prefix(name).is_some_and(|rest| rest.trim_start().starts_with(':'))
+                && !text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '_')
+        };
+        let (start, ..) = code(text).filter(|&(at, ..)| is_key(at)).min_by_key(|&(.., depth)| depth)?;
+        let end = code(&text[start..]).find(|&(_, next, depth)| depth < 0 || depth == 0 && next == ',');
+        Some(end.map_or(&text[start..], |(length, ..)| &text[start..start + length]).trim_end())
+    }
+}
+
+/// RON's characters, each with its offset and the number of brackets round it. Comments are left out, and so is all
+/// of a string but its opening quote.
+fn code(text: &str) -> impl Iterator<Item = (usize, char, i32)> {
+    let (mut rest, mut depth) = (text.char_indices(), 0);
+    std::iter::from_fn(move || {
+        loop {
+            let (at, next) = rest.next()?;
+            match next {
+                '/' if text[at..].starts_with("//") => _ = rest.find(|&(_, next)| next == '\n'),
+                '/' if text[at..].starts_with("/*") => {
+                    _ = rest.find(|&(end, _)| text[at + 1..end].ends_with('*') && text[end..].starts_with('/'))
+                }
+                '"' => {
+                    let mut is_escaped = false;
+                    rest.find(|&(_, next)| {
+                        let is_end = next == '"' && !is_escaped;
+                        is_escaped = next == '\\' && !is_escaped;
+                        is_end
+                    });
+                    return Some((at, next, depth));
+                }
+                '(' | '[' | '{' => {
+                    depth += 1;
+                    return Some((at, next, depth - 1));
+                }
+                _ => {
+                    depth -= i32::from(matches!(next, ')' | ']' | '}'));
+                    return Some((at, next, depth));
+                }
+            }
+        }
+    })
 }
 
 /// An item, and where it was written.

@@ -3,7 +3,7 @@
 use nodegraph::{Draw, Graph, HullId, Obstacle};
 use serde_json::json;
 
-use crate::support::{Level, Project, assert_findings};
+use crate::support::{Level, Project, assert_findings, assert_has};
 
 fn with_geometry(frame: &str, geometry: &str) -> Level {
     Level::new(&format!("Map({frame} geometry: [{geometry}], nodes: [Air(at: (0, 0, 0))])"))
@@ -243,4 +243,80 @@ fn numbers_that_make_no_shape_are_errors_on_their_lines() {
     ])"#;
     let expected = Vec::from_iter((2..=10).map(|line| ("bad-value", line)));
     assert_findings(&Project::with(&[("map.ron", map), ("p.ron", "Map()")]).check("map.ron"), &expected);
+}
+
+#[test]
+fn an_error_points_at_the_entry_and_the_field_that_cause_it() {
+    const POST: &str = "Box(min: (0, 0, 0), max: (1, 1, 1))";
+    let scatter = |fields: &str| format!("Scatter({fields}, min: (0, 0, 0), max: (9, 9, 0), spacing: 1)");
+    let room = |doorway: &str| {
+        format!(
+            "Room(min: (0, 0, 0), max: (99, 99, 99), doorways: [Doorway(wall: East, width: 9, height: 9, offset: 0), {doorway}])"
+        )
+    };
+    let prefab = |copies: &str| {
+        format!(r#"Prefab(path: "door.ron", copies: [One(name: "a,]", at: (0, 0, 0)), /* (, */ {copies}])"#)
+    };
+    let one = r#"Prefab(path: "door.ron", copies: [One(at: (0, 0, 0))])"#;
+    // A caret marks the place.
+    for (geometry, said) in [
+        (
+            scatter("shapes: [Box(min: (0, 0, 0), max: (1, 1, 1), ^material: Passable)]"),
+            "put `material` on the `Scatter`",
+        ),
+        (
+            scatter("material: Clip, shapes: [Box(min: (0, 0, 0), max: (1, 1, 1), ^material: Solid)]"),
+            "material of its own",
+        ),
+        (scatter("shapes: [^Water(min: (0, 0, 0), max: (1, 1, 1))]"), "material of its own"),
+        (scatter(&format!("shapes: [{POST}], ^scale: (1, 1e9)")), "`scale` must be small enough"),
+        (scatter(&format!("shapes: [{POST}], ^scale: (1, inf)")), "`scale` must be two finite"),
+        (scatter(&format!("shapes: [{POST}, Box(min: (0, 0, 0), ^max: (-1, 1, 1))]")), "at least `min`"),
+        (scatter("shapes: [^Terrain(min: (0, 0, 0), max: (1, 1, 1))]"), "simple ones"),
+        (
+            scatter(&format!("shapes: [{POST}], clearings: [(at: (0, 0, 0), radius: 1), (at: (0, 0, 0), ^radius: 0)]")),
+            "`radius`",
+        ),
+        (format!("Scatter(shapes: [{POST}], min: (0, 0, 0), ^max: (0, 9, 0), spacing: 1)"), "more than `min`"),
+        ("Terrain(min: (0, 0, 0), max: (200, 200, 9), ^wavelength: 1e-44)".to_owned(), "`wavelength`"),
+        (room("Doorway(wall: North, ^width: 300)"), "its wall's 99"),
+        (room("Doorway(wall: North, ^offset: 30)"), "within 17.5"),
+        (room("Doorway(wall: North, ^height: 0)"), "`height`"),
+        (prefab("One(^at: (NaN, 0, 0))"), "`at` must be finite"),
+        (prefab("Grid(at: (0, 0, 0), ^count: (0, 4000000000), spacing: (1, 1))"), "at least 1"),
+        (prefab("^Grid(at: (0, 0, 0), count: (4, 1), spacing: (9e6, 1))"), "puts a copy further"),
+        (prefab(r#"^One(name: "a,]", at: (9, 0, 0))"#), "two copies are called `a,]`"),
+        (format!("{one}, ^{one}"), "another `name`"),
+        (format!("{one}, ^{one}").replace("door.ron", "node.ron"), "two copies are called `node1`"),
+        (
+            format!(
+                r#"Import(path: "door.ron", models: {{"b": [{POST}], "a": [Box(min: (0, 0, 0), max: (1, 1, 1), ^material: Clip)]}})"#
+            ),
+            "stand-in",
+        ),
+    ] {
+        let map = format!("Map(nodes: [Air(at: (0, 0, 0))], geometry: [{geometry}])");
+        let project = Project::with(&[
+            ("map.ron", &map.replace('^', "")),
+            ("door.ron", r#"Map(movables: [Movable(name: "door")])"#),
+            ("node.ron", r#"Map(nodes: [Air(name: "n", at: (0, 0, 0))])"#),
+        ]);
+        let found = project.check("map.ron").diagnostics;
+        let [error] = &found[..] else { panic!("{geometry}: {found:#?}") };
+        assert!(
+            error.file.ends_with("map.ron") && Some(error.column as usize - 1) == map.find('^'),
+            "{geometry}: {error:#?}"
+        );
+        assert_has(&format!("{} {}", error.message, error.hint.as_deref().unwrap_or_default()), said);
+    }
+}
+
+#[test]
+fn copies_that_name_nothing_may_share_a_name() {
+    let row = |y: u8| format!(r#"Prefab(path: "node.ron", copies: [One(at: (0, {y}, 0))]),"#);
+    let map = format!("Map(geometry: [FLOOR, {} {}])", row(0), row(200));
+    assert_findings(
+        &Project::with(&[("map.ron", &map), ("node.ron", "Map(nodes: [Ground(at: (0, 0, 0))])")]).check("map.ron"),
+        &[],
+    );
 }
