@@ -136,7 +136,9 @@ impl Scenery {
 
     /// Makes the tiles that touch the region.
     pub fn prepare(&self, region: &Region) {
-        self.touching(region).for_each(|index| self.with_tile(index, |set, _| _ = set.tree()));
+        crate::threads::map(&Vec::from_iter(self.touching(region)), |&index| {
+            self.with_tile(index, |set, _| _ = set.tree())
+        });
     }
 
     /// Every solid. This makes and keeps every tile, whatever the budget.

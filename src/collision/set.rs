@@ -129,6 +129,9 @@ impl SolidSet {
 
     #[inline]
     pub(super) fn each_in(&self, region: &Region, mut found: impl FnMut(Solid<'_>)) {
+        if self.len() == 0 {
+            return;
+        }
         for leaf in self.tree().leaves(|node| region.touches(node.mins(), node.maxs())) {
             let (tag, form) = self.leaf(leaf as usize);
             found(Solid { owner: tag.owner, form });

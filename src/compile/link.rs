@@ -9,11 +9,12 @@ use rayon::prelude::*;
 
 use super::Proved;
 use super::bindings::{Bindings, Bound};
+use super::foresight::Foresight;
 use super::memory::{Recall, Ripple};
 use super::pairs::{Pair, Pairs};
 use crate::geometry::{Move, Moves};
 use crate::graph::{Detail, Graph, HullId, STRETCH, gates_needed};
-use crate::probe::{Prober, Scratch, Spot};
+use crate::probe::{Prober, Scratch, Spot, Verdict};
 
 /// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
 fn round_of(pair: &Pair) -> u32 {
@@ -22,16 +23,17 @@ fn round_of(pair: &Pair) -> u32 {
 
 /// Gives the links, and the length in which each pair is served.
 pub(super) fn link(
-    graph: &Graph,
-    hull: HullId,
+    foresight: Foresight<'_>,
     spots: &[Option<Spot>],
     pairs: &Pairs,
     bindings: &Bindings<'_>,
     recall: Option<Recall<'_>>,
     advance: &(dyn Fn(f64, usize) + Sync),
 ) -> (Vec<Proved>, Vec<f32>) {
+    let Foresight { graph, hull, .. } = foresight;
     let (moves, count) = (graph.hulls()[hull.index()].moves, pairs.all.len());
-    let mut linker = Linker { graph, hull, moves, spots, pairs, bindings, served: vec![f32::INFINITY; count] };
+    let mut linker =
+        Linker { graph, hull, foresight, moves, spots, pairs, bindings, served: vec![f32::INFINITY; count] };
     let (mut ripple, mut links) = (recall.map(|recall| Ripple::new(recall, spots, pairs)), Vec::new());
     for round in rounds(pairs) {
         let judge = |chunk: &[u32]| {
@@ -71,6 +73,7 @@ fn rounds(pairs: &Pairs) -> impl Iterator<Item = Vec<u32>> {
 struct Linker<'a> {
     graph: &'a Graph,
     hull: HullId,
+    foresight: Foresight<'a>,
     moves: Moves,
     spots: &'a [Option<Spot>],
     pairs: &'a Pairs,
@@ -96,6 +99,15 @@ impl Linker<'_> {
             return substitute;
         }
 
+        let is_free_walk = pair.by == Move::Walk && bound.is_none();
+        let foreseen = is_free_walk.then(|| self.foresight.walk(pair, from, to, prober.scratch)).flatten();
+        if foreseen == Some(Verdict::Passes) {
+            let is_kept = !dormant && self.moves.contains(pair.by);
+            let cost = pair.length * pair.by.cost_factor();
+            proved.extend(is_kept.then_some(Proved { from: pair.from, to: pair.to, by: pair.by, cost, detail: None }));
+            return if is_kept { pair.length } else { substitute };
+        }
+
         let mut keep = |prober: &mut Prober<'_>, by: Move| {
             let detail = detail(self.graph, prober, bound);
             let is_plain = detail == Detail::default();
@@ -110,7 +122,11 @@ impl Linker<'_> {
             }
             is_plain && bound.is_none()
         };
-        let may_drop = match prober.attempt(pair.by, from, to) {
+        prober.scratch.deck_needs.there.clear();
+        let failure = foreseen.map(|verdict| verdict == Verdict::Falters);
+        let may_drop = match failure
+            .map_or_else(|| prober.attempt(pair.by, from, to).map_err(|stop| stop.cause.may_be_a_drop()), Err)
+        {
             Ok(()) => {
                 let needs_a_deck = !prober.scratch.deck_needs.there.is_empty();
                 if !dormant && self.moves.contains(pair.by) && keep(&mut prober, pair.by) {
@@ -122,7 +138,7 @@ impl Linker<'_> {
                 }
                 true
             }
-            Err(stop) => stop.cause.may_be_a_drop(),
+            Err(may_drop) => may_drop,
         };
         let walk_needs = std::mem::take(&mut prober.scratch.deck_needs.there);
         for (by, possible) in [(Move::Drop, may_drop && may(Move::Drop)), (Move::Jump, may_jump)] {

@@ -1,7 +1,9 @@
 //! The compiler: settle the nodes, find the pairs in range, probe and prune them, apply the overrides.
 
 mod bindings;
+mod corridor;
 mod forced;
+mod foresight;
 mod link;
 mod memory;
 mod misfit;
@@ -17,11 +19,13 @@ use crate::geometry::Move;
 use crate::graph::{Detail, Graph, Input, Layer, NodeId, Provenance};
 use crate::map::{Annotations, Map};
 use bindings::Bindings;
+use corridor::Corridors;
+use foresight::Foresight;
 pub(crate) use memory::Past;
 use memory::{Comparison, Worked};
 
 /// Raise this whenever the same inputs would give another graph, so that cached graphs are rebuilt.
-pub(crate) const RULES: u32 = 4;
+pub(crate) const RULES: u32 = 5;
 
 /// A link before it is packed into its layer.
 #[derive(Clone)]
@@ -71,10 +75,12 @@ pub(crate) fn compile(
         progress(((done.fetch_add(step, Ordering::Relaxed) + step) as f64 / WHOLE) as f32);
     };
     let hulls: Vec<_> = graph.hull_ids().collect();
+    let corridors = Corridors::new(&graph, &spots);
     let layer = |(&hull, own): (_, &Vec<_>)| {
         let bindings = Bindings::new(&notes.overrides, hull);
         let pairs = pairs::in_range(&graph, hull, own, &bindings);
-        let (mut links, served) = link::link(&graph, hull, own, &pairs, &bindings, recall(hull), &advance);
+        let foresight = Foresight::new(&graph, hull, &corridors, own, &pairs);
+        let (mut links, served) = link::link(foresight, own, &pairs, &bindings, recall(hull), &advance);
         links.par_sort_by_key(Proved::order);
         let worked = remembers.then(|| Worked {
             spots: own.clone(),
@@ -89,6 +95,7 @@ pub(crate) fn compile(
         (Layer::new(own, links, bindings.summary()), worked)
     };
     let (layers, worked): (Vec<_>, Vec<_>) = hulls.par_iter().zip(&spots).map(layer).unzip();
+    drop(corridors);
     graph.layers = layers;
     if let Some(memory) = memory {
         *memory = Some(Past { graph: graph.without_links(), hulls: worked.into_iter().flatten().collect() });

@@ -1,5 +1,7 @@
 //! Each hull's survey of the floor, and when its word may be taken for a probe's.
 
+use glam::Vec3;
+
 use super::{Graph, HullId};
 use crate::collision::{Region, SolidSet};
 use crate::geometry::Bounds;
@@ -33,18 +35,49 @@ impl Graph {
         self.surveys.get(hull.index())?.get_or_init(begin).as_ref()
     }
 
-    /// What a walk comes to, if the survey can tell. One that passes meets no gate and needs no platform.
+    /// The width of a block of the hull's survey, if it has one.
+    pub(crate) fn survey_grain(&self, hull: HullId) -> Option<f32> {
+        self.survey(hull).map(Survey::grain)
+    }
+
+    /// Where the hull settles from a point, if the survey can tell.
+    #[inline]
+    pub(crate) fn foresee_rest(&self, hull: HullId, at: Vec3) -> Option<Spot> {
+        let spot = Spot::standing(self.survey(hull)?.settle(&self.level, at)?);
+        (!self.is_near(&self.decks, hull, spot, spot) && !self.may_be_too_deep(hull, spot, spot)).then_some(spot)
+    }
+
+    /// What a walk comes to, if the survey can tell.
     #[inline]
     pub(crate) fn foresee_walk(&self, hull: HullId, from: Spot, to: Spot, scratch: &mut Scratch) -> Option<Verdict> {
-        let width = self.hulls()[hull.index()].width;
-        let is_near = |set: &SolidSet| set.len() > 0 && set.may_touch(&Region::in_plan(from.at, to.at, width * 0.6));
-        if (from.stance, to.stance) != (Stance::Standing, Stance::Standing) || is_near(&self.decks) {
+        self.vouch(hull, from, to, || self.survey(hull)?.judge(&mut self.prober(hull, scratch), from.at, to.at))
+    }
+
+    /// A verdict on the level alone, unless more than the level bears on the walk. So one that passes meets no gate.
+    #[inline]
+    pub(crate) fn vouch(
+        &self,
+        hull: HullId,
+        from: Spot,
+        to: Spot,
+        judge: impl FnOnce() -> Option<Verdict>,
+    ) -> Option<Verdict> {
+        if (from.stance, to.stance) != (Stance::Standing, Stance::Standing) || self.is_near(&self.decks, hull, from, to)
+        {
             return None;
         }
-        let may_be_stopped =
-            || is_near(&self.gate_solids) || self.hulls()[hull.index()].wade.is_some() && is_near(&self.water);
-        self.survey(hull)?
-            .judge(&mut self.prober(hull, scratch), from.at, to.at)
-            .filter(|&verdict| verdict != Verdict::Passes || !may_be_stopped())
+        let is_open = || !self.is_near(&self.gate_solids, hull, from, to) && !self.may_be_too_deep(hull, from, to);
+        judge().filter(|&verdict| verdict != Verdict::Passes || is_open())
+    }
+
+    #[inline]
+    fn is_near(&self, solids: &SolidSet, hull: HullId, from: Spot, to: Spot) -> bool {
+        let half = || self.gait(hull).sliding_body().half as f32 * 1.01;
+        solids.len() > 0 && solids.may_touch(&Region::in_plan(from.at, to.at, half()))
+    }
+
+    #[inline]
+    fn may_be_too_deep(&self, hull: HullId, from: Spot, to: Spot) -> bool {
+        self.hulls()[hull.index()].wade.is_some() && self.is_near(&self.water, hull, from, to)
     }
 }

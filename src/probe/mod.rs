@@ -94,6 +94,16 @@ impl Gait {
         Body { below: -self.tolerance.rounding(), ..self.body }
     }
 
+    /// The body that any solid which is not under its feet would stop or lift.
+    pub fn sliding_body(&self) -> Body {
+        self.body
+    }
+
+    /// A rise that it cannot make on the spot.
+    pub fn more_than_a_step(&self) -> f64 {
+        self.step + 4.0 * self.tolerance.lookahead() * (1.0 + self.gradient)
+    }
+
     /// In flight the floor is one more wall to keep clear of.
     fn flying_body(&self) -> Body {
         Body { below: self.tolerance.clearance(), ..self.body }

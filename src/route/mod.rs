@@ -65,6 +65,13 @@ impl Router {
         Ok(outcome)
     }
 
+    /// Takes back a route that is done with, so that the next can use its memory. A warm router then allocates
+    /// nothing, but for the gates and labels on legs, and for ways round blockers.
+    pub fn recycle(&mut self, route: Route) {
+        self.probes.spare.legs = route.legs;
+        self.probes.spare.legs.clear();
+    }
+
     /// Whether [`route`](Router::route) would arrive.
     pub fn reachable(&mut self, world: &World, request: &Request) -> Result<bool, RequestError> {
         let bare = Request { smooth: false, partial: false, ..request.clone() };

@@ -107,8 +107,9 @@ pub struct Probe {
 }
 
 impl Route {
-    pub(super) fn new(trip: &Trip<'_>, start: End, steps: &[Step]) -> Route {
-        let mut route = Route { legs: Vec::with_capacity(steps.len()), length: 0.0, cost: 0.0 };
+    pub(super) fn new(trip: &mut Trip<'_>, start: End, steps: &[Step]) -> Route {
+        let mut route = Route { legs: std::mem::take(&mut trip.scratch.spare.legs), length: 0.0, cost: 0.0 };
+        route.legs.reserve_exact(steps.len());
         let End { spot: mut from, node: mut from_node } = start;
         for Step { to, hop } in steps {
             let (detail, cost) = (hop.link.map(|edge| trip.layer.detail(&edge)), trip.cost_of(hop).unwrap_or(hop.cost));

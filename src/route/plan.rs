@@ -102,7 +102,7 @@ impl Planner {
                 if request.smooth {
                     smoother.run(trip)?;
                 }
-                let route = Route::new(trip, start, &smoother.steps);
+                let route = smoother.finish(trip);
                 Stage::Done(if *arrives { Outcome::Arrived(route) } else { Outcome::Partial(route) })
             }
             Stage::Done(outcome) => Stage::Done(outcome.clone()),

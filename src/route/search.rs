@@ -146,8 +146,10 @@ impl Search {
                 Task::Arrive(index) => {
                     let Some(mut steps) = self.steps_to(trip, starts, goals.node(index as usize)) else { break };
                     let last = goals.hop(index as usize).filter(|hop| hop.cost > 0.0 || steps.is_empty());
-                    steps
-                        .extend(last.into_iter().flat_map(|hop| Step { to: goals.end(), hop: hop.clone() }.unfolded()));
+                    match last.map(|hop| Step { to: goals.end(), hop: hop.clone() }) {
+                        Some(step) if step.hop.detour.is_some() => steps.extend(step.unfolded()),
+                        step => steps.extend(step),
+                    }
                     return Ok(Some(steps));
                 }
             }
@@ -283,7 +285,7 @@ impl Search {
 
     /// The way by which a node was reached.
     pub fn steps_to(&mut self, trip: &mut Trip<'_>, starts: &Joins, last: NodeId) -> Option<Vec<Step>> {
-        let mut steps = Vec::new();
+        let mut steps = std::mem::take(&mut trip.scratch.spare.steps);
         let mut node = Some(last);
         while let Some(here) = node {
             let (hop, before) = match self.visit(here).via {

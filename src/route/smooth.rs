@@ -1,5 +1,6 @@
 //! Dropping the waypoints that a moveprobe shows to be needless.
 
+use super::Route;
 use super::trip::{Halt, Hop, Step, Trip};
 use crate::geometry::Move;
 use crate::graph::End;
@@ -24,8 +25,23 @@ impl Smoother {
         Smoother { start, needed: Vec::new(), steps, kept: 0, next: 0 }
     }
 
+    /// Gives its lists back for the next route.
+    pub fn finish(&mut self, trip: &mut Trip<'_>) -> Route {
+        let route = Route::new(trip, self.start, &self.steps);
+        self.steps.clear();
+        self.needed.clear();
+        std::mem::swap(&mut trip.scratch.spare.steps, &mut self.steps);
+        if self.needed.capacity() > 0 {
+            std::mem::swap(&mut trip.scratch.spare.flags, &mut self.needed);
+        }
+        route
+    }
+
     /// Only a pause halts it. Once the budget is spent, the waypoints that are left stay.
     pub fn run(&mut self, trip: &mut Trip<'_>) -> Result<(), Halt> {
+        if self.needed.capacity() == 0 {
+            self.needed = std::mem::take(&mut trip.scratch.spare.flags);
+        }
         self.needed.resize(self.steps.len(), false);
         loop {
             while self.next < self.steps.len() {

@@ -103,7 +103,7 @@ impl Router {
         let steps = self.planner.search.steps_to(&mut trip, &self.planner.starts, node);
         let mut smoother = Smoother::new(start, steps.unwrap_or_default());
         smoother.run(&mut trip).ok();
-        Ok(Some((node, Route::new(&trip, start, &smoother.steps))))
+        Ok(Some((node, smoother.finish(&mut trip))))
     }
 
     /// Every node that fits, with the cost of the unsmoothed route to it, cheapest first.

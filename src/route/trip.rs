@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::live::LiveLinks;
-use super::{Collision, Costs, RequestError, Traveller};
+use super::{Collision, Costs, Leg, RequestError, Traveller};
 use crate::geometry::{Move, Moves};
 use crate::graph::{Edge, End, GateId, Gates, Graph, HullId, Layer};
 use crate::probe::{Crossing, Gait, Prober, Scratch};
@@ -14,6 +14,15 @@ pub(super) struct ProbeScratch {
     pub probe: Scratch,
     pub crossings: Vec<Crossing>,
     pub live: LiveLinks,
+    pub spare: Spare,
+}
+
+/// Emptied lists, for the next route to fill.
+#[derive(Default)]
+pub(super) struct Spare {
+    pub steps: Vec<Step>,
+    pub flags: Vec<bool>,
+    pub legs: Vec<Leg>,
 }
 
 /// Why work stopped short.
@@ -183,7 +192,7 @@ impl<'a> Trip<'a> {
     }
 
     /// What the link costs now, or `None` if its move or a gate bars it.
-    #[inline]
+    #[inline(always)]
     pub fn link_cost(&self, edge: &Edge) -> Option<f32> {
         match edge.detail {
             _ if !self.may_take(edge) => None,

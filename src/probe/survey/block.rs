@@ -1,15 +1,20 @@
 //! Surveying one block: the storeys of each cell, and the fences round what stands on them.
 
 use glam::{DVec2, Vec2, Vec3, Vec4};
+use smallvec::SmallVec;
 
 use super::cells::{Cells, Fence, Storey};
 use super::grown::{Grown, Line, least};
+use super::sheets::{self, Sheet};
 use super::{CELLS, Scale, seams};
 use crate::collision::{Form, Region, Solid, Solids};
 use crate::geometry::{Bounds, Polytope};
 
 /// A cell that has more in the way than this is left to the probe.
 const MAX_OBSTACLES: usize = 48;
+
+static EVERYWHERE: Grown =
+    Grown { sides: SmallVec::new_const(), tops: SmallVec::new_const(), bottoms: SmallVec::new_const() };
 
 pub(super) enum Block {
     /// One sheet of walkable floor, and nothing else at any height.
@@ -19,15 +24,18 @@ pub(super) enum Block {
 
 /// One solid over one cell, in heights of the feet.
 #[derive(Clone, Copy)]
-struct Piece {
-    solid: u32,
+pub(super) struct Piece {
+    /// `None` for a sheet.
+    pub solid: Option<u32>,
     /// Minus infinity unless it is under the hull all over the cell.
-    lowest_top: f32,
-    highest_top: f32,
-    lowest_bottom: f32,
+    pub lowest_top: f32,
+    pub highest_top: f32,
+    pub lowest_bottom: f32,
     /// The solid's own height at the cell's middle.
-    ground: Option<f32>,
-    is_smooth: bool,
+    pub ground: Option<f32>,
+    pub is_smooth: bool,
+    /// The height of its highest corner, and whether that is all of its top.
+    pub summit: (f32, bool),
 }
 
 impl Block {
@@ -43,7 +51,8 @@ impl Block {
 
         let half = scale.block() as f32 / 2.0;
         let is_clear = |hem: &Line| hem.at(Vec2::splat(half)) > hem.rate * (half + scale.margin);
-        if hems.iter().all(|hems| hems.as_ref().is_some_and(|hems| hems.iter().all(is_clear)))
+        let is_amid = |hems: &Option<seams::Hems>| hems.as_ref().is_some_and(|hems| hems.iter().all(is_clear));
+        if hems.iter().all(is_amid)
             && solids.iter().all(|solid| solid.grown.sides.is_empty() && solid.grown.is_walkable(scale))
         {
             let heights = triangles.iter().filter_map(|&each| seams::height_over(each, corner)(Vec2::splat(half)));
@@ -55,20 +64,25 @@ impl Block {
             }
         }
 
-        let mut sheet = Sheet { scale, corner, solids: Vec::with_capacity(triangles.len()), pieces: Vec::new() };
+        let mut draft = Draft { scale, corner, solids: Vec::new(), pieces: Vec::new(), sheets: Vec::new() };
         for Convex { grown, bounds, ground } in solids {
             let is_walkable = grown.is_walkable(scale);
-            sheet.add(grown, bounds, |at| ground.at(at), |_, is_covered| is_covered && is_walkable);
+            draft.add(grown, bounds, |at| ground.at(at), |_, is_covered| is_covered && is_walkable);
         }
         for (corners, hems) in triangles.into_iter().zip(hems) {
+            // The box of a large one says too little.
+            if is_amid(&hems) && Bounds::of(corners).size().truncate().max_element() < half {
+                sheets::add(&mut draft.sheets, corners, scale, corner);
+                continue;
+            }
             let Some(grown) = Grown::new(Solid { owner: 0, form: Form::Triangle(corners) }, scale, corner) else {
                 continue;
             };
             let is_clear = |hem: &Line, at| hem.at(at) > hem.rate * (scale.cell / 2.0 + scale.margin);
             let is_smooth = |at, _| hems.as_ref().is_some_and(|hems| hems.iter().all(|hem| is_clear(hem, at)));
-            sheet.add(grown, Bounds::of(corners), seams::height_over(corners, corner), is_smooth);
+            draft.add(grown, Bounds::of(corners), seams::height_over(corners, corner), is_smooth);
         }
-        Block::Cells(Box::new(sheet.into_cells()))
+        Block::Cells(Box::new(draft.into_cells()))
     }
 
     pub fn memory(&self) -> usize {
@@ -101,14 +115,15 @@ impl Grown {
 }
 
 /// A block's solids, and the piece of each that is over each cell.
-struct Sheet<'a> {
+struct Draft<'a> {
     scale: &'a Scale,
     corner: DVec2,
     solids: Vec<Grown>,
     pieces: Vec<(u8, Piece)>,
+    sheets: Vec<Sheet>,
 }
 
-impl Sheet<'_> {
+impl Draft<'_> {
     fn add(
         &mut self,
         grown: Grown,
@@ -120,7 +135,8 @@ impl Sheet<'_> {
         let (half, reach) = (cell / 2.0 + margin, gait.body.half as f32 + 2.0 * margin);
         let local = |at: Vec3| (at.truncate().as_dvec2() - self.corner).as_vec2();
         let (min, max) = (local(bounds.min), local(bounds.max));
-        let [first, last] = [min - reach, max + reach].map(|at| (at / cell).as_usizevec2().min([CELLS - 1; 2].into()));
+        let [first, last] = self.scale.cells_over(min - reach, max + reach);
+        let summit = (bounds.max.z, grown.tops.iter().all(|top| top.rate == 0.0));
         for row in first.y..=last.y {
             for column in (first.x..=last.x).step_by(4) {
                 let (x, y) = ((Vec4::new(0.5, 1.5, 2.5, 3.5) + column as f32) * cell, (row as f32 + 0.5) * cell);
@@ -134,7 +150,7 @@ impl Sheet<'_> {
                 for lane in (0..4.min(last.x + 1 - column)).filter(|lane| touched >> lane & 1 == 1) {
                     let (at, is_covered) = (Vec2::new(x[lane], y), all_inside[lane] > 0.0);
                     let piece = Piece {
-                        solid: self.solids.len() as u32,
+                        solid: Some(self.solids.len() as u32),
                         lowest_top: if is_covered { lowest_top[lane] } else { f32::NEG_INFINITY },
                         highest_top: highest_top[lane],
                         lowest_bottom: -deepest[lane],
@@ -144,6 +160,7 @@ impl Sheet<'_> {
                             None
                         },
                         is_smooth: is_smooth(at, is_covered),
+                        summit,
                     };
                     self.pieces.push(((row * CELLS + column + lane) as u8, piece));
                 }
@@ -152,7 +169,11 @@ impl Sheet<'_> {
         self.solids.push(grown);
     }
 
-    fn into_cells(self) -> Cells {
+    fn into_cells(mut self) -> Cells {
+        for sheet in &self.sheets {
+            self.pieces
+                .extend((0..CELLS * CELLS).filter_map(|cell| Some((cell as u8, sheet.piece(cell, self.scale)?))));
+        }
         let mut ends = [0; CELLS * CELLS];
         self.pieces.iter().for_each(|(cell, _)| ends[usize::from(*cell)] += 1);
         ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
@@ -180,6 +201,11 @@ impl Sheet<'_> {
         cells
     }
 
+    /// For a sheet, one with no planes, which is everywhere.
+    fn solid(&self, piece: &Piece) -> &Grown {
+        piece.solid.map_or(&EVERYWHERE, |solid| &self.solids[solid as usize])
+    }
+
     /// The storey on one piece of ground, unless that cannot be relied on for support.
     fn storey(
         &self,
@@ -205,8 +231,8 @@ impl Sheet<'_> {
         let obstacles = pieces.iter().filter(|piece| !is_floor(piece) && piece.lowest_bottom < high + margin);
         let beyond_a_step = high + step + gradient * self.scale.run_up() + 4.0 * margin;
         if obstacles.clone().any(|piece| {
-            piece.lowest_top > beyond_a_step && {
-                let bottoms = &self.solids[piece.solid as usize].bottoms;
+            piece.solid.is_some() && piece.lowest_top > beyond_a_step && {
+                let bottoms = &self.solid(piece).bottoms;
                 bottoms.iter().all(|bottom| bottom.at(middle) - bottom.rate * half > margin - low)
             }
         }) {
@@ -215,15 +241,28 @@ impl Sheet<'_> {
             return None;
         } else {
             for piece in obstacles {
-                let grown = &self.solids[piece.solid as usize];
+                let grown = self.solid(piece);
                 fence_in(grown, [low - margin, high + margin], margin, middle, half, fences);
-                if piece.highest_top > beyond_a_step {
+                if piece.solid.is_some() && piece.highest_top > beyond_a_step {
                     fence_in(grown, [beyond_a_step, low - margin], -margin, middle, half, fences);
                 }
             }
         }
         let fence_count = u16::try_from(fences.len() - first).ok()?;
-        Some(Storey { low, high, first_fence: u16::try_from(first).ok()?, fence_count, is_smooth, level: None })
+        let overhead = pieces.iter().filter(|piece| !is_floor(piece)).map(|piece| piece.lowest_bottom - margin);
+        // Only on a floor that is exactly level would the probe settle at exactly this height.
+        let is_level = base.summit == (low, true)
+            && floors.clone().all(|piece| piece.summit.0 <= low || piece.highest_top < low - margin);
+        let clear_to = if is_level { overhead.fold(f32::INFINITY, f32::min).max(low) } else { f32::NEG_INFINITY };
+        Some(Storey {
+            low,
+            high,
+            clear_to,
+            first_fence: u16::try_from(first).ok()?,
+            fence_count,
+            is_smooth,
+            level: None,
+        })
     }
 }
 

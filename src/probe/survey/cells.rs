@@ -19,6 +19,8 @@ pub(super) struct Cells {
 pub(super) struct Storey {
     pub low: f32,
     pub high: f32,
+    /// From here down, it falls freely to `low`. Minus infinity if the floor is not level.
+    pub clear_to: f32,
     pub first_fence: u16,
     pub fence_count: u16,
     /// Whether the floor has no step and no steep face.

@@ -10,11 +10,12 @@ mod grown;
 mod judge;
 mod march;
 mod seams;
+mod sheets;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, USizeVec2, Vec2, Vec3};
 
 use super::Gait;
 use crate::collision::Solids;
@@ -56,6 +57,13 @@ struct Scale {
 impl Scale {
     fn block(&self) -> f64 {
         f64::from(self.cell) * CELLS as f64
+    }
+
+    /// The first and the last of a block's cells that a box touches, or the nearest.
+    #[inline]
+    fn cells_over(&self, min: Vec2, max: Vec2) -> [USizeVec2; 2] {
+        [min, max]
+            .map(|at| (at / self.cell).as_ivec2().clamp(IVec2::ZERO, IVec2::splat(CELLS as i32 - 1)).as_usizevec2())
     }
 
     /// How far past a doubtful place the probe walks, before the cells take over again.
@@ -110,6 +118,23 @@ impl Survey {
                 self.block(level, at);
             }
         }
+    }
+
+    /// The width of a block.
+    pub fn grain(&self) -> f32 {
+        self.scale.block() as f32
+    }
+
+    /// Where the hull comes to rest from a point, if that is just over a level floor with nothing near.
+    pub fn settle(&self, level: &dyn Solids, at: Vec3) -> Option<Vec3> {
+        let (Scale { cell, margin, step, gait, .. }, place) = (self.scale, at.truncate().as_dvec2() - self.origin);
+        let index = Some(place / self.scale.block()).filter(|at| at.min_element() >= 0.0)?.as_ivec2();
+        let Block::Cells(cells) = self.block(level, index)? else { return None };
+        let within = (place - index.as_dvec2() * self.scale.block()).as_vec2();
+        let storey =
+            cells.storeys(march::cell_at(within / cell)).iter().find(|storey| storey.low < at.z + step - margin)?;
+        let is_free = at.z <= storey.clear_to && f64::from(at.z - storey.low + margin) < gait.settle_depth;
+        (is_free && storey.fence_count == 0).then(|| at.with_z(storey.low))
     }
 
     #[inline]

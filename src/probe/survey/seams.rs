@@ -8,14 +8,11 @@ use super::Scale;
 use super::grown::Line;
 use crate::collision::Region;
 
+pub(super) type Hems = SmallVec<[Line; 3]>;
+
 /// For each triangle, `None` if it is too steep. Else a line for each edge in the region that no other walkable
 /// triangle carries on from, which is positive where the hull is clear of that edge.
-pub(super) fn hems(
-    triangles: &[[Vec3; 3]],
-    scale: &Scale,
-    region: &Region,
-    corner: DVec2,
-) -> Vec<Option<SmallVec<[Line; 3]>>> {
+pub(super) fn hems(triangles: &[[Vec3; 3]], scale: &Scale, region: &Region, corner: DVec2) -> Vec<Option<Hems>> {
     let mut hems = Vec::with_capacity(triangles.len());
     let mut open = FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
     for (index, &[a, b, c]) in triangles.iter().enumerate() {

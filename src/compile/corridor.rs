@@ -1,0 +1,121 @@
+//! One look along a pair of nodes, for all the hulls that stand level at its start.
+//!
+//! While a level floor lies under the line itself, a hull of any size slides along it until it touches something. So
+//! one that touches nothing arrives, and one whose first touch is more than a step high is blocked.
+
+use std::sync::{Mutex, PoisonError};
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use crate::collision::{Region, Solids};
+use crate::geometry::Body;
+use crate::graph::{Graph, HullId, NodeId};
+use crate::probe::{Spot, Stance, Verdict};
+
+/// A bit for each of the first hulls.
+type Hulls = u16;
+
+#[derive(Clone, Copy, Default)]
+struct Verdicts {
+    pass: Hulls,
+    are_blocked: Hulls,
+}
+
+pub(super) struct Corridors<'a> {
+    graph: &'a Graph,
+    spots: &'a [Vec<Option<Spot>>],
+    /// For each node, the pairs that leave it and have been looked along. Empty if there is one hull.
+    known: Vec<Mutex<Vec<(NodeId, Verdicts)>>>,
+}
+
+/// One hull's slide, with the fractions of the way at which it first touches anything, and a wall.
+struct Slide {
+    hull: HullId,
+    body: Body,
+    step: f64,
+    touch: f64,
+    wall: f64,
+}
+
+impl<'a> Corridors<'a> {
+    pub fn new(graph: &'a Graph, spots: &'a [Vec<Option<Spot>>]) -> Corridors<'a> {
+        let count = if spots.len() > 1 { graph.nodes.len() } else { 0 };
+        Corridors { graph, spots, known: (0..count).map(|_| Mutex::default()).collect() }
+    }
+
+    /// What the level alone does to the hull's walk, if a slide shows it.
+    pub fn foresee(&self, hull: HullId, from: NodeId, to: NodeId) -> Option<Verdict> {
+        let bit = (1 as Hulls).checked_shl(hull.0)?;
+        let mut known = self.known.get(from.index())?.lock().unwrap_or_else(PoisonError::into_inner);
+        let verdicts = known.iter().find(|(end, _)| *end == to).map(|&(_, verdicts)| verdicts).unwrap_or_else(|| {
+            let verdicts = self.look(from, to).unwrap_or_default();
+            known.push((to, verdicts));
+            verdicts
+        });
+        (verdicts.pass & bit != 0)
+            .then_some(Verdict::Passes)
+            .or((verdicts.are_blocked & bit != 0).then_some(Verdict::Blocked))
+    }
+
+    fn look(&self, from: NodeId, to: NodeId) -> Option<Verdicts> {
+        let standing = |hull: HullId, node: NodeId| {
+            self.spots[hull.index()][node.index()].filter(|spot| spot.stance == Stance::Standing).map(|spot| spot.at)
+        };
+        let hulls = || self.graph.hull_ids().take(Hulls::BITS as usize).filter(|&hull| standing(hull, to).is_some());
+        let start = hulls().find_map(|hull| standing(hull, from))?;
+        let slide = |hull| {
+            let gait = self.graph.gait(hull);
+            Slide {
+                hull,
+                body: gait.sliding_body(),
+                step: gait.more_than_a_step(),
+                touch: f64::INFINITY,
+                wall: f64::INFINITY,
+            }
+        };
+        let mut slides: SmallVec<[Slide; 10]> =
+            hulls().filter(|&hull| standing(hull, from) == Some(start)).map(slide).collect();
+        let (tolerance, start) = (self.graph.header.frame.tolerance(), start.as_dvec3());
+        let end = standing(slides.get(1)?.hull, to)?.as_dvec3().with_z(start.z);
+        let widest = slides.iter().fold(Body::POINT, |so_far, Slide { body, .. }| Body {
+            half: so_far.half.max(body.half),
+            above: so_far.above.max(body.above),
+            ..so_far
+        });
+
+        let sole = Body { half: tolerance.lookahead(), below: tolerance.rounding() / 4.0, ..Body::POINT };
+        let mut floors = SmallVec::<[[f64; 2]; 16]>::new();
+        self.graph.level.visit(&Region::swept(&Body { below: sole.below, ..widest }, start, end), &mut |solid| {
+            if f64::from(solid.form.bounds().max.z) <= start.z {
+                floors.extend(solid.overlap(&sole, start, end));
+            } else if let Some([soonest, _]) = solid.overlap(&widest, start, end) {
+                for slide in slides.iter_mut().filter(|slide| soonest <= slide.wall) {
+                    let Some([touch, past]) = solid.overlap(&slide.body, start, end) else { continue };
+                    let raised = [start, end].map(|at| at + DVec3::Z * slide.step);
+                    let wall = solid
+                        .overlap(&slide.body, raised[0], raised[1])
+                        .map(|[enter, leave]| (enter.max(touch), leave.min(past)));
+                    // The probe looks ahead, and could miss a mere graze.
+                    let wall = wall
+                        .filter(|(enter, leave)| (leave - enter) * start.distance(end) > 4.0 * tolerance.lookahead());
+                    (slide.touch, slide.wall) =
+                        (slide.touch.min(touch), wall.map_or(slide.wall, |(at, _)| slide.wall.min(at)));
+                }
+            }
+        });
+        floors.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
+        let floored = floors
+            .iter()
+            .fold(0.0, |reached: f64, &[enter, leave]| if enter <= reached { reached.max(leave) } else { reached });
+
+        let mut verdicts = Verdicts::default();
+        for Slide { hull, touch, wall, .. } in slides {
+            let ends_level = standing(hull, to).map(|at| at.as_dvec3()) == Some(end);
+            verdicts.pass |= Hulls::from(touch > 1.0 && floored >= 1.0 && ends_level) << hull.0;
+            let is_at_once = (wall - touch) * start.distance(end) <= tolerance.noise();
+            verdicts.are_blocked |= Hulls::from(wall < floored && is_at_once) << hull.0;
+        }
+        Some(verdicts)
+    }
+}

@@ -1,0 +1,57 @@
+//! The quick ways to a walk's verdict, and when each is worth trying. None changes a link.
+
+use glam::Vec3;
+
+use super::corridor::Corridors;
+use super::pairs::{Pair, Pairs};
+use crate::collision::{Region, Solids};
+use crate::geometry::{Bounds, Move};
+use crate::graph::{Graph, HullId};
+use crate::probe::{Scratch, Spot, Verdict};
+
+/// Surveying a block costs about as much as this many probes across it, if it holds at least so many solids.
+const CROSSINGS: f32 = 8.0;
+const SOLIDS: usize = 16;
+const SAMPLES: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Foresight<'a> {
+    pub graph: &'a Graph,
+    pub hull: HullId,
+    corridors: &'a Corridors<'a>,
+    surveys: bool,
+}
+
+impl<'a> Foresight<'a> {
+    pub fn new(
+        graph: &'a Graph,
+        hull: HullId,
+        corridors: &'a Corridors<'a>,
+        spots: &[Option<Spot>],
+        pairs: &Pairs,
+    ) -> Foresight<'a> {
+        let places = || spots.iter().flatten().map(|spot| spot.at);
+        let pays = |grain: f32| {
+            let walked: f64 =
+                pairs.all.iter().filter(|pair| pair.by == Move::Walk).map(|pair| f64::from(pair.length)).sum();
+            let area = Bounds::of(places()).grown(grain).size().truncate().element_product();
+            walked as f32 * grain > CROSSINGS * area && is_detailed(graph, &Vec::from_iter(places()), grain)
+        };
+        Foresight { graph, hull, corridors, surveys: graph.survey_grain(hull).is_some_and(pays) }
+    }
+
+    pub fn walk(&self, pair: &Pair, from: Spot, to: Spot, scratch: &mut Scratch) -> Option<Verdict> {
+        let Foresight { graph, hull, corridors, surveys } = *self;
+        if surveys {
+            return graph.foresee_walk(hull, from, to, scratch);
+        }
+        graph.vouch(hull, from, to, || corridors.foresee(hull, pair.from, pair.to))
+    }
+}
+
+/// Whether the level round some of the nodes has many solids to a block.
+fn is_detailed(graph: &Graph, places: &[Vec3], grain: f32) -> bool {
+    let (samples, mut count) = (places.iter().step_by(places.len().div_ceil(SAMPLES).max(1)), 0);
+    samples.clone().for_each(|&at| graph.level.visit(&Region::in_plan(at, at, grain / 2.0), &mut |_| count += 1));
+    count >= SOLIDS * samples.count()
+}
