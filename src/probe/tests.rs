@@ -8,14 +8,14 @@ use crate::collision::{Solid, SolidSet, Tag, first_hit};
 use crate::geometry::{Body, Footprint, Hull, Move, Polytope, Tolerance, heading};
 
 const STRIDE: f64 = 1.0 / 16.0;
-const SIZE: f32 = 500.0;
+pub(super) const SIZE: f32 = 500.0;
 
-fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
+pub(super) fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
     low + random.f32() * (high - low)
 }
 
 /// Rough ground with holes, under turned kerbs, ramps, stairs and lintels.
-fn level(random: &mut Rng, origin: Vec3) -> SolidSet {
+pub(super) fn level(random: &mut Rng, origin: Vec3) -> SolidSet {
     let mut solids = SolidSet::default();
     let tag = |solids: &SolidSet| Tag { owner: solids.len() as u32, opaque: true };
     let roughness = random.choice([0.0, 25.0, 70.0]).unwrap();
@@ -49,7 +49,7 @@ fn level(random: &mut Rng, origin: Vec3) -> SolidSet {
     solids
 }
 
-fn hull(random: &mut Rng) -> Hull {
+pub(super) fn hull(random: &mut Rng) -> Hull {
     let (width, height) = random.choice([(26.0, 72.0), (12.0, 24.0), (60.0, 40.0)]).unwrap();
     let shape = random.choice([Footprint::Box, Footprint::Box, Footprint::Round]).unwrap();
     Hull {
@@ -60,7 +60,7 @@ fn hull(random: &mut Rng) -> Hull {
     }
 }
 
-fn gait(hull: &Hull) -> Gait {
+pub(super) fn gait(hull: &Hull) -> Gait {
     Gait::new(hull, Tolerance { inch: 1.0 }, 384.0)
 }
 

@@ -112,7 +112,7 @@ impl Prober<'_> {
             // Only if it fails with the most leeway too is a slope really to blame.
             Err(stop) if stop.cause.reason() == Reason::Slope => {
                 let most = Leeway { ceiling: f64::INFINITY, floor: f64::NEG_INFINITY, steep_base: f64::INFINITY };
-                walk(most).err().map(|_| Err(stop))
+                walk(most).is_err_and(|other| other.cause.may_be_a_drop()).then_some(Err(stop))
             }
             walked => Some(walked),
         }

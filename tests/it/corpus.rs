@@ -64,3 +64,15 @@ fn each_link_controller_opens_and_shuts_its_links() {
         assert!(!passes(&world), "{name}");
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_quick_ways_agree_with_the_plain_ones() {
+    let paired =
+        ["bliink", "combat_test", "dd01_wh", "f02_lobby"].map(|name| folder(&format!("source/{name}/{name}.vmf")));
+    for map in paired.into_iter().chain([folder("source-unpaired/dm_desert.vmf")]) {
+        assert!(crate::fast_paths::compare_hulls(&map) > 1000);
+        let graph = Compiler::new(&map).presets(["source.human"]).check().graph.unwrap();
+        assert!(crate::fast_paths::compare_routes(&graph.to_bytes(), HullId(0), 500) > 50, "{map:?}");
+    }
+}

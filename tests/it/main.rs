@@ -14,6 +14,7 @@ mod diagnostics;
 mod diff;
 mod dumps;
 mod explain;
+mod fast_paths;
 mod followers;
 mod gates;
 mod gltf;

@@ -15,7 +15,7 @@ use crate::support::Project;
 const NODES: u32 = 70;
 
 /// Walls, crates, pits, doors, a ladder, air nodes and overrides. `SETTINGS` is left to fill in.
-fn random_map(seed: u64) -> (String, Vec<String>) {
+pub fn random_map(seed: u64) -> (String, Vec<String>) {
     let mut random = Rng::with_seed(seed);
     let mut slab = |sizes: [std::ops::Range<i32>; 3]| {
         let ([x, y], [long, wide, tall]) = ([(); 2].map(|()| random.i32(0..1500)), sizes.map(|size| random.i32(size)));
@@ -60,7 +60,7 @@ fn random_map(seed: u64) -> (String, Vec<String>) {
     (text, nodes)
 }
 
-fn compile((text, nodes): &(String, Vec<String>), settings: &str) -> Arc<Graph> {
+pub fn compile((text, nodes): &(String, Vec<String>), settings: &str) -> Arc<Graph> {
     let text = text.replace("SETTINGS", settings).replace("NODES", &nodes.join(",\n"));
     Project::with(&[("map.ron", &text)]).level("map.ron").0.world().graph().clone()
 }

@@ -16,7 +16,7 @@ use crate::probe::{Prober, Reason};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
     Passes,
-    /// So that a drop would fail too.
+    /// And no drop stands in for it.
     Blocked,
     /// At a ledge or a slope, where a drop may go on.
     Falters,

@@ -11,6 +11,8 @@ mod judge;
 mod march;
 mod seams;
 mod sheets;
+#[cfg(test)]
+mod tests;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -4,44 +4,56 @@ use std::time::Instant;
 
 use nodegraph::{Compiler, Graph};
 
-use super::level::{Level, graph_of};
+use super::level::{HULL, Level, graph_of};
 use super::recast::Recast;
 use super::table::{Table, milliseconds};
 use super::{Fallible, median};
 
-/// A way to compile. Each gets its own columns.
-struct Variant {
-    name: &'static str,
-    configure: fn(Compiler<'_>) -> Compiler<'_>,
+/// A graph of more nodes than this is given a hierarchy.
+const LARGE: usize = 4096;
+
+/// What a game can have worked out while a level loads, so that no route need. Gives about the bytes of it.
+pub fn precompute(graph: &Graph) -> usize {
+    graph.warm();
+    graph.survey_floor(HULL) + if graph.nodes().len() > LARGE { graph.build_hierarchy(HULL) } else { 0 }
 }
 
-const VARIANTS: &[Variant] = &[Variant { name: "nodegraph", configure: |compiler| compiler }];
-
 pub fn table() -> Table {
-    let shared = ["Level", "Polygons", "Nodes", "Recast, ms", "Bytes"].map(str::to_owned);
-    let own = VARIANTS.iter().flat_map(|each| [format!("{}, ms", each.name), "Over Recast".into(), "Bytes".into()]);
-    Table::new("Compiling one hull on one thread, without reading files", shared.into_iter().chain(own))
+    let columns = [
+        "Level",
+        "Polygons",
+        "Nodes",
+        "Recast, ms",
+        "Bytes",
+        "nodegraph, ms",
+        "Over Recast",
+        "Bytes",
+        "With precomputation, ms",
+        "Over Recast",
+        "Bytes more",
+    ];
+    Table::new("Compiling one hull on one thread, without reading files", columns)
 }
 
 pub fn row(level: &Level, recast: &mut Recast) -> Fallible<Vec<String>> {
-    let (mut theirs, mut ours) = (Vec::new(), Vec::from_iter(VARIANTS.iter().map(|_| Vec::new())));
-    let mut nodes = 0;
+    let (mut theirs, mut ours, pool) =
+        (Vec::new(), Vec::new(), rayon::ThreadPoolBuilder::new().num_threads(1).build()?);
+    let (mut nodes, mut bytes) = (0, [0; 2]);
     for _ in 0..level.build_rounds {
         theirs.push(recast.build()?);
-        for (variant, rounds) in VARIANTS.iter().zip(&mut ours) {
-            let (seconds, graph) = on_one_thread((variant.configure)(Compiler::new(&level.map)))?;
-            rounds.push((seconds, graph.to_bytes().len()));
-            nodes = graph.nodes().len();
-        }
+        let ((seconds, graph), start) = (on_one_thread(Compiler::new(&level.map))?, Instant::now());
+        bytes[1] = pool.install(|| precompute(&graph));
+        ours.push([seconds, seconds + start.elapsed().as_secs_f64()]);
+        (nodes, bytes[0]) = (graph.nodes().len(), graph.to_bytes().len());
     }
 
     let their_time = median(theirs.iter().map(|build| build.seconds));
-    let [polygons, nodes, bytes] = [theirs[0].polygons, nodes, theirs[0].bytes].map(|count| count.to_string());
-    let own = ours.iter().flat_map(|rounds| {
-        let time = median(rounds.iter().map(|&(seconds, _)| seconds));
-        [milliseconds(time), format!("{:.2}", time / their_time), rounds[0].1.to_string()]
+    let [polygons, nodes, their_bytes] = [theirs[0].polygons, nodes, theirs[0].bytes].map(|count| count.to_string());
+    let own = [0, 1].into_iter().flat_map(|stage| {
+        let time = median(ours.iter().map(|times| times[stage]));
+        [milliseconds(time), format!("{:.2}", time / their_time), bytes[stage].to_string()]
     });
-    Ok([level.name.clone(), polygons, nodes, milliseconds(their_time), bytes].into_iter().chain(own).collect())
+    Ok([level.name.clone(), polygons, nodes, milliseconds(their_time), their_bytes].into_iter().chain(own).collect())
 }
 
 /// The seconds of a build in memory, less those of reading and parsing, and its graph.

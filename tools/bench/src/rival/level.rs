@@ -1,12 +1,16 @@
 //! The levels of the comparison. Each is a RON map with one hull, which only walks.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use nodegraph::audit::{Suggester, add_nodes};
-use nodegraph::{Compiler, Graph, HullId, NodeKind, Report, write_atomically};
+use nodegraph::{Compiler, Graph, HullId, NodeKind, Report, Router, World, write_atomically};
 
 use super::Fallible;
 use super::mesh::Point;
+use super::recast::{Driver, Recast};
+
+const SEEDS: usize = 2000;
 
 pub const HULL: HullId = HullId(0);
 
@@ -28,7 +32,7 @@ pub struct Level {
 
 impl Level {
     /// The source's geometry, with nodes suggested from none.
-    pub fn suggested(source: &Path, folder: &Path) -> Fallible<Level> {
+    pub fn suggested(source: &Path, folder: &Path, driver: &Driver) -> Fallible<Level> {
         let (name, path) = (crate::name(source), source.canonicalize()?);
         let (bare, anchors) = if is_hammer_map(source) {
             let import = format!("Import(path: {path:?}, nodes: false, links: false)");
@@ -39,7 +43,12 @@ impl Level {
         let map = folder.join(format!("{name}.ron"));
         keep(&map, || {
             eprintln!("Suggesting nodes for {name}");
-            let suggested = Suggester::new(&graph_of_text(&bare)?).hulls([HULL]).seeds(anchors.clone()).run()?;
+            // Seeded from Detour's floor, so that no island is served by one side alone.
+            let graph = Arc::new(graph_of_text(&bare)?);
+            let (mut seeds, world) =
+                (Recast::start(driver, &graph, None)?.random_points(SEEDS, &anchors)?, World::new(graph.clone()));
+            seeds.retain(|&at| matches!(Router::new().settle(&world, &HULL.into(), at), Ok(Ok(_))));
+            let suggested = Suggester::new(&graph).hulls([HULL]).seeds(seeds).run()?;
             Ok(add_nodes(bare.as_bytes(), &suggested.nodes)?)
         })?;
         Ok(Level { name, map, anchors, tile_size: None, pair_count: 2000, build_rounds: 9 })

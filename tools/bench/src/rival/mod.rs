@@ -53,10 +53,9 @@ fn compare(options: &Options) -> Fallible<()> {
 
     if options.terrain || !options.maps.is_empty() {
         let driver = Driver::compile(scratch.path())?;
-        let given = options
-            .maps
-            .iter()
-            .map(|map| Level::suggested(map, folder).map_err(|error| format!("{}: {error}", map.display()).into()));
+        let given = options.maps.iter().map(|map| {
+            Level::suggested(map, folder, &driver).map_err(|error| format!("{}: {error}", map.display()).into())
+        });
         let (mut builds, mut routes) = (builds::table(), routes::Tables::new());
         for level in given.chain(options.terrain.then(|| terrain::level(folder))) {
             let level = level?;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Instant;
 
-use nodegraph::{Graph, Request, Router, Traveller, World};
+use nodegraph::{Graph, Outcome, Request, Router, Traveller, World};
 
+use super::builds::precompute;
 use super::level::{HULL, Level};
 use super::pairs::{Pair, Pairs};
 use super::recast::Recast;
@@ -76,7 +77,7 @@ impl fmt::Display for Tables {
 /// For each of [`SIDES`], each pair with its median time. A pair comes round again only after all the others, so
 /// that the processor's caches do not hold its answer.
 fn race(pairs: &Pairs, graph: Graph, recast: &mut Recast) -> Fallible<[Vec<Attempt>; 3]> {
-    graph.warm();
+    precompute(&graph);
     graph.load_tiles([-FAR; 3], [FAR; 3]);
     let (mut world, mut router) = (World::new(graph), Router::new());
     world.graph().gate_ids().for_each(|gate| world.set_open(gate, true));
@@ -103,8 +104,9 @@ fn attempt(router: &mut Router, world: &World, [from, to]: Pair, smooth: bool) -
     let start = Instant::now();
     let outcome = router.route(world, &request)?;
     let (status, length) = (outcome.status().into(), outcome.route().map_or(0.0, |route| route.length));
-    // Freeing the route is part of its cost.
-    drop(outcome);
+    if let Outcome::Arrived(route) = outcome {
+        router.recycle(route);
+    }
     Ok(Attempt { seconds: start.elapsed().as_secs_f64(), status, length })
 }
 

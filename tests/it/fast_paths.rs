@@ -1,0 +1,109 @@
+//! Each quick way to an answer gives the answer of the plain one.
+
+use fastrand::Rng;
+use nodegraph::{Compiler, Graph, HullId, Move, Outcome, Request, Router, Traveller, World};
+
+use crate::properties::{compile, random_map};
+use crate::support::Project;
+
+/// The same smoothed routes with the survey and without, between random places near nodes. Gives how many arrive.
+pub fn compare_routes(bytes: &[u8], hull: HullId, count: usize) -> usize {
+    let worlds = [true, false].map(|is_on| {
+        let mut graph = Graph::from_bytes(bytes).unwrap();
+        graph.set_surveying(is_on);
+        World::new(graph)
+    });
+    let (graph, mut random, mut router) = (worlds[0].graph(), Rng::with_seed(1), Router::new());
+    let (spread, up) = (graph.settings().link_range / 2.0, graph.up());
+    let arrives = |_: &usize| {
+        let [from, to] = [(); 2].map(|()| {
+            let mut at = random.choice(graph.nodes()).unwrap().at;
+            for axis in [0, 1 + usize::from(up == nodegraph::Up::Y)] {
+                at[axis] += (random.f32() - 0.5) * spread;
+            }
+            at
+        });
+        let request = Request::new(from, to).by(hull);
+        let [surveyed, probed] = worlds.each_ref().map(|world| router.route(world, &request).unwrap());
+        assert_eq!(surveyed, probed, "{request:?}");
+        surveyed.route().is_some()
+    };
+    let arrived = (0..count).filter(arrives).count();
+    assert!(graph.survey_floor(hull) > 0 && worlds[1].graph().survey_floor(hull) == 0);
+    arrived
+}
+
+#[test]
+fn the_survey_changes_no_route() {
+    for name in ["depot", "harbour", "outpost", "ruins", "valley"] {
+        let arrived = compare_routes(&std::fs::read(format!("graphs/{name}.graph")).unwrap(), HullId(0), 150);
+        assert!(arrived > 15, "{name}: {arrived}");
+    }
+    for seed in 0..6 {
+        assert!(compare_routes(&compile(&random_map(seed), "").to_bytes(), HullId(seed as u32 % 2), 150) > 15);
+    }
+}
+
+/// Whether each of Source's hulls gets the same links among the ten as alone, when no look is shared. Gives how many.
+pub fn compare_hulls(map: &std::path::Path) -> usize {
+    let graph = |preset: &str| Compiler::new(map).presets([preset]).check().graph.unwrap();
+    let (all, links) =
+        (graph("source"), |graph: &Graph, hull| Vec::from_iter(graph.links(hull).map(|link| format!("{link:?}"))));
+    for (hull, name) in all.hull_ids().zip(all.hulls().iter().map(|hull| &hull.name)) {
+        assert_eq!(links(&all, hull), links(&graph(&format!("source.{name}")), HullId(0)), "{name} in {map:?}");
+    }
+    all.link_count()
+}
+
+#[test]
+fn hulls_get_the_same_links_together_as_alone() {
+    for seed in 0..3 {
+        let (text, nodes) = random_map(seed);
+        let text = text.replace("SETTINGS", "").replace("NODES", &nodes.join(","));
+        assert!(compare_hulls(&Project::with(&[("map.ron", &text)]).path("map.ron")) > 1000);
+    }
+}
+
+#[test]
+fn on_dense_ground_the_links_are_those_that_probes_find() {
+    let map = r#"Map(settings: (link_range: 400, prune: false), geometry: [
+        Terrain(name: "hills", min: (0, 0, 0), max: (1200, 1200, 300), cell: 24, wavelength: 700),
+        Scatter(shapes: [Box(min: (-70, -6, -50), max: (70, 6, 40))], on: "hills", min: (0, 0, 0), max: (1200, 1200, 0), spacing: 300),
+        Prefab(path: "node.ron", on: "hills", copies: [Grid(at: (60, 60, 60), count: (10, 10), spacing: (120, 120), jitter: 40)])])"#;
+    let level =
+        Project::with(&[("map.ron", map), ("node.ron", "Map(nodes: [Ground(at: (0, 0, 0))])")]).level("map.ron");
+    let (world, graph, mut router, mut counts) = (level.0.world(), level.graph(), Router::new(), [0, 0]);
+    let placed = Vec::from_iter(
+        graph.node_ids().filter_map(|node| Some((node, glam::Vec3::from(graph.rest(node, HullId(0))?)))),
+    );
+    for (&(from, here), &(to, there)) in placed.iter().flat_map(|a| placed.iter().map(move |b| (a, b))) {
+        if from != to && here.distance(there) < 400.0 {
+            let is_clear = router.probe(world, &Traveller::default(), Move::Walk, from, to).unwrap().refusal.is_none();
+            assert_eq!(graph.links_from(from, HullId(0)).any(|link| link.to == to), is_clear, "{from:?} to {to:?}");
+            counts[usize::from(is_clear)] += 1;
+        }
+    }
+    assert!(counts.iter().all(|&count| count > 300), "{counts:?}");
+}
+
+#[test]
+fn a_warm_router_allocates_nothing() {
+    let (world, mut router, mut random) =
+        (World::new(Graph::load("graphs/ruins.graph").unwrap()), Router::new(), Rng::with_seed(1));
+    let mut place = || random.choice(world.graph().nodes()).unwrap().at.map(|axis| axis + 0.1);
+    let mut requests = Vec::from_iter((0..200).map(|_| Request::new(place(), place())));
+    let is_bare =
+        |leg: &nodegraph::Leg| leg.gates.is_empty() && leg.action.is_none() && leg.labels == Default::default();
+    requests.retain(|request| {
+        router.route(&world, request).unwrap().route().is_some_and(|route| route.legs.iter().all(is_bare))
+    });
+    let mut route_all = || {
+        for request in &requests {
+            if let Ok(Outcome::Arrived(route)) = router.route(&world, request) {
+                router.recycle(route);
+            }
+        }
+    };
+    assert!(allocation_counter::measure(&mut route_all).count_total > 0 && requests.len() > 50);
+    assert_eq!(allocation_counter::measure(&mut route_all).count_total, 0);
+}
