@@ -10,7 +10,7 @@ use crate::graph::{Graph, HullId};
 use crate::probe::{Scratch, Spot, Verdict};
 
 /// Surveying a block costs about as much as this many probes across it, if it holds at least so many solids.
-const CROSSINGS: f32 = 8.0;
+const CROSSINGS: f32 = 12.0;
 const SOLIDS: usize = 16;
 const SAMPLES: usize = 16;
 

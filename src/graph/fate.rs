@@ -62,6 +62,21 @@ impl Graph {
     }
 
     pub(crate) fn fate(&self, hull: HullId, by: Move, from: End, to: End, scratch: &mut Scratch) -> Fate {
+        self.measured(Miss { from, to, by, fate: self.unmeasured_fate(hull, by, from, to, scratch) }, hull).fate
+    }
+
+    /// Adds the widest that would pass a squeeze, which takes many probes.
+    fn measured(&self, miss: Miss, hull: HullId) -> Miss {
+        match miss.fate {
+            Fate::Refused { refusal, .. } if is_squeeze(&refusal) => {
+                let fits = self.widest_that_passes(hull, miss.by, miss.from.spot, miss.to.spot);
+                Miss { fate: Fate::Refused { refusal, fits }, ..miss }
+            }
+            _ => miss,
+        }
+    }
+
+    fn unmeasured_fate(&self, hull: HullId, by: Move, from: End, to: End, scratch: &mut Scratch) -> Fate {
         let (layer, nodes) = (self.layer(hull), from.node.zip(to.node));
         if nodes.is_some_and(|(a, b)| layer.edges_from(a).iter().any(|edge| edge.to == b && edge.by == by)) {
             return Fate::Linked;
@@ -74,15 +89,11 @@ impl Graph {
         match self.prober(hull, scratch).attempt(by, from.spot, to.spot) {
             Ok(()) if apart > limit => Fate::OutOfRange { apart, limit },
             Ok(()) => Fate::Clear,
-            Err(stop) => {
-                let squeezed = matches!(stop.cause, Cause::Wall(_) | Cause::Obstacle);
-                let fits = if squeezed { self.widest_that_passes(hull, by, from.spot, to.spot) } else { None };
-                Fate::Refused { refusal: self.refusal(stop), fits }
-            }
-        }
-    }
+            Err(stop) => Fate::Refused { refusal: self.refusal(stop), fits: None },
+}
+}
 
-    /// Probes for a hull like one of the graph's, with another size.
+/// Probes for a hull like one of the graph's, with another size.
     pub(crate) fn attempt_as(
         &self,
         resized: &Hull,
@@ -165,20 +176,27 @@ impl Graph {
         let length = |(from, to, _): &(End, End, Move)| from.spot.at.distance(to.spot.at);
         pairs.sort_by(|a, b| length(a).total_cmp(&length(b)).then((a.0.node, a.1.node).cmp(&(b.0.node, b.1.node))));
         let weighed = pairs.into_iter().take(PAIRS_WEIGHED);
-        let misses = weighed.map(|(from, to, by)| Miss { from, to, by, fate: self.fate(hull, by, from, to, scratch) });
-        misses.min_by_key(|miss| self.remoteness(miss, hull))
+        let weigh = |(from, to, by)| {
+            let miss = Miss { from, to, by, fate: self.unmeasured_fate(hull, by, from, to, scratch) };
+            (self.remoteness(&miss, hull, scratch), miss)
+        };
+        weighed.map(weigh).min_by_key(|(remoteness, _)| *remoteness).map(|(_, miss)| self.measured(miss, hull))
     }
 
-    /// Low for a pair that all but links; among the rest, low for a short one.
-    fn remoteness(&self, miss: &Miss, hull: HullId) -> u8 {
-        let width = self.hulls()[hull.index()].width;
+/// Low for a pair that all but links; among the rest, low for a short one.
+    fn remoteness(&self, miss: &Miss, hull: HullId, scratch: &mut Scratch) -> u8 {
+        let mut half_passes = || {
+            let mut narrower = self.hulls()[hull.index()].clone();
+            narrower.width /= 2.0;
+            self.attempt_as(&narrower, miss.by, miss.from.spot, miss.to.spot, scratch).is_ok()
+        };
         let links_another_hull = |(from, to): (NodeId, NodeId)| {
             self.hull_ids().any(|other| self.links_from(from, other).any(|link| link.to == to && link.by == miss.by))
         };
         match miss.fate {
             Fate::Linked | Fate::Clear | Fate::Forbidden => 0,
             Fate::OutOfRange { apart, limit } if apart < 1.25 * limit => 1,
-            Fate::Refused { fits: Some(fits), .. } if fits > width / 2.0 => 1,
+            Fate::Refused { refusal, .. } if is_squeeze(&refusal) && half_passes() => 1,
             Fate::Refused { .. } if miss.from.node.zip(miss.to.node).is_some_and(links_another_hull) => 1,
             _ => 2,
         }
@@ -228,4 +246,8 @@ impl Graph {
             }
         }
     }
+}
+
+fn is_squeeze(refusal: &Refusal) -> bool {
+    matches!(refusal.cause, Cause::Wall(_) | Cause::Obstacle)
 }

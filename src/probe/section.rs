@@ -96,6 +96,8 @@ pub(super) struct Knife {
     pub origin: DVec2,
     pub direction: DVec2,
     pub length: f64,
+    /// It cuts only the sections that begin from the one distance up to the other.
+    pub stretch: [f64; 2],
     /// For each of [`ACROSS`], the distance along the line in which it goes one unit that way.
     per_rates: [f64; 4],
     /// Each section has a run of these, with its tops at the front and its bottoms at the back.
@@ -136,6 +138,7 @@ impl Knife {
     pub fn aim(&mut self, from: DVec2, to: DVec2) {
         (self.origin, self.length, self.used) = (from, from.distance(to), 0);
         self.direction = if self.length > 0.0 { (to - from) / self.length } else { DVec2::ZERO };
+        self.stretch = [f64::NEG_INFINITY; 2];
         self.per_rates = ACROSS.map(|across| per(across.dot(self.direction)));
     }
 
@@ -153,7 +156,7 @@ impl Knife {
 
     #[inline]
     fn is_met(&self, extent: Span) -> bool {
-        !extent.is_empty() && extent.leave > 0.0 && extent.enter < greater(self.length, f64::MIN_POSITIVE)
+        !extent.is_empty() && extent.leave > 0.0 && (self.stretch[0]..self.stretch[1]).contains(&extent.enter)
     }
 
     #[inline(always)]

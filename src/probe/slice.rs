@@ -10,6 +10,10 @@ use super::Gait;
 use super::section::{Edge, Knife, Section, Span, greater, lesser};
 use crate::collision::{Form, Region, Solids};
 
+/// About how many sections are cut at a time, and in how many batches at most.
+const BATCH: f64 = 40.0;
+const MAX_BATCHES: f64 = 1024.0;
+
 /// One section at one distance along the line.
 #[derive(Clone, Copy)]
 pub(super) struct Column<'a> {
@@ -23,6 +27,10 @@ pub(super) struct Column<'a> {
 pub(super) struct Slice {
     knife: Knife,
     pub length: f64,
+    /// Between which solids are looked for.
+    heights: [f64; 2],
+    /// Sections to a unit of length, of late. No answer depends on it.
+    density: f64,
     /// Sorted by where they begin, except among those that the walk has already reached.
     sections: Vec<Section>,
     /// The sections before this index lie behind the walk.
@@ -33,29 +41,59 @@ pub(super) struct Slice {
 
 impl Slice {
     /// Cuts every solid that can matter while the feet stay between the two heights.
-    pub fn cut(&mut self, solids: &dyn Solids, gait: &Gait, from: DVec2, to: DVec2, [low, high]: [f64; 2]) {
+    pub fn cut(&mut self, solids: &dyn Solids, gait: &Gait, from: DVec2, to: DVec2, heights: [f64; 2]) {
+        self.aim(gait, from, to, heights);
+        self.cut_up_to(solids, gait, self.length);
+    }
+
+    /// The same, but it cuts nothing yet.
+    pub fn aim(&mut self, gait: &Gait, from: DVec2, to: DVec2, [low, high]: [f64; 2]) {
         self.knife.aim(from, to);
-        (self.length, self.ghost_step) = (self.knife.length, gait.is_ghost.then_some(gait.step));
+        (self.length, self.passed, self.ghost_step) = (self.knife.length, 0, gait.is_ghost.then_some(gait.step));
+        self.heights = [low - gait.support.below, high + gait.body.above];
         self.sections.clear();
-        let region = Region::strip(from, to, gait.body.half, [low - gait.support.below, high + gait.body.above]);
-        solids.visit(&region, &mut |solid| {
+    }
+
+    /// How far along the line every section is known.
+    pub fn horizon(&self) -> f64 {
+        if self.knife.stretch[1] >= self.length { f64::INFINITY } else { self.knife.stretch[1] }
+    }
+
+    /// Cuts a batch more, of a size judged by the last, so that a walk that soon fails does not pay for all its length.
+    pub fn cut_more(&mut self, solids: &dyn Solids, gait: &Gait) {
+        let (start, known) = (self.knife.stretch[1].max(0.0), self.sections.len());
+        let end = start + (BATCH / self.density).max(4.0 * gait.body.half).max(self.length / MAX_BATCHES);
+        self.cut_up_to(solids, gait, if end + gait.body.half < self.length { end } else { self.length });
+        let density = (self.sections.len() - known) as f64 / (self.knife.stretch[1] - start + 2.0 * gait.body.half);
+        self.density = self.density.midpoint(density);
+    }
+
+    fn cut_up_to(&mut self, solids: &dyn Solids, gait: &Gait, end: f64) {
+        let (start, known) = (self.knife.stretch[1], self.sections.len());
+        self.knife.stretch = [start, greater(end, f64::MIN_POSITIVE)];
+        let [from, to] = [start.max(0.0), end].map(|s| self.point(s, 0.0).truncate());
+        solids.visit(&Region::strip(from, to, gait.body.half, self.heights), &mut |solid| {
             self.sections.extend(match solid.form {
                 Form::Triangle(corners) => self.knife.cut_triangle(solid.owner, corners, gait),
                 Form::Convex(convex) => self.knife.cut_planes(solid.owner, convex.planes(gait.body.footprint), gait),
             });
         });
-        self.rewind();
+        self.sort_from(known);
     }
 
-    /// Makes ready for a walk from the start.
+    /// Makes ready for another walk from the start.
     pub fn rewind(&mut self) {
         self.passed = 0;
+        self.sort_from(0);
+    }
+
+    fn sort_from(&mut self, first: usize) {
         if self.length > 0.0 {
-            self.sections.sort_unstable_by(|a, b| a.extent.enter.total_cmp(&b.extent.enter));
+            self.sections[first..].sort_unstable_by(|a, b| a.extent.enter.total_cmp(&b.extent.enter));
         }
     }
 
-    pub fn point(&self, s: f64, z: f64) -> DVec3 {
+pub fn point(&self, s: f64, z: f64) -> DVec3 {
         (self.knife.origin + self.knife.direction * s).extend(z)
     }
 

@@ -37,13 +37,23 @@ impl Prober<'_> {
     /// The height at which the walk ends, or `None` if the feet stray from between the two heights.
     fn walk_between(&mut self, from: DVec3, to: DVec3, fall: f64, [low, high]: [f64; 2]) -> Result<Option<f64>, Stop> {
         let (gait, slice, path) = (self.gait, &mut self.scratch.slice, &mut self.scratch.path);
-        slice.cut(self.level, gait, from.truncate(), to.truncate(), [low - gait.step - fall, high + gait.step]);
+        slice.aim(gait, from.truncate(), to.truncate(), [low - gait.step - fall, high + gait.step]);
+        slice.cut_more(self.level, gait);
         let known = path.len();
         path.push(from);
         let mut walker = Walker::new(gait, from.z, fall);
         loop {
             slice.pass(walker.s - gait.tolerance.lookahead());
+            let (before, corners) = (walker.clone(), path.len());
             let stride = walker.stride(slice, path);
+            // A drop that has lost its support looks on to where it ends.
+            let seen = if stride.is_err() && fall > 0.0 { slice.length } else { walker.s + 2.0 * gait.tolerance.lookahead() };
+            if seen >= slice.horizon() {
+                walker = before;
+                path.truncate(corners);
+                slice.cut_more(self.level, gait);
+                continue;
+            }
             if !(low..=high).contains(&walker.z) {
                 path.truncate(known);
                 return Ok(None);
@@ -119,6 +129,7 @@ impl Prober<'_> {
     }
 }
 
+#[derive(Clone)]
 struct Walker<'a> {
     gait: &'a Gait,
     s: f64,

@@ -11,6 +11,8 @@ use crate::graph::{Bearings, End, LANDMARKS, Layer, NodeId};
 const LARGE: usize = 4096;
 const NEAR: f32 = 3.0;
 
+const FOURS: usize = LANDMARKS / 4;
+
 /// The default bounds everything by 0, which makes the search a flood.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Estimator {
@@ -19,14 +21,19 @@ pub(super) struct Estimator {
     scale: f32,
     cost_per_length: f32,
     has_landmarks: bool,
-    from_landmark: [f32; LANDMARKS],
-    to_landmark: [f32; LANDMARKS],
+    from_landmark: [Vec4; FOURS],
+    to_landmark: [Vec4; FOURS],
 }
 
 /// A landmark that reaches neither end gives NaN, which this passes over on every platform.
 #[inline]
 fn raised(bound: Vec4, by: Vec4) -> Vec4 {
     Vec4::select(by.cmpgt(bound), by, bound)
+}
+
+#[inline]
+fn four(distances: &[f32; LANDMARKS], at: usize) -> Vec4 {
+ Vec4::from_slice(&distances[4 * at..])
 }
 
 impl Estimator {
@@ -38,30 +45,27 @@ impl Estimator {
             return straight;
         }
         let landmarks = layer.landmarks();
-        let (mut from_landmark, mut to_landmark) = ([f32::INFINITY; LANDMARKS], [f32::NEG_INFINITY; LANDMARKS]);
+        let (mut from_landmark, mut to_landmark) = ([Vec4::INFINITY; FOURS], [Vec4::NEG_INFINITY; FOURS]);
         for (index, cost) in (0..goals.len()).filter_map(|index| Some((index, goals.least_cost(index)? / least))) {
-            let distances = landmarks.of(goals.node(index));
-            for slot in 0..LANDMARKS {
-                from_landmark[slot] = from_landmark[slot].min(distances.from_landmark[slot] + cost);
-                to_landmark[slot] = to_landmark[slot].max(distances.to_landmark[slot] - cost);
-            }
+            let own = landmarks.of(goals.node(index));
+            from_landmark = std::array::from_fn(|at| from_landmark[at].min(four(&own.from_landmark, at) + cost));
+            to_landmark = std::array::from_fn(|at| to_landmark[at].max(four(&own.to_landmark, at) - cost));
         }
         Estimator { has_landmarks: true, from_landmark, to_landmark, ..straight }
     }
 
-    #[inline]
+#[inline]
     pub fn estimate(&self, layer: &Layer, node: NodeId) -> f32 {
         let straight = layer.spots[node.index()].map_or(0.0, |spot| spot.at.distance(self.goal)) * self.cost_per_length;
         let mut bound = Vec4::splat(straight);
         if self.has_landmarks {
             let own = layer.landmarks().of(node);
-            for first in (0..LANDMARKS).step_by(4) {
-                let four = |all: &[f32; LANDMARKS]| Vec4::from_slice(&all[first..]);
-                bound = raised(bound, four(&self.from_landmark) - four(&own.from_landmark));
-                bound = raised(bound, four(&own.to_landmark) - four(&self.to_landmark));
+            for at in 0..FOURS {
+                bound = raised(bound, self.from_landmark[at] - four(&own.from_landmark, at));
+                bound = raised(bound, four(&own.to_landmark, at) - self.to_landmark[at]);
             }
         }
-        self.scale * bound.max_element()
+self.scale * bound.max_element()
     }
 
     /// The same for four nodes at once.
@@ -70,8 +74,8 @@ impl Estimator {
         let [x, y, z] = [own.at[0] - self.goal.x, own.at[1] - self.goal.y, own.at[2] - self.goal.z];
         let mut bound = (x * x + y * y + z * z).map(f32::sqrt) * self.cost_per_length;
         for slot in (0..LANDMARKS).filter(|_| self.has_landmarks) {
-            bound = raised(bound, self.from_landmark[slot] - own.from_landmark[slot]);
-            bound = raised(bound, own.to_landmark[slot] - self.to_landmark[slot]);
+            bound = raised(bound, self.from_landmark[slot / 4][slot % 4] - own.from_landmark[slot]);
+            bound = raised(bound, own.to_landmark[slot] - self.to_landmark[slot / 4][slot % 4]);
         }
         self.scale * bound
     }
