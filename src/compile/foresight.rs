@@ -4,13 +4,13 @@ use glam::Vec3;
 
 use super::corridor::Corridors;
 use super::pairs::{Pair, Pairs};
-use crate::collision::{Region, Solids};
+use crate::collision::{Form, Region, Solid, Solids};
 use crate::geometry::{Bounds, Move};
 use crate::graph::{Graph, HullId};
 use crate::probe::{Scratch, Spot, Verdict};
 
-/// Surveying a block costs about as much as this many probes across it, if it holds at least so many solids.
-const CROSSINGS: f32 = 12.0;
+/// Surveying a block costs about as much as this many probes across it, if it is ground of at least so many triangles.
+const CROSSINGS: f32 = 8.0;
 const SOLIDS: usize = 16;
 const SAMPLES: usize = 16;
 
@@ -35,7 +35,7 @@ impl<'a> Foresight<'a> {
             let walked: f64 =
                 pairs.all.iter().filter(|pair| pair.by == Move::Walk).map(|pair| f64::from(pair.length)).sum();
             let area = Bounds::of(places()).grown(grain).size().truncate().element_product();
-            walked as f32 * grain > CROSSINGS * area && is_detailed(graph, &Vec::from_iter(places()), grain)
+            walked as f32 * grain > CROSSINGS * area && is_rolling(graph, &Vec::from_iter(places()), grain)
         };
         Foresight { graph, hull, corridors, surveys: graph.survey_grain(hull).is_some_and(pays) }
     }
@@ -49,9 +49,15 @@ impl<'a> Foresight<'a> {
     }
 }
 
-/// Whether the level round some of the nodes has many solids to a block.
-fn is_detailed(graph: &Graph, places: &[Vec3], grain: f32) -> bool {
-    let (samples, mut count) = (places.iter().step_by(places.len().div_ceil(SAMPLES).max(1)), 0);
-    samples.clone().for_each(|&at| graph.level.visit(&Region::in_plan(at, at, grain / 2.0), &mut |_| count += 1));
-    count >= SOLIDS * samples.count()
+/// Whether the level round some of the nodes has many triangles to a block, and is mostly gentle ground.
+fn is_rolling(graph: &Graph, places: &[Vec3], grain: f32) -> bool {
+    let (samples, mut counts) = (places.iter().step_by(places.len().div_ceil(SAMPLES).max(1)), [0, 0]);
+    let mut count = |solid: Solid<'_>| {
+        let is_gentle =
+            matches!(solid.form, Form::Triangle([a, b, c]) if (b - a).cross(c - a).abs().max_position() == 2);
+        counts[usize::from(is_gentle)] += 1;
+    };
+    samples.clone().for_each(|&at| graph.level.visit(&Region::in_plan(at, at, grain / 2.0), &mut count));
+    let [others, gentle] = counts;
+    gentle + others >= SOLIDS * samples.count() && gentle > 2 * others
 }

@@ -15,6 +15,8 @@ pub(super) struct Worked {
     pub served: Vec<f32>,
     /// Sorted by their ends.
     pub links: Vec<Proved>,
+    /// For each node, the index of the first link that leaves it or a later one.
+    pub first_links: Vec<u32>,
     pub bindings: Vec<(NodeId, NodeId, Binding)>,
 }
 
@@ -72,14 +74,13 @@ impl Recall<'_> {
 
     /// The links that the `old` pair had, for the pair that it now is.
     fn links(&self, old: &Pair, now: &Pair) -> impl Iterator<Item = Proved> {
-        let links = &self.worked.links;
-        let first = links.partition_point(|link| (link.from, link.to) < (old.from, old.to));
+        let [first, end] = [0, 1].map(|next| self.worked.first_links[old.from.index() + next] as usize);
         let renamed = |gates: &mut Gates| {
             gates.iter_mut().for_each(|gate| {
                 *gate = self.all.new_gates[gate.index()].expect("a gate that went took its solids with it")
             })
         };
-        links[first..].iter().take_while(|link| (link.from, link.to) == (old.from, old.to)).map(move |link| {
+        self.worked.links[first..end].iter().filter(|link| link.to == old.to).map(move |link| {
             let mut link = Proved { from: now.from, to: now.to, ..link.clone() };
             link.detail
                 .iter_mut()

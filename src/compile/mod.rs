@@ -87,6 +87,9 @@ pub(crate) fn compile(
             pairs,
             served,
             links: links.clone(),
+            first_links: (0..=own.len())
+                .map(|node| links.partition_point(|link| link.from.index() < node) as u32)
+                .collect(),
             bindings: bindings.summary(),
         });
         let own = forced::add(&graph, hull, &spots, &bindings, &mut links);

@@ -90,10 +90,10 @@ impl Graph {
             Ok(()) if apart > limit => Fate::OutOfRange { apart, limit },
             Ok(()) => Fate::Clear,
             Err(stop) => Fate::Refused { refusal: self.refusal(stop), fits: None },
-}
-}
+        }
+    }
 
-/// Probes for a hull like one of the graph's, with another size.
+    /// Probes for a hull like one of the graph's, with another size.
     pub(crate) fn attempt_as(
         &self,
         resized: &Hull,
@@ -183,7 +183,7 @@ impl Graph {
         weighed.map(weigh).min_by_key(|(remoteness, _)| *remoteness).map(|(_, miss)| self.measured(miss, hull))
     }
 
-/// Low for a pair that all but links; among the rest, low for a short one.
+    /// Low for a pair that all but links; among the rest, low for a short one.
     fn remoteness(&self, miss: &Miss, hull: HullId, scratch: &mut Scratch) -> u8 {
         let mut half_passes = || {
             let mut narrower = self.hulls()[hull.index()].clone();

@@ -10,7 +10,9 @@ mod hierarchy;
 mod items;
 mod landmarks;
 mod layer;
+mod node_index;
 mod provenance;
+mod range;
 mod tiles;
 mod validate;
 mod zones;
@@ -19,9 +21,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::OnceLock;
 
-use glam::{Vec2, Vec3};
-use rstar::RTree;
-use rstar::primitives::GeomWithData;
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use changes::Changed;
@@ -35,6 +35,7 @@ pub(crate) use items::{Area, Areas};
 pub use items::{Gate, GateId, GateKind, Hint, HullId, Labels, Link, Node, NodeId, NodeKind, Settings, SolidId};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
 pub(crate) use layer::{Binding, Detail, Edge, Gates, Layer, gates_needed};
+use node_index::NodeIndex;
 pub(crate) use provenance::{Input, Origin, Provenance, SolidSource};
 pub use tiles::TileUsage;
 pub(crate) use zones::Zones;
@@ -42,7 +43,7 @@ pub(crate) use zones::Zones;
 use crate::collision::{Form, Scenery, SolidSet};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Frame, Hull, Move, Units, Up};
-use crate::probe::{Cause, Gait, Prober, Scratch, Spot, Stance, Stop, Survey};
+use crate::probe::{Cause, Gait, Prober, Scratch, Spot, Stop, Survey};
 use crate::wording;
 
 /// How much longer than a pruned pair its substitute may be. The promise to users is 1.05.
@@ -85,8 +86,7 @@ pub struct Graph {
     surveys: Vec<OnceLock<Option<Survey>>>,
     node_names: OnceLock<HashMap<String, NodeId>>,
     unlinked_nodes: OnceLock<Vec<NodeId>>,
-    /// In plan, because a node's height differs from hull to hull.
-    node_tree: OnceLock<RTree<GeomWithData<[f32; 2], NodeId>>>,
+    node_index: OnceLock<NodeIndex>,
 }
 
 /// A name that the graph does not have.
@@ -125,7 +125,7 @@ impl Graph {
             provenance: None,
             node_names: OnceLock::new(),
             unlinked_nodes: OnceLock::new(),
-            node_tree: OnceLock::new(),
+            node_index: OnceLock::new(),
         }
     }
 
@@ -244,7 +244,7 @@ impl Graph {
     /// The level's solids are left to [`load_tiles`](Graph::load_tiles).
     pub fn warm(&self) {
         self.node_names();
-        self.node_tree();
+        self.node_index();
         for layer in &self.layers {
             layer.cost_per_length();
             layer.zones();
@@ -253,7 +253,7 @@ impl Graph {
     }
 
     /// Builds the hull's hierarchy, with which long routes cross whole cells at a stride, and gives the bytes that it
-    /// holds. Routes cost the same with it and without. It pays from some 100,000 nodes. Any thread may call it.
+    /// holds. Routes cost the same with it and without. It pays from some thousands of nodes. Any thread may call it.
     pub fn build_hierarchy(&self, hull: HullId) -> usize {
         let layer = self.layer(hull);
         // Not `get_or_init`: a thread of rayon's may take up another call while it waits for this one's cells.
@@ -334,57 +334,14 @@ impl Graph {
         })
     }
 
-    /// How far apart two spots may be and still be tested for a link.
-    pub(crate) fn range_between(&self, a: Spot, b: Spot) -> f32 {
-        let flying = a.stance == Stance::Flying || b.stance == Stance::Flying;
-        if flying { self.settings().air_link_range } else { self.settings().link_range }
-    }
-
-    /// The furthest, in plan, that a climber hangs from its node.
-    pub(crate) fn hang_offset(&self, hull: HullId) -> f32 {
-        self.hulls()[hull.index()].width + 16.0 * self.units().inch() as f32
-    }
-
-    /// The furthest apart, in plan, that the ends of a pair in range can be.
-    pub(crate) fn pair_radius(&self, hull: HullId, flies: bool) -> f32 {
-        let Settings { link_range, air_link_range, .. } = *self.settings();
-        let range = if flies { link_range.max(air_link_range) } else { link_range };
-        range + 2.0 * self.hang_offset(hull)
-    }
-
-    /// The nodes within link range of `from`, with where the hull is at each.
-    pub(crate) fn ends_in_range<'a>(
-        &'a self,
-        from: End,
-        hull: HullId,
-        spots: &'a [Option<Spot>],
-        flies: bool,
-    ) -> impl Iterator<Item = End> {
-        (self.nodes_in_plan(from.spot.at.truncate(), self.pair_radius(hull, flies)))
-            .filter_map(|node| Some(End { node: Some(node), spot: spots[node.index()]? }))
-            .filter(move |&to| {
-                let range = self.range_between(from.spot, to.spot);
-                from.spot.at.distance(to.spot.at) <= range || self.separation(from, to) <= range
-            })
-    }
-
-    /// The distance that link range applies to: as placed or as settled, whichever is less.
-    pub(crate) fn separation(&self, a: End, b: End) -> f32 {
-        let placed = |end: End| end.node.map_or(end.spot.at, |node| self.placed_at(node));
-        placed(a).distance(placed(b)).min(a.spot.at.distance(b.spot.at))
-    }
-
-    pub(crate) fn nodes_in_plan(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = NodeId> {
-        self.node_tree().locate_within_distance(centre.to_array(), radius * radius).map(|entry| entry.data)
-    }
-
     pub(crate) fn unlinked_nodes(&self) -> &[NodeId] {
         self.unlinked_nodes.get_or_init(|| self.node_ids().filter(|node| !self.nodes[node.index()].linked).collect())
     }
 
-    fn node_tree(&self) -> &RTree<GeomWithData<[f32; 2], NodeId>> {
-        let entry = |node| GeomWithData::new(self.placed_at(node).truncate().to_array(), node);
-        self.node_tree.get_or_init(|| RTree::bulk_load(self.node_ids().map(entry).collect()))
+    fn node_index(&self) -> &NodeIndex {
+        let nodes = || self.node_ids().map(|node| (self.placed_at(node).truncate(), node)).collect();
+        self.node_index
+            .get_or_init(|| NodeIndex::new(nodes(), self.settings().link_range.max(self.units().inch() as f32)))
     }
 
     fn node_names(&self) -> &HashMap<String, NodeId> {

@@ -16,6 +16,8 @@ use crate::schema::{Source, decode};
 /// The name under which the list of a folder's packages is an input, so that a new one causes a rebuild.
 const PACKAGE_LIST: &str = "*.vpk";
 
+const PIECE: usize = 1 << 20;
+
 pub(crate) struct Inputs {
     /// The folder of the map being compiled. Every path is relative to it.
     pub folder: PathBuf,
@@ -110,7 +112,16 @@ pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
 
 /// The hash of a file's content, or `None` if it cannot be read.
 pub(crate) fn hash(path: &Path) -> Option<[u8; 32]> {
-    read(path).ok().map(|bytes| blake3::hash(&bytes).into())
+    if path.ends_with(PACKAGE_LIST) || is_package(path) {
+        return read(path).ok().map(|bytes| blake3::hash(&bytes).into());
+    }
+    // A piece at a time, since making room for all of a large file takes as long as hashing it.
+    let (mut file, mut hasher, mut piece) = (open(path).ok()?, blake3::Hasher::new(), Vec::with_capacity(PIECE));
+    while file.by_ref().take(PIECE as u64).read_to_end(&mut piece).ok()? > 0 {
+        hasher.update_rayon(&piece);
+        piece.clear();
+    }
+    Some(hasher.finalize().into())
 }
 
 impl Inputs {
@@ -158,11 +169,20 @@ impl Inputs {
     fn recorded(&mut self, path: &str) -> io::Result<(u32, Vec<u8>)> {
         let bytes = read(&self.folder.join(path));
         let input = Input { path: path.to_owned(), hash: bytes.as_ref().ok().map(|bytes| blake3::hash(bytes).into()) };
-        let index = self.record.iter().position(|known| *known == input).unwrap_or_else(|| {
+        Ok((self.note(input), bytes?))
+    }
+
+    /// What was made of the file before, if `recall` knows its hash. The file is then an input, though it is not kept.
+    pub fn recalled<T>(&mut self, path: &str, recall: impl FnOnce([u8; 32]) -> Option<T>) -> Option<T> {
+        let hash = hash(&self.folder.join(path));
+        recall(hash?).inspect(|_| _ = self.note(Input { path: path.to_owned(), hash }))
+    }
+
+    fn note(&mut self, input: Input) -> u32 {
+        self.record.iter().position(|known| *known == input).unwrap_or_else(|| {
             self.record.push(input);
             self.record.len() - 1
-        });
-        Ok((index as u32, bytes?))
+        }) as u32
     }
 
     /// The same for every spelling of one file's path.

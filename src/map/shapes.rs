@@ -258,13 +258,17 @@ impl Loader<'_> {
         if let Some(known) = self.imports.meshes.get(&full) {
             return Some(known.clone());
         }
-        let named_at = site.field("path");
+        let (named_at, is_obj) = (site.field("path"), path.to_ascii_lowercase().ends_with(".obj"));
+        let may_be_shelved = is_obj && !placement.is_in_prefab && self.shelves.has_meshes();
+        let recall = |hash| self.shelves.parsed(hash, || Err(())).ok().filter(|mesh| !mesh.triangles.is_empty());
+        if may_be_shelved && let Some(mesh) = self.inputs.recalled(&full, recall) {
+            return Some(mesh);
+        }
         let read = self.inputs.binary(&full);
         let file = self.opened(read, &full, &named_at)?;
         let mesh = if MapFormat::of(path) == Some(MapFormat::Gltf) {
             gltf::mesh(&file, self.inputs, self.diagnostics)?
         } else {
-            let is_obj = path.to_ascii_lowercase().ends_with(".obj");
             self.require(is_obj, site, "path", "an .obj, .gltf or .glb file; a map comes in through `Import`")
                 .then_some(())?;
             let parse = || obj::read(&Source::new(&full, file.source.input, decode(&file.bytes)));

@@ -36,6 +36,10 @@ impl Shelves {
         Some(shelf)
     }
 
+    pub(super) fn has_meshes(&self) -> bool {
+        !self.old.parsed.is_empty()
+    }
+
     pub(super) fn parsed<E>(&mut self, hash: [u8; 32], parse: impl FnOnce() -> Result<Mesh, E>) -> Result<Mesh, E> {
         if let Some((_, mesh)) = self.new.iter().flat_map(|shelf| &shelf.parsed).find(|(known, _)| *known == hash) {
             return Ok(mesh.clone());

@@ -13,6 +13,7 @@ mod section;
 mod settle;
 mod slice;
 mod spot;
+mod stretch;
 mod survey;
 #[cfg(test)]
 mod tests;

@@ -93,7 +93,7 @@ impl Slice {
         }
     }
 
-pub fn point(&self, s: f64, z: f64) -> DVec3 {
+    pub fn point(&self, s: f64, z: f64) -> DVec3 {
         (self.knife.origin + self.knife.direction * s).extend(z)
     }
 

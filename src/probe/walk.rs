@@ -1,10 +1,10 @@
 //! Walking and dropping: following the tops of a [`Slice`] from corner to corner, with no sampling.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use super::section::Edge;
 use super::slice::{Column, Slice};
-use super::{Cause, Gait, Prober, Reason, Spot, Stance, Stop};
+use super::{Cause, Gait, Prober, Spot, Stance, Stop};
 
 /// The tangent of 80 degrees. A drop goes down a face steeper than this as it would down a sheer one: few cliffs
 /// in a mesh are exactly upright.
@@ -47,7 +47,8 @@ impl Prober<'_> {
             let (before, corners) = (walker.clone(), path.len());
             let stride = walker.stride(slice, path);
             // A drop that has lost its support looks on to where it ends.
-            let seen = if stride.is_err() && fall > 0.0 { slice.length } else { walker.s + 2.0 * gait.tolerance.lookahead() };
+            let seen =
+                if stride.is_err() && fall > 0.0 { slice.length } else { walker.s + 2.0 * gait.tolerance.lookahead() };
             if seen >= slice.horizon() {
                 walker = before;
                 path.truncate(corners);
@@ -68,86 +69,25 @@ impl Prober<'_> {
     }
 }
 
-/// What the slope rules still allow of the feet at one place.
-#[derive(Clone, Copy)]
-pub(super) struct Leeway<T> {
-    /// The highest and the lowest that they may be.
-    pub ceiling: T,
-    pub floor: T,
-    /// The lowest that they have been since they were last on a walkable face.
-    pub steep_base: T,
-}
-
-impl<T> Leeway<T> {
-    pub fn map<U>(self, each: impl Fn(T) -> U) -> Leeway<U> {
-        Leeway { ceiling: each(self.ceiling), floor: each(self.floor), steep_base: each(self.steep_base) }
-    }
-}
-
-impl Prober<'_> {
-    /// Walks part of a longer line, from feet that are between two heights, or else on the highest floor, and have at
-    /// least that leeway. Gives their height and leeway at the end. `None` if those bounds do not settle it.
-    pub(super) fn walk_stretch(
-        &mut self,
-        [from, to]: [DVec2; 2],
-        heights: Option<[f64; 2]>,
-        least: Leeway<f64>,
-        margin: f64,
-    ) -> Option<Result<(f64, Leeway<f64>), Stop>> {
-        let (gait, slice, path) = (self.gait, &mut self.scratch.slice, &mut self.scratch.path);
-        let ([low, high], stray) =
-            (heights.unwrap_or([f64::MIN, f64::MAX]), gait.step + from.distance(to) * gait.gradient);
-        slice.cut(self.level, gait, from, to, [low - stray - 2.0 * gait.step, high + stray + 2.0 * gait.step]);
-        let z = slice
-            .rest(0.0, high + margin, 0.0, gait.tolerance.noise())
-            .ok()?
-            .filter(|floor| floor.top > low - margin)?
-            .top;
-        let mut walk = |leeway: Leeway<f64>| {
-            let mut walker = Walker::new(gait, z, 0.0);
-            (walker.climb_base, walker.descent_base) =
-                (z.min(leeway.ceiling - gait.step), z.max(leeway.floor + gait.step));
-            walker.steep_base = z.min(leeway.steep_base);
-            path.clear();
-            slice.rewind();
-            while walker.s < slice.length {
-                slice.pass(walker.s - gait.tolerance.lookahead());
-                walker.stride(slice, path)?;
-            }
-            let slack = gait.step + walker.s * gait.gradient;
-            let (ceiling, floor) = (walker.climb_base + slack, walker.descent_base - slack);
-            Ok::<_, Stop>((walker.z, Leeway { ceiling, floor, steep_base: walker.steep_base }))
-        };
-        match walk(least) {
-            // Only if it fails with the most leeway too is a slope really to blame.
-            Err(stop) if stop.cause.reason() == Reason::Slope => {
-                let most = Leeway { ceiling: f64::INFINITY, floor: f64::NEG_INFINITY, steep_base: f64::INFINITY };
-                walk(most).is_err_and(|other| other.cause.may_be_a_drop()).then_some(Err(stop))
-            }
-            walked => Some(walked),
-        }
-    }
-}
-
 #[derive(Clone)]
-struct Walker<'a> {
+pub(super) struct Walker<'a> {
     gait: &'a Gait,
-    s: f64,
-    z: f64,
+    pub s: f64,
+    pub z: f64,
     fall_left: f64,
     /// The height at which the feet started down a sheer face, while they are on one.
     sliding_from: Option<f64>,
     /// The extremes of `z - s * gradient` and `z + s * gradient` so far, which bound the rate of climb and descent.
-    climb_base: f64,
-    descent_base: f64,
+    pub climb_base: f64,
+    pub descent_base: f64,
     /// The lowest that the feet have been since they were last on a walkable face.
-    steep_base: f64,
+    pub steep_base: f64,
     /// Where a drop lost its support. Only a fall makes that good.
     unsupported: Option<Stop>,
 }
 
 impl<'a> Walker<'a> {
-    fn new(gait: &'a Gait, z: f64, fall_left: f64) -> Walker<'a> {
+    pub fn new(gait: &'a Gait, z: f64, fall_left: f64) -> Walker<'a> {
         Walker {
             gait,
             s: 0.0,
@@ -162,7 +102,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Finds the floor just ahead and follows it to its next corner.
-    fn stride(&mut self, slice: &Slice, path: &mut Vec<DVec3>) -> Result<(), Stop> {
+    pub fn stride(&mut self, slice: &Slice, path: &mut Vec<DVec3>) -> Result<(), Stop> {
         let tolerance = self.gait.tolerance;
         let ahead = (self.s + tolerance.lookahead()).min(slice.length);
         let floor = self.step_onto_floor(slice, ahead).map_err(|stop| match stop.cause {

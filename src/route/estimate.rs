@@ -33,7 +33,7 @@ fn raised(bound: Vec4, by: Vec4) -> Vec4 {
 
 #[inline]
 fn four(distances: &[f32; LANDMARKS], at: usize) -> Vec4 {
- Vec4::from_slice(&distances[4 * at..])
+    Vec4::from_slice(&distances[4 * at..])
 }
 
 impl Estimator {
@@ -54,7 +54,7 @@ impl Estimator {
         Estimator { has_landmarks: true, from_landmark, to_landmark, ..straight }
     }
 
-#[inline]
+    #[inline]
     pub fn estimate(&self, layer: &Layer, node: NodeId) -> f32 {
         let straight = layer.spots[node.index()].map_or(0.0, |spot| spot.at.distance(self.goal)) * self.cost_per_length;
         let mut bound = Vec4::splat(straight);
@@ -65,7 +65,7 @@ impl Estimator {
                 bound = raised(bound, four(&own.to_landmark, at) - self.to_landmark[at]);
             }
         }
-self.scale * bound.max_element()
+        self.scale * bound.max_element()
     }
 
     /// The same for four nodes at once.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use ron::error::{Error, Position, SpannedError};
 use ron::extensions::Extensions;
 use ron::value::RawValue;
@@ -134,8 +135,15 @@ impl<'a> Parser<'a> {
         read.map_err(|error| self.diagnostics.push(explain(source, &source.text, &error))).ok()
     }
 
-    fn items<'de, T: Deserialize<'de>>(&mut self, raws: &[&'de RawValue]) -> Vec<Located<T>> {
-        raws.iter().filter_map(|raw| self.item(raw)).collect()
+    fn items<'de, T: Deserialize<'de> + Send>(&mut self, raws: &[&'de RawValue]) -> Vec<Located<T>> {
+        let batch = |raws: &[&'de RawValue]| {
+            let mut diagnostics = Vec::new();
+            let mut parser = Parser { source: self.source, diagnostics: &mut diagnostics };
+            (Vec::from_iter(raws.iter().filter_map(|raw| parser.item(raw))), diagnostics)
+        };
+        let (items, diagnostics): (Vec<_>, Vec<_>) = raws.par_chunks(512).map(batch).unzip();
+        self.diagnostics.extend(diagnostics.into_iter().flatten());
+        items.into_iter().flatten().collect()
     }
 
     fn item<'de, T: Deserialize<'de>>(&mut self, raw: &'de RawValue) -> Option<Located<T>> {

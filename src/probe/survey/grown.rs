@@ -59,6 +59,12 @@ impl Grown {
         touches.then_some(grown)
     }
 
+    /// The height of its top over a point, unless that is outside it or on a face too steep to measure.
+    pub fn height_over(&self, at: Vec2) -> Option<f32> {
+        let top = self.tops.iter().min_by(|a, b| a.at(at).total_cmp(&b.at(at))).filter(|top| top.rate < 10.0)?;
+        self.sides.iter().all(|side| side.at(at) >= 0.0).then(|| top.at(at))
+    }
+
     pub fn is_walkable(&self, scale: &Scale) -> bool {
         self.tops.iter().all(|top| top.slope.length() < scale.gradient * 0.9999)
     }

@@ -9,7 +9,7 @@ use super::block::Block;
 use super::cells::{Cells, Storey, first_contacts};
 use super::march::{March, cell_at, cells_between};
 use super::{Scale, Survey};
-use crate::probe::walk::Leeway;
+use crate::probe::stretch::Leeway;
 use crate::probe::{Prober, Reason};
 
 /// How a walk ends.

@@ -6,11 +6,13 @@
 
 mod block;
 mod cells;
+mod draft;
 mod grown;
 mod judge;
 mod march;
 mod seams;
 mod sheets;
+mod storey;
 #[cfg(test)]
 mod tests;
 

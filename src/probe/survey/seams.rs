@@ -57,6 +57,6 @@ pub(super) fn height_over(corners: [Vec3; 3], corner: DVec2) -> impl Fn(Vec2) ->
         let at = at.as_dvec2();
         let [of_a, of_b] = [(b, c), (c, a)].map(|(from, to)| (from.xy() - at).perp_dot(to.xy() - at) * per_area);
         let of_c = 1.0 - of_a - of_b;
-        (!is_upright && of_a.min(of_b).min(of_c) >= -1.0e-9).then(|| (a.z * of_a + b.z * of_b + c.z * of_c) as f32)
+        (!is_upright && of_a.min(of_b).min(of_c) >= -1.0e-9).then_some((a.z * of_a + b.z * of_b + c.z * of_c) as f32)
     }
 }

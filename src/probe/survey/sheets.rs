@@ -3,7 +3,7 @@
 
 use glam::{DVec2, Vec2, Vec3, Vec4};
 
-use super::block::Piece;
+use super::draft::Piece;
 use super::{CELLS, Scale, seams};
 use crate::geometry::Bounds;
 

@@ -19,7 +19,7 @@ fn add_hills(solids: &mut SolidSet, random: &mut Rng, origin: Vec3) {
     let corner = |index: u32| {
         let at =
             (Vec2::new((index % side) as f32, (index / side) as f32) + random.f32() * phase * 0.4) * SIZE / side as f32;
-        let height = tall * (at.x / 70.0 + phase * 6.0).sin() * (at.y / 90.0).cos() + bumps * random.f32();
+        let height = tall * libm::sinf(at.x / 70.0 + phase * 6.0) * libm::cosf(at.y / 90.0) + bumps * random.f32();
         origin + at.extend(if terrace { (height / 12.0).round() * 12.0 } else { height })
     };
     let vertices = Vec::from_iter((0..side * side).map(corner));
