@@ -16,7 +16,7 @@ pub(super) struct Network<'a> {
 }
 
 pub(super) fn digraph<'a>(graph: &Graph, links: impl Iterator<Item = Link<'a>>) -> DiGraph<(), Link<'a>> {
-    let mut network = DiGraph::with_capacity(graph.nodes().len(), 0);
+    let mut network = DiGraph::with_capacity(graph.nodes().len(), graph.link_count() / graph.hulls().len());
     for _ in graph.nodes() {
         network.add_node(());
     }

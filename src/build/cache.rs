@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 
 use crate::compile::RULES;
-use crate::graph::{Graph, LoadError};
+use crate::graph::{Graph, LoadError, Sections};
 use crate::{import, wording};
 
 /// Why a graph was built rather than taken from its file.
@@ -72,7 +72,9 @@ pub(super) fn fresh_graph(
         _ => Staleness::Unusable(error.to_string()),
     })?;
     let unusable = |error: LoadError| Staleness::Unusable(error.to_string());
-    let known = Graph::provenance_in(&bytes)
+    let sections = Sections::read(&bytes).map_err(unusable)?;
+    let known = sections
+        .provenance()
         .map_err(unusable)?
         .ok_or_else(|| Staleness::Unusable("the graph was stripped".to_owned()))?;
     if let Some(other) = known.inputs.first().filter(|map| map.path != map_name) {
@@ -87,7 +89,7 @@ pub(super) fn fresh_graph(
     let changed = known.inputs.iter().filter(|input| import::hash(&folder.join(&input.path)) != input.hash);
     let changed: Vec<String> = changed.take(most_changes).map(|input| input.path.clone()).collect();
     if changed.is_empty() {
-        Graph::from_bytes(&bytes).map_err(unusable)
+        sections.graph(Some(known)).map_err(unusable)
     } else {
         Err(Staleness::InputsChanged(changed))
     }

@@ -9,15 +9,33 @@ use crate::probe::Spot;
 
 /// What became of one hull's nodes and pairs, before any link was forced.
 pub(super) struct Worked {
-    pub spots: Vec<Option<Spot>>,
-    pub pairs: Pairs,
+    spots: Vec<Option<Spot>>,
+    pairs: Pairs,
     /// For each pair, the length in which it is served.
-    pub served: Vec<f32>,
-    /// Sorted by their ends.
-    pub links: Vec<Proved>,
-    /// For each node, the index of the first link that leaves it or a later one.
-    pub first_links: Vec<u32>,
-    pub bindings: Vec<(NodeId, NodeId, Binding)>,
+    served: Vec<f32>,
+    /// Sorted by their ends, as the pairs are.
+    links: Vec<Proved>,
+    /// For each pair, the index of the first link that is its own or a later one's.
+    first_links: Vec<u32>,
+    bindings: Vec<(NodeId, NodeId, Binding)>,
+}
+
+impl Worked {
+    pub fn new(
+        spots: Vec<Option<Spot>>,
+        pairs: Pairs,
+        served: Vec<f32>,
+        links: Vec<Proved>,
+        bindings: Vec<(NodeId, NodeId, Binding)>,
+    ) -> Worked {
+        let mut next = 0;
+        let after = |pair: &Pair| {
+            next += links[next..].iter().take_while(|link| (link.from, link.to) == (pair.from, pair.to)).count();
+            next as u32
+        };
+        let first_links = std::iter::once(0).chain(pairs.all.iter().map(after)).collect();
+        Worked { spots, pairs, served, links, first_links, bindings }
+    }
 }
 
 pub(crate) struct Past {
@@ -72,15 +90,15 @@ impl Recall<'_> {
         (!self.all.changed.touches(at, at, self.reach)).then(|| self.worked.spots[old.index()])
     }
 
-    /// The links that the `old` pair had, for the pair that it now is.
-    fn links(&self, old: &Pair, now: &Pair) -> impl Iterator<Item = Proved> {
-        let [first, end] = [0, 1].map(|next| self.worked.first_links[old.from.index() + next] as usize);
+    /// The links that the pair with the `old` index had, for the pair that it now is.
+    fn links(&self, old: usize, now: &Pair) -> impl Iterator<Item = Proved> {
+        let [first, end] = [0, 1].map(|next| self.worked.first_links[old + next] as usize);
         let renamed = |gates: &mut Gates| {
             gates.iter_mut().for_each(|gate| {
                 *gate = self.all.new_gates[gate.index()].expect("a gate that went took its solids with it")
             })
         };
-        self.worked.links[first..end].iter().filter(|link| link.to == old.to).map(move |link| {
+        self.worked.links[first..end].iter().map(move |link| {
             let mut link = Proved { from: now.from, to: now.to, ..link.clone() };
             link.detail
                 .iter_mut()
@@ -127,10 +145,9 @@ impl<'a> Ripple<'a> {
     pub fn reuse(&self, index: usize, proved: &mut Vec<Proved>) -> Option<f32> {
         let (Recall { all, worked, reach }, pair) = (self.recall, &self.pairs.all[index]);
         let old_index = self.old_indices[index]? as usize;
-        let (old, from, to) =
-            (&worked.pairs.all[old_index], self.spots[pair.from.index()]?, self.spots[pair.to.index()]?);
-        let was_bound =
-            || worked.bindings.binary_search_by_key(&(old.from, old.to), |&(from, to, _)| (from, to)).is_ok();
+        let (from, to) = (self.spots[pair.from.index()]?, self.spots[pair.to.index()]?);
+        let ends = || (worked.pairs.all[old_index].from, worked.pairs.all[old_index].to);
+        let was_bound = || worked.bindings.binary_search_by(|&(from, to, _)| (from, to).cmp(&ends())).is_ok();
         if self.stirred[pair.from.index()][0]
             || self.stirred[pair.to.index()][1]
             || was_bound()
@@ -138,7 +155,7 @@ impl<'a> Ripple<'a> {
         {
             return None;
         }
-        proved.extend(self.recall.links(old, pair));
+        proved.extend(self.recall.links(old_index, pair));
         Some(worked.served[old_index])
     }
 

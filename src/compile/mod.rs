@@ -82,16 +82,7 @@ pub(crate) fn compile(
         let foresight = Foresight::new(&graph, hull, &corridors, own, &pairs);
         let (mut links, served) = link::link(foresight, own, &pairs, &bindings, recall(hull), &advance);
         links.par_sort_by_key(Proved::order);
-        let worked = remembers.then(|| Worked {
-            spots: own.clone(),
-            pairs,
-            served,
-            links: links.clone(),
-            first_links: (0..=own.len())
-                .map(|node| links.partition_point(|link| link.from.index() < node) as u32)
-                .collect(),
-            bindings: bindings.summary(),
-        });
+        let worked = remembers.then(|| Worked::new(own.clone(), pairs, served, links.clone(), bindings.summary()));
         let own = forced::add(&graph, hull, &spots, &bindings, &mut links);
         links.sort_by_key(Proved::order);
         let links = links.into_iter().map(|Proved { from, to, by, cost, detail }| (from, to, by, cost, detail));

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use super::{Graph, Header, Provenance, validate};
 use crate::collision::{Scenery, Tiles};
 use crate::probe::DECK;
+use crate::threads;
 
 const MAGIC: &[u8; 8] = b"NODEGRPH";
 const VERSION: u32 = 1;
@@ -53,33 +54,7 @@ impl Graph {
     /// Reads and validates the bytes of a graph file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Graph, LoadError> {
         let sections = Sections::read(bytes)?;
-        let header: Header = sections.decode(HEADER)?;
-        validate::header(&header).map_err(damaged)?;
-        let (provenance, tiles): (_, Tiles) = (sections.provenance()?, sections.decode(LEVEL)?);
-        let owners = provenance.as_ref().map_or(DECK as usize, |known| known.solids.len());
-        if !tiles.is_valid(owners) {
-            return Err(damaged("a tile is malformed"));
-        }
-        if tiles.generated_count() > Tiles::MAX_GENERATED {
-            return Err(damaged(format!("its terrains and scatters have more than {} tiles", Tiles::MAX_GENERATED)));
-        }
-        let mut graph = Graph::unlinked(
-            header,
-            sections.decode(NODES)?,
-            Scenery::new(tiles, owners),
-            sections.decode(GATE_SOLIDS)?,
-        );
-        graph.layers = sections.decode(LINKS)?;
-        (graph.decks, graph.water) = (sections.decode(DECKS)?, sections.decode(WATER)?);
-        graph.areas = sections.decode(AREAS)?;
-        graph.provenance = provenance;
-        validate::graph(&graph).map_err(damaged)?;
-        Ok(graph)
-    }
-
-    /// What a file says of its build, unvalidated, without decoding the rest.
-    pub(crate) fn provenance_in(bytes: &[u8]) -> Result<Option<Provenance>, LoadError> {
-        Sections::read(bytes)?.provenance()
+        sections.graph(sections.provenance()?)
     }
 
     pub(crate) fn section_sizes(bytes: &[u8]) -> Result<Vec<(String, usize)>, LoadError> {
@@ -88,11 +63,12 @@ impl Graph {
 
     /// The bytes of the graph's file.
     pub fn to_bytes(&self) -> Vec<u8> {
+        let (links, level) = threads::join(|| encode(&self.layers), || encode(&self.level.plan));
         let mut sections = vec![
             (HEADER, encode(&self.header)),
             (NODES, encode(&self.nodes)),
-            (LINKS, encode(&self.layers)),
-            (LEVEL, encode(&self.level.plan)),
+            (LINKS, links),
+            (LEVEL, level),
             (GATE_SOLIDS, encode(&self.gate_solids)),
             (DECKS, encode(&self.decks)),
             (WATER, encode(&self.water)),
@@ -135,11 +111,11 @@ fn assemble(sections: &[(SectionTag, Vec<u8>)]) -> Vec<u8> {
     bytes
 }
 
-struct Sections<'a>(Vec<(SectionTag, &'a [u8])>);
+pub(crate) struct Sections<'a>(Vec<(SectionTag, &'a [u8])>);
 
 impl<'a> Sections<'a> {
     /// Splits a file into its sections, and verifies every checksum.
-    fn read(bytes: &'a [u8]) -> Result<Sections<'a>, LoadError> {
+    pub fn read(bytes: &'a [u8]) -> Result<Sections<'a>, LoadError> {
         fn take<const N: usize>(rest: &mut &[u8]) -> Result<[u8; N], LoadError> {
             let (first, after) = rest.split_first_chunk().ok_or_else(|| damaged("it is cut short"))?;
             *rest = after;
@@ -174,7 +150,32 @@ impl<'a> Sections<'a> {
         if rest.is_empty() { Ok(Sections(sections)) } else { Err(damaged("bytes follow its last section")) }
     }
 
-    fn provenance(&self) -> Result<Option<Provenance>, LoadError> {
+    /// The graph, given what [`provenance`](Sections::provenance) gave.
+    pub fn graph(&self, provenance: Option<Provenance>) -> Result<Graph, LoadError> {
+        let (graph, layers) = threads::join(|| self.unlinked(provenance), || self.decode(LINKS));
+        let graph = Graph { layers: layers?, ..graph? };
+        validate::graph(&graph).map_err(damaged)?;
+        Ok(graph)
+    }
+
+    fn unlinked(&self, provenance: Option<Provenance>) -> Result<Graph, LoadError> {
+        let header: Header = self.decode(HEADER)?;
+        validate::header(&header).map_err(damaged)?;
+        let tiles: Tiles = self.decode(LEVEL)?;
+        let owners = provenance.as_ref().map_or(DECK as usize, |known| known.solids.len());
+        if !tiles.is_valid(owners) {
+            return Err(damaged("a tile is malformed"));
+        }
+        if tiles.generated_count() > Tiles::MAX_GENERATED {
+            return Err(damaged(format!("its terrains and scatters have more than {} tiles", Tiles::MAX_GENERATED)));
+        }
+        let bare = Graph::unlinked(header, self.decode(NODES)?, Scenery::new(tiles, owners), self.decode(GATE_SOLIDS)?);
+        let (decks, water, areas) = (self.decode(DECKS)?, self.decode(WATER)?, self.decode(AREAS)?);
+        Ok(Graph { decks, water, areas, provenance, ..bare })
+    }
+
+    /// What the file says of its build, unvalidated.
+    pub fn provenance(&self) -> Result<Option<Provenance>, LoadError> {
         self.find(PROVENANCE).map(|_| self.decode(PROVENANCE)).transpose()
     }
 

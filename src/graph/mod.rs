@@ -30,6 +30,7 @@ pub use draw::Draw;
 pub(crate) use draw::parabola;
 pub(crate) use fate::{End, EndTree, Fate, Miss};
 pub use file::LoadError;
+pub(crate) use file::Sections;
 pub(crate) use hierarchy::{Bearings, Cell, Hierarchy};
 pub(crate) use items::{Area, Areas};
 pub use items::{Gate, GateId, GateKind, Hint, HullId, Labels, Link, Node, NodeId, NodeKind, Settings, SolidId};

@@ -1,5 +1,6 @@
 //! RON to [`MapFile`]. Each item is read on its own, so that one run reports every bad item and knows its line.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -14,6 +15,9 @@ use crate::geometry::{Units, Up};
 use crate::wording;
 
 const VERSION: u32 = 1;
+
+/// How many items are worth a thread.
+const BATCH: usize = 512;
 
 const FIELDS: [&str; 13] = [
     "version", "units", "up", "settings", "hulls", "geometry", "patch", "movables", "nodes", "links", "areas",
@@ -64,6 +68,26 @@ struct MovableOutline<'a> {
 
 /// Gives what could be read, or `None` if the file's outline is broken.
 pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Option<MapFile> {
+    parse_nodes_apart(source).or_else(|| parse_whole(source, diagnostics))
+}
+
+/// ron takes longer to step over an item than to read it, so a long list of nodes is cut by its commas instead.
+/// `None` if anything is amiss: the plain way then says what.
+fn parse_nodes_apart(source: &Arc<Source>) -> Option<MapFile> {
+    let (entries, mut faults) = (source.entries("nodes"), Vec::new());
+    let is_bare_comma = |pair: &[Range<usize>]| !source.text[pair[0].end + 1..pair[1].start].contains(',');
+    if entries.len() < BATCH || !entries.windows(2).all(is_bare_comma) {
+        return None;
+    }
+    let file = parse_whole(&source.commenting_out(entries[0].end..entries.last()?.end)?, &mut faults)?;
+    // The first was left in, to show that ron takes the same list for the nodes.
+    let is_same_list = matches!(&file.nodes[..], [first] if first.site.offset() == entries[0].start);
+    let texts = Vec::from_iter(entries.into_iter().map(|entry| &source.text[entry]));
+    let nodes = Parser { source, diagnostics: &mut faults }.each(&texts, |parser, text| parser.read(text));
+    (is_same_list && faults.is_empty()).then_some(MapFile { nodes, ..file })
+}
+
+fn parse_whole(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Option<MapFile> {
     let mut parser = Parser { source, diagnostics };
     if source.text.trim().is_empty() {
         let empty = Diagnostic::error(Code::Syntax, &source.site(&source.text[..0]).span(), "the file is empty");
@@ -136,12 +160,16 @@ impl<'a> Parser<'a> {
     }
 
     fn items<'de, T: Deserialize<'de> + Send>(&mut self, raws: &[&'de RawValue]) -> Vec<Located<T>> {
-        let batch = |raws: &[&'de RawValue]| {
+        self.each(raws, |parser, raw| parser.item(raw))
+    }
+
+    fn each<T: Sync, U: Send>(&mut self, all: &[T], read: impl Fn(&mut Parser<'_>, &T) -> Option<U> + Sync) -> Vec<U> {
+        let batch = |some: &[T]| {
             let mut diagnostics = Vec::new();
             let mut parser = Parser { source: self.source, diagnostics: &mut diagnostics };
-            (Vec::from_iter(raws.iter().filter_map(|raw| parser.item(raw))), diagnostics)
+            (Vec::from_iter(some.iter().filter_map(|one| read(&mut parser, one))), diagnostics)
         };
-        let (items, diagnostics): (Vec<_>, Vec<_>) = raws.par_chunks(512).map(batch).unzip();
+        let (items, diagnostics): (Vec<_>, Vec<_>) = all.par_chunks(BATCH).map(batch).unzip();
         self.diagnostics.extend(diagnostics.into_iter().flatten());
         items.into_iter().flatten().collect()
     }

@@ -46,6 +46,22 @@ impl Source {
         Site { source: self.clone(), range: start..start + part.len() }
     }
 
+    /// The same file with the ends of `part` turned into those of a comment. All else keeps its place.
+    pub fn commenting_out(&self, part: Range<usize>) -> Option<Arc<Source>> {
+        let mut text = self.text.clone();
+        for (at, mark) in [(part.start, "/*"), (part.end.checked_sub(2)?, "*/")] {
+            text.get(at..at + 2)?.is_ascii().then(|| text.replace_range(at..at + 2, mark))?;
+        }
+        Some(Arc::new(Source { path: self.path.clone(), text, line_starts: self.line_starts.clone(), ..*self }))
+    }
+
+    /// The entries of one of the file's own lists, as far as brackets and commas tell, with the space after each.
+    pub fn entries(&self, name: &str) -> Vec<Range<usize>> {
+        let is_named = |at: usize| self.text[..at].trim_end().strip_suffix(':').is_some_and(|key| key.ends_with(name));
+        let mut rest = code(&self.text).skip_while(|&(at, next, depth)| (next, depth) != ('[', 1) || !is_named(at));
+        rest.next().map_or_else(Vec::new, |_| split_list(rest, 1))
+    }
+
     /// The file as a whole.
     pub fn span(&self) -> Span {
         Span::line(&self.path, 0)
@@ -91,14 +107,9 @@ impl Site {
 
     /// Each entry of the list under a field or a quoted key. After those it yields the item, without end.
     pub fn entries(&self, name: &str) -> impl Iterator<Item = Site> + use<> {
-        let (list, mut entries, mut start) = (self.field_text(name).unwrap_or_default(), Vec::new(), None);
-        for (at, next, depth) in code(list) {
-            if depth == 0 || depth == 1 && next == ',' {
-                entries.extend(start.take().map(|start| self.source.site(list[start..at].trim_end())));
-            } else if !next.is_whitespace() {
-                start.get_or_insert(at);
-            }
-        }
+        let list = self.field_text(name).unwrap_or_default();
+        let entries = split_list(code(list).skip_while(|&(.., depth)| depth == 0), 0);
+        let entries = Vec::from_iter(entries.into_iter().map(|entry| self.source.site(list[entry].trim_end())));
         entries.into_iter().chain(std::iter::repeat(self.clone()))
     }
 
@@ -113,6 +124,22 @@ impl Site {
         let end = code(&text[start..]).find(|&(_, next, depth)| depth < 0 || depth == 0 && next == ',');
         Some(end.map_or(&text[start..], |(length, ..)| &text[start..start + length]).trim_end())
     }
+}
+
+/// Splits the code that follows a list's opening bracket, which had so many brackets round it.
+fn split_list(code: impl Iterator<Item = (usize, char, i32)>, outside: i32) -> Vec<Range<usize>> {
+    let (mut entries, mut start) = (Vec::new(), None);
+    for (at, next, depth) in code {
+        if depth == outside || depth == outside + 1 && next == ',' {
+            entries.extend(start.take().map(|start| start..at));
+        } else if !next.is_whitespace() {
+            start.get_or_insert(at);
+        }
+        if depth == outside {
+            break;
+        }
+    }
+    entries
 }
 
 /// RON's characters, each with its offset and the number of brackets round it. Comments are left out, and so is all

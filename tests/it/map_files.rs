@@ -105,3 +105,21 @@ fn files_saved_on_windows_give_the_same_graph() {
         assert_eq!(project.level("MAP.RON").links("human"), ["café walk b", "b walk café"]);
     }
 }
+
+#[test]
+fn a_long_list_of_nodes_reads_as_a_short_one_does() {
+    let nodes = |after: &str| String::from_iter((0..600).map(|i| format!("Air(at: ({}, 0, 99)){after}", i * 900)));
+    let (list, first) = (nodes(",\n"), "Air(at: (0, 9, 9))");
+    let read = |text: String| {
+        let report = Project::with(&[("a.ron", &format!("Map(geometry: [FLOOR],\n{text})"))]).check("a.ron");
+        let errors = report.diagnostics.iter().filter(|found| found.severity == nodegraph::Severity::Error);
+        (report.graph.as_ref().map(|graph| graph.nodes().len()), Vec::from_iter(errors.filter_map(|found| found.line)))
+    };
+    assert_eq!(read(format!("nodes: [{list}]")), (Some(600), vec![]));
+    assert_eq!(read(format!("nodes: [{}]", nodes(" /* ], */, // é \"\n"))), (Some(600), vec![]));
+    assert_eq!(read(format!("/* /* */ nodes: [{list}] */ nodes: [{first}]")), (Some(1), vec![]));
+    assert_eq!(read(format!(r##"nodes: [Air(name: r#"" */ ["#, at: (0, 9, 9)), {list}]"##)), (Some(601), vec![]));
+    assert_eq!(read(format!("nodes: [{list}, {first}]")), (None, vec![602]));
+    assert_eq!(read(format!("nodes: [{list} Air(at: 1), {first}]")), (None, vec![602]));
+    assert_eq!(read(format!(r#"nodes: [{list}], links: [Force(from: "a", to: "a")]"#)).1[0], 602);
+}
