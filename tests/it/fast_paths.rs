@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 use nodegraph::{Compiler, Graph, HullId, Move, Outcome, Request, Router, Traveller, World};
+use serde_json::json;
 
 use crate::properties::{compile, random_map};
-use crate::support::Project;
+use crate::support::{Level, Project};
 
 /// The same smoothed routes with the survey and without, between random places near nodes. Gives how many arrive.
 pub fn compare_routes(bytes: &[u8], hull: HullId, count: usize) -> usize {
@@ -106,4 +107,50 @@ fn a_warm_router_allocates_nothing() {
     };
     assert!(allocation_counter::measure(&mut route_all).count_total > 0 && requests.len() > 50);
     assert_eq!(allocation_counter::measure(&mut route_all).count_total, 0);
+}
+
+#[test]
+fn a_walk_along_an_axis_meets_a_wall_whatever_the_hulls_width() {
+    let hulls =
+        String::from_iter((8..104).map(|width| format!(r#"Hull(name: "{width}", width: {width}, height: 72),"#)));
+    let walls = "Box(min: (0, -4000, 0), max: (8, 4000, 200)), Box(min: (-4000, 0, 0), max: (4000, 8, 200))";
+    let nodes = "Air(at: (-500, -500, 300)), Air(at: (500, 500, 300))";
+    for hulls in Vec::from_iter(hulls.split_inclusive("),")).chunks(16) {
+        let mut level =
+            Level::new(&format!("Map(hulls: [{}], geometry: [FLOOR, {walls}], nodes: [{nodes}])", hulls.concat()));
+        for hull in level.graph().hulls().to_vec() {
+            for to in [[200, -200, 0], [-200, 200, 0]] {
+                level.route(
+                    json!({"from": [-200, -200, 0], "to": to, "hull": hull.name}),
+                    json!({"status": "unreachable"}),
+                );
+            }
+        }
+    }
+}
+
+/// Sheets that run along Y, each given by the X and Z of its folds, for a hull 64 wide.
+fn sheets(profiles: &[&[[i32; 2]]], height: u32, nodes: &str) -> Level {
+    let quad = |fold: &[[i32; 2]]| {
+        let corners = [(0, -1000), (1, -1000), (1, 400), (0, 400)];
+        String::from_iter(corners.map(|(end, y)| format!("v {} {y} {}\n", fold[end][0], fold[end][1])))
+            + "f -4 -3 -2 -1\n"
+    };
+    let mesh = String::from_iter(profiles.iter().flat_map(|folds| folds.windows(2)).map(quad));
+    let hull = format!(r#"Hull(name: "wide", width: 64, height: {height})"#);
+    let map = format!(r#"Map(hulls: [{hull}], geometry: [Mesh(path: "a.obj", up: Z)], nodes: [{nodes}])"#);
+    Project::with(&[("a.ron", &map), ("a.obj", &mesh)]).level("a.ron")
+}
+
+#[test]
+fn a_seam_in_a_steep_ramp_is_no_wall() {
+    let nodes = "Air(at: (-500, -500, 3000)), Air(at: (500, 500, 3000))";
+    let mut level = sheets(&[&[[-1000, -1000], [8, 8], [1000, 1000]]], 88, nodes);
+    level.route(json!({"from": [6, 0, 70], "to": [6, 390, 70]}), json!({"status": "arrived"}));
+}
+
+#[test]
+fn ramps_that_cross_are_not_one_floor() {
+    let mut level = sheets(&[&[[-952, -500], [1048, 500]], &[[-952, 500], [1048, -500]]], 32, "Air(at: (0, 0, 3000))");
+    level.route(json!({"from": [128, 0, -40], "to": [128, 20, 90]}), json!({"status": "unreachable"}));
 }

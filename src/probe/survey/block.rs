@@ -32,10 +32,10 @@ impl Block {
         if hems.iter().all(is_amid)
             && solids.iter().all(|solid| solid.grown.sides.is_empty() && solid.grown.is_walkable(scale))
         {
-            let heights = triangles.iter().filter_map(|&each| seams::height_over(each, corner)(Vec2::splat(half)));
-            let [low, high] =
-                heights.fold([f32::INFINITY, f32::NEG_INFINITY], |[low, high], z| [low.min(z), high.max(z)]);
-            let is_one_sheet = solids.is_empty() && (0.0..=scale.margin).contains(&(high - low));
+            // With no hem in the block, each sheet covers all of it. The point is one that no grid's edges run through.
+            let at = Vec2::new(0.83, 1.237) * half;
+            let sheets = triangles.iter().filter_map(|&each| seams::height_over(each, corner)(at));
+            let is_one_sheet = solids.is_empty() && sheets.count() == 1;
             if is_one_sheet || triangles.is_empty() && solids.len() == 1 {
                 return Block::Open;
             }

@@ -169,7 +169,9 @@ impl Walk<'_> {
         let [touch, wall] =
             first_contacts(cells.fences(storey), ends).map(|share| feet.s + share * distance.max(1.0e-30));
         if self.contact.is_none() && touch.min(wall) < f32::INFINITY {
-            self.contact = Some((feet, touch.min(wall), feet.heights.map_or(high, |[_, before]| high.max(before))));
+            // Out of an open block, the feet may already rest on what this cell takes for an obstacle.
+            let Some([_, before]) = feet.heights else { return Break(Halt::Doubt) };
+            self.contact = Some((feet, touch.min(wall), high.max(before)));
         }
         if let Some((_, at, highest)) = self.contact {
             let limit = at + self.scale.run_up() - (highest - high).max(0.0) / gradient;

@@ -22,7 +22,8 @@ impl March {
         let is_forward = per_unit.cmpgt(DVec2::ZERO);
         let edge = (square.as_dvec2() + DVec2::select(is_forward, DVec2::ONE, DVec2::ZERO)) * size;
         let next = DVec2::select(per_unit.is_finite_mask(), (edge - origin) * per_unit, DVec2::INFINITY);
-        let stride = per_unit.abs().min(DVec2::MAX / size.max(2.0)) * size;
+        // `advance` multiplies the stride by 0, so it must be finite even on an axis that the line never crosses.
+        let stride = DVec2::select(per_unit.is_finite_mask(), per_unit.abs() * size, DVec2::ZERO);
         March { square, step: IVec2::select(is_forward, IVec2::ONE, IVec2::NEG_ONE), next, stride }
     }
 

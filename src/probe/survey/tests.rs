@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 
 use super::{Survey, Verdict};
 use crate::collision::{Form, SolidSet, Tag};
-use crate::geometry::{Bounds, Move, heading};
+use crate::geometry::{Bounds, Hull, Move, heading};
 use crate::probe::tests::{SIZE, between, gait, hull, level};
 use crate::probe::{Prober, Scratch};
 
@@ -30,6 +30,23 @@ fn add_hills(solids: &mut SolidSet, random: &mut Rng, origin: Vec3) {
         &vertices,
         &Vec::from_iter(triangles.filter(|_| random.f32() >= holes)),
     );
+}
+
+/// Up to three great slopes, each folded along a line or two. They meet at one place, where they are hard to tell apart.
+fn slopes(random: &mut Rng, origin: Vec3) -> SolidSet {
+    let mut solids = SolidSet::default();
+    for _ in 0..random.choice([1, 1, 2, 3]).unwrap() {
+        let along = heading(if random.bool() { 0.0 } else { random.f64() * 360.0 }).as_vec2();
+        let [near, far] = [(); 2].map(|()| between(random, -1.0, 1.0));
+        let far = if random.bool() { near } else { far };
+        let row = |(run, gradient): (f32, f32)| {
+            [-SIZE, SIZE].map(|aside| origin + (SIZE / 2.0 + along * run + along.perp() * aside).extend(run * gradient))
+        };
+        let rows = [(-SIZE, near), (0.0, near), (between(random, 20.0, 150.0), far), (SIZE, far)].map(row);
+        let triangles = [0, 2, 4].map(|i| [[i, i + 2, i + 3], [i, i + 3, i + 1]]);
+        solids.add_mesh(Tag { owner: 0, opaque: true }, rows.as_flattened(), triangles.as_flattened());
+    }
+    solids
 }
 
 /// The walk tests' level, with its convex solids as they are or as triangles, and up to two more grounds through it.
@@ -55,9 +72,11 @@ fn varied_level(random: &mut Rng, origin: Vec3) -> SolidSet {
 #[test]
 fn the_survey_never_contradicts_a_probe_and_seldom_needs_one() {
     let (mut seen, mut scratch) = (BTreeMap::<String, u32>::new(), Scratch::default());
-    for seed in 0..std::env::var("NODEGRAPH_SEEDS").map_or(120, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("NODEGRAPH_SEEDS").map_or(160, |count| count.parse().unwrap()) {
         let (mut random, origin) = (Rng::with_seed(seed), Vec3::splat([0.0, 14_000.0, -900.0][seed as usize % 3]));
-        let (solids, gait) = (varied_level(&mut random, origin), gait(&hull(&mut random)));
+        let solids = if seed % 4 == 3 { slopes(&mut random, origin) } else { varied_level(&mut random, origin) };
+        let usual = hull(&mut random);
+        let gait = gait(&Hull { width: (usual.width * between(&mut random, 0.7, 1.4)).round(), ..usual });
         let Some(survey) = Survey::new(&gait, Bounds::of([origin, origin + SIZE]).grown(200.0)) else { continue };
         let mut prober = Prober::new(&solids, &gait, &mut scratch);
         for _ in 0..300 {
