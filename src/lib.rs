@@ -85,6 +85,7 @@ pub use build::{
     BuildMemory, Compiler, HullInfo, Info, NodeFile, Report, Staleness, Status, graph_path, is_map, relative_path,
     write_atomically,
 };
+pub use collision::{Convex, Gatherer, OwnCollision};
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use geometry::{Footprint, Hull, Move, Moves, Units, Up};
 pub use graph::{

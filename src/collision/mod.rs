@@ -1,5 +1,6 @@
 //! Convex solids in a bounding-volume tree, and exact sweeps and rays against them.
 
+mod own;
 mod pack;
 mod region;
 mod scenery;
@@ -13,6 +14,8 @@ mod tiles;
 use std::collections::HashSet;
 use std::hash::Hash;
 
+pub(crate) use own::Own;
+pub use own::{Convex, Gatherer, OwnCollision};
 pub(crate) use region::Region;
 pub(crate) use scenery::Scenery;
 pub(crate) use set::{SolidSet, Tag};

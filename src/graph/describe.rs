@@ -1,6 +1,7 @@
 //! Refusals and other things in a graph, put into words for a person.
 
 use super::{GateId, Graph, HullId, Link, NodeId, NodeKind, SolidId};
+use crate::collision::Own;
 use crate::probe::{Cause, Stop};
 
 /// Something that can be in the way.
@@ -11,6 +12,8 @@ pub enum Obstacle {
     Solid(SolidId),
     /// A movable, a platform or a controller.
     Gate(GateId),
+    /// Part of the game's [own collision](crate::OwnCollision).
+    Own,
 }
 
 /// Why, where and by what a move was refused. [`Graph::describe`] puts it into words.
@@ -30,6 +33,7 @@ impl Graph {
         let is_gate = matches!(stop.cause, Cause::Gate | Cause::PlatformAway);
         let obstacle = match stop.deck().or(stop.owner.filter(|_| is_gate)) {
             Some(gate) => Some(Obstacle::Gate(GateId(gate))),
+            None if stop.owner == Some(Own::OWNER) => Some(Obstacle::Own),
             None => stop.owner.map(|solid| Obstacle::Solid(SolidId(solid))),
         };
         Refusal { cause: stop.cause, at: self.outward(stop.at.as_vec3()), obstacle }
@@ -41,6 +45,7 @@ impl Graph {
             (Obstacle::Gate(gate), _) => self.gates()[gate.index()].name.clone(),
             (Obstacle::Solid(solid), Some(provenance)) => provenance.solids[solid.index()].name.clone(),
             (Obstacle::Solid(solid), None) => format!("solid {}", solid.0),
+            (Obstacle::Own, _) => "the game's own collision".to_owned(),
         }
     }
 

@@ -6,8 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Graph, Header, Provenance, validate};
-use crate::collision::{Scenery, Tiles};
-use crate::probe::DECK;
+use crate::collision::{Own, Scenery, Tiles};
 use crate::threads;
 
 const MAGIC: &[u8; 8] = b"NODEGRPH";
@@ -162,7 +161,7 @@ impl<'a> Sections<'a> {
         let header: Header = self.decode(HEADER)?;
         validate::header(&header).map_err(damaged)?;
         let tiles: Tiles = self.decode(LEVEL)?;
-        let owners = provenance.as_ref().map_or(DECK as usize, |known| known.solids.len());
+        let owners = provenance.as_ref().map_or(Own::OWNER as usize, |known| known.solids.len());
         if !tiles.is_valid(owners) {
             return Err(damaged("a tile is malformed"));
         }

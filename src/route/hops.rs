@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
+use super::Leg;
 use super::trip::{Halt, Hop, ProbeScratch, Trip};
-use super::{Collision, Leg};
 use crate::geometry::Move;
 use crate::graph::{Edge, End, GateId, Gates, gates_needed};
 use crate::probe::{Cause, DECK, Spot, Stop, Verdict};
@@ -98,8 +98,7 @@ impl Trip<'_> {
 
     /// Whether the level allows the move, where that is known without a probe.
     fn foresee(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<Verdict> {
-        let is_ghost = off_graph && self.traveller.collision == Collision::Custom;
-        (by == Move::Walk && !is_ghost)
+        (by == Move::Walk && (!off_graph || self.is_surveyed_off_graph()))
             .then(|| self.graph.foresee_walk(self.hull, from, to, &mut self.scratch.probe))?
     }
 

@@ -125,7 +125,7 @@ impl<'a> Trip<'a> {
 
     /// Settles, unless that would put the traveller on the far side of a shut gate, such as a hatch that it stands on.
     fn stand_at(&mut self, at: Vec3) -> Result<Spot, Stop> {
-        let foreseen = self.graph.foresee_rest(self.hull, at);
+        let foreseen = self.is_surveyed_off_graph().then(|| self.graph.foresee_rest(self.hull, at)).flatten();
         let (barred, spot) =
             (self.barred(), foreseen.map_or_else(|| self.as_it_stands(|prober| prober.settle(at)), Ok)?);
         self.prober().fell_through(&barred, at, spot).map_or(Ok(spot), |gate| Err(stopped_by(gate, at)))

@@ -91,6 +91,7 @@ fn shortcut(trip: &mut Trip<'_>, from: End, first: &Step, second: &Step) -> Resu
         return Ok(None);
     };
     trip.spend()?;
-    let hop = trip.prove_at(price, by, from.spot, to.spot, from.node.zip(to.node).is_none());
+    let off_graph = from.node.zip(to.node).is_none() || trip.view.world.own.is_some();
+    let hop = trip.prove_at(price, by, from.spot, to.spot, off_graph);
     Ok(hop.filter(|hop| trip.cost_of(hop).is_some_and(|cost| Some(cost) <= replaced)))
 }

@@ -135,7 +135,17 @@ impl<'a> Trip<'a> {
 
     pub fn prober_for(&mut self, off_graph: bool) -> Prober<'_> {
         let solid = self.graph.prober(self.hull, &mut self.scratch.probe);
-        Prober { gait: self.ghost.as_ref().filter(|_| off_graph).unwrap_or(solid.gait), ..solid }
+        if !off_graph {
+            return solid;
+        }
+        let level = self.view.world.own.as_ref().map_or(solid.level, |own| own);
+        Prober { level, gait: self.ghost.as_ref().unwrap_or(solid.gait), ..solid }
+    }
+
+    /// Whether the survey, which knows only the compiled level and the solid hull, speaks for moves off the graph.
+    #[inline]
+    pub fn is_surveyed_off_graph(&self) -> bool {
+        self.ghost.is_none() && self.view.world.own.is_none()
     }
 
     /// Probes the level with the decks of the platforms that are open now.

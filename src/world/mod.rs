@@ -28,6 +28,7 @@ pub use sight::SightHit;
 pub use swap::Swap;
 pub(crate) use view::View;
 
+use crate::collision::{Own, OwnCollision};
 use crate::geometry::Units;
 use crate::graph::{GateId, Graph, NodeId};
 pub(crate) use blocker::PlacedBlocker;
@@ -52,6 +53,7 @@ pub struct World {
     ids_made: u64,
     /// By owner, over all phases.
     blocker_counts: BTreeMap<String, usize>,
+    pub(crate) own: Option<Own>,
     pub(crate) bodies: Bodies,
     pub(crate) stale: StalePlaces,
     /// To anything that bears on links' costs.
@@ -104,6 +106,7 @@ impl World {
         World {
             common: Overlay::new(graph.units()),
             bodies: Bodies::new(graph.units()),
+            own: None,
             stale: StalePlaces::default(),
             blocker_changes: Changes::new(),
             gate_stamp: changes::new_stamp(),
@@ -120,6 +123,13 @@ impl World {
     /// The graph underneath.
     pub fn graph(&self) -> &Arc<Graph> {
         &self.graph
+    }
+
+    /// Makes the moveprobes off the graph read the game's collision instead of the level in the graph file, or with
+    /// `None` read the level again. They place a route's ends, move directly, join the graph and smooth. Links are
+    /// still trusted as they were compiled, and sight, water, gates and blockers are as before.
+    pub fn set_own_collision(&mut self, collision: Option<Arc<dyn OwnCollision>>) {
+        self.own = collision.map(|collision| Own { collision, up: self.graph.up() });
     }
 
     /// For changing the common state.

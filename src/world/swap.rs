@@ -61,6 +61,7 @@ impl World {
         let gates = old.gates_in(&new);
         let [stricter, opened] = self.restated_gates(&new, &gates);
         let swap = Swap { lost, changed, unmoved: old.nodes_in(&new), stricter, opened, gates, old, new };
+        world.own = self.own.take();
         std::mem::swap(&mut world.bodies, &mut self.bodies);
         std::mem::swap(&mut world.stale, &mut self.stale);
         world.stale.rename_hulls(|hull| swap.hull(hull));
