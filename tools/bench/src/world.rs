@@ -46,6 +46,7 @@ pub fn run() -> Result<(), String> {
     let mut random = Rng::with_seed(1);
     let bare = level(&mut random)?;
     bare.graph().warm();
+    bare.graph().survey_floor(Traveller::default().hull);
     let mut busy = bare.clone();
     let post = |at| BlockerShape::Cylinder { base: at, radius: 24.0, height: 80.0 };
     for index in 0..4096 {
