@@ -67,11 +67,13 @@ pub(super) fn fresh_graph(
     options: &[String],
     most_changes: usize,
 ) -> Result<Graph, Staleness> {
-    let bytes = std::fs::read(path).map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => Staleness::Missing,
-        _ => Staleness::Unusable(error.to_string()),
-    })?;
     let unusable = |error: LoadError| Staleness::Unusable(error.to_string());
+    let bytes = match path.metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Err(Staleness::Missing),
+        // Reading a pipe or a terminal, as with `-o /dev/stdout`, would wait for ever.
+        Ok(found) if !found.is_file() => return Err(Staleness::Missing),
+        _ => Graph::read_file(path).map_err(unusable)?,
+    };
     let sections = Sections::read(&bytes).map_err(unusable)?;
     let known = sections
         .provenance()

@@ -44,7 +44,7 @@ pub struct HullInfo {
 impl Info {
     /// Reads and validates a graph file.
     pub fn load(path: impl AsRef<Path>) -> Result<Info, LoadError> {
-        let bytes = std::fs::read(path)?;
+        let bytes = Graph::read_file(path.as_ref())?;
         let graph = Graph::from_bytes(&bytes)?;
         let of_hull = |hull| {
             let counts =

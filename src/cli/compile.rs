@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use nodegraph::{BuildMemory, Report};
 
 use super::findings::{FindingArgs, print};
+use super::stdout::Stdout;
 use super::{Abort, Exit, options, report};
 
 /// Build the graph file of each map, if it is stale
@@ -83,6 +84,10 @@ fn build(map: &Path, output: &Path, args: &Args, memory: Option<&BuildMemory>) -
 fn watch(map: &Path, output: &Path, args: &Args) -> Result<Exit, Abort> {
     let memory = BuildMemory::new();
     loop {
-        build(map, output, args, Some(&memory))?.1.wait_for_change()?;
+        let (exit, built) = build(map, output, args, Some(&memory))?;
+        if Stdout::is_closed() {
+            return Ok(exit);
+        }
+        built.wait_for_change()?;
     }
 }

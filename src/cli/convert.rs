@@ -1,8 +1,9 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use nodegraph::wording::count;
 
+use super::stdout::Stdout;
 use super::{Abort, Exit, options, report};
 
 /// Write a level's nodes and links as a RON file that you can edit, leaving the level as it is
@@ -35,11 +36,11 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         Abort::Reported
     })?;
     let Some(output) = &args.output else {
-        io::stdout().write_all(file.text.as_bytes())?;
+        Stdout.write_all(file.text.as_bytes())?;
         return Ok(Exit::Done);
     };
     nodegraph::write_atomically(output, file.text.as_bytes(), &file.inputs)
         .map_err(|error| Abort::Because(format!("cannot write {}: {error}", output.display())))?;
-    writeln!(io::stdout(), "wrote {}: {}", output.display(), count(file.nodes, "node"))?;
+    writeln!(Stdout, "wrote {}: {}", output.display(), count(file.nodes, "node"))?;
     Ok(Exit::Done)
 }

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use nodegraph::{Graph, HullId, Move, Place, Units};
 
 use super::findings::ScopeArgs;
 use super::level::Level;
+use super::stdout::Stdout;
 use super::{Abort, Exit, level, report, trip};
 
 /// The most holes, and the most detours, that are listed for a person.
@@ -120,7 +121,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let graph = level::open_bare(&args.level, &Default::default())?.graph;
     for coverage in measure(&graph, args.survey.hulls(&graph)?, &args.survey.seeds)? {
         let text = if args.json { coverage.to_json() } else { describe(&graph, &coverage) };
-        writeln!(io::stdout(), "{text}")?;
+        writeln!(Stdout, "{text}")?;
     }
     Ok(Exit::Done)
 }

@@ -8,6 +8,7 @@ use nodegraph::audit::{Compared, Diff, LinkChange, ReachChange};
 use nodegraph::export::ain::Ain;
 use nodegraph::wording::list;
 
+use super::stdout::Stdout;
 use super::{Abort, Exit, level};
 
 /// How many entries of each kind are printed without `--all`.
@@ -58,7 +59,7 @@ fn open(path: &Path) -> Result<Version, Abort> {
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let (old, new) = (open(&args.old)?, open(&args.new)?);
     let diff = Diff::between(old.compared(), new.compared());
-    let mut out = io::stdout().lock();
+    let mut out = Stdout;
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&diff).map_err(io::Error::from)?)?;
     } else if diff.is_empty() {

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -8,6 +8,7 @@ use nodegraph::{Diagnostic, Router};
 #[cfg(feature = "navmesh")]
 pub use super::coverage::FloorArgs;
 use super::findings::ScopeArgs;
+use super::stdout::Stdout;
 use super::trip::TripArgs;
 use super::{Abort, Exit, report};
 #[cfg(not(feature = "navmesh"))]
@@ -75,7 +76,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let bytes = floor.add_to(Dump::new(graph).hull(hull).route(route).findings(&findings)).render(format);
     match &args.output {
         Some(path) => level.write(path, &bytes)?,
-        None => io::stdout().write_all(&bytes)?,
+        None => Stdout.write_all(&bytes)?,
     }
     Ok(exit)
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use nodegraph::audit::{self, HullExplanation};
 use nodegraph::{Graph, Place, World};
 
+use super::stdout::Stdout;
 use super::trip::place;
 use super::{Abort, Exit, level};
 
@@ -28,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let world = World::new(level::open(&args.level)?.graph);
-    let (graph, mut out) = (world.graph(), io::stdout().lock());
+    let (graph, mut out) = (world.graph(), Stdout);
     let (first, second) =
         (place(graph, &args.first)?, args.second.as_ref().map(|text| place(graph, text)).transpose()?);
     let hull = args.hull.as_deref().map(|name| graph.hull_named(name)).transpose()?;

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use nodegraph::Code;
@@ -6,6 +6,7 @@ use nodegraph::export::ain::{Export, ExportError, MAX_NODES, Roster};
 use nodegraph::wording::count;
 
 use super::level::Level;
+use super::stdout::Stdout;
 use super::{Abort, Exit, level, report};
 
 /// Write the graph as an .ain file for a Source game
@@ -54,12 +55,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     losses.iter().for_each(|loss| report::say(&format!("note: {loss}")));
     let (nodes, links) = (count(ain.nodes.len(), "node"), count(ain.links.len(), "link"));
     let of_level = source.map(|path| format!(" of {}", path.display())).unwrap_or_default();
-    writeln!(
-        io::stdout(),
-        "wrote {}: {nodes} and {links}, for version {}{of_level}",
-        output.display(),
-        ain.map_version
-    )?;
+    writeln!(Stdout, "wrote {}: {nodes} and {links}, for version {}{of_level}", output.display(), ain.map_version)?;
     Ok(Exit::Done)
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use nodegraph::{Code, Compiler, Report, Severity, Staleness, Status};
 
+use super::stdout::Stdout;
 use super::{Exit, report};
 
 #[derive(Clone, clap::Args)]
@@ -47,10 +48,10 @@ impl FindingArgs {
 
 pub fn print(map: &Path, built: &Report, json: bool) -> io::Result<Exit> {
     if json {
-        writeln!(io::stdout(), "{}", built.to_json())?;
+        writeln!(Stdout, "{}", built.to_json())?;
     } else {
         report::diagnostics(&built.diagnostics);
-        writeln!(io::stdout(), "{}", summary(map, built))?;
+        writeln!(Stdout, "{}", summary(map, built))?;
     }
     let unwritable = built.diagnostics.iter().any(|found| found.code == Code::CannotWrite);
     Ok(match built.status {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use nodegraph::wording::count;
 use nodegraph::{Info, LoadError};
 
+use super::stdout::Stdout;
 use super::{Abort, Exit, options};
 
 /// Say what is in a graph file, and whether it is fresh. Nothing is compiled
@@ -36,7 +37,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let map = given_map.or_else(|| map_of(&path, info.map.as_ref()?));
     let staleness = map.map(|map| options::compiler(&map).output(&path).staleness().map(|why| why.to_string()));
 
-    let mut out = io::stdout().lock();
+    let mut out = Stdout;
     if args.json {
         let mut answer = serde_json::to_value(&info).map_err(io::Error::from)?;
         (answer["fresh"], answer["because"]) =

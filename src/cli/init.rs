@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 use nodegraph::{Draw, Graph, Obstacle, Router, Traveller, Up, World};
 
+use super::stdout::Stdout;
 use super::{Abort, Exit, options, report};
 
 /// A mesh whose longest side is under this is taken to be in metres.
@@ -39,7 +40,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         std::fs::remove_file(&map)?;
         return Err(abort);
     }
-    writeln!(io::stdout(), "wrote {shown}; see it with `nodegraph view {shown} --watch`")?;
+    writeln!(Stdout, "wrote {shown}; see it with `nodegraph view {shown} --watch`")?;
     Ok(Exit::Done)
 }
 

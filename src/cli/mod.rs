@@ -18,6 +18,7 @@ mod query;
 mod report;
 mod route;
 mod sight;
+mod stdout;
 #[cfg(feature = "navmesh")]
 mod suggest;
 mod trip;
@@ -27,6 +28,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use stdout::Stdout;
 
 /// A compiler and router for hand-placed waypoint graphs.
 ///
@@ -78,12 +81,11 @@ enum Abort {
     /// Its diagnostics are already printed.
     Reported,
     Because(String),
-    Output(io::Error),
 }
 
 impl From<io::Error> for Abort {
     fn from(error: io::Error) -> Abort {
-        Abort::Output(error)
+        Abort::Because(error.to_string())
     }
 }
 
@@ -122,11 +124,8 @@ pub fn main() -> ExitCode {
         Command::View(args) => view::run(&args),
         Command::Completions { shell } => completions(shell),
     };
-    let exit = match result {
+    let exit = match result.and_then(|exit| Ok(Stdout.flush().map(|()| exit)?)) {
         Ok(exit) => exit,
-        // The reader has all that it wants, as with `| head`.
-        Err(Abort::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Done,
-        Err(Abort::Output(error)) => report::fail(&error.to_string()),
         Err(Abort::Because(message)) => report::fail(&message),
         Err(Abort::Reported) => Exit::BadInput,
     };
@@ -136,6 +135,6 @@ pub fn main() -> ExitCode {
 fn completions(shell: clap_complete::Shell) -> Result<Exit, Abort> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "nodegraph", &mut script);
-    io::stdout().write_all(&script)?;
+    Stdout.write_all(&script)?;
     Ok(Exit::Done)
 }

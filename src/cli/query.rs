@@ -1,9 +1,10 @@
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 
 use nodegraph::World;
-use nodegraph::query::Session;
+use nodegraph::query::{MAX_REQUEST_BYTES, Session};
 
+use super::stdout::Stdout;
 use super::{Abort, Exit, level};
 
 /// Answer JSON requests from standard input, one per line
@@ -31,13 +32,18 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         }
         session.set_level(name, world(path)?);
     }
-    let mut out = io::stdout().lock();
-    for line in io::stdin().lock().split(b'\n') {
-        let line = line?;
-        if !line.trim_ascii().is_empty() {
-            out.write_all((session.answer(line) + "\n").as_bytes())?;
-            out.flush()?;
+    let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+    // One byte over the limit is enough to be refused, and the rest of such a line is never held.
+    while !Stdout::is_closed() && (&mut input).take(MAX_REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
+        let request = line.strip_suffix(b"\n").unwrap_or(&line);
+        let is_too_long = request.len() > MAX_REQUEST_BYTES;
+        if is_too_long || !request.trim_ascii().is_empty() {
+            Stdout.write_all((session.answer(request) + "\n").as_bytes())?;
         }
+        if is_too_long {
+            input.skip_until(b'\n')?;
+        }
+        line.clear();
     }
     Ok(Exit::Done)
 }

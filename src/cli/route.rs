@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use nodegraph::{Graph, Outcome, Route, Router};
 
+use super::stdout::Stdout;
 use super::trip::TripArgs;
 use super::{Abort, Exit, level};
 
@@ -29,7 +30,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let world = args.trip.gates.world(level::open(&args.level)?.graph)?;
-    let (graph, mut router, mut out) = (world.graph(), Router::new(), io::stdout());
+    let (graph, mut router, mut out) = (world.graph(), Router::new(), Stdout);
     let mut request = args.trip.request(graph, &args.from, &args.to)?;
     request.budget = args.budget;
     let outcome = router.route(&world, &request)?;

@@ -1,6 +1,7 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
+use super::stdout::Stdout;
 use super::trip::{GateArgs, place};
 use super::{Abort, Exit, level};
 
@@ -21,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let world = args.gates.world(level::open(&args.level)?.graph)?;
-    let (graph, mut out) = (world.graph(), io::stdout().lock());
+    let (graph, mut out) = (world.graph(), Stdout);
     let hits = world.sight(place(graph, &args.from)?.position(graph)?, place(graph, &args.to)?.position(graph)?, &[]);
     writeln!(out, "{}", if hits.is_empty() { "clear" } else { "blocked" })?;
     for hit in &hits {

@@ -1,11 +1,12 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use nodegraph::audit::{Suggester, Suggestion, add_nodes};
+use nodegraph::audit::{Suggester, add_nodes};
 use nodegraph::wording::count;
 use nodegraph::{Diagnostic, Graph, Severity, Units, Up};
 
 use super::coverage::{SurveyArgs, explain_guess};
+use super::stdout::Stdout;
 use super::{Abort, Exit, level, options, report};
 
 /// Propose nodes that close holes, join islands and cut detours
@@ -48,16 +49,26 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let written = target.as_ref().filter(|_| args.write && !found.nodes.is_empty());
     if let Some(file) = written {
         let cannot_write = |error| Abort::Because(format!("cannot write {}: {error}", file.display()));
-        let bytes = with_nodes(file, &args.map, graph, &found.nodes).map_err(cannot_write)?;
+        // It is read now, not before the search, so that an edit saved meanwhile is kept.
+        let before = content(file).map_err(cannot_write)?;
+        let new_file = || side_file(&args.map, graph).into_bytes();
+        let start = before.clone().or_else(|| (*file != args.map).then(new_file));
+        let start = start.ok_or_else(|| cannot_write(io::ErrorKind::NotFound.into()))?;
+        let bytes = add_nodes(&start, &found.nodes).map_err(|error| cannot_write(io::Error::other(error)))?;
         let news = new_findings(file, &bytes, &level.findings).map_err(cannot_write)?;
         news.iter().for_each(|found| report::say(&format!("with these nodes: {}", found.message)));
         if news.iter().any(|found| found.severity == Severity::Error) {
             report::say("nothing was written; without --write, the nodes are printed for you to choose from");
             return Ok(Exit::No);
         }
+        if content(file).map_err(cannot_write)? != before {
+            return Err(cannot_write(io::Error::other(
+                "it was saved while the nodes were being checked; run this again",
+            )));
+        }
         nodegraph::write_atomically(file, &bytes, &[]).map_err(cannot_write)?;
     }
-    let mut out = io::stdout().lock();
+    let mut out = Stdout;
     match written {
         _ if args.json => writeln!(out, "{}", found.to_json())?,
         Some(file) => writeln!(out, "added {} to {}", count(found.nodes.len(), "node"), file.display())?,
@@ -77,16 +88,15 @@ fn node_file(map: &Path) -> Option<PathBuf> {
     nodegraph::is_map(map).then(|| if is_ron { map.to_owned() } else { map.with_extension("nodes.ron") })
 }
 
-/// The file is read now, not before the search, so that an edit saved meanwhile is kept.
-fn with_nodes(file: &Path, map: &Path, graph: &Graph, nodes: &[Suggestion]) -> io::Result<Vec<u8>> {
+/// What a file that is to be replaced holds, if it is there.
+fn content(file: &Path) -> io::Result<Option<Vec<u8>>> {
     if file.metadata().is_ok_and(|found| found.permissions().readonly()) {
         return Err(io::Error::other("it is read-only"));
     }
-    let before = match std::fs::read(file) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound && file != map => side_file(map, graph).into_bytes(),
-        read => read?,
-    };
-    add_nodes(&before, nodes).map_err(io::Error::other)
+    match std::fs::read(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some),
+    }
 }
 
 /// What would be wrong with the map that is not now. It is tried beside the file, where its paths lead to the same places.

@@ -8,6 +8,7 @@ use nodegraph::{Diagnostic, Graph};
 
 use super::dump::FloorArgs;
 use super::findings::ScopeArgs;
+use super::stdout::Stdout;
 use super::{Abort, Exit, findings, options, report};
 
 /// Open the level and its graph in 3D, in a browser
@@ -70,7 +71,7 @@ fn watch(args: &Args) -> Result<Exit, Abort> {
             None => viewer.show(None, &built.diagnostics),
         }
         report::diagnostics(&built.diagnostics);
-        writeln!(io::stdout(), "{summary}")?;
+        writeln!(Stdout, "{summary}")?;
         built.wait_for_change()?;
     }
 }
@@ -85,7 +86,7 @@ fn show(viewer: &Viewer, graph: &Arc<Graph>, findings: &[Diagnostic], args: &Arg
 }
 
 fn announce(page: &Path, args: &Args) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", page.display())?;
+    writeln!(Stdout, "{}", page.display())?;
     if !args.no_open && open::that_detached(page).is_err() {
         report::say("no browser could be started: open that yourself");
     }

@@ -1,5 +1,7 @@
 //! The graph file: a table of checksummed sections, each in postcard. `docs/graph-file.md` has the layout.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use serde::Serialize;
@@ -11,6 +13,8 @@ use crate::threads;
 
 const MAGIC: &[u8; 8] = b"NODEGRPH";
 const VERSION: u32 = 1;
+/// A million nodes take about 200 MB for each hull.
+const MAX_BYTES: u64 = 16 << 30;
 
 type SectionTag = [u8; 4];
 type Checksum = [u8; 16];
@@ -32,13 +36,16 @@ const PROVENANCE: SectionTag = *b"bild";
 pub enum LoadError {
     /// The file could not be read.
     #[error(transparent)]
-    Io(#[from] std::io::Error),
+    Io(#[from] io::Error),
     /// It does not start as a graph file does.
     #[error("not a graph file")]
     NotAGraph,
     /// It needs something that this version lacks.
     #[error("written by a newer nodegraph: it has {0}")]
     TooNew(String),
+    /// It is larger than any that is read.
+    #[error("a graph file may be at most {} GB", MAX_BYTES >> 30)]
+    TooLarge,
     /// It was cut short or altered.
     #[error("the graph file is damaged: {0}")]
     Damaged(String),
@@ -47,7 +54,23 @@ pub enum LoadError {
 impl Graph {
     /// Reads and validates a graph file.
     pub fn load(path: impl AsRef<Path>) -> Result<Graph, LoadError> {
-        Graph::from_bytes(&std::fs::read(path)?)
+        Graph::from_bytes(&Graph::read_file(path.as_ref())?)
+    }
+
+    /// A file's bytes, unless its first few or its size show that it is no graph.
+    pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, LoadError> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
+        if bytes != MAGIC {
+            return Err(LoadError::NotAGraph);
+        }
+        // A pipe's size is known only once it is read.
+        let size = file.metadata()?.len();
+        if size <= MAX_BYTES {
+            bytes.try_reserve_exact(size as usize).map_err(io::Error::other)?;
+            file.take(MAX_BYTES).read_to_end(&mut bytes)?;
+        }
+        if size.max(bytes.len() as u64) > MAX_BYTES { Err(LoadError::TooLarge) } else { Ok(bytes) }
     }
 
     /// Reads and validates the bytes of a graph file.

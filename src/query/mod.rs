@@ -18,6 +18,9 @@ use crate::world::{Atlas, ChangeError, World};
 pub(crate) use answer::LabelsAnswer;
 use answer::RouteAnswer;
 
+/// The longest request that a [`Session`] answers.
+pub const MAX_REQUEST_BYTES: usize = 16 << 20;
+
 const OK: &str = r#"{"ok":true}"#;
 
 /// The name of the level that [`Session::new`] starts with.
@@ -155,6 +158,9 @@ impl Session {
     }
 
     fn perform(&mut self, line: &[u8]) -> Result<String, Fault> {
+        if line.len() > MAX_REQUEST_BYTES {
+            return Err(Fault::new("limit", format!("a request may be at most {} MB long", MAX_REQUEST_BYTES >> 20)));
+        }
         let mut fields = request::Fields::parse(line)?;
         let (phases, name) = (fields.phases()?, fields.take("level")?.unwrap_or_else(|| self.home.clone()));
         let (world, op) = (self.atlas.level_mut(&name)?, fields.op().to_owned());

@@ -79,8 +79,12 @@ impl Project {
 
     pub fn feed(&self, line: &str, input: impl Into<Vec<u8>>) -> Run {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_nodegraph"));
-        let output =
-            command.args(line.split_whitespace()).current_dir(self.0.path()).write_stdin(input).output().unwrap();
+        command.args(line.split_whitespace()).current_dir(self.0.path()).write_stdin(input).output().unwrap().into()
+    }
+}
+
+impl From<std::process::Output> for Run {
+    fn from(output: std::process::Output) -> Run {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Run { status: output.status.code().unwrap(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
     }
