@@ -145,6 +145,22 @@ impl Session {
         self.atlas.level(&self.home).expect("a session's levels are never removed")
     }
 
+    /// The same, to change. To give it another graph, use [`set_level`](Session::set_level): held routes and
+    /// followers have this graph's ids.
+    pub fn world_mut(&mut self) -> &mut World {
+        self.atlas.level_mut(&self.home).expect("a session's levels are never removed")
+    }
+
+    /// The state of the level with that name.
+    pub fn level(&self, name: &str) -> Result<&World, UnknownName> {
+        self.atlas.level(name)
+    }
+
+    /// Every `op` that a request may have.
+    pub fn ops() -> impl Iterator<Item = &'static str> {
+        [&changes::OPS[..], &questions::OPS, &characters::OPS, &travel::OPS].concat().into_iter()
+    }
+
     /// Answers one request, on one line. A bad request gets an `error` object and changes nothing.
     pub fn answer(&mut self, request: impl AsRef<[u8]>) -> String {
         #[derive(Serialize)]
@@ -171,8 +187,7 @@ impl Session {
         } else if is_among(&travel::OPS) {
             self.travel(fields.into_op()?, &name, traveller)
         } else {
-            let known = [&changes::OPS[..], &questions::OPS, &characters::OPS, &travel::OPS].concat();
-            let hint = crate::wording::nearest(&op, known).map(|op| format!("; did you mean `{op}`?"));
+            let hint = crate::wording::nearest(&op, Session::ops()).map(|op| format!("; did you mean `{op}`?"));
             Err(Fault::new("bad-request", format!("no op is called {op:?}{}", hint.unwrap_or_default())))
         }
     }
