@@ -291,7 +291,7 @@ fn probes(world: &World, hull: HullId, from: [f32; 3], to: [f32; 3]) -> Result<V
                 let message = format!("refused: {}", graph.describe(&refusal, hull));
                 Verdict::new(by, ends, VerdictKind::Refused, message).blaming(graph, refusal)
             }
-            None => Verdict::new(by, ends, VerdictKind::Clear, format!("clear{}", graph.through(&probe.gates))),
+            None => Verdict::new(by, ends, VerdictKind::Clear, format!("clear{}", graph.describe_gates(&probe.gates))),
         };
         Ok(Verdict { trace: corners(probe.trace), ..verdict })
     };

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 #[cfg(feature = "navmesh")]
 pub use coverage::{Coverage, Detour, Hole};
-pub use diff::*;
+pub use diff::{Compared, Diff, LinkChange};
 pub(crate) use explain::near_misses;
 pub use explain::{Explanation, HullExplanation, Verdict, VerdictKind, explain};
 pub use reach::ReachChange;
@@ -63,7 +63,7 @@ pub(crate) fn audit(
     found
 }
 
-/// The hulls worth surveying unless told otherwise: all of them, but only the first of a stock like Source's, where
+/// The hulls worth measuring unless told otherwise: all of them, but only the first of a stock like Source's, where
 /// every hull has every move whether or not a character uses it.
 pub fn usual_hulls(graph: &Graph) -> Vec<HullId> {
     let does_everything = |hull: &Hull| hull.moves.contains(Move::Walk) && hull.moves.contains(Move::Fly);

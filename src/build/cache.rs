@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 
 use crate::compile::RULES;
-use crate::graph::{Graph, LoadError, Sections};
+use crate::graph::{self, Graph, LoadError, Sections};
 use crate::{import, wording};
 
 /// Why a graph was built rather than taken from its file.
@@ -72,7 +72,7 @@ pub(super) fn fresh_graph(
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Err(Staleness::Missing),
         // Reading a pipe or a terminal, as with `-o /dev/stdout`, would wait for ever.
         Ok(found) if !found.is_file() => return Err(Staleness::Missing),
-        _ => Graph::read_file(path).map_err(unusable)?,
+        _ => graph::read_file(path).map_err(unusable)?,
     };
     let sections = Sections::read(&bytes).map_err(unusable)?;
     let known = sections

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Compiler, Staleness, cache};
 use crate::geometry::Move;
-use crate::graph::{Graph, LoadError};
+use crate::graph::{self, Graph, LoadError, Sections};
 
 /// Counts and sizes.
 #[derive(Clone, Debug, Serialize)]
@@ -44,7 +44,7 @@ pub struct HullInfo {
 impl Info {
     /// Reads and validates a graph file.
     pub fn load(path: impl AsRef<Path>) -> Result<Info, LoadError> {
-        let bytes = Graph::read_file(path.as_ref())?;
+        let bytes = graph::read_file(path.as_ref())?;
         let graph = Graph::from_bytes(&bytes)?;
         let of_hull = |hull| {
             let counts =
@@ -58,7 +58,7 @@ impl Info {
         Ok(Info {
             map: graph.provenance.as_ref().map(|known| known.inputs[0].path.clone()),
             bytes: bytes.len(),
-            sections: Graph::section_sizes(&bytes)?.into_iter().collect(),
+            sections: Sections::read(&bytes)?.sizes().collect(),
             nodes: graph.nodes().len(),
             gates: graph.gates().len(),
             tiles: graph.tile_usage().tiles,

@@ -7,6 +7,7 @@ mod report;
 #[cfg(feature = "watch")]
 mod watch;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -34,6 +35,12 @@ impl BuildMemory {
     /// With nothing in it, so the first build is a whole one.
     pub fn new() -> BuildMemory {
         BuildMemory::default()
+    }
+}
+
+impl fmt::Debug for BuildMemory {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("BuildMemory").finish_non_exhaustive()
     }
 }
 
@@ -242,6 +249,12 @@ impl<'a> Compiler<'a> {
             found.file = self.folder().join(&found.file).to_string_lossy().into_owned();
         }
         diagnostics
+    }
+}
+
+impl fmt::Debug for Compiler<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Compiler").field("map", &self.map).field("output", &self.output).finish_non_exhaustive()
     }
 }
 

@@ -22,14 +22,14 @@ pub struct Args {
     /// A map, which need have no nodes, or a graph file
     level: PathBuf,
     #[command(flatten)]
-    survey: SurveyArgs,
+    scope: FloorScope,
     /// Print one line of JSON for each hull, with every hole and detour
     #[arg(long)]
     json: bool,
 }
 
 #[derive(clap::Args)]
-pub struct SurveyArgs {
+pub struct FloorScope {
     /// The hulls [default: all, or the first of a game's stock hulls]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     hull: Vec<String>,
@@ -47,7 +47,7 @@ pub struct SeedArgs {
     seed: Vec<String>,
 }
 
-impl SurveyArgs {
+impl FloorScope {
     pub fn hulls(&self, graph: &Graph) -> Result<Vec<HullId>, Abort> {
         Ok(match &self.hull[..] {
             [] if self.all_hulls => graph.hull_ids().collect(),
@@ -119,7 +119,7 @@ impl From<SurfaceError> for Abort {
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let graph = level::open_bare(&args.level, &Default::default())?.graph;
-    for coverage in measure(&graph, args.survey.hulls(&graph)?, &args.survey.seeds)? {
+    for coverage in measure(&graph, args.scope.hulls(&graph)?, &args.scope.seeds)? {
         let text = if args.json { coverage.to_json() } else { describe(&graph, &coverage) };
         writeln!(Stdout, "{text}")?;
     }

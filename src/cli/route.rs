@@ -56,7 +56,7 @@ fn write_route(out: &mut impl Write, graph: &Graph, title: &str, route: &Route) 
     for leg in &route.legs {
         let node = leg.node.map(|node| graph.node_label(node) + " ").unwrap_or_default();
         write!(out, "  {:<5} {:>8} to {node}{}", leg.by, graph.show_length(leg.length()), graph.show_point(leg.to))?;
-        write!(out, "{}", graph.through(&leg.gates))?;
+        write!(out, "{}", graph.describe_gates(&leg.gates))?;
         writeln!(out, "{}", leg.action.as_ref().map(|action| format!(", action {action:?}")).unwrap_or_default())?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use nodegraph::audit::{Suggester, add_nodes};
 use nodegraph::wording::count;
 use nodegraph::{Diagnostic, Graph, Severity, Units, Up};
 
-use super::coverage::{SurveyArgs, explain_guess};
+use super::coverage::{FloorScope, explain_guess};
 use super::stdout::Stdout;
 use super::{Abort, Exit, level, options, report};
 
@@ -15,7 +15,7 @@ pub struct Args {
     /// A map, which need have no nodes, or a graph file
     map: PathBuf,
     #[command(flatten)]
-    survey: SurveyArgs,
+    scope: FloorScope,
     /// Fill the air for hulls that also walk
     #[arg(long)]
     fly: bool,
@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         report::say(&format!("with the nodes in {}", source.display()));
     }
     let graph = &level.graph;
-    let suggester = Suggester::new(graph).hulls(args.survey.hulls(graph)?).seeds(args.survey.seeds.points(graph)?);
+    let suggester = Suggester::new(graph).hulls(args.scope.hulls(graph)?).seeds(args.scope.seeds.points(graph)?);
     let found = suggester.walkers_fly(args.fly).run()?;
     explain_guess(graph, &found.guessed_from);
 

@@ -85,12 +85,12 @@ impl Graph {
             "cost {}{}{}{away}",
             self.show_length(link.cost),
             if link.forced { ", forced" } else { "" },
-            self.through(link.gates)
+            self.describe_gates(link.gates)
         )
     }
 
     /// A clause that names the gates passed, or nothing if there are none.
-    pub fn through(&self, gates: &[GateId]) -> String {
+    pub fn describe_gates(&self, gates: &[GateId]) -> String {
         if gates.is_empty() { String::new() } else { format!(", through {}", self.gate_names(gates).join(" and ")) }
     }
 

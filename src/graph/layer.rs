@@ -8,12 +8,12 @@ use smallvec::SmallVec;
 
 use super::{GateId, Hierarchy, Labels, Landmarks, NodeId, Zones};
 use crate::geometry::Move;
-use crate::probe::{Crossing, DeckNeeds, Spot};
+use crate::probe::{DeckNeeds, GateCrossing, Spot};
 
 pub(crate) type Gates = SmallVec<[GateId; 2]>;
 
 /// The gates that must admit a traveller on a proved move, and the platforms that must be shut.
-pub(crate) fn gates_needed(crossed: &[Crossing], decks: &DeckNeeds) -> (Gates, Gates) {
+pub(crate) fn gates_needed(crossed: &[GateCrossing], decks: &DeckNeeds) -> (Gates, Gates) {
     let rested_on = decks.there.iter().copied().filter(|deck| crossed.iter().all(|crossing| crossing.owner != *deck));
     let gates = crossed.iter().map(|crossing| crossing.owner).chain(rested_on);
     (gates.map(GateId).collect(), decks.away.iter().copied().map(GateId).collect())

@@ -70,7 +70,7 @@ pub enum SurfaceError {
     #[error("{0}")]
     BadSeed(String),
     /// The floor is thousands of times as wide as the hull of this name.
-    #[error("the level is too large to survey for a hull as small as {0}")]
+    #[error("the level is too large to measure for a hull as small as {0}")]
     TooLarge(String),
     /// rerecast gave up.
     #[error("the level cannot be voxelised: {0}")]

@@ -7,7 +7,7 @@ use crate::collision::{Region, Solids, first_hit};
 use crate::geometry::Body;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Crossing {
+pub(crate) struct GateCrossing {
     pub owner: u32,
     /// Where the feet are when the hull first overlaps it.
     pub at: DVec3,
@@ -17,13 +17,13 @@ pub(crate) struct Crossing {
 
 impl Prober<'_> {
     /// Fills `found` with the owners of the solids that the last probe's path overlaps, once each, in order.
-    pub fn crossings(&mut self, solids: &dyn Solids, found: &mut Vec<Crossing>) {
+    pub fn crossings(&mut self, solids: &dyn Solids, found: &mut Vec<GateCrossing>) {
         found.clear();
         let (scratch, body) = (&mut *self.scratch, self.gait.resting_body());
         if let Some(arc) = scratch.arc {
             arc.find_blocked(solids, self.gait, &mut scratch.slice, &mut scratch.blocked_arcs);
             let hits = scratch.blocked_arcs.iter().filter(|blocked| blocked.blocks(&arc));
-            found.extend(hits.map(|hit| Crossing {
+            found.extend(hits.map(|hit| GateCrossing {
                 owner: hit.owner,
                 at: arc.point(hit.fraction),
                 order: hit.fraction,
@@ -36,7 +36,11 @@ impl Prober<'_> {
             solids.visit(&region, &mut |solid| {
                 found.extend(scratch.path.windows(2).enumerate().find_map(|(index, leg)| {
                     let [enter, _] = solid.overlap(&body, leg[0], leg[1])?;
-                    Some(Crossing { owner: solid.owner, at: leg[0].lerp(leg[1], enter), order: index as f64 + enter })
+                    Some(GateCrossing {
+                        owner: solid.owner,
+                        at: leg[0].lerp(leg[1], enter),
+                        order: index as f64 + enter,
+                    })
                 }));
             });
         }

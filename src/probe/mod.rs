@@ -22,7 +22,7 @@ mod water;
 
 use glam::DVec3;
 
-pub(crate) use crossings::Crossing;
+pub(crate) use crossings::GateCrossing;
 pub(crate) use decks::{DECK, DeckNeeds};
 pub(crate) use refusal::Stop;
 pub use refusal::{Cause, Reason};

@@ -6,13 +6,13 @@ use super::live::LiveLinks;
 use super::{Collision, Costs, Leg, RequestError, Traveller};
 use crate::geometry::{Move, Moves};
 use crate::graph::{Edge, End, GateId, Gates, Graph, HullId, Layer};
-use crate::probe::{Crossing, Gait, Prober, Scratch};
+use crate::probe::{Gait, GateCrossing, Prober, Scratch};
 use crate::world::{View, World};
 
 #[derive(Default)]
 pub(super) struct ProbeScratch {
     pub probe: Scratch,
-    pub crossings: Vec<Crossing>,
+    pub crossings: Vec<GateCrossing>,
     pub live: LiveLinks,
     pub spare: Spare,
 }

@@ -11,6 +11,7 @@ use crate::graph::UnknownName;
 /// A node, by name, in a level of an [`Atlas`]. Names hold when a level is recompiled.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Whereabouts {
     /// The level's name.
     pub level: String,

@@ -147,6 +147,8 @@ impl PlacedBlocker {
     /// There are no `limits` for a shape that was accepted once: they may have changed, and rounding may have bent it.
     pub(super) fn new(blocker: Blocker, up: Up, limits: Option<&Limits>) -> Result<PlacedBlocker, ChangeError> {
         let (mut outline, [bottom, top]) = prism(&blocker.shape, up, limits)?;
+        // What is kept, and saved, is the corners.
+        outline.iter().try_for_each(|corner| Limits::NONE.check_coordinates(&[corner.x, corner.y, bottom, top]))?;
         if area(&outline) < 0.0 {
             outline.reverse();
         }

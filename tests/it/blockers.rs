@@ -246,3 +246,11 @@ fn nothing_is_found_behind_or_under_a_blocker() {
     add(&mut level, json!({"cylinder": post(300, 0)}));
     level.expect(json!({"op": "find_hint", "from": "b"}), json!({"node": null}));
 }
+
+#[test]
+fn a_blocker_that_could_not_be_restored_is_refused() {
+    let mut level = Level::new("Map(geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0))])");
+    level.expect(json!({"op": "set_limits", "max_coordinate": 1e7}), json!({"ok": true}));
+    let request = json!({"op": "add_blocker", "owner": "a", "box": {"centre": [1e7, 0, 0], "size": [64, 64, 64]}});
+    assert_eq!(level.0.answer(request.to_string()).matches("10000032 is not within").count(), 1);
+}

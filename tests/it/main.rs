@@ -24,6 +24,7 @@ mod gltf;
 mod guide;
 mod hammer;
 mod hierarchy;
+mod layout;
 mod limits;
 mod live;
 mod map_files;

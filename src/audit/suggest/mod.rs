@@ -149,7 +149,7 @@ impl<'a> Suggester<'a> {
     pub fn run(&self) -> Result<Suggestions, SurfaceError> {
         navmesh::check_seeds(self.graph, &self.hulls, &self.seeds)?;
         let (movers, mut found) = (self.movers(), Suggestions::default());
-        // A new node may be an island to another hull, or lead to more floor. So each space is surveyed afresh until
+        // A new node may be an island to another hull, or lead to more floor. So each space is measured afresh until
         // it has seen them all, which is what a second run would do.
         let mut seen = vec![None; movers.len()];
         for _ in 0..MAX_ROUNDS {
