@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::limits::Exceeded;
+
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -51,6 +53,7 @@ pub enum Code {
     UnusedIntent,
     NodeOnMovable,
     MeshMisfit,
+    OverLimit,
 }
 
 impl fmt::Display for Code {
@@ -121,6 +124,10 @@ impl Diagnostic {
             nodes: Vec::new(),
             hulls: Vec::new(),
         }
+    }
+
+    pub(crate) fn over_limit(span: &Span, exceeded: Exceeded) -> Diagnostic {
+        Diagnostic::error(Code::OverLimit, span, exceeded.to_string())
     }
 
     pub(crate) fn warning(code: Code, span: &Span, message: impl Into<String>) -> Diagnostic {

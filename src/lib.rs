@@ -29,6 +29,8 @@
 #![cfg_attr(not(feature = "compile"), allow(dead_code, unused_imports))]
 
 // A module imports only from those above it. The blank lines keep rustfmt from sorting them.
+mod limits;
+
 #[doc(hidden)]
 pub mod wording;
 

@@ -14,6 +14,8 @@ const INCHES_IN_A_METRE: f32 = 1.0 / 0.0254;
 const FACTORS: [f32; 7] = [1.0, INCHES_IN_A_METRE, 1.0 / INCHES_IN_A_METRE, 0.01, 100.0, 1.0 / 2.54, 2.54];
 
 const MAX_NODES_TRIED: usize = 64;
+/// Each copy of a prefab brings its own.
+const MAX_FITTINGS_TRIED: usize = 1024;
 
 /// Looks only when most ground nodes are unusable, and speaks only if one change would put a floor under nearly all.
 pub(super) fn check(graph: &Graph, spots: &[Vec<Option<Spot>>], fittings: &[Fitting]) -> Option<Diagnostic> {
@@ -28,7 +30,7 @@ pub(super) fn check(graph: &Graph, spots: &[Vec<Option<Spot>>], fittings: &[Fitt
     let sample = Vec::from_iter(sample.map(|&node| graph.placed_at(node)));
     let other = |up| if up == Up::Y { Up::Z } else { Up::Y };
     let mostly = |fits: &dyn Fn(Vec3) -> bool| 5 * sample.iter().filter(|&&at| fits(at)).count() >= 4 * sample.len();
-    fittings.iter().find_map(|fitting| {
+    fittings.iter().take(MAX_FITTINGS_TRIED).find_map(|fitting| {
         let other_up = other(fitting.up);
         if mostly(&|at| {
             would_have_a_floor(graph, fitting, 1.0, fitting.up, other(graph.up()).inward(graph.outward(at)))

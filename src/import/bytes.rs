@@ -6,10 +6,28 @@ use glam::{DVec3, Vec3};
 use zerocopy::little_endian::F32;
 use zerocopy::{FromBytes, Immutable};
 
+use crate::diagnostic::Code;
+use crate::limits::{self, Exceeded};
+
 /// What is wrong with a binary file, as a clause that follows the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Malformed(pub(super) String);
+#[error("{why}")]
+pub struct Malformed {
+    why: String,
+    pub(super) code: Code,
+}
+
+impl Malformed {
+    pub(super) fn new(why: String) -> Malformed {
+        Malformed { why, code: Code::Syntax }
+    }
+}
+
+impl From<Exceeded> for Malformed {
+    fn from(exceeded: Exceeded) -> Malformed {
+        Malformed { why: exceeded.to_string(), code: Code::OverLimit }
+    }
+}
 
 pub(super) type Parsed<T> = Result<T, Malformed>;
 
@@ -29,7 +47,7 @@ impl Vector {
 }
 
 pub(super) fn require(holds: bool, otherwise: impl Display) -> Parsed<()> {
-    if holds { Ok(()) } else { Err(Malformed(otherwise.to_string())) }
+    if holds { Ok(()) } else { Err(Malformed::new(otherwise.to_string())) }
 }
 
 /// The item that an index in the file refers to.
@@ -48,7 +66,7 @@ pub(super) fn items<'a, T>(
     let run = || table.get(usize::try_from(first).ok()?..)?.get(..usize::try_from(count).ok()?);
     run().ok_or_else(|| {
         let missing = if first < 0 || count < 0 { first } else { first + count - 1 };
-        Malformed(format!("it refers to {what} {missing}, and has {}", table.len()))
+        Malformed::new(format!("it refers to {what} {missing}, and has {}", table.len()))
     })
 }
 
@@ -86,10 +104,11 @@ impl<'a> Reader<'a> {
 
     pub fn zero_ended(&mut self, what: &str) -> Parsed<String> {
         let length = self.rest.iter().position(|&byte| byte == 0).ok_or_else(|| cut_short(what))?;
+        limits::NAME.check(length)?;
         self.many(length as i64 + 1, what).map(zero_ended)
     }
 }
 
 fn cut_short(what: &str) -> Malformed {
-    Malformed(format!("it is cut short or corrupt: there is no room for {what}"))
+    Malformed::new(format!("it is cut short or corrupt: there is no room for {what}"))
 }

@@ -5,27 +5,32 @@ use std::io::Cursor;
 use glam::UVec2;
 use png::{BitDepth, Decoder, Transformations};
 
+use super::Meters;
+use super::bytes::{Malformed, Parsed, require};
 use super::inputs::Binary;
 use crate::diagnostic::Diagnostic;
-
-/// Pixels along a side.
-const MAX_SIZE: u32 = 8193;
+use crate::limits;
 
 /// The number of cells between its pixels, and a height for each pixel, from the image's bottom row up.
 /// Of a coloured image, the red is taken.
-pub(crate) fn read(file: &Binary) -> Result<(UVec2, Vec<u16>), Diagnostic> {
-    let mut decoder = Decoder::new(Cursor::new(&file.bytes));
+pub(crate) fn read(file: &Binary, meters: &Meters) -> Result<(UVec2, Vec<u16>), Diagnostic> {
+    decode(&file.bytes, meters).map_err(|why| file.refusal(&why))
+}
+
+fn decode(file: &[u8], meters: &Meters) -> Parsed<(UVec2, Vec<u16>)> {
+    let mut decoder = Decoder::new(Cursor::new(file));
     decoder.set_transformations(Transformations::EXPAND);
-    let refusal = |error: png::DecodingError| file.refusal(&format_args!("it is not a whole PNG image: {error}"));
+    let refusal = |error: png::DecodingError| Malformed::new(format!("it is not a whole PNG image: {error}"));
     let mut reader = decoder.read_info().map_err(refusal)?;
     let size = UVec2::from(reader.info().size());
-    if size.min_element() < 2 || size.max_element() > MAX_SIZE {
-        return Err(file.refusal(&format_args!(
-            "a heightmap is 2 to {MAX_SIZE} pixels on a side, and this is {} by {}",
-            size.x, size.y
-        )));
-    }
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap_or_default()];
+    limits::HEIGHTMAP_SIDE.check(size.max_element())?;
+    require(
+        size.min_element() >= 2,
+        format_args!("a heightmap is at least 2 pixels on a side, and this is {} by {}", size.x, size.y),
+    )?;
+    let length = reader.output_buffer_size().unwrap_or_default();
+    meters.bytes.add(length)?;
+    let mut pixels = vec![0; length];
     let frame = reader.next_frame(&mut pixels).map_err(refusal)?;
     // Eight bits, twice over, span the same range as sixteen.
     let low_byte = usize::from(frame.bit_depth == BitDepth::Sixteen);

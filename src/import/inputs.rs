@@ -1,16 +1,18 @@
 //! The one door through which a build reads files, so that the record of its inputs is complete.
 
-use std::collections::HashMap;
-use std::fmt::Display;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::props;
+use super::bytes::Malformed;
+use super::{MapFormat, Meters, props};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph::Input;
+use crate::limits::{self, Exceeded, Limit};
 use crate::schema::{Source, decode};
 
 /// The name under which the list of a folder's packages is an input, so that a new one causes a rebuild.
@@ -26,7 +28,12 @@ pub(crate) struct Inputs {
     pub record: Vec<Input>,
     /// Spent so far on reading and parsing maps and meshes.
     pub reading_time: Duration,
+    pub meters: Rc<Meters>,
     read: HashMap<String, Arc<Source>>,
+    /// Text files that were sought in vain.
+    absent: HashSet<String>,
+    /// Each path's latest place in the record.
+    places: HashMap<String, u32>,
 }
 
 /// A file that is not text. Its source is empty, and its sites stand for the whole of it.
@@ -37,14 +44,29 @@ pub(crate) struct Binary {
 
 impl Binary {
     /// The error for a file whose content makes no sense.
-    pub fn refusal(&self, why: &dyn Display) -> Diagnostic {
+    pub fn refusal(&self, why: &Malformed) -> Diagnostic {
         unreadable(&self.source.path, &self.source.path, why)
     }
 }
 
 /// The error for `what`, which is the file at `path` or a part of it.
-pub(super) fn unreadable(path: &str, what: &str, why: &dyn Display) -> Diagnostic {
-    Diagnostic::error(Code::Syntax, &Span::line(&path.into(), 0), format!("cannot read {what}: {why}"))
+pub(super) fn unreadable(path: &str, what: &str, why: &Malformed) -> Diagnostic {
+    Diagnostic::error(why.code, &Span::line(&path.into(), 0), format!("cannot read {what}: {why}"))
+}
+
+/// The code for a file that could not be read.
+pub(crate) fn code_of(error: &io::Error) -> Code {
+    if exceeded(error).is_some() { Code::OverLimit } else { Code::MissingFile }
+}
+
+pub(super) fn exceeded(error: &io::Error) -> Option<Exceeded> {
+    error.get_ref()?.downcast_ref().copied()
+}
+
+impl From<io::Error> for Malformed {
+    fn from(error: io::Error) -> Malformed {
+        exceeded(&error).map_or_else(|| Malformed::new(error.to_string()), Malformed::from)
+    }
 }
 
 /// The path of `named`, which the file at `naming` refers to.
@@ -58,7 +80,9 @@ pub(crate) fn beside(naming: &str, named: &str) -> String {
 
 /// Maps made on Windows name their files in any letter case. Of several that fit, the first in order is taken.
 pub(crate) fn ignoring_case(path: &Path) -> PathBuf {
-    let Some((parent, name)) = path.parent().zip(path.file_name()).filter(|_| !path.exists()) else {
+    let Some((parent, name)) =
+        path.parent().zip(path.file_name()).filter(|_| path.as_os_str().len() <= limits::PATH && !path.exists())
+    else {
         return path.to_owned();
     };
     let folder = if parent.as_os_str().is_empty() { PathBuf::from(".") } else { ignoring_case(parent) };
@@ -70,15 +94,30 @@ pub(crate) fn ignoring_case(path: &Path) -> PathBuf {
         .unwrap_or(folder.join(name))
 }
 
-fn open(path: &Path) -> io::Result<File> {
+/// With its length. Some of the system's files claim to be empty and never end, so nothing past that is read.
+fn open(path: &Path) -> io::Result<(File, u64)> {
     let path = &ignoring_case(path);
+    let metadata = std::fs::metadata(path)?;
     // A pipe or a device might never end.
-    if std::fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a file")) }
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    Ok((File::open(path)?, metadata.len()))
+}
+
+fn size_limit(path: &Path) -> Limit {
+    match MapFormat::of(path) {
+        Some(MapFormat::Ron | MapFormat::Vmf | MapFormat::Quake) => limits::TEXT_MAP,
+        _ => limits::FILE,
+    }
 }
 
 /// At most `length` bytes, from `start`.
 fn read_part(path: &Path, start: u64, length: u64) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (open(path)?, Vec::new());
+    let ((mut file, whole), mut bytes) = (open(path)?, Vec::new());
+    let length = length.min(whole.saturating_sub(start));
+    size_limit(path).check(length).map_err(io::Error::other)?;
+    bytes.try_reserve_exact(length as usize)?;
     file.seek(SeekFrom::Start(start))?;
     file.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)
@@ -115,8 +154,10 @@ pub(crate) fn hash(path: &Path) -> Option<[u8; 32]> {
     if path.ends_with(PACKAGE_LIST) || is_package(path) {
         return read(path).ok().map(|bytes| blake3::hash(&bytes).into());
     }
+    let (file, length) = open(path).ok()?;
+    size_limit(path).check(length).ok()?;
     // A piece at a time, since making room for all of a large file takes as long as hashing it.
-    let (mut file, mut hasher, mut piece) = (open(path).ok()?, blake3::Hasher::new(), Vec::with_capacity(PIECE));
+    let (mut file, mut hasher, mut piece) = (file.take(length), blake3::Hasher::new(), Vec::with_capacity(PIECE));
     while file.by_ref().take(PIECE as u64).read_to_end(&mut piece).ok()? > 0 {
         hasher.update_rayon(&piece);
         piece.clear();
@@ -131,16 +172,25 @@ impl Inputs {
             games: Vec::new(),
             record: Vec::new(),
             reading_time: Duration::ZERO,
+            meters: Rc::default(),
             read: HashMap::new(),
+            absent: HashSet::new(),
+            places: HashMap::new(),
         }
     }
 
-    /// Reads a text file, once.
+    /// Reads a text file, once. Each use counts against the limit on reading, since each parses it again.
     pub fn source(&mut self, path: &str) -> io::Result<Arc<Source>> {
         if let Some(source) = self.read.get(path) {
+            self.meters.bytes.add(source.text.len()).map_err(io::Error::other)?;
             return Ok(source.clone());
         }
-        let (input, bytes) = self.recorded(path)?;
+        if self.absent.contains(path) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        let (input, bytes) = self.recorded(path).inspect_err(|error| {
+            self.absent.extend((error.kind() == io::ErrorKind::NotFound).then(|| path.to_owned()));
+        })?;
         let source = Source::new(path, input, decode(&bytes));
         self.read.insert(path.to_owned(), source.clone());
         Ok(source)
@@ -158,7 +208,7 @@ impl Inputs {
 
     /// The record does not cover these bytes: the caller must hold them against a checksum in a package's directory.
     pub fn part_of_package(&mut self, path: &str, start: u64, length: u64) -> io::Result<Vec<u8>> {
-        if self.record.iter().all(|known| known.path != path) {
+        if !self.places.contains_key(path) {
             self.recorded(path)?;
         }
         let bytes = read_part(&self.folder.join(path), start, length)?;
@@ -167,9 +217,12 @@ impl Inputs {
 
     /// A file that is not there is recorded too: its arrival must cause a rebuild.
     fn recorded(&mut self, path: &str) -> io::Result<(u32, Vec<u8>)> {
+        limits::FILES.check(self.record.len() + 1).map_err(io::Error::other)?;
         let bytes = read(&self.folder.join(path));
         let input = Input { path: path.to_owned(), hash: bytes.as_ref().ok().map(|bytes| blake3::hash(bytes).into()) };
-        Ok((self.note(input), bytes?))
+        let (index, bytes) = (self.note(input), bytes?);
+        self.meters.bytes.add(bytes.len()).map_err(io::Error::other)?;
+        Ok((index, bytes))
     }
 
     /// What was made of the file before, if `recall` knows its hash. The file is then an input, though it is not kept.
@@ -179,10 +232,13 @@ impl Inputs {
     }
 
     fn note(&mut self, input: Input) -> u32 {
-        self.record.iter().position(|known| *known == input).unwrap_or_else(|| {
-            self.record.push(input);
-            self.record.len() - 1
-        }) as u32
+        if let Some(&place) = self.places.get(&input.path).filter(|&&place| self.record[place as usize] == input) {
+            return place;
+        }
+        let place = self.record.len() as u32;
+        self.places.insert(input.path.clone(), place);
+        self.record.push(input);
+        place
     }
 
     /// The same for every spelling of one file's path.

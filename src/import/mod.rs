@@ -7,6 +7,7 @@ mod entities;
 pub(crate) mod gltf;
 pub(crate) mod heightmap;
 mod inputs;
+mod meters;
 pub(crate) mod obj;
 pub(crate) mod presets;
 mod props;
@@ -18,7 +19,8 @@ use std::io;
 use std::path::Path;
 
 pub use inputs::read_text;
-pub(crate) use inputs::{Inputs, beside, hash, ignoring_case};
+pub(crate) use inputs::{Inputs, beside, code_of, hash, ignoring_case};
+pub(crate) use meters::Meters;
 pub(crate) use rules::ImportRules;
 
 use crate::diagnostic::Diagnostic;

@@ -5,13 +5,25 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use tobj::LoadError;
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::limits::{self, Exceeded};
 use crate::schema::{Mesh, Source};
 
 /// Every face of the file, in the file's own frame.
 pub(crate) fn read(source: &Arc<Source>) -> Result<Mesh, Diagnostic> {
+    let bare = || read_strictly(&Source::new(&source.path, source.input, bare_faces(&source.text)));
+    if may_overflow(&source.text) {
+        return bare();
+    }
     // tobj is strict about data that is of no use here, which exporters often get wrong.
-    read_strictly(source).or_else(|_| read_strictly(&Source::new(&source.path, source.input, bare_faces(&source.text))))
+    read_strictly(source).or_else(|error| if error.code == Code::Syntax { bare() } else { Err(error) })
+}
+
+/// tobj multiplies the index of a normal or a texture unchecked, and a relative one may have wrapped round.
+fn may_overflow(text: &str) -> bool {
+    let is_long =
+        |index: &str| index.bytes().take_while(|&next| next.is_ascii_digit() || next == b'+').nth(8).is_some();
+    text.split('/').skip(1).any(|index| index.starts_with('-') || is_long(index))
 }
 
 /// Only the vertices, and the faces' references to them, each on the line where it began.
@@ -42,6 +54,15 @@ fn read_strictly(source: &Arc<Source>) -> Result<Mesh, Diagnostic> {
 
     let mut mesh = Mesh::default();
     for tobj::Model { mesh: part, .. } in models {
+        if !part.positions.iter().all(|number| number.is_finite()) {
+            let is_bad = |word: &&str| word.parse().is_ok_and(|number: f32| !number.is_finite());
+            let span = statement(source, "v", |words| words.iter().any(is_bad));
+            return Err(Diagnostic::error(Code::BadValue, &span, "a vertex is not finite"));
+        }
+        if part.face_arities.iter().any(|&corners| limits::POLYGON.check(corners).is_err()) {
+            let span = statement(source, "f", |words| limits::POLYGON.check(words.len()).is_err());
+            return Err(Diagnostic::over_limit(&span, Exceeded(limits::POLYGON)));
+        }
         let base = mesh.vertices.len() as u32;
         mesh.vertices.extend(part.positions.chunks_exact(3).map(Vec3::from_slice));
         // tobj lists no sizes when every face is a triangle.
@@ -53,6 +74,15 @@ fn read_strictly(source: &Arc<Source>) -> Result<Mesh, Diagnostic> {
         }
     }
     Ok(mesh)
+}
+
+/// The first line of that kind whose other words fit, or else the whole file.
+fn statement(source: &Arc<Source>, kind: &str, fits: impl Fn(&[&str]) -> bool) -> Span {
+    let is_it = |line: &&str| {
+        let mut words = line.split_whitespace();
+        words.next() == Some(kind) && fits(&Vec::from_iter(words))
+    };
+    source.text.lines().find(is_it).map_or(source.span(), |line| source.site(line).span())
 }
 
 /// A fan of triangles would roof over the notch of a concave face, so larger faces are clipped ear by ear.

@@ -10,10 +10,13 @@ use crate::schema::{Built, Material, Materials};
 /// Patterns for names, tried in order and without regard to case.
 #[derive(Clone, Default)]
 pub(crate) struct ImportRules {
-    materials: Vec<(WildMatch, Material)>,
+    // Shared, since every shape's placement has a copy.
+    materials: Arc<Patterns<Material>>,
     /// Each in its model's own frame.
-    models: Vec<(WildMatch, Arc<[Built]>)>,
+    models: Arc<Patterns<Arc<[Built]>>>,
 }
+
+type Patterns<T> = Vec<(WildMatch, T)>;
 
 fn fold(name: &str) -> String {
     name.to_lowercase().replace('\\', "/")
@@ -31,18 +34,23 @@ fn first_match<'a, T>(rules: &'a [(WildMatch, T)], name: &str) -> Option<&'a T> 
 }
 
 impl ImportRules {
+    pub fn count(&self) -> usize {
+        self.materials.len() + self.models.len()
+    }
+
     /// These rules, then the mapper's further ones, of which the longest pattern goes first.
     pub fn then_mapped(&self, materials: &Materials, models: &BTreeMap<String, Arc<[Built]>>) -> ImportRules {
         let mut all = self.clone();
-        all.materials.extend(longest_first(materials));
-        all.models.extend(longest_first(models));
+        Arc::make_mut(&mut all.materials).extend(longest_first(materials));
+        Arc::make_mut(&mut all.models).extend(longest_first(models));
         all
     }
 
     /// These rules, then a game's.
     pub(super) fn then(&self, materials: &[(&str, Material)]) -> ImportRules {
         let mut all = self.clone();
-        all.materials.extend(materials.iter().map(|&(pattern, is)| (WildMatch::new(&fold(pattern)), is)));
+        Arc::make_mut(&mut all.materials)
+            .extend(materials.iter().map(|&(pattern, is)| (WildMatch::new(&fold(pattern)), is)));
         all
     }
 

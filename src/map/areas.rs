@@ -6,6 +6,7 @@ use super::{Loader, Placement};
 use crate::collision::Tag;
 use crate::geometry::Polytope;
 use crate::graph::{Area, Labels};
+use crate::limits;
 use crate::schema::{AreaSpec, Built, Located, Point, Shape, Site};
 
 /// Inches.
@@ -33,6 +34,7 @@ impl Loader<'_> {
             ),
         };
         self.require(area.is_valid(), &site, "cost", "more than 0, and finite");
+        self.count_faces(&forms, &site);
         for form in forms {
             if self.require(
                 matches!(&form, Built::Convex(solid) if solid.is_valid()),
@@ -53,6 +55,8 @@ impl Loader<'_> {
             & self.require(points.len() >= 2, site, "points", "at least two")
             & (self.require_amount(Some(width), site, "width")
                 && self.require(width > 0.0, site, "width", "more than 0"));
+        // Each stretch is a box, of twelve triangles.
+        let is_sound = is_sound && self.within(limits::FACES.check(12 * points.len()), site).is_some();
         let stretch = |ends: &[Point]| {
             let [from, to] = [ends[0], ends[1]].map(|end| placement.point(end));
             let along = (to - from).truncate().normalize_or(Vec2::X) * width / 2.0;

@@ -3,7 +3,9 @@
 use glam::Vec3;
 
 use super::{Loader, Placement};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, MAX_COORDINATE, Polytope, heading};
+use crate::limits;
 use crate::procedural::blocks::{self, Opening};
 use crate::schema::{Built, CylinderSpec, Doorway, Point, RoomSpec, Site, SlopeSpec};
 
@@ -12,9 +14,7 @@ const RISER: f64 = 8.0;
 const WALL: f64 = 8.0;
 const DOORWAY: [f64; 2] = [64.0, 112.0];
 
-const MAX_STEPS: u32 = 1024;
 const SIDES: u32 = 16;
-const MAX_SIDES: u32 = 64;
 
 impl Loader<'_> {
     /// The Z-up box between two corners, with the placement that turns it about its middle.
@@ -37,6 +37,14 @@ impl Loader<'_> {
         })
     }
 
+    /// A box that is flat on one axis is a sheet, which may be meant.
+    pub(super) fn warn_if_faceless(&mut self, whole: Bounds, site: &Site) {
+        if whole.size().cmpeq(Vec3::ZERO).bitmask().count_ones() >= 2 {
+            let warning = Diagnostic::warning(Code::BadShape, &site.span(), "this shape is only a line or a point");
+            self.diagnostics.push(warning.help("make `max` more than `min` on at least two axes"));
+        }
+    }
+
     pub(super) fn require_size(&mut self, size: f32, site: &Site, field: &str) -> bool {
         self.require(
             size > 0.0 && size <= MAX_COORDINATE,
@@ -48,14 +56,16 @@ impl Loader<'_> {
 
     pub(super) fn stairs(&mut self, spec: &SlopeSpec, site: &Site, placement: &Placement) -> Option<Vec<Built>> {
         let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
+        self.warn_if_faceless(whole, site);
         let steps = spec.steps.unwrap_or((whole.size().z / placement.inches(RISER) - 0.01).ceil().max(1.0) as u32);
-        self.require((1..=MAX_STEPS).contains(&steps), site, "steps", &format!("from 1 to {MAX_STEPS}"))
+        self.require((1..=limits::STEPS).contains(&steps), site, "steps", &format!("from 1 to {}", limits::STEPS))
             .then(|| turned.solids(blocks::stairs(whole, steps)))
     }
 
     pub(super) fn ramp(&mut self, spec: &SlopeSpec, site: &Site, placement: &Placement) -> Option<Vec<Built>> {
         self.require(spec.steps.is_none(), site, "steps", "left out of a `Ramp`");
         let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
+        self.warn_if_faceless(whole, site);
         Some(turned.solids([blocks::ramp(whole)]))
     }
 
@@ -65,13 +75,19 @@ impl Loader<'_> {
             & self.require_in_range(&[spec.yaw], site, "yaw")
             & self.require_size(spec.radius, site, "radius")
             & self.require_size(spec.height, site, "height")
-            & self.require((3..=MAX_SIDES).contains(&sides), site, "sides", &format!("from 3 to {MAX_SIDES}"));
+            & self.require(
+                (3..=limits::CYLINDER_SIDES).contains(&sides),
+                site,
+                "sides",
+                &format!("from 3 to {}", limits::CYLINDER_SIDES),
+            );
         let solid = || blocks::cylinder(placement.frame.up.inward(spec.base), spec.radius, spec.height, sides);
         is_sound.then(|| placement.turned_about(spec.base, spec.yaw).solids([solid()]))
     }
 
     pub(super) fn room(&mut self, spec: &RoomSpec, site: &Site, placement: &Placement) -> Option<Vec<Built>> {
         let (space, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
+        self.within(limits::DOORWAYS.check(spec.doorways.len()), site)?;
         let thickness = spec.thickness.unwrap_or(placement.inches(WALL));
         let opening = |doorway: &Doorway| {
             let wall = heading(90.0 * f64::from(doorway.wall as u8)).as_vec2();

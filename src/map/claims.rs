@@ -1,7 +1,9 @@
 //! What the mapper claims about the finished graph: `expect` and `intended`.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -9,6 +11,7 @@ use super::{Loader, Placement};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::Hull;
 use crate::graph::{GateId, HullId, Node, NodeId};
+use crate::limits;
 use crate::route::{Place, Request, Traveller};
 use crate::schema::{CoverageSpec, ExpectSpec, IntentSpec, Located, PlaceSpec, Site};
 use crate::wording;
@@ -74,7 +77,7 @@ pub(crate) struct Intent {
 pub(crate) struct PrefabParts {
     /// In order.
     nodes: Vec<Range<usize>>,
-    files: Vec<String>,
+    files: Arc<[String]>,
 }
 
 impl PrefabParts {
@@ -113,15 +116,20 @@ impl Unresolved {
         let is_taken =
             |spec: &Located<ExpectSpec>| !(placement.is_in_prefab && matches!(spec.value, ExpectSpec::Coverage(_)));
         self.expectations.extend(expect.into_iter().filter(is_taken).map(|spec| (spec, placement.clone())));
+        let files = LazyCell::new(|| Arc::<[String]>::from(files));
         for (index, spec) in intended.into_iter().enumerate() {
             if placement.is_in_prefab && spec.value.at.is_none() {
-                let first = || (spec, placement.clone(), PrefabParts { nodes: Vec::new(), files: files.to_vec() });
+                let first = || (spec, placement.clone(), PrefabParts { nodes: Vec::new(), files: files.clone() });
                 let (.., parts) = self.blankets.entry((placement.file, index)).or_insert_with(first);
                 parts.nodes.push(nodes.clone());
             } else {
                 self.intents.push((spec, placement.clone()));
             }
         }
+    }
+
+    pub fn blanket_count(&self) -> usize {
+        self.blankets.values().map(|(.., parts)| parts.nodes.len()).sum()
     }
 
     /// The nodes after it move down by one.
@@ -137,6 +145,15 @@ impl Loader<'_> {
     pub(super) fn resolve_claims(&mut self, hulls: &[Hull]) -> (Vec<Expectation>, Vec<Intent>) {
         let (Unresolved { expectations, intents, blankets }, gates) =
             (std::mem::take(&mut self.claims), self.gates.ids());
+        let measures = expectations.iter().filter(|(spec, _)| matches!(spec.value, ExpectSpec::Coverage(_)));
+        for (count, (spec, _)) in (1_usize..).zip(measures) {
+            self.within(limits::COVERAGE_EXPECTATIONS.check(count), &spec.site);
+        }
+        // Each position is held against every node.
+        let mut placed = intents.iter().filter(|(spec, _)| matches!(spec.value.at, Some(PlaceSpec::Position(_))));
+        if placed.any(|(spec, _)| self.count_comparisons(self.nodes.len(), &spec.site).is_none()) {
+            return Default::default();
+        }
         let blankets = blankets.into_values().map(|(spec, placement, parts)| (spec, placement, Some(parts)));
         let intents = intents.into_iter().map(|(spec, placement)| (spec, placement, None)).chain(blankets);
         (
@@ -168,12 +185,14 @@ impl Loader<'_> {
 
         let mut states = Vec::new();
         for (field, names) in [("open", &trip.open), ("shut", &trip.shut)] {
+            let span = LazyCell::new(|| site.field(field));
             for name in names.iter().map(|name| placement.name(name)) {
                 states.extend(gates.get(&name).map(|&gate| (gate, field == "open")));
-                if !gates.contains_key(&name) && !self.incomplete {
-                    let error =
-                        Diagnostic::error(Code::UnknownGate, &site.field(field), format!("no gate is called `{name}`"));
-                    self.diagnostics.push(error.with_hint(wording::suggest(&name, gates.keys().map(String::as_str))));
+                if !gates.contains_key(&name) && !self.incomplete && self.goes_on() {
+                    let error = Diagnostic::error(Code::UnknownGate, &span, format!("no gate is called `{name}`"));
+                    let hint =
+                        self.may_suggest(&name).then(|| wording::suggest(&name, gates.keys().map(String::as_str)));
+                    self.diagnostics.push(error.with_hint(hint.flatten()));
                 }
             }
         }
@@ -193,7 +212,7 @@ impl Loader<'_> {
         hulls: &[Hull],
     ) -> Option<HullId> {
         let Some(name) = name else { return Some(HullId::default()) };
-        self.hull_named(hulls, &name, (!placement.is_imported).then(|| site.field("hull")))
+        self.hull_named(hulls, &name, (!placement.is_imported).then(|| site.field("hull")).as_ref())
     }
 
     #[cfg(feature = "navmesh")]
@@ -237,8 +256,9 @@ impl Loader<'_> {
             );
             self.diagnostics.push(error.with_hint(wording::suggest(&spec.code, names.iter().map(String::as_str))));
         }
-        for name in spec.hulls.iter().flatten().filter(|_| !placement.is_imported) {
-            self.hull_named(hulls, name, Some(site.field("hulls")));
+        if let Some(names) = spec.hulls.as_ref().filter(|_| !placement.is_imported) {
+            let named_at = site.field("hulls");
+            names.iter().for_each(|name| _ = self.hull_named(hulls, name, Some(&named_at)));
         }
         let node = match spec.at.map(|at| self.place(&at, placement, &site, "at")) {
             None => None,

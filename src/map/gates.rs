@@ -73,9 +73,8 @@ impl Loader<'_> {
         let name = placement.name(&movable.name);
         let kind = if movable.is_platform { GateKind::Platform } else { GateKind::Movable };
         self.declare_gate(&name, kind, movable.gate, &site, placement);
-        for shape in movable.shapes {
-            self.add_shape(shape, placement, Some(Part { gate: &name, is_deck: movable.is_platform }));
-        }
+        let part = Part { gate: &name, is_deck: movable.is_platform };
+        self.each(movable.shapes, |loader, shape| _ = loader.add_shape(shape, placement, Some(part)));
     }
 
     /// A later declaration overrides an earlier one, which is how a map patches the doors of one that it imports.
@@ -89,6 +88,7 @@ impl Loader<'_> {
     ) {
         spec.cost = spec.cost.map(|cost| placement.length(cost));
         self.require(!name.is_empty(), site, "name", "at least one character");
+        self.check_name(name, site);
         self.copies.names_given += 1;
         self.require_amount(spec.cost, site, "cost");
         let blank =

@@ -5,6 +5,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Frame, Hull, Move};
 use crate::graph::Settings;
 use crate::import::presets;
+use crate::limits;
 use crate::schema::{HullSpec, Located, SettingsSpec};
 use crate::wording;
 
@@ -58,7 +59,10 @@ impl Loader<'_> {
     fn preset(&mut self, Located { value: name, site }: Located<String>) -> Vec<Located<HullSpec>> {
         let specs = presets::named(&name);
         if specs.is_empty() {
-            let hint = wording::suggest(&name, presets::names().iter().map(String::as_str));
+            let hint = self
+                .may_suggest(&name)
+                .then(|| wording::suggest(&name, presets::names().iter().map(String::as_str)))
+                .flatten();
             let error = Diagnostic::error(Code::UnknownHull, &site.span(), format!("no preset is called `{name}`"));
             self.diagnostics.push(error.with_hint(hint));
         }
@@ -72,6 +76,10 @@ impl Loader<'_> {
         placement: &Placement,
     ) -> Vec<Hull> {
         self.hulls_are_preset = own.is_empty();
+        let sites = presets.iter().map(|name| &name.site).chain(own.iter().map(|spec| &spec.site));
+        if (1..).zip(sites).any(|(count, site): (usize, _)| self.within(limits::HULLS.check(count), site).is_none()) {
+            return Vec::new();
+        }
         let (from_inches, from_own) = (self.converter(&Placement::root(Frame::default())), self.converter(placement));
         let stock: Vec<_> =
             presets.into_iter().flat_map(|name| self.preset(name)).map(|spec| (spec, from_inches)).collect();
@@ -96,6 +104,7 @@ impl Loader<'_> {
             for (field, value, rule) in hull.faults() {
                 self.require(false, &site, field, &format!("{rule}, and is {value}"));
             }
+            self.check_name(&hull.name, &site);
             self.require(!hull.name.is_empty(), &site, "name", "at least one character");
             self.require(hull.moves.iter().next().is_some(), &site, "moves", "at least one move");
             self.require(

@@ -7,11 +7,8 @@ use super::{Loader, Placement};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Frame, Hull};
 use crate::import::ImportRules;
+use crate::limits;
 use crate::schema::{MapFile, Mesh, Site};
-
-/// Imports that import can multiply without end.
-const MAX_IMPORTS: usize = 10_000;
-const MAX_IMPORT_DEPTH: usize = 32;
 
 #[derive(Clone)]
 pub(super) struct Opened {
@@ -53,18 +50,13 @@ impl Loader<'_> {
         }
         let (identity, span, id) = (self.inputs.identity(path), site.field("path"), self.imports.paths.len());
         self.imports.paths.push(path.to_owned());
-        let refusal = match () {
-            () if self.lineage.contains(&identity) => Some(format!("{path} imports itself")),
-            () if self.lineage.len() > MAX_IMPORT_DEPTH => {
-                Some(format!("imports nest more than {MAX_IMPORT_DEPTH} deep"))
-            }
-            () => (id > MAX_IMPORTS).then(|| format!("the map makes more than {MAX_IMPORTS} imports")),
-        };
-        if let Some(message) = refusal {
+        if self.lineage.contains(&identity) {
             self.incomplete = true;
-            self.diagnostics.push(Diagnostic::error(Code::BadValue, &span, message));
+            self.diagnostics.push(Diagnostic::error(Code::BadValue, &span, format!("{path} imports itself")));
             return None;
         }
+        let checked = limits::IMPORT_DEPTH.check(self.lineage.len()).and(limits::IMPORTS.check(id));
+        checked.map_err(|why| self.refuse(Diagnostic::over_limit(&span, why))).ok()?;
         let opened = Opened { file: self.read_map(path, &span, rules)?, identity, id };
         if naming.is_in_prefab {
             self.imports.maps.insert(key, opened.clone());
@@ -86,7 +78,7 @@ impl Loader<'_> {
         let mut placement = place(Frame { units: file.units, up: file.up });
         placement.file = id;
         self.lineage.push(identity);
-        let (first, hulls) = (self.solids.len(), self.absorb(file, &placement));
+        let (first, hulls) = (self.solids.len(), self.absorb(file, &placement, site));
         self.lineage.pop();
         self.fittings.push(placement.fitting(path, site, first..self.solids.len()));
         hulls

@@ -7,7 +7,8 @@ use crate::collision::{Tag, Tiles};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, MAX_COORDINATE, Polytope};
 use crate::import::{beside, heightmap};
-use crate::procedural::{Clearing, MAX_CELLS, Relief, Scatter, Terrain};
+use crate::limits;
+use crate::procedural::{Clearing, Relief, Scatter, Terrain};
 use crate::schema::{Built, HeightmapSpec, Material, ScatterSpec, Site, TerrainSpec};
 use crate::wording;
 
@@ -16,7 +17,6 @@ const CELL: f64 = 64.0;
 const WAVELENGTH: f64 = 4096.0;
 
 const OCTAVES: u8 = 4;
-const MAX_SOLIDS_IN_A_COPY: usize = 64;
 
 /// From a frame in which each cell is a unit square and the box is a unit high.
 fn grid_placement(whole: Bounds, cells: UVec2, turned: &Placement) -> DAffine3 {
@@ -31,10 +31,10 @@ impl Loader<'_> {
             (spec.wavelength.unwrap_or(placement.inches(WAVELENGTH)), spec.octaves.unwrap_or(OCTAVES));
         let is_sound = self.require_size(wavelength, site, "wavelength")
             & self.require(
-                (1..=Relief::MAX_OCTAVES).contains(&octaves),
+                (1..=limits::OCTAVES).contains(&octaves),
                 site,
                 "octaves",
-                &format!("from 1 to {}", Relief::MAX_OCTAVES),
+                &format!("from 1 to {}", limits::OCTAVES),
             );
         let cells =
             self.cells(whole, spec.cell.unwrap_or(placement.inches(CELL)), site, "cell").filter(|_| is_sound)?;
@@ -51,7 +51,9 @@ impl Loader<'_> {
         let path = beside(&site.source.path, &spec.path);
         let read = self.inputs.binary(&path);
         let image = self.opened(read, &path, &site.field("path"))?;
-        let (cells, samples) = heightmap::read(&image).map_err(|error| self.diagnostics.push(error)).ok()?;
+        let (cells, samples) = self.reading(|loader| {
+            heightmap::read(&image, &loader.inputs.meters).map_err(|error| loader.diagnostics.push(error)).ok()
+        })?;
         let terrain =
             Terrain { placement: grid_placement(whole, cells, &turned), cells, relief: Relief::Samples(samples) };
         self.add_ground(terrain, spec.name.unwrap_or(spec.path), spec.material, site, placement)
@@ -59,6 +61,7 @@ impl Loader<'_> {
 
     pub(super) fn add_scatter(&mut self, spec: ScatterSpec, site: &Site, placement: &Placement) -> Option<()> {
         let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
+        self.within(limits::CLEARINGS.check(spec.clearings.len()), site)?;
         let hint = "put `material` on the `Scatter`, and leave out a shape that stops nothing";
         let material = spec.material.unwrap_or(Material::Solid);
         let forms = self.parts(spec.shapes, site.entries("shapes"), placement.frame, material, hint);
@@ -111,6 +114,9 @@ impl Loader<'_> {
             placement,
         )?;
         self.count_tiles(scatter.patch_count(), site)?;
+        // Each tile's bounds come from all the corners, and its digest from all the clearings.
+        let corners: usize = scatter.solids.iter().map(|solid| solid.vertices().len()).sum();
+        self.count_comparisons(scatter.patch_count().saturating_mul(corners + scatter.clearings.len()), site)?;
         self.tiles.scatters.push((tag, scatter));
         Some(())
     }
@@ -118,28 +124,28 @@ impl Loader<'_> {
     fn convex_solids(&mut self, forms: Vec<Built>, site: &Site) -> Option<Vec<Polytope>> {
         let solids: Option<Vec<_>> =
             forms.into_iter().map(|form| if let Built::Convex(solid) = form { Some(solid) } else { None }).collect();
-        let solids = solids.filter(|solids| (1..=MAX_SOLIDS_IN_A_COPY).contains(&solids.len()));
+        let solids = solids.filter(|solids| (1..=limits::SCATTERED_SOLIDS).contains(&solids.len()));
         self.require(
             solids.is_some(),
             site,
             "shapes",
-            &format!("1 to {MAX_SOLIDS_IN_A_COPY} convex solids, and no mesh"),
+            &format!("1 to {} convex solids, and no mesh", limits::SCATTERED_SOLIDS),
         );
         solids
     }
 
     /// The index of the latest terrain of that name: the file's own if it has one, else that of the nearest file round it.
     pub(super) fn terrain_named(&mut self, name: &str, site: &Site, placement: &Placement) -> Option<usize> {
-        let find = |name: &str| self.terrain_names.iter().rposition(|known| known == name);
-        let found = placement.names_outwards(name).find_map(|name| find(&name));
+        let found = placement.names_outwards(name).find_map(|name| self.terrain_names.get(&name).copied());
         if found.is_none() && !self.incomplete {
             let error = Diagnostic::error(
                 Code::BadValue,
                 &site.field("on"),
                 format!("no terrain before this is called `{name}`"),
             );
-            self.diagnostics
-                .push(error.with_hint(wording::suggest(name, self.terrain_names.iter().map(String::as_str))));
+            let hint =
+                self.may_suggest(name).then(|| wording::suggest(name, self.terrain_names.keys().map(String::as_str)));
+            self.diagnostics.push(error.with_hint(hint.flatten()));
         }
         found
     }
@@ -158,7 +164,7 @@ impl Loader<'_> {
     ) -> Option<()> {
         let tag = self.landscape_tag(terrain.is_valid(), name.clone(), material, site, placement)?;
         self.count_tiles(terrain.patch_count(), site)?;
-        self.terrain_names.push(placement.name(&name));
+        self.terrain_names.insert(placement.name(&name), self.tiles.terrains.len());
         self.tiles.terrains.push((tag, terrain));
         Some(())
     }
@@ -170,9 +176,8 @@ impl Loader<'_> {
                 "this brings the terrains and scatters to {total} tiles, and a map may have {}",
                 Tiles::MAX_GENERATED
             );
-            let error = Diagnostic::error(Code::BadValue, &site.span(), message);
-            self.diagnostics
-                .push(error.help("cover less ground, or use a larger `cell` or `spacing`, or fewer pixels"));
+            let error = Diagnostic::error(Code::OverLimit, &site.span(), message);
+            self.refuse(error.help("cover less ground, or use a larger `cell` or `spacing`, or fewer pixels"));
             return None;
         }
         self.generated_tiles = total;
@@ -211,10 +216,10 @@ impl Loader<'_> {
         let cells = (has_area && self.require_size(size, site, field))
             .then(|| (whole.size().truncate() / size).round().as_uvec2().max(UVec2::ONE))?;
         self.require(
-            cells.max_element() <= MAX_CELLS,
+            cells.max_element() <= limits::CELLS,
             site,
             field,
-            &format!("large enough to leave at most {MAX_CELLS} on a side"),
+            &format!("large enough to leave at most {} on a side", limits::CELLS),
         )
         .then_some(cells)
     }

@@ -14,8 +14,10 @@ mod placement;
 mod prefabs;
 mod shapes;
 mod shelf;
+mod totals;
+mod workload;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -30,6 +32,7 @@ use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::geometry::{Frame, Hull, MAX_COORDINATE};
 use crate::graph::{Areas, Header, Node, NodeId, Origin, SolidSource};
 use crate::import::{self, Inputs, MapFormat};
+use crate::limits;
 use crate::schema::{LinkSpec, Located, MapFile, SettingsSpec, Site, Source};
 pub(crate) use placement::Fitting;
 use placement::Placement;
@@ -93,13 +96,16 @@ struct Loader<'a> {
     copies: prefabs::Tally,
     /// Whether a file or an item could not be read, so that a name that seems unknown may only be lost.
     incomplete: bool,
+    is_past_a_limit: bool,
+    totals: totals::Totals,
     settings: SettingsSpec,
     /// The solids that have no tiles of their own.
     level: SolidSet,
     tiles: Tiles,
     /// Of terrains and scatters.
     generated_tiles: usize,
-    terrain_names: Vec<String>,
+    /// The index of the latest terrain of each name.
+    terrain_names: BTreeMap<String, usize>,
     shelves: &'a mut Shelves,
     water: SolidSet,
     solids: Vec<SolidSource>,
@@ -130,7 +136,7 @@ pub(crate) fn load(
         let message = format!("the game folder {} is not there", inputs.folder.join(game).display());
         diagnostics.push(Diagnostic::error(Code::MissingFile, &whole_file, message));
     }
-    let mut loader = Loader {
+    let loader = Loader {
         lineage: vec![inputs.identity(name)],
         inputs,
         diagnostics,
@@ -139,9 +145,11 @@ pub(crate) fn load(
         copies: prefabs::Tally::default(),
         tiles: Tiles::default(),
         generated_tiles: 0,
-        terrain_names: Vec::new(),
+        terrain_names: BTreeMap::new(),
         shelves,
         incomplete: false,
+        is_past_a_limit: false,
+        totals: totals::Totals::default(),
         settings: SettingsSpec::default(),
         level: SolidSet::default(),
         water: SolidSet::default(),
@@ -157,22 +165,28 @@ pub(crate) fn load(
         claims: claims::Unresolved::default(),
         hulls_are_preset: false,
     };
-    let file = loader.read_map(name, &whole_file, &import::ImportRules::default())?;
-    loader.frame = Frame { units: file.units, up: file.up };
-    let mut hulls = loader.absorb(file, &Placement::root(loader.frame));
-    if !options.presets.is_empty() {
-        let site = Source::without_text(name, 0).start();
-        let presets = options.presets.iter().map(|name| Located { value: name.clone(), site: site.clone() });
-        hulls = loader.hulls(presets.collect(), Vec::new(), &Placement::root(loader.frame));
-    }
-    if loader.nodes.is_empty() && !loader.incomplete && !options.allows_no_nodes {
-        let hint = "add some, such as `nodes: [Ground(at: (0, 0, 0))]` or info_node entities; `nodegraph suggest` proposes them";
-        loader.diagnostics.push(Diagnostic::error(Code::NoNodes, &whole_file, "the map has no nodes").help(hint));
-    }
-    loader.finish(hulls)
+    let map = loader.load(options, &whole_file);
+    totals::cut_short(diagnostics, &whole_file).and(map)
 }
 
 impl Loader<'_> {
+    fn load(mut self, options: &Options, whole_file: &Span) -> Option<Map> {
+        let file = self.read_map(&whole_file.file, whole_file, &import::ImportRules::default())?;
+        self.frame = Frame { units: file.units, up: file.up };
+        let site = Source::without_text(&whole_file.file, 0).start();
+        let mut hulls = self.absorb(file, &Placement::root(self.frame), &site);
+        if !options.presets.is_empty() {
+            let presets = options.presets.iter().map(|name| Located { value: name.clone(), site: site.clone() });
+            hulls = self.hulls(presets.collect(), Vec::new(), &Placement::root(self.frame));
+        }
+        self.goes_on().then_some(())?;
+        if self.nodes.is_empty() && !self.incomplete && !options.allows_no_nodes {
+            let hint = "add some, such as `nodes: [Ground(at: (0, 0, 0))]` or info_node entities; `nodegraph suggest` proposes them";
+            self.diagnostics.push(Diagnostic::error(Code::NoNodes, whole_file, "the map has no nodes").help(hint));
+        }
+        self.finish(hulls, whole_file)
+    }
+
     /// What was read, or else a diagnostic.
     fn opened<T>(&mut self, read: io::Result<T>, path: &str, named_at: &Span) -> Option<T> {
         let error = match read {
@@ -184,17 +198,20 @@ impl Loader<'_> {
         } else {
             error.to_string()
         };
-        let hint = (named_at.line > 0).then(|| "a path is relative to the file that names it".to_owned());
-        self.diagnostics
-            .push(Diagnostic::error(Code::MissingFile, named_at, format!("cannot read {path}: {why}")).with_hint(hint));
+        let code = import::code_of(&error);
+        let is_lost = named_at.line > 0 && code == Code::MissingFile;
+        let hint = is_lost.then(|| "a path is relative to the file that names it".to_owned());
+        self.diagnostics.push(Diagnostic::error(code, named_at, format!("cannot read {path}: {why}")).with_hint(hint));
+        self.is_past_a_limit |= code == Code::OverLimit;
         None
     }
 
     /// Counts the work as reading and parsing.
     fn reading<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let start = Instant::now();
+        let (start, known) = (Instant::now(), self.diagnostics.len());
         let read = work(self);
         self.inputs.reading_time += start.elapsed();
+        self.is_past_a_limit |= self.diagnostics[known..].iter().any(|found| found.code == Code::OverLimit);
         read
     }
 
@@ -216,27 +233,33 @@ impl Loader<'_> {
     }
 
     /// Adds all that a file holds. Gives its hulls: its own or, if it has none, those of its imports.
-    fn absorb(&mut self, file: MapFile, placement: &Placement) -> Vec<Hull> {
+    fn absorb(&mut self, file: MapFile, placement: &Placement, named_at: &Site) -> Vec<Hull> {
         let (mut imported, first_node) = (Vec::<Hull>::new(), self.nodes.len());
-        for shape in file.geometry {
-            for hull in self.add_shape(shape, placement, None) {
-                if imported.iter().all(|known| known.name != hull.name) {
+        if !self.goes_on() || self.count_file(&file, placement, named_at).is_none() {
+            return imported;
+        }
+        self.each(file.geometry, |loader, shape| {
+            for hull in loader.add_shape(shape, placement, None) {
+                // One too many is enough for a refusal, unless the file's own hulls replace them.
+                if limits::HULLS.check(imported.len()).is_ok() && imported.iter().all(|known| known.name != hull.name) {
                     imported.push(hull);
                 }
             }
-        }
+        });
         self.patch(file.patch, first_node, placement);
         // A prefab's settings and hulls serve only for checking it alone.
         for settings in file.settings.iter().filter(|_| !placement.is_in_prefab) {
             self.add_settings(settings, placement);
         }
-        file.movables.into_iter().for_each(|movable| self.add_movable(movable, placement));
-        file.nodes.into_iter().filter(|_| placement.takes_nodes).for_each(|node| self.add_node(node, placement));
+        self.each(file.movables, |loader, movable| loader.add_movable(movable, placement));
+        self.each(file.nodes.into_iter().filter(|_| placement.takes_nodes), |loader, node| {
+            loader.add_node(node, placement)
+        });
         let is_taken = |link: &Located<LinkSpec>| {
             placement.takes_links && (placement.takes_nodes || matches!(link.value, LinkSpec::Controller { .. }))
         };
-        file.links.into_iter().filter(is_taken).for_each(|link| self.add_link(link, placement));
-        file.areas.into_iter().for_each(|area| self.add_area(area, placement));
+        self.each(file.links.into_iter().filter(is_taken), |loader, link| loader.add_link(link, placement));
+        self.each(file.areas, |loader, area| loader.add_area(area, placement));
         if placement.takes_nodes && placement.takes_links {
             let (nodes, files) = (first_node..self.nodes.len(), &self.imports.paths[placement.file..]);
             self.claims.add(file.expect, file.intended, placement, nodes, files);
@@ -249,16 +272,30 @@ impl Loader<'_> {
         hulls
     }
 
-    fn finish(mut self, mut hulls: Vec<Hull>) -> Option<Map> {
+    /// Stops once a limit is passed.
+    fn each<T>(&mut self, items: impl IntoIterator<Item = T>, mut add: impl FnMut(&mut Self, T)) {
+        for item in items {
+            if !self.goes_on() {
+                break;
+            }
+            add(self, item);
+        }
+    }
+
+    fn finish(mut self, mut hulls: Vec<Hull>, whole_file: &Span) -> Option<Map> {
         if hulls.is_empty() {
             hulls.push(hulls::default_hull(self.frame));
         }
+        let for_all_hulls = (self.nodes.len() + self.overrides.len()).saturating_mul(hulls.len());
+        let checked = limits::HULLS.check(hulls.len()).and(limits::FOR_ALL_HULLS.check(for_all_hulls));
+        checked.map_err(|why| self.refuse(Diagnostic::over_limit(whole_file, why))).ok()?;
         let overrides = self.resolve_overrides(&hulls);
         let (expectations, intents) = self.resolve_claims(&hulls);
         if self.has_errors_since(0) {
             return None;
         }
         let settings = hulls::settings(self.settings, self.frame);
+        self.check_workload(&hulls, settings, &overrides).map_err(|error| self.refuse(error)).ok()?;
         self.tiles.packed.extend(PackedTile::cover(&self.level));
         let (gates, gate_solids, decks) = self.gates.finish();
         Some(Map {
@@ -283,6 +320,12 @@ impl Loader<'_> {
 
     fn has_errors_since(&self, known: usize) -> bool {
         self.diagnostics[known..].iter().any(|found| found.severity == Severity::Error)
+    }
+
+    /// Whether to look for the name that was meant. That reads every name, which would make a large map with many
+    /// slips, or with a long one, slow to refuse.
+    fn may_suggest(&self, given: &str) -> bool {
+        self.diagnostics.len() < 50 && given.len() <= 128
     }
 
     /// Reports a bad field unless `holds`, and gives `holds`.

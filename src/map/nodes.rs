@@ -6,9 +6,6 @@ use crate::graph::{Hint, Node, NodeId, NodeKind};
 use crate::schema::{ClimbNode, HintNode, Located, NodeSpec, PlainNode, Site};
 use crate::wording;
 
-/// Each suggestion reads every name, which would make a large map with many slips slow to refuse.
-const MAX_SUGGESTIONS: usize = 50;
-
 impl Loader<'_> {
     fn plain(&mut self, kind: NodeKind, PlainNode { name, at, settle, tags, data }: PlainNode, site: &Site) -> Node {
         Node {
@@ -50,6 +47,7 @@ impl Loader<'_> {
         self.require(node.name.as_ref().is_none_or(|name| !name.is_empty()), &site, "name", "at least one character");
 
         node.name = node.name.map(|name| placement.name(&name));
+        self.check_name(node.name.as_deref().unwrap_or_default(), &site);
         self.copies.names_given += usize::from(node.name.is_some());
         let id = NodeId(self.nodes.len() as u32);
         if let Some(name) = &node.name
@@ -69,14 +67,14 @@ impl Loader<'_> {
 
     pub(super) fn node_named(&mut self, name: &str, named_at: impl FnOnce() -> Span) -> Option<NodeId> {
         let found = self.node_names.get(name).copied();
-        if found.is_none() && !self.incomplete {
+        if found.is_none() && !self.incomplete && self.goes_on() {
             let named_at = named_at();
             // What an import says of a node goes with the node.
             if self.removed_nodes.get(name).is_some_and(|by| *by != named_at.file) {
                 return None;
             }
             let names = self.nodes.iter().filter_map(|node| node.name.as_deref());
-            let hint = if self.diagnostics.len() < MAX_SUGGESTIONS { wording::suggest(name, names) } else { None };
+            let hint = if self.may_suggest(name) { wording::suggest(name, names) } else { None };
             self.diagnostics.push(
                 Diagnostic::error(Code::UnknownNode, &named_at, format!("no node is called `{name}`")).with_hint(hint),
             );

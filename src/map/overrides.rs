@@ -111,10 +111,10 @@ impl Loader<'_> {
             let hulls = match named {
                 None => (0..hulls.len() as u32).map(HullId).collect(),
                 // The importing map may have replaced the hulls that an imported override names.
-                Some(names) => names
-                    .iter()
-                    .filter_map(|name| self.hull_named(hulls, name, (!is_imported).then(|| site.field("hulls"))))
-                    .collect(),
+                Some(names) => {
+                    let named_at = (!is_imported).then(|| site.field("hulls"));
+                    names.iter().filter_map(|name| self.hull_named(hulls, name, named_at.as_ref())).collect()
+                }
             };
             let effect = match effect {
                 Effect::Force { by, cost, gate, action, labels } => {
@@ -129,12 +129,15 @@ impl Loader<'_> {
     }
 
     /// An unknown name is an error if there is a span to report it at.
-    pub(super) fn hull_named(&mut self, hulls: &[Hull], name: &str, named_at: Option<Span>) -> Option<HullId> {
+    pub(super) fn hull_named(&mut self, hulls: &[Hull], name: &str, named_at: Option<&Span>) -> Option<HullId> {
         let found = hulls.iter().position(|hull| hull.name == name);
-        if let Some(span) = named_at.filter(|_| found.is_none() && !self.incomplete) {
-            let hint = wording::suggest(name, hulls.iter().map(|hull| hull.name.as_str()));
+        if let Some(span) = named_at.filter(|_| found.is_none() && !self.incomplete && self.goes_on()) {
+            let hint = self
+                .may_suggest(name)
+                .then(|| wording::suggest(name, hulls.iter().map(|hull| hull.name.as_str())))
+                .flatten();
             self.diagnostics.push(
-                Diagnostic::error(Code::UnknownHull, &span, format!("no hull is called `{name}`")).with_hint(hint),
+                Diagnostic::error(Code::UnknownHull, span, format!("no hull is called `{name}`")).with_hint(hint),
             );
         }
         found.map(|index| HullId(index as u32))

@@ -16,6 +16,11 @@ impl Loader<'_> {
     pub(super) fn patch(&mut self, changes: Vec<Located<PatchSpec>>, first: usize, placement: &Placement) {
         let mut removed = Vec::new();
         for Located { value: change, site } in changes {
+            if !self.goes_on()
+                || self.count_comparisons(self.effort(&change, first, removed.is_empty()), &site).is_none()
+            {
+                return;
+            }
             match change {
                 PatchSpec::MoveNode { .. } | PatchSpec::RemoveNode { .. } if !placement.takes_nodes => {}
                 PatchSpec::RemoveLinks { .. } if !(placement.takes_nodes && placement.takes_links) => {}
@@ -60,11 +65,27 @@ impl Loader<'_> {
         });
     }
 
+    /// In comparisons, or work worth as much.
+    fn effort(&self, change: &PatchSpec, first: usize, is_first_removal: bool) -> usize {
+        const RENAMING: usize = 32;
+        let imported = self.nodes.len() - first;
+        match change {
+            PatchSpec::MoveNode { node: PlaceSpec::Name(_), .. } => 0,
+            PatchSpec::MoveNode { .. } => imported,
+            PatchSpec::RemoveNode { .. } => {
+                let renumbered = if is_first_removal { self.nodes.len() + self.overrides.len() } else { 0 };
+                imported + self.claims.blanket_count() + RENAMING * renumbered
+            }
+            PatchSpec::RemoveLinks { .. } | PatchSpec::RemoveGate { .. } => self.overrides.len(),
+        }
+    }
+
     fn pick(&mut self, node: &PlaceSpec, first: usize, placement: &Placement, site: &Site) -> Option<NodeId> {
         let at = match node {
             PlaceSpec::Name(name) => return self.node_named(&placement.name(name), || site.field("node")),
             PlaceSpec::Position(at) => Vec3::from(self.frame.up.outward(placement.point(*at))),
         };
+        self.require_in_range(&at.to_array(), site, "node").then_some(())?;
         let distances = (first..self.nodes.len()).map(|index| (at.distance(self.nodes[index].at.into()), index));
         let nearest = distances.min_by(|a, b| a.0.total_cmp(&b.0));
         let radius = (PICK_RADIUS * self.frame.units.inch()) as f32;
@@ -98,7 +119,9 @@ impl Loader<'_> {
                 &site.field("name"),
                 format!("no import has a gate called `{name}`"),
             );
-            self.diagnostics.push(error.with_hint(wording::suggest(name, self.gates.ids().keys().map(String::as_str))));
+            let hint =
+                self.may_suggest(name).then(|| wording::suggest(name, self.gates.ids().keys().map(String::as_str)));
+            self.diagnostics.push(error.with_hint(hint.flatten()));
         }
     }
 }

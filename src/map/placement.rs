@@ -120,6 +120,11 @@ impl Placement {
         Frame { up, ..self.frame }
     }
 
+    /// What goes before the names of its nodes and gates, or of its solids, whichever is longer.
+    pub fn prefix_length(&self) -> usize {
+        self.prefix.len().max(self.name.as_ref().map_or(0, String::len))
+    }
+
     pub fn add_prefix(&mut self, own: &str) {
         self.outer_prefixes.push(self.prefix.len());
         self.prefix.push_str(own);

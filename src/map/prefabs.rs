@@ -12,13 +12,9 @@ use crate::import::beside;
 use crate::procedural::Dice;
 use crate::schema::{Copies, PrefabSpec, Site};
 
-/// Over the whole map, since prefabs that place prefabs multiply.
-const MAX_COPIES: u64 = 4_000_000;
-
-/// The copies placed so far.
+/// The names of the copies placed so far.
 #[derive(Default)]
 pub(super) struct Tally {
-    count: u64,
     /// How often a node or a gate has been named. Copies that name none may share a name, and do no harm.
     pub names_given: usize,
     /// The name of each copy that names any, and what gave it.
@@ -48,6 +44,8 @@ impl Loader<'_> {
         let (family, own) = (spec.name.unwrap_or_else(stem), Frame { units: file.units, up: file.up });
         let scale = placement.frame.units.inch() / own.units.inch();
         self.lineage.push(identity);
+        let (times, mut repeated) = (self.totals.times, None);
+        self.totals.times = times.saturating_mul(batches.iter().map(|batch| batch.places.len() as u64).sum());
         for (number, (batch, &at)) in
             (1..).zip(batches.iter().flat_map(|batch| batch.places.iter().map(move |at| (batch, at))))
         {
@@ -61,12 +59,13 @@ impl Loader<'_> {
             (inner.name, inner.file, inner.is_in_prefab) = (Some(placement.name(&name)), id, true);
 
             let (known, names_given) = (self.diagnostics.len(), self.copies.names_given);
-            self.absorb(file.clone(), &inner);
-            if self.copies.names_given > names_given {
+            self.absorb(file.clone(), &inner, site);
+            self.totals.times = 0;
+            if self.copies.names_given > names_given && self.goes_on() {
                 self.claim_name(placement.name(&name), if batch.name.is_some() { &batch.site } else { site }, known);
             }
             // The next copy would only say the same again.
-            if self.has_errors_since(known) {
+            if self.has_errors_since(known) || !self.goes_on() {
                 let whence = format!(
                     "in the copy `{}`, placed at {}:{}",
                     placement.name(&name),
@@ -79,7 +78,12 @@ impl Loader<'_> {
                 self.incomplete = true;
                 break;
             }
+            let first = repeated.get_or_insert(known..self.diagnostics.len()).clone();
+            if number > 1 && self.diagnostics[first] == self.diagnostics[known..] {
+                self.diagnostics.truncate(known);
+            }
         }
+        self.totals.times = times;
         self.lineage.pop();
         Some(())
     }
@@ -109,13 +113,7 @@ impl Loader<'_> {
             & self.require(name.as_ref().is_none_or(|name| !name.is_empty()), &site, "name", "at least one character");
         is_sound.then_some(())?;
 
-        let total = self.copies.count.saturating_add(u64::from(count[0]) * u64::from(count[1]));
-        if total > MAX_COPIES {
-            let message = format!("this brings the map to more than {MAX_COPIES} copies");
-            self.diagnostics.push(Diagnostic::error(Code::BadValue, &site.field("count"), message));
-            return None;
-        }
-        self.copies.count = total;
+        self.count(|totals| &totals.copies, (count[0] as usize).saturating_mul(count[1] as usize), &site)?;
 
         let first = placement.frame.up.inward(at);
         let place = |cell: I64Vec2| {

@@ -9,6 +9,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, Frame, Hull, MAX_COORDINATE, Polytope, Units, Up};
 use crate::graph::SolidSource;
 use crate::import::{MapFormat, beside, gltf, obj};
+use crate::limits;
 use crate::schema::{Built, Located, Material, Mesh, Point, Shape, Site, Source, decode, quoted};
 
 /// Inches. A mesh of water that is thinner than the first is a surface, with the second beneath it.
@@ -91,6 +92,7 @@ impl Loader<'_> {
         site: &Site,
         placement: &Placement,
     ) -> Option<(String, Option<Material>, Vec<Built>)> {
+        self.goes_on().then_some(())?;
         let one = |form: Option<Built>| form.map(|form| vec![form]);
         let (name, kind, material, forms) = match shape {
             Shape::Stairs(spec) => {
@@ -132,7 +134,9 @@ impl Loader<'_> {
                 return None;
             }
         };
-        Some((name.unwrap_or(kind), material, forms?))
+        let (name, forms) = (name.unwrap_or(kind), forms?);
+        self.count_faces(&forms, site)?;
+        Some((name, material, forms))
     }
 
     fn add_import(&mut self, import: Shape, site: &Site, placement: &Placement) -> Vec<Hull> {
@@ -143,6 +147,11 @@ impl Loader<'_> {
         };
         if !self.is_placeable(at, yaw, scale, site) {
             self.incomplete = true;
+            return Vec::new();
+        }
+        let longest = materials.keys().chain(models.keys()).map(String::len).max().unwrap_or(0);
+        let patterns = placement.rules.count() + materials.len() + models.len();
+        if self.within(limits::PATTERNS.check(patterns).and(limits::NAME.check(longest)), site).is_none() {
             return Vec::new();
         }
         let stand_in = |(pattern, shapes): (String, Vec<Shape>)| {
@@ -171,6 +180,10 @@ impl Loader<'_> {
         }
         let tag = Tag { owner: 0, opaque: false };
         let Built::Mesh(mesh) = form else { return form.add_to(&mut self.water, tag) };
+        // Each triangle has been counted once, and becomes a prism of eight.
+        if self.count(|totals| &totals.faces, 7 * mesh.triangles.len(), site).is_none() {
+            return;
+        }
         let (bounds, inch) = (Bounds::of(mesh.vertices.iter().copied()), self.frame.units.inch() as f32);
         let bottom = bounds.min.z - if bounds.size().z < SHEET * inch { SHEET_DEPTH * inch } else { 0.0 };
         for triangle in &mesh.triangles {
@@ -222,6 +235,7 @@ impl Loader<'_> {
     }
 
     pub(super) fn new_owner(&mut self, name: String, opaque: bool, site: &Site) -> Tag {
+        self.check_name(&name, site);
         self.solids.push(SolidSource { name, origin: site.into() });
         Tag { owner: self.solids.len() as u32 - 1, opaque }
     }
@@ -234,7 +248,8 @@ impl Loader<'_> {
         site: &Site,
         placement: &Placement,
     ) -> Option<Built> {
-        let (_, turned) = self.block([min, max], yaw, site, placement)?;
+        let (whole, turned) = self.block([min, max], yaw, site, placement)?;
+        self.warn_if_faceless(whole, site);
         Some(placed(Built::Convex(Polytope::cuboid(Bounds { min: min.into(), max: max.into() })), &turned))
     }
 
@@ -243,6 +258,9 @@ impl Loader<'_> {
         {
             return None;
         }
+        self.within(limits::CONVEX_POINTS.check(points.len()), site)?;
+        // Points inside the shape take time too.
+        self.count(|totals| &totals.faces, points.len(), site)?;
         let points: Vec<Vec3> = points.iter().copied().map(Vec3::from).collect();
         let Some(polytope) = Polytope::around(&points) else {
             let warning =
@@ -250,6 +268,7 @@ impl Loader<'_> {
             self.diagnostics.push(warning.help("a convex shape needs at least three points that are not on one line"));
             return None;
         };
+        self.within(limits::CONVEX_FACES.check(polytope.face_indices().len()), site)?;
         Some(placed(Built::Convex(polytope), &placement.turned_about(Bounds::of(points).centre().into(), yaw)))
     }
 
@@ -260,7 +279,7 @@ impl Loader<'_> {
         }
         let (named_at, is_obj) = (site.field("path"), path.to_ascii_lowercase().ends_with(".obj"));
         let may_be_shelved = is_obj && !placement.is_in_prefab && self.shelves.has_meshes();
-        let recall = |hash| self.shelves.parsed(hash, || Err(())).ok().filter(|mesh| !mesh.triangles.is_empty());
+        let recall = |hash| self.shelves.parsed(hash, || Err(())).ok().filter(Mesh::has_area);
         if may_be_shelved && let Some(mesh) = self.inputs.recalled(&full, recall) {
             return Some(mesh);
         }
@@ -275,7 +294,7 @@ impl Loader<'_> {
             let hash = self.inputs.record[file.source.input as usize].hash.unwrap_or_default();
             self.shelves.parsed(hash, parse).map_err(|error| self.diagnostics.push(error)).ok()?
         };
-        if mesh.triangles.is_empty() {
+        if !mesh.has_area() {
             self.diagnostics.push(Diagnostic::warning(
                 Code::BadShape,
                 &site.field("path"),
@@ -302,6 +321,15 @@ fn placed(form: Built, placement: &Placement) -> Built {
             mesh.vertices.iter_mut().for_each(|at| *at = placement.point(*at));
             Built::Mesh(mesh)
         }
+    }
+}
+
+impl Mesh {
+    fn has_area(&self) -> bool {
+        self.triangles.iter().any(|triangle| {
+            let [a, b, c] = triangle.map(|corner| self.vertices[corner as usize].as_dvec3());
+            (b - a).cross(c - a).length_squared() != 0.0
+        })
     }
 }
 

@@ -3,8 +3,9 @@
 use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Dice, MAX_CELLS, Patch, Terrain};
+use super::{Dice, Patch, Spread, Terrain};
 use crate::geometry::{Bounds, Polytope, turn};
+use crate::limits;
 
 /// Cells along a side of one tile.
 const TILE: u32 = 8;
@@ -35,8 +36,8 @@ pub(crate) struct Scatter {
 
 impl Scatter {
     pub fn is_valid(&self, ground: Option<&Terrain>) -> bool {
-        (1..=MAX_CELLS).contains(&self.cells.min_element())
-            && self.cells.max_element() <= MAX_CELLS
+        (1..=limits::CELLS).contains(&self.cells.min_element())
+            && self.cells.max_element() <= limits::CELLS
             && self.placement.is_finite()
             && (0.0 < self.scale[0] && self.scale[0] <= self.scale[1])
             && !self.solids.is_empty()
@@ -47,6 +48,14 @@ impl Scatter {
 
     pub fn patch_count(&self) -> usize {
         Patch::count_covering(self.cells, TILE)
+    }
+
+    pub fn spread(&self) -> Spread {
+        let bounds = self.bounds_of(Patch { first: UVec2::ZERO, end: self.cells }, None);
+        let faces: usize = self.solids.iter().map(|solid| limits::solid_size(solid.face_indices().len())).sum();
+        let corners = self.solids.iter().flat_map(|solid| solid.vertices());
+        let overhang = f64::from(corners.map(|at| at.truncate().length()).fold(0.0, f32::max)) * self.scale[1];
+        Spread { overhang, ..Spread::new(bounds, self.placement, self.cells, TILE, faces as f64 * self.density) }
     }
 
     pub fn patches(&self) -> impl Iterator<Item = Patch> + use<> {

@@ -3,8 +3,9 @@
 use glam::{DAffine3, DVec2, DVec3, UVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_CELLS, Patch, noise};
+use super::{Patch, Spread, noise};
 use crate::geometry::Bounds;
+use crate::limits;
 
 /// Cells along a side of one tile: 2,048 triangles.
 const TILE: u32 = 32;
@@ -26,20 +27,16 @@ pub(crate) struct Terrain {
     pub relief: Relief,
 }
 
-impl Relief {
-    pub const MAX_OCTAVES: u8 = 12;
-}
-
 impl Terrain {
     pub fn is_valid(&self) -> bool {
         let has_heights = || match &self.relief {
             Relief::Hills { wavelength, octaves, .. } => {
-                *wavelength > 0.0 && wavelength.is_normal() && (1..=Relief::MAX_OCTAVES).contains(octaves)
+                *wavelength > 0.0 && wavelength.is_normal() && (1..=limits::OCTAVES).contains(octaves)
             }
             Relief::Samples(samples) => samples.len() == (self.cells + 1).element_product() as usize,
         };
-        (1..=MAX_CELLS).contains(&self.cells.min_element())
-            && self.cells.max_element() <= MAX_CELLS
+        (1..=limits::CELLS).contains(&self.cells.min_element())
+            && self.cells.max_element() <= limits::CELLS
             && self.placement.is_finite()
             && self.bounds().is_in_range()
             && has_heights()
@@ -47,6 +44,10 @@ impl Terrain {
 
     pub fn patch_count(&self) -> usize {
         Patch::count_covering(self.cells, TILE)
+    }
+
+    pub fn spread(&self) -> Spread {
+        Spread::new(self.bounds(), self.placement, self.cells, TILE, 2.0)
     }
 
     pub fn patches(&self) -> impl Iterator<Item = Patch> + use<> {

@@ -3,6 +3,7 @@
 mod claims;
 mod parse;
 mod procedural;
+mod size;
 mod source;
 mod write;
 

@@ -12,12 +12,16 @@ use serde::Deserialize;
 use super::{GateSpec, Located, MapFile, Movable, Source};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::geometry::{Units, Up};
+use crate::limits::{self, Exceeded};
 use crate::wording;
 
 const VERSION: u32 = 1;
 
 /// How many items are worth a thread.
 const BATCH: usize = 512;
+
+/// Each is sought through the whole file, for its line.
+const UNKNOWN_FIELDS_SHOWN: usize = 20;
 
 const FIELDS: [&str; 13] = [
     "version", "units", "up", "settings", "hulls", "geometry", "patch", "movables", "nodes", "links", "areas",
@@ -140,7 +144,9 @@ struct Parser<'a> {
 }
 
 fn options() -> ron::Options {
-    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+    ron::Options::default()
+        .with_recursion_limit(limits::RON_DEPTH.most as usize)
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
 }
 
 impl<'a> Parser<'a> {
@@ -151,7 +157,7 @@ impl<'a> Parser<'a> {
             let outline = serde_ignored::deserialize(&mut reader, |field| unknown.push(field.to_string()));
             outline.and_then(|outline| reader.end().map(|()| outline)).map_err(|error| reader.span_error(error))
         });
-        for field in unknown {
+        for field in unknown.into_iter().take(UNKNOWN_FIELDS_SHOWN) {
             let span = Span { width: field.chars().count() as u32, ..source.site(&source.text).field(&field) };
             let error = Diagnostic::error(Code::Syntax, &span, format!("unknown field `{field}`"));
             self.diagnostics.push(error.with_hint(wording::suggest(&field, FIELDS)));
@@ -164,14 +170,23 @@ impl<'a> Parser<'a> {
     }
 
     fn each<T: Sync, U: Send>(&mut self, all: &[T], read: impl Fn(&mut Parser<'_>, &T) -> Option<U> + Sync) -> Vec<U> {
+        let source = self.source;
         let batch = |some: &[T]| {
             let mut diagnostics = Vec::new();
-            let mut parser = Parser { source: self.source, diagnostics: &mut diagnostics };
+            let mut parser = Parser { source, diagnostics: &mut diagnostics };
             (Vec::from_iter(some.iter().filter_map(|one| read(&mut parser, one))), diagnostics)
         };
-        let (items, diagnostics): (Vec<_>, Vec<_>) = all.par_chunks(BATCH).map(batch).unzip();
-        self.diagnostics.extend(diagnostics.into_iter().flatten());
-        items.into_iter().flatten().collect()
+        let mut items = Vec::new();
+        // In turns, so that a file of nothing but faults is given up on.
+        for turn in all.chunks(256 * BATCH) {
+            if limits::FAULTS.check(self.diagnostics.len()).is_err() {
+                break;
+            }
+            let (read, diagnostics): (Vec<_>, Vec<_>) = turn.par_chunks(BATCH).map(batch).unzip();
+            self.diagnostics.extend(diagnostics.into_iter().flatten());
+            items.push(read);
+        }
+        items.into_iter().flatten().flatten().collect()
     }
 
     fn item<'de, T: Deserialize<'de>>(&mut self, raw: &'de RawValue) -> Option<Located<T>> {
@@ -207,7 +222,9 @@ fn explain(source: &Arc<Source>, text: &str, error: &SpannedError) -> Diagnostic
             (format!("expected `{expected}`, found `{found}`"), None)
         }
         Error::DuplicateStructField { field, .. } => (format!("the field `{field}` is given twice"), None),
-        Error::ExceededRecursionLimit => ("brackets are nested too deeply".to_owned(), None),
+        Error::ExceededRecursionLimit => {
+            return Diagnostic::over_limit(&source.site(culprit).span(), Exceeded(limits::RON_DEPTH));
+        }
         Error::MissingStructField { field, .. } => {
             culprit = text;
             (format!("the field `{field}` is missing"), None)

@@ -1,7 +1,7 @@
 //! A map file's text, and places in it.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::Span;
 
@@ -15,6 +15,9 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") }
 }
 
+/// Bytes between the places at which characters are counted ahead.
+const STRIDE: usize = 4096;
+
 pub(crate) struct Source {
     /// Relative to the folder of the map being compiled.
     pub path: Arc<str>,
@@ -22,17 +25,25 @@ pub(crate) struct Source {
     pub input: u32,
     pub text: String,
     line_starts: Vec<usize>,
+    /// The characters before each multiple of [`STRIDE`], so that a file on one line is not counted for every fault.
+    counts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn new(path: &str, input: u32, text: String) -> Arc<Source> {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Arc::new(Source { path: path.into(), input, text, line_starts })
+        Arc::new(Source { path: path.into(), input, text, line_starts, counts: OnceLock::new() })
     }
 
     /// For a file that has no lines to point at.
     pub fn without_text(path: &str, input: u32) -> Arc<Source> {
-        Arc::new(Source { path: path.into(), input, text: String::new(), line_starts: Vec::new() })
+        Arc::new(Source {
+            path: path.into(),
+            input,
+            text: String::new(),
+            line_starts: Vec::new(),
+            counts: OnceLock::new(),
+        })
     }
 
     /// The start of the file or, if it has no text, the whole of it.
@@ -52,7 +63,13 @@ impl Source {
         for (at, mark) in [(part.start, "/*"), (part.end.checked_sub(2)?, "*/")] {
             text.get(at..at + 2)?.is_ascii().then(|| text.replace_range(at..at + 2, mark))?;
         }
-        Some(Arc::new(Source { path: self.path.clone(), text, line_starts: self.line_starts.clone(), ..*self }))
+        Some(Arc::new(Source {
+            path: self.path.clone(),
+            text,
+            line_starts: self.line_starts.clone(),
+            counts: OnceLock::new(),
+            ..*self
+        }))
     }
 
     /// The entries of one of the file's own lists, as far as brackets and commas tell, with the space after each.
@@ -65,6 +82,20 @@ impl Source {
     /// The file as a whole.
     pub fn span(&self) -> Span {
         Span::line(&self.path, 0)
+    }
+
+    fn characters_in(&self, part: Range<usize>) -> usize {
+        if part.len() <= STRIDE {
+            return self.text[part].chars().count();
+        }
+        let (bytes, count) =
+            (self.text.as_bytes(), |bytes: &[u8]| bytes.iter().filter(|&byte| byte >> 6 != 0b10).count());
+        let counts = self.counts.get_or_init(|| {
+            let add = |total: &mut usize, piece: &[u8]| Some(std::mem::replace(total, *total + count(piece)));
+            bytes.chunks(STRIDE).chain([&[][..]]).scan(0, add).collect()
+        });
+        let before = |at: usize| counts[at / STRIDE] + count(&bytes[at - at % STRIDE..at]);
+        before(part.end) - before(part.start)
     }
 }
 
@@ -95,9 +126,9 @@ impl Site {
         if line == 0 {
             return self.source.span();
         }
-        let before = &self.source.text[self.source.line_starts[line as usize - 1]..self.range.start];
+        let before = self.source.characters_in(self.source.line_starts[line as usize - 1]..self.range.start);
         let width = self.text().lines().next().map_or(0, |first| first.chars().count()).max(1);
-        Span { file: self.source.path.clone(), line, column: before.chars().count() as u32 + 1, width: width as u32 }
+        Span { file: self.source.path.clone(), line, column: before as u32 + 1, width: width as u32 }
     }
 
     /// `name: value` in a RON item or, if that is not there, the item.

@@ -241,7 +241,7 @@ fn numbers_that_make_no_shape_are_errors_on_their_lines() {
         Prefab(path: "map.ron", copies: [One(at: (0, 0, 0))]),
         Prefab(path: "p.ron", copies: [Grid(at: (0, 0, 0), count: (99999, 99999), spacing: (1, 1))]),
     ])"#;
-    let expected = Vec::from_iter((2..=10).map(|line| ("bad-value", line)));
+    let expected = Vec::from_iter((2..=9).map(|line| ("bad-value", line)).chain([("over-limit", 10)]));
     assert_findings(&Project::with(&[("map.ron", map), ("p.ron", "Map()")]).check("map.ron"), &expected);
 }
 

@@ -3,6 +3,7 @@
 use zerocopy::little_endian::{F32, I16, I32, U16, U32};
 
 use crate::import::bytes::{Malformed, Parsed, Reader, require};
+use crate::limits;
 
 /// A Source game's node graph, field for field, so that reading one and writing it gives the same bytes.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +92,7 @@ impl Ain {
             Ain::VERSION => 10,
             41 => 12,
             42 => 13,
-            _ => return Err(Malformed(format!("it is version {version}, and only 37, 41 and 42 are read"))),
+            _ => return Err(Malformed::new(format!("it is version {version}, and only 37, 41 and 42 are read"))),
         };
         // A mod may add hulls and keep the version. Only the right count fits the file's length.
         let modded = |error| (stock_hulls + 1..=MAX_HULLS).find_map(|hulls| parse(file, hulls).ok()).ok_or(error);
@@ -122,6 +123,7 @@ fn parse(file: &[u8], hulls: i32) -> Parsed<Ain> {
     let mut reader = Reader::new(file);
     let [version, map_version, node_count] = reader.one::<[I32; 3]>("the header")?.map(I32::get);
     require(node_count >= 0, format_args!("it claims to have {node_count} nodes"))?;
+    limits::NODES.check(node_count.min(i32::try_from(file.len()).unwrap_or(i32::MAX)))?;
     let mut nodes = (0..node_count).map(|_| parse_node(&mut reader, version, hulls)).collect::<Parsed<Vec<_>>>()?;
 
     let mut links = Vec::new();

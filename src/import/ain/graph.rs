@@ -1,6 +1,6 @@
 //! The engine's links as a [`Graph`] without collision.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use glam::Vec3;
 
@@ -37,9 +37,13 @@ impl Ain {
 
     /// What each of the file's nodes has become.
     fn node_ids(&self, placed: &[Placed<'_>]) -> Vec<Option<NodeId>> {
+        // Adding zero turns -0 into 0.
+        let place = |node: &AinNode| node.origin.map(|axis| (axis + 0.0).to_bits());
+        let climbs = placed.iter().enumerate().rev().filter(|(_, node)| node.kind == NodeKind::Climb);
+        let climbs: HashMap<_, _> = climbs.map(|(id, node)| (place(node.stored), id)).collect();
         let id_of = |(index, node): (usize, &AinNode)| {
             let found = if node.is_ladder_exit() {
-                placed.iter().position(|other| other.kind == NodeKind::Climb && other.stored.origin == node.origin)
+                climbs.get(&place(node)).copied()
             } else {
                 placed.binary_search_by_key(&index, |other| other.index).ok()
             };

@@ -36,7 +36,7 @@ impl Roster {
             }
             _ => Err(std::io::Error::other("it is neither a .bsp nor a .vmf")),
         };
-        let level = level.map_err(|error| unreadable(&shown, &shown, &error))?;
+        let level = level.map_err(|error| unreadable(&shown, &shown, &error.into()))?;
         let Some(level) = level else { return Err(found.pop().expect("an importer says why it gives no map")) };
 
         let movables = level.map.movables.into_iter().map(|movable| movable.value.name);

@@ -9,12 +9,11 @@ use zerocopy::{FromBytes, Immutable};
 use super::lumps::{Bsp, Lump};
 use super::textures::{Surfaces, material_of};
 use crate::geometry::{Plane, Polytope, brush};
+use crate::import::Meters;
 use crate::import::bytes::{Parsed, Vector, item, items, require};
 use crate::import::entities::tables::brush_material;
+use crate::limits::{self, Meter};
 use crate::schema::Material;
-
-/// The map compiler allows 128.
-const MAX_SIDES: usize = 512;
 
 #[derive(Clone, Copy, FromBytes, Immutable)]
 #[repr(C)]
@@ -95,6 +94,7 @@ pub(super) struct Brushes<'a> {
     brushes: Vec<StoredBrush>,
     sides: Vec<Side>,
     planes: Vec<StoredPlane>,
+    steps: Meter,
 }
 
 impl<'a> Brushes<'a> {
@@ -112,29 +112,49 @@ impl<'a> Brushes<'a> {
             brushes: bsp.table(Lump::BRUSHES)?,
             sides: bsp.table(Lump::SIDES)?,
             planes: bsp.table(Lump::PLANES)?,
+            steps: Meter::new(limits::TREE_STEPS),
         })
     }
 
-    /// Model 0 is the world. The others' brushes are stored about their entities' origins.
-    pub fn of_model(&self, model: u32, origin: DVec3) -> Parsed<Vec<Brush>> {
+    /// The indices of a model's brushes, which are counted as made. Model 0 is the world.
+    pub fn of_model(&self, model: u32, meters: &Meters) -> Parsed<BTreeSet<u16>> {
         let mut waiting = vec![item(&self.models, model, "model")?.root.get()];
         let (mut seen, mut own) = (HashSet::new(), BTreeSet::new());
         while let Some(next) = waiting.pop() {
+            self.steps.add(1)?;
             if next < 0 {
                 let leaf = item(&self.leaves, !next, "leaf")?;
                 let listed = items(&self.leaf_brushes, leaf.first_brush.get(), leaf.brush_count.get(), "leaf brush")?;
+                self.steps.add(listed.len())?;
                 own.extend(listed.iter().map(|index| index.get()));
             } else {
                 require(seen.insert(next), format_args!("its tree comes back to node {next}"))?;
                 waiting.extend(item(&self.branches, next, "node")?.children.map(I32::get));
             }
         }
-        own.into_iter().map(|index| self.brush(index, origin)).collect()
+        for &index in &own {
+            let sides = self.sides_of(index)?;
+            self.steps.add(sides.len() / 16)?;
+            let count = sides.iter().filter(|side| side.is_bevel == 0).count();
+            limits::BRUSH_SIDES.check(count)?;
+            meters.faces.add(limits::solid_size(count))?;
+            meters.entries.add(1)?;
+        }
+        Ok(own)
+    }
+
+    /// An entity's brushes are stored about its origin.
+    pub fn build(&self, indices: BTreeSet<u16>, origin: DVec3) -> Parsed<Vec<Brush>> {
+        indices.into_iter().map(|index| self.brush(index, origin)).collect()
+    }
+
+    fn sides_of(&self, index: u16) -> Parsed<&[Side]> {
+        let stored = item(&self.brushes, index, "brush")?;
+        items(&self.sides, stored.first_side.get(), stored.side_count.get(), "brush side")
     }
 
     fn brush(&self, index: u16, origin: DVec3) -> Parsed<Brush> {
-        let stored = item(&self.brushes, index, "brush")?;
-        let sides = items(&self.sides, stored.first_side.get(), stored.side_count.get(), "brush side")?;
+        let (stored, sides) = (item(&self.brushes, index, "brush")?, self.sides_of(index)?);
         let (mut planes, mut surfaces) = (Vec::new(), Vec::new());
         for side in sides.iter().filter(|side| side.is_bevel == 0) {
             let plane = item(&self.planes, side.plane.get(), "plane")?;
@@ -147,7 +167,6 @@ impl<'a> Brushes<'a> {
             planes.push(Plane { normal: normal / length, offset: (offset + normal.dot(origin)) / length });
             surfaces.push(self.surfaces.get(side.mapping.get()));
         }
-        require(planes.len() <= MAX_SIDES, format_args!("brush {index} has {} sides", planes.len()))?;
 
         let compiled = material_of(stored.contents.get());
         let mapped: Vec<Material> = surfaces.iter().filter_map(|surface| surface.mapped).collect();

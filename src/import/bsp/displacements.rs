@@ -6,6 +6,7 @@ use zerocopy::{FromBytes, Immutable};
 
 use super::lumps::{Bsp, Lump};
 use super::textures::{Surfaces, material_of};
+use crate::import::Meters;
 use crate::import::bytes::{Parsed, Vector, item, items, require};
 use crate::import::entities::displacement::{self, NO_HULL_COLLISION};
 use crate::schema::{Built, Shape};
@@ -64,12 +65,14 @@ impl Outlines {
     }
 }
 
-pub(super) fn read(bsp: &Bsp<'_>, surfaces: &Surfaces) -> Parsed<Vec<Shape>> {
+pub(super) fn read(bsp: &Bsp<'_>, surfaces: &Surfaces, meters: &Meters) -> Parsed<Vec<Shape>> {
     const HOLDS_FLAGS: u32 = 1 << 31;
     let all: Vec<Displacement> = bsp.table(Lump::DISPLACEMENTS)?;
     if all.is_empty() {
         return Ok(Vec::new());
     }
+    // They may all share their vertices. One whose power is out of range is refused below.
+    meters.faces.add(all.iter().map(|stored| 2_u64 << (2 * stored.power.get().min(4))).sum::<u64>())?;
     let faces: Vec<Face> =
         bsp.table(if bsp.stored(Lump::FACES)?.is_empty() { Lump::HDR_FACES } else { Lump::FACES })?;
     let displaced: Vec<DisplacedVertex> = bsp.table(Lump::DISPLACED_VERTICES)?;
@@ -91,10 +94,13 @@ pub(super) fn read(bsp: &Bsp<'_>, surfaces: &Surfaces) -> Parsed<Vec<Shape>> {
         let offsets: Vec<DVec3> =
             vertices.iter().map(|vertex| vertex.direction.get() * f64::from(vertex.distance.get())).collect();
         let face = item(&faces, stored.face.get(), "face")?;
+        let (corners, start) = (outlines.corners(face)?, stored.start.get());
+        let is_finite = offsets.iter().chain(&corners).chain([&start]).all(|at| at.is_finite());
+        require(is_finite, format_args!("displacement {index} has a number that is not finite"))?;
         shapes.push(Shape::Built {
             name: format!("displacement {index}"),
             material: surfaces.get(face.mapping.get()).mapped.unwrap_or(material_of(stored.contents.get())),
-            form: Built::Mesh(displacement::mesh(outlines.corners(face)?, stored.start.get(), &offsets)),
+            form: Built::Mesh(displacement::mesh(corners, start, &offsets)),
         });
     }
     Ok(shapes)

@@ -8,9 +8,7 @@ use zerocopy::little_endian::{I32, U32};
 use zerocopy::{FromBytes, Immutable};
 
 use crate::import::bytes::{Malformed, Parsed, Reader, Record, require};
-
-/// Far more than any lump that is read holds at the engine's limits.
-const MAX_UNPACKED: u32 = 256 << 20;
+use crate::limits::{self, Meter};
 
 #[derive(Clone, Copy)]
 pub(super) struct Lump {
@@ -64,6 +62,7 @@ pub(super) struct Bsp<'a> {
     pub version: i32,
     /// The `mapversion` of the `.vmf` that it was compiled from.
     pub revision: i32,
+    pub unpacked: Meter,
     lumps: [[i32; 3]; 64],
 }
 
@@ -79,7 +78,7 @@ impl<'a> Bsp<'a> {
             }
             _ => Some("it is not a Source map: it does not start with VBSP"),
         };
-        other_kind.map_or(Ok(()), |kind| Err(Malformed(kind.to_owned())))?;
+        other_kind.map_or(Ok(()), |kind| Err(Malformed::new(kind.to_owned())))?;
         let version = reader.one::<I32>("the header")?.get();
         require((19..=21).contains(&version), format_args!("it is version {version}, and only 19 to 21 are read"))?;
 
@@ -89,7 +88,7 @@ impl<'a> Bsp<'a> {
         if version == 21 && lumps.iter().all(|&[first, ..]| first < size_of::<Header>() as i32) {
             lumps.iter_mut().for_each(|fields| fields.rotate_left(1));
         }
-        Ok(Bsp { file, version, revision: header.revision.get(), lumps })
+        Ok(Bsp { file, version, revision: header.revision.get(), unpacked: Meter::new(limits::LUMPS), lumps })
     }
 
     pub fn version_of(&self, lump: Lump) -> i32 {
@@ -102,16 +101,24 @@ impl<'a> Bsp<'a> {
         Reader::at(self.file, offset).many(length, &format!("the {} lump", lump.name))
     }
 
+    /// As it will be once it is unpacked.
+    pub fn length_of(&self, lump: Lump) -> Parsed<usize> {
+        let stored = self.stored(lump)?;
+        let packing = Reader::new(stored).one::<Packing>("").ok().filter(|_| is_packed(stored));
+        Ok(packing.map_or(stored.len(), |packing| packing.unpacked_size.get() as usize))
+    }
+
     pub fn bytes(&self, lump: Lump) -> Parsed<Cow<'a, [u8]>> {
         let stored = self.stored(lump)?;
-        if is_packed(stored) { unpack(stored, lump.name).map(Cow::Owned) } else { Ok(stored.into()) }
+        if is_packed(stored) { unpack(stored, lump.name, &self.unpacked).map(Cow::Owned) } else { Ok(stored.into()) }
     }
 
     pub fn table<T: Record>(&self, lump: Lump) -> Parsed<Vec<T>> {
         let bytes = self.bytes(lump)?;
         let (name, length, size) = (lump.name, bytes.len(), size_of::<T>());
-        let records = <[T]>::ref_from_bytes(&bytes)
-            .map_err(|_| Malformed(format!("its {name} lump has {length} bytes, which is no multiple of {size}")))?;
+        let records = <[T]>::ref_from_bytes(&bytes).map_err(|_| {
+            Malformed::new(format!("its {name} lump has {length} bytes, which is no multiple of {size}"))
+        })?;
         Ok(records.to_vec())
     }
 }
@@ -121,16 +128,16 @@ pub(super) fn is_packed(stored: &[u8]) -> bool {
 }
 
 /// Valve's own header, then a raw LZMA stream. Whatever follows the stream is ignored.
-pub(super) fn unpack(stored: &[u8], name: &str) -> Parsed<Vec<u8>> {
+pub(super) fn unpack(stored: &[u8], name: &str, meter: &Meter) -> Parsed<Vec<u8>> {
     let (mut reader, what) = (Reader::new(stored), format!("the compressed {name} lump"));
     let packing: Packing = reader.one(&what)?;
     let stream: &[u8] = reader.many(packing.packed_size.get(), &what)?;
     let size = packing.unpacked_size.get();
-    require(size <= MAX_UNPACKED, format_args!("{what} claims to hold {size} bytes"))?;
+    meter.add(size)?;
 
     let options = Options { unpacked_size: UnpackedSize::UseProvided(Some(size.into())), ..Options::default() };
     let mut unpacked = Vec::new();
     lzma_rs::lzma_decompress_with_options(&mut packing.properties.chain(stream), &mut unpacked, &options)
-        .map_err(|_| Malformed(format!("{what} is corrupt")))?;
+        .map_err(|_| Malformed::new(format!("{what} is corrupt")))?;
     Ok(unpacked)
 }

@@ -16,6 +16,7 @@ use super::inputs::Binary;
 use super::props::Models;
 use super::{ImportRules, Inputs};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
 use crate::schema::{Built, Located, MapFile, Material, Shape, Site, Source, decode};
 use brushes::{Brush, Brushes};
 use lumps::{Bsp, Lump};
@@ -41,37 +42,48 @@ pub(super) fn read_level(
 
 fn build(file: &Binary, rules: &ImportRules, inputs: &mut Inputs, diagnostics: &mut Vec<Diagnostic>) -> Parsed<Level> {
     let bsp = Bsp::open(&file.bytes)?;
-    let scope = Scope::whole(&file.source, inputs);
+    limits::ENTITY_LUMP.check(bsp.length_of(Lump::ENTITIES)?)?;
+    let (scope, meters) = (Scope::whole(&file.source, inputs), inputs.meters.clone());
     let site = file.source.start();
     let models = Models::new(rules).with_pakfile(&file.source.path, bsp.stored(Lump::PAKFILE)?);
     let mut level = LevelBuilder::new(&file.source, models, inputs, diagnostics);
 
     let surfaces = Surfaces::read(&bsp, rules)?;
     let brushes = Brushes::read(&bsp, &surfaces)?;
-    let world = shapes(brushes.of_model(0, DVec3::ZERO)?, &site, level.diagnostics);
+    let world = shapes(brushes.build(brushes.of_model(0, &meters)?, DVec3::ZERO)?, &site, level.diagnostics);
     level.map.geometry.extend(world);
-    let terrain = displacements::read(&bsp, &surfaces)?;
+    let terrain = displacements::read(&bsp, &surfaces, &meters)?;
     level.map.geometry.extend(terrain.into_iter().map(|value| Located { value, site: site.clone() }));
-    for prop in static_props::read(&bsp)? {
-        level.add_static_prop(&prop, site.clone());
+    for prop in static_props::read(&bsp, &meters)? {
+        level.add_static_prop(&prop, site.clone())?;
     }
 
     let text = Source::new(&file.source.path, file.source.input, decode(&bsp.bytes(Lump::ENTITIES)?));
     let entities = keyvalues::parse_entities(&text).map_err(|error| {
-        Malformed(format!("on line {} of its entities, {}", error.line.unwrap_or(1), error.message))
+        Malformed::new(format!("on line {} of its entities, {}", error.line.unwrap_or(1), error.message))
     })?;
     require(!entities.is_empty(), "it has no entities, not even the world")?;
-    for block in &entities {
-        let entity = Entity::new(block, &scope);
-        let outcome = match (brush_model(&entity), entity.vector("origin", DVec3::ZERO)) {
-            (None, _) => level.add_point_entity(&entity),
+    meters.bytes.add(bsp.unpacked.total())?;
+    meters.entries.add(entities.len())?;
+    let entities = Vec::from_iter(entities.iter().map(|block| Entity::new(block, &scope)));
+    // Entities may share a model, so all their brushes are counted before any is built.
+    let own = |entity| brush_model(entity).map(|model| brushes.of_model(model, &meters)).transpose();
+    for (entity, own) in entities.iter().zip(entities.iter().map(own).collect::<Parsed<Vec<_>>>()?) {
+        let outcome = match (own, entity.vector("origin", DVec3::ZERO)) {
+            (None, _) => level.add_point_entity(entity),
             (Some(_), Err(error)) => Err(error),
-            (Some(model), Ok(origin)) => {
-                add_brush_entity(&mut level, &entity, brushes.of_model(model, origin)?);
+            (Some(own), Ok(origin)) => {
+                add_brush_entity(&mut level, entity, brushes.build(own, origin)?);
                 Ok(())
             }
         };
-        level.diagnostics.extend(outcome.err().map(|error| naming(&entity, error)));
+        for error in outcome.err().into_iter().chain(scope.faults.take()) {
+            level.diagnostics.push(naming(entity, error));
+        }
+        if level.diagnostics.last().is_some_and(|last| last.code == Code::OverLimit) {
+            break;
+        }
+        limits::FAULTS.check(level.diagnostics.len())?;
     }
     Ok(level.finish(Some(bsp.revision)))
 }

@@ -7,6 +7,7 @@ use zerocopy::little_endian::{F32, I32, U16};
 use zerocopy::{FromBytes, Immutable};
 
 use super::lumps::{self, Bsp, Lump};
+use crate::import::Meters;
 use crate::import::bytes::{Parsed, Reader, Vector, item, require, zero_ended};
 use crate::import::entities::entity::pose;
 use crate::import::props::{Prop, Solidity};
@@ -37,7 +38,7 @@ struct StoredProp {
 const SCALED_SIZE: usize = 80;
 
 /// The solid ones.
-pub(super) fn read(bsp: &Bsp<'_>) -> Parsed<Vec<Prop>> {
+pub(super) fn read(bsp: &Bsp<'_>, meters: &Meters) -> Parsed<Vec<Prop>> {
     let Some((version, bytes)) = find(bsp)? else { return Ok(Vec::new()) };
     let mut reader = Reader::new(&bytes);
     let count = reader.one::<I32>("the static props' models")?;
@@ -50,6 +51,7 @@ pub(super) fn read(bsp: &Bsp<'_>) -> Parsed<Vec<Prop>> {
     }
     let size = length / count;
     require(size > 0 && length % count == 0, format_args!("its {count} static props cannot take up {length} bytes"))?;
+    meters.entries.add(count)?;
 
     let mut props = Vec::new();
     for record in reader.rest.chunks_exact(size) {
@@ -57,7 +59,11 @@ pub(super) fn read(bsp: &Bsp<'_>) -> Parsed<Vec<Prop>> {
         let Some(solidity) = Solidity::of(stored.solidity.into()) else { continue };
         let is_scaled = bsp.version == 21 && version >= 11 && size == SCALED_SIZE;
         let scale = if is_scaled { Reader::new(&record[size - 4..]).one::<F32>("a static prop")?.get() } else { 1.0 };
-        require(scale > 0.0, format_args!("a static prop has the scale {scale}"))?;
+        require(
+            stored.origin.get().is_finite() && stored.angles.get().is_finite(),
+            "a static prop's place is not finite",
+        )?;
+        require(scale > 0.0 && scale.is_finite(), format_args!("a static prop has the scale {scale}"))?;
         props.push(Prop {
             model: zero_ended(item(models, stored.model.get(), "static prop model")?),
             pose: pose(stored.origin.get(), stored.angles.get()) * DAffine3::from_scale(DVec3::splat(scale.into())),
@@ -79,7 +85,7 @@ fn find<'a>(bsp: &Bsp<'a>) -> Parsed<Option<(u16, Cow<'a, [u8]>)>> {
     let mut stored = Reader::at(bsp.file, part.offset.get());
     // A compressed part is listed with its unpacked length.
     let bytes = if lumps::is_packed(stored.rest) {
-        lumps::unpack(stored.rest, "static prop")?.into()
+        lumps::unpack(stored.rest, "static prop", &bsp.unpacked)?.into()
     } else {
         stored.many(part.length.get(), "the static prop lump")?.into()
     };

@@ -1,14 +1,16 @@
 //! An entity, as it stands once its instance has been placed.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::keyvalues::{Block, numbers};
+use super::keyvalues::{Block, has_non_finite, numbers};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{heading, turn};
 use crate::import::Inputs;
+use crate::limits;
 use crate::schema::{Located, Site, Source};
 
 /// The map itself, or one placing of an instance.
@@ -25,6 +27,8 @@ pub(crate) struct Scope {
     pub replacements: Vec<(String, String)>,
     /// The files that led here, this one last.
     pub lineage: Vec<PathBuf>,
+    /// Values that were asked for and read as absent, being too long or not finite. The importer must report them.
+    pub faults: RefCell<Vec<Diagnostic>>,
 }
 
 impl Scope {
@@ -38,6 +42,7 @@ impl Scope {
             number: 0,
             replacements: Vec::new(),
             lineage: vec![inputs.identity(&source.path)],
+            faults: RefCell::default(),
         }
     }
 
@@ -82,13 +87,28 @@ impl<'a> Entity<'a> {
 
     /// A key's value, unless it is empty.
     pub fn text(&self, key: &str) -> Option<String> {
-        let replace = |value: String, (variable, with): &(String, String)| value.replace(variable, with);
-        Some(self.scope.replacements.iter().fold(self.block.get(key)?.to_owned(), replace))
-            .filter(|value| !value.is_empty())
+        // Checked after each variable, since one's value may hold the next.
+        let replace =
+            |value: String, (variable, with): &(String, String)| self.bounded(key, value.replace(variable, with));
+        let written = self.bounded(key, self.block.get(key)?.to_owned())?;
+        self.scope.replacements.iter().try_fold(written, replace).filter(|value| !value.is_empty())
+    }
+
+    fn bounded(&self, key: &str, value: String) -> Option<String> {
+        let Err(exceeded) = limits::NAME.check(value.len()) else { return Some(value) };
+        let error = Diagnostic::over_limit(&self.site_of("classname").span(), exceeded);
+        self.scope.faults.borrow_mut().push(error.with_hint(format!("shorten its `{key}`")));
+        None
     }
 
     pub fn number(&self, key: &str) -> Option<f64> {
-        numbers(&self.text(key)?)?.first().copied()
+        let text = self.text(key)?;
+        let found = numbers(&text);
+        if found.is_none() && has_non_finite(&text) {
+            let message = format!("`{key}` must be finite, and is {text:?}");
+            self.scope.faults.borrow_mut().push(Diagnostic::error(Code::BadValue, &self.site_of(key).span(), message));
+        }
+        found?.first().copied()
     }
 
     pub fn integer(&self, key: &str) -> Option<i64> {
@@ -123,7 +143,7 @@ impl<'a> Entity<'a> {
     /// An entity name held in a key, with its instance's affixes.
     pub fn name(&self, key: &str) -> Option<String> {
         let (name, (before, after)) = (self.text(key)?, &self.scope.affixes);
-        Some(if name.starts_with(['@', '!']) { name } else { format!("{before}{name}{after}") })
+        self.bounded(key, if name.starts_with(['@', '!']) { name } else { format!("{before}{name}{after}") })
     }
 
     /// The entity's own name, or one made from its class and its id in the editor.

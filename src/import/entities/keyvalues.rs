@@ -6,10 +6,8 @@
 use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::limits::{self, Exceeded};
 use crate::schema::Source;
-
-/// Hammer nests about six deep.
-const MAX_DEPTH: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Block<'a> {
@@ -31,8 +29,16 @@ impl<'a> Block<'a> {
 
 /// The numbers in a value such as `(0 0 1) (0 1 1e-3)` or `[1 2 3]`; `None` if any part is not a finite number.
 pub(crate) fn numbers(value: &str) -> Option<Vec<f64>> {
-    let words = value.split(|next: char| next.is_whitespace() || "()[]".contains(next)).filter(|word| !word.is_empty());
-    words.map(|word| word.parse().ok().filter(|number: &f64| number.is_finite())).collect()
+    words(value).map(|word| word.parse().ok().filter(|number: &f64| number.is_finite())).collect()
+}
+
+/// Whether a value holds a NaN or an infinity, as any C library prints one: `nan`, `inf`, `-1.#IND`.
+pub(crate) fn has_non_finite(value: &str) -> bool {
+    words(value).any(|word| word.contains("1.#") || word.parse().is_ok_and(|number: f64| !number.is_finite()))
+}
+
+fn words(value: &str) -> impl Iterator<Item = &str> {
+    value.split(|next: char| next.is_whitespace() || "()[]".contains(next)).filter(|word| !word.is_empty())
 }
 
 enum Token<'a> {
@@ -93,8 +99,8 @@ fn parse_as(source: &Arc<Source>, dialect: Dialect) -> Result<Block<'_>, Diagnos
             (Token::Text(text), None) => key = Some(text),
             (Token::Text(value), Some(key)) => block.pairs.push((key, value)),
             (Token::Open(at), None) if dialect == Dialect::Editor => return error(at, "this block has no name"),
-            (Token::Open(at), _) if enclosing.len() == MAX_DEPTH => {
-                return error(at, "blocks are nested too deeply");
+            (Token::Open(at), _) if limits::BLOCK_DEPTH.check(enclosing.len() + 1).is_err() => {
+                return Err(Diagnostic::over_limit(&source.site(at).span(), Exceeded(limits::BLOCK_DEPTH)));
             }
             (Token::Open(at), name) => {
                 let name = name.unwrap_or(at);

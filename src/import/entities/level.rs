@@ -12,6 +12,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, Polytope};
 use crate::import::Inputs;
 use crate::import::props::{Models, Prop, Solidity, placed};
+use crate::limits::Exceeded;
 use crate::schema::{Built, LinkSpec, Located, MapFile, Material, Movable, Shape, Site, Source};
 use crate::wording;
 
@@ -65,7 +66,9 @@ impl<'a> LevelBuilder<'a> {
             "info_node_link_controller" => self.map.links.push(nodes::controller(entity)?),
             "prop_static" => {
                 if let Some(prop) = prop_of(entity, "uniformscale")? {
-                    self.add_static_prop(&prop, entity.site_of("model"));
+                    let site = entity.site_of("model");
+                    self.add_static_prop(&prop, site.clone())
+                        .map_err(|why| Diagnostic::over_limit(&site.span(), why))?;
                 }
             }
             class if class == "prop_door_rotating" || tables::is_movable_prop(class) => {
@@ -76,18 +79,20 @@ impl<'a> LevelBuilder<'a> {
         Ok(())
     }
 
-    pub fn add_static_prop(&mut self, prop: &Prop, site: Site) {
-        match self.models.solids(prop, self.inputs, self.diagnostics) {
+    pub fn add_static_prop(&mut self, prop: &Prop, site: Site) -> Result<(), Exceeded> {
+        match self.models.solids(prop, self.inputs, self.diagnostics)? {
             Some(solids) => self.map.geometry.extend(prop_shapes(prop, solids, &site)),
             None => self.note_unread(Unread::StaticProp, site),
         }
+        Ok(())
     }
 
     fn add_movable_prop(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
         let is_solid = !matches!(tables::role(entity), Role::Nothing);
         let Some(prop) = prop_of(entity, "modelscale")?.filter(|_| is_solid) else { return Ok(()) };
         let site = entity.site_of("model");
-        let solids = match self.models.solids(&prop, self.inputs, self.diagnostics) {
+        let solids = self.models.solids(&prop, self.inputs, self.diagnostics);
+        let solids = match solids.map_err(|why| Diagnostic::over_limit(&site.span(), why))? {
             Some(solids) => solids,
             None if entity.class == "prop_door_rotating" => {
                 self.note_unread(Unread::Door, site.clone());

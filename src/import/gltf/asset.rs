@@ -1,6 +1,7 @@
 //! Opens a `.gltf` or `.glb` file with its buffers. The draco-gltf crate unpacks the container and the compression.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use draco_gltf::{Error, GltfError, ImportOptions, ResourceLimits, ResourceResolver};
@@ -8,9 +9,11 @@ use percent_encoding::percent_decode_str;
 use wildmatch::WildMatch;
 
 use super::document::{Document, Outline};
+use super::fault::Fault;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::import::inputs::Binary;
-use crate::import::{Inputs, beside};
+use crate::import::{Inputs, Meters, beside, code_of};
+use crate::limits;
 use crate::schema::{Site, Source, decode};
 
 /// The extensions that a file may require: those that are read, and those that change only how it looks or moves.
@@ -27,17 +30,13 @@ const EXTENSIONS: &[&str] = &[
     "KHR_node_*",
 ];
 
-/// How many times its stored size the data may claim to be once unpacked. Meshopt and Draco seldom pass a few dozen.
-const MAX_EXPANSION: usize = 256;
-/// Bytes that any file may unpack to.
-const FREE_ALLOWANCE: usize = 16 << 20;
-
 pub(super) struct Asset {
     pub document: Document,
     pub data: draco_gltf::Import,
     /// Where each node is written. A `.glb` has no lines, so there each is the whole file.
     pub sites: Vec<Site>,
     pub whole: Span,
+    pub meters: Rc<Meters>,
 }
 
 /// The files that buffers name, by URI.
@@ -53,10 +52,11 @@ impl Asset {
     pub fn open(file: &Binary, inputs: &mut Inputs) -> Result<Asset, Diagnostic> {
         let whole = file.source.span();
         let damaged = |error: Error| {
-            Diagnostic::error(Code::Syntax, &whole, cause(error))
-                .help("the file may be cut short or damaged; export it again")
+            let Fault { code, why } = error.into();
+            let code = if code == Code::OverLimit { code } else { Code::Syntax };
+            Diagnostic::error(code, &whole, why).help("the file may be cut short or damaged; export it again")
         };
-        let container = draco_gltf::parse_gltf_container(&file.bytes).map_err(|error| damaged(error.into()))?;
+        let container = draco_gltf::parse_gltf_container(&file.bytes).map_err(|error| damaged(Error::from(error)))?;
         let is_binary = container.format.is_glb();
         let json = Source::new(&file.source.path, file.source.input, decode(container.json));
         let unreadable = |error| explain_json(&error, &json, is_binary);
@@ -71,7 +71,8 @@ impl Asset {
 
         let companions = read_companions(&document, &whole, inputs)?;
         let stored = file.bytes.len() + companions.0.values().map(Vec::len).sum::<usize>();
-        let allowance = stored.saturating_mul(MAX_EXPANSION).max(FREE_ALLOWANCE);
+        let allowance =
+            (stored as u64 * limits::GLTF_EXPANSION).clamp(limits::GLTF_ALLOWANCE, limits::FILE.most) as usize;
         let limits = ResourceLimits {
             max_resource_bytes: Some(allowance),
             max_total_buffer_bytes: Some(allowance),
@@ -84,22 +85,9 @@ impl Asset {
         draco.max_faces = (allowance / size_of::<[u32; 3]>()) as u64;
         let bytes = if is_binary { &file.bytes } else { json.text.as_bytes() };
         let data = draco_gltf::import_slice_with_options(bytes, &options).map_err(damaged)?;
-        Ok(Asset { document, data, sites, whole })
-    }
-}
-
-/// What went wrong, without the crate's own headings.
-pub(super) fn cause(error: Error) -> String {
-    match error {
-        Error::Container(GltfError::InvalidGlb(why) | GltfError::InvalidGltf(why)) | Error::Extension(why) => why,
-        Error::Container(GltfError::ResourceLimitExceeded(why)) | Error::ResourceLimit(why) => {
-            format!("the file claims far more data than it holds: {why}")
-        }
-        Error::Container(GltfError::Unsupported(what)) => format!("{what} is not supported"),
-        // The decoder's own account means nothing to a mapper.
-        Error::Decode(_) => "its Draco data is damaged, or claims far more than the file holds".to_owned(),
-        Error::Validation(faults) => faults.join("; "),
-        other => other.to_string(),
+        let unpacked = document.buffers.iter().map(|buffer| buffer.byte_length).fold(0, u64::saturating_add);
+        inputs.meters.bytes.add(unpacked.min(allowance as u64)).map_err(|why| Diagnostic::over_limit(&whole, why))?;
+        Ok(Asset { document, data, sites, whole, meters: inputs.meters.clone() })
     }
 }
 
@@ -132,7 +120,7 @@ fn read_companions(document: &Document, whole: &Span, inputs: &mut Inputs) -> Re
     for uri in uris.filter(|uri| !uri.starts_with("data:")) {
         let path = beside(&whole.file, &percent_decode_str(uri).decode_utf8_lossy());
         let file = inputs.binary(&path).map_err(|error| {
-            let error = Diagnostic::error(Code::MissingFile, whole, format!("cannot read its buffer {path}: {error}"));
+            let error = Diagnostic::error(code_of(&error), whole, format!("cannot read its buffer {path}: {error}"));
             error.help("keep the .bin file beside the .gltf, or export one .glb")
         })?;
         files.insert(uri.clone(), file.bytes);

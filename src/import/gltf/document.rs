@@ -82,8 +82,10 @@ pub(super) struct Material {
 }
 
 #[derive(Deserialize)]
-#[serde(expecting = "a buffer")]
+#[serde(rename_all = "camelCase", expecting = "a buffer")]
 pub(super) struct Buffer {
+    #[serde(default)]
+    pub byte_length: u64,
     pub uri: Option<String>,
 }
 

@@ -9,6 +9,7 @@ use super::roles::{LinkRole, NodeRole, Role};
 use super::scene::Object;
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Footprint, heading};
+use crate::import::Meters;
 use crate::schema::{
     AreaSpec, ClimbNode, GateSpec, HintNode, HullSpec, IntentSpec, LinkSpec, MapFile, Movable, NodeSpec, PlaceSpec,
     PlainNode, Shape,
@@ -20,7 +21,12 @@ struct Builder<'a> {
     gates: Names,
 }
 
-pub(super) fn add(mut marked: Vec<Marked<'_>>, map: &mut MapFile, diagnostics: &mut Vec<Diagnostic>) {
+pub(super) fn add(
+    mut marked: Vec<Marked<'_>>,
+    map: &mut MapFile,
+    meters: &Meters,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<(), Diagnostic> {
     // Links go last, since they name nodes and gates.
     marked.sort_by_key(|item| matches!(item.role, Role::Link(_)));
     let mut builder = Builder { map, nodes: Names::default(), gates: Names::default() };
@@ -40,7 +46,10 @@ pub(super) fn add(mut marked: Vec<Marked<'_>>, map: &mut MapFile, diagnostics: &
             Role::Area => builder.map.areas.push(object.locate(area(surfaces, properties))),
             Role::MadeOf(_) => builder.map.geometry.extend(surfaces.into_iter().map(Surface::into_shape)),
         });
+        let compared = builder.nodes.compared.take() + builder.gates.compared.take();
+        meters.comparisons.add(compared).map_err(|why| object.refusal(why))?;
     }
+    Ok(())
 }
 
 impl Builder<'_> {

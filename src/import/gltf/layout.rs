@@ -9,13 +9,10 @@ use super::accessors::{self, Part};
 use super::asset::Asset;
 use super::roles::{self, Role};
 use super::scene::Object;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, MAX_COORDINATE, Polytope};
 use crate::import::ImportRules;
 use crate::schema::{Built, Located, Material, Mesh, Shape};
-
-/// Instances let a small file ask for any number.
-const MAX_TRIANGLES: usize = 50_000_000;
 
 /// Blender's cube empty, before it is scaled.
 const EMPTY_CUBE: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
@@ -53,7 +50,6 @@ struct Placer<'a> {
     rules: &'a ImportRules,
     /// Each mesh is decoded once, however many objects share it.
     meshes: HashMap<usize, Vec<Part<'a>>>,
-    triangles: usize,
 }
 
 pub(super) fn lay_out<'a>(
@@ -62,7 +58,7 @@ pub(super) fn lay_out<'a>(
     rules: &'a ImportRules,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Layout<'a>, Diagnostic> {
-    let mut placer = Placer { asset, rules, meshes: HashMap::new(), triangles: 0 };
+    let mut placer = Placer { asset, rules, meshes: HashMap::new() };
     let mut layout = Layout::default();
     let mut heritages: Vec<Heritage> = Vec::new();
     for object in objects {
@@ -87,7 +83,15 @@ pub(super) fn lay_out<'a>(
         match object.node.mesh {
             Some(mesh) => surfaces.extend(placer.place(object, mesh, heritage.material)?),
             None if role.is_some() && object.node.children.is_empty() => {
-                surfaces.push(cube(object, heritage.material.unwrap_or(Material::Solid))?);
+                match cube(object, heritage.material.unwrap_or(Material::Solid))? {
+                    Some(cube) => surfaces.push(cube),
+                    // An object with a role of its own is reported later, for having no faces.
+                    None if !matches!(role, Some(Role::MadeOf(_))) => {}
+                    None => {
+                        let warning = object.warning("it is left out, since it is scaled to nothing");
+                        diagnostics.push(Diagnostic { code: Code::BadShape, ..warning });
+                    }
+                }
             }
             None => {}
         }
@@ -102,7 +106,8 @@ impl<'a> Placer<'a> {
         mesh: usize,
         inherited: Option<Material>,
     ) -> Result<Vec<Surface<'a>>, Diagnostic> {
-        let fault = |why: String| object.error(why);
+        let fault = |why| object.refusal(why);
+        let is_decoded = self.meshes.contains_key(&mesh);
         let parts = match self.meshes.entry(mesh) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(accessors::parts(self.asset, mesh).map_err(fault)?),
@@ -112,10 +117,10 @@ impl<'a> Placer<'a> {
             None => vec![DAffine3::IDENTITY],
         };
         let each: usize = parts.iter().map(|part| part.faces.triangles.len()).sum();
-        self.triangles = self.triangles.saturating_add(each.saturating_mul(instances.len()));
-        if self.triangles > MAX_TRIANGLES {
-            return Err(object.error(format!("with it, the scene has more than {MAX_TRIANGLES} triangles")));
-        }
+        // Decoding has counted one placing. Instances of a mesh without faces take time all the same.
+        let faces = each.max(1).saturating_mul(instances.len()).saturating_sub(if is_decoded { 0 } else { each });
+        let meters = &self.asset.meters;
+        meters.faces.add(faces).and(meters.entries.add(parts.len())).map_err(|why| object.refusal(why))?;
 
         let mut surfaces = Vec::new();
         for part in parts.iter() {
@@ -149,11 +154,10 @@ pub(super) fn append(all: &mut Mesh, faces: &Mesh, pose: DAffine3) {
     all.triangles.extend(faces.triangles.iter().map(wound).map(|corners| corners.map(|corner| base + corner)));
 }
 
-fn cube<'a>(object: &'a Object<'a>, material: Material) -> Result<Surface<'a>, Diagnostic> {
+fn cube<'a>(object: &'a Object<'a>, material: Material) -> Result<Option<Surface<'a>>, Diagnostic> {
     let corners = EMPTY_CUBE.corners().map(|at| object.pose.transform_point3(at.as_dvec3()).as_vec3());
     check_range(object, &corners)?;
-    let solid = Polytope::around(&corners).ok_or_else(|| object.error("it is scaled to nothing"))?;
-    Ok(Surface { object, material, form: Built::Convex(solid) })
+    Ok(Polytope::around(&corners).map(|solid| Surface { object, material, form: Built::Convex(solid) }))
 }
 
 fn check_range(object: &Object<'_>, corners: &[Vec3]) -> Result<(), Diagnostic> {

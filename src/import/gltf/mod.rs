@@ -3,6 +3,7 @@
 mod accessors;
 mod asset;
 mod document;
+mod fault;
 mod items;
 mod layout;
 mod names;
@@ -27,11 +28,11 @@ pub(crate) fn read(
     inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<MapFile> {
+    let meters = inputs.meters.clone();
     with_layout(file, rules, inputs, diagnostics, |layout, diagnostics| {
         let geometry = layout.level.into_iter().map(Surface::into_shape).collect();
         let mut map = MapFile { units: Units::Metres, up: Up::Y, geometry, ..MapFile::default() };
-        items::add(layout.marked, &mut map, diagnostics);
-        map
+        items::add(layout.marked, &mut map, &meters, diagnostics).map(|()| map)
     })
 }
 
@@ -44,7 +45,7 @@ pub(crate) fn mesh(file: &Binary, inputs: &mut Inputs, diagnostics: &mut Vec<Dia
         for surface in surfaces.filter(|surface| matches!(surface.material, Material::Solid | Material::Clip)) {
             layout::append(&mut all, &surface.into_faces(), DAffine3::IDENTITY);
         }
-        all
+        Ok(all)
     })
 }
 
@@ -53,12 +54,12 @@ fn with_layout<T>(
     rules: &ImportRules,
     inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
-    build: impl FnOnce(Layout<'_>, &mut Vec<Diagnostic>) -> T,
+    build: impl FnOnce(Layout<'_>, &mut Vec<Diagnostic>) -> Result<T, Diagnostic>,
 ) -> Option<T> {
     let built = Asset::open(file, inputs).and_then(|asset| {
         let objects = scene::objects(&asset)?;
         let layout = layout::lay_out(&asset, &objects, rules, diagnostics)?;
-        Ok(build(layout, diagnostics))
+        build(layout, diagnostics)
     });
     built.map_err(|fatal| diagnostics.push(fatal)).ok()
 }

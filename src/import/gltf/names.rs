@@ -1,5 +1,6 @@
 //! Names for nodes and gates. Each instance of a collection repeats the names of the objects in it.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 
 use glam::DVec3;
@@ -13,6 +14,8 @@ pub(super) struct Names {
     repeats: HashMap<String, usize>,
     /// By an object's name or its label, where each such object is and the name that it was given.
     given: HashMap<String, Vec<(DVec3, String)>>,
+    /// How many namesakes have been looked through.
+    pub compared: Cell<usize>,
 }
 
 /// An object's name, less any role in it.
@@ -40,8 +43,9 @@ impl Names {
     /// A name that no object has is passed on, since it may belong to a map that imports this one.
     pub fn meant(&self, name: String, asker: &Object<'_>) -> String {
         let distance = |at: &DVec3| at.distance(asker.pose.translation);
-        let nearest =
-            self.given.get(&name).into_iter().flatten().min_by(|a, b| distance(&a.0).total_cmp(&distance(&b.0)));
+        let namesakes = self.given.get(&name).map_or(&[][..], Vec::as_slice);
+        self.compared.set(self.compared.get() + namesakes.len());
+        let nearest = namesakes.iter().min_by(|a, b| distance(&a.0).total_cmp(&distance(&b.0)));
         nearest.map_or(name.clone(), |(_, given)| given.clone())
     }
 }

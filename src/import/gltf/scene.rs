@@ -6,7 +6,9 @@ use glam::DAffine3;
 
 use super::asset::Asset;
 use super::document::Node;
+use super::fault::Fault;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
 use crate::schema::{Located, Site};
 
 pub(super) struct Object<'a> {
@@ -26,6 +28,11 @@ impl Object<'_> {
 
     pub fn error(&self, why: impl AsRef<str>) -> Diagnostic {
         Diagnostic::error(Code::BadValue, &self.site.span(), self.about(why.as_ref()))
+    }
+
+    pub fn refusal(&self, fault: impl Into<Fault>) -> Diagnostic {
+        let Fault { code, why } = fault.into();
+        Diagnostic { code, ..self.error(why) }
     }
 
     pub fn warning(&self, why: impl AsRef<str>) -> Diagnostic {
@@ -55,6 +62,7 @@ pub(super) fn objects(asset: &Asset) -> Result<Vec<Object<'_>>, Diagnostic> {
         let inherited = above.filter(|above| above.node.name.is_some()).map(|above| &above.name);
         let name = node.name.as_ref().filter(|name| !name.is_empty()).or(inherited);
         let name = name.cloned().unwrap_or_else(|| format!("object {index}"));
+        limits::NAME.check(name.len()).map_err(|why| Diagnostic::over_limit(&asset.sites[index].span(), why))?;
         let pose = above.map_or(DAffine3::IDENTITY, |above| above.pose) * node.pose();
         let object = Object { node, name, site: &asset.sites[index], pose, parent };
         if std::mem::replace(&mut placed[index], true) {

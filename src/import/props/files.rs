@@ -4,16 +4,13 @@ use std::collections::HashMap;
 use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
-use zip::result::ZipResult;
 
 use super::vpk::{self, Package};
 use crate::diagnostic::Diagnostic;
-use crate::import::Inputs;
 use crate::import::bytes::{Malformed, Parsed};
-use crate::import::inputs::unreadable;
-
-/// The most of a file that is unpacked from a pakfile. No model comes near it.
-const MAX_UNPACKED: u64 = 64 << 20;
+use crate::import::inputs::{exceeded, unreadable};
+use crate::import::{Inputs, Meters};
+use crate::limits;
 
 /// Archives are opened when a file is first sought in them.
 #[derive(Default)]
@@ -26,7 +23,13 @@ pub(super) struct GameFiles<'a> {
 struct Pakfile<'a> {
     map_path: &'a str,
     bytes: &'a [u8],
-    archive: Option<ZipArchive<Cursor<&'a [u8]>>>,
+    archive: Option<Parsed<Archive<'a>>>,
+}
+
+struct Archive<'a> {
+    zip: ZipArchive<Cursor<&'a [u8]>>,
+    /// By name in lower case, with forward slashes.
+    indices: HashMap<String, usize>,
 }
 
 impl<'a> GameFiles<'a> {
@@ -46,16 +49,17 @@ impl<'a> GameFiles<'a> {
             let parsed = extracted.and_then(|bytes| bytes.map(|bytes| parser(&bytes)).transpose());
             parsed.map_err(|why| unreadable(archive, &format!("{name} in {archive}"), &why))
         };
-        if let Some(pakfile) = &mut self.pakfile {
-            let extracted =
-                pakfile.extract(name).map_err(|error| Malformed(format!("the pakfile is corrupt: {error}")));
-            if let Some(found) = parse_in(pakfile.map_path, extracted)? {
-                return Ok(Some(found));
-            }
+        if let Some(pakfile) = &mut self.pakfile
+            && let Some(found) = parse_in(pakfile.map_path, pakfile.extract(name, &inputs.meters))?
+        {
+            return Ok(Some(found));
         }
         for game in inputs.games.clone() {
-            if let Ok(loose) = inputs.binary(&format!("{game}/{name}")) {
-                return parser(&loose.bytes).map(Some).map_err(|why| loose.refusal(&why));
+            let path = format!("{game}/{name}");
+            match inputs.binary(&path) {
+                Ok(loose) => return parser(&loose.bytes).map(Some).map_err(|why| loose.refusal(&why)),
+                Err(error) if exceeded(&error).is_some() => return Err(unreadable(&path, &path, &error.into())),
+                Err(_) => {}
             }
             for package in self.packages_of(&game, inputs)? {
                 if let Some(found) = parse_in(&package.path, package.extract(name, inputs))? {
@@ -70,7 +74,7 @@ impl<'a> GameFiles<'a> {
         if !self.packages.contains_key(game) {
             let mut packages = Vec::new();
             for path in inputs.packages_in(game).into_iter().filter(|path| !vpk::is_archive(path)) {
-                let directory = inputs.binary(&path).map_err(|error| unreadable(&path, &path, &error))?;
+                let directory = inputs.binary(&path).map_err(|error| unreadable(&path, &path, &error.into()))?;
                 packages.push(Package::parse(&path, &directory.bytes).map_err(|why| directory.refusal(&why))?);
             }
             self.packages.insert(game.to_owned(), packages);
@@ -80,15 +84,30 @@ impl<'a> GameFiles<'a> {
 }
 
 impl Pakfile<'_> {
-    fn extract(&mut self, name: &str) -> ZipResult<Option<Vec<u8>>> {
-        let archive = match &mut self.archive {
-            Some(archive) => archive,
-            unopened => unopened.insert(ZipArchive::new(Cursor::new(self.bytes))?),
-        };
-        let is_sought = |stored: &[u8]| String::from_utf8_lossy(stored).replace('\\', "/").eq_ignore_ascii_case(name);
-        let Some(index) = archive.file_names_raw().position(is_sought) else { return Ok(None) };
-        let mut bytes = Vec::new();
-        archive.by_index(index)?.take(MAX_UNPACKED).read_to_end(&mut bytes)?;
-        Ok(Some(bytes))
+    fn extract(&mut self, name: &str, meters: &Meters) -> Parsed<Option<Vec<u8>>> {
+        let archive =
+            self.archive.get_or_insert_with(|| Archive::open(self.bytes)).as_mut().map_err(|why| why.clone())?;
+        let Some(&index) = archive.indices.get(name) else { return Ok(None) };
+        let size = archive.zip.by_index_raw(index).map_err(corrupt)?.size();
+        limits::MODEL.check(size)?;
+        meters.bytes.add(size)?;
+        // One byte more, so that the checksum is reached.
+        let (file, mut bytes) = (archive.zip.by_index(index).map_err(corrupt)?, Vec::new());
+        file.take(size + 1).read_to_end(&mut bytes).map_err(corrupt)?;
+        if bytes.len() as u64 > size { Err(corrupt("a file is longer than it claims")) } else { Ok(Some(bytes)) }
     }
+}
+
+impl<'a> Archive<'a> {
+    fn open(bytes: &'a [u8]) -> Parsed<Archive<'a>> {
+        let (zip, mut indices) = (ZipArchive::new(Cursor::new(bytes)).map_err(corrupt)?, HashMap::new());
+        for (index, name) in zip.file_names_raw().enumerate() {
+            indices.entry(String::from_utf8_lossy(name).replace('\\', "/").to_ascii_lowercase()).or_insert(index);
+        }
+        Ok(Archive { zip, indices })
+    }
+}
+
+fn corrupt(error: impl std::fmt::Display) -> Malformed {
+    Malformed::new(format!("the pakfile is corrupt: {error}"))
 }

@@ -9,9 +9,10 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, Vec3};
 
 use super::bytes::{Parsed, Reader, Vector, require};
-use super::{ImportRules, Inputs};
+use super::{ImportRules, Inputs, Meters};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Polytope};
+use crate::limits::{self, Exceeded};
 use crate::schema::{Built, Mesh};
 use files::GameFiles;
 pub(super) use vpk::directory_length;
@@ -60,9 +61,15 @@ impl<'a> Models<'a> {
     }
 
     /// The prop's solids in the map's frame, or `None` if its collision is not known.
-    pub fn solids(&mut self, prop: &Prop, inputs: &mut Inputs, errors: &mut Vec<Diagnostic>) -> Option<Vec<Built>> {
+    pub fn solids(
+        &mut self,
+        prop: &Prop,
+        inputs: &mut Inputs,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Result<Option<Vec<Built>>, Exceeded> {
         if let Some(stand_in) = self.rules.stand_in(&prop.model) {
-            return Some(stand_in.iter().map(|solid| placed(solid, prop.pose)).collect());
+            count(stand_in, &inputs.meters)?;
+            return Ok(Some(stand_in.iter().map(|solid| placed(solid, prop.pose)).collect()));
         }
         let key = (prop.model.to_lowercase().replace('\\', "/"), prop.solidity);
         let own = self.sought.entry(key).or_insert_with_key(|(model, solidity)| {
@@ -71,19 +78,28 @@ impl<'a> Models<'a> {
                 Some(Vec::new())
             })
         });
-        let solids = own.as_ref()?.iter().map(|solid| match placed(solid, prop.pose) {
+        limits::FAULTS.check(errors.len())?;
+        let Some(own) = own else { return Ok(None) };
+        count(own, &inputs.meters)?;
+        let solids = own.iter().map(|solid| match placed(solid, prop.pose) {
             Built::Convex(turned) if prop.solidity == Solidity::Bounds => {
                 Built::Convex(Polytope::cuboid(turned.bounds()))
             }
             turned => turned,
         });
-        Some(solids.collect())
+        Ok(Some(solids.collect()))
     }
 
     /// The models whose collision was sought and not found.
     pub fn missing(&self) -> impl Iterator<Item = &str> {
         self.sought.iter().filter(|(_, solids)| solids.is_none()).map(|((model, _), _)| model.as_str())
     }
+}
+
+/// Counts one more placing of a model.
+pub(super) fn count(solids: &[Built], meters: &Meters) -> Result<(), Exceeded> {
+    meters.entries.add(solids.len())?;
+    meters.faces.add(solids.iter().map(Built::size).sum::<usize>())
 }
 
 fn load(
@@ -97,7 +113,8 @@ fn load(
         let bounds = files.parse(model, inputs, hull_bounds)?;
         return Ok(bounds.map(|bounds| vec![Built::Convex(Polytope::cuboid(bounds))]));
     }
-    match files.parse(&format!("{stem}.phy"), inputs, phy::read)? {
+    let meters = inputs.meters.clone();
+    match files.parse(&format!("{stem}.phy"), inputs, |file| phy::read(file, &meters))? {
         Some(pieces) => Ok(pieces.map(|pieces| pieces.into_iter().map(Built::Convex).collect())),
         // A model without a collision file is not solid in the game either.
         None => files.parse(model, inputs, |_| Ok(Vec::new())),

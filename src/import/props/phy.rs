@@ -7,10 +7,9 @@ use zerocopy::little_endian::{I16, I32, U16};
 use zerocopy::{FromBytes, Immutable};
 
 use crate::geometry::{MAX_COORDINATE, Polytope, Units};
+use crate::import::Meters;
 use crate::import::bytes::{Parsed, Reader, Vector, require};
-
-/// The physics engine's own limit.
-const MAX_TRIANGLES: i16 = 8192;
+use crate::limits;
 
 #[derive(Clone, Copy, FromBytes, Immutable)]
 #[repr(C)]
@@ -72,7 +71,7 @@ struct Triangle {
 const POINT_SIZE: i64 = 16;
 
 /// The pieces in the model's frame. `None` for a jointed model, whose solids lie in the frames of its bones.
-pub(super) fn read(file: &[u8]) -> Parsed<Option<Vec<Polytope>>> {
+pub(super) fn read(file: &[u8], meters: &Meters) -> Parsed<Option<Vec<Polytope>>> {
     let header: Header = Reader::new(file).one("the header")?;
     require(header.size.get() == size_of::<Header>() as i32, "it is not a collision model: its header is wrong")?;
     if header.solid_count.get() != 1 {
@@ -84,10 +83,10 @@ pub(super) fn read(file: &[u8]) -> Parsed<Option<Vec<Polytope>>> {
     if solid.rest.starts_with(b"VPHY") && solid.one::<SolidHeader>("the solid's header")?.kind.get() != 0 {
         return Ok(None);
     }
-    pieces(solid.rest).map(Some)
+    pieces(solid.rest, meters).map(Some)
 }
 
-fn pieces(surface: &[u8]) -> Parsed<Vec<Polytope>> {
+fn pieces(surface: &[u8], meters: &Meters) -> Parsed<Vec<Polytope>> {
     let root = Reader::new(surface).one::<Surface>("the solid's header")?.root;
     let (mut waiting, mut seen, mut starts) = (vec![i64::from(root.get())], HashSet::new(), BTreeSet::new());
     while let Some(at) = waiting.pop() {
@@ -99,9 +98,18 @@ fn pieces(surface: &[u8]) -> Parsed<Vec<Polytope>> {
             waiting.extend([at + size_of::<Branch>() as i64, at + i64::from(branch.right.get())]);
         }
     }
+    // Pieces may share their bytes, so all are counted before any is built.
+    for &start in &starts {
+        let faces = Reader::at(surface, start).one::<Piece>("a piece")?.triangle_count.get().max(0) as usize;
+        limits::CONVEX_FACES.check(faces)?;
+        meters.faces.add(limits::solid_size(faces))?;
+    }
     let mut pieces = Vec::new();
     for start in starts {
-        pieces.extend(Polytope::around(&corners(surface, start)?));
+        if let Some(piece) = Polytope::around(&corners(surface, start)?) {
+            limits::CONVEX_FACES.check(piece.face_indices().len())?;
+            pieces.push(piece);
+        }
     }
     Ok(pieces)
 }
@@ -109,7 +117,6 @@ fn pieces(surface: &[u8]) -> Parsed<Vec<Polytope>> {
 fn corners(surface: &[u8], start: i64) -> Parsed<Vec<Vec3>> {
     let mut reader = Reader::at(surface, start);
     let piece: Piece = reader.one("a piece")?;
-    require(piece.triangle_count.get() <= MAX_TRIANGLES, format_args!("a piece has {} faces", piece.triangle_count))?;
     let triangles: &[Triangle] = reader.many(piece.triangle_count.get(), "a piece's faces")?;
     // Pieces share their points, so only the faces say which are this one's.
     let used: BTreeSet<u16> = triangles.iter().flat_map(|face| face.edges).map(|[point, _]| point.get()).collect();

@@ -7,6 +7,7 @@ use zerocopy::{FromBytes, Immutable};
 
 use crate::import::Inputs;
 use crate::import::bytes::{Malformed, Parsed, Reader, require};
+use crate::limits;
 
 const SIGNATURE: u32 = 0x55aa_1234;
 /// The archive number of a file that follows the directory.
@@ -96,6 +97,8 @@ impl Package {
     /// The checksum is verified, so the directory vouches for the archives, and they need never be hashed.
     pub fn extract(&self, name: &str, inputs: &mut Inputs) -> Parsed<Option<Vec<u8>>> {
         let Some((entry, preloaded)) = self.entries.get(name) else { return Ok(None) };
+        limits::MODEL.check(entry.length.get())?;
+        inputs.meters.bytes.add(preloaded.len() + entry.length.get() as usize)?;
         let mut bytes = preloaded.clone();
         if entry.length.get() > 0 {
             let (archive, start) = match entry.archive.get() {
@@ -104,7 +107,7 @@ impl Package {
             };
             let rest =
                 inputs.part_of_package(&archive, start + u64::from(entry.offset.get()), entry.length.get().into());
-            bytes.extend(rest.map_err(|error| Malformed(format!("{archive} should hold it, but {error}")))?);
+            bytes.extend(rest.map_err(|error| Malformed::new(format!("{archive} should hold it, but {error}")))?);
         }
         let mut checksum = flate2::Crc::new();
         checksum.update(&bytes);

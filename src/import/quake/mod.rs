@@ -17,7 +17,8 @@ use std::sync::Arc;
 use super::entities::entity::{Entity, Scope};
 use super::entities::level::agree_on_gates;
 use super::{ImportRules, Inputs};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
 use crate::schema::{Located, MapFile, Source};
 use game::Game;
 use models::Models;
@@ -48,7 +49,7 @@ fn import(
     let preset = Located { value: game.name().to_owned(), site: source.start() };
     let settings = game.settings().map(|value| Located { value, site: source.start() });
     let mut map = MapFile { presets: vec![preset], settings, ..MapFile::default() };
-    let mut solids = Solids { game, textures: Textures::new(game, rules) };
+    let mut solids = Solids { game, textures: Textures::new(game, rules), meters: &inputs.meters };
     let (mut points, mut models) = (Points::default(), Models::default());
     for written in &entities {
         let supplied = Supplied::new(&written.keys);
@@ -56,10 +57,20 @@ fn import(
         let entity = Entity::new(&keys, &scope);
         solids.add(&entity, written, &mut map, diagnostics);
         diagnostics.extend(points.add(game, &entity).err());
-        diagnostics.extend(models.add(&entity, rules, &mut map).err());
+        diagnostics.extend(models.add(&entity, rules, &inputs.meters, &mut map).err());
+        diagnostics.extend(scope.faults.take());
+        if is_past_a_limit(diagnostics) {
+            limits::FAULTS.check(diagnostics.len()).map_err(|why| Diagnostic::over_limit(&source.span(), why))?;
+            return Ok(map);
+        }
     }
     points.finish(&mut map, diagnostics);
     agree_on_gates(&mut map);
     diagnostics.extend(models.warning());
     Ok(map)
+}
+
+fn is_past_a_limit(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.last().is_some_and(|last| last.code == Code::OverLimit)
+        || limits::FAULTS.check(diagnostics.len()).is_err()
 }

@@ -2,10 +2,11 @@
 
 use glam::{DAffine3, DVec3};
 
+use super::points;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::import::ImportRules;
 use crate::import::entities::entity::Entity;
-use crate::import::props::placed;
+use crate::import::props::{self, placed};
+use crate::import::{ImportRules, Meters};
 use crate::schema::{MapFile, Material, Shape, Site};
 use crate::wording;
 
@@ -16,7 +17,13 @@ pub(super) struct Models {
 
 impl Models {
     /// Places what the mapper gave in a model's stead. Passes over any other class.
-    pub fn add(&mut self, entity: &Entity<'_>, rules: &ImportRules, map: &mut MapFile) -> Result<(), Diagnostic> {
+    pub fn add(
+        &mut self,
+        entity: &Entity<'_>,
+        rules: &ImportRules,
+        meters: &Meters,
+        map: &mut MapFile,
+    ) -> Result<(), Diagnostic> {
         const AUTO_CLIP: u32 = 2;
         let (key, collides) = match entity.class.as_str() {
             "misc_model" => ("model", entity.flag(AUTO_CLIP)),
@@ -28,6 +35,8 @@ impl Models {
             self.unread.extend(collides.then(|| entity.site_of(key)));
             return Ok(());
         };
+        props::count(forms, meters).map_err(|why| Diagnostic::over_limit(&entity.site_of(key).span(), why))?;
+        points::check_angle(entity);
         let scale = entity.number("modelscale").filter(|&scale| scale > 0.0).unwrap_or(1.0);
         let pose = entity.pose()? * DAffine3::from_scale(DVec3::splat(scale));
         for form in forms.iter().map(|form| placed(form, pose)) {

@@ -9,6 +9,15 @@ const TOLERANCE: f64 = 1.0;
 /// The most pieces that one arc is cut into.
 const MAX_PIECES: usize = 16;
 
+/// No fewer than [`triangles`] gives: no arc of the refined grid bulges more than those of the control points.
+pub(super) fn most_triangles(control: &[Vec<DVec3>]) -> usize {
+    let across = |rows: &[Vec<DVec3>]| -> usize {
+        let most = |at: usize| rows.iter().map(|row| pieces([row[at], row[at + 1], row[at + 2]])).max().unwrap_or(1);
+        (0..rows[0].len() - 1).step_by(2).map(most).sum()
+    };
+    2 * across(control) * across(&transposed(control))
+}
+
 pub(super) fn triangles(control: &[Vec<DVec3>]) -> Mesh {
     let grid = refine_rows(&transposed(&refine_rows(control)));
     let vertices: Vec<_> = grid.iter().flatten().map(|at| at.as_vec3()).collect();

@@ -33,6 +33,11 @@ impl Supplied {
     }
 }
 
+/// An `angle` that is not finite supplies no `angles`. Asking for it has it reported.
+pub(super) fn check_angle(entity: &Entity<'_>) {
+    entity.number("angle");
+}
+
 /// What tells an entity without a name from others. Unlike its line or its number, its place outlives other edits.
 pub(super) fn id_at(place: impl IntoIterator<Item = f64>) -> String {
     place.into_iter().map(|axis| (axis.round() as i64).to_string()).collect::<Vec<_>>().join("_")
@@ -67,6 +72,7 @@ impl Points {
             ) => (class, Amendment::None),
             _ => return self.add_other(entity),
         };
+        check_angle(entity);
         self.nodes.add_node(&Entity { class: class.to_owned(), ..*entity })?;
         self.amendments.push(amendment);
         Ok(())
@@ -74,7 +80,10 @@ impl Points {
 
     fn add_other(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
         match entity.class.as_str() {
-            "info_hint" => self.nodes.add_node(entity)?,
+            "info_hint" => {
+                check_angle(entity);
+                self.nodes.add_node(entity)?;
+            }
             "info_node_link" => self.nodes.add_link(entity),
             "info_node_link_controller" => self.controllers.push(nodes::controller(entity)?),
             _ => {}

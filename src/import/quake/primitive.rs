@@ -3,9 +3,9 @@
 use glam::DVec3;
 
 use super::tokens::unquoted;
-
-/// Editors stop at a few hundred, and the time to build a brush grows faster than the square of this.
-const MAX_FACES: usize = 1024;
+use crate::diagnostic::Code;
+use crate::import::entities::keyvalues::has_non_finite;
+use crate::limits::{self, Exceeded};
 
 pub(super) struct Primitive<'a> {
     /// Its opening brace.
@@ -47,6 +47,18 @@ pub(super) struct Flags {
 pub(super) struct Fault<'a> {
     pub at: &'a str,
     pub why: String,
+    /// With `BadShape`, the map goes on without it. Any other is an error.
+    pub code: Code,
+}
+
+impl<'a> Fault<'a> {
+    pub fn bad_shape(at: &'a str, why: impl Into<String>) -> Fault<'a> {
+        Fault { at, why: why.into(), code: Code::BadShape }
+    }
+
+    pub fn over_limit(at: &'a str, exceeded: Exceeded) -> Fault<'a> {
+        Fault { at, why: exceeded.to_string(), code: Code::OverLimit }
+    }
 }
 
 struct Reader<'a, 'b> {
@@ -75,7 +87,7 @@ impl<'a> Primitive<'a> {
 
 impl<'a> Reader<'a, '_> {
     fn fault(&self, why: impl Into<String>) -> Fault<'a> {
-        Fault { at: self.at, why: why.into() }
+        Fault::bad_shape(self.at, why)
     }
 
     fn take(&mut self) -> Result<&'a str, Fault<'a>> {
@@ -114,7 +126,10 @@ impl<'a> Reader<'a, '_> {
     fn number(&mut self) -> Result<f64, Fault<'a>> {
         let token = self.take()?;
         let number = token.parse().ok().filter(|number: &f64| number.is_finite());
-        number.ok_or_else(|| self.fault(format!("expected a number, found `{token}`")))
+        number.ok_or_else(|| match has_non_finite(token) {
+            true => Fault { code: Code::BadValue, ..self.fault(format!("`{token}` is not a finite number")) },
+            false => self.fault(format!("expected a number, found `{token}`")),
+        })
     }
 
     /// Three numbers in brackets, after which come `extra` that place a texture.
@@ -131,9 +146,7 @@ impl<'a> Reader<'a, '_> {
         let mut faces = Vec::new();
         while !self.tokens.is_empty() {
             faces.push(self.face(is_brush_def)?);
-            if faces.len() > MAX_FACES {
-                return Err(self.fault(format!("it has more than {MAX_FACES} faces")));
-            }
+            limits::BRUSH_SIDES.check(faces.len()).map_err(|why| Fault::over_limit(self.at, why))?;
         }
         Ok(Form::Brush(faces))
     }
@@ -169,9 +182,6 @@ impl<'a> Reader<'a, '_> {
         if fits(rows.len(), 0) && rows.iter().all(|row| fits(row.len(), 1)) {
             return Ok(Form::Patch { texture, rows });
         }
-        Err(Fault {
-            at: header,
-            why: "its points must fill a grid of this size, with odd sides of 3 or more".to_owned(),
-        })
+        Err(Fault::bad_shape(header, "its points must fill a grid of this size, with odd sides of 3 or more"))
     }
 }

@@ -10,12 +10,15 @@ use super::textures::{self, Textures};
 use super::{patch, points};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Bounds, MAX_COORDINATE, brush};
+use crate::import::Meters;
 use crate::import::entities::entity::Entity;
+use crate::limits;
 use crate::schema::{Built, Located, MapFile, Material, Movable, Shape};
 
 pub(super) struct Solids<'a> {
     pub game: Game,
     pub textures: Textures<'a>,
+    pub meters: &'a Meters,
 }
 
 impl<'a> Solids<'a> {
@@ -59,16 +62,23 @@ impl<'a> Solids<'a> {
                 0 => format!("brush {index}"),
                 number => format!("brush {index} of entity {number}"),
             };
+            if super::is_past_a_limit(diagnostics) {
+                break;
+            }
             match self.built(primitive) {
                 Ok(None) => {}
                 Ok(Some((material, form))) => {
                     let material = if material == Material::Solid { solid_is } else { material };
                     shapes.push(entity.scope.locate(Shape::Built { name, material, form }, primitive.at));
                 }
-                Err(Fault { at, why }) => {
+                Err(Fault { at, why, code: Code::BadShape }) => {
                     let span = entity.scope.source.site(at).span();
                     let warning = Diagnostic::warning(Code::BadShape, &span, format!("{name} is left out: {why}"));
                     diagnostics.push(warning.help("links may pass through where it stands; mend or delete it"));
+                }
+                Err(Fault { at, why, code }) => {
+                    let span = entity.scope.source.site(at).span();
+                    diagnostics.push(Diagnostic::error(code, &span, format!("{name}: {why}")));
                 }
             }
         }
@@ -78,13 +88,15 @@ impl<'a> Solids<'a> {
     /// `None` for one that nothing collides with, whose shape does not matter.
     fn built(&mut self, primitive: &Primitive<'a>) -> Result<Option<(Material, Built)>, Fault<'a>> {
         let form = primitive.form.as_ref().map_err(Fault::clone)?;
-        let fault = |why: &str| Fault { at: primitive.at, why: why.to_owned() };
+        let fault = |why: &str| Fault::bad_shape(primitive.at, why);
+        let count = |faces| self.meters.faces.add(faces).map_err(|why| Fault::over_limit(primitive.at, why));
         match form {
             Form::Brush(faces) => {
                 let material = self.textures.contents(faces);
                 if material == Material::Passable {
                     return Ok(None);
                 }
+                count(limits::solid_size(faces.len()))?;
                 // Like the map compilers, go on without a plane whose points lie on a line.
                 let planes: Vec<_> = faces.iter().filter_map(|face| brush::plane_through(face.points)).collect();
                 let solid = brush::solid(&planes).ok_or_else(|| fault("its planes do not enclose a solid"))?;
@@ -97,6 +109,7 @@ impl<'a> Solids<'a> {
                 }
                 // A patch has no inside, so one of water is only a waterfall to look at.
                 let collides = matches!(material, Material::Solid | Material::Clip);
+                count(if collides { patch::most_triangles(rows) } else { 0 })?;
                 Ok(collides.then(|| (material, Built::Mesh(patch::triangles(rows)))))
             }
         }

@@ -4,26 +4,47 @@ use glam::DVec3;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Plane, brush};
-use crate::import::ImportRules;
 use crate::import::entities::displacement::{self, NO_HULL_COLLISION};
 use crate::import::entities::entity::Scope;
-use crate::import::entities::keyvalues::{Block, numbers};
+use crate::import::entities::keyvalues::{Block, has_non_finite, numbers};
 use crate::import::entities::tables::brush_material;
+use crate::import::{ImportRules, Meters};
+use crate::limits::{self, Exceeded};
 use crate::schema::{Built, Located, Mesh, Shape};
 
 /// The shapes of one `solid` block: a convex solid, or the surfaces of its displaced faces.
-pub(super) fn shapes(solid: &Block<'_>, scope: &Scope, rules: &ImportRules) -> Result<Vec<Located<Shape>>, Diagnostic> {
+pub(super) fn shapes(
+    solid: &Block<'_>,
+    scope: &Scope,
+    rules: &ImportRules,
+    meters: &Meters,
+) -> Result<Vec<Located<Shape>>, Diagnostic> {
+    let over = |exceeded: Exceeded| Diagnostic::over_limit(&scope.source.site(solid.name).span(), exceeded);
+    let count = solid.children("side").count();
+    limits::BRUSH_SIDES.check(count).and(limits::NAME.check(solid.get("id").map_or(0, str::len))).map_err(over)?;
+    meters.faces.add(limits::solid_size(count)).and(meters.entries.add(1)).map_err(over)?;
+
     let name = format!("brush {}", solid.get("id").unwrap_or("without an id"));
     let fault = |at: &str, what: &str| {
         let message = format!("{name} is left out: {what}");
         Diagnostic::warning(Code::BadShape, &scope.source.site(at).span(), message)
             .help("links may pass through where it stands; mend it in Hammer with Map > Check for Problems")
     };
+    let not_finite = |at: &str| {
+        Diagnostic::error(
+            Code::BadValue,
+            &scope.source.site(at).span(),
+            format!("{name} has a number that is not finite"),
+        )
+    };
     let (mut sides, mut planes) = (Vec::new(), Vec::new());
     for side in solid.children("side") {
         let text = side.get("plane").ok_or_else(|| fault(side.name, "a side has no plane"))?;
-        let points =
-            numbers(text).filter(|found| found.len() == 9).ok_or_else(|| fault(text, "a plane needs nine numbers"))?;
+        let points = match numbers(text) {
+            Some(points) if points.len() == 9 => points,
+            _ if has_non_finite(text) => return Err(not_finite(text)),
+            _ => return Err(fault(text, "a plane needs nine numbers")),
+        };
         // Like the map compiler, go on without a plane whose points lie on a line.
         if let Some(plane) = brush::plane_through([0, 3, 6].map(|first| DVec3::from_slice(&points[first..]))) {
             sides.push(side);
@@ -46,11 +67,20 @@ pub(super) fn shapes(solid: &Block<'_>, scope: &Scope, rules: &ImportRules) -> R
     };
     (displaced.into_iter().filter(|(_, info)| collides(info)))
         .map(|(index, info)| {
-            let mut mesh = displaced_face(&planes, index, info).map_err(|what| fault(info.name, what))?;
+            let mut mesh = displaced_face(&planes, index, info)
+                .map_err(|what| first_non_finite(info).map_or_else(|| fault(info.name, what), not_finite))?;
+            meters.faces.add(mesh.triangles.len()).map_err(over)?;
             mesh.vertices.iter_mut().for_each(|at| *at = place(*at));
             Ok(built(material_of(sides[index]), Built::Mesh(mesh)))
         })
         .collect()
+}
+
+/// Among the values that give a displacement its shape.
+fn first_non_finite<'a>(info: &Block<'a>) -> Option<&'a str> {
+    let own = ["power", "startposition", "elevation"].into_iter().filter_map(|key| info.get(key));
+    let tables = ["normals", "distances", "offsets"].into_iter().flat_map(|table| info.children(table));
+    own.chain(tables.flat_map(|rows| rows.pairs.iter().map(|&(_, row)| row))).find(|value| has_non_finite(value))
 }
 
 fn displaced_face(planes: &[Plane], side: usize, info: &Block<'_>) -> Result<Mesh, &'static str> {
@@ -64,6 +94,9 @@ fn displaced_face(planes: &[Plane], side: usize, info: &Block<'_>) -> Result<Mes
     let mut corners: [DVec3; 4] =
         brush::face(planes, side).try_into().map_err(|_| "a displaced face must have four corners")?;
     corners.reverse();
+    if info.get("elevation").is_some_and(has_non_finite) {
+        return Err("its elevation is not finite");
+    }
     let lift = planes[side].normal * value("elevation").and_then(|found| found.first().copied()).unwrap_or(0.0);
 
     let mut moved = Vec::new();

@@ -3,24 +3,26 @@
 mod brushes;
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::entities::entity::{Entity, Scope};
 use super::entities::keyvalues::{self, Block};
 use super::entities::level::{Level, LevelBuilder, Unread};
 use super::entities::tables;
+use super::inputs::exceeded;
 use super::props::Models;
 use super::{ImportRules, Inputs, beside};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::schema::{Located, MapFile, Shape, Source};
-
-/// Instances that place instances can multiply without end.
-const MAX_INSTANCES: usize = 10_000;
+use crate::limits;
+use crate::schema::{Located, MapFile, Shape, Site, Source};
 
 struct Importer<'a> {
     level: LevelBuilder<'a>,
     rules: ImportRules,
     main: Arc<Source>,
+    /// How many folders above the main map's the enclosing `maps` folder is.
+    maps_folder: Option<usize>,
     version: Option<i32>,
     /// Instances wait their turn, so that nodes come in the order that the map compiler gives them.
     pending: VecDeque<Scope>,
@@ -43,7 +45,9 @@ pub(super) fn read_level(
     inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Level> {
+    let is_maps = |folder: &Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps"));
     let mut importer = Importer {
+        maps_folder: inputs.identity(&source.path).ancestors().skip(1).position(is_maps),
         pending: VecDeque::from([Scope::whole(source, inputs)]),
         level: LevelBuilder::new(source, Models::new(rules), inputs, diagnostics),
         rules: rules.then(tables::MATERIALS),
@@ -70,31 +74,44 @@ impl Importer<'_> {
             if scope.number == 0 {
                 self.version = world.get("mapversion").and_then(|version| version.parse().ok());
             }
-            let shapes = self.brushes(world, scope);
+            let shapes = self.brushes(world, scope)?;
             self.level.map.geometry.extend(shapes);
         }
         for block in file.children("entity") {
-            if let Err(error) = self.read_entity(&Entity::new(block, scope)) {
-                if self.instances > MAX_INSTANCES {
-                    return Err(error);
-                }
-                self.level.diagnostics.push(error);
-            }
+            let entity = Entity::new(block, scope);
+            let over = |why| Diagnostic::over_limit(&entity.site_of("classname").span(), why);
+            self.level.inputs.meters.entries.add(1).map_err(over)?;
+            let outcome = self.read_entity(&entity);
+            scope.faults.take().into_iter().chain(outcome.err()).try_for_each(|fault| self.report(fault))?;
         }
         Ok(())
     }
 
-    fn brushes(&mut self, owner: &Block<'_>, scope: &Scope) -> Vec<Located<Shape>> {
-        let warnings = &mut self.level.diagnostics;
-        let shapes = owner.children("solid").map(|solid| brushes::shapes(solid, scope, &self.rules));
-        shapes.filter_map(|shapes| shapes.map_err(|warning| warnings.push(warning)).ok()).flatten().collect()
+    /// Fails once a limit is passed, since to go on would only pass it further.
+    fn report(&mut self, fault: Diagnostic) -> Result<(), Diagnostic> {
+        if fault.code == Code::OverLimit {
+            return Err(fault);
+        }
+        self.level.diagnostics.push(fault);
+        limits::FAULTS.check(self.level.diagnostics.len()).map_err(|why| Diagnostic::over_limit(&self.main.span(), why))
+    }
+
+    fn brushes(&mut self, owner: &Block<'_>, scope: &Scope) -> Result<Vec<Located<Shape>>, Diagnostic> {
+        let mut shapes = Vec::new();
+        for solid in owner.children("solid") {
+            match brushes::shapes(solid, scope, &self.rules, &self.level.inputs.meters) {
+                Ok(own) => shapes.extend(own),
+                Err(fault) => self.report(fault)?,
+            }
+        }
+        Ok(shapes)
     }
 
     fn read_entity(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
         if entity.class == "func_instance" {
             self.queue_instance(entity)
         } else if has_solid_brushes(entity) {
-            let shapes = self.brushes(entity.block, entity.scope);
+            let shapes = self.brushes(entity.block, entity.scope)?;
             self.level.add_solids(entity, shapes);
             Ok(())
         } else {
@@ -103,34 +120,37 @@ impl Importer<'_> {
     }
 
     fn queue_instance(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
-        let (outer, span) = (entity.scope, entity.site_of("file").span());
-        let Some(source) = entity.text("file").and_then(|file| self.find_instance(&file, outer)) else {
+        let (outer, site) = (entity.scope, entity.site_of("file"));
+        let over = |why| Diagnostic::over_limit(&site.span(), why);
+        let found = entity.text("file").map(|file| self.find_instance(&file, outer, &site));
+        let Some(source) = found.transpose()?.flatten() else {
             self.level.note_unread(Unread::Instance, entity.site_of("file"));
             return Ok(());
         };
         let identity = self.level.inputs.identity(&source.path);
         if outer.lineage.contains(&identity) {
-            return Err(Diagnostic::error(Code::BadValue, &span, format!("{} is an instance of itself", source.path)));
-        }
-        self.instances += 1;
-        if self.instances > MAX_INSTANCES {
             return Err(Diagnostic::error(
                 Code::BadValue,
-                &span,
-                format!("the map places more than {MAX_INSTANCES} instances"),
+                &site.span(),
+                format!("{} is an instance of itself", source.path),
             ));
         }
+        self.instances += 1;
+        limits::INSTANCES.check(self.instances).and(limits::INSTANCE_DEPTH.check(outer.lineage.len())).map_err(over)?;
+        let keys = entity.block.pairs.iter().map(|&(key, _)| key);
+        let keys = Vec::from_iter(keys.filter(|key| key.to_ascii_lowercase().starts_with("replace")));
+        limits::REPLACEMENTS.check(keys.len()).map_err(over)?;
 
         let fixup = entity.name("targetname").unwrap_or_else(|| {
             self.unnamed_instances += 1;
             format!("InstanceAuto{}", self.unnamed_instances)
         });
-        let replacement = |&(key, _): &(&str, &str)| {
-            let value = entity.text(key).filter(|_| key.to_ascii_lowercase().starts_with("replace"))?;
+        let replacement = |key: &str| {
+            let value = entity.text(key)?;
             let (variable, with) = value.split_once(' ').unwrap_or((&value, ""));
             (!variable.is_empty()).then(|| (variable.to_owned(), with.to_owned()))
         };
-        let mut replacements: Vec<(String, String)> = entity.block.pairs.iter().filter_map(replacement).collect();
+        let mut replacements: Vec<(String, String)> = keys.into_iter().filter_map(replacement).collect();
         replacements.sort_by_key(|(variable, _)| std::cmp::Reverse(variable.len()));
         self.pending.push_back(Scope {
             source,
@@ -144,20 +164,26 @@ impl Importer<'_> {
             number: self.instances,
             replacements,
             lineage: outer.lineage.iter().cloned().chain([identity]).collect(),
+            faults: Default::default(),
         });
         Ok(())
     }
 
     /// Looks beside the file that names it, beside the main map, then in the `maps` folder that holds that.
-    fn find_instance(&mut self, file: &str, outer: &Scope) -> Option<Arc<Source>> {
+    fn find_instance(&mut self, file: &str, outer: &Scope, site: &Site) -> Result<Option<Arc<Source>>, Diagnostic> {
         let file = if file.to_ascii_lowercase().ends_with(".vmf") { file.to_owned() } else { format!("{file}.vmf") };
-        let main = self.level.inputs.identity(&self.main.path);
-        let is_maps =
-            |folder: &std::path::Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps"));
-        let in_maps = main.ancestors().skip(1).position(is_maps).map(|levels| "../".repeat(levels) + &file);
+        let in_maps = self.maps_folder.map(|levels| "../".repeat(levels) + &file);
         let near = [beside(&outer.source.path, &file), beside(&self.main.path, &file)];
-        let mut paths = near.into_iter().chain(in_maps.map(|path| beside(&self.main.path, &path)));
-        paths.find_map(|path| self.level.inputs.source(&path).ok())
+        for path in near.into_iter().chain(in_maps.map(|path| beside(&self.main.path, &path))) {
+            match self.level.inputs.source(&path).map_err(|error| exceeded(&error)) {
+                Ok(source) => return Ok(Some(source)),
+                Err(Some(why)) => {
+                    return Err(Diagnostic::error(Code::OverLimit, &site.span(), format!("cannot read {path}: {why}")));
+                }
+                Err(None) => {}
+            }
+        }
+        Ok(None)
     }
 }
 

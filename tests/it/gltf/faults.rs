@@ -51,7 +51,7 @@ fn instances_cannot_multiply_without_limit() {
     let corners = scene.floats("VEC3", &[0.0; 90_000]);
     let mesh = scene.mesh(json!({"attributes": {"POSITION": corners}}));
     scene.add(json!({"mesh": mesh, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": corners}}}}));
-    assert_refused(scene.binary(), "triangles");
+    assert_refused(scene.binary(), "25,000,000 faces");
 }
 
 #[test]

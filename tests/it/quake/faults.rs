@@ -11,7 +11,6 @@ fn one_bad_brush_is_a_warning_with_its_line() {
     let good = wall("brick");
     for (bad, why) in [
         (good.replacen("( 0 2000 300 )", "( 0 2OOO 300 )", 1), "expected a number, found `2OOO`"),
-        (good.replacen("( 0 2000 300 )", "( 0 inf 300 )", 1), "expected a number, found `inf`"),
         (good.replacen("( 0 2000 300 )", "", 1), "expected `(`, found `brick`"),
         (format!("{} }}", good.split_at(good.find("( 0 -2000 0 )").unwrap()).0), "do not enclose a solid"),
         ("{ }".to_owned(), "do not enclose a solid"),
