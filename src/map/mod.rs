@@ -238,8 +238,9 @@ impl Loader<'_> {
         if !self.goes_on() || self.count_file(&file, placement, named_at).is_none() {
             return imported;
         }
+        let mut repeats = totals::Repeats::of(&file.geometry);
         self.each(file.geometry, |loader, shape| {
-            for hull in loader.add_shape(shape, placement, None) {
+            for hull in loader.add_counting_repeats(shape, placement, &mut repeats) {
                 // One too many is enough for a refusal, unless the file's own hulls replace them.
                 if limits::HULLS.check(imported.len()).is_ok() && imported.iter().all(|known| known.name != hull.name) {
                     imported.push(hull);

@@ -1,16 +1,19 @@
 //! How much a map holds once its imports and prefabs are placed, and giving up when that is too much.
 
+use std::collections::HashMap;
+
 use super::{Loader, Placement};
 use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::geometry::Hull;
 use crate::limits::{self, Exceeded, Meter};
-use crate::schema::{Built, MapFile, Site};
+use crate::schema::{Built, Located, MapFile, Material, Shape, Site};
 
 /// How many diagnostics are kept when there are too many to show.
 const FAULTS_SHOWN: usize = 100;
 
 pub(super) struct Totals {
-    /// How often what is being placed counts. A prefab's first copy counts for all of them and the others for
-    /// nothing, so that too many are refused before they are made.
+    /// How often what is being placed counts. The first of a prefab's copies, or of a file's repeats, counts for
+    /// all and the others for nothing, so that too many are refused before they are made.
     pub times: u64,
     pub copies: Meter,
     pub faces: Meter,
@@ -32,7 +35,50 @@ impl Default for Totals {
     }
 }
 
+/// All that decides how much an import or a mesh brings: its path, its material, and whether it takes nodes.
+type Likeness = (String, Option<Material>, Option<bool>);
+
+/// How often the next of each of one file's imports and meshes is to count.
+pub(super) struct Repeats(HashMap<Likeness, u64>);
+
+impl Repeats {
+    pub fn of(shapes: &[Located<Shape>]) -> Repeats {
+        let mut counts = HashMap::new();
+        shapes.iter().filter_map(|shape| likeness(&shape.value)).for_each(|key| *counts.entry(key).or_default() += 1);
+        Repeats(counts)
+    }
+}
+
+fn likeness(shape: &Shape) -> Option<Likeness> {
+    match shape {
+        Shape::Mesh { path, material, .. } => Some((path.clone(), *material, None)),
+        Shape::Import { path, material, nodes, materials, models, .. } if materials.is_empty() && models.is_empty() => {
+            Some((path.clone(), *material, Some(*nodes)))
+        }
+        _ => None,
+    }
+}
+
 impl Loader<'_> {
+    pub(super) fn add_counting_repeats(
+        &mut self,
+        shape: Located<Shape>,
+        placement: &Placement,
+        repeats: &mut Repeats,
+    ) -> Vec<Hull> {
+        let Some(key) = likeness(&shape.value) else { return self.add_shape(shape, placement, None) };
+        let (times, known) = (self.totals.times, self.diagnostics.len());
+        let own = repeats.0.get_mut(&key).map_or(1, std::mem::take);
+        self.totals.times = times.saturating_mul(own);
+        let hulls = self.add_shape(shape, placement, None);
+        self.totals.times = times;
+        // One in error may not have been counted in full, so the rest count for themselves.
+        if own > 0 && self.has_errors_since(known) {
+            repeats.0.remove(&key);
+        }
+        hulls
+    }
+
     /// False once a limit is passed, since to go on would only pass it further.
     pub(super) fn goes_on(&self) -> bool {
         !self.is_past_a_limit && limits::FAULTS.check(self.diagnostics.len()).is_ok()

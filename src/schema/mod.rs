@@ -71,7 +71,7 @@ pub(crate) struct HullSpec {
     pub centred: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub(crate) enum Material {
     Solid,
     /// Stops movement, not sight.

@@ -50,7 +50,9 @@ fn a_long_chain_is_refused() {
 
 #[test]
 fn a_doubling_chain_is_refused() {
-    assert_refused(&chain(30, "ron", imports(2), "Map()"), "0.ron", "29.ron:1", "10,000 imports");
+    assert_refused(&chain(14, "ron", imports(2), "Map()"), "0.ron", "13.ron:1", "10,000 imports");
+    let stairs = "Map(geometry: [Stairs(min: (0, 0, 0), max: (9, 9, 9), steps: 1024)])";
+    assert_refused(&chain(12, "ron", imports(2), stairs), "0.ron", "12.ron:1", "25,000,000 faces");
     assert_refused(&chain(30, "vmf", instances(2), "world {}"), "0.vmf", "12.vmf:1", "10,000 instances");
     let doubling = |path: &str| format!("Map(geometry: [{}])", grid(path, [2, 1]));
     assert_refused(&chain(30, "ron", doubling, "Map()"), "0.ron", "20.ron:1", "4,000,000 copies");
@@ -66,6 +68,13 @@ fn copies_are_counted_with_what_they_hold_before_they_are_made() {
     assert_refused(&copies([100, 100], stairs), "map.ron", "p.ron:1", "25,000,000 faces");
     let wordy = format!(r#"Map(nodes: [Ground(at: (0, 0, 0), data: "{}")])"#, "x".repeat(300_000));
     assert_refused(&copies([100, 100], &wordy), "map.ron", "map.ron:2", "2 GiB of text");
+}
+
+#[test]
+fn a_repeated_mesh_is_counted_before_it_is_repeated() {
+    let project = with_geometry(&r#"Mesh(path: "a.obj"),"#.repeat(2501));
+    project.write("a.obj", format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{}", "f 1 2 3\n".repeat(10_000)));
+    assert_refused(&project, "map.ron", "map.ron:2", "25,000,000 faces");
 }
 
 #[test]
