@@ -100,7 +100,7 @@ pub struct Diagnostic {
     /// How many characters it points at; 0 for the rest of the line.
     pub width: u32,
     /// What to do about it.
-    pub hint: Option<String>,
+    pub help: Option<String>,
     /// Where in the level it is, in the map's frame.
     pub at: Option<[f32; 3]>,
     /// The ids of the nodes that it is about. The first is the one nearest to `at`, where that matters.
@@ -119,7 +119,7 @@ impl Diagnostic {
             line: (span.line > 0).then_some(span.line),
             column: span.column,
             width: span.width,
-            hint: None,
+            help: None,
             at: None,
             nodes: Vec::new(),
             hulls: Vec::new(),
@@ -146,12 +146,12 @@ impl Diagnostic {
         Diagnostic { hulls: hulls.into_iter().map(|name| name.to_string()).collect(), ..self }
     }
 
-    pub(crate) fn with_hint(self, hint: impl Into<Option<String>>) -> Diagnostic {
-        Diagnostic { hint: hint.into(), ..self }
+    pub(crate) fn with_help(self, help: impl Into<Option<String>>) -> Diagnostic {
+        Diagnostic { help: help.into(), ..self }
     }
 
-    pub(crate) fn help(self, hint: &str) -> Diagnostic {
-        self.with_hint(hint.to_owned())
+    pub(crate) fn help(self, help: &str) -> Diagnostic {
+        self.with_help(help.to_owned())
     }
 
     pub(crate) fn located(self, at: [f32; 3]) -> Diagnostic {

@@ -83,10 +83,7 @@ pub mod export;
 pub mod serve;
 
 #[cfg(feature = "compile")]
-pub use build::{
-    BuildMemory, Compiler, HullInfo, Info, NodeFile, Report, Staleness, Status, graph_path, is_map, relative_path,
-    write_atomically,
-};
+pub use build::{BuildMemory, Compiler, HullInfo, Info, NodeFile, Report, Staleness, Status, graph_path, is_map};
 pub use collision::{Convex, Gatherer, OwnCollision};
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use geometry::{Footprint, Hull, Move, Moves, Units, Up};
@@ -94,8 +91,6 @@ pub use graph::{
     Draw, Gate, GateId, GateKind, Graph, Hint, HullId, Labels, Link, LoadError, Node, NodeId, NodeKind, Obstacle,
     Refusal, Settings, SolidId, TileUsage, UnknownName,
 };
-#[cfg(feature = "compile")]
-pub use import::read_text;
 pub use probe::{Cause, Reason};
 pub use route::{
     Activity, Collision, Costs, Diagnosis, Follower, Journey, JourneyRequest, Leg, Outcome, Pace, PendingRoute, Place,
@@ -104,4 +99,12 @@ pub use route::{
 pub use world::{
     Atlas, Blocker, BlockerShape, BodyId, Capsule, ChangeError, Crossing, CrossingKind, Danger, Edit, Falloff, Limits,
     RestoreError, SavedWorld, SightHit, Swap, Whereabouts, World,
+};
+
+// For the command alone.
+#[cfg(feature = "compile")]
+#[doc(hidden)]
+pub use {
+    build::{relative_path, write_atomically},
+    import::read_text,
 };

@@ -107,7 +107,7 @@ fn report(
     let node = &graph.nodes()[nearest.index()];
     let place = node.name.as_ref().map_or_else(|| graph.show_point(node.at), |name| format!("{name:?}"));
     Diagnostic::warning(group.code, &map.node_sites[nearest.index()].span(), message)
-        .with_hint(format!(
+        .with_help(format!(
             r#"if that is meant, add `Intended(code: "{}", at: {place})` to the map's `intended`"#,
             group.code
         ))

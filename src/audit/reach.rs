@@ -22,7 +22,7 @@ pub struct ReachChange {
     /// The nodes at which they end.
     pub to: Vec<String>,
     /// Whether it holds from `to` to `from` as well.
-    pub both_ways: bool,
+    pub two_way: bool,
     /// What else must be so, such as `with the key guard`. `None` if it holds with the gates as the map starts them.
     pub condition: Option<String>,
 }
@@ -111,11 +111,10 @@ pub(super) fn cuts(had: &Reach, lacks: &Reach, matched: &[(NodeId, NodeId)]) -> 
         let (still, back) = (lacks.from(after), lacks.to(after));
         let once = had.from(before).into_iter().flat_map(|group| classes.range((group, 0)..=(group, u32::MAX)));
         let lost: Vec<_> = once.filter(|((_, now), _)| !still.contains(now)).collect();
-        for both_ways in [true, false] {
+        for two_way in [true, false] {
             // A mutual loss is told once, from the smaller side.
             let is_told_here = |target: &(u32, u32)| {
-                (target.0 == before && !back.contains(&target.1)) == both_ways
-                    && (!both_ways || rank(class) < rank(target))
+                (target.0 == before && !back.contains(&target.1)) == two_way && (!two_way || rank(class) < rank(target))
             };
             let mut ends: Vec<usize> = lost
                 .iter()
@@ -124,11 +123,11 @@ pub(super) fn cuts(had: &Reach, lacks: &Reach, matched: &[(NodeId, NodeId)]) -> 
                 .collect();
             ends.sort_unstable();
             if !ends.is_empty() {
-                sources_of.entry((ends, both_ways)).or_default().extend(&classes[class]);
+                sources_of.entry((ends, two_way)).or_default().extend(&classes[class]);
             }
         }
     }
-    let mut cuts: Vec<Cut> = sources_of.into_iter().map(|((to, both_ways), from)| (from, to, both_ways)).collect();
+    let mut cuts: Vec<Cut> = sources_of.into_iter().map(|((to, two_way), from)| (from, to, two_way)).collect();
     cuts.sort_by_key(|(from, to, _)| std::cmp::Reverse(from.len() * to.len()));
     cuts
 }

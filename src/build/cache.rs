@@ -1,10 +1,8 @@
-//! Where a graph file goes, whether it is fresh, and how it is replaced.
+//! Where a graph file goes, and whether it is fresh.
 
 use std::fmt;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-
-use atomic_write_file::AtomicWriteFile;
 
 use crate::compile::RULES;
 use crate::graph::{self, Graph, LoadError, Sections};
@@ -82,11 +80,11 @@ pub(super) fn fresh_graph(
     if let Some(other) = known.inputs.first().filter(|map| map.path != map_name) {
         return Err(Staleness::OtherMap(other.path.clone()));
     }
-    if known.rules != RULES {
-        return Err(Staleness::RulesChanged);
-    }
     if known.options != options {
         return Err(Staleness::OptionsChanged);
+    }
+    if known.rules != RULES {
+        return Err(Staleness::RulesChanged);
     }
     let changed = known.inputs.iter().filter(|input| import::hash(&folder.join(&input.path)) != input.hash);
     let changed: Vec<String> = changed.take(most_changes).map(|input| input.path.clone()).collect();
@@ -95,21 +93,4 @@ pub(super) fn fresh_graph(
     } else {
         Err(Staleness::InputsChanged(changed))
     }
-}
-
-/// Replaces a file whole or not at all, making its folder if need be. Refuses to replace any of `inputs`.
-pub fn write_atomically(path: &Path, bytes: &[u8], inputs: &[PathBuf]) -> io::Result<()> {
-    let real = path.canonicalize().ok();
-    if real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real) {
-        return Err(io::Error::other("it is one of the inputs"));
-    }
-    // A rename would put a file in the place of a device, such as /dev/stdout, or of a link.
-    if path.metadata().is_ok_and(|found| !found.is_file()) {
-        return std::fs::write(path, bytes);
-    }
-    let path = real.as_deref().unwrap_or(path);
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    let mut file = AtomicWriteFile::open(path)?;
-    file.write_all(bytes)?;
-    file.commit()
 }

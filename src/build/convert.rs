@@ -46,7 +46,9 @@ impl Compiler<'_> {
         })?;
         let (mut inputs, mut found) = (Inputs::new(self.folder()), Vec::new());
         let read = format.read(&self.name(), &ImportRules::default(), &mut inputs, &mut found);
-        let file = read.map_err(|error| refusal(Code::MissingFile, format!("cannot read {}: {error}", self.name())))?;
+        let file = read.map_err(|error| {
+            refusal(crate::import::code_of(&error), format!("cannot read {}: {error}", self.name()))
+        })?;
         found.retain(|each| each.severity == Severity::Error);
         let Some(mut file) = file.filter(|_| found.is_empty()) else { return Err(self.with_callers_paths(found)) };
 

@@ -2,6 +2,7 @@
 
 mod cache;
 mod convert;
+mod files;
 mod info;
 mod report;
 #[cfg(feature = "watch")]
@@ -12,8 +13,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-pub use cache::{Staleness, graph_path, write_atomically};
+pub use cache::{Staleness, graph_path};
 pub use convert::NodeFile;
+pub use files::{relative_path, write_atomically};
 pub use info::{HullInfo, Info};
 pub use report::{Report, Status};
 
@@ -132,7 +134,7 @@ impl<'a> Compiler<'a> {
 
     /// Brings the graph file up to date. A failure leaves the old file as it was.
     pub fn compile(&self) -> Report {
-        self.finish(self.cached_or_built())
+        self.finish(self.cached_or_built(|_| true))
     }
 
     /// Compiles in memory, and neither reads nor writes a graph file.
@@ -142,8 +144,9 @@ impl<'a> Compiler<'a> {
 
     /// For a game that loads a map: like [`compile`](Compiler::compile), but only a map that gives no graph fails.
     /// A failed expectation or a file that cannot be written is a warning, and the graph is used from memory.
+    /// So is one whose file holds another map's graph, or one built with other options.
     pub fn open(&self) -> Report {
-        let mut report = self.cached_or_built();
+        let mut report = self.cached_or_built(|why| !matches!(why, Staleness::OtherMap(_) | Staleness::OptionsChanged));
         if report.graph.is_some() && report.status == Status::Failed {
             report.status = Status::Checked;
             report.diagnostics.iter_mut().for_each(|found| found.severity = found.severity.max(Severity::Warning));
@@ -159,7 +162,7 @@ impl<'a> Compiler<'a> {
         self.map.file_name().unwrap_or(self.map.as_os_str()).to_string_lossy().into_owned()
     }
 
-    fn cached_or_built(&self) -> Report {
+    fn cached_or_built(&self, may_replace: impl Fn(&Staleness) -> bool) -> Report {
         let cached = if self.force {
             Err(Staleness::Forced)
         } else {
@@ -177,8 +180,9 @@ impl<'a> Compiler<'a> {
             }
             Err(staleness) => staleness,
         };
+        let is_written = may_replace(&staleness);
         let mut report = Report { staleness: Some(staleness), ..self.build(Status::Checked) };
-        if let (Status::Checked, Some(graph)) = (report.status, &report.graph) {
+        if let (true, Status::Checked, Some(graph)) = (is_written, report.status, &report.graph) {
             report.status = match write_atomically(&self.output, &graph.to_bytes(), &report.inputs) {
                 Ok(()) => Status::Built,
                 Err(error) => {
@@ -256,20 +260,6 @@ impl fmt::Debug for Compiler<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Compiler").field("map", &self.map).field("output", &self.output).finish_non_exhaustive()
     }
-}
-
-/// A path as a map in that folder would name it, so that nothing depends on where the project lies.
-pub fn relative_path(path: &Path, folder: &Path) -> String {
-    let real = |path: &Path| {
-        path.join(".")
-            .canonicalize()
-            .or_else(|_| path.canonicalize())
-            .or_else(|_| std::path::absolute(path))
-            .unwrap_or_default()
-    };
-    let relative = pathdiff::diff_paths(real(path), real(folder)).unwrap_or_else(|| real(path));
-    let named = relative.to_string_lossy().replace('\\', "/");
-    if named.is_empty() { ".".to_owned() } else { named }
 }
 
 fn in_order(mut diagnostics: Vec<Diagnostic>, inputs: &[Input]) -> Vec<Diagnostic> {

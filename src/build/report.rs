@@ -39,9 +39,11 @@ pub struct Report {
     /// Errors, then warnings, in the order of their lines. A fresh graph repeats its warnings.
     pub diagnostics: Vec<Diagnostic>,
     /// How many pairs of nodes were judged, over all hulls, rather than taken from a [`BuildMemory`](super::BuildMemory).
+    #[doc(hidden)]
     pub pairs_judged: usize,
     /// How much of the build went on reading, hashing and parsing maps and meshes, up to having their faces. Placing,
     /// tiling and indexing those is not part of it. Zero if the graph came from its file.
+    #[doc(hidden)]
     pub reading_time: Duration,
     /// Every file that was read or looked for.
     pub inputs: Vec<PathBuf>,

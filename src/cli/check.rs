@@ -6,7 +6,7 @@ use super::{Abort, Exit, options, report};
 /// Report every fault in each map and test its expectations, writing nothing
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .ron or Hammer .vmf map
+    /// A .ron file, or an editor's map
     #[arg(required = true, value_name = "MAP")]
     maps: Vec<PathBuf>,
     #[command(flatten)]

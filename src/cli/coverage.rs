@@ -68,7 +68,7 @@ impl SeedArgs {
 #[derive(clap::Args)]
 pub struct FloorArgs {
     /// Show the walkable surface, with its holes and detours. The map then need have no nodes
-    #[arg(long, visible_alias = "navmesh")]
+    #[arg(long)]
     coverage: bool,
     #[command(flatten)]
     seeds: SeedArgs,

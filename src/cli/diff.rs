@@ -101,13 +101,13 @@ fn write_text(out: &mut impl Write, diff: &Diff, shown: usize) -> io::Result<()>
 fn reach_line(change: &ReachChange, verb: &str) -> String {
     let (hulls, from, to) = (list(&change.hulls, 6), list(&change.from, 4), list(&change.to, 4));
     let (back, gates) = (
-        if change.both_ways { ", or back" } else { "" },
+        if change.two_way { ", or back" } else { "" },
         change.condition.as_ref().map(|when| format!(", {when}")).unwrap_or_default(),
     );
     format!("{hulls} {verb} get from [{from}] to [{to}]{back}{gates}")
 }
 
 fn link_line(change: &LinkChange, when: &str) -> String {
-    let arrow = if change.both_ways { "<->" } else { "->" };
+    let arrow = if change.two_way { "<->" } else { "->" };
     format!("{} {} {arrow} {} for {}: {when}{}", change.by, change.from, change.to, list(&change.hulls, 4), change.why)
 }

@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use nodegraph::export::{Dump, Format};
 use nodegraph::{Diagnostic, Router};
 
@@ -14,13 +14,37 @@ use super::{Abort, Exit, report};
 #[cfg(not(feature = "navmesh"))]
 pub use no_floor::FloorArgs;
 
+/// Each with its name, the other extensions that stand for it, and its line of help.
+const FORMATS: [(Format, &str, &[&str], &str); 9] = [
+    (Format::Text, "text", &["txt"], "Every node with its links, to read"),
+    (Format::Json, "json", &[], "Everything, for a program"),
+    (Format::Dot, "dot", &["gv"], "For Graphviz"),
+    (Format::Svg, "svg", &[], "The graph over the level, seen from above"),
+    (Format::Html, "html", &["htm"], "The level and the graph in 3D, in one page that works offline"),
+    (Format::Gltf, "gltf", &[], "For Blender: glTF as text"),
+    (Format::Glb, "glb", &[], "The same, as binary"),
+    (Format::Obj, "obj", &[], "The navmesh alone"),
+    (Format::Pointfile, "pointfile", &["pts", "lin"], "A route or the findings, for Hammer and TrenchBroom"),
+];
+
+fn format_named(name: &str) -> Result<Format, String> {
+    let name = name.to_lowercase();
+    let found = FORMATS.iter().find(|(_, own, others, _)| *own == name || others.contains(&name.as_str()));
+    found.map(|&(format, ..)| format).ok_or_else(|| format!("no format has the extension .{name}: give --format"))
+}
+
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    let values = FORMATS.map(|(_, name, others, help)| PossibleValue::new(name).aliases(others).help(help));
+    PossibleValuesParser::new(values).try_map(|name| format_named(&name))
+}
+
 /// Show what was built
 #[derive(clap::Args)]
 pub struct Args {
     /// A map, compiled first if its graph is stale, or a graph file
     level: PathBuf,
     /// The format [default: by the extension of -o, else text]
-    #[arg(long)]
+    #[arg(long, value_parser = format_parser())]
     format: Option<Format>,
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
@@ -43,8 +67,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let by_extension = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
-    let format = args.format.or_else(by_extension).unwrap_or(Format::Text);
+    let format = match (args.format, args.output.as_ref().and_then(|path| path.extension())) {
+        (None, Some(extension)) => format_named(&extension.to_string_lossy()).map_err(Abort::Because)?,
+        (format, _) => format.unwrap_or(Format::Text),
+    };
     if args.from.is_some() && matches!(format, Format::Text | Format::Json | Format::Dot | Format::Obj) {
         return Err(Abort::Because(
             "only a picture can show a route: use the format svg, html, gltf, glb or pointfile".to_owned(),

@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(default_value = "maps/level.ron")]
     map: PathBuf,
     /// Take the geometry from this map or .obj file
-    #[arg(long, value_name = "LEVEL")]
+    #[arg(long, value_name = "FILE")]
     over: Option<PathBuf>,
 }
 

@@ -49,8 +49,10 @@ pub fn open_bare(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
 
 pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
     if !nodegraph::is_map(path) {
-        if !scope.is_usual() {
-            return Err(Abort::Because("--notes and --all-hulls need the map, not its graph file".to_owned()));
+        if !scope.is_usual() || options::has_presets() {
+            return Err(Abort::Because(
+                "--preset, --notes and --all-hulls need the map, not its graph file".to_owned(),
+            ));
         }
         let graph = Graph::load(path).map_err(|error| {
             let advice = match error {

@@ -29,3 +29,7 @@ pub fn compiler<'a>(map: &Path) -> Compiler<'a> {
     let given = GIVEN.get_or_init(Options::default);
     Compiler::new(map).games(given.game.iter().filter(|folder| !folder.is_empty())).presets(&given.preset)
 }
+
+pub fn has_presets() -> bool {
+    GIVEN.get().is_some_and(|given| !given.preset.is_empty())
+}

@@ -53,7 +53,7 @@ fn render(found: &Diagnostic, line: Option<&str>) -> String {
         }
         None => title.element(Origin::path(&found.file)),
     };
-    Renderer::styled().render(&[group.elements(found.hint.iter().map(|hint| Level::HELP.message(hint)))])
+    Renderer::styled().render(&[group.elements(found.help.iter().map(|help| Level::HELP.message(help)))])
 }
 
 /// Runs `work`, giving it a callback for the share that it has done.

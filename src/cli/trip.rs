@@ -8,7 +8,7 @@ use super::Abort;
 
 #[derive(clap::Args)]
 pub struct TripArgs {
-    /// The hull [default: the first]
+    /// The hull [default: the first; a text or JSON dump has all]
     #[arg(long, value_name = "NAME")]
     hull: Option<String>,
     /// The moves to allow [default: the hull's own, but a hull that walks does not fly]

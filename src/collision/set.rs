@@ -10,7 +10,7 @@ use parry3d::shape::Triangle;
 use serde::{Deserialize, Serialize};
 
 use super::{Form, Region, Solid, Solids};
-use crate::geometry::{Body, Bounds, MAX_COORDINATE, Polytope};
+use crate::geometry::{Bounds, MAX_COORDINATE, Polytope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tag {
@@ -96,9 +96,7 @@ impl SolidSet {
                     let [a, b, c] = corners.map(|at| (at - from) + (at - centre) * 1.0e-4);
                     Triangle::new(a, b, c).cast_local_ray(&Ray::new(Vec3::ZERO, ray.dir), 1.0, true)
                 }
-                Form::Convex(_) => Solid { owner: tag.owner, form }
-                    .overlap(&Body::POINT, from.as_dvec3(), to.as_dvec3())
-                    .map(|[enter, _]| enter as f32),
+                Form::Convex(_) => Solid { owner: tag.owner, form }.ray_entry(from.as_dvec3(), to.as_dvec3()),
             };
             Some((tag.owner, fraction?))
         })

@@ -32,6 +32,18 @@ impl Solid<'_> {
         })
         .then_some([enter, leave])
     }
+
+    /// The fraction at which a ray enters it. A ray that only touches would slip along the seam between two solids,
+    /// so it is tried again a hair higher and aside. It still skims a floor, and ends on any face.
+    pub fn ray_entry(&self, from: DVec3, to: DVec3) -> Option<f32> {
+        const HAIR: DVec3 = DVec3::new(0.37e-6, 0.61e-6, 1.0e-6);
+        let shifted = || {
+            let trim = 1.0e-3 / from.distance(to);
+            let [enter, leave] = self.overlap(&Body::POINT, from + HAIR, to + HAIR)?;
+            (leave > trim && enter < 1.0 - trim).then_some([enter, leave])
+        };
+        self.overlap(&Body::POINT, from, to).or_else(shifted).map(|[enter, _]| enter as f32)
+    }
 }
 
 /// The first solid that the body overlaps on a straight move. Of several at once, the one with the lowest id.

@@ -40,7 +40,7 @@ pub(super) fn check(graph: &Graph, spots: &[Vec<Option<Spot>>], fittings: &[Fitt
                 fitting.path
             );
             let warning = Diagnostic::warning(Code::MeshMisfit, &fitting.site.span(), message);
-            return Some(warning.with_hint(format!(
+            return Some(warning.with_help(format!(
                 "with `up: {:?}` at the top of the map, it would lie under them",
                 other(graph.up())
             )));
@@ -59,7 +59,7 @@ pub(super) fn check(graph: &Graph, spots: &[Vec<Option<Spot>>], fittings: &[Fitt
         let message =
             format!("{} seems {what} than the nodes, of which {unusable} have nowhere to stand", fitting.path);
         let warning = Diagnostic::warning(Code::MeshMisfit, &fitting.site.span(), message);
-        Some(warning.with_hint(format!("with `{}` it would lie under them", changes.join(", "))))
+        Some(warning.with_help(format!("with `{}` it would lie under them", changes.join(", "))))
     })
 }
 

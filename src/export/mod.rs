@@ -27,7 +27,6 @@ use crate::route::Route;
 
 /// The formats of a dump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Format {
     /// Every node with its links, to read.
@@ -47,7 +46,6 @@ pub enum Format {
     /// The navmesh alone, as Wavefront OBJ.
     Obj,
     /// A route, or else the findings, as a line that Hammer and TrenchBroom load.
-    #[cfg_attr(feature = "cli", value(aliases = ["pts", "lin"]))]
     Pointfile,
 }
 

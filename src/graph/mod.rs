@@ -93,7 +93,7 @@ pub struct Graph {
 
 /// A name that the graph does not have.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("no {kind} is called {name:?}{}", hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default())]
+#[error("no {kind} is called {name:?}{}", help.as_ref().map(|help| format!("; {help}")).unwrap_or_default())]
 #[non_exhaustive]
 pub struct UnknownName {
     /// What was sought, such as `node`, `hull` or `gate`.
@@ -101,12 +101,12 @@ pub struct UnknownName {
     /// The name asked for.
     pub name: String,
     /// The likeliest of the names that exist.
-    pub hint: Option<String>,
+    pub help: Option<String>,
 }
 
 impl UnknownName {
     pub(crate) fn among<'a>(kind: &'static str, name: &str, known: impl Iterator<Item = &'a str>) -> UnknownName {
-        UnknownName { kind, name: name.to_owned(), hint: wording::suggest(name, known) }
+        UnknownName { kind, name: name.to_owned(), help: wording::suggest(name, known) }
     }
 }
 

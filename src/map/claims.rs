@@ -192,7 +192,7 @@ impl Loader<'_> {
                     let error = Diagnostic::error(Code::UnknownGate, &span, format!("no gate is called `{name}`"));
                     let hint =
                         self.may_suggest(&name).then(|| wording::suggest(&name, gates.keys().map(String::as_str)));
-                    self.diagnostics.push(error.with_hint(hint.flatten()));
+                    self.diagnostics.push(error.with_help(hint.flatten()));
                 }
             }
         }
@@ -254,7 +254,7 @@ impl Loader<'_> {
                 &site.field("code"),
                 format!("`{}` is not a finding that can be intended", spec.code),
             );
-            self.diagnostics.push(error.with_hint(wording::suggest(&spec.code, names.iter().map(String::as_str))));
+            self.diagnostics.push(error.with_help(wording::suggest(&spec.code, names.iter().map(String::as_str))));
         }
         if let Some(names) = spec.hulls.as_ref().filter(|_| !placement.is_imported) {
             let named_at = site.field("hulls");

@@ -64,7 +64,7 @@ impl Loader<'_> {
                 .then(|| wording::suggest(&name, presets::names().iter().map(String::as_str)))
                 .flatten();
             let error = Diagnostic::error(Code::UnknownHull, &site.span(), format!("no preset is called `{name}`"));
-            self.diagnostics.push(error.with_hint(hint));
+            self.diagnostics.push(error.with_help(hint));
         }
         specs.into_iter().map(|value| Located { value, site: site.clone() }).collect()
     }

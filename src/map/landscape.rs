@@ -145,7 +145,7 @@ impl Loader<'_> {
             );
             let hint =
                 self.may_suggest(name).then(|| wording::suggest(name, self.terrain_names.keys().map(String::as_str)));
-            self.diagnostics.push(error.with_hint(hint.flatten()));
+            self.diagnostics.push(error.with_help(hint.flatten()));
         }
         found
     }

@@ -201,7 +201,7 @@ impl Loader<'_> {
         let code = import::code_of(&error);
         let is_lost = named_at.line > 0 && code == Code::MissingFile;
         let hint = is_lost.then(|| "a path is relative to the file that names it".to_owned());
-        self.diagnostics.push(Diagnostic::error(code, named_at, format!("cannot read {path}: {why}")).with_hint(hint));
+        self.diagnostics.push(Diagnostic::error(code, named_at, format!("cannot read {path}: {why}")).with_help(hint));
         self.is_past_a_limit |= code == Code::OverLimit;
         None
     }

@@ -59,7 +59,7 @@ impl Loader<'_> {
             let hint = format!("the first is at {}:{}{hint}", first.source.path, first.line());
             let error =
                 Diagnostic::error(Code::DuplicateName, &site.field("name"), format!("two nodes are called `{name}`"));
-            self.diagnostics.push(error.with_hint(hint));
+            self.diagnostics.push(error.with_help(hint));
         }
         self.nodes.push(node);
         self.node_sites.push(site);
@@ -76,7 +76,7 @@ impl Loader<'_> {
             let names = self.nodes.iter().filter_map(|node| node.name.as_deref());
             let hint = if self.may_suggest(name) { wording::suggest(name, names) } else { None };
             self.diagnostics.push(
-                Diagnostic::error(Code::UnknownNode, &named_at, format!("no node is called `{name}`")).with_hint(hint),
+                Diagnostic::error(Code::UnknownNode, &named_at, format!("no node is called `{name}`")).with_help(hint),
             );
         }
         found

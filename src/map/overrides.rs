@@ -137,7 +137,7 @@ impl Loader<'_> {
                 .then(|| wording::suggest(name, hulls.iter().map(|hull| hull.name.as_str())))
                 .flatten();
             self.diagnostics.push(
-                Diagnostic::error(Code::UnknownHull, span, format!("no hull is called `{name}`")).with_hint(hint),
+                Diagnostic::error(Code::UnknownHull, span, format!("no hull is called `{name}`")).with_help(hint),
             );
         }
         found.map(|index| HullId(index as u32))

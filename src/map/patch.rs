@@ -94,7 +94,7 @@ impl Loader<'_> {
             let message = format!("no imported node is within {} of this position", self.frame.show_length(radius));
             let hint =
                 nearest.map(|(_, index)| format!("the nearest is at {}", self.frame.show_point(self.nodes[index].at)));
-            self.diagnostics.push(Diagnostic::error(Code::UnknownNode, &site.field("node"), message).with_hint(hint));
+            self.diagnostics.push(Diagnostic::error(Code::UnknownNode, &site.field("node"), message).with_help(hint));
         }
         found
     }
@@ -121,7 +121,7 @@ impl Loader<'_> {
             );
             let hint =
                 self.may_suggest(name).then(|| wording::suggest(name, self.gates.ids().keys().map(String::as_str)));
-            self.diagnostics.push(error.with_hint(hint.flatten()));
+            self.diagnostics.push(error.with_help(hint.flatten()));
         }
     }
 }

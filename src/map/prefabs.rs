@@ -73,7 +73,7 @@ impl Loader<'_> {
                     batch.site.line()
                 );
                 for error in self.diagnostics[known..].iter_mut().filter(|found| found.severity == Severity::Error) {
-                    error.hint.get_or_insert_with(|| whence.clone());
+                    error.help.get_or_insert_with(|| whence.clone());
                 }
                 self.incomplete = true;
                 break;
@@ -97,7 +97,7 @@ impl Loader<'_> {
         let hint = format!("the first is at {}:{}; give one of them another `name`", first.source.path, first.line());
         let error = Diagnostic::error(Code::DuplicateName, &site.span(), format!("two copies are called `{name}`"));
         self.diagnostics.truncate(known);
-        self.diagnostics.push(error.with_hint(hint));
+        self.diagnostics.push(error.with_help(hint));
     }
 
     fn batch(&mut self, copies: Copies, site: Site, placement: &Placement) -> Option<Batch> {

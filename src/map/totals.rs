@@ -134,6 +134,6 @@ pub(super) fn cut_short(diagnostics: &mut Vec<Diagnostic>, whole_file: &Span) ->
     let Err(exceeded) = checked else { return Some(()) };
     diagnostics.truncate(FAULTS_SHOWN);
     diagnostics
-        .push(Diagnostic::over_limit(whole_file, exceeded).with_hint(format!("the first {FAULTS_SHOWN} are shown")));
+        .push(Diagnostic::over_limit(whole_file, exceeded).with_help(format!("the first {FAULTS_SHOWN} are shown")));
     None
 }

@@ -54,7 +54,7 @@ pub(super) enum Change {
     },
     AddDanger {
         id: String,
-        at: [f32; 3],
+        at: JsonPlace,
         radius: f32,
         cost: f32,
         #[serde(default)]
@@ -81,7 +81,7 @@ pub(super) enum Change {
     RemovePhase {},
     Save {},
     Restore {
-        state: Box<SavedWorld>,
+        state: Value,
     },
 }
 
@@ -180,7 +180,7 @@ impl Level<'_> {
                 })?;
             }
             Change::AddDanger { id, at, radius, cost, falloff, tags } => {
-                self.edit(phases)?.set_danger(&id, Danger { at, radius, cost, falloff, tags })?
+                self.edit(phases)?.set_danger(&id, Danger { at: at.position(&graph)?, radius, cost, falloff, tags })?
             }
             Change::RemoveDanger { id } => self.edit(phases)?.remove_danger(&id)?,
             Change::SetHint { node, enabled } => self.edit(phases)?.set_hint_enabled(node.node(&graph)?, enabled)?,
@@ -195,6 +195,10 @@ impl Level<'_> {
             Change::RemovePhase {} => phases.iter().for_each(|phase| self.world.remove_phase(phase)),
             Change::Save {} => return Ok(only("state", &self.world.save())),
             Change::Restore { state } => {
+                // A later version's fields may not parse, and its number says why.
+                let version = state["version"].as_u64().and_then(|version| u32::try_from(version).ok());
+                version.map_or(Ok(()), SavedWorld::check_version).map_err(|error| Fault::new("bad-value", error))?;
+                let state = serde_json::from_value(state).map_err(|error| Fault::new("bad-request", error))?;
                 let (world, lost) = World::restore(graph, &state).map_err(|error| Fault::new("bad-value", error))?;
                 (*self.world, self.kept.characters) = (world, Default::default());
                 return Ok(json!({"ok": true, "lost": lost}).to_string());

@@ -23,6 +23,10 @@ pub(super) const OPS: [&str; 10] = [
     "mark_stale",
 ];
 
+/// Those for which it matters who is asking. The others refuse such fields.
+pub(super) const OPS_WITH_A_TRAVELLER: [&str; 5] =
+    ["set_body", "bodies_at", "add_follower", "set_traveller", "mark_stale"];
+
 #[derive(Debug, Default)]
 pub(super) struct Characters {
     bodies: BTreeMap<String, BodyId>,
@@ -32,7 +36,7 @@ pub(super) struct Characters {
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Order {
-    SetBody { id: String, at: [f32; 3], radius: Option<f32>, height: Option<f32> },
+    SetBody { id: String, at: JsonPlace, radius: Option<f32>, height: Option<f32> },
     RemoveBody { id: String },
     BodiesAt { at: JsonPlace },
     AddFollower(Steering),
@@ -140,15 +144,19 @@ impl Characters {
 }
 
 impl Level<'_> {
-    pub(super) fn direct(&mut self, order: Order, traveller: Traveller) -> Result<String, Fault> {
+    /// `traveller` is `None` if the request says nothing of one.
+    pub(super) fn direct(&mut self, order: Order, traveller: Option<Traveller>) -> Result<String, Fault> {
+        let (names_a_traveller, traveller) = (traveller.is_some(), traveller.unwrap_or_default());
         let (graph, world, cast) = (self.world.graph().clone(), &mut *self.world, &mut self.kept.characters);
         let hull = &graph.hulls()[traveller.hull.index()];
         let of_the_hull =
             |at| Capsule { phases: traveller.phases.clone(), ..Capsule::new(at, hull.width / 2.0, hull.height) };
         match order {
             Order::SetBody { id, at, radius, height } => {
-                let known = cast.bodies.get(&id).copied();
-                let old = known.and_then(|body| world.body(body).cloned()).unwrap_or_else(|| of_the_hull(at));
+                let (known, at) = (cast.bodies.get(&id).copied(), at.position(&graph)?);
+
+                let kept = known.filter(|_| !names_a_traveller).and_then(|body| world.body(body).cloned());
+                let old = kept.unwrap_or_else(|| of_the_hull(at));
                 let capsule =
                     Capsule { at, radius: radius.unwrap_or(old.radius), height: height.unwrap_or(old.height), ..old };
                 if let Some(body) = known {

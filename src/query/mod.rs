@@ -118,6 +118,7 @@ fn only(field: &str, value: &impl Serialize) -> String {
 }
 
 /// Answers one request for a route as the `route` op does, with `explain` set.
+#[doc(hidden)]
 pub fn explained_route(router: &mut Router, world: &World, request: &Request) -> Result<String, RequestError> {
     let (outcome, diagnosis) = (router.route(world, request)?, router.diagnose(world, request)?);
     Ok(to_json(&RouteAnswer::new(world.graph(), request.traveller.hull, &outcome, Some(diagnosis))))
@@ -185,10 +186,16 @@ impl Session {
         if is_among(&changes::OPS) {
             return level.change(fields.into_op()?, &phases);
         }
+        let (count, has_phases) = (fields.count(), !phases.is_empty());
         let traveller = fields.traveller(level.world.graph(), phases)?;
         if is_among(&questions::OPS) {
             level.ask(fields.into_op()?, traveller)
         } else if is_among(&characters::OPS) {
+            let traveller = (has_phases || fields.count() < count).then_some(traveller);
+            if traveller.is_some() && !is_among(&characters::OPS_WITH_A_TRAVELLER) {
+                let message = format!("`{op}` takes no hull, phase or the like: `set_traveller` changes a follower's");
+                return Err(Fault::new("bad-request", message));
+            }
             level.direct(fields.into_op()?, traveller)
         } else if is_among(&travel::OPS) {
             self.travel(fields.into_op()?, &name, traveller)

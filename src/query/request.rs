@@ -47,6 +47,10 @@ impl Fields {
         self.0["op"].as_str().unwrap_or_default()
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn take<T: DeserializeOwned>(&mut self, field: &str) -> Result<Option<T>, Fault> {
         serde_json::from_value(self.0.remove(field).unwrap_or_default())
             .map_err(|error| Fault::new("bad-request", format!("`{field}`: {error}")))

@@ -160,7 +160,7 @@ impl<'a> Parser<'a> {
         for field in unknown.into_iter().take(UNKNOWN_FIELDS_SHOWN) {
             let span = Span { width: field.chars().count() as u32, ..source.site(&source.text).field(&field) };
             let error = Diagnostic::error(Code::Syntax, &span, format!("unknown field `{field}`"));
-            self.diagnostics.push(error.with_hint(wording::suggest(&field, FIELDS)));
+            self.diagnostics.push(error.with_help(wording::suggest(&field, FIELDS)));
         }
         read.map_err(|error| self.diagnostics.push(explain(source, &source.text, &error))).ok()
     }
@@ -252,5 +252,5 @@ fn explain(source: &Arc<Source>, text: &str, error: &SpannedError) -> Diagnostic
         // At the end of the file, point at the last thing that was written.
         culprit = &text[text.trim_end().len()..][..0];
     }
-    Diagnostic::error(Code::Syntax, &source.site(culprit).span(), message).with_hint(hint)
+    Diagnostic::error(Code::Syntax, &source.site(culprit).span(), message).with_help(hint)
 }

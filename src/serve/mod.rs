@@ -3,7 +3,8 @@
 mod http;
 
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::json;
@@ -15,11 +16,12 @@ use crate::query::Session;
 use crate::world::World;
 use http::{Request, Response};
 
-/// Serves the viewer from threads of its own, until the program ends.
+/// Serves the viewer from threads of its own, until it is dropped.
 #[derive(Debug)]
 pub struct Viewer {
     port: u16,
     shown: Arc<Mutex<Shown>>,
+    is_over: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,10 +38,10 @@ impl Viewer {
     /// Listens on 127.0.0.1 alone. Port 0 takes any free one.
     pub fn start(port: u16) -> io::Result<Viewer> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
-        let viewer = Viewer { port: listener.local_addr()?.port(), shown: Arc::default() };
-        let (port, shown) = (viewer.port, viewer.shown.clone());
+        let viewer = Viewer { port: listener.local_addr()?.port(), shown: Arc::default(), is_over: Arc::default() };
+        let (port, shown, is_over) = (viewer.port, viewer.shown.clone(), viewer.is_over.clone());
         std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
+            for mut stream in listener.incoming().flatten().take_while(|_| !is_over.load(Ordering::SeqCst)) {
                 let shown = shown.clone();
                 let serve = move || {
                     let now = || shown.lock().unwrap_or_else(PoisonError::into_inner).clone();
@@ -73,6 +75,14 @@ impl Viewer {
         let level = Some((graph, dump.scene().into()));
         let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
         *shown = Shown { level, generation: shown.generation + 1, errors: Arc::default() };
+    }
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        self.is_over.store(true, Ordering::SeqCst);
+        // Only a connection wakes the thread that listens.
+        TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).ok();
     }
 }
 

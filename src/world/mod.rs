@@ -89,6 +89,7 @@ impl Overlay {
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Claim {
     HeldBy(String),
     /// It cools down until `free_at` by the world's clock. In a phase, it goes on hiding that owner's common claim.

@@ -12,7 +12,8 @@ use crate::graph::{Graph, NodeId};
 
 const VERSION: u32 = 1;
 
-/// A world's state by name, with no ids of its graph. Write it with any serde format.
+/// A world's state by name, with no ids of its graph. Write it in a serde format that names its
+/// fields, such as JSON or CBOR: only those are sure to be read by later versions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedWorld {
     version: u32,
@@ -36,6 +37,7 @@ struct SavedOverlay {
 
 /// A hint's name or, if it has none, where it was placed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum HintKey {
     Name(String),
     At([f32; 3]),
@@ -51,6 +53,12 @@ pub enum RestoreError {
     /// It holds a blocker or a danger that no world could have had.
     #[error("the saved world is damaged: {0}")]
     Damaged(#[from] ChangeError),
+}
+
+impl SavedWorld {
+    pub(crate) fn check_version(version: u32) -> Result<(), RestoreError> {
+        if version == VERSION { Ok(()) } else { Err(RestoreError::TooNew(version)) }
+    }
 }
 
 impl World {
@@ -97,9 +105,7 @@ impl World {
 
     /// The saved state over a graph, with the gates and hints that the graph no longer has, each in a few words.
     pub fn restore(graph: impl Into<Arc<Graph>>, saved: &SavedWorld) -> Result<(World, Vec<String>), RestoreError> {
-        if saved.version != VERSION {
-            return Err(RestoreError::TooNew(saved.version));
-        }
+        SavedWorld::check_version(saved.version)?;
         let ids_made = saved.ids_made.min(u64::MAX / 2);
         let (mut world, mut lost) =
             (World { limits: saved.limits.check()?, clock: saved.clock, ids_made, ..World::new(graph) }, Vec::new());

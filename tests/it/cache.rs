@@ -102,3 +102,15 @@ fn a_stripped_graph_routes_alike_and_names_no_source() {
         |graph| Router::new().route(&World::new(graph), &Request::new([-900.0, -500.0, 0.0], "crane_cab")).unwrap();
     assert_eq!(route(whole).route().unwrap(), route(Graph::from_bytes(&bytes).unwrap()).route().unwrap());
 }
+
+#[test]
+fn a_question_never_replaces_a_graph_that_was_built_otherwise() {
+    let project = Project::samples();
+    project.run("compile maps/outpost.vmf --preset quake");
+    let shipped = project.read("graphs/outpost.graph");
+    assert_has(&project.run("explain maps/outpost.vmf start").stdout, "human");
+    project.write("maps/outpost.ron", project.read("maps/depot.ron"));
+    assert_eq!(project.run("route maps/outpost.ron --from spawn --to vent").status, 0);
+    assert!(project.read("graphs/outpost.graph") == shipped);
+    assert_has(&project.run("compile maps/outpost.vmf").stdout, "(the options changed)");
+}

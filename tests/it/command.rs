@@ -92,3 +92,11 @@ fn init_over_a_sealed_level_puts_the_node_inside_it() {
     project.run("init map.ron --over room.ron");
     assert_has(&String::from_utf8(project.read("map.ron")).unwrap(), "at: (0, 0, 0)");
 }
+
+#[test]
+fn a_flag_that_could_do_nothing_is_refused() {
+    let project = Project::samples();
+    assert_has(&project.run("dump maps/depot.ron -o a.png").stderr, "no format has the extension .png");
+    assert_eq!(project.run("dump maps/depot.ron -o a.TXT").status, 0);
+    assert_has(&project.run("dump graphs/depot.graph --preset quake").stderr, "need the map, not its graph file");
+}

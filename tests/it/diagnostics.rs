@@ -172,5 +172,5 @@ fn an_unknown_top_level_field_hides_no_other_fault() {
     let report =
         Project::with(&[("map.ron", "Map(\ngeomtry: [FLOOR],\nnodes: [Ground(at: (0, 0))])")]).check("map.ron");
     assert_findings(&report, &[("syntax", 2), ("syntax", 3)]);
-    assert_eq!(report.diagnostics[0].hint.as_deref(), Some("did you mean `geometry`?"));
+    assert_eq!(report.diagnostics[0].help.as_deref(), Some("did you mean `geometry`?"));
 }

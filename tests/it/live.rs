@@ -100,3 +100,15 @@ fn watching_a_link_follows_its_target() {
     save(&project, "maps/depot.ron", b"Map()");
     assert_has(&watch.line(), "failed");
 }
+
+#[test]
+fn a_viewer_that_is_dropped_gives_up_its_port() {
+    use nodegraph::serve::Viewer;
+    let viewer = Viewer::start(0).unwrap();
+    let port = viewer.url().trim_end_matches('/').rsplit(':').next().unwrap().parse().unwrap();
+    assert!(Viewer::start(port).is_err());
+    drop(viewer);
+    let is_free =
+        |_| Viewer::start(port).inspect_err(|_| std::thread::sleep(std::time::Duration::from_millis(50))).is_ok();
+    assert!((0..1200).any(is_free));
+}

@@ -205,14 +205,14 @@ fn a_mesh_in_other_units_or_axes_than_its_nodes_gets_the_hint_that_mends_it() {
         let report = terraces(scale, is_y_up, "").check("map.ron");
         let first = &report.diagnostics[0];
         assert_eq!((first.code.to_string(), first.line), ("mesh-misfit".to_owned(), Some(2)));
-        assert_has(first.hint.as_ref().unwrap(), &format!("`{cure}`"));
+        assert_has(first.help.as_ref().unwrap(), &format!("`{cure}`"));
         assert_eq!(terraces(scale, is_y_up, cure).run("check --strict map.ron").status, 0);
     }
     let y_up_nodes = terraces(1.0, true, "");
     [(-200, 200, 44), (200, 600, 44), (1000, 200, 204), (1400, 600, 204)]
         .into_iter()
         .for_each(|(x, y, z)| y_up_nodes.edit("map.ron", &format!("({x}, {y}, {z})"), &format!("({x}, {z}, -{y})")));
-    assert_has(y_up_nodes.check("map.ron").diagnostics[0].hint.as_ref().unwrap(), "`up: Y` at the top of the map");
+    assert_has(y_up_nodes.check("map.ron").diagnostics[0].help.as_ref().unwrap(), "`up: Y` at the top of the map");
     let moved = terraces(1.0, true, "at: (0, 9000, 0)").check("map.ron");
     assert_findings(&moved, &[("node-no-floor", 3); 4]);
 }

@@ -307,7 +307,7 @@ fn an_error_points_at_the_entry_and_the_field_that_cause_it() {
             error.file.ends_with("map.ron") && Some(error.column as usize - 1) == map.find('^'),
             "{geometry}: {error:#?}"
         );
-        assert_has(&format!("{} {}", error.message, error.hint.as_deref().unwrap_or_default()), said);
+        assert_has(&format!("{} {}", error.message, error.help.as_deref().unwrap_or_default()), said);
     }
 }
 

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{Level, Project, assert_json};
+use crate::support::{Level, Project, assert_has, assert_json};
 
 #[test]
 fn a_bad_request_gets_an_error_and_the_stream_goes_on() {
@@ -55,4 +55,27 @@ fn nearest_passes_over_nodes_that_cannot_be_reached() {
     );
     level.expect(json!({"op": "nearest", "from": [0, 0, 0]}), json!({"id": 1, "node": "open", "at": [-200, 0, 0]}));
     level.expect(json!({"op": "nearest", "from": [3000, 0, 0]}), json!({"id": null, "node": null, "at": null}));
+}
+
+#[test]
+fn a_field_about_a_traveller_is_heeded_or_refused() {
+    let mut depot = Project::samples().level("maps/depot.ron");
+    let mut ask = |request: serde_json::Value| depot.0.answer(request.to_string());
+    ask(json!({"op": "add_follower", "id": "a", "at": "vent"}));
+    assert_has(&ask(json!({"op": "steer", "id": "a", "to": "vault", "hull": "rat"})), "`set_traveller` changes");
+    assert_has(&ask(json!({"op": "step", "seconds": 1, "phase": "night"})), "bad-request");
+    for (fields, overlaps) in
+        [(json!({"hull": "forklift"}), true), (json!({}), true), (json!({"hull": "human"}), false)]
+    {
+        let mut request = json!({"op": "set_body", "id": "b", "at": "spawn"});
+        request.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        assert_eq!(ask(request), r#"{"ok":true}"#);
+        assert_eq!(ask(json!({"op": "bodies_at", "at": [-960, -520, 0]})).contains(r#""b""#), overlaps, "{fields}");
+    }
+}
+
+#[test]
+fn a_state_from_a_later_version_is_refused_as_that() {
+    let mut depot = Project::samples().level("maps/depot.ron");
+    assert_has(&depot.0.answer(r#"{"op": "restore", "state": {"version": 99, "new": 1}}"#), "is version 99");
 }

@@ -100,3 +100,21 @@ fn a_hint_that_only_marks_a_place_is_found_among_the_others_by_route() {
     level.expect(find.clone(), json!({"node": "lone", "length": 300}));
     level.expect(find, json!({"node": "far"}));
 }
+
+#[test]
+fn no_line_of_sight_slips_between_solids_that_abut() {
+    let block = |y: i32, z: i32| format!("Box(min: (0, {y}, {z}), max: (8, {}, {})),", y + 64, z + 64);
+    let wall = String::from_iter([block(-64, 0), block(0, 0), block(-64, 64), block(0, 64)]);
+    let mut level = Level::new(&format!("Map(geometry: [FLOOR, {wall}], nodes: [Ground(at: (99, 0, 0))])"));
+    let mut look = |from: [i32; 3], to: [i32; 3], clear: bool| {
+        for (op, from, to) in [("sight", from, to), ("can_see", to, from)] {
+            level.expect(json!({"op": op, "from": from, "to": to}), json!({"clear": clear}));
+        }
+    };
+    for [y, z] in [[20, 0], [20, 64], [0, 30], [0, 64], [0, 0]] {
+        look([-99, y, z], [99, y, z], false);
+        look([-99, y, z], [0, y, z], true);
+    }
+    look([-99, 200, 0], [99, 200, 0], true);
+    look([-99, 20, 128], [99, 20, 128], true);
+}

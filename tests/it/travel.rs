@@ -140,3 +140,20 @@ fn queries_resume_a_search_and_hold_its_route() {
     level.expect(json!({"op": "check_route", "route": "r"}), json!({"valid": true}));
     level.expect(json!({"op": "cancel_search", "search": "s"}), json!({"error": {"code": "unknown-search"}}));
 }
+
+#[test]
+fn the_crossings_of_a_level_that_is_taken_out_wait_for_it() {
+    use nodegraph::{Atlas, Crossing, Graph, JourneyRequest, Router, Whereabouts, World};
+    let (mut atlas, depot) = (Atlas::new(), World::new(Graph::load("graphs/depot.graph").unwrap()));
+    ["a", "b", "c"].into_iter().for_each(|name| _ = atlas.set_level(name, depot.clone()));
+    for (from, to) in [("a", "b"), ("b", "c")] {
+        let portal = Crossing::portal(Whereabouts::new(from, "vent"), Whereabouts::new(to, "spawn"));
+        atlas.set_crossing(from, portal).unwrap();
+    }
+    let request = JourneyRequest::new(("a", "spawn"), ("c", "vent"));
+    let arrives = |atlas: &Atlas| Router::new().journey(atlas, &request).unwrap().is_some();
+    let middle = atlas.remove_level("b").unwrap();
+    assert!(!arrives(&atlas));
+    atlas.set_level("b", middle);
+    assert!(arrives(&atlas));
+}

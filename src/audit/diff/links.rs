@@ -72,14 +72,14 @@ impl<'a> Side<'a> {
             }
         }
         let change = |(&(from, to, by), (hulls, why)): (&(NodeId, NodeId, Move), &(Vec<String>, String))| {
-            let both_ways = found.get(&(to, from, by)).is_some_and(|(back, _)| back == hulls);
+            let two_way = found.get(&(to, from, by)).is_some_and(|(back, _)| back == hulls);
             let [start, end] = [from, to].map(|node| placed_label(graph, node));
-            (!both_ways || from < to).then(|| LinkChange {
+            (!two_way || from < to).then(|| LinkChange {
                 hulls: hulls.clone(),
                 by: by.name(),
                 from: start,
                 to: end,
-                both_ways,
+                two_way,
                 why: why.clone(),
             })
         };

@@ -56,13 +56,14 @@ pub struct LinkChange {
     /// Its end.
     pub to: String,
     /// Whether the link in the other direction changed too.
-    pub both_ways: bool,
+    pub two_way: bool,
     /// Why the other graph lacks it, for the first of the hulls.
     pub why: String,
 }
 
 /// One of the two things compared.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Compared<'a> {
     /// A compiled graph.
     Graph(&'a Graph),
@@ -149,7 +150,7 @@ impl Diff {
                         let [from, to] =
                             [&cut.0, &cut.1].map(|side| labels(new, side.iter().map(|&index| matched[index].1)));
                         let hulls = vec![new.hull_name(now).to_owned()];
-                        merge(changes, ReachChange { hulls, from, to, both_ways: cut.2, condition: condition.clone() });
+                        merge(changes, ReachChange { hulls, from, to, two_way: cut.2, condition: condition.clone() });
                         told.push(cut);
                     }
                 }
@@ -171,8 +172,7 @@ impl Diff {
 
 fn merge(changes: &mut Vec<ReachChange>, new: ReachChange) {
     let is_alike = |known: &&mut ReachChange| {
-        (&known.from, &known.to, known.both_ways, &known.condition)
-            == (&new.from, &new.to, new.both_ways, &new.condition)
+        (&known.from, &known.to, known.two_way, &known.condition) == (&new.from, &new.to, new.two_way, &new.condition)
     };
     match changes.iter_mut().find(is_alike) {
         Some(known) => known.hulls.extend(new.hulls),

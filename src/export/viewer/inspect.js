@@ -95,7 +95,7 @@ export class Inspector {
       finding.code,
       element("div", {}, finding.message),
       source,
-      finding.hint ?? "",
+      finding.help ?? "",
       ...section("Nodes", members),
     );
     if (finding.at)

@@ -34,7 +34,7 @@ export async function followServer(onScene) {
       const status = JSON.parse(text);
       const lines = status.errors
         .filter((found) => found.severity === "error")
-        .map((found) => `${found.file}:${found.line ?? 1}: ${found.message}${found.hint ? ` (${found.hint})` : ""}`);
+        .map((found) => `${found.file}:${found.line ?? 1}: ${found.message}${found.help ? ` (${found.help})` : ""}`);
       showErrors(status.generation ? "The map has errors. This is the last good graph." : "The map has errors.", lines);
       if (status.generation !== generation) onScene(await unpackScene(await (await fetch("/scene")).blob()));
       [generation, last] = [status.generation, text];

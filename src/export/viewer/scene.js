@@ -40,7 +40,7 @@
 /** @typedef {{gate: number | null, volume: string | null, roof: boolean, clip: boolean, closed: boolean}} BatchKind */
 /** @typedef {{name: string | null, kind: string, summary: string, source: string | null, colour: string, fov: number | null}} GraphNode */
 /** @typedef {{name: string, kind: string, open: boolean, locked: boolean}} Gate */
-/** @typedef {{code: string, severity: string, message: string, hint: string | null, file: string, line: number | null, at: Vec3 | null, nodes: number[], hulls: string[]}} Finding */
+/** @typedef {{code: string, severity: string, message: string, help: string | null, file: string, line: number | null, at: Vec3 | null, nodes: number[], hulls: string[]}} Finding */
 /** @typedef {{move: string, from: Vec3, to: Vec3, apex?: number | null}} Leg */
 
 /**

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
+use wildmatch::WildMatch;
 
 use super::keyvalues::{Block, has_non_finite, numbers};
 use crate::diagnostic::{Code, Diagnostic};
@@ -76,6 +77,11 @@ impl<'a> Entity<'a> {
         Entity { block, scope, class: block.get("classname").unwrap_or_default().to_ascii_lowercase() }
     }
 
+    /// Whether its class matches one of the patterns.
+    pub fn is_among(&self, patterns: &[&str]) -> bool {
+        patterns.iter().any(|pattern| WildMatch::new(pattern).matches(&self.class))
+    }
+
     /// The value of a key or, if it has none, the entity's class.
     pub fn site_of(&self, key: &str) -> Site {
         self.scope.site(self.block.get(key).or(self.block.get("classname")).unwrap_or(self.block.name))
@@ -97,7 +103,7 @@ impl<'a> Entity<'a> {
     fn bounded(&self, key: &str, value: String) -> Option<String> {
         let Err(exceeded) = limits::NAME.check(value.len()) else { return Some(value) };
         let error = Diagnostic::over_limit(&self.site_of("classname").span(), exceeded);
-        self.scope.faults.borrow_mut().push(error.with_hint(format!("shorten its `{key}`")));
+        self.scope.faults.borrow_mut().push(error.with_help(format!("shorten its `{key}`")));
         None
     }
 

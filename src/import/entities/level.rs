@@ -154,7 +154,7 @@ impl<'a> LevelBuilder<'a> {
             () => format!("name more folders with --game, or give an import's `models` a stand-in for {missing}"),
         };
         let warning = Diagnostic::warning(Code::MissingCollision, &first.span(), message);
-        Some(warning.with_hint(format!("links may pass through them; {advice}")))
+        Some(warning.with_help(format!("links may pass through them; {advice}")))
     }
 }
 

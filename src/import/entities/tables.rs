@@ -1,7 +1,5 @@
 //! Facts about Source: its hulls, materials, entity classes and hint types.
 
-use wildmatch::WildMatch;
-
 use super::entity::Entity;
 use crate::geometry::{Hull, Move};
 use crate::schema::Material::{self, Clip, Passable, Solid, Water};
@@ -142,7 +140,6 @@ pub(crate) enum Role {
 
 pub(crate) fn role(entity: &Entity<'_>) -> Role {
     let class = entity.class.as_str();
-    let among = |patterns: &[&str]| patterns.iter().any(|pattern| WildMatch::new(pattern).matches(class));
     let gate = |open, locked| Role::Movable(GateSpec { open: Some(open), locked: Some(locked), ..GateSpec::default() });
     let passable_flag = match class {
         "func_door" | "func_door_rotating" | "func_movelinear" | "func_train" | "func_tracktrain"
@@ -153,8 +150,8 @@ pub(crate) fn role(entity: &Entity<'_>) -> Role {
         _ => 0,
     };
     match class {
-        _ if among(NEVER_SOLID) || entity.flag(passable_flag) || entity.is_set("notsolid") => Role::Nothing,
-        _ if among(STATIC) => Role::Level,
+        _ if entity.is_among(NEVER_SOLID) || entity.flag(passable_flag) || entity.is_set("notsolid") => Role::Nothing,
+        _ if entity.is_among(STATIC) => Role::Level,
         "func_door" | "func_door_rotating" | "prop_door_rotating" => {
             const STARTS_OPEN: u32 = 1;
             const NPCS_CANNOT_OPEN: u32 = 512;

@@ -103,7 +103,7 @@ fn explain_json(error: &serde_json::Error, json: &Arc<Source>, is_binary: bool) 
     let why = message.rsplit_once(" at line ").map_or(message.as_str(), |(why, _)| why);
     let span = Span { column: error.column().max(1) as u32, width: 1, ..Span::line(&json.path, error.line() as u32) };
     let hint = error.is_eof().then(|| "the file may be cut short".to_owned());
-    Diagnostic::error(Code::Syntax, &span, format!("this is not valid glTF: {why}")).with_hint(hint)
+    Diagnostic::error(Code::Syntax, &span, format!("this is not valid glTF: {why}")).with_help(hint)
 }
 
 fn check_extensions(document: &Document, whole: &Span) -> Result<(), Diagnostic> {

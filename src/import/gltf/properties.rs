@@ -26,7 +26,7 @@ impl<'a> Properties<'a> {
         for key in object.node.extras.as_object().into_iter().flat_map(|all| all.keys()) {
             if let Some(known) = wording::nearest(key, properties.asked.iter().copied()).filter(|known| known != key) {
                 let warning = object.warning(format!("the property `{key}` is not read"));
-                properties.diagnostics.push(warning.with_hint(format!("did you mean `{known}`?")));
+                properties.diagnostics.push(warning.with_help(format!("did you mean `{known}`?")));
             }
         }
         result

@@ -73,7 +73,7 @@ impl Role {
             let word = value.as_str().unwrap_or_default().trim();
             let found = ROLES.iter().find(|(known, _)| known.eq_ignore_ascii_case(word));
             if found.is_none() {
-                diagnostics.push(object.error(format!("{value} is not a role")).with_hint(suggest(word)));
+                diagnostics.push(object.error(format!("{value} is not a role")).with_help(suggest(word)));
             }
             return found.map(|&(_, role)| role);
         }
@@ -82,7 +82,7 @@ impl Role {
         let found = from_name(name);
         if found.is_none() {
             let word = rest.split(|next: char| !next.is_alphabetic()).next().unwrap_or(rest);
-            diagnostics.push(object.warning(format!("`{word}` is not a role")).with_hint(suggest(word)));
+            diagnostics.push(object.warning(format!("`{word}` is not a role")).with_help(suggest(word)));
         }
         found.map(|(role, _)| role)
     }

@@ -1,7 +1,5 @@
 //! What each class of brush entity is to a graph.
 
-use wildmatch::WildMatch;
-
 use super::game::Game;
 use crate::import::entities::entity::Entity;
 use crate::schema::{GateSpec, Material};
@@ -54,16 +52,15 @@ pub(super) fn role(game: Game, entity: &Entity<'_>, is_all_trigger: bool) -> Rol
     const SWITCHED: u32 = 0b111;
     const STARTS_ON: u32 = 0b100;
     let class = entity.class.as_str();
-    let among = |patterns: &[&str]| patterns.iter().any(|pattern| WildMatch::new(pattern).matches(class));
     match class {
-        _ if among(NEVER_SOLID) || is_passable(game, entity) => Role::Nothing,
+        _ if entity.is_among(NEVER_SOLID) || is_passable(game, entity) => Role::Nothing,
         // It starts drained.
         "func_water" if entity.flag(STARTS_OPEN) => Role::Nothing,
         "func_wall" if game == Game::Quake2 && entity.flag(SWITCHED) => {
             Role::Movable(gate(!entity.flag(STARTS_ON), true))
         }
-        _ if among(STATIC) => Role::Level,
-        _ if is_all_trigger && !among(ALWAYS_SOLID) => Role::Nothing,
+        _ if entity.is_among(STATIC) => Role::Level,
+        _ if is_all_trigger && !entity.is_among(ALWAYS_SOLID) => Role::Nothing,
         "func_door" | "func_door_rotating" => Role::Movable(door(game, entity)),
         "func_wall_toggle" => Role::Movable(gate(entity.flag(STARTS_OPEN), true)),
         // A lift is drawn at the top, and starts there only if it waits for a trigger.

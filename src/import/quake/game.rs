@@ -46,7 +46,7 @@ impl Game {
             return Game::named(name).ok_or_else(|| {
                 let error =
                     Diagnostic::error(Code::BadValue, &source.site(name).span(), format!("no game is called `{name}`"));
-                error.with_hint(wording::suggest(name, Game::ALL.map(Game::name)))
+                error.with_help(wording::suggest(name, Game::ALL.map(Game::name)))
             });
         }
         let trenchbroom = source.text.lines().next().and_then(|line| line.strip_prefix("// Game:"));

@@ -108,6 +108,7 @@ struct Goal {
 }
 
 /// Takes a character along routes, with a body of its own in one [`World`]. The same calls give the same steps.
+/// Its body stays until [`remove`](Follower::remove) is called, even if it is dropped.
 ///
 /// ```
 /// use nodegraph::{Activity, Follower, Graph, Router, Traveller, World};
@@ -115,7 +116,9 @@ struct Goal {
 /// let (mut world, mut router) = (World::new(Graph::load("graphs/depot.graph")?), Router::new());
 /// let mut guard = Follower::new(&mut world, Traveller::default(), [-1000.0, -520.0, 0.0])?;
 /// guard.go_to(&mut world, "crane_cab")?;
-/// while guard.step(&mut world, &mut router, 1.0 / 60.0)?.activity != Activity::Arrived {}
+/// while !matches!(guard.step(&mut world, &mut router, 1.0 / 60.0)?.activity, Activity::Arrived | Activity::NoRoute) {}
+/// assert_eq!(guard.activity(), Activity::Arrived);
+/// guard.remove(&mut world);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]

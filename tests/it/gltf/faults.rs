@@ -63,7 +63,7 @@ fn a_file_that_is_cut_short_says_so() {
     }
     let lines: Vec<String> = scene.text().lines().take(20).map(str::to_owned).collect();
     let found = &Project::with(&[("map.gltf", &lines.join("\n"))]).check("map.gltf").diagnostics[0];
-    assert_eq!((found.line, found.hint.as_deref()), (Some(20), Some("the file may be cut short")));
+    assert_eq!((found.line, found.help.as_deref()), (Some(20), Some("the file may be cut short")));
 }
 
 fn assert_graph_or_error(project: &Project, bytes: &[u8]) -> bool {

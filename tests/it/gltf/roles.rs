@@ -165,7 +165,7 @@ fn a_slip_names_its_object_and_offers_the_likely_word() {
         let found = project.check("map.gltf").diagnostics;
         assert_eq!(found.len(), 1, "{found:#?}");
         assert_has(&found[0].message, message);
-        assert_has(found[0].hint.as_deref().unwrap_or_default(), hint);
+        assert_has(found[0].help.as_deref().unwrap_or_default(), hint);
         // The line is the one on which the last object opens.
         let text = String::from_utf8(project.read("map.gltf")).unwrap();
         let before = &text[..text.find("\"scenes\"").unwrap()];

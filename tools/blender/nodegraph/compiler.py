@@ -19,7 +19,7 @@ class CompilerError(Exception):
 class Finding:
     severity: str
     message: str
-    hint: str
+    help: str
     at: Point | None
 
 
@@ -45,7 +45,7 @@ def build(program: str, map_path: Path) -> Build:
     # Status 1 is a failed expectation. There is still a graph to dump, and that is when a mapper needs to see it.
     graph = _run(program, "dump", str(map_path), "--format", "json")[1] if status <= 1 else None
     findings = [
-        Finding(found["severity"], found["message"], found.get("hint") or "", _place(found.get("at"), graph))
+        Finding(found["severity"], found["message"], found.get("help") or "", _place(found.get("at"), graph))
         for found in report["diagnostics"]
     ]
     if graph is None:

@@ -163,7 +163,7 @@ def _show_build(context: bpy.types.Context, build: compiler.Build) -> None:
     own.summary = build.summary
     for found in build.findings:
         item = own.findings.add()
-        item.severity, item.message, item.hint = found.severity, found.message, found.hint
+        item.severity, item.message, item.help = found.severity, found.message, found.help
         item.has_place, item.at = found.at is not None, found.at or (0, 0, 0)
     for hull in build.hulls:
         own.hulls.add().name = hull

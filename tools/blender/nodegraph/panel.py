@@ -60,7 +60,7 @@ class Graph(_Panel):
             # A label does not wrap.
             width = max(int(context.region.width / (_LETTER * context.preferences.view.ui_scale)), 1)
             lines = layout.column(align=True)
-            for line in textwrap.wrap(finding.message, width) + textwrap.wrap(finding.hint, width):
+            for line in textwrap.wrap(finding.message, width) + textwrap.wrap(finding.help, width):
                 lines.label(text=line)
             layout.operator(operators.Locate.bl_idname, icon="VIEWZOOM")
 

@@ -22,7 +22,7 @@ class Preferences(bpy.types.AddonPreferences):
 class NodegraphFinding(bpy.types.PropertyGroup):
     severity: StringProperty()
     message: StringProperty()
-    hint: StringProperty()
+    help: StringProperty()
     has_place: BoolProperty()
     at: FloatVectorProperty()
 
