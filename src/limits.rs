@@ -72,7 +72,7 @@ pub(crate) const GENERATED_ALONG_A_LINK: Limit = Limit::new(8_000_000, Count, "g
 pub(crate) const GENERATED_NEAR_NODES: Limit = Limit::new(200_000_000, Count, "generated faces near a map's nodes");
 
 // Linking.
-pub(crate) const HULLS: Limit = Limit::new(128, Count, "hulls in a map");
+pub(crate) const HULLS: Limit = Limit::new(1024, Count, "hulls in a map");
 pub(crate) const FOR_ALL_HULLS: Limit =
     Limit::new(32_000_000, Count, "nodes and overrides, counted once for each hull");
 /// None of their links can be pruned.

@@ -8,7 +8,6 @@ use serde::de::DeserializeOwned;
 
 const MAGIC: &[u8; 8] = b"NODEGRPH";
 const VERSION: u32 = 1;
-/// A million nodes take about 200 MB for each hull.
 const MAX_BYTES: u64 = 16 << 30;
 
 pub(super) type SectionTag = [u8; 4];
@@ -28,7 +27,7 @@ pub enum LoadError {
     #[error("written by a newer nodegraph: it has {0}")]
     TooNew(String),
     /// It is larger than any that is read.
-    #[error("a graph file may be at most {} GB", MAX_BYTES >> 30)]
+    #[error("a graph file may be at most {} GiB", MAX_BYTES >> 30)]
     TooLarge,
     /// It was cut short or altered.
     #[error("the graph file is damaged: {0}")]

@@ -176,7 +176,7 @@ impl Session {
 
     fn perform(&mut self, line: &[u8]) -> Result<String, Fault> {
         if line.len() > MAX_REQUEST_BYTES {
-            return Err(Fault::new("limit", format!("a request may be at most {} MB long", MAX_REQUEST_BYTES >> 20)));
+            return Err(Fault::new("limit", format!("a request may be at most {} MiB long", MAX_REQUEST_BYTES >> 20)));
         }
         let mut fields = request::Fields::parse(line)?;
         let (phases, name) = (fields.phases()?, fields.take("level")?.unwrap_or_else(|| self.home.clone()));

@@ -150,12 +150,12 @@ fn an_endless_file_or_request_is_refused_in_little_memory() {
     let capped = |script: &str| run(&project, &format!("ulimit -d 400000; export RAYON_NUM_THREADS=2; {script}"));
     assert_has(&capped("timeout 300 nodegraph info /dev/zero").stderr, "not a graph file");
     let huge = capped(&format!("cp {GRAPH} a.graph; truncate -s 17G a.graph; timeout 300 nodegraph info a.graph"));
-    assert_has(&huge.stderr, "a graph file may be at most 16 GB");
+    assert_has(&huge.stderr, "a graph file may be at most 16 GiB");
 
     let save = r#"{"op": "save"}"#;
     let padded = |length: usize| format!("printf '%{length}s\\n' '{save}'");
     let lines = format!("{}; {}", padded(MAX_REQUEST_BYTES), padded(MAX_REQUEST_BYTES + 1));
     let answers = capped(&format!("({lines}; head -c 500M /dev/zero; echo; echo '{save}') | nodegraph query {GRAPH}"));
-    let is_refused = answers.stdout.lines().map(|answer| answer.contains("a request may be at most 16 MB long"));
+    let is_refused = answers.stdout.lines().map(|answer| answer.contains("a request may be at most 16 MiB long"));
     assert_eq!(Vec::from_iter(is_refused), [false, true, true, false], "{}", answers.stderr);
 }

@@ -14,12 +14,6 @@ const INDENT: &str = "    ";
 #[error("the place for new nodes cannot be found: {0}")]
 pub struct SpliceError(String);
 
-impl From<ron::Error> for SpliceError {
-    fn from(error: ron::Error) -> SpliceError {
-        SpliceError(error.to_string())
-    }
-}
-
 /// The bytes of a RON map with these nodes after its own, each with its role as a comment.
 pub fn add_nodes(map: &[u8], nodes: &[Suggestion]) -> Result<Vec<u8>, SpliceError> {
     let encoding = Encoding::of(map);
@@ -29,7 +23,9 @@ pub fn add_nodes(map: &[u8], nodes: &[Suggestion]) -> Result<Vec<u8>, SpliceErro
 
     let lines: Vec<String> = nodes.iter().map(|node| format!("{node}, // {}", node.role)).collect();
     let mut bytes = map.to_vec();
-    for (offset, insertion) in insertions(&text, &lines)?.into_iter().rev() {
+    for (offset, insertion) in
+        insertions(&text, &lines).map_err(|error| SpliceError(error.to_string()))?.into_iter().rev()
+    {
         let at = offset * encoding.unit();
         bytes.splice(at..at, encoding.encode(&insertion.replace('\n', line_end)));
     }
@@ -85,7 +81,7 @@ impl Encoding {
 }
 
 /// What to insert where, in order.
-fn insertions(text: &str, lines: &[String]) -> Result<Vec<(usize, String)>, SpliceError> {
+fn insertions(text: &str, lines: &[String]) -> ron::Result<Vec<(usize, String)>> {
     let mut reader = ron::Deserializer::from_str(text).map_err(|error| error.code)?;
     let fields = reader.deserialize_struct("Map", &[], Fields)?;
     let map = &text[..text.len() - reader.remainder().len()];

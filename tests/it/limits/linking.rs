@@ -42,7 +42,7 @@ fn storeys_are_no_crowd_until_they_are_very_many() {
 
 #[test]
 fn hulls_are_limited_alone_and_with_what_they_multiply() {
-    assert_refused(&nodes(&hulls(5000), 1, |_| [0; 3]), "map.ron", "map.ron:1", "128 hulls");
+    assert_refused(&nodes(&hulls(5000), 1, |_| [0; 3]), "map.ron", "map.ron:1", "1,024 hulls");
     assert_refused(
         &nodes(&hulls(128), 1600, |index| [index % 40 * 9, index / 40 * 9, 0]),
         "map.ron",
