@@ -81,15 +81,19 @@ impl Tiles {
 
     /// A tile that makes no sense is solid throughout, so that no route goes through what it should have held.
     pub(super) fn make(&self, recipe: Recipe, owners: usize) -> SolidSet {
+        let (bounds, first_owner) = self.place(recipe);
+        self.unchecked(recipe).filter(|set| set.is_valid(owners - first_owner as usize)).unwrap_or_else(|| {
+            let mut set = SolidSet::default();
+            set.add_polytope(Tag { owner: 0, opaque: true }, Polytope::cuboid(bounds));
+            set
+        })
+    }
+
+    /// Parameters that are each in range may still overflow together, so what they generate is not trusted either.
+    fn unchecked(&self, recipe: Recipe) -> Option<SolidSet> {
         let mut set = SolidSet::default();
         match recipe {
-            Recipe::Packed(index) => {
-                let PackedTile { bounds, first_owner, bytes } = &self.packed[index];
-                match pack::unpack(bytes).filter(|set| set.is_valid(owners - *first_owner as usize)) {
-                    Some(unpacked) => set = unpacked,
-                    None => set.add_polytope(Tag { owner: 0, opaque: true }, Polytope::cuboid(*bounds)),
-                }
-            }
+            Recipe::Packed(index) => return pack::unpack(&self.packed[index].bytes),
             Recipe::Terrain(index, patch) => {
                 let (tag, terrain) = &self.terrains[index];
                 let (vertices, triangles) = terrain.mesh(patch);
@@ -102,7 +106,7 @@ impl Tiles {
                     .for_each(|solid| set.add_polytope(Tag { owner: 0, ..*tag }, solid));
             }
         }
-        set
+        Some(set)
     }
 
     /// For each recipe in order, a hash of all that its solids depend on, and of nothing that lies elsewhere.

@@ -1,7 +1,8 @@
 //! The checks that a loaded graph passes once, so that nothing later needs to.
 
-use super::{Area, Areas, Graph, Header, Layer, Origin, Provenance};
+use super::{Area, Areas, Graph, Header, Layer, Node, NodeId, Origin, Provenance};
 use crate::geometry::MAX_COORDINATE;
+use crate::probe::{Spot, Stance};
 
 type Verdict = Result<(), &'static str>;
 
@@ -13,9 +14,22 @@ fn is_cost(value: f32) -> bool {
     value.is_finite() && value.is_sign_positive()
 }
 
-fn is_point(at: [f32; 3]) -> bool {
+fn is_coordinate(value: f32) -> bool {
     // A hull settles or hangs a little way from its node.
-    at.iter().all(|axis| axis.abs() <= 4.0 * MAX_COORDINATE)
+    value.abs() <= 4.0 * MAX_COORDINATE
+}
+
+fn is_point(at: [f32; 3]) -> bool {
+    at.into_iter().all(is_coordinate)
+}
+
+fn is_node(node: &Node) -> bool {
+    is_point(node.at) && node.yaw.is_finite() && node.hint.as_ref().is_none_or(|hint| hint.fov.is_finite())
+}
+
+fn is_spot(spot: &Spot) -> bool {
+    let faces_nowhere = matches!(spot.stance, Stance::Hanging { facing } if !facing.is_normalized());
+    is_point(spot.at.to_array()) && !faces_nowhere
 }
 
 pub(super) fn header(header: &Header) -> Verdict {
@@ -28,7 +42,7 @@ pub(super) fn header(header: &Header) -> Verdict {
 }
 
 pub(super) fn graph(graph: &Graph) -> Verdict {
-    require(graph.nodes.iter().all(|node| is_point(node.at) && node.yaw.is_finite()), "a node is out of range")?;
+    require(graph.nodes.iter().all(is_node), "a node is out of range")?;
     require(graph.layers.len() == graph.hulls().len(), "the links do not match the hulls")?;
     graph.layers.iter().try_for_each(|each| layer(each, graph))?;
     require(graph.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;
@@ -41,15 +55,22 @@ pub(super) fn graph(graph: &Graph) -> Verdict {
 fn layer(layer: &Layer, graph: &Graph) -> Verdict {
     let Layer { spots, starts, edges, details, bindings, .. } = layer;
     require(spots.len() == graph.nodes.len() && starts.len() == spots.len() + 1, "the links do not match the nodes")?;
-    require(spots.iter().flatten().all(|spot| is_point(spot.at.to_array())), "a resting place is out of range")?;
-    require(starts.is_sorted() && starts.last() == Some(&(edges.len() as u32)), "the links are out of order")?;
+    require(spots.iter().flatten().all(is_spot), "a resting place is out of range")?;
+    let spans_the_links = starts[0] == 0 && starts[spots.len()] as usize == edges.len();
+    require(starts.is_sorted() && spans_the_links, "the links are out of order")?;
     require(bindings.is_sorted(), "the overrides are out of order")?;
-    let usable = |node: super::NodeId| matches!(spots.get(node.index()), Some(Some(_)));
+    let is_there = |node: &NodeId| node.index() < spots.len();
+    require(
+        bindings.iter().all(|(from, to, _)| is_there(from) && is_there(to)),
+        "an override names a node that is not there",
+    )?;
+    let usable = |node: NodeId| matches!(spots.get(node.index()), Some(Some(_)));
     let sound = |(from, edge): (_, &super::Edge)| {
         usable(from) && usable(edge.to) && is_cost(edge.cost) && (edge.detail as usize) < details.len()
     };
     require(layer.edges().all(sound), "a link is malformed")?;
     require(details.first() == Some(&Default::default()), "a link's details are malformed")?;
+    require(details.iter().filter_map(|detail| detail.apex).all(is_coordinate), "a jump is out of range")?;
     let known = |gate: &super::GateId| gate.index() < graph.gates().len();
     require(
         details.iter().all(|detail| detail.gates.iter().chain(&detail.away).all(known)),
@@ -63,5 +84,6 @@ fn provenance(provenance: &Provenance, graph: &Graph) -> Verdict {
     let sound = nodes.iter().all(known) && solids.iter().all(|solid| known(&solid.origin));
     let mut warned = provenance.warnings.iter().flat_map(|warning| &warning.nodes);
     let sound = sound && warned.all(|&node| (node as usize) < nodes.len());
+    let sound = sound && provenance.warnings.iter().filter_map(|warning| warning.at).all(is_point);
     require(sound && !inputs.is_empty() && nodes.len() == graph.nodes.len(), "its record of the build is malformed")
 }

@@ -6,7 +6,7 @@ use super::answer::{FoundAnswer, NearestAnswer, ProbeAnswer, RouteAnswer, Settle
 use super::request::{JsonMove, JsonPlace};
 use super::{Fault, Kept, Level, OK, to_json};
 use crate::graph::Graph;
-use crate::route::{Outcome, PendingRoute, Request, Traveller, Wanted};
+use crate::route::{Outcome, PendingRoute, Request, RequestError, Traveller, Wanted};
 
 pub(super) const OPS: [&str; 16] = [
     "route",
@@ -187,6 +187,7 @@ impl Level<'_> {
                     fields.request(traveller),
                 );
                 request.traveller.costs.check().and(request.from.position(graph)).and(request.to.position(graph))?;
+                RequestError::check_amount(request.slack)?;
                 kept.searches.insert(name, (PendingRoute::new(request), fields.hold));
                 OK.to_owned()
             }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blocker::PlacedBlocker;
 use super::danger::PlacedDanger;
-use super::{Blocker, ChangeError, Claim, Danger, Edit, Limits, Overlay, World};
+use super::{Blocker, BlockerShape, ChangeError, Claim, Danger, Edit, Limits, Overlay, World};
 use crate::graph::{Graph, NodeId};
 
 const VERSION: u32 = 1;
@@ -48,7 +48,7 @@ pub enum RestoreError {
     /// It was saved by a later version.
     #[error("the saved world is version {0}, and this nodegraph reads version {VERSION}")]
     TooNew(u32),
-    /// It holds a blocker or a danger that no world could have had.
+    /// It holds a blocker, a danger or a time that no world could have had.
     #[error("the saved world is damaged: {0}")]
     Damaged(#[from] ChangeError),
 }
@@ -100,6 +100,7 @@ impl World {
         if saved.version != VERSION {
             return Err(RestoreError::TooNew(saved.version));
         }
+        check_time(saved.clock)?;
         let ids_made = saved.ids_made.min(u64::MAX / 2);
         let (mut world, mut lost) =
             (World { limits: saved.limits.check()?, clock: saved.clock, ids_made, ..World::new(graph) }, Vec::new());
@@ -114,8 +115,26 @@ impl World {
     }
 }
 
+fn check_time(seconds: f64) -> Result<(), ChangeError> {
+    let is_sound = (0.0..f64::INFINITY).contains(&seconds);
+    if is_sound { Ok(()) } else { Err(ChangeError::BadValue("a time must be finite, and 0 or more".to_owned())) }
+}
+
 impl SavedOverlay {
+    /// What placing a blocker or a danger does not check.
+    fn check(&self) -> Result<(), ChangeError> {
+        // Blockers come back without limits, and only a polygon's own numbers bound it.
+        if self.blockers.values().flatten().any(|blocker| !matches!(blocker.shape, BlockerShape::Polygon { .. })) {
+            return Err(ChangeError::BadValue("a saved blocker is a polygon".to_owned()));
+        }
+        self.claims.iter().try_for_each(|(_, claim)| match claim {
+            Claim::Released { free_at, .. } => check_time(*free_at),
+            Claim::HeldBy(_) => Ok(()),
+        })
+    }
+
     fn apply(&self, graph: &Graph, edit: &mut Edit<'_>, lost: &mut Vec<String>) -> Result<(), ChangeError> {
+        self.check()?;
         let mut gates = |states: &BTreeMap<String, bool>| {
             let find = |(name, state): (&String, &bool)| {
                 Some((graph.gate_named(name).map_err(|_| lost.push(format!("gate {name}"))).ok()?, *state))
