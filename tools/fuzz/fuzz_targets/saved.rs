@@ -1,0 +1,3 @@
+#![no_main]
+
+nodegraph_fuzz::fuzz!(SAVED);
