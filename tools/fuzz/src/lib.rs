@@ -23,7 +23,9 @@ macro_rules! fuzz {
     ($name:ident) => {
         use $crate::targets::$name as TARGET;
 
-        libfuzzer_sys::fuzz_target!(init: $crate::begin(&TARGET), |input: &[u8]| _ = (TARGET.run)(input));
+        libfuzzer_sys::fuzz_target!(init: $crate::begin(&TARGET), |input: &[u8]| {
+            (TARGET.run)(input);
+        });
         libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, most: usize, seed: u32| {
             $crate::mutate(buffer, size, most, seed)
         });
