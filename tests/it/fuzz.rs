@@ -42,19 +42,19 @@ macro_rules! survives_its_mutants {
 }
 
 survives_its_mutants! {
-    ron: RON * 200,
-    splice: SPLICE * 600,
-    vmf: VMF * 200,
-    quake: QUAKE * 200,
-    bsp: BSP * 200,
-    phy: PHY * 400,
-    vpk: VPK * 400,
-    gltf: GLTF * 200,
-    obj: OBJ * 300,
-    ain: AIN * 100,
-    graph: GRAPH * 400,
-    saved: SAVED * 600,
-    requests: REQUESTS * 300,
+    ron: RON * 600,
+    splice: SPLICE * 1800,
+    vmf: VMF * 600,
+    quake: QUAKE * 600,
+    bsp: BSP * 600,
+    phy: PHY * 1200,
+    vpk: VPK * 1200,
+    gltf: GLTF * 1500,
+    obj: OBJ * 900,
+    ain: AIN * 300,
+    graph: GRAPH * 1200,
+    saved: SAVED * 1800,
+    requests: REQUESTS * 900,
 }
 
 #[test]
