@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::collision::{Region, Solids};
 use crate::geometry::Body;
 use crate::graph::{Graph, HullId, NodeId};
-use crate::probe::{Spot, Stance, Verdict};
+use crate::probe::{Forecast, Spot, Stance};
 
 /// A bit for each of the first hulls.
 type Hulls = u16;
@@ -45,7 +45,7 @@ impl<'a> Corridors<'a> {
     }
 
     /// What the level alone does to the hull's walk, if a slide shows it.
-    pub fn foresee(&self, hull: HullId, from: NodeId, to: NodeId) -> Option<Verdict> {
+    pub fn foresee(&self, hull: HullId, from: NodeId, to: NodeId) -> Option<Forecast> {
         let bit = (1 as Hulls).checked_shl(hull.0)?;
         let mut known = self.known.get(from.index())?.lock().unwrap_or_else(PoisonError::into_inner);
         let verdicts = known.iter().find(|(end, _)| *end == to).map(|&(_, verdicts)| verdicts).unwrap_or_else(|| {
@@ -54,8 +54,8 @@ impl<'a> Corridors<'a> {
             verdicts
         });
         (verdicts.pass & bit != 0)
-            .then_some(Verdict::Passes)
-            .or((verdicts.are_blocked & bit != 0).then_some(Verdict::Blocked))
+            .then_some(Forecast::Passes)
+            .or((verdicts.are_blocked & bit != 0).then_some(Forecast::Blocked))
     }
 
     fn look(&self, from: NodeId, to: NodeId) -> Option<Verdicts> {

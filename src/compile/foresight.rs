@@ -1,4 +1,4 @@
-//! The quick ways to a walk's verdict, and when each is worth trying. None changes a link.
+//! The quick ways to a walk's forecast, and when each is worth trying. None changes a link.
 
 use glam::Vec3;
 
@@ -7,7 +7,7 @@ use super::pairs::{Pair, Pairs};
 use crate::collision::{Form, Region, Solid, Solids};
 use crate::geometry::{Bounds, Move};
 use crate::graph::{Graph, HullId};
-use crate::probe::{Scratch, Spot, Verdict};
+use crate::probe::{Forecast, Scratch, Spot};
 
 /// Surveying a block costs about as much as this many probes across it, if it is ground of at least so many triangles.
 const CROSSINGS: f32 = 8.0;
@@ -40,7 +40,7 @@ impl<'a> Foresight<'a> {
         Foresight { graph, hull, corridors, surveys: graph.survey_grain(hull).is_some_and(pays) }
     }
 
-    pub fn walk(&self, pair: &Pair, from: Spot, to: Spot, scratch: &mut Scratch) -> Option<Verdict> {
+    pub fn walk(&self, pair: &Pair, from: Spot, to: Spot, scratch: &mut Scratch) -> Option<Forecast> {
         let Foresight { graph, hull, corridors, surveys } = *self;
         if surveys {
             return graph.foresee_walk(hull, from, to, scratch);

@@ -14,7 +14,7 @@ use super::memory::{Recall, Ripple};
 use super::pairs::{Pair, Pairs};
 use crate::geometry::{Move, Moves};
 use crate::graph::{Detail, Graph, HullId, STRETCH, gates_needed};
-use crate::probe::{Prober, Scratch, Spot, Verdict};
+use crate::probe::{Forecast, Prober, Scratch, Spot};
 
 /// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
 fn round_of(pair: &Pair) -> u32 {
@@ -101,7 +101,7 @@ impl Linker<'_> {
 
         let is_free_walk = pair.by == Move::Walk && bound.is_none();
         let foreseen = is_free_walk.then(|| self.foresight.walk(pair, from, to, prober.scratch)).flatten();
-        if foreseen == Some(Verdict::Passes) {
+        if foreseen == Some(Forecast::Passes) {
             let is_kept = !dormant && self.moves.contains(pair.by);
             let cost = pair.length * pair.by.cost_factor();
             proved.extend(is_kept.then_some(Proved { from: pair.from, to: pair.to, by: pair.by, cost, detail: None }));
@@ -123,7 +123,7 @@ impl Linker<'_> {
             is_plain && bound.is_none()
         };
         prober.scratch.deck_needs.there.clear();
-        let failure = foreseen.map(|verdict| verdict == Verdict::Falters);
+        let failure = foreseen.map(|forecast| forecast == Forecast::Falters);
         let may_drop = match failure
             .map_or_else(|| prober.attempt(pair.by, from, to).map_err(|stop| stop.cause.may_be_a_drop()), Err)
         {

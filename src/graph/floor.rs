@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Graph, HullId};
 use crate::collision::{Region, SolidSet};
 use crate::geometry::Bounds;
-use crate::probe::{Scratch, Spot, Stance, Survey, Verdict};
+use crate::probe::{Forecast, Scratch, Spot, Stance, Survey};
 
 impl Graph {
     /// Surveys the floor within link range of the hull's nodes now, rather than as routes first cross it, and gives
@@ -49,25 +49,25 @@ impl Graph {
 
     /// What a walk comes to, if the survey can tell.
     #[inline]
-    pub(crate) fn foresee_walk(&self, hull: HullId, from: Spot, to: Spot, scratch: &mut Scratch) -> Option<Verdict> {
+    pub(crate) fn foresee_walk(&self, hull: HullId, from: Spot, to: Spot, scratch: &mut Scratch) -> Option<Forecast> {
         self.vouch(hull, from, to, || self.survey(hull)?.judge(&mut self.prober(hull, scratch), from.at, to.at))
     }
 
-    /// A verdict on the level alone, unless more than the level bears on the walk. So one that passes meets no gate.
+    /// A forecast on the level alone, unless more than the level bears on the walk. So one that passes meets no gate.
     #[inline]
     pub(crate) fn vouch(
         &self,
         hull: HullId,
         from: Spot,
         to: Spot,
-        judge: impl FnOnce() -> Option<Verdict>,
-    ) -> Option<Verdict> {
+        judge: impl FnOnce() -> Option<Forecast>,
+    ) -> Option<Forecast> {
         if (from.stance, to.stance) != (Stance::Standing, Stance::Standing) || self.is_near(&self.decks, hull, from, to)
         {
             return None;
         }
         let is_open = || !self.is_near(&self.gate_solids, hull, from, to) && !self.may_be_too_deep(hull, from, to);
-        judge().filter(|&verdict| verdict != Verdict::Passes || is_open())
+        judge().filter(|&forecast| forecast != Forecast::Passes || is_open())
     }
 
     #[inline]

@@ -4,9 +4,9 @@ use super::{Area, Areas, Graph, Header, Layer, Node, NodeId, Origin, Provenance}
 use crate::geometry::MAX_COORDINATE;
 use crate::probe::{Spot, Stance};
 
-type Verdict = Result<(), &'static str>;
+type Checked = Result<(), &'static str>;
 
-fn require(holds: bool, complaint: &'static str) -> Verdict {
+fn require(holds: bool, complaint: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(complaint) }
 }
 
@@ -32,7 +32,7 @@ fn is_spot(spot: &Spot) -> bool {
     is_point(spot.at.to_array()) && !faces_nowhere
 }
 
-pub(super) fn header(header: &Header) -> Verdict {
+pub(super) fn header(header: &Header) -> Checked {
     let Header { settings, hulls, gates, .. } = header;
     let ranges = [settings.link_range, settings.air_link_range, settings.local_limit, settings.settle_depth];
     require(ranges.iter().all(|range| (0.0..=MAX_COORDINATE).contains(range)), "a setting is out of range")?;
@@ -41,7 +41,7 @@ pub(super) fn header(header: &Header) -> Verdict {
     require(gates.iter().all(|gate| is_cost(gate.cost)), "a gate's cost is out of range")
 }
 
-pub(super) fn graph(graph: &Graph) -> Verdict {
+pub(super) fn graph(graph: &Graph) -> Checked {
     require(graph.nodes.iter().all(is_node), "a node is out of range")?;
     require(graph.layers.len() == graph.hulls().len(), "the links do not match the hulls")?;
     graph.layers.iter().try_for_each(|each| layer(each, graph))?;
@@ -52,7 +52,7 @@ pub(super) fn graph(graph: &Graph) -> Verdict {
     graph.provenance.iter().try_for_each(|each| provenance(each, graph))
 }
 
-fn layer(layer: &Layer, graph: &Graph) -> Verdict {
+fn layer(layer: &Layer, graph: &Graph) -> Checked {
     let Layer { spots, starts, edges, details, bindings, .. } = layer;
     require(spots.len() == graph.nodes.len() && starts.len() == spots.len() + 1, "the links do not match the nodes")?;
     require(spots.iter().flatten().all(is_spot), "a resting place is out of range")?;
@@ -78,7 +78,7 @@ fn layer(layer: &Layer, graph: &Graph) -> Verdict {
     )
 }
 
-fn provenance(provenance: &Provenance, graph: &Graph) -> Verdict {
+fn provenance(provenance: &Provenance, graph: &Graph) -> Checked {
     let Provenance { inputs, solids, nodes, .. } = provenance;
     let known = |origin: &Origin| (origin.file as usize) < inputs.len();
     let sound = nodes.iter().all(known) && solids.iter().all(|solid| known(&solid.origin));

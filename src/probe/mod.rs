@@ -27,7 +27,7 @@ pub(crate) use decks::{DECK, DeckNeeds};
 pub(crate) use refusal::Stop;
 pub use refusal::{Cause, Reason};
 pub(crate) use spot::{Spot, Stance};
-pub(crate) use survey::{Survey, Verdict};
+pub(crate) use survey::{Forecast, Survey};
 
 use crate::collision::{Hit, SolidSet, Solids, first_hit};
 use crate::geometry::{Body, Hull, Move, Tolerance};

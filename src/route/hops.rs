@@ -6,7 +6,7 @@ use super::Leg;
 use super::trip::{Halt, Hop, ProbeScratch, Trip};
 use crate::geometry::Move;
 use crate::graph::{Edge, End, GateId, Gates, gates_needed};
-use crate::probe::{Cause, DECK, Spot, Stop, Verdict};
+use crate::probe::{Cause, DECK, Forecast, Spot, Stop};
 
 /// What is known of a move before it is probed.
 pub(super) struct Quote {
@@ -32,9 +32,9 @@ impl Trip<'_> {
         }
         self.spend()?;
         match self.foresee(by, from, to, true) {
-            Some(Verdict::Passes) if self.may_be_blocked(from.at, to.at) => {}
-            Some(Verdict::Falters) if may_drop => {}
-            Some(Verdict::Passes) if self.moves.contains(by) => {
+            Some(Forecast::Passes) if self.may_be_blocked(from.at, to.at) => {}
+            Some(Forecast::Falters) if may_drop => {}
+            Some(Forecast::Passes) if self.moves.contains(by) => {
                 let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
                 return Ok(cost.map(|cost| Hop::free(by, cost)));
             }
@@ -87,8 +87,8 @@ impl Trip<'_> {
     /// Like [`prove`](Trip::prove), for a move that has been priced.
     pub fn prove_at(&mut self, quote: Quote, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<Hop> {
         match self.foresee(by, from, to, off_graph) {
-            Some(Verdict::Passes) if !quote.is_near_a_blocker => return Some(Hop::free(by, quote.cost)),
-            Some(Verdict::Blocked | Verdict::Falters) => return None,
+            Some(Forecast::Passes) if !quote.is_near_a_blocker => return Some(Hop::free(by, quote.cost)),
+            Some(Forecast::Blocked | Forecast::Falters) => return None,
             _ => {}
         }
         self.clear_the_way(by, from, to, off_graph, quote.is_near_a_blocker)
@@ -97,7 +97,7 @@ impl Trip<'_> {
     }
 
     /// Whether the level allows the move, where that is known without a probe.
-    fn foresee(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<Verdict> {
+    fn foresee(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<Forecast> {
         (by == Move::Walk && (!off_graph || self.is_surveyed_off_graph()))
             .then(|| self.graph.foresee_walk(self.hull, from, to, &mut self.scratch.probe))?
     }

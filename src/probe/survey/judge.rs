@@ -14,7 +14,7 @@ use crate::probe::{Prober, Reason};
 
 /// How a walk ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum Forecast {
     Passes,
     /// And no drop stands in for it.
     Blocked,
@@ -48,7 +48,7 @@ struct Walk<'a> {
 
 impl Survey {
     /// What the walk between two places where the hull rests comes to, if that can be told without probing it all.
-    pub fn judge(&self, prober: &mut Prober<'_>, from: Vec3, to: Vec3) -> Option<Verdict> {
+    pub fn judge(&self, prober: &mut Prober<'_>, from: Vec3, to: Vec3) -> Option<Forecast> {
         let (scale, start) = (&self.scale, from.truncate().as_dvec2());
         let (direction, length) = (to.truncate().as_dvec2() - start).normalize_and_length();
         if !(f64::from(scale.margin)..f64::from(scale.margin) * 1.0e8).contains(&length) {
@@ -60,7 +60,7 @@ impl Survey {
         let mut origin = 0.0;
         loop {
             match self.follow(prober, &mut walk, start + direction * origin, length - origin)? {
-                Break(Halt::Wall) => return Some(Verdict::Blocked),
+                Break(Halt::Wall) => return Some(Forecast::Blocked),
                 Continue(()) if walk.contact.is_none() => break,
                 _ => {}
             }
@@ -78,9 +78,9 @@ impl Survey {
                 Ok(walked) => walked,
                 Err(stop) => {
                     return Some(if stop.cause.reason() == Reason::Blocked {
-                        Verdict::Blocked
+                        Forecast::Blocked
                     } else {
-                        Verdict::Falters
+                        Forecast::Falters
                     });
                 }
             };
@@ -92,7 +92,7 @@ impl Survey {
         }
         let miss = walk.feet.heights.map_or(0.0, |[low, high]| (low - to.z).max(to.z - high));
         let is_elsewhere = miss > scale.gait.tolerance.inch as f32 + scale.margin;
-        (miss <= scale.margin).then_some(Verdict::Passes).or(is_elsewhere.then_some(Verdict::Blocked))
+        (miss <= scale.margin).then_some(Forecast::Passes).or(is_elsewhere.then_some(Forecast::Blocked))
     }
 
     /// `None` if the line leaves the survey.

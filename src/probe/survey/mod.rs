@@ -25,7 +25,7 @@ use super::Gait;
 use crate::collision::Solids;
 use crate::geometry::Bounds;
 use block::Block;
-pub(crate) use judge::Verdict;
+pub(crate) use judge::Forecast;
 
 /// Cells along a block, and blocks along a page.
 const CELLS: usize = 8;

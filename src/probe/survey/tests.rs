@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
 
-use super::{Survey, Verdict};
+use super::{Forecast, Survey};
 use crate::collision::{Form, SolidSet, Tag};
 use crate::geometry::{Bounds, Hull, Move, heading};
 use crate::probe::tests::{SIZE, between, gait, hull, level};
@@ -92,17 +92,17 @@ fn the_survey_never_contradicts_a_probe_and_seldom_needs_one() {
                     spot
                 });
             let [Ok(from), Ok(to)] = ends else { continue };
-            let (verdict, walk) = (survey.judge(&mut prober, from.at, to.at), prober.attempt(Move::Walk, from, to));
-            let agrees = match verdict {
-                Some(Verdict::Passes) => walk.is_ok(),
-                Some(Verdict::Falters) => walk.is_err_and(|stop| stop.cause.may_be_a_drop()),
-                Some(Verdict::Blocked) => {
+            let (forecast, walk) = (survey.judge(&mut prober, from.at, to.at), prober.attempt(Move::Walk, from, to));
+            let agrees = match forecast {
+                Some(Forecast::Passes) => walk.is_ok(),
+                Some(Forecast::Falters) => walk.is_err_and(|stop| stop.cause.may_be_a_drop()),
+                Some(Forecast::Blocked) => {
                     walk.is_err_and(|stop| !stop.cause.may_be_a_drop() || prober.attempt(Move::Drop, from, to).is_err())
                 }
                 None => true,
             };
-            assert!(agrees, "seed {seed}: {verdict:?} for {walk:?}, from {} to {}", from.at, to.at);
-            *seen.entry(format!("{verdict:?}")).or_default() += 1;
+            assert!(agrees, "seed {seed}: {forecast:?} for {walk:?}, from {} to {}", from.at, to.at);
+            *seen.entry(format!("{forecast:?}")).or_default() += 1;
         }
     }
     println!("{seen:?}");

@@ -70,7 +70,7 @@ fn a_state_that_no_world_could_have_saved_is_refused() {
     let shape = json!({"box": {"centre": [0, 0, 0], "size": [3e38, 3e38, 3e38], "yaw": 45}});
     let cases: [(&str, Value); 3] = [
         ("/clock", json!(-1)),
-        ("/common/claims", json!([[{"Name": "post"}, {"Released": {"owner": "ann", "free_at": -1}}]])),
+        ("/common/claims", json!([[{"name": "post"}, {"released": {"owner": "ann", "free_at": -1}}]])),
         ("/common/blockers", json!({"a": {"id": "a", "owner": "ann", "enabled": true, "shape": shape}})),
     ];
     for (field, value) in cases {
