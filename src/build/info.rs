@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Compiler, Staleness, cache};
 use crate::geometry::Move;
-use crate::graph::{self, Graph, LoadError, Sections};
+use crate::graph::{self, LoadError, Sections};
 
 /// Counts and sizes.
 #[derive(Clone, Debug, Serialize)]
@@ -45,7 +45,8 @@ impl Info {
     /// Reads and validates a graph file.
     pub fn load(path: impl AsRef<Path>) -> Result<Info, LoadError> {
         let bytes = graph::read_file(path.as_ref())?;
-        let graph = Graph::from_bytes(&bytes)?;
+        let sections = Sections::read(&bytes)?;
+        let graph = sections.graph(sections.provenance()?)?;
         let of_hull = |hull| {
             let counts =
                 Move::ALL.iter().map(|&by| (by.name(), graph.links(hull).filter(|link| link.by == by).count()));
@@ -58,7 +59,7 @@ impl Info {
         Ok(Info {
             map: graph.provenance.as_ref().map(|known| known.inputs[0].path.clone()),
             bytes: bytes.len(),
-            sections: Sections::read(&bytes)?.sizes().collect(),
+            sections: sections.sizes().collect(),
             nodes: graph.nodes().len(),
             gates: graph.gates().len(),
             tiles: graph.tile_usage().tiles,

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use glam::Vec3;
 
 use super::{Form, Region, Solid, Solids};
-use crate::geometry::{Bounds, MAX_COORDINATE, Polytope, Up};
+use crate::geometry::{Bounds, MAX_COORDINATE, Polytope, Up, is_in_range};
 
 /// The level as a game's physics knows it. See [`World::set_own_collision`](crate::World::set_own_collision).
 ///
@@ -40,10 +40,6 @@ impl Convex {
         let z_up = points.iter().copied().all(is_in_range).then(|| Polytope::around(&points))??;
         Some(Convex { z_up, y_up: OnceLock::new() })
     }
-}
-
-fn is_in_range(at: Vec3) -> bool {
-    at.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()
 }
 
 /// Takes the solids for one probe, in the map's units and axes.

@@ -10,7 +10,7 @@ use parry3d::shape::Triangle;
 use serde::{Deserialize, Serialize};
 
 use super::{Form, Region, Solid, Solids};
-use crate::geometry::{Bounds, MAX_COORDINATE, Polytope};
+use crate::geometry::{Bounds, Polytope, is_in_range};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tag {
@@ -76,7 +76,7 @@ impl SolidSet {
         let indexed = |corners: &[u32; 3]| corners.iter().all(|&i| (i as usize) < self.vertices.len());
         self.polytopes.iter().all(|(tag, polytope)| owned(tag) && polytope.is_valid())
             && self.triangles.iter().all(|(tag, corners)| owned(tag) && indexed(corners))
-            && self.vertices.iter().all(|at| at.abs().cmple(Vec3::splat(MAX_COORDINATE)).all())
+            && self.vertices.iter().copied().all(is_in_range)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Tag, Form<'_>)> {

@@ -18,4 +18,4 @@ pub use frame::{Units, Up};
 pub use hull::Hull;
 pub use moves::{Move, Moves};
 pub(crate) use polytope::{Plane, Polytope};
-pub(crate) use tolerance::{MAX_COORDINATE, Tolerance};
+pub(crate) use tolerance::{MAX_COORDINATE, Tolerance, is_in_range};

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::{DMat3, DVec3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Bounds, Footprint, MAX_COORDINATE};
+use super::{Bounds, Footprint, is_in_range};
 
 /// The half-space `normal · x <= offset`. The normal need not be a unit vector.
 #[derive(Clone, Copy, Debug)]
@@ -65,8 +65,7 @@ impl Polytope {
 
     pub fn is_valid(&self) -> bool {
         let sound = |face: &Vec<u32>| face.len() >= 3 && face.iter().all(|&i| (i as usize) < self.vertices.len());
-        let in_range = |at: &Vec3| at.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
-        !self.faces.is_empty() && self.faces.iter().all(sound) && self.vertices.iter().all(in_range)
+        !self.faces.is_empty() && self.faces.iter().all(sound) && self.vertices.iter().copied().all(is_in_range)
     }
 
     pub fn bounds(&self) -> Bounds {

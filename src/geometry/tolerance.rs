@@ -1,7 +1,14 @@
 //! Every margin that a probe uses, derived from one length.
 
+use glam::Vec3;
+
 /// The largest coordinate or size that a map or a request may hold. Past it, `f32` cannot tell whole units apart.
 pub(crate) const MAX_COORDINATE: f32 = 1.0e7;
+
+/// False for NaN too.
+pub(crate) fn is_in_range(at: Vec3) -> bool {
+    at.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()
+}
 
 /// Margins in a map's units.
 #[derive(Clone, Copy, Debug)]

@@ -6,7 +6,7 @@ use super::gates::Part;
 use super::{Loader, Placement};
 use crate::collision::{PackedTile, SolidSet, Tag};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::geometry::{Bounds, Frame, Hull, MAX_COORDINATE, Polytope, Units, Up};
+use crate::geometry::{Bounds, Frame, Hull, MAX_COORDINATE, Polytope, Units, Up, is_in_range};
 use crate::graph::SolidSource;
 use crate::import::{MapFormat, beside, gltf, obj};
 use crate::limits;
@@ -198,7 +198,7 @@ impl Loader<'_> {
     fn is_in_range(&mut self, form: &Built, name: &str, site: &Site) -> bool {
         let in_range = match form {
             Built::Convex(polytope) => polytope.is_valid(),
-            Built::Mesh(mesh) => mesh.vertices.iter().all(|at| at.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()),
+            Built::Mesh(mesh) => mesh.vertices.iter().copied().all(is_in_range),
         };
         if !in_range {
             let message = format!("{name} has a corner that is not finite and within {} of the origin", MAX_COORDINATE);

@@ -10,7 +10,7 @@ use super::asset::Asset;
 use super::roles::{self, Role};
 use super::scene::Object;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::geometry::{Bounds, MAX_COORDINATE, Polytope};
+use crate::geometry::{Bounds, MAX_COORDINATE, Polytope, is_in_range};
 use crate::import::ImportRules;
 use crate::schema::{Built, Located, Material, Mesh, Shape};
 
@@ -161,7 +161,7 @@ fn cube<'a>(object: &'a Object<'a>, material: Material) -> Result<Option<Surface
 }
 
 fn check_range(object: &Object<'_>, corners: &[Vec3]) -> Result<(), Diagnostic> {
-    if corners.iter().all(|at| at.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()) {
+    if corners.iter().copied().all(is_in_range) {
         return Ok(());
     }
     Err(object.error(format!("it has a corner that is not finite and within {MAX_COORDINATE} of the origin")))

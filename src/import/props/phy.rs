@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use zerocopy::little_endian::{I16, I32, U16};
 use zerocopy::{FromBytes, Immutable};
 
-use crate::geometry::{MAX_COORDINATE, Polytope, Units};
+use crate::geometry::{Polytope, Units, is_in_range};
 use crate::import::Meters;
 use crate::import::bytes::{Parsed, Reader, Vector, require};
 use crate::limits;
@@ -125,7 +125,7 @@ fn corners(surface: &[u8], start: i64) -> Parsed<Vec<Vec3>> {
         // The physics engine counts in metres, with Y pointing down.
         let DVec3 { x, y, z } = Reader::at(surface, offset).one::<Vector>("a piece's corner")?.get();
         let corner = (DVec3::new(x, z, -y) / Units::Metres.inch()).as_vec3();
-        require(corner.abs().cmple(Vec3::splat(MAX_COORDINATE)).all(), "a piece's corner is corrupt").map(|()| corner)
+        require(is_in_range(corner), "a piece's corner is corrupt").map(|()| corner)
     };
     used.into_iter().map(corner).collect()
 }
