@@ -190,9 +190,8 @@ impl Loader<'_> {
                 states.extend(gates.get(&name).map(|&gate| (gate, field == "open")));
                 if !gates.contains_key(&name) && !self.incomplete && self.goes_on() {
                     let error = Diagnostic::error(Code::UnknownGate, &span, format!("no gate is called `{name}`"));
-                    let hint =
-                        self.may_suggest(&name).then(|| wording::suggest(&name, gates.keys().map(String::as_str)));
-                    self.diagnostics.push(error.with_help(hint.flatten()));
+                    let hint = self.suggest(&name, gates.keys().map(String::as_str));
+                    self.diagnostics.push(error.with_help(hint));
                 }
             }
         }

@@ -7,7 +7,6 @@ use crate::graph::Settings;
 use crate::import::presets;
 use crate::limits;
 use crate::schema::{HullSpec, Located, SettingsSpec};
-use crate::wording;
 
 pub(super) fn default_hull(frame: Frame) -> Hull {
     let inch = frame.units.inch();
@@ -59,10 +58,7 @@ impl Loader<'_> {
     fn preset(&mut self, Located { value: name, site }: Located<String>) -> Vec<Located<HullSpec>> {
         let specs = presets::named(&name);
         if specs.is_empty() {
-            let hint = self
-                .may_suggest(&name)
-                .then(|| wording::suggest(&name, presets::names().iter().map(String::as_str)))
-                .flatten();
+            let hint = self.suggest(&name, presets::names().iter().map(String::as_str));
             let error = Diagnostic::error(Code::UnknownHull, &site.span(), format!("no preset is called `{name}`"));
             self.diagnostics.push(error.with_help(hint));
         }

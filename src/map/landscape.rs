@@ -10,7 +10,6 @@ use crate::import::{beside, heightmap};
 use crate::limits;
 use crate::procedural::{Clearing, Relief, Scatter, Terrain};
 use crate::schema::{Built, HeightmapSpec, Material, ScatterSpec, Site, TerrainSpec};
-use crate::wording;
 
 // Inches.
 const CELL: f64 = 64.0;
@@ -143,9 +142,8 @@ impl Loader<'_> {
                 &site.field("on"),
                 format!("no terrain before this is called `{name}`"),
             );
-            let hint =
-                self.may_suggest(name).then(|| wording::suggest(name, self.terrain_names.keys().map(String::as_str)));
-            self.diagnostics.push(error.with_help(hint.flatten()));
+            let hint = self.suggest(name, self.terrain_names.keys().map(String::as_str));
+            self.diagnostics.push(error.with_help(hint));
         }
         found
     }

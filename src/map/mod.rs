@@ -323,10 +323,10 @@ impl Loader<'_> {
         self.diagnostics[known..].iter().any(|found| found.severity == Severity::Error)
     }
 
-    /// Whether to look for the name that was meant. That reads every name, which would make a large map with many
-    /// slips, or with a long one, slow to refuse.
-    fn may_suggest(&self, given: &str) -> bool {
-        self.diagnostics.len() < 50 && given.len() <= 128
+    /// The name that may have been meant. Looking reads every name, which would make a large map with many slips, or
+    /// with a long one, slow to refuse.
+    fn suggest<'n>(&self, given: &str, known: impl IntoIterator<Item = &'n str>) -> Option<String> {
+        (self.diagnostics.len() < 50 && given.len() <= 128).then(|| crate::wording::suggest(given, known))?
     }
 
     /// Reports a bad field unless `holds`, and gives `holds`.

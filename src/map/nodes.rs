@@ -4,7 +4,6 @@ use super::{Loader, Placement};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph::{Hint, Node, NodeId, NodeKind};
 use crate::schema::{ClimbNode, HintNode, Located, NodeSpec, PlainNode, Site};
-use crate::wording;
 
 impl Loader<'_> {
     fn plain(&mut self, kind: NodeKind, PlainNode { name, at, settle, tags, data }: PlainNode, site: &Site) -> Node {
@@ -74,7 +73,7 @@ impl Loader<'_> {
                 return None;
             }
             let names = self.nodes.iter().filter_map(|node| node.name.as_deref());
-            let hint = if self.may_suggest(name) { wording::suggest(name, names) } else { None };
+            let hint = self.suggest(name, names);
             self.diagnostics.push(
                 Diagnostic::error(Code::UnknownNode, &named_at, format!("no node is called `{name}`")).with_help(hint),
             );

@@ -6,7 +6,6 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::geometry::{Hull, Move};
 use crate::graph::{GateId, GateKind, HullId, Labels, NodeId};
 use crate::schema::{GateSpec, LinkSpec, Located, Site};
-use crate::wording;
 
 /// One override on one pair. A gate is known by its name until every gate is declared.
 #[derive(Clone)]
@@ -132,10 +131,7 @@ impl Loader<'_> {
     pub(super) fn hull_named(&mut self, hulls: &[Hull], name: &str, named_at: Option<&Span>) -> Option<HullId> {
         let found = hulls.iter().position(|hull| hull.name == name);
         if let Some(span) = named_at.filter(|_| found.is_none() && !self.incomplete && self.goes_on()) {
-            let hint = self
-                .may_suggest(name)
-                .then(|| wording::suggest(name, hulls.iter().map(|hull| hull.name.as_str())))
-                .flatten();
+            let hint = self.suggest(name, hulls.iter().map(|hull| hull.name.as_str()));
             self.diagnostics.push(
                 Diagnostic::error(Code::UnknownHull, span, format!("no hull is called `{name}`")).with_help(hint),
             );

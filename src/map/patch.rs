@@ -6,7 +6,6 @@ use super::{Loader, Placement};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::NodeId;
 use crate::schema::{Located, PatchSpec, PlaceSpec, Site};
-use crate::wording;
 
 /// Inches from a position within which a node is the one meant.
 const PICK_RADIUS: f64 = 32.0;
@@ -119,9 +118,8 @@ impl Loader<'_> {
                 &site.field("name"),
                 format!("no import has a gate called `{name}`"),
             );
-            let hint =
-                self.may_suggest(name).then(|| wording::suggest(name, self.gates.ids().keys().map(String::as_str)));
-            self.diagnostics.push(error.with_help(hint.flatten()));
+            let hint = self.suggest(name, self.gates.ids().keys().map(String::as_str));
+            self.diagnostics.push(error.with_help(hint));
         }
     }
 }
