@@ -93,7 +93,7 @@ fn a_stand_in_replaces_a_model_and_a_missing_one_is_named() {
     let project = project("prop_static", CRATE, &[("over.ron", over.as_bytes())]);
     let report = compiler(&project, "map.vmf").check();
     assert_findings(&report, &[("missing-collision", 5)]);
-    assert_has(report.diagnostics[0].help.as_ref().unwrap(), "a stand-in for models/crate.mdl");
+    assert_has(report.diagnostics[0].help.as_ref().unwrap(), "1 x models/crate.mdl");
     project.write(PHY, crate_phy(true));
     assert_eq!(heights(compiler(&project, "over.ron").check()), [0, 12, 0]);
 }

@@ -8,25 +8,15 @@ use glam::{DAffine3, DVec3, Vec3};
 use super::entity::Entity;
 use super::nodes::{self, Listed, Nodes};
 use super::tables::{self, Role};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Polytope};
 use crate::import::Inputs;
-use crate::import::props::{Models, Prop, Solidity, placed};
+use crate::import::props::{Missing, Models, Prop, Solidity, Unread, placed};
 use crate::limits::Exceeded;
 use crate::schema::{Built, LinkSpec, Located, MapFile, Material, Movable, Shape, Site, Source};
-use crate::wording;
 
 /// The leaf of Half-Life 2's stock door, about its hinge.
 const STOCK_DOOR: Bounds = Bounds { min: Vec3::new(-1.0, -1.0, -54.0), max: Vec3::new(1.0, 47.0, 54.0) };
-
-/// Collision that the map refers to and that was not found.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Unread {
-    Instance,
-    StaticProp,
-    MovableProp,
-    Door,
-}
 
 /// A map, with what else the engine knows it by.
 pub(crate) struct Level {
@@ -40,9 +30,9 @@ pub(crate) struct LevelBuilder<'a> {
     pub map: MapFile,
     pub inputs: &'a mut Inputs,
     pub diagnostics: &'a mut Vec<Diagnostic>,
+    pub missing: Missing,
     models: Models<'a>,
     nodes: Nodes,
-    unread: BTreeMap<Unread, Vec<Site>>,
 }
 
 impl<'a> LevelBuilder<'a> {
@@ -54,7 +44,8 @@ impl<'a> LevelBuilder<'a> {
     ) -> LevelBuilder<'a> {
         let hulls = tables::hulls().map(|value| Located { value, site: source.start() }).collect();
         let map = MapFile { hulls, hulls_are_preset: true, ..MapFile::default() };
-        LevelBuilder { map, inputs, diagnostics, models, nodes: Nodes::default(), unread: BTreeMap::new() }
+        let models = models.of_level(&source.path);
+        LevelBuilder { map, inputs, diagnostics, models, nodes: Nodes::default(), missing: Missing::default() }
     }
 
     /// Adds a node, a link or a prop. Any other class is passed over.
@@ -82,7 +73,7 @@ impl<'a> LevelBuilder<'a> {
     pub fn add_static_prop(&mut self, prop: &Prop, site: Site) -> Result<(), Exceeded> {
         match self.models.solids(prop, self.inputs, self.diagnostics)? {
             Some(solids) => self.map.geometry.extend(prop_shapes(prop, solids, &site)),
-            None => self.note_unread(Unread::StaticProp, site),
+            None => self.missing.add(Unread::StaticProp, &prop.model, site),
         }
         Ok(())
     }
@@ -95,11 +86,11 @@ impl<'a> LevelBuilder<'a> {
         let solids = match solids.map_err(|why| Diagnostic::over_limit(&site.span(), why))? {
             Some(solids) => solids,
             None if entity.class == "prop_door_rotating" => {
-                self.note_unread(Unread::Door, site.clone());
+                self.missing.add(Unread::Door, &prop.model, site.clone());
                 vec![placed(&Built::Convex(Polytope::cuboid(STOCK_DOOR)), prop.pose)]
             }
             None => {
-                self.note_unread(Unread::MovableProp, site.clone());
+                self.missing.add(Unread::MovableProp, &prop.model, site.clone());
                 Vec::new()
             }
         };
@@ -125,36 +116,11 @@ impl<'a> LevelBuilder<'a> {
         }
     }
 
-    pub fn note_unread(&mut self, what: Unread, site: Site) {
-        self.unread.entry(what).or_default().push(site);
-    }
-
     pub fn finish(mut self, version: Option<i32>) -> Level {
-        self.diagnostics.extend(self.unread_warning());
+        self.diagnostics.extend(self.missing.warning());
         let listed = self.nodes.finish(&mut self.map, self.diagnostics);
         agree_on_gates(&mut self.map);
         Level { map: self.map, version, listed }
-    }
-
-    fn unread_warning(&self) -> Option<Diagnostic> {
-        let first = self.unread.values().flatten().next()?;
-        let tally = self.unread.iter().map(|(what, sites)| match what {
-            Unread::Instance => wording::count(sites.len(), "missing instance"),
-            Unread::StaticProp => wording::count(sites.len(), "static prop"),
-            Unread::MovableProp => wording::count(sites.len(), "movable prop"),
-            Unread::Door => format!("{} (given the stock door's size)", wording::count(sites.len(), "prop door")),
-        });
-        let message = format!("no collision was read for {}", wording::list(tally, 4));
-        let missing = wording::list(self.models.missing(), 4);
-        let advice = match () {
-            () if missing.is_empty() => {
-                "an instance is sought beside the map, and in the maps folder above it".to_owned()
-            }
-            () if self.inputs.games.is_empty() => "name the game's folder with --game to read its models".to_owned(),
-            () => format!("name more folders with --game, or give an import's `models` a stand-in for {missing}"),
-        };
-        let warning = Diagnostic::warning(Code::MissingCollision, &first.span(), message);
-        Some(warning.with_help(format!("links may pass through them; {advice}")))
     }
 }
 

@@ -15,6 +15,7 @@ use crate::limits;
 /// Archives are opened when a file is first sought in them.
 #[derive(Default)]
 pub(super) struct GameFiles<'a> {
+    pub level: String,
     pakfile: Option<Pakfile<'a>>,
     /// By game folder.
     packages: HashMap<String, Vec<Package>>,

@@ -1,6 +1,7 @@
 //! The collision of Source's models: the mapper's stand-in, or else what the map's pakfile or a game holds.
 
 mod files;
+mod missing;
 mod phy;
 mod vpk;
 
@@ -15,6 +16,7 @@ use crate::geometry::{Bounds, Polytope};
 use crate::limits::{self, Exceeded};
 use crate::schema::{Built, Mesh};
 use files::GameFiles;
+pub(super) use missing::{Missing, Unread};
 pub(super) use vpk::directory_length;
 
 /// Which of a model's shapes a prop collides with.
@@ -55,6 +57,12 @@ impl<'a> Models<'a> {
         Models { rules, files: GameFiles::default(), sought: BTreeMap::new() }
     }
 
+    /// Looks in the game that the map at `path` belongs to.
+    pub fn of_level(mut self, path: &str) -> Models<'a> {
+        self.files.level = path.to_owned();
+        self
+    }
+
     /// Looks first in the archive that the compiled map at `path` carries.
     pub fn with_pakfile(self, path: &'a str, pakfile: &'a [u8]) -> Models<'a> {
         Models { files: GameFiles::with_pakfile(path, pakfile), ..self }
@@ -71,7 +79,7 @@ impl<'a> Models<'a> {
             count(stand_in, &inputs.meters)?;
             return Ok(Some(stand_in.iter().map(|solid| placed(solid, prop.pose)).collect()));
         }
-        let key = (prop.model.to_lowercase().replace('\\', "/"), prop.solidity);
+        let key = (normal_name(&prop.model), prop.solidity);
         let own = self.sought.entry(key).or_insert_with_key(|(model, solidity)| {
             load(&mut self.files, model, *solidity, inputs).unwrap_or_else(|error| {
                 errors.push(error.help("replace the file, or give an import's `models` a stand-in for the model"));
@@ -89,11 +97,11 @@ impl<'a> Models<'a> {
         });
         Ok(Some(solids.collect()))
     }
+}
 
-    /// The models whose collision was sought and not found.
-    pub fn missing(&self) -> impl Iterator<Item = &str> {
-        self.sought.iter().filter(|(_, solids)| solids.is_none()).map(|((model, _), _)| model.as_str())
-    }
+/// Games ignore letter case, and take either slash.
+fn normal_name(name: &str) -> String {
+    name.to_lowercase().replace('\\', "/")
 }
 
 /// Counts one more placing of a model.

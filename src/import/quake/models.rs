@@ -3,16 +3,15 @@
 use glam::{DAffine3, DVec3};
 
 use super::points;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::import::entities::entity::Entity;
-use crate::import::props::{self, placed};
+use crate::import::props::{self, Missing, Unread, placed};
 use crate::import::{ImportRules, Meters};
-use crate::schema::{MapFile, Material, Shape, Site};
-use crate::wording;
+use crate::schema::{MapFile, Material, Shape};
 
 #[derive(Default)]
 pub(super) struct Models {
-    unread: Vec<Site>,
+    missing: Missing,
 }
 
 impl Models {
@@ -32,7 +31,9 @@ impl Models {
         };
         let name = entity.text(key).unwrap_or_default();
         let Some(forms) = rules.stand_in(&name) else {
-            self.unread.extend(collides.then(|| entity.site_of(key)));
+            if collides {
+                self.missing.add(Unread::QuakeModel, &name, entity.site_of(key));
+            }
             return Ok(());
         };
         props::count(forms, meters).map_err(|why| Diagnostic::over_limit(&entity.site_of(key).span(), why))?;
@@ -46,8 +47,6 @@ impl Models {
     }
 
     pub fn warning(&self) -> Option<Diagnostic> {
-        let message = format!("no collision was read for {}", wording::count(self.unread.len(), "solid model"));
-        let warning = Diagnostic::warning(Code::MissingCollision, &self.unread.first()?.span(), message);
-        Some(warning.help("links may pass through them; clip those that matter, or give an import `models` for them"))
+        self.missing.warning()
     }
 }

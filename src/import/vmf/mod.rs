@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use super::entities::entity::{Entity, Scope};
 use super::entities::keyvalues::{self, Block};
-use super::entities::level::{Level, LevelBuilder, Unread};
+use super::entities::level::{Level, LevelBuilder};
 use super::entities::tables;
 use super::inputs::exceeded;
-use super::props::Models;
+use super::props::{Models, Unread};
 use super::{ImportRules, Inputs, beside};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -122,9 +122,9 @@ impl Importer<'_> {
     fn queue_instance(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
         let (outer, site) = (entity.scope, entity.site_of("file"));
         let over = |why| Diagnostic::over_limit(&site.span(), why);
-        let found = entity.text("file").map(|file| self.find_instance(&file, outer, &site));
-        let Some(source) = found.transpose()?.flatten() else {
-            self.level.note_unread(Unread::Instance, entity.site_of("file"));
+        let file = entity.text("file").unwrap_or_default();
+        let Some(source) = self.find_instance(&file, outer, &site)? else {
+            self.level.missing.add(Unread::Instance, &file, site);
             return Ok(());
         };
         let identity = self.level.inputs.identity(&source.path);
