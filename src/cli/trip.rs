@@ -17,6 +17,9 @@ pub struct TripArgs {
     /// Names that shut gates may admit
     #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
     keys: Vec<String>,
+    /// Tags of banned areas that it may enter, such as harm or lava
+    #[arg(long, value_name = "TAG,...", value_delimiter = ',')]
+    allow_tags: Vec<String>,
     #[command(flatten)]
     pub gates: GateArgs,
     /// Keep every node that the search passed
@@ -57,7 +60,8 @@ impl TripArgs {
     }
 
     pub fn request(&self, graph: &Graph, from: &str, to: &str) -> Result<Request, Abort> {
-        let mut traveller = Traveller::new(self.hull(graph)?.unwrap_or_default()).keys(&self.keys);
+        let mut traveller =
+            Traveller::new(self.hull(graph)?.unwrap_or_default()).keys(&self.keys).allow(&self.allow_tags);
         traveller.moves = self.moves.as_ref().map(|moves| moves.iter().copied().collect());
         Ok(Request::new(place(graph, from)?, place(graph, to)?)
             .by(traveller)

@@ -33,6 +33,7 @@ struct HullEntry<'a> {
     jump_across: f32,
     drop: f32,
     centred: bool,
+    allow: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -87,6 +88,7 @@ impl HullEntry<'_> {
             jump_across: hull.jump_across,
             drop: hull.drop,
             centred: hull.centred,
+            allow: &hull.allow,
         }
     }
 }

@@ -32,6 +32,10 @@ pub struct Hull {
     pub wade: Option<f32>,
     /// Whether a position in flight or afloat is the hull's centre rather than its feet.
     pub centred: bool,
+    /// Tags, such as `harm` or `lava`. An excluded area that has one of them is not banned to this hull.
+    // A graph file has it in a section of its own.
+    #[serde(skip)]
+    pub allow: Vec<String>,
 }
 
 impl Hull {
@@ -51,6 +55,7 @@ impl Hull {
             drop: inches(192.0),
             wade: None,
             centred: false,
+            allow: Vec::new(),
         }
     }
 

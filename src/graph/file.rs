@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::sections::{LoadError, SectionTag, Sections, assemble, damaged, read_file};
 use super::{Graph, Header, Provenance, validate};
@@ -18,6 +19,7 @@ const GATE_SOLIDS: SectionTag = *b"GATE";
 const DECKS: SectionTag = *b"DECK";
 const WATER: SectionTag = *b"WATR";
 const AREAS: SectionTag = *b"AREA";
+const ALLOWED_TAGS: SectionTag = *b"ALOW";
 const PROVENANCE: SectionTag = *b"bild";
 
 impl Graph {
@@ -45,6 +47,9 @@ impl Graph {
             (WATER, encode(&self.water)),
             (AREAS, encode(&self.areas)),
         ];
+        // Written only when needed, so that an older reader refuses no graph that it could use.
+        let allowed = Vec::from_iter(self.hulls().iter().map(|hull| &hull.allow));
+        sections.extend(allowed.iter().any(|tags| !tags.is_empty()).then(|| (ALLOWED_TAGS, encode(&allowed))));
         sections.extend(self.provenance.iter().map(|provenance| (PROVENANCE, encode(provenance))));
         assemble(&sections)
     }
@@ -69,7 +74,9 @@ impl Sections<'_> {
     }
 
     fn unlinked(&self, provenance: Option<Provenance>) -> Result<Graph, LoadError> {
-        let header: Header = self.decode(HEADER)?;
+        let mut header: Header = self.decode(HEADER)?;
+        let allowed: Vec<Vec<String>> = self.decode_if_there(ALLOWED_TAGS)?.unwrap_or_default();
+        header.hulls.iter_mut().zip(allowed).for_each(|(hull, tags)| hull.allow = tags);
         validate::header(&header).map_err(damaged)?;
         let tiles: Tiles = self.decode(LEVEL)?;
         let owners = provenance.as_ref().map_or(Own::OWNER as usize, |known| known.solids.len());
@@ -86,11 +93,15 @@ impl Sections<'_> {
 
     /// What the file says of its build, unvalidated. It is the first thing read, so it refuses a file that is too new.
     pub fn provenance(&self) -> Result<Option<Provenance>, LoadError> {
-        let known = [HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS, DECKS, WATER, AREAS];
+        let known = [HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS, DECKS, WATER, AREAS, ALLOWED_TAGS];
         if let Some((tag, _)) = self.0.iter().find(|(tag, _)| tag[0].is_ascii_uppercase() && !known.contains(tag)) {
             return Err(LoadError::TooNew(format!("a section {}", tag.escape_ascii())));
         }
-        self.find(PROVENANCE).map(|_| self.decode(PROVENANCE)).transpose()
+        self.decode_if_there(PROVENANCE)
+    }
+
+    fn decode_if_there<T: DeserializeOwned>(&self, tag: SectionTag) -> Result<Option<T>, LoadError> {
+        self.find(tag).map(|_| self.decode(tag)).transpose()
     }
 }
 

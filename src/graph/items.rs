@@ -118,6 +118,11 @@ pub(crate) struct Area {
 }
 
 impl Area {
+    /// Whether the map bans it to one who is allowed these tags.
+    pub fn bans(&self, allowed: &[String]) -> bool {
+        self.exclude && !self.tags.iter().any(|tag| allowed.contains(tag))
+    }
+
     pub fn is_valid(&self) -> bool {
         self.cost > 0.0 && self.cost.is_finite()
     }

@@ -95,6 +95,7 @@ impl Loader<'_> {
                 drop: spec.drop.map_or(usual.drop, convert),
                 wade: spec.wade.map(convert),
                 centred: spec.centred,
+                allow: spec.allow,
                 ..usual
             };
             for (field, value, rule) in hull.faults() {

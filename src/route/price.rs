@@ -21,7 +21,9 @@ impl Trip<'_> {
     /// Infinite for an area that is banned.
     fn area_factor(&self, area: u32) -> f32 {
         let area = &self.graph.areas.list[area as usize];
-        if area.exclude { f32::INFINITY } else { area.cost * self.tag_factor(&area.tags) }
+        let is_banned =
+            area.bans(&self.graph.hulls()[self.hull.index()].allow) && area.bans(&self.traveller.costs.allow);
+        if is_banned { f32::INFINITY } else { area.cost * self.tag_factor(&area.tags) }
     }
 
     /// The least by which anything scales a cost, so that the search's estimates stay lower bounds.

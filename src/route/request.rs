@@ -99,6 +99,8 @@ pub struct Costs {
     pub tags: BTreeMap<String, f32>,
     /// The tags of the dangers that it minds. `None` means all.
     pub fears: Option<Vec<String>>,
+    /// Tags, such as `harm` or `lava`. An excluded area that has one of them, or one of its hull's, is not banned to it.
+    pub allow: Vec<String>,
 }
 
 impl Costs {
@@ -124,6 +126,12 @@ impl Traveller {
     /// Puts it in these phases.
     pub fn phases(self, phases: impl IntoIterator<Item = impl Into<String>>) -> Traveller {
         Traveller { phases: phases.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Lets it into the excluded areas that have one of these tags.
+    pub fn allow(mut self, tags: impl IntoIterator<Item = impl Into<String>>) -> Traveller {
+        self.costs.allow = tags.into_iter().map(Into::into).collect();
+        self
     }
 
     /// Gives it these keys.

@@ -69,6 +69,8 @@ pub(crate) struct HullSpec {
     pub wade: Option<f32>,
     #[serde(default)]
     pub centred: bool,
+    #[serde(default)]
+    pub allow: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]

@@ -180,6 +180,7 @@ fn hull(object: &Object<'_>, properties: &mut Properties<'_>) -> Option<HullSpec
         drop: properties.number("drop"),
         wade: properties.number("wade"),
         centred: properties.flag("centred").unwrap_or(false),
+        allow: properties.list("allow").unwrap_or_default(),
         width: width?,
         height: height?,
     })

@@ -16,7 +16,7 @@
 #include <stdint.h>
 
 // Goes up whenever the header gains something. Nothing in it is ever changed or taken out.
-#define NG_ABI_VERSION 1
+#define NG_ABI_VERSION 2
 
 // The id of no node.
 #define NG_NO_NODE 4294967295
@@ -347,6 +347,9 @@ NgStatus ng_request_set_phases(struct NgRequest *request, const char *const *pha
 
 // The tags of the dangers that it minds, beside those with no tags. NULL and 0 mean all dangers, as at first.
 NgStatus ng_request_set_fears(struct NgRequest *request, const char *const *tags, size_t count);
+
+// The tags of the excluded areas that it may enter, beside those of its hull. `tags` may be NULL if `count` is 0.
+NgStatus ng_request_set_allow(struct NgRequest *request, const char *const *tags, size_t count);
 
 // Its factor on the cost of each of these moves: more than 0, or INFINITY for a ban.
 NgStatus ng_request_set_move_cost(struct NgRequest *request, NgMove moves, float factor);

@@ -124,6 +124,17 @@ pub unsafe extern "C" fn ng_request_set_fears(
     })
 }
 
+/// The tags of the excluded areas that it may enter, beside those of its hull. `tags` may be NULL if `count` is 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ng_request_set_allow(
+    request: Option<&mut NgRequest>,
+    tags: *const *const c_char,
+    count: usize,
+) -> NgStatus {
+    // SAFETY: the header asks for `count` strings or NULL.
+    change(request, |request| unsafe { texts(tags, count, "tags") }.map(|tags| request.traveller.costs.allow = tags))
+}
+
 /// Its factor on the cost of each of these moves: more than 0, or INFINITY for a ban.
 #[unsafe(no_mangle)]
 pub extern "C" fn ng_request_set_move_cost(request: Option<&mut NgRequest>, moves: NgMove, factor: f32) -> NgStatus {
