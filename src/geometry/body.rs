@@ -3,6 +3,8 @@
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::Tolerance;
+
 /// A hull's outline seen from above. It never rotates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -49,6 +51,11 @@ pub(crate) struct Body {
 
 impl Body {
     pub const POINT: Body = Body { footprint: Footprint::Box, half: 0.0, below: 0.0, above: 0.0 };
+
+    /// The feet, as areas see them. An area that starts at the floor holds the feet that stand on it.
+    pub fn feet(tolerance: Tolerance) -> Body {
+        Body { above: tolerance.inch, ..Body::POINT }
+    }
 
     /// How far a solid's plane moves outward when the solid is grown by this body.
     #[inline]

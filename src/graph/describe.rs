@@ -1,6 +1,6 @@
 //! Refusals and other things in a graph, put into words for a person.
 
-use super::{GateId, Graph, HullId, Link, NodeId, NodeKind, SolidId};
+use super::{GateId, Graph, HullId, Link, NodeId, NodeKind, Part, SolidId};
 use crate::collision::Own;
 use crate::probe::{Cause, Stop};
 
@@ -81,8 +81,10 @@ impl Graph {
     pub(crate) fn link_summary(&self, link: Link<'_>) -> String {
         let away = self.gate_names(link.platforms_away).into_iter().map(|name| format!(", while {name} is shut"));
         let away = String::from_iter(away);
+        let part = |part: &Part| format!(", {} to {}", part.by, self.show_point(self.outward(part.to.at)));
+        let parts = String::from_iter(link.parts.iter().map(part));
         format!(
-            "cost {}{}{}{away}",
+            "cost {}{parts}{}{}{away}",
             self.show_length(link.cost),
             if link.forced { ", forced" } else { "" },
             self.describe_gates(link.gates)

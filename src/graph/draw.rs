@@ -45,7 +45,7 @@ impl Graph {
                 .links_from(link.to, hull)
                 .any(|back| (back.to, back.by) == (link.from, link.by) && same_gates(&back));
             if !two_way || link.from < link.to {
-                sink.link(link, two_way, &self.line_of(place(link.from), place(link.to), link.apex));
+                sink.link(link, two_way, &self.line_of_link(link, [link.from, link.to].map(place)));
             }
         }
         for (id, node) in self.node_ids().zip(&self.nodes) {
@@ -54,6 +54,17 @@ impl Graph {
                 sink.facing(id, place(id), self.outward(heading(node.yaw.into()).as_vec2().extend(0.0)));
             }
         }
+    }
+
+    /// The points of a line that shows each of a link's moves.
+    fn line_of_link(&self, link: Link<'_>, [from, to]: [[f32; 3]; 2]) -> Vec<[f32; 3]> {
+        if link.parts.is_empty() {
+            return self.line_of(from, to, link.apex);
+        }
+        link.parts.iter().fold(vec![from], |mut points, part| {
+            points.extend(&self.line_of(points[points.len() - 1], self.outward(part.to.at), part.apex)[1..]);
+            points
+        })
     }
 
     /// The points of a line that shows a link or a leg: its ends or, given a jump's `apex`, its parabola.

@@ -20,6 +20,7 @@ const DECKS: SectionTag = *b"DECK";
 const WATER: SectionTag = *b"WATR";
 const AREAS: SectionTag = *b"AREA";
 const ALLOWED_TAGS: SectionTag = *b"ALOW";
+const LINK_PARTS: SectionTag = *b"PART";
 const PROVENANCE: SectionTag = *b"bild";
 
 impl Graph {
@@ -47,9 +48,14 @@ impl Graph {
             (WATER, encode(&self.water)),
             (AREAS, encode(&self.areas)),
         ];
-        // Written only when needed, so that an older reader refuses no graph that it could use.
+        // These two are written only when needed, so that an older reader refuses no graph that it could use.
         let allowed = Vec::from_iter(self.hulls().iter().map(|hull| &hull.allow));
         sections.extend(allowed.iter().any(|tags| !tags.is_empty()).then(|| (ALLOWED_TAGS, encode(&allowed))));
+        let parts = Vec::from_iter(self.layers.iter().enumerate().flat_map(|(hull, layer)| {
+            let details = layer.details.iter().enumerate().filter(|(_, detail)| !detail.parts.is_empty());
+            details.map(move |(index, detail)| (hull, index, &detail.parts))
+        }));
+        sections.extend((!parts.is_empty()).then(|| (LINK_PARTS, encode(&parts))));
         sections.extend(self.provenance.iter().map(|provenance| (PROVENANCE, encode(provenance))));
         assemble(&sections)
     }
@@ -68,7 +74,11 @@ impl Sections<'_> {
     /// The graph, given what [`provenance`](Sections::provenance) gave.
     pub fn graph(&self, provenance: Option<Provenance>) -> Result<Graph, LoadError> {
         let (graph, layers) = threads::join(|| self.unlinked(provenance), || self.decode(LINKS));
-        let graph = Graph { layers: layers?, ..graph? };
+        let mut graph = Graph { layers: layers?, ..graph? };
+        for (hull, index, parts) in self.decode_if_there::<Vec<(usize, usize, _)>>(LINK_PARTS)?.unwrap_or_default() {
+            let detail = graph.layers.get_mut(hull).and_then(|layer| layer.details.get_mut(index));
+            detail.ok_or_else(|| damaged("moves are given for a link that is not there"))?.parts = parts;
+        }
         validate::graph(&graph).map_err(damaged)?;
         Ok(graph)
     }
@@ -93,7 +103,7 @@ impl Sections<'_> {
 
     /// What the file says of its build, unvalidated. It is the first thing read, so it refuses a file that is too new.
     pub fn provenance(&self) -> Result<Option<Provenance>, LoadError> {
-        let known = [HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS, DECKS, WATER, AREAS, ALLOWED_TAGS];
+        let known = [HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS, DECKS, WATER, AREAS, ALLOWED_TAGS, LINK_PARTS];
         if let Some((tag, _)) = self.0.iter().find(|(tag, _)| tag[0].is_ascii_uppercase() && !known.contains(tag)) {
             return Err(LoadError::TooNew(format!("a section {}", tag.escape_ascii())));
         }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Part;
 use crate::collision::SolidSet;
 use crate::geometry::Move;
 
@@ -204,6 +205,8 @@ pub struct Link<'a> {
     pub forced: bool,
     /// What the mapper wrote on a forced link.
     pub labels: &'a Labels,
-    /// For a jump, how far above its start the clear parabola peaks.
+    /// For a jump from node to node, how far above its start the clear parabola peaks. `None` if the link also has
+    /// other moves, such as a walk to the take-off.
     pub apex: Option<f32>,
+    pub(crate) parts: &'a [Part],
 }

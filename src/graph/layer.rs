@@ -19,6 +19,14 @@ pub(crate) fn gates_needed(crossed: &[GateCrossing], decks: &DeckNeeds) -> (Gate
     (gates.map(GateId).collect(), decks.away.iter().copied().map(GateId).collect())
 }
 
+/// The gates of several moves, once each.
+pub(crate) fn gates_of_all<'a>(each: impl Iterator<Item = &'a Gates>) -> Gates {
+    let mut gates: Gates = each.flatten().copied().collect();
+    gates.sort_unstable();
+    gates.dedup();
+    gates
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Edge {
     pub to: NodeId,
@@ -41,9 +49,35 @@ pub(crate) struct Detail {
     pub apex: Option<f32>,
     pub action: Option<Box<str>>,
     pub labels: Labels,
+    /// The moves of a link that has several, such as a walk to a take-off, a jump and a walk on. A graph file has
+    /// them in a section of their own.
+    #[serde(skip)]
+    pub parts: Box<[Part]>,
+}
+
+/// One move of a link that has several.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub by: Move,
+    pub to: Spot,
+    pub cost: f32,
+    pub gates: Gates,
+    pub away: Gates,
+    pub apex: Option<f32>,
 }
 
 impl Detail {
+    /// That of a link made of these moves.
+    pub fn of_parts(parts: Vec<Part>) -> Detail {
+        let gates = gates_of_all(parts.iter().map(|part| &part.gates));
+        Detail {
+            gates,
+            away: gates_of_all(parts.iter().map(|part| &part.away)),
+            parts: parts.into(),
+            ..Detail::default()
+        }
+    }
+
     /// Marks the link as the mapper's doing, with the gate that they put on it.
     pub fn bind(&mut self, gate: Option<GateId>) {
         self.bound = true;

@@ -34,7 +34,7 @@ pub(crate) use hierarchy::{Bearings, Cell, Hierarchy};
 pub(crate) use items::{Area, Areas};
 pub use items::{Gate, GateId, GateKind, Hint, HullId, Labels, Link, Node, NodeId, NodeKind, Settings, SolidId};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
-pub(crate) use layer::{Binding, Detail, Edge, Gates, Layer, gates_needed};
+pub(crate) use layer::{Binding, Detail, Edge, Gates, Layer, Part, gates_needed, gates_of_all};
 use node_index::NodeIndex;
 pub(crate) use provenance::{Input, Origin, Provenance, SolidSource};
 pub use sections::LoadError;
@@ -233,6 +233,7 @@ impl Graph {
                 forced: detail.forced,
                 labels: &detail.labels,
                 apex: detail.apex,
+                parts: &detail.parts,
             }
         })
     }

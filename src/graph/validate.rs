@@ -1,6 +1,6 @@
 //! The checks that a loaded graph passes once, so that nothing later needs to.
 
-use super::{Area, Areas, Graph, Header, Layer, Node, NodeId, Origin, Provenance};
+use super::{Area, Areas, Graph, Header, Layer, Node, NodeId, Origin, Part, Provenance};
 use crate::geometry::MAX_COORDINATE;
 use crate::probe::{Spot, Stance};
 
@@ -72,6 +72,13 @@ fn layer(layer: &Layer, graph: &Graph) -> Checked {
     require(details.first() == Some(&Default::default()), "a link's details are malformed")?;
     require(details.iter().filter_map(|detail| detail.apex).all(is_coordinate), "a jump is out of range")?;
     let known = |gate: &super::GateId| gate.index() < graph.gates().len();
+    let is_part = |part: &Part| {
+        is_spot(&part.to)
+            && is_cost(part.cost)
+            && part.apex.is_none_or(is_coordinate)
+            && part.gates.iter().chain(&part.away).all(known)
+    };
+    require(details.iter().flat_map(|detail| &detail.parts).all(is_part), "one of a link's moves is malformed")?;
     require(
         details.iter().all(|detail| detail.gates.iter().chain(&detail.away).all(known)),
         "a link names a gate that is not there",

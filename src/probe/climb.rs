@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::{Cause, Prober, Spot, Stance, Stop};
+use super::{Cause, Gait, Prober, Spot, Stance, Stop};
 use crate::collision::first_hit;
 use crate::geometry::{Body, heading};
 
@@ -16,6 +16,13 @@ const STEP_OFF_GAP: f64 = 24.0;
 const SAME_FACING: f32 = 0.94;
 /// Run per unit of rise, sideways and forward. Source's ladder stairs lean forward by a half.
 const MAX_LEAN: DVec2 = DVec2::new(0.1, 0.6);
+
+impl Gait {
+    /// How far over a floor or over water a ladder may end: as high as the hull can reach with its hands.
+    pub(super) fn ladder_reach(&self) -> f64 {
+        self.body.above.max(STEP_OFF_HEIGHT * self.tolerance.inch)
+    }
+}
 
 impl Prober<'_> {
     /// Where the hull hangs from a climb node: an inch clear of the face, or as much further back as frees it.
@@ -85,7 +92,7 @@ impl Prober<'_> {
         let mut stop = Stop::new(Cause::NoStepOff, ladder);
         for eighths in 0..=8 {
             let over = ladder + line.normalize_or_zero() * (reach * f64::from(eighths) / 8.0);
-            let Ok(foothold) = self.stand(over.as_vec3().as_dvec3(), height, height) else { continue };
+            let Ok(foothold) = self.stand(over.as_vec3().as_dvec3(), height, gait.ladder_reach()) else { continue };
             let feet = foothold.at.as_dvec3();
             let top = feet.z.max(ladder.z);
             let mut step = [ladder, ladder.with_z(top), feet.with_z(top), feet];

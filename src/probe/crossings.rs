@@ -21,6 +21,7 @@ impl Prober<'_> {
         found.clear();
         let (scratch, body) = (&mut *self.scratch, self.gait.resting_body());
         if let Some(arc) = scratch.arc {
+            scratch.blocked_arcs.clear();
             arc.find_blocked(solids, self.gait, &mut scratch.slice, &mut scratch.blocked_arcs);
             let hits = scratch.blocked_arcs.iter().filter(|blocked| blocked.blocks(&arc));
             found.extend(hits.map(|hit| GateCrossing {

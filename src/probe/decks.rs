@@ -52,7 +52,14 @@ impl Prober<'_> {
     pub fn among_decks<T>(&mut self, is_there: &dyn Fn(u32) -> bool, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
         let Some(decks) = self.decks else { return work(self) };
         let level = &WithDecks { level: self.level, decks, is_there };
-        work(&mut Prober { level, decks: None, water: self.water, gait: self.gait, scratch: self.scratch })
+        work(&mut Prober {
+            level,
+            decks: None,
+            water: self.water,
+            bans: self.bans,
+            gait: self.gait,
+            scratch: self.scratch,
+        })
     }
 
     /// Places the hull with every deck there or, if one leaves it no room, with none.

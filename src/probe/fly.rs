@@ -16,6 +16,11 @@ impl Prober<'_> {
         }
     }
 
+    /// Hovers or floats, by the stance.
+    pub fn adrift(&mut self, at: Vec3, stance: Stance) -> Result<Spot, Stop> {
+        if stance == Stance::Swimming { self.float(at) } else { self.hover(at) }
+    }
+
     pub(super) fn fly(&mut self, from: Spot, to: Spot) -> Result<(), Stop> {
         let airborne = from.stance == Stance::Flying && to.stance == Stance::Flying;
         let body = if airborne { self.gait.flying_body() } else { self.gait.resting_body() };

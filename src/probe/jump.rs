@@ -10,6 +10,9 @@ use super::slice::Slice;
 use super::{Cause, Gait, Prober, Stop};
 use crate::collision::Solids;
 
+/// The owner that a banned area has among the solids that block arcs.
+const BAN: u32 = u32::MAX;
+
 /// The straight line between the ends, raised by `bulge * u * (1 - u)` at fraction `u`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Arc {
@@ -35,8 +38,8 @@ impl BlockedArcs {
 
 impl Arc {
     /// The arc that peaks `apex` above its take-off.
-    fn with_apex(from: DVec3, to: DVec3, apex: f64) -> Arc {
-        let root = apex.sqrt() + (apex - (to.z - from.z)).sqrt();
+    pub fn with_apex(from: DVec3, to: DVec3, apex: f64) -> Arc {
+        let root = apex.max(0.0).sqrt() + (apex - (to.z - from.z)).max(0.0).sqrt();
         Arc { from, to, bulge: root * root }
     }
 
@@ -49,11 +52,15 @@ impl Arc {
         self.from.lerp(self.to, u) + DVec3::Z * (self.bulge * u * (1.0 - u))
     }
 
-    /// Fills `found` with the bulges that each solid blocks, among arcs no higher than this one.
+    /// The ends of that many chords.
+    pub fn chords(&self, count: u8) -> Vec<DVec3> {
+        (0..=count).map(|chord| self.point(f64::from(chord) / f64::from(count))).collect()
+    }
+
+    /// Adds to `found` the bulges that each solid blocks, among arcs no higher than this one.
     pub fn find_blocked(&self, solids: &dyn Solids, gait: &Gait, slice: &mut Slice, found: &mut Vec<BlockedArcs>) {
         let heights = [self.from.z.min(self.to.z), self.from.z + self.apex()];
         slice.cut(solids, gait, self.from.truncate(), self.to.truncate(), heights);
-        found.clear();
         found.extend(slice.sections_before(slice.length).filter_map(|section| self.blocked(slice, section, gait)));
     }
 
@@ -120,15 +127,27 @@ impl Prober<'_> {
         let lowest = self.gait.lowest_apex(from, to).map_err(|cause| Stop::new(cause, from))?;
         let (mut arc, highest) = (Arc::with_apex(from, to, lowest), Arc::with_apex(from, to, self.gait.jump_up));
         let scratch = &mut *self.scratch;
-        highest.find_blocked(self.level, self.gait, &mut scratch.slice, &mut scratch.blocked_arcs);
-        scratch.blocked_arcs.retain(|_| !self.gait.is_ghost);
+        scratch.blocked_arcs.clear();
+        if !self.gait.is_ghost {
+            highest.find_blocked(self.level, self.gait, &mut scratch.slice, &mut scratch.blocked_arcs);
+        }
+        if let Some(bans) = self.bans {
+            let solids = scratch.blocked_arcs.len();
+            highest.find_blocked(bans, &self.gait.of_feet(), &mut scratch.slice, &mut scratch.blocked_arcs);
+            scratch.blocked_arcs[solids..].iter_mut().for_each(|blocked| blocked.owner = BAN);
+        }
         while let Some(worst) = (scratch.blocked_arcs.iter().filter(|blocked| blocked.blocks(&arc)))
             .max_by(|a, b| a.most.total_cmp(&b.most).then(b.owner.cmp(&a.owner)))
         {
             if worst.most > highest.bulge {
                 let reached = (0..=8).map(|i| arc.point(worst.fraction * f64::from(i) / 8.0));
                 scratch.path.extend(reached);
-                return Err(Stop::by(worst.owner, Cause::Obstacle, arc.point(worst.fraction)));
+                let at = arc.point(worst.fraction);
+                return Err(if worst.owner == BAN {
+                    Stop::new(Cause::Banned, at)
+                } else {
+                    Stop::by(worst.owner, Cause::Obstacle, at)
+                });
             }
             // Clear the solid by as much as a wall, if the hull can jump that high.
             let spare = 4.0 * (self.gait.tolerance.clearance() + self.gait.tolerance.rounding());

@@ -12,6 +12,7 @@ mod refusal;
 mod section;
 mod settle;
 mod slice;
+mod split;
 mod spot;
 mod stretch;
 mod survey;
@@ -20,12 +21,15 @@ mod tests;
 mod walk;
 mod water;
 
+use std::borrow::Cow;
+
 use glam::DVec3;
 
 pub(crate) use crossings::GateCrossing;
 pub(crate) use decks::{DECK, DeckNeeds};
 pub(crate) use refusal::Stop;
 pub use refusal::{Cause, Reason};
+pub(crate) use split::Segment;
 pub(crate) use spot::{Spot, Stance};
 pub(crate) use survey::{Forecast, Survey};
 
@@ -85,6 +89,12 @@ impl Gait {
         Gait { is_ghost: true, ..self }
     }
 
+    /// For keeping a jump's feet clear of areas.
+    fn of_feet(&self) -> Gait {
+        let body = Body { half: self.tolerance.clearance(), ..Body::feet(self.tolerance) };
+        Gait { body, is_ghost: false, ..*self }
+    }
+
     /// The first solid in the way of a sweep.
     fn first_hit(&self, level: &dyn Solids, body: &Body, from: DVec3, to: DVec3) -> Option<Hit> {
         if self.is_ghost { None } else { first_hit(level, body, from, to) }
@@ -126,12 +136,21 @@ pub(crate) struct Scratch {
     pub deck_needs: DeckNeeds,
 }
 
+impl Scratch {
+    /// Where the feet went in the last probe. A jump's chords stray from its arc by less than the hull's clearance.
+    pub fn feet(&self) -> Cow<'_, [DVec3]> {
+        self.arc.map_or(Cow::Borrowed(&self.path), |arc| arc.chords(64).into())
+    }
+}
+
 /// Probes one hull against one level.
 pub(crate) struct Prober<'a> {
     pub level: &'a dyn Solids,
     /// `None` if the level has none.
     pub decks: Option<&'a SolidSet>,
     pub water: Option<&'a SolidSet>,
+    /// Areas that a jump must keep the feet out of.
+    pub bans: Option<&'a dyn Solids>,
     pub gait: &'a Gait,
     pub scratch: &'a mut Scratch,
 }
@@ -139,7 +158,7 @@ pub(crate) struct Prober<'a> {
 impl<'a> Prober<'a> {
     /// For a level with no platforms and no water.
     pub fn new(level: &'a dyn Solids, gait: &'a Gait, scratch: &'a mut Scratch) -> Prober<'a> {
-        Prober { level, decks: None, water: None, gait, scratch }
+        Prober { level, decks: None, water: None, bans: None, gait, scratch }
     }
 
     /// Proves one move between two spots.
@@ -156,8 +175,9 @@ impl<'a> Prober<'a> {
         self.scratch.arc = None;
         match by {
             Move::Walk => self.walk(from.at.as_dvec3(), to, 0.0),
+            Move::Drop if to.stance == Stance::Swimming => self.cross_shore(to, from, false, self.gait.drop),
             Move::Drop => self.walk(from.at.as_dvec3(), to, self.gait.drop),
-            Move::Jump => self.jump(from.at.as_dvec3(), to.at.as_dvec3()),
+            Move::Jump => self.jump(self.gait.feet(from), self.gait.feet(to)),
             Move::Climb => self.climb(from, to),
             Move::Fly => self.fly(from, to),
             Move::Swim => self.swim(from, to),
@@ -172,6 +192,15 @@ impl<'a> Prober<'a> {
         self.scratch.path.extend([self.gait.feet(from), self.gait.feet(to)]);
     }
 
+    /// Finds the path of a move that was proved or forced earlier. A jump that has an `apex` keeps that arc.
+    pub fn retrace(&mut self, by: Move, from: Spot, to: Spot, apex: Option<f32>) {
+        if apex.is_some() || by == Move::Fly || !by.is_probed() || self.attempt(by, from, to).is_err() {
+            self.assume(from, to);
+            self.scratch.arc =
+                apex.map(|apex| jump::Arc::with_apex(self.gait.feet(from), self.gait.feet(to), apex.into()));
+        }
+    }
+
     /// How far above its take-off the last probe's parabola peaks, if it was a jump.
     pub fn apex(&self) -> Option<f32> {
         self.scratch.arc.map(|arc| arc.apex() as f32)
@@ -179,9 +208,6 @@ impl<'a> Prober<'a> {
 
     /// Where the feet went in the last probe, as far as they got.
     pub fn trace(&self) -> Vec<DVec3> {
-        match self.scratch.arc {
-            Some(arc) => (0..=16).map(|i| arc.point(f64::from(i) / 16.0)).collect(),
-            None => self.scratch.path.clone(),
-        }
+        self.scratch.arc.map_or_else(|| self.scratch.path.clone(), |arc| arc.chords(16))
     }
 }

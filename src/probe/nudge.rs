@@ -5,7 +5,7 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::{Cause, Prober, Spot, Stance, Stop};
+use super::{Cause, Prober, Spot, Stop};
 use crate::collision::{Region, Solid, Solids};
 use crate::geometry::{Body, Move, heading};
 
@@ -44,12 +44,11 @@ impl Prober<'_> {
         shifts(sides, limit).into_iter().find_map(|shift| {
             let moved = feet + shift.extend(0.0);
             let at = Vec3::new(moved.x as f32, moved.y as f32, cramped.at.z);
-            let spot = match cramped.stance {
-                Stance::Flying => self.hover(at),
-                Stance::Swimming => self.float(at),
-                _ => self.settle(at),
-            }
-            .ok()?;
+            let spot = if flying {
+                self.adrift(at, cramped.stance).ok().or_else(|| self.fit_adrift(Spot { at, ..cramped }))
+            } else {
+                self.settle(at).ok()
+            }?;
             let through_a_wall = [level, gates].into_iter().any(|solids| enters(solids, &spine, feet, moved));
             (!through_a_wall && self.overlapped(gates, spot).is_none()).then_some(spot)
         })

@@ -1,4 +1,4 @@
-//! Settling: where a hull put at a point comes to stand.
+//! Settling: where a hull put at a point comes to rest.
 
 use glam::{DVec2, DVec3, Vec3};
 
@@ -6,8 +6,76 @@ use super::section::Edge;
 use super::{Cause, Gait, Prober, Spot, Stance, Stop};
 use crate::geometry::Body;
 
+impl Gait {
+    fn most_lift_for_slope(&self) -> f64 {
+        self.body.half * self.body.footprint.reach(DVec2::splat(self.gradient))
+    }
+}
+
 impl Prober<'_> {
     pub fn settle(&mut self, at: Vec3) -> Result<Spot, Stop> {
+        match self.settle_feet(at) {
+            // A point at chest or eye height, under a low ceiling.
+            Err(stop) if stop.cause == Cause::NoRoom => {
+                let lowered = self.room_below(at.as_dvec3(), self.gait.body.above).ok_or(stop)?;
+                let depth = self.gait.settle_depth - (f64::from(at.z) - lowered.z);
+                self.stand(lowered, 0.0, depth).or(Err(stop))
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// The highest place for the feet, less than `depth` under this one, at which the hull has room.
+    fn room_below(&mut self, feet: DVec3, depth: f64) -> Option<DVec3> {
+        let (slice, mut height) = (&mut self.scratch.slice, feet.z);
+        slice.cut(self.level, self.gait, feet.truncate(), feet.truncate(), [feet.z - depth, feet.z]);
+        let holding = |z: f64| slice.columns(0.0).filter(move |column| column.bottom < z && z < column.top);
+        while let Some(bottom) = holding(height).map(|column| column.bottom).reduce(f64::min) {
+            height = bottom;
+        }
+        (feet.z - height < depth - 2.0 * self.gait.tolerance.clearance()).then_some(feet.with_z(height))
+    }
+
+    /// Where a flyer or a swimmer has room, straight above or below a point that is too near a floor or a ceiling.
+    pub fn fit_adrift(&mut self, cramped: Spot) -> Option<Spot> {
+        let (gait, feet, point) = (self.gait, self.gait.feet(cramped), cramped.at.as_dvec3());
+        let (tolerance, slice) = (gait.tolerance, &mut self.scratch.slice);
+        let lift = gait.flight_offset + tolerance.inch + gait.most_lift_for_slope();
+        slice.cut(self.level, gait, feet.truncate(), feet.truncate(), [feet.z - tolerance.inch, feet.z + lift]);
+        let floor = slice.rest(0.0, feet.z, lift, tolerance.noise()).ok().flatten();
+        let raised = floor.map(|floor| floor.top + 2.0 * tolerance.clearance()).filter(|&height| height > feet.z);
+        let lowered = self.room_below(feet, gait.body.above - gait.flight_offset + tolerance.inch);
+        let lowered = lowered.map(|feet| feet.z - tolerance.clearance());
+        [raised, lowered].into_iter().flatten().find_map(|height| {
+            let at = point + DVec3::Z * (height - feet.z);
+            // The point may lie on the floor or the ceiling itself, but not beyond it.
+            let start = point.move_towards(at, tolerance.inch);
+            let is_through = start != at && gait.first_hit(self.level, &Body::POINT, start, at).is_some();
+            self.adrift(at.as_vec3(), cramped.stance).ok().filter(|_| !is_through)
+        })
+    }
+
+    /// Where a swimmer that is put above water comes to float, if it falls no further than `floor` to get there.
+    pub fn settle_on_water(&mut self, at: Vec3, floor: Option<f32>) -> Option<Spot> {
+        let depth = floor.map_or(self.gait.settle_depth, |floor| f64::from(at.z - floor) - self.gait.step);
+        let surface = self.water_below(at.as_dvec3(), depth.max(0.0))?;
+        let is_covered = self.gait.first_hit(self.level, &Body::POINT, at.as_dvec3(), surface).is_some();
+        self.float(self.just_under(surface)).ok().filter(|_| !is_covered)
+    }
+
+    /// The nearest place to stand for a hull that rests on a lip at `feet`, with no floor under its middle.
+    pub fn back_from_lip(&mut self, feet: DVec3) -> Option<Spot> {
+        let (half, step) = (self.gait.body.half, self.gait.step);
+        let reaches = [0.125, 0.25, 0.5, 0.75, 1.0].map(|share| share * half);
+        // Along the axes first. A diagonal shift goes as far along both.
+        let directions = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
+        let mut shifts =
+            reaches.into_iter().flat_map(|reach| directions.map(|(x, y)| DVec2::new(x.into(), y.into()) * reach));
+        shifts.find_map(|shift| self.stand((feet + shift.extend(0.0)).as_vec3().as_dvec3(), step, step).ok())
+    }
+
+    /// Puts the feet at the point, lifts them out of the floor if need be, and lets them fall.
+    fn settle_feet(&mut self, at: Vec3) -> Result<Spot, Stop> {
         let (gait, at) = (self.gait, at.as_dvec3());
         let outcome = self.stand(at, gait.step, gait.settle_depth);
         match outcome {
@@ -21,7 +89,7 @@ impl Prober<'_> {
 
     /// A pinned node stays where it is. It needs room. Without a floor, as on a lift, only forced links reach it.
     pub fn pin(&mut self, at: Vec3) -> Result<Spot, Stop> {
-        match self.settle(at) {
+        match self.settle_feet(at) {
             Err(stop) if stop.cause == Cause::NoRoom => Err(stop),
             Ok(spot) if f64::from((spot.at.z - at.z).abs()) <= self.gait.step => {
                 Ok(Spot { at, stance: Stance::Pinned })
@@ -55,7 +123,7 @@ impl Prober<'_> {
             if walkable { gait.body.half * gait.body.footprint.reach(edge.gradient) } else { 0.0 }
         };
         let needle = Gait { body: Body { half: gait.tolerance.rounding(), ..gait.body }, ..*gait };
-        let highest = gait.step + gait.body.half * gait.body.footprint.reach(DVec2::splat(gait.gradient));
+        let highest = gait.step + gait.most_lift_for_slope();
         let mut most = 0.0_f64;
         for (probe, depth) in [(gait, 0.0), (&needle, highest)] {
             let slice = &mut self.scratch.slice;

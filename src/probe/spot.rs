@@ -37,16 +37,35 @@ impl Spot {
         Spot { at, stance: Stance::Standing }
     }
 
-    /// The move that joins two spots. Where it is a walk and fails, a drop or a jump may stand in.
+    /// The move that joins two spots. Where it fails, a drop or a jump may stand in.
     pub fn move_to(self, other: Spot) -> Option<Move> {
         use Stance::{Flying, Forced, Hanging, Swimming};
         match (self.stance, other.stance) {
             (Forced, _) | (_, Forced) | (Flying, Hanging { .. }) | (Hanging { .. }, Flying) => None,
-            (Swimming, Flying | Hanging { .. }) | (Flying | Hanging { .. }, Swimming) => None,
+            (Swimming, Flying) | (Flying, Swimming) => None,
             (Swimming, _) | (_, Swimming) => Some(Move::Swim),
             (Flying, _) | (_, Flying) => Some(Move::Fly),
             (Hanging { .. }, _) | (_, Hanging { .. }) => Some(Move::Climb),
             _ => Some(Move::Walk),
         }
+    }
+
+    /// Whether a drop can lead from here to there: off a ledge onto a floor or into water, or off a ladder onto a floor.
+    pub fn may_drop_to(self, other: Spot) -> bool {
+        use Stance::{Hanging, Pinned, Standing, Swimming};
+        matches!(
+            (self.stance, other.stance),
+            (Standing | Pinned, Standing | Pinned | Swimming) | (Hanging { .. }, Standing | Pinned)
+        )
+    }
+
+    /// Whether a drop or a jump can be all of the way from here to there. One that meets water starts or ends on its surface.
+    pub fn may_move_straight(self, other: Spot) -> bool {
+        self.stance != Stance::Swimming && other.stance != Stance::Swimming
+    }
+
+    /// Whether a jump can lead from here to there. It can start or end on a floor, on a ladder or in water.
+    pub fn may_jump_to(self, other: Spot) -> bool {
+        self.move_to(other).is_some_and(|by| by != Move::Fly)
     }
 }

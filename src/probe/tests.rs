@@ -77,6 +77,7 @@ fn for_random_moves(seed: u64, levels: usize, mut check: impl FnMut(&SolidSet, &
                 level: &solids,
                 decks: None,
                 water: None,
+                bans: None,
                 gait: &gait(&hull),
                 scratch: &mut Scratch::default(),
             };
@@ -154,8 +155,14 @@ fn walks_and_drops_agree_with_a_fine_stepping_walker() {
     let mut verdicts = std::collections::HashMap::<String, usize>::new();
     let (mut cases, mut doubtful) = (0, 0);
     for_random_moves(1, 120, |solids, hull, from, to| {
-        let mut prober =
-            Prober { level: solids, decks: None, water: None, gait: &gait(hull), scratch: &mut Scratch::default() };
+        let mut prober = Prober {
+            level: solids,
+            decks: None,
+            water: None,
+            bans: None,
+            gait: &gait(hull),
+            scratch: &mut Scratch::default(),
+        };
         for (by, fall) in [(Move::Walk, 0.0), (Move::Drop, f64::from(hull.drop))] {
             let ours = prober.attempt(by, from, to).map_err(|stop| stop.cause.reason());
             let agrees = |change: f32| {
@@ -199,8 +206,14 @@ fn a_jump_is_found_exactly_when_some_parabola_is_clear() {
     for_random_moves(2, 200, |solids, hull, from, to| {
         let (gait, start, end) = (gait(hull), from.at.as_dvec3(), to.at.as_dvec3());
         let Ok(lowest) = gait.lowest_apex(start, end) else { return };
-        let mut prober =
-            Prober { level: solids, decks: None, water: None, gait: &gait, scratch: &mut Scratch::default() };
+        let mut prober = Prober {
+            level: solids,
+            decks: None,
+            water: None,
+            bans: None,
+            gait: &gait,
+            scratch: &mut Scratch::default(),
+        };
         let body = gait.resting_body();
         if prober.attempt(Move::Jump, from, to).is_ok() {
             let (apex, smaller) =
@@ -235,9 +248,15 @@ fn no_answer_depends_on_the_order_of_the_solids() {
     for_random_moves(3, 40, |solids, hull, from, to| {
         for by in [Move::Walk, Move::Drop, Move::Jump, Move::Fly] {
             let [indexed, backwards] = [solids as &dyn Solids, &Backwards(solids)].map(|level| {
-                let verdict =
-                    Prober { level, decks: None, water: None, gait: &gait(hull), scratch: &mut Scratch::default() }
-                        .attempt(by, from, to);
+                let verdict = Prober {
+                    level,
+                    decks: None,
+                    water: None,
+                    bans: None,
+                    gait: &gait(hull),
+                    scratch: &mut Scratch::default(),
+                }
+                .attempt(by, from, to);
                 verdict.map_err(|stop| (stop.cause.reason(), stop.owner, stop.at.as_vec3()))
             });
             assert_eq!(indexed, backwards, "{by} from {} to {}", from.at, to.at);

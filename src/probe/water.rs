@@ -1,6 +1,6 @@
 //! Water: wading through it, swimming in it, and getting in and out at the shore.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::{Cause, Prober, Spot, Stance, Stop};
@@ -45,14 +45,53 @@ impl Prober<'_> {
                 self.sweep_through(&self.gait.flying_body(), &[start, end])?;
                 self.stay_in_water(from.at.as_dvec3(), to.at.as_dvec3())
             }
-            (Stance::Swimming, Stance::Standing | Stance::Pinned) => self.cross_shore(from, to, true),
-            (Stance::Standing | Stance::Pinned, Stance::Swimming) => self.cross_shore(to, from, false),
+            (Stance::Swimming, Stance::Standing | Stance::Pinned) => self.cross_shore(from, to, true, self.gait.step),
+            (Stance::Standing | Stance::Pinned, Stance::Swimming) => self.cross_shore(to, from, false, self.gait.step),
+            (Stance::Swimming, Stance::Hanging { .. }) => self.swim_to_ladder(from, to, true),
+            (Stance::Hanging { .. }, Stance::Swimming) => self.swim_to_ladder(to, from, false),
             _ => Err(Stop::new(Cause::OutOfWater, from.at.as_dvec3())),
         }
     }
 
-    /// Swims between the water and a foothold on the straight line to the ground, and walks the rest.
-    fn cross_shore(&mut self, water: Spot, ground: Spot, leaving: bool) -> Result<(), Stop> {
+    /// Swims between the water and a ladder that stands in it, or that ends within reach of its surface.
+    fn swim_to_ladder(&mut self, water: Spot, ladder: Spot, leaving: bool) -> Result<(), Stop> {
+        let (rung, afloat) = (ladder.at.as_dvec3(), self.gait.feet(water));
+        let wet = self.water_below(rung, self.gait.ladder_reach()).ok_or(Stop::new(Cause::OutOfWater, rung))?;
+        self.stay_in_water(wet, water.at.as_dvec3())?;
+        let mut way = [afloat, wet, rung];
+        if !leaving {
+            way.reverse();
+        }
+        self.sweep_through(&self.gait.resting_body(), &way)
+    }
+
+    /// The highest point in water that is at most `depth` under this one.
+    pub(super) fn water_below(&self, at: DVec3, depth: f64) -> Option<DVec3> {
+        let below = at - DVec3::Z * depth;
+        self.wet_spans(at, below).first().map(|&[enter, _]| at.lerp(below, enter))
+    }
+
+    /// A position that stays in the water when it is rounded.
+    pub(super) fn just_under(&self, surface: DVec3) -> Vec3 {
+        (surface - DVec3::Z * self.gait.tolerance.clearance()).as_vec3()
+    }
+
+    /// Sets the path to the swimmer's positions on the surface, from over its spot towards a point, as far as it gets.
+    pub(super) fn swim_on_surface(&mut self, from: Spot, towards: DVec2) -> Result<(), Stop> {
+        let (start, lift) = (from.at.as_dvec3(), DVec3::Z * self.gait.flight_offset);
+        let no_surface = Stop::new(Cause::NoShore, start);
+        let surface = self.stay_in_water(start, start + DVec3::Z * self.gait.settle_depth).err().ok_or(no_surface)?.at;
+        let near = self.just_under(surface).as_dvec3();
+        let far =
+            self.stay_in_water(near, towards.extend(near.z)).map_or_else(|stop| stop.at, |()| towards.extend(near.z));
+        let hit = self.gait.first_hit(self.level, &self.gait.flying_body(), near - lift, far - lift);
+        self.scratch.path.extend([near, near.lerp(far, hit.map_or(1.0, |hit| hit.fraction))]);
+        Ok(())
+    }
+
+    /// Swims between the water and a foothold on the straight line to the ground, and walks the rest. A bank may be
+    /// `height` above the surface.
+    pub(super) fn cross_shore(&mut self, water: Spot, ground: Spot, leaving: bool, height: f64) -> Result<(), Stop> {
         let (afloat, body) = (self.gait.feet(water), self.gait.resting_body());
         // How far a walk towards the swimmer gets shows where the shore is, whether or not it arrives.
         let walked = self.walk(ground.at.as_dvec3(), Spot::standing(afloat.as_vec3()), 0.0);
@@ -60,7 +99,7 @@ impl Prober<'_> {
         let blocked = walked.err().filter(|stop| matches!(stop.cause, Cause::Wall(_) | Cause::Ceiling(_)));
         let mut stop = blocked.unwrap_or(Stop::new(Cause::NoShore, approach.last().copied().unwrap_or(afloat)));
 
-        for mut way in self.ways_in(&approach, afloat) {
+        for mut way in self.ways_in(&approach, afloat, height) {
             let (foothold, wet) = (way[0], way[way.len() - 2]);
             self.scratch.path.clear();
             let outcome = self.stay_in_water(wet, water.at.as_dvec3()).and_then(|()| {
@@ -82,8 +121,8 @@ impl Prober<'_> {
     }
 
     /// Lines from a foothold to the swimmer: from each corner of the approach that is under water, as on a beach,
-    /// then off its end and down to a surface that is within a step, as at the side of a pool.
-    fn ways_in(&self, approach: &[DVec3], afloat: DVec3) -> Vec<SmallVec<[DVec3; 4]>> {
+    /// then off its end and down to a surface that is within `height`, as at the side of a pool.
+    fn ways_in(&self, approach: &[DVec3], afloat: DVec3, height: f64) -> Vec<SmallVec<[DVec3; 4]>> {
         let mut ways: Vec<SmallVec<_>> = Vec::new();
         for leg in approach.windows(2) {
             let corners = self.wet_spans(leg[0], leg[1]).into_iter().flatten().map(|share| leg[0].lerp(leg[1], share));
@@ -95,8 +134,7 @@ impl Prober<'_> {
             let edge = brink - out.normalize_or_zero() * self.gait.tolerance.lookahead() * 2.0;
             for widths in [0.5, 1.0, 1.5] {
                 let over = edge + out.clamp_length_max(2.0 * self.gait.body.half * widths);
-                let below = over - DVec3::Z * (self.gait.step + self.gait.tolerance.rounding());
-                let surface = self.wet_spans(over, below).first().map(|&[enter, _]| over.lerp(below, enter));
+                let surface = self.water_below(over, height + self.gait.tolerance.rounding());
                 ways.extend(surface.map(|surface| SmallVec::from_slice(&[edge, over, surface, afloat])));
             }
         }

@@ -3,10 +3,11 @@
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::trip::{Hop, Step, Trip};
+use super::price::Motion;
+use super::trip::{Hop, Probing, Step, Trip};
 use crate::collision::Region;
 use crate::geometry::{Move, heading};
-use crate::graph::{End, GateId, Gates};
+use crate::graph::{End, GateId};
 use crate::probe::Spot;
 use crate::world::PlacedBlocker;
 
@@ -21,15 +22,15 @@ impl Trip<'_> {
     }
 
     /// The cheapest walk round the blockers that stop the straight one and, for each gate on that, the cheapest without it.
-    pub fn ways_round(&mut self, from: Spot, to: Spot, off_graph: bool) -> Vec<Hop> {
-        let mut ways = Vec::from_iter(self.step_round(from, to, off_graph, None));
+    pub fn ways_round(&mut self, from: Spot, to: Spot, probing: Probing) -> Vec<Hop> {
+        let mut ways = Vec::from_iter(self.step_round(from, to, probing, None));
         for gate in ways.first().map(|best| best.gates.clone()).unwrap_or_default() {
-            ways.extend(self.step_round(from, to, off_graph, Some(gate)));
+            ways.extend(self.step_round(from, to, probing, Some(gate)));
         }
         ways
     }
 
-    fn step_round(&mut self, from: Spot, to: Spot, off_graph: bool, shunned: Option<GateId>) -> Option<Hop> {
+    fn step_round(&mut self, from: Spot, to: Spot, probing: Probing, shunned: Option<GateId>) -> Option<Hop> {
         let view = self.view.clone();
         if [from, to].into_iter().any(|end| self.prober().overlapped(&view, end).is_some()) {
             return None;
@@ -47,7 +48,7 @@ impl Trip<'_> {
                     None if known.iter().any(|blocker| self.may_meet(blocker, start, end)) => None,
                     None => *prices
                         .entry(pair)
-                        .or_insert_with(|| self.price(Move::Walk, start, end, start.distance(end), &[])),
+                        .or_insert_with(|| self.estimate(Motion::new(Move::Walk, points[pair.0], points[pair.1]))),
                 }
             };
             let path = cheapest(&points, longest, least_factor, cost)?;
@@ -57,11 +58,11 @@ impl Trip<'_> {
                     let hop = probed.iter().find(|(done, _)| *done == pair)?.1.clone()?;
                     Some(Step { to: End { node: None, spot: points[pair.1] }, hop })
                 };
-                return legs().map(step).collect::<Option<Vec<Step>>>().map(joined);
+                return legs().map(step).collect::<Option<Vec<Step>>>().map(|steps| Hop::of_steps(Move::Walk, steps));
             };
 
             let (start, end) = (points[pair.0], points[pair.1]);
-            let hop = self.prove(Move::Walk, start, end, off_graph).ok();
+            let hop = self.prove(Move::Walk, start, end, probing).ok();
             if hop.is_none() {
                 let mut near = view.blockers_near(self.swept(start.at, end.at));
                 near.sort_unstable_by_key(|placed| &placed.blocker.id);
@@ -69,7 +70,7 @@ impl Trip<'_> {
                     let is_new = known.iter().all(|other| !std::ptr::eq(*other, blocker));
                     if is_new && known.len() < MAX_BLOCKERS && self.may_meet(blocker, start.at, end.at) {
                         known.push(blocker);
-                        points.extend(self.corners(blocker, from.at, to.at, off_graph));
+                        points.extend(self.corners(blocker, from.at, to.at, probing));
                     }
                 }
             }
@@ -91,7 +92,7 @@ impl Trip<'_> {
     }
 
     /// Where the hull can stand at the corners of an octagon round the blocker. Two of its sides run along the way.
-    fn corners(&mut self, blocker: &PlacedBlocker, from: Vec3, to: Vec3, off_graph: bool) -> Vec<Spot> {
+    fn corners(&mut self, blocker: &PlacedBlocker, from: Vec3, to: Vec3, probing: Probing) -> Vec<Spot> {
         let (hull, inch) = (&self.graph.hulls()[self.hull.index()], self.graph.units().inch() as f32);
         let (along, centre) = ((to - from).truncate().normalize_or(Vec2::X), blocker.bounds.centre().truncate());
         let side = |eighth: u8| {
@@ -107,26 +108,9 @@ impl Trip<'_> {
         };
         let points: Vec<Vec3> = (0..8).map(corner).collect();
         // On a slope the floor beside the line may be higher than on it.
-        let (lift, mut prober) = (Vec3::Z * hull.height / 2.0, self.prober_for(off_graph));
+        let (lift, mut prober) = (Vec3::Z * hull.height / 2.0, self.prober_for(probing));
         let stand = |at| prober.place_on_decks(|prober| prober.settle(at).or_else(|_| prober.settle(at + lift))).ok();
         points.into_iter().filter_map(stand).collect()
-    }
-}
-
-fn joined(steps: Vec<Step>) -> Hop {
-    let all = |of: fn(&Hop) -> &Gates| {
-        let mut gates: Gates = steps.iter().flat_map(|step| of(&step.hop).clone()).collect();
-        gates.sort_unstable();
-        gates.dedup();
-        gates
-    };
-    Hop {
-        by: Move::Walk,
-        cost: steps.iter().map(|step| step.hop.cost).sum(),
-        gates: all(|hop| &hop.gates),
-        away: all(|hop| &hop.away),
-        link: None,
-        detour: Some(steps.into()),
     }
 }
 

@@ -9,10 +9,12 @@ use petgraph::visit::Dfs;
 
 use super::joins::{Joins, Side};
 use super::plan::Planner;
-use super::trip::{Halt, Trip};
+use super::price::Motion;
+use super::trip::{Halt, Probing, Trip};
 use super::{Outcome, Request, RequestError, Router};
 use crate::geometry::Move;
 use crate::graph::{End, Fate, GateId, Gates, Miss, NodeId};
+use crate::probe::Cause;
 use crate::wording;
 use crate::world::World;
 
@@ -125,14 +127,12 @@ fn describe_miss(trip: &mut Trip<'_>, mut miss: Miss) -> String {
             Ok(_) => miss.fate,
         };
     }
+    let mut price = || trip.price(Motion::new(miss.by, miss.from.spot, miss.to.spot), Probing::OffGraph);
+    let ban = matches!(miss.fate, Fate::Linked | Fate::Clear).then(|| price().err()).flatten().map(|stop| stop.cause);
     let barred = match miss.fate {
         Fate::Linked | Fate::Clear if !trip.moves.contains(miss.by) => ", but the request does not allow that move",
-        Fate::Linked | Fate::Clear if trip.is_stale(miss.by, miss.from.spot.at, miss.to.spot.at) => {
-            ", but it is stale: it was found blocked a short while ago"
-        }
-        Fate::Linked | Fate::Clear if trip.price(miss.by, miss.from.spot.at, miss.to.spot.at, 1.0, &[]).is_none() => {
-            ", but it enters a banned area"
-        }
+        _ if ban == Some(Cause::Stale) => ", but it is stale: it was found blocked a short while ago",
+        _ if ban.is_some() => ", but it enters a banned area",
         Fate::Linked => ", but a gate on the link is shut",
         _ => "",
     };

@@ -3,15 +3,16 @@
 use glam::Vec3;
 
 use super::Leg;
-use super::trip::{Halt, Hop, ProbeScratch, Trip};
+use super::price::Motion;
+use super::trip::{Halt, Hop, ProbeScratch, Probing, Trip};
 use crate::geometry::Move;
-use crate::graph::{Edge, End, GateId, Gates, gates_needed};
+use crate::graph::{Edge, End, GateId, GateKind, Gates, gates_needed};
 use crate::probe::{Cause, DECK, Forecast, Spot, Stop};
 
-/// What is known of a move before it is probed.
-pub(super) struct Quote {
-    pub cost: f32,
-    is_near_a_blocker: bool,
+/// Why a move fails, as far as that is known.
+pub(super) enum Refused {
+    By(Cause),
+    Foreseen(Forecast),
 }
 
 impl Trip<'_> {
@@ -23,125 +24,130 @@ impl Trip<'_> {
         if allowed { self.connect(start.spot, goal.spot) } else { Ok(None) }
     }
 
-    /// A move off the graph. Jumps are for nodes alone, so only a drop can stand in for a walk.
+    /// A move off the graph: the one that the two spots call for or else a drop, or else a jump. One that a gate bars
+    /// is given only if there is no other.
     pub fn connect(&mut self, from: Spot, to: Spot) -> Result<Option<Hop>, Halt> {
-        let Some(by) = from.move_to(to) else { return Ok(None) };
-        let may_drop = by == Move::Walk && self.moves.contains(Move::Drop);
-        if !self.moves.contains(by) && !may_drop {
+        let Some(by) = from.move_to(to).filter(|&by| by == Move::Walk || self.moves.contains(by)) else {
             return Ok(None);
-        }
+        };
         self.spend()?;
-        match self.foresee(by, from, to, true) {
-            Some(Forecast::Passes) if self.may_be_blocked(from.at, to.at) => {}
-            Some(Forecast::Falters) if may_drop => {}
-            Some(Forecast::Passes) if self.moves.contains(by) => {
-                let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
-                return Ok(cost.map(|cost| Hop::free(by, cost)));
+        let (mut barred, may_drop) = match self.prove_quickly(by, from, to, Probing::OffGraph) {
+            Ok(hop) if self.moves.contains(by) && !self.needs_absent_platform(&hop) => return Ok(Some(hop)),
+            Ok(hop) => (self.moves.contains(by).then_some(hop), true),
+            Err(Refused::By(Cause::Blocker)) if by == Move::Walk && self.moves.contains(by) => {
+                let ways = self.ways_round(from, to, Probing::OffGraph);
+                return Ok(ways.into_iter().min_by_key(|hop| self.cost_of(hop).unwrap_or(f32::INFINITY).to_bits()));
             }
-            Some(_) => return Ok(None),
-            None => {}
-        }
-        match self.prove(by, from, to, true) {
-            Ok(hop) if may_drop && self.lacks_a_deck().is_some() => {
+            Err(Refused::By(Cause::Blocker | Cause::Stale)) => return Ok(None),
+            Err(Refused::By(cause)) => (None, by != Move::Walk || cause.may_be_a_drop()),
+            Err(Refused::Foreseen(forecast)) => (None, forecast == Forecast::Falters),
+        };
+        for (by, is_possible) in [(Move::Drop, may_drop && from.may_drop_to(to)), (Move::Jump, from.may_jump_to(to))] {
+            if is_possible && self.moves.contains(by) {
                 self.spend()?;
-                let drop = self.prove(Move::Drop, from, to, true).ok().filter(|drop| self.cost_of(drop).is_some());
-                Ok(drop.or(self.moves.contains(by).then_some(hop)))
-            }
-            Ok(hop) => Ok(self.moves.contains(by).then_some(hop)),
-            Err(stop) if stop.cause == Cause::Blocker && by == Move::Walk && self.moves.contains(by) => {
-                let ways = self.ways_round(from, to, true);
-                Ok(ways.into_iter().min_by_key(|hop| self.cost_of(hop).unwrap_or(f32::INFINITY).to_bits()))
-            }
-            Err(stop) if may_drop && stop.cause.may_be_a_drop() => {
-                self.spend()?;
-                Ok(self.prove(Move::Drop, from, to, true).ok())
-            }
-            Err(_) => Ok(None),
-        }
-    }
-
-    /// One straight move, which only gates may then bar. Custom collision applies only `off_graph`.
-    pub fn prove(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Result<Hop, Stop> {
-        self.clear_the_way(by, from, to, off_graph, self.may_be_blocked(from.at, to.at))?;
-        let cost = self.price(by, from.at, to.at, from.at.distance(to.at) * by.cost_factor(), &[]);
-        let cause = || if self.is_stale(by, from.at, to.at) { Cause::Stale } else { Cause::Banned };
-        let cost = cost.ok_or_else(|| Stop::new(cause(), from.at.midpoint(to.at).as_dvec3()))?;
-        Ok(self.proved_hop(by, cost))
-    }
-
-    /// What a move would cost, found without a probe. `None` if it is banned, or a blocker stands on it at the height of both its ends.
-    pub fn hopeful_price(&self, by: Move, from: Vec3, to: Vec3) -> Option<Quote> {
-        let (hull, mut is_near_a_blocker) = (&self.graph.hulls()[self.hull.index()], false);
-        let near = if self.heeds_blockers { self.view.blockers_near(self.swept(from, to)) } else { Default::default() };
-        for blocker in near.iter().filter(|blocker| self.may_meet(blocker, from, to)) {
-            is_near_a_blocker = true;
-            if blocker.bounds.max.z > from.z.max(to.z) + hull.step
-                && blocker.bounds.min.z < from.z.min(to.z) + hull.step
-            {
-                return None;
+                match self.drop_or_jump(by, from, to, Probing::OffGraph).filter(|hop| self.may_make(hop)) {
+                    Some(hop) if self.cost_of(&hop).is_some() => return Ok(Some(hop)),
+                    hop => barred = barred.or(hop),
+                }
             }
         }
-        Some(Quote { cost: self.price(by, from, to, from.distance(to) * by.cost_factor(), &[])?, is_near_a_blocker })
+        Ok(barred)
     }
 
-    /// Like [`prove`](Trip::prove), for a move that has been priced.
-    pub fn prove_at(&mut self, quote: Quote, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<Hop> {
-        match self.foresee(by, from, to, off_graph) {
-            Some(Forecast::Passes) if !quote.is_near_a_blocker => return Some(Hop::free(by, quote.cost)),
-            Some(Forecast::Blocked | Forecast::Falters) => return None,
-            _ => {}
+    /// One straight move, which only gates may then bar.
+    pub fn prove(&mut self, by: Move, from: Spot, to: Spot, probing: Probing) -> Result<Hop, Stop> {
+        self.prove_motion(Motion::new(by, from, to), probing)
+    }
+
+    pub fn prove_motion(&mut self, motion: Motion<'_>, probing: Probing) -> Result<Hop, Stop> {
+        let Motion { by, from, to, .. } = motion;
+        if by == Move::Jump {
+            self.over_bans(from, probing, |prober| prober.attempt(by, from, to))?;
+        } else {
+            self.prober_for(probing).attempt(by, from, to)?;
         }
-        self.clear_the_way(by, from, to, off_graph, quote.is_near_a_blocker)
-            .ok()
-            .map(|()| self.proved_hop(by, quote.cost))
+        if let Some(stop) = self.may_be_blocked(from.at, to.at).then(|| self.blocker_crossed()).flatten() {
+            return Err(stop);
+        }
+        let (cost, (gates, away)) = (self.price_proved(motion)?, self.gates_crossed());
+        Ok(Hop { gates, away, apex: self.prober().apex(), ..Hop::free(by, cost) })
     }
 
-    /// Whether the level allows the move, where that is known without a probe.
-    fn foresee(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> Option<Forecast> {
-        (by == Move::Walk && (!off_graph || self.is_surveyed_off_graph()))
-            .then(|| self.graph.foresee_walk(self.hull, from, to, &mut self.scratch.probe))?
+    /// Like [`prove`](Trip::prove), with no probe where the survey has the answer and the path does not matter.
+    pub fn prove_quickly(&mut self, by: Move, from: Spot, to: Spot, probing: Probing) -> Result<Hop, Refused> {
+        let is_surveyed = by == Move::Walk && self.is_surveyed(probing);
+        match is_surveyed.then(|| self.graph.foresee_walk(self.hull, from, to, &mut self.scratch.probe)).flatten() {
+            Some(Forecast::Passes) if !self.may_be_blocked(from.at, to.at) && !self.needs_path(from.at, to.at) => {
+                self.price_in_the_open(Motion::new(by, from, to)).map(|cost| Hop::free(by, cost))
+            }
+            Some(forecast @ (Forecast::Blocked | Forecast::Falters)) => return Err(Refused::Foreseen(forecast)),
+            _ => self.prove(by, from, to, probing),
+        }
+        .map_err(|stop| Refused::By(stop.cause))
     }
 
-    fn clear_the_way(
-        &mut self,
-        by: Move,
-        from: Spot,
-        to: Spot,
-        off_graph: bool,
-        is_near_a_blocker: bool,
-    ) -> Result<(), Stop> {
-        self.prober_for(off_graph).attempt(by, from, to)?;
-        is_near_a_blocker.then(|| self.blocker_crossed()).flatten().map_or(Ok(()), Err)
+    /// Whether a blocker stands on a move at the height of both its ends, so that a probe would be wasted.
+    pub fn is_surely_blocked(&self, from: Vec3, to: Vec3) -> bool {
+        let step = self.graph.hulls()[self.hull.index()].step;
+        self.heeds_blockers
+            && self.view.blockers_near(self.swept(from, to)).iter().any(|blocker| {
+                blocker.bounds.max.z > from.z.max(to.z) + step
+                    && blocker.bounds.min.z < from.z.min(to.z) + step
+                    && self.may_meet(blocker, from, to)
+            })
     }
 
-    fn proved_hop(&mut self, by: Move, cost: f32) -> Hop {
-        let (gates, away) = self.gates_crossed();
-        Hop { by, cost, gates, away, link: None, detour: None }
-    }
-
-    /// A compiled link as things stand: itself, the ways round what blocks it, or nothing.
+    /// A compiled link as things stand: itself, the ways past what stops it, or nothing.
     pub fn link_now(&mut self, from: Spot, to: Spot, edge: &Edge) -> Vec<Hop> {
-        let detail = self.layer.detail(edge);
-        if self.is_blocked(edge.by, from, to, false) {
-            return if edge.by == Move::Walk && !detail.bound { self.ways_round(from, to, false) } else { Vec::new() };
+        match self.reprice(self.link_hop(edge), from, to, &self.layer.detail(edge).labels.tags) {
+            Ok(hop) => vec![hop],
+            Err(_) if self.layer.detail(edge).bound => Vec::new(),
+            Err(cause) => self.ways_past(cause, edge.by, from, to),
         }
-        let cost = self.price(edge.by, from.at, to.at, edge.cost, &detail.labels.tags);
-        Vec::from_iter(cost.map(|cost| Hop { cost, ..self.link_hop(edge) }))
     }
 
     /// The same for a pair of nodes that has no link, and may be dormant.
     pub fn pair_now(&mut self, by: Move, from: Spot, to: Spot) -> Vec<Hop> {
-        match self.prove(by, from, to, false) {
-            Err(stop) if stop.cause == Cause::Blocker && by == Move::Walk => self.ways_round(from, to, false),
-            proved => Vec::from_iter(proved),
+        match self.prove_quickly(by, from, to, Probing::Link) {
+            Ok(hop) => vec![hop],
+            Err(Refused::By(cause)) => self.ways_past(cause, by, from, to),
+            Err(Refused::Foreseen(_)) => Vec::new(),
         }
+    }
+
+    /// Walks round the blockers that stop a move between two nodes, or a jump over the ban that does.
+    fn ways_past(&mut self, cause: Cause, by: Move, from: Spot, to: Spot) -> Vec<Hop> {
+        let able = self.graph.hulls()[self.hull.index()].moves;
+        match cause {
+            Cause::Blocker if by == Move::Walk => self.ways_round(from, to, Probing::Link),
+            Cause::Banned if able.contains(Move::Jump) && from.may_jump_to(to) => {
+                Vec::from_iter(self.drop_or_jump(Move::Jump, from, to, Probing::Link))
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// A link's hop at today's cost, unless a blocker or a ban stops one of its moves.
+    fn reprice(&mut self, hop: Hop, mut from: Spot, to: Spot, tags: &[String]) -> Result<Hop, Cause> {
+        if let Some(mut steps) = hop.steps.as_deref().map(<[_]>::to_vec) {
+            for step in &mut steps {
+                step.hop = self.reprice(step.hop.clone(), from, step.to.spot, tags)?;
+                from = step.to.spot;
+            }
+            return Ok(Hop { link: hop.link, ..Hop::of_steps(hop.by, steps) });
+        }
+        let motion = Motion { by: hop.by, from, to, base: hop.cost, tags, apex: hop.apex };
+        if self.is_blocked(motion, Probing::Link) {
+            return Err(Cause::Blocker);
+        }
+        Ok(Hop { cost: self.price(motion, Probing::Link).map_err(|stop| stop.cause)?, ..hop })
     }
 
     /// Whether no gate turns the traveller away from these legs, and no blocker lies on them.
     pub fn allows(&mut self, legs: &[Leg]) -> bool {
         legs.iter().all(|leg| {
-            self.tolls(&leg.gates, &leg.away).is_some()
-                && !self.is_blocked(leg.by, leg.spots[0], leg.spots[1], !leg.is_link)
+            let motion = Motion { apex: leg.apex, ..Motion::new(leg.by, leg.spots[0], leg.spots[1]) };
+            self.tolls(&leg.gates, &leg.away).is_some() && !self.is_blocked(motion, leg.probing())
         })
     }
 
@@ -152,19 +158,21 @@ impl Trip<'_> {
     }
 
     /// Whether a blocker lies on a move that the level allows, or that the mapper forced.
-    pub fn is_blocked(&mut self, by: Move, from: Spot, to: Spot, off_graph: bool) -> bool {
+    fn is_blocked(&mut self, Motion { by, from, to, apex, .. }: Motion<'_>, probing: Probing) -> bool {
         if !self.may_be_blocked(from.at, to.at) {
             return false;
         }
         let view = self.view.clone();
-        let mut prober = self.prober_for(off_graph);
+        let mut prober = self.prober_for(probing);
         if !by.is_probed() {
             return [from, to].into_iter().any(|end| prober.overlapped(&view, end).is_some());
         }
-        if prober.attempt(by, from, to).is_err() {
-            prober.assume(from, to);
-        }
+        prober.retrace(by, from, to, apex);
         self.blocker_crossed().is_some()
+    }
+
+    fn needs_absent_platform(&self, hop: &Hop) -> bool {
+        hop.gates.iter().any(|&gate| self.graph.gates()[gate.index()].kind == GateKind::Platform && !self.admits(gate))
     }
 
     /// The gates that a move passes, or the first thing to stop it: the level, a gate or a blocker.

@@ -1,6 +1,6 @@
 //! The nodes at which a route may get onto or off the graph. Each is probed only when the search wants it.
 
-use super::trip::{Halt, Hop, Trip};
+use super::trip::{Halt, Hop, Step, Trip};
 use crate::geometry::Move;
 use crate::graph::{End, NodeId};
 
@@ -35,12 +35,14 @@ struct Join {
 pub(super) struct Joins {
     end: Option<End>,
     side: Side,
+    /// For a start inside a ban, the shortest way out.
+    exit: Option<Step>,
     joins: Vec<Join>,
     hops: Vec<Hop>,
 }
 
 impl Joins {
-    pub fn gather(&mut self, trip: &Trip<'_>, end: End, side: Side) {
+    pub fn gather(&mut self, trip: &mut Trip<'_>, end: End, side: Side) {
         (self.end, self.side) = (Some(end), side);
         self.joins.clear();
         self.hops.clear();
@@ -48,10 +50,13 @@ impl Joins {
             self.joins.push(Join { node, distance: 0.0, least_cost: 0.0, proof: Proof::Needless });
             return;
         }
+        self.exit = if side == Side::Start { trip.way_out_of_ban(end.spot) } else { None };
         let least_factor = trip.least_factor();
         let in_range = trip.graph.ends_in_range(end, trip.hull, &trip.layer.spots, trip.moves.contains(Move::Fly));
         self.joins.extend(in_range.filter_map(|End { node, spot }| {
             let by = end.spot.move_to(spot).filter(|&by| by == Move::Walk || trip.moves.contains(by))?;
+            // A drop is cheaper than the climb or the swim that it may stand in for.
+            let by = if trip.moves.contains(Move::Drop) { Move::Drop } else { by };
             let distance = end.spot.at.distance(spot.at);
             Some(Join {
                 node: node?,
@@ -87,7 +92,10 @@ impl Joins {
         let (end, join) = (self.end().spot, &mut self.joins[index]);
         if let (Proof::Untried, Some(spot)) = (join.proof, trip.layer.spots[join.node.index()]) {
             let (from, to) = if self.side == Side::Start { (end, spot) } else { (spot, end) };
-            let hop = trip.connect(from, to)?;
+            let hop = match &self.exit {
+                Some(exit) => trip.connect_leaving(from, exit, to),
+                None => trip.connect(from, to),
+            }?;
             join.proof = if hop.is_some() { Proof::Clear(self.hops.len() as u32) } else { Proof::Refused };
             self.hops.extend(hop);
         }

@@ -5,12 +5,12 @@
 
 use glam::Vec3;
 
-use super::trip::{Hop, Trip};
+use super::price::Motion;
+use super::trip::{Hop, Probing, Trip};
 use super::{Collision, Costs};
 use crate::collision::{Region, Solids};
 use crate::geometry::{Bounds, Move};
-use crate::graph::{Edge, End, Gates, HullId, NodeId, STRETCH};
-use crate::probe::Spot;
+use crate::graph::{Edge, End, HullId, NodeId, STRETCH};
 
 /// How many kinds of traveller one router keeps links for.
 const KINDS_KEPT: usize = 16;
@@ -34,9 +34,13 @@ pub(super) struct NodeLinks {
 
 impl NodeLinks {
     fn new(mut all: Vec<(NodeId, Hop)>) -> NodeLinks {
-        let is_simple =
-            |hop: &Hop| hop.gates.is_empty() && hop.away.is_empty() && hop.link.is_none_or(|edge| edge.detail == 0);
-        let is_bare = |hop: &Hop| is_simple(hop) && hop.detour.is_none();
+        let is_simple = |hop: &Hop| {
+            hop.gates.is_empty()
+                && hop.away.is_empty()
+                && hop.link.is_none_or(|edge| edge.detail == 0)
+                && (hop.steps.is_none() || hop.goes_round())
+        };
+        let is_bare = |hop: &Hop| is_simple(hop) && hop.steps.is_none() && hop.apex.is_none();
         all.sort_by_key(|(_, hop)| is_bare(hop));
         let links =
             all.iter().map(|(to, hop)| LiveLink { to: *to, cost: hop.cost, by: hop.by, is_simple: is_simple(hop) });
@@ -64,14 +68,7 @@ impl NodeLinks {
     pub fn hop(&self, index: usize) -> Hop {
         let LiveLink { to, cost, by, .. } = self.links[index];
         let link = Some(Edge { to, cost, by, detail: 0 });
-        self.hops.get(index).cloned().unwrap_or(Hop {
-            by,
-            cost,
-            gates: Gates::new(),
-            away: Gates::new(),
-            link,
-            detour: None,
-        })
+        self.hops.get(index).cloned().unwrap_or(Hop { link, ..Hop::free(by, cost) })
     }
 }
 
@@ -227,23 +224,27 @@ impl Trip<'_> {
     }
 
     /// Whether two kept links still stand in for a dormant pair, so that it need not wake.
-    fn is_still_served(&self, from: End, to: End, by: Move) -> bool {
+    fn is_still_served(&mut self, from: End, to: End, by: Move) -> bool {
         let (layer, Some((first, last))) = (self.layer, from.node.zip(to.node)) else { return false };
-        let bare_cost = |a: Spot, b: Spot| a.at.distance(b.at) * by.cost_factor();
-        let cost_now = |a: Spot, b: Spot| {
-            self.price(by, a.at, b.at, bare_cost(a, b), &[]).filter(|_| !self.may_be_blocked(a.at, b.at))
+        let (direct, least_factor) = (Motion::new(by, from.spot, to.spot), self.least_factor());
+        let mut cost_now = |motion: Motion<'_>| {
+            (!self.may_be_blocked(motion.from.at, motion.to.at)).then(|| self.price(motion, Probing::Link).ok())?
         };
         let is_plain = |edge: &&Edge| edge.by == by && edge.detail == 0;
-        let vias = layer.edges_from(first).iter().filter(is_plain).filter_map(|edge| {
+        let mut vias = layer.edges_from(first).iter().filter(is_plain).filter_map(|edge| {
             let via = layer.spots[edge.to.index()]?;
-            let is_short = edge.cost + bare_cost(via, to.spot) <= STRETCH * bare_cost(from.spot, to.spot);
+            let legs = [Motion::new(by, from.spot, via), Motion::new(by, via, to.spot)];
+            let is_short = edge.cost + legs[1].base <= STRETCH * direct.base;
             (is_short && layer.edges_from(edge.to).iter().filter(is_plain).any(|onward| onward.to == last))
-                .then_some(via)
+                .then_some(legs)
         });
-        vias.filter_map(|via| Some(cost_now(from.spot, via)? + cost_now(via, to.spot)?)).any(|served| {
+        let mut limit = None;
+        vias.any(|[before, after]| {
+            let served = cost_now(before).and_then(|cost| Some(cost + cost_now(after)?));
             // A way round a blocker may be cheaper than the straight line through a danger.
-            served
-                <= STRETCH * cost_now(from.spot, to.spot).unwrap_or(bare_cost(from.spot, to.spot) * self.least_factor())
+            served.is_some_and(|cost| {
+                cost <= STRETCH * *limit.get_or_insert_with(|| cost_now(direct).unwrap_or(direct.base * least_factor))
+            })
         })
     }
 

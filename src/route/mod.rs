@@ -1,5 +1,6 @@
 //! Routing: place the ends, try the direct move, join the graph, search, smooth.
 
+mod areas;
 mod carry;
 mod cells;
 mod detour;
@@ -8,6 +9,7 @@ mod estimate;
 mod feasible;
 mod follow;
 mod hops;
+mod indirect;
 mod joins;
 mod journey;
 mod live;
@@ -159,10 +161,15 @@ impl Router {
         let mut trip = Trip::new(world, traveller, &mut self.probes)?;
         let Ok(start) = trip.place(&Place::Position(from.into()))? else { return Ok(None) };
         let joins = &mut self.planner.starts;
-        joins.gather(&trip, start, Side::Start);
-        let reached = (0..joins.len()).find(|&index| {
-            matches!(joins.cost(&mut trip, index), Ok(Some(_)))
-                && joins.hop(index).is_none_or(|hop| hop.detour.is_none())
+        joins.gather(&mut trip, start, Side::Start);
+        // A node that takes a jump counts only if no other is reached.
+        let reached = [false, true].into_iter().find_map(|may_jump| {
+            (0..joins.len()).find(|&index| {
+                matches!(joins.cost(&mut trip, index), Ok(Some(_)))
+                    && joins
+                        .hop(index)
+                        .is_none_or(|hop| if hop.by == Move::Jump { may_jump } else { !hop.goes_round() })
+            })
         });
         Ok(reached.map(|index| joins.node(index)))
     }

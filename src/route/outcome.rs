@@ -1,6 +1,6 @@
 //! What a game gets back.
 
-use super::trip::{Step, Trip};
+use super::trip::{Probing, Step, Trip};
 use crate::geometry::Move;
 use crate::graph::{End, GateId, Gates, Labels, NodeId, Refusal};
 use crate::probe::Spot;
@@ -92,6 +92,10 @@ impl Leg {
     pub fn length(&self) -> f32 {
         glam::Vec3::from(self.from).distance(self.to.into())
     }
+
+    pub(super) fn probing(&self) -> Probing {
+        if self.is_link { Probing::Link } else { Probing::OffGraph }
+    }
 }
 
 /// What one moveprobe found.
@@ -122,7 +126,7 @@ impl Route {
                 node: to.node,
                 gates: hop.gates.to_vec(),
                 cost,
-                apex: detail.and_then(|detail| detail.apex),
+                apex: hop.apex,
                 action: detail.and_then(|detail| detail.action.as_deref()).map(str::to_owned),
                 labels: detail.map(|detail| detail.labels.clone()).unwrap_or_default(),
                 from_node,

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::trip::Trip;
+use super::trip::{Probing, Trip};
 use super::{Place, RequestError};
 use crate::collision::{Region, Solid, Solids};
 use crate::geometry::Move;
@@ -78,7 +78,7 @@ impl<'a> Trip<'a> {
         })
     }
 
-    /// Like [`spot_at`](Trip::spot_at), moving a cramped position sideways if that frees it.
+    /// Like [`spot_at`](Trip::spot_at), moving a position sideways if it is cramped or on the lip of a ledge.
     pub fn position(&mut self, at: Vec3) -> Result<End, Stop> {
         let barred = self.barred();
         let spot = match self.spot_at(at) {
@@ -91,6 +91,10 @@ impl<'a> Trip<'a> {
                 let stance = self.only_stance().unwrap_or(Stance::Standing);
                 self.as_it_stands(|prober| prober.nudge(Spot { at, stance }, &barred)).ok_or(stop)?
             }
+            Err(stop) if stop.cause == Cause::NoFooting => {
+                let spot = self.as_it_stands(|prober| prober.back_from_lip(stop.at)).ok_or(stop)?;
+                self.unless_fallen_through(spot.at.with_z(at.z), spot)?
+            }
             Err(stop) => return Err(stop),
         };
         Ok(End { node: None, spot })
@@ -102,9 +106,14 @@ impl<'a> Trip<'a> {
         if let Some(stance) = self.only_stance() {
             // One that can stand may take off from the floor, or go in from the shore.
             let stands = self.graph.hulls()[self.hull.index()].moves.stands();
-            return self
-                .adrift(at, stance)
-                .or_else(|stop| if stands { self.stand_at(at).or(Err(stop)) } else { Err(stop) });
+            return self.adrift(at, stance).or_else(|stop| {
+                let standing = stands.then(|| self.stand_at(at).ok()).flatten();
+                let afloat = (stance == Stance::Swimming).then(|| self.on_water(at, standing)).flatten();
+                afloat
+                    .or(standing)
+                    .or_else(|| self.as_it_stands(|prober| prober.fit_adrift(Spot { at, stance })))
+                    .ok_or(stop)
+            });
         }
         let standing = self.stand_at(at);
         let step = self.graph.hulls()[self.hull.index()].step;
@@ -116,18 +125,29 @@ impl<'a> Trip<'a> {
         let aloft = hanging.or_else(|| {
             adrift.find_map(|(by, stance)| self.moves.contains(by).then(|| self.adrift(at, stance).ok())?)
         });
-        aloft.map_or(standing, Ok)
+        let afloat = || self.moves.contains(Move::Swim).then(|| self.on_water(at, standing.ok()))?;
+        aloft.or_else(afloat).map_or(standing, Ok)
+    }
+
+    /// On the surface of the water under a point, unless the floor is within a step of that.
+    fn on_water(&mut self, at: Vec3, standing: Option<Spot>) -> Option<Spot> {
+        let spot = self.as_it_stands(|prober| prober.settle_on_water(at, standing.map(|spot| spot.at.z)))?;
+        self.unless_fallen_through(at, spot).ok()
     }
 
     fn adrift(&mut self, at: Vec3, stance: Stance) -> Result<Spot, Stop> {
-        self.as_it_stands(|prober| if stance == Stance::Swimming { prober.float(at) } else { prober.hover(at) })
+        self.as_it_stands(|prober| prober.adrift(at, stance))
     }
 
     /// Settles, unless that would put the traveller on the far side of a shut gate, such as a hatch that it stands on.
     fn stand_at(&mut self, at: Vec3) -> Result<Spot, Stop> {
-        let foreseen = self.is_surveyed_off_graph().then(|| self.graph.foresee_rest(self.hull, at)).flatten();
-        let (barred, spot) =
-            (self.barred(), foreseen.map_or_else(|| self.as_it_stands(|prober| prober.settle(at)), Ok)?);
+        let foreseen = self.is_surveyed(Probing::OffGraph).then(|| self.graph.foresee_rest(self.hull, at)).flatten();
+        let spot = foreseen.map_or_else(|| self.as_it_stands(|prober| prober.settle(at)), Ok)?;
+        self.unless_fallen_through(at, spot)
+    }
+
+    fn unless_fallen_through(&mut self, at: Vec3, spot: Spot) -> Result<Spot, Stop> {
+        let barred = self.barred();
         self.prober().fell_through(&barred, at, spot).map_or(Ok(spot), |gate| Err(stopped_by(gate, at)))
     }
 

@@ -1,11 +1,14 @@
 //! One request from its placed ends to its outcome, in stages that can pause between any two pieces of work.
 
+use glam::Vec3;
+
 use super::feasible::Flood;
 use super::joins::{Joins, Side};
 use super::search::Search;
 use super::smooth::Smoother;
 use super::trip::{Halt, Hop, Step, Trip};
 use super::{Outcome, Request, RequestError, Route};
+use crate::geometry::Move;
 use crate::graph::End;
 
 #[derive(Default)]
@@ -19,7 +22,8 @@ pub(super) struct Planner {
 pub(super) enum Stage {
     /// With the direct move that the graph's route must beat, if there is one.
     Searching(Option<Step>),
-    NearingGoal,
+    /// With the goal, and the outcome if no node can be reached.
+    NearingGoal(Vec3, Outcome),
     Smoothing {
         smoother: Smoother,
         arrives: bool,
@@ -33,6 +37,12 @@ impl Planner {
         RequestError::check_amount(request.slack)?;
         Ok(match (trip.place(&request.from)?, trip.place(&request.to)?) {
             (Err(stop), _) => Stage::Done(Outcome::BadStart(trip.graph.refusal(stop))),
+            (Ok(start), Err(stop)) if request.partial => {
+                self.starts.gather(trip, start, Side::Start);
+                self.search.spread(trip, &self.starts);
+                let goal = trip.graph.inward(request.to.position(trip.graph)?);
+                Stage::NearingGoal(goal, Outcome::BadGoal(trip.graph.refusal(stop)))
+            }
             (_, Err(stop)) => Stage::Done(Outcome::BadGoal(trip.graph.refusal(stop))),
             (Ok(start), Ok(goal)) => {
                 self.begin_between(trip, start, goal, request.slack).unwrap_or(Stage::Done(Outcome::OverBudget))
@@ -41,10 +51,14 @@ impl Planner {
     }
 
     fn begin_between(&mut self, trip: &mut Trip<'_>, start: End, goal: End, slack: f32) -> Result<Stage, Halt> {
-        let direct = trip.direct(start, goal)?.filter(|hop| trip.cost_of(hop).is_some());
-        // A way round blockers, or one that costs bear on, must prove itself against the graph's.
+        // One who starts in a ban could otherwise reach a goal in it.
+        let is_allowed = !trip.is_in_ban(goal.spot);
+        let direct =
+            if is_allowed { trip.direct(start, goal)?.filter(|hop| trip.cost_of(hop).is_some()) } else { None };
+        // A jump, a way round blockers or a move that costs bear on must be cheaper than the graph's route.
         let is_plain = |hop: &Hop| {
-            hop.detour.is_none()
+            hop.steps.is_none()
+                && hop.by != Move::Jump
                 && hop.cost <= start.spot.at.distance(goal.spot.at) * hop.by.cost_factor() * trip.least_factor()
         };
         let direct = direct.map(|hop| Step { to: goal, hop });
@@ -53,7 +67,7 @@ impl Planner {
         }
         self.starts.gather(trip, start, Side::Start);
         self.goals.gather(trip, goal, Side::Goal);
-        if self.flood.may_connect(trip, &mut self.starts, &mut self.goals)? {
+        if is_allowed && self.flood.may_connect(trip, &mut self.starts, &mut self.goals)? {
             self.search.aim(trip, &self.starts, &self.goals, slack);
         } else {
             self.search.abandon();
@@ -89,14 +103,14 @@ impl Planner {
                     Some(steps) => smoothing(steps, true),
                     None if request.partial => {
                         self.search.spread(trip, &self.starts);
-                        Stage::NearingGoal
+                        Stage::NearingGoal(self.goals.end().spot.at, Outcome::Unreachable)
                     }
                     None => Stage::Done(Outcome::Unreachable),
                 }
             }
-            Stage::NearingGoal => {
-                let found = self.search.closest(trip, &mut self.starts, self.goals.end().spot.at)?;
-                found.map_or(Stage::Done(Outcome::Unreachable), |steps| smoothing(steps, false))
+            Stage::NearingGoal(goal, otherwise) => {
+                let found = self.search.closest(trip, &mut self.starts, *goal)?;
+                found.map_or(Stage::Done(otherwise.clone()), |steps| smoothing(steps, false))
             }
             Stage::Smoothing { smoother, arrives } => {
                 if request.smooth {

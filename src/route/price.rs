@@ -1,29 +1,44 @@
 //! What a move costs one traveller: its length, scaled by areas and the traveller's own factors, plus danger.
+//!
+//! Areas, dangers and stale places are measured along the path of the hull's feet.
 
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
-use super::trip::Trip;
-use crate::collision::{Region, Solids};
-use crate::geometry::{Body, Move};
+use super::trip::{Probing, Trip};
+use crate::collision::Region;
+use crate::geometry::Move;
 use crate::graph::End;
+use crate::probe::{Cause, Spot, Stop};
+use crate::world::PlacedDanger;
 
-impl Trip<'_> {
-    fn tag_factor(&self, tags: &[String]) -> f32 {
+/// The factor on travel inside a ban, for one who starts there. It is large so that the shortest way out is the cheapest.
+const ESCAPE_FACTOR: f32 = 100.0;
+
+/// A move to price.
+#[derive(Clone, Copy)]
+pub(super) struct Motion<'a> {
+    pub by: Move,
+    pub from: Spot,
+    pub to: Spot,
+    /// Its cost before any factor.
+    pub base: f32,
+    /// Those of a forced link.
+    pub tags: &'a [String],
+    /// A jump's, if its arc is already known.
+    pub apex: Option<f32>,
+}
+
+impl Motion<'_> {
+    pub fn new(by: Move, from: Spot, to: Spot) -> Motion<'static> {
+        Motion { by, from, to, base: from.at.distance(to.at) * by.cost_factor(), tags: &[], apex: None }
+    }
+}
+
+impl<'a> Trip<'a> {
+    pub fn tag_factor(&self, tags: &[String]) -> f32 {
         let costs = &self.traveller.costs;
         tags.iter().filter_map(|tag| costs.tags.get(tag)).product()
-    }
-
-    fn move_factor(&self, by: Move) -> f32 {
-        self.traveller.costs.moves.get(&by).copied().unwrap_or(1.0)
-    }
-
-    /// Infinite for an area that is banned.
-    fn area_factor(&self, area: u32) -> f32 {
-        let area = &self.graph.areas.list[area as usize];
-        let is_banned =
-            area.bans(&self.graph.hulls()[self.hull.index()].allow) && area.bans(&self.traveller.costs.allow);
-        if is_banned { f32::INFINITY } else { area.cost * self.tag_factor(&area.tags) }
     }
 
     /// The least by which anything scales a cost, so that the search's estimates stay lower bounds.
@@ -41,59 +56,117 @@ impl Trip<'_> {
         from.spot.at.distance(to.spot.at) * self.least_factor() * self.layer.cost_per_length()
     }
 
-    /// The cost of a move whose bare cost is `base`, or `None` if it is stale, enters a banned area or has a banned tag.
-    pub fn price(&self, by: Move, from: Vec3, to: Vec3, base: f32, tags: &[String]) -> Option<f32> {
+    /// Whether an area, a danger or a stale place lies over or under the move, so that its price depends on its path.
+    pub fn needs_path(&self, from: Vec3, to: Vec3) -> bool {
         if !self.is_priced {
-            return Some(base);
+            return false;
         }
-        if self.is_stale(by, from, to) {
-            return None;
+        let (region, areas) = (self.line_in_plan(from, to), &self.graph.areas.solids);
+        let mut stale = self.view.world.stale.seen_by(self.hull, &self.traveller.phases).map(|place| place.bounds());
+        areas.len() > 0 && areas.may_touch(&region)
+            || self.dangers_over(from, to).next().is_some()
+            || stale.any(|place| region.touches(place.min, place.max))
+    }
+
+    fn line_in_plan(&self, from: Vec3, to: Vec3) -> Region {
+        Region::in_plan(from, to, self.graph.header.frame.tolerance().rounding() as f32)
+    }
+
+    /// The dangers that the traveller fears, and that the line crosses in plan.
+    pub fn dangers_over(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = &'a PlacedDanger> + use<'a> {
+        let fears = &self.traveller.costs.fears;
+        self.view.dangers_near(self.line_in_plan(from, to)).into_iter().filter(move |placed| {
+            let tags = &placed.danger.tags;
+            placed.meets_in_plan(from, to)
+                && (tags.is_empty() || fears.as_ref().is_none_or(|fears| fears.iter().any(|fear| tags.contains(fear))))
+        })
+    }
+
+    /// The cost of a move that the level allows or the mapper forced. It is probed again if its path matters.
+    pub fn price(&mut self, motion: Motion<'_>, probing: Probing) -> Result<f32, Stop> {
+        if !self.needs_path(motion.from.at, motion.to.at) {
+            return self.price_in_the_open(motion);
         }
-        let mut cost = f64::from(base * self.move_factor(by) * self.tag_factor(tags));
+        self.prober_for(probing).retrace(motion.by, motion.from, motion.to, motion.apex);
+        self.price_along(motion, &self.scratch.probe.feet())
+    }
+
+    /// The cost of the move that was just proved.
+    pub fn price_proved(&self, motion: Motion<'_>) -> Result<f32, Stop> {
+        if self.needs_path(motion.from.at, motion.to.at) {
+            self.price_along(motion, &self.scratch.probe.feet())
+        } else {
+            self.price_in_the_open(motion)
+        }
+    }
+
+    /// The cost that a move would have if its path were straight.
+    pub fn estimate(&self, motion: Motion<'_>) -> Option<f32> {
+        self.price_along(motion, &[motion.from, motion.to].map(|end| self.graph.gait(self.hull).feet(end))).ok()
+    }
+
+    /// The cost of a move for which [`needs_path`](Trip::needs_path) is false.
+    pub fn price_in_the_open(&self, motion: Motion<'_>) -> Result<f32, Stop> {
+        if !self.is_priced {
+            return Ok(motion.base);
+        }
+        let of_move = self.traveller.costs.moves.get(&motion.by).copied().unwrap_or(1.0);
+        let cost = motion.base * of_move * self.tag_factor(motion.tags);
+        if cost.is_finite() { Ok(cost) } else { Err(Stop::new(Cause::Banned, motion.from.at.as_dvec3())) }
+    }
+
+    /// A move may leave a ban that it starts in, and may not enter one.
+    fn price_along(&self, motion: Motion<'_>, feet: &[DVec3]) -> Result<f32, Stop> {
+        let (cost, Motion { by, from, to, .. }) = (self.price_in_the_open(motion)?, motion);
+        if !self.is_priced {
+            return Ok(cost);
+        }
+        // A centred hull in flight meets dangers and stale places with its middle.
+        let to_middle = [from, to].map(|end| end.at.as_dvec3() - self.graph.gait(self.hull).feet(end));
+        let lift = to_middle[0].min(to_middle[1]);
+        if let Some(at) = self.first_stale(by, feet, lift) {
+            return Err(Stop::new(Cause::Stale, at));
+        }
         // A teleport is nowhere in between.
-        if by != Move::Teleport {
-            let (start, end) = (from.as_dvec3(), to.as_dvec3());
-            cost *= self.mean_area_factor(start, end);
-            let mut extras = SmallVec::<[f64; 8]>::new();
-            for placed in self.view.dangers_near(Region::in_plan(from, to, 0.0)) {
-                let (tags, fears) = (&placed.danger.tags, &self.traveller.costs.fears);
-                let is_feared =
-                    tags.is_empty() || fears.as_ref().is_none_or(|fears| fears.iter().any(|fear| tags.contains(fear)));
-                let extra = placed.cost_along(start, end);
-                extras.extend((is_feared && extra > 0.0).then(|| extra * f64::from(self.tag_factor(tags))));
+        if by == Move::Teleport {
+            return if self.is_in_ban(to) { Err(Stop::new(Cause::Banned, to.at.as_dvec3())) } else { Ok(cost) };
+        }
+        let (mut length, mut weighted, mut is_out) = (0.0, 0.0, false);
+        for piece in self.pieces(feet, lift) {
+            let is_banned = piece.factor.is_infinite();
+            if is_banned && is_out {
+                return Err(Stop::new(Cause::Banned, piece.from));
             }
-            // A sum of floats depends on its order.
-            extras.sort_unstable_by(f64::total_cmp);
-            cost += extras.iter().sum::<f64>();
+            is_out |= piece.is_clear(self.graph.header.frame.tolerance());
+            // A riser adds nothing to a walk's length.
+            let way = piece.to - piece.from;
+            let weight = if by == Move::Walk { way.truncate().length() } else { way.length() };
+            length += weight;
+            weighted += weight * f64::from(if is_banned { ESCAPE_FACTOR } else { piece.factor });
         }
-        Some(cost as f32).filter(|cost| cost.is_finite())
-    }
-
-    pub fn is_stale(&self, by: Move, from: Vec3, to: Vec3) -> bool {
-        let mut stale = self.view.world.stale.seen_by(self.hull, &self.traveller.phases);
-        stale.any(|place| if by.is_probed() { place.lies_ahead(from, to) } else { place.holds(to) })
-    }
-
-    /// Where areas overlap, the dearest and the cheapest of them both count, so a crossroads is no cheaper than a road.
-    fn mean_area_factor(&self, from: DVec3, to: DVec3) -> f64 {
-        if self.graph.areas.list.is_empty() {
-            return 1.0;
-        }
-        // An area that starts at the floor holds the feet that stand on it.
-        let feet = Body { above: self.graph.units().inch(), ..Body::POINT };
-        let mut spans: SmallVec<[([f64; 2], f32); 4]> = SmallVec::new();
-        self.graph.areas.solids.visit(&Region::swept(&feet, from, to), &mut |solid| {
-            spans.extend(solid.overlap(&feet, from, to).map(|span| (span, self.area_factor(solid.owner))));
-        });
-        let mut cuts: SmallVec<[f64; 10]> = spans.iter().flat_map(|(span, _)| *span).chain([0.0, 1.0]).collect();
-        cuts.sort_by(f64::total_cmp);
-        let piece = |ends: &[f64]| {
-            let factors = spans
-                .iter()
-                .filter(|([enter, leave], _)| *enter <= ends[0] && ends[1] <= *leave)
-                .map(|&(_, factor)| factor);
-            f64::from(factors.clone().fold(1.0, f32::max) * factors.fold(1.0, f32::min)) * (ends[1] - ends[0])
+        let extra = |placed: &PlacedDanger| {
+            let along: f64 = feet.windows(2).map(|leg| placed.cost_along(leg[0] + lift, leg[1] + lift)).sum();
+            along * f64::from(self.tag_factor(&placed.danger.tags))
         };
-        cuts.windows(2).filter(|ends| ends[1] > ends[0]).map(piece).sum()
+        // An avoided danger is a ban, and was counted as one.
+        let mut extras: SmallVec<[f64; 8]> =
+            self.dangers_over(from.at, to.at).map(extra).filter(|extra| extra.is_finite()).collect();
+        // A sum of floats depends on its order.
+        extras.sort_unstable_by(f64::total_cmp);
+        let mean_factor = if length > 0.0 { weighted / length } else { 1.0 };
+        Ok(((f64::from(cost) * mean_factor + extras.iter().sum::<f64>()) as f32).min(f32::MAX))
+    }
+
+    fn first_stale(&self, by: Move, feet: &[DVec3], lift: DVec3) -> Option<DVec3> {
+        let point = |at: &DVec3| (at + lift).as_vec3();
+        let (from, to) = (point(feet.first()?), point(feet.last()?));
+        let mut places = self.view.world.stale.seen_by(self.hull, &self.traveller.phases);
+        let met = places.find(|place| match by.is_probed() {
+            false => place.holds(to),
+            // One who is already there may leave, even if a step first brings it nearer.
+            true if place.holds(from) => place.lies_ahead(from, to),
+            true => feet.windows(2).any(|leg| place.lies_ahead(point(&leg[0]), point(&leg[1]))),
+        });
+        met.map(|place| place.bounds().centre().as_dvec3())
     }
 }

@@ -147,7 +147,7 @@ impl Search {
                     let Some(mut steps) = self.steps_to(trip, starts, goals.node(index as usize)) else { break };
                     let last = goals.hop(index as usize).filter(|hop| hop.cost > 0.0 || steps.is_empty());
                     match last.map(|hop| Step { to: goals.end(), hop: hop.clone() }) {
-                        Some(step) if step.hop.detour.is_some() => steps.extend(step.unfolded()),
+                        Some(step) if step.hop.steps.is_some() => steps.extend(step.unfolded()),
                         step => steps.extend(step),
                     }
                     return Ok(Some(steps));
@@ -184,13 +184,18 @@ impl Search {
         mut reached: impl FnMut(&Trip<'_>, NodeId, f32) -> ControlFlow<()>,
     ) -> Result<(), Halt> {
         trip.prepare_live_links();
+        // One who starts in a ban may pass nodes in it on the way out, but may not stop at them.
+        let starts_in_ban = trip.is_in_ban(starts.end().spot);
         while let Some(entry) = self.next_entry(trip)? {
             match entry.task() {
                 Task::ProbeStart(index) => self.probe_start(trip, starts, index)?,
-                Task::Expand(node)
-                    if self.expand(trip, node)?.is_some_and(|cost| reached(trip, node, cost).is_break()) =>
-                {
-                    break;
+                Task::Expand(node) => {
+                    if let Some(cost) = self.expand(trip, node)?
+                        && !(starts_in_ban && trip.layer.spots[node.index()].is_some_and(|spot| trip.is_in_ban(spot)))
+                        && reached(trip, node, cost).is_break()
+                    {
+                        break;
+                    }
                 }
                 _ => {}
             }
@@ -307,7 +312,7 @@ impl Search {
                 return None;
             }
             match hop.zip(trip.graph.end(here, trip.hull)).map(|(hop, to)| Step { to, hop }) {
-                Some(step) if step.hop.detour.is_some() => steps.extend(step.unfolded().into_iter().rev()),
+                Some(step) if step.hop.steps.is_some() => steps.extend(step.unfolded().into_iter().rev()),
                 step => steps.extend(step),
             }
             node = before;

@@ -1,7 +1,8 @@
 //! Dropping the waypoints that a moveprobe shows to be needless.
 
 use super::Route;
-use super::trip::{Halt, Hop, Step, Trip};
+use super::price::Motion;
+use super::trip::{Halt, Hop, Probing, Step, Trip};
 use crate::geometry::Move;
 use crate::graph::End;
 
@@ -86,12 +87,13 @@ fn shortcut(trip: &mut Trip<'_>, from: End, first: &Step, second: &Step) -> Resu
         return Ok(None);
     }
     let replaced = trip.cost_of(&first.hop).zip(trip.cost_of(&second.hop)).map(|(a, b)| (a + b) * (1.0 + ROUNDING));
-    let Some(price) = trip.hopeful_price(by, from.spot.at, to.spot.at).filter(|price| Some(price.cost) <= replaced)
-    else {
+    // The straight line's price is a guess that saves most of the probes that would fail.
+    let estimate = trip.estimate(Motion::new(by, from.spot, to.spot));
+    if estimate.is_none_or(|cost| Some(cost) > replaced) || trip.is_surely_blocked(from.spot.at, to.spot.at) {
         return Ok(None);
-    };
+    }
     trip.spend()?;
-    let off_graph = from.node.zip(to.node).is_none() || trip.view.world.own.is_some();
-    let hop = trip.prove_at(price, by, from.spot, to.spot, off_graph);
+    let probing = if from.node.and(to.node).is_some() { Probing::Shortcut } else { Probing::OffGraph };
+    let hop = trip.prove_quickly(by, from.spot, to.spot, probing).ok();
     Ok(hop.filter(|hop| trip.cost_of(hop).is_some_and(|cost| Some(cost) <= replaced)))
 }

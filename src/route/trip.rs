@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::live::LiveLinks;
 use super::{Collision, Costs, Leg, RequestError, Traveller};
 use crate::geometry::{Move, Moves};
-use crate::graph::{Edge, End, GateId, Gates, Graph, HullId, Layer};
-use crate::probe::{Gait, GateCrossing, Prober, Scratch};
+use crate::graph::{Edge, End, GateId, Gates, Graph, HullId, Layer, Part, gates_of_all};
+use crate::probe::{Gait, GateCrossing, Prober, Scratch, Stance};
 use crate::world::{View, World};
 
 #[derive(Default)]
@@ -23,6 +23,17 @@ pub(super) struct Spare {
     pub steps: Vec<Step>,
     pub flags: Vec<bool>,
     pub legs: Vec<Leg>,
+}
+
+/// Which collision a move is probed against.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Probing {
+    /// The compiled level.
+    Link,
+    /// The game's own collision, if it has given one.
+    Shortcut,
+    /// The same, and under custom collision only its floors.
+    OffGraph,
 }
 
 /// Why work stopped short.
@@ -43,14 +54,29 @@ pub(super) struct Hop {
     pub away: Gates,
     /// The link, unless a moveprobe found the hop.
     pub link: Option<Edge>,
-    /// The steps that it comes to, if it leads round blockers.
-    pub detour: Option<Arc<[Step]>>,
+    /// A jump's height above its take-off.
+    pub apex: Option<f32>,
+    /// The steps that it comes to, if there are several: round blockers, out of a ban, or to and from a jump.
+    pub steps: Option<Arc<[Step]>>,
 }
 
 impl Hop {
     /// A straight one that passes no gate.
     pub fn free(by: Move, cost: f32) -> Hop {
-        Hop { by, cost, gates: Gates::new(), away: Gates::new(), link: None, detour: None }
+        Hop { by, cost, gates: Gates::new(), away: Gates::new(), link: None, apex: None, steps: None }
+    }
+
+    /// One that stands for several steps, of which `by` is the main move.
+    pub fn of_steps(by: Move, steps: Vec<Step>) -> Hop {
+        let hops = || steps.iter().map(|step| &step.hop);
+        let (gates, away) = (gates_of_all(hops().map(|hop| &hop.gates)), gates_of_all(hops().map(|hop| &hop.away)));
+        let cost = hops().map(|hop| hop.cost).sum();
+        Hop { gates, away, steps: Some(steps.into()), ..Hop::free(by, cost) }
+    }
+
+    /// Whether it is a walk that leaves the straight line.
+    pub fn goes_round(&self) -> bool {
+        self.by == Move::Walk && self.steps.is_some()
     }
 }
 
@@ -61,10 +87,9 @@ pub(super) struct Step {
 }
 
 impl Step {
-    /// Itself or, if it leads round blockers, the steps that do.
+    /// Itself, or the steps that it stands for.
     pub fn unfolded(self) -> Vec<Step> {
-        let Some(detour) = &self.hop.detour else { return vec![self] };
-        let mut steps = detour.to_vec();
+        let Some(mut steps) = self.hop.steps.as_deref().map(<[Step]>::to_vec) else { return vec![self] };
         steps.last_mut().into_iter().for_each(|last| last.to = self.to);
         steps
     }
@@ -130,22 +155,21 @@ impl<'a> Trip<'a> {
 
     /// For a move off the graph.
     pub fn prober(&mut self) -> Prober<'_> {
-        self.prober_for(true)
+        self.prober_for(Probing::OffGraph)
     }
 
-    pub fn prober_for(&mut self, off_graph: bool) -> Prober<'_> {
-        let solid = self.graph.prober(self.hull, &mut self.scratch.probe);
-        if !off_graph {
-            return solid;
-        }
-        let level = self.view.world.own.as_ref().map_or(solid.level, |own| own);
-        Prober { level, gait: self.ghost.as_ref().unwrap_or(solid.gait), ..solid }
+    pub fn prober_for(&mut self, probing: Probing) -> Prober<'_> {
+        let compiled = self.graph.prober(self.hull, &mut self.scratch.probe);
+        let own = self.view.world.own.as_ref().filter(|_| probing != Probing::Link);
+        let ghost = self.ghost.as_ref().filter(|_| probing == Probing::OffGraph);
+        Prober { level: own.map_or(compiled.level, |own| own), gait: ghost.unwrap_or(compiled.gait), ..compiled }
     }
 
-    /// Whether the survey, which knows only the compiled level and the solid hull, speaks for moves off the graph.
+    /// Whether the survey applies. It covers only the compiled level and the solid hull.
     #[inline]
-    pub fn is_surveyed_off_graph(&self) -> bool {
-        self.ghost.is_none() && self.view.world.own.is_none()
+    pub fn is_surveyed(&self, probing: Probing) -> bool {
+        probing == Probing::Link
+            || self.view.world.own.is_none() && (probing == Probing::Shortcut || self.ghost.is_none())
     }
 
     /// Probes the level with the decks of the platforms that are open now.
@@ -162,7 +186,11 @@ impl<'a> Trip<'a> {
     /// Whether the traveller may use the hop's move, whatever its gates say.
     #[inline]
     pub fn may_make(&self, hop: &Hop) -> bool {
-        hop.link.as_ref().map_or(self.moves.contains(hop.by), |edge| self.may_take(edge))
+        let mut steps = hop.steps.iter().flat_map(|steps| steps.iter());
+        match &hop.link {
+            Some(edge) => self.may_take(edge),
+            None => self.moves.contains(hop.by) && steps.all(|step| self.moves.contains(step.hop.by)),
+        }
     }
 
     #[inline]
@@ -197,8 +225,18 @@ impl<'a> Trip<'a> {
     /// Whether the traveller may use the link's move, whatever its gates say.
     #[inline]
     pub fn may_take(&self, edge: &Edge) -> bool {
+        if edge.detail == 0 {
+            return self.moves.contains(edge.by);
+        }
+        let detail = self.layer.detail(edge);
+        if detail.forced {
+            return self.moves.contains(edge.by) || self.forced_moves.contains(edge.by);
+        }
+        let ends_on_ladder =
+            || self.layer.spots[edge.to.index()].is_some_and(|to| matches!(to.stance, Stance::Hanging { .. }));
         self.moves.contains(edge.by)
-            || edge.detail != 0 && self.layer.detail(edge).forced && self.forced_moves.contains(edge.by)
+            && detail.parts.iter().all(|part| self.moves.contains(part.by))
+            && (self.moves.contains(Move::Climb) || !ends_on_ladder())
     }
 
     /// What the link costs now, or `None` if its move or a gate bars it.
@@ -212,13 +250,19 @@ impl<'a> Trip<'a> {
     }
 
     pub fn link_hop(&self, edge: &Edge) -> Hop {
+        let (detail, link) = (self.layer.detail(edge), Some(*edge));
+        let step = |Part { by, to, cost, gates, away, apex }| Step {
+            to: End { node: None, spot: to },
+            hop: Hop { by, cost, gates, away, link, apex, steps: None },
+        };
         Hop {
             by: edge.by,
             cost: edge.cost,
-            gates: self.layer.detail(edge).gates.clone(),
-            away: self.layer.detail(edge).away.clone(),
-            link: Some(*edge),
-            detour: None,
+            gates: detail.gates.clone(),
+            away: detail.away.clone(),
+            link,
+            apex: detail.apex,
+            steps: (!detail.parts.is_empty()).then(|| detail.parts.iter().cloned().map(step).collect()),
         }
     }
 }

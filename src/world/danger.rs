@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ChangeError;
 use super::items::Placed;
-use crate::geometry::{Bounds, MAX_COORDINATE, Up};
+use crate::geometry::{Bounds, MAX_COORDINATE, Up, distance_to_segment};
 
 /// How a danger's cost changes from its middle to its edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,14 +79,33 @@ impl PlacedDanger {
         Bounds { min: self.centre - self.danger.radius, max: self.centre + self.danger.radius }
     }
 
-    /// The extra cost of the straight line between two points.
-    pub fn cost_along(&self, from: DVec3, to: DVec3) -> f64 {
+    /// Whether a line passes over, under or through it.
+    pub fn meets_in_plan(&self, from: Vec3, to: Vec3) -> bool {
+        distance_to_segment(self.centre.truncate(), from.truncate(), to.truncate()) <= self.danger.radius
+    }
+
+    /// The fractions of a line between which it is inside.
+    pub fn span(&self, from: DVec3, to: DVec3) -> Option<[f64; 2]> {
+        let Some(([enter, leave], nearest, _)) = self.chord(from, to) else {
+            return (from.distance(self.centre.as_dvec3()) < self.danger.radius.into()).then_some([0.0, 1.0]);
+        };
+        (enter < leave).then(|| [enter, leave].map(|end| ((end + nearest) / from.distance(to)).clamp(0.0, 1.0)))
+    }
+
+    /// Where a line enters and leaves, measured from its nearest point to the middle. Also how far along the line that
+    /// point is, and how far from the middle. `None` if the line has no length.
+    fn chord(&self, from: DVec3, to: DVec3) -> Option<([f64; 2], f64, f64)> {
         let (radius, offset) = (f64::from(self.danger.radius), self.centre.as_dvec3() - from);
-        let Some(direction) = (to - from).try_normalize() else { return 0.0 };
-        // Distances along the line are measured from its nearest point to the middle, which is `miss` away.
+        let direction = (to - from).try_normalize()?;
         let (nearest, miss) = (offset.dot(direction), offset.cross(direction).length());
         let half_chord = (radius * radius - miss * miss).max(0.0).sqrt();
-        let [enter, leave] = [-nearest, from.distance(to) - nearest].map(|end| end.clamp(-half_chord, half_chord));
+        Some(([-nearest, from.distance(to) - nearest].map(|end| end.clamp(-half_chord, half_chord)), nearest, miss))
+    }
+
+    /// The extra cost of the straight line between two points.
+    pub fn cost_along(&self, from: DVec3, to: DVec3) -> f64 {
+        let radius = f64::from(self.danger.radius);
+        let Some(([enter, leave], _, miss)) = self.chord(from, to) else { return 0.0 };
         // The integral of the distance from the middle.
         let remoteness = |t: f64| {
             (t * libm::hypot(t, miss) + if miss > 1.0e-9 { miss * miss * libm::asinh(t / miss) } else { 0.0 }) / 2.0

@@ -33,7 +33,7 @@ use crate::geometry::Units;
 use crate::graph::{GateId, Graph, NodeId};
 pub(crate) use blocker::PlacedBlocker;
 use changes::Changes;
-use danger::PlacedDanger;
+pub(crate) use danger::PlacedDanger;
 use items::Items;
 use stale::StalePlaces;
 

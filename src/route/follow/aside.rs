@@ -7,6 +7,7 @@ use super::course::{Ahead, is_passable};
 use super::crowd::Crowd;
 use super::stride::HORIZON;
 use super::{Activity, Follower};
+use crate::route::trip::Probing;
 use crate::route::{RequestError, Router};
 use crate::world::World;
 
@@ -73,7 +74,7 @@ impl Follower {
         let Ok(to) = trip.as_it_stands(|prober| prober.shift(from, step)) else { return Ok(false) };
         let (by, legs) =
             (from.move_to(to).unwrap_or_default(), self.course.as_ref().map(|course| course.near_legs().1));
-        let is_clear = trip.prove(by, from, to, true).is_ok_and(|hop| is_passable(&trip, &hop, legs));
+        let is_clear = trip.prove(by, from, to, Probing::OffGraph).is_ok_and(|hop| is_passable(&trip, &hop, legs));
         let is_done = is_clear && self.course.as_mut().is_none_or(|course| course.rejoin(&mut trip, from, to));
         self.spot = if is_done { to } else { from };
         Ok(is_done)

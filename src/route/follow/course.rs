@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use crate::geometry::{Bounds, Move, distance_to_segment};
 use crate::graph::{GateId, GateKind, parabola};
 use crate::probe::{Spot, Stance};
-use crate::route::trip::{Hop, Trip};
+use crate::route::trip::{Hop, Probing, Trip};
 use crate::route::{Leg, Route};
 
 /// With this many, a jump's chords stray from its parabola by less than the hull's clearance.
@@ -143,7 +143,9 @@ impl Course {
         for widths in REJOIN {
             let ahead = self.along(was, widths * width, |point| point.is_free);
             let Some(by) = now.move_to(ahead.spot) else { continue };
-            if trip.prove(by, now, ahead.spot, true).is_ok_and(|hop| is_passable(trip, &hop, Some(self.near_legs().1)))
+            if trip
+                .prove(by, now, ahead.spot, Probing::OffGraph)
+                .is_ok_and(|hop| is_passable(trip, &hop, Some(self.near_legs().1)))
             {
                 self.advance_to(ahead);
                 for spot in trace(trip, by, now, ahead.spot).into_iter().rev() {
@@ -222,7 +224,7 @@ fn points_of(trip: &mut Trip<'_>, leg: &Leg, index: usize) -> Vec<Point> {
         let apex = leg.apex.unwrap_or((to.at.z - from.at.z).max(0.0) + leg.length() / 8.0);
         return parabola(from.at, to.at, apex, CHORDS).skip(1).map(|at| point(Spot { at, ..to }, false)).collect();
     }
-    if !by.is_probed() || trip.prober_for(!leg.is_link).attempt(by, from, to).is_err() {
+    if !by.is_probed() || trip.prober_for(leg.probing()).attempt(by, from, to).is_err() {
         return vec![point(to, false)];
     }
     let (step, mut height) = (trip.graph.hulls()[trip.hull.index()].step, from.at.z);

@@ -223,12 +223,8 @@ impl Follower {
 
     fn report_blocked_at(&mut self, world: &mut World, distance: f32) -> Option<[f32; 3]> {
         let (course, hull) = (self.course.as_ref()?, self.traveller.hull);
-        let ahead = course.ahead(self.spot, distance);
-        // Costs are measured on the straight line between a leg's ends, and so is this.
-        let [from, to] = course.route.legs.get(ahead.leg)?.spots.map(|end| end.at);
-        let share = ((ahead.spot.at - from).truncate().length() / (to - from).truncate().length()).min(1.0);
-        let height = if from.truncate() == to.truncate() { ahead.spot.at.z } else { from.z + (to.z - from.z) * share };
-        let at = world.graph().outward(ahead.spot.at.with_z(height));
+        let ahead = Some(course.ahead(self.spot, distance)).filter(|ahead| ahead.leg < course.route.legs.len())?;
+        let at = world.graph().outward(ahead.spot.at);
         world.mark_stale(hull, &self.traveller.phases, at, self.pace.stale_for).ok()?;
         (self.upkeep.needs_route, self.upkeep.is_cut) = (true, true);
         Some(at)
