@@ -105,6 +105,6 @@ pub use world::{
 #[cfg(feature = "compile")]
 #[doc(hidden)]
 pub use {
-    build::{relative_path, write_atomically},
+    build::{Output, Replace, map_folders, relative_path},
     import::read_text,
 };

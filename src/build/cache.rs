@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::compile::RULES;
 use crate::graph::{self, Graph, LoadError, Sections};
-use crate::{import, wording};
+use crate::import::{Inputs, game_file_of};
+use crate::wording;
 
 /// Why a graph was built rather than taken from its file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,12 +21,14 @@ pub enum Staleness {
     Unusable(String),
     /// The compiler's rules are not those that built it.
     RulesChanged,
-    /// It was built with other games or presets.
+    /// It was built with other presets.
     OptionsChanged,
     /// It was built from the map of this name.
     OtherMap(String),
-    /// These inputs, relative to the map's folder, changed, appeared or went.
+    /// These inputs changed, appeared or went. A path is relative to the map's folder, or to the game's for a model.
     InputsChanged(Vec<String>),
+    /// It was built with these files of a game, which are not found now.
+    ModelsMissing(Vec<String>),
 }
 
 impl fmt::Display for Staleness {
@@ -38,6 +41,7 @@ impl fmt::Display for Staleness {
             Staleness::OptionsChanged => out.write_str("the options changed"),
             Staleness::OtherMap(name) => write!(out, "the graph was that of {name}"),
             Staleness::InputsChanged(paths) => write!(out, "{} changed", wording::list(paths, 5)),
+            Staleness::ModelsMissing(names) => write!(out, "{} can no longer be read", wording::list(names, 3)),
         }
     }
 }
@@ -57,14 +61,23 @@ pub fn graph_path(map: impl AsRef<Path>) -> PathBuf {
     root.join("graphs").join(Path::new(map.file_name().unwrap_or_default()).with_extension("graph"))
 }
 
-/// Content alone decides: times and sizes can lie both ways.
-pub(super) fn fresh_graph(
-    path: &Path,
-    folder: &Path,
-    map_name: &str,
-    options: &[String],
-    most_changes: usize,
-) -> Result<Graph, Staleness> {
+/// The folders of the maps whose graph might be written to this path.
+pub fn map_folders(graph: &Path) -> [PathBuf; 3] {
+    ["../maps", "..", ""].map(|folder| graph.with_file_name(folder))
+}
+
+/// What a graph file is held against.
+pub(super) struct Wanted {
+    pub map_name: String,
+    pub options: Vec<String>,
+    /// No more changed inputs than this are looked for.
+    pub most_changes: usize,
+    /// Whether a machine that lacks the game takes the graph's word for its models.
+    pub trusts_models: bool,
+}
+
+/// Content alone decides: times and sizes can lie both ways. A fresh graph's inputs become the record of `inputs`.
+pub(super) fn fresh_graph(path: &Path, wanted: &Wanted, inputs: &mut Inputs) -> Result<Graph, Staleness> {
     let unusable = |error: LoadError| Staleness::Unusable(error.to_string());
     let bytes = match path.metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Err(Staleness::Missing),
@@ -77,20 +90,33 @@ pub(super) fn fresh_graph(
         .provenance()
         .map_err(unusable)?
         .ok_or_else(|| Staleness::Unusable("the graph was stripped".to_owned()))?;
-    if let Some(other) = known.inputs.first().filter(|map| map.path != map_name) {
+    if let Some(other) = known.inputs.first().filter(|map| map.path != wanted.map_name) {
         return Err(Staleness::OtherMap(other.path.clone()));
     }
-    if known.options != options {
+    if known.options != wanted.options {
         return Err(Staleness::OptionsChanged);
+    }
+    let (mut changed_models, mut lost_models) = (Vec::new(), Vec::new());
+    for (input, (_, name)) in known.inputs.iter().filter_map(|input| Some((input, game_file_of(input)?))) {
+        match inputs.hash_again(input) {
+            now if now == input.hash => {}
+            Some(_) => changed_models.push(name.to_owned()),
+            None => lost_models.push(name.to_owned()),
+        }
+    }
+    if !(lost_models.is_empty() || wanted.trusts_models && inputs.game_shortfall().is_some()) {
+        return Err(Staleness::ModelsMissing(lost_models));
     }
     if known.rules != RULES {
         return Err(Staleness::RulesChanged);
     }
-    let changed = known.inputs.iter().filter(|input| import::hash(&folder.join(&input.path)) != input.hash);
-    let changed: Vec<String> = changed.take(most_changes).map(|input| input.path.clone()).collect();
-    if changed.is_empty() {
-        sections.graph(Some(known)).map_err(unusable)
-    } else {
-        Err(Staleness::InputsChanged(changed))
+    let changed =
+        known.inputs.iter().filter(|input| game_file_of(input).is_none() && inputs.hash_again(input) != input.hash);
+    let changed =
+        Vec::from_iter(changed.map(|input| input.path.clone()).chain(changed_models).take(wanted.most_changes));
+    if !changed.is_empty() {
+        return Err(Staleness::InputsChanged(changed));
     }
+    inputs.record = known.inputs.clone();
+    sections.graph(Some(known)).map_err(unusable)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Compiler, Staleness, cache};
+use super::{Compiler, Staleness};
 use crate::geometry::Move;
 use crate::graph::{self, LoadError, Sections};
 
@@ -71,6 +71,6 @@ impl Info {
 impl Compiler<'_> {
     /// Why the graph file would be rebuilt; `None` if it is fresh. Nothing is compiled or written.
     pub fn staleness(&self) -> Option<Staleness> {
-        cache::fresh_graph(&self.output, self.folder(), &self.name(), &self.options.summary(), usize::MAX).err()
+        self.cached(&self.wanted()).err()
     }
 }

@@ -4,6 +4,7 @@ mod cache;
 mod convert;
 mod files;
 mod info;
+mod output;
 mod report;
 #[cfg(feature = "watch")]
 mod watch;
@@ -13,15 +14,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-pub use cache::{Staleness, graph_path};
+pub use cache::{Staleness, graph_path, map_folders};
 pub use convert::NodeFile;
-pub use files::{relative_path, write_atomically};
+pub use files::relative_path;
 pub use info::{HullInfo, Info};
+pub use output::{Output, Replace};
 pub use report::{Report, Status};
 
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::graph::{Graph, Input};
-use crate::import::{Inputs, MapFormat, ignoring_case};
+use crate::import::{GameSearch, Inputs, MapFormat, ignoring_case};
 use crate::{audit, compile, map};
 
 /// Whether the path's extension is that of a map, rather than of a graph file.
@@ -57,6 +59,7 @@ pub struct Compiler<'a> {
     output: PathBuf,
     force: bool,
     strict: bool,
+    allowed: Vec<Code>,
     scope: audit::Scope,
     options: map::Options,
     memory: Option<&'a BuildMemory>,
@@ -72,6 +75,7 @@ impl<'a> Compiler<'a> {
             map,
             force: false,
             strict: false,
+            allowed: Vec::new(),
             scope: audit::Scope::default(),
             options: map::Options::default(),
             memory: None,
@@ -94,6 +98,12 @@ impl<'a> Compiler<'a> {
         Compiler { strict, ..self }
     }
 
+    /// Keeps the warnings with these codes from failing the build, even a strict one.
+    /// [`Code::MissingCollision`] fails every build unless it is allowed here, or intended in the map.
+    pub fn allow(self, codes: impl IntoIterator<Item = Code>) -> Compiler<'a> {
+        Compiler { allowed: codes.into_iter().collect(), ..self }
+    }
+
     /// Looks for islands and traps for every one of a game's preset hulls, not only the first.
     pub fn all_hulls(self, all_hulls: bool) -> Compiler<'a> {
         Compiler { scope: audit::Scope { all_hulls, ..self.scope }, ..self }
@@ -104,7 +114,8 @@ impl<'a> Compiler<'a> {
         Compiler { scope: audit::Scope { notes, ..self.scope }, ..self }
     }
 
-    /// Looks for the collision of a Source map's props in these folders and their VPKs, in order.
+    /// Looks for the collision of a Source map's props in these games' folders first. After them comes the game whose
+    /// `gameinfo.txt` is above the map or, if there is none, in the folder that the variable `VPROJECT` names.
     pub fn games(mut self, folders: impl IntoIterator<Item = impl AsRef<Path>>) -> Compiler<'a> {
         self.options.games = folders.into_iter().map(|game| relative_path(game.as_ref(), self.folder())).collect();
         self
@@ -142,11 +153,26 @@ impl<'a> Compiler<'a> {
         self.finish(self.build(Status::Checked))
     }
 
+    /// Like [`compile`](Compiler::compile), but gives [`Status::Stale`] instead of building or writing anything.
+    /// If missing collision is allowed, a machine that lacks the game does not compare the models that it cannot find.
+    pub fn verify(&self) -> Report {
+        let wanted = cache::Wanted { trusts_models: self.allowed.contains(&Code::MissingCollision), ..self.wanted() };
+        self.finish(self.cached(&wanted).unwrap_or_else(|why| {
+            let lost = ignoring_case(&self.map)
+                .metadata()
+                .err()
+                .map(|error| self.whole_map_error(Code::MissingFile, format!("cannot read {}: {error}", self.name())));
+            Report { staleness: Some(why), ..self.report(Status::Stale, None, Vec::from_iter(lost), &self.inputs()) }
+        }))
+    }
+
     /// For a game that loads a map: like [`compile`](Compiler::compile), but only a map that gives no graph fails.
-    /// A failed expectation or a file that cannot be written is a warning, and the graph is used from memory.
-    /// So is one whose file holds another map's graph, or one built with other options.
+    /// A failed expectation, missing collision or a file that cannot be written is a warning, and the graph is used from
+    /// memory. So is one whose file holds another map's graph, or one built with other options or more models.
     pub fn open(&self) -> Report {
-        let mut report = self.cached_or_built(|why| !matches!(why, Staleness::OtherMap(_) | Staleness::OptionsChanged));
+        let mut report = self.cached_or_built(|why| {
+            !matches!(why, Staleness::OtherMap(_) | Staleness::OptionsChanged | Staleness::ModelsMissing(_))
+        });
         if report.graph.is_some() && report.status == Status::Failed {
             report.status = Status::Checked;
             report.diagnostics.iter_mut().for_each(|found| found.severity = found.severity.max(Severity::Warning));
@@ -162,36 +188,45 @@ impl<'a> Compiler<'a> {
         self.map.file_name().unwrap_or(self.map.as_os_str()).to_string_lossy().into_owned()
     }
 
+    fn whole_map_error(&self, code: Code, message: String) -> Diagnostic {
+        Diagnostic::error(code, &Span::line(&self.name().into(), 0), message)
+    }
+
+    fn inputs(&self) -> Inputs {
+        let mut inputs = Inputs::new(self.folder());
+        inputs.games = Some(Box::new(GameSearch::new(&inputs, &self.options.games)));
+        inputs
+    }
+
+    fn wanted(&self) -> cache::Wanted {
+        // Reading a large mesh just to say that it has not changed too would slow every save.
+        let most_changes = if self.memory.is_some() { 1 } else { usize::MAX };
+        cache::Wanted { map_name: self.name(), options: self.options.summary(), most_changes, trusts_models: false }
+    }
+
+    fn cached(&self, wanted: &cache::Wanted) -> Result<Report, Staleness> {
+        let mut inputs = self.inputs();
+        let graph = cache::fresh_graph(&self.output, wanted, &mut inputs)?;
+        let diagnostics = graph.warnings().to_vec();
+        Ok(self.report(Status::Fresh, Some(graph), diagnostics, &inputs))
+    }
+
     fn cached_or_built(&self, may_replace: impl Fn(&Staleness) -> bool) -> Report {
-        let cached = if self.force {
-            Err(Staleness::Forced)
-        } else {
-            // Reading a large mesh just to say that it has not changed too would slow every save.
-            let most_changes = if self.memory.is_some() { 1 } else { usize::MAX };
-            cache::fresh_graph(&self.output, self.folder(), &self.name(), &self.options.summary(), most_changes)
-        };
+        let cached = if self.force { Err(Staleness::Forced) } else { self.cached(&self.wanted()) };
         let staleness = match cached {
             // The file holds only the usual findings, so that its bytes depend on the map alone.
             Ok(_) if self.scope != audit::Scope::default() => return self.build(Status::Fresh),
-            Ok(graph) => {
-                let inputs = graph.provenance.iter().flat_map(|known| known.inputs.clone()).collect();
-                let diagnostics = graph.warnings().to_vec();
-                return self.report(Status::Fresh, Some(graph), diagnostics, inputs);
-            }
+            Ok(report) => return report,
             Err(staleness) => staleness,
         };
         let is_written = may_replace(&staleness);
         let mut report = Report { staleness: Some(staleness), ..self.build(Status::Checked) };
         if let (true, Status::Checked, Some(graph)) = (is_written, report.status, &report.graph) {
-            report.status = match write_atomically(&self.output, &graph.to_bytes(), &report.inputs) {
-                Ok(()) => Status::Built,
+            let output = Output::new(&self.output, Replace::Generated).inputs(&report.inputs);
+            report.status = match output.write(&graph.to_bytes()) {
+                Ok(_) => Status::Built,
                 Err(error) => {
-                    let message = format!("cannot write {}: {error}", self.output.display());
-                    report.diagnostics.push(Diagnostic::error(
-                        Code::CannotWrite,
-                        &Span::line(&self.name().into(), 0),
-                        message,
-                    ));
+                    report.diagnostics.push(self.whole_map_error(Code::CannotWrite, error.to_string()));
                     Status::Failed
                 }
             };
@@ -200,7 +235,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn build(&self, success: Status) -> Report {
-        let (mut inputs, mut found) = (Inputs::new(self.folder()), Vec::new());
+        let (mut inputs, mut found) = (self.inputs(), Vec::new());
         let mut memory = self.memory.map(|memory| memory.0.lock().unwrap_or_else(PoisonError::into_inner));
         let (mut shelf, past) = memory.as_deref_mut().map(|(shelf, past)| (shelf, past)).unzip();
         let mut shelves = map::Shelves::after(shelf.as_deref_mut().map(std::mem::take));
@@ -209,7 +244,7 @@ impl<'a> Compiler<'a> {
         let reading_time = inputs.reading_time;
         let Some(map) = loaded else {
             let found = in_order(found, &inputs.record);
-            return Report { reading_time, ..self.report(Status::Failed, None, found, inputs.record) };
+            return Report { reading_time, ..self.report(Status::Failed, None, found, &inputs) };
         };
         let (graph, notes, pairs_judged) =
             compile::compile(map, past, inputs.record.clone(), self.progress, &mut found);
@@ -222,14 +257,22 @@ impl<'a> Compiler<'a> {
             provenance.options = self.options.summary();
             provenance.warnings = usual.into_iter().filter(|found| found.severity == Severity::Warning).collect();
         }
-        Report { pairs_judged, reading_time, ..self.report(success, Some(graph), asked, inputs.record) }
+        Report { pairs_judged, reading_time, ..self.report(success, Some(graph), asked, &inputs) }
     }
 
-    fn report(&self, status: Status, graph: Option<Graph>, diagnostics: Vec<Diagnostic>, read: Vec<Input>) -> Report {
+    /// What fails a build is decided here and not stored, so that a graph's bytes do not depend on what was allowed.
+    fn report(&self, status: Status, graph: Option<Graph>, mut diagnostics: Vec<Diagnostic>, read: &Inputs) -> Report {
+        let is_allowed = |found: &Diagnostic| found.severity == Severity::Warning && self.allowed.contains(&found.code);
+        for found in diagnostics.iter_mut().filter(|found| found.code == Code::MissingCollision) {
+            found.severity = if is_allowed(found) { Severity::Warning } else { Severity::Error };
+            if let Some((help, shortfall)) = found.help.as_mut().zip(read.game_shortfall()) {
+                *help = format!("{help}\n{shortfall}");
+            }
+        }
+        diagnostics.sort_by_key(|found| found.severity);
         let tolerated = if self.strict { Severity::Note } else { Severity::Warning };
-        let status = if diagnostics.iter().any(|found| found.severity < tolerated) { Status::Failed } else { status };
-        let (inputs, hashes) =
-            read.into_iter().map(|input| (ignoring_case(&self.folder().join(input.path)), input.hash)).unzip();
+        let fails = diagnostics.iter().any(|found| found.severity < tolerated && !is_allowed(found));
+        let (status, (inputs, hashes)) = (if fails { Status::Failed } else { status }, read.on_disk().unzip());
         Report {
             status,
             graph,

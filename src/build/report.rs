@@ -22,6 +22,8 @@ pub enum Status {
     Checked,
     /// Nothing was written. The diagnostics say why.
     Failed,
+    /// The graph file is not up to date, and was left so. Only [`Compiler::verify`](super::Compiler::verify) gives this.
+    Stale,
 }
 
 /// The result of a build, good or bad.

@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use nodegraph::{BuildMemory, Report};
+use nodegraph::{BuildMemory, Output, Replace, Report};
 
-use super::findings::{FindingArgs, print};
+use super::findings::{FindingArgs, is_unwritable, print};
 use super::stdout::Stdout;
 use super::{Abort, Exit, options, report};
 
@@ -21,6 +21,9 @@ pub struct Args {
     /// Rebuild even if nothing changed
     #[arg(long)]
     force: bool,
+    /// Build and write nothing, and exit with 1 if a graph is stale. For CI
+    #[arg(long, conflicts_with_all = ["force", "watch", "depfile", "notes", "all_hulls"])]
+    check: bool,
     /// Keep running, and rebuild whenever an input is saved
     #[arg(long)]
     watch: bool,
@@ -44,20 +47,14 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads.unwrap_or(0).into());
     threads.build_global().map_err(|error| Abort::Because(format!("cannot start the threads: {error}")))?;
 
-    let jobs = args.maps.iter().zip(&outputs);
-    if !args.watch {
-        let (mut worst, mut rules, mut inputs) = (Exit::Done, String::new(), outputs.clone());
-        for (map, output) in jobs {
-            let (exit, built) = build(map, output, args, None)?;
-            (worst, rules) = (worst.max(exit), rules + &built.depfile());
-            inputs.extend(built.inputs);
-        }
-        if let Some(path) = &args.depfile {
-            nodegraph::write_atomically(path, rules.as_bytes(), &inputs)
-                .map_err(|error| Abort::Because(format!("cannot write {}: {error}", path.display())))?;
-        }
-        return Ok(worst);
+    let mut jobs = args.maps.iter().zip(&outputs);
+    if let Some(path) = &args.depfile {
+        return build_with_depfile(&outputs, path, args);
     }
+    if !args.watch {
+        return jobs.try_fold(Exit::Done, |worst, (map, output)| Ok(worst.max(build(map, output, args, None)?.0)));
+    }
+    outputs.iter().try_for_each(|output| Output::new(output, Replace::Generated).check())?;
     // The first watcher to fail ends the command, so they are not joined.
     let (failures, first_failure) = std::sync::mpsc::channel();
     for (map, output) in jobs {
@@ -68,15 +65,33 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     first_failure.recv().unwrap_or(Ok(Exit::BadInput))
 }
 
+fn build_with_depfile(outputs: &[PathBuf], path: &Path, args: &Args) -> Result<Exit, Abort> {
+    if outputs.iter().any(|output| std::path::absolute(output).ok() == std::path::absolute(path).ok()) {
+        return Err(Abort::Because(format!("the graph and the depfile would both be written to {}", path.display())));
+    }
+    let depfile = Output::new(path, Replace::Generated);
+    depfile.inputs(outputs).check()?;
+    let (mut worst, mut rules, mut inputs, mut is_refused) = (Exit::Done, String::new(), outputs.to_owned(), false);
+    for (map, output) in args.maps.iter().zip(outputs) {
+        let (exit, built) = build(map, output, args, None)?;
+        (worst, rules) = (worst.max(exit), rules + &built.depfile());
+        is_refused |= is_unwritable(&built);
+        inputs.extend(built.inputs);
+    }
+    if !is_refused {
+        depfile.inputs(&inputs).write(rules.as_bytes())?;
+    }
+    Ok(worst)
+}
+
 fn build(map: &Path, output: &Path, args: &Args, memory: Option<&BuildMemory>) -> Result<(Exit, Report), Abort> {
     let built = report::with_progress(&map.to_string_lossy(), |progress| {
-        args.findings
-            .apply(options::compiler(map))
-            .output(output)
-            .force(args.force)
-            .memory(memory)
-            .progress(progress)
-            .compile()
+        let compiler = args.findings.apply(options::compiler(map)).output(output);
+        if args.check {
+            compiler.verify()
+        } else {
+            compiler.force(args.force).memory(memory).progress(progress).compile()
+        }
     });
     Ok((print(map, &built, args.findings.json)?, built))
 }

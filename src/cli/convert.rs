@@ -2,6 +2,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use nodegraph::wording::count;
+use nodegraph::{Output, Replace};
 
 use super::stdout::Stdout;
 use super::{Abort, Exit, options, report};
@@ -39,8 +40,8 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         Stdout.write_all(file.text.as_bytes())?;
         return Ok(Exit::Done);
     };
-    nodegraph::write_atomically(output, file.text.as_bytes(), &file.inputs)
-        .map_err(|error| Abort::Because(format!("cannot write {}: {error}", output.display())))?;
+    let replace = if args.force { Replace::Ron } else { Replace::Nothing };
+    Output::new(output, replace).inputs(&file.inputs).write(file.text.as_bytes())?;
     writeln!(Stdout, "wrote {}: {}", output.display(), count(file.nodes, "node"))?;
     Ok(Exit::Done)
 }

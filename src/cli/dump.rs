@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use nodegraph::export::{Dump, Format};
-use nodegraph::{Diagnostic, Router};
+use nodegraph::{Diagnostic, Output, Replace, Router};
 
 #[cfg(feature = "navmesh")]
 pub use super::coverage::FloorArgs;
@@ -76,6 +76,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
             "only a picture can show a route: use the format svg, html, gltf, glb or pointfile".to_owned(),
         ));
     }
+    args.output.iter().try_for_each(|path| Output::new(path, Replace::Generated).check())?;
     let level = args.floor.open(&args.level, &args.scope, format)?;
     let world = args.trip.gates.world(level.graph.clone())?;
     let (graph, mut router, mut exit) = (world.graph(), Router::new(), Exit::Done);
@@ -101,7 +102,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let floor = args.floor.measure(&level.graph, hull, format)?;
     let bytes = floor.add_to(Dump::new(graph).hull(hull).route(route).findings(&findings)).render(format);
     match &args.output {
-        Some(path) => level.write(path, &bytes)?,
+        Some(path) => _ = level.output(path, Replace::Generated).write(&bytes)?,
         None => Stdout.write_all(&bytes)?,
     }
     Ok(exit)

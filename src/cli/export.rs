@@ -1,9 +1,9 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use nodegraph::Code;
 use nodegraph::export::ain::{Export, ExportError, MAX_NODES, Roster};
 use nodegraph::wording::count;
+use nodegraph::{Code, Output, Replace};
 
 use super::level::Level;
 use super::stdout::Stdout;
@@ -29,7 +29,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let level = level::open(&args.level)?;
+    args.output.iter().try_for_each(|path| Output::new(path, Replace::Ain).check())?;
+    let Some(mut level) = level::open_to_ship(&args.level)? else { return Ok(Exit::No) };
     let source = match &args.bsp {
         Some(bsp) => Some(bsp.clone()),
         None => source_level(args, &level)?,
@@ -37,10 +38,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let output = args.output.clone().unwrap_or_else(|| usual_output(source.as_ref().unwrap_or(&args.level)));
     // The game holds the file against the .bsp, which may be older than the .vmf.
     let source = args.bsp.clone().or_else(|| Roster::served_by(&output, "bsp")).or(source);
-    if source.as_ref().is_some_and(|source| source.canonicalize().ok() == output.canonicalize().ok() && output.exists())
-    {
-        return Err(Abort::Because(format!("cannot write {}: it is one of the inputs", output.display())));
-    }
+    level.inputs.extend(source.clone());
     let mut roster = match &source {
         Some(path) => Roster::load(path).map_err(|error| Abort::Because(error.message))?,
         None => Roster::default(),
@@ -48,7 +46,9 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     roster.map_version = args.map_version.or(roster.map_version);
 
     let Export { ain, losses, .. } = Export::new(&level.graph, &roster, args.max_nodes).map_err(with_advice)?;
-    level.write(&output, &ain.to_bytes())?;
+    if let Some(copy) = level.output(&output, Replace::Ain).write(&ain.to_bytes())? {
+        report::say(&format!("note: the file that was at {} is kept as {}", output.display(), copy.display()));
+    }
     for unread in level.findings.iter().filter(|found| found.code == Code::MissingCollision) {
         report::say(&format!("note: the file's links may pass through props or instances: {}", unread.message));
     }

@@ -53,12 +53,15 @@ pub fn print(map: &Path, built: &Report, json: bool) -> io::Result<Exit> {
         report::diagnostics(&built.diagnostics);
         writeln!(Stdout, "{}", summary(map, built))?;
     }
-    let unwritable = built.diagnostics.iter().any(|found| found.code == Code::CannotWrite);
     Ok(match built.status {
-        Status::Failed if built.graph.is_none() || unwritable => Exit::BadInput,
-        Status::Failed => Exit::No,
+        Status::Failed if built.graph.is_none() || is_unwritable(built) => Exit::BadInput,
+        Status::Failed | Status::Stale => Exit::No,
         _ => Exit::Done,
     })
+}
+
+pub fn is_unwritable(built: &Report) -> bool {
+    built.diagnostics.iter().any(|found| found.code == Code::CannotWrite)
 }
 
 pub fn summary(map: &Path, built: &Report) -> String {
@@ -76,6 +79,7 @@ pub fn summary(map: &Path, built: &Report) -> String {
         (Status::Built, None | Some(Staleness::Missing | Staleness::Forced)) => format!("built {graph}: {counts}"),
         (Status::Built, Some(why)) => format!("built {graph} ({why}): {counts}"),
         (Status::Fresh, _) => format!("fresh {graph}: {counts}"),
+        (Status::Stale, Some(why)) => format!("stale {graph}: {why}"),
         (Status::Failed, _) => format!("failed {map}: {counts}"),
         _ => format!("checked {map}: {counts}"),
     }

@@ -19,8 +19,7 @@ pub struct Args {
 
 /// The map of that name whose graph would be written to this path.
 fn map_of(graph: &Path, name: &str) -> Option<PathBuf> {
-    let folders = [graph.with_file_name("../maps"), graph.with_file_name(".."), graph.with_file_name("")];
-    folders.into_iter().map(|folder| folder.join(name)).find(|map| map.is_file())
+    nodegraph::map_folders(graph).into_iter().map(|folder| folder.join(name)).find(|map| map.is_file())
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use nodegraph::{Diagnostic, Graph, LoadError, Report, Status};
+use nodegraph::{Code, Diagnostic, Graph, LoadError, Output, Replace, Report, Severity, Status};
 
 use super::findings::ScopeArgs;
 use super::{Abort, options, report};
@@ -14,18 +14,37 @@ pub struct Level {
     pub findings: Vec<Diagnostic>,
     /// The files that no output may replace.
     pub inputs: Vec<PathBuf>,
+    /// Whether it was compiled just now.
+    is_new: bool,
 }
 
 impl Level {
     fn of(built: Report) -> Result<Level, Abort> {
-        let graph = built.graph.ok_or(Abort::Reported)?.into();
-        Ok(Level { graph, graph_path: built.graph_path, findings: built.diagnostics, inputs: built.inputs })
+        let Some(graph) = built.graph else {
+            report::diagnostics(&built.diagnostics);
+            return Err(Abort::Reported);
+        };
+        let Report { graph_path, diagnostics: findings, inputs, status, .. } = built;
+        Ok(Level { graph: graph.into(), graph_path, findings, inputs, is_new: status != Status::Fresh })
     }
 
-    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), Abort> {
-        nodegraph::write_atomically(path, bytes, &self.inputs)
-            .map_err(|error| Abort::Because(format!("cannot write {}: {error}", path.display())))
+    /// A file to write, which may replace nothing that the level is made from.
+    pub fn output<'a>(&'a self, path: &'a Path, replace: Replace) -> Output<'a> {
+        let output = Output::new(path, replace).inputs(&self.inputs);
+        let is_from_file = self.inputs.first() == Some(&self.graph_path);
+        if is_from_file { output.graph(&self.graph, &self.graph_path) } else { output }
     }
+
+    /// Warnings would bury the answer, so they are brief, and given only if new or if they fail `check`, which has them in full.
+    fn warn(self) -> Level {
+        let shown = self.findings.iter().filter(|found| self.is_new || fails_a_build(found));
+        shown.for_each(|found| report::say(&found.to_string()));
+        self
+    }
+}
+
+fn fails_a_build(found: &Diagnostic) -> bool {
+    matches!(found.code, Code::ExpectationFailed | Code::MissingCollision) && !options::allows(found.code)
 }
 
 pub fn open(path: &Path) -> Result<Level, Abort> {
@@ -39,15 +58,33 @@ pub fn open_bare(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
         return open_with(path, scope);
     }
     let built = report::with_progress(&path.to_string_lossy(), |progress| {
-        scope.apply(options::compiler(path)).needs_nodes(false).progress(progress).check()
+        scope
+            .apply(options::compiler(path))
+            .allow([Code::MissingCollision])
+            .needs_nodes(false)
+            .progress(progress)
+            .check()
     });
-    if built.graph.is_none() {
-        report::diagnostics(&built.diagnostics);
-    }
-    Level::of(built)
+    let level = Level::of(built)?;
+    let missing = level.findings.iter().filter(|found| found.code == Code::MissingCollision && fails_a_build(found));
+    missing.for_each(|found| report::say(&found.to_string()));
+    Ok(level)
 }
 
 pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
+    load(path, scope).map(Level::warn)
+}
+
+/// For a file that a game will load. `None`, with the errors printed, if `compile` would fail.
+pub fn open_to_ship(path: &Path) -> Result<Option<Level>, Abort> {
+    let level = load(path, &ScopeArgs::default())?;
+    let mut errors = Vec::from_iter(level.findings.iter().filter(|found| fails_a_build(found)).cloned());
+    errors.iter_mut().for_each(|found| found.severity = Severity::Error);
+    report::diagnostics(&errors);
+    Ok(errors.is_empty().then(|| level.warn()))
+}
+
+fn load(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
     if !nodegraph::is_map(path) {
         if !scope.is_usual() || options::has_presets() {
             return Err(Abort::Because(
@@ -63,16 +100,11 @@ pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
             Abort::Because(format!("{}: {error}{advice}", path.display()))
         })?;
         let findings = graph.warnings().to_vec();
-        return Ok(Level { graph: graph.into(), graph_path: path.to_owned(), findings, inputs: vec![path.to_owned()] });
+        let (graph_path, inputs) = (path.to_owned(), vec![path.to_owned()]);
+        return Ok(Level { graph: graph.into(), graph_path, findings, inputs, is_new: false });
     }
     let built = report::with_progress(&path.to_string_lossy(), |progress| {
         scope.apply(options::compiler(path)).progress(progress).open()
     });
-    // Warnings would bury the answer, so they are brief, and given only when new. `check` has them in full.
-    match built.status {
-        Status::Failed => report::diagnostics(&built.diagnostics),
-        Status::Fresh => {}
-        _ => built.diagnostics.iter().for_each(|found| report::say(&found.to_string())),
-    }
     Level::of(built)
 }

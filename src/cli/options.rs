@@ -4,19 +4,28 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use nodegraph::Compiler;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use nodegraph::{Code, Compiler};
 
 static GIVEN: OnceLock<Options> = OnceLock::new();
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Reading maps")]
 pub struct Options {
-    /// A Source game's folder, such as hl2, in which and in whose VPKs to find props' collision. May be repeated
+    /// A Source game's folder, such as hl2, in which to find props' collision. May be repeated [default: the game above the map, or at VPROJECT]
     #[arg(long, global = true, value_name = "FOLDER", env = "NODEGRAPH_GAME")]
     game: Vec<OsString>,
     /// Use a game's stock hulls instead of the map's: source, half_life, quake, quake2 or quake3, or one hull, as in source.human
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     preset: Vec<String>,
+    /// Build even if the shape of a solid prop or an instance is unknown, though links may pass through it
+    #[arg(long, global = true, value_name = "CODE", env = "NODEGRAPH_ALLOW", value_delimiter = ',', value_parser = allowable())]
+    allow: Vec<String>,
+}
+
+/// An empty variable allows nothing.
+fn allowable() -> PossibleValuesParser {
+    [PossibleValue::new("missing-collision"), PossibleValue::new("").hide(true)].into()
 }
 
 impl Options {
@@ -27,7 +36,15 @@ impl Options {
 
 pub fn compiler<'a>(map: &Path) -> Compiler<'a> {
     let given = GIVEN.get_or_init(Options::default);
-    Compiler::new(map).games(given.game.iter().filter(|folder| !folder.is_empty())).presets(&given.preset)
+    let games = given.game.iter().filter(|folder| !folder.is_empty());
+    Compiler::new(map)
+        .games(games)
+        .presets(&given.preset)
+        .allow(Some(Code::MissingCollision).filter(|&code| allows(code)))
+}
+
+pub fn allows(code: Code) -> bool {
+    GIVEN.get().is_some_and(|given| given.allow.contains(&code.to_string()))
 }
 
 pub fn has_presets() -> bool {

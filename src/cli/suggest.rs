@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use nodegraph::audit::{Suggester, add_nodes};
 use nodegraph::wording::count;
-use nodegraph::{Diagnostic, Graph, Severity, Units, Up};
+use nodegraph::{Diagnostic, Graph, Output, Replace, Severity, Units, Up};
 
 use super::coverage::{FloorScope, explain_guess};
 use super::stdout::Stdout;
@@ -32,6 +32,8 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     if args.write && target.is_none() {
         return Err(Abort::Because("--write needs the map, not its graph file".to_owned()));
     }
+    let output = target.as_ref().filter(|_| args.write).map(|file| Output::new(file, Replace::Ron));
+    output.iter().try_for_each(Output::check)?;
     // A side file holds what earlier runs added.
     let source = target.as_ref().filter(|file| file.exists()).unwrap_or(&args.map);
     let level = level::open_bare(source, &Default::default())?;
@@ -47,7 +49,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     explain_guess(graph, &found.guessed_from);
 
     let written = target.as_ref().filter(|_| args.write && !found.nodes.is_empty());
-    if let Some(file) = written {
+    if let Some((file, output)) = written.zip(output) {
         let cannot_write = |error| Abort::Because(format!("cannot write {}: {error}", file.display()));
         // It is read now, not before the search, so that an edit saved meanwhile is kept.
         let before = content(file).map_err(cannot_write)?;
@@ -66,7 +68,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
                 "it was saved while the nodes were being checked; run this again",
             )));
         }
-        nodegraph::write_atomically(file, &bytes, &[]).map_err(cannot_write)?;
+        output.write(&bytes)?;
     }
     let mut out = Stdout;
     match written {
@@ -90,9 +92,6 @@ fn node_file(map: &Path) -> Option<PathBuf> {
 
 /// What a file that is to be replaced holds, if it is there.
 fn content(file: &Path) -> io::Result<Option<Vec<u8>>> {
-    if file.metadata().is_ok_and(|found| found.permissions().readonly()) {
-        return Err(io::Error::other("it is read-only"));
-    }
     match std::fs::read(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nodegraph::export::{Dump, Format};
 use nodegraph::serve::Viewer;
-use nodegraph::{Diagnostic, Graph};
+use nodegraph::{Code, Diagnostic, Graph, Output, Replace};
 
 use super::dump::FloorArgs;
 use super::findings::ScopeArgs;
@@ -38,10 +38,12 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     if args.watch {
         return watch(args);
     }
+    args.output.iter().try_for_each(|path| Output::new(path, Replace::Generated).check())?;
     let level = args.floor.open(&args.level, &args.scope, Format::Html)?;
     let floor = args.floor.measure(&level.graph, None, Format::Html)?;
     let page = args.output.clone().unwrap_or_else(|| level.graph_path.with_extension("html"));
-    level.write(&page, &floor.add_to(Dump::new(&level.graph).findings(&level.findings)).render(Format::Html))?;
+    let html = floor.add_to(Dump::new(&level.graph).findings(&level.findings)).render(Format::Html);
+    level.output(&page, Replace::Generated).write(&html)?;
     announce(&page, args)?;
     Ok(Exit::Done)
 }
@@ -62,7 +64,11 @@ fn watch(args: &Args) -> Result<Exit, Abort> {
         let mut built = report::with_progress(&args.level.to_string_lossy(), |progress| {
             let compiler = args.scope.apply(options::compiler(&args.level)).memory(&memory).progress(progress);
             // A graph that might have no nodes is not one to leave in the graph file.
-            if args.floor.is_wanted(Format::Html) { compiler.needs_nodes(false).check() } else { compiler.open() }
+            if args.floor.is_wanted(Format::Html) {
+                compiler.allow([Code::MissingCollision]).needs_nodes(false).check()
+            } else {
+                compiler.open()
+            }
         });
         // The summary needs the graph, and is the sign that the page has it.
         let summary = findings::summary(&args.level, &built);

@@ -1,30 +1,29 @@
 //! The one door through which a build reads files, so that the record of its inputs is complete.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Meters;
 use super::bytes::Malformed;
-use super::{MapFormat, Meters, props};
+use super::disk::{LISTING, hash, ignoring_case, read, read_part};
+use super::props::{Found, GameSearch};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::graph::Input;
-use crate::limits::{self, Exceeded, Limit};
+use crate::limits::{self, Exceeded};
 use crate::schema::{Source, decode};
 
-/// The name under which the list of a folder's packages is an input, so that a new one causes a rebuild.
-const PACKAGE_LIST: &str = "*.vpk";
-
-const PIECE: usize = 1 << 20;
+/// A game's file is recorded as the level that sought it, this, and its name in the game. No path holds this character.
+const IN_GAME_OF: char = '\0';
 
 pub(crate) struct Inputs {
     /// The folder of the map being compiled. Every path is relative to it.
     pub folder: PathBuf,
-    /// The folders of the games whose files a map may use, in the order to look in them.
-    pub games: Vec<String>,
+    /// `None` if no game's files are to be read.
+    pub games: Option<Box<GameSearch>>,
     pub record: Vec<Input>,
     /// Spent so far on reading and parsing maps and meshes.
     pub reading_time: Duration,
@@ -69,6 +68,11 @@ impl From<io::Error> for Malformed {
     }
 }
 
+/// For a game's file: the path of the level that sought it, and its name in the game.
+pub(crate) fn game_file_of(input: &Input) -> Option<(&str, &str)> {
+    input.path.split_once(IN_GAME_OF)
+}
+
 /// The path of `named`, which the file at `naming` refers to.
 pub(crate) fn beside(naming: &str, named: &str) -> String {
     let named = named.replace('\\', "/");
@@ -78,98 +82,11 @@ pub(crate) fn beside(naming: &str, named: &str) -> String {
     }
 }
 
-/// Maps made on Windows name their files in any letter case. Of several that fit, the first in order is taken.
-pub(crate) fn ignoring_case(path: &Path) -> PathBuf {
-    let Some((parent, name)) =
-        path.parent().zip(path.file_name()).filter(|_| path.as_os_str().len() <= limits::PATH && !path.exists())
-    else {
-        return path.to_owned();
-    };
-    let folder = if parent.as_os_str().is_empty() { PathBuf::from(".") } else { ignoring_case(parent) };
-    let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let fits = entries.filter(|entry| entry.to_string_lossy().to_lowercase() == name.to_string_lossy().to_lowercase());
-    Some(folder.join(name))
-        .filter(|exact| exact.exists())
-        .or(fits.min().map(|found| folder.join(found)))
-        .unwrap_or(folder.join(name))
-}
-
-/// With its length. Some of the system's files claim to be empty and never end, so nothing past that is read.
-fn open(path: &Path) -> io::Result<(File, u64)> {
-    let path = &ignoring_case(path);
-    let metadata = std::fs::metadata(path)?;
-    // A pipe or a device might never end.
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a file"));
-    }
-    Ok((File::open(path)?, metadata.len()))
-}
-
-fn size_limit(path: &Path) -> Limit {
-    match MapFormat::of(path) {
-        Some(MapFormat::Ron | MapFormat::Vmf | MapFormat::Quake) => limits::TEXT_MAP,
-        _ => limits::FILE,
-    }
-}
-
-/// At most `length` bytes, from `start`.
-fn read_part(path: &Path, start: u64, length: u64) -> io::Result<Vec<u8>> {
-    let ((mut file, whole), mut bytes) = (open(path)?, Vec::new());
-    let length = length.min(whole.saturating_sub(start));
-    size_limit(path).check(length).map_err(io::Error::other)?;
-    bytes.try_reserve_exact(length as usize)?;
-    file.seek(SeekFrom::Start(start))?;
-    file.take(length).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-fn is_package(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vpk"))
-}
-
-/// An input's content. A game's packages run to gigabytes, so of those it is only the directory, with its checksums.
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    if path.ends_with(PACKAGE_LIST) {
-        let entries = std::fs::read_dir(path.with_file_name("."))?.flatten().map(|entry| entry.path());
-        let packages = entries.filter(|entry| is_package(entry) && entry.is_file());
-        let mut names: Vec<String> =
-            packages.filter_map(|entry| Some(entry.file_name()?.to_str()?.to_owned())).collect();
-        names.sort_unstable();
-        Ok(names.join("\n").into_bytes())
-    } else if is_package(path) {
-        const HEADER: u64 = 12;
-        read_part(path, 0, props::directory_length(&read_part(path, 0, HEADER)?).max(HEADER))
-    } else {
-        read_part(path, 0, u64::MAX)
-    }
-}
-
-/// A map file's text as the compiler reads it, which is what a diagnostic's line and column count in.
-pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
-    read(path.as_ref()).map(|bytes| decode(&bytes))
-}
-
-/// The hash of a file's content, or `None` if it cannot be read.
-pub(crate) fn hash(path: &Path) -> Option<[u8; 32]> {
-    if path.ends_with(PACKAGE_LIST) || is_package(path) {
-        return read(path).ok().map(|bytes| blake3::hash(&bytes).into());
-    }
-    let (file, length) = open(path).ok()?;
-    size_limit(path).check(length).ok()?;
-    // A piece at a time, since making room for all of a large file takes as long as hashing it.
-    let (mut file, mut hasher, mut piece) = (file.take(length), blake3::Hasher::new(), Vec::with_capacity(PIECE));
-    while file.by_ref().take(PIECE as u64).read_to_end(&mut piece).ok()? > 0 {
-        hasher.update_rayon(&piece);
-        piece.clear();
-    }
-    Some(hasher.finalize().into())
-}
-
 impl Inputs {
     pub fn new(folder: &Path) -> Inputs {
         Inputs {
             folder: folder.to_owned(),
-            games: Vec::new(),
+            games: None,
             record: Vec::new(),
             reading_time: Duration::ZERO,
             meters: Rc::default(),
@@ -200,10 +117,39 @@ impl Inputs {
         self.recorded(path).map(|(input, bytes)| Binary { source: Source::without_text(path, input), bytes })
     }
 
-    /// The paths of the `.vpk` files in a folder, in order.
-    pub fn packages_in(&mut self, folder: &str) -> Vec<String> {
-        let names = self.recorded(&format!("{folder}/{PACKAGE_LIST}")).map(|(_, names)| names).unwrap_or_default();
-        String::from_utf8_lossy(&names).lines().map(|name| format!("{folder}/{name}")).collect()
+    /// A file of the game that the map at `level` belongs to. The record has its content, and not where it was.
+    pub fn game_file(&mut self, level: &str, name: &str) -> Result<Option<Found>, Diagnostic> {
+        let Some(games) = &mut self.games else { return Ok(None) };
+        let found = games.find(level, name)?;
+        let hash = found.as_ref().map(|found| blake3::hash(&found.bytes).into());
+        self.note(Input { path: format!("{level}{IN_GAME_OF}{name}"), hash });
+        Ok(found)
+    }
+
+    /// The hash that an input of an earlier build has now, or `None` if it cannot be read.
+    pub fn hash_again(&mut self, input: &Input) -> Option<[u8; 32]> {
+        match game_file_of(input) {
+            Some((level, name)) => Some(blake3::hash(&self.games.as_mut()?.find(level, name).ok()??.bytes).into()),
+            None => hash(&self.folder.join(&input.path)),
+        }
+    }
+
+    /// Why this machine may lack a game's files that another has.
+    pub fn game_shortfall(&self) -> Option<String> {
+        self.games.as_ref()?.shortfall()
+    }
+
+    /// Every file on this machine that was read or looked for, with its hash.
+    pub fn on_disk(&self) -> impl Iterator<Item = (PathBuf, Option<[u8; 32]>)> {
+        let own = self.record.iter().filter(|input| game_file_of(input).is_none());
+        let all = own.chain(self.games.iter().flat_map(|games| games.record()));
+        all.map(|input| (ignoring_case(&self.folder.join(&input.path)), input.hash))
+    }
+
+    /// The names of the packages and the folders in a folder, sorted without regard to case.
+    pub fn list(&mut self, folder: &str) -> Vec<String> {
+        let names = self.recorded(&format!("{folder}/{LISTING}")).map(|(_, names)| names).unwrap_or_default();
+        String::from_utf8_lossy(&names).lines().map(str::to_owned).collect()
     }
 
     /// The record does not cover these bytes: the caller must hold them against a checksum in a package's directory.

@@ -3,6 +3,7 @@
 pub(crate) mod ain;
 mod bsp;
 mod bytes;
+mod disk;
 mod entities;
 pub(crate) mod gltf;
 pub(crate) mod heightmap;
@@ -18,9 +19,11 @@ mod vmf;
 use std::io;
 use std::path::Path;
 
-pub use inputs::read_text;
-pub(crate) use inputs::{Inputs, beside, code_of, hash, ignoring_case};
+pub use disk::read_text;
+pub(crate) use disk::{has_extension, hash, ignoring_case};
+pub(crate) use inputs::{Inputs, beside, code_of, game_file_of};
 pub(crate) use meters::Meters;
+pub(crate) use props::GameSearch;
 pub(crate) use rules::ImportRules;
 
 use crate::diagnostic::Diagnostic;

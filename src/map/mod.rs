@@ -60,11 +60,10 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    /// What a graph must have been built with to be fresh.
+    /// What a graph must have been built with to be fresh. The games are not part of it, only the files found in them.
     pub fn summary(&self) -> Vec<String> {
-        let games = self.games.iter().map(|game| format!("game {game}"));
         let presets = self.presets.iter().map(|preset| format!("preset {preset}"));
-        games.chain(presets).chain(self.allows_no_nodes.then(|| "no nodes".to_owned())).collect()
+        presets.chain(self.allows_no_nodes.then(|| "no nodes".to_owned())).collect()
     }
 }
 
@@ -131,7 +130,6 @@ pub(crate) fn load(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Map> {
     let whole_file = Span::line(&name.into(), 0);
-    inputs.games = options.games.clone();
     for game in options.games.iter().filter(|game| !inputs.folder.join(game).is_dir()) {
         let message = format!("the game folder {} is not there", inputs.folder.join(game).display());
         diagnostics.push(Diagnostic::error(Code::MissingFile, &whole_file, message));

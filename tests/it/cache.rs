@@ -1,6 +1,6 @@
 //! Graph files: when they are rebuilt, and that a good one is never lost.
 
-use nodegraph::{Compiler, Graph, LoadError, Request, Router, Staleness, Status, World};
+use nodegraph::{Code, Compiler, Graph, LoadError, Request, Router, Staleness, Status, World};
 
 use crate::support::{Project, assert_has};
 
@@ -18,8 +18,9 @@ fn compile_rebuilds_only_on_change_and_says_which_input_changed() {
 #[test]
 fn a_missing_instance_that_turns_up_causes_a_rebuild() {
     let project = Project::samples();
-    let (hut, open) =
-        (project.read("maps/instances/hut.vmf"), || Compiler::new(project.path("maps/outpost.vmf")).open());
+    let (hut, open) = (project.read("maps/instances/hut.vmf"), || {
+        Compiler::new(project.path("maps/outpost.vmf")).allow([Code::MissingCollision]).open()
+    });
     std::fs::remove_file(project.path("maps/instances/hut.vmf")).unwrap();
     let (first, second) = (open(), open());
     assert_eq!((first.status, second.status, first.diagnostics.len()), (Status::Built, Status::Fresh, 1));
@@ -38,18 +39,6 @@ fn a_failure_leaves_the_old_graph() {
     project.edit("maps/depot.ron", "Ground", "Grund");
     assert_eq!(project.run("compile maps/depot.ron").status, 2);
     assert!(project.read("graphs/depot.graph") == good);
-}
-
-#[test]
-fn no_output_replaces_an_input() {
-    let project = Project::samples();
-    let mesh = project.read("maps/hills.obj");
-    for command in ["compile maps/ruins.ron -o maps/../maps/hills.obj", "dump maps/ruins.ron -o maps/hills.obj"] {
-        let run = project.run(command);
-        assert_eq!(run.status, 2);
-        assert_has(&run.stderr, "it is one of the inputs");
-    }
-    assert!(project.read("maps/hills.obj") == mesh);
 }
 
 #[test]

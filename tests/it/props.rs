@@ -3,7 +3,7 @@
 pub mod writer;
 
 use nodegraph::query::Session;
-use nodegraph::{Compiler, Report, Status, World};
+use nodegraph::{Code, Compiler, Report, Status, World};
 use serde_json::json;
 
 use crate::bsp::writer::{Bsp, StaticProp, mutations};
@@ -118,23 +118,23 @@ fn props_that_can_move_are_gates() {
 #[test]
 fn the_cache_follows_models_and_packages_without_reading_their_archives() {
     let project = project("prop_static", CRATE, &[]);
-    let compile = || compiler(&project, "map.vmf").compile();
+    let compile = || compiler(&project, "map.vmf").allow([Code::MissingCollision]).compile();
     let because = || compile().staleness.map(|why| why.to_string()).unwrap_or_default();
     assert_eq!([compile().status, compile().status], [Status::Built, Status::Fresh]);
 
     let (directory, archive) = vpk(2, 0, &crate_phy(true));
     project.write("game/pak01_dir.vpk", directory);
     project.write("game/pak01_000.vpk", &archive);
-    assert_eq!(because(), "game/*.vpk changed");
+    assert_eq!(because(), "models/crate.phy changed");
     project.write("game/pak01_000.vpk", [archive, b"another file".to_vec()].concat());
     assert_eq!(compile().status, Status::Fresh);
 
     let (directory, archive) = vpk(2, 0, &crate_phy(false));
     project.write("game/pak01_dir.vpk", directory);
     project.write("game/pak01_000.vpk", archive);
-    assert_has(&because(), "game/pak01_dir.vpk");
+    assert_eq!(because(), "models/crate.phy changed");
     project.write(PHY, crate_phy(true));
-    assert_eq!(because(), "game/models/crate.phy changed");
+    assert_eq!(because(), "models/crate.phy changed");
 }
 
 #[test]

@@ -1,24 +1,22 @@
-//! Finding a game's file: in the map's pakfile, then in each game's folder and that folder's packages.
+//! Finding a game's file: in the map's pakfile, then in the game.
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
-use super::vpk::{self, Package};
 use crate::diagnostic::Diagnostic;
 use crate::import::bytes::{Malformed, Parsed};
-use crate::import::inputs::{exceeded, unreadable};
+use crate::import::inputs::unreadable;
 use crate::import::{Inputs, Meters};
 use crate::limits;
 
-/// Archives are opened when a file is first sought in them.
+/// The pakfile is opened when a file is first sought in it.
 #[derive(Default)]
 pub(super) struct GameFiles<'a> {
+    /// The path of the map whose game this is.
     pub level: String,
     pakfile: Option<Pakfile<'a>>,
-    /// By game folder.
-    packages: HashMap<String, Vec<Package>>,
 }
 
 struct Pakfile<'a> {
@@ -46,41 +44,16 @@ impl<'a> GameFiles<'a> {
         inputs: &mut Inputs,
         parser: impl Fn(&[u8]) -> Parsed<T>,
     ) -> Result<Option<T>, Diagnostic> {
-        let parse_in = |archive: &str, extracted: Parsed<Option<Vec<u8>>>| {
-            let parsed = extracted.and_then(|bytes| bytes.map(|bytes| parser(&bytes)).transpose());
-            parsed.map_err(|why| unreadable(archive, &format!("{name} in {archive}"), &why))
-        };
-        if let Some(pakfile) = &mut self.pakfile
-            && let Some(found) = parse_in(pakfile.map_path, pakfile.extract(name, &inputs.meters))?
-        {
-            return Ok(Some(found));
-        }
-        for game in inputs.games.clone() {
-            let path = format!("{game}/{name}");
-            match inputs.binary(&path) {
-                Ok(loose) => return parser(&loose.bytes).map(Some).map_err(|why| loose.refusal(&why)),
-                Err(error) if exceeded(&error).is_some() => return Err(unreadable(&path, &path, &error.into())),
-                Err(_) => {}
-            }
-            for package in self.packages_of(&game, inputs)? {
-                if let Some(found) = parse_in(&package.path, package.extract(name, inputs))? {
-                    return Ok(Some(found));
-                }
+        if let Some(pakfile) = &mut self.pakfile {
+            let map = pakfile.map_path;
+            let parsed =
+                pakfile.extract(name, &inputs.meters).and_then(|bytes| bytes.as_deref().map(&parser).transpose());
+            if let Some(found) = parsed.map_err(|why| unreadable(map, &format!("{name} in {map}"), &why))? {
+                return Ok(Some(found));
             }
         }
-        Ok(None)
-    }
-
-    fn packages_of(&mut self, game: &str, inputs: &mut Inputs) -> Result<&[Package], Diagnostic> {
-        if !self.packages.contains_key(game) {
-            let mut packages = Vec::new();
-            for path in inputs.packages_in(game).into_iter().filter(|path| !vpk::is_archive(path)) {
-                let directory = inputs.binary(&path).map_err(|error| unreadable(&path, &path, &error.into()))?;
-                packages.push(Package::parse(&path, &directory.bytes).map_err(|why| directory.refusal(&why))?);
-            }
-            self.packages.insert(game.to_owned(), packages);
-        }
-        Ok(&self.packages[game])
+        let found = inputs.game_file(&self.level, name)?;
+        found.map(|file| parser(&file.bytes).map_err(|why| file.refusal(&why))).transpose()
     }
 }
 

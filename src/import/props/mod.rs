@@ -1,8 +1,10 @@
 //! The collision of Source's models: the mapper's stand-in, or else what the map's pakfile or a game holds.
 
 mod files;
+mod gameinfo;
 mod missing;
 mod phy;
+mod search;
 mod vpk;
 
 use std::collections::BTreeMap;
@@ -17,6 +19,7 @@ use crate::limits::{self, Exceeded};
 use crate::schema::{Built, Mesh};
 use files::GameFiles;
 pub(super) use missing::{Missing, Unread};
+pub(crate) use search::{Found, GameSearch};
 pub(super) use vpk::directory_length;
 
 /// Which of a model's shapes a prop collides with.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use nodegraph::audit::{Suggester, add_nodes};
-use nodegraph::{Compiler, Graph, HullId, NodeKind, Report, Router, World, write_atomically};
+use nodegraph::{Compiler, Graph, HullId, NodeKind, Output, Replace, Report, Router, World};
 
 use super::Fallible;
 use super::mesh::Point;
@@ -67,7 +67,7 @@ pub fn is_hammer_map(path: &Path) -> bool {
 /// Makes the file, unless an earlier run has.
 pub fn keep(path: &Path, content: impl FnOnce() -> Fallible<Vec<u8>>) -> Fallible<()> {
     if !path.exists() {
-        write_atomically(path, &content()?, &[])?;
+        Output::new(path, Replace::Nothing).write(&content()?)?;
     }
     Ok(())
 }

@@ -33,7 +33,7 @@ pub fn level(folder: &Path) -> Fallible<Level> {
         eprintln!("Generating the terrain");
         let (mesh, nodes) = generate()?;
         let path = std::path::absolute(map.with_extension("obj"))?;
-        nodegraph::write_atomically(&path, mesh.to_obj().as_bytes(), &[])?;
+        keep(&path, || Ok(mesh.to_obj().into()))?;
         Ok(format!("Map({DEMO_HEADER}, geometry: [Mesh(path: {path:?})], nodes: [\n{nodes}])").into())
     })?;
     let name = "terrain".to_owned();
