@@ -76,7 +76,7 @@ impl Fields {
                 moves: by_move.into_iter().map(|(by, factor)| (by.0, factor)).collect(),
                 tags,
                 fears: self.take("fears")?,
-                allow: self.take("allow")?.unwrap_or_default(),
+                allow: self.take("allow_tags")?.unwrap_or_default(),
             },
             phases,
         })

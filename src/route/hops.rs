@@ -106,23 +106,29 @@ impl Trip<'_> {
         }
     }
 
-    /// The same for a pair of nodes that has no link, and may be dormant.
-    pub fn pair_now(&mut self, by: Move, from: Spot, to: Spot) -> Vec<Hop> {
+    /// The same for a pair of nodes that has no link of that move, and may be dormant.
+    pub fn pair_now(&mut self, by: Move, from: Spot, to: Spot, has_jump: bool) -> Vec<Hop> {
         match self.prove_quickly(by, from, to, Probing::Link) {
             Ok(hop) => vec![hop],
-            Err(Refused::By(cause)) => self.ways_past(cause, by, from, to),
-            Err(Refused::Foreseen(_)) => Vec::new(),
+            Err(Refused::By(cause @ (Cause::Blocker | Cause::Banned | Cause::Stale))) => {
+                self.ways_past(cause, by, from, to)
+            }
+            // The compiler seeks no take-off for a dormant pair.
+            Err(_) if has_jump => Vec::new(),
+            Err(_) => Vec::from_iter(self.jump_between_nodes(from, to)),
         }
+    }
+
+    fn jump_between_nodes(&mut self, from: Spot, to: Spot) -> Option<Hop> {
+        let can_jump = self.graph.hulls()[self.hull.index()].moves.contains(Move::Jump) && from.may_jump_to(to);
+        can_jump.then(|| self.drop_or_jump(Move::Jump, from, to, Probing::Link))?
     }
 
     /// Walks round the blockers that stop a move between two nodes, or a jump over the ban that does.
     fn ways_past(&mut self, cause: Cause, by: Move, from: Spot, to: Spot) -> Vec<Hop> {
-        let able = self.graph.hulls()[self.hull.index()].moves;
         match cause {
             Cause::Blocker if by == Move::Walk => self.ways_round(from, to, Probing::Link),
-            Cause::Banned if able.contains(Move::Jump) && from.may_jump_to(to) => {
-                Vec::from_iter(self.drop_or_jump(Move::Jump, from, to, Probing::Link))
-            }
+            Cause::Banned => Vec::from_iter(self.jump_between_nodes(from, to)),
             _ => Vec::new(),
         }
     }

@@ -208,15 +208,15 @@ impl Trip<'_> {
                 let may_touch = |(centre, radius): &(Vec3, f32)| {
                     ends[0].distance(centre.truncate()) + ends[1].distance(centre.truncate()) <= most + 2.0 * radius
                 };
-                let is_dormant = || {
-                    layer.binding(node, to).is_none()
-                        && layer.edges_from(node).iter().all(|edge| (edge.to, edge.by) != (to, by))
-                };
+                let is_linked = |by| layer.edges_from(node).iter().any(|edge| (edge.to, edge.by) == (to, by));
+                let is_dormant = || layer.binding(node, to).is_none() && !is_linked(by);
                 if disturbances.iter().any(may_touch)
                     && is_dormant()
                     && !self.is_still_served(from, End { node: Some(to), spot }, by)
                 {
-                    links.extend(self.pair_now(by, from.spot, spot).into_iter().map(|hop| (to, hop)));
+                    links.extend(
+                        self.pair_now(by, from.spot, spot, is_linked(Move::Jump)).into_iter().map(|hop| (to, hop)),
+                    );
                 }
             }
         }

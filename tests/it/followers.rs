@@ -378,11 +378,17 @@ fn it_neither_climbs_into_a_player_nor_lands_in_one_and_is_never_pushed_off_a_la
 
 #[test]
 fn one_whose_bridge_goes_from_under_it_is_stranded_until_the_game_says_where_it_fell() {
-    let mut walk =
-        Walk::new(&Project::samples().level("maps/harbour.ron"), "sailor", [-230.0, 0.0, 0.0], "bridge_east");
-    let at = walk.until(|step| step.at[0] > -50.0).at;
-    walk.world.set_open(walk.world.graph().gate_named("drawbridge").unwrap(), false);
+    let fallen = |hull| {
+        let mut walk =
+            Walk::new(&Project::samples().level("maps/harbour.ron"), hull, [-230.0, 0.0, 0.0], "bridge_east");
+        walk.until(|step| step.at[0] > -50.0);
+        walk.world.set_open(walk.world.graph().gate_named("drawbridge").unwrap(), false);
+        walk
+    };
+    // One who swims comes down on the water.
+    fallen("sailor").arrive();
+    let mut walk = fallen("porter");
     assert_eq!(walk.until(|_| true).activity, Activity::Stranded);
-    walk.follower.put_at(&walk.world, [at[0], 0.0, -50.0]).unwrap();
+    walk.follower.put_at(&walk.world, [300.0, 0.0, 0.0]).unwrap();
     walk.arrive();
 }

@@ -112,3 +112,16 @@ fn smoothing_cuts_no_corner_that_only_the_game_has() {
     world.set_own_collision(Some(Arc::new(physics.with_box([[-8.0, -50.0, 0.0], [8.0, 50.0, 99.0]]))));
     assert_eq!(legs(&world), 2);
 }
+
+#[test]
+fn under_custom_collision_a_shortcut_between_nodes_keeps_the_games_walls() {
+    let wall = [[-8.0, -900.0, 0.0], [8.0, 200.0, 300.0]];
+    let map = r#"Map(geometry: [FLOOR, Box(min: (-8, -900, 0), max: (8, 200, 300))],
+        nodes: [Ground(name: "a", at: (-200, 0, 0)), Ground(at: (0, 300, 0)), Ground(name: "b", at: (200, 0, 0))])"#;
+    let mut world = Project::with(&[("a.ron", map)]).level("a.ron").0.world().clone();
+    let physics = Physics::default().with_box([[-900.0, -900.0, -9.0], [900.0, 900.0, 0.0]]).with_box(wall);
+    world.set_own_collision(Some(Arc::new(physics)));
+    let mut request = Request::new("a", "b");
+    request.traveller.collision = nodegraph::Collision::Custom;
+    assert_eq!(Router::new().route(&world, &request).unwrap().route().unwrap().legs.len(), 2);
+}

@@ -105,7 +105,7 @@ fn searches_taken_in_turns_and_in_slices_give_what_one_call_gives() {
         while outcomes.contains(&None) {
             for (search, outcome) in pending.iter_mut().zip(&mut outcomes).filter(|(_, outcome)| outcome.is_none()) {
                 *outcome = search.resume(&world, &mut router, work).unwrap();
-                assert!(slices == 0 || router.work() <= work + 1);
+                assert!(slices == 0 || router.work() <= work + 2);
             }
             slices += 1;
         }

@@ -70,7 +70,7 @@ fn a_fish_keeps_to_the_water_and_crosses_the_seam_of_two_volumes() {
     let mut apart = tanks(1);
     assert_eq!(apart.links("fish"), [""; 0]);
     apart.probe(json!({"move": "swim", "from": "a", "to": "b"}), json!({"reason": "out_of_reach", "at": [0, 0, -35]}));
-    apart.route(json!({"from": [-100, 0, 10], "to": "a"}), json!({"status": "bad_start"}));
+    apart.route(json!({"from": [-100, 110, -10], "to": "a"}), json!({"status": "bad_start"}));
     apart.route(json!({"from": [-100, 0, -10], "to": [-250, 50, -80]}), json!({"moves": ["swim"]}));
 }
 
