@@ -6,6 +6,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::collision::{Region, Solids};
@@ -26,7 +27,7 @@ pub(super) struct Corridors<'a> {
     graph: &'a Graph,
     spots: &'a [Vec<Option<Spot>>],
     /// For each node, the pairs that leave it and have been looked along. Empty if there is one hull.
-    known: Vec<Mutex<Vec<(NodeId, Verdicts)>>>,
+    known: Vec<Mutex<FxHashMap<NodeId, Verdicts>>>,
 }
 
 /// One hull's slide, with the fractions of the way at which it first touches anything, and a wall.
@@ -48,11 +49,7 @@ impl<'a> Corridors<'a> {
     pub fn foresee(&self, hull: HullId, from: NodeId, to: NodeId) -> Option<Forecast> {
         let bit = (1 as Hulls).checked_shl(hull.0)?;
         let mut known = self.known.get(from.index())?.lock().unwrap_or_else(PoisonError::into_inner);
-        let verdicts = known.iter().find(|(end, _)| *end == to).map(|&(_, verdicts)| verdicts).unwrap_or_else(|| {
-            let verdicts = self.look(from, to).unwrap_or_default();
-            known.push((to, verdicts));
-            verdicts
-        });
+        let verdicts = *known.entry(to).or_insert_with(|| self.look(from, to).unwrap_or_default());
         (verdicts.pass & bit != 0)
             .then_some(Forecast::Passes)
             .or((verdicts.are_blocked & bit != 0).then_some(Forecast::Blocked))

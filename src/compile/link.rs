@@ -12,8 +12,9 @@ use super::bindings::{Bindings, Bound};
 use super::foresight::Foresight;
 use super::memory::{Recall, Ripple};
 use super::pairs::{Pair, Pairs};
+use super::substitutes::Substitutes;
 use crate::geometry::{Move, Moves};
-use crate::graph::{Detail, Graph, HullId, STRETCH, gates_needed};
+use crate::graph::{Detail, Graph, HullId, gates_needed};
 use crate::probe::{Forecast, Prober, Scratch, Spot};
 
 /// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
@@ -32,8 +33,8 @@ pub(super) fn link(
 ) -> (Vec<Proved>, Vec<f32>) {
     let Foresight { graph, hull, .. } = foresight;
     let (moves, count) = (graph.hulls()[hull.index()].moves, pairs.all.len());
-    let mut linker =
-        Linker { graph, hull, foresight, moves, spots, pairs, bindings, served: vec![f32::INFINITY; count] };
+    let substitutes = Substitutes::new(spots, pairs);
+    let mut linker = Linker { graph, hull, foresight, moves, spots, bindings, substitutes };
     let (mut ripple, mut links) = (recall.map(|recall| Ripple::new(recall, spots, pairs)), Vec::new());
     for round in rounds(pairs) {
         let judge = |chunk: &[u32]| {
@@ -51,16 +52,15 @@ pub(super) fn link(
             (served, proved)
         };
         let (served, proved): (Vec<_>, Vec<_>) = round.par_chunks(256).map(judge).unzip();
-        for (&index, length) in round.iter().zip(served.into_iter().flatten()) {
-            linker.served[index as usize] = length;
-            ripple.iter_mut().for_each(|ripple| ripple.note(index as usize, length));
-        }
+        let served = || round.iter().map(|&index| index as usize).zip(served.iter().flatten().copied());
+        linker.substitutes.add_round(served());
+        ripple.iter_mut().for_each(|ripple| served().for_each(|(index, length)| ripple.note(index, length)));
         links.extend(proved.into_iter().flatten());
     }
     if count == 0 {
         advance(1.0, 0);
     }
-    (links, linker.served)
+    (links, linker.substitutes.served)
 }
 
 /// The indices of each round's pairs.
@@ -76,10 +76,8 @@ struct Linker<'a> {
     foresight: Foresight<'a>,
     moves: Moves,
     spots: &'a [Option<Spot>],
-    pairs: &'a Pairs,
     bindings: &'a Bindings<'a>,
-    /// For each pair of an earlier round, the length of its own link or of its substitute, if either can be relied on.
-    served: Vec<f32>,
+    substitutes: Substitutes<'a>,
 }
 
 impl Linker<'_> {
@@ -89,7 +87,8 @@ impl Linker<'_> {
             return f32::INFINITY;
         };
         let bound = self.bindings.0.get(&(pair.from, pair.to));
-        let substitute = if self.graph.settings().prune { self.substitute(pair) } else { f32::INFINITY };
+        let substitute =
+            if self.graph.settings().prune { self.substitutes.shortest(pair, from, to) } else { f32::INFINITY };
         let mut prober = self.graph.prober(self.hull, scratch);
         let may = |by| pair.by == Move::Walk && self.moves.contains(by);
         let may_jump = may(Move::Jump) && prober.gait.lowest_apex(from.at.as_dvec3(), to.at.as_dvec3()).is_ok();
@@ -149,25 +148,6 @@ impl Linker<'_> {
             }
         }
         substitute
-    }
-
-    /// The length of the shortest substitute, or infinity.
-    fn substitute(&self, pair: &Pair) -> f32 {
-        let (limit, mut shortest) = (pair.length * STRETCH, f32::INFINITY);
-        let Some(goal) = self.spots[pair.to.index()] else { return shortest };
-        for index in self.pairs.leaving(pair.from) {
-            let (first, so_far) = (&self.pairs.all[index], self.served[index]);
-            let promising = |via: Spot| so_far + via.at.distance(goal.at) <= limit;
-            if so_far < limit
-                && first.by == pair.by
-                && self.spots[first.to.index()].is_some_and(promising)
-                && let Some(second) = self.pairs.find(first.to, pair.to)
-                && self.pairs.all[second].by == pair.by
-            {
-                shortest = shortest.min(so_far + self.served[second]);
-            }
-        }
-        if shortest <= limit { shortest } else { f32::INFINITY }
     }
 }
 

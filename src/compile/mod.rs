@@ -9,6 +9,7 @@ mod memory;
 mod misfit;
 mod pairs;
 mod settle;
+mod substitutes;
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 

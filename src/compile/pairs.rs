@@ -31,7 +31,11 @@ impl Pairs {
 
     pub fn find(&self, from: NodeId, to: NodeId) -> Option<usize> {
         let own = self.leaving(from);
-        self.all[own.clone()].binary_search_by_key(&to, |pair| pair.to).ok().map(|index| own.start + index)
+        let [least, most] = [self.all[own.clone()].first()?, &self.all[own.end - 1]].map(|pair| pair.to.index());
+        // Ids rise by at least one from pair to pair, which in a crowd leaves little to search.
+        let start = own.end.saturating_sub(most.checked_sub(to.index())? + 1).max(own.start);
+        let end = (own.start + to.index().checked_sub(least)? + 1).min(own.end);
+        self.all[start..end].binary_search_by_key(&to, |pair| pair.to).ok().map(|index| start + index)
     }
 }
 

@@ -203,15 +203,54 @@ fn pruning_changes_no_reach_and_no_cost_by_over_five_percent() {
     }
 }
 
+fn named_links(graph: &Graph) -> Vec<(HullId, String, String, Move)> {
+    let links = graph.hull_ids().flat_map(|hull| graph.links(hull).map(move |link| (hull, link)));
+    let mut named: Vec<_> =
+        links.map(|(hull, link)| (hull, graph.node_label(link.from), graph.node_label(link.to), link.by)).collect();
+    named.sort();
+    named
+}
+
+/// More nodes in range of each other than the search for substitutes tries: some in rows, some in one place.
+fn crowded_room() -> (String, Vec<String>) {
+    let mut random = Rng::with_seed(7);
+    let node = |index: u32| {
+        let grain = if index < 150 { 40.0 } else { 0.5 };
+        let [x, y] = [(); 2].map(|()| (random.f32() * 480.0 / grain).floor() * grain);
+        format!(r#"Ground(name: "n{index}", at: ({x}, {y}, 0))"#)
+    };
+    let geometry = "FLOOR, Box(min: (215, 99, 0), max: (225, 250, 99))";
+    (format!("Map(settings: (SETTINGS), geometry: [{geometry}], nodes: [NODES])"), (0..400).map(node).collect())
+}
+
+#[test]
+fn a_crowded_room_is_pruned_to_a_few_links_a_node_whatever_their_order() {
+    let mut map = crowded_room();
+    let (pruned, whole) = (compile(&map, ""), compile(&map, "prune: false"));
+    assert!(pruned.link_count() < 20 * 400 && whole.link_count() > 200 * 400, "{pruned:?} of {whole:?}");
+    let [sparse, dense] =
+        [&pruned, &whole].map(|graph| usable_links(&World::new(graph.clone()), &Traveller::default()));
+    for from in (0..400).step_by(9) {
+        let [near, best] = [&sparse, &dense].map(|network| dijkstra(network, from.into(), None, |edge| *edge.weight()));
+        assert!(best.iter().all(|(node, cost)| near[node] <= cost * 1.05 + 0.01), "from {from}");
+    }
+    Rng::with_seed(1).shuffle(&mut map.1);
+    assert_eq!(named_links(&pruned), named_links(&compile(&map, "")));
+}
+
+#[test]
+fn an_edit_to_a_crowded_room_gives_the_bytes_of_a_whole_build() {
+    let ((text, nodes), memory) = (crowded_room(), nodegraph::BuildMemory::new());
+    for count in [399, 400, 380] {
+        let text = text.replace("SETTINGS", "").replace("NODES", &nodes[400 - count..].join(","));
+        let project = Project::with(&[("map.ron", &text)]);
+        let remembered = nodegraph::Compiler::new(project.path("map.ron")).memory(&memory).check();
+        assert!(remembered.graph.unwrap().to_bytes() == project.check("map.ron").graph.unwrap().to_bytes());
+    }
+}
+
 #[test]
 fn the_order_of_the_nodes_changes_no_link() {
-    let named_links = |graph: &Graph| {
-        let links = graph.hull_ids().flat_map(|hull| graph.links(hull).map(move |link| (hull, link)));
-        let mut named: Vec<_> =
-            links.map(|(hull, link)| (hull, graph.node_label(link.from), graph.node_label(link.to), link.by)).collect();
-        named.sort();
-        named
-    };
     for seed in 60..66 {
         let mut map = random_map(seed);
         let before = named_links(&compile(&map, ""));

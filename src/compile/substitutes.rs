@@ -1,0 +1,98 @@
+//! The search for two pairs from earlier rounds that can stand in for a longer one.
+
+use rayon::prelude::*;
+
+use super::pairs::{Pair, Pairs};
+use crate::graph::{NodeId, STRETCH};
+use crate::probe::Spot;
+
+/// The most second legs that are tried for one pair. Trying them all would take cubic time in a crowd of nodes.
+const MAX_LEGS: usize = 128;
+/// Where there are more, so many are tried first. Those nearest to the pair's own bearing nearly always serve.
+const FIRST_LEGS: usize = 6;
+
+/// A served pair, as seen from the node that it enters.
+#[derive(Clone, Copy)]
+struct Leg {
+    from: NodeId,
+    bearing: f32,
+    served: f32,
+}
+
+impl Leg {
+    /// Leaves out the node, so that the order of the nodes decides nothing. Neither number is negative.
+    fn order(&self) -> (u32, u32) {
+        (self.bearing.to_bits(), self.served.to_bits())
+    }
+}
+
+pub(super) struct Substitutes<'a> {
+    spots: &'a [Option<Spot>],
+    pairs: &'a Pairs,
+    /// For each pair of an earlier round, the length of its own link or of its substitute, if either can be relied on.
+    pub served: Vec<f32>,
+    /// For each node, the served pairs that enter it. Sorted if there are too many to try.
+    entering: Vec<Vec<Leg>>,
+}
+
+impl<'a> Substitutes<'a> {
+    pub fn new(spots: &'a [Option<Spot>], pairs: &'a Pairs) -> Substitutes<'a> {
+        let entering = (0..spots.len() as u32).map(|node| Vec::with_capacity(pairs.leaving(NodeId(node)).len()));
+        Substitutes { spots, pairs, served: vec![f32::INFINITY; pairs.all.len()], entering: entering.collect() }
+    }
+
+    /// Records a finished round: each pair's index, and the length in which it is served.
+    pub fn add_round(&mut self, round: impl Iterator<Item = (usize, f32)>) {
+        for (index, served) in round.filter(|(_, served)| served.is_finite()) {
+            let Pair { from, to, .. } = self.pairs.all[index];
+            self.served[index] = served;
+            let bearing = self.spots[from.index()].zip(self.spots[to.index()]).map_or(0.0, |(a, b)| bearing(a, b));
+            self.entering[to.index()].push(Leg { from, bearing, served });
+        }
+        let crowded = self.entering.par_iter_mut().filter(|legs| legs.len() > MAX_LEGS);
+        crowded.for_each(|legs| legs.sort_by_key(Leg::order));
+    }
+
+    /// The length of the shortest substitute found, or infinity.
+    pub fn shortest(&self, pair: &Pair, from: Spot, to: Spot) -> f32 {
+        let among = |legs: [&[Leg]; 2]| {
+            let mut shortest = None;
+            for second in legs.into_iter().flatten() {
+                let limit = shortest.unwrap_or(pair.length * STRETCH);
+                if let Some(via) = self.spots[second.from.index()]
+                    && from.at.distance(via.at) + second.served <= limit
+                    && let Some(first) = self.pairs.find(pair.from, second.from)
+                    && self.served[first] + second.served <= limit
+                    && [from.move_to(via), via.move_to(to)] == [Some(pair.by); 2]
+                {
+                    shortest = Some(self.served[first] + second.served);
+                }
+            }
+            shortest
+        };
+        let legs = &self.entering[pair.to.index()][..];
+        let found = if legs.len() <= MAX_LEGS {
+            among([legs, &[]])
+        } else {
+            let own = bearing(from, to);
+            let middle = legs.partition_point(|leg| leg.bearing < own);
+            [FIRST_LEGS, MAX_LEGS].into_iter().find_map(|count| among(around(legs, middle, count)))
+        };
+        found.unwrap_or(f32::INFINITY)
+    }
+}
+
+/// Grows from 0 to 4 with the direction in plan. It sorts as the angle does, with no trigonometry.
+fn bearing(from: Spot, to: Spot) -> f32 {
+    let step = (to.at - from.at).truncate();
+    let eastward = step.x / step.abs().element_sum().max(f32::MIN_POSITIVE);
+    if step.y < 0.0 { 3.0 + eastward } else { 1.0 - eastward }
+}
+
+/// So many legs round an index, and any that tie with the outermost. The list wraps round, hence two slices.
+fn around(legs: &[Leg], middle: usize, count: usize) -> [&[Leg]; 2] {
+    let [first, last] = [0, count - 1].map(|offset| (legs.len() + middle - count / 2 + offset) % legs.len());
+    let start = first - legs[..first].iter().rev().take_while(|leg| leg.order() == legs[first].order()).count();
+    let end = last + legs[last..].iter().take_while(|leg| leg.order() == legs[last].order()).count();
+    if first < last { [&legs[start..end], &[]] } else { [&legs[start..], &legs[..end]] }
+}
