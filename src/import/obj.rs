@@ -1,122 +1,151 @@
-//! Wavefront OBJ meshes.
+//! Wavefront OBJ meshes. The crates for them keep no positions, and pass over a face that is cut short.
 
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use tobj::LoadError;
 
-use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::limits::{self, Exceeded};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
 use crate::schema::{Mesh, Source};
 
-/// Every face of the file, in the file's own frame.
+const CUT_SHORT: &str = "the file seems to be cut short; export it again";
+
+struct Reader<'a> {
+    source: &'a Arc<Source>,
+    vertices: Vec<Vec3>,
+    /// The corners of every face, as indices from 0.
+    corners: Vec<u32>,
+    /// Each face's first line, and its number of corners.
+    faces: Vec<(&'a str, usize)>,
+}
+
+/// Every face of the file, in the file's own frame. Normals, textures and materials are not read, since exporters
+/// often get them wrong.
 pub(crate) fn read(source: &Arc<Source>) -> Result<Mesh, Diagnostic> {
-    let bare = || read_strictly(&Source::new(&source.path, source.input, bare_faces(&source.text)));
-    if may_overflow(&source.text) {
-        return bare();
+    let mut reader = Reader { source, vertices: Vec::new(), corners: Vec::new(), faces: Vec::new() };
+    let (mut words, mut first_line) = (Vec::new(), None);
+    // Editors for DOS end a file with Ctrl-Z.
+    for line in source.text.trim_end_matches('\x1a').split_inclusive('\n') {
+        let code = line.split('#').next().unwrap_or_default().trim_end();
+        words.extend(code.trim_end_matches('\\').split_whitespace());
+        let start = *first_line.get_or_insert(line);
+        // Other statements may end with a Windows folder.
+        if !(code.ends_with('\\') && matches!(words.first(), Some(&"v" | &"f"))) {
+            let is_unfinished = !line.ends_with('\n');
+            let checked = if is_unfinished { reader.check_last(start, &words) } else { Ok(()) };
+            let added = reader.add(start, &words).and(checked);
+            added.map_err(
+                |error| if is_unfinished && error.code == Code::Syntax { error.help(CUT_SHORT) } else { error },
+            )?;
+            words.clear();
+            first_line = None;
+        }
     }
-    // tobj is strict about data that is of no use here, which exporters often get wrong.
-    read_strictly(source).or_else(|error| if error.code == Code::Syntax { bare() } else { Err(error) })
+    match first_line {
+        Some(line) => Err(reader.error(line, "this line is continued past the end of the file").help(CUT_SHORT)),
+        None => reader.finish(),
+    }
 }
 
-/// tobj multiplies the index of a normal or a texture unchecked, and a relative one may have wrapped round.
-fn may_overflow(text: &str) -> bool {
-    let is_long =
-        |index: &str| index.bytes().take_while(|&next| next.is_ascii_digit() || next == b'+').nth(8).is_some();
-    text.split('/').skip(1).any(|index| index.starts_with('-') || is_long(index))
-}
+impl<'a> Reader<'a> {
+    fn error(&self, line: &str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(Code::Syntax, &self.source.site(line).span(), message)
+    }
 
-/// Only the vertices, and the faces' references to them, each on the line where it began.
-fn bare_faces(text: &str) -> String {
-    let (mut bare, mut statement, mut lines) = (String::new(), String::new(), 0);
-    for line in text.lines() {
-        let line = line.split('#').next().unwrap_or_default().trim_end();
-        (statement, lines) = (statement + " " + line.trim_end_matches('\\'), lines + 1);
-        if !line.ends_with('\\') {
-            let words = statement.split_whitespace();
-            match words.clone().next() {
-                Some("v") => bare += &Vec::from_iter(words.take(4)).join(" "),
-                Some("f") => bare += &Vec::from_iter(words.filter_map(|corner| corner.split('/').next())).join(" "),
-                _ => {}
+    fn add(&mut self, line: &'a str, words: &[&str]) -> Result<(), Diagnostic> {
+        let is_keyword =
+            |word: &str| word == "curv2" || word.chars().all(|next| next.is_ascii_alphabetic() || next == '_');
+        match words {
+            ["v", numbers @ ..] => self.add_vertex(line, numbers),
+            ["f", corners @ ..] => self.add_face(line, corners),
+            ["surf", ..] => Err(self.error(line, "curved surfaces are not read").help("export the mesh as polygons")),
+            // It may be what is left of a vertex or a face.
+            [first, ..] if !is_keyword(first) => Err(self.error(line, "this line is not valid OBJ")),
+            _ => Ok(()),
+        }
+    }
+
+    /// A weight or a colour may follow the position.
+    fn add_vertex(&mut self, line: &str, words: &[&str]) -> Result<(), Diagnostic> {
+        let mut numbers = words.iter().map(|word| word.parse::<f32>().ok());
+        let ([Some(x), Some(y), Some(z)], true) =
+            ([(); 3].map(|()| numbers.next().flatten()), numbers.all(|rest| rest.is_some()))
+        else {
+            let hint =
+                line.contains(',').then(|| "write decimals with a point, and part numbers with spaces".to_owned());
+            return Err(self.error(line, "a vertex needs three numbers").with_help(hint));
+        };
+        let at = Vec3::new(x, y, z);
+        if !at.is_finite() {
+            return Err(Diagnostic { code: Code::BadValue, ..self.error(line, "a vertex is not finite") });
+        }
+        self.vertices.push(at);
+        Ok(())
+    }
+
+    fn add_face(&mut self, line: &'a str, words: &[&str]) -> Result<(), Diagnostic> {
+        limits::POLYGON
+            .check(words.len())
+            .map_err(|why| Diagnostic::over_limit(&self.source.site(line).span(), why))?;
+        let known = self.corners.len();
+        for index in words.iter().map_while(|word| word.split('/').next()?.parse::<i64>().ok()) {
+            let from_zero = if index < 0 { self.vertices.len() as i64 + index } else { index - 1 };
+            self.corners.push(u32::try_from(from_zero).unwrap_or(u32::MAX));
+        }
+        if self.corners.len() - known < words.len().max(3) {
+            return Err(self.error(line, "a face needs three or more vertex indices"));
+        }
+        self.faces.push((line, words.len()));
+        Ok(())
+    }
+
+    /// A last line without its line break may be whole, unless it shows otherwise.
+    fn check_last(&self, line: &str, words: &[&str]) -> Result<(), Diagnostic> {
+        let form = |corner: &str| (corner.matches('/').count(), corner.ends_with('/'));
+        match words {
+            ["f", first, .., last] if form(first) != form(last) => {
+                Err(self.error(line, "this face's last corner is not whole"))
             }
-            bare += &"\n".repeat(std::mem::take(&mut lines));
-            statement.clear();
+            ["v" | "vn" | "vt", ..] => Err(self.error(line, "the file ends among its vertices, before their faces")),
+            _ => Ok(()),
         }
     }
-    bare
-}
 
-fn read_strictly(source: &Arc<Source>) -> Result<Mesh, Diagnostic> {
-    let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
-    let mut unread = source.text.as_bytes();
-    let (models, _) = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default()))
-        .map_err(|error| explain(source, &source.text[..source.text.len() - unread.len()], error))?;
-
-    let mut mesh = Mesh::default();
-    for tobj::Model { mesh: part, .. } in models {
-        if !part.positions.iter().all(|number| number.is_finite()) {
-            let is_bad = |word: &&str| word.parse().is_ok_and(|number: f32| !number.is_finite());
-            let span = statement(source, "v", |words| words.iter().any(is_bad));
-            return Err(Diagnostic::error(Code::BadValue, &span, "a vertex is not finite"));
+    /// Vertices that no face uses are left out.
+    fn finish(self) -> Result<Mesh, Diagnostic> {
+        let (mut mesh, mut kept_as, mut face) = (Mesh::default(), vec![None; self.vertices.len()], Vec::new());
+        let mut corners = self.corners.iter().map(|&corner| corner as usize);
+        for &(line, size) in &self.faces {
+            face.clear();
+            for corner in corners.by_ref().take(size) {
+                let kept = kept_as
+                    .get_mut(corner)
+                    .ok_or_else(|| self.error(line, "a face uses a vertex that is not there"))?;
+                face.push(*kept.get_or_insert_with(|| {
+                    mesh.vertices.push(self.vertices[corner]);
+                    mesh.vertices.len() as u32 - 1
+                }));
+            }
+            triangulate(&mut mesh, &face);
         }
-        if part.face_arities.iter().any(|&corners| limits::POLYGON.check(corners).is_err()) {
-            let span = statement(source, "f", |words| limits::POLYGON.check(words.len()).is_err());
-            return Err(Diagnostic::over_limit(&span, Exceeded(limits::POLYGON)));
-        }
-        let base = mesh.vertices.len() as u32;
-        mesh.vertices.extend(part.positions.chunks_exact(3).map(Vec3::from_slice));
-        // tobj lists no sizes when every face is a triangle.
-        let sizes = part.face_arities.iter().map(|&size| size as usize).chain(std::iter::repeat(3));
-        let mut indices = part.indices.as_slice();
-        for size in sizes {
-            let Some(face) = indices.split_off(..size) else { break };
-            add_face(&mut mesh, face, base);
-        }
+        Ok(mesh)
     }
-    Ok(mesh)
-}
-
-/// The first line of that kind whose other words fit, or else the whole file.
-fn statement(source: &Arc<Source>, kind: &str, fits: impl Fn(&[&str]) -> bool) -> Span {
-    let is_it = |line: &&str| {
-        let mut words = line.split_whitespace();
-        words.next() == Some(kind) && fits(&Vec::from_iter(words))
-    };
-    source.text.lines().find(is_it).map_or(source.span(), |line| source.site(line).span())
 }
 
 /// A fan of triangles would roof over the notch of a concave face, so larger faces are clipped ear by ear.
-fn add_face(mesh: &mut Mesh, face: &[u32], base: u32) {
+fn triangulate(mesh: &mut Mesh, face: &[u32]) {
     if let &[a, b, c] = face {
-        mesh.triangles.push([a, b, c].map(|i| base + i));
+        mesh.triangles.push([a, b, c]);
         return;
     }
-    let corners: Vec<DVec3> = face.iter().map(|&i| mesh.vertices[(base + i) as usize].as_dvec3()).collect();
+    let corners: Vec<DVec3> = face.iter().map(|&i| mesh.vertices[i as usize].as_dvec3()).collect();
     let normal: DVec3 = corners.windows(2).map(|pair| (pair[0] - corners[0]).cross(pair[1] - corners[0])).sum();
-    let Some(normal) = normal.try_normalize() else { return };
+    // The two halves of a face that crosses itself may cancel out.
+    let Some(normal) = normal.try_normalize() else {
+        return mesh.triangles.extend(face[1..].windows(2).map(|pair| [face[0], pair[0], pair[1]]));
+    };
     let (u, v) = normal.any_orthonormal_pair();
     let flat: Vec<f64> = corners.iter().flat_map(|at| [at.dot(u), at.dot(v)]).collect();
     let ears = earcutr::earcut(&flat, &[], 2).unwrap_or_default();
-    mesh.triangles.extend(ears.chunks_exact(3).map(|ear| [ear[0], ear[1], ear[2]].map(|i| base + face[i])));
-}
-
-/// tobj gives no line. It stops just past a line that it cannot parse, but checks indices only later.
-fn explain(source: &Arc<Source>, read: &str, error: LoadError) -> Diagnostic {
-    let (message, line) = match error {
-        LoadError::FaceVertexOutOfBounds => ("a face uses a vertex that is not there", bad_face(read)),
-        LoadError::PositionParseError => ("a vertex needs three numbers", None),
-        LoadError::FaceParseError | LoadError::InvalidPolygon => ("a face needs three or more vertex indices", None),
-        _ => ("this line is not valid OBJ", None),
-    };
-    let span = line.or(read.lines().last()).map_or(source.span(), |line| source.site(line).span());
-    Diagnostic::error(Code::Syntax, &span, message)
-}
-
-fn bad_face(text: &str) -> Option<&str> {
-    let starts = |line: &str, word: &str| line.split_whitespace().next() == Some(word);
-    let count = text.lines().filter(|line| starts(line, "v")).count();
-    text.lines().filter(|line| starts(line, "f")).find(|line| {
-        let mut indices = line.split_whitespace().filter_map(|corner| corner.parse::<isize>().ok());
-        indices.any(|index| !(1..=count).contains(&index.unsigned_abs()))
-    })
+    mesh.triangles.extend(ears.chunks_exact(3).map(|ear| [ear[0], ear[1], ear[2]].map(|i| face[i])));
 }

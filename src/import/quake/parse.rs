@@ -35,8 +35,9 @@ pub(super) fn entities(source: &Arc<Source>) -> Result<Vec<Written<'_>>, Diagnos
             "Version" | "iwmap" if entities.is_empty() => {
                 let error =
                     parser.error(token, "this is a map for Doom 3, Quake 4 or Call of Duty, which are not read");
-                return Err(error.help("save it in Quake 3's format, or export it as OBJ and use `Mesh`"));
+                return Err(error.help("save it in Quake 3's format, or export it as OBJ for `nodegraph init --over`"));
             }
+            _ if token.starts_with("/*") => return Err(parser.error(token, "this comment is never closed")),
             _ => return Err(parser.error(token, "expected the `{` that opens an entity")),
         }
     }

@@ -31,7 +31,8 @@ impl Tokens<'_> {
             self.0 = self.0.trim_start_matches(is_space);
             let end = match self.0.as_bytes() {
                 [b'/', b'/', ..] | [b';', ..] => "\n",
-                [b'/', b'*', ..] => "*/",
+                // One that is never closed would swallow the rest of the map, so it is left for the parser to refuse.
+                [b'/', b'*', ..] if self.0.contains("*/") => "*/",
                 _ => return,
             };
             self.0 = self.0.split_once(end).map_or(&self.0[self.0.len()..], |(_, rest)| rest);

@@ -147,7 +147,6 @@ fn gltf(input: &[u8]) -> bool {
 fn obj_seeds() -> Vec<Vec<u8>> {
     let concave =
         "o yard\nv -9 0 -9\nv 9 0 -9\nv 9 0 9\nv 0 0 4\nv -9 0 9\nvt 0 0\nvn 0 1 0\nf 5/1/1 4/1/1 3//1 2 -5\n";
-    // tobj refuses this, so it is read again without what is of no use.
     let sloppy = format!("{concave}vt nan? # slip\nusemtl\nv 0 3 \\\n 0 1 1\nf 1/7 2/8 \\\r\n 6/9\nl 1 2\n");
     vec![project_file!("maps/hills.obj").into(), concave.into(), sloppy.into()]
 }
