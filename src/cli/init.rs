@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
-use nodegraph::{Draw, Graph, Obstacle, Router, Traveller, Up, World};
+use nodegraph::{Draw, Graph, Obstacle, Router, Traveller, Units, Up, World};
 
 use super::stdout::Stdout;
 use super::{Abort, Exit, options, report};
@@ -47,43 +47,59 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 /// Tries the map out in its own place, to learn the level's units and to give it a first node if it has none.
 fn over(level: &Path, map: &Path) -> Result<String, Abort> {
     level.metadata().map_err(|error| Abort::Because(format!("cannot read {}: {error}", level.display())))?;
-    let relative = nodegraph::relative_path(level, &map.with_file_name(""));
-    if level.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ain")) {
+    let has_extension =
+        |wanted: &str| level.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+    let is_mesh = has_extension("obj");
+    if has_extension("ain") {
         return Err(Abort::Because(format!("an .ain has no geometry; try `nodegraph convert {}`", level.display())));
+    } else if !is_mesh && !nodegraph::is_map(level) {
+        return Err(Abort::Because(format!(
+            "{} is not a .vmf, .bsp, .map, .gltf, .glb, .obj or .ron file",
+            level.display()
+        )));
     }
-    let is_mesh = !nodegraph::is_map(level);
-    let shape = format!("{}(path: {:?})", if is_mesh { "Mesh" } else { "Import" }, relative);
-    let text = |metres: bool, nodes: &str| {
-        let (units, size) =
-            if metres { ("Metres", "width: 0.66, height: 1.83") } else { ("Inches", "width: 26, height: 72") };
-        let frame = if is_mesh {
-            format!("units: {units}, // guessed from the mesh's size\n    up: Y,")
-        } else {
-            "units: Inches,\n    up: Z,".to_owned()
-        };
+    let relative = nodegraph::relative_path(level, &map.with_file_name(""));
+    let shape = format!("{}(path: {relative:?})", if is_mesh { "Mesh" } else { "Import" });
+    let text = |units: Units, up: Up, nodes: &str| {
+        let size = if units == Units::Metres { "width: 0.66, height: 1.83" } else { "width: 26, height: 72" };
+        let doubt = if is_mesh { " // guessed from the mesh's size" } else { "" };
         include_str!("templates/over.ron")
-            .replace("@FRAME@", &frame)
+            .replace("@FRAME@", &format!("units: {units:?},{doubt}\n    up: {up:?},"))
             .replace("@SIZE@", size)
             .replace("@NODES@", nodes)
             .replace("@LEVEL@", &shape)
     };
-    let try_out = |metres: bool| -> Result<Graph, Abort> {
-        std::fs::write(map, text(metres, "Air(at: (0, 0, 0))"))?;
-        let checked = options::compiler(map).check();
+    let graph_of = |file: &Path| -> Result<Graph, Abort> {
+        let mut checked = options::compiler(file).needs_nodes(false).check();
         checked.graph.ok_or_else(|| {
+            // The map is about to be removed, and a mesh names no other file.
+            for found in checked.diagnostics.iter_mut().filter(|_| is_mesh) {
+                found.line = found.line.filter(|_| Path::new(&found.file) != map);
+                found.file = level.to_string_lossy().into_owned();
+            }
             report::diagnostics(&checked.diagnostics);
             Abort::Reported
         })
     };
+    let mesh_in = |units: Units| {
+        std::fs::write(map, text(units, Up::Y, ""))?;
+        graph_of(map)
+    };
 
-    let (graph, mut floors) = (try_out(false)?, Floors::default());
-    if graph.nodes().len() > 1 {
-        return Ok(text(false, ""));
+    let (mut graph, mut floors) = (if is_mesh { mesh_in(Units::Inches)? } else { graph_of(level)? }, Floors::default());
+    if !graph.nodes().is_empty() {
+        return Ok(text(graph.units(), graph.up(), ""));
     }
     floors.up = if graph.up() == Up::Y { Vec3::Y } else { Vec3::Z };
     graph.draw_level(&mut floors);
-    let metres = is_mesh && floors.extent() < SMALLEST_LEVEL_IN_INCHES;
-    let (world, mut router) = (World::new(if metres { try_out(true)? } else { graph }), Router::new());
+    if floors.corners.is_empty() {
+        return Err(Abort::Because(format!("{} has no solid geometry to place nodes on", level.display())));
+    }
+    if is_mesh && floors.extent() < SMALLEST_LEVEL_IN_INCHES {
+        graph = mesh_in(Units::Metres)?;
+    }
+    let (units, up) = (graph.units(), graph.up());
+    let (world, mut router) = (World::new(graph), Router::new());
     floors.faces.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.dot(floors.up).total_cmp(&b.1.dot(floors.up))));
     let standing = floors
         .faces
@@ -94,7 +110,7 @@ fn over(level: &Path, map: &Path) -> Result<String, Abort> {
     let (head, sky) = (floors.up * world.graph().hulls()[0].height, floors.up * floors.extent());
     let standing = standing.min_by_key(|&at| world.can_see(Vec3::from(at) + head, Vec3::from(at) + sky, &[]));
     let at = world.graph().show_point(standing.unwrap_or_default());
-    Ok(text(metres, &format!("        Ground(name: \"start\", at: {at}),\n")))
+    Ok(text(units, up, &format!("        Ground(name: \"start\", at: {at}),\n")))
 }
 
 /// The faces that look up, each with its area in plan and its middle.

@@ -21,7 +21,7 @@ const VERSION: u32 = 1;
 const BATCH: usize = 512;
 
 /// Each is sought through the whole file, for its line.
-const UNKNOWN_FIELDS_SHOWN: usize = 20;
+const UNKNOWN_FIELDS_LOCATED: usize = 20;
 
 const FIELDS: [&str; 13] = [
     "version", "units", "up", "settings", "hulls", "geometry", "patch", "movables", "nodes", "links", "areas",
@@ -72,6 +72,7 @@ struct MovableOutline<'a> {
 
 /// Gives what could be read, or `None` if the file's outline is broken.
 pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Option<MapFile> {
+    let source = &source.with_forward_slashes();
     parse_nodes_apart(source).or_else(|| parse_whole(source, diagnostics))
 }
 
@@ -157,8 +158,9 @@ impl<'a> Parser<'a> {
             let outline = serde_ignored::deserialize(&mut reader, |field| unknown.push(field.to_string()));
             outline.and_then(|outline| reader.end().map(|()| outline)).map_err(|error| reader.span_error(error))
         });
-        for field in unknown.into_iter().take(UNKNOWN_FIELDS_SHOWN) {
-            let span = Span { width: field.chars().count() as u32, ..source.site(&source.text).field(&field) };
+        for (index, field) in unknown.into_iter().enumerate().take(limits::FAULTS.most as usize + 1) {
+            let name = || Span { width: field.chars().count() as u32, ..source.site(&source.text).field(&field) };
+            let span = if index < UNKNOWN_FIELDS_LOCATED { name() } else { source.span() };
             let error = Diagnostic::error(Code::Syntax, &span, format!("unknown field `{field}`"));
             self.diagnostics.push(error.with_help(wording::suggest(&field, FIELDS)));
         }
@@ -237,7 +239,7 @@ fn explain(source: &Arc<Source>, text: &str, error: &SpannedError) -> Diagnostic
                 Error::ExpectedString => Some("names and paths go in double quotes"),
                 Error::ExpectedStructLike => Some("a point is `(x, y, z)`, and an item is `Name(field: value)`"),
                 Error::ExpectedArray => Some("a list goes in square brackets"),
-                Error::InvalidEscape(_) => Some("write paths with forward slashes"),
+                Error::InvalidEscape(_) => Some(r"write a backslash in text as `\\`"),
                 Error::ExpectedComma | Error::ExpectedStructLikeEnd | Error::ExpectedArrayEnd | Error::Eof => {
                     Some("look for a missing comma or bracket here or just before")
                 }

@@ -72,6 +72,38 @@ impl Source {
         }))
     }
 
+    /// The same RON with a slash for each backslash in a path, a model's name or a material's. All keeps its place.
+    ///
+    /// `"maps\town.vmf"` would otherwise hold a tab. A string whose backslashes are all properly escaped stays as it is.
+    pub fn with_forward_slashes(self: &Arc<Source>) -> Arc<Source> {
+        if !self.text.contains('\\') {
+            return self.clone();
+        }
+        let mut text = self.text.clone();
+        // The field that is being read, at each depth of brackets.
+        let mut fields: Vec<&str> = Vec::new();
+        for (at, next, depth) in code(&self.text) {
+            fields.resize(depth.max(0) as usize + 1, "");
+            let is_data = matches!(next, '"') && fields.contains(&"data");
+            match (next, &mut fields[..]) {
+                (':', [.., field]) => {
+                    let before = self.text[..at].trim_end();
+                    *field = &before
+                        [before.trim_end_matches(|next: char| next.is_ascii_alphabetic() || next == '_').len()..];
+                }
+                ('"', [.., "path"] | [.., "models" | "materials", _]) if !is_data => {
+                    let path = self.text[at + 1..].split('"').next().unwrap_or_default();
+                    let is_bare = |rest: &str| !rest.is_empty() && !rest.starts_with("u{") && !rest.starts_with('\'');
+                    if path.split(r"\\").any(|part| part.split('\\').skip(1).any(is_bare)) {
+                        text.replace_range(at + 1..at + 1 + path.len(), &path.replace('\\', "/"));
+                    }
+                }
+                _ => {}
+            }
+        }
+        Source::new(&self.path, self.input, text)
+    }
+
     /// The entries of one of the file's own lists, as far as brackets and commas tell, with the space after each.
     pub fn entries(&self, name: &str) -> Vec<Range<usize>> {
         let is_named = |at: usize| self.text[..at].trim_end().strip_suffix(':').is_some_and(|key| key.ends_with(name));

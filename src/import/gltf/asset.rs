@@ -1,5 +1,6 @@
 //! Opens a `.gltf` or `.glb` file with its buffers. The draco-gltf crate unpacks the container and the compression.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -58,7 +59,7 @@ impl Asset {
         };
         let container = draco_gltf::parse_gltf_container(&file.bytes).map_err(|error| damaged(Error::from(error)))?;
         let is_binary = container.format.is_glb();
-        let json = Source::new(&file.source.path, file.source.input, decode(container.json));
+        let json = Source::new(&file.source.path, file.source.input, without_zero_fractions(&decode(container.json)));
         let unreadable = |error| explain_json(&error, &json, is_binary);
         let document: Document = serde_json::from_str(&json.text).map_err(unreadable)?;
         let sites = if is_binary {
@@ -83,12 +84,50 @@ impl Asset {
         draco.max_decoded_bytes = allowance as u64;
         draco.max_points = (allowance / size_of::<[f32; 3]>()) as u64;
         draco.max_faces = (allowance / size_of::<[u32; 3]>()) as u64;
-        let bytes = if is_binary { &file.bytes } else { json.text.as_bytes() };
-        let data = draco_gltf::import_slice_with_options(bytes, &options).map_err(damaged)?;
+        let start = container.json.as_ptr().addr().saturating_sub(file.bytes.as_ptr().addr());
+        let bytes: Cow<'_, [u8]> = match file.bytes.get(start + json.text.len()..) {
+            _ if !is_binary => json.text.as_bytes().into(),
+            Some(rest) if json.text.len() == container.json.len() => {
+                [&file.bytes[..start], json.text.as_bytes(), rest].concat().into()
+            }
+            _ => file.bytes.as_slice().into(),
+        };
+        let data = draco_gltf::import_slice_with_options(&bytes, &options).map_err(damaged)?;
         let unpacked = document.buffers.iter().map(|buffer| buffer.byte_length).fold(0, u64::saturating_add);
         inputs.meters.bytes.add(unpacked.min(allowance as u64)).map_err(|why| Diagnostic::over_limit(&whole, why))?;
         Ok(Asset { document, data, sites, whole, meters: inputs.meters.clone() })
     }
+}
+
+/// glTF lets an index or a count be written as `2.0`. Spaces take the place of such fractions, so that all else keeps
+/// its place. Extras are the game's, and stay as they are.
+fn without_zero_fractions(json: &str) -> String {
+    let (mut text, mut bytes) = (json.to_owned(), json.bytes().enumerate());
+    let (mut depth, mut extras_depth) = (0, None);
+    while let Some((at, next)) = bytes.next() {
+        match next {
+            b'"' => {
+                extras_depth = extras_depth.or(json[at..].starts_with(r#""extras""#).then_some(depth));
+                while let Some((_, inner)) = bytes.next().filter(|&(_, inner)| inner != b'"') {
+                    _ = (inner == b'\\').then(|| bytes.next());
+                }
+            }
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' | b',' => {
+                extras_depth = extras_depth.filter(|&own| own != depth);
+                depth -= i32::from(next != b',');
+            }
+            b'.' if extras_depth.is_none() => {
+                let rest = json[at + 1..].trim_start_matches('0');
+                let end = json.len() - rest.len();
+                if end > at + 1 && !rest.starts_with(|next: char| next.is_ascii_alphanumeric()) {
+                    text.replace_range(at..end, &" ".repeat(end - at));
+                }
+            }
+            _ => {}
+        }
+    }
+    text
 }
 
 fn explain_json(error: &serde_json::Error, json: &Arc<Source>, is_binary: bool) -> Diagnostic {
