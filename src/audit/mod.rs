@@ -8,7 +8,6 @@ mod expectations;
 mod explain;
 mod network;
 mod notes;
-mod reach;
 #[cfg(feature = "navmesh")]
 mod space;
 #[cfg(feature = "navmesh")]
@@ -18,10 +17,9 @@ use std::sync::Arc;
 
 #[cfg(feature = "navmesh")]
 pub use coverage::{Coverage, Detour, Hole};
-pub use diff::{Compared, Diff, LinkChange};
+pub use diff::{Compared, Diff, LinkChange, ReachChange};
 pub(crate) use explain::near_misses;
 pub use explain::{Explanation, HullExplanation, Verdict, VerdictKind, explain};
-pub use reach::ReachChange;
 #[cfg(feature = "navmesh")]
 pub use suggest::{Role, SpliceError, Suggester, Suggestion, Suggestions, add_nodes};
 

@@ -14,6 +14,9 @@ use super::{Abort, Exit, level};
 /// How many entries of each kind are printed without `--all`.
 const SHOWN: usize = 20;
 
+/// How many nodes of a group are named.
+const NAMED: usize = 4;
+
 /// Say what an edit did to navigation: first of all, who can no longer get where
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,7 +61,11 @@ fn open(path: &Path) -> Result<Version, Abort> {
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let (old, new) = (open(&args.old)?, open(&args.new)?);
-    let diff = Diff::between(old.compared(), new.compared());
+    let diff = if args.all {
+        Diff::in_full(old.compared(), new.compared(), if args.json { usize::MAX } else { NAMED })
+    } else {
+        Diff::between(old.compared(), new.compared())
+    };
     let mut out = Stdout;
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&diff).map_err(io::Error::from)?)?;
@@ -73,33 +80,34 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 fn write_text(out: &mut impl Write, diff: &Diff, shown: usize) -> io::Result<()> {
     let routes = |changes: &[ReachChange], verb: &str| changes.iter().map(|change| reach_line(change, verb)).collect();
     let links = |changes: &[LinkChange], when: &str| changes.iter().map(|change| link_line(change, when)).collect();
-    let sections: [(&str, Vec<String>); 10] = [
-        ("routes lost", routes(&diff.routes_lost, "can no longer")),
-        ("hulls removed, with all their routes", diff.hulls_removed.clone()),
-        ("routes gained", routes(&diff.routes_gained, "can now")),
-        ("changes", diff.changes.clone()),
-        ("nodes removed", diff.nodes_removed.clone()),
-        ("nodes added", diff.nodes_added.clone()),
-        ("nodes changed", diff.nodes_changed.clone()),
-        ("links lost", links(&diff.links_lost, "now, ")),
-        ("links gained", links(&diff.links_gained, "before, ")),
-        ("links changed", links(&diff.links_changed, "")),
+    let sections: [(&str, Vec<String>, usize); 10] = [
+        ("routes lost", routes(&diff.routes_lost, "can no longer"), diff.routes_lost_unlisted),
+        ("hulls removed, with all their routes", diff.hulls_removed.clone(), 0),
+        ("routes gained", routes(&diff.routes_gained, "can now"), diff.routes_gained_unlisted),
+        ("changes", diff.changes.clone(), 0),
+        ("nodes removed", diff.nodes_removed.clone(), 0),
+        ("nodes added", diff.nodes_added.clone(), 0),
+        ("nodes changed", diff.nodes_changed.clone(), 0),
+        ("links lost", links(&diff.links_lost, "now, "), 0),
+        ("links gained", links(&diff.links_gained, "before, "), 0),
+        ("links changed", links(&diff.links_changed, ""), 0),
     ];
     if !diff.loses_routes() {
         writeln!(out, "no routes lost")?;
     }
-    for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
-        writeln!(out, "{title} ({}):", lines.len())?;
-        lines.iter().take(shown).try_for_each(|line| writeln!(out, "  {line}"))?;
-        if lines.len() > shown {
-            writeln!(out, "  and {} more", lines.len() - shown)?;
+    for (title, lines, unlisted) in sections.iter().filter(|(_, lines, _)| !lines.is_empty()) {
+        let (total, shown) = (lines.len() + unlisted, shown.min(lines.len()));
+        writeln!(out, "{title} ({total}):")?;
+        lines[..shown].iter().try_for_each(|line| writeln!(out, "  {line}"))?;
+        if total > shown {
+            writeln!(out, "  and {} more, which --all lists", total - shown)?;
         }
     }
     Ok(())
 }
 
 fn reach_line(change: &ReachChange, verb: &str) -> String {
-    let (hulls, from, to) = (list(&change.hulls, 6), list(&change.from, 4), list(&change.to, 4));
+    let (hulls, from, to) = (list(&change.hulls, 6), list(&change.from, NAMED), list(&change.to, NAMED));
     let (back, gates) = (
         if change.two_way { ", or back" } else { "" },
         change.condition.as_ref().map(|when| format!(", {when}")).unwrap_or_default(),

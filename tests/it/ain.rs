@@ -1,5 +1,7 @@
 //! Source's node graphs, written and read.
 
+mod engine;
+
 use nodegraph::NodeKind;
 use nodegraph::export::ain::Ain;
 use petgraph::unionfind::UnionFind;

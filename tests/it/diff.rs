@@ -1,5 +1,9 @@
 //! What `diff` makes of an edit.
 
+use std::collections::BTreeSet;
+
+use nodegraph::audit::Diff;
+
 use crate::support::{Project, Run, assert_has};
 
 fn diff_after(edits: &[(&str, &str)], flags: &str) -> Run {
@@ -71,5 +75,98 @@ fn a_lost_key_a_lost_hull_and_a_dearer_teleport_are_all_noticed() {
             .run("diff old.ron new.ron --strict");
         assert_has(&run.stdout, expected);
         assert_eq!(run.status, status);
+    }
+}
+
+/// Nodes `n0`, `n1` and so on, out of each other's range.
+fn far_nodes(count: usize, links: &str) -> String {
+    let node = |i: usize| format!(r#"Ground(name: "n{i}", at: ({}, {}, 0)),"#, i % 60 * 50, i / 60 * 50);
+    let nodes = String::from_iter((0..count).map(node));
+    format!("Map(settings: (link_range: 1), geometry: [FLOOR], nodes: [{nodes}], links: [{links}])")
+}
+
+#[test]
+fn every_group_of_a_shattered_graph_is_counted_and_all_lists_them() {
+    const NODES: usize = 1600;
+    let chain = String::from_iter((1..NODES).map(|i| format!(r#"Force(from: "n{}", to: "n{i}"),"#, i - 1)));
+    let project = Project::with(&[("old.ron", &far_nodes(NODES, &chain)), ("new.ron", &far_nodes(NODES, ""))]);
+    let brief = project.run("diff old.ron new.ron").stdout;
+    assert!(brief.starts_with("routes lost (1599):\n"), "{brief}");
+    assert_has(&brief, "  and 1579 more, which --all lists\n");
+
+    let all = project.run("diff old.ron new.ron --all").stdout;
+    assert_eq!(all.matches("can no longer").count(), NODES - 1);
+    assert_has(&all, "from [n0] to [n1, n2, n3 and 1596 more], or back\n");
+    assert_has(&all, "from [n1598] to [n1599], or back\n");
+
+    let [old, new] = ["old.ron", "new.ron"].map(|name| project.check(name).graph.unwrap());
+    let diff = Diff::between(&new, &old);
+    assert!(diff.routes_gained_unlisted > 0);
+    assert_eq!(diff.routes_gained.len() + diff.routes_gained_unlisted, NODES - 1);
+}
+
+#[test]
+fn among_thousands_of_keys_only_the_one_that_was_lost_is_told() {
+    let door = |i| {
+        format!(
+            r#"Force(from: "n0", to: "n{i}"), Switch(name: "d{i}", from: "n0", to: "n{i}", open: false, allow: ["k{i}"]),"#
+        )
+    };
+    let old = far_nodes(3000, &String::from_iter((1..3000).map(door)));
+    let project = Project::with(&[("old.ron", &old), ("new.ron", &old.replace(r#"["k77"]"#, "[]"))]);
+    let start = "routes lost (1):\n  human can no longer get from [n0] to [n77], or back, with the key k77\nchanges";
+    let text = project.run("diff old.ron new.ron").stdout;
+    assert!(text.starts_with(start), "{text}");
+}
+
+#[test]
+fn the_routes_lost_are_those_that_a_search_of_every_pair_finds() {
+    const NODES: usize = 9;
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..40 {
+        // Each link's ends, and the key and the inversion of its gate, if it has one.
+        let mut link = |i: usize| {
+            let (from, gate) =
+                (i % NODES, (random.usize(0..3) == 0).then(|| (random.usize(0..2), random.usize(0..4) == 0)));
+            (from, (from + 1 + i / NODES * 2 + random.usize(0..2)) % NODES, gate)
+        };
+        let all = Vec::from_iter((0..3 * NODES).map(&mut link));
+        let sides = [(); 2].map(|()| Vec::from_iter(all.iter().copied().filter(|_| random.usize(0..3) > 0)));
+        let [old, new] = sides.each_ref().map(|links| {
+            let text = links.iter().map(|&(from, to, gate)| {
+                let force = format!(r#"Force(from: "n{from}", to: "n{to}", one_way: true"#);
+                let Some((key, invert)) = gate else { return force + ")," };
+                format!(
+                    r#"{force}, gate: "g{from}_{to}"), Controller(name: "g{from}_{to}", min: (-99, -99, 0), max: (-90, -90, 9),
+                    open: false, allow: ["k{key}"], invert: {invert}),"#
+                )
+            });
+            Project::with(&[("map.ron", &far_nodes(NODES, &String::from_iter(text)))]).check("map.ron").graph.unwrap()
+        });
+        let diff = Diff::between(&old, &new);
+        // Each condition, with the key that is held. Every gate is open for the last.
+        let conditions = [None, Some("with the key k0"), Some("with the key k1"), Some("with every gate open")];
+        let (mut expected, mut told) = (BTreeSet::new(), BTreeSet::new());
+        for (index, condition) in conditions.into_iter().enumerate() {
+            let [had, has] = sides.each_ref().map(|links| {
+                let passes = |gate: Option<(usize, bool)>| {
+                    index == 3 || gate.is_none_or(|(key, invert)| (key + 1 == index) != invert)
+                };
+                let mut pairs = BTreeSet::from_iter((0..NODES).map(|node| (node, node)));
+                for &(from, to, _) in links.iter().filter(|link| passes(link.2)).cycle().take(NODES * links.len()) {
+                    pairs.extend(Vec::from_iter(pairs.iter().filter(|pair| pair.1 == from).map(|pair| (pair.0, to))));
+                }
+                pairs
+            });
+            let lost = BTreeSet::from_iter(had.difference(&has).map(|(a, b)| (format!("n{a}"), format!("n{b}"))));
+            for change in diff.routes_lost.iter().filter(|change| change.condition.as_deref() == condition) {
+                for (a, b) in change.from.iter().flat_map(|a| change.to.iter().map(move |b| (a.clone(), b.clone()))) {
+                    let pairs = [(a.clone(), b.clone())].into_iter().chain(change.two_way.then_some((b, a)));
+                    told.extend(pairs.inspect(|pair| assert!(lost.contains(pair), "{change:?}")));
+                }
+            }
+            expected.extend(lost);
+            assert_eq!(told, expected, "{condition:?}");
+        }
     }
 }

@@ -6,9 +6,16 @@ use petgraph::graph::{DiGraph, EdgeReference};
 use crate::audit::network::{digraph, node_of};
 use crate::geometry::Move;
 use crate::graph::{End, Graph, HullId, Link, NodeKind};
+use crate::import::ain::Ain;
 
 /// How much longer than a link the engine's route may be. It prunes by angle, which promises no figure.
 const DETOUR: f32 = 1.5;
+
+/// Whether one of the engine's links is a jump that the hull's limits forbid in this direction.
+pub(super) fn is_beyond_limits(graph: &Graph, hull: HullId, link: &Link<'_>) -> bool {
+    let ends = graph.spot(link.from, hull).zip(graph.spot(link.to, hull)).filter(|_| link.by == Move::Jump);
+    ends.is_some_and(|(from, to)| !Ain::allows_jump(&graph.hulls()[hull.index()], to.at - from.at))
+}
 
 pub(super) struct EngineRoutes<'a> {
     graph: &'a Graph,
@@ -26,10 +33,16 @@ impl<'a> EngineRoutes<'a> {
         if by == Move::Fly && [start, goal].iter().any(|end| self.graph.nodes()[end.index()].kind != NodeKind::Air) {
             return None;
         }
+        let is_ordinary = Ain::allows_jump(&self.graph.hulls()[hull.index()], to.spot.at - from.spot.at);
         let length = |edge: EdgeReference<'_, Link<'_>>| {
             let link = edge.weight();
-            // Not everyone who walks can jump.
-            if by == Move::Walk && link.by != Move::Walk { f32::INFINITY } else { link.cost / link.by.cost_factor() }
+            // Not everyone who walks can jump, and few can jump far.
+            let is_too_far = (by != Move::Jump || is_ordinary) && is_beyond_limits(self.graph, hull, link);
+            if by == Move::Walk && link.by != Move::Walk || is_too_far {
+                f32::INFINITY
+            } else {
+                link.cost / link.by.cost_factor()
+            }
         };
         let left = |node| self.graph.spot(node_of(node), hull).map_or(0.0, |spot| spot.at.distance(to.spot.at));
         let found = astar(&self.by_hull[hull.index()], start.0.into(), |node| node_of(node) == goal, length, left);

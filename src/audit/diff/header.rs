@@ -20,10 +20,11 @@ fn field_changes<T: Serialize>(what: &str, was: &T, now: &T) -> Vec<String> {
         .collect()
 }
 
-/// With its moves by name, where its own form has bits.
+/// With its moves by name, where its own form has bits, and with the tags that its own form leaves out.
 fn hull_fields(hull: &Hull) -> serde_json::Value {
     let mut fields: serde_json::Value = serde_json::from_str(&crate::query::to_json(hull)).unwrap_or_default();
     fields["moves"] = hull.moves.to_string().into();
+    fields["allow"] = hull.allow.clone().into();
     fields
 }
 

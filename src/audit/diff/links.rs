@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::engine::EngineRoutes;
+use super::engine::{EngineRoutes, is_beyond_limits};
 use super::{LinkChange, Opened};
 use crate::geometry::Move;
-use crate::graph::{Fate, Graph, HullId, NodeId};
+use crate::graph::{Fate, Graph, HullId, Link, NodeId};
 use crate::probe::Scratch;
 
 /// One graph, seen against the other.
@@ -61,7 +61,13 @@ impl<'a> Side<'a> {
         let (graph, mut scratch) = (self.graph, Scratch::default());
         let mut found: BTreeMap<(NodeId, NodeId, Move), (Vec<String>, String)> = BTreeMap::new();
         for hulls in self.shared_hulls() {
-            for link in graph.links(hulls.0) {
+            // A jump that the hull can take one way only counts in that direction.
+            let is_only_a_way_back = |link: &Link<'_>| {
+                self.is_engines
+                    && is_beyond_limits(graph, hulls.0, link)
+                    && !is_beyond_limits(graph, hulls.0, &Link { from: link.to, to: link.from, ..*link })
+            };
+            for link in graph.links(hulls.0).filter(|link| !is_only_a_way_back(link)) {
                 if let Some(why) = judge(self, (hulls, link.from, link.to, link.by), &mut scratch) {
                     found
                         .entry((link.from, link.to, link.by))

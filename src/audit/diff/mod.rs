@@ -1,20 +1,25 @@
 //! What an edit did to navigation.
 
+mod cuts;
 mod engine;
 mod header;
 mod links;
 mod nodes;
-
-use std::collections::BTreeSet;
+mod reach;
+mod routes;
 
 use serde::Serialize;
 
-use super::reach::{self, Cut, Passage, Reach, ReachChange};
 use crate::graph::{Graph, NodeId};
 use crate::import::ain::Ain;
 use header::header_changes;
 use links::Side;
 use nodes::{match_nodes, node_change};
+pub use routes::ReachChange;
+use routes::{Listing, Routes};
+
+/// An edit that shatters a graph makes as many groups as there are nodes, and each lists most of the others.
+const NAMES_LISTED: usize = 1_000_000;
 
 /// The differences between two graphs. Nodes are matched by name, then by position; hulls and gates by name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -22,10 +27,14 @@ use nodes::{match_nodes, node_change};
 pub struct Diff {
     /// Who can no longer get where, among the nodes that both graphs have.
     pub routes_lost: Vec<ReachChange>,
+    /// How many more groups lost routes than are listed. Only [`Diff::between`] leaves any out.
+    pub routes_lost_unlisted: usize,
     /// Hulls that the new graph lacks, and that so can get nowhere.
     pub hulls_removed: Vec<String>,
     /// Who newly can.
     pub routes_gained: Vec<ReachChange>,
+    /// How many more groups gained routes than are listed.
+    pub routes_gained_unlisted: usize,
     /// Hulls, gates and settings that came, went or changed, a sentence each.
     pub changes: Vec<String>,
     /// By name or id in the old graph, with their positions.
@@ -89,10 +98,11 @@ enum Opened<'a> {
 }
 
 impl Opened<'_> {
-    fn new(compared: Compared<'_>) -> Opened<'_> {
+    fn new<'a>(compared: Compared<'a>, other: Compared<'_>) -> Opened<'a> {
+        let like = if let Compared::Graph(graph) = other { Some(graph) } else { None };
         match compared {
             Compared::Graph(graph) => Opened::Own(graph),
-            Compared::Ain(ain) => Opened::Engines(Box::new(ain.to_graph())),
+            Compared::Ain(ain) => Opened::Engines(Box::new(ain.to_graph(like))),
         }
     }
 
@@ -109,9 +119,20 @@ impl Opened<'_> {
 }
 
 impl Diff {
-    /// Compares two graphs, each of which is a [`Graph`] or an [`Ain`].
+    /// Compares two graphs, each of which is a [`Graph`] or an [`Ain`]. The routes lost, and those gained, are listed
+    /// until they hold a million names, and counted after that.
     pub fn between<'a>(old: impl Into<Compared<'a>>, new: impl Into<Compared<'a>>) -> Diff {
-        let sides = [old.into(), new.into()].map(Opened::new);
+        Diff::new(old.into(), new.into(), Listing { nodes_in_all: NAMES_LISTED, names_each: usize::MAX })
+    }
+
+    /// The same, with every group listed. A list of nodes that is longer than `names_each` is cut to that length,
+    /// and its last entry says how many more there are.
+    pub fn in_full<'a>(old: impl Into<Compared<'a>>, new: impl Into<Compared<'a>>, names_each: usize) -> Diff {
+        Diff::new(old.into(), new.into(), Listing { nodes_in_all: usize::MAX, names_each })
+    }
+
+    fn new(old: Compared<'_>, new: Compared<'_>, listing: Listing) -> Diff {
+        let sides = [Opened::new(old, new), Opened::new(new, old)];
         let ([old, new], with_engine) = (sides.each_ref().map(Opened::graph), sides.iter().any(Opened::is_engines));
         let matched = match_nodes(old, new);
         let swapped: Vec<(NodeId, NodeId)> = matched.iter().map(|&(a, b)| (b, a)).collect();
@@ -124,38 +145,16 @@ impl Diff {
             links_gained: after.link_changes(Side::why_missing),
             ..Diff::default()
         };
-        // Each way to pass gates, with the condition under which its findings are told.
-        let mut passages = vec![(Passage::AllOpen, None)];
         if !with_engine {
             diff.changes = header_changes(old, new);
             diff.links_changed = after.link_changes(Side::other_terms);
             let removed = old.hulls().iter().filter(|hull| new.hull_named(&hull.name).is_err());
             diff.hulls_removed = removed.map(|hull| hull.name.clone()).collect();
-
-            let keys: BTreeSet<&String> = old.gates().iter().chain(new.gates()).flat_map(|gate| &gate.allow).collect();
-            let all = [Passage::AsTheyStart].into_iter().chain(keys.into_iter().map(Passage::WithKey));
-            passages = all.chain([Passage::AllOpen]).map(|passage| (passage, passage.condition())).collect();
         }
-        for (was, now) in before.shared_hulls() {
-            let mut told: [Vec<Cut>; 2] = Default::default();
-            for &(passage, ref condition) in &passages {
-                let (had, has) = (Reach::new(old, was, passage), Reach::new(new, now, passage));
-                let found = [
-                    (reach::cuts(&had, &has, &matched), &mut diff.routes_lost),
-                    (reach::cuts(&has, &had, &swapped), &mut diff.routes_gained),
-                ];
-                for ((cuts, changes), told) in found.into_iter().zip(&mut told) {
-                    // What was told under a plainer condition is not told again.
-                    for cut in cuts.into_iter().filter(|cut| !told.contains(cut)).collect::<Vec<_>>() {
-                        let [from, to] =
-                            [&cut.0, &cut.1].map(|side| labels(new, side.iter().map(|&index| matched[index].1)));
-                        let hulls = vec![new.hull_name(now).to_owned()];
-                        merge(changes, ReachChange { hulls, from, to, two_way: cut.2, condition: condition.clone() });
-                        told.push(cut);
-                    }
-                }
-            }
-        }
+        let mut routes = Routes::new(&sides, &matched, listing);
+        before.shared_hulls().for_each(|(was, now)| routes.compare([was, now]));
+        [(diff.routes_lost, diff.routes_lost_unlisted), (diff.routes_gained, diff.routes_gained_unlisted)] =
+            routes.finish();
         diff
     }
 
@@ -168,21 +167,4 @@ impl Diff {
     pub fn is_empty(&self) -> bool {
         *self == Diff::default()
     }
-}
-
-fn merge(changes: &mut Vec<ReachChange>, new: ReachChange) {
-    let is_alike = |known: &&mut ReachChange| {
-        (&known.from, &known.to, known.two_way, &known.condition) == (&new.from, &new.to, new.two_way, &new.condition)
-    };
-    match changes.iter_mut().find(is_alike) {
-        Some(known) => known.hulls.extend(new.hulls),
-        None => changes.push(new),
-    }
-}
-
-/// Named nodes first.
-fn labels(graph: &Graph, nodes: impl Iterator<Item = NodeId>) -> Vec<String> {
-    let mut nodes: Vec<NodeId> = nodes.collect();
-    nodes.sort_by_key(|&node| (graph.nodes()[node.index()].name.is_none(), node));
-    nodes.into_iter().map(|node| graph.node_label(node)).collect()
 }

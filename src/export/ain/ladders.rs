@@ -3,12 +3,10 @@
 use glam::{DVec3, Vec3};
 
 use super::floor::{self, Trace, drop_plate, trace};
-use super::{AinNode, EngineHull};
+use super::{AinNode, EngineHull, SCOUT};
 use crate::geometry::{Body, Footprint, heading};
 use crate::graph::Graph;
 
-/// The index of `small_centered`, with which the engine finds the exits for every hull.
-const SCOUT: usize = 1;
 /// Inches between a climber and the ladder.
 const GAP: f64 = 8.0;
 /// Inches above its floor within which a climb node is a bottom.

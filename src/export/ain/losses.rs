@@ -14,6 +14,8 @@ pub(super) enum Loss {
     Crowded,
     NoLanding,
     UnknownMove(Move),
+    IndirectJump,
+    Bypass,
     ForbiddenBack,
     MadeTwoWay,
     TakeOff,
@@ -35,6 +37,8 @@ impl Loss {
             }
             Loss::NoLanding => ("climb node", "cut off from the ground, since the hull cannot walk on from any exit"),
             Loss::UnknownMove(by) => return ("link", format!("left out, since the engine has no {by}")),
+            Loss::IndirectJump => ("jump", "left out, since the game jumps only straight from node to node"),
+            Loss::Bypass => ("link", "left out, so that no route leads past a link entity that is switched off"),
             Loss::ForbiddenBack => ("one-way link", "left out, since the game would also take the forbidden way back"),
             Loss::MadeTwoWay => ("one-way link", "made two-way, though the way back is not clear"),
             Loss::TakeOff => ("take-off", "left out, since the engine keeps air and ground apart"),

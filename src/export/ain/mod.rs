@@ -1,18 +1,24 @@
 //! Source's `.ain` node graphs. `docs/ain.md` says what the game makes of one.
 //!
 //! ```no_run
+//! use std::path::Path;
+//!
 //! use nodegraph::export::ain::{Export, MAX_NODES, Roster};
 //!
-//! let graph = nodegraph::Compiler::new("maps/town.bsp").open().graph.expect("the map has no errors");
-//! let export = Export::new(&graph, &Roster::load("maps/town.bsp").expect("it is a level"), MAX_NODES)?;
-//! std::fs::write("maps/graphs/town.ain", export.ain.to_bytes())?;
+//! let (level, path) = (Path::new("maps/town.bsp"), Roster::path_for(Path::new("maps/town.bsp")));
+//! let graph = nodegraph::Compiler::new(level).open().graph.expect("the map has no errors");
+//! let mut roster = Roster::load(level).expect("it is a level");
+//! roster.ain_version = Some(Roster::version_for(Some(level), &path)?);
+//! std::fs::write(path, Export::new(&graph, &roster, MAX_NODES)?.ain.to_bytes())?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bypasses;
 mod cap;
 mod floor;
 mod ladders;
 mod losses;
+mod neighbours;
 mod nodes;
 mod ways;
 
@@ -20,22 +26,24 @@ use std::collections::HashMap;
 
 use petgraph::unionfind::UnionFind;
 
-pub use crate::import::ain::{Ain, AinLink, AinNode, Malformed, Roster};
+pub use crate::import::ain::{Ain, AinLink, AinNode, Malformed, Roster, VersionError};
 
 use crate::geometry::Hull;
 use crate::graph::{Graph, HullId};
-use crate::import::ain::stock_hulls;
 use losses::Losses;
 use nodes::Nodes;
 
 /// The most nodes that Source SDK 2013 loads. Some games allow more.
 pub const MAX_NODES: usize = 1500;
 
+/// The index of `small_centered`, with which the engine finds neighbours and ladder exits for every hull.
+const SCOUT: usize = 1;
+
 /// A graph in the engine's terms.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Export {
-    /// Version 37.
+    /// Of the roster's version.
     pub ain: Ain,
     /// What the file could not express, a sentence each.
     pub losses: Vec<String>,
@@ -65,9 +73,20 @@ pub enum ExportError {
     /// The roster has no map version.
     #[error("the map's version is not known, and the game refuses a file with the wrong one")]
     NoMapVersion,
+    /// The roster asks for a version that is not known.
+    #[error("version {0} cannot be written, only 37, 41 and 42")]
+    UnknownVersion(i32),
+    /// The graph has Half-Life 2's hulls, and the version is another game's.
+    #[error("the game of version {version} has other hulls than Half-Life 2's, which the graph has")]
+    OtherHulls {
+        /// Of the file.
+        version: i32,
+        /// The preset that has them.
+        preset: &'static str,
+    },
 }
 
-/// One of the engine's ten hulls.
+/// One of the engine's hulls.
 struct EngineHull {
     /// The graph's hull of that name.
     own: Option<HullId>,
@@ -79,7 +98,12 @@ impl Export {
     /// Lays the graph out as the game would for the roster's level, in inches and Z-up.
     pub fn new(graph: &Graph, roster: &Roster, max_nodes: usize) -> Result<Export, ExportError> {
         let map_version = roster.map_version.ok_or(ExportError::NoMapVersion)?;
-        let hulls = engine_hulls(graph);
+        let version = roster.ain_version.unwrap_or(Ain::VERSION);
+        let preset = Ain::preset_for(version).ok_or(ExportError::UnknownVersion(version))?;
+        if version != Ain::VERSION && graph.hulls() == Ain::stock_hulls(Ain::VERSION) {
+            return Err(ExportError::OtherHulls { version, preset });
+        }
+        let hulls = engine_hulls(graph, version);
         if hulls.iter().all(|hull| hull.own.is_none()) {
             return Err(ExportError::NoEngineHull);
         }
@@ -93,16 +117,22 @@ impl Export {
             return Err(ExportError::TooManyNodes { needed, limit });
         }
         let ways = ways::gather(graph, &hulls, &nodes, &mut losses);
+        let ways = bypasses::remove(graph, &nodes, ways, &mut losses);
         let links = cap::choose(&ways, &nodes, hulls.len(), &mut losses);
         losses.add_what_has_no_place(graph, &hulls, roster);
 
         let inch = graph.units().inch() as f32;
-        let nodes = nodes.slots.iter().zip(zones(needed, &links)).map(|(slot, zone)| slot.stored(zone, inch)).collect();
-        Ok(Export { ain: Ain { version: Ain::VERSION, map_version, nodes, links }, losses: losses.sentences() })
+        let nodes = nodes
+            .slots
+            .iter()
+            .zip(zones(needed, &links))
+            .map(|(slot, zone)| slot.stored(version, zone, inch))
+            .collect();
+        Ok(Export { ain: Ain { version, map_version, nodes, links }, losses: losses.sentences() })
     }
 }
 
-fn engine_hulls(graph: &Graph) -> Vec<EngineHull> {
+fn engine_hulls(graph: &Graph, version: i32) -> Vec<EngineHull> {
     let inch = graph.units().inch() as f32;
     let matched = |stock: Hull| {
         let own = graph.hull_named(&stock.name).ok();
@@ -112,7 +142,7 @@ fn engine_hulls(graph: &Graph) -> Vec<EngineHull> {
         };
         EngineHull { own, figures }
     };
-    stock_hulls().into_iter().map(matched).collect()
+    Ain::stock_hulls(version).into_iter().map(matched).collect()
 }
 
 /// Each node's zone. Whatever any link joins is one zone, and zones are numbered by their first nodes.

@@ -8,7 +8,8 @@ use glam::Vec3;
 
 use super::ladders::ClimbNode;
 use super::losses::{Loss, Losses};
-use super::{AinNode, EngineHull, Roster, floor};
+use super::neighbours::Ends;
+use super::{Ain, AinNode, EngineHull, Roster, floor};
 use crate::graph::{Graph, NodeId, NodeKind};
 use crate::import::ain::Listed;
 
@@ -20,6 +21,9 @@ const SAME_PLACE: f32 = 0.125;
 pub(super) struct Slot {
     /// For a person.
     pub label: String,
+    /// The graph's node whose links it takes. `None` for a ladder's exit and an unused entity.
+    pub node: Option<NodeId>,
+    pub is_striders: bool,
     pub origin: Vec3,
     pub yaw: f32,
     pub offsets: Vec<f32>,
@@ -41,6 +45,8 @@ impl Slot {
     fn unused(entity: &Listed, hull_count: usize, inch: f32) -> Slot {
         Slot {
             label: entity.name.clone(),
+            node: None,
+            is_striders: false,
             origin: Vec3::from(entity.at) * inch,
             yaw: entity.yaw,
             offsets: vec![0.0; hull_count],
@@ -55,13 +61,13 @@ impl Slot {
         self.offsets = hulls.iter().map(|hull| floor::offset(graph, hull, self.origin.as_dvec3())).collect();
     }
 
-    pub fn stored(&self, zone: i16, inch: f32) -> AinNode {
+    pub fn stored(&self, version: i32, zone: i16, inch: f32) -> AinNode {
         AinNode {
             origin: (self.origin / inch).to_array(),
             yaw: self.yaw,
             offsets: self.offsets.iter().map(|offset| offset / inch).collect(),
             kind: self.kind,
-            info: self.info & u32::from(u16::MAX),
+            info: if version == Ain::VERSION { self.info & u32::from(u16::MAX) } else { self.info },
             zone,
             id: self.id,
         }
@@ -104,9 +110,18 @@ impl Nodes {
         self.slot_of[node.index()]
     }
 
+    /// From origin to origin.
+    pub fn distance(&self, [a, b]: Ends) -> f32 {
+        self.slots[a].origin.distance(self.slots[b].origin)
+    }
+
+    pub fn label(&self, ends: Ends) -> String {
+        ends.map(|end| self.slots[end].label.as_str()).join(" to ")
+    }
+
     fn add(&mut self, graph: &Graph, hulls: &[EngineHull], id: NodeId, mut slot: Slot) {
         let node = &graph.nodes()[id.index()];
-        (slot.label, slot.origin) = (graph.node_label(id), graph.placed_at(id));
+        (slot.node, slot.label, slot.origin) = (Some(id), graph.node_label(id), graph.placed_at(id));
         // The graph keeps no yaw for other nodes.
         if node.kind == NodeKind::Climb || node.hint.is_some() {
             slot.yaw = node.yaw;
@@ -124,7 +139,7 @@ impl Nodes {
         if kind == AinNode::GROUND && !node.pinned {
             slot.drop_to_the_floor(graph, hulls);
         } else if kind == AinNode::AIR && node.hint.as_ref().is_some_and(|hint| hint.kind == "strider") {
-            slot.origin = floor::strider_origin(graph, slot.origin);
+            (slot.is_striders, slot.origin) = (true, floor::strider_origin(graph, slot.origin));
         }
         self.slot_of[id.index()] = twin.or(Some(self.slots.len()));
         self.slots.push(slot);
@@ -144,7 +159,7 @@ impl Nodes {
                     slot.offsets = offsets.clone();
                 }
                 slot.landings.push(self.slots.len());
-                self.slots.push(Slot { info: role, id: -1, offsets, landings: Vec::new(), ..slot.clone() });
+                self.slots.push(Slot { node: None, info: role, id: -1, offsets, landings: Vec::new(), ..slot.clone() });
             }
         }
         self.slots[index] = slot;

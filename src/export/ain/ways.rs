@@ -1,48 +1,72 @@
 //! Each hull's links in the engine's terms, before the cap on a node's links.
 
+use std::collections::BTreeSet;
+
 use petgraph::unionfind::UnionFind;
 
 use super::ladders::ClimbNode;
 use super::losses::{Loss, Losses};
+use super::neighbours::{self, Ends};
 use super::nodes::Nodes;
 use super::{Ain, AinLink, EngineHull};
-use crate::geometry::Move;
-use crate::graph::{Binding, End, GateId, Graph, HullId, Link, NodeId, NodeKind};
-use crate::probe::{Scratch, Spot, Stance};
+use crate::geometry::{Hull, Move};
+use crate::graph::{Binding, End, Gates, Graph, HullId, Link, NodeId, NodeKind, gates_needed};
+use crate::probe::{Gait, Scratch, Spot, Stance};
+
+/// Inches that the engine's build lets any hull jump up, down and across. Each character applies its own limits in play.
+const JUMP_REACH: f64 = 1024.0;
 
 /// One hull's move from one slot to another.
-pub(super) struct Way<'a> {
+pub(super) struct Way {
     /// Its index in the engine.
     pub hull: usize,
     pub from: usize,
     pub to: usize,
     pub bit: u8,
-    pub gates: &'a [GateId],
+    pub gates: Gates,
     /// Whether the hull can also come back by the same move.
     pub is_two_way: bool,
+    /// Whether it is a jump beyond the hull's own limits.
+    pub is_long_jump: bool,
     /// Whether the mapper forced or switched it.
     pub is_bound: bool,
+    pub is_switched: bool,
+    /// Whether the engine's own build tests this pair.
+    pub is_engines: bool,
+}
+
+impl Way {
+    pub fn ends(&self) -> Ends {
+        neighbours::ends(self.from, self.to)
+    }
 }
 
 /// Gathers the ways of one hull.
 struct Gatherer<'a, 'b> {
     graph: &'a Graph,
     nodes: &'b Nodes,
+    /// The pairs that the engine tests.
+    pairs: &'b BTreeSet<Ends>,
     losses: &'b mut Losses,
     engine_hull: &'b EngineHull,
     index: usize,
     hull: HullId,
+    /// The hull with the limits of the engine's build.
+    jumper: Gait,
     scratch: Scratch,
-    ways: Vec<Way<'a>>,
+    ways: Vec<Way>,
 }
 
-pub(super) fn gather<'a>(graph: &'a Graph, hulls: &[EngineHull], nodes: &Nodes, losses: &mut Losses) -> Vec<Way<'a>> {
+pub(super) fn gather(graph: &Graph, hulls: &[EngineHull], nodes: &Nodes, losses: &mut Losses) -> Vec<Way> {
+    let (pairs, reach) = (&neighbours::pairs(graph, &nodes.slots), (JUMP_REACH * graph.units().inch()) as f32);
     let mut all = Vec::new();
     for (index, engine_hull) in hulls.iter().enumerate() {
         let Some(hull) = engine_hull.own else { continue };
-        let (scratch, ways) = (Scratch::default(), Vec::new());
-        let mut gatherer = Gatherer { graph, nodes, losses, engine_hull, index, hull, scratch, ways };
+        let unlimited = Hull { jump_up: reach, jump_across: reach, drop: reach, ..graph.hulls()[hull.index()].clone() };
+        let (jumper, scratch, ways) = (graph.header.gait_of(&unlimited), Scratch::default(), Vec::new());
+        let mut gatherer = Gatherer { graph, nodes, pairs, losses, engine_hull, index, hull, jumper, scratch, ways };
         graph.links(hull).for_each(|link| gatherer.add_link(link));
+        gatherer.add_engines_pairs();
         gatherer.ends(NodeKind::Climb).into_iter().for_each(|climb| gatherer.add_landings(climb));
         gatherer.rejoin_the_air();
         all.append(&mut gatherer.ways);
@@ -84,8 +108,32 @@ impl<'a> Gatherer<'a, '_> {
         self.graph.prober(self.hull, &mut self.scratch).attempt(by, from, to).is_ok()
     }
 
-    fn add_plain(&mut self, from: usize, to: usize, bit: u8, gates: &'a [GateId]) {
-        self.ways.push(Way { hull: self.index, from, to, bit, gates, is_two_way: true, is_bound: false });
+    /// A jump in the game goes straight from node to node.
+    fn can_jump(&mut self, from: Spot, to: Spot) -> bool {
+        self.graph.prober_as(&self.jumper, &mut self.scratch).attempt(Move::Jump, from, to).is_ok()
+    }
+
+    /// The gates on the path of the last probe.
+    fn gates_passed(&mut self) -> Gates {
+        let mut crossed = Vec::new();
+        self.graph.prober(self.hull, &mut self.scratch).crossings(&self.graph.gate_solids, &mut crossed);
+        gates_needed(&crossed, &self.scratch.deck_needs).0
+    }
+
+    fn binding(&self, from: usize, to: usize) -> Option<Binding> {
+        let [from, to] = [from, to].map(|slot| self.nodes.slots[slot].node);
+        self.graph.layer(self.hull).binding(from?, to?)
+    }
+
+    fn way(&self, from: usize, to: usize, bit: u8, gates: Gates) -> Way {
+        let (binding, is_engines) = (self.binding(from, to), self.pairs.contains(&neighbours::ends(from, to)));
+        let (is_bound, is_switched) = (binding.is_some(), binding == Some(Binding::Switched));
+        let (hull, is_two_way, is_long_jump) = (self.index, true, false);
+        Way { hull, from, to, bit, gates, is_two_way, is_long_jump, is_bound, is_switched, is_engines }
+    }
+
+    fn add_plain(&mut self, from: usize, to: usize, bit: u8, gates: Gates) {
+        self.ways.push(self.way(from, to, bit, gates));
     }
 
     fn lose(&mut self, loss: Loss, link: Link<'_>) {
@@ -98,6 +146,7 @@ impl<'a> Gatherer<'a, '_> {
 
     fn add_link(&mut self, link: Link<'a>) {
         let both_are = |kind| self.kind(link.from) == kind && self.kind(link.to) == kind;
+        let both_are_ground = both_are(NodeKind::Ground);
         let bit = match link.by {
             Move::Walk => AinLink::WALK,
             Move::Jump | Move::Drop => AinLink::JUMP,
@@ -113,6 +162,9 @@ impl<'a> Gatherer<'a, '_> {
         if from == to {
             return;
         }
+        if bit == AinLink::JUMP && !link.forced && !(both_are_ground && self.can_jump(start, end)) {
+            return self.lose(Loss::IndirectJump, link);
+        }
         let back = if link.by == Move::Drop { Move::Jump } else { link.by };
         let game_goes_back = bit != AinLink::JUMP || Ain::allows_jump(&self.engine_hull.figures, start.at - end.at);
         if game_goes_back && self.is_forbidden(link.to, link.from) {
@@ -124,8 +176,55 @@ impl<'a> Gatherer<'a, '_> {
         if game_goes_back && !is_two_way {
             self.lose(Loss::MadeTwoWay, link);
         }
-        let is_bound = self.graph.layer(self.hull).binding(link.from, link.to).is_some();
-        self.ways.push(Way { hull: self.index, from, to, bit, gates: link.gates, is_two_way, is_bound });
+        // A duplicate's binding is not that of the node whose slot it shares.
+        let binding = self.graph.layer(self.hull).binding(link.from, link.to);
+        let (is_bound, is_switched) = (binding.is_some(), binding == Some(Binding::Switched));
+        self.ways.push(Way { is_two_way, is_bound, is_switched, ..self.way(from, to, bit, link.gates.into()) });
+    }
+
+    /// Tests the pairs that the engine would, and that the graph has pruned or finds too far to jump.
+    fn add_engines_pairs(&mut self) {
+        let known = BTreeSet::from_iter(self.ways.iter().map(Way::ends));
+        let named = self.switched_pairs();
+        for &ends in BTreeSet::from_iter(self.pairs.iter().copied().chain(named)).difference(&known) {
+            let way = self.test(ends);
+            self.ways.extend(way);
+        }
+    }
+
+    /// The engine tests the pair of a link entity whatever its range.
+    fn switched_pairs(&self) -> Vec<Ends> {
+        let slots =
+            Vec::from_iter(self.graph.layer(self.hull).bound_nodes().filter_map(|node| self.nodes.slot_of(node)));
+        let pairs = slots.iter().flat_map(|&a| slots.iter().map(move |&b| [a, b]));
+        pairs.filter(|&[a, b]| a < b && self.binding(a, b) == Some(Binding::Switched)).collect()
+    }
+
+    fn test(&mut self, [from, to]: Ends) -> Option<Way> {
+        let end = |slot: usize| self.graph.end(self.nodes.slots[slot].node?, self.hull);
+        let (a, b) = (end(from)?, end(to)?);
+        let (start, end, moves) = (a.spot, b.spot, self.engine_hull.figures.moves);
+        let bindings = [self.binding(from, to), self.binding(to, from)];
+        let is_in_range = self.graph.separation(a, b) <= self.graph.range_between(start, end) || bindings[0].is_some();
+        if !is_in_range || bindings.contains(&Some(Binding::Forbidden)) {
+            return None;
+        }
+        let both_are = |kind, stance| {
+            [a, b].iter().all(|end| end.node.map(|node| self.kind(node)) == Some(kind) && end.spot.stance == stance)
+        };
+        let (is_on_foot, is_in_flight) =
+            (both_are(NodeKind::Ground, Stance::Standing), both_are(NodeKind::Air, Stance::Flying));
+        let mut goes_both_ways =
+            |by| moves.contains(by) && self.is_clear(by, end, start) && self.is_clear(by, start, end);
+        let bit = match () {
+            () if is_in_flight && goes_both_ways(Move::Fly) => AinLink::FLY,
+            () if is_on_foot && goes_both_ways(Move::Walk) => AinLink::WALK,
+            () if is_on_foot && moves.contains(Move::Jump) && self.can_jump(start, end) => AinLink::JUMP,
+            () => return None,
+        };
+        let (gates, is_two_way) = (self.gates_passed(), bit != AinLink::JUMP);
+        let is_long_jump = bit == AinLink::JUMP && Ain::is_long_jump(&self.engine_hull.figures, end.at - start.at);
+        Some(Way { is_two_way, is_long_jump, ..self.way(from, to, bit, gates) })
     }
 
     /// Joins a climb node to the ground through its landings.
@@ -136,7 +235,7 @@ impl<'a> Gatherer<'a, '_> {
             if self.add_walks(climb, landing) {
                 is_joined = true;
                 if landing != index {
-                    self.add_plain(index, landing, AinLink::CLIMB, &[]);
+                    self.add_plain(index, landing, AinLink::CLIMB, Gates::new());
                 }
             }
         }
@@ -162,7 +261,7 @@ impl<'a> Gatherer<'a, '_> {
             let is_wanted = !is_forbidden && (link.is_some() || !is_joined);
             if let Some(to) = self.nodes.slot_of(ground).filter(|_| is_wanted && self.is_clear(Move::Walk, start, end))
             {
-                self.add_plain(landing, to, AinLink::WALK, link.map_or(&[], |link| link.gates));
+                self.add_plain(landing, to, AinLink::WALK, link.iter().flat_map(|link| link.gates).copied().collect());
                 is_joined = true;
             }
         }
@@ -181,7 +280,7 @@ impl<'a> Gatherer<'a, '_> {
                 let is_forbidden = self.is_forbidden(node, other) || self.is_forbidden(other, node);
                 if !joined.equiv(from, to) && !is_forbidden && self.is_clear(Move::Fly, start, end) {
                     joined.union(from, to);
-                    self.add_plain(from, to, AinLink::FLY, &[]);
+                    self.add_plain(from, to, AinLink::FLY, Gates::new());
                 }
             }
         }

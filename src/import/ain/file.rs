@@ -88,12 +88,8 @@ impl Ain {
     pub fn from_bytes(file: &[u8]) -> Result<Ain, Malformed> {
         require(!file.starts_with(b"Ver"), "it is in the old text format")?;
         let version = Reader::new(file).one::<I32>("the header")?.get();
-        let stock_hulls = match version {
-            Ain::VERSION => 10,
-            41 => 12,
-            42 => 13,
-            _ => return Err(Malformed::new(format!("it is version {version}, and only 37, 41 and 42 are read"))),
-        };
+        let stock_hulls = Ain::stock_hulls(version).len() as i32;
+        require(stock_hulls > 0, format_args!("it is version {version}, and only 37, 41 and 42 are read"))?;
         // A mod may add hulls and keep the version. Only the right count fits the file's length.
         let modded = |error| (stock_hulls + 1..=MAX_HULLS).find_map(|hulls| parse(file, hulls).ok()).ok_or(error);
         parse(file, stock_hulls).or_else(modded)

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use glam::Vec3;
 
-use super::{Ain, AinLink, AinNode, Placed, stock_hulls};
+use super::{Ain, AinLink, AinNode, Placed};
 use crate::collision::{Scenery, SolidSet, Tiles};
-use crate::geometry::{Frame, Hull, Move};
+use crate::geometry::{Frame, Hull, Move, Units};
 use crate::graph::{Graph, Header, Labels, Layer, Node, NodeId, NodeKind, Settings};
 use crate::probe::Spot;
 
@@ -17,21 +17,28 @@ const MOVES: [(u8, Move); 4] = [
     (AinLink::CLIMB, Move::Climb),
 ];
 
-const ENGINE_SETTINGS: Settings =
+pub(crate) const ENGINE_SETTINGS: Settings =
     Settings { link_range: 720.0, air_link_range: 1440.0, local_limit: 600.0, settle_depth: 384.0, prune: true };
 
 impl Ain {
-    /// In this crate's terms, for Source's ten hulls: a ladder's exits are one with their climb node, and a jump
-    /// goes only in the directions that an ordinary character may take it.
-    pub(crate) fn to_graph(&self) -> Graph {
+    /// In this crate's terms: a ladder's exits are one with their climb node, and every jump goes both ways.
+    /// The file holds no limits on jumping, so a hull has those of its namesake in `like`, or else the usual ones.
+    pub(crate) fn to_graph(&self, like: Option<&Graph>) -> Graph {
         let placed = self.placed_nodes();
-        let hulls = stock_hulls();
+        let namesake = |stock: &Hull| {
+            like.filter(|graph| graph.units() == Units::Inches)?.hulls().iter().find(|hull| hull.name == stock.name)
+        };
+        let limited = |stock: Hull| match namesake(&stock) {
+            Some(&Hull { jump_up, jump_across, drop, .. }) => Hull { jump_up, jump_across, drop, ..stock },
+            None => stock,
+        };
+        let stored = self.nodes.first().map_or(usize::MAX, |node| node.offsets.len());
+        let hulls = Ain::stock_hulls(self.version).into_iter().take(stored).map(limited).collect();
         let header = Header { frame: Frame::default(), settings: ENGINE_SETTINGS, hulls, gates: Vec::new() };
         let nodes = placed.iter().map(Placed::node).collect();
         let mut graph = Graph::unlinked(header, nodes, Scenery::new(Tiles::default(), 0), SolidSet::default());
         let ids = self.node_ids(&placed);
-        let layer = |(index, hull)| self.layer(index, hull, &placed, &ids);
-        graph.layers = graph.hulls().iter().enumerate().map(layer).collect();
+        graph.layers = graph.hull_ids().map(|hull| self.layer(hull.index(), &placed, &ids)).collect();
         graph
     }
 
@@ -52,7 +59,7 @@ impl Ain {
         self.nodes.iter().enumerate().map(id_of).collect()
     }
 
-    fn layer(&self, hull_index: usize, hull: &Hull, placed: &[Placed<'_>], ids: &[Option<NodeId>]) -> Layer {
+    fn layer(&self, hull_index: usize, placed: &[Placed<'_>], ids: &[Option<NodeId>]) -> Layer {
         let position = |node: &Placed<'_>| Vec3::from(node.stored.origin) + Vec3::Z * node.stored.offsets[hull_index];
         let positions: Vec<Vec3> = placed.iter().map(position).collect();
         let span = |from: NodeId, to: NodeId| positions[to.index()] - positions[from.index()];
@@ -64,8 +71,7 @@ impl Ain {
             let is_at_a_ladder = [a, b].iter().any(|end| placed[end.index()].kind == NodeKind::Climb);
             for (_, by) in MOVES.into_iter().filter(|(bit, _)| a != b && link.moves[hull_index] & bit != 0) {
                 let by = if is_at_a_ladder && by == Move::Walk { Move::Climb } else { by };
-                let usable = |&(from, to, _): &_| by != Move::Jump || Ain::allows_jump(hull, span(from, to));
-                links.extend([(a, b, by), (b, a, by)].into_iter().filter(usable));
+                links.extend([(a, b, by), (b, a, by)]);
             }
         }
         let priced =
@@ -77,6 +83,11 @@ impl Ain {
     /// Whether the game lets a character with these limits take a jump link in this direction.
     pub(crate) fn allows_jump(hull: &Hull, span: Vec3) -> bool {
         span.length() <= hull.jump_across && (-hull.drop..=hull.jump_up).contains(&span.z)
+    }
+
+    /// Whether a jump link is beyond those limits in both directions.
+    pub(crate) fn is_long_jump(hull: &Hull, span: Vec3) -> bool {
+        !Ain::allows_jump(hull, span) && !Ain::allows_jump(hull, -span)
     }
 }
 

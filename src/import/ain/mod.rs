@@ -1,18 +1,21 @@
 //! Source's node graphs, as nodes for a map and as a graph to compare with.
 
 mod file;
+mod game;
 mod graph;
+mod hulls;
 mod roster;
 
 use std::collections::HashMap;
 
 pub use file::{Ain, AinLink, AinNode};
+pub use game::VersionError;
+pub(crate) use graph::ENGINE_SETTINGS;
 pub use roster::Roster;
 
 pub use super::bytes::Malformed;
 pub(crate) use super::entities::nodes::Listed;
 use super::entities::tables;
-pub(crate) use super::entities::tables::stock_hulls;
 use super::inputs::Binary;
 use crate::diagnostic::Diagnostic;
 use crate::graph::NodeKind;

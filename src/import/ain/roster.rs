@@ -1,12 +1,12 @@
 //! What an `.ain` must share with its level.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Listed;
 use crate::diagnostic::Diagnostic;
 use crate::graph::Graph;
 use crate::import::inputs::unreadable;
-use crate::import::{ImportRules, Inputs, MapFormat, bsp, ignoring_case, vmf};
+use crate::import::{ImportRules, Inputs, MapFormat, bsp, vmf};
 use crate::schema::LinkSpec;
 
 /// What a game expects of a level's `.ain`: the map's version, and the node entities with their ids, in order.
@@ -15,6 +15,8 @@ use crate::schema::LinkSpec;
 pub struct Roster {
     /// `None` if the level does not say.
     pub map_version: Option<i32>,
+    /// The version of `.ain` that the game loads. `None` means 37.
+    pub ain_version: Option<i32>,
     pub(crate) nodes: Vec<Listed>,
     /// The gates that the game knows of.
     pub(crate) gates: Vec<String>,
@@ -44,20 +46,12 @@ impl Roster {
             LinkSpec::Switch { name, .. } | LinkSpec::Controller { name, .. } => Some(name),
             _ => None,
         });
-        Ok(Roster { map_version: level.version, nodes: level.listed, gates: movables.chain(switches).collect() })
-    }
-
-    /// The level of that extension which an `.ain` serves: a game keeps the graph of `maps/NAME.bsp` in
-    /// `maps/graphs/NAME.ain`. One beside the `.ain` will do too.
-    pub fn served_by(ain: &Path, extension: &str) -> Option<PathBuf> {
-        let above =
-            ain.parent().filter(|folder| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("graphs")));
-        let places = above
-            .zip(ain.file_name())
-            .map(|(folder, name)| folder.with_file_name(name))
-            .into_iter()
-            .chain([ain.to_owned()]);
-        places.map(|place| ignoring_case(&place.with_extension(extension))).find(|level| level.is_file())
+        Ok(Roster {
+            map_version: level.version,
+            ain_version: None,
+            nodes: level.listed,
+            gates: movables.chain(switches).collect(),
+        })
     }
 
     /// The first `.bsp` or `.vmf` that a graph was built from, relative to the folder of its map.
