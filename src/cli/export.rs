@@ -3,18 +3,18 @@ use std::path::{Path, PathBuf};
 
 use nodegraph::export::ain::{Export, ExportError, MAX_NODES, Roster};
 use nodegraph::wording::count;
-use nodegraph::{Code, Output, Replace};
+use nodegraph::{Code, Graph, Output, Replace};
 
 use super::level::Level;
 use super::stdout::Stdout;
-use super::{Abort, Exit, level, report};
+use super::{Abort, Exit, level, options, report};
 
 /// Write the graph as an .ain file for a Source game
 #[derive(clap::Args)]
 pub struct Args {
     /// A map, or a graph file
     level: PathBuf,
-    /// Where to write it [default: graphs/NAME.ain beside the .bsp or the map]
+    /// Where to write it [default: where the game looks, under maps/graphs]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The compiled level that the game will load, which gives the map's version and the order of its nodes
@@ -23,6 +23,9 @@ pub struct Args {
     /// The map version to write, in place of the level's
     #[arg(long, value_name = "N")]
     map_version: Option<i32>,
+    /// The version of the file: 37, or 41 for Alien Swarm, or 42 for Reactive Drop [default: that of the game's own]
+    #[arg(long, value_name = "N")]
+    ain_version: Option<i32>,
     /// The most nodes that the game loads
     #[arg(long, value_name = "N", default_value_t = MAX_NODES)]
     max_nodes: usize,
@@ -35,7 +38,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         Some(bsp) => Some(bsp.clone()),
         None => source_level(args, &level)?,
     };
-    let output = args.output.clone().unwrap_or_else(|| usual_output(source.as_ref().unwrap_or(&args.level)));
+    let output = args.output.clone().unwrap_or_else(|| Roster::path_for(source.as_ref().unwrap_or(&args.level)));
     // The game holds the file against the .bsp, which may be older than the .vmf.
     let source = args.bsp.clone().or_else(|| Roster::served_by(&output, "bsp")).or(source);
     level.inputs.extend(source.clone());
@@ -44,8 +47,12 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         None => Roster::default(),
     };
     roster.map_version = args.map_version.or(roster.map_version);
+    let version = args.ain_version.map_or_else(|| Roster::version_for(source.as_deref(), &output), Ok);
+    let unknown =
+        |error| Abort::Because(format!("{error}; if it loads version 37, 41 or 42, say which with --ain-version"));
+    roster.ain_version = Some(version.map_err(unknown)?);
 
-    let Export { ain, losses, .. } = Export::new(&level.graph, &roster, args.max_nodes).map_err(with_advice)?;
+    let Export { ain, losses, .. } = export(args, &level.graph, &roster)?;
     if let Some(copy) = level.output(&output, Replace::Ain).write(&ain.to_bytes())? {
         report::say(&format!("note: the file that was at {} is kept as {}", output.display(), copy.display()));
     }
@@ -54,9 +61,31 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     }
     losses.iter().for_each(|loss| report::say(&format!("note: {loss}")));
     let (nodes, links) = (count(ain.nodes.len(), "node"), count(ain.links.len(), "link"));
+    let of_game = if ain.version == 37 { String::new() } else { format!(" in format {}", ain.version) };
     let of_level = source.map(|path| format!(" of {}", path.display())).unwrap_or_default();
-    writeln!(Stdout, "wrote {}: {nodes} and {links}, for version {}{of_level}", output.display(), ain.map_version)?;
+    writeln!(
+        Stdout,
+        "wrote {}: {nodes} and {links}{of_game}, for version {}{of_level}",
+        output.display(),
+        ain.map_version
+    )?;
     Ok(Exit::Done)
+}
+
+/// A map that names no hulls of its own gets those of the game that the file is for.
+fn export(args: &Args, graph: &Graph, roster: &Roster) -> Result<Export, Abort> {
+    match Export::new(graph, roster, args.max_nodes) {
+        Err(ExportError::OtherHulls { preset, .. }) if nodegraph::is_map(&args.level) && !options::has_presets() => {
+            let built = options::compiler(&args.level).presets([preset]).check();
+            let graph = built.graph.ok_or_else(|| {
+                report::diagnostics(&built.diagnostics);
+                Abort::Reported
+            })?;
+            Export::new(&graph, roster, args.max_nodes)
+        }
+        other => other,
+    }
+    .map_err(with_advice)
 }
 
 /// The `.bsp` or `.vmf` that the map is or imports.
@@ -79,17 +108,13 @@ fn source_level(args: &Args, level: &Level) -> Result<Option<PathBuf>, Abort> {
     }
 }
 
-/// The game looks for the graph of `maps/NAME.bsp` in `maps/graphs/NAME.ain`.
-fn usual_output(level: &Path) -> PathBuf {
-    level.with_file_name("graphs").join(level.file_name().unwrap_or_default()).with_extension("ain")
-}
-
 fn with_advice(error: ExportError) -> Abort {
     let advice = match error {
         ExportError::TooManyNodes { .. } => "; remove some, or give --max-nodes if the game allows more",
         ExportError::NoEngineHull => "; rename one, or give --preset source",
         ExportError::NoMapVersion => "; give --bsp or --map-version",
         ExportError::Displaced { .. } => "; import the level without `at`, `yaw`, `scale` or `up`",
+        ExportError::OtherHulls { preset, .. } => &format!("; export the map with --preset {preset}"),
         _ => "",
     };
     Abort::Because(format!("{error}{advice}"))

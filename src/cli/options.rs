@@ -15,7 +15,7 @@ pub struct Options {
     /// A Source game's folder, such as hl2, in which to find props' collision. May be repeated [default: the game above the map, or at VPROJECT]
     #[arg(long, global = true, value_name = "FOLDER", env = "NODEGRAPH_GAME")]
     game: Vec<OsString>,
-    /// Use a game's stock hulls instead of the map's: source, half_life, quake, quake2 or quake3, or one hull, as in source.human
+    /// Use a game's stock hulls instead of the map's: source, alien_swarm, reactive_drop, half_life, quake, quake2 or quake3, or one hull, as in source.human
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     preset: Vec<String>,
     /// Build even if the shape of a solid prop or an instance is unknown, though links may pass through it

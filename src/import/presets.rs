@@ -1,10 +1,10 @@
 //! Games' stock hulls, in inches.
 
-use super::entities::tables;
+use super::ain;
 use crate::geometry::Move::{self, Climb, Drop, Fly, Jump, Swim, Walk};
 use crate::schema::HullSpec;
 
-pub(crate) const GAMES: &[&str] = &["source", "half_life", "quake", "quake2", "quake3"];
+pub(crate) const GAMES: &[&str] = &["source", "alien_swarm", "reactive_drop", "half_life", "quake", "quake2", "quake3"];
 
 /// In all these games a player leaves the ground at about 270 a second and runs at up to 320, under a gravity of 800.
 const JUMP_UP: f32 = 45.0;
@@ -47,11 +47,10 @@ pub(crate) fn names() -> Vec<String> {
 /// `None` if the game is not one of [`GAMES`].
 pub(crate) fn hulls(game: &str) -> Option<Vec<HullSpec>> {
     let rows = match game {
-        "source" => return Some(tables::hulls().collect()),
         "half_life" => HALF_LIFE,
         "quake" | "quake2" => QUAKE,
         "quake3" => QUAKE_3,
-        _ => return None,
+        _ => return ain::hulls_of(game),
     };
     let hull = |&(name, width, height, moves): &Row| HullSpec {
         name: name.to_owned(),

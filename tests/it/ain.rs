@@ -1,6 +1,7 @@
 //! Source's node graphs, written and read.
 
 mod engine;
+mod games;
 
 use nodegraph::NodeKind;
 use nodegraph::export::ain::Ain;

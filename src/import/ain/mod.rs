@@ -11,6 +11,7 @@ use std::collections::HashMap;
 pub use file::{Ain, AinLink, AinNode};
 pub use game::VersionError;
 pub(crate) use graph::ENGINE_SETTINGS;
+pub(crate) use hulls::hulls_of;
 pub use roster::Roster;
 
 pub use super::bytes::Malformed;
