@@ -36,6 +36,8 @@ pub mod wording;
 
 mod threads;
 
+mod whole;
+
 mod diagnostic;
 
 mod geometry;

@@ -9,6 +9,7 @@ use super::group_label;
 use super::network::{Network, node_of};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::{EndTree, HullId, NodeId};
+use crate::import::Advice;
 use crate::map::Annotations;
 use crate::probe::Scratch;
 use crate::wording;
@@ -104,13 +105,14 @@ fn report(
     if let Some(miss) = miss {
         message += &format!("; the nearest miss is {}", graph.describe_miss(miss, hull));
     }
-    let node = &graph.nodes()[nearest.index()];
+    let (code, node) = (group.code, &graph.nodes()[nearest.index()]);
     let place = node.name.as_ref().map_or_else(|| graph.show_point(node.at), |name| format!("{name:?}"));
     Diagnostic::warning(group.code, &map.node_sites[nearest.index()].span(), message)
-        .with_help(format!(
-            r#"if that is meant, add `Intended(code: "{}", at: {place})` to the map's `intended`"#,
-            group.code
-        ))
+        .advise(&Advice {
+            ron: &format!(r#"if that is meant, add `Intended(code: "{code}", at: {place})` to the map's `intended`"#),
+            entities: &format!("if that is meant, give this node the key `nodegraph_intended` with the value `{code}`"),
+            gltf: &format!("if that is meant, give this node the custom property `intended` with the value `{code}`"),
+        })
         .located(miss.map_or(node.at, |miss| graph.miss_position(miss)))
         .about(std::iter::once(nearest).chain(group.nodes.iter().copied().filter(|&node| node != nearest)))
         .for_hulls(hulls)

@@ -4,12 +4,25 @@ use super::{Bindings, Proved, link};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Hull, Move};
 use crate::graph::{Graph, HullId, NodeId};
+use crate::import::Advice;
 use crate::map::{Effect, Override};
 use crate::probe::{Gait, Reason, Scratch, Spot, Stance};
 use crate::wording;
 
 /// Inches that a forced jump or drop may span, as in Source's build: forcing one is how a mapper lifts the limits.
 const FORCED_REACH: f64 = 1024.0;
+
+const BLOCKED: Advice<'_> = Advice {
+    ron: "routes will take it all the same; if no body travels it, give it `by: Teleport` or `by: Ride`",
+    entities: "routes will take it all the same; if they should not, clear those hulls in the entity's spawn flags",
+    gltf: "routes will take it all the same; if no body travels it, set its `by` to `teleport` or `ride`",
+};
+
+const IDLE: Advice<'_> = Advice {
+    ron: "a switch only gates a link; to make one, add a `Force`",
+    entities: "a link entity only gates a link; to make one, tick the hulls in its spawn flags",
+    gltf: "a switch only gates a link; to make one, add an object with the role `force`",
+};
 
 fn unlimited(graph: &Graph, hull: HullId) -> Gait {
     let (own, reach) = (&graph.hulls()[hull.index()], (FORCED_REACH * graph.units().inch()) as f32);
@@ -87,11 +100,7 @@ fn blocked(graph: &Graph, force: &Override, by: Move, scratch: &mut Scratch) -> 
     let warning = Diagnostic::warning(Code::ForcedLinkBlocked, &force.site.span(), message)
         .about([force.from, force.to])
         .for_hulls(hulls);
-    Some(
-        warning
-            .help("routes will take it all the same; if no body travels it, make it a Teleport or a Ride")
-            .located(refusal.at),
-    )
+    Some(warning.advise(&BLOCKED).located(refusal.at))
 }
 
 fn idle(graph: &Graph, switch: &Override, scratch: &mut Scratch) -> Option<Diagnostic> {
@@ -107,5 +116,5 @@ fn idle(graph: &Graph, switch: &Override, scratch: &mut Scratch) -> Option<Diagn
     let warning =
         Diagnostic::warning(Code::IdleSwitch, &switch.site.span(), format!("this switch has no link to gate: {why}"));
     let at = miss.map_or(graph.nodes[switch.from.index()].at, |(_, miss)| graph.miss_position(miss));
-    Some(warning.help("a switch only gates a link; to make one, force it").located(at).about([switch.from, switch.to]))
+    Some(warning.advise(&IDLE).located(at).about([switch.from, switch.to]))
 }

@@ -5,8 +5,15 @@ use rayon::prelude::*;
 use super::memory::Recall;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::graph::{GateKind, Graph, HullId, NodeId};
+use crate::import::Advice;
 use crate::map::Annotations;
 use crate::probe::{Cause, Scratch, Spot, Stance};
+
+const NOT_FLOOR: Advice<'_> = Advice {
+    ron: "a movable is never floor; make this one a `Platform`, or part of the level if it never moves",
+    entities: "a door or the like is never floor; move the node off it, or make it a world brush if it never moves",
+    gltf: "a door is never floor; give it the role `platform`, or no role if it never moves",
+};
 
 /// Where each hull is at each node.
 pub(super) fn settle<'a>(
@@ -44,9 +51,9 @@ fn why_unusable(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diag
         .min_by(|a, b| size(a.0).total_cmp(&size(b.0)))?;
     let (code, hint) = match stop.cause {
         Cause::NoRoom => (Code::NodeInSolid, "move it out of the solid, and at least half a hull's width from walls"),
-        Cause::OutOfWater => (Code::NodeNoFloor, "move it below the surface of a `Water` volume"),
-        Cause::TooDeep => (Code::NodeNoFloor, "move it to shallower water, or make it a `Swim` node"),
-        _ => (Code::NodeNoFloor, "move it over a floor; a movable is never floor, but a `Platform` is"),
+        Cause::OutOfWater => (Code::NodeNoFloor, "move it below the surface of the water"),
+        Cause::TooDeep => (Code::NodeNoFloor, "move it to shallower water, or make it a swim node"),
+        _ => (Code::NodeNoFloor, "move it over a floor; a door or another movable is never floor"),
     };
     let message =
         format!("no hull can use the node {}: {}", graph.node_label(node), graph.describe(&graph.refusal(stop), hull));
@@ -63,12 +70,7 @@ fn on_movable(graph: &Graph, node: NodeId, spots: &[Vec<Option<Spot>>], notes: &
     let (label, rest) = (graph.node_label(node), graph.show_point(graph.outward(spot.at)));
     let message = format!("the node {label} falls through the movable {} to {rest}", gate.name);
     let warning = Diagnostic::warning(Code::NodeOnMovable, &notes.node_sites[node.index()].span(), message);
-    Some(
-        warning
-            .help("a movable is never floor; make this one a `Platform`, or part of the level if it never moves")
-            .located(graph.nodes[node.index()].at)
-            .about([node]),
-    )
+    Some(warning.advise(&NOT_FLOOR).located(graph.nodes[node.index()].at).about([node]))
 }
 
 fn twin(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> {

@@ -1,5 +1,6 @@
 //! Foreign formats. Each editor's map becomes a [`MapFile`].
 
+mod advice;
 pub(crate) mod ain;
 mod bsp;
 mod bytes;
@@ -19,6 +20,7 @@ mod vmf;
 use std::io;
 use std::path::Path;
 
+pub(crate) use advice::Advice;
 pub use disk::read_text;
 pub(crate) use disk::{has_extension, hash, ignoring_case};
 pub(crate) use inputs::{Inputs, beside, code_of, game_file_of};

@@ -9,10 +9,15 @@ use super::{Loader, Override};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::geometry::{Bounds, Hull, Move};
 use crate::graph::{NodeKind, Settings};
+use crate::import::Advice;
 use crate::limits::{self, Exceeded, Meter};
 use crate::procedural::Spread;
 
-const CROWD_HINT: &str = "spread the nodes out or lower `link_range`, and check the map's `units`";
+const CROWDED: Advice<'_> = Advice {
+    ron: "spread the nodes out or lower `link_range`, and check the map's `units`",
+    entities: "spread the nodes out, or delete some",
+    gltf: "spread the nodes out or delete some, and check that the scene is in metres",
+};
 const DETAIL_HINT: &str = "use a larger `cell` or `spacing`, fewer pixels, or smaller and simpler shapes";
 
 /// The nodes, counted in squares so large that a node's pairs lie in its own and the eight round it.
@@ -87,7 +92,7 @@ impl Loader<'_> {
         self.check_crowds(&census, hulls.len(), Settings { air_link_range: air_range, ..settings }).map_err(
             |(node, why)| {
                 let error = Diagnostic::over_limit(&self.node_sites[node].span(), why);
-                error.help(CROWD_HINT).located(self.nodes[node].at)
+                error.advise(&CROWDED).located(self.nodes[node].at)
             },
         )?;
         let longest = range.min(Bounds::of(census.places.iter().copied()).size().truncate().length());

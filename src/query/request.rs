@@ -37,7 +37,9 @@ impl TryFrom<String> for JsonMove {
 impl Fields {
     pub fn parse(line: &[u8]) -> Result<Fields, Fault> {
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        match serde_json::from_slice(line).map_err(|error| Fault::new("syntax", error))? {
+        let mut request = serde_json::from_slice(line).map_err(|error| Fault::new("syntax", error))?;
+        crate::whole::in_json(&mut request);
+        match request {
             Value::Object(fields) if fields.get("op").is_some_and(Value::is_string) => Ok(Fields(fields)),
             _ => Err(Fault::new("bad-request", "a request is an object with an `op`")),
         }

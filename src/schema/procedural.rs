@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::{Material, Point, Shape, yes};
+use crate::whole;
 
 /// Stairs or a ramp, rising towards +X before it is turned.
 #[derive(Clone, Deserialize)]
@@ -10,6 +11,7 @@ use super::{Material, Point, Shape, yes};
 pub(crate) struct SlopeSpec {
     pub min: Point,
     pub max: Point,
+    #[serde(default, deserialize_with = "whole::optional")]
     pub steps: Option<u32>,
     pub name: Option<String>,
     #[serde(default)]
@@ -23,6 +25,7 @@ pub(crate) struct CylinderSpec {
     pub base: Point,
     pub radius: f32,
     pub height: f32,
+    #[serde(default, deserialize_with = "whole::optional")]
     pub sides: Option<u32>,
     pub name: Option<String>,
     #[serde(default)]
@@ -74,9 +77,10 @@ pub(crate) struct TerrainSpec {
     pub min: Point,
     pub max: Point,
     pub cell: Option<f32>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole::one")]
     pub seed: u64,
     pub wavelength: Option<f32>,
+    #[serde(default, deserialize_with = "whole::optional")]
     pub octaves: Option<u8>,
     pub name: Option<String>,
     #[serde(default)]
@@ -103,7 +107,7 @@ pub(crate) struct ScatterSpec {
     pub min: Point,
     pub max: Point,
     pub spacing: f32,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole::one")]
     pub seed: u64,
     pub density: Option<f32>,
     pub scale: Option<[f32; 2]>,
@@ -143,13 +147,14 @@ pub(crate) enum Copies {
     },
     Grid {
         at: Point,
+        #[serde(deserialize_with = "whole::pair")]
         count: [u32; 2],
         spacing: [f32; 2],
         #[serde(default)]
         yaw: f32,
         #[serde(default)]
         jitter: f32,
-        #[serde(default)]
+        #[serde(default, deserialize_with = "whole::one")]
         seed: u64,
     },
 }

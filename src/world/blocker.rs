@@ -64,8 +64,10 @@ pub struct Blocker {
 #[non_exhaustive]
 pub struct Limits {
     /// The most blockers of one owner, over all phases. 1,024 at first.
+    #[serde(deserialize_with = "crate::whole::one")]
     pub per_owner: usize,
     /// The most in all. 4,096 at first.
+    #[serde(deserialize_with = "crate::whole::one")]
     pub total: usize,
     /// The least of each size, radius and height. 0.01 m at first.
     pub min_size: f32,

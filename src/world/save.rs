@@ -16,9 +16,11 @@ const VERSION: u32 = 1;
 /// fields, such as JSON or CBOR: only those are sure to be read by later versions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedWorld {
+    #[serde(deserialize_with = "crate::whole::one")]
     version: u32,
     limits: Limits,
     clock: f64,
+    #[serde(deserialize_with = "crate::whole::one")]
     ids_made: u64,
     common: SavedOverlay,
     phases: BTreeMap<String, SavedOverlay>,
