@@ -73,7 +73,7 @@ pub enum VerdictKind {
     Linked,
     /// A path of other links serves.
     Pruned,
-    /// A drop or a jump, where the hull can walk.
+    /// A drop or a jump, where the hull can walk, climb or swim.
     Needless,
     /// The nodes are too far apart to be tested.
     OutOfRange,
@@ -199,8 +199,11 @@ fn two_nodes(graph: &Graph, hull: HullId, nodes: [NodeId; 2], scratch: &mut Scra
     let (able, usual, mut moves) = (graph.hulls()[hull.index()].moves, a.spot.move_to(b.spot), Vec::new());
     for (from, to, [start, end]) in [(a, b, nodes), (b, a, [nodes[1], nodes[0]])] {
         let fits = |by: Move| {
-            able.contains(by)
-                && (usual == Some(by) || usual == Some(Move::Walk) && matches!(by, Move::Drop | Move::Jump))
+            let stands_in = match by {
+                Move::Drop => from.spot.may_drop_to(to.spot),
+                _ => by == Move::Jump && from.spot.may_jump_to(to.spot),
+            };
+            able.contains(by) && (usual == Some(by) || stands_in)
         };
         let is_linked = |by: Move| graph.links_from(start, hull).any(|link| (link.to, link.by) == (end, by));
         let tried = Move::ALL.iter().copied().filter(|&by| start != end && (fits(by) || is_linked(by)));
@@ -213,9 +216,10 @@ fn two_nodes(graph: &Graph, hull: HullId, nodes: [NodeId; 2], scratch: &mut Scra
 fn verdict(graph: &Graph, hull: HullId, by: Move, from: End, to: End, scratch: &mut Scratch) -> Verdict {
     let fate = graph.fate(hull, by, from, to, scratch);
     let stands_in = matches!(by, Move::Drop | Move::Jump) && !matches!(fate, Fate::Linked | Fate::Forbidden);
-    if stands_in && matches!(graph.fate(hull, Move::Walk, from, to, scratch), Fate::Linked | Fate::Clear) {
+    let usual = from.spot.move_to(to.spot).unwrap_or_default();
+    if stands_in && matches!(graph.fate(hull, usual, from, to, scratch), Fate::Linked | Fate::Clear) {
         let ends = [from, to].map(|end| graph.end_label(end));
-        return Verdict::new(by, ends, VerdictKind::Needless, "needless: nothing stops a walk".to_owned());
+        return Verdict::new(by, ends, VerdictKind::Needless, format!("needless: nothing stops a {usual}"));
     }
     verdict_of(graph, hull, by, from, to, fate)
 }
@@ -235,8 +239,12 @@ fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: End, to: End, fate: F
             )
         }
         Fate::Clear => {
-            let network =
-                digraph(graph, graph.links(hull).filter(|link| link.by == by && link.gates.is_empty() && !link.forced));
+            // A jump that needs a take-off is left out where the usual move serves by way of other nodes.
+            let usual = from.spot.move_to(to.spot).unwrap_or(by);
+            let network = digraph(
+                graph,
+                graph.links(hull).filter(|link| link.by == usual && link.gates.is_empty() && !link.forced),
+            );
             let found =
                 astar(&network, start.0.into(), |node| node_of(node) == end, |edge| edge.weight().cost, |_| 0.0);
             let (cost, path) = found.unwrap_or_default();

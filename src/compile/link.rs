@@ -14,8 +14,8 @@ use super::memory::{Recall, Ripple};
 use super::pairs::{Pair, Pairs};
 use super::substitutes::Substitutes;
 use crate::geometry::{Move, Moves};
-use crate::graph::{Detail, Graph, HullId, gates_needed};
-use crate::probe::{Forecast, Prober, Scratch, Spot};
+use crate::graph::{Detail, GateId, Graph, HullId, Part, gates_needed};
+use crate::probe::{Forecast, Prober, Scratch, Segment, Spot};
 
 /// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
 fn round_of(pair: &Pair) -> u32 {
@@ -90,11 +90,12 @@ impl Linker<'_> {
         let substitute =
             if self.graph.settings().prune { self.substitutes.shortest(pair, from, to) } else { f32::INFINITY };
         let mut prober = self.graph.prober(self.hull, scratch);
-        let may = |by| pair.by == Move::Walk && self.moves.contains(by);
-        let may_jump = may(Move::Jump) && prober.gait.lowest_apex(from.at.as_dvec3(), to.at.as_dvec3()).is_ok();
+        let can_drop = self.moves.contains(Move::Drop) && from.may_drop_to(to);
+        let can_jump = self.moves.contains(Move::Jump) && from.may_jump_to(to);
+        let is_within_a_jump = can_jump && prober.gait.lowest_apex(from.at.as_dvec3(), to.at.as_dvec3()).is_ok();
         let dormant = substitute.is_finite() && bound.is_none();
         // Walks cannot stand in for a drop or a jump, and only a probe shows whether the pair has one.
-        if bound.is_some_and(|bound| bound.forbidden) || dormant && !may_jump && !may(Move::Drop) {
+        if bound.is_some_and(|bound| bound.forbidden) || dormant && !is_within_a_jump && !can_drop {
             return substitute;
         }
 
@@ -107,28 +108,28 @@ impl Linker<'_> {
             return if is_kept { pair.length } else { substitute };
         }
 
-        let mut keep = |prober: &mut Prober<'_>, by: Move| {
-            let detail = detail(self.graph, prober, bound);
+        // Gives whether the link can stand in for others.
+        let mut keep = |by: Move, cost: f32, detail: Detail| {
             let is_plain = detail == Detail::default();
             if !bound.is_some_and(|bound| bound.forced.contains_key(&by)) {
-                proved.push(Proved {
-                    from: pair.from,
-                    to: pair.to,
-                    by,
-                    cost: pair.length * by.cost_factor(),
-                    detail: (!is_plain).then(|| detail.into()),
-                });
+                let detail = (!is_plain).then(|| detail.into());
+                proved.push(Proved { from: pair.from, to: pair.to, by, cost, detail });
             }
             is_plain && bound.is_none()
         };
+        let straight_cost = |by: Move| pair.length * by.cost_factor();
         prober.scratch.deck_needs.there.clear();
         let failure = foreseen.map(|forecast| forecast == Forecast::Falters);
-        let may_drop = match failure
-            .map_or_else(|| prober.attempt(pair.by, from, to).map_err(|stop| stop.cause.may_be_a_drop()), Err)
-        {
+        let may_drop = match failure.map_or_else(
+            || prober.attempt(pair.by, from, to).map_err(|stop| pair.by != Move::Walk || stop.cause.may_be_a_drop()),
+            Err,
+        ) {
             Ok(()) => {
                 let needs_a_deck = !prober.scratch.deck_needs.there.is_empty();
-                if !dormant && self.moves.contains(pair.by) && keep(&mut prober, pair.by) {
+                if !dormant
+                    && self.moves.contains(pair.by)
+                    && keep(pair.by, straight_cost(pair.by), detail(self.graph, &mut prober, bound))
+                {
                     return pair.length;
                 }
                 // Walking fails while the platform is shut.
@@ -140,14 +141,40 @@ impl Linker<'_> {
             Err(may_drop) => may_drop,
         };
         let walk_needs = std::mem::take(&mut prober.scratch.deck_needs.there);
-        for (by, possible) in [(Move::Drop, may_drop && may(Move::Drop)), (Move::Jump, may_jump)] {
-            let adds_a_way =
-                |prober: &Prober<'_>| walk_needs.is_empty() || prober.scratch.deck_needs.there != walk_needs;
-            if possible && prober.attempt(by, from, to).is_ok() && adds_a_way(&prober) {
-                keep(&mut prober, by);
+        // One that needs all the platforms that the walk does is no use.
+        let adds_a_way = |detail: &Detail| {
+            walk_needs.is_empty() || !walk_needs.iter().all(|&deck| detail.gates.contains(&GateId(deck)))
+        };
+        for (by, is_possible) in [(Move::Drop, can_drop && may_drop), (Move::Jump, can_jump)] {
+            let is_straight = is_possible
+                && from.may_move_straight(to)
+                && (by == Move::Drop || is_within_a_jump)
+                && prober.attempt(by, from, to).is_ok();
+            // An override is about the move straight from node to node.
+            let may_split = is_possible && !dormant && bound.is_none();
+            let found = if is_straight {
+                Some((straight_cost(by), detail(self.graph, &mut prober, bound)))
+            } else {
+                may_split.then(|| self.in_parts(&mut prober, by, from, to)).flatten()
+            };
+            if let Some((cost, detail)) = found.filter(|(_, detail)| adds_a_way(detail)) {
+                keep(by, cost, detail);
             }
         }
         substitute
+    }
+
+    /// The cost and detail of the link that gets to a take-off, makes the move and goes on, if the hull can do each of those.
+    fn in_parts(&self, prober: &mut Prober<'_>, by: Move, from: Spot, to: Spot) -> Option<(f32, Detail)> {
+        let mut parts = Vec::new();
+        for Segment { by, from, to, cost } in prober.split(by, from, to).ok()? {
+            if !self.moves.contains(by) || prober.attempt(by, from, to).is_err() {
+                return None;
+            }
+            let Detail { gates, away, apex, .. } = detail(self.graph, prober, None);
+            parts.push(Part { by, to, cost, gates, away, apex });
+        }
+        Some((parts.iter().map(|part| part.cost).sum(), Detail::of_parts(parts)))
     }
 }
 

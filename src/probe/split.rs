@@ -9,8 +9,9 @@ use super::{Cause, Prober, Spot, Stance, Stop};
 use crate::collision::{Region, first_hit};
 use crate::geometry::Move;
 
-/// Inches that a jump keeps from an edge beyond half the hull's width, if it can. Also how far it may reach past a link's ends.
-const RUN_UP: f64 = 16.0;
+/// Inches that a jump keeps from an edge beyond half the hull's width, if it can. That is also how far it may reach
+/// past a link's ends, so it must stay under the 16 within which an incremental build looks for changes.
+const RUN_UP: f64 = 15.0;
 
 /// One move of several.
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +78,23 @@ impl Prober<'_> {
         let mut main = segment(by, take_off, landing);
         main.cost += before.iter().chain(&after).map(surplus).sum::<f32>();
         Ok(before.into_iter().chain([main]).chain(after).collect())
+    }
+
+    /// Like [`attempt`](Prober::attempt), but a jump or a drop may be one of several moves, as on a link.
+    pub fn attempt_link(&mut self, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
+        if !matches!(by, Move::Jump | Move::Drop) {
+            return self.attempt(by, from, to);
+        }
+        let straight = from.may_move_straight(to).then(|| self.attempt(by, from, to));
+        if straight == Some(Ok(())) {
+            return Ok(());
+        }
+        let in_parts = self
+            .split(by, from, to)
+            .and_then(|parts| parts.iter().try_for_each(|part| self.attempt(part.by, part.from, part.to)));
+        // The distance between the nodes is no reason, since the take-off need not be at either.
+        let reason = straight.and_then(Result::err).filter(|stop| !matches!(stop.cause, Cause::JumpTooFar(_)));
+        in_parts.map_err(|stop| reason.unwrap_or(stop))
     }
 
     fn find_dive(&mut self, from: Spot, to: Spot) -> Result<[Spot; 2], Stop> {
@@ -182,7 +200,7 @@ impl Prober<'_> {
 
     /// A place to stand a little way behind the approach's start, for a node that is hard against a ledge.
     fn behind(&mut self, approach: &Approach, distance: f64) -> Option<Spot> {
-        let back = -approach.direction * distance.min(RUN_UP * self.gait.tolerance.inch);
+        let back = -approach.direction * distance;
         let at = (approach.start.at.as_dvec3() + back.extend(0.0)).as_vec3().as_dvec3();
         let stands = matches!(approach.start.stance, Stance::Standing | Stance::Pinned);
         stands.then(|| self.stand(at, self.gait.step, self.gait.step).ok())?

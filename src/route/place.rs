@@ -156,14 +156,20 @@ impl<'a> Trip<'a> {
         let at = self.graph.inward(place.position(self.graph)?);
         let suits = |spot: &Spot| match spot.stance {
             Stance::Standing | Stance::Pinned => true,
-            Stance::Hanging { .. } => by == Move::Climb,
-            Stance::Swimming => by == Move::Swim,
+            Stance::Hanging { .. } => !matches!(by, Move::Walk | Move::Fly),
+            Stance::Swimming => matches!(by, Move::Swim | Move::Drop | Move::Jump),
             Stance::Flying | Stance::Forced => false,
         };
         Ok(match (place.node(self.graph)?.and_then(|node| self.graph.spot(node, self.hull)).filter(suits), by) {
             (Some(spot), _) => Ok(spot),
             (None, Move::Fly) => self.adrift(at, Stance::Flying),
-            (None, Move::Swim) => self.adrift(at, Stance::Swimming).or_else(|stop| self.stand_at(at).or(Err(stop))),
+            (None, Move::Swim) => self
+                .adrift(at, Stance::Swimming)
+                .or_else(|stop| self.stand_at(at).ok().or_else(|| self.on_ladder(at)).ok_or(stop)),
+            (None, Move::Drop | Move::Jump) => self.stand_at(at).or_else(|stop| {
+                let afloat = self.moves.contains(Move::Swim).then(|| self.adrift(at, Stance::Swimming).ok());
+                afloat.flatten().or_else(|| self.on_ladder(at)).ok_or(stop)
+            }),
             (None, Move::Climb) => self.on_ladder(at).map_or_else(|| self.stand_at(at), Ok),
             (None, _) => self.stand_at(at),
         })

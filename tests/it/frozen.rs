@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use nodegraph::query::Session;
 use nodegraph::{Code, Compiler, Footprint, GateKind, Graph, Move, NodeKind, Severity, Units, Up, World};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Level, assert_json};
 
@@ -16,12 +16,15 @@ fn folders() -> impl Iterator<Item = PathBuf> {
 }
 
 /// One of the requests restores a saved world, and those after it show its state.
-fn replay(folder: &std::path::Path, graph: Graph) {
+fn replay(folder: &std::path::Path, graph: Graph, is_corrected: impl Fn(&Value, &Value) -> bool) {
     let mut level = Level(Session::new(World::new(graph)));
     let transcript = std::fs::read_to_string(folder.join("transcript.jsonl")).unwrap();
     for line in transcript.lines() {
         let mut turn: Value = serde_json::from_str(line).unwrap();
-        assert_json(&level.ask(turn["ask"].take()), turn["answer"].take());
+        let (now, then) = (level.ask(turn["ask"].take()), turn["answer"].take());
+        if !is_corrected(&then, &now) {
+            assert_json(&now, then);
+        }
     }
     assert!(transcript.contains("restore") && transcript.matches("arrived").count() > 5);
 }
@@ -31,14 +34,24 @@ fn every_frozen_graph_loads_and_answers_as_it_did() {
     for folder in folders() {
         let graph = Graph::load(folder.join("level.graph")).unwrap();
         assert!(graph.warnings().iter().any(|found| found.code == Code::NodeInSolid));
-        replay(&folder, graph);
+        replay(&folder, graph, |_, _| false);
     }
 }
 
 #[test]
 fn every_frozen_map_compiles_and_answers_as_it_did() {
+    // The first release missed jumps that need a walk to their take-off, and so swam one canal that it can jump.
+    let jumps_the_canal = |then: &Value, now: &Value| {
+        let is_that_route = then["legs"][1]["move"] == "swim" && then["legs"][3]["node"] == 10;
+        if is_that_route {
+            assert_json(now, json!({"status": "arrived", "moves": ["walk", "jump", "walk"]}));
+            assert_eq!(now["legs"].as_array().unwrap().last().unwrap()["node"], 10);
+            assert!(now["cost"].as_f64() < then["cost"].as_f64());
+        }
+        is_that_route
+    };
     for folder in folders() {
-        replay(&folder, Compiler::new(folder.join("level.ron")).check().graph.unwrap());
+        replay(&folder, Compiler::new(folder.join("level.ron")).check().graph.unwrap(), jumps_the_canal);
     }
 }
 

@@ -145,7 +145,7 @@ fn a_climber_steps_off_sideways_but_not_through_a_wall_or_to_another_ladder() {
         Ground(name: "open", at: (-30, 120, 200)), Ground(name: "walled", at: (-30, -120, 200))"#;
     assert_eq!(
         level(PERSON, &geometry, nodes).links("h"),
-        ["low climb high", "high climb low", "high climb open", "open climb high"]
+        ["low climb high", "high climb low", "high climb open", "open climb high", "open jump other"]
     );
 }
 
