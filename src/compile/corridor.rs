@@ -111,7 +111,9 @@ impl<'a> Corridors<'a> {
             let ends_level = standing(hull, to).map(|at| at.as_dvec3()) == Some(end);
             verdicts.pass |= Hulls::from(touch > 1.0 && floored >= 1.0 && ends_level) << hull.0;
             let is_at_once = (wall - touch) * start.distance(end) <= tolerance.noise();
-            verdicts.are_blocked |= Hulls::from(wall < floored && is_at_once) << hull.0;
+            // A node may have been moved aside for one hull.
+            let ends_there = standing(hull, to).is_some_and(|at| at.truncate().as_dvec2() == end.truncate());
+            verdicts.are_blocked |= Hulls::from(wall < floored && is_at_once && ends_there) << hull.0;
         }
         Some(verdicts)
     }

@@ -48,7 +48,7 @@ pub(super) fn add(
         for each in bound.forced.values() {
             let Effect::Force { by, cost, gate, ref action, ref labels } = each.effect else { continue };
             let (start, end) = (spot_at(from), spot_at(to));
-            let mut prober = graph.prober_as(&gait, &mut scratch);
+            let mut prober = graph.prober_as(hull, &gait, &mut scratch);
             if prober.attempt(by, start, end).is_err() {
                 prober.assume(start, end);
             }
@@ -79,7 +79,7 @@ pub(super) fn check(graph: &Graph, overrides: &[Override], warnings: &mut Vec<Di
 fn blocked(graph: &Graph, force: &Override, by: Move, scratch: &mut Scratch) -> Option<Diagnostic> {
     let refusal_for = |&hull: &HullId| {
         let gait = unlimited(graph, hull);
-        let mut prober = graph.prober_as(&gait, scratch);
+        let mut prober = graph.prober_as(hull, &gait, scratch);
         let kept = force
             .directions()
             .filter(|&(from, to)| graph.links_from(from, hull).any(|link| link.to == to && link.forced));

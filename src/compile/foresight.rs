@@ -42,7 +42,8 @@ impl<'a> Foresight<'a> {
 
     pub fn walk(&self, pair: &Pair, from: Spot, to: Spot, scratch: &mut Scratch) -> Option<Forecast> {
         let Foresight { graph, hull, corridors, surveys } = *self;
-        if surveys {
+        // A corridor is looked along once for all hulls, so it cannot tell their clips apart.
+        if surveys || graph.header.hull_rules.has_clips() {
             return graph.foresee_walk(hull, from, to, scratch);
         }
         graph.vouch(hull, from, to, || corridors.foresee(hull, pair.from, pair.to))

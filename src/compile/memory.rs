@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::Proved;
 use super::pairs::{Pair, Pairs};
+use crate::geometry::Hull;
 use crate::graph::{Binding, Changed, GateId, Gates, Graph, HullId, NodeId};
 use crate::probe::Spot;
 
@@ -59,6 +60,7 @@ pub(super) struct Comparison<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Recall<'a> {
     all: &'a Comparison<'a>,
+    hull: &'a Hull,
     worked: &'a Worked,
     /// How far from its node or its line a probe of this hull looks.
     reach: f32,
@@ -68,7 +70,9 @@ impl<'a> Comparison<'a> {
     /// `None` if nothing can be carried over.
     pub fn new(past: &'a Past, graph: &'a Graph) -> Option<Comparison<'a>> {
         let (old, new) = (&past.graph.header, &graph.header);
-        ((old.frame, old.settings) == (new.frame, new.settings)).then(|| Comparison {
+        // Comparing solids does not show that a clip now stops other hulls.
+        let has_clips = past.graph.header.hull_rules.has_clips() || graph.header.hull_rules.has_clips();
+        ((old.frame, old.settings) == (new.frame, new.settings) && !has_clips).then(|| Comparison {
             past,
             graph,
             changed: Changed::between(&past.graph, graph),
@@ -79,7 +83,12 @@ impl<'a> Comparison<'a> {
 
     pub fn for_hull(&'a self, hull: HullId) -> Option<Recall<'a>> {
         let same = self.past.graph.hulls().iter().position(|old| *old == self.graph.hulls()[hull.index()])?;
-        Some(Recall { all: self, worked: &self.past.hulls[same], reach: 2.0 * self.graph.hang_offset(hull) })
+        Some(Recall {
+            all: self,
+            hull: &self.graph.hulls()[hull.index()],
+            worked: &self.past.hulls[same],
+            reach: 2.0 * self.graph.hang_offset(hull),
+        })
     }
 }
 
@@ -87,7 +96,8 @@ impl Recall<'_> {
     /// Where the hull was at the node, unless it must be put there again.
     pub fn spot(&self, node: NodeId) -> Option<Option<Spot>> {
         let (old, at) = (self.all.old_ids[node.index()]?, self.all.graph.placed_at(node));
-        (!self.all.changed.touches(at, at, self.reach)).then(|| self.worked.spots[old.index()])
+        let is_fitted = self.all.graph.is_fitted(node, self.hull) || self.all.past.graph.is_fitted(old, self.hull);
+        (!is_fitted && !self.all.changed.touches(at, at, self.reach)).then(|| self.worked.spots[old.index()])
     }
 
     /// The links that the pair with the `old` index had, for the pair that it now is.
@@ -143,7 +153,7 @@ impl<'a> Ripple<'a> {
 
     /// If nothing has reached the pair, adds its old links to `proved` and gives the length in which it is served.
     pub fn reuse(&self, index: usize, proved: &mut Vec<Proved>) -> Option<f32> {
-        let (Recall { all, worked, reach }, pair) = (self.recall, &self.pairs.all[index]);
+        let (Recall { all, worked, reach, .. }, pair) = (self.recall, &self.pairs.all[index]);
         let old_index = self.old_indices[index]? as usize;
         let (from, to) = (self.spots[pair.from.index()]?, self.spots[pair.to.index()]?);
         let ends = || (worked.pairs.all[old_index].from, worked.pairs.all[old_index].to);

@@ -103,7 +103,7 @@ impl Graph {
         scratch: &mut Scratch,
     ) -> Result<(), Stop> {
         let gait = self.header.gait_of(resized);
-        let mut prober = self.prober_as(&gait, scratch);
+        let mut prober = self.prober_as(self.hull_named(&resized.name).unwrap_or_default(), &gait, scratch);
         // On a slope, another width rests at another height.
         let mut resettle = |spot: Spot| {
             if spot.stance == Stance::Standing {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::sections::{LoadError, SectionTag, Sections, assemble, damaged, read_file};
-use super::{Graph, Header, Provenance, validate};
+use super::{Graph, Header, HullRules, Provenance, validate};
 use crate::collision::{Own, Scenery, Tiles};
 use crate::threads;
 
@@ -21,6 +21,7 @@ const WATER: SectionTag = *b"WATR";
 const AREAS: SectionTag = *b"AREA";
 const ALLOWED_TAGS: SectionTag = *b"ALOW";
 const LINK_PARTS: SectionTag = *b"PART";
+const HULL_RULES: SectionTag = *b"HULR";
 const PROVENANCE: SectionTag = *b"bild";
 
 impl Graph {
@@ -56,6 +57,8 @@ impl Graph {
             details.map(move |(index, detail)| (hull, index, &detail.parts))
         }));
         sections.extend((!parts.is_empty()).then(|| (LINK_PARTS, encode(&parts))));
+        let rules = &self.header.hull_rules;
+        sections.extend((*rules != HullRules::default()).then(|| (HULL_RULES, encode(rules))));
         sections.extend(self.provenance.iter().map(|provenance| (PROVENANCE, encode(provenance))));
         assemble(&sections)
     }
@@ -87,6 +90,7 @@ impl Sections<'_> {
         let mut header: Header = self.decode(HEADER)?;
         let allowed: Vec<Vec<String>> = self.decode_if_there(ALLOWED_TAGS)?.unwrap_or_default();
         header.hulls.iter_mut().zip(allowed).for_each(|(hull, tags)| hull.allow = tags);
+        header.hull_rules = self.decode_if_there(HULL_RULES)?.unwrap_or_default();
         validate::header(&header).map_err(damaged)?;
         let tiles: Tiles = self.decode(LEVEL)?;
         let owners = provenance.as_ref().map_or(Own::OWNER as usize, |known| known.solids.len());
@@ -103,7 +107,8 @@ impl Sections<'_> {
 
     /// What the file says of its build, unvalidated. It is the first thing read, so it refuses a file that is too new.
     pub fn provenance(&self) -> Result<Option<Provenance>, LoadError> {
-        let known = [HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS, DECKS, WATER, AREAS, ALLOWED_TAGS, LINK_PARTS];
+        let known =
+            [HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS, DECKS, WATER, AREAS, HULL_RULES, ALLOWED_TAGS, LINK_PARTS];
         if let Some((tag, _)) = self.0.iter().find(|(tag, _)| tag[0].is_ascii_uppercase() && !known.contains(tag)) {
             return Err(LoadError::TooNew(format!("a section {}", tag.escape_ascii())));
         }

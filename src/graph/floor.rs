@@ -14,7 +14,7 @@ impl Graph {
         let Some(survey) = self.survey(hull) else { return 0 };
         let around = |spot: &Option<Spot>| {
             if let Some(Spot { at, stance: Stance::Standing }) = spot {
-                survey.prepare(&self.level, at.truncate().as_dvec2(), self.settings().link_range.into());
+                survey.prepare(self.level_of(hull), at.truncate().as_dvec2(), self.settings().link_range.into());
             }
         };
         crate::threads::map(&self.layer(hull).spots, around);
@@ -43,7 +43,7 @@ impl Graph {
     /// Where the hull settles from a point, if the survey can tell.
     #[inline]
     pub(crate) fn foresee_rest(&self, hull: HullId, at: Vec3) -> Option<Spot> {
-        let spot = Spot::standing(self.survey(hull)?.settle(&self.level, at)?);
+        let spot = Spot::standing(self.survey(hull)?.settle(self.level_of(hull), at)?);
         (!self.is_near(&self.decks, hull, spot, spot) && !self.may_be_too_deep(hull, spot, spot)).then_some(spot)
     }
 

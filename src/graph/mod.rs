@@ -7,6 +7,7 @@ mod fate;
 mod file;
 mod floor;
 mod hierarchy;
+mod hull_rules;
 mod items;
 mod landmarks;
 mod layer;
@@ -31,6 +32,8 @@ pub use draw::Draw;
 pub(crate) use draw::parabola;
 pub(crate) use fate::{End, EndTree, Fate, Miss};
 pub(crate) use hierarchy::{Bearings, Cell, Hierarchy};
+use hull_rules::HullView;
+pub(crate) use hull_rules::{FIT_TAG, HullRules, Victims};
 pub(crate) use items::{Area, Areas};
 pub use items::{Gate, GateId, GateKind, Hint, HullId, Labels, Link, Node, NodeId, NodeKind, Settings, SolidId};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
@@ -45,7 +48,7 @@ pub(crate) use zones::Zones;
 use crate::collision::{Form, Scenery, SolidSet};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Frame, Hull, Move, Units, Up};
-use crate::probe::{Cause, Gait, Prober, Scratch, Spot, Stop, Survey};
+use crate::probe::{Cause, Gait, Prober, Scratch, Spot, Stance, Stop, Survey};
 use crate::wording;
 
 /// How much longer than a pruned pair its substitute may be. The promise to users is 1.05.
@@ -58,6 +61,9 @@ pub(crate) struct Header {
     pub settings: Settings,
     pub hulls: Vec<Hull>,
     pub gates: Vec<Gate>,
+    // A graph file has it in a section of its own.
+    #[serde(skip)]
+    pub hull_rules: HullRules,
 }
 
 impl Header {
@@ -84,6 +90,7 @@ pub struct Graph {
     pub(crate) areas: Areas,
     pub(crate) provenance: Option<Provenance>,
     gaits: Vec<Gait>,
+    hull_views: Vec<HullView>,
     /// One per hull, or none if surveying is off.
     surveys: Vec<OnceLock<Option<Survey>>>,
     node_names: OnceLock<HashMap<String, NodeId>>,
@@ -115,6 +122,7 @@ impl Graph {
     pub(crate) fn unlinked(header: Header, nodes: Vec<Node>, level: Scenery, gate_solids: SolidSet) -> Graph {
         Graph {
             gaits: header.hulls.iter().map(|hull| header.gait_of(hull)).collect(),
+            hull_views: header.hulls.iter().map(|_| HullView::default()).collect(),
             surveys: header.hulls.iter().map(|_| OnceLock::new()).collect(),
             header,
             nodes,
@@ -283,16 +291,16 @@ impl Graph {
     }
 
     pub(crate) fn prober<'a>(&'a self, hull: HullId, scratch: &'a mut Scratch) -> Prober<'a> {
-        self.prober_as(self.gait(hull), scratch)
+        self.prober_as(hull, self.gait(hull), scratch)
     }
 
     pub(crate) fn gait(&self, hull: HullId) -> &Gait {
         &self.gaits[hull.index()]
     }
 
-    pub(crate) fn prober_as<'a>(&'a self, gait: &'a Gait, scratch: &'a mut Scratch) -> Prober<'a> {
+    pub(crate) fn prober_as<'a>(&'a self, hull: HullId, gait: &'a Gait, scratch: &'a mut Scratch) -> Prober<'a> {
         let [decks, water] = [&self.decks, &self.water].map(|set| (set.len() > 0).then_some(set));
-        Prober { decks, water, ..Prober::new(&self.level, gait, scratch) }
+        Prober { decks, water, ..Prober::new(self.level_of(hull), gait, scratch) }
     }
 
     pub(crate) fn inward(&self, at: [f32; 3]) -> Vec3 {
@@ -327,10 +335,22 @@ impl Graph {
     /// Puts the hull at a node.
     pub(crate) fn settle_node(&self, id: NodeId, hull: HullId, scratch: &mut Scratch) -> Result<Spot, Stop> {
         let (node, at, moves) = (&self.nodes[id.index()], self.placed_at(id), self.hulls()[hull.index()].moves);
+        let fit = |prober: &mut Prober<'_>, stance, placed: Result<Spot, Stop>| match placed {
+            Err(stop) if stop.cause == Cause::NoRoom && self.is_fitted(id, &self.hulls()[hull.index()]) => {
+                prober.nudge(Spot { at, stance }, &SolidSet::default()).ok_or(stop)
+            }
+            placed => placed,
+        };
         self.prober(hull, scratch).place_on_decks(|prober| match node.kind {
             NodeKind::Ground if node.linked && moves.stands() && node.pinned => prober.pin(at),
-            NodeKind::Ground if node.linked && moves.stands() => prober.settle(at),
-            NodeKind::Air if node.linked && moves.contains(Move::Fly) => prober.hover(at),
+            NodeKind::Ground if node.linked && moves.stands() => {
+                let placed = prober.settle(at);
+                fit(prober, Stance::Standing, placed)
+            }
+            NodeKind::Air if node.linked && moves.contains(Move::Fly) => {
+                let placed = prober.hover(at);
+                fit(prober, Stance::Flying, placed)
+            }
             NodeKind::Climb if node.linked && moves.contains(Move::Climb) => prober.hang(at, node.yaw),
             NodeKind::Swim if node.linked && moves.contains(Move::Swim) => prober.float(at),
             _ => Err(Stop::new(Cause::WrongKindOfNode, at.as_dvec3())),

@@ -57,6 +57,8 @@ pub(crate) fn hulls(game: &str) -> Option<Vec<HullSpec>> {
         width,
         height,
         moves: Some(moves.to_vec()),
+        // Quake 2's monsters do not walk into a liquid.
+        wade: (game == "quake2" && moves == MONSTER).then_some(1.0),
         jump_up: Some(JUMP_UP),
         jump_across: Some(JUMP_ACROSS),
         ..HullSpec::default()

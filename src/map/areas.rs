@@ -7,11 +7,16 @@ use crate::collision::Tag;
 use crate::geometry::Polytope;
 use crate::graph::{Area, Labels};
 use crate::limits;
-use crate::schema::{AreaSpec, Built, Located, Point, Shape, Site};
+use crate::schema::{AreaSpec, Built, Hurt, Located, Material, Point, Shape, Site};
 
 /// Inches.
 const ROAD_WIDTH: f64 = 128.0;
 const ROAD_COST: f32 = 0.5;
+
+fn harm(kind: &str, name: Option<String>) -> Area {
+    let tags = ["harm", kind].map(str::to_owned).into_iter().chain(name).collect();
+    Area { tags, cost: 1.0, exclude: true, suggest: true }
+}
 
 impl Loader<'_> {
     pub(super) fn add_area(&mut self, Located { value: spec, site }: Located<AreaSpec>, placement: &Placement) {
@@ -35,10 +40,34 @@ impl Loader<'_> {
         };
         self.require(area.is_valid(), &site, "cost", "more than 0, and finite");
         self.count_faces(&forms, &site);
+        self.push_area(forms, area, &site);
+    }
+
+    /// Passes over any other material than lava and slime.
+    pub(super) fn add_harmful_liquid(&mut self, material: Material, volumes: &[Polytope], site: &Site) {
+        let kind = match material {
+            Material::Lava => "lava",
+            Material::Slime => "slime",
+            _ => return,
+        };
+        // The games test the point an inch above the feet, so a floor level with the surface is safe.
+        let lowered = |at| at - Vec3::Z * self.frame.units.inch() as f32;
+        let forms = Vec::from_iter(volumes.iter().map(|volume| Built::Convex(volume.placed(lowered))));
+        self.push_area(forms, harm(kind, None), site);
+    }
+
+    pub(super) fn add_hurt(&mut self, Located { value: hurt, site }: Located<Hurt>, placement: &Placement) {
+        let built = hurt.shapes.into_iter().filter_map(|shape| self.built(shape.value, &shape.site, placement));
+        let forms = built.flat_map(|(.., forms)| forms).filter(|form| matches!(form, Built::Convex(_))).collect();
+        self.hull_rules.triggers.push((self.areas.list.len() as u32, hurt.victims));
+        self.push_area(forms, harm("hurt", hurt.name.map(|name| placement.name(&name))), &site);
+    }
+
+    fn push_area(&mut self, forms: Vec<Built>, area: Area, site: &Site) {
         for form in forms {
             if self.require(
                 matches!(&form, Built::Convex(solid) if solid.is_valid()),
-                &site,
+                site,
                 "shape",
                 "within range once it is placed",
             ) {

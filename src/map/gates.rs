@@ -11,6 +11,8 @@ use crate::schema::{Built, GateSpec, Located, Movable, Site};
 struct Draft {
     kind: GateKind,
     spec: GateSpec,
+    /// Whether the player finds it locked if monsters do not, and the other way round.
+    has_other_lock: bool,
     /// The latest declaration that gave any state.
     site: Site,
     /// Each with whether it is opaque.
@@ -35,6 +37,15 @@ impl Gates {
         if let Some(draft) = self.0.get_mut(gate) {
             if is_deck { &mut draft.deck } else { &mut draft.solids }.push((form, opaque));
         }
+    }
+
+    /// It holds until a later declaration says whether the gate is locked.
+    pub fn give_other_lock(&mut self, name: &str) {
+        self.0.get_mut(name).into_iter().for_each(|draft| draft.has_other_lock = true);
+    }
+
+    pub fn other_locks(&self) -> Vec<GateId> {
+        (0..).zip(self.0.values()).filter(|(_, draft)| draft.has_other_lock).map(|(id, _)| GateId(id)).collect()
     }
 
     /// Gives whether there was one.
@@ -91,12 +102,19 @@ impl Loader<'_> {
         self.check_name(name, site);
         self.copies.names_given += 1;
         self.require_amount(spec.cost, site, "cost");
-        let blank =
-            || Draft { kind, spec: GateSpec::default(), site: site.clone(), solids: Vec::new(), deck: Vec::new() };
+        let blank = || Draft {
+            kind,
+            spec: GateSpec::default(),
+            has_other_lock: false,
+            site: site.clone(),
+            solids: Vec::new(),
+            deck: Vec::new(),
+        };
         let draft = self.gates.0.entry(name.to_owned()).or_insert_with(blank);
         if spec == GateSpec::default() {
             return;
         }
+        draft.has_other_lock &= spec.locked.is_none();
         let (merged, reversed) = (spec.clone().or(draft.spec.clone()), draft.spec.clone().or(spec));
         if merged != reversed && draft.site.source.input == site.source.input {
             let message =

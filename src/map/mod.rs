@@ -30,7 +30,7 @@ pub(crate) use shelf::{Shelf, Shelves};
 use crate::collision::{PackedTile, Scenery, SolidSet, Tiles};
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::geometry::{Frame, Hull, MAX_COORDINATE};
-use crate::graph::{Areas, Header, Node, NodeId, Origin, SolidSource};
+use crate::graph::{Areas, Header, HullRules, Node, NodeId, Origin, SolidSource};
 use crate::import::{self, Inputs, MapFormat};
 use crate::limits;
 use crate::schema::{LinkSpec, Located, MapFile, SettingsSpec, Site, Source};
@@ -110,6 +110,9 @@ struct Loader<'a> {
     solids: Vec<SolidSource>,
     areas: Areas,
     gates: gates::Gates,
+    hull_rules: HullRules,
+    /// The map's own, if the caller's presets have taken their place.
+    replaced_hulls: Vec<Hull>,
     nodes: Vec<Node>,
     node_sites: Vec<Site>,
     node_names: HashMap<String, NodeId>,
@@ -154,6 +157,8 @@ pub(crate) fn load(
         solids: Vec::new(),
         areas: Areas::default(),
         gates: gates::Gates::default(),
+        hull_rules: HullRules::default(),
+        replaced_hulls: Vec::new(),
         nodes: Vec::new(),
         node_sites: Vec::new(),
         node_names: HashMap::new(),
@@ -175,7 +180,8 @@ impl Loader<'_> {
         let mut hulls = self.absorb(file, &Placement::root(self.frame), &site);
         if !options.presets.is_empty() {
             let presets = options.presets.iter().map(|name| Located { value: name.clone(), site: site.clone() });
-            hulls = self.hulls(presets.collect(), Vec::new(), &Placement::root(self.frame));
+            let stock = self.hulls(presets.collect(), Vec::new(), &Placement::root(self.frame));
+            self.replaced_hulls = std::mem::replace(&mut hulls, stock);
         }
         self.goes_on().then_some(())?;
         if self.nodes.is_empty() && !self.incomplete && !options.allows_no_nodes {
@@ -258,7 +264,9 @@ impl Loader<'_> {
             placement.takes_links && (placement.takes_nodes || matches!(link.value, LinkSpec::Controller { .. }))
         };
         self.each(file.links.into_iter().filter(is_taken), |loader, link| loader.add_link(link, placement));
+        file.other_locks.iter().for_each(|name| self.gates.give_other_lock(&placement.name(name)));
         self.each(file.areas, |loader, area| loader.add_area(area, placement));
+        self.each(file.hurts, |loader, hurt| loader.add_hurt(hurt, placement));
         if placement.takes_nodes && placement.takes_links {
             let (nodes, files) = (first_node..self.nodes.len(), &self.imports.paths[placement.file..]);
             self.claims.add(file.expect, file.intended, placement, nodes, files);
@@ -296,9 +304,10 @@ impl Loader<'_> {
         let settings = hulls::settings(self.settings, self.frame);
         self.check_workload(&hulls, settings, &overrides).map_err(|error| self.refuse(error)).ok()?;
         self.tiles.packed.extend(PackedTile::cover(&self.level));
+        let hull_rules = HullRules { other_locks: self.gates.other_locks(), ..self.hull_rules };
         let (gates, gate_solids, decks) = self.gates.finish();
         Some(Map {
-            header: Header { frame: self.frame, settings, hulls, gates },
+            header: Header { frame: self.frame, settings, hulls, gates, hull_rules },
             nodes: self.nodes,
             level: Scenery::new(self.tiles, self.solids.len()),
             gate_solids,

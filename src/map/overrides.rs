@@ -127,10 +127,11 @@ impl Loader<'_> {
         unresolved.into_iter().filter_map(resolve).collect()
     }
 
-    /// An unknown name is an error if there is a span to report it at.
+    /// An unknown name is an error if there is a span to report it at, unless a preset has replaced that hull.
     pub(super) fn hull_named(&mut self, hulls: &[Hull], name: &str, named_at: Option<&Span>) -> Option<HullId> {
         let found = hulls.iter().position(|hull| hull.name == name);
-        if let Some(span) = named_at.filter(|_| found.is_none() && !self.incomplete && self.goes_on()) {
+        let is_unknown = found.is_none() && self.replaced_hulls.iter().all(|hull| hull.name != name);
+        if let Some(span) = named_at.filter(|_| is_unknown && !self.incomplete && self.goes_on()) {
             let hint = self.suggest(name, hulls.iter().map(|hull| hull.name.as_str()));
             self.diagnostics.push(
                 Diagnostic::error(Code::UnknownHull, span, format!("no hull is called `{name}`")).with_help(hint),

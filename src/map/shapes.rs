@@ -49,13 +49,24 @@ impl Loader<'_> {
     ) -> Option<()> {
         let (name, own, forms) = self.built(shape, site, placement)?;
         let own = own.unwrap_or(Material::Solid);
-        let stops_hulls = matches!(own, Material::Solid | Material::Clip);
-        match placement.material.filter(|_| stops_hulls).unwrap_or(own) {
+        let owner = self.solids.len() as u32;
+        let material = placement.material.filter(|_| own.stops_hulls()).unwrap_or(own);
+        match material {
             Material::Passable => {}
             // Water that comes and goes is not modelled.
-            Material::Water if gate.is_some() => {}
-            Material::Water => forms.into_iter().for_each(|form| self.add_water(form, &name, site)),
-            material => self.add_solids(forms, material == Material::Solid, placement.solid_name(name), site, gate),
+            _ if material.is_liquid() && gate.is_some() => {}
+            _ if material.is_liquid() => {
+                let volumes = Vec::from_iter(forms.into_iter().flat_map(|form| self.liquid(form, &name, site)));
+                self.add_harmful_liquid(material, &volumes, site);
+                volumes.into_iter().for_each(|volume| self.water.add_polytope(Tag { owner: 0, opaque: false }, volume));
+            }
+            _ => self.add_solids(forms, material == Material::Solid, placement.solid_name(name), site, gate),
+        }
+        let owners = owner..self.solids.len() as u32;
+        match material {
+            Material::PlayerClip => self.hull_rules.player_clips.extend(owners),
+            Material::MonsterClip => self.hull_rules.monster_clips.extend(owners),
+            _ => {}
         }
         Some(())
     }
@@ -86,7 +97,7 @@ impl Loader<'_> {
     }
 
     /// A shape's name, material and placed forms.
-    fn built(
+    pub(super) fn built(
         &mut self,
         shape: Shape,
         site: &Site,
@@ -173,26 +184,23 @@ impl Loader<'_> {
         self.import(&beside(&site.source.path, &path), site, placement, place, &rules)
     }
 
-    /// A mesh has no inside, so its water lies under each triangle: down to its lowest point, or further if it is a sheet.
-    fn add_water(&mut self, form: Built, name: &str, site: &Site) {
-        if !self.is_in_range(&form, name, site) {
-            return;
-        }
-        let tag = Tag { owner: 0, opaque: false };
-        let Built::Mesh(mesh) = form else { return form.add_to(&mut self.water, tag) };
+    /// A mesh has no inside, so its liquid lies under each triangle: down to its lowest point, or further if it is a sheet.
+    fn liquid(&mut self, form: Built, name: &str, site: &Site) -> Vec<Polytope> {
+        let mesh = match form {
+            _ if !self.is_in_range(&form, name, site) => return Vec::new(),
+            Built::Convex(volume) => return vec![volume],
+            Built::Mesh(mesh) => mesh,
+        };
         // Each triangle has been counted once, and becomes a prism of eight.
         if self.count(|totals| &totals.faces, 7 * mesh.triangles.len(), site).is_none() {
-            return;
+            return Vec::new();
         }
         let (bounds, inch) = (Bounds::of(mesh.vertices.iter().copied()), self.frame.units.inch() as f32);
         let bottom = bounds.min.z - if bounds.size().z < SHEET * inch { SHEET_DEPTH * inch } else { 0.0 };
-        for triangle in &mesh.triangles {
-            let top = triangle.map(|corner| mesh.vertices[corner as usize]);
-            if (top[1] - top[0]).cross(top[2] - top[0]).z != 0.0 && top.iter().any(|at| at.z > bottom) {
-                let column = Polytope::around(&[top, top.map(|at| at.with_z(bottom))].concat());
-                column.into_iter().for_each(|column| self.water.add_polytope(tag, column));
-            }
-        }
+        let tops = mesh.triangles.iter().map(|triangle| triangle.map(|corner| mesh.vertices[corner as usize]));
+        tops.filter(|top| (top[1] - top[0]).cross(top[2] - top[0]).z != 0.0 && top.iter().any(|at| at.z > bottom))
+            .filter_map(|top| Polytope::around(&[top, top.map(|at| at.with_z(bottom))].concat()))
+            .collect()
     }
 
     fn is_in_range(&mut self, form: &Built, name: &str, site: &Site) -> bool {

@@ -7,10 +7,10 @@ use super::grid::{CELLS_PER_WIDTH, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_
 use super::voxels::{self, Cell};
 use crate::collision::{Solid, Solids};
 use crate::geometry::{Body, Move};
-use crate::graph::Graph;
+use crate::graph::{Graph, HullId};
 use crate::probe::{Prober, Spot};
 
-pub(super) fn prove(graph: &Graph, prober: &mut Prober<'_>, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
+pub(super) fn prove(graph: &Graph, hull: HullId, prober: &mut Prober<'_>, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
     let doubtful = doubtful_cells(graph, grid, tile, cells);
     // The ring round the tile is needed only for the links into it.
     let matters = |cell: &Cell| cell.at.cmpge(tile * TILE - 1).all() && cell.at.cmple((tile + 1) * TILE).all();
@@ -31,7 +31,7 @@ pub(super) fn prove(graph: &Graph, prober: &mut Prober<'_>, grid: Grid, tile: IV
             }
         }
     }
-    apply_areas(graph, grid, tile, cells);
+    apply_areas(graph, hull, grid, tile, cells);
     voxels::mend_links(cells);
 }
 
@@ -75,12 +75,13 @@ fn doubtful_cells(graph: &Graph, grid: Grid, tile: IVec2, cells: &[Cell]) -> Vec
     doubtful
 }
 
-fn apply_areas(graph: &Graph, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
-    graph.areas.solids.visit(&voxels::region_of(grid, tile), &mut |solid| {
+fn apply_areas(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
+    graph.areas_of(hull).solids.visit(&voxels::region_of(grid, tile), &mut |solid| {
         let area = &graph.areas.list[solid.owner as usize];
-        if area.exclude || !area.suggest {
+        let is_banned = area.bans(&graph.hulls()[hull.index()].allow);
+        if is_banned || !area.suggest {
             for cell in cells.iter_mut().filter(|cell| holds(solid, grid, cell)) {
-                cell.is_floor &= !area.exclude;
+                cell.is_floor &= !is_banned;
                 cell.is_excluded = true;
             }
         }

@@ -24,7 +24,7 @@ pub(super) struct Tile {
 pub(super) fn build(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2) -> Result<Tile, SurfaceError> {
     let cells = graph.prober(hull, &mut Scratch::default()).among_decks(&|_| true, |prober| {
         let mut cells = voxels::cells(grid, prober.level, tile)?;
-        prove::prove(graph, prober, grid, tile, &mut cells);
+        prove::prove(graph, hull, prober, grid, tile, &mut cells);
         Ok::<_, SurfaceError>(cells)
     })?;
 

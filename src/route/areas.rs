@@ -47,7 +47,7 @@ impl Bans<'_> {
 
 impl Solids for Bans<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        self.graph.areas.solids.visit(region, &mut |solid| {
+        self.graph.areas_of(self.traveller.hull).solids.visit(region, &mut |solid| {
             if self.includes(&self.graph.areas.list[solid.owner as usize]) {
                 found(solid);
             }
@@ -62,7 +62,7 @@ impl<'a> Trip<'a> {
 
     /// Probes with jumps that keep the feet out of banned areas, unless they start in one.
     pub fn over_bans<T>(&mut self, from: Spot, probing: Probing, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
-        let (bans, applies) = (self.bans(), self.graph.areas.solids.len() > 0 && !self.is_in_ban(from));
+        let (bans, applies) = (self.bans(), self.graph.areas_of(self.hull).solids.len() > 0 && !self.is_in_ban(from));
         work(&mut Prober { bans: applies.then_some(&bans), ..self.prober_for(probing) })
     }
 
@@ -78,7 +78,7 @@ impl<'a> Trip<'a> {
             let (from, to) = (leg[0], leg[1]);
             spans.clear();
             let region = Region::swept(&Body { half: tolerance.rounding(), ..body }, from, to);
-            self.graph.areas.solids.visit(&region, &mut |solid| {
+            self.graph.areas_of(self.hull).solids.visit(&region, &mut |solid| {
                 let area = &self.graph.areas.list[solid.owner as usize];
                 let factor =
                     if self.bans().includes(area) { f32::INFINITY } else { area.cost * self.tag_factor(&area.tags) };

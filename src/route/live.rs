@@ -259,7 +259,7 @@ impl Trip<'_> {
         }
         let stale = self.view.world.stale.seen_by(self.hull, &self.traveller.phases);
         places.extend(stale.map(|place| place.bounds()).filter(|place| area.touches(place.min, place.max)));
-        self.graph.areas.solids.visit(&area, &mut |solid| places.push(solid.form.bounds()));
+        self.graph.areas_of(self.hull).solids.visit(&area, &mut |solid| places.push(solid.form.bounds()));
         places.into_iter().map(|place| (place.centre(), place.size().truncate().length() / 2.0 + width)).collect()
     }
 }

@@ -6,13 +6,14 @@ use super::trip::{Probing, Trip};
 use super::{Place, RequestError};
 use crate::collision::{Region, Solid, Solids};
 use crate::geometry::Move;
-use crate::graph::{End, GateId, NodeId, NodeKind};
+use crate::graph::{End, GateId, HullId, NodeId, NodeKind};
 use crate::probe::{Cause, DECK, Spot, Stance, Stop};
 use crate::world::View;
 
 /// The solids of the gates that turn a traveller away, of open platforms, and of the blockers that it heeds.
 pub(super) struct Barred<'a> {
     view: View<'a>,
+    hull: HullId,
     keys: &'a [String],
     with_blockers: bool,
     with_decks: bool,
@@ -21,7 +22,7 @@ pub(super) struct Barred<'a> {
 impl Solids for Barred<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
         self.view.world.graph().gate_solids.visit(region, &mut |solid| {
-            if self.view.toll(GateId(solid.owner), self.keys).is_none() {
+            if self.view.toll(GateId(solid.owner), self.hull, self.keys).is_none() {
                 found(solid);
             }
         });
@@ -55,6 +56,7 @@ impl<'a> Trip<'a> {
     pub fn obstacles(&self) -> Barred<'a> {
         Barred {
             view: self.view.clone(),
+            hull: self.hull,
             keys: &self.traveller.keys,
             with_blockers: self.heeds_blockers,
             with_decks: false,

@@ -61,7 +61,7 @@ impl<'a> Trip<'a> {
         if !self.is_priced {
             return false;
         }
-        let (region, areas) = (self.line_in_plan(from, to), &self.graph.areas.solids);
+        let (region, areas) = (self.line_in_plan(from, to), &self.graph.areas_of(self.hull).solids);
         let mut stale = self.view.world.stale.seen_by(self.hull, &self.traveller.phases).map(|place| place.bounds());
         areas.len() > 0 && areas.may_touch(&region)
             || self.dangers_over(from, to).next().is_some()

@@ -208,12 +208,12 @@ impl<'a> Trip<'a> {
     }
 
     pub fn admits(&self, gate: GateId) -> bool {
-        self.view.toll(gate, &self.traveller.keys).is_some()
+        self.view.toll(gate, self.hull, &self.traveller.keys).is_some()
     }
 
     /// What passing the gates costs, or `None` if one bars the way or a platform that must be `away` is in it.
     pub fn tolls(&self, gates: &[GateId], away: &[GateId]) -> Option<f32> {
-        let tolls = gates.iter().map(|&gate| self.view.toll(gate, &self.traveller.keys));
+        let tolls = gates.iter().map(|&gate| self.view.toll(gate, self.hull, &self.traveller.keys));
         if away.iter().any(|&platform| self.view.is_open(platform)) { None } else { tolls.sum() }
     }
 

@@ -19,6 +19,7 @@ pub(crate) use source::{Located, Site, Source, decode};
 pub(crate) use write::{Item, quoted};
 
 use crate::geometry::{Footprint, Move, Polytope, Units, Up};
+use crate::graph::Victims;
 
 pub(crate) type Point = [f32; 3];
 
@@ -36,6 +37,9 @@ pub(crate) struct MapFile {
     pub nodes: Vec<Located<NodeSpec>>,
     pub links: Vec<Located<LinkSpec>>,
     pub areas: Vec<Located<AreaSpec>>,
+    pub hurts: Vec<Located<Hurt>>,
+    /// The gates that start locked for the player and not for monsters, or the other way round.
+    pub other_locks: Vec<String>,
     pub expect: Vec<Located<ExpectSpec>>,
     pub intended: Vec<Located<IntentSpec>>,
     /// Whether the hulls are a game's stock set, most of which a given map has no use for.
@@ -78,8 +82,26 @@ pub(crate) enum Material {
     Solid,
     /// Stops movement, not sight.
     Clip,
+    /// A clip that stops only the hull called `player`.
+    PlayerClip,
+    /// A clip that stops every other hull.
+    MonsterClip,
     Water,
+    /// Water that is also a banned area.
+    Lava,
+    /// The same, with another tag.
+    Slime,
     Passable,
+}
+
+impl Material {
+    pub fn is_liquid(self) -> bool {
+        matches!(self, Material::Water | Material::Lava | Material::Slime)
+    }
+
+    pub fn stops_hulls(self) -> bool {
+        self != Material::Passable && !self.is_liquid()
+    }
 }
 
 /// Name patterns, with `*` and `?`, to materials.
@@ -317,6 +339,14 @@ pub(crate) enum AreaSpec {
         tags: Vec<String>,
         cost: Option<f32>,
     },
+}
+
+/// A trigger that harms those who touch it.
+#[derive(Clone)]
+pub(crate) struct Hurt {
+    pub name: Option<String>,
+    pub shapes: Vec<Located<Shape>>,
+    pub victims: Victims,
 }
 
 /// A change to what a map imports.

@@ -135,7 +135,7 @@ fn parse_whole(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Optio
         areas: parser.items(&outline.areas),
         expect: parser.items(&outline.expect),
         intended: parser.items(&outline.intended),
-        hulls_are_preset: false,
+        ..MapFile::default()
     })
 }
 

@@ -16,6 +16,7 @@ impl Built {
 impl MapFile {
     pub fn entry_count(&self) -> usize {
         let parts: usize = self.movables.iter().map(|movable| 1 + movable.value.shapes.len()).sum();
+        let parts = parts + self.hurts.iter().map(|hurt| 1 + hurt.value.shapes.len()).sum::<usize>();
         let claims = self.expect.len() + self.intended.len();
         let placed = self.geometry.len() + self.nodes.len() + self.links.len() + self.areas.len();
         parts + claims + placed + self.patch.len() + self.hulls.len() + self.presets.len()
@@ -33,6 +34,7 @@ impl MapFile {
             + size(&self.links, |link| Item::from(link).to_string().len())
             + size(&self.intended, |intent| Item::from(intent).to_string().len())
             + size(&self.areas, |(AreaSpec::Area { tags, .. } | AreaSpec::Road { tags, .. })| names(tags))
+            + size(&self.hurts, |hurt| hurt.name.as_ref().map_or(0, String::len))
             + size(&self.hulls, |hull| hull.name.len())
             + size(&self.presets, String::len)
             + size(&self.patch, |_| 0)

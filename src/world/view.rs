@@ -10,7 +10,7 @@ use super::danger::PlacedDanger;
 use super::items::{Items, Placed};
 use super::{Claim, Overlay, World};
 use crate::collision::{Form, Region, Solid, Solids};
-use crate::graph::{GateId, NodeId};
+use crate::graph::{GateId, HullId, NodeId};
 
 /// As [`Solids`], it is the enabled blockers.
 #[derive(Clone)]
@@ -37,16 +37,20 @@ impl<'a> View<'a> {
     }
 
     pub fn is_locked(&self, gate: GateId) -> bool {
-        self.latest(|overlay| overlay.locked.get(&gate).copied())
-            .unwrap_or(self.world.graph.gates()[gate.index()].locked)
+        self.lock(gate).unwrap_or(self.world.graph.gates()[gate.index()].locked)
     }
 
-    /// What passing the gate costs the holder of these keys, or `None` if it turns them away.
-    pub fn toll(&self, id: GateId, keys: &[String]) -> Option<f32> {
+    /// What the game has set, which holds for every hull.
+    fn lock(&self, gate: GateId) -> Option<bool> {
+        self.latest(|overlay| overlay.locked.get(&gate).copied())
+    }
+
+    /// What passing the gate costs a hull that holds these keys, or `None` if it turns them away.
+    pub fn toll(&self, id: GateId, hull: HullId, keys: &[String]) -> Option<f32> {
         let gate = &self.world.graph.gates()[id.index()];
         if self.is_open(id) {
             Some(0.0)
-        } else if self.is_locked(id) {
+        } else if self.lock(id).unwrap_or_else(|| self.world.graph.starts_locked(id, hull)) {
             (keys.iter().any(|key| gate.allow.contains(key)) != gate.invert).then_some(0.0)
         } else {
             Some(gate.cost)

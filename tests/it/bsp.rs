@@ -87,6 +87,10 @@ fn brush_entities_are_placed_at_their_origins_and_start_as_in_the_game() {
         ("classname=func_brush;targetname=bars;StartDisabled=1", "wood", vec!["bars"], true),
         ("classname=func_physbox", "wood", vec![], false),
         ("classname=func_illusionary", "wood", vec![], true),
+        ("classname=func_physbox;angles=0 90 0;origin=0 500 0", "wood", vec![], true),
+        ("classname=func_lod;Solid=1", "wood", vec![], true),
+        ("classname=func_door;spawnpos=1;movedir=-90 0 0", "wood", vec!["func_door_1"], true),
+        ("classname=trigger_hurt;damage=5;spawnflags=2", "TOOLS/TOOLSTRIGGER", vec![], false),
         ("classname=volume_from_a_mod", "TOOLS/TOOLSTRIGGER", vec![], true),
     ] {
         let mut bsp = Bsp::default().with_entity(&format!("model=*1;{keys}"));

@@ -1,6 +1,7 @@
 //! The geometry of glTF scenes.
 
 mod faults;
+mod rest;
 mod roles;
 mod scene;
 

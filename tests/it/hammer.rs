@@ -1,5 +1,7 @@
 //! Hammer maps, written here block by block.
 
+mod entities;
+
 use nodegraph::NodeKind;
 use serde_json::json;
 
@@ -124,9 +126,11 @@ fn brush_entities_start_as_they_do_in_the_game() {
         ("func_illusionary", "", false, true),
         ("func_detail_blocker", "", false, true),
         ("trigger_hurt", "", false, true),
-        ("func_door", "", true, true),
+        ("func_lod", "", false, false),
+        ("func_lod", "Solid=1", false, true),
+        ("func_door", "", true, false),
         ("func_door", "spawnflags=2048", true, false),
-        ("func_door", "spawnflags=2048;spawnpos=1", true, true),
+        ("func_door", "spawnflags=2048;spawnpos=1;movedir=-90 0 0", true, true),
         ("func_door", "spawnflags=8", false, true),
         ("func_brush", "", true, false),
         ("func_brush", "StartDisabled=1", true, true),
@@ -237,11 +241,11 @@ fn nested_instances_are_placed_breadth_first_with_their_own_ids() {
         level.graph().nodes()[2..].iter().map(|node| (node.name.as_deref().unwrap(), node.at)).collect();
     let expected = [
         ("a-node1", [0.0, 500.0, 0.0]),
-        ("InstanceAuto1-node1", [900.0, 0.0, 0.0]),
+        ("InstanceAuto2-node1", [900.0, 0.0, 0.0]),
         ("a-in-node1", [-10.0, 600.0, 0.0]),
         ("far-a-in", [-1000.0, 600.0, 0.0]),
-        ("InstanceAuto1-in-node1", [1000.0, 10.0, 0.0]),
-        ("far-InstanceAuto1-in", [1000.0, 1000.0, 0.0]),
+        ("InstanceAuto2-in-node1", [1000.0, 10.0, 0.0]),
+        ("far-InstanceAuto2-in", [1000.0, 1000.0, 0.0]),
     ];
     assert_eq!(nodes, expected);
     level.route(json!({"from": "a-in-node1", "to": "far-a-in"}), json!({"legs": [{"gates": ["gate-a-in"]}]}));

@@ -1,8 +1,10 @@
 //! The brushes and patches of Quake-family maps.
 
 mod definitions;
+mod doors;
 mod entities;
 mod faults;
+mod harm;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -99,14 +101,15 @@ fn each_game_has_its_own_tool_textures() {
         ("half_life", "NULL SKY AAATRIGGER SOLIDHINT BEVEL", "solid"),
         ("half_life", "CLIP CLIPHULL1", "clip"),
         ("half_life", "!WATERBLUE CONTENTWATER", "water"),
-        ("half_life", "HINT SKIP ORIGIN NOCLIP", "passable"),
+        ("half_life", "HINT SKIP ORIGIN NOCLIP TRANSLUCENT2 @GLASS", "passable"),
         ("quake2", "e1u1/clip e1u1/clip_mon", "clip"),
         ("quake2", "e1u1/water4", "water"),
         ("quake2", "e1u1/hint", "passable"),
         ("quake3", "common/caulk base/hint", "solid"),
         ("quake3", "common/clip common/full_clip textures/common/weapclip common/ladderclip", "clip"),
+        ("quake3", "common/botclip common/missileclip", "clip"),
         ("quake3", "liquids/lavahell", "water"),
-        ("quake3", "common/botclip common/nodraw common/hint common/areaportal sfx/hellfog", "passable"),
+        ("quake3", "common/monsterclip common/nodraw common/hint common/areaportal sfx/hellfog", "passable"),
     ] {
         for texture in textures.split(' ') {
             assert_eq!(contents(game, &wall(texture), "", ""), expected, "{game} {texture}");
@@ -144,7 +147,7 @@ fn one_face_may_decide_for_its_brush() {
 fn an_entity_may_decide_for_its_brushes() {
     for (class, keys, expected) in [
         ("func_water", "", "water"),
-        ("func_water", "spawnflags=1", "passable"),
+        ("func_water", "spawnflags=1;angle=-2;lip=-2", "passable"),
         ("func_clip", "", "clip"),
         ("func_wall", "rendermode=4", "clip"),
         ("func_detail", "zhlt_noclip=1", "passable"),

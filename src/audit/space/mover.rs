@@ -61,7 +61,7 @@ impl Mover<'_> {
     }
 
     pub fn is_banned(self, a: Spot, b: Spot) -> bool {
-        self.enters(a.at, b.at, |area| area.exclude)
+        self.enters(a.at, b.at, |area| self.bans(area))
     }
 
     /// With every platform's deck in place.
@@ -71,13 +71,17 @@ impl Mover<'_> {
 
     /// Whether the mapper wants no node at this point.
     pub fn is_excluded(self, at: Vec3) -> bool {
-        self.enters(at, at, |area| area.exclude || !area.suggest)
+        self.enters(at, at, |area| self.bans(area) || !area.suggest)
+    }
+
+    fn bans(self, area: &Area) -> bool {
+        area.bans(&self.graph.hulls()[self.hull.index()].allow)
     }
 
     fn enters(self, from: Vec3, to: Vec3, is_meant: impl Fn(&Area) -> bool) -> bool {
         // An area that starts at the floor holds the feet that stand on it.
         let feet = Body { above: self.graph.units().inch(), ..Body::POINT };
-        let (areas, from, to, mut entered) = (&self.graph.areas, from.as_dvec3(), to.as_dvec3(), false);
+        let (areas, from, to, mut entered) = (self.graph.areas_of(self.hull), from.as_dvec3(), to.as_dvec3(), false);
         areas.solids.visit(&Region::swept(&feet, from, to), &mut |solid| {
             entered |= is_meant(&areas.list[solid.owner as usize]) && solid.overlap(&feet, from, to).is_some();
         });

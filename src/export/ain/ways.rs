@@ -110,7 +110,7 @@ impl<'a> Gatherer<'a, '_> {
 
     /// A jump in the game goes straight from node to node.
     fn can_jump(&mut self, from: Spot, to: Spot) -> bool {
-        self.graph.prober_as(&self.jumper, &mut self.scratch).attempt(Move::Jump, from, to).is_ok()
+        self.graph.prober_as(self.hull, &self.jumper, &mut self.scratch).attempt(Move::Jump, from, to).is_ok()
     }
 
     /// The gates on the path of the last probe.

@@ -34,7 +34,13 @@ impl Ain {
         };
         let stored = self.nodes.first().map_or(usize::MAX, |node| node.offsets.len());
         let hulls = Ain::stock_hulls(self.version).into_iter().take(stored).map(limited).collect();
-        let header = Header { frame: Frame::default(), settings: ENGINE_SETTINGS, hulls, gates: Vec::new() };
+        let header = Header {
+            frame: Frame::default(),
+            settings: ENGINE_SETTINGS,
+            hulls,
+            gates: Vec::new(),
+            hull_rules: Default::default(),
+        };
         let nodes = placed.iter().map(Placed::node).collect();
         let mut graph = Graph::unlinked(header, nodes, Scenery::new(Tiles::default(), 0), SolidSet::default());
         let ids = self.node_ids(&placed);

@@ -11,7 +11,7 @@ use glam::DVec3;
 use super::bytes::{Malformed, Parsed, require};
 use super::entities::entity::{Entity, Scope};
 use super::entities::level::{Level, LevelBuilder};
-use super::entities::{keyvalues, tables};
+use super::entities::{keyvalues, source};
 use super::inputs::Binary;
 use super::props::Models;
 use super::{ImportRules, Inputs};
@@ -72,10 +72,7 @@ fn build(file: &Binary, rules: &ImportRules, inputs: &mut Inputs, diagnostics: &
         let outcome = match (own, entity.vector("origin", DVec3::ZERO)) {
             (None, _) => level.add_point_entity(entity),
             (Some(_), Err(error)) => Err(error),
-            (Some(own), Ok(origin)) => {
-                add_brush_entity(&mut level, entity, brushes.build(own, origin)?);
-                Ok(())
-            }
+            (Some(own), Ok(origin)) => add_brush_entity(&mut level, entity, brushes.build(own, origin)?),
         };
         for error in outcome.err().into_iter().chain(scope.faults.take()) {
             level.diagnostics.push(naming(entity, error));
@@ -93,11 +90,12 @@ fn brush_model(entity: &Entity<'_>) -> Option<u32> {
     entity.text("model")?.strip_prefix('*')?.parse().ok()
 }
 
-fn add_brush_entity(level: &mut LevelBuilder<'_>, entity: &Entity<'_>, brushes: Vec<Brush>) {
-    if brushes.iter().any(|brush| !brush.is_trigger || tables::is_always_solid(&entity.class)) {
+fn add_brush_entity(level: &mut LevelBuilder<'_>, entity: &Entity<'_>, brushes: Vec<Brush>) -> Result<(), Diagnostic> {
+    if brushes.iter().any(|brush| !brush.is_trigger || source::ignores_trigger_texture(&entity.class)) {
         let shapes = shapes(brushes, &entity.site_of("model"), level.diagnostics);
-        level.add_solids(entity, shapes);
+        level.add_brushes(entity, shapes)?;
     }
+    Ok(())
 }
 
 fn shapes(brushes: Vec<Brush>, site: &Site, diagnostics: &mut Vec<Diagnostic>) -> Vec<Located<Shape>> {

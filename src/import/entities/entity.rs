@@ -65,6 +65,16 @@ pub(crate) fn pose(origin: DVec3, angles: DVec3) -> DAffine3 {
     DAffine3::from_mat3_translation(turn(angles.y) * about_y * about_x, origin)
 }
 
+/// The map compiler matches a variable without regard to case.
+fn replaced(text: &str, variable: &str, with: &str) -> String {
+    let (mut result, mut rest) = (String::new(), 0);
+    for (start, found) in text.to_ascii_lowercase().match_indices(&variable.to_ascii_lowercase()) {
+        result.extend([&text[rest..start], with]);
+        rest = start + found.len();
+    }
+    result + &text[rest..]
+}
+
 pub(crate) struct Entity<'a> {
     pub block: &'a Block<'a>,
     pub scope: &'a Scope,
@@ -95,7 +105,7 @@ impl<'a> Entity<'a> {
     pub fn text(&self, key: &str) -> Option<String> {
         // Checked after each variable, since one's value may hold the next.
         let replace =
-            |value: String, (variable, with): &(String, String)| self.bounded(key, value.replace(variable, with));
+            |value: String, (variable, with): &(String, String)| self.bounded(key, replaced(&value, variable, with));
         let written = self.bounded(key, self.block.get(key)?.to_owned())?;
         self.scope.replacements.iter().try_fold(written, replace).filter(|value| !value.is_empty())
     }
@@ -125,9 +135,18 @@ impl<'a> Entity<'a> {
         self.integer(key).is_some_and(|value| value != 0)
     }
 
+    /// For a key that the game gives a default when it is 0.
+    pub fn nonzero(&self, key: &str) -> Option<f64> {
+        self.number(key).filter(|&number| number != 0.0)
+    }
+
+    pub fn flags(&self) -> u32 {
+        self.integer("spawnflags").unwrap_or(0) as u32
+    }
+
     /// Whether any of these spawn flags is set.
     pub fn flag(&self, bits: u32) -> bool {
-        self.integer("spawnflags").unwrap_or(0) as u32 & bits != 0
+        self.flags() & bits != 0
     }
 
     pub fn vector(&self, key: &str, default: DVec3) -> Result<DVec3, Diagnostic> {

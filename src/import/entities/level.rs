@@ -1,19 +1,22 @@
 //! A Source level as it is gathered, entity by entity. A `.vmf` and its `.bsp` differ only in how they give brushes.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::entity::Entity;
+use super::movers::{self, Mover, Movers, Shapes, Start, Train};
 use super::nodes::{self, Listed, Nodes};
-use super::tables::{self, Role};
+use super::source::{self, Role};
+use super::tables;
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Polytope};
+use crate::graph::Victims;
 use crate::import::Inputs;
 use crate::import::props::{Missing, Models, Prop, Solidity, Unread, placed};
 use crate::limits::Exceeded;
-use crate::schema::{Built, LinkSpec, Located, MapFile, Material, Movable, Shape, Site, Source};
+use crate::schema::{Built, Hurt, Located, MapFile, Material, Shape, Site, Source};
 
 /// The leaf of Half-Life 2's stock door, about its hinge.
 const STOCK_DOOR: Bounds = Bounds { min: Vec3::new(-1.0, -1.0, -54.0), max: Vec3::new(1.0, 47.0, 54.0) };
@@ -33,6 +36,11 @@ pub(crate) struct LevelBuilder<'a> {
     pub missing: Missing,
     models: Models<'a>,
     nodes: Nodes,
+    movers: Movers,
+    /// Each with the name of its filter.
+    hurts: Vec<(Located<Hurt>, Option<String>)>,
+    /// Whom each filter may pass, by its name.
+    filters: HashMap<String, Victims>,
 }
 
 impl<'a> LevelBuilder<'a> {
@@ -45,16 +53,36 @@ impl<'a> LevelBuilder<'a> {
         let hulls = tables::hulls().map(|value| Located { value, site: source.start() }).collect();
         let map = MapFile { hulls, hulls_are_preset: true, ..MapFile::default() };
         let models = models.of_level(&source.path);
-        LevelBuilder { map, inputs, diagnostics, models, nodes: Nodes::default(), missing: Missing::default() }
+        LevelBuilder {
+            map,
+            inputs,
+            diagnostics,
+            models,
+            nodes: Nodes::of_source(),
+            missing: Missing::default(),
+            movers: Movers::default(),
+            hurts: Vec::new(),
+            filters: HashMap::new(),
+        }
     }
 
-    /// Adds a node, a link or a prop. Any other class is passed over.
+    /// Adds a node, a link, a prop, a filter or a stop of a path. Any other class is passed over.
     pub fn add_point_entity(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
         match entity.class.as_str() {
-            "info_node" | "info_node_air" | "info_node_climb" | "info_node_hint" | "info_node_air_hint"
-            | "info_hint" => self.nodes.add_node(entity)?,
+            "info_node"
+            | "info_node_air"
+            | "info_node_climb"
+            | "info_node_hint"
+            | "info_node_air_hint"
+            | "info_hint"
+            | "info_node_marine_hint"
+            | "info_marine_hint" => self.nodes.add_node(entity)?,
             "info_node_link" => self.nodes.add_link(entity),
             "info_node_link_controller" => self.map.links.push(nodes::controller(entity)?),
+            "info_radial_link_controller" => self.map.links.extend(nodes::radial_controller(entity)?),
+            class if class.starts_with("filter_") => {
+                self.filters.extend(entity.name("targetname").zip(source::passed(entity)))
+            }
             "prop_static" => {
                 if let Some(prop) = prop_of(entity, "uniformscale")? {
                     let site = entity.site_of("model");
@@ -62,10 +90,10 @@ impl<'a> LevelBuilder<'a> {
                         .map_err(|why| Diagnostic::over_limit(&site.span(), why))?;
                 }
             }
-            class if class == "prop_door_rotating" || tables::is_movable_prop(class) => {
+            class if class == "prop_door_rotating" || source::is_movable_prop(class) => {
                 self.add_movable_prop(entity)?
             }
-            _ => {}
+            _ => self.movers.note_stop(entity)?,
         }
         Ok(())
     }
@@ -79,7 +107,7 @@ impl<'a> LevelBuilder<'a> {
     }
 
     fn add_movable_prop(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
-        let is_solid = !matches!(tables::role(entity), Role::Nothing);
+        let is_solid = !matches!(source::role(entity), Role::Nothing);
         let Some(prop) = prop_of(entity, "modelscale")?.filter(|_| is_solid) else { return Ok(()) };
         let site = entity.site_of("model");
         let solids = self.models.solids(&prop, self.inputs, self.diagnostics);
@@ -94,32 +122,59 @@ impl<'a> LevelBuilder<'a> {
                 Vec::new()
             }
         };
-        if !solids.is_empty() {
-            self.add_solids(entity, prop_shapes(&prop, solids, &site));
-        }
-        Ok(())
+        self.add_solids(entity, prop_shapes(&prop, solids, &site))
     }
 
-    /// Adds an entity's shapes to the level, or as a gate, or not at all.
-    pub fn add_solids(&mut self, entity: &Entity<'_>, mut shapes: Vec<Located<Shape>>) {
-        match tables::role(entity) {
+    /// Adds a brush entity, given its shapes as they are drawn.
+    pub fn add_brushes(&mut self, entity: &Entity<'_>, shapes: Shapes) -> Result<(), Diagnostic> {
+        self.add_solids(entity, movers::moved(shapes, source::turn(entity)?))
+    }
+
+    fn add_solids(&mut self, entity: &Entity<'_>, mut shapes: Shapes) -> Result<(), Diagnostic> {
+        let is_of = |shape: &Located<Shape>, holds: fn(Material) -> bool| matches!(shape.value, Shape::Built { material, .. } if holds(material));
+        shapes.retain(|shape| is_of(shape, |material| material != Material::Passable));
+        if shapes.is_empty() {
+            return Ok(());
+        }
+        match source::role(entity) {
             Role::Nothing if entity.class.starts_with("func_water") => {
-                shapes.retain(|shape| matches!(shape.value, Shape::Built { material: Material::Water, .. }));
-                self.map.geometry.extend(shapes);
+                self.map.geometry.extend(shapes.into_iter().filter(|shape| is_of(shape, Material::is_liquid)))
             }
             Role::Nothing => {}
             Role::Level => self.map.geometry.extend(shapes),
-            Role::Movable(gate) => {
-                let movable = Movable { name: entity.name_or_id(), shapes, gate, is_platform: false };
-                self.map.movables.push(entity.locate(movable));
+            Role::Hurt(victims) => {
+                let hurt = Hurt { name: entity.name("targetname"), shapes, victims };
+                self.hurts.push((entity.locate(hurt), entity.name("filtername")));
             }
+            Role::Door => self.movers.add(entity.locate(source::door(entity, shapes)?)),
+            Role::Lift => {
+                self.movers.add_lift(entity, entity.name_or_id(), shapes, 8.0, entity.text("targetname").is_some())
+            }
+            Role::Train => {
+                let train = match entity.class.as_str() {
+                    "func_train" => Train::at_corner(entity, movers::bounds(&shapes).centre().as_dvec3()),
+                    _ => Train::on_track(entity, entity.pose()?.translation, source::steers(entity), false),
+                };
+                let mover = Mover::new(entity.name_or_id(), Start::locked(false), shapes);
+                self.movers.add_train(entity.locate(mover), train);
+            }
+            Role::Movable(start) => self.movers.add(entity.locate(Mover::new(entity.name_or_id(), start, shapes))),
         }
+        Ok(())
     }
 
     pub fn finish(mut self, version: Option<i32>) -> Level {
         self.diagnostics.extend(self.missing.warning());
         let listed = self.nodes.finish(&mut self.map, self.diagnostics);
-        agree_on_gates(&mut self.map);
+        self.movers.finish(&mut self.map);
+        for (mut hurt, filter) in self.hurts {
+            let passed = filter.and_then(|name| self.filters.get(&name).copied()).unwrap_or(Victims::ALL);
+            let own = hurt.value.victims;
+            if let Some(victims) = Victims::of(own.player && passed.player, own.monsters && passed.monsters) {
+                hurt.value.victims = victims;
+                self.map.hurts.push(hurt);
+            }
+        }
         Level { map: self.map, version, listed }
     }
 }
@@ -135,28 +190,4 @@ fn prop_of(entity: &Entity<'_>, scale_key: &str) -> Result<Option<Prop>, Diagnos
 fn prop_shapes(prop: &Prop, solids: Vec<Built>, site: &Site) -> Vec<Located<Shape>> {
     let shape = |form| Shape::Built { name: prop.model.clone(), material: Material::Solid, form };
     solids.into_iter().map(|form| Located { value: shape(form), site: site.clone() }).collect()
-}
-
-/// Entities that share a name are one gate, which starts shut if any of them is, and locked if any shut one is.
-pub(crate) fn agree_on_gates(map: &mut MapFile) {
-    let movables = map
-        .movables
-        .iter_mut()
-        .map(|Located { value, .. }| (&value.name, &mut value.gate.open, &mut value.gate.locked));
-    let links = map.links.iter_mut().filter_map(|link| match &mut link.value {
-        LinkSpec::Switch { name, open, locked, .. } | LinkSpec::Controller { name, open, locked, .. } => {
-            Some((&*name, open, locked))
-        }
-        _ => None,
-    });
-    let declared: Vec<_> = movables.chain(links).collect();
-    // Each gate's strictest state, as whether it is shut and then whether it is locked.
-    let mut strictest: BTreeMap<&String, (bool, bool)> = BTreeMap::new();
-    for (name, open, locked) in &declared {
-        let known = strictest.entry(name).or_default();
-        *known = (*known).max((**open == Some(false), **locked != Some(false)));
-    }
-    for (name, open, locked) in declared {
-        (*open, *locked) = (Some(!strictest[name].0), Some(strictest[name].1));
-    }
 }

@@ -4,5 +4,7 @@ pub(crate) mod displacement;
 pub(crate) mod entity;
 pub(crate) mod keyvalues;
 pub(crate) mod level;
+pub(crate) mod movers;
 pub(crate) mod nodes;
+pub(crate) mod source;
 pub(crate) mod tables;

@@ -1,14 +1,18 @@
 //! Node, hint and link entities.
 
 use std::collections::{HashMap, HashSet};
+use std::f64::consts::SQRT_2;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 
 use super::entity::Entity;
 use super::tables;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::Move;
-use crate::schema::{ClimbNode, HintNode, IntentSpec, LinkSpec, Located, MapFile, NodeSpec, PlaceSpec, PlainNode};
+use crate::graph::FIT_TAG;
+use crate::schema::{
+    ClimbNode, HintNode, IntentSpec, LinkSpec, Located, MapFile, NodeSpec, PlaceSpec, PlainNode, Site,
+};
 
 /// A node is known to link entities by the number of its scope and its `nodeid`.
 type NodeKey = (usize, i64);
@@ -38,6 +42,8 @@ struct Found {
 /// Names can be settled, and links resolved, only once every instance is read.
 #[derive(Default)]
 pub(crate) struct Nodes {
+    /// Otherwise the entities are those of our own editor files, which differ a little.
+    is_source: bool,
     nodes: Vec<Found>,
     /// `info_hint`s come after all the others, which so keep the engine's indices.
     lone_hints: Vec<Found>,
@@ -46,19 +52,29 @@ pub(crate) struct Nodes {
 }
 
 impl Nodes {
+    pub fn of_source() -> Nodes {
+        Nodes { is_source: true, ..Nodes::default() }
+    }
+
     pub fn add_node(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
         const NO_DROP: u32 = 512;
         let pose = entity.pose()?;
         let (name, at, settle) = (None, pose.translation.as_vec3().to_array(), !entity.flag(NO_DROP));
         let yaw = yaw_of(pose);
-        let (tags, data) = (Vec::new(), None);
+        let fitted = flagged_hulls(entity, !NO_DROP).filter(|_| self.is_source);
+        let tags = Vec::from_iter(fitted.map(|hull| format!("{FIT_TAG}{hull}")));
+        let (data, is_marine) = (None, entity.class.ends_with("_marine_hint"));
         let hint = |linked| HintNode {
-            tags: Vec::new(),
+            tags: if linked { tags.clone() } else { Vec::new() },
             data: None,
             name: None,
             at,
             settle: settle && linked,
-            kind: tables::hint_kind(entity.integer("hinttype").unwrap_or(0)),
+            kind: if is_marine {
+                "marine".to_owned()
+            } else {
+                tables::hint_kind(entity.integer("hinttype").unwrap_or(0))
+            },
             yaw,
             fov: entity.number("nodefov").map(|fov| fov as f32).filter(|fov| *fov > 0.0 && *fov <= 360.0),
             group: entity.text("group"),
@@ -68,17 +84,16 @@ impl Nodes {
         let (list, spec) = match entity.class.as_str() {
             "info_node_air" => (&mut self.nodes, NodeSpec::Air(PlainNode { name, at, settle, tags, data })),
             "info_node_climb" => (&mut self.nodes, NodeSpec::Climb(ClimbNode { name, at, yaw, tags, data })),
-            "info_node_hint" => (&mut self.nodes, NodeSpec::Hint(hint(true))),
+            "info_node_hint" | "info_node_marine_hint" => (&mut self.nodes, NodeSpec::Hint(hint(true))),
             "info_node_air_hint" => (&mut self.nodes, NodeSpec::AirHint(hint(true))),
-            "info_hint" => (&mut self.lone_hints, NodeSpec::Hint(hint(false))),
+            "info_hint" | "info_marine_hint" => (&mut self.lone_hints, NodeSpec::Hint(hint(false))),
             _ => (&mut self.nodes, NodeSpec::Ground(PlainNode { name, at, settle, tags, data })),
         };
         let (prefix, id) = (&entity.scope.id_prefix, entity.integer("nodeid"));
         let fallback = id.map_or_else(|| entity.name_or_id(), |id| format!("{prefix}node{id}"));
-        let spawn_flags = entity.integer("spawnflags").unwrap_or(0) as u32;
-        let listed = Listed { name: String::new(), id: id.unwrap_or(0) as i32, spawn_flags, at, yaw };
+        let listed = Listed { name: String::new(), id: id.unwrap_or(0) as i32, spawn_flags: entity.flags(), at, yaw };
         list.push(Found {
-            listed: (entity.class != "info_hint").then_some(listed),
+            listed: entity.class.starts_with("info_node").then_some(listed),
             spec: entity.locate(spec),
             key: (entity.scope.number, id.unwrap_or(i64::MIN)),
             targetname: entity.name("targetname"),
@@ -90,8 +105,7 @@ impl Nodes {
 
     /// Every link entity switches its pair. Hull bits in its spawn flags also force the link.
     pub fn add_link(&mut self, entity: &Entity<'_>) {
-        let flagged = tables::HULLS.iter().enumerate().filter(|(bit, _)| entity.flag(1 << bit));
-        let hulls: Vec<String> = flagged.map(|(_, (name, ..))| (*name).to_owned()).collect();
+        let hulls: Vec<String> = flagged_hulls(entity, !0).map(str::to_owned).collect();
         let by = match entity.integer("linktype") {
             Some(2) => Move::Jump,
             Some(4) => Move::Fly,
@@ -100,6 +114,8 @@ impl Nodes {
         };
         let blank = String::new;
         let (open, allow, invert) = state(entity);
+        // In Source, only a controller reads `InvertAllow`.
+        let invert = invert.map(|invert| invert && !self.is_source);
         let name = entity.name_or_id();
         let mut specs = vec![LinkSpec::Switch {
             name,
@@ -135,13 +151,16 @@ impl Nodes {
     pub fn finish(mut self, map: &mut MapFile, diagnostics: &mut Vec<Diagnostic>) -> Vec<Listed> {
         self.nodes.append(&mut self.lone_hints);
         let names = unique_names(&self.nodes);
-        let (mut in_scope, mut anywhere) = (HashMap::new(), HashMap::new());
-        for (node, name) in self.nodes.iter().zip(&names) {
-            in_scope.entry(&node.key).or_insert(name);
-            anywhere.entry(node.key.1).or_insert(name);
+        let (mut in_scope, mut anywhere) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for (node, name) in self.nodes.iter().zip(&names).filter(|(node, _)| node.listed.is_some()) {
+            in_scope.entry(node.key).or_default().push((name, &node.spec.site));
+            anywhere.entry(node.key.1).or_default().push((name, &node.spec.site));
         }
         for (keys, Located { value: specs, site }) in self.links {
-            let ends = keys.each_ref().map(|key| in_scope.get(key).or(anywhere.get(&key.1)).copied());
+            let found = keys.map(|key| in_scope.get(&key).or(anywhere.get(&key.1)).map_or(&[][..], Vec::as_slice));
+            let shared = keys.iter().zip(found).filter(|(_, nodes)| nodes.len() > 1);
+            diagnostics.extend(shared.map(|(key, nodes)| shared_id(key.1, nodes, &site)));
+            let ends = found.map(|nodes| nodes.first().map(|&(name, _)| name));
             let (start, end) = match ends {
                 [Some(start), Some(end)] if start != end => (start, end),
                 _ => {
@@ -201,6 +220,44 @@ pub(crate) fn controller(entity: &Entity<'_>) -> Result<Located<LinkSpec>, Diagn
         invert,
         cost: None,
     }))
+}
+
+/// It shuts the links through a sphere while the physics object that is its parent lies still, as that does at first.
+/// Four boxes make the sphere's outline, an octagon. They are smaller than it by a human's hull, since the engine
+/// tests the line between two nodes.
+pub(crate) fn radial_controller(entity: &Entity<'_>) -> Result<Vec<Located<LinkSpec>>, Diagnostic> {
+    let radius = entity.number("radius").unwrap_or(120.0);
+    if entity.text("parentname").is_none() || radius <= 0.0 {
+        return Ok(Vec::new());
+    }
+    let (centre, (_, width, height)) = (entity.pose()?.translation, tables::HULLS[0]);
+    let reach = (radius - f64::from(width) / 2.0).max(1.0);
+    let half = DVec2::new(reach, reach * (SQRT_2 - 1.0));
+    let [min, max] = [(-half).extend((f64::from(height) - radius).min(0.0)), half.extend(radius)]
+        .map(|corner| (centre + corner).as_vec3().to_array());
+    let name = entity.name_or_id();
+    let part = |yaw| {
+        let (name, open) = (name.clone(), Some(false));
+        LinkSpec::Controller { name, min, max, yaw, open, locked: None, allow: None, invert: None, cost: None }
+    };
+    Ok([0.0, 45.0, 90.0, 135.0].map(|yaw| entity.locate(part(yaw))).into())
+}
+
+/// The hulls whose bits are among both its spawn flags and `mask`.
+fn flagged_hulls(entity: &Entity<'_>, mask: u32) -> impl Iterator<Item = &'static str> {
+    let flags = entity.flags() & mask;
+    tables::HULLS.into_iter().enumerate().filter(move |(bit, _)| flags >> bit & 1 != 0).map(|(_, (name, ..))| name)
+}
+
+/// Like the engine, a link takes the first of the nodes that have its id.
+fn shared_id(id: i64, nodes: &[(&String, &Site)], link: &Site) -> Diagnostic {
+    let label = |(name, site): &(&String, &Site)| match site.line() {
+        0 => (*name).clone(),
+        line => format!("{name} ({}:{line})", site.source.path),
+    };
+    let (first, second) = (label(&nodes[0]), label(&nodes[1]));
+    let message = format!("this link's nodeid {id} is that of both {first} and {second}; it takes the first");
+    Diagnostic::warning(Code::DuplicateName, &link.span(), message).help("give each node a nodeid of its own")
 }
 
 fn yaw_of(pose: DAffine3) -> f32 {

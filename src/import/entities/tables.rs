@@ -1,9 +1,8 @@
-//! Facts about Source: its hulls, materials, entity classes and hint types.
+//! Facts about Source: its hulls, materials and hint types.
 
-use super::entity::Entity;
-use crate::geometry::{Hull, Move};
-use crate::schema::Material::{self, Clip, Passable, Solid, Water};
-use crate::schema::{GateSpec, HullSpec};
+use crate::geometry::Move;
+use crate::schema::HullSpec;
+use crate::schema::Material::{self, Clip, Lava, Passable, Slime, Solid, Water};
 
 /// Name, width and height, in the engine's order, which is also that of the hull bits in spawn flags.
 pub(crate) const HULLS: [(&str, f32, f32); 10] = [
@@ -32,25 +31,13 @@ pub(crate) fn hulls() -> impl Iterator<Item = HullSpec> {
     })
 }
 
-/// The same, as a graph in inches holds them.
-pub(crate) fn stock_hulls() -> Vec<Hull> {
-    let built = |spec: HullSpec| Hull {
-        moves: MOVES.into(),
-        centred: spec.centred,
-        ..Hull::walker(&spec.name, spec.width, spec.height, 1.0)
-    };
-    hulls().map(built).collect()
-}
-
 pub(crate) const TRIGGER_TEXTURE: &str = "tools/toolstrigger";
 
-/// A brush is what its first side is, except that water or something see-through on any side spreads to it.
+/// A brush is what its first side is, except that a liquid or something see-through on any side spreads to it.
 pub(crate) fn brush_material(sides: &[Material]) -> Material {
-    match sides[0] {
-        _ if sides.contains(&Water) => Water,
-        Solid if sides.contains(&Clip) => Clip,
-        first => first,
-    }
+    let liquid = [Lava, Slime, Water].into_iter().find(|liquid| sides.contains(liquid));
+    let clip = sides.iter().copied().find(|side| sides[0] == Solid && *side != Solid && side.stops_hulls());
+    liquid.or(clip).unwrap_or(sides[0])
 }
 
 /// A `.vmf` names its materials and does not hold their flags, so these go by the stock names. First match wins.
@@ -84,100 +71,6 @@ pub(crate) const MATERIALS: &[(&str, Material)] = &[
     ("water/*", Water),
     ("liquids/*", Water),
 ];
-
-/// Brush entities that the engine treats as part of the level when it links nodes.
-const STATIC: &[&str] = &["func_detail", "func_ladder", "func_lod", "func_physbox*"];
-
-const NEVER_SOLID: &[&str] = &[
-    "*trigger*",
-    "*_volume",
-    "env_*",
-    "func_areaportal*",
-    "func_bomb_target",
-    "func_buyzone",
-    "func_capturezone",
-    "func_clip_vphysics",
-    "func_combine_ball_spawner",
-    "func_detail_*",
-    "func_dust*",
-    "func_hostage_rescue",
-    "func_illusionary",
-    "func_instance_io_proxy",
-    "func_nav_*",
-    "func_nobuild",
-    "func_occluder",
-    "func_portal_*",
-    "func_precipitation*",
-    "func_regenerate",
-    "func_respawnroom*",
-    "func_smokevolume",
-    "func_traincontrols",
-    "func_vehicleclip",
-    "func_viscluster",
-    "func_water*",
-    "game_zone_player",
-    "info_changelevel",
-];
-
-/// Classes whose brushes collide even when they wear the trigger texture.
-pub(crate) fn is_always_solid(class: &str) -> bool {
-    ["func_brush", "func_wall", "func_door", "func_button", "func_movelinear", "func_breakable"]
-        .iter()
-        .chain(STATIC)
-        .any(|known| class.starts_with(known.trim_end_matches('*')))
-}
-
-pub(crate) fn is_movable_prop(class: &str) -> bool {
-    class.starts_with("prop_physics") || class.starts_with("prop_dynamic")
-}
-
-/// What an entity's brushes or its model are to a graph.
-pub(crate) enum Role {
-    Level,
-    Nothing,
-    Movable(GateSpec),
-}
-
-pub(crate) fn role(entity: &Entity<'_>) -> Role {
-    let class = entity.class.as_str();
-    let gate = |open, locked| Role::Movable(GateSpec { open: Some(open), locked: Some(locked), ..GateSpec::default() });
-    let passable_flag = match class {
-        "func_door" | "func_door_rotating" | "func_movelinear" | "func_train" | "func_tracktrain"
-        | "func_tanktrain" => 8,
-        "func_rotating" => 64,
-        "func_conveyor" => 2,
-        "func_rot_button" | "momentary_rot_button" => 1,
-        _ => 0,
-    };
-    match class {
-        _ if entity.is_among(NEVER_SOLID) || entity.flag(passable_flag) || entity.is_set("notsolid") => Role::Nothing,
-        _ if entity.is_among(STATIC) => Role::Level,
-        "func_door" | "func_door_rotating" | "prop_door_rotating" => {
-            const STARTS_OPEN: u32 = 1;
-            const NPCS_CANNOT_OPEN: u32 = 512;
-            const STARTS_LOCKED: u32 = 2048;
-            let locks = if class == "prop_door_rotating" { STARTS_LOCKED } else { STARTS_LOCKED | NPCS_CANNOT_OPEN };
-            gate(entity.flag(STARTS_OPEN) || entity.is_set("spawnpos"), entity.flag(locks))
-        }
-        "func_brush" | "func_monitor" | "func_reflective_glass" => match entity.integer("solidity") {
-            Some(1) => Role::Nothing,
-            Some(2) => gate(false, true),
-            _ => gate(entity.is_set("startdisabled"), true),
-        },
-        _ if class.starts_with("prop_physics") => {
-            const DEBRIS: u32 = 4;
-            const MOTION_DISABLED: u32 = 8;
-            // Characters push a loose prop aside.
-            if entity.flag(DEBRIS) { Role::Nothing } else { gate(false, entity.flag(MOTION_DISABLED)) }
-        }
-        _ if class.starts_with("prop_dynamic") => {
-            const STARTS_WITHOUT_COLLISION: u32 = 256;
-            gate(entity.flag(STARTS_WITHOUT_COLLISION), true)
-        }
-        "func_wall_toggle" => gate(entity.flag(1), true),
-        _ => gate(false, true),
-    }
-}
 
 /// A hint's `kind`. A type that is not listed keeps its number.
 pub(crate) fn hint_kind(hint_type: i64) -> String {

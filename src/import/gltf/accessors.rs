@@ -6,6 +6,7 @@ use draco_gltf::{ComponentType, KHR_DRACO_MESH_COMPRESSION, MeshIndex, Primitive
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::asset::Asset;
+use super::deform::Deformation;
 use super::document::{self, Instancing, Primitive};
 use super::fault::Fault;
 use crate::limits;
@@ -22,7 +23,7 @@ pub(super) struct Part<'a> {
 }
 
 /// The parts of a mesh that have faces. Points and lines stop nothing.
-pub(super) fn parts(asset: &Asset, mesh: usize) -> Result<Vec<Part<'_>>, Fault> {
+pub(super) fn parts<'a>(asset: &'a Asset, mesh: usize, deformation: &Deformation) -> Result<Vec<Part<'a>>, Fault> {
     let primitives = &asset.document.meshes.get(mesh).ok_or(format!("there is no mesh {mesh}"))?.primitives;
     let mut parts = Vec::new();
     // Primitives often share one long list of vertices, which is then read once.
@@ -31,7 +32,11 @@ pub(super) fn parts(asset: &Asset, mesh: usize) -> Result<Vec<Part<'_>>, Fault> 
         let mode = primitive.mode.unwrap_or(TRIANGLES);
         let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| mode >= TRIANGLES) else { continue };
         let faces = if primitive.extensions.contains_key(KHR_DRACO_MESH_COMPRESSION) {
-            draco_faces(asset, PrimitiveIndex::new(MeshIndex(mesh), index))?
+            draco_faces(asset, primitive, PrimitiveIndex::new(MeshIndex(mesh), index), deformation)?
+        } else if !deformation.is_none() {
+            let attribute = |name: &str| primitive.attributes.get(name).map(|&found| read(asset, found, 4)).transpose();
+            let positions = deformation.apply(asset, primitive, read(asset, positions, 3)?, attribute)?;
+            plain_faces(asset, primitive, &positions, mode)?
         } else {
             if shared.as_ref().is_none_or(|(accessor, _)| *accessor != positions) {
                 shared = Some((positions, read(asset, positions, 3)?));
@@ -76,18 +81,22 @@ fn plain_faces(asset: &Asset, primitive: &Primitive, positions: &[f64], mode: u3
 }
 
 /// Draco gives a list of triangles whatever the primitive's mode.
-fn draco_faces(asset: &Asset, primitive: PrimitiveIndex) -> Result<Mesh, Fault> {
-    let geometry = asset.data.read_primitive(primitive)?;
+fn draco_faces(
+    asset: &Asset,
+    primitive: &Primitive,
+    index: PrimitiveIndex,
+    deformation: &Deformation,
+) -> Result<Mesh, Fault> {
+    let geometry = asset.data.read_primitive(index)?;
     asset.meters.bytes.add(geometry.attributes().iter().map(|found| found.bytes().len()).sum::<usize>())?;
-    let positions =
-        geometry.attributes().iter().find(|found| found.semantic() == "POSITION" && found.components() == 3);
-    let (positions, order) = positions.zip(geometry.indices()).ok_or("its Draco data has no triangles".to_owned())?;
-    assemble(
-        asset,
-        &numbers(asset, positions.bytes(), positions.component_type(), positions.normalized())?,
-        &numbers(asset, order.bytes(), order.component_type(), false)?,
-        TRIANGLES,
-    )
+    let attribute = |name: &str, width| {
+        let found = geometry.attributes().iter().find(|found| found.semantic() == name && found.components() == width);
+        found.map(|found| numbers(asset, found.bytes(), found.component_type(), found.normalized())).transpose()
+    };
+    let (positions, order) =
+        attribute("POSITION", 3)?.zip(geometry.indices()).ok_or("its Draco data has no triangles".to_owned())?;
+    let positions = deformation.apply(asset, primitive, positions, |name| attribute(name, 4))?;
+    assemble(asset, &positions, &numbers(asset, order.bytes(), order.component_type(), false)?, TRIANGLES)
 }
 
 /// Only the vertices in use are kept.
@@ -116,7 +125,7 @@ fn assemble(asset: &Asset, positions: &[f64], order: &[f64], mode: u32) -> Resul
 }
 
 /// An accessor's numbers, which must come `width` to an element.
-fn read(asset: &Asset, accessor: usize, width: u8) -> Result<Vec<f64>, Fault> {
+pub(super) fn read(asset: &Asset, accessor: usize, width: u8) -> Result<Vec<f64>, Fault> {
     let read = || {
         let data = asset.data.accessor_source().read_accessor(accessor)?;
         match ComponentType::from_gltf(data.component_type.into()) {

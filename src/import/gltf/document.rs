@@ -16,6 +16,7 @@ pub(super) struct Document {
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
     pub meshes: Vec<Mesh>,
+    pub skins: Vec<Skin>,
     pub materials: Vec<Material>,
     pub buffers: Vec<Buffer>,
 }
@@ -39,6 +40,9 @@ pub(super) struct Node {
     pub name: Option<String>,
     pub children: Vec<usize>,
     pub mesh: Option<usize>,
+    pub skin: Option<usize>,
+    /// Of its mesh's morph targets, in the place of the mesh's own.
+    pub weights: Option<Vec<f64>>,
     matrix: Option<[f64; 16]>,
     translation: DVec3,
     rotation: DQuat,
@@ -62,6 +66,14 @@ pub(super) struct Instancing {
 #[serde(default, expecting = "a mesh")]
 pub(super) struct Mesh {
     pub primitives: Vec<Primitive>,
+    pub weights: Vec<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default, expecting = "a skin")]
+pub(super) struct Skin {
+    pub joints: Vec<usize>,
+    pub inverse_bind_matrices: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -71,6 +83,8 @@ pub(super) struct Primitive {
     pub indices: Option<usize>,
     pub material: Option<usize>,
     pub mode: Option<u32>,
+    #[serde(default)]
+    pub targets: Vec<BTreeMap<String, usize>>,
     #[serde(default)]
     pub extensions: BTreeMap<String, IgnoredAny>,
 }

@@ -7,6 +7,7 @@ use glam::{DAffine3, Vec3};
 
 use super::accessors::{self, Part};
 use super::asset::Asset;
+use super::deform::Deformation;
 use super::roles::{self, Role};
 use super::scene::Object;
 use crate::diagnostic::{Code, Diagnostic};
@@ -48,8 +49,10 @@ struct Heritage {
 struct Placer<'a> {
     asset: &'a Asset,
     rules: &'a ImportRules,
-    /// Each mesh is decoded once, however many objects share it.
+    /// Each mesh is decoded once, however many objects share it, unless they deform it.
     meshes: HashMap<usize, Vec<Part<'a>>>,
+    /// Each object's, by its node's place in the file.
+    poses: HashMap<usize, DAffine3>,
 }
 
 pub(super) fn lay_out<'a>(
@@ -58,7 +61,8 @@ pub(super) fn lay_out<'a>(
     rules: &'a ImportRules,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Layout<'a>, Diagnostic> {
-    let mut placer = Placer { asset, rules, meshes: HashMap::new() };
+    let poses = objects.iter().map(|object| (object.index, object.pose)).collect();
+    let mut placer = Placer { asset, rules, meshes: HashMap::new(), poses };
     let mut layout = Layout::default();
     let mut heritages: Vec<Heritage> = Vec::new();
     for object in objects {
@@ -107,11 +111,16 @@ impl<'a> Placer<'a> {
         inherited: Option<Material>,
     ) -> Result<Vec<Surface<'a>>, Diagnostic> {
         let fault = |why| object.refusal(why);
-        let is_decoded = self.meshes.contains_key(&mesh);
-        let parts = match self.meshes.entry(mesh) {
+        let deformation = Deformation::of(self.asset, object.node, &self.poses).map_err(fault)?;
+        let is_decoded = deformation.is_none() && self.meshes.contains_key(&mesh);
+        let decode = || accessors::parts(self.asset, mesh, &deformation).map_err(fault);
+        let parts: &[Part<'_>] = match self.meshes.entry(mesh) {
+            _ if !deformation.is_none() => &decode()?,
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(accessors::parts(self.asset, mesh).map_err(fault)?),
+            Entry::Vacant(new) => new.insert(decode()?),
         };
+        // Joints have already put a skinned mesh in the scene's frame.
+        let pose = if object.node.skin.is_some() { DAffine3::IDENTITY } else { object.pose };
         let instances = match &object.node.extensions.instancing {
             Some(instancing) => accessors::instances(self.asset, instancing).map_err(fault)?,
             None => vec![DAffine3::IDENTITY],
@@ -127,7 +136,7 @@ impl<'a> Placer<'a> {
             let material = material(self.rules, object, part, inherited);
             let mut faces = Mesh::default();
             for instance in &instances {
-                append(&mut faces, &part.faces, object.pose * *instance);
+                append(&mut faces, &part.faces, pose * *instance);
             }
             check_range(object, &faces.vertices)?;
             surfaces.push(Surface { object, material, form: Built::Mesh(faces) });

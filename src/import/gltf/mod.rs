@@ -2,6 +2,7 @@
 
 mod accessors;
 mod asset;
+mod deform;
 mod document;
 mod fault;
 mod items;

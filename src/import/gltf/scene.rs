@@ -13,6 +13,8 @@ use crate::schema::{Located, Site};
 
 pub(super) struct Object<'a> {
     pub node: &'a Node,
+    /// The node's place in the file.
+    pub index: usize,
     pub name: String,
     pub site: &'a Site,
     /// From its own frame to the scene's.
@@ -64,7 +66,7 @@ pub(super) fn objects(asset: &Asset) -> Result<Vec<Object<'_>>, Diagnostic> {
         let name = name.cloned().unwrap_or_else(|| format!("object {index}"));
         limits::NAME.check(name.len()).map_err(|why| Diagnostic::over_limit(&asset.sites[index].span(), why))?;
         let pose = above.map_or(DAffine3::IDENTITY, |above| above.pose) * node.pose();
-        let object = Object { node, name, site: &asset.sites[index], pose, parent };
+        let object = Object { node, index, name, site: &asset.sites[index], pose, parent };
         if std::mem::replace(&mut placed[index], true) {
             return Err(object.error("it has two parents, or is its own ancestor"));
         }

@@ -49,10 +49,9 @@ impl Game {
                 error.with_help(wording::suggest(name, Game::ALL.map(Game::name)))
             });
         }
-        let trenchbroom = source.text.lines().next().and_then(|line| line.strip_prefix("// Game:"));
         // As in "J.A.C.K. 1.1.1064 (vpHalfLife)".
         let jack = world("_generator").and_then(|editor| editor.split_once("(vp")).map(|(_, plugin)| plugin);
-        Ok(trenchbroom.or(jack).and_then(Game::named).unwrap_or_else(|| Game::by_looks(entities)))
+        Ok(trenchbroom_game(source).or(jack).and_then(Game::named).unwrap_or_else(|| Game::by_looks(entities)))
     }
 
     fn named(name: &str) -> Option<Game> {
@@ -74,4 +73,13 @@ impl Game {
             Game::Quake
         }
     }
+}
+
+fn trenchbroom_game(source: &Source) -> Option<&str> {
+    source.text.lines().next()?.strip_prefix("// Game:")
+}
+
+/// Whether the map was made with our own TrenchBroom configuration, whose doors and platforms have nowhere to travel.
+pub(super) fn is_standalone(source: &Source) -> bool {
+    trenchbroom_game(source).is_some_and(|name| name.trim() == "Nodegraph")
 }

@@ -1,6 +1,7 @@
 //! Quake-family `.map` files. `docs/quake-maps.md` says what becomes of each thing in one.
 
 mod classes;
+mod doors;
 mod game;
 mod layers;
 mod models;
@@ -15,7 +16,6 @@ mod tokens;
 use std::sync::Arc;
 
 use super::entities::entity::{Entity, Scope};
-use super::entities::level::agree_on_gates;
 use super::{ImportRules, Inputs};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -49,13 +49,14 @@ fn import(
     let preset = Located { value: game.name().to_owned(), site: source.start() };
     let settings = game.settings().map(|value| Located { value, site: source.start() });
     let mut map = MapFile { presets: vec![preset], settings, ..MapFile::default() };
-    let mut solids = Solids { game, textures: Textures::new(game, rules), meters: &inputs.meters };
+    let mut solids = Solids::new(game, Textures::new(game, &entities, rules), &inputs.meters);
     let (mut points, mut models) = (Points::default(), Models::default());
     for written in &entities {
         let supplied = Supplied::new(&written.keys);
         let keys = supplied.before(&written.keys);
         let entity = Entity::new(&keys, &scope);
-        solids.add(&entity, written, &mut map, diagnostics);
+        let added = solids.add(&entity, written, &mut map, diagnostics);
+        diagnostics.extend(added.err());
         diagnostics.extend(points.add(game, &entity).err());
         diagnostics.extend(models.add(&entity, rules, &inputs.meters, &mut map).err());
         diagnostics.extend(scope.faults.take());
@@ -65,7 +66,7 @@ fn import(
         }
     }
     points.finish(&mut map, diagnostics);
-    agree_on_gates(&mut map);
+    solids.finish(&mut map)?;
     diagnostics.extend(models.warning());
     Ok(map)
 }

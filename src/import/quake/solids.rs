@@ -1,61 +1,115 @@
 //! Brushes and patches, into the level or into gates.
 
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 
 use super::classes::{self, Role};
-use super::game::Game;
+use super::doors::{self, Door, STARTS_OPEN};
+use super::game::{self, Game};
 use super::parse::Written;
-use super::primitive::{Fault, Form, Primitive};
+use super::primitive::{Face, Fault, Form, Primitive};
 use super::textures::{self, Textures};
 use super::{patch, points};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::geometry::{Bounds, MAX_COORDINATE, brush};
+use crate::geometry::{MAX_COORDINATE, Polytope, brush};
 use crate::import::Meters;
-use crate::import::entities::entity::Entity;
+use crate::import::entities::entity::{Entity, pose};
+use crate::import::entities::movers::{self, Mover, Movers, Shapes, Start, Train, moved};
 use crate::limits;
-use crate::schema::{Built, Located, MapFile, Material, Movable, Shape};
+use crate::schema::{Built, Hurt, Located, MapFile, Material, Shape};
 
 pub(super) struct Solids<'a> {
-    pub game: Game,
-    pub textures: Textures<'a>,
-    pub meters: &'a Meters,
+    game: Game,
+    textures: Textures<'a>,
+    meters: &'a Meters,
+    doors: Vec<Located<Door>>,
+    movers: Movers,
 }
 
 impl<'a> Solids<'a> {
+    pub fn new(game: Game, textures: Textures<'a>, meters: &'a Meters) -> Solids<'a> {
+        Solids { game, textures, meters, doors: Vec::new(), movers: Movers::default() }
+    }
+
     pub fn add(
         &mut self,
         entity: &Entity<'_>,
         written: &Written<'a>,
         map: &mut MapFile,
         diagnostics: &mut Vec<Diagnostic>,
-    ) {
+    ) -> Result<(), Diagnostic> {
+        self.movers.note_stop(entity)?;
         let mut faces = written.primitives.iter().flat_map(Primitive::faces).peekable();
         let is_all_trigger = faces.peek().is_some() && faces.all(|face| textures::is_trigger(face.texture));
-        let (gate, is_platform) = match classes::role(self.game, entity, is_all_trigger) {
-            Role::Nothing => return,
-            Role::Level => (None, false),
-            Role::Movable(gate) => (Some(gate), false),
-            Role::Platform(gate) => (Some(gate), true),
-        };
-        let shapes = self.shapes(entity, written, diagnostics);
-        match gate {
-            None => map.geometry.extend(shapes),
-            Some(_) if shapes.is_empty() => {}
-            Some(gate) => {
-                let unnamed = || format!("{}_{}", entity.class, points::id_at(middle(&shapes).to_array()));
-                let name = entity.name("targetname").unwrap_or_else(unnamed);
-                map.movables.push(entity.locate(Movable { name, shapes, gate, is_platform }));
-            }
+        let (game, role) = (self.game, classes::role(self.game, entity, is_all_trigger));
+        let shapes = if matches!(role, Role::Nothing) { Vec::new() } else { self.shapes(entity, written, diagnostics) };
+        if shapes.is_empty() {
+            return Ok(());
         }
+        let middle = movers::bounds(&shapes).centre().as_dvec3();
+        let unnamed = || format!("{}_{}", entity.class, points::id_at(middle.to_array()));
+        let name = entity.name("targetname").unwrap_or_else(unnamed);
+        let about_origin = |angles| -> Result<DAffine3, Diagnostic> {
+            let origin = origin(entity, written)?;
+            Ok(pose(origin, angles) * DAffine3::from_translation(-origin))
+        };
+        let is_turned = classes::is_turned(game, entity);
+        let angles = if is_turned { entity.vector("angles", DVec3::ZERO)? } else { DVec3::ZERO };
+        let turn = if is_turned { about_origin(angles)? } else { DAffine3::IDENTITY };
+        let shapes = moved(shapes, turn);
+        let stays = game::is_standalone(&entity.scope.source);
+        match role {
+            Role::Pool if entity.flag(STARTS_OPEN) => {
+                let travel = doors::slide(game, entity, &shapes)?;
+                map.geometry.extend(moved(shapes, travel));
+            }
+            Role::Level | Role::Pool | Role::Nothing => map.geometry.extend(shapes),
+            Role::Hurt(victims) => {
+                map.hurts.push(entity.locate(Hurt { name: entity.name("targetname"), shapes, victims }))
+            }
+            Role::Door => {
+                let travel = if entity.class == "func_door" {
+                    doors::slide(game, entity, &shapes)?
+                } else {
+                    let degrees = entity.nonzero("distance").unwrap_or(if game == Game::HalfLife { 0.0 } else { 90.0 });
+                    about_origin(angles + movers::swing(entity, degrees))? * turn.inverse()
+                };
+                self.doors.push(entity.locate(Door::new(entity, name, shapes, (!stays).then_some(travel))));
+            }
+            Role::Lift if stays => {
+                let start = Start::locked(entity.text("targetname").is_some());
+                self.movers.add(entity.locate(Mover { name, start, shapes: Vec::new(), deck: shapes }));
+            }
+            Role::Lift => {
+                let lip = match game {
+                    Game::Quake2 => entity.nonzero("lip"),
+                    Game::Quake3 => entity.number("lip"),
+                    Game::Quake | Game::HalfLife => None,
+                };
+                let is_at_top = game != Game::Quake3 && entity.text("targetname").is_some();
+                self.movers.add_lift(entity, name, shapes, lip.unwrap_or(8.0), is_at_top);
+            }
+            Role::Train => {
+                let train = match game {
+                    _ if entity.class != "func_train" => Train::on_track(entity, origin(entity, written)?, true, true),
+                    Game::Quake | Game::Quake2 => Train::at_corner(entity, movers::bounds(&shapes).min.as_dvec3()),
+                    Game::Quake3 => Train::at_corner(entity, origin(entity, written)?),
+                    Game::HalfLife => Train::at_corner(entity, middle),
+                };
+                self.movers.add_train(entity.locate(Mover::new(name, Start::locked(false), shapes)), train);
+            }
+            Role::Movable { open } => self.movers.add(entity.locate(Mover::new(name, Start::locked(open), shapes))),
+        }
+        Ok(())
     }
 
-    fn shapes(
-        &mut self,
-        entity: &Entity<'_>,
-        written: &Written<'a>,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Vec<Located<Shape>> {
-        let solid_is = classes::solid_material(self.game, entity);
+    /// Adds the gates. The map must have its link entities.
+    pub fn finish(mut self, map: &mut MapFile) -> Result<(), Diagnostic> {
+        doors::add_all(self.game, self.doors, self.meters, &mut self.movers)?;
+        self.movers.finish(map);
+        Ok(())
+    }
+
+    fn shapes(&mut self, entity: &Entity<'_>, written: &Written<'a>, diagnostics: &mut Vec<Diagnostic>) -> Shapes {
         let mut shapes = Vec::new();
         for (index, primitive) in written.primitives.iter().enumerate() {
             let name = match written.number {
@@ -68,7 +122,7 @@ impl<'a> Solids<'a> {
             match self.built(primitive) {
                 Ok(None) => {}
                 Ok(Some((material, form))) => {
-                    let material = if material == Material::Solid { solid_is } else { material };
+                    let material = classes::material(self.game, entity, material);
                     shapes.push(entity.scope.locate(Shape::Built { name, material, form }, primitive.at));
                 }
                 Err(Fault { at, why, code: Code::BadShape }) => {
@@ -97,9 +151,7 @@ impl<'a> Solids<'a> {
                     return Ok(None);
                 }
                 count(limits::solid_size(faces.len()))?;
-                // Like the map compilers, go on without a plane whose points lie on a line.
-                let planes: Vec<_> = faces.iter().filter_map(|face| brush::plane_through(face.points)).collect();
-                let solid = brush::solid(&planes).ok_or_else(|| fault("its planes do not enclose a solid"))?;
+                let solid = enclosed(faces).ok_or_else(|| fault("its planes do not enclose a solid"))?;
                 Ok(Some((material, Built::Convex(solid))))
             }
             Form::Patch { texture, rows } => {
@@ -108,7 +160,7 @@ impl<'a> Solids<'a> {
                     return Err(fault("it has a point far outside the world"));
                 }
                 // A patch has no inside, so one of water is only a waterfall to look at.
-                let collides = matches!(material, Material::Solid | Material::Clip);
+                let collides = material.stops_hulls();
                 count(if collides { patch::most_triangles(rows) } else { 0 })?;
                 Ok(collides.then(|| (material, Built::Mesh(patch::triangles(rows)))))
             }
@@ -116,13 +168,16 @@ impl<'a> Solids<'a> {
     }
 }
 
-fn middle(shapes: &[Located<Shape>]) -> DVec3 {
-    let corners = |shape: &Located<Shape>| -> Vec<Vec3> {
-        match &shape.value {
-            Shape::Built { form: Built::Convex(solid), .. } => solid.bounds().corners().to_vec(),
-            Shape::Built { form: Built::Mesh(mesh), .. } => mesh.vertices.clone(),
-            _ => Vec::new(),
-        }
-    };
-    Bounds::of(shapes.iter().flat_map(corners)).centre().as_dvec3()
+/// Like the map compilers, it goes on without a plane whose points lie on a line.
+fn enclosed(faces: &[Face<'_>]) -> Option<Polytope> {
+    brush::solid(&Vec::from_iter(faces.iter().filter_map(|face| brush::plane_through(face.points))))
+}
+
+/// What an entity turns about: the middle of its origin brush, or else its `origin`.
+fn origin(entity: &Entity<'_>, written: &Written<'_>) -> Result<DVec3, Diagnostic> {
+    let brush = written.primitives.iter().map(Primitive::faces).find(|faces| faces.iter().any(textures::is_origin));
+    match brush.and_then(enclosed) {
+        Some(solid) => Ok(solid.bounds().centre().as_dvec3()),
+        None => entity.vector("origin", DVec3::ZERO),
+    }
 }

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use super::game::Game;
+use super::parse::Written;
 use super::primitive::{Face, Flags};
 use crate::import::ImportRules;
 use crate::import::entities::tables;
-use crate::schema::Material::{self, Clip, Passable, Solid, Water};
+use crate::schema::Material::{self, Clip, Lava, MonsterClip, Passable, PlayerClip, Slime, Solid, Water};
 
 // In each table the first match wins.
 
@@ -16,6 +17,8 @@ const HALF_LIFE: &[(&str, Material)] = &[
     ("clip", Clip),
     ("clipbevel*", Clip),
     ("cliphull?", Clip),
+    ("?!lava*", Lava),
+    ("?!slime*", Slime),
     ("!*", Water),
     ("contentwater", Water),
     ("@*", Passable),
@@ -26,30 +29,33 @@ const HALF_LIFE: &[(&str, Material)] = &[
     ("origin", Passable),
     ("skip", Passable),
     ("splitface", Passable),
+    ("translucent*", Passable),
 ];
+
+/// Valve's compiler takes these names for water. Zoner's Half-Life Tools, in their later versions, do not.
+const ZHLT: &[(&str, Material)] = &[("!lava*", Lava), ("!slime*", Slime)];
 
 const QUAKE_2: &[(&str, Material)] = &[
     ("*/clip", Clip),
-    ("*/clip_mon", Clip),
+    ("*/clip_mon", MonsterClip),
     ("*/hint", Passable),
     ("*/origin", Passable),
     ("*/skip", Passable),
     ("*/water?", Water),
     ("*/bluwter", Water),
-    ("*/sewer?", Water),
-    ("*/brlava", Water),
-    ("*/tlava*", Water),
+    ("*/sewer?", Slime),
+    ("*/brlava", Lava),
+    ("*/tlava*", Lava),
 ];
 
 const QUAKE_3: &[(&str, Material)] = &[
     ("common/antiportal", Passable),
     ("common/areaportal", Passable),
-    ("common/botclip", Passable),
     ("common/clusterportal", Passable),
     ("common/donotenter", Passable),
     ("common/hint*", Passable),
     ("common/lightgrid", Passable),
-    ("common/missileclip", Passable),
+    ("common/monsterclip", Passable),
     ("common/nodraw", Passable),
     ("common/nodrawnonsolid", Passable),
     ("common/nodrop", Passable),
@@ -59,23 +65,32 @@ const QUAKE_3: &[(&str, Material)] = &[
     ("common/cushion", Clip),
     ("common/invisible", Clip),
     ("common/ladder*", Clip),
-    ("common/lava*", Water),
-    ("common/slime*", Water),
+    ("common/lava*", Lava),
+    ("common/slime*", Slime),
     ("common/water*", Water),
     ("sfx/*fog*", Passable),
     ("liquids/*fog*", Passable),
+    ("*liquids*/*lava*", Lava),
+    ("*liquids*/*slime*", Slime),
+    ("liquids_lava/*", Lava),
+    ("liquids_slime/*", Slime),
     ("*liquids/*", Water),
     ("liquids_*/*", Water),
     // Quake's `*`, in a file's name.
+    ("*/#lava*", Lava),
+    ("*/#slime*", Slime),
     ("*/#*", Water),
 ];
 
 /// Quake 2's content flags.
 const WINDOW: u32 = 1 << 1;
-const LIQUIDS: u32 = 0b111 << 3;
+const LAVA: u32 = 1 << 3;
+const SLIME: u32 = 1 << 4;
+const WATER: u32 = 1 << 5;
 const MIST: u32 = 1 << 6;
 const AREA_PORTAL: u32 = 1 << 15;
-const CLIPS: u32 = 0b11 << 16;
+const PLAYER_CLIP: u32 = 1 << 16;
+const MONSTER_CLIP: u32 = 1 << 17;
 const ORIGIN: u32 = 1 << 24;
 /// Its surface flags.
 const HINT_OR_SKIP: u32 = 0b11 << 8;
@@ -89,14 +104,17 @@ pub(super) struct Textures<'a> {
 }
 
 impl<'a> Textures<'a> {
-    pub fn new(game: Game, mapped: &'a ImportRules) -> Textures<'a> {
+    pub fn new(game: Game, entities: &[Written<'_>], mapped: &'a ImportRules) -> Textures<'a> {
         let table = match game {
             Game::Quake => QUAKE,
             Game::HalfLife => HALF_LIFE,
             Game::Quake2 => QUAKE_2,
             Game::Quake3 => QUAKE_3,
         };
-        Textures { game, mapped, stock: ImportRules::default().then(table), known: HashMap::new() }
+        let mut keys = entities.iter().flat_map(|entity| &entity.keys.pairs);
+        let is_for_zhlt = game == Game::HalfLife && keys.any(|(key, _)| key.starts_with("zhlt_"));
+        let stock = ImportRules::default().then(if is_for_zhlt { ZHLT } else { &[] }).then(table);
+        Textures { game, mapped, stock, known: HashMap::new() }
     }
 
     /// The mapper's patterns come first, then a face's own flags, then the stock names.
@@ -105,34 +123,57 @@ impl<'a> Textures<'a> {
         let flags = flags.filter(|_| self.game == Game::Quake2).unwrap_or_default();
         *self.known.entry((texture, flags)).or_insert_with(|| {
             let name = texture.strip_prefix("textures/").unwrap_or(texture);
-            let liquid = name.starts_with('*').then_some(Water);
+            let liquid = name.strip_prefix('*').map(starred_liquid);
             let given = self.mapped.named_material(name).or(flagged(flags)).or(liquid);
             given.unwrap_or_else(|| self.stock.material(name))
         })
     }
 
-    /// As in Source, but that in Quake and Half-Life one face of hint makes the whole brush a hint.
+    /// As in Source, but that in Quake and Half-Life one face of hint makes the whole brush a hint, and that in Quake
+    /// only the first face makes it a liquid.
     pub fn contents(&mut self, faces: &[Face<'a>]) -> Material {
-        let all: Vec<Material> = faces.iter().map(|face| self.material(face.texture, face.flags)).collect();
+        let mut all: Vec<Material> = faces.iter().map(|face| self.material(face.texture, face.flags)).collect();
+        if self.game == Game::Quake {
+            // Later compilers pass over `skip`, with which mappers hide a pool's sides.
+            let first = faces.iter().position(|face| !face.texture.eq_ignore_ascii_case("skip"));
+            match first.map(|first| all[first]).filter(|first| first.is_liquid()) {
+                Some(liquid) => return liquid,
+                None => all.retain(|face| !face.is_liquid()),
+            }
+        }
         let hint_spreads = matches!(self.game, Game::Quake | Game::HalfLife);
         match all.as_slice() {
             [] => Solid,
-            _ if hint_spreads && all.contains(&Passable) && !all.contains(&Water) => Passable,
+            _ if hint_spreads && all.contains(&Passable) && !all.iter().any(|face| face.is_liquid()) => Passable,
             _ => tables::brush_material(&all),
         }
     }
 }
 
+/// From what follows the `*` of a name.
+fn starred_liquid(name: &str) -> Material {
+    let name = name.to_ascii_lowercase();
+    let harmful = [("lava", Lava), ("slime", Slime)].into_iter().find(|(start, _)| name.starts_with(start));
+    harmful.map_or(Water, |(_, liquid)| liquid)
+}
+
 fn flagged(Flags { contents, surface }: Flags) -> Option<Material> {
-    if contents & LIQUIDS != 0 {
-        Some(Water)
-    } else if contents & (CLIPS | WINDOW) != 0 {
-        Some(Clip)
-    } else if contents & (MIST | AREA_PORTAL | ORIGIN) != 0 || surface & HINT_OR_SKIP != 0 {
-        Some(Passable)
-    } else {
-        None
-    }
+    let kinds = [
+        (LAVA, Lava),
+        (SLIME, Slime),
+        (WATER, Water),
+        (WINDOW, Clip),
+        (PLAYER_CLIP | MONSTER_CLIP, Clip),
+        (PLAYER_CLIP, PlayerClip),
+        (MONSTER_CLIP, MonsterClip),
+    ];
+    let is_passable = contents & (MIST | AREA_PORTAL | ORIGIN) != 0 || surface & HINT_OR_SKIP != 0;
+    let kind = kinds.into_iter().find(|&(flags, _)| contents & flags == flags);
+    kind.map(|(_, material)| material).or(is_passable.then_some(Passable))
+}
+
+pub(super) fn is_origin(face: &Face<'_>) -> bool {
+    face.texture.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("origin"))
 }
 
 pub(super) fn is_trigger(texture: &str) -> bool {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::entities::entity::{Entity, Scope};
 use super::entities::keyvalues::{self, Block};
 use super::entities::level::{Level, LevelBuilder};
-use super::entities::tables;
+use super::entities::{source, tables};
 use super::inputs::exceeded;
 use super::props::{Models, Unread};
 use super::{ImportRules, Inputs, beside};
@@ -27,7 +27,6 @@ struct Importer<'a> {
     /// Instances wait their turn, so that nodes come in the order that the map compiler gives them.
     pending: VecDeque<Scope>,
     instances: usize,
-    unnamed_instances: usize,
 }
 
 pub(crate) fn read(
@@ -54,7 +53,6 @@ pub(super) fn read_level(
         main: source.clone(),
         version: None,
         instances: 0,
-        unnamed_instances: 0,
     };
     while let Some(scope) = importer.pending.pop_front() {
         importer.read_scope(&scope).map_err(|fatal| importer.level.diagnostics.push(fatal)).ok()?;
@@ -112,8 +110,7 @@ impl Importer<'_> {
             self.queue_instance(entity)
         } else if has_solid_brushes(entity) {
             let shapes = self.brushes(entity.block, entity.scope)?;
-            self.level.add_solids(entity, shapes);
-            Ok(())
+            self.level.add_brushes(entity, shapes)
         } else {
             self.level.add_point_entity(entity)
         }
@@ -141,13 +138,11 @@ impl Importer<'_> {
         let keys = Vec::from_iter(keys.filter(|key| key.to_ascii_lowercase().starts_with("replace")));
         limits::REPLACEMENTS.check(keys.len()).map_err(over)?;
 
-        let fixup = entity.name("targetname").unwrap_or_else(|| {
-            self.unnamed_instances += 1;
-            format!("InstanceAuto{}", self.unnamed_instances)
-        });
+        let fixup = entity.name("targetname").or_else(|| entity.text("name"));
+        let fixup = fixup.unwrap_or_else(|| format!("InstanceAuto{}", self.instances));
         let replacement = |key: &str| {
             let value = entity.text(key)?;
-            let (variable, with) = value.split_once(' ').unwrap_or((&value, ""));
+            let (variable, with) = value.split_once(' ')?;
             (!variable.is_empty()).then(|| (variable.to_owned(), with.to_owned()))
         };
         let mut replacements: Vec<(String, String)> = keys.into_iter().filter_map(replacement).collect();
@@ -192,5 +187,5 @@ fn has_solid_brushes(entity: &Entity<'_>) -> bool {
     let is_trigger =
         |side: &Block<'_>| side.get("material").is_some_and(|name| name.eq_ignore_ascii_case(tables::TRIGGER_TEXTURE));
     let mut sides = entity.block.children("solid").flat_map(|solid| solid.children("side"));
-    sides.any(|side| tables::is_always_solid(&entity.class) || !is_trigger(side))
+    sides.any(|side| source::ignores_trigger_texture(&entity.class) || !is_trigger(side))
 }

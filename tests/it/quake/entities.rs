@@ -20,9 +20,11 @@ fn brush_entities_start_as_they_do_in_their_games() {
         ("quake", "trigger_once", "", false, true),
         ("quake", "func_door", "", true, true),
         ("quake", "func_door", "targetname=a", true, false),
-        ("quake", "func_door", "targetname=a;spawnflags=1", true, true),
+        ("quake", "func_door", "targetname=a;spawnflags=1;angle=-1", true, true),
         ("quake", "func_door", "spawnflags=8", true, false),
         ("quake", "func_door_secret", "", true, false),
+        ("quake", "func_episodegate", "spawnflags=1", true, true),
+        ("quake", "func_bossgate", "", true, false),
         ("quake", "some_mods_lift", "", true, false),
         ("half_life", "func_door", "targetname=a", true, true),
         ("half_life", "func_door", "master=power", true, false),
@@ -31,7 +33,8 @@ fn brush_entities_start_as_they_do_in_their_games() {
         ("half_life", "func_ladder", "", false, true),
         ("half_life", "func_wall_toggle", "spawnflags=1", true, true),
         ("half_life", "func_breakable", "", true, false),
-        ("quake2", "func_door", "spawnflags=8", true, false),
+        ("quake2", "func_explosive", "", true, false),
+        ("quake2", "func_explosive", "spawnflags=1", true, true),
         ("quake2", "func_wall", "spawnflags=3", true, true),
         ("quake2", "func_wall", "spawnflags=7", true, false),
         ("quake3", "func_door", "health=1", true, false),
@@ -68,7 +71,7 @@ fn entities_that_share_a_name_are_one_gate_in_its_strictest_state() {
 fn a_lift_is_floor_while_it_is_up() {
     let ledge = |x: i32| brush([x, 500, 0], [x + 100, 700, 400], "brick 0 0 0 1 1");
     let deck = brush([-150, 500, 392], [150, 700, 400], "brick 0 0 0 1 1");
-    let mut level = level("quake", &(ledge(-250) + &ledge(150)), &entity("func_plat", "", &deck));
+    let mut level = level("quake", &(ledge(-250) + &ledge(150)), &entity("func_plat", "height=300", &deck));
     let across = json!({"from": [-200, 600, 400], "to": [200, 600, 400]});
     level.probe(across.clone(), json!({"clear": false}));
     level.set_open("func_plat_0_600_396", true);
