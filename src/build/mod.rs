@@ -57,6 +57,7 @@ impl fmt::Debug for BuildMemory {
 pub struct Compiler<'a> {
     map: PathBuf,
     output: PathBuf,
+    other_output: Option<(PathBuf, Replace)>,
     force: bool,
     strict: bool,
     allowed: Vec<Code>,
@@ -72,6 +73,7 @@ impl<'a> Compiler<'a> {
         let map = map.into();
         Compiler {
             output: graph_path(&map),
+            other_output: None,
             map,
             force: false,
             strict: false,
@@ -86,6 +88,12 @@ impl<'a> Compiler<'a> {
     /// Puts the graph file elsewhere.
     pub fn output(self, path: impl Into<PathBuf>) -> Compiler<'a> {
         Compiler { output: path.into(), ..self }
+    }
+
+    /// Names a file that the caller is about to write. If that will be refused, no graph is written either.
+    #[doc(hidden)]
+    pub fn other_output(self, other_output: Option<(PathBuf, Replace)>) -> Compiler<'a> {
+        Compiler { other_output, ..self }
     }
 
     /// Rebuilds even a fresh graph.
@@ -221,6 +229,9 @@ impl<'a> Compiler<'a> {
         };
         let is_written = may_replace(&staleness);
         let mut report = Report { staleness: Some(staleness), ..self.build(Status::Checked) };
+        let is_refused =
+            |(path, replace): &(PathBuf, _)| Output::new(path, *replace).inputs(&report.inputs).check().is_err();
+        let is_written = is_written && !self.other_output.as_ref().is_some_and(is_refused);
         if let (true, Status::Checked, Some(graph)) = (is_written, report.status, &report.graph) {
             let output = Output::new(&self.output, Replace::Generated).inputs(&report.inputs);
             report.status = match output.write(&graph.to_bytes()) {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use serde::Deserialize;
@@ -54,14 +54,20 @@ impl<'a> Output<'a> {
 
     /// Fails, with the file's name, if it may not be written. Changes nothing.
     pub fn check(&self) -> io::Result<()> {
-        self.refusal().map_or(Ok(()), |why| Err(self.named(io::Error::other(why))))
+        // `new/../map.ron` will lead to the map once the folder `new` has been made.
+        let mut path = PathBuf::new();
+        for part in self.path.components() {
+            if !(part == Component::ParentDir && path.file_name().is_some() && !path.exists() && path.pop()) {
+                path.push(part);
+            }
+        }
+        Output { path: &path, ..*self }.refusal().map_or(Ok(()), |why| Err(self.named(io::Error::other(why))))
     }
 
     /// Replaces the file whole or not at all, making its folder if need be. Gives the path of any copy that it kept.
     pub fn write(&self, bytes: &[u8]) -> io::Result<Option<PathBuf>> {
-        // The folder comes first, since `new/../map.ron` leads to the map only once `new` exists.
-        self.path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.named(error))?;
         self.check()?;
+        self.path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.named(error))?;
         let kept = self.keep_original(bytes).map_err(|error| self.named(error))?;
         replace_file(self.path, bytes).map_err(|error| self.named(error))?;
         Ok(kept)

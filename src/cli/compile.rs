@@ -21,7 +21,7 @@ pub struct Args {
     /// Rebuild even if nothing changed
     #[arg(long)]
     force: bool,
-    /// Build and write nothing, and exit with 1 if a graph is stale. For CI
+    /// Exit with 1 if a graph is stale, instead of building it. Writes nothing
     #[arg(long, conflicts_with_all = ["force", "watch", "depfile", "notes", "all_hulls"])]
     check: bool,
     /// Keep running, and rebuild whenever an input is saved
@@ -69,6 +69,7 @@ fn build_with_depfile(outputs: &[PathBuf], path: &Path, args: &Args) -> Result<E
     if outputs.iter().any(|output| std::path::absolute(output).ok() == std::path::absolute(path).ok()) {
         return Err(Abort::Because(format!("the graph and the depfile would both be written to {}", path.display())));
     }
+    options::plan_output(Some(path), Replace::Generated)?;
     let depfile = Output::new(path, Replace::Generated);
     depfile.inputs(outputs).check()?;
     let (mut worst, mut rules, mut inputs, mut is_refused) = (Exit::Done, String::new(), outputs.to_owned(), false);

@@ -3,14 +3,14 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use nodegraph::export::{Dump, Format};
-use nodegraph::{Diagnostic, Output, Replace, Router};
+use nodegraph::{Diagnostic, Replace, Router};
 
 #[cfg(feature = "navmesh")]
 pub use super::coverage::FloorArgs;
 use super::findings::ScopeArgs;
 use super::stdout::Stdout;
 use super::trip::TripArgs;
-use super::{Abort, Exit, report};
+use super::{Abort, Exit, options, report};
 #[cfg(not(feature = "navmesh"))]
 pub use no_floor::FloorArgs;
 
@@ -76,7 +76,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
             "only a picture can show a route: use the format svg, html, gltf, glb or pointfile".to_owned(),
         ));
     }
-    args.output.iter().try_for_each(|path| Output::new(path, Replace::Generated).check())?;
+    options::plan_output(args.output.as_deref(), Replace::Generated)?;
     let level = args.floor.open(&args.level, &args.scope, format)?;
     let world = args.trip.gates.world(level.graph.clone())?;
     let (graph, mut router, mut exit) = (world.graph(), Router::new(), Exit::Done);

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use nodegraph::export::ain::{Export, ExportError, MAX_NODES, Roster};
 use nodegraph::wording::count;
-use nodegraph::{Code, Graph, Output, Replace};
+use nodegraph::{Code, Graph, Replace};
 
 use super::level::Level;
 use super::stdout::Stdout;
@@ -32,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    args.output.iter().try_for_each(|path| Output::new(path, Replace::Ain).check())?;
+    options::plan_output(args.output.as_deref(), Replace::Ain)?;
     let Some(mut level) = level::open_to_ship(&args.level)? else { return Ok(Exit::No) };
     let source = match &args.bsp {
         Some(bsp) => Some(bsp.clone()),

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
-use nodegraph::{Draw, Graph, Obstacle, Router, Traveller, Units, Up, World};
+use nodegraph::{Draw, Graph, Obstacle, Output, Replace, Router, Traveller, Units, Up, World};
 
 use super::stdout::Stdout;
 use super::{Abort, Exit, options, report};
@@ -32,8 +32,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         )));
     }
     let cannot_write = |error: io::Error| Abort::Because(format!("cannot write {shown}: {error}"));
-    map.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(cannot_write)?;
-    std::fs::File::create_new(&map).map_err(cannot_write)?;
+    Output::new(&map, Replace::Nothing).write(b"")?;
     let text =
         args.over.as_ref().map_or(Ok(include_str!("templates/starter.ron").to_owned()), |level| over(level, &map));
     if let Err(abort) = text.and_then(|text| std::fs::write(&map, text).map_err(cannot_write)) {

@@ -1,13 +1,15 @@
 //! The flags that every command passes on to the compiler, so that all of them agree on when a graph is fresh.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use nodegraph::{Code, Compiler};
+use nodegraph::{Code, Compiler, Output, Replace};
 
 static GIVEN: OnceLock<Options> = OnceLock::new();
+static OUTPUT: OnceLock<(PathBuf, Replace)> = OnceLock::new();
 
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "Reading maps")]
@@ -38,9 +40,17 @@ pub fn compiler<'a>(map: &Path) -> Compiler<'a> {
     let given = GIVEN.get_or_init(Options::default);
     let games = given.game.iter().filter(|folder| !folder.is_empty());
     Compiler::new(map)
+        .other_output(OUTPUT.get().cloned())
         .games(games)
         .presets(&given.preset)
         .allow(Some(Code::MissingCollision).filter(|&code| allows(code)))
+}
+
+/// Refuses a command's output before any work if it can, and else keeps the graph from being written ahead of a refusal.
+pub fn plan_output(path: Option<&Path>, replace: Replace) -> io::Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    OUTPUT.get_or_init(|| (path.to_owned(), replace));
+    Output::new(path, replace).check()
 }
 
 pub fn allows(code: Code) -> bool {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nodegraph::export::{Dump, Format};
 use nodegraph::serve::Viewer;
-use nodegraph::{Code, Diagnostic, Graph, Output, Replace};
+use nodegraph::{Code, Diagnostic, Graph, Replace};
 
 use super::dump::FloorArgs;
 use super::findings::ScopeArgs;
@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     if args.watch {
         return watch(args);
     }
-    args.output.iter().try_for_each(|path| Output::new(path, Replace::Generated).check())?;
+    options::plan_output(args.output.as_deref(), Replace::Generated)?;
     let level = args.floor.open(&args.level, &args.scope, Format::Html)?;
     let floor = args.floor.measure(&level.graph, None, Format::Html)?;
     let page = args.output.clone().unwrap_or_else(|| level.graph_path.with_extension("html"));

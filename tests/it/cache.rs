@@ -103,3 +103,42 @@ fn a_question_never_replaces_a_graph_that_was_built_otherwise() {
     assert!(project.read("graphs/outpost.graph") == shipped);
     assert_has(&project.run("compile maps/outpost.vmf").stdout, "(the options changed)");
 }
+
+#[test]
+fn compile_check_fails_on_a_stale_graph_and_writes_nothing() {
+    let project = Project::samples();
+    let check = |flags: &str| project.run(&format!("compile --check maps/ruins.ron maps/depot.ron {flags}"));
+    assert!(check("").status == 1 && !project.path("graphs").exists());
+    project.run("compile maps/ruins.ron maps/depot.ron");
+    assert_eq!([check("").status, check("--preset quake").status, check("maps/lost.ron").status], [0, 1, 2]);
+
+    let committed = project.read("graphs/ruins.graph");
+    project.edit("maps/hills.obj", "Rolling", "Lolling");
+    let run = check("");
+    assert_has(&run.stdout, "stale graphs/ruins.graph: hills.obj changed\nfresh graphs/depot.graph");
+    assert_has(&check("--json").stdout, r#""stale""#);
+    assert!(run.status == 1 && project.read("graphs/ruins.graph") == committed);
+}
+
+#[test]
+fn line_endings_change_no_graph() {
+    let project = Project::samples();
+    project.write("maps/arena.map", std::fs::read("tools/fuzz/seeds/arena.map").unwrap());
+    project.run("dump maps/depot.ron -o maps/yard.gltf");
+    project.edit("maps/yard.gltf", "{", "{\n");
+    project.write("maps/yard.ron", "Map(geometry: [Mesh(path: \"yard.gltf\")],\nnodes: [Air(at: (0, 0, 900))])");
+    let maps = ["ruins.ron", "outpost.vmf", "arena.map", "yard.ron"];
+    let compile = |flag: &str| {
+        maps.map(|map| {
+            let run = project.run(&format!("compile maps/{map} --allow missing-collision -o {map}.graph {flag}"));
+            assert_eq!(run.status, 0, "{map}: {}{}", run.stdout, run.stderr);
+            project.read(&format!("{map}.graph"))
+        })
+    };
+    let graphs = compile("");
+    for name in maps.into_iter().chain(["hills.obj", "yard.gltf", "instances/hut.vmf"]) {
+        let path = format!("maps/{name}");
+        project.write(&path, String::from_utf8(project.read(&path)).unwrap().replace('\n', "\r\n"));
+    }
+    assert!(compile("--check") == graphs && compile("--force") == graphs);
+}

@@ -29,6 +29,7 @@ mod limits;
 mod live;
 mod map_files;
 mod moves;
+mod outputs;
 mod own_collision;
 mod patches;
 mod platforms;

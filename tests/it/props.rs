@@ -1,5 +1,6 @@
 //! The collision of Source's props.
 
+mod games;
 pub mod writer;
 
 use nodegraph::query::Session;

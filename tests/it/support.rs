@@ -77,9 +77,22 @@ impl Project {
         self.feed(line, "")
     }
 
+    pub fn run_with(&self, line: &str, variables: &[(&str, &str)]) -> Run {
+        self.command(line).envs(variables.iter().copied()).output().unwrap().into()
+    }
+
     pub fn feed(&self, line: &str, input: impl Into<Vec<u8>>) -> Run {
+        self.command(line).write_stdin(input).output().unwrap().into()
+    }
+
+    /// It sees none of this machine's games.
+    fn command(&self, line: &str) -> assert_cmd::Command {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_nodegraph"));
-        command.args(line.split_whitespace()).current_dir(self.0.path()).write_stdin(input).output().unwrap().into()
+        for name in ["NODEGRAPH_ALLOW", "NODEGRAPH_GAME", "VPROJECT", "XDG_DATA_HOME", "SNAP_USER_DATA"] {
+            command.env_remove(name);
+        }
+        command.args(line.split_whitespace()).current_dir(self.0.path()).env("HOME", self.0.path());
+        command
     }
 }
 

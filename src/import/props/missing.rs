@@ -52,10 +52,11 @@ impl Missing {
         let mut advice = Vec::from_iter(self.kinds.keys().map(|what| match what {
             Unread::Instance => "put each instance beside the map, or in the maps folder above it",
             Unread::QuakeModel => {
-                "cover each with clip brushes, or give it a stand-in in a .ron map that imports this one"
+                "give each a stand-in in a .ron map that imports this one, or cover each with clip brushes and allow this"
             }
             _ => {
-                "name the game's folder with --game, or give each model a stand-in in a .ron map that imports this one"
+                "name the game's folder with --game, or give each model a stand-in in a .ron map that imports this one\n\
+                 a jointed model, such as a ragdoll, always needs a stand-in"
             }
         }));
         advice.dedup();

@@ -88,7 +88,9 @@ impl GameSearch {
             return Some("no game was found: there is no gameinfo.txt above the map, or in the folder VPROJECT".into());
         }
         let (games, apps) = (wording::list(&self.games, 4), wording::list(&self.absent_apps, 4));
-        (!apps.is_empty()).then(|| format!("{games} takes content from the Steam app {apps}, which is not installed"))
+        let noun = if self.absent_apps.len() == 1 { "app" } else { "apps" };
+        (!apps.is_empty())
+            .then(|| format!("Steam has not installed the {noun} {apps}, which {games} takes content from"))
     }
 
     fn loose_file(&mut self, path: String) -> Result<Option<Found>, Diagnostic> {

@@ -42,7 +42,7 @@ class Build:
 
 def build(program: str, map_path: Path) -> Build:
     status, report = _run(program, "compile", str(map_path), "--json")
-    # Status 1 is a failed expectation. There is still a graph to dump, and that is when a mapper needs to see it.
+    # Status 1 is a failed expectation or missing collision. There is still a graph, and the mapper needs to see it.
     graph = _run(program, "dump", str(map_path), "--format", "json")[1] if status <= 1 else None
     findings = [
         Finding(found["severity"], found["message"], found.get("help") or "", _place(found.get("at"), graph))
@@ -50,7 +50,12 @@ def build(program: str, map_path: Path) -> Build:
     ]
     if graph is None:
         return Build(False, "The map has errors", findings)
-    summary = f"{len(graph['nodes'])} nodes, {len(graph['links'])} links" if status == 0 else "An expectation failed"
+    if status == 0:
+        summary = f"{len(graph['nodes'])} nodes, {len(graph['links'])} links"
+    elif any(found["code"] == "expectation-failed" for found in report["diagnostics"]):
+        summary = "An expectation failed"
+    else:
+        summary = "Some collision is missing"
     links = [_link(link, graph) for link in graph["links"]]
     return Build(status == 0, summary, findings, [hull["name"] for hull in graph["hulls"]], links)
 
