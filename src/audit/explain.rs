@@ -239,11 +239,12 @@ fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: End, to: End, fate: F
             )
         }
         Fate::Clear => {
-            // A jump that needs a take-off is left out where the usual move serves by way of other nodes.
+            // A jump that needs a take-off is left out where other jumps or the usual moves serve.
             let usual = from.spot.move_to(to.spot).unwrap_or(by);
+            let serves = |other: Move| other == by || by == Move::Jump && [Move::Walk, usual].contains(&other);
             let network = digraph(
                 graph,
-                graph.links(hull).filter(|link| link.by == usual && link.gates.is_empty() && !link.forced),
+                graph.links(hull).filter(|link| serves(link.by) && link.gates.is_empty() && !link.forced),
             );
             let found =
                 astar(&network, start.0.into(), |node| node_of(node) == end, |edge| edge.weight().cost, |_| 0.0);

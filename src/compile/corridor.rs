@@ -21,6 +21,8 @@ type Hulls = u16;
 struct Verdicts {
     pass: Hulls,
     are_blocked: Hulls,
+    /// Of those, the ones whose wall is higher than their jump.
+    cannot_jump: Hulls,
 }
 
 pub(super) struct Corridors<'a> {
@@ -30,13 +32,15 @@ pub(super) struct Corridors<'a> {
     known: Vec<Mutex<FxHashMap<NodeId, Verdicts>>>,
 }
 
-/// One hull's slide, with the fractions of the way at which it first touches anything, and a wall.
+/// One hull's slide, with the fractions of the way at which it first touches anything, a wall, and a wall too high to jump.
 struct Slide {
     hull: HullId,
     body: Body,
     step: f64,
+    jump_up: f64,
     touch: f64,
     wall: f64,
+    high_wall: f64,
 }
 
 impl<'a> Corridors<'a> {
@@ -47,12 +51,23 @@ impl<'a> Corridors<'a> {
 
     /// What the level alone does to the hull's walk, if a slide shows it.
     pub fn foresee(&self, hull: HullId, from: NodeId, to: NodeId) -> Option<Forecast> {
-        let bit = (1 as Hulls).checked_shl(hull.0)?;
-        let mut known = self.known.get(from.index())?.lock().unwrap_or_else(PoisonError::into_inner);
-        let verdicts = *known.entry(to).or_insert_with(|| self.look(from, to).unwrap_or_default());
+        let (bit, verdicts) = self.verdicts(hull, from, to)?;
         (verdicts.pass & bit != 0)
             .then_some(Forecast::Passes)
             .or((verdicts.are_blocked & bit != 0).then_some(Forecast::Blocked))
+    }
+
+    /// Whether a slide shows a wall that the hull cannot jump.
+    pub fn is_too_high(&self, hull: HullId, from: NodeId, to: NodeId) -> bool {
+        self.verdicts(hull, from, to)
+            .is_some_and(|(bit, verdicts)| verdicts.are_blocked & verdicts.cannot_jump & bit != 0)
+    }
+
+    /// With the hull's bit.
+    fn verdicts(&self, hull: HullId, from: NodeId, to: NodeId) -> Option<(Hulls, Verdicts)> {
+        let bit = (1 as Hulls).checked_shl(hull.0)?;
+        let mut known = self.known.get(from.index())?.lock().unwrap_or_else(PoisonError::into_inner);
+        Some((bit, *known.entry(to).or_insert_with(|| self.look(from, to).unwrap_or_default())))
     }
 
     fn look(&self, from: NodeId, to: NodeId) -> Option<Verdicts> {
@@ -67,8 +82,10 @@ impl<'a> Corridors<'a> {
                 hull,
                 body: gait.sliding_body(),
                 step: gait.more_than_a_step(),
+                jump_up: gait.more_than_a_jump(),
                 touch: f64::INFINITY,
                 wall: f64::INFINITY,
+                high_wall: f64::INFINITY,
             }
         };
         let mut slides: SmallVec<[Slide; 10]> =
@@ -96,6 +113,12 @@ impl<'a> Corridors<'a> {
                     // The probe looks ahead, and could miss a mere graze.
                     let wall = wall
                         .filter(|(enter, leave)| (leave - enter) * start.distance(end) > 4.0 * tolerance.lookahead());
+                    if let Some((at, _)) = wall.filter(|&(at, _)| at < slide.high_wall) {
+                        let overhead = [start, end].map(|at| at + DVec3::Z * slide.jump_up);
+                        let is_high =
+                            solid.overlap(&slide.body, overhead[0], overhead[1]).is_some_and(|[enter, _]| enter <= at);
+                        slide.high_wall = if is_high { at } else { slide.high_wall };
+                    }
                     (slide.touch, slide.wall) =
                         (slide.touch.min(touch), wall.map_or(slide.wall, |(at, _)| slide.wall.min(at)));
                 }
@@ -107,13 +130,14 @@ impl<'a> Corridors<'a> {
             .fold(0.0, |reached: f64, &[enter, leave]| if enter <= reached { reached.max(leave) } else { reached });
 
         let mut verdicts = Verdicts::default();
-        for Slide { hull, touch, wall, .. } in slides {
+        for Slide { hull, touch, wall, high_wall, .. } in slides {
             let ends_level = standing(hull, to).map(|at| at.as_dvec3()) == Some(end);
             verdicts.pass |= Hulls::from(touch > 1.0 && floored >= 1.0 && ends_level) << hull.0;
             let is_at_once = (wall - touch) * start.distance(end) <= tolerance.noise();
             // A node may have been moved aside for one hull.
             let ends_there = standing(hull, to).is_some_and(|at| at.truncate().as_dvec2() == end.truncate());
             verdicts.are_blocked |= Hulls::from(wall < floored && is_at_once && ends_there) << hull.0;
+            verdicts.cannot_jump |= Hulls::from(high_wall == wall) << hull.0;
         }
         Some(verdicts)
     }

@@ -41,12 +41,21 @@ impl<'a> Foresight<'a> {
     }
 
     pub fn walk(&self, pair: &Pair, from: Spot, to: Spot, scratch: &mut Scratch) -> Option<Forecast> {
-        let Foresight { graph, hull, corridors, surveys } = *self;
-        // A corridor is looked along once for all hulls, so it cannot tell their clips apart.
-        if surveys || graph.header.hull_rules.has_clips() {
-            return graph.foresee_walk(hull, from, to, scratch);
+        let Foresight { graph, hull, .. } = *self;
+        match self.corridors() {
+            Some(corridors) => graph.vouch(hull, from, to, || corridors.foresee(hull, pair.from, pair.to)),
+            None => graph.foresee_walk(hull, from, to, scratch),
         }
-        graph.vouch(hull, from, to, || corridors.foresee(hull, pair.from, pair.to))
+    }
+
+    /// Whether a walk that was forecast as blocked is known to meet a wall too high to jump.
+    pub fn is_too_high(&self, pair: &Pair) -> bool {
+        self.corridors().is_some_and(|corridors| corridors.is_too_high(self.hull, pair.from, pair.to))
+    }
+
+    fn corridors(&self) -> Option<&'a Corridors<'a>> {
+        // A corridor is looked along once for all hulls, so it cannot tell their clips apart.
+        (!self.surveys && !self.graph.header.hull_rules.has_clips()).then_some(self.corridors)
     }
 }
 

@@ -15,7 +15,7 @@ use super::pairs::{Pair, Pairs};
 use super::substitutes::Substitutes;
 use crate::geometry::{Move, Moves};
 use crate::graph::{Detail, GateId, Graph, HullId, Part, gates_needed};
-use crate::probe::{Forecast, Prober, Scratch, Segment, Spot};
+use crate::probe::{Forecast, Prober, Scratch, Segment, Spot, Stop};
 
 /// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
 fn round_of(pair: &Pair) -> u32 {
@@ -70,6 +70,12 @@ fn rounds(pairs: &Pairs) -> impl Iterator<Item = Vec<u32>> {
     rounds.into_iter().filter(|round| !round.is_empty())
 }
 
+/// What is known of the move that a pair's ends call for.
+enum Usual {
+    Foreseen(Forecast),
+    Probed(Result<(), Stop>),
+}
+
 struct Linker<'a> {
     graph: &'a Graph,
     hull: HullId,
@@ -81,7 +87,7 @@ struct Linker<'a> {
 }
 
 impl Linker<'_> {
-    /// Adds the pair's links to `proved`, and gives the length in which it is served.
+    /// Adds the pair's links to `proved`, and gives how it is served, as [`Substitutes::served`] holds that.
     fn judge(&self, pair: &Pair, scratch: &mut Scratch, proved: &mut Vec<Proved>) -> f32 {
         let (Some(from), Some(to)) = (self.spots[pair.from.index()], self.spots[pair.to.index()]) else {
             return f32::INFINITY;
@@ -108,60 +114,71 @@ impl Linker<'_> {
             return if is_kept { pair.length } else { substitute };
         }
 
-        // Gives whether the link can stand in for others.
         let mut keep = |by: Move, cost: f32, detail: Detail| {
-            let is_plain = detail == Detail::default();
             if !bound.is_some_and(|bound| bound.forced.contains_key(&by)) {
-                let detail = (!is_plain).then(|| detail.into());
+                let detail = (detail != Detail::default()).then(|| detail.into());
                 proved.push(Proved { from: pair.from, to: pair.to, by, cost, detail });
             }
-            is_plain && bound.is_none()
         };
-        let straight_cost = |by: Move| pair.length * by.cost_factor();
-        prober.scratch.deck_needs.there.clear();
-        let failure = foreseen.map(|forecast| forecast == Forecast::Falters);
-        let may_drop = match failure.map_or_else(
-            || prober.attempt(pair.by, from, to).map_err(|stop| pair.by != Move::Walk || stop.cause.may_be_a_drop()),
-            Err,
-        ) {
-            Ok(()) => {
-                let needs_a_deck = !prober.scratch.deck_needs.there.is_empty();
-                if !dormant
-                    && self.moves.contains(pair.by)
-                    && keep(pair.by, straight_cost(pair.by), detail(self.graph, &mut prober, bound))
-                {
-                    return pair.length;
+        let is_always_open = |detail: &Detail| bound.is_none() && detail.gates.is_empty() && detail.away.is_empty();
+        let straight =
+            |by: Move, prober: &mut Prober<'_>| (pair.length * by.cost_factor(), detail(self.graph, prober, bound));
+        let mut walk_needs = Vec::new();
+        let (may_drop, may_jump) =
+            match foreseen.map_or_else(|| Usual::Probed(prober.attempt(pair.by, from, to)), Usual::Foreseen) {
+                Usual::Foreseen(Forecast::Blocked) => (false, can_jump && !self.foresight.is_too_high(pair)),
+                Usual::Foreseen(_) => (can_drop, can_jump),
+                Usual::Probed(Err(_)) if pair.by != Move::Walk => (can_drop, can_jump),
+                Usual::Probed(Err(stop)) => {
+                    (can_drop && stop.cause.may_be_a_drop(), can_jump && !prober.is_too_high(&stop))
                 }
-                // Walking fails while the platform is shut.
-                if !needs_a_deck {
-                    return substitute;
+                Usual::Probed(Ok(())) => {
+                    walk_needs.extend(prober.scratch.deck_needs.there.iter().copied().map(GateId));
+                    if !dormant && self.moves.contains(pair.by) {
+                        let (cost, detail) = straight(pair.by, &mut prober);
+                        let serves = is_always_open(&detail);
+                        keep(pair.by, cost, detail);
+                        if serves {
+                            return pair.length;
+                        }
+                    }
+                    // Walking fails while a platform that it needs is shut.
+                    (can_drop && !walk_needs.is_empty(), can_jump && !walk_needs.is_empty())
                 }
-                true
-            }
-            Err(may_drop) => may_drop,
-        };
-        let walk_needs = std::mem::take(&mut prober.scratch.deck_needs.there);
-        // One that needs all the platforms that the walk does is no use.
-        let adds_a_way = |detail: &Detail| {
-            walk_needs.is_empty() || !walk_needs.iter().all(|&deck| detail.gates.contains(&GateId(deck)))
-        };
-        for (by, is_possible) in [(Move::Drop, can_drop && may_drop), (Move::Jump, can_jump)] {
-            let is_straight = is_possible
-                && from.may_move_straight(to)
-                && (by == Move::Drop || is_within_a_jump)
-                && prober.attempt(by, from, to).is_ok();
-            // An override is about the move straight from node to node.
-            let may_split = is_possible && !dormant && bound.is_none();
-            let found = if is_straight {
-                Some((straight_cost(by), detail(self.graph, &mut prober, bound)))
-            } else {
-                may_split.then(|| self.in_parts(&mut prober, by, from, to)).flatten()
             };
-            if let Some((cost, detail)) = found.filter(|(_, detail)| adds_a_way(detail)) {
-                keep(by, cost, detail);
+
+        // A way that needs all the platforms that the walk needs is no use.
+        let adds_a_way = |(_, detail): &(f32, Detail)| {
+            walk_needs.is_empty() || !walk_needs.iter().all(|deck| detail.gates.contains(deck))
+        };
+        // An override is about the move straight from node to node.
+        let may_split = !dormant && bound.is_none();
+        if may_drop {
+            let found = match from.may_move_straight(to) {
+                true => prober.attempt(Move::Drop, from, to).ok().map(|()| straight(Move::Drop, &mut prober)),
+                false => may_split.then(|| self.in_parts(&mut prober, Move::Drop, from, to)).flatten(),
+            };
+            if let Some((cost, detail)) = found.filter(adds_a_way) {
+                keep(Move::Drop, cost, detail);
             }
         }
-        substitute
+        if !may_jump {
+            return substitute;
+        }
+        let mut found =
+            (is_within_a_jump && from.may_move_straight(to) && prober.attempt(Move::Jump, from, to).is_ok())
+                .then(|| straight(Move::Jump, &mut prober));
+        let mut way_round = (may_split && self.graph.settings().prune)
+            .then(|| self.substitutes.instead_of_a_jump(pair, from, to))
+            .flatten();
+        if found.is_none() && may_split && way_round.is_none() {
+            found = self.in_parts(&mut prober, Move::Jump, from, to);
+        }
+        if let Some((cost, detail)) = found.filter(adds_a_way) {
+            way_round = way_round.or(is_always_open(&detail).then_some(cost));
+            keep(Move::Jump, cost, detail);
+        }
+        way_round.filter(|_| !dormant).map_or(substitute, |cost| -cost)
     }
 
     /// The cost and detail of the link that gets to a take-off, makes the move and goes on, if the hull can do each of those.

@@ -26,7 +26,7 @@ pub(crate) use memory::Past;
 use memory::{Comparison, Worked};
 
 /// Raise this whenever the same inputs would give another graph, so that cached graphs are rebuilt.
-pub(crate) const RULES: u32 = 7;
+pub(crate) const RULES: u32 = 8;
 
 /// A link before it is packed into its layer.
 #[derive(Clone)]

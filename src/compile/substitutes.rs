@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::pairs::{Pair, Pairs};
+use crate::geometry::Move;
 use crate::graph::{NodeId, STRETCH};
 use crate::probe::Spot;
 
@@ -30,14 +31,17 @@ pub(super) struct Substitutes<'a> {
     spots: &'a [Option<Spot>],
     pairs: &'a Pairs,
     /// For each pair of an earlier round, the length of its own link or of its substitute, if either can be relied on.
+    /// If it has only a jump or a longer way round, that is recorded as minus its cost, and stands in only for jumps.
     pub served: Vec<f32>,
-    /// For each node, the served pairs that enter it. Sorted if there are too many to try.
-    entering: Vec<Vec<Leg>>,
+    /// For each node, the served pairs that enter it, and apart from them those that stand in only for jumps. Sorted if
+    /// there are too many to try.
+    entering: Vec<[Vec<Leg>; 2]>,
 }
 
 impl<'a> Substitutes<'a> {
     pub fn new(spots: &'a [Option<Spot>], pairs: &'a Pairs) -> Substitutes<'a> {
-        let entering = (0..spots.len() as u32).map(|node| Vec::with_capacity(pairs.leaving(NodeId(node)).len()));
+        let entering =
+            (0..spots.len() as u32).map(|node| [Vec::with_capacity(pairs.leaving(NodeId(node)).len()), Vec::new()]);
         Substitutes { spots, pairs, served: vec![f32::INFINITY; pairs.all.len()], entering: entering.collect() }
     }
 
@@ -47,9 +51,9 @@ impl<'a> Substitutes<'a> {
             let Pair { from, to, .. } = self.pairs.all[index];
             self.served[index] = served;
             let bearing = self.spots[from.index()].zip(self.spots[to.index()]).map_or(0.0, |(a, b)| bearing(a, b));
-            self.entering[to.index()].push(Leg { from, bearing, served });
+            self.entering[to.index()][usize::from(served < 0.0)].push(Leg { from, bearing, served: served.abs() });
         }
-        let crowded = self.entering.par_iter_mut().filter(|legs| legs.len() > MAX_LEGS);
+        let crowded = self.entering.as_flattened_mut().par_iter_mut().filter(|legs| legs.len() > MAX_LEGS);
         crowded.for_each(|legs| legs.sort_by_key(Leg::order));
     }
 
@@ -62,6 +66,7 @@ impl<'a> Substitutes<'a> {
                 if let Some(via) = self.spots[second.from.index()]
                     && from.at.distance(via.at) + second.served <= limit
                     && let Some(first) = self.pairs.find(pair.from, second.from)
+                    && self.served[first] >= 0.0
                     && self.served[first] + second.served <= limit
                     && [from.move_to(via), via.move_to(to)] == [Some(pair.by); 2]
                 {
@@ -70,16 +75,46 @@ impl<'a> Substitutes<'a> {
             }
             shortest
         };
-        let legs = &self.entering[pair.to.index()][..];
-        let found = if legs.len() <= MAX_LEGS {
-            among([legs, &[]])
-        } else {
-            let own = bearing(from, to);
-            let middle = legs.partition_point(|leg| leg.bearing < own);
-            [FIRST_LEGS, MAX_LEGS].into_iter().find_map(|count| among(around(legs, middle, count)))
-        };
-        found.unwrap_or(f32::INFINITY)
+        search(&self.entering[pair.to.index()][0], from, to, among).unwrap_or(f32::INFINITY)
     }
+
+    /// The cost of a way between the pair's ends that is no dearer than any jump between them, and needs no other moves.
+    pub fn instead_of_a_jump(&self, pair: &Pair, from: Spot, to: Spot) -> Option<f32> {
+        let mut limit = pair.length * Move::Jump.cost_factor();
+        let mut cheapest = None;
+        for (legs, is_cost) in self.entering[pair.to.index()].iter().zip([false, true]) {
+            let among = |legs: [&[Leg]; 2]| {
+                let mut found = None;
+                for second in legs.into_iter().flatten() {
+                    let limit = found.unwrap_or(limit);
+                    if let Some(via) = self.spots[second.from.index()]
+                        && from.at.distance(via.at) + second.served <= limit
+                        && let [Some(before), Some(after)] = [from.move_to(via), via.move_to(to)]
+                        && [before, after].iter().all(|by| [Move::Walk, pair.by].contains(by))
+                        && let Some(first) = self.pairs.find(pair.from, second.from).map(|first| self.served[first])
+                    {
+                        let first = if first < 0.0 { -first } else { first * before.cost_factor() };
+                        let cost = first + second.served * if is_cost { 1.0 } else { after.cost_factor() };
+                        found = if cost <= limit { Some(cost) } else { found };
+                    }
+                }
+                found
+            };
+            cheapest = search(legs, from, to, among).or(cheapest);
+            limit = cheapest.unwrap_or(limit);
+        }
+        cheapest
+    }
+}
+
+/// Tries all of the legs or, in a crowd, those nearest to the pair's own bearing.
+fn search(legs: &[Leg], from: Spot, to: Spot, among: impl Fn([&[Leg]; 2]) -> Option<f32>) -> Option<f32> {
+    if legs.len() <= MAX_LEGS {
+        return among([legs, &[]]);
+    }
+    let own = bearing(from, to);
+    let middle = legs.partition_point(|leg| leg.bearing < own);
+    [FIRST_LEGS, MAX_LEGS].into_iter().find_map(|count| among(around(legs, middle, count)))
 }
 
 /// Grows from 0 to 4 with the direction in plan. It sorts as the angle does, with no trigonometry.

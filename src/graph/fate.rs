@@ -86,7 +86,7 @@ impl Graph {
             return Fate::Forbidden;
         }
         let (apart, limit) = (self.separation(from, to), self.range_between(from.spot, to.spot));
-        match self.prober(hull, scratch).attempt(by, from.spot, to.spot) {
+        match self.prober(hull, scratch).attempt_link(by, from.spot, to.spot) {
             Ok(()) if apart > limit => Fate::OutOfRange { apart, limit },
             Ok(()) => Fate::Clear,
             Err(stop) => Fate::Refused { refusal: self.refusal(stop), fits: None },
@@ -113,7 +113,7 @@ impl Graph {
             }
         };
         let ends = resettle(from).and_then(|from| Ok((from, resettle(to)?)));
-        ends.and_then(|(from, to)| prober.attempt(by, from, to))
+        ends.and_then(|(from, to)| prober.attempt_link(by, from, to))
     }
 
     fn widest_that_passes(&self, hull: HullId, by: Move, from: Spot, to: Spot) -> Option<f32> {
@@ -225,7 +225,7 @@ impl Graph {
             && matches!(fate, Fate::Refused { .. })
             && self.hulls()[hull.index()].moves.contains(Move::Jump);
         let jump = might_jump
-            .then(|| self.prober(hull, &mut Scratch::default()).attempt(Move::Jump, from.spot, to.spot).err())
+            .then(|| self.prober(hull, &mut Scratch::default()).attempt_link(Move::Jump, from.spot, to.spot).err())
             .flatten();
         let jump = jump.filter(|stop| !matches!(stop.cause, Cause::JumpTooFar(_)) && from.node.and(to.node).is_some());
         self.describe_fate(fate, hull)

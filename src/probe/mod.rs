@@ -115,6 +115,11 @@ impl Gait {
         self.step + 4.0 * self.tolerance.lookahead() * (1.0 + self.gradient)
     }
 
+    /// A rise that no jump clears.
+    pub fn more_than_a_jump(&self) -> f64 {
+        self.jump_up.max(self.step) + self.tolerance.clearance()
+    }
+
     /// In flight the floor is one more wall to keep clear of.
     fn flying_body(&self) -> Body {
         Body { below: self.tolerance.clearance(), ..self.body }

@@ -33,8 +33,8 @@ struct Approach {
     path: SmallVec<[DVec3; 8]>,
     /// In plan.
     reach: f64,
-    /// Whether a solid may be what stopped it.
-    is_blocked: bool,
+    /// The wall or the ceiling that stopped it.
+    obstacle: Option<Stop>,
 }
 
 impl Approach {
@@ -97,6 +97,13 @@ impl Prober<'_> {
         in_parts.map_err(|stop| reason.unwrap_or(stop))
     }
 
+    /// Whether the wall that stopped the last walk is higher than a jump from anywhere on that walk.
+    pub fn is_too_high(&self, stop: &Stop) -> bool {
+        let highest = || self.scratch.path.iter().fold(stop.at.z, |high, at| high.max(at.z));
+        stop.deck().is_none()
+            && matches!(stop.cause, Cause::Wall(rise) if stop.at.z + f64::from(rise) > highest() + self.gait.more_than_a_jump())
+    }
+
     fn find_dive(&mut self, from: Spot, to: Spot) -> Result<[Spot; 2], Stop> {
         if to.stance != Stance::Swimming {
             return Err(Stop::new(Cause::OutOfWater, to.at.as_dvec3()));
@@ -152,16 +159,16 @@ impl Prober<'_> {
     fn approach(&mut self, start: Spot, target: Spot) -> Result<Approach, Stop> {
         let (from, to) = (start.at.as_dvec3(), target.at.as_dvec3());
         self.scratch.path.clear();
-        let is_blocked = match start.stance {
+        let obstacle = match start.stance {
             Stance::Standing | Stance::Pinned => {
                 let walked = self.walk(from, Spot::standing(target.at), 0.0);
-                walked.is_err_and(|stop| matches!(stop.cause, Cause::Wall(_) | Cause::Ceiling(_)))
+                walked.err().filter(|stop| matches!(stop.cause, Cause::Wall(_) | Cause::Ceiling(_)))
             }
             Stance::Swimming => {
                 self.swim_on_surface(start, to.truncate())?;
-                false
+                None
             }
-            _ => false,
+            _ => None,
         };
         let mut path = SmallVec::from_slice(if self.scratch.path.is_empty() {
             std::slice::from_ref(&from)
@@ -171,7 +178,7 @@ impl Prober<'_> {
         let is_banned = self.stop_at_bans(&mut path);
         let direction = (to - from).truncate().normalize_or_zero();
         let reach = (path[path.len() - 1] - from).truncate().dot(direction).max(0.0);
-        Ok(Approach { start, direction, path, reach, is_blocked: is_blocked && !is_banned })
+        Ok(Approach { start, direction, path, reach, obstacle: obstacle.filter(|_| !is_banned) })
     }
 
     /// Cuts the path where the feet enter a ban, and gives whether they do.
@@ -189,7 +196,10 @@ impl Prober<'_> {
 
     /// Refuses at once if what stopped the approach is higher than any jump, as most walls are.
     fn check_top(&mut self, approach: &Approach, highest: f64) -> Result<(), Stop> {
-        let Some(&end) = approach.path.last().filter(|_| approach.is_blocked) else { return Ok(()) };
+        let Some(obstacle @ Stop { cause, at: end, .. }) = approach.obstacle else { return Ok(()) };
+        if matches!(cause, Cause::Wall(rise) if end.z + f64::from(rise) > highest + self.gait.tolerance.clearance()) {
+            return Err(Stop { cause: Cause::Obstacle, ..obstacle });
+        }
         let (slice, tolerance) = (&mut self.scratch.slice, self.gait.tolerance);
         let ahead = end.truncate() + approach.direction * tolerance.lookahead();
         let feet = end.z + self.gait.step;

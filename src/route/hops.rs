@@ -107,15 +107,15 @@ impl Trip<'_> {
     }
 
     /// The same for a pair of nodes that has no link of that move, and may be dormant.
-    pub fn pair_now(&mut self, by: Move, from: Spot, to: Spot, has_jump: bool) -> Vec<Hop> {
+    pub fn pair_now(&mut self, by: Move, from: Spot, to: Spot, may_jump: bool) -> Vec<Hop> {
         match self.prove_quickly(by, from, to, Probing::Link) {
             Ok(hop) => vec![hop],
             Err(Refused::By(cause @ (Cause::Blocker | Cause::Banned | Cause::Stale))) => {
                 self.ways_past(cause, by, from, to)
             }
-            // The compiler seeks no take-off for a dormant pair.
-            Err(_) if has_jump => Vec::new(),
-            Err(_) => Vec::from_iter(self.jump_between_nodes(from, to)),
+            // The compiler seeks no take-off where other links serve.
+            Err(_) if may_jump => Vec::from_iter(self.jump_between_nodes(from, to)),
+            Err(_) => Vec::new(),
         }
     }
 

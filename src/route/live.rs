@@ -202,21 +202,24 @@ impl Trip<'_> {
                 else {
                     continue;
                 };
-                // A substitute is at most `STRETCH` times the pair's length, so it lies within this ellipse.
-                let (ends, most) =
-                    ([from.spot.at, spot.at].map(Vec3::truncate), STRETCH * from.spot.at.distance(spot.at));
-                let may_touch = |(centre, radius): &(Vec3, f32)| {
-                    ends[0].distance(centre.truncate()) + ends[1].distance(centre.truncate()) <= most + 2.0 * radius
+                // A substitute is at most so many times the pair's length, so it lies within an ellipse.
+                let (ends, length) = ([from.spot.at, spot.at].map(Vec3::truncate), from.spot.at.distance(spot.at));
+                let is_disturbed = |stretch: f32| {
+                    disturbances.iter().any(|(centre, radius)| {
+                        let by_way_of = ends[0].distance(centre.truncate()) + ends[1].distance(centre.truncate());
+                        by_way_of <= stretch * length + 2.0 * radius
+                    })
                 };
                 let is_linked = |by| layer.edges_from(node).iter().any(|edge| (edge.to, edge.by) == (to, by));
-                let is_dormant = || layer.binding(node, to).is_none() && !is_linked(by);
-                if disturbances.iter().any(may_touch)
-                    && is_dormant()
-                    && !self.is_still_served(from, End { node: Some(to), spot }, by)
-                {
-                    links.extend(
-                        self.pair_now(by, from.spot, spot, is_linked(Move::Jump)).into_iter().map(|hop| (to, hop)),
-                    );
+                if layer.binding(node, to).is_some() || is_linked(by) {
+                    continue;
+                }
+                let may_jump =
+                    moves.contains(Move::Jump) && !is_linked(Move::Jump) && is_disturbed(Move::Jump.cost_factor());
+                let wakes = is_disturbed(STRETCH);
+                if (wakes || may_jump) && !self.is_still_served(from, End { node: Some(to), spot }, by) {
+                    let hops = self.pair_now(by, from.spot, spot, may_jump);
+                    links.extend(hops.into_iter().filter(|hop| wakes || hop.by == Move::Jump).map(|hop| (to, hop)));
                 }
             }
         }
