@@ -2,6 +2,7 @@
 
 mod ain;
 mod audit;
+mod bans;
 mod blockers;
 mod bsp;
 mod cache;
@@ -32,6 +33,7 @@ mod moves;
 mod outputs;
 mod own_collision;
 mod patches;
+mod placing;
 mod platforms;
 mod procedural;
 mod properties;
@@ -44,5 +46,6 @@ mod scale;
 mod suggest;
 mod support;
 mod tactics;
+mod take_offs;
 mod travel;
 mod water;
