@@ -119,7 +119,9 @@ class AddonTest(unittest.TestCase):
 
     def test_a_prop_of_unknown_shape_fails_the_build_and_the_links_are_shown(self) -> None:
         (self.folder / "props.vmf").write_text('entity { "classname" "prop_static" "model" "models/crate.mdl" }')
-        (self.folder / "game.ron").write_text('Map(geometry: [Import(path: "yard_nav.glb"), Import(path: "props.vmf")])')
+        (self.folder / "game.ron").write_text(
+            'Map(geometry: [Import(path: "yard_nav.glb"), Import(path: "props.vmf")])'
+        )
         settings.of(bpy.context).map_path = "//game.ron"
         self.assertIn("human walk -3,1 - 3,2", shown())
         self.assertEqual(settings.of(bpy.context).summary, "Some collision is missing")
