@@ -58,6 +58,22 @@ impl Region {
         [(a.min(b) - half).max(west), (a.max(b) + half).min(east)]
     }
 
+    /// Whether its box is clear of these points in plan, going by the sides of a convex outline through them.
+    /// It is for long shapes that lie aslant, whose own boxes say little. For any other it is false.
+    #[inline]
+    pub fn is_beside<const N: usize>(&self, points: [Vec3; N]) -> bool {
+        let (centre, size) = (self.bounds.centre().truncate().as_dvec2(), self.bounds.size().truncate());
+        let is_long = || Bounds::of(points).size().truncate().cmpgt(size).all();
+        let parts_them = |side: usize| {
+            let across = (points[(side + 1) % N].as_dvec3() - points[side].as_dvec3()).truncate().perp();
+            let offsets = points.map(|at| across.dot(at.truncate().as_dvec2() - centre));
+            // A little over half, for the rounding.
+            let half = 0.51 * across.abs().dot(size.as_dvec2());
+            offsets.iter().all(|&offset| offset > half) || offsets.iter().all(|&offset| offset < -half)
+        };
+        is_long() && (0..N).any(parts_them)
+    }
+
     #[inline]
     pub fn touches(&self, min: Vec3, max: Vec3) -> bool {
         min.z <= self.bounds.max.z && max.z >= self.bounds.min.z && self.touches_in_plan(min.truncate(), max.truncate())

@@ -6,6 +6,9 @@ use super::{Prober, Spot};
 use crate::collision::{Region, Solids, first_hit};
 use crate::geometry::Body;
 
+/// A longer path is taken in stretches, so that each solid is tested only against the legs near it.
+const LEGS_AT_ONCE: usize = 64;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct GateCrossing {
     pub owner: u32,
@@ -29,21 +32,25 @@ impl Prober<'_> {
                 at: arc.point(hit.fraction),
                 order: hit.fraction,
             }));
-        } else if let (Some(first), Some(last)) = (scratch.path.first(), scratch.path.last()) {
-            // Every path is straight in plan, so one strip holds it.
-            let (low, high) =
-                scratch.path.iter().fold((first.z, first.z), |(low, high), at| (low.min(at.z), high.max(at.z)));
-            let region = Region::strip(first.truncate(), last.truncate(), body.half, [low, high + body.above]);
-            solids.visit(&region, &mut |solid| {
-                found.extend(scratch.path.windows(2).enumerate().find_map(|(index, leg)| {
-                    let [enter, _] = solid.overlap(&body, leg[0], leg[1])?;
-                    Some(GateCrossing {
-                        owner: solid.owner,
-                        at: leg[0].lerp(leg[1], enter),
-                        order: index as f64 + enter,
-                    })
-                }));
-            });
+        } else {
+            for start in (0..scratch.path.len().saturating_sub(1)).step_by(LEGS_AT_ONCE) {
+                let stretch = &scratch.path[start..scratch.path.len().min(start + LEGS_AT_ONCE + 1)];
+                let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
+                // Every path is straight in plan, so one strip holds it.
+                let (low, high) =
+                    stretch.iter().fold((first.z, first.z), |(low, high), at| (low.min(at.z), high.max(at.z)));
+                let region = Region::strip(first.truncate(), last.truncate(), body.half, [low, high + body.above]);
+                solids.visit(&region, &mut |solid| {
+                    found.extend((start..).zip(stretch.windows(2)).find_map(|(index, leg)| {
+                        let [enter, _] = solid.overlap(&body, leg[0], leg[1])?;
+                        Some(GateCrossing {
+                            owner: solid.owner,
+                            at: leg[0].lerp(leg[1], enter),
+                            order: index as f64 + enter,
+                        })
+                    }));
+                });
+            }
         }
         found.sort_unstable_by(|a, b| a.owner.cmp(&b.owner).then(a.order.total_cmp(&b.order)));
         found.dedup_by_key(|crossing| crossing.owner);

@@ -2,6 +2,7 @@
 //!
 //! A move near one is proved for no particular state. It learns which decks must be there and which must be away.
 
+use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::{Cause, Prober, Spot, Stance, Stop};
@@ -13,6 +14,9 @@ pub(crate) const DECK: u32 = 1 << 31;
 
 /// A move that holds both with some decks and without them is tried with each mixture of this many at most.
 const MAX_MIXED: usize = 3;
+
+/// A walk past more decks than this is judged in halves, since trying it without each in turn takes quadratic time.
+const MAX_TRIED_IN_TURN: usize = 16;
 
 type Gates = SmallVec<[u32; 2]>;
 
@@ -76,6 +80,13 @@ impl Prober<'_> {
         if bare.as_ref().is_ok_and(|in_the_way| in_the_way.is_empty()) {
             return Ok(());
         }
+        if by == Move::Walk
+            && there.len() > MAX_TRIED_IN_TURN
+            && let Some(needs) = self.needs_of_halves(decks, &there, from, to)
+        {
+            self.scratch.deck_needs = needs;
+            return Ok(());
+        }
         while let Err(stop) = self.attempt_with(decks, &there, by, from, to) {
             match stop.deck() {
                 Some(obstacle) => there.retain(|deck| *deck != obstacle),
@@ -101,6 +112,31 @@ impl Prober<'_> {
         Ok(())
     }
 
+    /// What the two halves of a walk ask of the platforms, if the whole walk holds with that.
+    fn needs_of_halves(&mut self, decks: &SolidSet, near: &[u32], from: Spot, to: Spot) -> Option<DeckNeeds> {
+        // Decks that are in the way would stop a walk among them all.
+        self.attempt_with(decks, near, Move::Walk, from, to)
+            .or_else(|_| self.attempt_with(decks, &[], Move::Walk, from, to))
+            .ok()?;
+        let middle = from.at.midpoint(to.at).as_dvec3();
+        let way = (to.at - from.at).truncate().as_dvec2();
+        let along = |at: &DVec3| (*at - middle).truncate().dot(way);
+        let leg = self.scratch.path.windows(2).find(|leg| along(&leg[1]) > 0.0)?;
+        let middle = Spot::standing(leg[0].lerp(leg[1], along(&leg[0]) / (along(&leg[0]) - along(&leg[1]))).as_vec3());
+        // Halves that are shorter than the hull have the same decks.
+        (way.length() > 2.0 * self.gait.body.half).then_some(())?;
+
+        let mut there = Gates::new();
+        for (from, to) in [(from, middle), (middle, to)] {
+            self.attempt(Move::Walk, from, to).ok()?;
+            there.extend_from_slice(&self.scratch.deck_needs.there);
+        }
+        there.sort_unstable();
+        there.dedup();
+        let away = self.attempt_with(decks, &there, Move::Walk, from, to).ok()?;
+        Some(DeckNeeds { there, away })
+    }
+
     fn decks_near(&self, decks: &SolidSet, from: Spot, to: Spot) -> Gates {
         let (region, mut near) = (Region::in_plan(from.at, to.at, self.gait.body.half as f32), Gates::new());
         decks.visit(&region, &mut |solid| near.push(solid.owner));
@@ -109,15 +145,16 @@ impl Prober<'_> {
         near
     }
 
-    /// Proves the move with just these decks there, and gives the others that would be in its way.
+    /// Proves the move with just these decks there, which must be in order, and gives the others that would be in its way.
     fn attempt_with(&mut self, decks: &SolidSet, there: &[u32], by: Move, from: Spot, to: Spot) -> Result<Gates, Stop> {
-        self.among_decks(&|deck| there.contains(&deck), |prober| {
+        let is_there = |deck: u32| there.binary_search(&deck).is_ok();
+        self.among_decks(&is_there, |prober| {
             [from, to].into_iter().try_for_each(|end| prober.keep_footing(end))?;
             prober.make(by, from, to)
         })?;
         let mut crossings = Vec::new();
         self.crossings(decks, &mut crossings);
-        Ok(crossings.iter().map(|crossing| crossing.owner).filter(|deck| !there.contains(deck)).collect())
+        Ok(crossings.iter().map(|crossing| crossing.owner).filter(|&deck| !is_there(deck)).collect())
     }
 
     /// A jump or a flight would not notice that the floor under its end has gone.

@@ -90,3 +90,21 @@ fn the_harbour_has_a_drawbridge_a_ford_a_canal_and_a_lift() {
     let waded = harbour.ask(json!({"op": "route", "from": "slipway", "to": "landing", "hull": "porter"}));
     assert!(waded["moves"] == json!(["walk"]) && waded["length"].as_f64().unwrap() > 2500.0, "{waded}");
 }
+
+#[test]
+fn a_link_over_many_platforms_needs_those_that_it_rests_on_and_no_other() {
+    let plank = |name: &str, index: usize, top: i32| {
+        let shape = format!("Box(min: ({}, -40, {}), max: ({}, 40, {top}))", index * 40, top - 8, index * 40 + 40);
+        format!(r#"Platform(name: "{name}{index:03}", shapes: [{shape}]),"#)
+    };
+    let planks = String::from_iter((0..150).map(|index| plank("on", index, 0) + &plank("under", index, -200)));
+    let level = Level::new(&format!(
+        "Map(settings: (link_range: 7000), movables: [{planks}], nodes: [Ground(at: (-20, 0, 0)), Ground(at: (6020, 0, 0))],
+             geometry: [Box(min: (-99, -99, -16), max: (0, 99, 0)), Box(min: (6000, -99, -16), max: (6099, 99, 0))])"
+    ));
+    let graph = level.graph();
+    let link = graph.links(nodegraph::HullId(0)).next().unwrap();
+    let mut needed = Vec::from_iter(link.gates.iter().map(|gate| graph.gates()[gate.index()].name.clone()));
+    needed.sort();
+    assert_eq!((needed, link.platforms_away.len()), ((0..150).map(|index| format!("on{index:03}")).collect(), 0));
+}

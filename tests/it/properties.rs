@@ -228,8 +228,8 @@ fn a_crowded_room_is_pruned_to_a_few_links_a_node_whatever_their_order() {
     let mut map = crowded_room();
     let (pruned, whole) = (compile(&map, ""), compile(&map, "prune: false"));
     assert!(pruned.link_count() < 20 * 400 && whole.link_count() > 200 * 400, "{pruned:?} of {whole:?}");
-    let [sparse, dense] =
-        [&pruned, &whole].map(|graph| usable_links(&World::new(graph.clone()), &Traveller::default()));
+    let [sparse, dense] = [&pruned, &whole]
+        .map(|graph| usable_links(&World::new(graph.clone()), &Traveller::default().moves([Move::Walk])));
     for from in (0..400).step_by(9) {
         let [near, best] = [&sparse, &dense].map(|network| dijkstra(network, from.into(), None, |edge| *edge.weight()));
         assert!(best.iter().all(|(node, cost)| near[node] <= cost * 1.05 + 0.01), "from {from}");

@@ -21,6 +21,7 @@ impl Block {
         let region = Region::strip(middle, middle, scale.block() / 2.0 + reach, [f64::NEG_INFINITY, f64::INFINITY]);
         let (mut triangles, mut solids) = (Vec::with_capacity(128), Vec::new());
         level.visit(&region, &mut |solid| match solid.form {
+            Form::Triangle(corners) if region.is_beside(corners) => {}
             Form::Triangle(corners) => triangles.push(corners),
             Form::Convex(polytope) => solids.extend(Convex::new(polytope, scale, corner)),
         });

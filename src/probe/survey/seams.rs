@@ -21,8 +21,11 @@ pub(super) fn hems(triangles: &[[Vec3; 3]], scale: &Scale, region: &Region, corn
         hems.push(is_walkable.then(SmallVec::new));
         // Anticlockwise from above, so a neighbour runs the edge the other way.
         let edges = if face.z > 0.0 { [[a, b], [b, c], [c, a]] } else { [[b, a], [c, b], [a, c]] };
-        let is_near =
-            |[from, to]: &[Vec3; 2]| is_walkable && region.touches_in_plan(from.min(*to).xy(), from.max(*to).xy());
+        let is_near = |[from, to]: &[Vec3; 2]| {
+            is_walkable
+                && region.touches_in_plan(from.min(*to).xy(), from.max(*to).xy())
+                && !region.is_beside([*from, *to])
+        };
         for [from, to] in edges.into_iter().filter(is_near) {
             if open.remove(&key(to, from)).is_none()
                 && let Some((twin, _)) = open.insert(key(from, to), (index, [from, to]))
