@@ -140,7 +140,26 @@ impl Graph {
         targets: &[End],
         scratch: &mut Scratch,
     ) -> Option<Miss> {
-        self.nearest_miss_in(hull, sources, &EndTree::new(targets.iter().copied()), |_| true, scratch)
+        let [sources, targets] = [sources, targets].map(|ends| EndTree::new(ends.iter().copied()));
+        self.nearest_miss_between(hull, &sources, &targets, scratch)
+    }
+
+    /// The same, in a time that depends on the smaller group alone.
+    pub(crate) fn nearest_miss_between(
+        &self,
+        hull: HullId,
+        sources: &EndTree,
+        targets: &EndTree,
+        scratch: &mut Scratch,
+    ) -> Option<Miss> {
+        let ends = |tree: &EndTree| Vec::from_iter(tree.0.iter().map(|entry| entry.data));
+        let pairs = if sources.0.size() <= targets.0.size() {
+            near_pairs(&ends(sources), targets, |_| true)
+        } else {
+            let backward = near_pairs(&ends(targets), sources, |_| true).into_iter();
+            backward.filter_map(|(to, from, _)| Some((from, to, from.spot.move_to(to.spot)?))).collect()
+        };
+        self.likeliest(hull, pairs, scratch)
     }
 
     /// The same, where the targets are those in `tree` that are `wanted`.
@@ -152,27 +171,10 @@ impl Graph {
         wanted: impl Fn(NodeId) -> bool,
         scratch: &mut Scratch,
     ) -> Option<Miss> {
-        let pairs_from = |from: End, seen: usize| {
-            let nearest = tree.0.nearest_neighbor_iter(from.spot.at.to_array()).take(seen).map(|entry| entry.data);
-            let pairs = nearest
-                .filter(|to| to.node.is_none_or(&wanted))
-                .filter_map(move |to| Some((from, to, from.spot.move_to(to.spot)?)));
-            pairs.take(PAIRS_WEIGHED.div_ceil(sources.len()).max(4))
-        };
-        let mut pairs: Vec<(End, End, Move)> =
-            sources.iter().flat_map(|&from| pairs_from(from, NEIGHBOURS_SEEN)).collect();
-        if pairs.is_empty() {
-            // The group is far from all others: find what is nearest to a few of its members, and their nearest in it.
-            let own = EndTree::new(sources.iter().copied());
-            let far = sources
-                .iter()
-                .step_by(sources.len().div_ceil(16).max(1))
-                .flat_map(|&from| pairs_from(from, usize::MAX));
-            pairs.extend(far.filter_map(|(_, to, _)| {
-                let mut nearest = own.0.nearest_neighbor_iter(to.spot.at.to_array());
-                nearest.find_map(|from| Some((from.data, to, from.data.spot.move_to(to.spot)?)))
-            }));
-        }
+        self.likeliest(hull, near_pairs(sources, tree, wanted), scratch)
+    }
+
+    fn likeliest(&self, hull: HullId, mut pairs: Vec<(End, End, Move)>, scratch: &mut Scratch) -> Option<Miss> {
         let length = |(from, to, _): &(End, End, Move)| from.spot.at.distance(to.spot.at);
         pairs.sort_by(|a, b| length(a).total_cmp(&length(b)).then((a.0.node, a.1.node).cmp(&(b.0.node, b.1.node))));
         let weighed = pairs.into_iter().take(PAIRS_WEIGHED);
@@ -246,6 +248,29 @@ impl Graph {
             }
         }
     }
+}
+
+/// Some of the shortest pairs from the sources to the wanted ends of the tree, each with its move.
+fn near_pairs(sources: &[End], tree: &EndTree, wanted: impl Fn(NodeId) -> bool) -> Vec<(End, End, Move)> {
+    let pairs_from = |from: End, seen: usize| {
+        let nearest = tree.0.nearest_neighbor_iter(from.spot.at.to_array()).take(seen).map(|entry| entry.data);
+        let pairs = nearest
+            .filter(|to| to.node.is_none_or(&wanted))
+            .filter_map(move |to| Some((from, to, from.spot.move_to(to.spot)?)));
+        pairs.take(PAIRS_WEIGHED.div_ceil(sources.len()).max(4))
+    };
+    let mut pairs: Vec<(End, End, Move)> = sources.iter().flat_map(|&from| pairs_from(from, NEIGHBOURS_SEEN)).collect();
+    if pairs.is_empty() {
+        // The group is far from all others: find what is nearest to a few of its members, and their nearest in it.
+        let own = EndTree::new(sources.iter().copied());
+        let far =
+            sources.iter().step_by(sources.len().div_ceil(16).max(1)).flat_map(|&from| pairs_from(from, usize::MAX));
+        pairs.extend(far.filter_map(|(_, to, _)| {
+            let mut nearest = own.0.nearest_neighbor_iter(to.spot.at.to_array());
+            nearest.find_map(|from| Some((from.data, to, from.data.spot.move_to(to.spot)?)))
+        }));
+    }
+    pairs
 }
 
 fn is_squeeze(refusal: &Refusal) -> bool {

@@ -48,6 +48,8 @@ use trip::Trip;
 pub struct Router {
     probes: trip::ProbeScratch,
     planner: Planner,
+    /// Those of the last failure that was explained.
+    regions: Option<diagnose::Regions>,
     work: u64,
 }
 

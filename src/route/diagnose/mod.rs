@@ -1,11 +1,9 @@
 //! Why a request has no route, and what would give it one.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::ops::ControlFlow;
+mod gates;
+mod regions;
 
-use petgraph::graphmap::DiGraphMap;
-use petgraph::visit::Dfs;
+pub(super) use regions::Regions;
 
 use super::joins::{Joins, Side};
 use super::plan::Planner;
@@ -13,13 +11,10 @@ use super::price::Motion;
 use super::trip::{Halt, Probing, Trip};
 use super::{Outcome, Request, RequestError, Router};
 use crate::geometry::Move;
-use crate::graph::{End, Fate, GateId, Gates, Miss, NodeId};
+use crate::graph::{End, Fate, GateId, Gates, Miss};
 use crate::probe::Cause;
 use crate::wording;
 use crate::world::World;
-
-/// Finding the fewest gates is hard in general. Keeping this many rival sets per node makes it exact in practice.
-const MAX_SETS_PER_NODE: usize = 32;
 
 /// Why a request has no route.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,13 +45,17 @@ impl Router {
         }
         let mut trip = Trip::new(world, &request.traveller, &mut self.probes)?;
         let (Ok(start), Ok(goal)) = (trip.place(&request.from)?, trip.place(&request.to)?) else { return Ok(None) };
-        let Ok(mut diagnosis) = self.planner.diagnose(&mut trip, start, goal) else { return Ok(None) };
+        self.regions.take_if(|known| !known.hold_for(&trip));
+        let regions = self.regions.get_or_insert_with(|| Regions::new(&mut trip));
+        let Ok(mut diagnosis) = self.planner.diagnose(&mut trip, regions, start, goal) else { return Ok(None) };
 
         let usual = trip.moves.with(Move::Teleport).with(Move::Ride);
         drop(trip);
         if diagnosis.blocked_by.is_empty() {
             let allowed = request.traveller.moves.unwrap_or(usual);
-            for by in Move::ALL.iter().copied().filter(|&by| !allowed.contains(by)) {
+            // A request that lists no moves may already take every forced link.
+            let may_help = |by| request.traveller.moves.is_some() || graph.hulls()[hull.index()].moves.contains(by);
+            for by in Move::ALL.iter().copied().filter(|&by| !allowed.contains(by) && may_help(by)) {
                 if self.reachable(world, &request.clone().by(request.traveller.clone().moves(allowed.with(by))))? {
                     diagnosis.message += &format!("; allowing the move {by} would give a route");
                     break;
@@ -68,11 +67,20 @@ impl Router {
 }
 
 impl Planner {
-    fn diagnose(&mut self, trip: &mut Trip<'_>, start: End, goal: End) -> Result<Diagnosis, Halt> {
+    fn diagnose(
+        &mut self,
+        trip: &mut Trip<'_>,
+        regions: &mut Regions,
+        start: End,
+        goal: End,
+    ) -> Result<Diagnosis, Halt> {
         let graph = trip.graph;
         self.starts.gather(trip, start, Side::Start);
         self.goals.gather(trip, goal, Side::Goal);
-        if let Some(gates) = fewest_gates(trip, &mut self.starts, &mut self.goals)? {
+        let direct = trip.direct(start, goal)?.map(|hop| (None, hop.gates));
+        let (on, off) = (ways(trip, regions, &mut self.starts)?, ways(trip, regions, &mut self.goals)?);
+        let starts = on.iter().map(|(region, gates)| (Some(*region), gates.clone())).chain(direct);
+        if let Some(gates) = gates::fewest_gates(trip, regions, starts, &off) {
             let names = wording::list(graph.gate_names(&gates), 12);
             let message = match gates.len() {
                 1 => format!("the gate {names} is shut; opening it would give a route"),
@@ -81,34 +89,21 @@ impl Planner {
             return Ok(Diagnosis {
                 message,
                 at: gates.first().and_then(|&gate| graph.gate_centre(gate)),
-                blocked_by: gates.to_vec(),
+                blocked_by: gates,
             });
         }
 
-        let mut reached = Vec::new();
-        self.search.spread(trip, &self.starts);
-        self.search.flood(trip, &mut self.starts, |_, node, _| {
-            reached.push(node);
-            ControlFlow::Continue(())
-        })?;
-        let leading = leading_to(trip, &mut self.goals)?;
+        let open = |ways: Vec<(usize, Gates)>| {
+            Vec::from_iter(ways.into_iter().filter(|(_, gates)| trip.tolls(gates, &[]).is_some()).map(|way| way.0))
+        };
+        let reached = regions.flood(trip, open(on), Regions::exits);
+        let leading = regions.flood(trip, open(off), Regions::entries);
         let problem = match (reached.is_empty(), leading.is_empty()) {
             (true, _) => "no node can be reached from the start",
             (_, true) => "no node reaches the goal",
             _ => "nothing links the start's part of the graph to the goal's",
         };
-        // A position that reaches no node has missed them all, not only those of the other end.
-        let (strays, everything) = (reached.is_empty() || leading.is_empty(), Vec::from_iter(graph.node_ids()));
-        let side = |nodes: &[NodeId], own: End| match nodes {
-            [] => vec![own],
-            _ => (if strays { &everything } else { nodes })
-                .iter()
-                .filter_map(|&node| graph.end(node, trip.hull))
-                .collect(),
-        };
-        let miss =
-            graph.nearest_miss(trip.hull, &side(&reached, start), &side(&leading, goal), &mut trip.scratch.probe);
-        let Some(miss) = miss else {
+        let Some(miss) = regions.nearest_miss(trip, [reached, leading], [start, goal]) else {
             return Ok(Diagnosis { message: problem.to_owned(), blocked_by: Vec::new(), at: None });
         };
         let message = format!("{problem}; the nearest miss is {}", describe_miss(trip, miss));
@@ -139,63 +134,16 @@ fn describe_miss(trip: &mut Trip<'_>, mut miss: Miss) -> String {
     graph.describe_miss(miss, trip.hull) + barred
 }
 
-/// The nodes from which the goal can be reached.
-fn leading_to(trip: &mut Trip<'_>, goals: &mut Joins) -> Result<Vec<NodeId>, Halt> {
-    const GOAL: NodeId = NodeId(u32::MAX);
-    let mut backward: DiGraphMap<NodeId, ()> = DiGraphMap::new();
-    for from in trip.graph.node_ids() {
-        backward.extend(
-            trip.hops_from(from).into_iter().filter(|(_, hop)| trip.cost_of(hop).is_some()).map(|(to, _)| (to, from)),
-        );
-    }
-    backward.add_node(GOAL);
-    for index in 0..goals.len() {
-        if goals.cost(trip, index)?.is_some() {
-            backward.add_edge(GOAL, goals.node(index), ());
+/// The joins that the level allows as the platforms stand: each one's region, and the gates that it passes.
+fn ways(trip: &mut Trip<'_>, regions: &Regions, joins: &mut Joins) -> Result<Vec<(usize, Gates)>, Halt> {
+    let mut ways = Vec::new();
+    for index in 0..joins.len() {
+        if joins.prove(trip, index)? && joins.hop(index).is_none_or(|hop| trip.tolls(&[], &hop.away).is_some()) {
+            let gates = joins.hop(index).map(|hop| hop.gates.clone());
+            ways.push((regions.of(joins.node(index)), gates.unwrap_or_default()));
         }
     }
-    let mut walk = Dfs::new(&backward, GOAL);
-    Ok(std::iter::from_fn(|| walk.next(&backward)).skip(1).collect())
-}
-
-/// A search whose cost is the set of gates opened so far, smallest set first.
-fn fewest_gates(trip: &mut Trip<'_>, starts: &mut Joins, goals: &mut Joins) -> Result<Option<Gates>, Halt> {
-    // `None` is the goal.
-    let mut queue: BinaryHeap<Reverse<(usize, Gates, Option<NodeId>)>> = BinaryHeap::new();
-    let entry = |trip: &Trip<'_>, opened: &Gates, passed: &[GateId], to: Option<NodeId>| {
-        let mut gates: Gates = opened.iter().chain(passed).copied().filter(|&gate| !trip.admits(gate)).collect();
-        gates.sort_unstable();
-        gates.dedup();
-        Reverse((gates.len(), gates, to))
-    };
-    if let Some(hop) = trip.direct(starts.end(), goals.end())? {
-        queue.push(entry(trip, &Gates::new(), &hop.gates, None));
-    }
-    for index in 0..starts.len() {
-        if starts.prove(trip, index)? {
-            let passed = starts.hop(index).map_or(&[][..], |hop| &hop.gates);
-            queue.push(entry(trip, &Gates::new(), passed, Some(starts.node(index))));
-        }
-    }
-
-    let mut sets: Vec<Vec<Gates>> = vec![Vec::new(); trip.layer.spots.len()];
-    while let Some(Reverse((_, opened, node))) = queue.pop() {
-        let Some(node) = node else { return Ok(Some(opened)) };
-        let rivals = &mut sets[node.index()];
-        if rivals.len() >= MAX_SETS_PER_NODE
-            || rivals.iter().any(|rival| rival.iter().all(|gate| opened.contains(gate)))
-        {
-            continue;
-        }
-        if let Some(index) = (0..goals.len()).find(|&index| goals.node(index) == node)
-            && goals.prove(trip, index)?
-        {
-            queue.push(entry(trip, &opened, goals.hop(index).map_or(&[], |hop| &hop.gates), None));
-        }
-        for (to, hop) in trip.hops_from(node).into_iter().filter(|(_, hop)| trip.tolls(&[], &hop.away).is_some()) {
-            queue.push(entry(trip, &opened, &hop.gates, Some(to)));
-        }
-        rivals.push(opened);
-    }
-    Ok(None)
+    ways.sort_unstable();
+    ways.dedup();
+    Ok(ways)
 }
