@@ -6,6 +6,7 @@ mod coverage;
 mod diff;
 mod expectations;
 mod explain;
+mod gate_cuts;
 mod network;
 mod notes;
 #[cfg(feature = "navmesh")]
@@ -13,6 +14,7 @@ mod space;
 #[cfg(feature = "navmesh")]
 mod suggest;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 #[cfg(feature = "navmesh")]
@@ -48,17 +50,35 @@ pub(crate) fn audit(
     let networks: Vec<Network<'_>> =
         hulls.flat_map(|hull| Network::all_of(graph, hull, map.hulls_are_preset)).collect();
     found.extend(connectivity::islands_and_traps(&networks, map));
-    found.extend(map.expectations.iter().filter_map(|expectation| expectations::check(graph, expectation)));
+    found.extend(expectations::failures(graph, &map.expectations));
     if scope.notes {
         found.extend(notes::notes(graph, &networks, map));
-        let unused = map.intents.iter().filter(|intent| !found.iter().any(|finding| covers(intent, finding)));
-        let note = |intent: &Intent| {
-            Diagnostic::note(Code::UnusedIntent, &intent.site.span(), format!("no {} matches this", intent.code))
-        };
-        found.extend(unused.map(note).collect::<Vec<_>>());
     }
-    found.retain(|finding| !map.intents.iter().any(|intent| covers(intent, finding)));
+    let is_used = drop_intended(&map.intents, &mut found);
+    if scope.notes {
+        let unused = map.intents.iter().zip(is_used).filter(|(_, is_used)| !is_used);
+        found.extend(unused.map(|(intent, _)| {
+            Diagnostic::note(Code::UnusedIntent, &intent.site.span(), format!("no {} matches this", intent.code))
+        }));
+    }
     found
+}
+
+/// Gives whether each intent matched a finding.
+fn drop_intended(intents: &[Intent], found: &mut Vec<Diagnostic>) -> Vec<bool> {
+    let mut by_subject: HashMap<(Code, Option<u32>), Vec<usize>> = HashMap::new();
+    for (index, intent) in intents.iter().enumerate() {
+        by_subject.entry((intent.code, intent.node.map(u32::from))).or_default().push(index);
+    }
+    let mut is_used = vec![false; intents.len()];
+    found.retain(|finding| {
+        let nodes = finding.nodes.iter().copied().map(Some).chain([None]);
+        let candidates = nodes.filter_map(|node| by_subject.get(&(finding.code, node))).flatten();
+        let matching = Vec::from_iter(candidates.filter(|&&index| covers(&intents[index], finding)));
+        matching.iter().for_each(|&&index| is_used[index] = true);
+        matching.is_empty()
+    });
+    is_used
 }
 
 /// The hulls worth measuring unless told otherwise: all of them, but only the first of a stock like Source's, where
@@ -68,10 +88,9 @@ pub fn usual_hulls(graph: &Graph) -> Vec<HullId> {
     graph.hull_ids().take(if graph.hulls().iter().all(does_everything) { 1 } else { usize::MAX }).collect()
 }
 
+/// For an intent whose code and node suit the finding.
 fn covers(intent: &Intent, finding: &Diagnostic) -> bool {
-    finding.code == intent.code
-        && finding.severity != Severity::Error
-        && intent.node.is_none_or(|node| finding.nodes.contains(&node.0))
+    finding.severity != Severity::Error
         && intent.within.as_ref().is_none_or(|parts| parts.account_for(finding))
         && intent.hulls.as_ref().is_none_or(|meant| finding.hulls.iter().all(|hull| meant.contains(hull)))
 }

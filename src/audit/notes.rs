@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use petgraph::algo::bridges;
-use petgraph::graph::UnGraph;
-use petgraph::visit::EdgeRef;
+use petgraph::graph::{EdgeReference, UnGraph};
+use petgraph::visit::{Dfs, EdgeFiltered, EdgeRef, Walker};
 use rayon::prelude::*;
 
+use super::gate_cuts::{GateCut, gate_cuts};
 use super::group_label;
 use super::network::{Network, node_of};
 use crate::diagnostic::{Code, Diagnostic};
@@ -36,8 +37,13 @@ struct Note {
 
 pub(super) fn notes(graph: &Arc<Graph>, networks: &[Network<'_>], map: &Annotations) -> Vec<Diagnostic> {
     let mut merged: BTreeMap<_, (Note, Vec<&str>)> = BTreeMap::new();
+    let (mut world, mut router) = (World::new(graph.clone()), Router::new());
+    for gate in graph.gate_ids() {
+        world.set_open(gate, true);
+        world.set_locked(gate, true);
+    }
     for network in networks {
-        let bypasses = map.overrides.iter().filter_map(|each| bypass(graph, network, each));
+        let bypasses = map.overrides.iter().filter_map(|each| bypass(&mut world, &mut router, network, each));
         let own = [
             single_links(network),
             single_gates(network),
@@ -53,11 +59,11 @@ pub(super) fn notes(graph: &Arc<Graph>, networks: &[Network<'_>], map: &Annotati
                 .push(graph.hull_name(network.hull));
         }
     }
+    let switches = map.overrides.iter().rev().filter(|each| matches!(each.effect, Effect::Switch(_)));
+    let switches: BTreeMap<_, _> = switches.map(|each| ([each.from, each.to], each)).collect();
     let diagnostic = |(Note { code, nodes, message, at }, mut hulls): (Note, Vec<&str>)| {
         hulls.dedup();
-        let is_the_switch =
-            |each: &&Override| matches!(each.effect, Effect::Switch(_)) && [each.from, each.to] == nodes[..];
-        let switch = map.overrides.iter().find(is_the_switch).filter(|_| code == Code::SwitchBypass);
+        let switch = switches.get(&nodes[..]).filter(|_| code == Code::SwitchBypass);
         let site = switch.map_or(&map.node_sites[nodes[0].index()], |switch| &switch.site);
         let message = format!("for {}, {message}", wording::list(&hulls, 6));
         Diagnostic::note(code, &site.span(), message).help(advice(code)).located(at).about(nodes).for_hulls(hulls)
@@ -129,21 +135,38 @@ fn single_links(network: &Network<'_>) -> Vec<Note> {
     notes
 }
 
+/// Gates one behind another share a note, unless many nodes lie between them.
 fn single_gates(network: &Network<'_>) -> Vec<Note> {
     let graph = network.graph;
-    let used: BTreeSet<GateId> = network.links.edge_weights().flat_map(|link| link.gates).copied().collect();
     let Some(whole) = network.parts(|_| true).into_iter().next() else { return Vec::new() };
-    let note = |gate: GateId| {
+    let links = Vec::from_iter(network.links.edge_weights().filter(|link| whole.binary_search(&link.from).is_ok()));
+    let mut cuts = gate_cuts(graph.nodes().len(), &links);
+    cuts.retain(|cut| is_much(network, cut.count));
+    cuts.sort_by_key(|cut| std::cmp::Reverse(cut.count));
+
+    // The nodes that each note is about, and its gates, outermost first.
+    let mut runs: Vec<(Vec<NodeId>, Vec<GateId>)> = Vec::new();
+    for GateCut { gate, count, node } in cuts {
+        let is_behind = |nodes: &[NodeId]| nodes.binary_search(&node).is_ok() && !is_much(network, nodes.len() - count);
+        if let Some((_, gates)) = runs.iter_mut().rfind(|(nodes, _)| is_behind(nodes)) {
+            gates.push(gate);
+            continue;
+        }
         let parts = network.parts(|link| !link.gates.contains(&gate));
-        let mut cut_off: Vec<NodeId> =
-            parts.into_iter().filter(|part| whole.binary_search(&part[0]).is_ok()).skip(1).flatten().collect();
+        let mut parts = Vec::from_iter(parts.into_iter().filter(|part| whole.binary_search(&part[0]).is_ok()));
+        let mut cut_off = parts.split_off(1).concat();
         cut_off.sort_unstable();
-        let at = is_much(network, cut_off.len()).then(|| graph.gate_centre(gate))??;
-        let (count, name) = (wording::count(cut_off.len(), "node"), &graph.gates()[gate.index()].name);
-        let message = format!("{count} depend on the one gate {name}: {}", group_label(graph, &cut_off));
-        Some(Note { code: Code::Bottleneck, nodes: cut_off, message, at })
+        runs.push((cut_off, vec![gate]));
+    }
+    let note = |(nodes, gates): (Vec<NodeId>, Vec<GateId>)| {
+        let (count, name) = (wording::count(nodes.len(), "node"), &graph.gates()[gates[0].index()].name);
+        let mut message = format!("{count} depend on the one gate {name}: {}", group_label(graph, &nodes));
+        if gates.len() > 1 {
+            message += &format!("; many of them also depend on {}", wording::list(graph.gate_names(&gates[1..]), 4));
+        }
+        Some(Note { code: Code::Bottleneck, at: graph.gate_centre(gates[0])?, nodes, message })
     };
-    used.into_par_iter().filter_map(note).collect()
+    runs.into_iter().filter_map(note).collect()
 }
 
 /// One note for each solid that some link passes by under an inch.
@@ -177,17 +200,28 @@ fn tight_links(network: &Network<'_>) -> Vec<Note> {
     by_solid.into_values().map(note).collect()
 }
 
-fn bypass(graph: &Arc<Graph>, network: &Network<'_>, switch: &Override) -> Option<Note> {
+/// Every gate of the world is open and locked, before and after.
+fn bypass(world: &mut World, router: &mut Router, network: &Network<'_>, switch: &Override) -> Option<Note> {
+    let graph = network.graph;
     let Effect::Switch(gate) = switch.effect else { return None };
     let link = network
         .links
         .edges(switch.from.0.into())
         .map(|edge| *edge.weight())
         .find(|link| link.to == switch.to && link.gates.contains(&gate))?;
-    let mut world = World::new(graph.clone());
-    graph.gate_ids().for_each(|each| world.set_open(each, each != gate));
-    world.set_locked(gate, true);
-    let outcome = Router::new().route(&world, &Request::new(switch.from, switch.to).by(network.hull)).ok()?;
+    // A search that finds no way round would visit the whole graph.
+    let is_near = |edge: EdgeReference<'_, Link<'_>>| {
+        let Link { to, gates, .. } = edge.weight();
+        let [here, start] = [*to, switch.from].map(|node| network.graph.spot(node, network.hull));
+        !gates.contains(&gate) && here.zip(start).is_some_and(|(a, b)| a.at.distance(b.at) <= SHORT_DETOUR * link.cost)
+    };
+    let near = EdgeFiltered::from_fn(&network.links, is_near);
+    Dfs::new(&near, switch.from.0.into()).iter(&near).find(|&node| node_of(node) == switch.to)?;
+
+    world.set_open(gate, false);
+    let outcome = router.route(world, &Request::new(switch.from, switch.to).by(network.hull));
+    world.set_open(gate, true);
+    let outcome = outcome.ok()?;
     let route = outcome.route().filter(|route| route.cost <= SHORT_DETOUR * link.cost && route.legs.len() > 1)?;
     let way =
         wording::list(route.legs[..route.legs.len() - 1].iter().filter_map(|leg| Some(graph.node_label(leg.node?))), 4);

@@ -146,7 +146,7 @@ pub fn explain_guess(graph: &Graph, pieces: &[Piece]) {
     let show = |piece: &Piece| format!("{} at {}", show_area(graph, piece.area), graph.show_point(piece.at));
     let (taken, others): (Vec<&Piece>, Vec<&Piece>) = pieces.iter().partition(|piece| piece.taken);
     for (label, pieces) in
-        [("with no node or --seed to start from, the level is taken to be", taken), ("left out:", others)]
+        [("with no node, player start or --seed to start from, the level is taken to be", taken), ("left out:", others)]
     {
         if !pieces.is_empty() {
             report::say(&format!("{label} {}", nodegraph::wording::list(pieces.into_iter().map(show), 4)));

@@ -54,11 +54,11 @@ pub(crate) fn compile(
     progress: &(dyn Fn(f32) + Sync),
     warnings: &mut Vec<Diagnostic>,
 ) -> (Graph, Annotations, usize) {
-    let Map { header, nodes, mut level, gate_solids, decks, water, solids, areas, notes } = map;
+    let Map { header, nodes, mut level, gate_solids, decks, water, solids, areas, starts, notes } = map;
     let (remembers, past) = (memory.is_some(), memory.as_deref().and_then(Option::as_ref));
     past.into_iter().for_each(|past| level.inherit(&past.graph.level));
     let mut graph = Graph::unlinked(header, nodes, level, gate_solids);
-    (graph.decks, graph.water, graph.areas) = (decks, water, areas);
+    (graph.decks, graph.water, graph.areas, graph.starts) = (decks, water, areas, starts);
     let origins = notes.node_sites.iter().map(Into::into).collect();
     graph.provenance =
         Some(Provenance { rules: RULES, options: Vec::new(), inputs, warnings: Vec::new(), solids, nodes: origins });

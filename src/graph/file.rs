@@ -22,6 +22,7 @@ const AREAS: SectionTag = *b"AREA";
 const ALLOWED_TAGS: SectionTag = *b"ALOW";
 const LINK_PARTS: SectionTag = *b"PART";
 const HULL_RULES: SectionTag = *b"HULR";
+const STARTS: SectionTag = *b"strt";
 const PROVENANCE: SectionTag = *b"bild";
 
 impl Graph {
@@ -59,6 +60,7 @@ impl Graph {
         sections.extend((!parts.is_empty()).then(|| (LINK_PARTS, encode(&parts))));
         let rules = &self.header.hull_rules;
         sections.extend((*rules != HullRules::default()).then(|| (HULL_RULES, encode(rules))));
+        sections.extend((!self.starts.is_empty()).then(|| (STARTS, encode(&self.starts))));
         sections.extend(self.provenance.iter().map(|provenance| (PROVENANCE, encode(provenance))));
         assemble(&sections)
     }
@@ -102,7 +104,8 @@ impl Sections<'_> {
         }
         let bare = Graph::unlinked(header, self.decode(NODES)?, Scenery::new(tiles, owners), self.decode(GATE_SOLIDS)?);
         let (decks, water, areas) = (self.decode(DECKS)?, self.decode(WATER)?, self.decode(AREAS)?);
-        Ok(Graph { decks, water, areas, provenance, ..bare })
+        let starts = self.decode_if_there(STARTS)?.unwrap_or_default();
+        Ok(Graph { decks, water, areas, starts, provenance, ..bare })
     }
 
     /// What the file says of its build, unvalidated. It is the first thing read, so it refuses a file that is too new.

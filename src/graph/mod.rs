@@ -88,6 +88,8 @@ pub struct Graph {
     pub(crate) decks: SolidSet,
     pub(crate) water: SolidSet,
     pub(crate) areas: Areas,
+    /// Where players' feet start, in the map's frame.
+    pub(crate) starts: Vec<[f32; 3]>,
     pub(crate) provenance: Option<Provenance>,
     gaits: Vec<Gait>,
     hull_views: Vec<HullView>,
@@ -132,6 +134,7 @@ impl Graph {
             decks: SolidSet::default(),
             water: SolidSet::default(),
             areas: Areas::default(),
+            starts: Vec::new(),
             provenance: None,
             node_names: OnceLock::new(),
             unlinked_nodes: OnceLock::new(),

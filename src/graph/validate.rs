@@ -43,6 +43,7 @@ pub(super) fn header(header: &Header) -> Checked {
 
 pub(super) fn graph(graph: &Graph) -> Checked {
     require(graph.nodes.iter().all(is_node), "a node is out of range")?;
+    require(graph.starts.iter().copied().all(is_point), "a player start is out of range")?;
     require(graph.layers.len() == graph.hulls().len(), "the links do not match the hulls")?;
     graph.layers.iter().try_for_each(|each| layer(each, graph))?;
     require(graph.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;

@@ -1,7 +1,7 @@
 //! What the mapper claims about the finished graph: `expect` and `intended`.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -195,6 +195,10 @@ impl Loader<'_> {
                 }
             }
         }
+        let shut = BTreeSet::from_iter(&trip.shut);
+        let is_twice = trip.open.iter().any(|name| shut.contains(name));
+        self.require(!is_twice, &site, "shut", "other gates than those in `open`");
+        self.require(trip.moves.as_ref().is_none_or(|moves| !moves.is_empty()), &site, "moves", "at least one move");
         let moves = trip.moves.map(|moves| moves.into_iter().collect());
         let traveller = Traveller { hull: hull?, moves, keys: trip.keys, ..Traveller::default() };
         let max_length = trip.max_length.map(|length| placement.length(length));
@@ -271,6 +275,8 @@ impl Loader<'_> {
             }
             Some(_) => return None,
         };
+        // Missing collision is about no node, but in an editor only a node can carry the mark.
+        let node = node.filter(|_| code != Some(Code::MissingCollision));
         Some(Intent { code: code?, node, hulls: spec.hulls, within, site })
     }
 

@@ -23,7 +23,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub(crate) use claims::{Expectation, Intent};
+pub(crate) use claims::{Expectation, ExpectedTrip, Intent};
 pub(crate) use overrides::{Effect, Override};
 pub(crate) use shelf::{Shelf, Shelves};
 
@@ -47,6 +47,7 @@ pub(crate) struct Map {
     pub water: SolidSet,
     pub solids: Vec<SolidSource>,
     pub areas: Areas,
+    pub starts: Vec<[f32; 3]>,
     pub notes: Annotations,
 }
 
@@ -109,6 +110,7 @@ struct Loader<'a> {
     water: SolidSet,
     solids: Vec<SolidSource>,
     areas: Areas,
+    starts: Vec<[f32; 3]>,
     gates: gates::Gates,
     hull_rules: HullRules,
     /// The map's own, if the caller's presets have taken their place.
@@ -156,6 +158,7 @@ pub(crate) fn load(
         water: SolidSet::default(),
         solids: Vec::new(),
         areas: Areas::default(),
+        starts: Vec::new(),
         gates: gates::Gates::default(),
         hull_rules: HullRules::default(),
         replaced_hulls: Vec::new(),
@@ -267,6 +270,12 @@ impl Loader<'_> {
         file.other_locks.iter().for_each(|name| self.gates.give_other_lock(&placement.name(name)));
         self.each(file.areas, |loader, area| loader.add_area(area, placement));
         self.each(file.hurts, |loader, hurt| loader.add_hurt(hurt, placement));
+        self.each(file.starts, |loader, Located { value, site }| {
+            let at = loader.frame.up.outward(placement.point(value));
+            if loader.require_in_range(&at, &site, "origin") {
+                loader.starts.push(at);
+            }
+        });
         if placement.takes_nodes && placement.takes_links {
             let (nodes, files) = (first_node..self.nodes.len(), &self.imports.paths[placement.file..]);
             self.claims.add(file.expect, file.intended, placement, nodes, files);
@@ -315,6 +324,7 @@ impl Loader<'_> {
             water: self.water,
             solids: self.solids,
             areas: self.areas,
+            starts: self.starts,
             notes: Annotations {
                 node_sites: self.node_sites,
                 overrides,

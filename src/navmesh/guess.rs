@@ -1,4 +1,4 @@
-//! Which pieces of floor are the level, when there is neither a node nor a seed to say.
+//! Which pieces of floor are the level, when there is no node, player start or seed to say.
 //!
 //! A roof, or the space under a level, may be larger than the level. But less stands on it, it lies over or under the
 //! level's own floor, and a roof has nothing above it.
@@ -32,7 +32,6 @@ pub struct Piece {
 }
 
 struct Candidate {
-    label: u32,
     piece: Piece,
     score: f64,
     /// Those that it fills most of.
@@ -51,8 +50,8 @@ impl Surface {
         self.pieces[place.plot as usize]
     }
 
-    /// The pieces with their labels, likeliest first.
-    pub(super) fn judge_pieces(&self, graph: &Graph) -> Vec<(u32, Piece)> {
+    /// Likeliest first.
+    pub(super) fn judge_pieces(&self, graph: &Graph) -> Vec<Piece> {
         let mut members: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
         for (index, _) in (0..).zip(&self.plots).filter(|(_, plot)| !plot.is_excluded) {
             members.entry(self.pieces[index as usize]).or_default().push(index);
@@ -61,7 +60,7 @@ impl Surface {
         for outline in self.outlines() {
             *bends.entry(self.pieces[outline[0].plot as usize]).or_default() += outline.len();
         }
-        let candidate = |(label, bends)| self.candidate(graph, label, members.get(&label)?, bends);
+        let candidate = |(label, bends)| self.candidate(graph, members.get(&label)?, bends);
         let mut ranked: Vec<Candidate> = bends.into_iter().filter_map(candidate).collect();
         ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
         for index in 0..ranked.len() {
@@ -71,10 +70,10 @@ impl Surface {
                 && (index == 0 || !next.blocks.is_empty())
                 && !better.iter().any(|other| other.piece.taken && other.is_stacked_with(next));
         }
-        ranked.into_iter().map(|candidate| (candidate.label, candidate.piece)).collect()
+        ranked.into_iter().map(|candidate| candidate.piece).collect()
     }
 
-    fn candidate(&self, graph: &Graph, label: u32, plots: &[u32], bends: usize) -> Option<Candidate> {
+    fn candidate(&self, graph: &Graph, plots: &[u32], bends: usize) -> Option<Candidate> {
         let middle = |plot: u32| Foothold { plot, at: middle_of(self.plot(plot).middle_cell()) };
         let broadest = plots.iter().copied().max_by_key(|&plot| self.plot(plot).cell_count())?;
         // To the voxels a brush is hollow, and may have a floor inside.
@@ -91,7 +90,6 @@ impl Surface {
         }
         filled.retain(|_, cells| 2 * *cells > super::BLOCK.pow(2));
         Some(Candidate {
-            label,
             piece: Piece { at: graph.outward(spot.at), area: cells as f32 * self.cell_area(), taken: false },
             score: bends as f64 * cells.sqrt().sqrt() * (1.0 + 2.0 * shelter),
             blocks: filled.into_keys().collect(),

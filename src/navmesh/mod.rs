@@ -1,7 +1,7 @@
 //! The floor that a hull can walk on, as a navmesh. Routing never needs it: it is what the nodes are judged by.
 //!
 //! ```text
-//! per tile: voxels -> cells -> proved by the probes -> plots;  then sewn, and kept where a walk reaches
+//! per tile: voxels -> cells -> proved by the probes -> plots;  then sewn, and kept where the hull reaches
 //! ```
 
 mod grid;
@@ -12,9 +12,12 @@ mod plot;
 mod polygons;
 mod prove;
 mod quilt;
+mod reach;
 mod seeds;
 mod tile;
 mod voxels;
+
+use std::collections::{HashMap, HashSet};
 
 use glam::{DVec2, Vec3};
 use petgraph::unionfind::UnionFind;
@@ -22,16 +25,17 @@ use petgraph::unionfind::UnionFind;
 pub(crate) use grid::{CELLS_PER_WIDTH, middle_of};
 pub use guess::Piece;
 pub(crate) use plot::Plot;
+pub(crate) use reach::{Waters, enters_area, leads_without_walking};
 pub(crate) use seeds::check_seeds;
 
 use crate::geometry::{Bounds, Up};
-use crate::graph::{Graph, HullId, NodeKind};
-use crate::probe::{Scratch, Spot, Stance};
+use crate::graph::{Graph, HullId};
+use crate::probe::{Prober, Scratch, Spot};
 use crate::route::RequestError;
 use grid::{BLOCK, Grid};
 use outline::Corner;
 use quilt::Quilt;
-use seeds::stand_at_seed;
+use seeds::Origins;
 
 /// Where one hull can stand and walk, to within a quarter of its width. Every gate counts as open.
 ///
@@ -53,6 +57,8 @@ pub struct Surface {
     pub(crate) plots: Vec<Plot>,
     /// For each plot, a label that it shares with those that a walk reaches.
     pieces: Vec<u32>,
+    /// The labels of the pieces that have a node, a player start or a seed, or that were guessed.
+    seeded: HashSet<u32>,
     /// For each plot, the cells in it and in those before it.
     cells_so_far: Vec<u64>,
     corners: Vec<Corner>,
@@ -85,34 +91,35 @@ pub(crate) struct Foothold {
 }
 
 impl Surface {
-    /// The floor that a walk reaches from the graph's nodes and from the seeds, built on rayon's current pool.
-    /// With no ground node and no seed, it is the likeliest pieces: see [`guessed_from`](Surface::guessed_from).
+    /// The floor that a walk reaches from the graph's nodes, from the level's player starts and from the seeds, built
+    /// on rayon's current pool. With none of those, it is the likeliest pieces: see [`guessed_from`](Surface::guessed_from).
     pub fn new(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> Result<Surface, SurfaceError> {
         check_seeds(graph, &[hull], seeds)?;
-        Surface::from_seeds(graph, hull, seeds)
+        Surface::from_seeds(graph, hull, seeds, None)
     }
 
-    /// Passes over the seeds at which the hull cannot stand.
-    pub(crate) fn from_seeds(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> Result<Surface, SurfaceError> {
-        if seeds.is_empty() && !graph.nodes().iter().any(|node| node.linked && node.kind == NodeKind::Ground) {
-            return Surface::guess(graph, hull);
+    /// Passes over the seeds at which the hull cannot be. With `waters`, it adds the floor that any other move leads to.
+    pub(crate) fn from_seeds(
+        graph: &Graph,
+        hull: HullId,
+        seeds: &[[f32; 3]],
+        waters: Option<&Waters>,
+    ) -> Result<Surface, SurfaceError> {
+        let (mut quilt, mut guessed_from) = (Quilt::new(graph, hull), Vec::new());
+        let (grid, Origins { mut feet, afloat, are_lacking }) = (quilt.grid, Origins::new(graph, hull, seeds));
+        if are_lacking {
+            guessed_from = Surface::of(quilt.over(solid_bounds(graph))?, graph, hull, grid).judge_pieces(graph);
+            feet.extend(guessed_from.iter().filter(|piece| piece.taken).map(|piece| graph.inward(piece.at)));
         }
-        let at_nodes = graph.layer(hull).spots.iter().flatten().copied();
-        let spots = at_nodes.chain(seeds.iter().filter_map(|&seed| stand_at_seed(graph, hull, seed).ok()));
-        let standing = spots.filter(|spot| matches!(spot.stance, Stance::Standing | Stance::Pinned));
-        let feet: Vec<Vec3> = standing.map(|spot| spot.at).collect();
-        let grid = Grid::new(&graph.hulls()[hull.index()], level_bounds(graph));
-        Ok(Surface::of(Quilt::new(graph, hull, grid).reached_from(&feet)?, graph, hull, grid))
-    }
-
-    fn guess(graph: &Graph, hull: HullId) -> Result<Surface, SurfaceError> {
-        let grid = Grid::new(&graph.hulls()[hull.index()], level_bounds(graph));
-        let all = Surface::of(Quilt::new(graph, hull, grid).over(solid_bounds(graph))?, graph, hull, grid);
-        let pieces = all.judge_pieces(graph);
-        let taken: Vec<u32> = pieces.iter().filter(|(_, piece)| piece.taken).map(|&(label, _)| label).collect();
-        let plots = quilt::keep(all.plots, |plot| taken.contains(&all.pieces[plot]));
-        let guessed_from = pieces.into_iter().map(|(_, piece)| piece).collect();
-        Ok(Surface { guessed_from, ..Surface::of(plots, graph, hull, grid) })
+        let starts = quilt.under(&feet)?;
+        let walked = quilt.walk_from(&starts)?;
+        if let Some(waters) = waters {
+            reach::explore(&mut quilt, walked, afloat.into_iter(), waters)?;
+        }
+        let surface = Surface::of(quilt.finish(), graph, hull, grid);
+        guessed_from.iter_mut().for_each(|piece| piece.taken |= surface.connects(piece.at, piece.at));
+        let seeded = feet.iter().filter_map(|&at| Some(surface.piece_of(surface.locate(at)?))).collect();
+        Ok(Surface { guessed_from, seeded, ..surface })
     }
 
     fn of(mut plots: Vec<Plot>, graph: &Graph, hull: HullId, grid: Grid) -> Surface {
@@ -124,7 +131,8 @@ impl Surface {
             cells_so_far.push(cells_so_far.last().unwrap_or(&0) + plot.cell_count() as u64);
         }
         let (corners, pieces) = (outline::mark_corners(&mut plots), pieces.into_labeling());
-        Surface { hull, up: graph.up(), grid, plots, pieces, cells_so_far, corners, guessed_from: Vec::new() }
+        let (seeded, guessed_from) = Default::default();
+        Surface { hull, up: graph.up(), grid, plots, pieces, seeded, cells_so_far, corners, guessed_from }
     }
 
     /// The hull that it is for.
@@ -169,6 +177,24 @@ impl Surface {
         &self.plots[index as usize]
     }
 
+    pub(crate) fn is_seeded(&self, piece: u32) -> bool {
+        self.seeded.contains(&piece)
+    }
+
+    /// By their labels.
+    pub(crate) fn piece_areas(&self) -> HashMap<u32, f32> {
+        let mut areas = HashMap::new();
+        for (plot, &piece) in self.plots.iter().zip(&self.pieces) {
+            *areas.entry(piece).or_default() += plot.cell_count() as f32 * self.cell_area();
+        }
+        areas
+    }
+
+    /// The label of the piece of floor that a plot is part of.
+    pub(crate) fn piece_of_plot(&self, plot: usize) -> u32 {
+        self.pieces[plot]
+    }
+
     pub(crate) fn cell_area(&self) -> f32 {
         self.grid.cell * self.grid.cell
     }
@@ -197,9 +223,8 @@ impl Surface {
 
     /// Where the hull really rests at a point of the surface.
     pub(crate) fn stand(&self, graph: &Graph, place: Foothold, scratch: &mut Scratch) -> Option<Spot> {
-        let (at, slack) = (self.position(place), self.grid.slack());
-        let errors = [0.0, slack, -slack - self.grid.layer];
-        graph.prober(self.hull, scratch).among_decks(&|_| true, |prober| prove::stand(prober, self.grid, at, &errors))
+        let stand = |prober: &mut Prober<'_>| prove::stand_on_plot(prober, self.grid, self.position(place));
+        graph.prober(self.hull, scratch).among_decks(&|_| true, stand)
     }
 }
 

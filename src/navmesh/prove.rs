@@ -43,8 +43,13 @@ fn position(grid: Grid, cell: &Cell) -> Vec3 {
     grid.to_level(middle_of(cell.at)).extend(cell.floor)
 }
 
+/// Where the hull really rests at a point of a plot.
+pub(super) fn stand_on_plot(prober: &mut Prober<'_>, grid: Grid, at: Vec3) -> Option<Spot> {
+    stand(prober, grid, at, &[0.0, grid.slack(), -grid.slack() - grid.layer])
+}
+
 /// Stands the hull on a floor whose height is known only to be near one of `at` plus the `errors`.
-pub(super) fn stand(prober: &mut Prober<'_>, grid: Grid, at: Vec3, errors: &[f32]) -> Option<Spot> {
+fn stand(prober: &mut Prober<'_>, grid: Grid, at: Vec3, errors: &[f32]) -> Option<Spot> {
     let is_that_floor = |spot: &Spot| spot.at.z >= at.z - grid.climb();
     errors.iter().find_map(|&error| prober.settle(at + Vec3::Z * error).ok().filter(is_that_floor))
 }

@@ -27,10 +27,12 @@ struct LooseEnd {
 }
 
 pub(super) struct Quilt<'a> {
-    graph: &'a Graph,
-    hull: HullId,
-    grid: Grid,
+    pub graph: &'a Graph,
+    pub hull: HullId,
+    pub grid: Grid,
     plots: Vec<Plot>,
+    /// For each plot.
+    is_reached: Vec<bool>,
     pieces: UnionFind<u32>,
     tiles: HashMap<IVec2, Range<usize>>,
     /// By the ends of their edges.
@@ -38,13 +40,23 @@ pub(super) struct Quilt<'a> {
 }
 
 impl<'a> Quilt<'a> {
-    pub fn new(graph: &'a Graph, hull: HullId, grid: Grid) -> Quilt<'a> {
-        let (tiles, loose_ends) = Default::default();
-        Quilt { graph, hull, grid, plots: Vec::new(), pieces: UnionFind::new_empty(), tiles, loose_ends }
+    pub fn new(graph: &'a Graph, hull: HullId) -> Quilt<'a> {
+        let grid = Grid::new(&graph.hulls()[hull.index()], super::level_bounds(graph));
+        let (plots, is_reached, tiles, loose_ends) = Default::default();
+        Quilt { graph, hull, grid, plots, is_reached, pieces: UnionFind::new_empty(), tiles, loose_ends }
     }
 
-    /// The plots that a walk reaches from where these feet stand.
-    pub fn reached_from(mut self, feet: &[Vec3]) -> Result<Vec<Plot>, SurfaceError> {
+    pub fn plot(&self, index: u32) -> &Plot {
+        &self.plots[index as usize]
+    }
+
+    /// A plot that stands for all those that a walk joins to this one, in the tiles built so far.
+    pub fn piece_of(&self, plot: u32) -> u32 {
+        self.pieces.find(plot)
+    }
+
+    /// The plots on which these feet stand.
+    pub fn under(&mut self, feet: &[Vec3]) -> Result<Vec<u32>, SurfaceError> {
         let grid = self.grid;
         let tiles_round = |at: Vec3| {
             let [min, max] = plot::cells_round(grid, at);
@@ -53,30 +65,59 @@ impl<'a> Quilt<'a> {
         self.add(feet.iter().flat_map(|&at| tiles_round(at)).map(Into::into).collect())?;
         let under =
             |&at: &Vec3| plot::under(&self.plots, tiles_round(at).flat_map(|tile| self.tiles[&tile].clone()), grid, at);
-        let starts: Vec<u32> = feet.iter().filter_map(under).collect();
+        Ok(feet.iter().filter_map(under).collect())
+    }
+
+    /// Marks the plots that a walk reaches from these, and gives those that were not marked before.
+    pub fn walk_from(&mut self, starts: &[u32]) -> Result<Vec<u32>, SurfaceError> {
         loop {
-            let reached: HashSet<u32> = starts.iter().map(|&plot| self.pieces.find_mut(plot)).collect();
-            let frontier = self.tiles_beyond(&reached);
+            let pieces: HashSet<u32> = starts.iter().map(|&plot| self.pieces.find_mut(plot)).collect();
+            let frontier = self.tiles_beyond(&pieces);
             if frontier.is_empty() {
-                let pieces = self.pieces.into_labeling();
-                return Ok(keep(self.plots, |plot| reached.contains(&pieces[plot])));
+                break;
             }
             self.add(frontier)?;
         }
+        let (mut pending, mut marked) = (starts.to_vec(), Vec::new());
+        while let Some(plot) = pending.pop() {
+            if !std::mem::replace(&mut self.is_reached[plot as usize], true) {
+                marked.push(plot);
+                pending.extend(self.plot(plot).neighbours());
+            }
+        }
+        Ok(marked)
+    }
+
+    /// The plots that are not marked, in the tiles that these boxes touch.
+    pub fn unreached_near(&mut self, places: impl Iterator<Item = Bounds>) -> Result<Vec<u32>, SurfaceError> {
+        let tiles = self.tiles_over(places);
+        self.add(tiles.clone())?;
+        let plots = tiles.into_iter().flat_map(|tile| self.tiles[&IVec2::from(tile)].clone());
+        Ok(plots.filter(|&plot| !self.is_reached[plot]).map(|plot| plot as u32).collect())
+    }
+
+    /// The marked plots.
+    pub fn finish(self) -> Vec<Plot> {
+        keep(self.plots, |plot| self.is_reached[plot])
     }
 
     /// The plots over all these solids.
-    pub fn over(mut self, solids: impl Iterator<Item = Bounds>) -> Result<Vec<Plot>, SurfaceError> {
+    pub fn over(&mut self, solids: impl Iterator<Item = Bounds>) -> Result<Vec<Plot>, SurfaceError> {
+        self.add(self.tiles_over(solids))?;
+        Ok(keep(self.plots.clone(), |_| true))
+    }
+
+    /// It stops once there are too many.
+    fn tiles_over(&self, places: impl Iterator<Item = Bounds>) -> Tiles {
         let mut tiles = Tiles::new();
-        for Bounds { min, max } in solids {
+        for Bounds { min, max } in places {
             let [min, max] = [min, max].map(|at| self.grid.to_lattice(at.truncate()).floor().as_ivec2());
             tiles.extend(squares(min, max, TILE).take(MAX_TILES + 1).map(|tile| tile.to_array()));
             if tiles.len() > MAX_TILES {
                 break;
             }
         }
-        self.add(tiles)?;
-        Ok(keep(self.plots, |_| true))
+        tiles
     }
 
     fn tiles_beyond(&self, pieces: &HashSet<u32>) -> Tiles {
@@ -89,7 +130,8 @@ impl<'a> Quilt<'a> {
         tiles.filter(|tile| !self.tiles.contains_key(tile)).map(Into::into).collect()
     }
 
-    fn add(&mut self, tiles: Tiles) -> Result<(), SurfaceError> {
+    fn add(&mut self, mut tiles: Tiles) -> Result<(), SurfaceError> {
+        tiles.retain(|&tile| !self.tiles.contains_key(&IVec2::from(tile)));
         if self.tiles.len() + tiles.len() > MAX_TILES {
             return Err(SurfaceError::TooLarge(self.graph.hull_name(self.hull).to_owned()));
         }
@@ -109,6 +151,7 @@ impl<'a> Quilt<'a> {
             self.pieces.new_set();
         }
         self.plots.extend(plots);
+        self.is_reached.resize(self.plots.len(), false);
         for plot in first..self.plots.len() as u32 {
             for edge in 0..self.plots[plot as usize].edges.len() {
                 match self.plots[plot as usize].edges[edge].across.take() {

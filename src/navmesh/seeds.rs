@@ -1,14 +1,49 @@
 //! Seeds: points that say where a level is, as its nodes do.
 
+use glam::Vec3;
+
 use super::SurfaceError;
 use crate::collision::SolidSet;
 use crate::geometry::Move;
-use crate::graph::{Graph, HullId};
-use crate::probe::{Scratch, Spot, Stop};
+use crate::graph::{Graph, HullId, NodeKind};
+use crate::probe::{Scratch, Spot, Stance, Stop};
 use crate::route::RequestError;
 
+/// Where a hull is at the nodes, the player starts and the seeds.
+pub(super) struct Origins {
+    /// On the floor.
+    pub feet: Vec<Vec3>,
+    pub afloat: Vec<Spot>,
+    /// Whether nothing says where the level is.
+    pub are_lacking: bool,
+}
+
+impl Origins {
+    pub fn new(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> Origins {
+        let (mut feet, mut afloat) = (Vec::new(), Vec::new());
+        let stand = |at| stand_at_seed(graph, hull, at).ok().map(|spot| spot.at);
+        for &at in seeds.iter().chain(&graph.starts) {
+            feet.extend(stand(at));
+            afloat.extend(graph.prober(hull, &mut Scratch::default()).float(graph.inward(at)));
+        }
+        let has_nodes = graph.nodes().iter().any(|node| node.linked && node.kind == NodeKind::Ground);
+        let are_lacking = seeds.is_empty() && feet.is_empty() && !has_nodes;
+        for &spot in graph.layer(hull).spots.iter().flatten() {
+            match spot.stance {
+                Stance::Standing | Stance::Pinned => feet.push(spot.at),
+                Stance::Swimming => afloat.push(spot),
+                _ => {}
+            }
+        }
+        // A forced link, such as a teleport, may end over the floor.
+        let ends = graph.links(hull).filter(|link| link.forced).filter_map(|link| graph.spot(link.to, hull));
+        feet.extend(ends.filter(|end| end.stance == Stance::Forced).filter_map(|end| stand(graph.outward(end.at))));
+        Origins { feet, afloat, are_lacking }
+    }
+}
+
 /// Where the hull stands when it is put at a seed, moved sideways if that is too near a wall.
-pub(super) fn stand_at_seed(graph: &Graph, hull: HullId, seed: [f32; 3]) -> Result<Spot, Stop> {
+fn stand_at_seed(graph: &Graph, hull: HullId, seed: [f32; 3]) -> Result<Spot, Stop> {
     let at = graph.inward(seed);
     graph.prober(hull, &mut Scratch::default()).place_on_decks(|prober| {
         prober.settle(at).or_else(|stop| prober.nudge(Spot::standing(at), &SolidSet::default()).ok_or(stop))

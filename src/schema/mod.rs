@@ -40,6 +40,8 @@ pub(crate) struct MapFile {
     pub hurts: Vec<Located<Hurt>>,
     /// The gates that start locked for the player and not for monsters, or the other way round.
     pub other_locks: Vec<String>,
+    /// Where players' feet start.
+    pub starts: Vec<Located<Point>>,
     pub expect: Vec<Located<ExpectSpec>>,
     pub intended: Vec<Located<IntentSpec>>,
     /// Whether the hulls are a game's stock set, most of which a given map has no use for.

@@ -118,6 +118,7 @@ fn parse_whole(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Optio
         Located { value: Movable { name, shapes: parser.items(&shapes), gate, is_platform }, site }
     };
     Some(MapFile {
+        starts: Vec::new(),
         units: outline.units,
         up: outline.up,
         movables: movables.into_iter().map(movable).collect(),

@@ -18,7 +18,7 @@ impl MapFile {
         let parts: usize = self.movables.iter().map(|movable| 1 + movable.value.shapes.len()).sum();
         let parts = parts + self.hurts.iter().map(|hurt| 1 + hurt.value.shapes.len()).sum::<usize>();
         let claims = self.expect.len() + self.intended.len();
-        let placed = self.geometry.len() + self.nodes.len() + self.links.len() + self.areas.len();
+        let placed = self.geometry.len() + self.nodes.len() + self.links.len() + self.areas.len() + self.starts.len();
         parts + claims + placed + self.patch.len() + self.hulls.len() + self.presets.len()
     }
 

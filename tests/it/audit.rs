@@ -173,3 +173,77 @@ fn a_dump_can_show_notes() {
     let project = Project::with(&[("map.ron", &dumbbell("geometry: [FLOOR]"))]);
     assert_has(&project.run("dump map.ron --notes").stdout, "finding 1: map.ron:2: note[bottleneck]");
 }
+
+#[test]
+fn a_no_route_with_a_slip_in_it_is_an_error_and_one_to_a_tight_place_is_not() {
+    let check = |claim: &str| {
+        check(&format!(
+            r#"Map(hulls: [Hull(name: "human", width: 32, height: 72, wade: 20), Hull(name: "bee", width: 4, height: 4, moves: [Fly])],
+            geometry: [FLOOR, Box(min: (500, -200, 20), max: (900, 200, 99)), Box(min: (-900, -200, 0), max: (-500, 200, 999), name: "tower"),
+                Water(min: (0, 900, 0), max: (400, 1300, 99))],
+            movables: [Movable(name: "door", allow: ["guard"], shapes: [Box(min: (0, -900, 0), max: (9, -800, 99))])],
+            nodes: [Ground(name: "a", at: (0, 0, 0)), Air(name: "sky", at: (0, 0, 600)), Ground(name: "lost", at: (9000, 0, 0))],
+            intended: [Intended(code: "node-no-floor")], expect: [
+            NoRoute({claim})])"#
+        ))
+    };
+    // A vent, deep water, an air node, and floor that is merely out of reach.
+    for place in ["(700, 0, 0)", "(200, 1100, 0)", r#""sky""#, "(3000, 0, 0)", r#"(3000, 0, 0), keys: ["thief"]"#] {
+        assert_findings(&check(&format!(r#"from: "a", to: {place}"#)), &[]);
+    }
+    for (claim, cause) in [
+        (r#"from: "a", to: (7000, 0, 0)"#, "(7000, 0, 0) is off the level, with nothing under it"),
+        (r#"from: (0, 0, -500), to: "a""#, "(0, 0, -500) is off the level"),
+        (r#"from: (700, 0, 0), to: (0, 7000, 0)"#, "(0, 7000, 0) is off the level"),
+        (r#"from: "a", to: "lost""#, "lost is off the level"),
+        (r#"from: "a", to: (0, 0, 2000)"#, "has no floor within 384 below it"),
+        (r#"from: "a", to: (-700, 0, 0)"#, "is inside tower (map.ron:2)"),
+        (r#"from: "sky", to: (0, 0, -9000), hull: "bee""#, "is off the level"),
+        (r#"from: "a", to: (3000, 0, 0), keys: ["gaurd"]"#, "does not test the key `gaurd`"),
+    ] {
+        let report = check(claim);
+        assert_findings(&report, &[("expectation-failed", 7)]);
+        assert_has(&report.diagnostics[0].message, cause);
+    }
+    for fields in ["moves: []", r#"open: ["door"], shut: ["door"]"#] {
+        assert_findings(&check(&format!(r#"from: "a", to: (9, 0, 0), {fields}"#)), &[("bad-value", 7)]);
+    }
+}
+
+/// Each door stands between two nodes of a row.
+fn row_of_doors(count: usize, rest: &str) -> String {
+    let door = |index: usize| {
+        let shape = format!("Box(min: ({}, -99, 0), max: ({}, 99, 99))", index * 40 + 19, index * 40 + 21);
+        format!(r#"Movable(name: "d{index:02}", open: false, locked: true, shapes: [{shape}]),"#)
+    };
+    let node = |index: usize| format!(r#"Ground(name: "n{index}", at: ({}, 0, 0)),"#, index * 40);
+    let (doors, nodes) = (String::from_iter((0..count).map(door)), String::from_iter((0..=count).map(node)));
+    format!("Map(settings: (link_range: 50), geometry: [FLOOR], movables: [{doors}], nodes: [{nodes}], {rest})")
+}
+
+#[test]
+fn gates_one_behind_another_share_a_note() {
+    let found = notes(&row_of_doors(99, ""), Code::Bottleneck);
+    let gates = Vec::from_iter(found.iter().filter(|note| note.contains("the one gate")));
+    assert!((8..=10).contains(&gates.len()), "{gates:#?}");
+    let expected = "for human, 50 nodes depend on the one gate d49: n50, n51, n52 and 47 more; many of them also depend on d50, d51, d52 and 6 more";
+    assert!(gates.iter().any(|note| *note == expected), "{gates:#?}");
+}
+
+#[test]
+fn each_of_many_failed_expectations_has_its_own_reason() {
+    let expect = r#"expect: [
+        Route(from: "n0", to: "n70"), Route(from: "n3", to: "n1", open: ["d01"]),
+        Route(from: "n0", to: "n1", open: ["d00"], moves: [Climb]), Route(from: "n65", to: "n64"),
+    ]"#;
+    let mut found = Vec::from_iter(check(&row_of_doors(70, expect)).diagnostics.into_iter().map(|found| found.message));
+    found.sort();
+    let reasons = [
+        "allowing the move walk would give a route",
+        "the gates d00, d01, d02, d03, d04, d05, d06, d07, d08, d09, d10 and 59 more are shut",
+        "the gate d02 is shut",
+        "the gate d64 is shut",
+    ];
+    assert_eq!(found.len(), reasons.len());
+    found.iter().zip(reasons).for_each(|(message, reason)| assert_has(message, reason));
+}

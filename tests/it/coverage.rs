@@ -44,7 +44,7 @@ fn length(path: &[[f32; 3]]) -> f32 {
 }
 
 #[test]
-fn a_room_without_nodes_is_the_largest_hole() {
+fn a_room_without_nodes_is_a_large_hole() {
     let holes = |project: Project| {
         let report: Value =
             serde_json::from_str(&project.run("coverage maps/depot.ron --hull human --json").stdout).unwrap();
@@ -57,8 +57,8 @@ fn a_room_without_nodes_is_the_largest_hole() {
     assert!(holes(Project::samples()).iter().all(|&(in_the_vault, _)| !in_the_vault));
     let found = holes(depot_with_an_empty_vault());
     let lost: f64 = found.iter().filter(|hole| hole.0).map(|hole| hole.1).sum();
-    // The rest can be seen through the door.
-    assert!(found[0].0 && lost > 0.6 * 374.0 * 366.0, "{found:?}");
+    // The rest can be seen through the door. The trench, which a drop leads into, is the other large hole.
+    assert!(found[..2].iter().any(|hole| hole.0) && lost > 0.6 * 374.0 * 366.0, "{found:?}");
 }
 
 #[test]
@@ -237,5 +237,124 @@ fn a_level_without_nodes_has_no_coverage_and_bad_requests_are_refused() {
         let run = project.run(&format!("coverage map.ron {arguments}"));
         assert_eq!(run.status, 2);
         assert_has(&run.stderr, why);
+    }
+}
+
+/// Whether the floor at the point counts, for a hull with those moves.
+fn counts(moves: &str, rest: &str, at: [f32; 3]) -> bool {
+    let hull = format!(r#"Hull(name: "human", width: 26, height: 72, wade: 30, moves: [Walk, {moves}])"#);
+    coverage_of(&format!("Map(hulls: [{hull}], {rest})")).surface.connects(at, at)
+}
+
+/// A block that the hull starts on, whose top is at 0 and ends at an X of 0.
+const BANK: &str = "Box(min: (-200, -100, -400), max: (0, 100, 0))";
+
+fn other_bank(gap: f32, top: f32) -> String {
+    format!("{BANK}, Box(min: ({gap}, -100, -400), max: ({}, 100, {top}))", gap + 200.0)
+}
+
+#[test]
+fn floor_counts_if_a_drop_or_a_jump_leads_to_it_and_not_past_their_limits() {
+    for (moves, gap, top, is_reached) in [
+        ("Drop", 0.0, -190.0, true),
+        ("Drop", 0.0, -195.0, false),
+        ("Drop", 80.0, -100.0, false),
+        ("Drop", 0.0, 60.0, false),
+        ("Climb", 0.0, -100.0, false),
+        ("Jump", 0.0, 75.0, true),
+        ("Jump", 0.0, 85.0, false),
+        ("Jump", 245.0, 0.0, true),
+        ("Jump", 270.0, 0.0, false),
+    ] {
+        let map = format!("geometry: [{}], nodes: [Ground(at: (-100, 0, 0))]", other_bank(gap, top));
+        assert_eq!(counts(moves, &map, [gap + 100.0, 0.0, top]), is_reached, "{moves} over {gap} to {top}");
+    }
+}
+
+#[test]
+fn moves_follow_one_another_but_pass_no_wall_and_no_ban() {
+    let map = |more: &str, rest: &str| {
+        let third = "Box(min: (300, -100, -400), max: (500, 100, -120))";
+        format!("geometry: [{}, {third}, {more}], nodes: [Ground(at: (-100, 0, 0))], {rest}", other_bank(0.0, -150.0))
+    };
+    let (far, wall) = ([400.0, 0.0, -120.0], "Box(min: (240, -400, -400), max: (260, 400, 400))");
+    let ban = "areas: [Area(shape: Box(min: (240, -400, -400), max: (260, 400, 400)), exclude: true)]";
+    assert!(counts("Drop, Jump", &map("", ""), far));
+    assert!(!counts("Drop, Jump", &map(wall, ""), far) && !counts("Drop, Jump", &map("", ban), far));
+    // The top of a roof that is within a jump's height, seen from beneath.
+    let room = "YARD, Box(min: (-500, -300, 74), max: (500, 300, 78))";
+    assert!(!counts("Drop, Jump", &format!("geometry: [{room}], nodes: [Ground(at: (0, 0, 0))]"), [0.0, 0.0, 78.0]));
+}
+
+#[test]
+fn floor_counts_if_a_ladder_a_swim_or_a_forced_link_leads_to_it() {
+    let start = r#"Ground(name: "start", at: (-100, 0, 0))"#;
+    let ladder = "Climb(at: (0, 0, 0), yaw: 0), Climb(at: (0, 0, 300), yaw: 0)";
+    let tower = format!("geometry: [{}], nodes: [{start}, {ladder}]", other_bank(0.0, 300.0));
+    assert_eq!(["Climb", "Drop"].map(|moves| counts(moves, &tower, [100.0, 0.0, 300.0])), [true, false]);
+
+    let river = |top: f32| {
+        let water = "Water(min: (0, -100, -400), max: (600, 100, -8))";
+        format!("geometry: [{}, {water}], nodes: [{start}]", other_bank(600.0, top))
+    };
+    assert_eq!(["Swim", "Drop"].map(|moves| counts(moves, &river(0.0), [700.0, 0.0, 0.0])), [true, false]);
+    assert!(!counts("Swim", &river(60.0), [700.0, 0.0, 60.0]));
+
+    let nodes =
+        format!(r#"geometry: [{}], nodes: [{start}, Air(name: "exit", at: (700, 0, 99))]"#, other_bank(600.0, 0.0));
+    let teleport = format!(r#"{nodes}, links: [Force(from: "start", to: "exit", by: Teleport)]"#);
+    assert_eq!([teleport, nodes].map(|map| counts("", &map, [700.0, 0.0, 0.0])), [true, false]);
+}
+
+const BALCONY: &str = r#"Map(hulls: [Hull(name: "human", width: 26, height: 72, moves: [Walk, Drop])],
+    geometry: [Box(min: (-600, -100, -16), max: (-400, 100, 128)), YARD, Box(min: (900, -200, -16), max: (1500, 200, 0))],
+    nodes: [Ground(at: (-500, 0, 128))])"#;
+
+#[test]
+fn a_yard_below_a_balcony_is_a_hole_until_it_has_nodes() {
+    let coverage = coverage_of(BALCONY);
+    assert!(coverage.share < 0.5 && coverage.holes[0].at[2] == 0.0, "{:?}", coverage.holes);
+    let nodes = nodegraph::audit::Suggester::new(&graph_of(BALCONY)).run().unwrap().nodes;
+    assert!(nodes.iter().all(|node| node.at[0] < 400.0), "{nodes:?}");
+    let filled = String::from_utf8(nodegraph::audit::add_nodes(BALCONY.as_bytes(), &nodes).unwrap()).unwrap();
+    assert!(coverage_of(&filled).share > 0.99);
+}
+
+#[test]
+fn the_top_of_a_crate_needs_no_node_for_a_hull_that_jumps() {
+    let map = r#"Map(hulls: [Hull(name: "human", width: 26, height: 72, moves: [Walk, Jump])],
+        geometry: [YARD, Box(min: (0, 0, 0), max: (64, 64, 48))],
+        nodes: [Ground(at: (-99, -99, 0)), Ground(at: (160, 160, 0)), Ground(at: (-99, 160, 0)), Ground(at: (160, -99, 0))])"#;
+    let coverage = coverage_of(map);
+    assert!(coverage.surface.connects([32.0, 32.0, 48.0], [32.0, 32.0, 48.0]));
+    assert_eq!(coverage.holes, []);
+    assert_eq!(nodegraph::audit::Suggester::new(&graph_of(map)).run().unwrap().nodes, []);
+}
+
+#[test]
+fn floor_counts_from_a_player_start_in_a_map_and_in_its_graph_file() {
+    let map = |file: &str| {
+        let ceiling = "Box(min: (900, -99, 74), max: (1100, 99, 90))";
+        let rooms = format!("{YARD}, Box(min: (900, -99, -16), max: (1100, 99, 0)), {ceiling}");
+        let hull = r#"Hull(name: "human", width: 26, height: 72)"#;
+        format!(
+            r#"Map(hulls: [{hull}], geometry: [{rooms}, Import(path: "{file}", at: (1000, 0, 0))], nodes: [Ground(at: (0, 0, 0))])"#
+        )
+    };
+    let quake = |game: &str, class: &str, height: u8| {
+        let entity = format!("{{\n\"classname\" \"{class}\"\n\"origin\" \"0 0 {height}\"\n}}");
+        format!("// Game: {game}\n{{\n\"classname\" \"worldspawn\"\n}}\n{entity}\n")
+    };
+    let hammer = "world\n{\n}\nentity\n{\n\"classname\" \"info_player_start\"\n\"origin\" \"0 0 1\"\n}\n";
+    for (file, text, is_counted) in [
+        ("level.vmf", hammer.to_owned(), true),
+        ("level.map", quake("Quake", "info_player_deathmatch", 24), true),
+        ("level.map", quake("Half-Life", "info_player_start", 36), true),
+        ("level.map", quake("Quake 3", "team_CTF_redspawn", 24), true),
+        ("level.map", quake("Quake 3", "info_player_intermission", 24), false),
+    ] {
+        let level = Project::with(&[("map.ron", &map(file)), (file, &text)]).level("map.ron");
+        let coverage = Coverage::new(level.0.world().graph(), HullId(0), &[]).unwrap();
+        assert_eq!(coverage.holes.iter().any(|hole| hole.at[0] > 900.0), is_counted, "{text}");
     }
 }

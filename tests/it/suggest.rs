@@ -36,7 +36,7 @@ fn assert_node_near(nodes: &[Suggestion], role: Role, at: [f32; 3]) {
 fn a_forgotten_room_is_repaired_and_the_rest_of_the_file_is_kept() {
     let project = depot_with_an_empty_vault();
     let text = || String::from_utf8(project.read("maps/depot.ron")).unwrap();
-    project.edit("maps/depot.ron", "expect: [", "expect: [Coverage(at_least: 0.98),");
+    project.edit("maps/depot.ron", "expect: [", "expect: [Coverage(at_least: 0.96),");
     assert_eq!(project.run("check maps/depot.ron").status, 1);
 
     let before = text();

@@ -2,6 +2,7 @@
 
 mod detours;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -15,7 +16,7 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::geometry::{Bounds, Move};
 use crate::graph::{Graph, HullId};
 use crate::navmesh::{self, Surface, SurfaceError};
-use crate::route::{Router, Traveller};
+use crate::route::{Request, Router, Traveller};
 use crate::world::World;
 
 /// What one hull's nodes miss, with every gate open.
@@ -26,7 +27,7 @@ pub struct Coverage {
     pub hull: String,
     /// Of the floor that counts: the surface, less the areas that the mapper excludes.
     pub area: f32,
-    /// The share of that, from 0 to 1, from which the router walks onto the graph. Of no floor, it is 0.
+    /// The share of that, from 0 to 1, that the nodes serve. Of no floor, it is 0.
     pub share: f32,
     /// The rest, largest first.
     pub holes: Vec<Hole>,
@@ -40,7 +41,7 @@ pub struct Coverage {
     pub(crate) quads: Vec<([Vec3; 4], bool)>,
 }
 
-/// A patch of floor from which no node can be walked to.
+/// A patch of floor that no node serves.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Hole {
@@ -55,15 +56,17 @@ pub struct Hole {
 }
 
 impl Coverage {
-    /// Measures the floor that the hull reaches from the nodes and the seeds, on rayon's current pool.
+    /// Measures the floor that the hull reaches by any of its moves but flight, from the nodes, the level's player
+    /// starts and the seeds. It runs on rayon's current pool.
     pub fn new(graph: &Arc<Graph>, hull: HullId, seeds: &[[f32; 3]]) -> Result<Coverage, SurfaceError> {
-        Ok(Coverage::of(graph, Surface::new(graph, hull, seeds)?))
+        navmesh::check_seeds(graph, &[hull], seeds)?;
+        Ok(Coverage::of(graph, space::reached_floor(graph, hull, seeds)?))
     }
 
     /// The same for several hulls. A seed need suit only one of them.
     pub fn of_hulls(graph: &Arc<Graph>, hulls: &[HullId], seeds: &[[f32; 3]]) -> Result<Vec<Coverage>, SurfaceError> {
         navmesh::check_seeds(graph, hulls, seeds)?;
-        hulls.iter().map(|&hull| Ok(Coverage::of(graph, Surface::from_seeds(graph, hull, seeds)?))).collect()
+        hulls.iter().map(|&hull| Ok(Coverage::of(graph, space::reached_floor(graph, hull, seeds)?))).collect()
     }
 
     fn of(graph: &Arc<Graph>, surface: Surface) -> Coverage {
@@ -77,10 +80,17 @@ impl Coverage {
         graph.gate_ids().for_each(|gate| world.set_open(gate, true));
         // A drop would get off a ledge, but no route could end on it.
         let walker = Traveller::new(hull).moves([Move::Walk]);
-        let gets_on = |router: &mut Router, sample: &space::Sample| {
-            matches!(router.nearest(&world, &walker, graph.outward(sample.spot.at)), Ok(Some(_)))
+        let surface = space.floor.as_ref().expect("it is the space of a floor");
+        let nodes = graph.layer(hull).spots.iter().flatten().filter(|&&spot| space.mover.is_at_home(spot));
+        let with_nodes: HashSet<u32> =
+            nodes.filter_map(|spot| Some(surface.piece_of(surface.locate(spot.at)?))).collect();
+        let is_served = |router: &mut Router, sample: &space::Sample| {
+            let at = graph.outward(sample.spot.at);
+            matches!(router.nearest(&world, &walker, at), Ok(Some(_)))
+                || !with_nodes.contains(&surface.piece_of_plot(sample.place))
+                    && is_joined_both_ways(router, &world, hull, at)
         };
-        let covered: Vec<bool> = space.samples.par_iter().map_init(Router::new, gets_on).collect();
+        let covered: Vec<bool> = space.samples.par_iter().map_init(Router::new, is_served).collect();
 
         let missed: Vec<usize> = (0..covered.len()).filter(|&sample| !covered[sample]).collect();
         let mut holes: Vec<Hole> = space.patches(&missed).iter().map(|patch| hole(&space, patch, &quads)).collect();
@@ -106,6 +116,12 @@ impl Coverage {
     pub fn percent(&self) -> f32 {
         (self.share * 1000.0).floor() / 10.0
     }
+}
+
+/// As the top of a crate is, for a hull that jumps.
+fn is_joined_both_ways(router: &mut Router, world: &World, hull: HullId, at: [f32; 3]) -> bool {
+    let node = router.nearest(world, &Traveller::new(hull), at).ok().flatten();
+    node.is_some_and(|node| router.reachable(world, &Request::new(node, at).by(hull)).unwrap_or(false))
 }
 
 /// Why the hull's coverage is not what a map expects, if it is not.

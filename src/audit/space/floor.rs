@@ -4,8 +4,29 @@ use glam::{BVec2, IVec2};
 use rayon::prelude::*;
 
 use super::{Mover, Place, Sample, Space};
-use crate::navmesh::{CELLS_PER_WIDTH, Foothold, Plot, Surface, middle_of};
+use crate::geometry::Move;
+use crate::graph::{Graph, HullId};
+use crate::navmesh::{CELLS_PER_WIDTH, Foothold, Plot, Surface, SurfaceError, Waters, middle_of};
 use crate::probe::{Scratch, Spot};
+
+/// The floor that the hull reaches by any of its moves but flight.
+pub(in crate::audit) fn reached_floor(
+    graph: &Graph,
+    hull: HullId,
+    seeds: &[[f32; 3]],
+) -> Result<Surface, SurfaceError> {
+    let mut waters = Waters::default();
+    if graph.hulls()[hull.index()].moves.contains(Move::Swim) && graph.water.len() > 0 {
+        let water = Space::of_water(Mover { graph, hull, by: Move::Swim });
+        let point = |index: usize| (water.samples[index].spot, water.places[water.samples[index].place].is_at_rim);
+        let bodies = water.patches(&Vec::from_iter(0..water.samples.len())).into_iter();
+        waters = Waters {
+            spacing: water.stride,
+            bodies: bodies.map(|body| body.into_iter().map(point).collect()).collect(),
+        };
+    }
+    Surface::from_seeds(graph, hull, seeds, Some(&waters))
+}
 
 /// A rectangle of a plot, and the cell that is tested for it.
 pub(in crate::audit) struct Part {

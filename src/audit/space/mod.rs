@@ -12,7 +12,7 @@ use petgraph::unionfind::UnionFind;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-pub(super) use floor::{Part, parts};
+pub(super) use floor::{Part, parts, reached_floor};
 pub(super) use mover::Mover;
 pub(super) use spread::Adjoining;
 

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use glam::Vec3;
 
-use crate::collision::{Region, Solids};
-use crate::geometry::{Body, Move};
+use crate::geometry::Move;
 use crate::graph::{Area, Graph, HullId, NodeKind};
+use crate::navmesh::enters_area;
 use crate::probe::{Prober, Scratch, Spot, Stance};
 
 thread_local! {
@@ -65,7 +65,7 @@ impl Mover<'_> {
     }
 
     /// With every platform's deck in place.
-    fn probe<T>(self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+    pub fn probe<T>(self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
         SCRATCH.with_borrow_mut(|scratch| self.graph.prober(self.hull, scratch).among_decks(&|_| true, work))
     }
 
@@ -79,12 +79,6 @@ impl Mover<'_> {
     }
 
     fn enters(self, from: Vec3, to: Vec3, is_meant: impl Fn(&Area) -> bool) -> bool {
-        // An area that starts at the floor holds the feet that stand on it.
-        let feet = Body { above: self.graph.units().inch(), ..Body::POINT };
-        let (areas, from, to, mut entered) = (self.graph.areas_of(self.hull), from.as_dvec3(), to.as_dvec3(), false);
-        areas.solids.visit(&Region::swept(&feet, from, to), &mut |solid| {
-            entered |= is_meant(&areas.list[solid.owner as usize]) && solid.overlap(&feet, from, to).is_some();
-        });
-        entered
+        enters_area(self.graph, self.hull, from.as_dvec3(), to.as_dvec3(), is_meant)
     }
 }

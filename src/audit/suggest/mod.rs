@@ -5,6 +5,7 @@ mod chain;
 mod cover;
 mod draft;
 mod landmarks;
+mod outlying;
 mod round;
 mod splice;
 mod stairs;
@@ -17,10 +18,10 @@ use serde::Serialize;
 
 pub use splice::{SpliceError, add_nodes};
 
-use super::space::{Mover, Space};
+use super::space::{Mover, Space, reached_floor};
 use crate::geometry::Move;
 use crate::graph::{Graph, HullId, NodeKind};
-use crate::navmesh::{self, Piece, Surface, SurfaceError};
+use crate::navmesh::{self, Piece, SurfaceError};
 use crate::probe::Spot;
 use draft::Draft;
 use round::Planner;
@@ -94,7 +95,7 @@ impl fmt::Display for Suggestion {
 pub struct Suggestions {
     /// The nodes to add.
     pub nodes: Vec<Suggestion>,
-    /// If there was no node and no seed to start from, the pieces of floor.
+    /// If there was no node, player start or seed to start from, the pieces of floor.
     pub guessed_from: Vec<Piece>,
 }
 
@@ -184,12 +185,12 @@ impl<'a> Suggester<'a> {
         let draft = Draft::new(mover, earlier);
         let space = self.space_of(mover, found)?;
         let mut planner = Planner::new(&space, draft);
-        for sites in (0..MAX_ROUNDS).map(|_| planner.round()).take_while(|sites| !sites.is_empty()) {
-            let hull = || graph.hull_name(mover.hull).to_owned();
-            let node =
-                |site: draft::Site| Suggestion { kind, at: graph.outward(site.at), role: site.role, hull: hull() };
-            found.nodes.extend(sites.into_iter().map(node));
-        }
+        let mut sites =
+            (0..MAX_ROUNDS).map(|_| planner.round()).take_while(|sites| !sites.is_empty()).flatten().collect();
+        outlying::drop_unlinked(&space, &found.nodes, &mut sites);
+        let hull = || graph.hull_name(mover.hull).to_owned();
+        let node = |site: draft::Site| Suggestion { kind, at: graph.outward(site.at), role: site.role, hull: hull() };
+        found.nodes.extend(sites.into_iter().map(node));
         Ok(())
     }
 
@@ -200,9 +201,10 @@ impl<'a> Suggester<'a> {
         seeds.extend(earlier.map(|node| node.at));
         if mover.by == Move::Fly {
             seeds.extend(graph.nodes().iter().filter(|node| node.linked).map(|node| node.at));
+            seeds.extend(&graph.starts);
         }
         let mut floor = |seeds: &[[f32; 3]]| {
-            let surface = Surface::from_seeds(graph, hull, seeds)?;
+            let surface = reached_floor(graph, hull, seeds)?;
             found.guessed_from.extend(surface.guessed_from());
             Ok::<_, SurfaceError>(surface)
         };

@@ -9,6 +9,7 @@ use super::entity::Entity;
 use super::movers::{self, Mover, Movers, Shapes, Start, Train};
 use super::nodes::{self, Listed, Nodes};
 use super::source::{self, Role};
+use super::starts::player_start;
 use super::tables;
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Polytope};
@@ -66,8 +67,9 @@ impl<'a> LevelBuilder<'a> {
         }
     }
 
-    /// Adds a node, a link, a prop, a filter or a stop of a path. Any other class is passed over.
+    /// Adds a player start, a node, a link, a prop, a filter or a stop of a path. Any other class is passed over.
     pub fn add_point_entity(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
+        self.map.starts.extend(player_start(entity, 0.0)?);
         match entity.class.as_str() {
             "info_node"
             | "info_node_air"

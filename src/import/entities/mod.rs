@@ -7,4 +7,5 @@ pub(crate) mod level;
 pub(crate) mod movers;
 pub(crate) mod nodes;
 pub(crate) mod source;
+pub(crate) mod starts;
 pub(crate) mod tables;

@@ -54,6 +54,11 @@ impl Game {
         Ok(trenchbroom_game(source).or(jack).and_then(Game::named).unwrap_or_else(|| Game::by_looks(entities)))
     }
 
+    /// How far the player's origin is above its feet.
+    pub fn origin_height(self) -> f64 {
+        if self == Game::HalfLife { 36.0 } else { 24.0 }
+    }
+
     fn named(name: &str) -> Option<Game> {
         let fold = |name: &str| name.to_lowercase().replace(|next: char| !next.is_alphanumeric(), "");
         Game::ALL.into_iter().find(|game| fold(game.name()) == fold(name))

@@ -16,6 +16,7 @@ mod tokens;
 use std::sync::Arc;
 
 use super::entities::entity::{Entity, Scope};
+use super::entities::starts::player_start;
 use super::{ImportRules, Inputs};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -57,6 +58,7 @@ fn import(
         let entity = Entity::new(&keys, &scope);
         let added = solids.add(&entity, written, &mut map, diagnostics);
         diagnostics.extend(added.err());
+        diagnostics.extend(player_start(&entity, game.origin_height()).map(|at| map.starts.extend(at)).err());
         diagnostics.extend(points.add(game, &entity).err());
         diagnostics.extend(models.add(&entity, rules, &inputs.meters, &mut map).err());
         diagnostics.extend(scope.faults.take());
