@@ -1,6 +1,7 @@
 //! Benchmarks. Each prints a Markdown table; `docs/performance.md` holds the current ones.
 
 mod compile;
+mod growth;
 mod rival;
 mod scale;
 mod suggest;
@@ -22,6 +23,8 @@ enum Benchmark {
     World,
     /// Worlds of up to a million nodes, and a terrain of a million triangles
     Scale,
+    /// How time grows on awkward maps, such as a crowded room or a row of doors
+    Growth,
     #[command(hide = true)]
     Measure { map: PathBuf },
     /// Nodes suggested for each map from none, against its navmesh
@@ -34,6 +37,7 @@ fn main() -> Result<(), String> {
     match Benchmark::parse() {
         Benchmark::Walk { maps } => walk::run(&maps),
         Benchmark::World => world::run(),
+        Benchmark::Growth => growth::run(),
         Benchmark::Scale => scale::run(),
         Benchmark::Measure { map } => scale::measure(&map),
         Benchmark::Suggest { maps } => suggest::run(&maps),
