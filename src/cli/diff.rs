@@ -49,9 +49,10 @@ impl Version {
     }
 }
 
-/// An `.ain` is taken for its links here, not compiled as a map of nodes.
+/// An `.ain`, or the copy that `export` kept of one, is taken for its links here, not compiled as a map of nodes.
 fn open(path: &Path) -> Result<Version, Abort> {
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ain")) {
+    let name = path.to_string_lossy().to_ascii_lowercase();
+    if !name.ends_with(".ain") && !name.ends_with(".ain.orig") {
         return Ok(Version::Graph(level::open(path)?.graph));
     }
     let refusal = |why: &dyn Display| Abort::Because(format!("cannot read {}: {why}", path.display()));

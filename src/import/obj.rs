@@ -113,6 +113,10 @@ impl<'a> Reader<'a> {
 
     /// Vertices that no face uses are left out.
     fn finish(self) -> Result<Mesh, Diagnostic> {
+        if self.faces.is_empty() {
+            let error = Diagnostic::error(Code::Syntax, &self.source.span(), "the file has no faces");
+            return Err(error.help("it may be cut short, or a Git LFS pointer; export or fetch it again"));
+        }
         let (mut mesh, mut kept_as, mut face) = (Mesh::default(), vec![None; self.vertices.len()], Vec::new());
         let mut corners = self.corners.iter().map(|&corner| corner as usize);
         for &(line, size) in &self.faces {

@@ -23,8 +23,9 @@ const SWARM: &[Size] = &[
     ("mediumbig", 40.0, 69.0),
 ];
 
-/// The queen's hull, which has a place of its own only in the later game.
-const ALIEN_SWARM: Size = ("large_centered", 240.0, 160.0);
+/// The queen's hull, which has a place of its own only in the later game. The first's width is fitted to a graph that
+/// the game built.
+const ALIEN_SWARM: Size = ("large_centered", 160.0, 160.0);
 const REACTIVE_DROP: Size = ("huge", 240.0, 160.0);
 
 /// In the order of the game's `.ain`.

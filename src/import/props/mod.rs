@@ -85,7 +85,9 @@ impl<'a> Models<'a> {
         let key = (normal_name(&prop.model), prop.solidity);
         let own = self.sought.entry(key).or_insert_with_key(|(model, solidity)| {
             load(&mut self.files, model, *solidity, inputs).unwrap_or_else(|error| {
-                errors.push(error.help("replace the file, or give an import's `models` a stand-in for the model"));
+                errors.push(
+                    error.help("replace the file, or give the model a stand-in in a .ron map that imports this one"),
+                );
                 Some(Vec::new())
             })
         });

@@ -46,6 +46,10 @@ fn the_version_is_that_of_the_games_own_graphs_and_links_are_proved_for_its_hull
         let [human, wide_human, tiny_fluid] = [0, 2, 10].map(|hull| ain.links[0].moves[hull]);
         assert_eq!((human, wide_human == WALK, tiny_fluid), (WALK, false, WALK));
     }
+    let project = game();
+    project.write(OUTPUT, empty_graph(41));
+    exported(&project, "");
+    assert_has(&project.run(&format!("diff {OUTPUT}.orig {OUTPUT}")).stdout, "nodes added (2)");
     assert_eq!(exported(&game(), "").links[0].moves[2], WALK);
     assert_eq!(exported(&game(), "--ain-version 42").version, 42);
 }

@@ -31,8 +31,11 @@ fn human_walks(graph: &Graph) -> BTreeSet<(NodeId, NodeId)> {
 }
 
 fn export(map: &Path) -> (Graph, Export) {
-    let graph = graph(map);
-    let export = Export::new(&graph, &Roster::load(map).unwrap(), MAX_NODES).unwrap();
+    let (mut roster, version) =
+        (Roster::load(map).unwrap(), Roster::version_for(None, &map.with_extension("ain")).unwrap());
+    roster.ain_version = Some(version);
+    let graph = Compiler::new(map).presets(Ain::preset_for(version)).check().graph.unwrap();
+    let export = Export::new(&graph, &roster, MAX_NODES).unwrap();
     (graph, export)
 }
 
@@ -64,13 +67,26 @@ fn an_engines_graph_is_written_back_byte_for_byte() {
 
 /// The hulls that a level's game has in their stock sizes.
 fn stock_hulls(level: &Path, ain: &Ain) -> Vec<usize> {
-    let resized = std::fs::read_to_string(level.with_file_name("resized-hulls.txt")).unwrap_or_default();
-    let mut others: Vec<usize> = resized.split_whitespace().map(|hull| hull.parse().unwrap()).collect();
-    if ain.version != 37 {
-        // Alien Swarm gives two of the centred hulls other heights.
-        others.extend([6, 8]);
+    // The note is about Half-Life 2's sizes.
+    let note = std::fs::read_to_string(level.with_file_name("resized-hulls.txt")).ok().filter(|_| ain.version == 37);
+    let resized =
+        Vec::from_iter(note.unwrap_or_default().split_whitespace().map(|hull| hull.parse::<usize>().unwrap()));
+    (0..ain.nodes[0].offsets.len()).filter(|hull| !resized.contains(hull)).collect()
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn an_export_has_the_engines_links() {
+    let (mut kept, mut all) = (0, 0);
+    for level in files("vmf") {
+        let engines = Ain::from_bytes(&std::fs::read(level.with_extension("ain")).unwrap()).unwrap();
+        let ours = BTreeSet::from_iter(export(&level).1.ain.links.iter().map(|link| link.ends));
+        kept +=
+            engines.links.iter().map(|link| link.ends).filter(|&[a, b]| ours.contains(&[a.min(b), a.max(b)])).count();
+        all += engines.links.len();
     }
-    (0..10).filter(|hull| !others.contains(hull)).collect()
+    println!("{kept} of the engine's {all} links are in the export");
+    assert!(kept * 100 >= all * 98);
 }
 
 #[test]
