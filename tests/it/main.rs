@@ -25,6 +25,7 @@ mod gltf;
 mod guide;
 mod hammer;
 mod hierarchy;
+mod input;
 mod layout;
 mod limits;
 mod live;
