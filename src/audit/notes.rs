@@ -14,6 +14,7 @@ use super::network::{Network, node_of};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::geometry::{Hull, Move};
 use crate::graph::{GateId, Graph, Link, NodeId, Refusal};
+use crate::import::Advice;
 use crate::map::{Annotations, Effect, Override};
 use crate::probe::Scratch;
 use crate::route::{Request, Router};
@@ -66,17 +67,24 @@ pub(super) fn notes(graph: &Arc<Graph>, networks: &[Network<'_>], map: &Annotati
         let switch = switches.get(&nodes[..]).filter(|_| code == Code::SwitchBypass);
         let site = switch.map_or(&map.node_sites[nodes[0].index()], |switch| &switch.site);
         let message = format!("for {}, {message}", wording::list(&hulls, 6));
-        Diagnostic::note(code, &site.span(), message).help(advice(code)).located(at).about(nodes).for_hulls(hulls)
+        Diagnostic::note(code, &site.span(), message).advise(&advice(code)).located(at).about(nodes).for_hulls(hulls)
     };
     merged.into_values().map(diagnostic).collect()
 }
 
-fn advice(code: Code) -> &'static str {
+fn advice(code: Code) -> Advice<'static> {
+    let for_all = |text| Advice { ron: text, entities: text, gltf: text };
     match code {
-        Code::Bottleneck => "add a second way, or guard this one with an `expect` entry",
-        Code::TightLink => "a small edit could break it; move a node so that the link has room",
-        Code::SwitchBypass => "a `Switch` gates one link; a `Controller` gates every move through a volume",
-        _ => "delete the spare nodes, unless a game refers to them",
+        Code::Bottleneck => {
+            Advice { ron: "add a second way, or guard this one with an `expect` entry", ..for_all("add a second way") }
+        }
+        Code::TightLink => for_all("a small edit could break it; move a node so that the link has room"),
+        Code::SwitchBypass => Advice {
+            ron: "a `Switch` gates one link; a `Controller` gates every move through a volume",
+            entities: "an `info_node_link` gates one link; an `info_node_link_controller` gates every move through a volume",
+            gltf: "the role `switch` gates one link; the role `controller` gates every move through a volume",
+        },
+        _ => for_all("delete the spare nodes, unless a game refers to them"),
     }
 }
 

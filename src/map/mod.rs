@@ -188,8 +188,12 @@ impl Loader<'_> {
         }
         self.goes_on().then_some(())?;
         if self.nodes.is_empty() && !self.incomplete && !options.allows_no_nodes {
-            let hint = "add some, such as `nodes: [Ground(at: (0, 0, 0))]` or info_node entities; `nodegraph suggest` proposes them";
-            self.diagnostics.push(Diagnostic::error(Code::NoNodes, whole_file, "the map has no nodes").help(hint));
+            let advice = import::Advice {
+                ron: "add some, such as `nodes: [Ground(at: (0, 0, 0))]`; `nodegraph suggest` proposes them",
+                entities: "place `info_node` entities, or let `nodegraph suggest` propose nodes",
+                gltf: "add empties whose names start with `ng_node`, or let `nodegraph suggest` propose nodes",
+            };
+            self.diagnostics.push(Diagnostic::error(Code::NoNodes, whole_file, "the map has no nodes").advise(&advice));
         }
         self.finish(hulls, whole_file)
     }

@@ -101,7 +101,7 @@ fn parse_whole(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Optio
     }
     let outline = parser.outline()?;
     if let Some(version) =
-        outline.version.and_then(|raw| parser.item::<u32>(raw)).filter(|found| found.value != VERSION)
+        outline.version.and_then(|raw| parser.item::<f64>(raw)).filter(|found| found.value != f64::from(VERSION))
     {
         let message = format!("the map is version {}, and this nodegraph reads version {VERSION}", version.value);
         parser.diagnostics.push(Diagnostic::error(Code::BadValue, &version.site.span(), message));

@@ -75,7 +75,9 @@ fn a_map_takes_whole_numbers_with_a_point() {
     let scene = |tail: &str| project(tail).run("dump map.ron --format gltf").stdout;
     let plain = scene("");
     assert!(!plain.is_empty() && plain == scene(".0") && plain == scene("e0"));
-    assert_has(&project(".5").check("map.ron").diagnostics[0].message, "a whole number");
+    let fractional = project("");
+    fractional.edit("map.ron", "steps: 5", "steps: 5.5");
+    assert_has(&fractional.check("map.ron").diagnostics[0].message, "a whole number");
 }
 
 fn with_points(value: &Value) -> Value {
