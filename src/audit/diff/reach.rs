@@ -47,6 +47,7 @@ impl Passage<'_> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Edge<'a> {
     pub zones: [u32; 2],
+    hull: HullId,
     gates: &'a [GateId],
     is_long_jump: bool,
 }
@@ -54,7 +55,8 @@ pub(super) struct Edge<'a> {
 impl Edge<'_> {
     /// The gates that start shut and locked.
     pub fn locks<'a>(&self, graph: &'a Graph) -> impl Iterator<Item = &'a Gate> {
-        self.gates.iter().map(|gate| &graph.gates()[gate.index()]).filter(|gate| gate.locked && !gate.open)
+        let locked = self.gates.iter().filter(|&&gate| graph.starts_locked(gate, self.hull));
+        locked.map(|gate| &graph.gates()[gate.index()]).filter(|gate| !gate.open)
     }
 }
 
@@ -73,6 +75,7 @@ impl<'a> Zones<'a> {
         let counts = |link: &Link<'_>| link.by != Move::Fly || link.forced || is_air(link.from) && is_air(link.to);
         let edge = |link: &Link<'a>, zones| Edge {
             zones,
+            hull,
             gates: link.gates,
             is_long_jump: side.is_engines() && is_beyond_limits(graph, hull, link),
         };
