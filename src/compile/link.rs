@@ -63,10 +63,11 @@ pub(super) fn link(
     (links, linker.substitutes.served)
 }
 
-/// The indices of each round's pairs.
+/// The indices of each round's pairs. Those with one end are together, since they search one list for substitutes.
 fn rounds(pairs: &Pairs) -> impl Iterator<Item = Vec<u32>> {
     let mut rounds = vec![Vec::new(); 1 << 11];
     (0..).zip(&pairs.all).for_each(|(index, pair)| rounds[round_of(pair) as usize].push(index));
+    rounds.par_iter_mut().for_each(|round| round.sort_by_cached_key(|&index| pairs.all[index as usize].to));
     rounds.into_iter().filter(|round| !round.is_empty())
 }
 

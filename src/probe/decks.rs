@@ -94,10 +94,17 @@ impl Prober<'_> {
                 None => return Err(stop),
             }
         }
-        for deck in there.clone() {
-            let fewer: Gates = there.iter().copied().filter(|&other| other != deck).collect();
-            if self.attempt_with(decks, &fewer, by, from, to).is_ok_and(|in_the_way| !in_the_way.contains(&deck)) {
+        // Many decks are tried in runs, and a run is halved if the move needs any of it.
+        let candidates = there.clone();
+        let run = if candidates.len() > MAX_TRIED_IN_TURN { candidates.len() } else { 1 };
+        let mut runs: SmallVec<[&[u32]; 4]> = candidates.chunks(run).rev().collect();
+        while let Some(run) = runs.pop() {
+            let is_kept = |deck: &u32| run.binary_search(deck).is_err();
+            let fewer: Gates = there.iter().copied().filter(is_kept).collect();
+            if self.attempt_with(decks, &fewer, by, from, to).is_ok_and(|in_the_way| in_the_way.iter().all(is_kept)) {
                 there = fewer;
+            } else if run.len() > 1 {
+                runs.extend(run.chunks(run.len().div_ceil(2)).rev());
             }
         }
         // As where a gangway lies on a floor.

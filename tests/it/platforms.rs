@@ -108,3 +108,18 @@ fn a_link_over_many_platforms_needs_those_that_it_rests_on_and_no_other() {
     needed.sort();
     assert_eq!((needed, link.platforms_away.len()), ((0..150).map(|index| format!("on{index:03}")).collect(), 0));
 }
+
+#[test]
+fn a_link_over_a_stack_of_platforms_needs_only_the_top_one() {
+    let deck = |index: i32| {
+        let shape = format!("Box(min: (0, -40, {}), max: (40, 40, {}))", -8 - index * 30, -index * 30);
+        format!(r#"Platform(name: "p{}", shapes: [{shape}]),"#, (index + 23) % 50)
+    };
+    let level = Level::new(&format!(
+        "Map(movables: [{}], nodes: [Ground(at: (-20, 0, 0)), Ground(at: (60, 0, 0))],
+             geometry: [Box(min: (-99, -99, -16), max: (0, 99, 0)), Box(min: (40, -99, -16), max: (99, 99, 0))])",
+        String::from_iter((0..50).map(deck))
+    ));
+    let link = level.graph().links(nodegraph::HullId(0)).next().unwrap();
+    assert_eq!(link.gates, [level.graph().gate_named("p23").unwrap()]);
+}
