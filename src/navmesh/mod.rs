@@ -116,8 +116,10 @@ impl Surface {
         if let Some(waters) = waters {
             reach::explore(&mut quilt, walked, afloat.into_iter(), waters)?;
         }
+        for piece in &mut guessed_from {
+            piece.taken |= quilt.under(&[graph.inward(piece.at)])?.into_iter().any(|plot| quilt.is_reached(plot));
+        }
         let surface = Surface::of(quilt.finish(), graph, hull, grid);
-        guessed_from.iter_mut().for_each(|piece| piece.taken |= surface.connects(piece.at, piece.at));
         let seeded = feet.iter().filter_map(|&at| Some(surface.piece_of(surface.locate(at)?))).collect();
         Ok(Surface { guessed_from, seeded, ..surface })
     }

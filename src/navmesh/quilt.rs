@@ -50,6 +50,10 @@ impl<'a> Quilt<'a> {
         &self.plots[index as usize]
     }
 
+    pub fn is_reached(&self, plot: u32) -> bool {
+        self.is_reached[plot as usize]
+    }
+
     /// A plot that stands for all those that a walk joins to this one, in the tiles built so far.
     pub fn piece_of(&self, plot: u32) -> u32 {
         self.pieces.find(plot)

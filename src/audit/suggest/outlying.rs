@@ -15,6 +15,10 @@ use crate::probe::Spot;
 /// A smaller piece, in footprints of the hull, is the top of a crate or a ledge. A route can jump there without a node.
 const LEAST_AREA: f32 = 16.0;
 
+/// With no more nodes than this, the graph so far is a place to start from, such as a balcony. A larger floor below
+/// it is then the level, and no trap.
+const FEW_NODES: usize = 8;
+
 /// Takes out the sites on such floor unless the piece is large, and they would be neither an island nor a trap.
 pub(super) fn drop_unlinked(space: &Space<'_>, earlier: &[Suggestion], sites: &mut Vec<Site>) {
     let (Some(floor), mover @ Mover { graph, hull, .. }) = (&space.floor, space.mover) else { return };
@@ -39,11 +43,10 @@ pub(super) fn drop_unlinked(space: &Space<'_>, earlier: &[Suggestion], sites: &m
         let leads = |from, to| mover.probe(|prober| leads_without_walking(graph, hull, prober, from, to));
         let is_entered = |&spot: &Spot| near(spot).any(|other| leads(other, spot));
         let is_left = |&spot: &Spot| near(spot).any(|other| leads(spot, other));
-        // The largest part of a graph is no trap, as with a yard below a balcony.
         let is_sound = |piece: &u32, spots: &mut Vec<Spot>| {
             areas[piece] >= LEAST_AREA * mover.width().powi(2)
                 && spots.par_iter().any(is_entered)
-                && (spots.len() >= linked.len() || spots.par_iter().any(is_left))
+                && (linked.len() <= spots.len().min(FEW_NODES) || spots.par_iter().any(is_left))
         };
         let added = Vec::from_iter(unlinked.extract_if(.., is_sound).flat_map(|(_, spots)| spots));
         if added.is_empty() {

@@ -7,11 +7,12 @@ use crate::diagnostic::Diagnostic;
 use crate::schema::{Located, Point};
 
 /// Other classes that begin with `info_player_` are cameras and markers, which may be anywhere.
-const CLASSES: [&str; 12] = [
+const CLASSES: [&str; 13] = [
     "info_player_start",
     "info_player_start2",
     "info_player_deathmatch",
     "info_player_coop",
+    "info_player_spawn",
     "info_player_team*",
     "info_player_combine",
     "info_player_rebel",

@@ -74,7 +74,7 @@ fn without_nodes(map: &Path, folder: &Path) -> Result<(String, Vec<[f32; 3]>), F
             let instances = format!("\"file\" \"{}/", path.with_file_name("").display());
             let text = nodegraph::read_text(map)?.replace("\"file\" \"", &instances);
             let text = text.replace("\"info_node", "\"removed_node").replace("\"info_hint", "\"removed_hint");
-            std::fs::write(folder.join("bare.vmf"), text)?;
+            std::fs::write(folder.join("bare.vmf"), text.replace("\"info_marine_hint", "\"removed_hint"))?;
             Ok((r#"Map(geometry: [Import(path: "bare.vmf")])"#.to_owned(), seeds))
         }
         _ => Ok((format!("Map(geometry: [Import(path: {path:?})])"), Vec::new())),
