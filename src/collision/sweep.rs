@@ -5,6 +5,9 @@ use glam::DVec3;
 use super::{Region, Solid, Solids};
 use crate::geometry::Body;
 
+const PART_IN_HALF_WIDTHS: f64 = 10.0;
+const MAX_PARTS: f64 = 5.0;
+
 /// Where a sweep first overlaps something.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Hit {
@@ -48,13 +51,22 @@ impl Solid<'_> {
 
 /// The first solid that the body overlaps on a straight move. Of several at once, the one with the lowest id.
 pub(crate) fn first_hit(solids: &dyn Solids, body: &Body, from: DVec3, to: DVec3) -> Option<Hit> {
+    // A long sweep gathers its solids a part at a time, so that one that soon hits does not pay for all its length.
+    let parts = (from.distance(to) / (PART_IN_HALF_WIDTHS * body.half)).clamp(1.0, MAX_PARTS);
+    let parts = if body.half > 0.0 { parts as u8 } else { 1 };
     let mut first: Option<Hit> = None;
-    solids.visit(&Region::swept(body, from, to), &mut |solid| {
-        if let Some([fraction, _]) = solid.overlap(body, from, to)
-            && first.is_none_or(|hit| (fraction, solid.owner) < (hit.fraction, hit.owner))
-        {
-            first = Some(Hit { fraction, owner: solid.owner });
+    for part in 0..parts {
+        let [start, end] = [part, part + 1].map(|count| f64::from(count) / f64::from(parts));
+        solids.visit(&Region::swept(body, from.lerp(to, start), from.lerp(to, end)), &mut |solid| {
+            if let Some([fraction, _]) = solid.overlap(body, from, to)
+                && first.is_none_or(|hit| (fraction, solid.owner) < (hit.fraction, hit.owner))
+            {
+                first = Some(Hit { fraction, owner: solid.owner });
+            }
+        });
+        if first.is_some_and(|hit| hit.fraction < end) {
+            break;
         }
-    });
+    }
     first
 }

@@ -15,7 +15,7 @@ use super::pairs::{Pair, Pairs};
 use super::substitutes::Substitutes;
 use crate::geometry::{Move, Moves};
 use crate::graph::{Detail, GateId, Graph, HullId, Part, gates_needed};
-use crate::probe::{Forecast, Prober, Scratch, Segment, Spot, Stop};
+use crate::probe::{FailedWalk, Forecast, Prober, Scratch, Segment, Spot, Stop};
 
 /// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
 fn round_of(pair: &Pair) -> u32 {
@@ -124,14 +124,16 @@ impl Linker<'_> {
         let is_always_open = |detail: &Detail| bound.is_none() && detail.gates.is_empty() && detail.away.is_empty();
         let straight =
             |by: Move, prober: &mut Prober<'_>| (pair.length * by.cost_factor(), detail(self.graph, prober, bound));
-        let mut walk_needs = Vec::new();
+        let (mut walk_needs, mut failed_walk) = (Vec::new(), None);
         let (may_drop, may_jump) =
             match foreseen.map_or_else(|| Usual::Probed(prober.attempt(pair.by, from, to)), Usual::Foreseen) {
                 Usual::Foreseen(Forecast::Blocked) => (false, can_jump && !self.foresight.is_too_high(pair)),
                 Usual::Foreseen(_) => (can_drop, can_jump),
                 Usual::Probed(Err(_)) if pair.by != Move::Walk => (can_drop, can_jump),
                 Usual::Probed(Err(stop)) => {
-                    (can_drop && stop.cause.may_be_a_drop(), can_jump && !prober.is_too_high(&stop))
+                    let may_jump = can_jump && !prober.is_too_high(&stop);
+                    failed_walk = may_jump.then(|| prober.failed_walk(stop)).flatten();
+                    (can_drop && stop.cause.may_be_a_drop(), may_jump)
                 }
                 Usual::Probed(Ok(())) => {
                     walk_needs.extend(prober.scratch.deck_needs.there.iter().copied().map(GateId));
@@ -157,7 +159,7 @@ impl Linker<'_> {
         if may_drop {
             let found = match from.may_move_straight(to) {
                 true => prober.attempt(Move::Drop, from, to).ok().map(|()| straight(Move::Drop, &mut prober)),
-                false => may_split.then(|| self.in_parts(&mut prober, Move::Drop, from, to)).flatten(),
+                false => may_split.then(|| self.in_parts(&mut prober, Move::Drop, from, to, None)).flatten(),
             };
             if let Some((cost, detail)) = found.filter(adds_a_way) {
                 keep(Move::Drop, cost, detail);
@@ -173,7 +175,7 @@ impl Linker<'_> {
             .then(|| self.substitutes.instead_of_a_jump(pair, from, to))
             .flatten();
         if found.is_none() && may_split && way_round.is_none() {
-            found = self.in_parts(&mut prober, Move::Jump, from, to);
+            found = self.in_parts(&mut prober, Move::Jump, from, to, failed_walk.as_ref());
         }
         if let Some((cost, detail)) = found.filter(adds_a_way) {
             way_round = way_round.or(is_always_open(&detail).then_some(cost));
@@ -183,9 +185,16 @@ impl Linker<'_> {
     }
 
     /// The cost and detail of the link that gets to a take-off, makes the move and goes on, if the hull can do each of those.
-    fn in_parts(&self, prober: &mut Prober<'_>, by: Move, from: Spot, to: Spot) -> Option<(f32, Detail)> {
+    fn in_parts(
+        &self,
+        prober: &mut Prober<'_>,
+        by: Move,
+        from: Spot,
+        to: Spot,
+        walk: Option<&FailedWalk>,
+    ) -> Option<(f32, Detail)> {
         let mut parts = Vec::new();
-        for Segment { by, from, to, cost } in prober.split(by, from, to).ok()? {
+        for Segment { by, from, to, cost } in prober.split(by, from, to, walk).ok()? {
             if !self.moves.contains(by) || prober.attempt(by, from, to).is_err() {
                 return None;
             }

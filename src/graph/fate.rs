@@ -230,6 +230,10 @@ impl Graph {
             .then(|| self.prober(hull, &mut Scratch::default()).attempt_link(Move::Jump, from.spot, to.spot).err())
             .flatten();
         let jump = jump.filter(|stop| !matches!(stop.cause, Cause::JumpTooFar(_)) && from.node.and(to.node).is_some());
+        // That the walk's wall also stops a run-up and a jump from far away is not worth saying.
+        let is_far = from.spot.at.distance(to.spot.at) > self.hulls()[hull.index()].jump_across;
+        let is_repeat = |stop: &Stop| matches!(fate, Fate::Refused { refusal, .. } if refusal.obstacle == self.refusal(*stop).obstacle);
+        let jump = jump.filter(|stop| !(is_far && stop.cause == Cause::Obstacle && is_repeat(stop)));
         self.describe_fate(fate, hull)
             + &jump.map(|stop| format!("; as a jump, {}", self.describe(&self.refusal(stop), hull))).unwrap_or_default()
     }

@@ -9,6 +9,7 @@ use crate::limits;
 use crate::schema::{Mesh, Source};
 
 const CUT_SHORT: &str = "the file seems to be cut short; export it again";
+const SHORT_FACE: &str = "a face needs three or more vertex indices";
 
 struct Reader<'a> {
     source: &'a Arc<Source>,
@@ -17,12 +18,23 @@ struct Reader<'a> {
     corners: Vec<u32>,
     /// Each face's first line, and its number of corners.
     faces: Vec<(&'a str, usize)>,
+    /// The first line that may have held collision and was not read.
+    unread: Option<Diagnostic>,
+    /// The first face of one or two corners, and the last line if that is one.
+    short_faces: [Option<&'a str>; 2],
 }
 
 /// Every face of the file, in the file's own frame. Normals, textures and materials are not read, since exporters
-/// often get them wrong.
-pub(crate) fn read(source: &Arc<Source>) -> Result<Mesh, Diagnostic> {
-    let mut reader = Reader { source, vertices: Vec::new(), corners: Vec::new(), faces: Vec::new() };
+/// often get them wrong. The warnings say what was left out.
+pub(crate) fn read(source: &Arc<Source>) -> Result<(Mesh, Vec<Diagnostic>), Diagnostic> {
+    let mut reader = Reader {
+        source,
+        vertices: Vec::new(),
+        corners: Vec::new(),
+        faces: Vec::new(),
+        unread: None,
+        short_faces: [None; 2],
+    };
     let (mut words, mut first_line) = (Vec::new(), None);
     // Editors for DOS end a file with Ctrl-Z.
     for line in source.text.trim_end_matches('\x1a').split_inclusive('\n') {
@@ -55,14 +67,20 @@ impl<'a> Reader<'a> {
     fn add(&mut self, line: &'a str, words: &[&str]) -> Result<(), Diagnostic> {
         let is_keyword =
             |word: &str| word == "curv2" || word.chars().all(|next| next.is_ascii_alphabetic() || next == '_');
-        match words {
-            ["v", numbers @ ..] => self.add_vertex(line, numbers),
-            ["f", corners @ ..] => self.add_face(line, corners),
-            ["surf", ..] => Err(self.error(line, "curved surfaces are not read").help("export the mesh as polygons")),
-            // It may be what is left of a vertex or a face.
-            [first, ..] if !is_keyword(first) => Err(self.error(line, "this line is not valid OBJ")),
-            _ => Ok(()),
+        if !words.is_empty() {
+            self.short_faces[1] = None;
         }
+        let (message, hint) = match words {
+            ["v", numbers @ ..] => return self.add_vertex(line, numbers),
+            ["f", corners @ ..] => return self.add_face(line, corners),
+            ["surf", ..] => ("curved surfaces are not read", "export the mesh as polygons"),
+            // It may be what is left of a vertex or a face.
+            [first, ..] if !is_keyword(first) => ("this line is not valid OBJ", "correct it, or export the mesh again"),
+            _ => return Ok(()),
+        };
+        let span = || self.source.site(line).span();
+        self.unread.get_or_insert_with(|| Diagnostic::warning(Code::MissingCollision, &span(), message).help(hint));
+        Ok(())
     }
 
     /// A weight or a colour may follow the position.
@@ -92,8 +110,13 @@ impl<'a> Reader<'a> {
             let from_zero = if index < 0 { self.vertices.len() as i64 + index } else { index - 1 };
             self.corners.push(u32::try_from(from_zero).unwrap_or(u32::MAX));
         }
-        if self.corners.len() - known < words.len().max(3) {
-            return Err(self.error(line, "a face needs three or more vertex indices"));
+        if self.corners.len() - known < words.len().max(1) {
+            return Err(self.error(line, SHORT_FACE));
+        }
+        if words.len() < 3 {
+            self.corners.truncate(known);
+            self.short_faces = [self.short_faces[0].or(Some(line)), Some(line)];
+            return Ok(());
         }
         self.faces.push((line, words.len()));
         Ok(())
@@ -112,11 +135,19 @@ impl<'a> Reader<'a> {
     }
 
     /// Vertices that no face uses are left out.
-    fn finish(self) -> Result<Mesh, Diagnostic> {
-        if self.faces.is_empty() {
-            let error = Diagnostic::error(Code::Syntax, &self.source.span(), "the file has no faces");
-            return Err(error.help("it may be cut short, or a Git LFS pointer; export or fetch it again"));
+    fn finish(mut self) -> Result<(Mesh, Vec<Diagnostic>), Diagnostic> {
+        if let Some(line) = self.short_faces[1] {
+            return Err(self.error(line, SHORT_FACE).help(CUT_SHORT));
         }
+        if self.faces.is_empty() {
+            let warning = Diagnostic::warning(Code::MissingCollision, &self.source.span(), "the file has no faces");
+            self.unread = Some(warning.help("it may be cut short, or a Git LFS pointer; export or fetch it again"));
+        }
+        // Some exporters write loose edges as faces.
+        let edge = self.short_faces[0].map(|line| {
+            let message = "faces of fewer than three corners have no area, and are left out";
+            Diagnostic::warning(Code::BadShape, &self.source.site(line).span(), message)
+        });
         let (mut mesh, mut kept_as, mut face) = (Mesh::default(), vec![None; self.vertices.len()], Vec::new());
         let mut corners = self.corners.iter().map(|&corner| corner as usize);
         for &(line, size) in &self.faces {
@@ -132,7 +163,7 @@ impl<'a> Reader<'a> {
             }
             triangulate(&mut mesh, &face);
         }
-        Ok(mesh)
+        Ok((mesh, self.unread.into_iter().chain(edge).collect()))
     }
 }
 

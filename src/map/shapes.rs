@@ -298,11 +298,20 @@ impl Loader<'_> {
         } else {
             self.require(is_obj, site, "path", "an .obj, .gltf or .glb file; a map comes in through `Import`")
                 .then_some(())?;
-            let parse = || obj::read(&Source::new(&full, file.source.input, decode(&file.bytes)));
+            // A mesh that has findings is not kept, so that the next build gives them again.
+            let parse = || match obj::read(&Source::new(&full, file.source.input, decode(&file.bytes))) {
+                Ok((mesh, warnings)) if warnings.is_empty() => Ok(mesh),
+                Ok((mesh, warnings)) => Err((Some(mesh), warnings)),
+                Err(error) => Err((None, vec![error])),
+            };
             let hash = self.inputs.record[file.source.input as usize].hash.unwrap_or_default();
-            self.shelves.parsed(hash, parse).map_err(|error| self.diagnostics.push(error)).ok()?
+            self.shelves.parsed(hash, parse).map(Some).unwrap_or_else(|(mesh, findings)| {
+                self.diagnostics.extend(findings);
+                mesh
+            })?
         };
-        if !mesh.has_area() {
+        // The reader has already reported an OBJ that lists no face at all.
+        if !mesh.has_area() && !(is_obj && mesh.triangles.is_empty()) {
             self.diagnostics.push(Diagnostic::warning(
                 Code::BadShape,
                 &site.field("path"),

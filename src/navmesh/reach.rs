@@ -190,7 +190,7 @@ pub(crate) fn leads_without_walking(
     plain.is_some_and(|by| passes(prober, by, from, to))
         || others.any(|(by, _)| {
             from.may_move_straight(to) && passes(prober, by, from, to)
-                || (prober.split(by, from, to))
+                || (prober.split(by, from, to, None))
                     .is_ok_and(|segments| segments.iter().all(|part| passes(prober, part.by, part.from, part.to)))
         })
 }

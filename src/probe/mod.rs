@@ -29,7 +29,7 @@ pub(crate) use crossings::GateCrossing;
 pub(crate) use decks::{DECK, DeckNeeds};
 pub(crate) use refusal::Stop;
 pub use refusal::{Cause, Reason};
-pub(crate) use split::Segment;
+pub(crate) use split::{FailedWalk, Segment};
 pub(crate) use spot::{Spot, Stance};
 pub(crate) use survey::{Forecast, Survey};
 

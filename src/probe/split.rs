@@ -25,6 +25,12 @@ pub(crate) struct Segment {
 
 pub(crate) type Segments = SmallVec<[Segment; 3]>;
 
+/// A walk from one end of a link towards the other, which need not be probed again.
+pub(crate) struct FailedWalk {
+    path: SmallVec<[DVec3; 8]>,
+    stop: Stop,
+}
+
 /// How far the hull gets from one end of a link towards the other, without a jump.
 struct Approach {
     start: Spot,
@@ -60,9 +66,9 @@ impl Approach {
 
 impl Prober<'_> {
     /// The moves that join two spots by way of one jump or, for [`Move::Drop`], one fall into water.
-    pub fn split(&mut self, by: Move, from: Spot, to: Spot) -> Result<Segments, Stop> {
+    pub fn split(&mut self, by: Move, from: Spot, to: Spot, walk: Option<&FailedWalk>) -> Result<Segments, Stop> {
         let find = |prober: &mut Prober<'_>| {
-            if by == Move::Jump { prober.find_jump(from, to) } else { prober.find_dive(from, to) }
+            if by == Move::Jump { prober.find_jump(from, to, walk) } else { prober.find_dive(from, to) }
         };
         let region = Region::in_plan(from.at, to.at, self.gait.body.half as f32);
         let [take_off, landing] = match find(self) {
@@ -90,11 +96,16 @@ impl Prober<'_> {
             return Ok(());
         }
         let in_parts = self
-            .split(by, from, to)
+            .split(by, from, to, None)
             .and_then(|parts| parts.iter().try_for_each(|part| self.attempt(part.by, part.from, part.to)));
         // The distance between the nodes is no reason, since the take-off need not be at either.
         let reason = straight.and_then(Result::err).filter(|stop| !matches!(stop.cause, Cause::JumpTooFar(_)));
         in_parts.map_err(|stop| reason.unwrap_or(stop))
+    }
+
+    /// Keeps the walk that has just failed, unless platforms may have borne on it.
+    pub fn failed_walk(&self, stop: Stop) -> Option<FailedWalk> {
+        self.decks.is_none().then(|| FailedWalk { path: SmallVec::from_slice(&self.scratch.path), stop })
     }
 
     /// Whether the wall that stopped the last walk is higher than a jump from anywhere on that walk.
@@ -113,16 +124,16 @@ impl Prober<'_> {
         Ok([from, Spot { at: self.just_under(*surface), stance: Stance::Swimming }])
     }
 
-    fn find_jump(&mut self, from: Spot, to: Spot) -> Result<[Spot; 2], Stop> {
+    fn find_jump(&mut self, from: Spot, to: Spot, walk: Option<&FailedWalk>) -> Result<[Spot; 2], Stop> {
         let (gait, inch) = (self.gait, self.gait.tolerance.inch);
         let length = f64::from(from.at.truncate().distance(to.at.truncate()));
         if length < inch {
             return Err(Stop::new(Cause::JumpStraightUp, from.at.as_dvec3()));
         }
-        let before = self.approach(from, to)?;
+        let before = self.approach(from, to, walk)?;
         let highest = before.path.iter().fold(f64::MIN, |high, at| high.max(at.z)) + gait.jump_up;
         self.check_top(&before, highest)?;
-        let after = self.approach(to, from)?;
+        let after = self.approach(to, from, None)?;
         self.check_top(&after, highest)?;
 
         // Where one end passes under the other's floor, the jump is at the edge of the upper one.
@@ -133,12 +144,18 @@ impl Prober<'_> {
         }
         let spare = (gait.jump_across - (last - first)) / 2.0 - inch;
         let (wide, widest) = ((gait.body.half + RUN_UP * inch).min(spare).max(inch), spare.max(inch));
+        let rise = f64::from(after.spot(length - last, inch).at.z - before.spot(first, inch).at.z);
         // A roomy jump is safest. A high ledge needs a landing on its very edge, and a thick obstacle the longest arc.
-        let margins = [(wide, wide), (wide, inch), (inch, wide), (widest, widest), (widest, inch)];
+        let margins: &[(f64, f64)] = match rise {
+            _ if rise > gait.step => &[(wide, wide), (wide, inch), (widest, inch)],
+            _ if rise < -gait.step => &[(wide, wide), (inch, wide), (widest, widest)],
+            _ => &[(wide, wide), (widest, widest)],
+        };
         let mut tried = SmallVec::<[[Spot; 2]; 8]>::new();
         let mut refusal = None;
+        let within_ends = margins.iter().map(|&both| (false, both));
         for (past_ends, (back, on)) in
-            margins.map(|both| (false, both)).into_iter().chain([(true, (wide, wide)), (true, (wide, inch))])
+            within_ends.chain(margins[..2].iter().map(|&(back, on)| (true, (back.min(wide), on.min(wide)))))
         {
             let mut place = |approach: &Approach, distance: f64| {
                 let behind = (past_ends && distance < -inch).then(|| self.behind(approach, -distance)).flatten();
@@ -156,13 +173,14 @@ impl Prober<'_> {
         Err(refusal.expect("the first margins are always tried"))
     }
 
-    fn approach(&mut self, start: Spot, target: Spot) -> Result<Approach, Stop> {
+    fn approach(&mut self, start: Spot, target: Spot, walk: Option<&FailedWalk>) -> Result<Approach, Stop> {
         let (from, to) = (start.at.as_dvec3(), target.at.as_dvec3());
         self.scratch.path.clear();
         let obstacle = match start.stance {
             Stance::Standing | Stance::Pinned => {
-                let walked = self.walk(from, Spot::standing(target.at), 0.0);
-                walked.err().filter(|stop| matches!(stop.cause, Cause::Wall(_) | Cause::Ceiling(_)))
+                self.scratch.path.extend(walk.iter().flat_map(|walk| &walk.path));
+                let stop = walk.map(|walk| walk.stop).or_else(|| self.walk(from, Spot::standing(target.at), 0.0).err());
+                stop.filter(|stop| matches!(stop.cause, Cause::Wall(_) | Cause::Ceiling(_)))
             }
             Stance::Swimming => {
                 self.swim_on_surface(start, to.truncate())?;

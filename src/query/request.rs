@@ -79,6 +79,7 @@ impl Fields {
                 tags,
                 fears: self.take("fears")?,
                 allow: self.take("allow_tags")?.unwrap_or_default(),
+                ..Costs::default()
             },
             phases,
         })

@@ -3,12 +3,13 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::Traveller;
+use super::price::Motion;
 use super::trip::{Probing, Step, Trip};
+use super::{Leg, Traveller};
 use crate::collision::{Region, Solid, Solids};
 use crate::geometry::{Body, Move, Tolerance, heading};
 use crate::graph::{Area, End, Graph};
-use crate::probe::{Prober, Spot, Stance};
+use crate::probe::{Cause, Prober, Spot, Stance};
 
 /// How many directions are tried for the way out of a ban.
 const EXIT_HEADINGS: u8 = 16;
@@ -40,7 +41,8 @@ struct Bans<'a> {
 impl Bans<'_> {
     fn includes(&self, area: &Area) -> bool {
         let costs = &self.traveller.costs;
-        area.bans(&self.graph.hulls()[self.traveller.hull.index()].allow) && area.bans(&costs.allow)
+        let is_excluded = area.bans(&self.graph.hulls()[self.traveller.hull.index()].allow) && area.bans(&costs.allow);
+        is_excluded && !costs.ignores_banned_areas
             || area.tags.iter().any(|tag| costs.tags.get(tag) == Some(&f32::INFINITY))
     }
 }
@@ -114,6 +116,27 @@ impl<'a> Trip<'a> {
         let feet = self.graph.gait(self.hull).feet(spot);
         self.needs_path(spot.at, spot.at)
             && self.pieces(&[feet; 2], spot.at.as_dvec3() - feet).iter().any(|piece| piece.factor.is_infinite())
+    }
+
+    /// Where the legs first enter a banned area, with the tags of those that are there.
+    pub fn first_ban(&mut self, legs: &[Leg]) -> Option<(DVec3, Vec<&'a str>)> {
+        let at = legs.iter().find_map(|leg| {
+            let motion = Motion { apex: leg.apex, ..Motion::new(leg.by, leg.spots[0], leg.spots[1]) };
+            self.price(motion, leg.probing()).err().filter(|stop| stop.cause == Cause::Banned).map(|stop| stop.at)
+        });
+        // Legs that start in a ban never enter it.
+        let at =
+            at.or(legs.last().map(|leg| leg.spots[1]).filter(|&end| self.is_in_ban(end)).map(|end| end.at.as_dvec3()))?;
+        let (inch, list, mut tags) = (self.graph.units().inch(), &self.graph.areas.list, Vec::new());
+        let near = Body { half: inch, below: inch, above: 2.0 * inch, ..Body::POINT };
+        self.bans().visit(&Region::swept(&near, at, at), &mut |solid| {
+            if solid.overlap(&near, at, at).is_some() {
+                tags.extend(list[solid.owner as usize].tags.iter().map(String::as_str));
+            }
+        });
+        tags.sort_unstable();
+        tags.dedup();
+        Some((at, tags))
     }
 
     /// The shortest straight move out of the ban that a spot is in, if it is in one.

@@ -15,7 +15,9 @@ impl Trip<'_> {
             return Some(hop);
         }
         let mut steps = Vec::new();
-        for Segment { by, from, to, cost } in self.over_bans(from, probing, |prober| prober.split(by, from, to)).ok()? {
+        for Segment { by, from, to, cost } in
+            self.over_bans(from, probing, |prober| prober.split(by, from, to, None)).ok()?
+        {
             let hop = self.prove_motion(Motion { base: cost, ..Motion::new(by, from, to) }, probing).ok()?;
             steps.push(Step { to: End { node: None, spot: to }, hop });
         }

@@ -101,6 +101,8 @@ pub struct Costs {
     pub fears: Option<Vec<String>>,
     /// Tags, such as `harm` or `lava`. An excluded area that has one of them, or one of its hull's, is not banned to it.
     pub allow: Vec<String>,
+    /// For finding out whether a ban is why a request has no route.
+    pub(crate) ignores_banned_areas: bool,
 }
 
 impl Costs {

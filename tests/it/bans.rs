@@ -62,7 +62,7 @@ fn a_drop_is_not_taken_where_it_would_land_in_a_ban() {
     let mut level = terrace("Area(shape: Box(min: (0, -200, 0), max: (120, 200, 24)), exclude: true)");
     let answer = level.ask(json!({"op": "route", "from": "top", "to": "yard", "explain": true}));
     assert_eq!(answer["status"], "unreachable");
-    assert_has(&answer.to_string(), "banned");
+    assert_eq!(answer["why"], "every way enters a banned area, and the shortest does at (16.04, 0, 24)");
 }
 
 /// A strip across the whole floor, between `west` and `east`.
@@ -110,7 +110,9 @@ fn a_hull_or_a_request_can_allow_a_banned_tag() {
     let map = r#"Map(geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0)), Ground(at: (400, 0, 0))],
         areas: [Area(shape: Box(min: (90, -90, 0), max: (99, 90, 9)), exclude: true, tags: ["lava"])])"#;
     let project = Project::with(&[("a.ron", map)]);
-    assert_eq!(project.run("route a.ron --from 0 --to 1").status, 1);
+    let refused = project.run("route a.ron --from 0 --to 1");
+    assert_eq!(refused.status, 1);
+    assert_has(&(refused.stdout + &refused.stderr), "at (90, 0, 0); that area is tagged lava");
     assert_has(&project.run("route a.ron --from 0 --to 1 --allow-tags lava").stdout, "400 long");
 }
 

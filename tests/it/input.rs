@@ -13,7 +13,7 @@ const OVER_A_MESH: &str = r#"Map(geometry: [Mesh(path: "m.obj")], nodes: [Ground
 fn a_damaged_face_or_vertex_is_an_error_at_its_line() {
     for (end, cause) in [
         ("f 1 3", "three or more"),
-        ("f 1 3\nf 1 3 4\n", "three or more"),
+        ("f 1 3\n\n", "three or more"),
         ("f", "three or more"),
         ("f 1 3 -", "three or more"),
         ("f 1 3 4 x\n", "three or more"),
@@ -26,23 +26,31 @@ fn a_damaged_face_or_vertex_is_an_error_at_its_line() {
         ("v 1 2 3 v 4 5 6\nf 1 3 4\n", "three numbers"),
         ("v 1,5 2,5 3,5\n", "three numbers"),
         ("v 1 2 3.", "among its vertices"),
-        ("f1 3 4\n", "not valid"),
-        ("1 3 4\n", "not valid"),
-        ("\0\0\0\0", "not valid"),
-        ("surf 0 1 0 1 1 2 3 4\n", "curved"),
     ] {
         let report = Project::with(&[("map.ron", OVER_A_MESH), ("m.obj", &format!("{SQUARE}{end}"))]).check("map.ron");
         assert_findings(&report, &[("syntax", 6)]);
         assert_has(&report.diagnostics[0].message, cause);
     }
-    for faceless in ["", "v 0 0 0\n", "version https://git-lfs.github.com/spec/v1\nsize 9\n"] {
-        let report = Project::with(&[("map.ron", OVER_A_MESH), ("m.obj", faceless)]).check("map.ron");
-        assert!(report.graph.is_none() && report.diagnostics[0].message == "the file has no faces");
-    }
     for end in ["f 1 3 4", "f 1//1 3//1 4//1", "l 1 2\np 1\n# end", "mtllib C:\\art\\\nf 1 3 4\n\x1a"] {
         let project = Project::with(&[("map.ron", OVER_A_MESH), ("m.obj", &format!("{SQUARE}{end}"))]);
         assert_findings(&project.check("map.ron"), &[]);
     }
+}
+
+#[test]
+fn an_obj_that_is_not_all_read_fails_the_build_unless_that_is_allowed() {
+    let ends = ["f1 3 4\n", "1 3 4\n", "\0\0\0\0", "surf 0 1 0 1 1 2 3 4\n"].map(|end| format!("{SQUARE}{end}"));
+    for mesh in ends.iter().map(String::as_str).chain(["", "v 0 0 0\n", "version https://git-lfs.github.com/spec/v1\n"])
+    {
+        let project = Project::with(&[("map.ron", OVER_A_MESH), ("m.obj", mesh)]);
+        let run = project.run("check map.ron");
+        assert_eq!(run.status, 1, "{mesh:?}");
+        assert_has(&run.stderr, "error[missing-collision]");
+        assert_has(&run.stderr, "m.obj");
+        assert_eq!(project.run("check map.ron --allow missing-collision").status, 0, "{mesh:?}");
+    }
+    let with_an_edge = Project::with(&[("map.ron", OVER_A_MESH), ("m.obj", &format!("{SQUARE}f 1 3\nf 1 3 4\n"))]);
+    assert_findings(&with_an_edge.check("map.ron"), &[("bad-shape", 6)]);
 }
 
 #[test]

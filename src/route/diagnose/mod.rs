@@ -52,6 +52,9 @@ impl Router {
         let usual = trip.moves.with(Move::Teleport).with(Move::Ride);
         drop(trip);
         if diagnosis.blocked_by.is_empty() {
+            if let Some(ban) = self.ban_in_the_way(world, &request)? {
+                return Ok(Some(ban));
+            }
             let allowed = request.traveller.moves.unwrap_or(usual);
             // A request that lists no moves may already take every forced link.
             let may_help = |by| request.traveller.moves.is_some() || graph.hulls()[hull.index()].moves.contains(by);
@@ -63,6 +66,29 @@ impl Router {
             }
         }
         Ok(Some(diagnosis))
+    }
+
+    /// The first excluded area on the route that there would be without any.
+    fn ban_in_the_way(&mut self, world: &World, request: &Request) -> Result<Option<Diagnosis>, RequestError> {
+        let (graph, mut unbanned) = (world.graph(), request.clone());
+        if !graph.areas.list.iter().any(|area| area.exclude) {
+            return Ok(None);
+        }
+        unbanned.traveller.costs.ignores_banned_areas = true;
+        let Outcome::Arrived(route) = self.route(world, &unbanned)? else { return Ok(None) };
+        let ban = Trip::new(world, &request.traveller, &mut self.probes)?.first_ban(&route.legs);
+        Ok(ban.map(|(at, tags)| {
+            let at = graph.outward(at.as_vec3());
+            let mut message =
+                format!("every way enters a banned area, and the shortest does at {}", graph.show_point(at));
+            if !tags.is_empty() {
+                message += &format!(
+                    "; that area is tagged {}, and a hull or a request can allow a tag",
+                    wording::list(&tags, 6)
+                );
+            }
+            Diagnosis { message, blocked_by: Vec::new(), at: Some(at) }
+        }))
     }
 }
 
