@@ -200,7 +200,14 @@ pub(super) fn door(entity: &Entity<'_>, shapes: Shapes) -> Result<Mover, Diagnos
             let direction = entity.scope.placement * pose(DVec3::ZERO, entity.vector("movedir", DVec3::ZERO)?);
             movers::slide(&shapes, direction.x_axis, entity.number("lip").unwrap_or(0.0) + 2.0)
         } else {
-            turn_between(entity, angles, angles + movers::swing(entity, entity.number("distance").unwrap_or(0.0)))?
+            const ONE_WAY: u32 = 16;
+            let swing = movers::swing(entity, entity.number("distance").unwrap_or(0.0));
+            let travel = turn_between(entity, angles, angles + swing)?;
+            // Any other swings away from the player who opens it, so its side is not known.
+            if swing != DVec3::ZERO && (swing.y == 0.0 || entity.flag(ONE_WAY) || !entity.flag(OPENS_BY_USE_OR_TOUCH)) {
+                return Ok(Mover { name, start, deck: movers::moved(shapes.clone(), travel), shapes });
+            }
+            travel
         }
     };
     Ok(Mover::door(name, start, shapes, travel))

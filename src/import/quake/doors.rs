@@ -103,6 +103,7 @@ pub(super) fn add_all(
 fn lock(game: Game, group: &[&Door]) -> Start {
     const QUAKE_KEYS: [(u32, &str); 2] = [(8, "gold_key"), (16, "silver_key")];
     const QUAKE_2_NO_MONSTERS: u32 = 8;
+    const HALF_LIFE_OPENS_BY_USE: u32 = 256;
     const HALF_LIFE_NO_MONSTERS: u32 = 512;
     let first = group[0];
     let keys = QUAKE_KEYS.iter().filter(|(flag, _)| game == Game::Quake && first.has(*flag));
@@ -113,7 +114,10 @@ fn lock(game: Game, group: &[&Door]) -> Start {
         Game::Quake2 => [waits(&first) || first.has(QUAKE_2_NO_MONSTERS), waits(&first)],
         Game::Quake3 => [first.is_shot || group.iter().any(|door| door.is_named); 2],
         // Its monsters open even a door that has a name.
-        Game::HalfLife => [first.has_master || first.has(HALF_LIFE_NO_MONSTERS), first.has_master || first.is_named],
+        Game::HalfLife => [
+            first.has_master || first.has(HALF_LIFE_NO_MONSTERS),
+            first.has_master || first.is_named && !first.has(HALF_LIFE_OPENS_BY_USE),
+        ],
     };
     Start { locked, locked_for_player, allow, ..Start::default() }
 }

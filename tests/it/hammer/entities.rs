@@ -67,6 +67,17 @@ fn a_brush_stands_where_its_keys_put_it() {
 }
 
 #[test]
+fn a_rotating_door_that_is_opened_is_solid_if_its_side_is_known() {
+    for (flags, is_known) in [(0, true), (256 | 16, true), (256, false)] {
+        let keys = format!("targetname=a;origin=0 500 200;distance=90;spawnflags={flags}");
+        let mut level = level("", &entity("func_door_rotating", &keys, &leaf()));
+        assert!(!is_solid(&mut level, [-90, 500, 200]));
+        level.set_open("a", true);
+        assert_eq!(is_solid(&mut level, [-90, 500, 200]), is_known, "{flags}");
+    }
+}
+
+#[test]
 fn a_door_in_an_instance_slides_as_the_instance_is_turned() {
     let part = entity("func_door", "spawnpos=1;movedir=0 90 0", &leaf());
     let placed = map("", &entity("func_instance", "file=part.vmf;angles=0 90 0", ""));

@@ -104,6 +104,7 @@ fn some_doors_open_only_for_the_player_or_only_for_monsters() {
         ("quake2", "monster", "spawnflags=8", [true, false]),
         ("half_life", "human", "spawnflags=512", [true, false]),
         ("half_life", "human", "targetname=a", [false, true]),
+        ("half_life", "human", "targetname=a;spawnflags=256", [true, true]),
         ("half_life", "human", "master=a", [false, false]),
     ] {
         let mut level = level(game, "", &entity("func_door", keys, &wall("brick")));
