@@ -66,9 +66,17 @@ impl Prober<'_> {
         })
     }
 
-    /// Places the hull with every deck there or, if one leaves it no room, with none.
+    /// Places the hull with every deck there but those that leave it no room.
     pub fn place_on_decks(&mut self, place: impl Fn(&mut Prober<'_>) -> Result<Spot, Stop>) -> Result<Spot, Stop> {
-        self.among_decks(&|_| true, &place).or_else(|stop| if stop.deck().is_some() { place(self) } else { Err(stop) })
+        let mut away = Gates::new();
+        loop {
+            let placed = self.among_decks(&|deck| !away.contains(&deck), &place);
+            match placed.as_ref().err().and_then(Stop::deck) {
+                Some(deck) if away.len() < MAX_MIXED => away.push(deck),
+                Some(_) => return place(self),
+                None => return placed,
+            }
+        }
     }
 
     pub(super) fn attempt_near_decks(&mut self, decks: &SolidSet, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {

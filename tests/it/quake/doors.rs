@@ -142,6 +142,13 @@ fn a_lift_is_solid_at_the_end_where_it_starts() {
 }
 
 #[test]
+fn a_node_on_a_lowered_lift_is_reached() {
+    let pillar = entity("func_plat", "", &block([-64, 200, 0], [64, 328, 200]));
+    let mut level = level("quake", "", &(pillar + &entity("info_node", "targetname=lift;origin=0 264 24", "")));
+    level.route(json!({"from": "west", "to": "lift"}), json!({"status": "arrived", "moves": ["walk"]}));
+}
+
+#[test]
 fn a_train_starts_at_its_first_stop() {
     let path = entity("path_corner", "targetname=p;origin=500 500 100;target=q", "")
         + &entity("path_corner", "targetname=q;origin=500 900 100", "");
