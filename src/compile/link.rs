@@ -39,15 +39,15 @@ pub(super) fn link(
     for round in rounds(pairs) {
         let judge = |chunk: &[u32]| {
             let (mut scratch, mut proved, mut judged) = (Scratch::default(), Vec::new(), 0);
-            let served = |&index: &u32| {
+            let served = |(&index, middle): (&u32, usize)| {
                 let pair = &pairs.all[index as usize];
                 let is_free = || !bindings.0.contains_key(&(pair.from, pair.to));
                 let as_before =
                     ripple.as_ref().filter(|_| is_free()).and_then(|ripple| ripple.reuse(index as usize, &mut proved));
                 judged += usize::from(as_before.is_none());
-                as_before.unwrap_or_else(|| linker.judge(pair, &mut scratch, &mut proved))
+                as_before.unwrap_or_else(|| linker.judge(pair, middle, &mut scratch, &mut proved))
             };
-            let served = Vec::from_iter(chunk.iter().map(served));
+            let served = Vec::from_iter(chunk.iter().zip(linker.substitutes.middles(chunk)).map(served));
             advance(chunk.len() as f64 / count as f64, judged);
             (served, proved)
         };
@@ -63,11 +63,10 @@ pub(super) fn link(
     (links, linker.substitutes.served)
 }
 
-/// The indices of each round's pairs. Those with one end are together, since they search one list for substitutes.
+/// The indices of each round's pairs.
 fn rounds(pairs: &Pairs) -> impl Iterator<Item = Vec<u32>> {
     let mut rounds = vec![Vec::new(); 1 << 11];
     (0..).zip(&pairs.all).for_each(|(index, pair)| rounds[round_of(pair) as usize].push(index));
-    rounds.par_iter_mut().for_each(|round| round.sort_by_cached_key(|&index| pairs.all[index as usize].to));
     rounds.into_iter().filter(|round| !round.is_empty())
 }
 
@@ -89,13 +88,13 @@ struct Linker<'a> {
 
 impl Linker<'_> {
     /// Adds the pair's links to `proved`, and gives how it is served, as [`Substitutes::served`] holds that.
-    fn judge(&self, pair: &Pair, scratch: &mut Scratch, proved: &mut Vec<Proved>) -> f32 {
+    fn judge(&self, pair: &Pair, middle: usize, scratch: &mut Scratch, proved: &mut Vec<Proved>) -> f32 {
         let (Some(from), Some(to)) = (self.spots[pair.from.index()], self.spots[pair.to.index()]) else {
             return f32::INFINITY;
         };
         let bound = self.bindings.0.get(&(pair.from, pair.to));
         let substitute =
-            if self.graph.settings().prune { self.substitutes.shortest(pair, from, to) } else { f32::INFINITY };
+            if self.graph.settings().prune { self.substitutes.shortest(pair, middle, from, to) } else { f32::INFINITY };
         let mut prober = self.graph.prober(self.hull, scratch);
         let can_drop = self.moves.contains(Move::Drop) && from.may_drop_to(to);
         let can_jump = self.moves.contains(Move::Jump) && from.may_jump_to(to);

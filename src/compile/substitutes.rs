@@ -50,15 +50,42 @@ impl<'a> Substitutes<'a> {
         for (index, served) in round.filter(|(_, served)| served.is_finite()) {
             let Pair { from, to, .. } = self.pairs.all[index];
             self.served[index] = served;
-            let bearing = self.spots[from.index()].zip(self.spots[to.index()]).map_or(0.0, |(a, b)| bearing(a, b));
+            let bearing = self.bearing(&self.pairs.all[index]);
             self.entering[to.index()][usize::from(served < 0.0)].push(Leg { from, bearing, served: served.abs() });
         }
         let crowded = self.entering.as_flattened_mut().par_iter_mut().filter(|legs| legs.len() > MAX_LEGS);
         crowded.for_each(|legs| legs.sort_by_key(Leg::order));
     }
 
-    /// The length of the shortest substitute found, or infinity.
-    pub fn shortest(&self, pair: &Pair, from: Spot, to: Spot) -> f32 {
+    /// For each pair, where its own bearing falls among the legs that enter its end, if those are too many to try.
+    /// The binary searches go step by step together. One after another, they would mostly wait for memory.
+    pub fn middles(&self, indices: &[u32]) -> impl Iterator<Item = usize> {
+        let begin = |&index: &u32| {
+            let pair = &self.pairs.all[index as usize];
+            let legs = &self.entering[pair.to.index()][0][..];
+            if legs.len() > MAX_LEGS { (legs, self.bearing(pair), 0, legs.len()) } else { (legs, 0.0, 0, 0) }
+        };
+        let mut searches = Vec::from_iter(indices.iter().map(begin));
+        while searches.iter().any(|&(.., count)| count > 1) {
+            for (legs, bearing, first, count) in searches.iter_mut().filter(|(.., count)| *count > 1) {
+                let half = *count / 2;
+                *first += half * usize::from(legs[*first + half - 1].bearing < *bearing);
+                *count -= half;
+            }
+        }
+        searches.into_iter().map(|(_, _, first, _)| first)
+    }
+
+    /// Grows from 0 to 4 with the direction in plan. It sorts as the angle does, with no trigonometry.
+    fn bearing(&self, pair: &Pair) -> f32 {
+        let ends = self.spots[pair.from.index()].zip(self.spots[pair.to.index()]);
+        let step = ends.map(|(from, to)| (to.at - from.at).truncate()).unwrap_or_default();
+        let eastward = step.x / step.abs().element_sum().max(f32::MIN_POSITIVE);
+        if step.y < 0.0 { 3.0 + eastward } else { 1.0 - eastward }
+    }
+
+    /// The length of the shortest substitute found, or infinity. `middle` is from [`middles`](Substitutes::middles).
+    pub fn shortest(&self, pair: &Pair, middle: usize, from: Spot, to: Spot) -> f32 {
         let among = |legs: [&[Leg]; 2]| {
             let mut shortest = None;
             for second in legs.into_iter().flatten() {
@@ -75,13 +102,13 @@ impl<'a> Substitutes<'a> {
             }
             shortest
         };
-        search(&self.entering[pair.to.index()][0], from, to, among).unwrap_or(f32::INFINITY)
+        search(&self.entering[pair.to.index()][0], || middle, among).unwrap_or(f32::INFINITY)
     }
 
     /// The cost of a way between the pair's ends that is no dearer than any jump between them, and needs no other moves.
     pub fn instead_of_a_jump(&self, pair: &Pair, from: Spot, to: Spot) -> Option<f32> {
         let mut limit = pair.length * Move::Jump.cost_factor();
-        let mut cheapest = None;
+        let (bearing, mut cheapest) = (self.bearing(pair), None);
         for (legs, is_cost) in self.entering[pair.to.index()].iter().zip([false, true]) {
             let among = |legs: [&[Leg]; 2]| {
                 let mut found = None;
@@ -100,7 +127,7 @@ impl<'a> Substitutes<'a> {
                 }
                 found
             };
-            cheapest = search(legs, from, to, among).or(cheapest);
+            cheapest = search(legs, || legs.partition_point(|leg| leg.bearing < bearing), among).or(cheapest);
             limit = cheapest.unwrap_or(limit);
         }
         cheapest
@@ -108,20 +135,12 @@ impl<'a> Substitutes<'a> {
 }
 
 /// Tries all of the legs or, in a crowd, those nearest to the pair's own bearing.
-fn search(legs: &[Leg], from: Spot, to: Spot, among: impl Fn([&[Leg]; 2]) -> Option<f32>) -> Option<f32> {
+fn search(legs: &[Leg], middle: impl FnOnce() -> usize, among: impl Fn([&[Leg]; 2]) -> Option<f32>) -> Option<f32> {
     if legs.len() <= MAX_LEGS {
         return among([legs, &[]]);
     }
-    let own = bearing(from, to);
-    let middle = legs.partition_point(|leg| leg.bearing < own);
+    let middle = middle();
     [FIRST_LEGS, MAX_LEGS].into_iter().find_map(|count| among(around(legs, middle, count)))
-}
-
-/// Grows from 0 to 4 with the direction in plan. It sorts as the angle does, with no trigonometry.
-fn bearing(from: Spot, to: Spot) -> f32 {
-    let step = (to.at - from.at).truncate();
-    let eastward = step.x / step.abs().element_sum().max(f32::MIN_POSITIVE);
-    if step.y < 0.0 { 3.0 + eastward } else { 1.0 - eastward }
 }
 
 /// So many legs round an index, and any that tie with the outermost. The list wraps round, hence two slices.
