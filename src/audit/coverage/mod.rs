@@ -143,7 +143,11 @@ pub(super) fn shortfall(
     };
     let Some(hole) = coverage.holes.first() else { return Some(failure("it has no floor".to_owned())) };
     let why = format!("it is {}%; the largest hole is at {}", coverage.percent(), graph.show_point(hole.at));
-    Some(failure(why).help("`nodegraph coverage` lists the holes, and `nodegraph suggest` fills them").located(hole.at))
+    Some(
+        failure(why)
+            .help("`nodegraph coverage` lists the holes, and `nodegraph suggest` fills those with a way in and out")
+            .located(hole.at),
+    )
 }
 
 fn hole(space: &Space<'_>, patch: &[usize], quads: &[[Vec3; 4]]) -> Hole {
