@@ -65,7 +65,7 @@ fn without_condition(line: &str) -> &str {
     if condition.split("||").all(is_console) { "" } else { before }
 }
 
-/// Steam's libraries are not searched yet.
-fn steam_app(_: u32) -> Option<PathBuf> {
-    None
+fn steam_app(id: u32) -> Option<PathBuf> {
+    let (app, library) = steamlocate::locate_all().ok()?.iter().find_map(|steam| steam.find_app(id).ok()?)?;
+    Some(library.resolve_app_dir(&app))
 }

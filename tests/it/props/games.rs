@@ -84,6 +84,29 @@ fn a_named_game_comes_first_then_the_one_above_the_level_then_vproject() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_mod_takes_content_from_the_steam_apps_that_it_names() {
+    let paths = "game |appid_420|ep2/ep2_pak.vpk\ngame |all_source_engine_paths|hl2";
+    let project =
+        Project::with(&[("mods/mine/gameinfo.txt", &gameinfo(220, paths)), ("mods/mine/maps/a.vmf", &level())]);
+    let run = project.run("check mods/mine/maps/a.vmf");
+    assert_has(&run.stderr, "Steam has not installed the apps 220 and 420");
+    assert_eq!(run.status, 1);
+
+    let library = project.path("disk").display().to_string();
+    let list = format!(r#""libraryfolders" {{ "0" {{ "path" "{library}" }} }}"#);
+    project.write(".local/share/Steam/steamapps/libraryfolders.vdf", list);
+    for (app, folder, file) in
+        [(220, "Half-Life 2", "hl2/models/crate.phy"), (420, "Episode Two", "ep2/ep2_pak_dir.vpk")]
+    {
+        let manifest = format!(r#""AppState" {{ "appid" "{app}" "installdir" "{folder}" }}"#);
+        project.write(&format!("disk/steamapps/appmanifest_{app}.acf"), manifest);
+        put_crate(&project, &format!("disk/steamapps/common/{folder}/{file}"), app / 10);
+        assert_eq!(height(&project, "mods/mine/maps/a.vmf", &[]), app / 10);
+    }
+}
+
+#[test]
 fn a_graph_does_not_say_where_the_game_is() {
     let project = Project::with(&[("src/a.vmf", &level()), ("far/b/gameinfo.txt", &gameinfo(0, "game b/misc.vpk"))]);
     put_crate(&project, "a/models/crate.phy", 30);
@@ -173,7 +196,8 @@ fn a_mapper_can_accept_missing_models() {
 
     project
         .write("b.ron", r#"Map(geometry: [Import(path: "a.vmf")], intended: [Intended(code: "missing-collision")])"#);
-    assert_eq!(project.run("compile b.ron --strict").status, 0);
+    project.edit("a.vmf", r#""nodeid" "1""#, r#""nodeid" "1" "nodegraph_intended" "missing-collision""#);
+    assert_eq!(project.run("compile b.ron a.vmf --strict").status, 0);
 }
 
 #[test]
