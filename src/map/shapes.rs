@@ -311,7 +311,7 @@ impl Loader<'_> {
             })?
         };
         // The reader has already reported an OBJ that lists no face at all.
-        if !mesh.has_area() && !(is_obj && mesh.triangles.is_empty()) {
+        if !(mesh.has_area() || is_obj && mesh.triangles.is_empty()) {
             self.diagnostics.push(Diagnostic::warning(
                 Code::BadShape,
                 &site.field("path"),
