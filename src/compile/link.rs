@@ -198,7 +198,8 @@ impl Linker<'_> {
                 return None;
             }
             let Detail { gates, away, apex, .. } = detail(self.graph, prober, None);
-            parts.push(Part { by, to, cost, gates, away, apex });
+            let at_start = from.move_to(from).filter(|&usual| usual != Move::Walk);
+            parts.push(Part { by, needs: at_start.into_iter().chain([by]).collect(), to, cost, gates, away, apex });
         }
         Some((parts.iter().map(|part| part.cost).sum(), Detail::of_parts(parts)))
     }

@@ -110,9 +110,10 @@ impl Recall<'_> {
         };
         self.worked.links[first..end].iter().map(move |link| {
             let mut link = Proved { from: now.from, to: now.to, ..link.clone() };
-            link.detail
-                .iter_mut()
-                .for_each(|detail| [&mut detail.gates, &mut detail.away].into_iter().for_each(renamed));
+            if let Some(detail) = link.detail.as_deref_mut() {
+                let of_parts = detail.parts.iter_mut().flat_map(|part| [&mut part.gates, &mut part.away]);
+                of_parts.chain([&mut detail.gates, &mut detail.away]).for_each(renamed);
+            }
             link
         })
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Part;
 use crate::collision::SolidSet;
-use crate::geometry::Move;
+use crate::geometry::{Move, Moves};
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
@@ -195,6 +195,8 @@ pub struct Link<'a> {
     pub to: NodeId,
     /// The move.
     pub by: Move,
+    /// All the moves that it takes. A jump may also need a walk to its take-off.
+    pub moves: Moves,
     /// With every gate open.
     pub cost: f32,
     /// The gates that must all admit the traveller.

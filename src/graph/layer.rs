@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{GateId, Hierarchy, Labels, Landmarks, NodeId, Zones};
-use crate::geometry::Move;
-use crate::probe::{DeckNeeds, GateCrossing, Spot};
+use crate::geometry::{Move, Moves};
+use crate::probe::{DeckNeeds, GateCrossing, Spot, Stance};
 
 pub(crate) type Gates = SmallVec<[GateId; 2]>;
 
@@ -59,6 +59,8 @@ pub(crate) struct Detail {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Part {
     pub by: Move,
+    /// With the climb or the swim that being at its start calls for.
+    pub needs: Moves,
     pub to: Spot,
     pub cost: f32,
     pub gates: Gates,
@@ -170,6 +172,13 @@ impl Layer {
 
     pub fn detail(&self, edge: &Edge) -> &Detail {
         &self.details[edge.detail as usize]
+    }
+
+    /// The moves that a traveller needs for a link that is not forced.
+    pub fn moves_needed(&self, edge: &Edge) -> Moves {
+        let ends_on_ladder = self.spots[edge.to.index()].is_some_and(|to| matches!(to.stance, Stance::Hanging { .. }));
+        let catch = (edge.by == Move::Jump && ends_on_ladder).then_some(Move::Climb);
+        self.detail(edge).parts.iter().flat_map(|part| part.needs.iter()).chain([edge.by]).chain(catch).collect()
     }
 
     /// The first of the mapper's overrides on this pair, in the order of [`Binding`].

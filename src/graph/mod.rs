@@ -238,6 +238,7 @@ impl Graph {
                 from,
                 to: edge.to,
                 by: edge.by,
+                moves: if detail.forced { [edge.by].into() } else { layer.moves_needed(edge) },
                 cost: edge.cost,
                 gates: &detail.gates,
                 platforms_away: &detail.away,

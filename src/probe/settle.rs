@@ -13,9 +13,9 @@ impl Gait {
 }
 
 impl Prober<'_> {
-    pub fn settle(&mut self, at: Vec3) -> Result<Spot, Stop> {
-        match self.settle_feet(at) {
-            // A point at chest or eye height, under a low ceiling.
+    /// Settles a point that may be anywhere up the hull, such as at eye height under a low ceiling.
+    pub fn settle_position(&mut self, at: Vec3) -> Result<Spot, Stop> {
+        match self.settle(at) {
             Err(stop) if stop.cause == Cause::NoRoom => {
                 let lowered = self.room_below(at.as_dvec3(), self.gait.body.above).ok_or(stop)?;
                 let depth = self.gait.settle_depth - (f64::from(at.z) - lowered.z);
@@ -75,7 +75,7 @@ impl Prober<'_> {
     }
 
     /// Puts the feet at the point, lifts them out of the floor if need be, and lets them fall.
-    fn settle_feet(&mut self, at: Vec3) -> Result<Spot, Stop> {
+    pub fn settle(&mut self, at: Vec3) -> Result<Spot, Stop> {
         let (gait, at) = (self.gait, at.as_dvec3());
         let outcome = self.stand(at, gait.step, gait.settle_depth);
         match outcome {
@@ -89,7 +89,7 @@ impl Prober<'_> {
 
     /// A pinned node stays where it is. It needs room. Without a floor, as on a lift, only forced links reach it.
     pub fn pin(&mut self, at: Vec3) -> Result<Spot, Stop> {
-        match self.settle_feet(at) {
+        match self.settle(at) {
             Err(stop) if stop.cause == Cause::NoRoom => Err(stop),
             Ok(spot) if f64::from((spot.at.z - at.z).abs()) <= self.gait.step => {
                 Ok(Spot { at, stance: Stance::Pinned })

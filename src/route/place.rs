@@ -109,7 +109,7 @@ impl<'a> Trip<'a> {
             // One that can stand may take off from the floor, or go in from the shore.
             let stands = self.graph.hulls()[self.hull.index()].moves.stands();
             return self.adrift(at, stance).or_else(|stop| {
-                let standing = stands.then(|| self.stand_at(at).ok()).flatten();
+                let standing = stands.then(|| self.stand_under(at).ok()).flatten();
                 let afloat = (stance == Stance::Swimming).then(|| self.on_water(at, standing)).flatten();
                 afloat
                     .or(standing)
@@ -117,7 +117,7 @@ impl<'a> Trip<'a> {
                     .ok_or(stop)
             });
         }
-        let standing = self.stand_at(at);
+        let standing = self.stand_under(at);
         let step = self.graph.hulls()[self.hull.index()].step;
         if standing.is_ok_and(|spot| at.z - spot.at.z <= step) {
             return standing;
@@ -146,6 +146,17 @@ impl<'a> Trip<'a> {
         let foreseen = self.is_surveyed(Probing::OffGraph).then(|| self.graph.foresee_rest(self.hull, at)).flatten();
         let spot = foreseen.map_or_else(|| self.as_it_stands(|prober| prober.settle(at)), Ok)?;
         self.unless_fallen_through(at, spot)
+    }
+
+    /// The same for a point that may be at eye height.
+    fn stand_under(&mut self, at: Vec3) -> Result<Spot, Stop> {
+        match self.stand_at(at) {
+            Err(stop) if stop.cause == Cause::NoRoom => {
+                let spot = self.as_it_stands(|prober| prober.settle_position(at))?;
+                self.unless_fallen_through(at, spot)
+            }
+            standing => standing,
+        }
     }
 
     fn unless_fallen_through(&mut self, at: Vec3, spot: Spot) -> Result<Spot, Stop> {

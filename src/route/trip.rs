@@ -6,7 +6,7 @@ use super::live::LiveLinks;
 use super::{Collision, Costs, Leg, RequestError, Traveller};
 use crate::geometry::{Move, Moves};
 use crate::graph::{Edge, End, GateId, Gates, Graph, HullId, Layer, Part, gates_of_all};
-use crate::probe::{Gait, GateCrossing, Prober, Scratch, Stance};
+use crate::probe::{Gait, GateCrossing, Prober, Scratch};
 use crate::world::{View, World};
 
 #[derive(Default)]
@@ -232,11 +232,8 @@ impl<'a> Trip<'a> {
         if detail.forced {
             return self.moves.contains(edge.by) || self.forced_moves.contains(edge.by);
         }
-        let ends_on_ladder =
-            || self.layer.spots[edge.to.index()].is_some_and(|to| matches!(to.stance, Stance::Hanging { .. }));
-        self.moves.contains(edge.by)
-            && detail.parts.iter().all(|part| self.moves.contains(part.by))
-            && (self.moves.contains(Move::Climb) || !ends_on_ladder())
+        let needed = self.layer.moves_needed(edge);
+        self.moves.shared_with(needed) == needed
     }
 
     /// What the link costs now, or `None` if its move or a gate bars it.
@@ -251,7 +248,7 @@ impl<'a> Trip<'a> {
 
     pub fn link_hop(&self, edge: &Edge) -> Hop {
         let (detail, link) = (self.layer.detail(edge), Some(*edge));
-        let step = |Part { by, to, cost, gates, away, apex }| Step {
+        let step = |Part { by, to, cost, gates, away, apex, .. }| Step {
             to: End { node: None, spot: to },
             hop: Hop { by, cost, gates, away, link, apex, steps: None },
         };

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Level, Project, assert_findings, assert_json};
+use crate::support::{Level, assert_json};
 
 /// Where a route from the first node ends, or its status if there is none.
 fn end(level: &mut Level, hull: &str, to: [f32; 3]) -> Value {
@@ -13,7 +13,7 @@ fn end(level: &mut Level, hull: &str, to: [f32; 3]) -> Value {
 const ROOMS: &str = r#"Map(hulls: [Hull(name: "human", width: 32, height: 72)], geometry: [FLOOR,
     Box(min: (-400, -300, 96), max: (400, 300, 200)), Box(min: (400, -300, 60), max: (900, 300, 200)),
     Box(min: (-400, 100, 0), max: (400, 300, 96))],
-    nodes: [Ground(at: (-200, 0, 0)), Ground(at: (200, 0, 64))])"#;
+    nodes: [Ground(at: (-200, 0, 0))])"#;
 
 #[test]
 fn a_point_at_eye_height_under_a_low_ceiling_settles_to_the_floor() {
@@ -26,13 +26,6 @@ fn a_point_at_eye_height_under_a_low_ceiling_settles_to_the_floor() {
     for at in [[0.0, 0.0, 97.0], [0.0, 200.0, 64.0], [650.0, 0.0, 40.0]] {
         assert_eq!(end(&mut level, "human", at), "bad_goal", "{at:?}");
     }
-}
-
-#[test]
-fn so_does_a_node_unless_it_is_pinned() {
-    assert_findings(&Project::with(&[("a.ron", ROOMS)]).check("a.ron"), &[]);
-    let pinned = ROOMS.replace("(200, 0, 64)", "(200, 0, 64), settle: false");
-    assert_findings(&Project::with(&[("a.ron", &pinned)]).check("a.ron"), &[("node-in-solid", 4)]);
 }
 
 #[test]

@@ -90,7 +90,10 @@ fn tolls(world: &World, gates: &[GateId]) -> Option<f32> {
 fn usable_links(world: &World, traveller: &Traveller) -> DiGraph<(), f32> {
     let mut network = DiGraph::new();
     (0..NODES + 2).for_each(|_| _ = network.add_node(()));
-    let links = world.graph().links(traveller.hull).filter(|link| traveller.moves.unwrap().contains(link.by));
+    let links = world
+        .graph()
+        .links(traveller.hull)
+        .filter(|link| link.moves.iter().all(|by| traveller.moves.unwrap().contains(by)));
     network.extend_with_edges(
         links.filter_map(|link| Some((link.from.0, link.to.0, link.cost + tolls(world, link.gates)?))),
     );
