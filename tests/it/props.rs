@@ -109,10 +109,35 @@ fn props_that_can_move_are_gates() {
         ("prop_physics", 8, true, false),
         ("prop_physics", 4, false, true),
         ("prop_door_rotating", 2048, true, false),
+        ("prop_door_rotating_checkpoint", 2048, true, false),
+        ("prop_door_rotating_checkpoint", 0, true, true),
+        ("dynamic_prop", 0, true, false),
+        ("physics_prop", 0, true, true),
+        ("prop_thumper", 0, true, false),
+        ("prop_vehicle_jeep", 0, true, false),
+        ("prop_ragdoll", 0, false, true),
     ] {
         let project = project(class, &format!("model=models/crate.mdl;spawnflags={flags}"), &[(PHY, &fence)]);
         let mut level = level(compiler(&project, "map.vmf").check());
         assert_eq!((level.graph().gates().len() == 1, crosses(&mut level)), (is_gate, passes), "{class} {flags}");
+    }
+}
+
+#[test]
+fn a_class_without_a_model_key_has_the_model_that_the_game_gives_it() {
+    for (class, keys, model) in [
+        ("prop_thumper", "", "props_combine/combinethumper002"),
+        ("item_ammo_crate", ";AmmoType=3", "items/ammocrate_rockets"),
+        ("item_ammo_crate", ";AmmoType=-1", "items/ammocrate_pistol"),
+        ("item_item_crate", "", "items/item_item_crate"),
+        ("item_item_crate", ";CrateAppearance=1", "items/item_beacon_crate"),
+    ] {
+        let project = project(class, &format!("origin=0 500 0{keys}"), &[]);
+        let report = compiler(&project, "map.vmf").check();
+        let missing = report.diagnostics.iter().find(|found| found.code == Code::MissingCollision).expect(class);
+        assert_has(missing.help.as_ref().unwrap(), &format!("1 x models/{model}.mdl"));
+        project.write(&format!("game/models/{model}.phy"), crate_phy(true));
+        assert_eq!(level(compiler(&project, "map.vmf").check()).graph().gates().len(), 1, "{class}");
     }
 }
 

@@ -92,9 +92,7 @@ impl<'a> LevelBuilder<'a> {
                         .map_err(|why| Diagnostic::over_limit(&site.span(), why))?;
                 }
             }
-            class if class == "prop_door_rotating" || source::is_movable_prop(class) => {
-                self.add_movable_prop(entity)?
-            }
+            _ if source::is_movable_prop(entity) => self.add_movable_prop(entity)?,
             _ => self.movers.note_stop(entity)?,
         }
         Ok(())
@@ -115,7 +113,7 @@ impl<'a> LevelBuilder<'a> {
         let solids = self.models.solids(&prop, self.inputs, self.diagnostics);
         let solids = match solids.map_err(|why| Diagnostic::over_limit(&site.span(), why))? {
             Some(solids) => solids,
-            None if entity.class == "prop_door_rotating" => {
+            None if source::is_prop_door(entity) => {
                 self.missing.add(Unread::Door, &prop.model, site.clone());
                 vec![placed(&Built::Convex(Polytope::cuboid(STOCK_DOOR)), prop.pose)]
             }
@@ -186,7 +184,7 @@ fn prop_of(entity: &Entity<'_>, scale_key: &str) -> Result<Option<Prop>, Diagnos
     let Some(solidity) = entity.integer("solid").map_or(Some(Solidity::Model), Solidity::of) else { return Ok(None) };
     let scale = entity.number(scale_key).filter(|&scale| scale > 0.0).unwrap_or(1.0);
     let pose = entity.pose()? * DAffine3::from_scale(DVec3::splat(scale));
-    Ok(Some(Prop { model: entity.text("model").unwrap_or_default(), pose, solidity }))
+    Ok(Some(Prop { model: source::model(entity).unwrap_or_default(), pose, solidity }))
 }
 
 fn prop_shapes(prop: &Prop, solids: Vec<Built>, site: &Site) -> Vec<Located<Shape>> {

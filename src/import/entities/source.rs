@@ -50,8 +50,37 @@ pub(crate) fn ignores_trigger_texture(class: &str) -> bool {
         .any(|known| class.starts_with(known.trim_end_matches('*')))
 }
 
-pub(super) fn is_movable_prop(class: &str) -> bool {
-    class.starts_with("prop_physics") || class.starts_with("prop_dynamic")
+const PHYSICS_PROPS: &[&str] = &["prop_physics*", "physics_prop", "item_item_crate"];
+const DYNAMIC_PROPS: &[&str] = &["prop_dynamic*", "dynamic_prop"];
+/// Solid models that no character pushes aside, whatever their flags.
+const FIXED_PROPS: &[&str] = &["prop_thumper", "prop_vehicle*", "item_ammo_crate"];
+
+pub(super) fn is_prop_door(entity: &Entity<'_>) -> bool {
+    entity.class.starts_with("prop_door_rotating")
+}
+
+pub(super) fn is_movable_prop(entity: &Entity<'_>) -> bool {
+    is_prop_door(entity) || [PHYSICS_PROPS, DYNAMIC_PROPS, FIXED_PROPS].iter().any(|classes| entity.is_among(classes))
+}
+
+/// A prop's model. For some classes the game chooses it.
+pub(super) fn model(prop: &Entity<'_>) -> Option<String> {
+    const AMMO_CRATES: [&str; 10] =
+        ["pistol", "smg1", "ar2", "rockets", "buckshot", "grenade", "smg1", "smg1", "ar2", "smg2"];
+    let chosen = |key, names: &[&'static str]| {
+        usize::try_from(prop.integer(key).unwrap_or(0)).ok().and_then(|index| names.get(index).copied())
+    };
+    // A mod may add kinds, so an unknown one has its `model` or else the first kind's.
+    let stock = |prefix: &str, key, names: &[&'static str]| {
+        let path = |name| format!("models/items/{prefix}{name}.mdl");
+        chosen(key, names).map(path).or_else(|| prop.text("model")).or_else(|| Some(path(names[0])))
+    };
+    match prop.class.as_str() {
+        "item_ammo_crate" => stock("ammocrate_", "ammotype", &AMMO_CRATES),
+        "item_item_crate" => stock("item_", "crateappearance", &["item_crate", "beacon_crate"]),
+        "prop_thumper" => prop.text("model").or_else(|| Some("models/props_combine/combinethumper002.mdl".to_owned())),
+        _ => prop.text("model"),
+    }
 }
 
 /// Brush entities that the map compiler or the game leaves as they are drawn, whatever their `angles`.
@@ -86,7 +115,8 @@ pub(super) fn role(entity: &Entity<'_>) -> Role {
         // Its key is the wrong way round.
         "func_lod" if entity.is_set("solid") => Role::Nothing,
         _ if entity.is_among(STATIC) => Role::Level,
-        "func_door" | "func_door_rotating" | "prop_door_rotating" => Role::Door,
+        "func_door" | "func_door_rotating" => Role::Door,
+        _ if is_prop_door(entity) => Role::Door,
         "func_plat" | "func_platrot" => Role::Lift,
         "func_train" | "func_tracktrain" | "func_tanktrain" => Role::Train,
         "func_brush" | "func_monitor" | "func_reflective_glass" => match entity.integer("solidity") {
@@ -101,7 +131,7 @@ pub(super) fn role(entity: &Entity<'_>) -> Role {
                 })
             }
         },
-        _ if class.starts_with("prop_physics") => {
+        _ if entity.is_among(PHYSICS_PROPS) => {
             const DEBRIS: u32 = 4;
             const MOTION_DISABLED: u32 = 8;
             match () {
@@ -111,7 +141,7 @@ pub(super) fn role(entity: &Entity<'_>) -> Role {
                 () => Role::Movable(Start::default()),
             }
         }
-        _ if class.starts_with("prop_dynamic") => {
+        _ if entity.is_among(DYNAMIC_PROPS) => {
             const STARTS_WITHOUT_COLLISION: u32 = 256;
             locked(entity.flag(STARTS_WITHOUT_COLLISION))
         }
@@ -181,7 +211,7 @@ pub(super) fn door(entity: &Entity<'_>, shapes: Shapes) -> Result<Mover, Diagnos
         (entity.name_or_id(), entity.vector("angles", DVec3::ZERO)?, entity.integer("spawnpos"));
     let is_locked = entity.flag(STARTS_LOCKED);
     let mut start = Start::locked(entity.flag(STARTS_OPEN) || matches!(position, Some(1 | 2)));
-    let travel = if entity.class == "prop_door_rotating" {
+    let travel = if is_prop_door(entity) {
         const IGNORES_USE: u32 = 32768;
         start.locked_for_player = is_locked || entity.flag(IGNORES_USE);
         if position == Some(3) && !start.open {
