@@ -46,20 +46,31 @@ enum Token<'a> {
     Open(&'a str),
     Close(&'a str),
     Unclosed(&'a str),
+    /// Such as `[$WIN32]`, without its brackets.
+    Condition(&'a str),
 }
 
-/// The two ways in which entities are written.
+/// The ways in which the text is written.
 #[derive(Clone, Copy, PartialEq)]
 enum Dialect {
     /// Every block has a name, and a value never spans lines.
     Editor,
     Compiled,
+    /// A condition may follow a pair, or the name of a block.
+    Game,
 }
 
 fn next_token<'a>(rest: &mut &'a str, dialect: Dialect) -> Option<Token<'a>> {
     *rest = rest.trim_start_matches(|next: char| next.is_whitespace() || next == '\0');
     while rest.starts_with("//") {
         *rest = rest[rest.find('\n').unwrap_or(rest.len())..].trim_start();
+    }
+    if dialect == Dialect::Game
+        && let Some((condition, after)) = rest.strip_prefix('[').and_then(|rest| rest.split_once([']', '\n']))
+        && condition.contains('$')
+    {
+        *rest = after;
+        return Some(Token::Condition(condition));
     }
     let ends_a_value = |next: char| next == '"' || next == '\n' && dialect == Dialect::Editor;
     let (token, length) = match rest.as_bytes().first()? {
@@ -89,6 +100,17 @@ pub(crate) fn parse_entities(source: &Arc<Source>) -> Result<Vec<Block<'_>>, Dia
     parse_as(source, Dialect::Compiled).map(|file| file.blocks)
 }
 
+/// The blocks of a file such as `gameinfo.txt`.
+pub(crate) fn parse_game_file(source: &Arc<Source>) -> Result<Vec<Block<'_>>, Diagnostic> {
+    parse_as(source, Dialect::Game).map(|file| file.blocks)
+}
+
+/// Only a console's condition fails, so that every machine reads the same text.
+fn holds(condition: &str) -> bool {
+    let is_console = |term: &str| ["$X360", "$PS3", "$GAMECONSOLE"].contains(&term.trim().to_uppercase().as_str());
+    !condition.split("||").all(is_console)
+}
+
 fn parse_as(source: &Arc<Source>, dialect: Dialect) -> Result<Block<'_>, Diagnostic> {
     let error = |at: &str, message: &str| Err(Diagnostic::error(Code::Syntax, &source.site(at).span(), message));
     let (mut rest, mut key) = (source.text.as_str(), None);
@@ -96,6 +118,10 @@ fn parse_as(source: &Arc<Source>, dialect: Dialect) -> Result<Block<'_>, Diagnos
     while let Some(token) = next_token(&mut rest, dialect) {
         match (token, key.take()) {
             (Token::Unclosed(at), _) => return error(at, "this quote is never closed"),
+            (Token::Condition(condition), name) if holds(condition) => key = name,
+            (Token::Condition(_), None) => _ = block.pairs.pop(),
+            // Under this name, nothing finds what follows.
+            (Token::Condition(condition), Some(_)) => key = Some(condition),
             (Token::Text(text), None) => key = Some(text),
             (Token::Text(value), Some(key)) => block.pairs.push((key, value)),
             (Token::Open(at), None) if dialect == Dialect::Editor => return error(at, "this block has no name"),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
 use crate::import::entities::keyvalues;
@@ -18,10 +19,8 @@ pub(super) struct GameInfo {
 }
 
 /// `folder` holds the file, and is absolute.
-pub(super) fn parse(source: &Source, folder: &Path) -> Result<GameInfo, Diagnostic> {
-    let text = Vec::from_iter(source.text.lines().map(without_condition)).join("\n");
-    let source = Source::new(&source.path, source.input, text);
-    let blocks = keyvalues::parse_entities(&source)?;
+pub(super) fn parse(source: &Arc<Source>, folder: &Path) -> Result<GameInfo, Diagnostic> {
+    let blocks = keyvalues::parse_game_file(source)?;
     let mut info = GameInfo::default();
     let Some(system) = blocks.iter().flat_map(|block| block.children("FileSystem")).next() else { return Ok(info) };
     let mut app_folder = |id: &str| {
@@ -54,15 +53,6 @@ pub(super) fn parse(source: &Source, folder: &Path) -> Result<GameInfo, Diagnost
         info.search_paths.extend(paths.map(|path| path.to_string_lossy().replace('\\', "/")));
     }
     Ok(info)
-}
-
-/// A line may end in a condition such as `[$WIN32]`. Only a console's fails, so that every machine reads the same list.
-fn without_condition(line: &str) -> &str {
-    let code = line.split("//").next().unwrap_or(line).trim_end();
-    let condition = code.strip_suffix(']').and_then(|code| code.rsplit_once('['));
-    let Some((before, condition)) = condition.filter(|(_, condition)| condition.contains('$')) else { return line };
-    let is_console = |term: &str| ["$X360", "$PS3", "$GAMECONSOLE"].contains(&term.trim().to_uppercase().as_str());
-    if condition.split("||").all(is_console) { "" } else { before }
 }
 
 fn steam_app(id: u32) -> Option<PathBuf> {

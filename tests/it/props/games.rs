@@ -137,6 +137,16 @@ fn a_machine_without_the_game_keeps_a_graph_that_has_its_models() {
 }
 
 #[test]
+fn a_condition_may_stand_in_the_middle_of_a_line() {
+    let info = "GameInfo { FileSystem { SearchPaths { Game console [$X360 || $PS3] Game hl2 [$WIN32] } } }";
+    let project = Project::with(&[("mod/gameinfo.txt", info), ("mod/maps/a.vmf", &level())]);
+    project.write("console/models/crate.phy", "not this one");
+    project.write("hl2/models/crate.phy", super::crate_phy(true));
+    let run = project.run("check mod/maps/a.vmf");
+    assert_eq!(run.status, 0, "{}", run.stderr);
+}
+
+#[test]
 fn a_faulty_gameinfo_is_an_error_with_its_line() {
     let project = Project::with(&[("maps/a.vmf", &level()), ("gameinfo.txt", &gameinfo(0, "game"))]);
     let run = project.run("check maps/a.vmf");
