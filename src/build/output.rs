@@ -12,7 +12,10 @@ use crate::graph::{self, Graph};
 use crate::import::{self, MapFormat};
 
 /// Extensions of the files that levels are made from, other than maps.
-const LEVEL_FILES: [&str; 5] = ["obj", "png", "mdl", "phy", "vpk"];
+const LEVEL_FILES: [&str; 7] = ["obj", "png", "mdl", "phy", "vpk", "wad", "bin"];
+
+/// Extensions of the files that editors save, and that no command reads.
+const EDITOR_FILES: [&str; 5] = ["blend", "blend1", "jmf", "rmf", "vmx"];
 
 /// What an output may take the place of. None replaces an input or a read-only file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -107,6 +110,8 @@ impl<'a> Output<'a> {
         match (MapFormat::of(path), self.replace) {
             (Some(MapFormat::Ain), Replace::Ain) | (Some(MapFormat::Ron), Replace::Ron) => None,
             (Some(_), _) => Some("a map"),
+            (None, _) if import::has_extension(path, &EDITOR_FILES) => Some("an editor's file"),
+            (None, _) if import::has_extension(path, &["orig"]) => Some("the copy of an original"),
             (None, _) => {
                 let is_gameinfo = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("gameinfo.txt"));
                 (is_gameinfo || import::has_extension(path, &LEVEL_FILES))

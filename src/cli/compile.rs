@@ -35,6 +35,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
+    if let Some(path) = args.maps.iter().find(|path| args.check && !nodegraph::is_map(path)) {
+        return Err(Abort::Because(format!("{} is not a map: --check takes the map, not its graph", path.display())));
+    }
     let outputs: Vec<PathBuf> =
         args.maps.iter().map(|map| args.output.clone().unwrap_or_else(|| nodegraph::graph_path(map))).collect();
     for (index, output) in outputs.iter().enumerate() {

@@ -68,6 +68,15 @@ fn no_output_replaces_a_map_a_mesh_or_a_read_only_file() {
 }
 
 #[test]
+fn no_output_replaces_an_editors_file_or_a_kept_original() {
+    let project = project();
+    for file in ["a.ain.orig", "a.blend", "a.blend1", "a.JMF", "a.rmf", "a.vmx", "a.wad", "a.bin"] {
+        project.write(file, "a mapper's work");
+        WRITERS.iter().for_each(|command| assert_refused(&project, command, file, "it is "));
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn a_link_leads_to_no_map_and_no_input() {
     let project = project();
@@ -164,4 +173,13 @@ fn export_writes_nothing_after_a_failed_expectation() {
     let run = project.run("export maps/room.ron --map-version 1 -o room.ain");
     assert_has(&run.stderr, "error[expectation-failed]");
     assert!(run.status == 1 && !project.path("room.ain").exists());
+}
+
+#[test]
+fn checking_a_graph_in_place_of_its_map_is_a_usage_error() {
+    let project = project();
+    assert_eq!(project.run("compile maps/room.ron").status, 0);
+    let run = project.run("compile --check graphs/room.graph");
+    assert_has(&run.stderr, "graphs/room.graph is not a map");
+    assert_eq!(run.status, 2);
 }
