@@ -225,3 +225,17 @@ fn no_corruption_is_more_than_an_error() {
         assert_has(&project.run(command).stderr, "cannot read cut.ain: it is cut short or corrupt");
     }
 }
+
+#[test]
+fn a_ban_is_reported_as_one_and_not_as_a_cost() {
+    let map = r#"Map(geometry: [Box(min: (-400, -400, -16), max: (400, 400, 0))],
+        areas: [Area(shape: Box(min: (-40, -90, 0), max: (40, 90, 50)), exclude: true),
+            Area(shape: Box(min: (90, -90, 0), max: (120, 90, 50)), cost: 3)],
+        nodes: [Ground(at: (-200, 0, 0)), Ground(at: (200, 0, 0))])"#;
+    let run = Project::with(&[("a.ron", map)]).run("export a.ron --map-version 1");
+    assert_has(
+        &run.stderr,
+        "1 ban left out, since the engine has none, so links through it are written as open: area 1",
+    );
+    assert_has(&run.stderr, "1 cost rule left out, since the engine prices a link by its length: area 2");
+}

@@ -11,6 +11,7 @@ use crate::wording::{count, list};
 /// The gravest come first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Loss {
+    Ban,
     Crowded,
     NoLanding,
     UnknownMove(Move),
@@ -32,6 +33,7 @@ impl Loss {
     /// What is counted, and what became of it.
     fn wording(&self) -> (&'static str, String) {
         let (noun, fate) = match self {
+            Loss::Ban => ("ban", "left out, since the engine has none, so links through it are written as open"),
             Loss::Crowded => {
                 return ("link", format!("left out with no other in its place, since a node holds only {MAX_LINKS}"));
             }
@@ -69,7 +71,7 @@ impl Losses {
         self.0.entry(loss).or_default().entry(name).or_default().push(hull.to_owned());
     }
 
-    /// Adds the gates, hulls and costs that the game will not know of.
+    /// Adds the gates, hulls, bans and costs that the game will not know of.
     pub fn add_what_has_no_place(&mut self, graph: &Graph, hulls: &[EngineHull], roster: &Roster) {
         // An import may have put a prefix on a gate's name.
         let is_known = |name: &str| roster.gates.iter().any(|known| name.ends_with(known.as_str()));
@@ -82,8 +84,8 @@ impl Losses {
         for hull in hulls.iter().filter(|hull| hull.own.is_none()) {
             self.add(Loss::MissingHull, hull.figures.name.clone());
         }
-        for (index, _) in graph.areas.list.iter().enumerate().filter(|(_, area)| area.exclude || area.cost != 1.0) {
-            self.add(Loss::Cost, format!("area {}", index + 1));
+        for (index, area) in graph.areas.list.iter().enumerate().filter(|(_, area)| area.exclude || area.cost != 1.0) {
+            self.add(if area.exclude { Loss::Ban } else { Loss::Cost }, format!("area {}", index + 1));
         }
     }
 
