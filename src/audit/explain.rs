@@ -221,7 +221,14 @@ fn verdict(graph: &Graph, hull: HullId, by: Move, from: End, to: End, scratch: &
         let ends = [from, to].map(|end| graph.end_label(end));
         return Verdict::new(by, ends, VerdictKind::Needless, format!("needless: nothing stops a {usual}"));
     }
-    verdict_of(graph, hull, by, from, to, fate)
+    let mut verdict = verdict_of(graph, hull, by, from, to, fate);
+    if fate == Fate::Linked
+        && graph.prober(hull, scratch).attempt_link(by, from.spot, to.spot).is_ok()
+        && let Some(ban) = graph.first_ban(hull, &scratch.feet())
+    {
+        verdict.message += &format!(", but {}", graph.describe(&graph.refusal(ban), hull));
+    }
+    verdict
 }
 
 fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: End, to: End, fate: Fate) -> Verdict {

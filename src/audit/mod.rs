@@ -1,5 +1,6 @@
 //! Answers for mappers: what is wrong with a graph, why a link is there or not, and what an edit did.
 
+mod bans;
 mod connectivity;
 #[cfg(feature = "navmesh")]
 mod coverage;
@@ -46,9 +47,12 @@ pub(crate) fn audit(
     scope: Scope,
     mut found: Vec<Diagnostic>,
 ) -> Vec<Diagnostic> {
-    let hulls = graph.hull_ids().take(if map.hulls_are_preset && !scope.all_hulls { 1 } else { usize::MAX });
+    let count = if map.hulls_are_preset && !scope.all_hulls { 1 } else { usize::MAX };
+    let hulls = Vec::from_iter(graph.hull_ids().take(count));
+    let with_bans = bans::apply(graph, &hulls);
+    let usable = with_bans.as_ref().unwrap_or(graph);
     let networks: Vec<Network<'_>> =
-        hulls.flat_map(|hull| Network::all_of(graph, hull, map.hulls_are_preset)).collect();
+        hulls.iter().flat_map(|&hull| Network::all_of(usable, hull, map.hulls_are_preset)).collect();
     found.extend(connectivity::islands_and_traps(&networks, map));
     found.extend(expectations::failures(graph, &map.expectations));
     if scope.notes {

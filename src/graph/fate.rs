@@ -1,10 +1,12 @@
 //! Why two places are linked or not, worked out again on request so that a graph need not store its refusals.
 
+use glam::DVec3;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
 use super::{Binding, Graph, HullId, NodeId, Refusal};
-use crate::geometry::{Hull, Move};
+use crate::collision::{Region, Solids};
+use crate::geometry::{Body, Hull, Move};
 use crate::probe::{Cause, Scratch, Spot, Stance, Stop};
 
 /// One end of a move: a node, or a position off the graph.
@@ -86,11 +88,28 @@ impl Graph {
             return Fate::Forbidden;
         }
         let (apart, limit) = (self.separation(from, to), self.range_between(from.spot, to.spot));
-        match self.prober(hull, scratch).attempt_link(by, from.spot, to.spot) {
+        let proved = self.prober(hull, scratch).attempt_link(by, from.spot, to.spot);
+        match proved.and_then(|()| self.first_ban(hull, &scratch.feet()).map_or(Ok(()), Err)) {
             Ok(()) if apart > limit => Fate::OutOfRange { apart, limit },
             Ok(()) => Fate::Clear,
             Err(stop) => Fate::Refused { refusal: self.refusal(stop), fits: None },
         }
+    }
+
+    /// Where a path first enters an area that the map bans to the hull.
+    pub(crate) fn first_ban(&self, hull: HullId, path: &[DVec3]) -> Option<Stop> {
+        let (feet, allowed) = (Body::feet(self.header.frame.tolerance()), &self.hulls()[hull.index()].allow);
+        path.windows(2).find_map(|leg| {
+            let mut first = None::<f64>;
+            self.areas_of(hull).solids.visit(&Region::swept(&feet, leg[0], leg[1]), &mut |solid| {
+                if self.areas.list[solid.owner as usize].bans(allowed)
+                    && let Some([enter, _]) = solid.overlap(&feet, leg[0], leg[1])
+                {
+                    first = Some(first.map_or(enter, |known| known.min(enter)));
+                }
+            });
+            first.map(|enter| Stop::new(Cause::Banned, leg[0].lerp(leg[1], enter)))
+        })
     }
 
     /// Probes for a hull like one of the graph's, with another size.

@@ -117,7 +117,24 @@ pub(crate) struct Layer {
     pub hierarchy: OnceLock<Hierarchy>,
 }
 
+/// The indexes are built again on first use.
+impl Clone for Layer {
+    fn clone(&self) -> Layer {
+        let (starts, edges, details) = (self.starts.clone(), self.edges.clone(), self.details.clone());
+        Layer { starts, edges, details, ..self.with_links(self.spots.clone(), []) }
+    }
+}
+
 impl Layer {
+    /// A layer with the same overrides.
+    pub fn with_links(
+        &self,
+        spots: Vec<Option<Spot>>,
+        links: impl IntoIterator<Item = (NodeId, NodeId, Move, f32, Option<Box<Detail>>)>,
+    ) -> Layer {
+        Layer::new(spots, links, self.bindings.clone())
+    }
+
     /// `links` must come in the order of the nodes that they leave.
     pub fn new(
         spots: Vec<Option<Spot>>,

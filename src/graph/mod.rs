@@ -149,6 +149,12 @@ impl Graph {
         Graph { decks: self.decks.clone(), water: self.water.clone(), ..bare }
     }
 
+    /// A copy with other links.
+    pub(crate) fn with_layers(&self, layers: Vec<Layer>) -> Graph {
+        let (areas, starts, provenance) = (self.areas.clone(), self.starts.clone(), self.provenance.clone());
+        Graph { layers, areas, starts, provenance, ..self.without_links() }
+    }
+
     /// What one unit of every length measures.
     pub fn units(&self) -> Units {
         self.header.frame.units

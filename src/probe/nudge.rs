@@ -47,7 +47,10 @@ impl Prober<'_> {
             let spot = if flying {
                 self.adrift(at, cramped.stance).ok().or_else(|| self.fit_adrift(Spot { at, ..cramped }))
             } else {
-                self.settle_position(at).ok()
+                match self.settle_position(at) {
+                    Err(stop) if stop.cause == Cause::NoFooting => self.back_from_lip(stop.at),
+                    settled => settled.ok(),
+                }
             }?;
             let through_a_wall = [level, gates].into_iter().any(|solids| enters(solids, &spine, feet, moved));
             (!through_a_wall && self.overlapped(gates, spot).is_none()).then_some(spot)

@@ -15,14 +15,30 @@ impl Gait {
 impl Prober<'_> {
     /// Settles a point that may be anywhere up the hull, such as at eye height under a low ceiling.
     pub fn settle_position(&mut self, at: Vec3) -> Result<Spot, Stop> {
+        let (point, height) = (at.as_dvec3(), self.gait.body.above);
+        let lowered = |prober: &mut Self, depth: f64| {
+            let feet = prober.room_below(point, height)?;
+            Some(prober.stand(feet, 0.0, depth - (point.z - feet.z)))
+        };
         match self.settle(at) {
-            Err(stop) if stop.cause == Cause::NoRoom => {
-                let lowered = self.room_below(at.as_dvec3(), self.gait.body.above).ok_or(stop)?;
-                let depth = self.gait.settle_depth - (f64::from(at.z) - lowered.z);
-                self.stand(lowered, 0.0, depth).or(Err(stop))
+            Err(stop) if stop.cause == Cause::NoRoom => match lowered(self, self.gait.settle_depth) {
+                Some(Err(lip)) if lip.cause == Cause::NoFooting => Err(lip),
+                found => found.and_then(Result::ok).ok_or(stop),
+            },
+            // It was lifted through a thin ceiling, and the floor of its own storey is within the hull's height.
+            Ok(spot) if self.is_under_a_solid(point, spot.at.z.into()) => {
+                Ok(lowered(self, height).and_then(Result::ok).unwrap_or(spot))
             }
             outcome => outcome,
         }
+    }
+
+    /// Whether there is a solid between a point and a height. The point may be a little way into its own floor.
+    fn is_under_a_solid(&self, point: DVec3, height: f64) -> bool {
+        let start = point + DVec3::Z * 2.0 * self.gait.tolerance.inch;
+        let end = point.with_z(height + self.gait.tolerance.rounding());
+        start.z < height
+            && self.gait.first_hit(self.level, &Body::POINT, start, end).is_some_and(|hit| hit.fraction > 0.0)
     }
 
     /// The highest place for the feet, less than `depth` under this one, at which the hull has room.
@@ -55,12 +71,20 @@ impl Prober<'_> {
         })
     }
 
-    /// Where a swimmer that is put above water comes to float, if it falls no further than `floor` to get there.
+    /// Where a swimmer that is put above water comes to float, unless `floor` is within a step of the surface.
     pub fn settle_on_water(&mut self, at: Vec3, floor: Option<f32>) -> Option<Spot> {
-        let depth = floor.map_or(self.gait.settle_depth, |floor| f64::from(at.z - floor) - self.gait.step);
-        let surface = self.water_below(at.as_dvec3(), depth.max(0.0))?;
-        let is_covered = self.gait.first_hit(self.level, &Body::POINT, at.as_dvec3(), surface).is_some();
-        self.float(self.just_under(surface)).ok().filter(|_| !is_covered)
+        let is_deep = |surface: &Vec3| floor.is_none_or(|floor| f64::from(surface.z - floor) > self.gait.step);
+        let surface = self.surface_under(at).filter(is_deep)?;
+        self.float(surface).ok()
+    }
+
+    /// The point on the surface under one that is over water.
+    pub fn surface_under(&self, at: Vec3) -> Option<Vec3> {
+        let surface = self.water_below(at.as_dvec3(), self.gait.settle_depth)?;
+        self.gait
+            .first_hit(self.level, &Body::POINT, at.as_dvec3(), surface)
+            .is_none()
+            .then(|| self.just_under(surface))
     }
 
     /// The nearest place to stand for a hull that rests on a lip at `feet`, with no floor under its middle.

@@ -5,11 +5,12 @@ use smallvec::SmallVec;
 
 use super::price::Motion;
 use super::trip::{Probing, Step, Trip};
-use super::{Leg, Traveller};
+use super::{Leg, Router, Traveller};
 use crate::collision::{Region, Solid, Solids};
-use crate::geometry::{Body, Move, Tolerance, heading};
-use crate::graph::{Area, End, Graph};
+use crate::geometry::{Body, Move, Moves, Tolerance, heading};
+use crate::graph::{Area, Detail, End, Graph, HullId, Layer};
 use crate::probe::{Cause, Prober, Spot, Stance};
+use crate::world::World;
 
 /// How many directions are tried for the way out of a ban.
 const EXIT_HEADINGS: u8 = 16;
@@ -54,6 +55,31 @@ impl Solids for Bans<'_> {
                 found(solid);
             }
         });
+    }
+}
+
+impl Router {
+    /// The hull's links as a route with all its moves would find them, at their bare costs. Nodes in a ban have none.
+    pub(crate) fn links_outside_bans(&mut self, world: &World, hull: HullId) -> Layer {
+        let traveller = Traveller::new(hull).moves(Move::ALL.iter().copied().collect::<Moves>());
+        let mut trip = Trip::new(world, &traveller, &mut self.probes).expect("the hull is the graph's own");
+        let layer = trip.layer;
+        let spots = Vec::from_iter(layer.spots.iter().map(|spot| spot.filter(|&spot| !trip.is_in_ban(spot))));
+        let mut links = Vec::new();
+        for (from, start) in world.graph().node_ids().zip(&spots).filter_map(|(node, spot)| Some((node, (*spot)?))) {
+            let mut hops = trip.hops_from(from);
+            hops.sort_by_key(|(to, hop)| (*to, hop.by));
+            hops.dedup_by_key(|(to, hop)| (*to, hop.by));
+            for (to, hop) in hops {
+                let Some(end) = spots[to.index()] else { continue };
+                let woken = Detail { gates: hop.gates, away: hop.away, apex: hop.apex, ..Detail::default() };
+                let detail = hop.link.map_or(woken, |edge| layer.detail(&edge).clone());
+                let compiled = layer.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, hop.by));
+                let cost = compiled.map_or(Motion::new(hop.by, start, end).base, |edge| edge.cost);
+                links.push((from, to, hop.by, cost, (detail != Detail::default()).then(|| detail.into())));
+            }
+        }
+        layer.with_links(spots, links)
     }
 }
 
@@ -124,9 +150,9 @@ impl<'a> Trip<'a> {
             let motion = Motion { apex: leg.apex, ..Motion::new(leg.by, leg.spots[0], leg.spots[1]) };
             self.price(motion, leg.probing()).err().filter(|stop| stop.cause == Cause::Banned).map(|stop| stop.at)
         });
-        // Legs that start in a ban never enter it.
-        let at =
-            at.or(legs.last().map(|leg| leg.spots[1]).filter(|&end| self.is_in_ban(end)).map(|end| end.at.as_dvec3()))?;
+        // Legs that start in a ban never enter it, and the way out may be on the wrong side.
+        let start = legs.first().map(|leg| leg.spots[0]).filter(|&start| self.is_in_ban(start));
+        let at = at.or(start.map(|start| self.graph.gait(self.hull).feet(start)))?;
         let (inch, list, mut tags) = (self.graph.units().inch(), &self.graph.areas.list, Vec::new());
         let near = Body { half: inch, below: inch, above: 2.0 * inch, ..Body::POINT };
         self.bans().visit(&Region::swept(&near, at, at), &mut |solid| {

@@ -21,7 +21,13 @@ impl Trip<'_> {
         let near = start.spot.at.distance(goal.spot.at) <= self.graph.settings().local_limit;
         let allowed =
             start.node.is_none() && goal.node.is_none() && (near || start.spot.move_to(goal.spot) == Some(Move::Fly));
-        if allowed { self.connect(start.spot, goal.spot) } else { Ok(None) }
+        if !allowed {
+            return Ok(None);
+        }
+        match self.way_out_of_ban(start.spot) {
+            Some(exit) => self.connect_leaving(start.spot, &exit, goal.spot),
+            None => self.connect(start.spot, goal.spot),
+        }
     }
 
     /// A move off the graph: the one that the two spots call for or else a drop, or else a jump. One that a gate bars

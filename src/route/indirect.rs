@@ -24,13 +24,15 @@ impl Trip<'_> {
         Some(Hop::of_steps(by, steps))
     }
 
-    /// The cheaper of the move straight to a spot, and that by way of `exit` from the ban that it starts in.
+    /// The move to a spot by way of `exit` from the ban that it starts in, or a cheaper one that is no longer in the ban.
     pub fn connect_leaving(&mut self, from: Spot, exit: &Step, to: Spot) -> Result<Option<Hop>, Halt> {
         let by_exit = self.connect(exit.to.spot, to)?.map(|hop| {
             let (by, rest) = (hop.by, Step { to: End { node: None, spot: to }, hop }.unfolded());
             Hop::of_steps(by, std::iter::once(exit.clone()).chain(rest).collect())
         });
-        let both = self.connect(from, to)?.into_iter().chain(by_exit);
+        let leaves_as_soon = |hop: &Hop| hop.cost - Motion::new(hop.by, from, to).base <= exit.hop.cost;
+        let straight = if self.is_in_ban(to) { None } else { self.connect(from, to)?.filter(leaves_as_soon) };
+        let both = straight.into_iter().chain(by_exit);
         Ok(both.min_by_key(|hop| self.cost_of(hop).unwrap_or(f32::INFINITY).to_bits()))
     }
 }

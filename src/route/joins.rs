@@ -46,11 +46,11 @@ impl Joins {
         (self.end, self.side) = (Some(end), side);
         self.joins.clear();
         self.hops.clear();
-        if let Some(node) = end.node {
+        self.exit = if side == Side::Start { trip.way_out_of_ban(end.spot) } else { None };
+        if let Some(node) = end.node.filter(|_| self.exit.is_none()) {
             self.joins.push(Join { node, distance: 0.0, least_cost: 0.0, proof: Proof::Needless });
             return;
         }
-        self.exit = if side == Side::Start { trip.way_out_of_ban(end.spot) } else { None };
         let least_factor = trip.least_factor();
         let in_range = trip.graph.ends_in_range(end, trip.hull, &trip.layer.spots, trip.moves.contains(Move::Fly));
         self.joins.extend(in_range.filter_map(|End { node, spot }| {

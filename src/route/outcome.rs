@@ -115,8 +115,19 @@ impl Route {
         let mut route = Route { legs: std::mem::take(&mut trip.scratch.spare.legs), length: 0.0, cost: 0.0 };
         route.legs.reserve_exact(steps.len());
         let End { spot: mut from, node: mut from_node } = start;
+        // A door is paid for once between two nodes, however many legs it spans.
+        let mut paid = Gates::new();
         for Step { to, hop } in steps {
-            let (detail, cost) = (hop.link.map(|edge| trip.layer.detail(&edge)), trip.cost_of(hop).unwrap_or(hop.cost));
+            if from_node.is_some() {
+                paid.clear();
+            }
+            let known = paid.len();
+            let new: Gates = hop.gates.iter().copied().filter(|gate| !paid.contains(gate)).collect();
+            paid.extend(new);
+            let (detail, cost) = (
+                hop.link.map(|edge| trip.layer.detail(&edge)),
+                hop.cost + trip.tolls(&paid[known..], &[]).unwrap_or(0.0),
+            );
             route.length += from.at.distance(to.spot.at);
             route.cost += cost;
             route.legs.push(Leg {

@@ -90,16 +90,31 @@ impl<'a> Trip<'a> {
             }
             Ok(spot) => spot,
             Err(stop) if stop.cause == Cause::NoRoom => {
-                let stance = self.only_stance().unwrap_or(Stance::Standing);
-                self.as_it_stands(|prober| prober.nudge(Spot { at, stance }, &barred)).ok_or(stop)?
+                let on_foot = self.only_stance().is_none();
+                let standing =
+                    on_foot.then(|| self.as_it_stands(|prober| prober.nudge(Spot::standing(at), &barred))).flatten();
+                let is_on_the_floor = |spot: &Spot| at.z - spot.at.z <= self.graph.hulls()[self.hull.index()].step;
+                standing.filter(is_on_the_floor).or_else(|| self.adrift_near(at)).or(standing).ok_or(stop)?
             }
             Err(stop) if stop.cause == Cause::NoFooting => {
                 let spot = self.as_it_stands(|prober| prober.back_from_lip(stop.at)).ok_or(stop)?;
                 self.unless_fallen_through(spot.at.with_z(at.z), spot)?
             }
-            Err(stop) => return Err(stop),
+            Err(stop) => self.adrift_near(at).ok_or(stop)?,
         };
         Ok(End { node: None, spot })
+    }
+
+    /// The nearest place to swim or to fly, if the traveller may, for a point that is too near a solid for that.
+    fn adrift_near(&mut self, at: Vec3) -> Option<Spot> {
+        let (barred, only) = (self.barred(), self.only_stance());
+        let [swims, flies] = [(Move::Swim, Stance::Swimming), (Move::Fly, Stance::Flying)]
+            .map(|(by, stance)| (only == Some(stance) || self.moves.contains(by)).then_some(stance));
+        self.as_it_stands(|prober| {
+            let in_place = [swims, flies].into_iter().flatten().map(|stance| Spot { at, stance });
+            let on_surface = swims.and_then(|stance| Some(Spot { at: prober.surface_under(at)?, stance }));
+            in_place.chain(on_surface).find_map(|spot| prober.fit_adrift(spot).or_else(|| prober.nudge(spot, &barred)))
+        })
     }
 
     /// How the traveller holds itself at a point: on the floor if that is near, else on a ladder, in water or in the air
@@ -150,13 +165,13 @@ impl<'a> Trip<'a> {
 
     /// The same for a point that may be at eye height.
     fn stand_under(&mut self, at: Vec3) -> Result<Spot, Stop> {
-        match self.stand_at(at) {
-            Err(stop) if stop.cause == Cause::NoRoom => {
-                let spot = self.as_it_stands(|prober| prober.settle_position(at))?;
-                self.unless_fallen_through(at, spot)
-            }
-            standing => standing,
+        let standing = self.stand_at(at);
+        let inch = self.graph.units().inch() as f32;
+        if standing.map_or_else(|stop| stop.cause != Cause::NoRoom, |spot| spot.at.z <= at.z + inch) {
+            return standing;
         }
+        let spot = self.as_it_stands(|prober| prober.settle_position(at))?;
+        self.unless_fallen_through(at, spot)
     }
 
     fn unless_fallen_through(&mut self, at: Vec3, spot: Spot) -> Result<Spot, Stop> {

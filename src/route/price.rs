@@ -132,9 +132,11 @@ impl<'a> Trip<'a> {
             return if self.is_in_ban(to) { Err(Stop::new(Cause::Banned, to.at.as_dvec3())) } else { Ok(cost) };
         }
         let (mut length, mut weighted, mut is_out) = (0.0, 0.0, false);
+        let mut starts_inside = None;
         for piece in self.pieces(feet, lift) {
             let is_banned = piece.factor.is_infinite();
-            if is_banned && is_out {
+            // A start on the very edge is outside.
+            if is_banned && (is_out || !*starts_inside.get_or_insert_with(|| self.is_in_ban(from))) {
                 return Err(Stop::new(Cause::Banned, piece.from));
             }
             is_out |= piece.is_clear(self.graph.header.frame.tolerance());

@@ -5,7 +5,7 @@ use glam::Vec3;
 use nodegraph::{Activity, Follower, Move, Request, Router, Traveller};
 use serde_json::json;
 
-use crate::support::{Level, Project, assert_has};
+use crate::support::{Level, Project, assert_findings, assert_has};
 
 /// A hump 64 high between `west` and `east`, with a way of 2 × 401.99 over its north end.
 fn hump(area: &str) -> Level {
@@ -214,4 +214,56 @@ fn no_follower_sets_foot_in_a_ban_on_uneven_ground() {
         }
     }
     assert!(arrivals > 60 && jumps > 100, "{arrivals} arrivals, {jumps} steps in jumps");
+}
+
+/// A corridor with a ban from X = -128 to 128, and these nodes between `a` and `b`.
+fn corridor(nodes: &str, area: &str) -> String {
+    format!(
+        r#"Map(geometry: [Box(min: (-600, -64, -16), max: (600, 64, 0))], areas: [{area}],
+        nodes: [Ground(name: "a", at: (-300, 0, 0)), Ground(name: "b", at: (300, 0, 0)), {nodes}])"#
+    )
+}
+
+const LAVA: &str = "Area(shape: Box(min: (-128, -99, 0), max: (128, 99, 9)), exclude: true)";
+
+#[test]
+fn a_node_on_the_edge_of_a_ban_does_not_lead_across_it() {
+    let mut level = Level::new(&corridor("Ground(at: (-128, 0, 0))", LAVA));
+    level.route(json!({"from": "a", "to": 2}), json!({"cost": 172}));
+    for from in [json!("a"), json!(2), json!([-128, 9, 0])] {
+        level.route(json!({"from": from, "to": "b"}), json!({"status": "unreachable"}));
+    }
+}
+
+#[test]
+fn one_who_starts_in_a_ban_does_not_cross_it_to_the_far_side() {
+    let mut level = Level::new(&corridor(r#"Ground(name: "in", at: (-100, 0, 0))"#, LAVA));
+    for from in [json!([-100, 0, 0]), json!("in")] {
+        level.route(json!({"from": from, "to": "a"}), json!({"status": "arrived"}));
+        for to in [json!("b"), json!([200, 0, 0])] {
+            level.route(json!({"from": from, "to": to}), json!({"status": "unreachable"}));
+        }
+    }
+    level.route(
+        json!({"from": "in", "to": "in", "explain": true}),
+        json!({"why": "the goal (-100, 0, 0) is in a banned area"}),
+    );
+}
+
+#[test]
+fn check_diff_and_explain_see_a_ban_that_cuts_the_level() {
+    let jumper = corridor("", &LAVA.replace("128", "20"))
+        .replace("Map(", r#"Map(hulls: [Hull(name: "human", width: 26, height: 72, moves: [Walk, Jump])],"#);
+    let project =
+        Project::with(&[("dry.ron", &corridor("", "")), ("wet.ron", &corridor("", LAVA)), ("jumper.ron", &jumper)]);
+    let report = project.check("wet.ron");
+    assert_findings(&report, &[("island", 2)]);
+    assert_has(&report.diagnostics[0].message, "an area near (128, 0, 0) is banned");
+    assert_findings(&project.check("jumper.ron"), &[]);
+
+    assert_eq!(project.run("diff wet.ron dry.ron --strict").status, 0);
+    let lost = project.run("diff dry.ron wet.ron --strict");
+    assert_eq!(lost.status, 1);
+    assert_has(&lost.stdout, "is banned");
+    assert_has(&project.run("explain wet.ron a b").stdout, "linked, cost 600, but an area near (-128, 0, 0) is banned");
 }

@@ -90,3 +90,28 @@ fn a_partial_route_leads_towards_a_goal_where_the_hull_cannot_be() {
     level.route(json!({"from": [1300, 0, 0], "to": 0, "partial": true}), json!({"status": "bad_start"}));
     level.route(json!({"from": [-3000, 0, 0], "to": [1300, 0, 0], "partial": true}), json!({"status": "bad_goal"}));
 }
+
+#[test]
+fn a_point_at_eye_height_is_not_lifted_through_a_thin_ceiling() {
+    let mut level = Level::new(
+        "Map(geometry: [FLOOR, Box(min: (-400, -300, 76), max: (400, 300, 80))], nodes: [Ground(at: (-200, 0, 0))])",
+    );
+    assert_json(&end(&mut level, "human", [0.0, 0.0, 66.0]), json!([0, 0, 0]));
+    level.expect(json!({"op": "settle", "at": [0, 0, 78]}), json!({"at": [0, 0, 80]}));
+}
+
+#[test]
+fn one_who_also_walks_is_moved_clear_to_swim_or_to_fly() {
+    let mut level = Level::new(
+        r#"Map(hulls: [Hull(name: "human", width: 32, height: 72, wade: 40, moves: [Walk, Swim, Fly])],
+        geometry: [Box(min: (-600, -300, -216), max: (0, 300, -200)), Water(min: (-600, -300, -200), max: (0, 300, 0)), Box(min: (0, -300, -216), max: (99, 300, 900))],
+        nodes: [Swim(at: (-300, 0, -80)), Air(at: (-300, 0, 500))])"#,
+    );
+    assert_json(&end(&mut level, "human", [-10.0, 0.0, -100.0]), json!([-16.04, 0, -100]));
+    assert_json(&end(&mut level, "human", [-100.0, 0.0, -200.0]), json!([-100, 0, -199.94]));
+    assert_json(&end(&mut level, "human", [-5.0, 0.0, 10.0]), json!([-16.04, 0, -0.03]));
+    level.route(
+        json!({"from": 1, "to": [-10, 0, 300], "moves": ["walk", "fly"]}),
+        json!({"legs": [{"to": [-16.04, 0, 300]}]}),
+    );
+}

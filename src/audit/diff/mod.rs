@@ -94,6 +94,7 @@ impl<'a> From<&'a Ain> for Compared<'a> {
 
 enum Opened<'a> {
     Own(&'a Graph),
+    WithBans(Box<Graph>),
     Engines(Box<Graph>),
 }
 
@@ -101,7 +102,10 @@ impl Opened<'_> {
     fn new<'a>(compared: Compared<'a>, other: Compared<'_>) -> Opened<'a> {
         let like = if let Compared::Graph(graph) = other { Some(graph) } else { None };
         match compared {
-            Compared::Graph(graph) => Opened::Own(graph),
+            // The engine's graph knows of no bans.
+            Compared::Graph(graph) => like
+                .and_then(|_| super::bans::apply(graph, &Vec::from_iter(graph.hull_ids())))
+                .map_or(Opened::Own(graph), |applied| Opened::WithBans(applied.into())),
             Compared::Ain(ain) => Opened::Engines(Box::new(ain.to_graph(like))),
         }
     }
@@ -109,7 +113,7 @@ impl Opened<'_> {
     fn graph(&self) -> &Graph {
         match self {
             Opened::Own(graph) => graph,
-            Opened::Engines(graph) => graph,
+            Opened::WithBans(graph) | Opened::Engines(graph) => graph,
         }
     }
 

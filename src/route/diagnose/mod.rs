@@ -45,6 +45,11 @@ impl Router {
         }
         let mut trip = Trip::new(world, &request.traveller, &mut self.probes)?;
         let (Ok(start), Ok(goal)) = (trip.place(&request.from)?, trip.place(&request.to)?) else { return Ok(None) };
+        if trip.is_in_ban(goal.spot) {
+            let at = graph.outward(goal.spot.at);
+            let message = format!("the goal {} is in a banned area", graph.show_point(at));
+            return Ok(Some(Diagnosis { message, blocked_by: Vec::new(), at: Some(at) }));
+        }
         self.regions.take_if(|known| !known.hold_for(&trip));
         let regions = self.regions.get_or_insert_with(|| Regions::new(&mut trip));
         let Ok(mut diagnosis) = self.planner.diagnose(&mut trip, regions, start, goal) else { return Ok(None) };
@@ -106,7 +111,7 @@ impl Planner {
         let direct = trip.direct(start, goal)?.map(|hop| (None, hop.gates));
         let (on, off) = (ways(trip, regions, &mut self.starts)?, ways(trip, regions, &mut self.goals)?);
         let starts = on.iter().map(|(region, gates)| (Some(*region), gates.clone())).chain(direct);
-        if let Some(gates) = gates::fewest_gates(trip, regions, starts, &off) {
+        if let Some(gates) = gates::fewest_gates(trip, regions, starts, &off).filter(|gates| !gates.is_empty()) {
             let names = wording::list(graph.gate_names(&gates), 12);
             let message = match gates.len() {
                 1 => format!("the gate {names} is shut; opening it would give a route"),
