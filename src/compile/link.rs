@@ -123,16 +123,19 @@ impl Linker<'_> {
         let is_always_open = |detail: &Detail| bound.is_none() && detail.gates.is_empty() && detail.away.is_empty();
         let straight =
             |by: Move, prober: &mut Prober<'_>| (pair.length * by.cost_factor(), detail(self.graph, prober, bound));
-        let (mut walk_needs, mut failed_walk) = (Vec::new(), None);
+        let (mut walk_needs, mut failed_walk, mut is_too_high) = (Vec::new(), None, false);
         let (may_drop, may_jump) =
             match foreseen.map_or_else(|| Usual::Probed(prober.attempt(pair.by, from, to)), Usual::Foreseen) {
-                Usual::Foreseen(Forecast::Blocked) => (false, can_jump && !self.foresight.is_too_high(pair)),
+                Usual::Foreseen(Forecast::Blocked) => {
+                    is_too_high = can_jump && self.foresight.is_too_high(pair);
+                    (false, can_jump)
+                }
                 Usual::Foreseen(_) => (can_drop, can_jump),
                 Usual::Probed(Err(_)) if pair.by != Move::Walk => (can_drop, can_jump),
                 Usual::Probed(Err(stop)) => {
-                    let may_jump = can_jump && !prober.is_too_high(&stop);
-                    failed_walk = may_jump.then(|| prober.failed_walk(stop)).flatten();
-                    (can_drop && stop.cause.may_be_a_drop(), may_jump)
+                    is_too_high = prober.is_too_high(&stop);
+                    failed_walk = (can_jump && !is_too_high).then(|| prober.failed_walk(stop)).flatten();
+                    (can_drop && stop.cause.may_be_a_drop(), can_jump)
                 }
                 Usual::Probed(Ok(())) => {
                     walk_needs.extend(prober.scratch.deck_needs.there.iter().copied().map(GateId));
@@ -167,13 +170,14 @@ impl Linker<'_> {
         if !may_jump {
             return substitute;
         }
-        let mut found =
-            (is_within_a_jump && from.may_move_straight(to) && prober.attempt(Move::Jump, from, to).is_ok())
-                .then(|| straight(Move::Jump, &mut prober));
+        // A wall that is too high only spares probes. Not every fast path finds it, so it must not change how the pair is served.
+        let may_go_straight = !is_too_high && is_within_a_jump && from.may_move_straight(to);
+        let mut found = (may_go_straight && prober.attempt(Move::Jump, from, to).is_ok())
+            .then(|| straight(Move::Jump, &mut prober));
         let mut way_round = (may_split && self.graph.settings().prune)
             .then(|| self.substitutes.instead_of_a_jump(pair, from, to))
             .flatten();
-        if found.is_none() && may_split && way_round.is_none() {
+        if found.is_none() && !is_too_high && may_split && way_round.is_none() {
             found = self.in_parts(&mut prober, Move::Jump, from, to, failed_walk.as_ref());
         }
         if let Some((cost, detail)) = found.filter(adds_a_way) {

@@ -56,7 +56,7 @@ impl Missing {
             }
             _ => {
                 "name the game's folder with --game, or give each model a stand-in in a .ron map that imports this one\n\
-                 a jointed model, such as a ragdoll, always needs a stand-in"
+                 a jointed model always needs a stand-in"
             }
         }));
         advice.dedup();
