@@ -68,7 +68,7 @@ fn a_graph_file_that_is_opened_out_and_sealed_is_the_same() {
 #[test]
 fn the_seeds_have_every_op_in_the_manual() {
     let seeds = String::from_utf8((targets::REQUESTS.seeds)().concat()).unwrap().replace(": ", ":");
-    let manual = std::fs::read_to_string("docs/queries.md").unwrap();
+    let manual = std::fs::read_to_string("docs/reference/queries.md").unwrap();
     let mut session = Session::new(World::new(Graph::load("graphs/depot.graph").unwrap()));
     let first_cells = manual.lines().filter_map(|line| line.strip_prefix("| ")?.split('|').next());
     let mut ops = Vec::from_iter(first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)));

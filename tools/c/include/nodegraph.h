@@ -1,4 +1,4 @@
-// nodegraph: routes over hand-placed waypoint graphs. docs/c.md is the manual.
+// nodegraph: routes over hand-placed waypoint graphs. docs/programming/c.md is the manual.
 // Generated from tools/c/src by `NODEGRAPH_WRITE_HEADER=1 tools/c/check`. Do not edit.
 //
 // - A call that can fail returns an NgStatus, and ng_last_error() says why. A refused change changes nothing.
@@ -407,8 +407,8 @@ NgStatus ng_router_explain(struct NgRouter *router,
                            const struct NgRequest *request,
                            const char **why);
 
-// Answers one request of docs/queries.md. A refused one gives a failing status, and its `error` object as the answer.
-// The answer lasts until the world's next query, or until the world is freed.
+// Answers one request of docs/reference/queries.md. A refused one gives a failing status, and its `error` object
+// as the answer. The answer lasts until the world's next query, or until the world is freed.
 NgStatus ng_world_query(struct NgWorld *world, const char *request, const char **answer);
 
 #ifdef __cplusplus

@@ -10,8 +10,8 @@ use crate::status::{Failure, NgStatus, guard};
 use crate::text::Text;
 use crate::world::NgWorld;
 
-/// Answers one request of docs/queries.md. A refused one gives a failing status, and its `error` object as the answer.
-/// The answer lasts until the world's next query, or until the world is freed.
+/// Answers one request of docs/reference/queries.md. A refused one gives a failing status, and its `error` object
+/// as the answer. The answer lasts until the world's next query, or until the world is freed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ng_world_query(
     world: Option<&mut NgWorld>,

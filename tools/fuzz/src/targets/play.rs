@@ -51,8 +51,9 @@ fn lines(input: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// Each paragraph of `requests.jsonl`, the manual's example, and the restoring of a busy world.
 fn request_seeds() -> Vec<Vec<u8>> {
-    let [scripts, manual] = [project_file!("tools/fuzz/seeds/requests.jsonl"), project_file!("docs/queries.md")]
-        .map(|text| str::from_utf8(text).unwrap());
+    let [scripts, manual] =
+        [project_file!("tools/fuzz/seeds/requests.jsonl"), project_file!("docs/reference/queries.md")]
+            .map(|text| str::from_utf8(text).unwrap());
     let mut seeds = Vec::from_iter(scripts.split("\n\n").map(Vec::from));
     let restore = json!({"op": "restore", "state": state_after(&seeds[0])});
     seeds
