@@ -1,4 +1,4 @@
-// nodegraph: routes over hand-placed waypoint graphs. docs/programming/c.md is the manual.
+// nodegraph: routes over hand-placed waypoint graphs. docs/programming/c-and-lua.md is the manual.
 // Generated from tools/c/src by `NODEGRAPH_WRITE_HEADER=1 tools/c/check`. Do not edit.
 //
 // - A call that can fail returns an NgStatus, and ng_last_error() says why. A refused change changes nothing.

@@ -1,4 +1,5 @@
-//! nodegraph as a C library. `docs/programming/c.md` is the manual, and doc comments here become `include/nodegraph.h`.
+//! nodegraph as a C library. `docs/programming/c-and-lua.md` is the manual, and doc comments here become
+//! `include/nodegraph.h`.
 //!
 //! Handles and outputs cross as `Option<&T>`, `Option<&mut T>` and `Option<Box<T>>`, each of which is a nullable
 //! pointer, so only strings and arrays need `unsafe`. What C must promise is at the top of the header.

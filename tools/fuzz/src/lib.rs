@@ -1,4 +1,4 @@
-//! Joins the [`targets`] to libFuzzer. `docs/contributing/fuzzing.md` says how to run them.
+//! Joins the [`targets`] to libFuzzer. `docs/contributing/testing.md` says how to run them.
 
 pub mod targets;
 

@@ -1,4 +1,4 @@
-//! nodegraph as a Lua module. `docs/programming/lua.md` is the manual.
+//! nodegraph as a Lua module. `docs/programming/c-and-lua.md` is the manual.
 //!
 //! The Rust half returns each refusal as `nil, message, code`. `nodegraph.lua` wraps it in what scripts see, because
 //! only Lua code can raise a plain string at the caller's line, or let a script yield inside a protected call.
