@@ -28,77 +28,46 @@
 // Without the compiler, the constructors that only it calls are left over.
 #![cfg_attr(not(feature = "compile"), allow(dead_code, unused_imports))]
 
-// A module imports only from those above it. The blank lines keep rustfmt from sorting them.
-mod limits;
+// A folder imports only from those above it. The blank lines keep rustfmt from sorting them.
+mod base;
 
-#[doc(hidden)]
-pub mod wording;
-
-mod threads;
-
-mod whole;
-
-mod diagnostic;
-
-mod geometry;
-
-mod procedural;
-
-mod collision;
-
-mod probe;
-
-mod graph;
-
-mod world;
-
-mod route;
-
-#[cfg(feature = "query")]
-pub mod query;
+mod runtime;
 
 #[cfg(feature = "compile")]
-mod schema;
+mod compiler;
 
 #[cfg(feature = "compile")]
-mod import;
-
-#[cfg(feature = "compile")]
-mod map;
-
-#[cfg(feature = "compile")]
-mod compile;
-
-#[cfg(feature = "navmesh")]
-pub mod navmesh;
-
-#[cfg(feature = "compile")]
-pub mod audit;
+mod authoring;
 
 #[cfg(feature = "compile")]
 mod build;
 
-#[cfg(feature = "compile")]
-pub mod export;
-
+#[cfg(feature = "navmesh")]
+pub use authoring::navmesh;
 #[cfg(feature = "watch")]
-pub mod serve;
-
+pub use authoring::serve;
+#[cfg(feature = "compile")]
+pub use authoring::{audit, export};
+pub use base::collision::{Convex, Gatherer, OwnCollision};
+pub use base::diagnostic::{Code, Diagnostic, Severity};
+pub use base::geometry::{Footprint, Hull, Move, Moves, Units, Up};
+#[doc(hidden)]
+pub use base::wording;
 #[cfg(feature = "compile")]
 pub use build::{BuildMemory, Compiler, HullInfo, Info, NodeFile, Report, Staleness, Status, graph_path, is_map};
-pub use collision::{Convex, Gatherer, OwnCollision};
-pub use diagnostic::{Code, Diagnostic, Severity};
-pub use geometry::{Footprint, Hull, Move, Moves, Units, Up};
-pub use graph::{
+pub use runtime::follow::{Activity, Follower, Pace, Progress};
+pub use runtime::graph::{
     Draw, Gate, GateId, GateKind, Graph, Hint, HullId, Labels, Link, LoadError, Node, NodeId, NodeKind, Obstacle,
     Refusal, Settings, SolidId, TileUsage, UnknownName,
 };
-pub use probe::{Cause, Reason};
-pub use route::{
-    Activity, Collision, Costs, Diagnosis, Follower, Journey, JourneyRequest, Leg, Outcome, Pace, PendingRoute, Place,
-    Probe, Progress, Request, RequestError, Route, Router, Section, Traveller, Wanted,
+pub use runtime::probe::{Cause, Reason};
+#[cfg(feature = "query")]
+pub use runtime::query;
+pub use runtime::route::{
+    Collision, Costs, Diagnosis, Journey, JourneyRequest, Leg, Outcome, PendingRoute, Place, Probe, Request,
+    RequestError, Route, Router, Section, Traveller, Wanted,
 };
-pub use world::{
+pub use runtime::world::{
     Atlas, Blocker, BlockerShape, BodyId, Capsule, ChangeError, Crossing, CrossingKind, Danger, Edit, Falloff, Limits,
     RestoreError, SavedWorld, SightHit, Swap, Whereabouts, World,
 };
@@ -108,5 +77,5 @@ pub use world::{
 #[doc(hidden)]
 pub use {
     build::{Output, Replace, map_folders, relative_path},
-    import::read_text,
+    compiler::import::read_text,
 };

@@ -4,10 +4,10 @@ use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::compile::RULES;
-use crate::graph::{self, Graph, LoadError, Sections};
-use crate::import::{Inputs, game_file_of};
-use crate::wording;
+use crate::base::wording;
+use crate::compiler::compile::RULES;
+use crate::compiler::import::{Inputs, game_file_of};
+use crate::runtime::graph::{self, Graph, LoadError, Sections};
 
 /// Why a graph was built rather than taken from its file.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,11 +5,11 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use super::{Compiler, relative_path};
-use crate::diagnostic::{Code, Diagnostic, Severity, Span};
-use crate::geometry::{Units, Up};
-use crate::import::ain::Roster;
-use crate::import::{ImportRules, Inputs, MapFormat, presets};
-use crate::schema::{Item, LinkSpec, Located, MapFile, quoted};
+use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
+use crate::base::geometry::{Units, Up};
+use crate::compiler::import::ain::Roster;
+use crate::compiler::import::{ImportRules, Inputs, MapFormat, presets};
+use crate::compiler::schema::{Item, LinkSpec, Located, MapFile, quoted};
 
 /// A node file, made by [`Compiler::convert`].
 #[derive(Clone, Debug)]
@@ -47,7 +47,7 @@ impl Compiler<'_> {
         let (mut inputs, mut found) = (Inputs::new(self.folder()), Vec::new());
         let read = format.read(&self.name(), &ImportRules::default(), &mut inputs, &mut found);
         let file = read.map_err(|error| {
-            refusal(crate::import::code_of(&error), format!("cannot read {}: {error}", self.name()))
+            refusal(crate::compiler::import::code_of(&error), format!("cannot read {}: {error}", self.name()))
         })?;
         found.retain(|each| each.severity == Severity::Error);
         let Some(mut file) = file.filter(|_| found.is_empty()) else { return Err(self.with_callers_paths(found)) };

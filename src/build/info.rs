@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Compiler, Staleness};
-use crate::geometry::Move;
-use crate::graph::{self, LoadError, Sections};
+use crate::base::geometry::Move;
+use crate::runtime::graph::{self, LoadError, Sections};
 
 /// Counts and sizes.
 #[derive(Clone, Debug, Serialize)]

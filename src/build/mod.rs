@@ -21,10 +21,11 @@ pub use info::{HullInfo, Info};
 pub use output::{Output, Replace};
 pub use report::{Report, Status};
 
-use crate::diagnostic::{Code, Diagnostic, Severity, Span};
-use crate::graph::{Graph, Input};
-use crate::import::{GameSearch, Inputs, MapFormat, ignoring_case};
-use crate::{audit, compile, map};
+use crate::authoring::audit;
+use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
+use crate::compiler::import::{GameSearch, Inputs, MapFormat, ignoring_case};
+use crate::compiler::{compile, map};
+use crate::runtime::graph::{Graph, Input};
 
 /// Whether the path's extension is that of a map, rather than of a graph file.
 pub fn is_map(path: impl AsRef<Path>) -> bool {

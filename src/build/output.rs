@@ -8,8 +8,8 @@ use atomic_write_file::AtomicWriteFile;
 use serde::Deserialize;
 
 use super::cache::map_folders;
-use crate::graph::{self, Graph};
-use crate::import::{self, MapFormat};
+use crate::compiler::import::{self, MapFormat};
+use crate::runtime::graph::{self, Graph};
 
 /// Extensions of the files that levels are made from, other than maps.
 const LEVEL_FILES: [&str; 7] = ["obj", "png", "mdl", "phy", "vpk", "wad", "bin"];

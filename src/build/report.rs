@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::Staleness;
-use crate::diagnostic::Diagnostic;
-use crate::graph::Graph;
+use crate::base::diagnostic::Diagnostic;
+use crate::runtime::graph::Graph;
 
 /// How a build ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -82,7 +82,7 @@ impl Report {
             because: Option<String>,
             diagnostics: &'a [Diagnostic],
         }
-        crate::query::to_json(&Json {
+        crate::runtime::query::to_json(&Json {
             status: self.status,
             graph: &self.graph_path.to_string_lossy(),
             nodes: self.graph.as_ref().map(|graph| graph.nodes().len()),

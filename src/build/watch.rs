@@ -9,7 +9,7 @@ use std::time::Duration;
 use notify::{RecursiveMode, Watcher};
 
 use super::Report;
-use crate::import;
+use crate::compiler::import;
 
 /// An editor saves in several steps; they are over when nothing has happened for this long.
 const QUIET: Duration = Duration::from_millis(60);

@@ -13,23 +13,48 @@ fn word_at(text: &str) -> &str {
     text.split(|next: char| !next.is_alphanumeric() && next != '_').next().unwrap_or_default()
 }
 
+/// The modules that a file declares, in its order.
+fn modules_in(file: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(file).unwrap();
+    let declared = text.lines().filter_map(|line| line.trim_start_matches("pub ").strip_prefix("mod "));
+    declared.map(|rest| word_at(rest).to_owned()).collect()
+}
+
+/// The paths of the layers, such as `runtime::graph`, from the lowest up.
+fn layers() -> Vec<String> {
+    let of_folder = |folder: String| match folder.as_str() {
+        "build" => vec![folder],
+        _ => Vec::from_iter(modules_in(&format!("src/{folder}/mod.rs")).iter().map(|name| format!("{folder}::{name}"))),
+    };
+    modules_in("src/lib.rs").into_iter().flat_map(of_folder).collect()
+}
+
 #[test]
 fn a_module_imports_only_from_those_above_it() {
-    let root = std::fs::read_to_string("src/lib.rs").unwrap();
-    let order = Vec::from_iter(root.lines().filter_map(|line| line.trim_start_matches("pub ").strip_prefix("mod ")));
-    let rank = |module: &str| order.iter().position(|known| word_at(known) == module);
+    let layers = layers();
+    let starts_with = |path: &str, layer: &str| path.strip_prefix(layer).is_some_and(|rest| word_at(rest).is_empty());
+    let rank = |path: &str| layers.iter().position(|layer| starts_with(path, layer));
     let mut imports = 0;
     for file in files_under(Path::new("src")) {
-        let Some(own) = rank(word_at(file.iter().nth(1).unwrap().to_str().unwrap())) else { continue };
+        let module = Vec::from_iter(file.iter().skip(1).map(|part| part.to_str().unwrap())).join("::");
+        let Some(own) = rank(&module) else { continue };
         let text = std::fs::read_to_string(&file).unwrap();
-        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
-        for path in
-            code.filter(|line| !line.trim_start().starts_with("//")).flat_map(|line| line.split("crate::").skip(1))
-        {
-            let modules = path.strip_prefix('{').map_or(vec![path], |list| list.split(", ").collect());
-            for module in modules.into_iter().map(word_at) {
-                assert!(rank(module).is_some_and(|used| used <= own), "{} uses crate::{module}", file.display());
-                imports += 1;
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        // In a layer's root file, `super` is the folder, and would lead to any layer in it.
+        let is_root = [".rs", "::mod.rs"].contains(&&module[layers[own].len()..]);
+        for line in code.lines().filter(|line| !line.trim_start().starts_with("//")) {
+            assert!(!line.contains(if is_root { "super::" } else { "super::super::" }), "{}: {line}", file.display());
+            for path in line.split("crate::").skip(1) {
+                let paths = match path.split_once("::{") {
+                    Some((folder, list)) if !folder.contains(':') && folder != "build" => {
+                        list.split(", ").map(|name| format!("{folder}::{name}")).collect()
+                    }
+                    _ => vec![path.to_owned()],
+                };
+                for path in paths {
+                    assert!(rank(&path).is_some_and(|used| used <= own), "{} uses crate::{path}", file.display());
+                    imports += 1;
+                }
             }
         }
     }

@@ -1,0 +1,119 @@
+//! Islands, which nothing joins to the rest of the graph, and traps, which can be entered and not left.
+
+use std::collections::HashMap;
+
+use petgraph::algo::kosaraju_scc;
+use rayon::prelude::*;
+
+use super::group_label;
+use super::network::{Network, node_of};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::wording;
+use crate::compiler::import::Advice;
+use crate::compiler::map::Annotations;
+use crate::runtime::graph::{EndTree, HullId, NodeId};
+use crate::runtime::probe::Scratch;
+
+struct Group {
+    code: Code,
+    /// Sorted.
+    nodes: Vec<NodeId>,
+    /// The network in which it was first found.
+    network: usize,
+    hulls: Vec<HullId>,
+}
+
+pub(super) fn islands_and_traps(networks: &[Network<'_>], map: &Annotations) -> Vec<Diagnostic> {
+    let mut groups: Vec<Group> = Vec::new();
+    let mut groups_of: HashMap<(Code, NodeId), Vec<usize>> = HashMap::new();
+    for (index, network) in networks.iter().enumerate() {
+        let parts = network.parts(|_| true);
+        let islands = parts.iter().skip(1).map(|part| (Code::Island, part.clone()));
+        for (code, nodes) in islands.chain(traps(network, &parts).into_iter().map(|trap| (Code::Trap, trap))) {
+            // Another hull has the same finding if the two differ only in nodes that one of them cannot use.
+            let usable = |nodes: &[NodeId], hull| {
+                Vec::from_iter(nodes.iter().copied().filter(|&node| network.graph.spot(node, hull).is_some()))
+            };
+            let is_same = |known: &Group| usable(&known.nodes, network.hull) == usable(&nodes, known.hulls[0]);
+            let overlapping = nodes.iter().find_map(|&node| groups_of.get(&(code, node)));
+            match overlapping.into_iter().flatten().copied().find(|&known| is_same(&groups[known])) {
+                Some(known) => groups[known].hulls.push(network.hull),
+                None => {
+                    nodes.iter().for_each(|&node| groups_of.entry((code, node)).or_default().push(groups.len()));
+                    groups.push(Group { code, nodes, network: index, hulls: vec![network.hull] });
+                }
+            }
+        }
+    }
+
+    let mut findings = Vec::new();
+    for same_network in groups.chunk_by(|a, b| a.network == b.network) {
+        let network = &networks[same_network[0].network];
+        let everyone = EndTree::new(network.ends(&network.members));
+        findings.par_extend(
+            same_network
+                .par_iter()
+                .map_init(Scratch::default, |scratch, group| report(group, network, &everyone, map, scratch)),
+        );
+    }
+    findings
+}
+
+/// The groups that no link leaves, other than the largest of each part.
+fn traps(network: &Network<'_>, parts: &[Vec<NodeId>]) -> Vec<Vec<NodeId>> {
+    let groups = kosaraju_scc(&network.links);
+    let mut group_of = vec![0; network.links.node_count()];
+    for (group, members) in groups.iter().enumerate() {
+        members.iter().for_each(|node| group_of[node.index()] = group);
+    }
+    let mut has_exit = vec![false; groups.len()];
+    for link in network.links.edge_weights() {
+        has_exit[group_of[link.from.index()]] |= group_of[link.from.index()] != group_of[link.to.index()];
+    }
+    let mut traps = Vec::new();
+    for part in parts {
+        let mut own: Vec<usize> = part.iter().map(|node| group_of[node.index()]).collect();
+        own.sort_unstable();
+        own.dedup();
+        let largest = own.iter().map(|&group| groups[group].len()).max().unwrap_or(0);
+        let closed = own.into_iter().filter(|&group| !has_exit[group] && groups[group].len() < largest);
+        traps.extend(closed.map(|group| groups[group].iter().copied().map(node_of).collect::<Vec<_>>()));
+    }
+    traps.iter_mut().for_each(|trap| trap.sort_unstable());
+    traps
+}
+
+fn report(
+    group: &Group,
+    network: &Network<'_>,
+    everyone: &EndTree,
+    map: &Annotations,
+    scratch: &mut Scratch,
+) -> Diagnostic {
+    let (graph, hull) = (network.graph, network.hull);
+    let is_outside = |node: NodeId| group.nodes.binary_search(&node).is_err();
+    let miss = graph.nearest_miss_in(hull, &network.ends(&group.nodes), everyone, is_outside, scratch);
+    let nearest = miss.and_then(|miss| miss.from.node).unwrap_or(group.nodes[0]);
+    let hulls: Vec<&str> = group.hulls.iter().map(|&hull| graph.hull_name(hull)).collect();
+
+    let (names, who, verb) =
+        (group_label(graph, &group.nodes), wording::list(&hulls, 6), if group.nodes.len() == 1 { "is" } else { "are" });
+    let mut message = match group.code {
+        Code::Island => format!("{names} {verb} cut off from the rest of the graph for {who}"),
+        _ => format!("{names} can be entered and not left by {who}"),
+    };
+    if let Some(miss) = miss {
+        message += &format!("; the nearest miss is {}", graph.describe_miss(miss, hull));
+    }
+    let (code, node) = (group.code, &graph.nodes()[nearest.index()]);
+    let place = node.name.as_ref().map_or_else(|| graph.show_point(node.at), |name| format!("{name:?}"));
+    Diagnostic::warning(group.code, &map.node_sites[nearest.index()].span(), message)
+        .advise(&Advice {
+            ron: &format!(r#"if that is meant, add `Intended(code: "{code}", at: {place})` to the map's `intended`"#),
+            entities: &format!("if that is meant, give this node the key `nodegraph_intended` with the value `{code}`"),
+            gltf: &format!("if that is meant, give this node the custom property `intended` with the value `{code}`"),
+        })
+        .located(miss.map_or(node.at, |miss| graph.miss_position(miss)))
+        .about(std::iter::once(nearest).chain(group.nodes.iter().copied().filter(|&node| node != nearest)))
+        .for_hulls(hulls)
+}

@@ -1,0 +1,144 @@
+//! The nodes and links that one graph has and the other lacks.
+
+use std::collections::BTreeMap;
+
+use super::engine::{EngineRoutes, is_beyond_limits};
+use super::{LinkChange, Opened};
+use crate::base::geometry::Move;
+use crate::runtime::graph::{Fate, Graph, HullId, Link, NodeId};
+use crate::runtime::probe::Scratch;
+
+/// One graph, seen against the other.
+pub(super) struct Side<'a> {
+    graph: &'a Graph,
+    other: &'a Graph,
+    /// For each node, its match in the other graph.
+    twin: Vec<Option<NodeId>>,
+    is_engines: bool,
+    /// Present if the other graph is the engine's, which has no collision to probe.
+    engine_routes: Option<EngineRoutes<'a>>,
+}
+
+/// Ids differ between the graphs, so a node without a name is given its position too.
+fn placed_label(graph: &Graph, id: NodeId) -> String {
+    let node = &graph.nodes()[id.index()];
+    node.name.clone().unwrap_or_else(|| format!("#{} {}", id.0, graph.show_point(node.at)))
+}
+
+/// A link's hull in each graph, its ends and its move.
+pub(super) type LinkKey = ((HullId, HullId), NodeId, NodeId, Move);
+
+impl<'a> Side<'a> {
+    pub fn new(this: &'a Opened<'_>, that: &'a Opened<'_>, matched: &[(NodeId, NodeId)]) -> Side<'a> {
+        let (graph, other) = (this.graph(), that.graph());
+        let mut twin = vec![None; graph.nodes().len()];
+        matched.iter().for_each(|&(own, its)| twin[own.index()] = Some(its));
+        let engine_routes = that.is_engines().then(|| EngineRoutes::new(other));
+        Side { graph, other, twin, is_engines: this.is_engines(), engine_routes }
+    }
+
+    pub fn shared_hulls(&self) -> impl Iterator<Item = (HullId, HullId)> {
+        self.graph.hull_ids().filter_map(|hull| Some((hull, self.other.hull_named(self.graph.hull_name(hull)).ok()?)))
+    }
+
+    pub fn unmatched(&self) -> Vec<String> {
+        // The engine keeps a hint without links out of its graph.
+        let counts = |node: &NodeId| self.engine_routes.is_none() || self.graph.nodes()[node.index()].linked;
+        let alone = self.graph.node_ids().filter(counts).filter(|node| self.twin[node.index()].is_none());
+        alone
+            .map(|node| {
+                format!(
+                    "{} at {}",
+                    self.graph.node_label(node),
+                    self.graph.show_point(self.graph.nodes()[node.index()].at)
+                )
+            })
+            .collect()
+    }
+
+    /// The links for which `judge` has something to say, with hulls and directions merged.
+    pub fn link_changes(&self, judge: fn(&Self, LinkKey, &mut Scratch) -> Option<String>) -> Vec<LinkChange> {
+        let (graph, mut scratch) = (self.graph, Scratch::default());
+        let mut found: BTreeMap<(NodeId, NodeId, Move), (Vec<String>, String)> = BTreeMap::new();
+        for hulls in self.shared_hulls() {
+            // A jump that the hull can take one way only counts in that direction.
+            let is_only_a_way_back = |link: &Link<'_>| {
+                self.is_engines
+                    && is_beyond_limits(graph, hulls.0, link)
+                    && !is_beyond_limits(graph, hulls.0, &Link { from: link.to, to: link.from, ..*link })
+            };
+            for link in graph.links(hulls.0).filter(|link| !is_only_a_way_back(link)) {
+                if let Some(why) = judge(self, (hulls, link.from, link.to, link.by), &mut scratch) {
+                    found
+                        .entry((link.from, link.to, link.by))
+                        .or_insert((Vec::new(), why))
+                        .0
+                        .push(graph.hull_name(hulls.0).to_owned());
+                }
+            }
+        }
+        let change = |(&(from, to, by), (hulls, why)): (&(NodeId, NodeId, Move), &(Vec<String>, String))| {
+            let two_way = found.get(&(to, from, by)).is_some_and(|(back, _)| back == hulls);
+            let [start, end] = [from, to].map(|node| placed_label(graph, node));
+            (!two_way || from < to).then(|| LinkChange {
+                hulls: hulls.clone(),
+                by: by.name(),
+                from: start,
+                to: end,
+                two_way,
+                why: why.clone(),
+            })
+        };
+        found.iter().filter_map(change).collect()
+    }
+
+    pub fn why_missing(&self, ((_, hull), from, to, by): LinkKey, scratch: &mut Scratch) -> Option<String> {
+        let end = |node: NodeId| {
+            let twin = self.twin[node.index()].ok_or_else(|| format!("there is no {}", self.graph.node_label(node)))?;
+            self.other.end(twin, hull).ok_or_else(|| format!("the hull cannot use {}", self.other.node_label(twin)))
+        };
+        let (from, to) = match end(from).and_then(|from| Ok((from, end(to)?))) {
+            Ok(ends) => ends,
+            Err(why) => return Some(why),
+        };
+        if let Some(routes) = &self.engine_routes {
+            return routes.why_missing(hull, by, from, to);
+        }
+        // The engine has no drop, and jumps wherever its own walk fails.
+        let mut serves = |by| {
+            self.other.hulls()[hull.index()].moves.contains(by)
+                && matches!(self.other.fate(hull, by, from, to, scratch), Fate::Linked | Fate::Clear)
+        };
+        if self.is_engines && by == Move::Jump && (serves(Move::Walk) || serves(Move::Drop)) {
+            return None;
+        }
+        let is_natural = self.other.hulls()[hull.index()].moves.contains(by);
+        match self.other.fate(hull, by, from, to, scratch) {
+            Fate::Linked => None,
+            _ if !is_natural => Some("it is not forced, and the hull lacks the move".to_owned()),
+            Fate::Clear if from.spot.move_to(to.spot) == Some(by) => None,
+            Fate::Clear => Some("nothing stops a walk".to_owned()),
+            fate => Some(self.other.describe_fate(fate, hull)),
+        }
+    }
+
+    pub fn other_terms(&self, ((own_hull, hull), from, to, by): LinkKey, _: &mut Scratch) -> Option<String> {
+        let terms = |graph: &'a Graph, hull, from, to| {
+            let layer = graph.layer(hull);
+            let edge = layer.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, by))?;
+            let (detail, mut names) = (layer.detail(edge), graph.gate_names(&layer.detail(edge).gates));
+            names.sort_unstable();
+            let mut terms =
+                vec![if names.is_empty() { "no gate".to_owned() } else { format!("gates {}", names.join(" and ")) }];
+            terms.extend(detail.forced.then(|| format!("forced at a cost of {}", graph.show_length(edge.cost))));
+            terms.extend(detail.action.iter().map(|action| format!("action {action:?}")));
+            terms.extend(detail.labels.tags.iter().map(|tag| format!("tag {tag}")).chain(detail.labels.data.clone()));
+            Some(terms.join(", "))
+        };
+        let (now, was) = (
+            terms(self.graph, own_hull, from, to)?,
+            terms(self.other, hull, self.twin[from.index()]?, self.twin[to.index()]?)?,
+        );
+        (now != was).then(|| format!("was [{was}], and is [{now}]"))
+    }
+}

@@ -1,0 +1,129 @@
+//! Who can get where in one graph.
+
+use std::collections::HashSet;
+
+use petgraph::Direction;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Opened;
+use super::engine::is_beyond_limits;
+use crate::authoring::audit::network::digraph;
+use crate::base::geometry::Move;
+use crate::runtime::graph::{Gate, GateId, Graph, HullId, Link, NodeId, NodeKind};
+
+/// Which of the links that are not open to all may be taken.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Passage<'a> {
+    AsTheyStart,
+    WithKey(&'a String),
+    AllOpen,
+    /// Every gate open, and every jump of the engine's, however long.
+    LongJumps,
+}
+
+impl Passage<'_> {
+    pub fn admits(self, graph: &Graph, edge: &Edge<'_>) -> bool {
+        let passes = |gate: &Gate| match self {
+            Passage::AsTheyStart => gate.invert,
+            Passage::WithKey(key) => gate.allow.contains(key) != gate.invert,
+            Passage::AllOpen | Passage::LongJumps => true,
+        };
+        (!edge.is_long_jump || self == Passage::LongJumps) && edge.locks(graph).all(passes)
+    }
+
+    pub fn condition(self) -> Option<String> {
+        match self {
+            Passage::AsTheyStart => None,
+            Passage::WithKey(key) => Some(format!("with the key {key}")),
+            Passage::AllOpen => Some("with every gate open".to_owned()),
+            Passage::LongJumps => Some("with jumps beyond the usual limits".to_owned()),
+        }
+    }
+}
+
+/// The links from one zone to another that pass the same gates.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Edge<'a> {
+    pub zones: [u32; 2],
+    hull: HullId,
+    gates: &'a [GateId],
+    is_long_jump: bool,
+}
+
+impl Edge<'_> {
+    /// The gates that start shut and locked.
+    pub fn locks<'a>(&self, graph: &'a Graph) -> impl Iterator<Item = &'a Gate> {
+        let locked = self.gates.iter().filter(|&&gate| graph.starts_locked(gate, self.hull));
+        locked.map(|gate| &graph.gates()[gate.index()]).filter(|gate| !gate.open)
+    }
+}
+
+/// A hull's graph, with the nodes that reach each other under every passage shrunk to one zone.
+pub(super) struct Zones<'a> {
+    pub of_node: Vec<u32>,
+    pub count: usize,
+    pub edges: Vec<Edge<'a>>,
+}
+
+impl<'a> Zones<'a> {
+    pub fn new(side: &'a Opened<'_>, hull: HullId) -> Zones<'a> {
+        let graph = side.graph();
+        let is_air = |node: NodeId| graph.nodes()[node.index()].kind == NodeKind::Air;
+        // A hull that walks does not take off unless asked to, so flight must not hide a broken walk.
+        let counts = |link: &Link<'_>| link.by != Move::Fly || link.forced || is_air(link.from) && is_air(link.to);
+        let edge = |link: &Link<'a>, zones| Edge {
+            zones,
+            hull,
+            gates: link.gates,
+            is_long_jump: side.is_engines() && is_beyond_limits(graph, hull, link),
+        };
+        let is_free = |edge: Edge<'_>| !edge.is_long_jump && edge.locks(graph).next().is_none();
+        let zones =
+            kosaraju_scc(&digraph(graph, graph.links(hull).filter(|link| counts(link) && is_free(edge(link, [0; 2])))));
+        let mut of_node = vec![0; graph.nodes().len()];
+        for (members, zone) in zones.iter().zip(0..) {
+            members.iter().for_each(|node| of_node[node.index()] = zone);
+        }
+        let edges = graph
+            .links(hull)
+            .filter(counts)
+            .map(|link| edge(&link, [link.from, link.to].map(|end| of_node[end.index()])));
+        let mut seen = HashSet::new();
+        let edges = edges.filter(|edge| edge.zones[0] != edge.zones[1] && seen.insert(*edge)).collect();
+        Zones { of_node, count: zones.len(), edges }
+    }
+}
+
+/// Some zones under one passage, with those that reach each other shrunk to one group.
+pub(super) struct Reach {
+    /// Each group is known by one of its zones. A zone that is not here is a group of its own.
+    group_of: FxHashMap<u32, u32>,
+    groups: DiGraphMap<u32, ()>,
+}
+
+impl Reach {
+    pub fn new(edges: impl Iterator<Item = [u32; 2]>) -> Reach {
+        let zones = DiGraphMap::<u32, ()>::from_edges(edges.map(<(u32, u32)>::from));
+        let mut group_of = FxHashMap::default();
+        for members in kosaraju_scc(&zones) {
+            group_of.extend(members.iter().map(|&zone| (zone, members[0])));
+        }
+        let groups = DiGraphMap::from_edges(zones.all_edges().map(|(a, b, ())| (group_of[&a], group_of[&b])));
+        Reach { group_of, groups }
+    }
+
+    pub fn group_of(&self, zone: u32) -> u32 {
+        self.group_of.get(&zone).copied().unwrap_or(zone)
+    }
+
+    /// The groups that one reaches, or that reach it, with itself.
+    pub fn flood(&self, group: u32, direction: Direction) -> FxHashSet<u32> {
+        let (mut found, mut pending) = (FxHashSet::from_iter([group]), vec![group]);
+        while let Some(next) = pending.pop() {
+            pending.extend(self.groups.neighbors_directed(next, direction).filter(|&other| found.insert(other)));
+        }
+        found
+    }
+}

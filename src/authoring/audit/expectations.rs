@@ -1,0 +1,165 @@
+//! The routes that a map says must exist, or must not, and the coverage that it demands.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::base::collision::{Solids, first_hit};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::geometry::{Body, Hull, MAX_COORDINATE};
+use crate::base::wording;
+use crate::compiler::map::{Expectation, ExpectedTrip};
+use crate::runtime::graph::{Graph, HullId, NodeKind};
+use crate::runtime::probe::{Cause, Scratch};
+use crate::runtime::route::{Outcome, Place, Request, RequestError, Route, Router};
+use crate::runtime::world::World;
+
+pub(super) fn failures(graph: &Arc<Graph>, expectations: &[Expectation]) -> Vec<Diagnostic> {
+    let (mut trips, mut found) = (Vec::<&ExpectedTrip>::new(), Vec::new());
+    for expected in expectations {
+        match expected {
+            Expectation::Trip(trip) => trips.push(trip),
+            #[cfg(feature = "navmesh")]
+            Expectation::Coverage { hull, at_least, seeds, site } => {
+                found.extend(super::coverage::shortfall(graph, *hull, seeds, *at_least, &site.span()));
+            }
+        }
+    }
+    // A router keeps what it works out for one traveller, in clones of one world.
+    let world = World::new(graph.clone());
+    trips.sort_by_cached_key(|trip| {
+        let traveller = &trip.request.traveller;
+        (traveller.hull, traveller.moves.map(|moves| Vec::from_iter(moves.iter())))
+    });
+    let share = trips.len().div_ceil(rayon::current_num_threads()).max(1);
+    found.par_extend(trips.par_chunks(share).flat_map_iter(|trips| {
+        let (mut router, world) = (Router::new(), &world);
+        trips.iter().filter_map(move |trip| {
+            let unanswered = |error: RequestError| Some(failure(graph, trip, error.to_string(), None));
+            check(world.clone(), &mut router, trip).unwrap_or_else(unanswered)
+        })
+    }));
+    found
+}
+
+fn check(mut world: World, router: &mut Router, expected: &ExpectedTrip) -> Result<Option<Diagnostic>, RequestError> {
+    for &(gate, open) in &expected.gates {
+        world.set_open(gate, open);
+        world.set_locked(gate, true);
+    }
+    let (graph, request) = (world.graph(), &expected.request);
+    let hull = graph.hull_name(request.traveller.hull);
+    let trip = format!("from {} to {} for {hull}", label(graph, &request.from), label(graph, &request.to));
+
+    let (message, at) = match (router.route(&world, request)?, expected.max_length) {
+        (Outcome::Arrived(route), _) if !expected.arrives => {
+            (format!("expected no route {trip}, but there is one: {}", outline(graph, &route)), landmark(&route))
+        }
+        (Outcome::Arrived(route), Some(most)) if route.length > most => {
+            let most = graph.show_length(most);
+            (
+                format!("expected a route {trip} of at most {most}, but the best is {}", outline(graph, &route)),
+                landmark(&route),
+            )
+        }
+        (Outcome::Arrived(_), _) => return Ok(None),
+        _ if !expected.arrives => {
+            return Ok(misplaced_end(&world, router, expected)?.or_else(|| misspelt_key(graph, expected)));
+        }
+        _ => {
+            let (why, at) = router.diagnose(&world, request)?.map(|found| (found.message, found.at)).unzip();
+            (format!("expected a route {trip}, but {}", why.as_deref().unwrap_or("there is none")), at.flatten())
+        }
+    };
+    Ok(Some(failure(graph, expected, message, at)))
+}
+
+fn failure(graph: &Graph, expected: &ExpectedTrip, message: String, at: Option<[f32; 3]>) -> Diagnostic {
+    let Request { from, to, traveller, .. } = &expected.request;
+    let nodes = [from, to].into_iter().filter_map(|place| place.node(graph).ok()?);
+    let error = Diagnostic::error(Code::ExpectationFailed, &expected.site.span(), message);
+    Diagnostic {
+        at: at.or(from.position(graph).ok()),
+        ..error.about(nodes).for_hulls([graph.hull_name(traveller.hull)])
+    }
+}
+
+fn label(graph: &Graph, place: &Place) -> String {
+    match place.node(graph) {
+        Ok(Some(node)) => graph.node_label(node),
+        _ => graph.show_point(place.position(graph).unwrap_or_default()),
+    }
+}
+
+/// The error for a `NoRoute` that would hold whatever the level were like, because one of its places is off the level.
+fn misplaced_end(
+    world: &World,
+    router: &mut Router,
+    expected: &ExpectedTrip,
+) -> Result<Option<Diagnostic>, RequestError> {
+    let (graph, Request { from, to, traveller, .. }) = (world.graph(), &expected.request);
+    for (field, place) in [("from", from), ("to", to)] {
+        let (node, at) = (place.node(graph)?, place.position(graph)?);
+        let is_usable = |node| graph.hull_ids().any(|hull| graph.spot(node, hull).is_some());
+        if node.is_some_and(is_usable) || node.is_none() && router.nearest(world, traveller, at)?.is_some() {
+            continue;
+        }
+        let stay = Request::new(place.clone(), place.clone()).by(traveller.clone());
+        let fits = !matches!(router.route(world, &stay)?, Outcome::BadStart(_) | Outcome::BadGoal(_));
+        let is_ground = node.is_none_or(|node| graph.nodes()[node.index()].kind == NodeKind::Ground);
+        if let Some(why) = why_off_the_level(graph, traveller.hull, at, fits, is_ground) {
+            let message = format!("this `NoRoute` tests nothing: {} {why}", label(graph, place));
+            let error = Diagnostic::error(Code::ExpectationFailed, &expected.site.field(field), message);
+            let help = format!("correct `{field}`, so that it is a place on the level");
+            return Ok(Some(error.with_help(help).located(at).about(node)));
+        }
+    }
+    Ok(None)
+}
+
+/// The error for a `NoRoute` with a key that no gate knows, and that is nearly one that a gate does.
+fn misspelt_key(graph: &Graph, expected: &ExpectedTrip) -> Option<Diagnostic> {
+    let known = || graph.gates().iter().flat_map(|gate| &gate.allow).map(String::as_str);
+    let mut unknown = expected.request.traveller.keys.iter().filter(|key| known().all(|known| known != *key));
+    let (key, meant) = unknown.find_map(|key| Some((key, wording::nearest(key, known())?)))?;
+    let message = format!("this `NoRoute` does not test the key `{key}`, since no gate has it in its `allow`");
+    let error = Diagnostic::error(Code::ExpectationFailed, &expected.site.field("keys"), message);
+    Some(error.with_help(format!("did you mean `{meant}`?")))
+}
+
+/// A place where the hull does not fit is on the level if a tiny hull could be there, as in a vent or in deep water.
+fn why_off_the_level(graph: &Graph, id: HullId, at: [f32; 3], fits: bool, needs_floor: bool) -> Option<String> {
+    let (hull, at, inch) = (&graph.hulls()[id.index()], graph.inward(at), graph.units().inch() as f32);
+    let [above, below] = [at.z + hull.step, -MAX_COORDINATE].map(|z| at.with_z(z).as_dvec3());
+    let reach = Body { half: f64::from(hull.width), ..Body::POINT };
+    let solids: [&dyn Solids; 3] = [&graph.level, &graph.decks, &graph.water];
+    if solids.into_iter().all(|solids| first_hit(solids, &reach, above, below).is_none()) {
+        return Some("is off the level, with nothing under it".to_owned());
+    }
+    let gait = graph.header.gait_of(&Hull { width: inch, height: inch, wade: None, ..hull.clone() });
+    let mut scratch = Scratch::default();
+    let mut prober = graph.prober_as(id, &gait, &mut scratch);
+    let stop = prober.place_on_decks(|prober| prober.settle(at)).err().filter(|_| !fits)?;
+    match stop.cause {
+        Cause::NoRoom => Some(format!("is inside {}", graph.obstacle_label(graph.refusal(stop).obstacle))),
+        Cause::NoFloor if needs_floor && prober.float(at).is_err() => {
+            Some(format!("has no floor within {} below it", graph.show_length(graph.settings().settle_depth)))
+        }
+        _ => None,
+    }
+}
+
+fn outline(graph: &Graph, route: &Route) -> String {
+    let passed = route.legs.iter().take(route.legs.len().saturating_sub(1)).filter_map(|leg| leg.node);
+    let way = wording::list(passed.map(|node| graph.node_label(node)), 8);
+    let length = graph.show_length(route.length);
+    if way.is_empty() { format!("{length} long, and straight") } else { format!("{length} long, by way of {way}") }
+}
+
+/// The route's middle waypoint, or the middle of its only leg.
+fn landmark(route: &Route) -> Option<[f32; 3]> {
+    match &route.legs[..] {
+        [only] => Some(std::array::from_fn(|axis| only.from[axis].midpoint(only.to[axis]))),
+        legs => legs.get(legs.len() / 2).map(|leg| leg.from),
+    }
+}

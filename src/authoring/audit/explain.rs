@@ -1,0 +1,329 @@
+//! Why two nodes are linked or not, how a node settled, and how a probe went.
+
+use petgraph::algo::astar;
+use serde::Serialize;
+
+use super::network::{digraph, node_of};
+use crate::base::geometry::Move;
+use crate::runtime::graph::{Binding, End, Fate, Graph, HullId, Miss, NodeId, Refusal};
+use crate::runtime::probe::{Scratch, Stance};
+use crate::runtime::route::{Place, RequestError, Router, Traveller};
+use crate::runtime::world::World;
+
+/// How many near misses are given for one node.
+const NEAR_MISSES: usize = 8;
+/// A node this much beyond link range still counts as near.
+const NEARLY_IN_RANGE: f32 = 1.25;
+
+/// What [`explain`] found.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// What it is about, in a sentence.
+    pub subject: String,
+    /// One entry for each hull asked about.
+    pub hulls: Vec<HullExplanation>,
+}
+
+/// What holds for one hull.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct HullExplanation {
+    /// The hull's name.
+    pub hull: String,
+    /// How a node settled, or why it cannot be used.
+    pub remarks: Vec<String>,
+    /// One for each direction and move.
+    pub moves: Vec<Verdict>,
+}
+
+/// What became of one move.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The move's name.
+    #[serde(rename = "move")]
+    pub by: &'static str,
+    /// The start's name, id or position.
+    pub from: String,
+    /// The end's.
+    pub to: String,
+    /// In a word.
+    pub verdict: VerdictKind,
+    /// In full.
+    pub message: String,
+    /// Where a refused move stops.
+    pub at: Option<[f32; 3]>,
+    /// What stops it.
+    pub solid: Option<String>,
+    /// Where that was declared, as `file:line`.
+    pub source: Option<String>,
+    /// The nodes of the path that serves a pruned pair.
+    pub served_by: Vec<NodeId>,
+    /// Where the feet went, for a probe between positions.
+    pub trace: Vec<[f32; 3]>,
+}
+
+/// What became of a move, in a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum VerdictKind {
+    /// There is a link.
+    Linked,
+    /// A path of other links serves.
+    Pruned,
+    /// A drop or a jump, where the hull can walk, climb or swim.
+    Needless,
+    /// The nodes are too far apart to be tested.
+    OutOfRange,
+    /// The map forbids it.
+    Forbidden,
+    /// A probe refuses it.
+    Refused,
+    /// A probe between positions passes.
+    Clear,
+}
+
+impl Verdict {
+    fn new(by: Move, [from, to]: [String; 2], verdict: VerdictKind, message: String) -> Verdict {
+        let (served_by, trace) = (Vec::new(), Vec::new());
+        Verdict { by: by.name(), from, to, verdict, message, at: None, solid: None, source: None, served_by, trace }
+    }
+
+    fn blaming(self, graph: &Graph, refusal: Refusal) -> Verdict {
+        let solid = refusal.obstacle.map(|obstacle| graph.obstacle_name(obstacle));
+        let source = refusal.obstacle.and_then(|obstacle| graph.obstacle_source(obstacle));
+        Verdict { at: Some(refusal.at), solid, source, ..self }
+    }
+}
+
+/// Explains one node, the pair of two nodes, or a probe if either place is a position. With no `hull`, for every hull.
+pub fn explain(
+    world: &World,
+    first: &Place,
+    second: Option<&Place>,
+    hull: Option<HullId>,
+) -> Result<Explanation, RequestError> {
+    let (graph, mut scratch): (&Graph, _) = (world.graph(), Scratch::default());
+    let (from, to) = (first.position(graph)?, second.map(|place| place.position(graph)).transpose()?);
+    let nodes = (first.node(graph)?, second.map(|place| place.node(graph)).transpose()?);
+    let label = |node: Option<NodeId>, at| match node {
+        Some(node) => format!("{} ({})", graph.node_label(node), graph.node_summary(node)),
+        None => graph.show_point(at),
+    };
+    let subject = match to {
+        None => label(nodes.0, from),
+        Some(to) => {
+            let apart = graph.show_length(graph.inward(from).distance(graph.inward(to)));
+            format!("{} and {}, {apart} apart", label(nodes.0, from), label(nodes.1.flatten(), to))
+        }
+    };
+    let mut hulls = Vec::new();
+    for hull in graph.hull_ids().filter(|&each| hull.is_none_or(|only| only == each)) {
+        let (remarks, moves) = match (nodes, to) {
+            ((Some(node), None), _) => one_node(graph, hull, node, &mut scratch),
+            ((Some(a), Some(Some(b))), _) => two_nodes(graph, hull, [a, b], &mut scratch),
+            (_, Some(to)) => (Vec::new(), probes(world, hull, from, to)?),
+            (_, None) => (vec![one_position(world, hull, from)?], Vec::new()),
+        };
+        hulls.push(HullExplanation { hull: graph.hull_name(hull).to_owned(), remarks, moves });
+    }
+    Ok(Explanation { subject, hulls })
+}
+
+fn how_it_settled(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scratch) -> String {
+    let label = graph.node_label(node);
+    let spot = match graph.settle_node(node, hull, scratch) {
+        Ok(spot) => spot,
+        Err(stop) => return format!("cannot use {label}: {}", graph.describe(&graph.refusal(stop), hull)),
+    };
+    let (at, rise) = (graph.show_point(graph.outward(spot.at)), spot.at.z - graph.placed_at(node).z);
+    match spot.stance {
+        Stance::Hanging { .. } => format!("hangs at {at}, clear of the ladder"),
+        Stance::Flying => format!("flies at {at}"),
+        Stance::Swimming => format!("swims at {at}"),
+        Stance::Pinned => format!("is pinned at {at}"),
+        Stance::Forced => format!("is pinned at {at} with no floor near, so only forced links reach it"),
+        _ if rise > 0.0 => format!("stands at {at}, lifted by {}", graph.show_length(rise)),
+        _ if rise < 0.0 => format!("stands at {at}, after falling {}", graph.show_length(-rise)),
+        _ => format!("stands at {at}, where it was placed"),
+    }
+}
+
+fn one_node(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scratch) -> (Vec<String>, Vec<Verdict>) {
+    let linked = graph
+        .links_from(node, hull)
+        .filter_map(|link| Some((link.by, graph.end(node, hull)?, graph.end(link.to, hull)?)));
+    let mut moves: Vec<Verdict> = linked.map(|(by, from, to)| verdict(graph, hull, by, from, to, scratch)).collect();
+    moves.extend(
+        near_misses(graph, hull, node, 4 * NEAR_MISSES, scratch).into_iter().take(NEAR_MISSES).map(|(_, miss)| miss),
+    );
+    (vec![how_it_settled(graph, hull, node, scratch)], moves)
+}
+
+/// Of the `nearest` other nodes, those that the hull cannot move to straight from this one, and why.
+pub(crate) fn near_misses(
+    graph: &Graph,
+    hull: HullId,
+    node: NodeId,
+    nearest: usize,
+    scratch: &mut Scratch,
+) -> Vec<(NodeId, Verdict)> {
+    let Some(from) = graph.end(node, hull) else { return Vec::new() };
+    let reach = NEARLY_IN_RANGE * graph.range_between(from.spot, from.spot);
+    let others = graph.nodes_in_plan(from.spot.at.truncate(), reach).filter(|&other| other != node);
+    let distance = |to: &End| from.spot.at.distance(to.spot.at);
+    let mut others: Vec<End> =
+        others.filter_map(|other| graph.end(other, hull)).filter(|to| distance(to) <= reach).collect();
+    others.sort_by_key(|to| (distance(to).to_bits(), to.node));
+    let miss = |to: End| {
+        let other = to.node.filter(|&other| graph.links_from(node, hull).all(|link| link.to != other))?;
+        let by = from.spot.move_to(to.spot)?;
+        let fate = graph.fate(hull, by, from, to, scratch);
+        let verdict = (fate != Fate::Clear).then(|| verdict_of(graph, hull, by, from, to, fate))?;
+        let with_jump = format!("refused: {}", graph.describe_miss_fate(Miss { from, to, by, fate }, hull));
+        Some((
+            other,
+            if verdict.verdict == VerdictKind::Refused { Verdict { message: with_jump, ..verdict } } else { verdict },
+        ))
+    };
+    others.into_iter().take(nearest).filter_map(miss).collect()
+}
+
+fn two_nodes(graph: &Graph, hull: HullId, nodes: [NodeId; 2], scratch: &mut Scratch) -> (Vec<String>, Vec<Verdict>) {
+    let [Some(a), Some(b)] = nodes.map(|node| graph.end(node, hull)) else {
+        let unusable = nodes.into_iter().filter(|&node| graph.spot(node, hull).is_none());
+        return (unusable.map(|node| how_it_settled(graph, hull, node, scratch)).collect(), Vec::new());
+    };
+    let (able, usual, mut moves) = (graph.hulls()[hull.index()].moves, a.spot.move_to(b.spot), Vec::new());
+    for (from, to, [start, end]) in [(a, b, nodes), (b, a, [nodes[1], nodes[0]])] {
+        let fits = |by: Move| {
+            let stands_in = match by {
+                Move::Drop => from.spot.may_drop_to(to.spot),
+                _ => by == Move::Jump && from.spot.may_jump_to(to.spot),
+            };
+            able.contains(by) && (usual == Some(by) || stands_in)
+        };
+        let is_linked = |by: Move| graph.links_from(start, hull).any(|link| (link.to, link.by) == (end, by));
+        let tried = Move::ALL.iter().copied().filter(|&by| start != end && (fits(by) || is_linked(by)));
+        moves.extend(tried.map(|by| verdict(graph, hull, by, from, to, scratch)));
+    }
+    let remark = if nodes[0] == nodes[1] { "these are one node" } else { "has no move between nodes of these kinds" };
+    (moves.is_empty().then(|| remark.to_owned()).into_iter().collect(), moves)
+}
+
+fn verdict(graph: &Graph, hull: HullId, by: Move, from: End, to: End, scratch: &mut Scratch) -> Verdict {
+    let fate = graph.fate(hull, by, from, to, scratch);
+    let stands_in = matches!(by, Move::Drop | Move::Jump) && !matches!(fate, Fate::Linked | Fate::Forbidden);
+    let usual = from.spot.move_to(to.spot).unwrap_or_default();
+    if stands_in && matches!(graph.fate(hull, usual, from, to, scratch), Fate::Linked | Fate::Clear) {
+        let ends = [from, to].map(|end| graph.end_label(end));
+        return Verdict::new(by, ends, VerdictKind::Needless, format!("needless: nothing stops a {usual}"));
+    }
+    let mut verdict = verdict_of(graph, hull, by, from, to, fate);
+    if fate == Fate::Linked
+        && graph.prober(hull, scratch).attempt_link(by, from.spot, to.spot).is_ok()
+        && let Some(ban) = graph.first_ban(hull, &scratch.feet())
+    {
+        verdict.message += &format!(", but {}", graph.describe(&graph.refusal(ban), hull));
+    }
+    verdict
+}
+
+fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: End, to: End, fate: Fate) -> Verdict {
+    let (ends, words) = ([from, to].map(|end| graph.end_label(end)), graph.describe_fate(fate, hull));
+    let (start, end) = (from.node.unwrap_or_default(), to.node.unwrap_or_default());
+    let (apart, limit) = (graph.separation(from, to), graph.range_between(from.spot, to.spot));
+    match fate {
+        Fate::Linked => {
+            let link = graph.links_from(start, hull).find(|link| (link.to, link.by) == (end, by));
+            Verdict::new(
+                by,
+                ends,
+                VerdictKind::Linked,
+                format!("linked, {}", link.map(|link| graph.link_summary(link)).unwrap_or_default()),
+            )
+        }
+        Fate::Clear => {
+            // A jump that needs a take-off is left out where other jumps or the usual moves serve.
+            let usual = from.spot.move_to(to.spot).unwrap_or(by);
+            let serves = |other: Move| other == by || by == Move::Jump && [Move::Walk, usual].contains(&other);
+            let network = digraph(
+                graph,
+                graph.links(hull).filter(|link| serves(link.by) && link.gates.is_empty() && !link.forced),
+            );
+            let found =
+                astar(&network, start.0.into(), |node| node_of(node) == end, |edge| edge.weight().cost, |_| 0.0);
+            let (cost, path) = found.unwrap_or_default();
+            let served_by: Vec<NodeId> = path.into_iter().map(node_of).collect();
+            let way = served_by.iter().map(|&node| graph.node_label(node)).collect::<Vec<_>>().join(" > ");
+            let (cost, own) =
+                (graph.show_length(cost), graph.show_length(from.spot.at.distance(to.spot.at) * by.cost_factor()));
+            Verdict {
+                served_by,
+                ..Verdict::new(
+                    by,
+                    ends,
+                    VerdictKind::Pruned,
+                    format!("pruned: served by {way}, at a cost of {cost} against {own}"),
+                )
+            }
+        }
+        Fate::Forbidden => Verdict::new(by, ends, VerdictKind::Forbidden, words),
+        Fate::OutOfRange { .. } => Verdict::new(by, ends, VerdictKind::OutOfRange, format!("out of range: {words}")),
+        Fate::Refused { refusal, .. }
+            if apart > limit && graph.layer(hull).binding(start, end) != Some(Binding::Switched) =>
+        {
+            let range = graph.describe_fate(Fate::OutOfRange { apart, limit }, hull);
+            Verdict::new(by, ends, VerdictKind::OutOfRange, format!("out of range: {range}; besides, {words}"))
+                .blaming(graph, refusal)
+        }
+        Fate::Refused { refusal, .. } => {
+            Verdict::new(by, ends, VerdictKind::Refused, format!("refused: {words}")).blaming(graph, refusal)
+        }
+    }
+}
+
+fn one_position(world: &World, hull: HullId, at: [f32; 3]) -> Result<String, RequestError> {
+    let (graph, mut router, traveller) = (world.graph(), Router::new(), Traveller::new(hull));
+    let joins = match router.nearest(world, &traveller, at)? {
+        Some(node) => format!("joins the graph at {}", graph.node_label(node)),
+        None => "reaches no node".to_owned(),
+    };
+    Ok(match router.settle(world, &traveller, at)? {
+        Ok(rest) => format!("settles at {}, and {joins}", graph.show_point(rest)),
+        Err(refusal) => format!("does not settle: {}", graph.describe(&refusal, hull)),
+    })
+}
+
+fn probes(world: &World, hull: HullId, from: [f32; 3], to: [f32; 3]) -> Result<Vec<Verdict>, RequestError> {
+    let (graph, mut router) = (world.graph(), Router::new());
+    let probe = |by: Move| {
+        let (probe, ends) =
+            (router.probe(world, &Traveller::new(hull), by, from, to)?, [from, to].map(|at| graph.show_point(at)));
+        let verdict = match probe.refusal {
+            Some(refusal) => {
+                let message = format!("refused: {}", graph.describe(&refusal, hull));
+                Verdict::new(by, ends, VerdictKind::Refused, message).blaming(graph, refusal)
+            }
+            None => Verdict::new(by, ends, VerdictKind::Clear, format!("clear{}", graph.describe_gates(&probe.gates))),
+        };
+        Ok(Verdict { trace: corners(probe.trace), ..verdict })
+    };
+    graph.hulls()[hull.index()].moves.iter().map(probe).collect()
+}
+
+/// The trace without the points where it only passes from one solid to the next in a straight line.
+fn corners(trace: Vec<[f32; 3]>) -> Vec<[f32; 3]> {
+    let mut kept: Vec<glam::Vec3> = Vec::new();
+    for next in trace.into_iter().map(glam::Vec3::from) {
+        if let [.., before, last] = kept[..]
+            && (last - before).cross(next - before).length() <= 1.0e-4 * (next - before).length_squared()
+        {
+            kept.pop();
+        }
+        kept.push(next);
+    }
+    kept.into_iter().map(Into::into).collect()
+}

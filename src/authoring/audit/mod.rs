@@ -1,0 +1,107 @@
+//! Answers for mappers: what is wrong with a graph, why a link is there or not, and what an edit did.
+
+mod bans;
+mod connectivity;
+#[cfg(feature = "navmesh")]
+mod coverage;
+mod diff;
+mod expectations;
+mod explain;
+mod gate_cuts;
+mod network;
+mod notes;
+#[cfg(feature = "navmesh")]
+mod space;
+#[cfg(feature = "navmesh")]
+mod suggest;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+#[cfg(feature = "navmesh")]
+pub use coverage::{Coverage, Detour, Hole};
+pub use diff::{Compared, Diff, LinkChange, ReachChange};
+pub(crate) use explain::near_misses;
+pub use explain::{Explanation, HullExplanation, Verdict, VerdictKind, explain};
+#[cfg(feature = "navmesh")]
+pub use suggest::{Role, SpliceError, Suggester, Suggestion, Suggestions, add_nodes};
+
+use crate::base::diagnostic::{Code, Diagnostic, Severity};
+use crate::base::geometry::{Hull, Move};
+use crate::base::wording;
+use crate::compiler::map::{Annotations, Intent};
+use crate::runtime::graph::{Graph, HullId, NodeId};
+use network::Network;
+
+/// What to look for beyond the usual.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Scope {
+    pub all_hulls: bool,
+    pub notes: bool,
+}
+
+/// Adds to the compiler's findings, and takes away those that the mapper marked as intended.
+pub(crate) fn audit(
+    graph: &Arc<Graph>,
+    map: &Annotations,
+    scope: Scope,
+    mut found: Vec<Diagnostic>,
+) -> Vec<Diagnostic> {
+    let count = if map.hulls_are_preset && !scope.all_hulls { 1 } else { usize::MAX };
+    let hulls = Vec::from_iter(graph.hull_ids().take(count));
+    let with_bans = bans::apply(graph, &hulls);
+    let usable = with_bans.as_ref().unwrap_or(graph);
+    let networks: Vec<Network<'_>> =
+        hulls.iter().flat_map(|&hull| Network::all_of(usable, hull, map.hulls_are_preset)).collect();
+    found.extend(connectivity::islands_and_traps(&networks, map));
+    found.extend(expectations::failures(graph, &map.expectations));
+    if scope.notes {
+        found.extend(notes::notes(graph, &networks, map));
+    }
+    let is_used = drop_intended(&map.intents, &mut found);
+    if scope.notes {
+        let unused = map.intents.iter().zip(is_used).filter(|(_, is_used)| !is_used);
+        found.extend(unused.map(|(intent, _)| {
+            Diagnostic::note(Code::UnusedIntent, &intent.site.span(), format!("no {} matches this", intent.code))
+        }));
+    }
+    found
+}
+
+/// Gives whether each intent matched a finding.
+fn drop_intended(intents: &[Intent], found: &mut Vec<Diagnostic>) -> Vec<bool> {
+    let mut by_subject: HashMap<(Code, Option<u32>), Vec<usize>> = HashMap::new();
+    for (index, intent) in intents.iter().enumerate() {
+        by_subject.entry((intent.code, intent.node.map(u32::from))).or_default().push(index);
+    }
+    let mut is_used = vec![false; intents.len()];
+    found.retain(|finding| {
+        let nodes = finding.nodes.iter().copied().map(Some).chain([None]);
+        let candidates = nodes.filter_map(|node| by_subject.get(&(finding.code, node))).flatten();
+        let matching = Vec::from_iter(candidates.filter(|&&index| covers(&intents[index], finding)));
+        matching.iter().for_each(|&&index| is_used[index] = true);
+        matching.is_empty()
+    });
+    is_used
+}
+
+/// The hulls worth measuring unless told otherwise: all of them, but only the first of a stock like Source's, where
+/// every hull has every move whether or not a character uses it.
+pub fn usual_hulls(graph: &Graph) -> Vec<HullId> {
+    let does_everything = |hull: &Hull| hull.moves.contains(Move::Walk) && hull.moves.contains(Move::Fly);
+    graph.hull_ids().take(if graph.hulls().iter().all(does_everything) { 1 } else { usize::MAX }).collect()
+}
+
+/// For an intent whose code and node suit the finding.
+fn covers(intent: &Intent, finding: &Diagnostic) -> bool {
+    finding.severity != Severity::Error
+        && intent.within.as_ref().is_none_or(|parts| parts.account_for(finding))
+        && intent.hulls.as_ref().is_none_or(|meant| finding.hulls.iter().all(|hull| meant.contains(hull)))
+}
+
+/// A few of the nodes by name, named ones first, and a count of the rest.
+fn group_label(graph: &Graph, nodes: &[NodeId]) -> String {
+    let mut nodes = nodes.to_vec();
+    nodes.sort_by_key(|&node| (graph.nodes()[node.index()].name.is_none(), node));
+    wording::list(nodes.into_iter().map(|node| graph.node_label(node)), 4)
+}

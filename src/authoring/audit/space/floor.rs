@@ -1,0 +1,83 @@
+//! Sampling the floor.
+
+use glam::{BVec2, IVec2};
+use rayon::prelude::*;
+
+use super::{Mover, Place, Sample, Space};
+use crate::authoring::navmesh::{CELLS_PER_WIDTH, Foothold, Plot, Surface, SurfaceError, Waters, middle_of};
+use crate::base::geometry::Move;
+use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::probe::{Scratch, Spot};
+
+/// The floor that the hull reaches by any of its moves but flight.
+pub(in crate::authoring::audit) fn reached_floor(
+    graph: &Graph,
+    hull: HullId,
+    seeds: &[[f32; 3]],
+) -> Result<Surface, SurfaceError> {
+    let mut waters = Waters::default();
+    if graph.hulls()[hull.index()].moves.contains(Move::Swim) && graph.water.len() > 0 {
+        let water = Space::of_water(Mover { graph, hull, by: Move::Swim });
+        let point = |index: usize| (water.samples[index].spot, water.places[water.samples[index].place].is_at_rim);
+        let bodies = water.patches(&Vec::from_iter(0..water.samples.len())).into_iter();
+        waters = Waters {
+            spacing: water.stride,
+            bodies: bodies.map(|body| body.into_iter().map(point).collect()).collect(),
+        };
+    }
+    Surface::from_seeds(graph, hull, seeds, Some(&waters))
+}
+
+/// A rectangle of a plot, and the cell that is tested for it.
+pub(in crate::authoring::audit) struct Part {
+    pub plot: u32,
+    pub min: IVec2,
+    pub max: IVec2,
+    witness: IVec2,
+}
+
+/// One for each sample, in their order.
+pub(in crate::authoring::audit) fn parts(surface: &Surface) -> impl Iterator<Item = Part> {
+    let plots = (0..).zip(&surface.plots).filter(|(_, plot)| !plot.is_excluded);
+    plots.flat_map(|(index, plot)| parts_of(index, plot))
+}
+
+/// In the open, a plot is tested at its middle. Beside a wall, each quarter is tested at its outer corner, which is
+/// where the nodes are hardest to reach from.
+fn parts_of(index: u32, plot: &Plot) -> Vec<Part> {
+    let (min, max, middle) = (plot.min, plot.max, plot.middle_cell());
+    if plot.walls().next().is_none() {
+        return vec![Part { plot: index, min, max, witness: middle }];
+    }
+    let quarter = |is_far: BVec2| Part {
+        plot: index,
+        min: IVec2::select(is_far, middle, min),
+        max: IVec2::select(is_far, max, middle),
+        witness: IVec2::select(is_far, max - 1, min),
+    };
+    let quarters = [[false, false], [true, false], [false, true], [true, true]].map(|is_far| quarter(is_far.into()));
+    quarters.into_iter().filter(|part| part.min.cmplt(part.max).all()).collect()
+}
+
+impl<'a> Space<'a> {
+    pub fn of_floor(mover: Mover<'a>, surface: Surface) -> Space<'a> {
+        let place = |(index, plot): (u32, &Plot)| Place {
+            at: surface.position(Foothold { plot: index, at: (plot.min + plot.max).as_dvec2() / 2.0 }),
+            neighbours: plot.neighbours().collect(),
+            is_at_rim: plot.walls().next().is_some(),
+        };
+        let sample = |scratch: &mut Scratch, part: Part| {
+            let foothold = Foothold { plot: part.plot, at: middle_of(part.witness) };
+            // One where the hull turns out not to fit still counts, against the nodes.
+            let spot = surface.stand(mover.graph, foothold, scratch);
+            Sample {
+                spot: spot.unwrap_or(Spot::standing(surface.position(foothold))),
+                place: part.plot as usize,
+                weight: (part.max - part.min).element_product() as f32 / CELLS_PER_WIDTH.pow(2) as f32,
+            }
+        };
+        let places = (0..).zip(&surface.plots).map(place).collect();
+        let samples = Vec::from_iter(parts(&surface)).into_par_iter().map_init(Scratch::default, sample).collect();
+        Space::new(mover, Some(surface), mover.width(), places, samples)
+    }
+}

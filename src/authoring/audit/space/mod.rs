@@ -1,0 +1,110 @@
+//! The floor, air or water that a hull can reach, as places that adjoin and samples to test the nodes with.
+
+mod floor;
+mod mover;
+mod spread;
+mod volume;
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+use petgraph::unionfind::UnionFind;
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+
+pub(super) use floor::{Part, parts, reached_floor};
+pub(super) use mover::Mover;
+pub(super) use spread::Adjoining;
+
+use crate::authoring::navmesh::Surface;
+use crate::runtime::probe::Spot;
+
+pub(super) type PointTree = RTree<GeomWithData<[f32; 3], usize>>;
+
+pub(super) fn point_tree(points: impl Iterator<Item = (usize, Vec3)>) -> PointTree {
+    RTree::bulk_load(points.map(|(index, at)| GeomWithData::new(at.to_array(), index)).collect())
+}
+
+/// The entries within `radius`, nearest first.
+pub(super) fn nearest_first(tree: &PointTree, centre: Vec3, radius: f32) -> impl Iterator<Item = usize> {
+    let entries = tree.nearest_neighbor_iter_with_distance_2(centre.to_array());
+    entries.take_while(move |&(_, squared)| squared <= radius * radius).map(|(entry, _)| entry.data)
+}
+
+/// A plot of the floor, or a point of a lattice in the air or the water.
+pub(super) struct Place {
+    pub at: Vec3,
+    pub neighbours: Vec<u32>,
+    pub is_at_rim: bool,
+}
+
+/// A spot that stands for the space round it.
+pub(super) struct Sample {
+    pub spot: Spot,
+    pub place: usize,
+    /// How much space. On the floor, 1 is the hull's footprint.
+    pub weight: f32,
+}
+
+pub(super) struct Space<'a> {
+    pub mover: Mover<'a>,
+    /// On the floor, its plots are the places.
+    pub floor: Option<Surface>,
+    /// The length that counts as small here.
+    pub stride: f32,
+    pub places: Vec<Place>,
+    pub samples: Vec<Sample>,
+    pub sample_tree: PointTree,
+    /// How far each place is from the rim.
+    depths: Vec<f32>,
+}
+
+impl<'a> Space<'a> {
+    fn new(mover: Mover<'a>, floor: Option<Surface>, stride: f32, places: Vec<Place>, samples: Vec<Sample>) -> Self {
+        let sample_tree = point_tree(samples.iter().map(|sample| sample.spot.at).enumerate());
+        Space { depths: spread::depths(&places), mover, floor, stride, places, samples, sample_tree }
+    }
+
+    /// How far a sample is from the nearest wall, roughly. Beside one, it is 0.
+    pub fn depth(&self, sample: usize) -> f32 {
+        self.depths[self.samples[sample].place]
+    }
+
+    /// The place that a hull at this spot is in.
+    pub fn place_of(&self, spot: Spot) -> Option<usize> {
+        match &self.floor {
+            Some(surface) => surface.locate(spot.at).map(|foothold| foothold.plot as usize),
+            None => nearest_first(&self.sample_tree, spot.at, 3.0 * self.stride)
+                .map(|index| &self.samples[index])
+                .find(|sample| self.mover.joins(spot, sample.spot))
+                .map(|sample| sample.place),
+        }
+    }
+
+    pub fn weight_of(&self, samples: impl IntoIterator<Item = usize>) -> f32 {
+        samples.into_iter().fold(0.0, |sum, sample| sum + f64::from(self.samples[sample].weight)) as f32
+    }
+
+    /// Groups samples that adjoin, in the order of their first members.
+    pub fn patches(&self, samples: &[usize]) -> Vec<Vec<usize>> {
+        let mut is_member = vec![false; self.places.len()];
+        samples.iter().for_each(|&sample| is_member[self.samples[sample].place] = true);
+        let mut sets = UnionFind::<usize>::new(self.places.len());
+        for place in (0..self.places.len()).filter(|&place| is_member[place]) {
+            for &next in self.places[place].neighbours.iter().filter(|&&next| is_member[next as usize]) {
+                sets.union(place, next as usize);
+            }
+        }
+        let (mut patches, mut patch_of) = (Vec::<Vec<usize>>::new(), HashMap::new());
+        for &sample in samples {
+            let patch = *patch_of.entry(sets.find_mut(self.samples[sample].place)).or_insert(patches.len());
+            patches.resize_with(patches.len().max(patch + 1), Vec::new);
+            patches[patch].push(sample);
+        }
+        patches
+    }
+}
+
+pub(super) fn length_of(points: impl IntoIterator<Item = Vec3>) -> f32 {
+    Vec::from_iter(points).windows(2).map(|leg| leg[0].distance(leg[1])).sum()
+}

@@ -1,0 +1,84 @@
+//! One hull making one kind of move, with the real probes.
+
+use std::cell::RefCell;
+
+use glam::Vec3;
+
+use crate::authoring::navmesh::enters_area;
+use crate::base::geometry::Move;
+use crate::runtime::graph::{Area, Graph, HullId, NodeKind};
+use crate::runtime::probe::{Prober, Scratch, Spot, Stance};
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::authoring::audit) struct Mover<'a> {
+    pub graph: &'a Graph,
+    pub hull: HullId,
+    /// A walk, a flight or a swim.
+    pub by: Move,
+}
+
+impl Mover<'_> {
+    pub fn width(self) -> f32 {
+        self.graph.hulls()[self.hull.index()].width
+    }
+
+    pub fn range(self) -> f32 {
+        let settings = self.graph.settings();
+        if self.by == Move::Fly { settings.air_link_range } else { settings.link_range }
+    }
+
+    pub fn node_kind(self) -> NodeKind {
+        match self.by {
+            Move::Fly => NodeKind::Air,
+            Move::Swim => NodeKind::Swim,
+            _ => NodeKind::Ground,
+        }
+    }
+
+    /// Whether the move is the one that joins spots like this.
+    pub fn is_at_home(self, spot: Spot) -> bool {
+        spot.stance != Stance::Forced && spot.move_to(spot) == Some(self.by)
+    }
+
+    /// Where the hull is at a node of its kind, put at this point.
+    pub fn spot(self, at: Vec3) -> Option<Spot> {
+        let spot = self.probe(|prober| match self.by {
+            Move::Fly => prober.hover(at),
+            Move::Swim => prober.float(at),
+            _ => prober.settle(at),
+        });
+        spot.ok()
+    }
+
+    /// Whether the move is clear in both directions, at any distance.
+    pub fn joins(self, a: Spot, b: Spot) -> bool {
+        let is_clear = |from, to| self.probe(|prober| prober.attempt(self.by, from, to).is_ok());
+        is_clear(a, b) && (self.by != Move::Walk || is_clear(b, a)) && !self.is_banned(a, b)
+    }
+
+    pub fn is_banned(self, a: Spot, b: Spot) -> bool {
+        self.enters(a.at, b.at, |area| self.bans(area))
+    }
+
+    /// With every platform's deck in place.
+    pub fn probe<T>(self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+        SCRATCH.with_borrow_mut(|scratch| self.graph.prober(self.hull, scratch).among_decks(&|_| true, work))
+    }
+
+    /// Whether the mapper wants no node at this point.
+    pub fn is_excluded(self, at: Vec3) -> bool {
+        self.enters(at, at, |area| self.bans(area) || !area.suggest)
+    }
+
+    fn bans(self, area: &Area) -> bool {
+        area.bans(&self.graph.hulls()[self.hull.index()].allow)
+    }
+
+    fn enters(self, from: Vec3, to: Vec3, is_meant: impl Fn(&Area) -> bool) -> bool {
+        enters_area(self.graph, self.hull, from.as_dvec3(), to.as_dvec3(), is_meant)
+    }
+}

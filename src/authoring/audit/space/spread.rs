@@ -1,0 +1,88 @@
+//! Spreading out over the places: from the rim, for their depths, and from the nodes, for which of those adjoin.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use rayon::prelude::*;
+
+use super::{Place, Space};
+use crate::runtime::probe::Spot;
+
+/// How a place was reached from the source nearest to it.
+#[derive(Clone, Copy)]
+struct Arrival {
+    source: usize,
+    distance: f32,
+    from: Option<usize>,
+}
+
+/// Each source is a label and its place.
+fn spread(places: &[Place], sources: impl Iterator<Item = (usize, usize)>) -> Vec<Option<Arrival>> {
+    let mut arrivals = vec![None; places.len()];
+    // Distances are never negative, so their bits sort as they do.
+    let mut queue: BinaryHeap<_> = sources.map(|(source, place)| Reverse((0, place, source, None))).collect();
+    while let Some(Reverse((bits, place, source, from))) = queue.pop() {
+        if arrivals[place].is_some() {
+            continue;
+        }
+        let distance = f32::from_bits(bits);
+        arrivals[place] = Some(Arrival { source, distance, from });
+        for next in places[place].neighbours.iter().map(|&next| next as usize) {
+            if arrivals[next].is_none() {
+                let onward = distance + places[place].at.distance(places[next].at);
+                queue.push(Reverse((onward.to_bits(), next, source, Some(place))));
+            }
+        }
+    }
+    arrivals
+}
+
+pub(super) fn depths(places: &[Place]) -> Vec<f32> {
+    let rim = (0..places.len()).filter(|&place| places[place].is_at_rim).map(|place| (0, place));
+    spread(places, rim).into_iter().map(|arrival| arrival.map_or(0.0, |arrival| arrival.distance)).collect()
+}
+
+/// Two nodes with space between them that is nearer to no other.
+pub(in crate::authoring::audit) struct Adjoining {
+    pub nodes: [usize; 2],
+    /// The places from the first to the second.
+    pub trail: Vec<usize>,
+}
+
+impl Space<'_> {
+    /// Nearest first. Wherever the space offers a way that the links lack, some such pair is badly served.
+    pub fn adjoining(&self, nodes: &[(usize, Spot)]) -> Vec<Adjoining> {
+        let placed: Vec<(usize, usize)> =
+            nodes.par_iter().filter_map(|&(node, spot)| Some((node, self.place_of(spot)?))).collect();
+        let arrivals = spread(&self.places, placed.iter().copied());
+
+        // For each pair, its shortest trail's length, and the two places where that changes hands.
+        let mut meetings: BTreeMap<[usize; 2], (u32, [usize; 2])> = BTreeMap::new();
+        for &(node, place) in &placed {
+            let owner = arrivals[place].map(|arrival| arrival.source).filter(|&owner| owner != node);
+            meetings.extend(owner.map(|owner| ([owner, node], (0, [place, place]))));
+        }
+        for (here, place) in self.places.iter().enumerate() {
+            for there in place.neighbours.iter().map(|&next| next as usize) {
+                let Some((a, b)) = arrivals[here].zip(arrivals[there]).filter(|(a, b)| a.source < b.source) else {
+                    continue;
+                };
+                let length = a.distance + place.at.distance(self.places[there].at) + b.distance;
+                let meeting = (length.to_bits(), [here, there]);
+                meetings.entry([a.source, b.source]).and_modify(|best| *best = meeting.min(*best)).or_insert(meeting);
+            }
+        }
+
+        let mut meetings = Vec::from_iter(meetings);
+        meetings.sort_by_key(|&(_, (length, _))| length);
+        let back_from = |place: usize| std::iter::successors(Some(place), |&place| arrivals[place]?.from);
+        let pair = |(nodes, (_, [here, there])): ([usize; 2], (u32, [usize; 2]))| {
+            let mut trail: Vec<usize> = back_from(here).collect();
+            trail.reverse();
+            trail.extend(back_from(there));
+            trail.dedup();
+            Adjoining { nodes, trail }
+        };
+        meetings.into_iter().map(pair).collect()
+    }
+}

@@ -1,0 +1,141 @@
+//! Closing the holes: first with the landmarks in them, then from the middle of whatever is left.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::Role;
+use super::draft::Site;
+use super::landmarks::roomy_near;
+use super::round::Planner;
+use crate::authoring::audit::space::nearest_first;
+
+/// A new node answers for the space within this share of link range, so that it can link to the next.
+const REACH: f32 = 0.58;
+/// A node is relied on within this share of link range, since the floor between the samples must be in range too.
+pub(super) const SAFE_RANGE: f32 = 0.85;
+
+// In strides.
+/// A landmark this near to a node is already marked.
+const CROWDED: f32 = 1.1;
+/// A point this far from every wall is in the open.
+const OPEN: f32 = 3.0;
+/// How far from a nook its node is looked for.
+const AROUND: f32 = 10.0;
+
+/// For one nook: the most sites of each kind that are tried, and the most samples that each is tried against.
+const SITES: usize = 8;
+const WITNESSES: usize = 48;
+
+impl Planner<'_> {
+    pub fn cover(&mut self) {
+        let space = self.space;
+        let unserved: Vec<usize> = (0..self.servers.len()).filter(|&sample| self.servers[sample].is_none()).collect();
+        let holes = space.patches(&unserved).into_iter();
+        let mut wanting: Vec<usize> =
+            holes.filter(|hole| space.weight_of(hole.iter().copied()) >= self.least_gain).flatten().collect();
+        if wanting.is_empty() {
+            return;
+        }
+        self.mark_landmarks(&wanting.iter().map(|&sample| space.samples[sample].place).collect());
+        self.serve(self.reach());
+
+        // Depths beyond the reach are alike, and there a shuffled order keeps the nodes out of rows.
+        let shuffled =
+            |sample: usize| (sample as u32).wrapping_mul(0x9e37_79b9).rotate_left(15).wrapping_mul(0x85eb_ca6b);
+        let depth = |sample: usize| space.depth(sample).min(self.reach() / 2.0);
+        wanting.sort_by_key(|&sample| (std::cmp::Reverse(depth(sample).to_bits()), shuffled(sample)));
+        for sample in wanting {
+            if self.servers[sample].is_some() {
+                continue;
+            }
+            let open = self.open_site(sample);
+            if open.is_none() {
+                self.servers[sample] =
+                    self.draft.server(space.samples[sample].spot, SAFE_RANGE * space.mover.range(), None);
+            }
+            if let Some(site) = open.or_else(|| self.servers[sample].is_none().then(|| self.best_site_for(sample))?) {
+                self.add_and_serve(site);
+            }
+        }
+    }
+
+    fn reach(&self) -> f32 {
+        REACH * self.space.mover.range()
+    }
+
+    fn mark_landmarks(&mut self, places: &BTreeSet<usize>) {
+        for index in 0..self.landmarks.len() {
+            let Some(site) = self.landmark_site(index) else { continue };
+            let is_in_a_hole = self.space.place_of(site.spot).is_some_and(|place| places.contains(&place));
+            if is_in_a_hole && self.draft.server(site.spot, CROWDED * self.space.stride, None).is_none() {
+                self.add(site);
+            }
+        }
+    }
+
+    /// Nearest first.
+    fn unserved_near(&self, at: Vec3, radius: f32) -> impl Iterator<Item = usize> {
+        nearest_first(&self.space.sample_tree, at, radius).filter(|&sample| self.servers[sample].is_none())
+    }
+
+    fn add_and_serve(&mut self, site: Site) {
+        let (space, node) = (self.space, self.add(site));
+        let near = space.sample_tree.locate_within_distance(site.spot.at.to_array(), self.reach().powi(2));
+        let unserved: Vec<usize> =
+            near.map(|entry| entry.data).filter(|&sample| self.servers[sample].is_none()).collect();
+        let is_served = |sample: &usize| space.mover.joins(space.samples[*sample].spot, site.spot);
+        for sample in unserved.into_par_iter().filter(is_served).collect::<Vec<_>>() {
+            self.servers[sample] = Some(node);
+        }
+    }
+
+    /// The sample itself, if it is well clear of walls and of other nodes.
+    fn open_site(&self, sample: usize) -> Option<Site> {
+        let (space, at) = (self.space, self.space.samples[sample].spot.at);
+        let near = || nearest_first(&space.sample_tree, at, OPEN * space.stride);
+        let is_open = space.depth(sample) >= OPEN * space.stride
+            && 2 * near().filter(|&other| self.servers[other].is_none()).count() > near().count();
+        if is_open { self.draft.site(at, Role::Open) } else { None }
+    }
+
+    /// Of the sites that serve the sample, the one that does most for those round it.
+    fn best_site_for(&self, sample: usize) -> Option<Site> {
+        let (space, target) = (self.space, self.space.samples[sample].spot);
+        let radius = (AROUND * space.stride).min(self.reach());
+        let witnesses: Vec<usize> = self.unserved_near(target.at, radius).take(WITNESSES).collect();
+        if space.weight_of(witnesses.iter().copied()) < self.least_gain {
+            return None;
+        }
+        let judge = |site: Site| {
+            let serves = |&other: &usize| {
+                let spot = space.samples[other].spot;
+                spot.at.distance(site.spot.at) <= self.reach() && space.mover.joins(spot, site.spot)
+            };
+            let gain = serves(&sample).then(|| space.weight_of(witnesses.iter().copied().filter(serves)))?;
+            let is_linked = || self.draft.server(site.spot, space.mover.range(), None).is_some();
+            (gain >= self.least_gain).then(|| (gain * site.role.appeal() * if is_linked() { 1.0 } else { 0.5 }, site))
+        };
+        let judged: Vec<(f32, Site)> = self.sites_round(sample, radius).into_par_iter().filter_map(judge).collect();
+        judged.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, site)| site)
+    }
+
+    fn sites_round(&self, sample: usize, radius: f32) -> Vec<Site> {
+        let (space, at) = (self.space, self.space.samples[sample].spot.at);
+        let landmarks = self.landmarks_near(at, radius).filter_map(|index| self.landmark_site(index));
+        // Ever sparser with distance, starting with the sample itself.
+        let near =
+            nearest_first(&space.sample_tree, at, radius).zip(1_usize..).filter(|(_, rank)| rank.is_power_of_two());
+        let mut others: Vec<usize> = near.map(|(other, _)| other).take(SITES).collect();
+        others.sort_by_key(|&other| std::cmp::Reverse(space.depth(other).to_bits()));
+        let others = others.into_iter().filter_map(|other| self.draft.site(self.off_the_wall(other), Role::Nook));
+        landmarks.take(SITES).chain(others).chain(self.draft.site(at, Role::Passage)).collect()
+    }
+
+    fn off_the_wall(&self, sample: usize) -> Vec3 {
+        let at = self.space.samples[sample].spot.at;
+        let on_floor = self.space.floor.as_ref().and_then(|surface| Some((surface, surface.locate(at)?)));
+        on_floor.map_or(at, |(surface, place)| surface.position(roomy_near(surface, place, place.at, 3.0)))
+    }
+}

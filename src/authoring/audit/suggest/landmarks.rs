@@ -1,0 +1,94 @@
+//! Where a mapper would look first: both ends of stairs, doorways and corners. Lengths here are in cells.
+
+use glam::{DVec2, Vec3};
+use rayon::prelude::*;
+
+use super::Role;
+use super::stairs::stair_ends;
+use crate::authoring::audit::space::{nearest_first, point_tree};
+use crate::authoring::navmesh::{Foothold, Surface, middle_of};
+
+/// The sine of the least turn that makes a corner.
+const LEAST_TURN: f64 = 0.3;
+/// How much room a node leaves between the hull and a corner. Routes bend there, so more makes them longer.
+const ELBOW_ROOM: f64 = 1.5;
+/// Corners that face each other across less than this are the posts of a doorway.
+const DOORWAY: f64 = 12.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Landmark {
+    pub at: Vec3,
+    pub role: Role,
+}
+
+/// The most telling kinds come first.
+pub(super) fn landmarks(surface: &Surface) -> Vec<Landmark> {
+    let corners: Vec<Corner> = surface.outlines().par_iter().flat_map_iter(|rim| corners_of(surface, rim)).collect();
+    let tree = point_tree(corners.iter().map(|corner| surface.position(corner.tip)).enumerate());
+    let facing = |corner: &Corner| {
+        let mut near = nearest_first(&tree, surface.position(corner.tip), DOORWAY as f32 * surface.grid.cell);
+        near.find(|&other| faces(surface, corner, &corners[other]))
+    };
+    let facing: Vec<Option<usize>> = corners.par_iter().map(facing).collect();
+
+    let mut found: Vec<(Foothold, Role)> = stair_ends(surface).into_iter().map(|end| (end, Role::Stair)).collect();
+    for (index, corner) in corners.iter().enumerate() {
+        match facing[index].filter(|&other| facing[other] == Some(index)) {
+            Some(other) if other < index => {}
+            Some(other) => {
+                let middle = corner.beside.at.midpoint(corners[other].beside.at);
+                found.push((roomy_near(surface, corner.tip, middle, ELBOW_ROOM), Role::Doorway));
+            }
+            None => found.push((corner.beside, Role::Corner)),
+        }
+    }
+    found.sort_by_key(|&(_, role)| role);
+    found.into_iter().map(|(place, role)| Landmark { at: surface.position(place), role }).collect()
+}
+
+struct Corner {
+    tip: Foothold,
+    /// Where its node goes.
+    beside: Foothold,
+}
+
+fn corners_of(surface: &Surface, bends: &[Foothold]) -> Vec<Corner> {
+    let corner = |index: usize| {
+        let [before, tip, after] = [index + bends.len() - 1, index, index + 1].map(|index| bends[index % bends.len()]);
+        let (arriving, leaving) = ((tip.at - before.at).try_normalize()?, (after.at - tip.at).try_normalize()?);
+        // The floor is on the left, so a wall juts out where the rim turns right.
+        let turn = leaving.perp_dot(arriving);
+        let juts = turn > LEAST_TURN || turn >= 0.0 && arriving.dot(leaving) < 0.0;
+        juts.then(|| Corner { tip, beside: outside_of(surface, [before.at, after.at], tip) })
+    };
+    (0..bends.len()).filter_map(corner).collect()
+}
+
+/// Whether there is floor between the two, and no wall nearer to its middle than they are.
+fn faces(surface: &Surface, a: &Corner, b: &Corner) -> bool {
+    let (gap, middle) = (a.tip.at.distance(b.tip.at), a.tip.at.midpoint(b.tip.at));
+    let plots = surface.plots_near(a.tip, gap);
+    let holds_middle = |&plot: &u32| surface.plot(plot).nearest_cell(middle) == middle.floor().as_ivec2();
+    gap > 0.0
+        && plots.contains(&b.tip.plot)
+        && plots.iter().any(holds_middle)
+        && surface.clearance(middle, &plots, gap) >= 0.4 * gap
+}
+
+/// A place just off the outside of a bend, from which both its arms can be seen.
+pub(super) fn outside_of(surface: &Surface, arms: [DVec2; 2], tip: Foothold) -> Foothold {
+    let outward: DVec2 = arms.into_iter().map(|arm| (tip.at - arm).normalize_or_zero()).sum();
+    roomy_near(surface, tip, tip.at + outward.normalize_or_zero() * ELBOW_ROOM * std::f64::consts::SQRT_2, ELBOW_ROOM)
+}
+
+/// The cell, a short walk from `start`, that is nearest to `wanted` of those with about that much room.
+pub(super) fn roomy_near(surface: &Surface, start: Foothold, wanted: DVec2, room: f64) -> Foothold {
+    let radius = room + 1.0;
+    let plots = surface.plots_near(start, start.at.distance(wanted) + radius + room);
+    let cells = plots
+        .iter()
+        .flat_map(|&plot| surface.plot(plot).cells().map(move |cell| Foothold { plot, at: middle_of(cell) }));
+    let fault = |cell: &Foothold| cell.at.distance(wanted) + 2.0 * (room - surface.clearance(cell.at, &plots, room));
+    let fallback = Foothold { at: middle_of(surface.plot(start.plot).nearest_cell(wanted)), ..start };
+    cells.filter(|cell| cell.at.distance(wanted) <= radius).min_by_key(|cell| fault(cell).to_bits()).unwrap_or(fallback)
+}

@@ -1,0 +1,58 @@
+//! Floor that no walk leads to, only a drop, a jump, a ladder or a swim.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::Suggestion;
+use super::draft::Site;
+use crate::authoring::audit::space::{Mover, Space, nearest_first, point_tree};
+use crate::authoring::navmesh::leads_without_walking;
+use crate::base::geometry::Move;
+use crate::runtime::graph::NodeKind;
+use crate::runtime::probe::Spot;
+
+/// A smaller piece, in footprints of the hull, is the top of a crate or a ledge. A route can jump there without a node.
+const LEAST_AREA: f32 = 16.0;
+
+/// With no more nodes than this, the graph so far is a place to start from, such as a balcony. A larger floor below
+/// it is then the level, and no trap.
+const FEW_NODES: usize = 8;
+
+/// Takes out the sites on such floor unless the piece is large, and they would be neither an island nor a trap.
+pub(super) fn drop_unlinked(space: &Space<'_>, earlier: &[Suggestion], sites: &mut Vec<Site>) {
+    let (Some(floor), mover @ Mover { graph, hull, .. }) = (&space.floor, space.mover) else { return };
+    let outlying = |site: &Site| {
+        floor.locate(site.spot.at).map(|place| floor.piece_of(place)).filter(|&piece| !floor.is_seeded(piece))
+    };
+    let spot_of = |node: &Suggestion| match node.kind {
+        NodeKind::Ground => mover.spot(graph.inward(node.at)),
+        NodeKind::Swim => Mover { by: Move::Swim, ..mover }.spot(graph.inward(node.at)),
+        _ => None,
+    };
+    let mut linked =
+        Vec::from_iter(graph.layer(hull).spots.iter().flatten().copied().chain(earlier.iter().filter_map(spot_of)));
+    let mut unlinked: BTreeMap<u32, Vec<Spot>> = BTreeMap::new();
+    for site in &*sites {
+        outlying(site).map_or(&mut linked, |piece| unlinked.entry(piece).or_default()).push(site.spot);
+    }
+    let areas = floor.piece_areas();
+    loop {
+        let tree = point_tree(linked.iter().map(|spot| spot.at).enumerate());
+        let near = |spot: Spot| nearest_first(&tree, spot.at, mover.range()).map(|index| linked[index]);
+        let leads = |from, to| mover.probe(|prober| leads_without_walking(graph, hull, prober, from, to));
+        let is_entered = |&spot: &Spot| near(spot).any(|other| leads(other, spot));
+        let is_left = |&spot: &Spot| near(spot).any(|other| leads(spot, other));
+        let is_sound = |piece: &u32, spots: &mut Vec<Spot>| {
+            areas[piece] >= LEAST_AREA * mover.width().powi(2)
+                && spots.par_iter().any(is_entered)
+                && (linked.len() <= spots.len().min(FEW_NODES) || spots.par_iter().any(is_left))
+        };
+        let added = Vec::from_iter(unlinked.extract_if(.., is_sound).flat_map(|(_, spots)| spots));
+        if added.is_empty() {
+            break;
+        }
+        linked.extend(added);
+    }
+    sites.retain(|site| outlying(site).is_none_or(|piece| !unlinked.contains_key(&piece)));
+}

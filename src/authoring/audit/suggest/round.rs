@@ -1,0 +1,89 @@
+//! One round of suggestions for one hull in one space: cover the holes, bridge the gaps, then thin the result.
+
+use std::collections::{BTreeMap, HashSet};
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::draft::{Draft, Site};
+use super::landmarks::{Landmark, landmarks};
+use crate::authoring::audit::space::{PointTree, Space, nearest_first, point_tree};
+
+/// The least weight of samples that is worth a node, unless it is more than this share of a small level.
+const LEAST_GAIN: f32 = 0.5;
+const LEAST_SHARE: f32 = 0.001;
+
+pub(super) struct Planner<'a> {
+    pub space: &'a Space<'a>,
+    pub draft: Draft<'a>,
+    pub landmarks: Vec<Landmark>,
+    landmark_tree: PointTree,
+    pub least_gain: f32,
+    /// For each sample, a node that the hull gets to from it.
+    pub servers: Vec<Option<usize>>,
+    /// This round's nodes. Those of earlier rounds are left alone, as the mapper's are.
+    pub added: BTreeMap<usize, Site>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(space: &'a Space<'a>, draft: Draft<'a>) -> Planner<'a> {
+        let landmarks = space.floor.as_ref().map(landmarks).unwrap_or_default();
+        let landmark_tree = point_tree(landmarks.iter().map(|landmark| landmark.at).enumerate());
+        let servers = vec![None; space.samples.len()];
+        let least_gain = LEAST_GAIN.min(LEAST_SHARE * space.weight_of(0..servers.len()));
+        Planner { space, draft, least_gain, landmarks, landmark_tree, servers, added: BTreeMap::new() }
+    }
+
+    /// The nodes that it adds.
+    pub fn round(&mut self) -> Vec<Site> {
+        self.serve(self.space.mover.range());
+        self.cover();
+        self.bridge();
+        self.serve(self.space.mover.range());
+        self.thin();
+        self.withdraw_strays();
+        std::mem::take(&mut self.added).into_values().collect()
+    }
+
+    /// A node that links to none of the others on its floor would only hide a hole, and be an island.
+    fn withdraw_strays(&mut self) {
+        let Some(floor) = &self.space.floor else { return };
+        let piece = |node: usize| floor.locate(self.draft.spot(node).at).map(|foothold| floor.piece_of(foothold));
+        let is_alone = |node: &usize| self.draft.neighbours(*node).next().is_none();
+        let is_settled = |node: &usize| !self.added.contains_key(node) || !is_alone(node);
+        let served: HashSet<u32> =
+            self.draft.at_home().into_iter().map(|(node, _)| node).filter(is_settled).filter_map(piece).collect();
+        let strays = self
+            .added
+            .keys()
+            .copied()
+            .filter(is_alone)
+            .filter(|&node| piece(node).is_some_and(|piece| served.contains(&piece)));
+        for node in Vec::from_iter(strays) {
+            self.servers.iter_mut().for_each(|server| _ = server.take_if(|server| *server == node));
+            self.draft.withdraw(node);
+            self.added.remove(&node);
+        }
+    }
+
+    pub fn add(&mut self, site: Site) -> usize {
+        let node = self.draft.add(site.spot);
+        self.added.insert(node, site);
+        node
+    }
+
+    /// Looks within `radius` for a node for each sample that has none.
+    pub fn serve(&mut self, radius: f32) {
+        let unserved = self.servers.par_iter_mut().zip(&self.space.samples).filter(|(server, _)| server.is_none());
+        unserved.for_each(|(server, sample)| *server = self.draft.server(sample.spot, radius, None));
+    }
+
+    /// Nearest first.
+    pub fn landmarks_near(&self, at: Vec3, radius: f32) -> impl Iterator<Item = usize> {
+        nearest_first(&self.landmark_tree, at, radius)
+    }
+
+    pub fn landmark_site(&self, index: usize) -> Option<Site> {
+        self.draft.site(self.landmarks[index].at, self.landmarks[index].role)
+    }
+}

@@ -1,0 +1,75 @@
+//! The foot and the head of each stair and ramp.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+use petgraph::unionfind::UnionFind;
+
+use super::landmarks::roomy_near;
+use crate::authoring::navmesh::{CELLS_PER_WIDTH, Foothold, Surface};
+
+/// In hull widths: the least that a flight rises, and the broadest that its end is. Anything broader is a hillside.
+const LEAST_RISE: f32 = 1.0;
+const BROADEST: f64 = 10.0;
+/// In cells: how far from the last step its node is, and from the walls.
+const LANDING: f64 = 2.0;
+
+/// An edge where an incline meets level floor.
+struct Sill {
+    /// Its middle, on the level plot.
+    middle: Foothold,
+    height: f32,
+    /// Points away from the incline, and is as long as the edge.
+    outward: DVec2,
+}
+
+pub(super) fn stair_ends(surface: &Surface) -> Vec<Foothold> {
+    let width = surface.grid.cell * CELLS_PER_WIDTH as f32;
+    let mut ends = Vec::new();
+    for sills in flights(surface) {
+        let heights = || sills.iter().map(|sill| sill.height);
+        let (low, high) = (heights().fold(f32::INFINITY, f32::min), heights().fold(f32::NEG_INFINITY, f32::max));
+        let end = |height: f32| {
+            let level = sills.iter().filter(|sill| (sill.height - height).abs() < LEAST_RISE * width / 2.0);
+            landing(surface, &Vec::from_iter(level))
+        };
+        if high - low >= LEAST_RISE * width
+            && let (Some(foot), Some(head)) = (end(low), end(high))
+        {
+            ends.extend([foot, head]);
+        }
+    }
+    ends
+}
+
+/// The sills of each group of inclined plots.
+fn flights(surface: &Surface) -> impl Iterator<Item = Vec<Sill>> {
+    let inclined = || (0..).zip(&surface.plots).filter(|(_, plot)| plot.is_inclined);
+    let mut groups = UnionFind::<u32>::new(surface.plots.len());
+    for (index, plot) in inclined() {
+        for next in plot.neighbours().filter(|&next| surface.plot(next).is_inclined) {
+            groups.union(index, next);
+        }
+    }
+    let mut flights: BTreeMap<u32, Vec<Sill>> = BTreeMap::new();
+    for (index, plot) in inclined() {
+        for edge in &plot.edges {
+            if let Some(level) = edge.across.filter(|&next| !surface.plot(next).is_inclined) {
+                let (middle, outward) = (Foothold { plot: level, at: edge.middle() }, (edge.from - edge.to).perp());
+                let sill = Sill { middle, height: surface.position(middle).z, outward: outward.as_dvec2() };
+                flights.entry(groups.find_mut(index)).or_default().push(sill);
+            }
+        }
+    }
+    flights.into_values()
+}
+
+/// In front of the middle of the sills.
+fn landing(surface: &Surface, sills: &[&Sill]) -> Option<Foothold> {
+    let length: f64 = sills.iter().map(|sill| sill.outward.length()).sum();
+    let centre = sills.iter().map(|sill| sill.middle.at * sill.outward.length()).sum::<DVec2>() / length;
+    let is_near = |sill: &&Sill| sill.middle.at.distance(centre) <= BROADEST / 2.0 * f64::from(CELLS_PER_WIDTH);
+    let nearest = sills.iter().min_by_key(|sill| sill.middle.at.distance(centre).to_bits())?;
+    let outward = sills.iter().map(|sill| sill.outward).sum::<DVec2>().normalize_or_zero();
+    sills.iter().all(is_near).then(|| roomy_near(surface, nearest.middle, centre + outward * LANDING, LANDING))
+}

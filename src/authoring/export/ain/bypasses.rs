@@ -1,0 +1,98 @@
+//! Leaving out the links that would lead past a link entity.
+//!
+//! Such an entity shuts only its own links. Mappers count on that to cut a row of nodes, since the engine makes no
+//! longer link beside them. So a pair that the engine would not link stays only if the route that it shortens has no
+//! switch that it lacks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use petgraph::algo::astar;
+use petgraph::graphmap::UnGraphMap;
+
+use super::AinLink;
+use super::losses::{Loss, Losses};
+use super::neighbours::Ends;
+use super::nodes::Nodes;
+use super::ways::Way;
+use crate::base::collision::{Region, Solids};
+use crate::base::geometry::Body;
+use crate::runtime::graph::{GateKind, Graph};
+
+/// What shuts a link in the game.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Switch {
+    Link(Ends),
+    Controller(u32),
+}
+
+/// The hulls that can take a pair, a bit each.
+#[derive(Clone, Copy, Default)]
+struct Users {
+    without_jumping: u32,
+    all: u32,
+}
+
+struct Network<'a> {
+    nodes: &'a Nodes,
+    links: UnGraphMap<usize, Users>,
+    switches: BTreeMap<Ends, BTreeSet<Switch>>,
+}
+
+impl Network<'_> {
+    fn add(&mut self, way: &Way) {
+        let mut users = self.links.edge_weight(way.from, way.to).copied().unwrap_or_default();
+        users.all |= 1 << way.hull;
+        users.without_jumping |= u32::from(way.bit != AinLink::JUMP) << way.hull;
+        self.links.add_edge(way.from, way.to, users);
+    }
+
+    /// Whether the shortest route between the way's ends, for any of those hulls, has a switch that the way lacks.
+    fn is_bypassed_by(&self, way: &Way, hulls: u32) -> bool {
+        let usable = petgraph::visit::EdgeFiltered::from_fn(&self.links, |(.., users): (_, _, &Users)| {
+            hulls & if way.bit == AinLink::JUMP { users.all } else { users.without_jumping } != 0
+        });
+        let (length, left) = (|(a, b, _)| self.nodes.distance([a, b]), |slot| self.nodes.distance([slot, way.to]));
+        let route = astar(&usable, way.from, |slot| slot == way.to, length, left).unwrap_or_default().1;
+        let own = &self.switches[&way.ends()];
+        route.windows(2).any(|leg| !self.switches[&super::neighbours::ends(leg[0], leg[1])].is_subset(own))
+    }
+}
+
+pub(super) fn remove(graph: &Graph, nodes: &Nodes, ways: Vec<Way>, losses: &mut Losses) -> Vec<Way> {
+    let pairs = BTreeSet::from_iter(ways.iter().map(Way::ends));
+    let mut switches = BTreeMap::from_iter(pairs.into_iter().map(|ends| (ends, controllers(graph, nodes, ends))));
+    for ends in ways.iter().filter(|way| way.is_switched).map(Way::ends) {
+        switches.entry(ends).or_default().insert(Switch::Link(ends));
+    }
+    if switches.values().all(BTreeSet::is_empty) {
+        return ways;
+    }
+    let (mut kept, mut others): (Vec<Way>, Vec<Way>) = ways.into_iter().partition(|way| way.is_bound || way.is_engines);
+    let mut network = Network { nodes, links: UnGraphMap::new(), switches };
+    kept.iter().for_each(|way| network.add(way));
+    // Each joins the network in its turn, so that two of them cannot make a bypass together.
+    others.sort_by_key(|way| (nodes.distance(way.ends()).to_bits(), way.ends()));
+    for way in others {
+        // A hull that is too large for the switched link must not get past the switch either.
+        if [u32::MAX, 1 << way.hull].into_iter().any(|hulls| network.is_bypassed_by(&way, hulls)) {
+            losses.add(Loss::Bypass, nodes.label(way.ends()));
+        } else {
+            network.add(&way);
+            kept.push(way);
+        }
+    }
+    kept
+}
+
+/// The game gives a controller the links whose line from origin to origin meets its box, grown by an inch.
+fn controllers(graph: &Graph, nodes: &Nodes, ends: Ends) -> BTreeSet<Switch> {
+    let ([from, to], inch) = (ends.map(|end| nodes.slots[end].origin.as_dvec3()), graph.units().inch());
+    let (body, mut met) = (Body { half: inch, below: inch, above: inch, ..Body::POINT }, BTreeSet::new());
+    graph.gate_solids.visit(&Region::swept(&body, from, to), &mut |solid| {
+        if graph.gates()[solid.owner as usize].kind == GateKind::Controller && solid.overlap(&body, from, to).is_some()
+        {
+            met.insert(Switch::Controller(solid.owner));
+        }
+    });
+    met
+}

@@ -1,0 +1,89 @@
+//! The traces with which the engine places its nodes.
+
+use glam::{DVec3, Vec3};
+
+use super::EngineHull;
+use crate::base::collision::{Form, Region, Solid, Solids};
+use crate::base::geometry::{Body, Footprint};
+use crate::runtime::graph::{GateKind, Graph};
+
+/// Inches that the engine drops a node at most.
+const DROP: f64 = 384.0;
+/// Inches by which the engine raises a node, both before and after its drop.
+const LIFT: f64 = 0.1;
+/// Inches by which the engine's traces stop short of a surface.
+const SKIN: f64 = 1.0 / 32.0;
+
+pub(super) enum Trace {
+    StartsSolid,
+    /// After this share of the way.
+    Hits(f64),
+    Clear,
+}
+
+/// Sweeps a box through the level and the movables that start shut, which also catch a node in the engine.
+pub(super) fn trace(graph: &Graph, body: &Body, from: DVec3, to: DVec3) -> Trace {
+    let (region, mut first) = (Region::swept(body, from, to), None::<f64>);
+    let mut meet = |solid: Solid<'_>| {
+        let Some([fraction, _]) = solid.overlap(body, from, to) else { return };
+        // A displacement has no inside to start in.
+        if fraction > 0.0 || matches!(solid.form, Form::Convex(_)) {
+            first = Some(first.map_or(fraction, |nearer| nearer.min(fraction)));
+        }
+    };
+    graph.level.visit(&region, &mut meet);
+    graph.gate_solids.visit(&region, &mut |solid| {
+        let gate = &graph.gates()[solid.owner as usize];
+        if gate.kind == GateKind::Movable && !gate.open {
+            meet(solid);
+        }
+    });
+    graph.decks.visit(&region, &mut |solid| {
+        if graph.gates()[solid.owner as usize].open {
+            meet(solid);
+        }
+    });
+    match first {
+        Some(0.0) => Trace::StartsSolid,
+        Some(fraction) => Trace::Hits(fraction),
+        None => Trace::Clear,
+    }
+}
+
+/// Drops a plate as wide as a hull.
+pub(super) fn drop_plate(graph: &Graph, width: f32, from: DVec3, inches: f64) -> Trace {
+    // The engine counts touching as a collision, and a plate with no thickness would miss a flat displacement.
+    let noise = graph.header.frame.tolerance().noise();
+    let plate = Body { footprint: Footprint::Box, half: f64::from(width) / 2.0 + noise, below: 0.0, above: noise };
+    trace(graph, &plate, from, from - DVec3::Z * (inches * graph.units().inch()))
+}
+
+/// How far above `at` the hull's position is, once it has been dropped from there.
+pub(super) fn offset(graph: &Graph, hull: &EngineHull, at: DVec3) -> f32 {
+    let inch = graph.units().inch();
+    let feet = match drop_plate(graph, hull.figures.width, at + DVec3::Z * (LIFT * inch), DROP) {
+        Trace::StartsSolid => 0.0,
+        Trace::Hits(fraction) => LIFT - fraction * DROP + SKIN,
+        Trace::Clear => LIFT - DROP,
+    };
+    ((feet + LIFT) * inch) as f32 + hull.feet_to_position()
+}
+
+/// The game moves a strider's node to the height of its body above the ground.
+pub(super) fn strider_origin(graph: &Graph, placed: Vec3) -> Vec3 {
+    const FOOT_WIDTH: f64 = 32.0;
+    const HEIGHT: f64 = 490.0;
+    const DEPTH: f64 = 2048.0;
+    let inch = graph.units().inch();
+    match drop_plate(graph, (FOOT_WIDTH * inch) as f32, placed.as_dvec3(), DEPTH) {
+        Trace::Hits(fraction) => placed + Vec3::Z * ((HEIGHT + SKIN - fraction * DEPTH) * inch) as f32,
+        Trace::StartsSolid | Trace::Clear => placed,
+    }
+}
+
+impl EngineHull {
+    /// In the engine a centred hull's position is its centre, even on the ground.
+    pub(super) fn feet_to_position(&self) -> f32 {
+        if self.figures.centred { self.figures.height / 2.0 } else { 0.0 }
+    }
+}

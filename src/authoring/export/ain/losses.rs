@@ -1,0 +1,102 @@
+//! What an `.ain` cannot express, put into words.
+
+use std::collections::BTreeMap;
+
+use super::cap::MAX_LINKS;
+use super::{EngineHull, Roster};
+use crate::base::geometry::Move;
+use crate::base::wording::{count, list};
+use crate::runtime::graph::Graph;
+
+/// The gravest come first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Loss {
+    Ban,
+    Crowded,
+    NoLanding,
+    UnknownMove(Move),
+    IndirectJump,
+    Bypass,
+    ForbiddenBack,
+    MadeTwoWay,
+    TakeOff,
+    SwimNode,
+    EntityWithoutNode,
+    HintWithoutEntity,
+    GateWithoutEntity,
+    UnknownHull,
+    MissingHull,
+    Cost,
+}
+
+impl Loss {
+    /// What is counted, and what became of it.
+    fn wording(&self) -> (&'static str, String) {
+        let (noun, fate) = match self {
+            Loss::Ban => ("ban", "left out, since the engine has none, so links through it are written as open"),
+            Loss::Crowded => {
+                return ("link", format!("left out with no other in its place, since a node holds only {MAX_LINKS}"));
+            }
+            Loss::NoLanding => ("climb node", "cut off from the ground, since the hull cannot walk on from any exit"),
+            Loss::UnknownMove(by) => return ("link", format!("left out, since the engine has no {by}")),
+            Loss::IndirectJump => ("jump", "left out, since the game jumps only straight from node to node"),
+            Loss::Bypass => ("link", "left out, so that no route leads past a link entity that is switched off"),
+            Loss::ForbiddenBack => ("one-way link", "left out, since the game would also take the forbidden way back"),
+            Loss::MadeTwoWay => ("one-way link", "made two-way, though the way back is not clear"),
+            Loss::TakeOff => ("take-off", "left out, since the engine keeps air and ground apart"),
+            Loss::SwimNode => ("swim node", "left out, since the engine has none"),
+            Loss::EntityWithoutNode => ("node", "of the level marked deleted, since the graph has none like it"),
+            Loss::HintWithoutEntity => ("hint", "made plain, since the game takes hints from the level's entities"),
+            Loss::GateWithoutEntity => {
+                ("gate", "left always open, since the game takes gates from the level's entities")
+            }
+            Loss::UnknownHull => ("hull", "left out, since the engine has none of that name"),
+            Loss::MissingHull => ("hull", "of the engine's given no links, since the graph has none of that name"),
+            Loss::Cost => ("cost rule", "left out, since the engine prices a link by its length"),
+        };
+        (noun, fate.to_owned())
+    }
+}
+
+/// The names of the things that met each fate, each with the hulls that it holds for if not for all.
+#[derive(Default)]
+pub(super) struct Losses(BTreeMap<Loss, BTreeMap<String, Vec<String>>>);
+
+impl Losses {
+    pub fn add(&mut self, loss: Loss, name: String) {
+        self.0.entry(loss).or_default().entry(name).or_default();
+    }
+
+    pub fn add_for(&mut self, loss: Loss, name: String, hull: &str) {
+        self.0.entry(loss).or_default().entry(name).or_default().push(hull.to_owned());
+    }
+
+    /// Adds the gates, hulls, bans and costs that the game will not know of.
+    pub fn add_what_has_no_place(&mut self, graph: &Graph, hulls: &[EngineHull], roster: &Roster) {
+        // An import may have put a prefix on a gate's name.
+        let is_known = |name: &str| roster.gates.iter().any(|known| name.ends_with(known.as_str()));
+        for gate in graph.gates().iter().filter(|gate| !is_known(&gate.name)) {
+            self.add(Loss::GateWithoutEntity, gate.name.clone());
+        }
+        for own in graph.hull_ids().filter(|&own| hulls.iter().all(|hull| hull.own != Some(own))) {
+            self.add(Loss::UnknownHull, graph.hull_name(own).to_owned());
+        }
+        for hull in hulls.iter().filter(|hull| hull.own.is_none()) {
+            self.add(Loss::MissingHull, hull.figures.name.clone());
+        }
+        for (index, area) in graph.areas.list.iter().enumerate().filter(|(_, area)| area.exclude || area.cost != 1.0) {
+            self.add(if area.exclude { Loss::Ban } else { Loss::Cost }, format!("area {}", index + 1));
+        }
+    }
+
+    pub fn sentences(&self) -> Vec<String> {
+        let example = |(name, hulls): (&String, &Vec<String>)| {
+            if hulls.is_empty() { name.clone() } else { format!("{name} (for {})", list(hulls, 3)) }
+        };
+        let sentence = |(loss, names): (&Loss, &BTreeMap<String, Vec<String>>)| {
+            let (noun, fate) = loss.wording();
+            format!("{} {fate}: {}", count(names.len(), noun), list(names.iter().map(example), 4))
+        };
+        self.0.iter().map(sentence).collect()
+    }
+}

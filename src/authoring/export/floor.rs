@@ -1,0 +1,39 @@
+//! A hull's coverage as a picture needs it, which is the same with or without the `navmesh` feature.
+
+use glam::Vec3;
+use serde_json::Value;
+
+use super::Dump;
+use crate::runtime::graph::HullId;
+
+#[derive(Default)]
+pub(super) struct Floor<'a> {
+    /// Each with whether it is covered.
+    pub quads: &'a [([Vec3; 4], bool)],
+    /// The ways that the graph lacks, in the map's frame.
+    pub detours: Vec<&'a [[f32; 3]]>,
+    /// The coverage as JSON, or null.
+    pub report: Value,
+}
+
+impl Floor<'_> {
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.quads.iter().map(|(corners, _)| corners[0].midpoint(corners[2]))
+    }
+}
+
+impl Dump<'_> {
+    #[cfg(feature = "navmesh")]
+    pub(super) fn floor(&self, hull: HullId) -> Floor<'_> {
+        let Some(coverage) = self.coverage.iter().find(|coverage| coverage.surface.hull() == hull) else {
+            return Floor::default();
+        };
+        let detours = coverage.detours.iter().map(|detour| &detour.way[..]).collect();
+        Floor { quads: &coverage.quads, detours, report: serde_json::json!(coverage) }
+    }
+
+    #[cfg(not(feature = "navmesh"))]
+    pub(super) fn floor(&self, _: HullId) -> Floor<'_> {
+        Floor::default()
+    }
+}

@@ -1,0 +1,16 @@
+//! The navmesh as a Wavefront OBJ, which is Y-up and in the map's units, as `Mesh` reads one.
+
+use super::Dump;
+use super::triangles::Triangles;
+use crate::base::geometry::Up;
+
+pub(super) fn render(dump: &Dump<'_>) -> String {
+    let (graph, mut corners) = (dump.graph, Triangles::default());
+    let face = |polygon: &Vec<[f32; 3]>| {
+        let numbers = polygon.iter().map(|&at| format!(" {}", corners.vertex(0, graph.inward(at)) + 1));
+        format!("f{}\n", String::from_iter(numbers))
+    };
+    let faces: String = dump.navmesh.iter().map(face).collect();
+    let vertices = corners.vertices.iter().map(|&at| Up::Y.outward(at)).map(|[x, y, z]| format!("v {x} {y} {z}\n"));
+    format!("o navmesh\n{}{faces}", String::from_iter(vertices))
+}

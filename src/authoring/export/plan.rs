@@ -1,0 +1,124 @@
+//! The level as an architect's plan: floors and walls, with the roofs over the nodes taken off.
+
+use glam::{Vec2, Vec3};
+use rstar::primitives::GeomWithData;
+use rstar::{AABB, RTree};
+
+use super::Dump;
+use super::volumes::{Volume, obstacles, volumes};
+use crate::base::collision::Form;
+use crate::base::geometry::Bounds;
+use crate::runtime::graph::{GateId, NodeKind, Obstacle};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Surface {
+    /// With how squarely it faces the light, from 0 to 1.
+    Floor {
+        light: f32,
+        is_mesh: bool,
+    },
+    Wall,
+    Gate(GateId),
+    Volume(Volume),
+}
+
+pub(super) struct Patch {
+    pub surface: Surface,
+    pub outline: Vec<Vec2>,
+    pub height: f32,
+    /// A door is painted over the wall above it. A broad gate takes its turn, or it would hide the level.
+    on_top: bool,
+}
+
+impl Patch {
+    fn of(surface: Surface, face: &[Vec3]) -> Patch {
+        let height = face.iter().map(|at| at.z).sum::<f32>() / face.len() as f32;
+        Patch { surface, on_top: false, outline: face.iter().map(|at| at.truncate()).collect(), height }
+    }
+}
+
+fn normal_of(face: &[Vec3]) -> Vec3 {
+    face.windows(2).map(|pair| (pair[0] - face[0]).cross(pair[1] - face[0])).sum::<Vec3>().normalize_or_zero()
+}
+
+/// Inches from a floor to a little under the lowest likely ceiling.
+const HEAD_HEIGHT: f32 = 64.0;
+
+/// The heights at which the nodes and any measured floor are, for telling roofs from floors.
+pub(super) struct Storeys {
+    levels: RTree<GeomWithData<[f32; 2], f32>>,
+    head: f32,
+}
+
+impl Storeys {
+    pub fn new(dump: &Dump<'_>) -> Storeys {
+        let (graph, hull) = (dump.graph, dump.pictured_hull());
+        let grounded = graph.nodes().iter().any(|node| node.kind == NodeKind::Ground);
+        let counted = graph.node_ids().filter(|node| !grounded || graph.nodes()[node.index()].kind == NodeKind::Ground);
+        let levels = counted.map(|node| graph.spot(node, hull).map_or(graph.placed_at(node), |spot| spot.at));
+        let floor = dump.floor(hull);
+        let levels = RTree::bulk_load(
+            levels.chain(floor.points()).map(|at| GeomWithData::new(at.truncate().to_array(), at.z)).collect(),
+        );
+        Storeys { levels, head: HEAD_HEIGHT * graph.units().inch() as f32 }
+    }
+
+    /// The height of the highest node on or under a solid or, if there is none, beside it. `None` if the solid is a
+    /// roof over that node.
+    pub fn of(&self, form: Form<'_>) -> Option<f32> {
+        let Bounds { min, max } = form.bounds();
+        let highest = |margin: f32| {
+            let area = AABB::from_corners((min.truncate() - margin).to_array(), (max.truncate() + margin).to_array());
+            self.levels.locate_in_envelope(area).map(|node| node.data).reduce(f32::max)
+        };
+        let nearest = || self.levels.nearest_neighbor(min.midpoint(max).truncate().to_array()).map(|node| node.data);
+        let storey = highest(0.0).or_else(|| highest(1.5 * self.head)).or_else(nearest).unwrap_or(min.z);
+        // Ground that rises beside the nodes is no roof. A mesh's ceiling is told from it by facing down.
+        let is_roof = match form {
+            Form::Triangle([a, b, c]) => min.z > storey + self.head && (b - a).cross(c - a).normalize_or_zero().z < 0.1,
+            Form::Convex(_) => min.z > storey + self.head,
+        };
+        (!is_roof).then_some(storey)
+    }
+}
+
+/// The patches that touch `view`, in the order in which to paint them.
+pub(super) fn patches(dump: &Dump<'_>, view: Bounds) -> Vec<Patch> {
+    let (graph, storeys) = (dump.graph, Storeys::new(dump));
+    let head = storeys.head;
+    let mut patches = Vec::new();
+    obstacles(graph).for_each(|(of, form)| {
+        let Bounds { min, max } = form.bounds();
+        if min.truncate().cmpgt(view.max.truncate()).any() || max.truncate().cmplt(view.min.truncate()).any() {
+            return;
+        }
+        let Some(storey) = storeys.of(form) else { return };
+        let is_mesh = matches!(form, Form::Triangle(_));
+        let is_tall = max.z - min.z > head && max.z > storey + head / 2.0;
+        let is_wall = is_tall && ((max - min).truncate().min_element() < head / 2.0 || max.z > storey + 1.5 * head);
+        form.for_each_face(|face| {
+            let normal = normal_of(face);
+            let normal = if is_mesh { normal * normal.z.signum() } else { normal };
+            let surface = match (of, is_mesh) {
+                (_, false) if normal.z < 0.01 => return,
+                (Obstacle::Gate(gate), _) => Surface::Gate(gate),
+                (_, true) if normal.z < 0.3 && max.z - min.z < head / 4.0 => return,
+                (_, true) if normal.z < 0.3 => Surface::Wall,
+                (_, false) if is_wall && normal.z > 0.99 => Surface::Wall,
+                _ => Surface::Floor { light: normal.dot(Vec3::new(-0.4, 0.4, 0.82)).max(0.0), is_mesh },
+            };
+            let on_top = matches!(surface, Surface::Gate(_)) && (max - min).truncate().min_element() < head;
+            patches.push(Patch { on_top, ..Patch::of(surface, face) });
+        });
+    });
+    for (volume, _, form) in volumes(graph) {
+        let mut add = |face: &[Vec3]| patches.push(Patch::of(Surface::Volume(volume), face));
+        form.for_each_face(|face| {
+            if normal_of(face).z >= 0.01 {
+                add(face)
+            }
+        });
+    }
+    patches.sort_by(|a, b| a.on_top.cmp(&b.on_top).then(a.height.total_cmp(&b.height)));
+    patches
+}

@@ -1,0 +1,96 @@
+//! The lattice that a hull's surface is measured on. Cell `(i, j)` is the square from `(i, j)` to `(i + 1, j + 1)`.
+
+use glam::{DVec2, IVec2, Vec2};
+
+use crate::base::geometry::{Bounds, Hull};
+
+/// Cells across a hull.
+pub(crate) const CELLS_PER_WIDTH: i32 = 4;
+/// The side of a tile, in cells.
+pub(super) const TILE: i32 = 128;
+/// The side of a block, in cells. No plot crosses the edge of one.
+pub(super) const BLOCK: i32 = 8;
+
+/// A cell's neighbours, in rerecast's order.
+pub(super) const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::Y, IVec2::X, IVec2::NEG_Y];
+pub(super) const WEST: usize = 0;
+pub(super) const NORTH: usize = 1;
+pub(super) const EAST: usize = 2;
+pub(super) const SOUTH: usize = 3;
+
+pub(super) fn opposite(side: usize) -> usize {
+    (side + 2) % 4
+}
+
+/// Lengths are in the map's units.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grid {
+    pub cell: f32,
+    /// A voxel's height.
+    pub(super) layer: f32,
+    pub(super) height: f32,
+    pub(super) step: f32,
+    /// The tangent of the hull's steepest slope.
+    pub(super) gradient: f32,
+    /// Whether water can be too deep for the hull.
+    pub(super) minds_water: bool,
+}
+
+impl Grid {
+    pub(super) fn new(hull: &Hull, level: Bounds) -> Grid {
+        let cell = hull.width / CELLS_PER_WIDTH as f32;
+        // rerecast counts headroom in a byte, and heights in 16 bits.
+        let thinnest = (hull.height / 200.0).max((level.size().z + hull.height) / 60_000.0);
+        Grid {
+            cell,
+            layer: (cell / 4.0).min(hull.height / 16.0).max(thinnest),
+            height: hull.height,
+            step: hull.step,
+            gradient: libm::tanf(hull.max_slope.to_radians()),
+            minds_water: hull.wade.is_some(),
+        }
+    }
+
+    pub fn to_lattice(self, at: Vec2) -> DVec2 {
+        at.as_dvec2() / f64::from(self.cell)
+    }
+
+    pub fn to_level(self, at: DVec2) -> Vec2 {
+        (at * f64::from(self.cell)).as_vec2()
+    }
+
+    /// How far a plot may lie above or below the floor.
+    pub(super) fn slack(self) -> f32 {
+        (self.step / 4.0).max(1.5 * self.layer)
+    }
+
+    /// The most that the floor may rise from one cell to the next: a step, on a slope.
+    pub(super) fn climb(self) -> f32 {
+        let slope = self.cell * self.gradient;
+        (self.step.max(slope) + slope + self.layer).min(250.0 * self.layer)
+    }
+
+    /// The most that the hull rests above the floor at its centre, held up by its edge.
+    pub(super) fn perch(self) -> f32 {
+        self.step + CELLS_PER_WIDTH as f32 * self.cell * self.gradient + self.slack()
+    }
+
+    pub(super) fn layers(self, length: f32) -> u16 {
+        (length / self.layer).ceil() as u16
+    }
+
+    /// The least headroom, in voxels, that might be enough. Floor and ceiling are each rounded into the room.
+    pub(super) fn headroom(self) -> u16 {
+        self.layers(self.height).saturating_sub(3).max(1)
+    }
+}
+
+pub(crate) fn middle_of(cell: IVec2) -> DVec2 {
+    cell.as_dvec2() + 0.5
+}
+
+/// The squares of that side which hold a cell from `min` to `max`.
+pub(super) fn squares(min: IVec2, max: IVec2, side: i32) -> impl Iterator<Item = IVec2> {
+    let [min, max] = [min, max].map(|cell| cell.div_euclid(IVec2::splat(side)));
+    (min.x..=max.x).flat_map(move |x| (min.y..=max.y).map(move |y| IVec2::new(x, y)))
+}

@@ -1,0 +1,105 @@
+//! Which pieces of floor are the level, when there is no node, player start or seed to say.
+//!
+//! A roof, or the space under a level, may be larger than the level. But less stands on it, it lies over or under the
+//! level's own floor, and a roof has nothing above it.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+
+use super::grid::middle_of;
+use super::{Foothold, Surface};
+use crate::base::collision::first_hit;
+use crate::base::geometry::{Body, MAX_COORDINATE};
+use crate::runtime::graph::Graph;
+use crate::runtime::probe::Scratch;
+
+/// A piece whose score is under this share of the best is a crate's top, a ledge or scenery.
+const LEAST_SCORE: f64 = 0.2;
+/// About how many of a piece's plots are tested for a ceiling.
+const SHELTER_TESTS: usize = 16;
+
+/// One piece of floor that a walk connects.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Piece {
+    /// A point on it, where the hull can stand.
+    pub at: [f32; 3],
+    /// In plan.
+    pub area: f32,
+    /// Whether it was taken to be part of the level.
+    pub taken: bool,
+}
+
+struct Candidate {
+    piece: Piece,
+    score: f64,
+    /// Those that it fills most of.
+    blocks: HashSet<[i32; 2]>,
+}
+
+impl Candidate {
+    fn is_stacked_with(&self, other: &Candidate) -> bool {
+        2 * self.blocks.intersection(&other.blocks).count() > self.blocks.len().min(other.blocks.len())
+    }
+}
+
+impl Surface {
+    /// The label of the piece of floor that a place is on.
+    pub(crate) fn piece_of(&self, place: Foothold) -> u32 {
+        self.pieces[place.plot as usize]
+    }
+
+    /// Likeliest first.
+    pub(super) fn judge_pieces(&self, graph: &Graph) -> Vec<Piece> {
+        let mut members: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
+        for (index, _) in (0..).zip(&self.plots).filter(|(_, plot)| !plot.is_excluded) {
+            members.entry(self.pieces[index as usize]).or_default().push(index);
+        }
+        let mut bends: BTreeMap<u32, usize> = BTreeMap::new();
+        for outline in self.outlines() {
+            *bends.entry(self.pieces[outline[0].plot as usize]).or_default() += outline.len();
+        }
+        let candidate = |(label, bends)| self.candidate(graph, members.get(&label)?, bends);
+        let mut ranked: Vec<Candidate> = bends.into_iter().filter_map(candidate).collect();
+        ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+        for index in 0..ranked.len() {
+            let (better, next) = (&ranked[..index], &ranked[index]);
+            // The top of a wall is too thin to fill any block.
+            ranked[index].piece.taken = next.score >= LEAST_SCORE * ranked[0].score
+                && (index == 0 || !next.blocks.is_empty())
+                && !better.iter().any(|other| other.piece.taken && other.is_stacked_with(next));
+        }
+        ranked.into_iter().map(|candidate| candidate.piece).collect()
+    }
+
+    fn candidate(&self, graph: &Graph, plots: &[u32], bends: usize) -> Option<Candidate> {
+        let middle = |plot: u32| Foothold { plot, at: middle_of(self.plot(plot).middle_cell()) };
+        let broadest = plots.iter().copied().max_by_key(|&plot| self.plot(plot).cell_count())?;
+        // To the voxels a brush is hollow, and may have a floor inside.
+        let spot = self.stand(graph, middle(broadest), &mut Scratch::default())?;
+
+        let cells: f64 = plots.iter().map(|&plot| f64::from(self.plot(plot).cell_count())).sum();
+        let tested = plots.iter().step_by(plots.len().div_ceil(SHELTER_TESTS));
+        let sheltered = tested.clone().filter(|&&plot| self.has_ceiling(graph, middle(plot))).count();
+        let shelter = sheltered as f64 / tested.count() as f64;
+
+        let mut filled: BTreeMap<[i32; 2], i32> = BTreeMap::new();
+        for plot in plots.iter().map(|&plot| self.plot(plot)) {
+            *filled.entry(plot.block()).or_default() += plot.cell_count();
+        }
+        filled.retain(|_, cells| 2 * *cells > super::BLOCK.pow(2));
+        Some(Candidate {
+            piece: Piece { at: graph.outward(spot.at), area: cells as f32 * self.cell_area(), taken: false },
+            score: bends as f64 * cells.sqrt().sqrt() * (1.0 + 2.0 * shelter),
+            blocks: filled.into_keys().collect(),
+        })
+    }
+
+    fn has_ceiling(&self, graph: &Graph, place: Foothold) -> bool {
+        let floor = self.position(place).as_dvec3();
+        let (head, sky) =
+            (floor.with_z(floor.z + f64::from(self.grid.height / 2.0)), floor.with_z(MAX_COORDINATE.into()));
+        first_hit(&graph.level, &Body::POINT, head, sky).is_some()
+    }
+}

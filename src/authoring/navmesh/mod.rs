@@ -1,0 +1,239 @@
+//! The floor that a hull can walk on, as a navmesh. Routing never needs it: it is what the nodes are judged by.
+//!
+//! ```text
+//! per tile: voxels -> cells -> proved by the probes -> plots;  then sewn, and kept where the hull reaches
+//! ```
+
+mod grid;
+mod guess;
+mod outline;
+mod path;
+mod plot;
+mod polygons;
+mod prove;
+mod quilt;
+mod reach;
+mod seeds;
+mod tile;
+mod voxels;
+
+use std::collections::{HashMap, HashSet};
+
+use glam::{DVec2, Vec3};
+use petgraph::unionfind::UnionFind;
+
+pub(crate) use grid::{CELLS_PER_WIDTH, middle_of};
+pub use guess::Piece;
+pub(crate) use plot::Plot;
+pub(crate) use reach::{Waters, enters_area, leads_without_walking};
+pub(crate) use seeds::check_seeds;
+
+use crate::base::geometry::{Bounds, Up};
+use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::probe::{Prober, Scratch, Spot};
+use crate::runtime::route::RequestError;
+use grid::{BLOCK, Grid};
+use outline::Corner;
+use quilt::Quilt;
+use seeds::Origins;
+
+/// Where one hull can stand and walk, to within a quarter of its width. Every gate counts as open.
+///
+/// ```
+/// use nodegraph::{Graph, HullId, navmesh::Surface};
+///
+/// let graph = Graph::load("graphs/depot.graph")?;
+/// let surface = Surface::new(&graph, HullId(0), &[])?;
+/// let somewhere = surface.point([0.3, 0.5, 0.5]).unwrap();
+/// assert_eq!(surface.shortest_path(somewhere, somewhere).unwrap().len(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Surface {
+    hull: HullId,
+    up: Up,
+    pub(crate) grid: Grid,
+    /// Sorted by block.
+    pub(crate) plots: Vec<Plot>,
+    /// For each plot, a label that it shares with those that a walk reaches.
+    pieces: Vec<u32>,
+    /// The labels of the pieces that have a node, a player start or a seed, or that were guessed.
+    seeded: HashSet<u32>,
+    /// For each plot, the cells in it and in those before it.
+    cells_so_far: Vec<u64>,
+    corners: Vec<Corner>,
+    guessed_from: Vec<Piece>,
+}
+
+/// Why there is no surface.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SurfaceError {
+    /// The hull or a seed makes no sense for the graph.
+    #[error(transparent)]
+    Request(#[from] RequestError),
+    /// The hull cannot be at a seed. This says which, and why.
+    #[error("{0}")]
+    BadSeed(String),
+    /// The floor is thousands of times as wide as the hull of this name.
+    #[error("the level is too large to measure for a hull as small as {0}")]
+    TooLarge(String),
+    /// rerecast gave up.
+    #[error("the level cannot be voxelised: {0}")]
+    Voxels(String),
+}
+
+/// A point of the surface: a plot, and a position on the lattice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Foothold {
+    pub plot: u32,
+    pub at: DVec2,
+}
+
+impl Surface {
+    /// The floor that a walk reaches from the graph's nodes, from the level's player starts and from the seeds, built
+    /// on rayon's current pool. With none of those, it is the likeliest pieces: see [`guessed_from`](Surface::guessed_from).
+    pub fn new(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> Result<Surface, SurfaceError> {
+        check_seeds(graph, &[hull], seeds)?;
+        Surface::from_seeds(graph, hull, seeds, None)
+    }
+
+    /// Passes over the seeds at which the hull cannot be. With `waters`, it adds the floor that any other move leads to.
+    pub(crate) fn from_seeds(
+        graph: &Graph,
+        hull: HullId,
+        seeds: &[[f32; 3]],
+        waters: Option<&Waters>,
+    ) -> Result<Surface, SurfaceError> {
+        let (mut quilt, mut guessed_from) = (Quilt::new(graph, hull), Vec::new());
+        let (grid, Origins { mut feet, afloat, are_lacking }) = (quilt.grid, Origins::new(graph, hull, seeds));
+        if are_lacking {
+            guessed_from = Surface::of(quilt.over(solid_bounds(graph))?, graph, hull, grid).judge_pieces(graph);
+            feet.extend(guessed_from.iter().filter(|piece| piece.taken).map(|piece| graph.inward(piece.at)));
+        }
+        let starts = quilt.under(&feet)?;
+        let walked = quilt.walk_from(&starts)?;
+        if let Some(waters) = waters {
+            reach::explore(&mut quilt, walked, afloat.into_iter(), waters)?;
+        }
+        for piece in &mut guessed_from {
+            piece.taken |= quilt.under(&[graph.inward(piece.at)])?.into_iter().any(|plot| quilt.is_reached(plot));
+        }
+        let surface = Surface::of(quilt.finish(), graph, hull, grid);
+        let seeded = feet.iter().filter_map(|&at| Some(surface.piece_of(surface.locate(at)?))).collect();
+        Ok(Surface { guessed_from, seeded, ..surface })
+    }
+
+    fn of(mut plots: Vec<Plot>, graph: &Graph, hull: HullId, grid: Grid) -> Surface {
+        let (mut pieces, mut cells_so_far) = (UnionFind::new(plots.len()), Vec::new());
+        for (index, plot) in (0..).zip(&plots) {
+            for neighbour in plot.neighbours() {
+                pieces.union(index, neighbour);
+            }
+            cells_so_far.push(cells_so_far.last().unwrap_or(&0) + plot.cell_count() as u64);
+        }
+        let (corners, pieces) = (outline::mark_corners(&mut plots), pieces.into_labeling());
+        let (seeded, guessed_from) = Default::default();
+        Surface { hull, up: graph.up(), grid, plots, pieces, seeded, cells_so_far, corners, guessed_from }
+    }
+
+    /// The hull that it is for.
+    pub fn hull(&self) -> HullId {
+        self.hull
+    }
+
+    /// In plan.
+    pub fn area(&self) -> f32 {
+        self.cells_so_far.last().map_or(0.0, |&cells| cells as f32 * self.cell_area())
+    }
+
+    /// If nothing said where the level is, all its pieces of floor, likeliest first.
+    pub fn guessed_from(&self) -> &[Piece] {
+        &self.guessed_from
+    }
+
+    /// Turns three numbers from 0 to 1 into a point. Random numbers give points spread evenly by area.
+    /// `None` if the surface is empty.
+    pub fn point(&self, [which, x, y]: [f32; 3]) -> Option<[f32; 3]> {
+        let cell = f64::from(which) * *self.cells_so_far.last()? as f64;
+        let index = self.cells_so_far.partition_point(|&so_far| so_far as f64 <= cell);
+        let plot = &self.plots[index.min(self.plots.len() - 1)];
+        let at = plot.min.as_dvec2() + (plot.max - plot.min).as_dvec2() * DVec2::new(x.into(), y.into());
+        Some(self.up.outward(plot.point(self.grid, at)))
+    }
+
+    /// Whether both points are on the surface, and a walk over it joins them.
+    pub fn connects(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        let [from, to] = [from, to].map(|at| Some(self.pieces[self.locate(self.up.inward(at))?.plot as usize]));
+        from.is_some() && from == to
+    }
+
+    /// The ends and the bends of the way that is exactly the shortest in plan, if the surface
+    /// [`connects`](Surface::connects) the points.
+    pub fn shortest_path(&self, from: [f32; 3], to: [f32; 3]) -> Option<Vec<[f32; 3]>> {
+        let way = self.way(self.locate(self.up.inward(from))?, self.locate(self.up.inward(to))?)?;
+        Some(way.into_iter().map(|bend| self.up.outward(self.position(bend))).collect())
+    }
+
+    pub(crate) fn plot(&self, index: u32) -> &Plot {
+        &self.plots[index as usize]
+    }
+
+    pub(crate) fn is_seeded(&self, piece: u32) -> bool {
+        self.seeded.contains(&piece)
+    }
+
+    /// By their labels.
+    pub(crate) fn piece_areas(&self) -> HashMap<u32, f32> {
+        let mut areas = HashMap::new();
+        for (plot, &piece) in self.plots.iter().zip(&self.pieces) {
+            *areas.entry(piece).or_default() += plot.cell_count() as f32 * self.cell_area();
+        }
+        areas
+    }
+
+    /// The label of the piece of floor that a plot is part of.
+    pub(crate) fn piece_of_plot(&self, plot: usize) -> u32 {
+        self.pieces[plot]
+    }
+
+    pub(crate) fn cell_area(&self) -> f32 {
+        self.grid.cell * self.grid.cell
+    }
+
+    pub(crate) fn position(&self, place: Foothold) -> Vec3 {
+        self.plot(place.plot).point(self.grid, place.at)
+    }
+
+    /// The corners of a rectangle on a plot, anticlockwise.
+    pub(crate) fn quad(&self, plot: &Plot, min: DVec2, max: DVec2) -> [Vec3; 4] {
+        [min, min.with_x(max.x), max, min.with_y(max.y)].map(|at| plot.point(self.grid, at))
+    }
+
+    /// The point of the surface that is under a hull's feet, or just beside them.
+    pub(crate) fn locate(&self, feet: Vec3) -> Option<Foothold> {
+        let [min, max] = plot::cells_round(self.grid, feet);
+        let plots_in = |block: [i32; 2]| {
+            let first = self.plots.partition_point(|plot| plot.block() < block);
+            (first..self.plots.len()).take_while(move |&index| self.plots[index].block() == block)
+        };
+        let near = grid::squares(min, max, BLOCK).flat_map(|block| plots_in(block.into()));
+        let plot = plot::under(&self.plots, near, self.grid, feet)?;
+        let (min, max) = (self.plot(plot).min.as_dvec2(), self.plot(plot).max.as_dvec2());
+        Some(Foothold { plot, at: self.grid.to_lattice(feet.truncate()).clamp(min, max) })
+    }
+
+    /// Where the hull really rests at a point of the surface.
+    pub(crate) fn stand(&self, graph: &Graph, place: Foothold, scratch: &mut Scratch) -> Option<Spot> {
+        let stand = |prober: &mut Prober<'_>| prove::stand_on_plot(prober, self.grid, self.position(place));
+        graph.prober(self.hull, scratch).among_decks(&|_| true, stand)
+    }
+}
+
+fn solid_bounds(graph: &Graph) -> impl Iterator<Item = Bounds> {
+    graph.level.iter().chain(graph.decks.iter()).map(|(_, form)| form.bounds())
+}
+
+pub(crate) fn level_bounds(graph: &Graph) -> Bounds {
+    Bounds::of(solid_bounds(graph).flat_map(|bounds| [bounds.min, bounds.max]))
+}

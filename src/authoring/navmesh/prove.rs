@@ -1,0 +1,99 @@
+//! The probes' verdict on a tile's cells. Recast would keep a circle's distance from walls, and round every height;
+//! instead, wherever the floor is not plainly open, the hull itself is stood on each cell and walked to the next.
+
+use glam::{IVec2, Vec3};
+
+use super::grid::{CELLS_PER_WIDTH, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_of};
+use super::voxels::{self, Cell};
+use crate::base::collision::{Solid, Solids};
+use crate::base::geometry::{Body, Move};
+use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::probe::{Prober, Spot};
+
+pub(super) fn prove(graph: &Graph, hull: HullId, prober: &mut Prober<'_>, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
+    let doubtful = doubtful_cells(graph, grid, tile, cells);
+    // The ring round the tile is needed only for the links into it.
+    let matters = |cell: &Cell| cell.at.cmpge(tile * TILE - 1).all() && cell.at.cmple((tile + 1) * TILE).all();
+
+    let mut spots: Vec<Option<Spot>> = vec![None; cells.len()];
+    for (index, cell) in cells.iter_mut().enumerate() {
+        if doubtful[index] && matters(cell) {
+            spots[index] = stand(prober, grid, position(grid, cell), &[0.0, -grid.layer]);
+            cell.is_floor = spots[index].is_some();
+        }
+    }
+    for (index, cell) in cells.iter_mut().enumerate() {
+        for side in [EAST, NORTH] {
+            let ends = spots[index].zip(cell.next[side].and_then(|next| spots[next as usize]));
+            // On the level, the hulls at the two ends already fill all the space between them.
+            if ends.is_some_and(|(from, to)| from.at.z != to.at.z && !walks_both_ways(prober, from, to)) {
+                cell.next[side] = None;
+            }
+        }
+    }
+    apply_areas(graph, hull, grid, tile, cells);
+    voxels::mend_links(cells);
+}
+
+fn walks_both_ways(prober: &mut Prober<'_>, a: Spot, b: Spot) -> bool {
+    prober.attempt(Move::Walk, a, b).is_ok() && prober.attempt(Move::Walk, b, a).is_ok()
+}
+
+fn position(grid: Grid, cell: &Cell) -> Vec3 {
+    grid.to_level(middle_of(cell.at)).extend(cell.floor)
+}
+
+/// Where the hull really rests at a point of a plot.
+pub(super) fn stand_on_plot(prober: &mut Prober<'_>, grid: Grid, at: Vec3) -> Option<Spot> {
+    stand(prober, grid, at, &[0.0, grid.slack(), -grid.slack() - grid.layer])
+}
+
+/// Stands the hull on a floor whose height is known only to be near one of `at` plus the `errors`.
+fn stand(prober: &mut Prober<'_>, grid: Grid, at: Vec3, errors: &[f32]) -> Option<Spot> {
+    let is_that_floor = |spot: &Spot| spot.at.z >= at.z - grid.climb();
+    errors.iter().find_map(|&error| prober.settle(at + Vec3::Z * error).ok().filter(is_that_floor))
+}
+
+/// Those within half a hull of a wall, a step, a low ceiling or water that might be too deep.
+fn doubtful_cells(graph: &Graph, grid: Grid, tile: IVec2, cells: &[Cell]) -> Vec<bool> {
+    let gentle = (grid.cell * grid.gradient + grid.layer).min(grid.step - grid.layer).max(0.0);
+    let is_rough = |cell: &Cell| {
+        let rises = cell.next.map(|next| next.map_or(f32::INFINITY, |next| cells[next as usize].floor - cell.floor));
+        let steepest = rises.into_iter().map(f32::abs).fold(0.0, f32::max);
+        let needed = grid.height + 2.0 * grid.layer + CELLS_PER_WIDTH as f32 * steepest;
+        steepest > gentle || cell.headroom.is_some_and(|headroom| headroom < needed)
+    };
+    let mut doubtful: Vec<bool> = cells.iter().map(is_rough).collect();
+    if grid.minds_water {
+        graph.water.visit(&voxels::region_of(grid, tile), &mut |water| {
+            for (index, cell) in cells.iter().enumerate() {
+                doubtful[index] |= holds(water, grid, cell);
+            }
+        });
+    }
+    for sides in [[EAST, WEST], [NORTH, SOUTH]] {
+        for _ in 0..CELLS_PER_WIDTH / 2 {
+            let beside = |cell: &Cell| sides.iter().filter_map(|&side| cell.next[side]).any(|i| doubtful[i as usize]);
+            doubtful = cells.iter().zip(&doubtful).map(|(cell, &own)| own || beside(cell)).collect();
+        }
+    }
+    doubtful
+}
+
+fn apply_areas(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
+    graph.areas_of(hull).solids.visit(&voxels::region_of(grid, tile), &mut |solid| {
+        let area = &graph.areas.list[solid.owner as usize];
+        let is_banned = area.bans(&graph.hulls()[hull.index()].allow);
+        if is_banned || !area.suggest {
+            for cell in cells.iter_mut().filter(|cell| holds(solid, grid, cell)) {
+                cell.is_floor &= !is_banned;
+                cell.is_excluded = true;
+            }
+        }
+    });
+}
+
+fn holds(solid: Solid<'_>, grid: Grid, cell: &Cell) -> bool {
+    let (at, layer) = (position(grid, cell).as_dvec3(), f64::from(grid.layer));
+    solid.overlap(&Body { below: layer, above: layer, ..Body::POINT }, at, at).is_some()
+}

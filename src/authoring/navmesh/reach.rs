@@ -1,0 +1,213 @@
+//! The floor that a hull reaches by its other moves: drops, jumps, ladders and swimming.
+//!
+//! It spreads in waves. From each place that the last wave reached, the probes try a few places on each piece of floor
+//! and in each body of water that is near and not yet reached. One move that passes brings in the whole of it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use rstar::primitives::GeomWithData;
+use rstar::{AABB, RTree};
+
+use super::grid::middle_of;
+use super::quilt::Quilt;
+use super::{SurfaceError, prove};
+use crate::base::collision::{Region, Solids};
+use crate::base::geometry::{Body, Bounds, Move};
+use crate::runtime::graph::{Area, Graph, HullId};
+use crate::runtime::probe::{Prober, Scratch, Spot, Stance};
+
+/// Inches between the places on a ladder from which stepping off is tried.
+const RUNG_SPACING: f32 = 36.0;
+
+/// The water that a hull can swim in, as points of a lattice.
+#[derive(Default)]
+pub(crate) struct Waters {
+    pub spacing: f32,
+    /// The points that swimming joins, each with whether it is beside the surface or a solid.
+    pub bodies: Vec<Vec<(Spot, bool)>>,
+}
+
+/// What one move into it brings in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Group {
+    /// By the plot that labels the piece.
+    Floor(u32),
+    Water(usize),
+}
+
+/// A place where a move may start or end.
+struct Place {
+    at: Vec3,
+    /// Moves between two places in the open are not tried, since one from a rim would pass too.
+    is_at_rim: bool,
+    spot: OnceLock<Option<Spot>>,
+}
+
+impl Place {
+    fn of_spot((spot, is_at_rim): (Spot, bool)) -> Place {
+        Place { at: spot.at, is_at_rim, spot: Some(spot).into() }
+    }
+}
+
+struct Explorer<'a, 'b> {
+    graph: &'a Graph,
+    hull: HullId,
+    quilt: &'b mut Quilt<'a>,
+    /// The box round a place that holds all the places that one move may lead to.
+    span: Bounds,
+}
+
+/// Marks as reached all the floor that the hull gets to from the floor that is, from its ladders and from `afloat`.
+pub(super) fn explore(
+    quilt: &mut Quilt<'_>,
+    reached: Vec<u32>,
+    afloat: impl Iterator<Item = Spot>,
+    waters: &Waters,
+) -> Result<(), SurfaceError> {
+    let (graph, hull) = (quilt.graph, quilt.hull);
+    let explorer = Explorer { graph, hull, span: span(graph, hull, waters), quilt };
+    let adrift = ladder_spots(graph, hull).into_iter().chain(afloat).map(|spot| Place::of_spot((spot, true)));
+    let mut sources = Vec::from_iter(adrift.chain(explorer.floor_sources(reached, waters)));
+    let mut dry: BTreeSet<usize> = (0..waters.bodies.len()).collect();
+    let water = |body: usize| waters.bodies[body].iter().copied().map(Place::of_spot);
+    while !sources.is_empty() {
+        let plots = explorer.quilt.unreached_near(sources.iter().map(|source| around(explorer.span, source)))?;
+        let floor = plots.into_iter().map(|plot| (Group::Floor(explorer.quilt.piece_of(plot)), explorer.place(plot)));
+        let wet = dry.iter().flat_map(|&body| water(body).map(move |place| (Group::Water(body), place)));
+        let entered = explorer.entered(&sources, &Vec::from_iter(floor.chain(wet)));
+
+        let mut plots = Vec::new();
+        sources.clear();
+        for group in entered {
+            match group {
+                Group::Floor(plot) => plots.push(plot),
+                Group::Water(body) => sources.extend(dry.take(&body).into_iter().flat_map(water)),
+            }
+        }
+        let reached = explorer.quilt.walk_from(&plots)?;
+        sources.extend(explorer.floor_sources(reached, waters));
+    }
+    Ok(())
+}
+
+fn around(span: Bounds, source: &Place) -> Bounds {
+    Bounds { min: source.at + span.min, max: source.at + span.max }
+}
+
+fn span(graph: &Graph, hull: HullId, waters: &Waters) -> Bounds {
+    let (own, inch) = (&graph.hulls()[hull.index()], graph.units().inch() as f32);
+    let (jumps, drops) = (own.moves.contains(Move::Jump), own.moves.contains(Move::Drop));
+    // Far enough for a step off a ladder or onto a bank, and from the middle of one plot to that of the next.
+    let near = (2.0 * own.width + RUNG_SPACING * inch).max(2.0 * waters.spacing);
+    let across = near + if jumps { own.jump_across.min(graph.settings().link_range) } else { own.width };
+    let up = near.max(if jumps { own.jump_up + own.step } else { 0.0 });
+    let down = near.max(if jumps || drops { own.drop + own.step } else { 0.0 });
+    Bounds { min: -Vec3::new(across, across, down), max: Vec3::new(across, across, up) }
+}
+
+/// The climb nodes, and places on the links between them.
+fn ladder_spots(graph: &Graph, hull: HullId) -> Vec<Spot> {
+    let hanging = |node| graph.spot(node, hull).filter(|spot| matches!(spot.stance, Stance::Hanging { .. }));
+    let mut spots = Vec::from_iter(graph.node_ids().filter_map(hanging));
+    let climbs = graph.links(hull).filter(|link| link.by == Move::Climb && !link.forced && link.from < link.to);
+    for (from, to) in climbs.filter_map(|link| hanging(link.from).zip(hanging(link.to))) {
+        let count = (from.at.distance(to.at) / (RUNG_SPACING * graph.units().inch() as f32)).ceil() as u32;
+        spots.extend((1..count).map(|rung| Spot { at: from.at.lerp(to.at, rung as f32 / count as f32), ..from }));
+    }
+    spots
+}
+
+impl Explorer<'_, '_> {
+    fn floor_sources(&self, plots: Vec<u32>, waters: &Waters) -> impl Iterator<Item = Place> {
+        let moves = self.graph.hulls()[self.hull.index()].moves;
+        let leaves_the_floor = moves.contains(Move::Drop) || moves.contains(Move::Jump) || !waters.bodies.is_empty();
+        plots.into_iter().filter(move |_| leaves_the_floor).map(|plot| self.place(plot))
+    }
+
+    fn place(&self, index: u32) -> Place {
+        let plot = self.quilt.plot(index);
+        let at = plot.point(self.quilt.grid, middle_of(plot.middle_cell()));
+        Place { at, is_at_rim: plot.walls().next().is_some(), spot: OnceLock::new() }
+    }
+
+    /// The groups that some move from a source enters. Which move is found first changes nothing.
+    fn entered(&self, sources: &[Place], targets: &[(Group, Place)]) -> BTreeSet<Group> {
+        let entries = targets.iter().map(|target| GeomWithData::new(target.1.at.to_array(), target));
+        let tree = RTree::bulk_load(entries.collect());
+        let is_entered: HashMap<Group, AtomicBool> = targets.iter().map(|(group, _)| (*group, false.into())).collect();
+        sources.par_iter().for_each_init(Scratch::default, |scratch, from| {
+            let Bounds { min, max } = around(self.span, from);
+            let near = tree.locate_in_envelope(AABB::from_corners(min.to_array(), max.to_array()));
+            let mut near =
+                Vec::from_iter(near.map(|entry| entry.data).filter(|(_, to)| from.is_at_rim || to.is_at_rim));
+            near.sort_by_cached_key(|(group, to)| {
+                (*group, to.at.distance(from.at).to_bits(), to.at.to_array().map(f32::to_bits))
+            });
+            for same_group in near.chunk_by(|a, b| a.0 == b.0) {
+                let is_entered = &is_entered[&same_group[0].0];
+                // Ever sparser with distance.
+                let ranks = std::iter::successors(Some(0), |rank| Some(rank + 1 + rank / 2));
+                let mut tried = ranks.map_while(|rank| same_group.get(rank));
+                let passes = |prober: &mut Prober<'_>| tried.any(|(_, to)| self.leads(prober, from, to));
+                if !is_entered.load(Ordering::Relaxed)
+                    && self.graph.prober(self.hull, scratch).among_decks(&|_| true, passes)
+                {
+                    is_entered.store(true, Ordering::Relaxed);
+                }
+            }
+        });
+        is_entered.into_iter().filter_map(|(group, is_entered)| is_entered.into_inner().then_some(group)).collect()
+    }
+
+    fn leads(&self, prober: &mut Prober<'_>, from: &Place, to: &Place) -> bool {
+        let mut spot =
+            |place: &Place| *place.spot.get_or_init(|| prove::stand_on_plot(prober, self.quilt.grid, place.at));
+        let Some((end, start)) = spot(to).and_then(|end| Some((end, spot(from)?))) else { return false };
+        leads_without_walking(self.graph, self.hull, prober, start, end)
+    }
+}
+
+/// Whether the hull gets from one spot to the other by a drop, a jump, a climb or a swim, and enters no ban.
+pub(crate) fn leads_without_walking(
+    graph: &Graph,
+    hull: HullId,
+    prober: &mut Prober<'_>,
+    from: Spot,
+    to: Spot,
+) -> bool {
+    let own = &graph.hulls()[hull.index()];
+    let is_banned = |leg: &[DVec3]| enters_area(graph, hull, leg[0], leg[1], |area| area.bans(&own.allow));
+    let passes = |prober: &mut Prober<'_>, by, from, to| {
+        prober.attempt(by, from, to).is_ok() && !prober.scratch.feet().windows(2).any(is_banned)
+    };
+    let plain = from.move_to(to).filter(|&by| matches!(by, Move::Climb | Move::Swim) && own.moves.contains(by));
+    let others = [(Move::Drop, from.may_drop_to(to)), (Move::Jump, from.may_jump_to(to))];
+    let mut others = others.into_iter().filter(|&(by, is_possible)| is_possible && own.moves.contains(by));
+    plain.is_some_and(|by| passes(prober, by, from, to))
+        || others.any(|(by, _)| {
+            from.may_move_straight(to) && passes(prober, by, from, to)
+                || (prober.split(by, from, to, None))
+                    .is_ok_and(|segments| segments.iter().all(|part| passes(prober, part.by, part.from, part.to)))
+        })
+}
+
+/// Whether feet that move in a straight line enter one of the areas that are meant.
+pub(crate) fn enters_area(
+    graph: &Graph,
+    hull: HullId,
+    from: DVec3,
+    to: DVec3,
+    is_meant: impl Fn(&Area) -> bool,
+) -> bool {
+    // An area that starts at the floor holds the feet that stand on it.
+    let feet = Body { above: graph.units().inch(), ..Body::POINT };
+    let (areas, mut entered) = (graph.areas_of(hull), false);
+    areas.solids.visit(&Region::swept(&feet, from, to), &mut |solid| {
+        entered |= is_meant(&areas.list[solid.owner as usize]) && solid.overlap(&feet, from, to).is_some();
+    });
+    entered
+}

@@ -1,0 +1,142 @@
+//! One tile, from voxels to plots. Its voxels are then dropped, so memory does not grow with the level's volume.
+
+use glam::IVec2;
+
+use super::grid::{BLOCK, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_of};
+use super::plot::{Edge, Plot};
+use super::voxels::{self, Cell};
+use super::{SurfaceError, prove};
+use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::probe::Scratch;
+
+/// An edge's `across` until the tile beyond it is known.
+pub(super) const BEYOND: u32 = u32::MAX;
+/// The least gradient of a stair or a ramp.
+const INCLINE: f32 = 0.15;
+
+pub(super) struct Tile {
+    /// Their edges index this list.
+    pub plots: Vec<Plot>,
+    /// The floor's height at each edge that leads [`BEYOND`], in order. Those are one cell long.
+    pub seam_heights: Vec<f32>,
+}
+
+pub(super) fn build(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2) -> Result<Tile, SurfaceError> {
+    let cells = graph.prober(hull, &mut Scratch::default()).among_decks(&|_| true, |prober| {
+        let mut cells = voxels::cells(grid, prober.level, tile)?;
+        prove::prove(graph, hull, prober, grid, tile, &mut cells);
+        Ok::<_, SurfaceError>(cells)
+    })?;
+
+    let mut merger = Merger { grid, cells: &cells, owners: vec![BEYOND; cells.len()] };
+    let mut rectangles = Vec::new();
+    for (index, cell) in cells.iter().enumerate() {
+        let is_inside = cell.at.div_euclid(IVec2::splat(TILE)) == tile;
+        if cell.is_floor && is_inside && merger.owners[index] == BEYOND {
+            let rectangle = merger.grow(index);
+            rectangle.cells.iter().for_each(|&member| merger.owners[member] = rectangles.len() as u32);
+            rectangles.push(rectangle);
+        }
+    }
+    let mut seam_heights = Vec::new();
+    let plots = rectangles.iter().map(|rectangle| merger.finish(rectangle, &mut seam_heights)).collect();
+    Ok(Tile { plots, seam_heights })
+}
+
+/// Cells, row by row from the south.
+struct Rectangle {
+    cells: Vec<usize>,
+    width: usize,
+}
+
+struct Merger<'a> {
+    grid: Grid,
+    cells: &'a [Cell],
+    /// Each cell's plot.
+    owners: Vec<u32>,
+}
+
+impl Merger<'_> {
+    /// As far east as it can go, then as far north.
+    fn grow(&self, first: usize) -> Rectangle {
+        let mut rectangle = Rectangle { cells: vec![first], width: 1 };
+        while let Some(next) = self.free_beside(rectangle.cells[rectangle.width - 1], EAST) {
+            let wider = Rectangle { cells: [&rectangle.cells[..], &[next]].concat(), width: rectangle.width + 1 };
+            if !self.is_flat(&wider) {
+                break;
+            }
+            rectangle = wider;
+        }
+        while let Some(row) = self.row_after(&rectangle.cells[rectangle.cells.len() - rectangle.width..]) {
+            let taller = Rectangle { cells: [&rectangle.cells[..], &row].concat(), width: rectangle.width };
+            if !self.is_flat(&taller) {
+                break;
+            }
+            rectangle = taller;
+        }
+        rectangle
+    }
+
+    fn free_beside(&self, index: usize, side: usize) -> Option<usize> {
+        let next = self.cells[index].next[side]? as usize;
+        let kind = |cell: &Cell| (cell.at.div_euclid(IVec2::splat(BLOCK)), cell.is_excluded);
+        (self.owners[next] == BEYOND && kind(&self.cells[next]) == kind(&self.cells[index])).then_some(next)
+    }
+
+    fn row_after(&self, last: &[usize]) -> Option<Vec<usize>> {
+        let row: Vec<usize> = last.iter().map(|&index| self.free_beside(index, NORTH)).collect::<Option<_>>()?;
+        row.windows(2).all(|pair| self.cells[pair[0]].next[EAST] == Some(pair[1] as u32)).then_some(row)
+    }
+
+    fn is_flat(&self, rectangle: &Rectangle) -> bool {
+        let floor = |&index: &usize| self.cells[index].floor;
+        if rectangle.cells.iter().all(|index| floor(index) == floor(&rectangle.cells[0])) {
+            return true;
+        }
+        let plot = self.bare_plot(rectangle);
+        let fits = |cell: &Cell| (plot.height_at(middle_of(cell.at)) - cell.floor).abs() <= self.grid.slack();
+        rectangle.cells.iter().all(|&index| fits(&self.cells[index]))
+    }
+
+    fn bare_plot(&self, Rectangle { cells, width }: &Rectangle) -> Plot {
+        let corners = [0, width - 1, cells.len() - width, cells.len() - 1].map(|index| &self.cells[cells[index]]);
+        Plot {
+            min: corners[0].at,
+            max: corners[3].at + 1,
+            heights: corners.map(|cell| cell.floor),
+            edges: Vec::new(),
+            is_inclined: false,
+            is_excluded: corners[0].is_excluded,
+        }
+    }
+
+    fn finish(&self, rectangle: &Rectangle, seam_heights: &mut Vec<f32>) -> Plot {
+        let (mut plot, Rectangle { cells, width }) = (self.bare_plot(rectangle), rectangle);
+        let rows = || cells.chunks(*width);
+        let south = cells[..*width].iter().map(|&cell| (cell, SOUTH, IVec2::X));
+        let east = rows().map(|row| (row[width - 1], EAST, IVec2::Y));
+        let north = cells.iter().rev().take(*width).map(|&cell| (cell, NORTH, IVec2::NEG_X));
+        let west = rows().rev().map(|row| (row[0], WEST, IVec2::NEG_Y));
+
+        let mut from = plot.min;
+        for (index, side, along) in south.chain(east).chain(north).chain(west) {
+            let next = self.cells[index].next[side].map(|next| next as usize);
+            plot.edges.push(Edge { from, to: from + along, across: next.map(|next| self.owners[next]), corner: None });
+            if let Some(next) = next.filter(|&next| self.owners[next] == BEYOND) {
+                seam_heights.push(self.cells[index].floor.midpoint(self.cells[next].floor));
+            }
+            from += along;
+        }
+        plot.merge_edges(|edge| edge.across != Some(BEYOND));
+        plot.is_inclined = 2 * cells.iter().filter(|&&index| self.is_inclined(index)).count() > cells.len();
+        plot
+    }
+
+    /// Over a hull's width, which spans a stair's tread.
+    fn is_inclined(&self, index: usize) -> bool {
+        let onward = |from: usize, side: usize| self.cells[from].next[side].map_or(from, |next| next as usize);
+        let floor = |side: usize| self.cells[onward(onward(index, side), side)].floor;
+        let rise = (floor(EAST) - floor(WEST)).abs().max((floor(NORTH) - floor(SOUTH)).abs());
+        rise > INCLINE * 4.0 * self.grid.cell
+    }
+}

@@ -1,0 +1,107 @@
+//! A game's own collision, as probes see it.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use glam::Vec3;
+
+use super::{Form, Region, Solid, Solids};
+use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope, Up, is_in_range};
+
+/// The level as a game's physics knows it. See [`World::set_own_collision`](crate::World::set_own_collision).
+///
+/// ```
+/// use nodegraph::{Gatherer, OwnCollision};
+///
+/// struct Triangles(Vec<[[f32; 3]; 3]>);
+///
+/// impl OwnCollision for Triangles {
+///     fn gather(&self, _min: [f32; 3], _max: [f32; 3], found: &mut Gatherer<'_>) {
+///         self.0.iter().for_each(|&corners| found.triangle(corners));
+///     }
+/// }
+/// ```
+pub trait OwnCollision: Send + Sync {
+    /// Hands over every solid that touches the box, floors too, in any order. Others do no harm.
+    fn gather(&self, min: [f32; 3], max: [f32; 3], found: &mut Gatherer<'_>);
+}
+
+/// A convex solid, made once and handed to many probes. Unlike triangles, it has an inside.
+#[derive(Clone, Debug)]
+pub struct Convex {
+    z_up: Polytope,
+    y_up: OnceLock<Polytope>,
+}
+
+impl Convex {
+    /// The least one that holds the points. `None` if they lie on one line, or one is out of range.
+    pub fn new(points: &[[f32; 3]]) -> Option<Convex> {
+        let points = Vec::from_iter(points.iter().copied().map(Vec3::from));
+        let z_up = points.iter().copied().all(is_in_range).then(|| Polytope::around(&points))??;
+        Some(Convex { z_up, y_up: OnceLock::new() })
+    }
+}
+
+/// Takes the solids for one probe, in the map's units and axes.
+pub struct Gatherer<'a> {
+    up: Up,
+    region: &'a Region,
+    found: &'a mut dyn FnMut(Solid<'_>),
+}
+
+impl Gatherer<'_> {
+    /// One that blocks from both sides. It is ignored if it has no area, or a corner is out of range.
+    pub fn triangle(&mut self, corners: [[f32; 3]; 3]) {
+        let corners @ [a, b, c] = corners.map(|at| self.up.inward(at));
+        if corners.into_iter().all(is_in_range) && (b - a).cross(c - a) != Vec3::ZERO {
+            self.offer(Form::Triangle(corners));
+        }
+    }
+
+    /// A brush, a box or any other convex solid.
+    pub fn convex(&mut self, solid: &Convex) {
+        let up = self.up;
+        let turned = || solid.z_up.placed(|at| up.inward(at.into()));
+        self.offer(Form::Convex(if up == Up::Z { &solid.z_up } else { solid.y_up.get_or_init(turned) }));
+    }
+
+    fn offer(&mut self, form: Form<'_>) {
+        let Bounds { min, max } = form.bounds();
+        if self.region.touches(min, max) {
+            (self.found)(Solid { owner: Own::OWNER, form });
+        }
+    }
+}
+
+impl fmt::Debug for Gatherer<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Gatherer").finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Own {
+    pub collision: Arc<dyn OwnCollision>,
+    pub up: Up,
+}
+
+impl Own {
+    /// That of all its solids. The level's own are below it, and the decks' above.
+    pub const OWNER: u32 = (1 << 31) - 1;
+}
+
+impl Solids for Own {
+    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+        // A region may be endless, which a physics engine would refuse.
+        let limit = Vec3::splat(MAX_COORDINATE);
+        let corners = [region.bounds.min, region.bounds.max].map(|at| self.up.outward(at.clamp(-limit, limit)).into());
+        let Bounds { min, max } = Bounds::of(corners);
+        self.collision.gather(min.into(), max.into(), &mut Gatherer { up: self.up, region, found });
+    }
+}
+
+impl fmt::Debug for Own {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("OwnCollision")
+    }
+}

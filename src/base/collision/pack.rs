@@ -1,0 +1,143 @@
+//! A tile's solids as few bytes, with every bit of every coordinate kept.
+//!
+//! Like goes with like, and each number is told as its difference from the last, which leaves long runs for LZ4.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Form, SolidSet, Tag};
+use crate::base::geometry::Polytope;
+
+/// LZ4 cannot shrink anything by more than this, so a size that says otherwise is damage.
+const MAX_RATIO: usize = 256;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Channels {
+    /// Each run of polytopes with one tag, and the same for triangles.
+    runs: [Vec<(Tag, u32)>; 2],
+    /// Each polytope's number of vertices, and its faces.
+    shapes: Vec<(u32, Vec<Vec<u32>>)>,
+    /// For each corner of a triangle, how far back its vertex is from the next new one.
+    corners: Vec<u32>,
+    /// The polytopes' vertices and then the triangles': by axis, by byte, then by vertex.
+    vertices: Vec<u8>,
+}
+
+pub(super) fn pack<'a>(solids: impl Iterator<Item = (Tag, Form<'a>)>) -> Vec<u8> {
+    let (mut channels, mut vertices, mut shared) = (Channels::default(), Vec::new(), Vec::new());
+    let mut known = HashMap::with_hasher(rustc_hash::FxBuildHasher);
+    for (tag, form) in solids {
+        let runs = &mut channels.runs[usize::from(matches!(form, Form::Triangle(_)))];
+        match runs.last_mut() {
+            Some((last, count)) if *last == tag => *count += 1,
+            _ => runs.push((tag, 1)),
+        }
+        match form {
+            Form::Convex(solid) => {
+                channels.shapes.push((solid.vertices().len() as u32, solid.face_indices().to_vec()));
+                vertices.extend(solid.vertices());
+            }
+            Form::Triangle(corners) => channels.corners.extend(corners.map(|at| {
+                let next = shared.len() as u32;
+                let index = *known.entry(at.to_array().map(f32::to_bits)).or_insert(next);
+                shared.extend((index == next).then_some(at));
+                next - index
+            })),
+        }
+    }
+    vertices.append(&mut shared);
+    channels.vertices = split(&vertices);
+    lz4_flex::compress_prepend_size(&postcard::to_stdvec(&channels).expect("channels are plain lists"))
+}
+
+fn channels(bytes: &[u8]) -> Option<Channels> {
+    let (size, compressed) =
+        lz4_flex::block::uncompressed_size(bytes).ok().filter(|(size, _)| *size <= MAX_RATIO * bytes.len())?;
+    postcard::from_bytes(&lz4_flex::decompress(compressed, size).ok()?).ok()
+}
+
+/// What stays the same in a tile when its owners are renumbered.
+pub(super) fn without_owners(bytes: &[u8]) -> Option<impl Serialize + use<>> {
+    let mut channels = channels(bytes)?;
+    channels.runs.iter_mut().flatten().for_each(|(tag, _)| tag.owner = 0);
+    Some(channels)
+}
+
+/// `None` if the bytes are not those of a tile.
+pub(super) fn unpack(bytes: &[u8]) -> Option<SolidSet> {
+    let channels = channels(bytes)?;
+    let [mut polytope_tags, mut triangle_tags] =
+        channels.runs.map(|runs| runs.into_iter().flat_map(|(tag, count)| std::iter::repeat_n(tag, count as usize)));
+    let (vertices, mut polytopes) = (join(&channels.vertices), Vec::with_capacity(channels.shapes.len()));
+    let mut rest = vertices.as_slice();
+    for (count, faces) in channels.shapes {
+        polytopes.push((polytope_tags.next()?, Polytope::new(rest.split_off(..count as usize)?.to_vec(), faces)));
+    }
+    let (mut next, mut triangles) = (0_u32, Vec::with_capacity(channels.corners.len() / 3));
+    for corners in channels.corners.as_chunks::<3>().0 {
+        let indices = corners.map(|back| {
+            let index = next.wrapping_sub(back);
+            next += u32::from(back == 0);
+            index
+        });
+        triangles.push((triangle_tags.next()?, indices));
+    }
+    Some(SolidSet::from_parts(polytopes, rest.to_vec(), triangles))
+}
+
+fn split(vertices: &[Vec3]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(12 * vertices.len());
+    for axis in 0..3 {
+        let mut last = 0;
+        let steps = vertices
+            .iter()
+            .map(|at| at[axis].to_bits().wrapping_sub(std::mem::replace(&mut last, at[axis].to_bits())) as i32);
+        // A small step either way has high bytes of zero.
+        let steps = Vec::from_iter(steps.map(|step| (step << 1 ^ step >> 31).to_le_bytes()));
+        (0..4).for_each(|byte| bytes.extend(steps.iter().map(|step| step[byte])));
+    }
+    bytes
+}
+
+fn join(bytes: &[u8]) -> Vec<Vec3> {
+    let (count, mut last) = (bytes.len() / 12, [0_u32; 3]);
+    let vertex = |index: usize| {
+        for (axis, bits) in last.iter_mut().enumerate() {
+            let step = u32::from_le_bytes(std::array::from_fn(|byte| bytes[(4 * axis + byte) * count + index]));
+            *bits = bits.wrapping_add(step >> 1 ^ (step & 1).wrapping_neg());
+        }
+        Vec3::from(last.map(f32::from_bits))
+    };
+    (0..count).map(vertex).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::geometry::Bounds;
+
+    #[test]
+    fn every_bit_comes_back_and_damage_never_panics() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut point =
+            || Vec3::from([(); 3].map(|()| (random.f32() - 0.5) * libm::powf(10.0, random.f32() * 14.0 - 7.0)));
+        let (vertices, mut set) =
+            (Vec::from_iter((0..60).map(|_| point()).chain([Vec3::splat(-0.0), Vec3::ZERO])), SolidSet::default());
+        for owner in 0..9 {
+            let tag = Tag { owner: owner / 2, opaque: owner % 3 == 0 };
+            set.add_polytope(tag, Polytope::cuboid(Bounds::of([point(), point()])));
+            set.add_mesh(tag, &vertices, &Vec::from_iter((0..50).map(|i| [i + owner, (7 * i + 1) % 62, 61 - i])));
+        }
+        let bits = |set: &SolidSet| Vec::from_iter(set.iter().map(|(tag, form)| (tag, form.fingerprint())));
+        let mut bytes = pack(set.iter());
+        assert_eq!(bits(&unpack(&bytes).unwrap()), bits(&set));
+        for _ in 0..2000 {
+            let (index, flip) = (random.usize(..bytes.len()), random.u8(1..));
+            bytes[index] ^= flip;
+            unpack(&bytes).filter(|set| set.is_valid(9)).iter().for_each(|set| drop(bits(set)));
+            bytes[index] ^= flip;
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! The level's solids, in tiles that are made when they are first touched.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::query::Ray;
+
+use super::tiles::{Recipe, Tiles};
+use super::{Form, Region, Solid, SolidSet, Solids, Tag, differing};
+use crate::base::geometry::Bounds;
+
+/// When more tiles than this differ between two levels, all of each counts as changed, rather than just its solids that do.
+const MAX_TILES_COMPARED: usize = 64;
+
+#[derive(Clone)]
+struct Tile {
+    recipe: Recipe,
+    bounds: Bounds,
+    first_owner: u32,
+    /// Shared with the same tile in an earlier build. Boxed, since most tiles are never made.
+    kept: Arc<OnceLock<Box<SolidSet>>>,
+}
+
+/// The tiles that are made, under a budget.
+#[derive(Default)]
+struct Lent {
+    budget: usize,
+    bytes: usize,
+    clock: u64,
+    /// Each with when it was last used.
+    sets: HashMap<usize, (Arc<SolidSet>, u64)>,
+}
+
+pub(crate) struct Scenery {
+    pub plan: Arc<Tiles>,
+    /// Every owner is below this.
+    owners: usize,
+    tiles: Vec<Tile>,
+    tree: Bvh,
+    /// Without a budget, each tile keeps its own solids, and needs no lock.
+    lent: Option<Mutex<Lent>>,
+}
+
+impl Lent {
+    fn take(&mut self, index: usize) -> Option<Arc<SolidSet>> {
+        self.clock += 1;
+        self.sets.get_mut(&index).map(|(set, used)| {
+            *used = self.clock;
+            set.clone()
+        })
+    }
+
+    fn keep(&mut self, index: usize, set: &Arc<SolidSet>) {
+        let size = set.memory();
+        if size > self.budget || self.sets.contains_key(&index) {
+            return;
+        }
+        while self.bytes + size > self.budget {
+            let stalest = self.sets.iter().min_by_key(|(_, (_, used))| *used).map(|(index, _)| *index);
+            self.bytes -=
+                stalest.and_then(|index| self.sets.remove(&index)).map_or(self.bytes, |(set, _)| set.memory());
+        }
+        self.bytes += size;
+        self.sets.insert(index, (set.clone(), self.clock));
+    }
+}
+
+impl Scenery {
+    /// The plan must be valid for that many owners.
+    pub fn new(plan: Tiles, owners: usize) -> Scenery {
+        let tile = |recipe| {
+            let (bounds, first_owner) = plan.place(recipe);
+            Tile { recipe, bounds, first_owner, kept: Arc::default() }
+        };
+        let tiles = Vec::from_iter(plan.recipes().map(tile));
+        let tree = Bvh::from_iter(
+            BvhBuildStrategy::Binned,
+            tiles.iter().map(|tile| Aabb::new(tile.bounds.min, tile.bounds.max)).enumerate(),
+        );
+        Scenery { plan: plan.into(), owners, tiles, tree, lent: None }
+    }
+
+    /// Another handle on the same tiles, with no budget.
+    pub fn share(&self) -> Scenery {
+        Scenery {
+            plan: self.plan.clone(),
+            owners: self.owners,
+            tiles: self.tiles.clone(),
+            tree: self.tree.clone(),
+            lent: None,
+        }
+    }
+
+    pub fn set_budget(&mut self, bytes: Option<usize>) {
+        self.tiles.iter_mut().for_each(|tile| tile.kept = Arc::default());
+        self.lent = bytes.map(|budget| Mutex::new(Lent { budget, ..Lent::default() }));
+    }
+
+    pub fn tile_count(&self) -> usize {
+        self.tiles.len()
+    }
+
+    /// How many tiles are made, and about the bytes that they hold.
+    pub fn usage(&self) -> (usize, usize) {
+        let lent = self.lent.as_ref().map(|lent| lent.lock().unwrap_or_else(PoisonError::into_inner));
+        let kept = self.tiles.iter().filter_map(|tile| tile.kept.get());
+        kept.fold(lent.map_or((0, 0), |lent| (lent.sets.len(), lent.bytes)), |(count, bytes), set| {
+            (count + 1, bytes + set.memory())
+        })
+    }
+
+    fn kept<'a>(&self, tile: &'a Tile) -> &'a SolidSet {
+        tile.kept.get_or_init(|| self.plan.make(tile.recipe, self.owners).into())
+    }
+
+    #[inline]
+    fn with_tile<T>(&self, index: usize, work: impl FnOnce(&SolidSet, u32) -> T) -> T {
+        let tile = &self.tiles[index];
+        let Some(lent) = &self.lent else { return work(self.kept(tile), tile.first_owner) };
+        let lock = || lent.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().take(index);
+        let set = known.unwrap_or_else(|| {
+            let set = Arc::new(self.plan.make(tile.recipe, self.owners));
+            lock().keep(index, &set);
+            set
+        });
+        work(&set, tile.first_owner)
+    }
+
+    fn touching(&self, region: &Region) -> impl Iterator<Item = usize> {
+        self.tree.leaves(|node| region.touches(node.mins(), node.maxs())).map(|index| index as usize)
+    }
+
+    /// Makes the tiles that touch the region.
+    pub fn prepare(&self, region: &Region) {
+        crate::base::threads::map(&Vec::from_iter(self.touching(region)), |&index| {
+            self.with_tile(index, |set, _| _ = set.tree())
+        });
+    }
+
+    /// Every solid. This makes and keeps every tile, whatever the budget.
+    pub fn iter(&self) -> impl Iterator<Item = (Tag, Form<'_>)> {
+        let owned = |first: u32| move |(tag, form): (Tag, _)| (Tag { owner: tag.owner + first, ..tag }, form);
+        self.tiles.iter().flat_map(move |tile| self.kept(tile).iter().map(owned(tile.first_owner)))
+    }
+
+    /// Offers the owner of each opaque solid that the segment meets, with the fraction at which it does, until one is taken.
+    pub fn ray_meets(&self, from: Vec3, to: Vec3, mut is_taken: impl FnMut(u32, f32) -> bool) -> bool {
+        let ray = Ray::new(from, to - from);
+        self.tree.leaves(|node| node.cast_ray(&ray, 1.0) <= 1.0).any(|index| {
+            self.with_tile(index as usize, |set, first| {
+                set.cast_ray(from, to).any(|(owner, fraction)| is_taken(owner + first, fraction))
+            })
+        })
+    }
+
+    /// Takes the solids that `old` has already made, for each tile that is the same in both.
+    pub fn inherit(&mut self, old: &Scenery) {
+        let known: HashMap<_, _> = old.plan.digests().into_iter().zip(&old.tiles).collect();
+        for (digest, tile) in self.plan.digests().into_iter().zip(&mut self.tiles) {
+            known.get(&digest).into_iter().for_each(|same| tile.kept = same.kept.clone());
+        }
+    }
+
+    /// Places that hold every solid which is in only one of the two.
+    pub fn changes_from(&self, old: &Scenery) -> Vec<Bounds> {
+        let (levels, digests) = ([old, self], [old, self].map(|level| level.plan.digests()));
+        let tiles = |side: usize| digests[side].iter().enumerate().map(move |(index, digest)| (digest, (side, index)));
+        let suspects = differing(tiles(0), tiles(1));
+        // One shape more or less renumbers the owners in every packed tile after it.
+        let ownerless = |wanted: usize| {
+            Vec::from_iter(suspects.iter().filter(|(side, _)| *side == wanted).map(|&(side, index)| {
+                let digest = levels[side].plan.ownerless_digest(levels[side].tiles[index].recipe);
+                (digest.unwrap_or(digests[side][index]), (side, index))
+            }))
+        };
+        let changed = differing(ownerless(0), ownerless(1));
+        if changed.len() > MAX_TILES_COMPARED {
+            return changed.into_iter().map(|(side, index)| levels[side].tiles[index].bounds).collect();
+        }
+        let solids = |wanted: usize| {
+            let of = |set: &SolidSet, _| {
+                Vec::from_iter(set.iter().map(|(tag, form)| ((tag.opaque, form.fingerprint()), form.bounds())))
+            };
+            changed
+                .iter()
+                .filter(move |(side, _)| *side == wanted)
+                .flat_map(move |&(side, index)| levels[side].with_tile(index, of))
+        };
+        differing(solids(0), solids(1))
+    }
+}
+
+impl Solids for Scenery {
+    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+        let mut visit = |index| {
+            self.with_tile(index, |set, first| {
+                set.each_in(region, |solid| found(Solid { owner: solid.owner + first, ..solid }))
+            })
+        };
+        // Most levels are one tile.
+        if self.tiles.len() == 1 { visit(0) } else { self.touching(region).for_each(visit) }
+    }
+}

@@ -1,0 +1,79 @@
+//! One convex solid, as probes see it: a list of planes.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use glam::{DVec3, Vec3};
+
+use crate::base::geometry::{Bounds, Footprint, Plane, Polytope};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form<'a> {
+    /// Blocks from both sides, and has no inside.
+    Triangle([Vec3; 3]),
+    Convex(&'a Polytope),
+}
+
+impl Form<'_> {
+    pub fn bounds(self) -> Bounds {
+        match self {
+            Form::Triangle(corners) => Bounds::of(corners),
+            Form::Convex(polytope) => polytope.bounds(),
+        }
+    }
+
+    /// The same for two forms of the same corners and faces, and all but never for others.
+    pub fn fingerprint(self) -> u64 {
+        let (vertices, faces): (&[Vec3], &[Vec<u32>]) = match &self {
+            Form::Triangle(corners) => (corners, &[]),
+            Form::Convex(polytope) => (polytope.vertices(), polytope.face_indices()),
+        };
+        let mut hasher = DefaultHasher::new();
+        vertices.iter().for_each(|at| at.to_array().map(f32::to_bits).hash(&mut hasher));
+        faces.hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// Corners run anticlockwise, seen from outside.
+    pub fn for_each_face(self, mut found: impl FnMut(&[Vec3])) {
+        match self {
+            Form::Triangle(corners) => found(&corners),
+            Form::Convex(polytope) => polytope.faces().for_each(|corners| found(&corners)),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Solid<'a> {
+    /// The stable id of what the mapper placed: a brush, a mesh or a gate.
+    pub owner: u32,
+    pub form: Form<'a>,
+}
+
+impl Solid<'_> {
+    /// Feeds `keep_going` the planes that can separate the solid from a prism of that footprint: the faces of
+    /// each, and one bevel for each pair of edges. Returns false as soon as `keep_going` does.
+    #[inline]
+    pub fn all_planes(&self, footprint: Footprint, mut keep_going: impl FnMut(Plane) -> bool) -> bool {
+        match self.form {
+            Form::Convex(polytope) => polytope.planes(footprint).iter().all(|&plane| keep_going(plane)),
+            Form::Triangle(corners) => triangle_planes(corners.map(|at| at.as_dvec3()), footprint, keep_going),
+        }
+    }
+}
+
+#[inline]
+fn triangle_planes([a, b, c]: [DVec3; 3], footprint: Footprint, mut keep_going: impl FnMut(Plane) -> bool) -> bool {
+    let face = (b - a).cross(c - a);
+    let mut offer =
+        |normal: DVec3| keep_going(Plane { normal, offset: normal.dot(a).max(normal.dot(b)).max(normal.dot(c)) });
+    // Z comes first: its bevels are the outline in plan, which rejects most triangles.
+    let (level, diagonal) = (&footprint.axes()[..2], &footprint.axes()[3..]);
+    [DVec3::Z].iter().chain(level).chain(diagonal).all(|&axis| {
+        let facing = face.dot(axis);
+        let outward = axis * facing.signum();
+        (facing == 0.0 || [b - a, c - b, a - c].into_iter().all(|edge| offer(edge.cross(outward))))
+            && offer(axis)
+            && offer(-axis)
+    }) && offer(face)
+        && offer(-face)
+}

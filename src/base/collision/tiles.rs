@@ -1,0 +1,178 @@
+//! What a graph file says of the level's solids: packed tiles, and the parameters of those that are generated.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{SolidSet, Tag, pack};
+use crate::base::geometry::{Bounds, Polytope};
+use crate::base::procedural::{Patch, Scatter, Terrain};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct PackedTile {
+    bounds: Bounds,
+    /// Added to its solids' owners, so that a mesh's tiles stay the same when a shape is put before it.
+    first_owner: u32,
+    bytes: Arc<[u8]>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Tiles {
+    pub packed: Vec<PackedTile>,
+    pub terrains: Vec<(Tag, Terrain)>,
+    pub scatters: Vec<(Tag, Scatter)>,
+}
+
+/// Where one tile's solids come from. Each indexes its own list.
+#[derive(Clone, Copy)]
+pub(super) enum Recipe {
+    Packed(usize),
+    Terrain(usize, Patch),
+    Scatter(usize, Patch),
+}
+
+impl Tiles {
+    /// Each takes memory before it is touched, and a few bytes of parameters can ask for millions.
+    pub const MAX_GENERATED: usize = 1_000_000;
+
+    /// The plan must be valid.
+    pub fn generated_count(&self) -> usize {
+        let terrains = self.terrains.iter().map(|(_, terrain)| terrain.patch_count());
+        terrains.chain(self.scatters.iter().map(|(_, scatter)| scatter.patch_count())).fold(0, usize::saturating_add)
+    }
+
+    fn ground(&self, scatter: &Scatter) -> Option<&Terrain> {
+        self.terrains.get(scatter.ground? as usize).map(|(_, terrain)| terrain)
+    }
+
+    /// A packed tile's content is checked when it is unpacked.
+    pub fn is_valid(&self, owners: usize) -> bool {
+        let is_owned = |owner: u32| (owner as usize) < owners;
+        self.packed.iter().all(|tile| is_owned(tile.first_owner) && tile.bounds.is_in_range())
+            && self.terrains.iter().all(|(tag, terrain)| is_owned(tag.owner) && terrain.is_valid())
+            && self.scatters.iter().all(|(tag, scatter)| is_owned(tag.owner) && scatter.is_valid(self.ground(scatter)))
+    }
+
+    pub(super) fn recipes(&self) -> impl Iterator<Item = Recipe> {
+        let terrains = self
+            .terrains
+            .iter()
+            .enumerate()
+            .flat_map(|(index, (_, terrain))| terrain.patches().map(move |patch| Recipe::Terrain(index, patch)));
+        let scatters = self
+            .scatters
+            .iter()
+            .enumerate()
+            .flat_map(|(index, (_, scatter))| scatter.patches().map(move |patch| Recipe::Scatter(index, patch)));
+        (0..self.packed.len()).map(Recipe::Packed).chain(terrains).chain(scatters)
+    }
+
+    /// Its bounds, and what to add to its solids' owners.
+    pub(super) fn place(&self, recipe: Recipe) -> (Bounds, u32) {
+        match recipe {
+            Recipe::Packed(index) => (self.packed[index].bounds, self.packed[index].first_owner),
+            Recipe::Terrain(index, patch) => (self.terrains[index].1.bounds_of(patch), self.terrains[index].0.owner),
+            Recipe::Scatter(index, patch) => {
+                let (tag, scatter) = &self.scatters[index];
+                (scatter.bounds_of(patch, self.ground(scatter)), tag.owner)
+            }
+        }
+    }
+
+    /// A tile that makes no sense is solid throughout, so that no route goes through what it should have held.
+    pub(super) fn make(&self, recipe: Recipe, owners: usize) -> SolidSet {
+        let (bounds, first_owner) = self.place(recipe);
+        self.unchecked(recipe).filter(|set| set.is_valid(owners - first_owner as usize)).unwrap_or_else(|| {
+            let mut set = SolidSet::default();
+            set.add_polytope(Tag { owner: 0, opaque: true }, Polytope::cuboid(bounds));
+            set
+        })
+    }
+
+    /// Parameters that are each in range may still overflow together, so what they generate is not trusted either.
+    fn unchecked(&self, recipe: Recipe) -> Option<SolidSet> {
+        let mut set = SolidSet::default();
+        match recipe {
+            Recipe::Packed(index) => return pack::unpack(&self.packed[index].bytes),
+            Recipe::Terrain(index, patch) => {
+                let (tag, terrain) = &self.terrains[index];
+                let (vertices, triangles) = terrain.mesh(patch);
+                set.add_mesh(Tag { owner: 0, ..*tag }, &vertices, &triangles);
+            }
+            Recipe::Scatter(index, patch) => {
+                let (tag, scatter) = &self.scatters[index];
+                scatter
+                    .solids_in(patch, self.ground(scatter))
+                    .for_each(|solid| set.add_polytope(Tag { owner: 0, ..*tag }, solid));
+            }
+        }
+        Some(set)
+    }
+
+    /// For each recipe in order, a hash of all that its solids depend on, and of nothing that lies elsewhere.
+    pub(super) fn digests(&self) -> Vec<blake3::Hash> {
+        let shapes = Vec::from_iter(self.scatters.iter().map(|(tag, scatter)| digest(&(tag.opaque, &scatter.solids))));
+        let of = |recipe| match recipe {
+            Recipe::Packed(index) => blake3::hash(&self.packed[index].bytes),
+            Recipe::Terrain(index, patch) => {
+                let (tag, terrain) = &self.terrains[index];
+                digest(&(tag.opaque, terrain.basis_of(patch)))
+            }
+            Recipe::Scatter(index, patch) => {
+                let (_, scatter) = &self.scatters[index];
+                digest(&(shapes[index].as_bytes(), scatter.basis_of(patch, self.ground(scatter))))
+            }
+        };
+        self.recipes().map(of).collect()
+    }
+
+    /// For a packed tile, whose bytes hold its solids' owners, a slower hash that leaves those out.
+    pub(super) fn ownerless_digest(&self, recipe: Recipe) -> Option<blake3::Hash> {
+        let Recipe::Packed(index) = recipe else { return None };
+        pack::without_owners(&self.packed[index].bytes).map(|content| digest(&content))
+    }
+}
+
+fn digest(value: &impl Serialize) -> blake3::Hash {
+    blake3::hash(&postcard::to_stdvec(value).expect("parameters are plain values"))
+}
+
+#[cfg(feature = "compile")]
+impl PackedTile {
+    /// The most solids in a tile, unless they all have one middle.
+    pub const MAX_SOLIDS: usize = 4096;
+
+    pub fn owned_by(self, first_owner: u32) -> PackedTile {
+        PackedTile { first_owner, ..self }
+    }
+
+    /// Each solid goes in one tile. Space is cut at multiples of powers of two, so an edit moves no cut.
+    pub fn cover(set: &SolidSet) -> Vec<PackedTile> {
+        use rayon::prelude::*;
+        let solids = Vec::from_iter(set.iter().map(|(_, form)| form.bounds()).zip(0..));
+        let pack = |members: Vec<(Bounds, usize)>| PackedTile {
+            bounds: Bounds::of(members.iter().flat_map(|(bounds, _)| [bounds.min, bounds.max])),
+            first_owner: 0,
+            bytes: pack::pack(members.iter().map(|&(_, index)| set.leaf(index))).into(),
+        };
+        cut(solids).into_par_iter().map(pack).collect()
+    }
+}
+
+#[cfg(feature = "compile")]
+fn cut(solids: Vec<(Bounds, usize)>) -> Vec<Vec<(Bounds, usize)>> {
+    let middles = Bounds::of(solids.iter().map(|(bounds, _)| bounds.centre()));
+    let axis = middles.size().max_position();
+    let (low, high) = (f64::from(middles.min[axis]), f64::from(middles.max[axis]));
+    if solids.len() <= PackedTile::MAX_SOLIDS || low == high {
+        return Vec::from_iter(Some(solids).filter(|solids| !solids.is_empty()));
+    }
+    let grain = libm::exp2(libm::floor(libm::log2(high - low)) - 1.0);
+    let plane = (low.midpoint(high) / grain).round() * grain;
+    // One that is far larger than the rest would stretch its tile over many others.
+    let is_giant = |(bounds, _): &(Bounds, usize)| f64::from(bounds.size().max_element()) > high - low;
+    let (giants, rest): (Vec<_>, Vec<_>) = solids.into_iter().partition(is_giant);
+    let (before, after) = rest.into_iter().partition(|(bounds, _)| f64::from(bounds.centre()[axis]) < plane);
+    let (before, after) = rayon::join(|| cut(before), || cut(after));
+    giants.chunks(PackedTile::MAX_SOLIDS).map(Vec::from).chain(before).chain(after).collect()
+}

@@ -1,0 +1,115 @@
+//! Copies of some solids strewn over an area: at most one in each cell of a grid, anywhere in that cell.
+
+use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::{Dice, Patch, Spread, Terrain};
+use crate::base::geometry::{Bounds, Polytope, turn};
+use crate::base::limits;
+
+/// Cells along a side of one tile.
+const TILE: u32 = 8;
+
+/// A circle in plan in which no copy stands.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Clearing {
+    pub centre: Vec2,
+    pub radius: f32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Scatter {
+    /// From a frame in which each cell is a unit square.
+    pub placement: DAffine3,
+    pub cells: UVec2,
+    pub seed: u64,
+    /// The share of the cells that have a copy.
+    pub density: f64,
+    /// The least and the most that a copy is scaled by.
+    pub scale: [f64; 2],
+    /// About the point that stands on the ground.
+    pub solids: Vec<Polytope>,
+    pub clearings: Vec<Clearing>,
+    /// The index of the terrain that the copies stand on.
+    pub ground: Option<u32>,
+}
+
+impl Scatter {
+    pub fn is_valid(&self, ground: Option<&Terrain>) -> bool {
+        (1..=limits::CELLS).contains(&self.cells.min_element())
+            && self.cells.max_element() <= limits::CELLS
+            && self.placement.is_finite()
+            && (0.0 < self.scale[0] && self.scale[0] <= self.scale[1])
+            && !self.solids.is_empty()
+            && self.solids.iter().all(Polytope::is_valid)
+            && self.ground.is_some() == ground.is_some()
+            && self.bounds_of(Patch { first: UVec2::ZERO, end: self.cells }, ground).is_in_range()
+    }
+
+    pub fn patch_count(&self) -> usize {
+        Patch::count_covering(self.cells, TILE)
+    }
+
+    pub fn spread(&self) -> Spread {
+        let bounds = self.bounds_of(Patch { first: UVec2::ZERO, end: self.cells }, None);
+        let faces: usize = self.solids.iter().map(|solid| limits::solid_size(solid.face_indices().len())).sum();
+        let corners = self.solids.iter().flat_map(|solid| solid.vertices());
+        let overhang = f64::from(corners.map(|at| at.truncate().length()).fold(0.0, f32::max)) * self.scale[1];
+        Spread { overhang, ..Spread::new(bounds, self.placement, self.cells, TILE, faces as f64 * self.density) }
+    }
+
+    pub fn patches(&self) -> impl Iterator<Item = Patch> + use<> {
+        Patch::covering(self.cells, TILE)
+    }
+
+    pub fn bounds_of(&self, patch: Patch, ground: Option<&Terrain>) -> Bounds {
+        let mut feet = Bounds { min: patch.first.as_vec2().extend(0.0), max: patch.end.as_vec2().extend(0.0) }
+            .placed(self.placement);
+        if let Some(ground) = ground.map(Terrain::bounds) {
+            (feet.min.z, feet.max.z) = (ground.min.z, ground.max.z);
+        }
+        let corners = self.solids.iter().flat_map(|solid| solid.vertices());
+        let reach =
+            corners.map(|at| Vec2::splat(at.truncate().length()).extend(at.z.abs())).fold(Vec3::ZERO, Vec3::max);
+        // A little more, for rounding.
+        let reach = reach * self.scale[1] as f32 * 1.01 + feet.max.abs().max(feet.min.abs()) * 1.0e-6;
+        Bounds { min: feet.min - reach, max: feet.max + reach }
+    }
+
+    /// All that decides where a patch's copies stand, and how. It leaves out `solids`, which every patch shares.
+    pub fn basis_of(&self, patch: Patch, ground: Option<&Terrain>) -> impl Serialize + use<> {
+        let &Scatter { placement, seed, density, scale, ref clearings, cells: _, solids: _, ground: _ } = self;
+        let Patch { first, end } = patch;
+        let outline = [first, first.with_x(end.x), end, first.with_y(end.y)]
+            .map(|corner| placement.transform_point3(corner.as_dvec2().extend(0.0)).truncate());
+        let middle = outline[0].midpoint(outline[2]);
+        // A little more, for rounding.
+        let reach = 1.01 * middle.distance(outline[0]).max(middle.distance(outline[1]));
+        let is_near =
+            |clearing: &Clearing| middle.distance(clearing.centre.as_dvec2()) <= reach + f64::from(clearing.radius);
+        let clearings = Vec::from_iter(clearings.iter().copied().filter(is_near));
+        let ground = ground.map(|ground| ground.basis_of(ground.patch_under(outline)));
+        (placement, first, end, seed, density, scale, clearings, ground)
+    }
+
+    pub fn solids_in(&self, patch: Patch, ground: Option<&Terrain>) -> impl Iterator<Item = Polytope> {
+        patch.cells().filter_map(move |cell| self.copy_in(cell, ground)).flat_map(|pose| {
+            self.solids.iter().map(move |solid| solid.placed(|at| pose.transform_point3(at.as_dvec3()).as_vec3()))
+        })
+    }
+
+    fn copy_in(&self, cell: UVec2, ground: Option<&Terrain>) -> Option<DAffine3> {
+        let mut dice = Dice::at(self.seed, cell.as_i64vec2());
+        let [chance, x, y, yaw, size] = [(); 5].map(|()| dice.roll());
+        let at: DVec3 = self.placement.transform_point3((cell.as_dvec2() + DVec2::new(x, y)).extend(0.0));
+        let is_cleared =
+            |clearing: &Clearing| at.truncate().distance(clearing.centre.as_dvec2()) < clearing.radius.into();
+        (chance < self.density && !self.clearings.iter().any(is_cleared)).then(|| {
+            let scale = self.scale[0] + (self.scale[1] - self.scale[0]) * size;
+            DAffine3::from_mat3_translation(
+                turn(360.0 * yaw) * scale,
+                ground.map_or(at, |ground| at.with_z(ground.height_at(at.truncate()))),
+            )
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! Puts every hull at every node, and reports the nodes that none can use.
+
+use rayon::prelude::*;
+
+use super::memory::Recall;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::compiler::import::Advice;
+use crate::compiler::map::Annotations;
+use crate::runtime::graph::{GateKind, Graph, HullId, NodeId};
+use crate::runtime::probe::{Cause, Scratch, Spot, Stance};
+
+const NOT_FLOOR: Advice<'_> = Advice {
+    ron: "a movable is never floor; make this one a `Platform`, or part of the level if it never moves",
+    entities: "a door or the like is never floor; move the node off it, or make it a world brush if it never moves",
+    gltf: "a door is never floor; give it the role `platform`, or no role if it never moves",
+};
+
+/// Where each hull is at each node.
+pub(super) fn settle<'a>(
+    graph: &Graph,
+    notes: &Annotations,
+    recall: impl Fn(HullId) -> Option<Recall<'a>>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Vec<Vec<Option<Spot>>> {
+    let nodes = || (0..graph.nodes.len() as u32).into_par_iter().map(NodeId);
+    let spots: Vec<Vec<Option<Spot>>> = (graph.hull_ids())
+        .map(|hull| {
+            let recall = recall(hull);
+            let spot = |scratch: &mut _, node| {
+                recall
+                    .and_then(|recall| recall.spot(node))
+                    .unwrap_or_else(|| graph.settle_node(node, hull, scratch).ok())
+            };
+            nodes().map_init(Scratch::default, spot).collect()
+        })
+        .collect();
+    let unusable = nodes().filter(|node| spots.iter().all(|own| own[node.index()].is_none()));
+    warnings.par_extend(unusable.filter_map(|node| why_unusable(graph, node, notes)));
+    warnings.par_extend(nodes().filter_map(|node| twin(graph, node, notes)));
+    warnings.par_extend(nodes().filter_map(|node| on_movable(graph, node, &spots, notes)));
+    spots
+}
+
+/// The smallest hull's refusal, since that is the one that the mapper cannot have meant.
+fn why_unusable(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> {
+    let stops =
+        graph.hull_ids().filter_map(|hull| Some((hull, graph.settle_node(node, hull, &mut Scratch::default()).err()?)));
+    let size = |hull: HullId| graph.hulls()[hull.index()].width * graph.hulls()[hull.index()].height;
+    let (hull, stop) = stops
+        .filter(|(_, stop)| stop.cause != Cause::WrongKindOfNode)
+        .min_by(|a, b| size(a.0).total_cmp(&size(b.0)))?;
+    let (code, hint) = match stop.cause {
+        Cause::NoRoom => (Code::NodeInSolid, "move it out of the solid, and at least half a hull's width from walls"),
+        Cause::OutOfWater => (Code::NodeNoFloor, "move it below the surface of the water"),
+        Cause::TooDeep => (Code::NodeNoFloor, "move it to shallower water, or make it a swim node"),
+        _ => (Code::NodeNoFloor, "move it over a floor; a door or another movable is never floor"),
+    };
+    let message =
+        format!("no hull can use the node {}: {}", graph.node_label(node), graph.describe(&graph.refusal(stop), hull));
+    let warning = Diagnostic::warning(code, &notes.node_sites[node.index()].span(), message);
+    Some(warning.help(hint).located(graph.nodes[node.index()].at).about([node]))
+}
+
+fn on_movable(graph: &Graph, node: NodeId, spots: &[Vec<Option<Spot>>], notes: &Annotations) -> Option<Diagnostic> {
+    let (hull, spot) = graph.hull_ids().find_map(|hull| Some((hull, spots[hull.index()][node.index()]?)))?;
+    let crossed =
+        graph.prober(hull, &mut Scratch::default()).fell_through(&graph.gate_solids, graph.placed_at(node), spot)?;
+    let gate = Some(&graph.gates()[crossed as usize])
+        .filter(|gate| gate.kind == GateKind::Movable && spot.stance == Stance::Standing)?;
+    let (label, rest) = (graph.node_label(node), graph.show_point(graph.outward(spot.at)));
+    let message = format!("the node {label} falls through the movable {} to {rest}", gate.name);
+    let warning = Diagnostic::warning(Code::NodeOnMovable, &notes.node_sites[node.index()].span(), message);
+    Some(warning.advise(&NOT_FLOOR).located(graph.nodes[node.index()].at).about([node]))
+}
+
+fn twin(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> {
+    let (own, at, near) = (&graph.nodes[node.index()], graph.placed_at(node), graph.units().inch() as f32 / 8.0);
+    let is_twin = |&other: &NodeId| {
+        let its = &graph.nodes[other.index()];
+        other < node && its.linked && own.linked && its.kind == own.kind && graph.placed_at(other).distance(at) <= near
+    };
+    let first = graph.nodes_in_plan(at.truncate(), near).filter(is_twin).min()?;
+    let message = format!("the node {} is in the same place as {}", graph.node_label(node), graph.node_label(first));
+    let warning = Diagnostic::warning(Code::DuplicateNode, &notes.node_sites[node.index()].span(), message);
+    Some(warning.help("delete one of them").located(own.at).about([node, first]))
+}

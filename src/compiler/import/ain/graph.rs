@@ -1,0 +1,113 @@
+//! The engine's links as a [`Graph`] without collision.
+
+use std::collections::{BTreeSet, HashMap};
+
+use glam::Vec3;
+
+use super::{Ain, AinLink, AinNode, Placed};
+use crate::base::collision::{Scenery, SolidSet, Tiles};
+use crate::base::geometry::{Frame, Hull, Move, Units};
+use crate::runtime::graph::{Graph, Header, Labels, Layer, Node, NodeId, NodeKind, Settings};
+use crate::runtime::probe::Spot;
+
+const MOVES: [(u8, Move); 4] = [
+    (AinLink::WALK, Move::Walk),
+    (AinLink::JUMP, Move::Jump),
+    (AinLink::FLY, Move::Fly),
+    (AinLink::CLIMB, Move::Climb),
+];
+
+pub(crate) const ENGINE_SETTINGS: Settings =
+    Settings { link_range: 720.0, air_link_range: 1440.0, local_limit: 600.0, settle_depth: 384.0, prune: true };
+
+impl Ain {
+    /// In this crate's terms: a ladder's exits are one with their climb node, and every jump goes both ways.
+    /// The file holds no limits on jumping, so a hull has those of its namesake in `like`, or else the usual ones.
+    pub(crate) fn to_graph(&self, like: Option<&Graph>) -> Graph {
+        let placed = self.placed_nodes();
+        let namesake = |stock: &Hull| {
+            like.filter(|graph| graph.units() == Units::Inches)?.hulls().iter().find(|hull| hull.name == stock.name)
+        };
+        let limited = |stock: Hull| match namesake(&stock) {
+            Some(&Hull { jump_up, jump_across, drop, .. }) => Hull { jump_up, jump_across, drop, ..stock },
+            None => stock,
+        };
+        let stored = self.nodes.first().map_or(usize::MAX, |node| node.offsets.len());
+        let hulls = Ain::stock_hulls(self.version).into_iter().take(stored).map(limited).collect();
+        let header = Header {
+            frame: Frame::default(),
+            settings: ENGINE_SETTINGS,
+            hulls,
+            gates: Vec::new(),
+            hull_rules: Default::default(),
+        };
+        let nodes = placed.iter().map(Placed::node).collect();
+        let mut graph = Graph::unlinked(header, nodes, Scenery::new(Tiles::default(), 0), SolidSet::default());
+        let ids = self.node_ids(&placed);
+        graph.layers = graph.hull_ids().map(|hull| self.layer(hull.index(), &placed, &ids)).collect();
+        graph
+    }
+
+    /// What each of the file's nodes has become.
+    fn node_ids(&self, placed: &[Placed<'_>]) -> Vec<Option<NodeId>> {
+        // Adding zero turns -0 into 0.
+        let place = |node: &AinNode| node.origin.map(|axis| (axis + 0.0).to_bits());
+        let climbs = placed.iter().enumerate().rev().filter(|(_, node)| node.kind == NodeKind::Climb);
+        let climbs: HashMap<_, _> = climbs.map(|(id, node)| (place(node.stored), id)).collect();
+        let id_of = |(index, node): (usize, &AinNode)| {
+            let found = if node.is_ladder_exit() {
+                climbs.get(&place(node)).copied()
+            } else {
+                placed.binary_search_by_key(&index, |other| other.index).ok()
+            };
+            found.map(|id| NodeId(id as u32))
+        };
+        self.nodes.iter().enumerate().map(id_of).collect()
+    }
+
+    fn layer(&self, hull_index: usize, placed: &[Placed<'_>], ids: &[Option<NodeId>]) -> Layer {
+        let position = |node: &Placed<'_>| Vec3::from(node.stored.origin) + Vec3::Z * node.stored.offsets[hull_index];
+        let positions: Vec<Vec3> = placed.iter().map(position).collect();
+        let span = |from: NodeId, to: NodeId| positions[to.index()] - positions[from.index()];
+
+        let mut links = BTreeSet::new();
+        for link in &self.links {
+            // Like the engine, pass over a link whose ends are out of range.
+            let [Some(a), Some(b)] = link.ends.map(|end| *ids.get(usize::from(end))?) else { continue };
+            let is_at_a_ladder = [a, b].iter().any(|end| placed[end.index()].kind == NodeKind::Climb);
+            for (_, by) in MOVES.into_iter().filter(|(bit, _)| a != b && link.moves[hull_index] & bit != 0) {
+                let by = if is_at_a_ladder && by == Move::Walk { Move::Climb } else { by };
+                links.extend([(a, b, by), (b, a, by)]);
+            }
+        }
+        let priced =
+            |(from, to, by): (NodeId, NodeId, Move)| (from, to, by, span(from, to).length() * by.cost_factor(), None);
+        let spots = positions.iter().map(|&at| Some(Spot::standing(at))).collect();
+        Layer::new(spots, links.into_iter().map(priced), Vec::new())
+    }
+
+    /// Whether the game lets a character with these limits take a jump link in this direction.
+    pub(crate) fn allows_jump(hull: &Hull, span: Vec3) -> bool {
+        span.length() <= hull.jump_across && (-hull.drop..=hull.jump_up).contains(&span.z)
+    }
+
+    /// Whether a jump link is beyond those limits in both directions.
+    pub(crate) fn is_long_jump(hull: &Hull, span: Vec3) -> bool {
+        !Ain::allows_jump(hull, span) && !Ain::allows_jump(hull, -span)
+    }
+}
+
+impl Placed<'_> {
+    fn node(&self) -> Node {
+        Node {
+            name: self.name.clone(),
+            kind: self.kind,
+            at: self.stored.origin,
+            yaw: self.stored.yaw,
+            pinned: self.is_pinned(),
+            linked: true,
+            hint: None,
+            labels: Labels::default(),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Brushes: convex solids that level editors give as planes.
+
+use glam::{DVec3, Vec3};
+
+use crate::base::geometry::{MAX_COORDINATE, Plane, Polytope};
+
+/// Corners nearer than this, in map units, are one corner.
+const WELD: f64 = 1.0e-4;
+
+/// The plane through three points that run clockwise seen from outside, or `None` if they lie on a line.
+pub(crate) fn plane_through([a, b, c]: [DVec3; 3]) -> Option<Plane> {
+    let normal = (a - b).cross(c - b).try_normalize()?;
+    Some(Plane { normal, offset: normal.dot(a) })
+}
+
+/// The corners of the face that lies on `planes[index]`, anticlockwise from outside. Empty if it has none.
+pub(crate) fn face(planes: &[Plane], index: usize) -> Vec<DVec3> {
+    let own = planes[index];
+    let same = |other: &Plane| other.normal.abs_diff_eq(own.normal, 1.0e-9) && (other.offset - own.offset).abs() < WELD;
+    if planes[..index].iter().any(same) {
+        return Vec::new();
+    }
+    let across = own.normal.any_orthonormal_vector() * f64::from(MAX_COORDINATE) * 4.0;
+    let (along, centre) = (own.normal.cross(across), own.normal * own.offset);
+    let sheet = vec![centre + across, centre + along, centre - across, centre - along];
+    let mut corners = planes.iter().filter(|other| !same(other)).fold(sheet, |corners, plane| clip(&corners, plane));
+    // Clipping so large a sheet leaves noise, which would tilt walls that the mapper made upright.
+    for corner in &mut corners {
+        *corner = (*corner * 65536.0).round() / 65536.0;
+    }
+    corners.dedup_by(|a, b| a.abs_diff_eq(*b, WELD));
+    if corners.len() > 1 && corners[0].abs_diff_eq(corners[corners.len() - 1], WELD) {
+        corners.pop();
+    }
+    if corners.len() < 3 { Vec::new() } else { corners }
+}
+
+/// The solid inside all the planes, or `None` if it is empty or open on some side.
+pub(crate) fn solid(planes: &[Plane]) -> Option<Polytope> {
+    let mut vertices: Vec<DVec3> = Vec::new();
+    let mut weld = |corner: DVec3| {
+        let known = vertices.iter().position(|vertex| vertex.abs_diff_eq(corner, WELD));
+        known.unwrap_or_else(|| {
+            vertices.push(corner);
+            vertices.len() - 1
+        }) as u32
+    };
+    let faces: Vec<Vec<u32>> = (0..planes.len())
+        .map(|index| face(planes, index).into_iter().map(&mut weld).collect::<Vec<_>>())
+        .filter(|face| !face.is_empty())
+        .collect();
+    let closed = faces.len() >= 4;
+    let vertices: Vec<Vec3> = vertices.into_iter().map(DVec3::as_vec3).collect();
+    Some(Polytope::new(vertices, faces)).filter(|solid| closed && solid.is_valid())
+}
+
+fn clip(corners: &[DVec3], plane: &Plane) -> Vec<DVec3> {
+    let outside = |at: DVec3| plane.normal.dot(at) - plane.offset;
+    let mut kept = Vec::with_capacity(corners.len() + 1);
+    for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+        let (here, there) = (outside(from), outside(to));
+        if here <= 0.0 {
+            kept.push(from);
+        }
+        if (here <= 0.0) != (there <= 0.0) {
+            kept.push(from + (to - from) * (here / (here - there)));
+        }
+    }
+    kept
+}

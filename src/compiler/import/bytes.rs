@@ -1,0 +1,114 @@
+//! Reading binary files that may be cut short or corrupt. Nothing is allocated for a count that the bytes cannot hold.
+
+use std::fmt::Display;
+
+use glam::{DVec3, Vec3};
+use zerocopy::little_endian::F32;
+use zerocopy::{FromBytes, Immutable};
+
+use crate::base::diagnostic::Code;
+use crate::base::limits::{self, Exceeded};
+
+/// What is wrong with a binary file, as a clause that follows the file's name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{why}")]
+pub struct Malformed {
+    why: String,
+    pub(super) code: Code,
+}
+
+impl Malformed {
+    pub(super) fn new(why: String) -> Malformed {
+        Malformed { why, code: Code::Syntax }
+    }
+}
+
+impl From<Exceeded> for Malformed {
+    fn from(exceeded: Exceeded) -> Malformed {
+        Malformed { why: exceeded.to_string(), code: Code::OverLimit }
+    }
+}
+
+pub(super) type Parsed<T> = Result<T, Malformed>;
+
+/// A part of a file, laid out as it is there. Its fields are unaligned.
+pub(super) trait Record: FromBytes + Immutable + Copy + 'static {}
+
+impl<T: FromBytes + Immutable + Copy + 'static> Record for T {}
+
+#[derive(Clone, Copy, FromBytes, Immutable)]
+#[repr(C)]
+pub(super) struct Vector([F32; 3]);
+
+impl Vector {
+    pub fn get(self) -> DVec3 {
+        Vec3::from(self.0.map(F32::get)).as_dvec3()
+    }
+}
+
+pub(super) fn require(holds: bool, otherwise: impl Display) -> Parsed<()> {
+    if holds { Ok(()) } else { Err(Malformed::new(otherwise.to_string())) }
+}
+
+/// The item that an index in the file refers to.
+pub(super) fn item<'a, T>(table: &'a [T], index: impl Into<i64>, what: &str) -> Parsed<&'a T> {
+    Ok(&items(table, index, 1, what)?[0])
+}
+
+/// The run of items that an index and a count in the file refer to.
+pub(super) fn items<'a, T>(
+    table: &'a [T],
+    first: impl Into<i64>,
+    count: impl Into<i64>,
+    what: &str,
+) -> Parsed<&'a [T]> {
+    let (first, count) = (first.into(), count.into());
+    let run = || table.get(usize::try_from(first).ok()?..)?.get(..usize::try_from(count).ok()?);
+    run().ok_or_else(|| {
+        let missing = if first < 0 || count < 0 { first } else { first + count - 1 };
+        Malformed::new(format!("it refers to {what} {missing}, and has {}", table.len()))
+    })
+}
+
+/// The text before the first zero byte.
+pub(super) fn zero_ended(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
+}
+
+/// Reads records one after another. Each call names what it reads, for the error.
+pub(super) struct Reader<'a> {
+    pub rest: &'a [u8],
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(bytes: &'a [u8]) -> Reader<'a> {
+        Reader { rest: bytes }
+    }
+
+    /// An offset that is out of range leaves nothing to read.
+    pub fn at(bytes: &'a [u8], offset: impl Into<i64>) -> Reader<'a> {
+        let rest = usize::try_from(offset.into()).ok().and_then(|offset| bytes.get(offset..));
+        Reader { rest: rest.unwrap_or_default() }
+    }
+
+    pub fn one<T: Record>(&mut self, what: &str) -> Parsed<T> {
+        Ok(self.many(1, what)?[0])
+    }
+
+    pub fn many<T: Record>(&mut self, count: impl Into<i64>, what: &str) -> Parsed<&'a [T]> {
+        let count = usize::try_from(count.into()).unwrap_or(usize::MAX);
+        let (records, rest) = <[T]>::ref_from_prefix_with_elems(self.rest, count).map_err(|_| cut_short(what))?;
+        self.rest = rest;
+        Ok(records)
+    }
+
+    pub fn zero_ended(&mut self, what: &str) -> Parsed<String> {
+        let length = self.rest.iter().position(|&byte| byte == 0).ok_or_else(|| cut_short(what))?;
+        limits::NAME.check(length)?;
+        self.many(length as i64 + 1, what).map(zero_ended)
+    }
+}
+
+fn cut_short(what: &str) -> Malformed {
+    Malformed::new(format!("it is cut short or corrupt: there is no room for {what}"))
+}

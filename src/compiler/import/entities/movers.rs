@@ -1,0 +1,230 @@
+//! Entities that move or come and go, gathered into gates.
+
+use std::collections::{BTreeMap, HashMap};
+
+use glam::{DAffine3, DVec3};
+
+use super::entity::{Entity, pose};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::geometry::Bounds;
+use crate::compiler::import::props::placed;
+use crate::compiler::schema::{Built, GateSpec, LinkSpec, Located, MapFile, Movable, Shape};
+
+pub(crate) type Shapes = Vec<Located<Shape>>;
+
+/// How a gate starts.
+#[derive(Clone, Default)]
+pub(crate) struct Start {
+    pub open: bool,
+    pub locked: bool,
+    pub locked_for_player: bool,
+    pub allow: Vec<String>,
+    pub invert: bool,
+}
+
+impl Start {
+    /// For what only the game moves.
+    pub fn locked(open: bool) -> Start {
+        Start { open, locked: true, locked_for_player: true, ..Start::default() }
+    }
+
+    fn strictness(&self) -> (bool, bool) {
+        (!self.open, self.locked)
+    }
+}
+
+pub(crate) struct Mover {
+    pub name: String,
+    pub start: Start,
+    /// In the way while it is shut.
+    pub shapes: Shapes,
+    /// There while it is open.
+    pub deck: Shapes,
+}
+
+impl Mover {
+    pub fn new(name: String, start: Start, shapes: Shapes) -> Mover {
+        Mover { name, start, shapes, deck: Vec::new() }
+    }
+
+    /// One that starts open is solid at the end of its `travel`.
+    pub fn door(name: String, start: Start, shapes: Shapes, travel: DAffine3) -> Mover {
+        let deck = if start.open { moved(shapes.clone(), travel) } else { Vec::new() };
+        Mover { name, start, shapes, deck }
+    }
+}
+
+/// How a train is put on the first stop of its path.
+pub(crate) struct Train {
+    pub stop: String,
+    /// The point of it, as it is drawn, that goes to the stop.
+    pub anchor: DVec3,
+    pub steering: Option<Steering>,
+}
+
+/// How a train turns to the next stop.
+pub(crate) struct Steering {
+    /// Whether it is drawn facing -X rather than +X.
+    pub faces_west: bool,
+    pub pitches: bool,
+}
+
+struct Stop {
+    at: DVec3,
+    next: Option<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Movers {
+    all: Vec<Located<Mover>>,
+    /// Each with its place in `all`.
+    trains: Vec<(usize, Train)>,
+    stops: HashMap<String, Stop>,
+}
+
+impl Movers {
+    pub fn add(&mut self, mover: Located<Mover>) {
+        self.all.push(mover);
+    }
+
+    /// One without a path stays where it is drawn.
+    pub fn add_train(&mut self, mover: Located<Mover>, train: Option<Train>) {
+        self.trains.extend(train.map(|train| (self.all.len(), train)));
+        self.add(mover);
+    }
+
+    /// A lift is drawn at the top. Each end of its travel is a platform, and it is at one of them.
+    pub fn add_lift(&mut self, entity: &Entity<'_>, name: String, shapes: Shapes, lip: f64, is_at_top: bool) {
+        let height = entity.nonzero("height").unwrap_or(f64::from(bounds(&shapes).size().z) - lip);
+        let lowered = moved(shapes.clone(), DAffine3::from_translation(DVec3::NEG_Z * height));
+        for (name, open, deck) in [(format!("{name}_bottom"), !is_at_top, lowered), (name, is_at_top, shapes)] {
+            self.add(entity.locate(Mover { name, start: Start::locked(open), shapes: Vec::new(), deck }));
+        }
+    }
+
+    /// Passes over any entity but a stop of a train's path.
+    pub fn note_stop(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
+        if let ("path_corner" | "path_track", Some(name)) = (entity.class.as_str(), entity.name("targetname")) {
+            let stop = Stop { at: entity.pose()?.translation, next: entity.name("target") };
+            self.stops.entry(name).or_insert(stop);
+        }
+        Ok(())
+    }
+
+    /// Entities that share a name are one gate, which starts shut if any of them is, and locked if any shut one is.
+    /// The map's link entities count among them.
+    pub fn finish(mut self, map: &mut MapFile) {
+        for (index, train) in &self.trains {
+            if let Some(placement) = self.placement(train) {
+                let shapes = &mut self.all[*index].value.shapes;
+                *shapes = moved(std::mem::take(shapes), placement);
+            }
+        }
+        let mut links = Vec::from_iter(map.links.iter_mut().filter_map(|link| match &mut link.value {
+            LinkSpec::Switch { name, open, locked, .. } | LinkSpec::Controller { name, open, locked, .. } => {
+                Some((&*name, open, locked))
+            }
+            _ => None,
+        }));
+        let of_movers = self.all.iter().map(|Located { value, .. }| (value.name.clone(), value.start.clone()));
+        let of_links = links.iter().map(|(name, open, _)| ((*name).clone(), Start::locked(**open != Some(false))));
+        let mut starts: BTreeMap<String, Start> = BTreeMap::new();
+        for (name, start) in of_movers.chain(of_links) {
+            let known = starts.entry(name).or_insert_with(|| start.clone());
+            if start.strictness() > known.strictness() {
+                *known = start;
+            } else if start.strictness() == known.strictness() {
+                known.locked_for_player |= start.locked_for_player;
+                if (&start.allow, start.invert) != (&known.allow, known.invert) {
+                    (known.allow, known.invert) = (Vec::new(), false);
+                }
+            }
+        }
+
+        for (name, open, locked) in &mut links {
+            (**open, **locked) = (Some(starts[*name].open), Some(starts[*name].locked));
+        }
+        for Located { value: Mover { name, start, mut shapes, mut deck }, site } in self.all {
+            let agreed = &starts[&name];
+            // A door that starts open moves with the others of its name, so it shuts when they open.
+            if start.open && !agreed.open && !shapes.is_empty() && !deck.is_empty() {
+                std::mem::swap(&mut shapes, &mut deck);
+            }
+            let gate = GateSpec {
+                open: Some(agreed.open),
+                locked: Some(agreed.locked),
+                allow: Some(agreed.allow.clone()).filter(|keys| !keys.is_empty()),
+                invert: agreed.invert.then_some(true),
+                cost: None,
+            };
+            for (shapes, is_platform) in [(shapes, false), (deck, true)].into_iter().filter(|part| !part.0.is_empty()) {
+                let value = Movable { name: name.clone(), shapes, gate: gate.clone(), is_platform };
+                map.movables.push(Located { value, site: site.clone() });
+            }
+        }
+        let differing = starts.into_iter().filter(|(_, start)| start.locked != start.locked_for_player);
+        map.other_locks = differing.map(|(name, _)| name).collect();
+    }
+
+    fn placement(&self, train: &Train) -> Option<DAffine3> {
+        let stop = self.stops.get(&train.stop)?;
+        let next = stop.next.as_ref().and_then(|next| self.stops.get(next));
+        let (angles, faces_west) =
+            train.steering.as_ref().zip(next).map_or_else(Default::default, |(steering, next)| {
+                let ahead = next.at - stop.at;
+                let pitch = if steering.pitches { libm::atan2(-ahead.z, ahead.truncate().length()) } else { 0.0 };
+                (DVec3::new(pitch, libm::atan2(ahead.y, ahead.x), 0.0).map(f64::to_degrees), steering.faces_west)
+            });
+        let about = pose(DVec3::ZERO, DVec3::Y * if faces_west { 180.0 } else { 0.0 });
+        Some(pose(stop.at, angles) * about * DAffine3::from_translation(-train.anchor))
+    }
+}
+
+impl Train {
+    /// A `func_tracktrain`, which rides `height` above its path. `None` if it has no path.
+    pub fn on_track(entity: &Entity<'_>, origin: DVec3, steers: bool, faces_west: bool) -> Option<Train> {
+        const NO_PITCH: u32 = 1;
+        Some(Train {
+            stop: entity.name("target")?,
+            anchor: origin - DVec3::Z * entity.number("height").unwrap_or(0.0),
+            steering: steers.then(|| Steering { faces_west, pitches: !entity.flag(NO_PITCH) }),
+        })
+    }
+
+    /// A `func_train`, which never turns.
+    pub fn at_corner(entity: &Entity<'_>, anchor: DVec3) -> Option<Train> {
+        Some(Train { stop: entity.name("target")?, anchor, steering: None })
+    }
+}
+
+/// A sliding door goes its own extent along its direction, less its lip.
+pub(crate) fn slide(shapes: &Shapes, direction: DVec3, lip: f64) -> DAffine3 {
+    DAffine3::from_translation(direction * (direction.abs().dot(bounds(shapes).size().as_dvec3()) - lip))
+}
+
+/// The angles by which a rotating door turns. Quake 2, Half-Life and Source share these flags.
+pub(crate) fn swing(entity: &Entity<'_>, degrees: f64) -> DVec3 {
+    const REVERSED: u32 = 2;
+    const ROLLS: u32 = 64;
+    const PITCHES: u32 = 128;
+    let axis = [(ROLLS, DVec3::Z), (PITCHES, DVec3::X)].into_iter().find(|&(flag, _)| entity.flag(flag));
+    axis.map_or(DVec3::Y, |(_, axis)| axis) * if entity.flag(REVERSED) { -degrees } else { degrees }
+}
+
+pub(crate) fn moved(mut shapes: Shapes, by: DAffine3) -> Shapes {
+    for shape in shapes.iter_mut().filter(|_| by != DAffine3::IDENTITY) {
+        if let Shape::Built { form, .. } = &mut shape.value {
+            *form = placed(form, by);
+        }
+    }
+    shapes
+}
+
+pub(crate) fn bounds(shapes: &Shapes) -> Bounds {
+    let corners = shapes.iter().flat_map(|shape| match &shape.value {
+        Shape::Built { form: Built::Convex(solid), .. } => solid.vertices(),
+        Shape::Built { form: Built::Mesh(mesh), .. } => &mesh.vertices,
+        _ => &[],
+    });
+    Bounds::of(corners.copied())
+}

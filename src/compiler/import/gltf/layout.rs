@@ -1,0 +1,194 @@
+//! Sorts a scene's faces into the level's own and those of the objects that have roles.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use glam::{DAffine3, Vec3};
+
+use super::accessors::{self, Part};
+use super::asset::Asset;
+use super::deform::Deformation;
+use super::roles::{self, Role};
+use super::scene::Object;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope, is_in_range};
+use crate::compiler::import::ImportRules;
+use crate::compiler::schema::{Built, Located, Material, Mesh, Shape};
+
+/// Blender's cube empty, before it is scaled.
+const EMPTY_CUBE: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
+
+/// Faces of one material, in the scene's frame.
+pub(super) struct Surface<'a> {
+    object: &'a Object<'a>,
+    pub material: Material,
+    pub form: Built,
+}
+
+/// An object with a role, and the faces of it and of all beneath it.
+pub(super) struct Marked<'a> {
+    pub object: &'a Object<'a>,
+    pub role: Role,
+    pub surfaces: Vec<Surface<'a>>,
+}
+
+#[derive(Default)]
+pub(super) struct Layout<'a> {
+    pub level: Vec<Surface<'a>>,
+    pub marked: Vec<Marked<'a>>,
+}
+
+/// What an object passes on to its children.
+#[derive(Clone, Copy, Default)]
+struct Heritage {
+    /// A place in [`Layout::marked`].
+    owner: Option<usize>,
+    material: Option<Material>,
+}
+
+struct Placer<'a> {
+    asset: &'a Asset,
+    rules: &'a ImportRules,
+    /// Each mesh is decoded once, however many objects share it, unless they deform it.
+    meshes: HashMap<usize, Vec<Part<'a>>>,
+    /// Each object's, by its node's place in the file.
+    poses: HashMap<usize, DAffine3>,
+}
+
+pub(super) fn lay_out<'a>(
+    asset: &'a Asset,
+    objects: &'a [Object<'a>],
+    rules: &'a ImportRules,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Layout<'a>, Diagnostic> {
+    let poses = objects.iter().map(|object| (object.index, object.pose)).collect();
+    let mut placer = Placer { asset, rules, meshes: HashMap::new(), poses };
+    let mut layout = Layout::default();
+    let mut heritages: Vec<Heritage> = Vec::new();
+    for object in objects {
+        let mut heritage = object.parent.map(|parent| heritages[parent]).unwrap_or_default();
+        let role = Role::of(object, diagnostics);
+        match role {
+            Some(Role::MadeOf(material)) => heritage.material = Some(material),
+            Some(role) => {
+                heritage.owner = Some(layout.marked.len());
+                layout.marked.push(Marked { object, role, surfaces: Vec::new() });
+            }
+            None => {}
+        }
+        heritages.push(heritage);
+
+        let surfaces = match heritage.owner.map(|owner| &mut layout.marked[owner]) {
+            Some(owner) if owner.role.has_shape() => &mut owner.surfaces,
+            // The mesh of a marker is only there to be seen.
+            Some(_) => continue,
+            None => &mut layout.level,
+        };
+        match object.node.mesh {
+            Some(mesh) => surfaces.extend(placer.place(object, mesh, heritage.material)?),
+            None if role.is_some() && object.node.children.is_empty() => {
+                match cube(object, heritage.material.unwrap_or(Material::Solid))? {
+                    Some(cube) => surfaces.push(cube),
+                    // An object with a role of its own is reported later, for having no faces.
+                    None if !matches!(role, Some(Role::MadeOf(_))) => {}
+                    None => {
+                        let warning = object.warning("it is left out, since it is scaled to nothing");
+                        diagnostics.push(Diagnostic { code: Code::BadShape, ..warning });
+                    }
+                }
+            }
+            None => {}
+        }
+    }
+    Ok(layout)
+}
+
+impl<'a> Placer<'a> {
+    fn place(
+        &mut self,
+        object: &'a Object<'a>,
+        mesh: usize,
+        inherited: Option<Material>,
+    ) -> Result<Vec<Surface<'a>>, Diagnostic> {
+        let fault = |why| object.refusal(why);
+        let deformation = Deformation::of(self.asset, object.node, &self.poses).map_err(fault)?;
+        let is_decoded = deformation.is_none() && self.meshes.contains_key(&mesh);
+        let decode = || accessors::parts(self.asset, mesh, &deformation).map_err(fault);
+        let parts: &[Part<'_>] = match self.meshes.entry(mesh) {
+            _ if !deformation.is_none() => &decode()?,
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(decode()?),
+        };
+        // Joints have already put a skinned mesh in the scene's frame.
+        let pose = if object.node.skin.is_some() { DAffine3::IDENTITY } else { object.pose };
+        let instances = match &object.node.extensions.instancing {
+            Some(instancing) => accessors::instances(self.asset, instancing).map_err(fault)?,
+            None => vec![DAffine3::IDENTITY],
+        };
+        let each: usize = parts.iter().map(|part| part.faces.triangles.len()).sum();
+        // Decoding has counted one placing. Instances of a mesh without faces take time all the same.
+        let faces = each.max(1).saturating_mul(instances.len()).saturating_sub(if is_decoded { 0 } else { each });
+        let meters = &self.asset.meters;
+        meters.faces.add(faces).and(meters.entries.add(parts.len())).map_err(|why| object.refusal(why))?;
+
+        let mut surfaces = Vec::new();
+        for part in parts.iter() {
+            let material = material(self.rules, object, part, inherited);
+            let mut faces = Mesh::default();
+            for instance in &instances {
+                append(&mut faces, &part.faces, pose * *instance);
+            }
+            check_range(object, &faces.vertices)?;
+            surfaces.push(Surface { object, material, form: Built::Mesh(faces) });
+        }
+        Ok(surfaces)
+    }
+}
+
+/// The importing map's patterns come first, then the object's role, then a role in the material's name.
+fn material(rules: &ImportRules, object: &Object<'_>, part: &Part<'_>, inherited: Option<Material>) -> Material {
+    let mapped = part.material.into_iter().chain([object.name.as_str()]).find_map(|name| rules.named_material(name));
+    let painted = match part.material.and_then(roles::from_name) {
+        Some((Role::MadeOf(material), _)) => material,
+        _ => Material::Solid,
+    };
+    mapped.or(inherited).unwrap_or(painted)
+}
+
+pub(super) fn append(all: &mut Mesh, faces: &Mesh, pose: DAffine3) {
+    let base = all.vertices.len() as u32;
+    let mirrors = pose.matrix3.determinant() < 0.0;
+    let wound = |&[a, b, c]: &[u32; 3]| if mirrors { [a, c, b] } else { [a, b, c] };
+    all.vertices.extend(faces.vertices.iter().map(|at| pose.transform_point3(at.as_dvec3()).as_vec3()));
+    all.triangles.extend(faces.triangles.iter().map(wound).map(|corners| corners.map(|corner| base + corner)));
+}
+
+fn cube<'a>(object: &'a Object<'a>, material: Material) -> Result<Option<Surface<'a>>, Diagnostic> {
+    let corners = EMPTY_CUBE.corners().map(|at| object.pose.transform_point3(at.as_dvec3()).as_vec3());
+    check_range(object, &corners)?;
+    Ok(Polytope::around(&corners).map(|solid| Surface { object, material, form: Built::Convex(solid) }))
+}
+
+fn check_range(object: &Object<'_>, corners: &[Vec3]) -> Result<(), Diagnostic> {
+    if corners.iter().copied().all(is_in_range) {
+        return Ok(());
+    }
+    Err(object.error(format!("it has a corner that is not finite and within {MAX_COORDINATE} of the origin")))
+}
+
+impl Surface<'_> {
+    pub fn into_shape(self) -> Located<Shape> {
+        self.object.locate(Shape::Built { name: self.object.name.clone(), material: self.material, form: self.form })
+    }
+
+    pub fn into_faces(self) -> Mesh {
+        let solid = match self.form {
+            Built::Mesh(faces) => return faces,
+            Built::Convex(solid) => solid,
+        };
+        // The hull of an empty's corners is made of triangles.
+        let vertices: Vec<Vec3> = solid.faces().flatten().collect();
+        let triangles = (0..vertices.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
+        Mesh { vertices, triangles }
+    }
+}

@@ -1,0 +1,102 @@
+//! What an object is for, which its `nodegraph` property or its name says.
+
+use super::scene::Object;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::wording;
+use crate::compiler::schema::Material;
+
+/// The custom property that holds a role.
+const PROPERTY: &str = "nodegraph";
+/// What a name starts with if it holds one. Bare words such as "Node" and "Ground" are too common to go by.
+const PREFIX: &str = "ng_";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Node(NodeRole),
+    Link(LinkRole),
+    Hull,
+    Door,
+    Platform,
+    Controller,
+    Area,
+    MadeOf(Material),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum NodeRole {
+    Ground,
+    Air,
+    Swim,
+    Climb,
+    Hint,
+    AirHint,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LinkRole {
+    Force,
+    Forbid,
+    Switch,
+}
+
+/// `air_hint` comes before `air`, which would take it for an air node called "hint".
+const ROLES: [(&str, Role); 18] = [
+    ("node", Role::Node(NodeRole::Ground)),
+    ("air_hint", Role::Node(NodeRole::AirHint)),
+    ("air", Role::Node(NodeRole::Air)),
+    ("swim", Role::Node(NodeRole::Swim)),
+    ("climb", Role::Node(NodeRole::Climb)),
+    ("hint", Role::Node(NodeRole::Hint)),
+    ("force", Role::Link(LinkRole::Force)),
+    ("forbid", Role::Link(LinkRole::Forbid)),
+    ("switch", Role::Link(LinkRole::Switch)),
+    ("hull", Role::Hull),
+    ("door", Role::Door),
+    ("platform", Role::Platform),
+    ("controller", Role::Controller),
+    ("area", Role::Area),
+    ("solid", Role::MadeOf(Material::Solid)),
+    ("clip", Role::MadeOf(Material::Clip)),
+    ("water", Role::MadeOf(Material::Water)),
+    ("passable", Role::MadeOf(Material::Passable)),
+];
+
+impl Role {
+    /// Whether it fills space, rather than marking a point or nothing.
+    pub fn has_shape(self) -> bool {
+        !matches!(self, Role::Node(_) | Role::Link(_) | Role::Hull)
+    }
+
+    pub fn of(object: &Object<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<Role> {
+        let suggest = |word: &str| wording::suggest(word, ROLES.map(|(word, _)| word));
+        if let Some(value) = object.node.extras.get(PROPERTY) {
+            let word = value.as_str().unwrap_or_default().trim();
+            let found = ROLES.iter().find(|(known, _)| known.eq_ignore_ascii_case(word));
+            if found.is_none() {
+                diagnostics.push(object.error(format!("{value} is not a role")).with_help(suggest(word)));
+            }
+            return found.map(|&(_, role)| role);
+        }
+        let name = object.node.name.as_deref()?;
+        let rest = after(name, PREFIX)?;
+        let found = from_name(name);
+        if found.is_none() {
+            let word = rest.split(|next: char| !next.is_alphabetic()).next().unwrap_or(rest);
+            diagnostics.push(object.warning(format!("`{word}` is not a role")).with_help(suggest(word)));
+        }
+        found.map(|(role, _)| role)
+    }
+}
+
+/// The role in a name, and what is left to call the thing: `spawn` of `ng_node_spawn`, `node.001` of `ng_node.001`.
+pub(super) fn from_name(name: &str) -> Option<(Role, &str)> {
+    let rest = after(name, PREFIX)?;
+    ROLES.iter().find_map(|&(word, role)| {
+        let tail = after(rest, word).filter(|tail| !tail.starts_with(char::is_alphabetic))?;
+        Some((role, tail.strip_prefix(['_', ' ']).filter(|label| !label.is_empty()).unwrap_or(rest)))
+    })
+}
+
+fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    text.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+}

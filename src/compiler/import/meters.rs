@@ -1,0 +1,21 @@
+//! What the readers have taken and made so far, over all the files of one build.
+
+use crate::base::limits::{self, Meter};
+
+pub(crate) struct Meters {
+    pub bytes: Meter,
+    pub entries: Meter,
+    pub faces: Meter,
+    pub comparisons: Meter,
+}
+
+impl Default for Meters {
+    fn default() -> Meters {
+        Meters {
+            bytes: Meter::new(limits::READING),
+            entries: Meter::new(limits::ENTRIES),
+            faces: Meter::new(limits::FACES),
+            comparisons: Meter::new(limits::COMPARISONS),
+        }
+    }
+}

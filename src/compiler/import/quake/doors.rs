@@ -1,0 +1,153 @@
+//! Doors: who opens each, which of them act as one, and where one that starts open stands.
+
+use std::collections::HashMap;
+
+use glam::{DAffine3, DVec3};
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{RTree, RTreeObject};
+
+use super::game::Game;
+use crate::base::diagnostic::Diagnostic;
+use crate::compiler::import::Meters;
+use crate::compiler::import::entities::entity::{Entity, pose};
+use crate::compiler::import::entities::movers::{self, Mover, Movers, Shapes, Start};
+use crate::compiler::schema::Located;
+
+pub(super) const STARTS_OPEN: u32 = 1;
+
+pub(super) struct Door {
+    name: String,
+    is_named: bool,
+    is_shot: bool,
+    has_master: bool,
+    flags: u32,
+    team: Option<String>,
+    shapes: Shapes,
+    /// `None` if it is nowhere while it is open.
+    travel: Option<DAffine3>,
+}
+
+impl Door {
+    pub fn new(entity: &Entity<'_>, name: String, shapes: Shapes, travel: Option<DAffine3>) -> Door {
+        Door {
+            name,
+            is_named: entity.text("targetname").is_some(),
+            is_shot: entity.is_set("health"),
+            has_master: entity.text("master").is_some(),
+            flags: entity.flags(),
+            team: entity.text("team"),
+            shapes,
+            travel,
+        }
+    }
+
+    fn has(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+}
+
+/// From where a sliding door is drawn to the far end of its travel.
+pub(super) fn slide(game: Game, entity: &Entity<'_>, shapes: &Shapes) -> Result<DAffine3, Diagnostic> {
+    let angles = entity.vector("angles", DVec3::Y * entity.number("angle").unwrap_or(0.0))?;
+    let direction = match angles.to_array() {
+        [0.0, -1.0, 0.0] => DVec3::Z,
+        [0.0, -2.0, 0.0] => DVec3::NEG_Z,
+        _ => pose(DVec3::ZERO, angles).x_axis,
+    };
+    let lip = match game {
+        Game::HalfLife => entity.number("lip").unwrap_or(0.0) + 2.0,
+        _ if entity.class == "func_water" => entity.number("lip").unwrap_or(0.0),
+        Game::Quake3 => entity.number("lip").unwrap_or(8.0),
+        Game::Quake | Game::Quake2 => entity.nonzero("lip").unwrap_or(8.0),
+    };
+    Ok(movers::slide(shapes, direction, lip))
+}
+
+/// Doors that act as one share a gate. One that has a name keeps it, since a game knows it by that.
+pub(super) fn add_all(
+    game: Game,
+    doors: Vec<Located<Door>>,
+    meters: &Meters,
+    movers: &mut Movers,
+) -> Result<(), Diagnostic> {
+    let leaders = match game {
+        Game::Quake => chains(&doors, meters)?,
+        Game::Quake2 | Game::Quake3 => teams(&doors),
+        Game::HalfLife => (0..doors.len()).collect(),
+    };
+    let mut groups: HashMap<usize, Vec<&Door>> = HashMap::new();
+    leaders.iter().zip(&doors).for_each(|(&leader, door)| groups.entry(leader).or_default().push(&door.value));
+    let describe = |(leader, group): (usize, Vec<&Door>)| {
+        let named = group.iter().find(|door| door.is_named);
+        (leader, (named.unwrap_or(&group[0]).name.clone(), named.is_some(), lock(game, &group)))
+    };
+    let groups: HashMap<_, _> = groups.into_iter().map(describe).collect();
+    for (leader, Located { value: door, site }) in leaders.iter().zip(doors) {
+        let (shared_name, is_named, lock) = &groups[leader];
+        let (starts_open, name) = (door.has(STARTS_OPEN), if door.is_named { door.name } else { shared_name.clone() });
+        let start = Start { open: starts_open, ..lock.clone() };
+        let value = match door.travel {
+            // Starting open swaps a door's two ends, so one that opens at a touch is an ordinary door at the far end.
+            Some(travel) if starts_open && !is_named && !lock.locked => {
+                Mover::new(name, lock.clone(), movers::moved(door.shapes, travel))
+            }
+            Some(travel) => Mover::door(name, start, door.shapes, travel),
+            None => Mover::new(name, start, door.shapes),
+        };
+        movers.add(Located { value, site });
+    }
+    Ok(())
+}
+
+/// Who cannot open a group of doors, given in file order.
+fn lock(game: Game, group: &[&Door]) -> Start {
+    const QUAKE_KEYS: [(u32, &str); 2] = [(8, "gold_key"), (16, "silver_key")];
+    const QUAKE_2_NO_MONSTERS: u32 = 8;
+    const HALF_LIFE_OPENS_BY_USE: u32 = 256;
+    const HALF_LIFE_NO_MONSTERS: u32 = 512;
+    let first = group[0];
+    let keys = QUAKE_KEYS.iter().filter(|(flag, _)| game == Game::Quake && first.has(*flag));
+    let allow = Vec::from_iter(keys.map(|&(_, key)| key.to_owned()));
+    let waits = |door: &&Door| door.is_named || door.is_shot;
+    let [locked, locked_for_player] = match game {
+        Game::Quake => [group.iter().any(waits) || first.has(UNLINKED) || !allow.is_empty(); 2],
+        Game::Quake2 => [waits(&first) || first.has(QUAKE_2_NO_MONSTERS), waits(&first)],
+        Game::Quake3 => [first.is_shot || group.iter().any(|door| door.is_named); 2],
+        // Its monsters open even a door that has a name.
+        Game::HalfLife => [
+            first.has_master || first.has(HALF_LIFE_NO_MONSTERS),
+            first.has_master || first.is_named && !first.has(HALF_LIFE_OPENS_BY_USE),
+        ],
+    };
+    Start { locked, locked_for_player, allow, ..Start::default() }
+}
+
+/// Quake's flag for a door that joins no chain, and so gets no opening volume.
+const UNLINKED: u32 = 4;
+
+/// For each door, the first of its chain. Each is chained to the next in the file whose bounds touch its own.
+fn chains(doors: &[Located<Door>], meters: &Meters) -> Result<Vec<usize>, Diagnostic> {
+    let entry = |index: usize| {
+        // Rounding must not part doors that touch.
+        let bounds = movers::bounds(&doors[index].value.shapes).grown(1.0 / 32.0);
+        GeomWithData::new(Rectangle::from_corners(bounds.min.to_array(), bounds.max.to_array()), index)
+    };
+    let linkable = (0..doors.len()).filter(|&index| !doors[index].value.has(UNLINKED));
+    let tree = RTree::bulk_load(linkable.clone().map(entry).collect());
+    let mut leaders = Vec::from_iter(0..doors.len());
+    for index in linkable {
+        let touching = Vec::from_iter(tree.locate_in_envelope_intersecting(entry(index).envelope()).map(|it| it.data));
+        meters.comparisons.add(touching.len()).map_err(|why| Diagnostic::over_limit(&doors[index].site.span(), why))?;
+        if let Some(next) = touching.into_iter().filter(|&next| next > index && leaders[next] == next).min() {
+            leaders[next] = leaders[index];
+        }
+    }
+    Ok(leaders)
+}
+
+/// For each door, the first with the same `team`.
+fn teams(doors: &[Located<Door>]) -> Vec<usize> {
+    let mut firsts = HashMap::new();
+    let teams = doors.iter().map(|door| door.value.team.as_ref()).enumerate();
+    teams.map(|(index, team)| team.map_or(index, |team| *firsts.entry(team).or_insert(index))).collect()
+}

@@ -1,0 +1,32 @@
+//! TrenchBroom's layers and groups. Each is a `func_group` with an id, by which its members name it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::parse::Written;
+use crate::compiler::import::entities::keyvalues::Block;
+
+/// The id of a layer or a group. The default layer, which is the world, has none.
+type Holder<'a> = Option<&'a str>;
+
+/// Drops all that lies in a layer marked "omit from export", as TrenchBroom does before it compiles.
+pub(super) fn drop_omitted(entities: &mut Vec<Written<'_>>) {
+    let mut groups_in: HashMap<Holder<'_>, Vec<Holder<'_>>> = HashMap::new();
+    let mut pending = Vec::new();
+    for Written { keys, .. } in entities.iter() {
+        if keys.get("_tb_type") == Some("_tb_group") {
+            groups_in.entry(holder(keys)).or_default().push(keys.get("_tb_id"));
+        } else if keys.get("_tb_layer_omit_from_export") == Some("1") {
+            pending.push(keys.get("_tb_id"));
+        }
+    }
+    let mut omitted = HashSet::new();
+    while let Some(id) = pending.pop() {
+        omitted.insert(id);
+        pending.extend(groups_in.remove(&id).unwrap_or_default());
+    }
+    entities.retain(|Written { keys, .. }| !omitted.contains(&keys.get("_tb_id").or(holder(keys))));
+}
+
+fn holder<'a>(keys: &Block<'a>) -> Holder<'a> {
+    keys.get("_tb_group").or(keys.get("_tb_layer"))
+}

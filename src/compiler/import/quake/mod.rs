@@ -1,0 +1,79 @@
+//! Quake-family `.map` files. `docs/quake-maps.md` says what becomes of each thing in one.
+
+mod classes;
+mod doors;
+mod game;
+mod layers;
+mod models;
+mod parse;
+mod patch;
+mod points;
+mod primitive;
+mod solids;
+mod textures;
+mod tokens;
+
+use std::sync::Arc;
+
+use super::entities::entity::{Entity, Scope};
+use super::entities::starts::player_start;
+use super::{ImportRules, Inputs};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::limits;
+use crate::compiler::schema::{Located, MapFile, Source};
+use game::Game;
+use models::Models;
+use points::{Points, Supplied};
+use solids::Solids;
+use textures::Textures;
+
+pub(crate) fn read(
+    source: &Arc<Source>,
+    rules: &ImportRules,
+    inputs: &mut Inputs,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<MapFile> {
+    import(source, rules, inputs, diagnostics).map_err(|fatal| diagnostics.push(fatal)).ok()
+}
+
+fn import(
+    source: &Arc<Source>,
+    rules: &ImportRules,
+    inputs: &Inputs,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<MapFile, Diagnostic> {
+    let mut entities = parse::entities(source)?;
+    let game = Game::of(source, &entities)?;
+    layers::drop_omitted(&mut entities);
+
+    let scope = Scope::whole(source, inputs);
+    let preset = Located { value: game.name().to_owned(), site: source.start() };
+    let settings = game.settings().map(|value| Located { value, site: source.start() });
+    let mut map = MapFile { presets: vec![preset], settings, ..MapFile::default() };
+    let mut solids = Solids::new(game, Textures::new(game, &entities, rules), &inputs.meters);
+    let (mut points, mut models) = (Points::default(), Models::default());
+    for written in &entities {
+        let supplied = Supplied::new(&written.keys);
+        let keys = supplied.before(&written.keys);
+        let entity = Entity::new(&keys, &scope);
+        let added = solids.add(&entity, written, &mut map, diagnostics);
+        diagnostics.extend(added.err());
+        diagnostics.extend(player_start(&entity, game.origin_height()).map(|at| map.starts.extend(at)).err());
+        diagnostics.extend(points.add(game, &entity).err());
+        diagnostics.extend(models.add(&entity, rules, &inputs.meters, &mut map).err());
+        diagnostics.extend(scope.faults.take());
+        if is_past_a_limit(diagnostics) {
+            limits::FAULTS.check(diagnostics.len()).map_err(|why| Diagnostic::over_limit(&source.span(), why))?;
+            return Ok(map);
+        }
+    }
+    points.finish(&mut map, diagnostics);
+    solids.finish(&mut map)?;
+    diagnostics.extend(models.warning());
+    Ok(map)
+}
+
+fn is_past_a_limit(diagnostics: &[Diagnostic]) -> bool {
+    diagnostics.last().is_some_and(|last| last.code == Code::OverLimit)
+        || limits::FAULTS.check(diagnostics.len()).is_err()
+}

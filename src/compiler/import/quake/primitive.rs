@@ -1,0 +1,187 @@
+//! Brushes and patches as they are written, in any of the dialects.
+
+use glam::DVec3;
+
+use super::tokens::unquoted;
+use crate::base::diagnostic::Code;
+use crate::base::limits::{self, Exceeded};
+use crate::compiler::import::entities::keyvalues::has_non_finite;
+
+pub(super) struct Primitive<'a> {
+    /// Its opening brace.
+    pub at: &'a str,
+    pub form: Result<Form<'a>, Fault<'a>>,
+}
+
+pub(super) enum Form<'a> {
+    Brush(Vec<Face<'a>>),
+    /// Rows of control points, of equal length. Both counts are odd.
+    Patch {
+        texture: &'a str,
+        rows: Vec<Vec<DVec3>>,
+    },
+}
+
+pub(super) struct Face<'a> {
+    pub points: [DVec3; 3],
+    pub texture: &'a str,
+    pub dialect: Dialect,
+    pub flags: Option<Flags>,
+}
+
+/// How a face's texture is aligned, which hints at the game.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Standard,
+    Valve,
+    BrushDef,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Flags {
+    pub contents: u32,
+    pub surface: u32,
+}
+
+#[derive(Clone)]
+pub(super) struct Fault<'a> {
+    pub at: &'a str,
+    pub why: String,
+    /// With `BadShape`, the map goes on without it. Any other is an error.
+    pub code: Code,
+}
+
+impl<'a> Fault<'a> {
+    pub fn bad_shape(at: &'a str, why: impl Into<String>) -> Fault<'a> {
+        Fault { at, why: why.into(), code: Code::BadShape }
+    }
+
+    pub fn over_limit(at: &'a str, exceeded: Exceeded) -> Fault<'a> {
+        Fault { at, why: exceeded.to_string(), code: Code::OverLimit }
+    }
+}
+
+struct Reader<'a, 'b> {
+    tokens: &'b [&'a str],
+    /// The last token taken.
+    at: &'a str,
+}
+
+pub(super) fn read<'a>(opening: &'a str, tokens: &[&'a str]) -> Primitive<'a> {
+    let mut reader = Reader { tokens, at: opening };
+    let form = if reader.takes("brushDef") {
+        reader.brush(true)
+    } else if reader.takes("patchDef2") || reader.takes("patchDef3") {
+        reader.patch()
+    } else {
+        reader.brush(false)
+    };
+    Primitive { at: opening, form }
+}
+
+impl<'a> Primitive<'a> {
+    pub fn faces(&self) -> &[Face<'a>] {
+        if let Ok(Form::Brush(faces)) = &self.form { faces } else { &[] }
+    }
+}
+
+impl<'a> Reader<'a, '_> {
+    fn fault(&self, why: impl Into<String>) -> Fault<'a> {
+        Fault::bad_shape(self.at, why)
+    }
+
+    fn take(&mut self) -> Result<&'a str, Fault<'a>> {
+        self.at = self.tokens.split_off_first().ok_or_else(|| self.fault("it ends too soon"))?;
+        Ok(self.at)
+    }
+
+    fn takes(&mut self, token: &str) -> bool {
+        self.tokens.first() == Some(&token) && self.take().is_ok()
+    }
+
+    fn expect(&mut self, token: &str) -> Result<(), Fault<'a>> {
+        match self.take()? {
+            found if found == token => Ok(()),
+            found => Err(self.fault(format!("expected `{token}`, found `{found}`"))),
+        }
+    }
+
+    fn texture(&mut self) -> Result<&'a str, Fault<'a>> {
+        match self.take()? {
+            "(" | "[" => Err(self.fault("a texture's name is missing")),
+            name => Ok(unquoted(name).unwrap_or(name)),
+        }
+    }
+
+    /// Items in brackets.
+    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T, Fault<'a>>) -> Result<Vec<T>, Fault<'a>> {
+        self.expect("(")?;
+        let mut items = Vec::new();
+        while !self.takes(")") {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    fn number(&mut self) -> Result<f64, Fault<'a>> {
+        let token = self.take()?;
+        let number = token.parse().ok().filter(|number: &f64| number.is_finite());
+        number.ok_or_else(|| match has_non_finite(token) {
+            true => Fault { code: Code::BadValue, ..self.fault(format!("`{token}` is not a finite number")) },
+            false => self.fault(format!("expected a number, found `{token}`")),
+        })
+    }
+
+    /// Three numbers in brackets, after which come `extra` that place a texture.
+    fn point(&mut self, extra: usize) -> Result<DVec3, Fault<'a>> {
+        self.expect("(")?;
+        let point = DVec3::new(self.number()?, self.number()?, self.number()?);
+        for _ in 0..extra {
+            self.take()?;
+        }
+        self.expect(")").map(|()| point)
+    }
+
+    fn brush(&mut self, is_brush_def: bool) -> Result<Form<'a>, Fault<'a>> {
+        let mut faces = Vec::new();
+        while !self.tokens.is_empty() {
+            faces.push(self.face(is_brush_def)?);
+            limits::BRUSH_SIDES.check(faces.len()).map_err(|why| Fault::over_limit(self.at, why))?;
+        }
+        Ok(Form::Brush(faces))
+    }
+
+    /// The numbers that align a texture are not checked: editors write such things as `-1.#IND` there.
+    fn face(&mut self, is_brush_def: bool) -> Result<Face<'a>, Fault<'a>> {
+        let points = [self.point(0)?, self.point(0)?, self.point(0)?];
+        if is_brush_def {
+            self.list(|matrix| matrix.list(Reader::take))?;
+        }
+        let texture = self.texture()?;
+        let length = self.tokens.iter().position(|&token| token == "(").unwrap_or(self.tokens.len());
+        let trailer;
+        (trailer, self.tokens) = self.tokens.split_at(length);
+        let (dialect, alignment) = match trailer.first() {
+            _ if is_brush_def => (Dialect::BrushDef, 0),
+            Some(&"[") => (Dialect::Valve, 15),
+            _ => (Dialect::Standard, 5),
+        };
+        let bits = |token: &str| token.parse::<i64>().map_or(0, |bits| bits as u32);
+        let flags = match trailer.get(alignment..) {
+            Some([contents, surface, _value, ..]) => Some(Flags { contents: bits(contents), surface: bits(surface) }),
+            _ => None,
+        };
+        Ok(Face { points, texture, dialect, flags })
+    }
+
+    fn patch(&mut self) -> Result<Form<'a>, Fault<'a>> {
+        let texture = self.texture()?;
+        let (size, header) = (self.list(Reader::number)?, self.at);
+        let rows = self.list(|rows| rows.list(|row| row.point(2)))?;
+        let fits = |count: usize, axis: usize| count >= 3 && count % 2 == 1 && size.get(axis) == Some(&(count as f64));
+        if fits(rows.len(), 0) && rows.iter().all(|row| fits(row.len(), 1)) {
+            return Ok(Form::Patch { texture, rows });
+        }
+        Err(Fault::bad_shape(header, "its points must fill a grid of this size, with odd sides of 3 or more"))
+    }
+}

@@ -1,0 +1,10 @@
+//! Turns map files into a graph.
+
+// A module imports only from those above it. The blank lines keep rustfmt from sorting them.
+pub mod schema;
+
+pub mod import;
+
+pub mod map;
+
+pub mod compile;

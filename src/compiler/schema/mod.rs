@@ -1,0 +1,366 @@
+//! What a map file says, before anything is checked. Importers give the same [`MapFile`] that RON does.
+
+mod claims;
+mod parse;
+mod procedural;
+mod size;
+mod source;
+mod write;
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use serde::Deserialize;
+
+pub(crate) use claims::*;
+pub(crate) use parse::parse;
+pub(crate) use procedural::*;
+pub(crate) use source::{Located, Site, Source, decode};
+pub(crate) use write::{Item, quoted};
+
+use crate::base::geometry::{Footprint, Move, Polytope, Units, Up};
+use crate::runtime::graph::Victims;
+
+pub(crate) type Point = [f32; 3];
+
+#[derive(Clone, Default)]
+pub(crate) struct MapFile {
+    pub units: Units,
+    pub up: Up,
+    pub settings: Option<Located<SettingsSpec>>,
+    pub hulls: Vec<Located<HullSpec>>,
+    /// Games' stock hulls, by name. They come before the map's own.
+    pub presets: Vec<Located<String>>,
+    pub geometry: Vec<Located<Shape>>,
+    pub patch: Vec<Located<PatchSpec>>,
+    pub movables: Vec<Located<Movable>>,
+    pub nodes: Vec<Located<NodeSpec>>,
+    pub links: Vec<Located<LinkSpec>>,
+    pub areas: Vec<Located<AreaSpec>>,
+    pub hurts: Vec<Located<Hurt>>,
+    /// The gates that start locked for the player and not for monsters, or the other way round.
+    pub other_locks: Vec<String>,
+    /// Where players' feet start.
+    pub starts: Vec<Located<Point>>,
+    pub expect: Vec<Located<ExpectSpec>>,
+    pub intended: Vec<Located<IntentSpec>>,
+    /// Whether the hulls are a game's stock set, most of which a given map has no use for.
+    pub hulls_are_preset: bool,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename = "Settings", deny_unknown_fields)]
+pub(crate) struct SettingsSpec {
+    pub link_range: Option<f32>,
+    pub air_link_range: Option<f32>,
+    pub local_limit: Option<f32>,
+    pub settle_depth: Option<f32>,
+    pub prune: Option<bool>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename = "Hull", deny_unknown_fields)]
+pub(crate) struct HullSpec {
+    pub name: String,
+    pub width: f32,
+    pub height: f32,
+    #[serde(default)]
+    pub shape: Footprint,
+    pub step: Option<f32>,
+    pub max_slope: Option<f32>,
+    pub moves: Option<Vec<Move>>,
+    pub jump_up: Option<f32>,
+    pub jump_across: Option<f32>,
+    pub drop: Option<f32>,
+    pub wade: Option<f32>,
+    #[serde(default)]
+    pub centred: bool,
+    #[serde(default)]
+    pub allow: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+pub(crate) enum Material {
+    Solid,
+    /// Stops movement, not sight.
+    Clip,
+    /// A clip that stops only the hull called `player`.
+    PlayerClip,
+    /// A clip that stops every other hull.
+    MonsterClip,
+    Water,
+    /// Water that is also a banned area.
+    Lava,
+    /// The same, with another tag.
+    Slime,
+    Passable,
+}
+
+impl Material {
+    pub fn is_liquid(self) -> bool {
+        matches!(self, Material::Water | Material::Lava | Material::Slime)
+    }
+
+    pub fn stops_hulls(self) -> bool {
+        self != Material::Passable && !self.is_liquid()
+    }
+}
+
+/// Name patterns, with `*` and `?`, to materials.
+pub(crate) type Materials = BTreeMap<String, Material>;
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum Shape {
+    Box {
+        min: Point,
+        max: Point,
+        name: Option<String>,
+        #[serde(default)]
+        yaw: f32,
+        material: Option<Material>,
+    },
+    Convex {
+        points: Vec<Point>,
+        name: Option<String>,
+        #[serde(default)]
+        yaw: f32,
+        material: Option<Material>,
+    },
+    Mesh {
+        path: String,
+        name: Option<String>,
+        #[serde(default)]
+        yaw: f32,
+        material: Option<Material>,
+        #[serde(default)]
+        at: Point,
+        scale: Option<f32>,
+        up: Option<Up>,
+    },
+    Import {
+        path: String,
+        name: Option<String>,
+        #[serde(default)]
+        yaw: f32,
+        material: Option<Material>,
+        #[serde(default)]
+        at: Point,
+        scale: Option<f32>,
+        up: Option<Up>,
+        #[serde(default)]
+        materials: Materials,
+        /// Name patterns to the shapes that stand in for those models.
+        #[serde(default)]
+        models: BTreeMap<String, Vec<Shape>>,
+        #[serde(default)]
+        prefix: String,
+        #[serde(default = "yes")]
+        nodes: bool,
+        #[serde(default = "yes")]
+        links: bool,
+    },
+    Water {
+        min: Point,
+        max: Point,
+        name: Option<String>,
+        #[serde(default)]
+        yaw: f32,
+    },
+    Stairs(SlopeSpec),
+    Ramp(SlopeSpec),
+    Cylinder(CylinderSpec),
+    Room(RoomSpec),
+    Terrain(TerrainSpec),
+    Heightmap(HeightmapSpec),
+    Scatter(ScatterSpec),
+    Prefab(PrefabSpec),
+    /// What an importer made of a brush or a surface.
+    #[serde(skip)]
+    Built {
+        name: String,
+        material: Material,
+        form: Built,
+    },
+}
+
+#[derive(Clone)]
+pub(crate) enum Built {
+    Convex(Polytope),
+    Mesh(Mesh),
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Mesh {
+    pub vertices: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// A gate's starting state. What a declaration leaves out, another of the same name may give.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct GateSpec {
+    pub open: Option<bool>,
+    pub locked: Option<bool>,
+    pub allow: Option<Vec<String>>,
+    pub invert: Option<bool>,
+    pub cost: Option<f32>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Movable {
+    pub name: String,
+    pub shapes: Vec<Located<Shape>>,
+    pub gate: GateSpec,
+    /// Whether it is floor while open, rather than in the way while shut.
+    pub is_platform: bool,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum NodeSpec {
+    Ground(PlainNode),
+    Air(PlainNode),
+    Swim(PlainNode),
+    Climb(ClimbNode),
+    Hint(HintNode),
+    AirHint(HintNode),
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PlainNode {
+    pub name: Option<String>,
+    pub at: Point,
+    #[serde(default = "yes")]
+    pub settle: bool,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    pub data: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ClimbNode {
+    pub name: Option<String>,
+    pub at: Point,
+    pub yaw: f32,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    pub data: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HintNode {
+    pub name: Option<String>,
+    pub at: Point,
+    #[serde(default = "yes")]
+    pub settle: bool,
+    #[serde(default)]
+    pub kind: String,
+    #[serde(default)]
+    pub yaw: f32,
+    pub fov: Option<f32>,
+    pub group: Option<String>,
+    #[serde(default = "yes")]
+    pub enabled: bool,
+    #[serde(default = "yes")]
+    pub linked: bool,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    pub data: Option<serde_json::Value>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum LinkSpec {
+    Force {
+        from: String,
+        to: String,
+        #[serde(default)]
+        by: Move,
+        #[serde(default)]
+        one_way: bool,
+        hulls: Option<Vec<String>>,
+        cost: Option<f32>,
+        gate: Option<String>,
+        action: Option<String>,
+        #[serde(default)]
+        tags: Vec<String>,
+        data: Option<serde_json::Value>,
+    },
+    Forbid {
+        from: String,
+        to: String,
+        #[serde(default)]
+        one_way: bool,
+        hulls: Option<Vec<String>>,
+    },
+    Switch {
+        name: String,
+        from: String,
+        to: String,
+        hulls: Option<Vec<String>>,
+        open: Option<bool>,
+        locked: Option<bool>,
+        allow: Option<Vec<String>>,
+        invert: Option<bool>,
+        cost: Option<f32>,
+    },
+    Controller {
+        name: String,
+        min: Point,
+        max: Point,
+        #[serde(default)]
+        yaw: f32,
+        open: Option<bool>,
+        locked: Option<bool>,
+        allow: Option<Vec<String>>,
+        invert: Option<bool>,
+        cost: Option<f32>,
+    },
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum AreaSpec {
+    Area {
+        shape: Shape,
+        #[serde(default)]
+        tags: Vec<String>,
+        cost: Option<f32>,
+        #[serde(default)]
+        exclude: bool,
+        #[serde(default = "yes")]
+        suggest: bool,
+    },
+    Road {
+        points: Vec<Point>,
+        width: Option<f32>,
+        #[serde(default)]
+        tags: Vec<String>,
+        cost: Option<f32>,
+    },
+}
+
+/// A trigger that harms those who touch it.
+#[derive(Clone)]
+pub(crate) struct Hurt {
+    pub name: Option<String>,
+    pub shapes: Vec<Located<Shape>>,
+    pub victims: Victims,
+}
+
+/// A change to what a map imports.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum PatchSpec {
+    MoveNode { node: PlaceSpec, to: Option<Point>, yaw: Option<f32> },
+    RemoveNode { node: PlaceSpec },
+    RemoveLinks { from: String, to: String },
+    RemoveGate { name: String },
+}
+
+fn yes() -> bool {
+    true
+}

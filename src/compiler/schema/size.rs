@@ -1,0 +1,48 @@
+//! What the parts of a map count for against the limits.
+
+use super::{AreaSpec, Built, Item, Located, MapFile, Shape};
+use crate::base::limits;
+
+impl Built {
+    /// In faces. A mesh whose faces are degenerate still has its vertices.
+    pub fn size(&self) -> usize {
+        match self {
+            Built::Convex(solid) => limits::solid_size(solid.face_indices().len()),
+            Built::Mesh(mesh) => mesh.triangles.len().max(mesh.vertices.len() / 3),
+        }
+    }
+}
+
+impl MapFile {
+    pub fn entry_count(&self) -> usize {
+        let parts: usize = self.movables.iter().map(|movable| 1 + movable.value.shapes.len()).sum();
+        let parts = parts + self.hurts.iter().map(|hurt| 1 + hurt.value.shapes.len()).sum::<usize>();
+        let claims = self.expect.len() + self.intended.len();
+        let placed = self.geometry.len() + self.nodes.len() + self.links.len() + self.areas.len() + self.starts.len();
+        parts + claims + placed + self.patch.len() + self.hulls.len() + self.presets.len()
+    }
+
+    /// About the bytes of names, tags, data and lists that each copy of the file repeats.
+    pub fn text_size(&self) -> usize {
+        let names = |names: &[String]| names.iter().map(|name| name.len() + 1).sum::<usize>();
+        let shape = |shape: &Shape| if let Shape::Built { name, .. } = shape { name.len() } else { 0 };
+        let parts: usize = self.movables.iter().map(|movable| size(&movable.value.shapes, shape)).sum();
+        parts
+            + size(&self.geometry, shape)
+            + size(&self.movables, |movable| movable.name.len() + movable.gate.allow.as_deref().map_or(0, names))
+            + size(&self.nodes, |node| Item::from(node).to_string().len())
+            + size(&self.links, |link| Item::from(link).to_string().len())
+            + size(&self.intended, |intent| Item::from(intent).to_string().len())
+            + size(&self.areas, |(AreaSpec::Area { tags, .. } | AreaSpec::Road { tags, .. })| names(tags))
+            + size(&self.hurts, |hurt| hurt.name.as_ref().map_or(0, String::len))
+            + size(&self.hulls, |hull| hull.name.len())
+            + size(&self.presets, String::len)
+            + size(&self.patch, |_| 0)
+            + size(&self.expect, |_| 0)
+    }
+}
+
+/// A RON item's own text covers all that it holds. What an importer made has little or none.
+fn size<T>(items: &[Located<T>], made: impl Fn(&T) -> usize) -> usize {
+    items.iter().map(|item| item.site.text().len().max(made(&item.value))).sum()
+}

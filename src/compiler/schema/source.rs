@@ -1,0 +1,247 @@
+//! A map file's text, and places in it.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use crate::base::diagnostic::Span;
+
+/// UTF-8, or UTF-16 with its byte-order mark. Hammer saves in the Windows code page, so that is the fallback.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let text = match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => text,
+        _ => encoding_rs::WINDOWS_1252.decode(bytes).0,
+    };
+    // Old Mac tools end lines with a carriage return alone.
+    if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") }
+}
+
+/// Bytes between the places at which characters are counted ahead.
+const STRIDE: usize = 4096;
+
+pub(crate) struct Source {
+    /// Relative to the folder of the map being compiled.
+    pub path: Arc<str>,
+    /// Its index among the build's inputs.
+    pub input: u32,
+    pub text: String,
+    line_starts: Vec<usize>,
+    /// The characters before each multiple of [`STRIDE`], so that a file on one line is not counted for every fault.
+    counts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(path: &str, input: u32, text: String) -> Arc<Source> {
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Arc::new(Source { path: path.into(), input, text, line_starts, counts: OnceLock::new() })
+    }
+
+    /// For a file that has no lines to point at.
+    pub fn without_text(path: &str, input: u32) -> Arc<Source> {
+        Arc::new(Source {
+            path: path.into(),
+            input,
+            text: String::new(),
+            line_starts: Vec::new(),
+            counts: OnceLock::new(),
+        })
+    }
+
+    /// The start of the file or, if it has no text, the whole of it.
+    pub fn start(self: &Arc<Source>) -> Site {
+        self.site(&self.text[..0])
+    }
+
+    /// `part` must be a slice of this source's text.
+    pub fn site(self: &Arc<Source>, part: &str) -> Site {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        Site { source: self.clone(), range: start..start + part.len() }
+    }
+
+    /// The same file with the ends of `part` turned into those of a comment. All else keeps its place.
+    pub fn commenting_out(&self, part: Range<usize>) -> Option<Arc<Source>> {
+        let mut text = self.text.clone();
+        for (at, mark) in [(part.start, "/*"), (part.end.checked_sub(2)?, "*/")] {
+            text.get(at..at + 2)?.is_ascii().then(|| text.replace_range(at..at + 2, mark))?;
+        }
+        Some(Arc::new(Source {
+            path: self.path.clone(),
+            text,
+            line_starts: self.line_starts.clone(),
+            counts: OnceLock::new(),
+            ..*self
+        }))
+    }
+
+    /// The same RON with a slash for each backslash in a path, a model's name or a material's. All keeps its place.
+    ///
+    /// `"maps\town.vmf"` would otherwise hold a tab. A string whose backslashes are all properly escaped stays as it is.
+    pub fn with_forward_slashes(self: &Arc<Source>) -> Arc<Source> {
+        if !self.text.contains('\\') {
+            return self.clone();
+        }
+        let mut text = self.text.clone();
+        // The field that is being read, at each depth of brackets.
+        let mut fields: Vec<&str> = Vec::new();
+        for (at, next, depth) in code(&self.text) {
+            fields.resize(depth.max(0) as usize + 1, "");
+            let is_data = matches!(next, '"') && fields.contains(&"data");
+            match (next, &mut fields[..]) {
+                (':', [.., field]) => {
+                    let before = self.text[..at].trim_end();
+                    *field = &before
+                        [before.trim_end_matches(|next: char| next.is_ascii_alphabetic() || next == '_').len()..];
+                }
+                ('"', [.., "path"] | [.., "models" | "materials", _]) if !is_data => {
+                    let path = self.text[at + 1..].split('"').next().unwrap_or_default();
+                    let is_bare = |rest: &str| !rest.is_empty() && !rest.starts_with("u{") && !rest.starts_with('\'');
+                    if path.split(r"\\").any(|part| part.split('\\').skip(1).any(is_bare)) {
+                        text.replace_range(at + 1..at + 1 + path.len(), &path.replace('\\', "/"));
+                    }
+                }
+                _ => {}
+            }
+        }
+        Source::new(&self.path, self.input, text)
+    }
+
+    /// The entries of one of the file's own lists, as far as brackets and commas tell, with the space after each.
+    pub fn entries(&self, name: &str) -> Vec<Range<usize>> {
+        let is_named = |at: usize| self.text[..at].trim_end().strip_suffix(':').is_some_and(|key| key.ends_with(name));
+        let mut rest = code(&self.text).skip_while(|&(at, next, depth)| (next, depth) != ('[', 1) || !is_named(at));
+        rest.next().map_or_else(Vec::new, |_| split_list(rest, 1))
+    }
+
+    /// The file as a whole.
+    pub fn span(&self) -> Span {
+        Span::line(&self.path, 0)
+    }
+
+    fn characters_in(&self, part: Range<usize>) -> usize {
+        if part.len() <= STRIDE {
+            return self.text[part].chars().count();
+        }
+        let (bytes, count) =
+            (self.text.as_bytes(), |bytes: &[u8]| bytes.iter().filter(|&byte| byte >> 6 != 0b10).count());
+        let counts = self.counts.get_or_init(|| {
+            let add = |total: &mut usize, piece: &[u8]| Some(std::mem::replace(total, *total + count(piece)));
+            bytes.chunks(STRIDE).chain([&[][..]]).scan(0, add).collect()
+        });
+        let before = |at: usize| counts[at / STRIDE] + count(&bytes[at - at % STRIDE..at]);
+        before(part.end) - before(part.start)
+    }
+}
+
+/// The text of one item of a map.
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub source: Arc<Source>,
+    range: Range<usize>,
+}
+
+impl Site {
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range.clone()]
+    }
+
+    /// In bytes, from the start of its file.
+    pub fn offset(&self) -> usize {
+        self.range.start
+    }
+
+    pub fn line(&self) -> u32 {
+        self.source.line_starts.partition_point(|&start| start <= self.range.start) as u32
+    }
+
+    /// The item's first line.
+    pub fn span(&self) -> Span {
+        let line = self.line();
+        if line == 0 {
+            return self.source.span();
+        }
+        let before = self.source.characters_in(self.source.line_starts[line as usize - 1]..self.range.start);
+        let width = self.text().lines().next().map_or(0, |first| first.chars().count()).max(1);
+        Span { file: self.source.path.clone(), line, column: before as u32 + 1, width: width as u32 }
+    }
+
+    /// `name: value` in a RON item or, if that is not there, the item.
+    pub fn field(&self, name: &str) -> Span {
+        self.field_text(name).map_or_else(|| self.span(), |field| self.source.site(field).span())
+    }
+
+    /// Each entry of the list under a field or a quoted key. After those it yields the item, without end.
+    pub fn entries(&self, name: &str) -> impl Iterator<Item = Site> + use<> {
+        let list = self.field_text(name).unwrap_or_default();
+        let entries = split_list(code(list).skip_while(|&(.., depth)| depth == 0), 0);
+        let entries = Vec::from_iter(entries.into_iter().map(|entry| self.source.site(list[entry].trim_end())));
+        entries.into_iter().chain(std::iter::repeat(self.clone()))
+    }
+
+    /// The item's own field comes before any of that name in the items within it.
+    fn field_text(&self, name: &str) -> Option<&str> {
+        let text = self.text();
+        let is_key = |at: usize| {
+            text[at..].strip_prefix(name).is_some_and(|rest| rest.trim_start().starts_with(':'))
+                && !text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '_')
+        };
+        let (start, ..) = code(text).filter(|&(at, ..)| is_key(at)).min_by_key(|&(.., depth)| depth)?;
+        let end = code(&text[start..]).find(|&(_, next, depth)| depth < 0 || depth == 0 && next == ',');
+        Some(end.map_or(&text[start..], |(length, ..)| &text[start..start + length]).trim_end())
+    }
+}
+
+/// Splits the code that follows a list's opening bracket, which had so many brackets round it.
+fn split_list(code: impl Iterator<Item = (usize, char, i32)>, outside: i32) -> Vec<Range<usize>> {
+    let (mut entries, mut start) = (Vec::new(), None);
+    for (at, next, depth) in code {
+        if depth == outside || depth == outside + 1 && next == ',' {
+            entries.extend(start.take().map(|start| start..at));
+        } else if !next.is_whitespace() {
+            start.get_or_insert(at);
+        }
+        if depth == outside {
+            break;
+        }
+    }
+    entries
+}
+
+/// RON's characters, each with its offset and the number of brackets round it. Comments are left out, and so is all
+/// of a string but its opening quote.
+fn code(text: &str) -> impl Iterator<Item = (usize, char, i32)> {
+    let (mut rest, mut depth) = (text.char_indices(), 0);
+    std::iter::from_fn(move || {
+        loop {
+            let (at, next) = rest.next()?;
+            match next {
+                '/' if text[at..].starts_with("//") => _ = rest.find(|&(_, next)| next == '\n'),
+                '/' if text[at..].starts_with("/*") => {
+                    _ = rest.find(|&(end, _)| text[at + 1..end].ends_with('*') && text[end..].starts_with('/'))
+                }
+                '"' => {
+                    let mut is_escaped = false;
+                    rest.find(|&(_, next)| {
+                        let is_end = next == '"' && !is_escaped;
+                        is_escaped = next == '\\' && !is_escaped;
+                        is_end
+                    });
+                    return Some((at, next, depth));
+                }
+                '(' | '[' | '{' => {
+                    depth += 1;
+                    return Some((at, next, depth - 1));
+                }
+                _ => {
+                    depth -= i32::from(matches!(next, ')' | ']' | '}'));
+                    return Some((at, next, depth));
+                }
+            }
+        }
+    })
+}
+
+/// An item, and where it was written.
+#[derive(Clone)]
+pub(crate) struct Located<T> {
+    pub value: T,
+    pub site: Site,
+}

@@ -1,0 +1,333 @@
+//! Following a route, one time step after another.
+
+#[cfg(feature = "avoidance")]
+mod aside;
+#[cfg(feature = "avoidance")]
+mod avoid;
+mod course;
+mod crowd;
+mod doors;
+mod stride;
+mod upkeep;
+
+use glam::{Vec2, Vec3};
+
+use crate::base::geometry::{Move, Units};
+use crate::runtime::graph::GateId;
+use crate::runtime::probe::Spot;
+use crate::runtime::route::trip::Trip;
+use crate::runtime::route::{Leg, Place, RequestError, Route, Router, Traveller};
+use crate::runtime::world::{BodyId, Capsule, ChangeError, Swap, World};
+use course::Course;
+
+/// A long step is taken in strides of at most half a width, and in no more than this many.
+const MAX_STRIDES: f32 = 4096.0;
+
+/// How a follower goes. Lengths are in the map's units, and times in seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pace {
+    /// On every move. Change it when [`Progress::by`] changes, to climb slower than it walks. 150 inches at first.
+    pub speed: f32,
+    /// The gap that it likes to keep from other bodies. 8 inches at first.
+    pub spacing: f32,
+    /// How long it is held up before it squeezes past another follower, or reports the way blocked. 2 at first.
+    pub patience: f32,
+    /// How long a way that it reports stays stale. 5 at first.
+    pub stale_for: f32,
+    /// Whether it stops at a shut door that admits it, until the game opens that. True at first. It always waits
+    /// for a platform.
+    pub waits_at_doors: bool,
+}
+
+impl Pace {
+    fn new(units: Units) -> Pace {
+        let inch = units.inch() as f32;
+        Pace { speed: 150.0 * inch, spacing: 8.0 * inch, patience: 2.0, stale_for: 5.0, waits_at_doors: true }
+    }
+}
+
+/// What a follower is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    /// It has no goal.
+    Idle,
+    /// It is on its way.
+    Moving,
+    /// Bodies hold it up.
+    Waiting,
+    /// It waits for the game to open this gate.
+    AtDoor(GateId),
+    /// It has no route. It tries again when gates or blockers change.
+    NoRoute,
+    /// Its hull cannot be where it is, as when a bridge has gone from under it. Say where it ends up with `put_at`.
+    Stranded,
+    /// It has reached its goal, or those who stand on it.
+    Arrived,
+}
+
+impl Activity {
+    /// The name used in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Activity::Idle => "idle",
+            Activity::Moving => "moving",
+            Activity::Waiting => "waiting",
+            Activity::AtDoor(_) => "at_door",
+            Activity::NoRoute => "no_route",
+            Activity::Stranded => "stranded",
+            Activity::Arrived => "arrived",
+        }
+    }
+}
+
+/// What one step came to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Where the follower now is.
+    pub at: [f32; 3],
+    /// The velocity that took it there, for a game that steers a character of its own. A teleport has none.
+    pub velocity: [f32; 3],
+    /// What it is doing.
+    pub activity: Activity,
+    /// The move of the leg that it is on.
+    pub by: Option<Move>,
+    /// Whether it asked for a route in this step.
+    pub routed: bool,
+    /// Where it found its way blocked in this step. That place is now stale for its hull.
+    pub blocked_at: Option<[f32; 3]>,
+}
+
+#[derive(Clone, Debug)]
+struct Goal {
+    place: Place,
+    /// Whether to take the direct move, however long, and never the graph.
+    is_straight: bool,
+}
+
+/// Takes a character along routes, with a body of its own in one [`World`]. The same calls give the same steps.
+/// Its body stays until [`remove`](Follower::remove) is called, even if it is dropped.
+///
+/// ```
+/// use nodegraph::{Activity, Follower, Graph, Router, Traveller, World};
+///
+/// let (mut world, mut router) = (World::new(Graph::load("graphs/depot.graph")?), Router::new());
+/// let mut guard = Follower::new(&mut world, Traveller::default(), [-1000.0, -520.0, 0.0])?;
+/// guard.go_to(&mut world, "crane_cab")?;
+/// while !matches!(guard.step(&mut world, &mut router, 1.0 / 60.0)?.activity, Activity::Arrived | Activity::NoRoute) {}
+/// assert_eq!(guard.activity(), Activity::Arrived);
+/// guard.remove(&mut world);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Follower {
+    /// It may be changed at any time.
+    pub pace: Pace,
+    traveller: Traveller,
+    body: BodyId,
+    spot: Spot,
+    goal: Option<Goal>,
+    course: Option<Course>,
+    activity: Activity,
+    seniority: u64,
+    /// In plan, and smoothed over the last few steps.
+    velocity: Vec2,
+    /// Where it arrived, and the seconds for which it will still try to get back there after a push.
+    post: (Vec2, f32),
+    upkeep: upkeep::Upkeep,
+    holdup: stride::Holdup,
+}
+
+impl Follower {
+    /// Adds its body to the world. It settles at its first step.
+    pub fn new(
+        world: &mut World,
+        traveller: impl Into<Traveller>,
+        at: impl Into<[f32; 3]>,
+    ) -> Result<Follower, ChangeError> {
+        let (traveller, at) = (traveller.into(), at.into());
+        let (body, at) = (world.add_body(capsule(world, &traveller, at)?)?, world.graph().inward(at));
+        let mut follower = Follower {
+            pace: Pace::new(world.graph().units()),
+            traveller,
+            body,
+            spot: Spot::standing(at),
+            goal: None,
+            course: None,
+            activity: Activity::Idle,
+            seniority: 0,
+            velocity: Vec2::ZERO,
+            post: (Vec2::ZERO, 0.0),
+            upkeep: upkeep::Upkeep::default(),
+            holdup: stride::Holdup::default(),
+        };
+        follower.upkeep.put_at = Some(at);
+        follower.show(world, Vec2::ZERO, follower.rank());
+        Ok(follower)
+    }
+
+    /// Takes its body out of the world.
+    pub fn remove(self, world: &mut World) {
+        world.remove_body(self.body).ok();
+    }
+
+    /// Sends it to a place. It asks for its route at its next step.
+    pub fn go_to(&mut self, world: &mut World, goal: impl Into<Place>) -> Result<(), RequestError> {
+        self.aim(world, goal.into(), false)
+    }
+
+    /// Sends it straight to a place, at any distance and without the graph. It still steps round blockers and
+    /// bodies, and has no route if the level is in the way.
+    pub fn head_for(&mut self, world: &mut World, goal: impl Into<Place>) -> Result<(), RequestError> {
+        self.aim(world, goal.into(), true)
+    }
+
+    /// Sends it along a route that was found for its traveller in this world. If that does not start near it, or is
+    /// cut, it finds another to the same end.
+    pub fn follow(&mut self, world: &mut World, route: Route) -> Result<(), RequestError> {
+        let end = route.legs.last().map(|last| last.node.map_or(last.to.into(), Place::Node));
+        self.aim(world, end.unwrap_or(world.graph().outward(self.spot.at).into()), false)?;
+        self.upkeep.given = Some(route);
+        Ok(())
+    }
+
+    fn aim(&mut self, world: &mut World, place: Place, is_straight: bool) -> Result<(), RequestError> {
+        place.position(world.graph())?;
+        // A chase gives a new goal every few steps, and must not keep losing its place in the queue.
+        if self.goal.is_none() || self.activity == Activity::Arrived {
+            self.seniority = world.bodies.next_seniority();
+        }
+        (self.goal, self.activity) = (Some(Goal { place, is_straight }), Activity::Moving);
+        (self.upkeep.needs_route, self.upkeep.given) = (true, None);
+        Ok(())
+    }
+
+    /// Drops its goal. It first finishes a jump or a ride that it is on.
+    pub fn stop(&mut self) {
+        (self.goal, self.upkeep.needs_route, self.upkeep.given) = (None, true, None);
+    }
+
+    /// Says where the character really is, when the game has moved it. Within a few widths it keeps its route.
+    pub fn put_at(&mut self, world: &World, at: impl Into<[f32; 3]>) -> Result<(), RequestError> {
+        self.upkeep.put_at = Some(world.graph().inward(RequestError::check_position(at.into())?));
+        Ok(())
+    }
+
+    /// Says that something that the world does not know of stops the character. The way just ahead goes stale for
+    /// its hull, and it looks for another. Gives that place, or `None` if it is on no route.
+    pub fn report_blocked(&mut self, world: &mut World) -> Option<[f32; 3]> {
+        self.report_blocked_at(world, self.width(world))
+    }
+
+    fn report_blocked_at(&mut self, world: &mut World, distance: f32) -> Option<[f32; 3]> {
+        let (course, hull) = (self.course.as_ref()?, self.traveller.hull);
+        let ahead = Some(course.ahead(self.spot, distance)).filter(|ahead| ahead.leg < course.route.legs.len())?;
+        let at = world.graph().outward(ahead.spot.at);
+        world.mark_stale(hull, &self.traveller.phases, at, self.pace.stale_for).ok()?;
+        (self.upkeep.needs_route, self.upkeep.is_cut) = (true, true);
+        Some(at)
+    }
+
+    /// Changes who it is. It routes again if its hull, moves or collision differ, or if its route is now cut.
+    pub fn set_traveller(&mut self, world: &mut World, traveller: Traveller) -> Result<(), ChangeError> {
+        world.set_body(self.body, capsule(world, &traveller, world.graph().outward(self.spot.at))?)?;
+        let what_routes = |who: &Traveller| (who.hull, who.moves, who.collision);
+        self.upkeep.needs_route |=
+            what_routes(&traveller) != what_routes(&self.traveller) && self.activity != Activity::Arrived;
+        self.upkeep.forget_world();
+        self.traveller = traveller;
+        Ok(())
+    }
+
+    /// Goes on in the graph that its world has swapped in, on the same route if what is left of that still holds.
+    /// If not, it finishes a jump or a ride that it is on, and asks for another.
+    /// If its hull is gone, that is an error, and it must be given another traveller before its next step.
+    pub fn carry_over(&mut self, world: &mut World, swap: &Swap) -> Result<(), ChangeError> {
+        let (old_hull, name) =
+            (self.traveller.hull, swap.old.hulls().get(self.traveller.hull.index()).map_or("", |hull| &hull.name));
+        let is_kept = self.course.is_some() && swap.keeps(self.legs(), old_hull);
+        if let Some(course) = &mut self.course {
+            let first = course.leg();
+            // It may be in mid-air, so it leaves the leg under way only where it can stop.
+            if !is_kept {
+                course.end_after_this_leg();
+                self.upkeep.is_cut |= !swap.keeps(&course.route.legs[first..], old_hull);
+            }
+            course.route.legs[first..].iter_mut().for_each(|leg| swap.rename(leg));
+        }
+        self.upkeep.needs_route |= !is_kept && !matches!(self.activity, Activity::Idle | Activity::Arrived);
+        self.upkeep.given = None;
+        // A goal whose node is gone is still a place.
+        if let Some(Goal { place, .. }) = &mut self.goal
+            && let Ok(Some(node)) = place.node(&swap.old)
+        {
+            *place = swap.node(node).map_or(swap.old.nodes()[node.index()].at.into(), Place::Node);
+        }
+        self.traveller.hull = swap.new.hull_named(name)?;
+        self.set_traveller(world, self.traveller.clone())
+    }
+
+    /// Who it is.
+    pub fn traveller(&self) -> &Traveller {
+        &self.traveller
+    }
+
+    /// Its body.
+    pub fn body(&self) -> BodyId {
+        self.body
+    }
+
+    /// What it did in its last step.
+    pub fn activity(&self) -> Activity {
+        self.activity
+    }
+
+    /// What is left of its route, from the leg that it is on.
+    pub fn legs(&self) -> &[Leg] {
+        self.course.as_ref().map_or(&[], |course| &course.route.legs[course.leg()..])
+    }
+
+    /// Moves it on by that many seconds. It does not move the world's clock: call [`World::advance`] once a tick.
+    pub fn step(&mut self, world: &mut World, router: &mut Router, seconds: f32) -> Result<Progress, RequestError> {
+        [seconds, self.pace.speed, self.pace.spacing].into_iter().try_for_each(RequestError::check_amount)?;
+        let (mut travelled, mut blocked_at, mut routed) = (Vec3::ZERO, None, false);
+        let strides = (2.0 * self.pace.speed * seconds / self.width(world)).ceil().clamp(1.0, MAX_STRIDES);
+        for stride in 0..strides as u32 {
+            routed |= self.keep_up(world, router, if stride == 0 { seconds } else { 0.0 })?;
+            let (from, is_teleport) = (self.spot.at, self.legs().iter().take(2).any(|leg| leg.by == Move::Teleport));
+            let blocked = self.stride(world, router, seconds / strides)?;
+            blocked_at = blocked.and_then(|distance| self.report_blocked_at(world, distance));
+            let has_jumped = is_teleport && from.distance(self.spot.at) > self.width(world);
+            travelled += if has_jumped { Vec3::ZERO } else { self.spot.at - from };
+            if blocked_at.is_some()
+                || !matches!(self.activity, Activity::Moving | Activity::Waiting)
+                    && from == self.spot.at
+                    && !self.upkeep.needs_route
+            {
+                break;
+            }
+        }
+        let (graph, by) = (world.graph(), self.legs().first().map(|leg| leg.by));
+        let velocity = graph.outward(if seconds > 0.0 { travelled / seconds } else { Vec3::ZERO });
+        Ok(Progress { at: graph.outward(self.spot.at), velocity, activity: self.activity, by, routed, blocked_at })
+    }
+
+    fn width(&self, world: &World) -> f32 {
+        world.graph().hulls().get(self.traveller.hull.index()).map_or(1.0, |hull| hull.width)
+    }
+}
+
+fn capsule(world: &World, traveller: &Traveller, at: [f32; 3]) -> Result<Capsule, ChangeError> {
+    let unknown = || ChangeError::BadValue(RequestError::UnknownHull(traveller.hull).to_string());
+    let hull = world.graph().hulls().get(traveller.hull.index()).ok_or_else(unknown)?;
+    traveller.costs.check().map_err(|error| ChangeError::BadValue(error.to_string()))?;
+    Ok(Capsule { phases: traveller.phases.clone(), ..Capsule::new(at, hull.width / 2.0, hull.height) })
+}
+
+impl Router {
+    fn trip<'a>(&'a mut self, world: &'a World, traveller: &'a Traveller) -> Result<Trip<'a>, RequestError> {
+        Trip::new(world, traveller, &mut self.probes)
+    }
+}

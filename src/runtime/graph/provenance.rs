@@ -1,0 +1,50 @@
+//! What the build knew. Routing needs none of it, so it can be stripped for shipping.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::diagnostic::Diagnostic;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Provenance {
+    /// The revision of the compiler's rules.
+    pub rules: u32,
+    /// Those that bear on the graph.
+    pub options: Vec<String>,
+    /// The map itself comes first.
+    pub inputs: Vec<Input>,
+    pub warnings: Vec<Diagnostic>,
+    /// Indexed by `SolidId`.
+    pub solids: Vec<SolidSource>,
+    /// Indexed by `NodeId`.
+    pub nodes: Vec<Origin>,
+}
+
+/// A file that the build read, or looked for.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Input {
+    /// Relative to the map's folder, with forward slashes.
+    pub path: String,
+    /// The BLAKE3 hash of its content; `None` if it was not there.
+    pub hash: Option<[u8; 32]>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    /// Indexes the inputs.
+    pub file: u32,
+    pub line: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SolidSource {
+    pub name: String,
+    pub origin: Origin,
+}
+
+impl Provenance {
+    /// `file:line`.
+    pub fn show(&self, origin: Origin) -> String {
+        let path = &self.inputs[origin.file as usize].path;
+        if origin.line == 0 { path.clone() } else { format!("{path}:{}", origin.line) }
+    }
+}

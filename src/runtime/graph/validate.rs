@@ -1,0 +1,97 @@
+//! The checks that a loaded graph passes once, so that nothing later needs to.
+
+use super::{Area, Areas, Graph, Header, Layer, Node, NodeId, Origin, Part, Provenance};
+use crate::base::geometry::MAX_COORDINATE;
+use crate::runtime::probe::{Spot, Stance};
+
+type Checked = Result<(), &'static str>;
+
+fn require(holds: bool, complaint: &'static str) -> Checked {
+    if holds { Ok(()) } else { Err(complaint) }
+}
+
+fn is_cost(value: f32) -> bool {
+    value.is_finite() && value.is_sign_positive()
+}
+
+fn is_coordinate(value: f32) -> bool {
+    // A hull settles or hangs a little way from its node.
+    value.abs() <= 4.0 * MAX_COORDINATE
+}
+
+fn is_point(at: [f32; 3]) -> bool {
+    at.into_iter().all(is_coordinate)
+}
+
+fn is_node(node: &Node) -> bool {
+    is_point(node.at) && node.yaw.is_finite() && node.hint.as_ref().is_none_or(|hint| hint.fov.is_finite())
+}
+
+fn is_spot(spot: &Spot) -> bool {
+    let faces_nowhere = matches!(spot.stance, Stance::Hanging { facing } if !facing.is_normalized());
+    is_point(spot.at.to_array()) && !faces_nowhere
+}
+
+pub(super) fn header(header: &Header) -> Checked {
+    let Header { settings, hulls, gates, .. } = header;
+    let ranges = [settings.link_range, settings.air_link_range, settings.local_limit, settings.settle_depth];
+    require(ranges.iter().all(|range| (0.0..=MAX_COORDINATE).contains(range)), "a setting is out of range")?;
+    require(!hulls.is_empty() && hulls.iter().all(|hull| hull.faults().next().is_none()), "a hull is out of range")?;
+    require(gates.is_sorted_by(|a, b| a.name < b.name), "the gates are out of order")?;
+    require(gates.iter().all(|gate| is_cost(gate.cost)), "a gate's cost is out of range")
+}
+
+pub(super) fn graph(graph: &Graph) -> Checked {
+    require(graph.nodes.iter().all(is_node), "a node is out of range")?;
+    require(graph.starts.iter().copied().all(is_point), "a player start is out of range")?;
+    require(graph.layers.len() == graph.hulls().len(), "the links do not match the hulls")?;
+    graph.layers.iter().try_for_each(|each| layer(each, graph))?;
+    require(graph.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;
+    require(graph.decks.is_valid(graph.gates().len()) && graph.water.is_valid(1), "a deck or a pool is malformed")?;
+    let Areas { list, solids } = &graph.areas;
+    require(list.iter().all(Area::is_valid) && solids.is_valid(list.len()), "an area is malformed")?;
+    graph.provenance.iter().try_for_each(|each| provenance(each, graph))
+}
+
+fn layer(layer: &Layer, graph: &Graph) -> Checked {
+    let Layer { spots, starts, edges, details, bindings, .. } = layer;
+    require(spots.len() == graph.nodes.len() && starts.len() == spots.len() + 1, "the links do not match the nodes")?;
+    require(spots.iter().flatten().all(is_spot), "a resting place is out of range")?;
+    let spans_the_links = starts[0] == 0 && starts[spots.len()] as usize == edges.len();
+    require(starts.is_sorted() && spans_the_links, "the links are out of order")?;
+    require(bindings.is_sorted(), "the overrides are out of order")?;
+    let is_there = |node: &NodeId| node.index() < spots.len();
+    require(
+        bindings.iter().all(|(from, to, _)| is_there(from) && is_there(to)),
+        "an override names a node that is not there",
+    )?;
+    let usable = |node: NodeId| matches!(spots.get(node.index()), Some(Some(_)));
+    let sound = |(from, edge): (_, &super::Edge)| {
+        usable(from) && usable(edge.to) && is_cost(edge.cost) && (edge.detail as usize) < details.len()
+    };
+    require(layer.edges().all(sound), "a link is malformed")?;
+    require(details.first() == Some(&Default::default()), "a link's details are malformed")?;
+    require(details.iter().filter_map(|detail| detail.apex).all(is_coordinate), "a jump is out of range")?;
+    let known = |gate: &super::GateId| gate.index() < graph.gates().len();
+    let is_part = |part: &Part| {
+        is_spot(&part.to)
+            && is_cost(part.cost)
+            && part.apex.is_none_or(is_coordinate)
+            && part.gates.iter().chain(&part.away).all(known)
+    };
+    require(details.iter().flat_map(|detail| &detail.parts).all(is_part), "one of a link's moves is malformed")?;
+    require(
+        details.iter().all(|detail| detail.gates.iter().chain(&detail.away).all(known)),
+        "a link names a gate that is not there",
+    )
+}
+
+fn provenance(provenance: &Provenance, graph: &Graph) -> Checked {
+    let Provenance { inputs, solids, nodes, .. } = provenance;
+    let known = |origin: &Origin| (origin.file as usize) < inputs.len();
+    let sound = nodes.iter().all(known) && solids.iter().all(|solid| known(&solid.origin));
+    let mut warned = provenance.warnings.iter().flat_map(|warning| &warning.nodes);
+    let sound = sound && warned.all(|&node| (node as usize) < nodes.len());
+    let sound = sound && provenance.warnings.iter().filter_map(|warning| warning.at).all(is_point);
+    require(sound && !inputs.is_empty() && nodes.len() == graph.nodes.len(), "its record of the build is malformed")
+}

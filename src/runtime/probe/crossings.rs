@@ -1,0 +1,79 @@
+//! Which gates a proved path passes through.
+
+use glam::{DVec3, Vec3};
+
+use super::{Prober, Spot};
+use crate::base::collision::{Region, Solids, first_hit};
+use crate::base::geometry::Body;
+
+/// A longer path is taken in stretches, so that each solid is tested only against the legs near it.
+const LEGS_AT_ONCE: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GateCrossing {
+    pub owner: u32,
+    /// Where the feet are when the hull first overlaps it.
+    pub at: DVec3,
+    /// Grows along the path.
+    order: f64,
+}
+
+impl Prober<'_> {
+    /// Fills `found` with the owners of the solids that the last probe's path overlaps, once each, in order.
+    pub fn crossings(&mut self, solids: &dyn Solids, found: &mut Vec<GateCrossing>) {
+        found.clear();
+        let (scratch, body) = (&mut *self.scratch, self.gait.resting_body());
+        if let Some(arc) = scratch.arc {
+            scratch.blocked_arcs.clear();
+            arc.find_blocked(solids, self.gait, &mut scratch.slice, &mut scratch.blocked_arcs);
+            let hits = scratch.blocked_arcs.iter().filter(|blocked| blocked.blocks(&arc));
+            found.extend(hits.map(|hit| GateCrossing {
+                owner: hit.owner,
+                at: arc.point(hit.fraction),
+                order: hit.fraction,
+            }));
+        } else {
+            for start in (0..scratch.path.len().saturating_sub(1)).step_by(LEGS_AT_ONCE) {
+                let stretch = &scratch.path[start..scratch.path.len().min(start + LEGS_AT_ONCE + 1)];
+                let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
+                // Every path is straight in plan, so one strip holds it.
+                let (low, high) =
+                    stretch.iter().fold((first.z, first.z), |(low, high), at| (low.min(at.z), high.max(at.z)));
+                let region = Region::strip(first.truncate(), last.truncate(), body.half, [low, high + body.above]);
+                solids.visit(&region, &mut |solid| {
+                    found.extend((start..).zip(stretch.windows(2)).find_map(|(index, leg)| {
+                        let [enter, _] = solid.overlap(&body, leg[0], leg[1])?;
+                        Some(GateCrossing {
+                            owner: solid.owner,
+                            at: leg[0].lerp(leg[1], enter),
+                            order: index as f64 + enter,
+                        })
+                    }));
+                });
+            }
+        }
+        found.sort_unstable_by(|a, b| a.owner.cmp(&b.owner).then(a.order.total_cmp(&b.order)));
+        found.dedup_by_key(|crossing| crossing.owner);
+        found.sort_unstable_by(|a, b| a.order.total_cmp(&b.order).then(a.owner.cmp(&b.owner)));
+    }
+
+    /// The owner of a solid that the hull falls right through, from a point to where it settled.
+    pub fn fell_through(&self, solids: &dyn Solids, from: Vec3, spot: Spot) -> Option<u32> {
+        let (top, feet) = (from.with_z(from.z.max(spot.at.z)).as_dvec3(), spot.at.as_dvec3());
+        let hit = first_hit(solids, &self.gait.resting_body(), top, feet).filter(|_| top.z > feet.z)?;
+        self.overlapped(solids, spot).is_none().then_some(hit.owner)
+    }
+
+    /// The first solid that the hull meets on a straight move, reaching `below` its feet as well.
+    pub fn met(&self, solids: &dyn Solids, from: Spot, to: Vec3, below: f64) -> Option<u32> {
+        let (resting, feet) = (self.gait.resting_body(), self.gait.feet(from));
+        let body = Body { below: resting.below + below, ..resting };
+        first_hit(solids, &body, feet, feet + (to - from.at).as_dvec3()).map(|hit| hit.owner)
+    }
+
+    /// The owner of a solid that the hull overlaps at this spot.
+    pub fn overlapped(&self, solids: &dyn Solids, spot: Spot) -> Option<u32> {
+        let feet = self.gait.feet(spot);
+        first_hit(solids, &self.gait.resting_body(), feet, feet).map(|hit| hit.owner)
+    }
+}

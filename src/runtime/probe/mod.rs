@@ -1,0 +1,218 @@
+//! Moveprobes: each proves that a hull can make one move, or says why it cannot.
+//!
+//! Probes see only the level, its water and its platforms. [`Prober::crossings`] then tells which gates lie on the path just proved.
+
+mod climb;
+mod crossings;
+mod decks;
+mod fly;
+mod jump;
+mod nudge;
+mod refusal;
+mod section;
+mod settle;
+mod slice;
+mod split;
+mod spot;
+mod stretch;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod water;
+
+use std::borrow::Cow;
+
+use glam::DVec3;
+
+pub(crate) use crossings::GateCrossing;
+pub(crate) use decks::{DECK, DeckNeeds};
+pub(crate) use refusal::Stop;
+pub use refusal::{Cause, Reason};
+pub(crate) use split::{FailedWalk, Segment};
+pub(crate) use spot::{Spot, Stance};
+pub(crate) use survey::{Forecast, Survey};
+
+use crate::base::collision::{Hit, SolidSet, Solids, first_hit};
+use crate::base::geometry::{Body, Hull, Move, Tolerance};
+
+/// A hull's figures in the form that probes use.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gait {
+    pub tolerance: Tolerance,
+    /// The hull about its feet, grown by the clearance sideways and upward.
+    body: Body,
+    /// The space in which some floor must lie: the central half of the footprint, from the feet down.
+    support: Body,
+    step: f64,
+    /// The tangent of `max_slope`.
+    gradient: f64,
+    jump_up: f64,
+    jump_across: f64,
+    drop: f64,
+    wade: Option<f64>,
+    settle_depth: f64,
+    /// From the feet up to the hull's position in flight.
+    flight_offset: f64,
+    /// Whether it passes through walls and ceilings, and needs only floors.
+    is_ghost: bool,
+}
+
+impl Gait {
+    pub fn new(hull: &Hull, tolerance: Tolerance, settle_depth: f32) -> Gait {
+        let [width, height, step] = [hull.width, hull.height, hull.step].map(f64::from);
+        // The extra millionth lets a 45-degree ramp pass a limit of 45.
+        let gradient = libm::tan(f64::from(hull.max_slope).to_radians()) + 1.0e-6;
+        let (footprint, clearance, rounding) = (hull.shape, tolerance.clearance(), tolerance.rounding());
+        Gait {
+            tolerance,
+            body: Body { footprint, half: width / 2.0 + clearance, below: 0.0, above: height + clearance },
+            support: Body {
+                footprint,
+                half: width / 4.0 - tolerance.noise(),
+                below: step + width / 4.0 * gradient + rounding,
+                above: rounding,
+            },
+            step: step + rounding,
+            gradient,
+            jump_up: f64::from(hull.jump_up) + rounding,
+            jump_across: f64::from(hull.jump_across) + rounding,
+            drop: f64::from(hull.drop) + rounding,
+            wade: hull.wade.map(|depth| f64::from(depth) + rounding),
+            settle_depth: f64::from(settle_depth) + rounding,
+            flight_offset: if hull.centred { height / 2.0 } else { 0.0 },
+            is_ghost: false,
+        }
+    }
+
+    pub fn ghostly(self) -> Gait {
+        Gait { is_ghost: true, ..self }
+    }
+
+    /// For keeping a jump's feet clear of areas.
+    fn of_feet(&self) -> Gait {
+        let body = Body { half: self.tolerance.clearance(), ..Body::feet(self.tolerance) };
+        Gait { body, is_ghost: false, ..*self }
+    }
+
+    /// The first solid in the way of a sweep.
+    fn first_hit(&self, level: &dyn Solids, body: &Body, from: DVec3, to: DVec3) -> Option<Hit> {
+        if self.is_ghost { None } else { first_hit(level, body, from, to) }
+    }
+
+    /// The body for a sweep that may start or end on a floor.
+    fn resting_body(&self) -> Body {
+        Body { below: -self.tolerance.rounding(), ..self.body }
+    }
+
+    /// The body that any solid which is not under its feet would stop or lift.
+    pub fn sliding_body(&self) -> Body {
+        self.body
+    }
+
+    /// A rise that it cannot make on the spot.
+    pub fn more_than_a_step(&self) -> f64 {
+        self.step + 4.0 * self.tolerance.lookahead() * (1.0 + self.gradient)
+    }
+
+    /// A rise that no jump clears.
+    pub fn more_than_a_jump(&self) -> f64 {
+        self.jump_up.max(self.step) + self.tolerance.clearance()
+    }
+
+    /// In flight the floor is one more wall to keep clear of.
+    fn flying_body(&self) -> Body {
+        Body { below: self.tolerance.clearance(), ..self.body }
+    }
+
+    pub fn feet(&self, spot: Spot) -> DVec3 {
+        spot.at.as_dvec3() - DVec3::Z * if spot.stance.is_adrift() { self.flight_offset } else { 0.0 }
+    }
+}
+
+/// Buffers that probes reuse, and the trace of the last one.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    slice: slice::Slice,
+    /// Where the feet went, as far as they got. For a jump, only its ends.
+    path: Vec<DVec3>,
+    arc: Option<jump::Arc>,
+    blocked_arcs: Vec<jump::BlockedArcs>,
+    pub deck_needs: DeckNeeds,
+}
+
+impl Scratch {
+    /// Where the feet went in the last probe. A jump's chords stray from its arc by less than the hull's clearance.
+    pub fn feet(&self) -> Cow<'_, [DVec3]> {
+        self.arc.map_or(Cow::Borrowed(&self.path), |arc| arc.chords(64).into())
+    }
+}
+
+/// Probes one hull against one level.
+pub(crate) struct Prober<'a> {
+    pub level: &'a dyn Solids,
+    /// `None` if the level has none.
+    pub decks: Option<&'a SolidSet>,
+    pub water: Option<&'a SolidSet>,
+    /// Areas that a jump must keep the feet out of.
+    pub bans: Option<&'a dyn Solids>,
+    pub gait: &'a Gait,
+    pub scratch: &'a mut Scratch,
+}
+
+impl<'a> Prober<'a> {
+    /// For a level with no platforms and no water.
+    pub fn new(level: &'a dyn Solids, gait: &'a Gait, scratch: &'a mut Scratch) -> Prober<'a> {
+        Prober { level, decks: None, water: None, bans: None, gait, scratch }
+    }
+
+    /// Proves one move between two spots.
+    pub fn attempt(&mut self, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
+        self.scratch.deck_needs = DeckNeeds::default();
+        match self.decks {
+            Some(decks) if by.is_probed() => self.attempt_near_decks(decks, by, from, to),
+            _ => self.make(by, from, to),
+        }
+    }
+
+    fn make(&mut self, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
+        self.scratch.path.clear();
+        self.scratch.arc = None;
+        match by {
+            Move::Walk => self.walk(from.at.as_dvec3(), to, 0.0),
+            Move::Drop if to.stance == Stance::Swimming => self.cross_shore(to, from, false, self.gait.drop),
+            Move::Drop => self.walk(from.at.as_dvec3(), to, self.gait.drop),
+            Move::Jump => self.jump(self.gait.feet(from), self.gait.feet(to)),
+            Move::Climb => self.climb(from, to),
+            Move::Fly => self.fly(from, to),
+            Move::Swim => self.swim(from, to),
+            Move::Teleport | Move::Ride => Ok(()),
+        }
+    }
+
+    /// Takes the straight line as the path, untested, so that a forced link can learn its gates.
+    pub fn assume(&mut self, from: Spot, to: Spot) {
+        self.scratch.path.clear();
+        self.scratch.arc = None;
+        self.scratch.path.extend([self.gait.feet(from), self.gait.feet(to)]);
+    }
+
+    /// Finds the path of a move that was proved or forced earlier. A jump that has an `apex` keeps that arc.
+    pub fn retrace(&mut self, by: Move, from: Spot, to: Spot, apex: Option<f32>) {
+        if apex.is_some() || by == Move::Fly || !by.is_probed() || self.attempt(by, from, to).is_err() {
+            self.assume(from, to);
+            self.scratch.arc =
+                apex.map(|apex| jump::Arc::with_apex(self.gait.feet(from), self.gait.feet(to), apex.into()));
+        }
+    }
+
+    /// How far above its take-off the last probe's parabola peaks, if it was a jump.
+    pub fn apex(&self) -> Option<f32> {
+        self.scratch.arc.map(|arc| arc.apex() as f32)
+    }
+
+    /// Where the feet went in the last probe, as far as they got.
+    pub fn trace(&self) -> Vec<DVec3> {
+        self.scratch.arc.map_or_else(|| self.scratch.path.clone(), |arc| arc.chords(16))
+    }
+}

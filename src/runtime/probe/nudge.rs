@@ -1,0 +1,126 @@
+//! Moving a position sideways, by the least that gives the hull room.
+//!
+//! At one height each grown solid is a convex polygon in plan. The nearest point outside them all is the foot of
+//! the perpendicular on one of their sides, or a point where two sides cross.
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use super::{Cause, Prober, Spot, Stop};
+use crate::base::collision::{Region, Solid, Solids};
+use crate::base::geometry::{Body, Move, heading};
+
+/// Only this many of the nearest sides are tried in pairs, which bounds the work beside a finely meshed wall.
+const MAX_SIDES: usize = 24;
+
+/// A shift clears this side when `normal · shift >= depth`.
+#[derive(Clone, Copy)]
+struct Side {
+    normal: DVec2,
+    depth: f64,
+}
+
+impl Prober<'_> {
+    /// The nearest spot beside `cramped` that is clear of the level and of `gates`, and not through either.
+    pub fn nudge(&mut self, cramped: Spot, gates: &dyn Solids) -> Option<Spot> {
+        let (gait, feet) = (self.gait, self.gait.feet(cramped));
+        let flying = cramped.stance.is_adrift();
+        let body = if flying { gait.flying_body() } else { gait.resting_body() };
+        let limit = body.half + gait.tolerance.inch;
+        // What is low enough to step onto is no wall.
+        let torso = Body { below: if flying { body.below } else { -gait.step.min(body.above / 2.0) }, ..body };
+        let margin = gait.tolerance.rounding() + feet.abs().max_element() * f64::from(f32::EPSILON);
+
+        let mut sides = Vec::new();
+        let around = Body { half: body.half + limit, ..torso };
+        for (solids, walls) in [(self.level, around), (gates, Body { below: body.below, ..around })] {
+            solids.visit(&Region::swept(&walls, feet, feet), &mut |solid| {
+                if solid.overlap(&walls, feet, feet).is_some() {
+                    add_sides(solid, &body, feet, margin, limit, &mut sides);
+                }
+            });
+        }
+
+        let (level, spine) = (self.level, Body { half: gait.tolerance.noise(), ..torso });
+        shifts(sides, limit).into_iter().find_map(|shift| {
+            let moved = feet + shift.extend(0.0);
+            let at = Vec3::new(moved.x as f32, moved.y as f32, cramped.at.z);
+            let spot = if flying {
+                self.adrift(at, cramped.stance).ok().or_else(|| self.fit_adrift(Spot { at, ..cramped }))
+            } else {
+                match self.settle_position(at) {
+                    Err(stop) if stop.cause == Cause::NoFooting => self.back_from_lip(stop.at),
+                    settled => settled.ok(),
+                }
+            }?;
+            let through_a_wall = [level, gates].into_iter().any(|solids| enters(solids, &spine, feet, moved));
+            (!through_a_wall && self.overlapped(gates, spot).is_none()).then_some(spot)
+        })
+    }
+
+    /// A straight move out of the `obstacles` that the hull is in, about the shortest, that enters no other.
+    pub fn way_out(&mut self, trapped: Spot, obstacles: &dyn Solids, furthest: f32) -> Option<Spot> {
+        let (body, feet) = (self.gait.resting_body(), self.gait.feet(trapped));
+        let reaches = std::iter::successors(Some(body.half / 2.0), |reach| Some(reach * 1.5));
+        let reaches = reaches.take_while(|&reach| reach <= f64::from(furthest));
+        let mut shifts = reaches.flat_map(|reach| (0..8).map(move |eighth| heading(45.0 * f64::from(eighth)) * reach));
+        shifts.find_map(|shift| {
+            let spot = self.shift(trapped, shift.as_vec2()).ok()?;
+            let is_free = self.overlapped(obstacles, spot).is_none();
+            (is_free && !enters(obstacles, &body, feet, self.gait.feet(spot))).then_some(spot)
+        })
+    }
+
+    /// Moves the hull so far in plan, over the floor or level if it is adrift, and gives where that leaves it.
+    pub fn shift(&mut self, from: Spot, by: Vec2) -> Result<Spot, Stop> {
+        let level = Spot { at: from.at + by.extend(0.0), ..from };
+        let (by, to) = (from.move_to(level).unwrap_or_default(), Spot::standing(level.at));
+        if by != Move::Walk {
+            return self.attempt(by, from, level).map(|()| level);
+        }
+        match self.attempt(by, from, to) {
+            Err(stop) if !matches!(stop.cause, Cause::WrongFloor(_)) => Err(stop),
+            _ => Ok(Spot::standing(level.at.with_z(self.scratch.path.last().map_or(level.at.z, |feet| feet.z as f32)))),
+        }
+    }
+}
+
+fn add_sides(solid: Solid<'_>, body: &Body, feet: DVec3, margin: f64, limit: f64, sides: &mut Vec<Side>) {
+    solid.all_planes(body.footprint, |plane| {
+        let level = plane.normal.truncate();
+        if let Some(normal) = level.try_normalize() {
+            let depth = (plane.offset - plane.normal.dot(feet) + body.growth(plane.normal)) / level.length() + margin;
+            if depth.abs() <= limit * normal.abs().element_sum() {
+                sides.push(Side { normal, depth });
+            }
+        }
+        true
+    });
+}
+
+/// The shifts worth trying, shortest first.
+fn shifts(mut sides: Vec<Side>, limit: f64) -> Vec<DVec2> {
+    let by_key = |a: [f64; 3], b: [f64; 3]| a.partial_cmp(&b).unwrap_or(std::cmp::Ordering::Equal);
+    let key = |side: &Side| [side.depth.abs(), side.normal.x, side.normal.y];
+    sides.sort_by(|a, b| by_key(key(a), key(b)));
+    sides.dedup_by(|a, b| (a.normal * a.depth).abs_diff_eq(b.normal * b.depth, limit * 1.0e-6));
+    let mut shifts: Vec<DVec2> =
+        sides.iter().filter(|side| side.depth > 0.0).map(|side| side.normal * side.depth).collect();
+    sides.truncate(MAX_SIDES);
+    for (index, a) in sides.iter().enumerate() {
+        for b in &sides[..index] {
+            shifts.push((a.normal.perp() * b.depth - b.normal.perp() * a.depth) / a.normal.perp_dot(b.normal));
+        }
+    }
+    shifts.retain(|shift| shift.abs().cmple(DVec2::splat(limit)).all());
+    shifts.sort_by(|a, b| by_key([a.length_squared(), a.x, a.y], [b.length_squared(), b.x, b.y]));
+    shifts
+}
+
+/// Whether the move goes into a solid that it did not start in.
+fn enters(solids: &dyn Solids, body: &Body, from: DVec3, to: DVec3) -> bool {
+    let mut entered = false;
+    solids.visit(&Region::swept(body, from, to), &mut |solid| {
+        entered |= solid.overlap(body, from, to).is_some_and(|[enter, _]| enter > 0.0);
+    });
+    entered
+}

@@ -1,0 +1,236 @@
+//! Links of several moves: getting to a take-off, a jump or a dive, and going on from where it lands.
+//!
+//! This finds where the moves meet, on the straight line in plan. The caller then proves each move on its own.
+
+use glam::{DVec2, DVec3};
+use smallvec::SmallVec;
+
+use super::{Cause, Prober, Spot, Stance, Stop};
+use crate::base::collision::{Region, first_hit};
+use crate::base::geometry::Move;
+
+/// Inches that a jump keeps from an edge beyond half the hull's width, if it can. That is also how far it may reach
+/// past a link's ends, so it must stay under the 16 within which an incremental build looks for changes.
+const RUN_UP: f64 = 15.0;
+
+/// One move of several.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Segment {
+    pub by: Move,
+    pub from: Spot,
+    pub to: Spot,
+    /// What it adds to the link's cost.
+    pub cost: f32,
+}
+
+pub(crate) type Segments = SmallVec<[Segment; 3]>;
+
+/// A walk from one end of a link towards the other, which need not be probed again.
+pub(crate) struct FailedWalk {
+    path: SmallVec<[DVec3; 8]>,
+    stop: Stop,
+}
+
+/// How far the hull gets from one end of a link towards the other, without a jump.
+struct Approach {
+    start: Spot,
+    direction: DVec2,
+    /// Its positions on the way. For a swimmer they are on the surface.
+    path: SmallVec<[DVec3; 8]>,
+    /// In plan.
+    reach: f64,
+    /// The wall or the ceiling that stopped it.
+    obstacle: Option<Stop>,
+}
+
+impl Approach {
+    fn distance(&self, at: DVec3) -> f64 {
+        (at - self.start.at.as_dvec3()).truncate().dot(self.direction)
+    }
+
+    /// Where the hull is that far along, or at the nearer end of the path.
+    fn spot(&self, distance: f64, inch: f64) -> Spot {
+        let is_swimming = self.start.stance == Stance::Swimming;
+        let distance = if distance < inch { 0.0 } else { distance.min(self.reach) };
+        if distance == 0.0 && !is_swimming {
+            return self.start;
+        }
+        let on_leg = |leg: &[DVec3]| {
+            let [near, far] = [leg[0], leg[1]].map(|at| self.distance(at));
+            (near < far && distance <= far).then(|| leg[0].lerp(leg[1], (distance - near) / (far - near)))
+        };
+        let at = self.path.windows(2).find_map(on_leg).unwrap_or(self.path[0]).as_vec3();
+        Spot { at, stance: if is_swimming { Stance::Swimming } else { Stance::Standing } }
+    }
+}
+
+impl Prober<'_> {
+    /// The moves that join two spots by way of one jump or, for [`Move::Drop`], one fall into water.
+    pub fn split(&mut self, by: Move, from: Spot, to: Spot, walk: Option<&FailedWalk>) -> Result<Segments, Stop> {
+        let find = |prober: &mut Prober<'_>| {
+            if by == Move::Jump { prober.find_jump(from, to, walk) } else { prober.find_dive(from, to) }
+        };
+        let region = Region::in_plan(from.at, to.at, self.gait.body.half as f32);
+        let [take_off, landing] = match find(self) {
+            Err(_) if self.decks.is_some_and(|decks| decks.may_touch(&region)) => self.among_decks(&|_| true, find),
+            found => found,
+        }?;
+        let segment =
+            |by: Move, from: Spot, to: Spot| Segment { by, from, to, cost: from.at.distance(to.at) * by.cost_factor() };
+        let [before, after] = [(from, take_off), (landing, to)]
+            .map(|(from, to)| from.move_to(to).filter(|_| from != to).map(|by| segment(by, from, to)));
+        // The whole link costs as its main move does, so that jumping is not preferred to a slightly longer walk.
+        let surplus = |other: &Segment| (other.from.at.distance(other.to.at) * by.cost_factor() - other.cost).max(0.0);
+        let mut main = segment(by, take_off, landing);
+        main.cost += before.iter().chain(&after).map(surplus).sum::<f32>();
+        Ok(before.into_iter().chain([main]).chain(after).collect())
+    }
+
+    /// Like [`attempt`](Prober::attempt), but a jump or a drop may be one of several moves, as on a link.
+    pub fn attempt_link(&mut self, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
+        if !matches!(by, Move::Jump | Move::Drop) {
+            return self.attempt(by, from, to);
+        }
+        let straight = from.may_move_straight(to).then(|| self.attempt(by, from, to));
+        if straight == Some(Ok(())) {
+            return Ok(());
+        }
+        let in_parts = self
+            .split(by, from, to, None)
+            .and_then(|parts| parts.iter().try_for_each(|part| self.attempt(part.by, part.from, part.to)));
+        // The distance between the nodes is no reason, since the take-off need not be at either.
+        let reason = straight.and_then(Result::err).filter(|stop| !matches!(stop.cause, Cause::JumpTooFar(_)));
+        in_parts.map_err(|stop| reason.unwrap_or(stop))
+    }
+
+    /// Keeps the walk that has just failed, unless platforms may have borne on it.
+    pub fn failed_walk(&self, stop: Stop) -> Option<FailedWalk> {
+        self.decks.is_none().then(|| FailedWalk { path: SmallVec::from_slice(&self.scratch.path), stop })
+    }
+
+    /// Whether the wall that stopped the last walk is higher than a jump from anywhere on that walk.
+    pub fn is_too_high(&self, stop: &Stop) -> bool {
+        let highest = || self.scratch.path.iter().fold(stop.at.z, |high, at| high.max(at.z));
+        stop.deck().is_none()
+            && matches!(stop.cause, Cause::Wall(rise) if stop.at.z + f64::from(rise) > highest() + self.gait.more_than_a_jump())
+    }
+
+    fn find_dive(&mut self, from: Spot, to: Spot) -> Result<[Spot; 2], Stop> {
+        if to.stance != Stance::Swimming {
+            return Err(Stop::new(Cause::OutOfWater, to.at.as_dvec3()));
+        }
+        self.make(Move::Drop, from, to)?;
+        let surface = self.scratch.path.iter().rev().nth(1).ok_or(Stop::new(Cause::NoShore, from.at.as_dvec3()))?;
+        Ok([from, Spot { at: self.just_under(*surface), stance: Stance::Swimming }])
+    }
+
+    fn find_jump(&mut self, from: Spot, to: Spot, walk: Option<&FailedWalk>) -> Result<[Spot; 2], Stop> {
+        let (gait, inch) = (self.gait, self.gait.tolerance.inch);
+        let length = f64::from(from.at.truncate().distance(to.at.truncate()));
+        if length < inch {
+            return Err(Stop::new(Cause::JumpStraightUp, from.at.as_dvec3()));
+        }
+        let before = self.approach(from, to, walk)?;
+        let highest = before.path.iter().fold(f64::MIN, |high, at| high.max(at.z)) + gait.jump_up;
+        self.check_top(&before, highest)?;
+        let after = self.approach(to, from, None)?;
+        self.check_top(&after, highest)?;
+
+        // Where one end passes under the other's floor, the jump is at the edge of the upper one.
+        let [mut first, mut last] = [before.reach, length - after.reach];
+        if first > last {
+            let lands_above = after.spot(after.reach, inch).at.z > before.spot(last, inch).at.z;
+            [first, last] = [if lands_above { last } else { first }; 2];
+        }
+        let spare = (gait.jump_across - (last - first)) / 2.0 - inch;
+        let (wide, widest) = ((gait.body.half + RUN_UP * inch).min(spare).max(inch), spare.max(inch));
+        let rise = f64::from(after.spot(length - last, inch).at.z - before.spot(first, inch).at.z);
+        // A roomy jump is safest. A high ledge needs a landing on its very edge, and a thick obstacle the longest arc.
+        let margins: &[(f64, f64)] = match rise {
+            _ if rise > gait.step => &[(wide, wide), (wide, inch), (widest, inch)],
+            _ if rise < -gait.step => &[(wide, wide), (inch, wide), (widest, widest)],
+            _ => &[(wide, wide), (widest, widest)],
+        };
+        let mut tried = SmallVec::<[[Spot; 2]; 8]>::new();
+        let mut refusal = None;
+        let within_ends = margins.iter().map(|&both| (false, both));
+        for (past_ends, (back, on)) in
+            within_ends.chain(margins[..2].iter().map(|&(back, on)| (true, (back.min(wide), on.min(wide)))))
+        {
+            let mut place = |approach: &Approach, distance: f64| {
+                let behind = (past_ends && distance < -inch).then(|| self.behind(approach, -distance)).flatten();
+                behind.unwrap_or_else(|| approach.spot(distance, inch))
+            };
+            let ends = [place(&before, first - back), place(&after, length - last - on)];
+            if !tried.contains(&ends) {
+                tried.push(ends);
+                match self.make(Move::Jump, ends[0], ends[1]) {
+                    Ok(()) => return Ok(ends),
+                    Err(stop) => refusal = refusal.or(Some(stop)),
+                }
+            }
+        }
+        Err(refusal.expect("the first margins are always tried"))
+    }
+
+    fn approach(&mut self, start: Spot, target: Spot, walk: Option<&FailedWalk>) -> Result<Approach, Stop> {
+        let (from, to) = (start.at.as_dvec3(), target.at.as_dvec3());
+        self.scratch.path.clear();
+        let obstacle = match start.stance {
+            Stance::Standing | Stance::Pinned => {
+                self.scratch.path.extend(walk.iter().flat_map(|walk| &walk.path));
+                let stop = walk.map(|walk| walk.stop).or_else(|| self.walk(from, Spot::standing(target.at), 0.0).err());
+                stop.filter(|stop| matches!(stop.cause, Cause::Wall(_) | Cause::Ceiling(_)))
+            }
+            Stance::Swimming => {
+                self.swim_on_surface(start, to.truncate())?;
+                None
+            }
+            _ => None,
+        };
+        let mut path = SmallVec::from_slice(if self.scratch.path.is_empty() {
+            std::slice::from_ref(&from)
+        } else {
+            &self.scratch.path
+        });
+        let is_banned = self.stop_at_bans(&mut path);
+        let direction = (to - from).truncate().normalize_or_zero();
+        let reach = (path[path.len() - 1] - from).truncate().dot(direction).max(0.0);
+        Ok(Approach { start, direction, path, reach, obstacle: obstacle.filter(|_| !is_banned) })
+    }
+
+    /// Cuts the path where the feet enter a ban, and gives whether they do.
+    fn stop_at_bans(&self, path: &mut SmallVec<[DVec3; 8]>) -> bool {
+        let (Some(bans), feet) = (self.bans, self.gait.of_feet().body) else { return false };
+        let entry = path.windows(2).enumerate().find_map(|(index, leg)| {
+            Some((index, leg[0].lerp(leg[1], first_hit(bans, &feet, leg[0], leg[1])?.fraction)))
+        });
+        if let Some((index, at)) = entry {
+            path.truncate(index + 1);
+            path.push(at);
+        }
+        entry.is_some()
+    }
+
+    /// Refuses at once if what stopped the approach is higher than any jump, as most walls are.
+    fn check_top(&mut self, approach: &Approach, highest: f64) -> Result<(), Stop> {
+        let Some(obstacle @ Stop { cause, at: end, .. }) = approach.obstacle else { return Ok(()) };
+        if matches!(cause, Cause::Wall(rise) if end.z + f64::from(rise) > highest + self.gait.tolerance.clearance()) {
+            return Err(Stop { cause: Cause::Obstacle, ..obstacle });
+        }
+        let (slice, tolerance) = (&mut self.scratch.slice, self.gait.tolerance);
+        let ahead = end.truncate() + approach.direction * tolerance.lookahead();
+        let feet = end.z + self.gait.step;
+        slice.cut(self.level, self.gait, ahead, ahead, [feet, highest.max(feet)]);
+        let rest = slice.rest(0.0, feet, highest - feet, tolerance.noise());
+        rest.map(drop).map_err(|solid| Stop::by(solid.section.owner, Cause::Obstacle, end))
+    }
+
+    /// A place to stand a little way behind the approach's start, for a node that is hard against a ledge.
+    fn behind(&mut self, approach: &Approach, distance: f64) -> Option<Spot> {
+        let back = -approach.direction * distance;
+        let at = (approach.start.at.as_dvec3() + back.extend(0.0)).as_vec3().as_dvec3();
+        let stands = matches!(approach.start.stance, Stance::Standing | Stance::Pinned);
+        stands.then(|| self.stand(at, self.gait.step, self.gait.step).ok())?
+    }
+}

@@ -1,0 +1,111 @@
+//! The survey, held against the probes that it stands in for.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3};
+
+use super::{Forecast, Survey};
+use crate::base::collision::{Form, SolidSet, Tag};
+use crate::base::geometry::{Bounds, Hull, Move, heading};
+use crate::runtime::probe::tests::{SIZE, between, gait, hull, level};
+use crate::runtime::probe::{Prober, Scratch};
+
+/// Rolling ground in small triangles: smooth, terraced or bumpy, and sometimes with holes.
+fn add_hills(solids: &mut SolidSet, random: &mut Rng, origin: Vec3) {
+    let (side, tall, terrace) = (random.u32(20..50), random.choice([0.0, 15.0, 60.0]).unwrap(), random.u8(..4) == 0);
+    let (bumps, holes, phase) =
+        (random.choice([0.0, 0.0, 5.0]).unwrap(), random.choice([0.0, 0.01]).unwrap(), random.f32());
+    let corner = |index: u32| {
+        let at =
+            (Vec2::new((index % side) as f32, (index / side) as f32) + random.f32() * phase * 0.4) * SIZE / side as f32;
+        let height = tall * libm::sinf(at.x / 70.0 + phase * 6.0) * libm::cosf(at.y / 90.0) + bumps * random.f32();
+        origin + at.extend(if terrace { (height / 12.0).round() * 12.0 } else { height })
+    };
+    let vertices = Vec::from_iter((0..side * side).map(corner));
+    let cells = (0..side * (side - 1)).filter(|cell| cell % side != side - 1);
+    let triangles = cells.flat_map(|i| [[i, i + 1, i + side + 1], [i, i + side, i + side + 1]]);
+    solids.add_mesh(
+        Tag { owner: 0, opaque: true },
+        &vertices,
+        &Vec::from_iter(triangles.filter(|_| random.f32() >= holes)),
+    );
+}
+
+/// Up to three great slopes, each folded along a line or two. They meet at one place, where they are hard to tell apart.
+fn slopes(random: &mut Rng, origin: Vec3) -> SolidSet {
+    let mut solids = SolidSet::default();
+    for _ in 0..random.choice([1, 1, 2, 3]).unwrap() {
+        let along = heading(if random.bool() { 0.0 } else { random.f64() * 360.0 }).as_vec2();
+        let [near, far] = [(); 2].map(|()| between(random, -1.0, 1.0));
+        let far = if random.bool() { near } else { far };
+        let row = |(run, gradient): (f32, f32)| {
+            [-SIZE, SIZE].map(|aside| origin + (SIZE / 2.0 + along * run + along.perp() * aside).extend(run * gradient))
+        };
+        let rows = [(-SIZE, near), (0.0, near), (between(random, 20.0, 150.0), far), (SIZE, far)].map(row);
+        let triangles = [0, 2, 4].map(|i| [[i, i + 2, i + 3], [i, i + 3, i + 1]]);
+        solids.add_mesh(Tag { owner: 0, opaque: true }, rows.as_flattened(), triangles.as_flattened());
+    }
+    solids
+}
+
+/// The walk tests' level, with its convex solids as they are or as triangles, and up to two more grounds through it.
+fn varied_level(random: &mut Rng, origin: Vec3) -> SolidSet {
+    let (mut solids, as_triangles, share) = (SolidSet::default(), random.bool(), random.f32());
+    let (grounds, plain) = (random.u8(..3), level(random, origin));
+    for (tag, form) in plain.iter() {
+        match form {
+            Form::Triangle(corners) if grounds != 1 => solids.add_mesh(tag, &corners, &[[0, 1, 2]]),
+            Form::Convex(_) if as_triangles && random.f32() < share => form.for_each_face(|face| {
+                solids.add_mesh(tag, face, &Vec::from_iter((2..face.len() as u32).map(|i| [0, i - 1, i])));
+            }),
+            Form::Convex(convex) if !as_triangles => solids.add_polytope(tag, convex.clone()),
+            _ => {}
+        }
+    }
+    for height in [0.0, between(random, 10.0, 130.0)].into_iter().take(grounds.into()) {
+        add_hills(&mut solids, random, origin + Vec3::Z * height);
+    }
+    solids
+}
+
+#[test]
+fn the_survey_never_contradicts_a_probe_and_seldom_needs_one() {
+    let (mut seen, mut scratch) = (BTreeMap::<String, u32>::new(), Scratch::default());
+    for seed in 0..std::env::var("NODEGRAPH_SEEDS").map_or(160, |count| count.parse().unwrap()) {
+        let (mut random, origin) = (Rng::with_seed(seed), Vec3::splat([0.0, 14_000.0, -900.0][seed as usize % 3]));
+        let solids = if seed % 4 == 3 { slopes(&mut random, origin) } else { varied_level(&mut random, origin) };
+        let usual = hull(&mut random);
+        let gait = gait(&Hull { width: (usual.width * between(&mut random, 0.7, 1.4)).round(), ..usual });
+        let Some(survey) = Survey::new(&gait, Bounds::of([origin, origin + SIZE]).grown(200.0)) else { continue };
+        let mut prober = Prober::new(&solids, &gait, &mut scratch);
+        for _ in 0..300 {
+            let [x, y, z] = [SIZE, SIZE, 150.0].map(|most| between(&mut random, 0.0, most).round());
+            // Lines along the grid are the awkward ones.
+            let yaw = if random.u8(..4) == 0 { f64::from(45 * random.u16(..8)) } else { random.f64() * 360.0 };
+            let from = origin + Vec3::new(x, y, z - 10.0);
+            let ends =
+                [from, from + (heading(yaw).as_vec2() * between(&mut random, 5.0, 300.0)).extend(0.0)].map(|at| {
+                    let (spot, foreseen) = (prober.settle(at), survey.settle(&solids, at));
+                    assert!(foreseen.is_none_or(|rest| spot.is_ok_and(|spot| spot.at == rest)), "seed {seed}: at {at}");
+                    *seen.entry(format!("settled {}", foreseen.is_some())).or_default() += 1;
+                    spot
+                });
+            let [Ok(from), Ok(to)] = ends else { continue };
+            let (forecast, walk) = (survey.judge(&mut prober, from.at, to.at), prober.attempt(Move::Walk, from, to));
+            let agrees = match forecast {
+                Some(Forecast::Passes) => walk.is_ok(),
+                Some(Forecast::Falters) => walk.is_err_and(|stop| stop.cause.may_be_a_drop()),
+                Some(Forecast::Blocked) => {
+                    walk.is_err_and(|stop| !stop.cause.may_be_a_drop() || prober.attempt(Move::Drop, from, to).is_err())
+                }
+                None => true,
+            };
+            assert!(agrees, "seed {seed}: {forecast:?} for {walk:?}, from {} to {}", from.at, to.at);
+            *seen.entry(format!("{forecast:?}")).or_default() += 1;
+        }
+    }
+    println!("{seen:?}");
+    assert!(seen.len() == 6 && seen.values().all(|&count| count > 100), "{seen:?}");
+    assert!(seen["None"] * 3 < seen["Some(Passes)"], "{seen:?}");
+}

@@ -1,0 +1,229 @@
+//! The answers, as JSON spells them.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::runtime::graph::{Graph, HullId, Labels, NodeId, Refusal};
+use crate::runtime::route::{Diagnosis, Leg, Outcome, Probe, Route};
+use crate::runtime::world::SightHit;
+
+#[derive(Serialize)]
+struct Why {
+    reason: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<[f32; 3]>,
+    solid: Option<String>,
+    source: Option<String>,
+    message: String,
+}
+
+impl Why {
+    fn new(graph: &Graph, hull: HullId, refusal: &Refusal) -> Why {
+        Why {
+            reason: refusal.cause.reason().name(),
+            at: Some(refusal.at),
+            solid: refusal.obstacle.map(|obstacle| graph.obstacle_name(obstacle)),
+            source: refusal.obstacle.and_then(|obstacle| graph.obstacle_source(obstacle)),
+            message: graph.describe(refusal, hull),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct RouteAnswer<'a> {
+    status: &'static str,
+    length: Option<f32>,
+    cost: Option<f32>,
+    legs: Vec<LegAnswer<'a>>,
+    #[serde(flatten)]
+    bad_end: Option<Why>,
+    #[serde(flatten)]
+    explanation: Option<Explanation<'a>>,
+}
+
+#[derive(Serialize)]
+struct Explanation<'a> {
+    blocked_by: Vec<&'a str>,
+    why: Option<String>,
+    breaks_at: Option<[f32; 3]>,
+}
+
+#[derive(Serialize)]
+pub(super) struct LegAnswer<'a> {
+    #[serde(rename = "move")]
+    by: &'static str,
+    from: [f32; 3],
+    to: [f32; 3],
+    node: Option<NodeId>,
+    gates: Vec<&'a str>,
+    cost: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    apex: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    action: Option<&'a str>,
+    #[serde(flatten)]
+    labels: LabelsAnswer<'a>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    node_tags: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    node_data: Option<Value>,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct LabelsAnswer<'a> {
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    tags: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<Value>,
+}
+
+impl<'a> LabelsAnswer<'a> {
+    pub fn new(labels: &'a Labels) -> LabelsAnswer<'a> {
+        LabelsAnswer { tags: &labels.tags, data: labels.data.as_ref().and_then(|text| serde_json::from_str(text).ok()) }
+    }
+
+    fn of_node(graph: &'a Graph, node: Option<NodeId>) -> LabelsAnswer<'a> {
+        node.map(|node| LabelsAnswer::new(&graph.nodes()[node.index()].labels)).unwrap_or_default()
+    }
+}
+
+impl<'a> LegAnswer<'a> {
+    pub fn new(graph: &'a Graph, leg: &'a Leg) -> LegAnswer<'a> {
+        let LabelsAnswer { tags: node_tags, data: node_data } = LabelsAnswer::of_node(graph, leg.node);
+        LegAnswer {
+            by: leg.by.name(),
+            from: leg.from,
+            to: leg.to,
+            node: leg.node,
+            gates: graph.gate_names(&leg.gates),
+            cost: leg.cost,
+            apex: leg.apex,
+            action: leg.action.as_deref(),
+            labels: LabelsAnswer::new(&leg.labels),
+            node_tags,
+            node_data,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct FoundAnswer<'a> {
+    #[serde(flatten)]
+    node: NearestAnswer<'a>,
+    cost: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    length: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    legs: Option<Vec<LegAnswer<'a>>>,
+}
+
+impl<'a> FoundAnswer<'a> {
+    pub fn new(
+        graph: &'a Graph,
+        hull: HullId,
+        found: Option<(NodeId, f32)>,
+        route: Option<&'a Route>,
+    ) -> FoundAnswer<'a> {
+        let ((node, cost), legs) =
+            (found.unzip(), route.map(|route| route.legs.iter().map(|leg| LegAnswer::new(graph, leg)).collect()));
+        FoundAnswer { node: NearestAnswer::new(graph, hull, node), cost, length: route.map(|route| route.length), legs }
+    }
+}
+
+impl<'a> RouteAnswer<'a> {
+    /// `diagnosis` is `None` if none was asked for.
+    pub fn new(
+        graph: &'a Graph,
+        hull: HullId,
+        outcome: &'a Outcome,
+        diagnosis: Option<Option<Diagnosis>>,
+    ) -> RouteAnswer<'a> {
+        RouteAnswer {
+            status: outcome.status(),
+            length: outcome.route().map(|route| route.length),
+            cost: outcome.route().map(|route| route.cost),
+            legs: outcome.route().iter().flat_map(|route| &route.legs).map(|leg| LegAnswer::new(graph, leg)).collect(),
+            bad_end: match outcome {
+                Outcome::BadStart(refusal) | Outcome::BadGoal(refusal) => Some(Why::new(graph, hull, refusal)),
+                _ => None,
+            },
+            explanation: diagnosis.map(|diagnosis| Explanation {
+                blocked_by: diagnosis.as_ref().map(|found| graph.gate_names(&found.blocked_by)).unwrap_or_default(),
+                breaks_at: diagnosis.as_ref().and_then(|found| found.at),
+                why: diagnosis.map(|found| found.message),
+            }),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct ProbeAnswer<'a> {
+    clear: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gates: Option<Vec<&'a str>>,
+    #[serde(flatten)]
+    why: Option<Why>,
+}
+
+impl<'a> ProbeAnswer<'a> {
+    pub fn new(graph: &'a Graph, hull: HullId, probe: &Probe) -> ProbeAnswer<'a> {
+        let (clear, why) = (probe.refusal.is_none(), probe.refusal.map(|refusal| Why::new(graph, hull, &refusal)));
+        ProbeAnswer { clear, gates: clear.then(|| graph.gate_names(&probe.gates)), why }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct NearestAnswer<'a> {
+    id: Option<NodeId>,
+    node: Option<&'a str>,
+    at: Option<[f32; 3]>,
+    #[serde(flatten)]
+    labels: LabelsAnswer<'a>,
+}
+
+impl<'a> NearestAnswer<'a> {
+    pub fn new(graph: &'a Graph, hull: HullId, id: Option<NodeId>) -> NearestAnswer<'a> {
+        let node = id.and_then(|id| graph.nodes()[id.index()].name.as_deref());
+        NearestAnswer { id, node, at: id.and_then(|id| graph.rest(id, hull)), labels: LabelsAnswer::of_node(graph, id) }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct SettleAnswer {
+    at: Option<[f32; 3]>,
+    #[serde(flatten)]
+    why: Option<Why>,
+}
+
+impl SettleAnswer {
+    pub fn new(graph: &Graph, hull: HullId, settled: Result<[f32; 3], Refusal>) -> SettleAnswer {
+        SettleAnswer {
+            at: settled.ok(),
+            why: settled.err().map(|refusal| Why { at: None, ..Why::new(graph, hull, &refusal) }),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct SightAnswer {
+    clear: bool,
+    hits: Vec<HitAnswer>,
+}
+
+#[derive(Serialize)]
+struct HitAnswer {
+    solid: String,
+    source: Option<String>,
+    at: [f32; 3],
+}
+
+impl SightAnswer {
+    pub fn new(graph: &Graph, hits: &[SightHit]) -> SightAnswer {
+        let hit = |hit: &SightHit| HitAnswer {
+            solid: graph.obstacle_name(hit.obstacle),
+            source: graph.obstacle_source(hit.obstacle),
+            at: hit.at,
+        };
+        SightAnswer { clear: hits.is_empty(), hits: hits.iter().map(hit).collect() }
+    }
+}

@@ -1,0 +1,209 @@
+//! The requests that change the world, or save it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::request::JsonPlace;
+use super::{Fault, Level, OK, only};
+use crate::runtime::world::{Blocker, BlockerShape, Danger, Edit, Falloff, Limits, SavedWorld, World};
+
+pub(super) const OPS: [&str; 15] = [
+    "set",
+    "add_blocker",
+    "update_blocker",
+    "remove_blocker",
+    "list_blockers",
+    "remove_owner",
+    "set_limits",
+    "add_danger",
+    "remove_danger",
+    "set_hint",
+    "release_hint",
+    "advance",
+    "remove_phase",
+    "save",
+    "restore",
+];
+
+#[derive(Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum Change {
+    Set {
+        gate: String,
+        open: Option<bool>,
+        locked: Option<bool>,
+    },
+    AddBlocker(BlockerFields),
+    UpdateBlocker(BlockerFields),
+    RemoveBlocker {
+        owner: String,
+        id: String,
+    },
+    ListBlockers {
+        owner: String,
+    },
+    RemoveOwner {
+        owner: String,
+    },
+    SetLimits {
+        per_owner: Option<usize>,
+        total: Option<usize>,
+        min_size: Option<f32>,
+        max_size: Option<f32>,
+        max_coordinate: Option<f32>,
+    },
+    AddDanger {
+        id: String,
+        at: JsonPlace,
+        radius: f32,
+        cost: f32,
+        #[serde(default)]
+        falloff: Falloff,
+        #[serde(default)]
+        tags: Vec<String>,
+    },
+    RemoveDanger {
+        id: String,
+    },
+    SetHint {
+        node: JsonPlace,
+        enabled: bool,
+    },
+    ReleaseHint {
+        node: JsonPlace,
+        owner: String,
+        #[serde(default)]
+        cooldown: f32,
+    },
+    Advance {
+        seconds: f32,
+    },
+    RemovePhase {},
+    Save {},
+    Restore {
+        state: Value,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BlockerFields {
+    owner: String,
+    id: Option<String>,
+    enabled: Option<bool>,
+    r#box: Option<Value>,
+    cylinder: Option<Value>,
+    polygon: Option<Value>,
+}
+
+impl BlockerFields {
+    fn shape(&self) -> Result<Option<BlockerShape>, Fault> {
+        let kinds = [("box", &self.r#box), ("cylinder", &self.cylinder), ("polygon", &self.polygon)];
+        match Vec::from_iter(kinds.into_iter().filter_map(|(kind, fields)| Some(json!({kind: fields.as_ref()?}))))
+            .as_slice()
+        {
+            [] => Ok(None),
+            [shape] => BlockerShape::deserialize(shape).map(Some).map_err(|error| Fault::new("bad-request", error)),
+            _ => Err(Fault::new("bad-request", "give only one of `box`, `cylinder` and `polygon`")),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    id: &'a str,
+    enabled: bool,
+    #[serde(flatten)]
+    shape: &'a BlockerShape,
+}
+
+impl Level<'_> {
+    pub(super) fn edit(&mut self, phases: &[String]) -> Result<Edit<'_>, Fault> {
+        match phases {
+            [] => Ok(self.world.edit()),
+            [phase] => Ok(self.world.edit_phase(phase)),
+            _ => Err(Fault::new("bad-value", "a change goes in one phase")),
+        }
+    }
+
+    pub(super) fn change(&mut self, change: Change, phases: &[String]) -> Result<String, Fault> {
+        let (graph, missing) =
+            (self.world.graph().clone(), |what: &str| Fault::new("bad-value", format!("give {what}")));
+        match change {
+            Change::SetLimits { .. } | Change::Advance { .. } | Change::Save {} | Change::Restore { .. }
+                if !phases.is_empty() =>
+            {
+                return Err(Fault::new("bad-value", "this op is for the whole world, and takes no phase"));
+            }
+            Change::Set { open: None, locked: None, .. } => return Err(missing("`open`, `locked` or both")),
+            Change::Set { gate, open, locked } => {
+                let (gate, mut edit) = (graph.gate_named(&gate)?, self.edit(phases)?);
+                open.into_iter().for_each(|open| edit.set_open(gate, open));
+                locked.into_iter().for_each(|locked| edit.set_locked(gate, locked));
+            }
+            Change::AddBlocker(fields) => {
+                let shape = fields.shape()?.ok_or_else(|| missing("one of `box`, `cylinder` and `polygon`"))?;
+                return Ok(only(
+                    "id",
+                    &self.edit(phases)?.add_blocker(
+                        &fields.owner,
+                        fields.id.as_deref(),
+                        shape,
+                        fields.enabled.unwrap_or(true),
+                    )?,
+                ));
+            }
+            Change::UpdateBlocker(fields) => {
+                match (fields.id.as_ref().ok_or_else(|| missing("an `id`"))?, fields.shape()?, fields.enabled) {
+                    (_, None, None) => return Err(missing("a shape, `enabled` or both")),
+                    (id, shape, enabled) => self.edit(phases)?.update_blocker(&fields.owner, id, shape, enabled)?,
+                }
+            }
+            Change::RemoveBlocker { owner, id } => self.edit(phases)?.remove_blocker(&owner, &id)?,
+            Change::ListBlockers { owner } => {
+                let listed = self
+                    .world
+                    .blockers(&owner, phases)
+                    .into_iter()
+                    .map(|Blocker { id, enabled, shape, .. }| Listed { id, enabled: *enabled, shape });
+                return Ok(only("blockers", &Vec::from_iter(listed)));
+            }
+            Change::RemoveOwner { owner } => self.edit(phases)?.remove_owner(&owner),
+            Change::SetLimits { per_owner, total, min_size, max_size, max_coordinate } => {
+                let old = self.world.limits();
+                self.world.set_limits(Limits {
+                    per_owner: per_owner.unwrap_or(old.per_owner),
+                    total: total.unwrap_or(old.total),
+                    min_size: min_size.unwrap_or(old.min_size),
+                    max_size: max_size.unwrap_or(old.max_size),
+                    max_coordinate: max_coordinate.unwrap_or(old.max_coordinate),
+                })?;
+            }
+            Change::AddDanger { id, at, radius, cost, falloff, tags } => {
+                self.edit(phases)?.set_danger(&id, Danger { at: at.position(&graph)?, radius, cost, falloff, tags })?
+            }
+            Change::RemoveDanger { id } => self.edit(phases)?.remove_danger(&id)?,
+            Change::SetHint { node, enabled } => self.edit(phases)?.set_hint_enabled(node.node(&graph)?, enabled)?,
+            Change::ReleaseHint { node, owner, cooldown } => {
+                self.edit(phases)?.release_hint(node.node(&graph)?, &owner, cooldown)?
+            }
+            Change::Advance { seconds } if !(0.0..f32::INFINITY).contains(&seconds) => {
+                return Err(missing("`seconds` of 0 or more"));
+            }
+            Change::Advance { seconds } => self.world.advance(seconds),
+            Change::RemovePhase {} if phases.is_empty() => return Err(missing("a `phase`")),
+            Change::RemovePhase {} => phases.iter().for_each(|phase| self.world.remove_phase(phase)),
+            Change::Save {} => return Ok(only("state", &self.world.save())),
+            Change::Restore { state } => {
+                // A later version's fields may not parse, and its number says why.
+                let version = state["version"].as_u64().and_then(|version| u32::try_from(version).ok());
+                version.map_or(Ok(()), SavedWorld::check_version).map_err(|error| Fault::new("bad-value", error))?;
+                let state = serde_json::from_value(state).map_err(|error| Fault::new("bad-request", error))?;
+                let (world, lost) = World::restore(graph, &state).map_err(|error| Fault::new("bad-value", error))?;
+                (*self.world, self.kept.characters) = (world, Default::default());
+                return Ok(json!({"ok": true, "lost": lost}).to_string());
+            }
+        }
+        Ok(OK.to_owned())
+    }
+}

@@ -1,0 +1,207 @@
+//! JSON requests and answers, one per line, for the `query` command and for bindings. `docs/queries.md` lists them.
+
+mod answer;
+mod changes;
+mod characters;
+mod questions;
+mod request;
+mod travel;
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use crate::runtime::graph::UnknownName;
+use crate::runtime::route::{PendingRoute, Request, RequestError, Route, Router, Traveller};
+use crate::runtime::world::{Atlas, ChangeError, World};
+#[cfg(feature = "compile")]
+pub(crate) use answer::LabelsAnswer;
+use answer::RouteAnswer;
+
+/// The longest request that a [`Session`] answers.
+pub const MAX_REQUEST_BYTES: usize = 16 << 20;
+
+const OK: &str = r#"{"ok":true}"#;
+
+/// The name of the level that [`Session::new`] starts with.
+const ONLY_LEVEL: &str = "level";
+
+/// Levels and a [`Router`] that speak JSON.
+#[derive(Debug)]
+pub struct Session {
+    atlas: Atlas,
+    /// The level of a request that names none.
+    home: String,
+    router: Router,
+    /// By level.
+    kept: HashMap<String, Kept>,
+}
+
+/// What requests have made in one level and given names to, beside its world.
+#[derive(Debug, Default)]
+struct Kept {
+    routes: HashMap<String, (Traveller, Route)>,
+    /// Each with the name to hold its route under.
+    searches: HashMap<String, (PendingRoute, Option<String>)>,
+    characters: characters::Characters,
+}
+
+impl Kept {
+    fn route(&self, name: &str) -> Result<&(Traveller, Route), Fault> {
+        self.routes.get(name).ok_or_else(|| Fault::new("unknown-route", format!("no route is held as {name:?}")))
+    }
+}
+
+/// What a request about one level works on.
+struct Level<'a> {
+    world: &'a mut World,
+    router: &'a mut Router,
+    kept: &'a mut Kept,
+}
+
+/// Why a request was turned down.
+#[derive(Serialize)]
+struct Fault {
+    code: String,
+    message: String,
+}
+
+impl Fault {
+    fn new(code: &str, message: impl ToString) -> Fault {
+        Fault { code: code.to_owned(), message: message.to_string() }
+    }
+}
+
+impl From<UnknownName> for Fault {
+    fn from(error: UnknownName) -> Fault {
+        Fault::new(&format!("unknown-{}", error.kind), error)
+    }
+}
+
+impl From<RequestError> for Fault {
+    fn from(error: RequestError) -> Fault {
+        match error {
+            RequestError::UnknownName(unknown) => unknown.into(),
+            RequestError::UnknownNode(_) => Fault::new("unknown-node", error),
+            RequestError::UnknownHull(_) => Fault::new("unknown-hull", error),
+            RequestError::BadPosition(_)
+            | RequestError::NotProbed(_)
+            | RequestError::BadFactor(_)
+            | RequestError::BadAmount(_) => Fault::new("bad-value", error),
+        }
+    }
+}
+
+impl From<ChangeError> for Fault {
+    fn from(error: ChangeError) -> Fault {
+        let code = match error {
+            ChangeError::BadValue(_) => "bad-value",
+            ChangeError::UnknownBlocker(_) => "unknown-blocker",
+            ChangeError::UnknownDanger(_) => "unknown-danger",
+            ChangeError::UnknownBody => "unknown-body",
+            ChangeError::UnknownName(unknown) => return unknown.into(),
+            ChangeError::DuplicateId(_) => "duplicate-id",
+            ChangeError::TooMany(_) => "limit",
+            ChangeError::HintUnavailable(_) => "hint-unavailable",
+        };
+        Fault::new(code, error)
+    }
+}
+
+pub(crate) fn to_json(answer: &impl Serialize) -> String {
+    serde_json::to_string(answer).expect("an answer has only string keys")
+}
+
+/// An answer with one field.
+fn only(field: &str, value: &impl Serialize) -> String {
+    format!(r#"{{"{field}":{}}}"#, to_json(value))
+}
+
+/// Answers one request for a route as the `route` op does, with `explain` set.
+#[doc(hidden)]
+pub fn explained_route(router: &mut Router, world: &World, request: &Request) -> Result<String, RequestError> {
+    let (outcome, diagnosis) = (router.route(world, request)?, router.diagnose(world, request)?);
+    Ok(to_json(&RouteAnswer::new(world.graph(), request.traveller.hull, &outcome, Some(diagnosis))))
+}
+
+impl Session {
+    /// Starts from this state, as the level called `level`.
+    pub fn new(world: World) -> Session {
+        Session::named(ONLY_LEVEL, world)
+    }
+
+    /// Starts with one level, which is that of any request that names none.
+    pub fn named(level: &str, world: World) -> Session {
+        let mut session =
+            Session { atlas: Atlas::new(), home: level.to_owned(), router: Router::new(), kept: HashMap::new() };
+        session.set_level(level, world);
+        session
+    }
+
+    /// Adds a level, or replaces one with all that requests had made in it.
+    pub fn set_level(&mut self, name: &str, world: World) {
+        self.atlas.set_level(name, world);
+        self.kept.remove(name);
+    }
+
+    /// The state in which requests have left the first level.
+    pub fn world(&self) -> &World {
+        self.atlas.level(&self.home).expect("a session's levels are never removed")
+    }
+
+    /// The same, to change. To give it another graph, use [`set_level`](Session::set_level): held routes and
+    /// followers have this graph's ids.
+    pub fn world_mut(&mut self) -> &mut World {
+        self.atlas.level_mut(&self.home).expect("a session's levels are never removed")
+    }
+
+    /// The state of the level with that name.
+    pub fn level(&self, name: &str) -> Result<&World, UnknownName> {
+        self.atlas.level(name)
+    }
+
+    /// Every `op` that a request may have.
+    pub fn ops() -> impl Iterator<Item = &'static str> {
+        [&changes::OPS[..], &questions::OPS, &characters::OPS, &travel::OPS].concat().into_iter()
+    }
+
+    /// Answers one request, on one line. A bad request gets an `error` object and changes nothing.
+    pub fn answer(&mut self, request: impl AsRef<[u8]>) -> String {
+        #[derive(Serialize)]
+        struct Failure {
+            error: Fault,
+        }
+        self.perform(request.as_ref()).unwrap_or_else(|error| to_json(&Failure { error }))
+    }
+
+    fn perform(&mut self, line: &[u8]) -> Result<String, Fault> {
+        if line.len() > MAX_REQUEST_BYTES {
+            return Err(Fault::new("limit", format!("a request may be at most {} MiB long", MAX_REQUEST_BYTES >> 20)));
+        }
+        let mut fields = request::Fields::parse(line)?;
+        let (phases, name) = (fields.phases()?, fields.take("level")?.unwrap_or_else(|| self.home.clone()));
+        let (world, op) = (self.atlas.level_mut(&name)?, fields.op().to_owned());
+        let mut level = Level { world, router: &mut self.router, kept: self.kept.entry(name.clone()).or_default() };
+        let is_among = |ops: &[&str]| ops.contains(&op.as_str());
+        if is_among(&changes::OPS) {
+            return level.change(fields.into_op()?, &phases);
+        }
+        let (count, has_phases) = (fields.count(), !phases.is_empty());
+        let traveller = fields.traveller(level.world.graph(), phases)?;
+        if is_among(&questions::OPS) {
+            level.ask(fields.into_op()?, traveller)
+        } else if is_among(&characters::OPS) {
+            let traveller = (has_phases || fields.count() < count).then_some(traveller);
+            if traveller.is_some() && !is_among(&characters::OPS_WITH_A_TRAVELLER) {
+                let message = format!("`{op}` takes no hull, phase or the like: `set_traveller` changes a follower's");
+                return Err(Fault::new("bad-request", message));
+            }
+            level.direct(fields.into_op()?, traveller)
+        } else if is_among(&travel::OPS) {
+            self.travel(fields.into_op()?, &name, traveller)
+        } else {
+            let hint = crate::base::wording::nearest(&op, Session::ops()).map(|op| format!("; did you mean `{op}`?"));
+            Err(Fault::new("bad-request", format!("no op is called {op:?}{}", hint.unwrap_or_default())))
+        }
+    }
+}

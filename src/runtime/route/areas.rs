@@ -1,0 +1,200 @@
+//! Where a path is inside areas and bans, and the way out for one who starts in a ban.
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::price::Motion;
+use super::trip::{Probing, Step, Trip};
+use super::{Leg, Router, Traveller};
+use crate::base::collision::{Region, Solid, Solids};
+use crate::base::geometry::{Body, Move, Moves, Tolerance, heading};
+use crate::runtime::graph::{Area, Detail, End, Graph, HullId, Layer};
+use crate::runtime::probe::{Cause, Prober, Spot, Stance};
+use crate::runtime::world::World;
+
+/// How many directions are tried for the way out of a ban.
+const EXIT_HEADINGS: u8 = 16;
+
+/// The direction in which a path is shifted a little to each side. It is along no likely wall.
+const ASIDE: DVec3 = DVec3::new(0.37, 0.61, 0.0);
+
+/// A straight piece of a path, all in the same areas.
+pub(crate) struct Piece {
+    pub from: DVec3,
+    pub to: DVec3,
+    /// Infinite in a ban.
+    pub factor: f32,
+}
+
+impl Piece {
+    /// Whether it is outside every ban, and more than the crack between two that touch.
+    pub fn is_clear(&self, tolerance: Tolerance) -> bool {
+        self.factor.is_finite() && self.from.distance(self.to) > tolerance.rounding()
+    }
+}
+
+/// The solids of the areas that are banned to one traveller.
+struct Bans<'a> {
+    graph: &'a Graph,
+    traveller: &'a Traveller,
+}
+
+impl Bans<'_> {
+    fn includes(&self, area: &Area) -> bool {
+        let costs = &self.traveller.costs;
+        let is_excluded = area.bans(&self.graph.hulls()[self.traveller.hull.index()].allow) && area.bans(&costs.allow);
+        is_excluded && !costs.ignores_banned_areas
+            || area.tags.iter().any(|tag| costs.tags.get(tag) == Some(&f32::INFINITY))
+    }
+}
+
+impl Solids for Bans<'_> {
+    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+        self.graph.areas_of(self.traveller.hull).solids.visit(region, &mut |solid| {
+            if self.includes(&self.graph.areas.list[solid.owner as usize]) {
+                found(solid);
+            }
+        });
+    }
+}
+
+impl Router {
+    /// The hull's links as a route with all its moves would find them, at their bare costs. Nodes in a ban have none.
+    pub(crate) fn links_outside_bans(&mut self, world: &World, hull: HullId) -> Layer {
+        let traveller = Traveller::new(hull).moves(Move::ALL.iter().copied().collect::<Moves>());
+        let mut trip = Trip::new(world, &traveller, &mut self.probes).expect("the hull is the graph's own");
+        let layer = trip.layer;
+        let spots = Vec::from_iter(layer.spots.iter().map(|spot| spot.filter(|&spot| !trip.is_in_ban(spot))));
+        let mut links = Vec::new();
+        for (from, start) in world.graph().node_ids().zip(&spots).filter_map(|(node, spot)| Some((node, (*spot)?))) {
+            let mut hops = trip.hops_from(from);
+            hops.sort_by_key(|(to, hop)| (*to, hop.by));
+            hops.dedup_by_key(|(to, hop)| (*to, hop.by));
+            for (to, hop) in hops {
+                let Some(end) = spots[to.index()] else { continue };
+                let woken = Detail { gates: hop.gates, away: hop.away, apex: hop.apex, ..Detail::default() };
+                let detail = hop.link.map_or(woken, |edge| layer.detail(&edge).clone());
+                let compiled = layer.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, hop.by));
+                let cost = compiled.map_or(Motion::new(hop.by, start, end).base, |edge| edge.cost);
+                links.push((from, to, hop.by, cost, (detail != Detail::default()).then(|| detail.into())));
+            }
+        }
+        layer.with_links(spots, links)
+    }
+}
+
+impl<'a> Trip<'a> {
+    fn bans(&self) -> Bans<'a> {
+        Bans { graph: self.graph, traveller: self.traveller }
+    }
+
+    /// Probes with jumps that keep the feet out of banned areas, unless they start in one.
+    pub fn over_bans<T>(&mut self, from: Spot, probing: Probing, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+        let (bans, applies) = (self.bans(), self.graph.areas_of(self.hull).solids.len() > 0 && !self.is_in_ban(from));
+        work(&mut Prober { bans: applies.then_some(&bans), ..self.prober_for(probing) })
+    }
+
+    /// Cuts a path where it enters or leaves an area or an avoided danger. `lift` is from the feet to where dangers are met.
+    pub fn pieces(&self, feet: &[DVec3], lift: DVec3) -> SmallVec<[Piece; 8]> {
+        let tolerance = self.graph.header.frame.tolerance();
+        let (body, aside) = (Body::feet(tolerance), ASIDE * tolerance.rounding() / 8.0);
+        // Each stretch of a leg that is inside something, with its factor and the side on which it is.
+        let mut spans = SmallVec::<[([f64; 2], f32, usize); 8]>::new();
+        let mut pieces = SmallVec::new();
+        let avoids = self.traveller.costs.tags.values().any(|factor| factor.is_infinite());
+        for leg in feet.windows(2) {
+            let (from, to) = (leg[0], leg[1]);
+            spans.clear();
+            let region = Region::swept(&Body { half: tolerance.rounding(), ..body }, from, to);
+            self.graph.areas_of(self.hull).solids.visit(&region, &mut |solid| {
+                let area = &self.graph.areas.list[solid.owner as usize];
+                let factor =
+                    if self.bans().includes(area) { f32::INFINITY } else { area.cost * self.tag_factor(&area.tags) };
+                for (side, shift) in [aside, -aside].into_iter().enumerate() {
+                    spans.extend(solid.overlap(&body, from + shift, to + shift).map(|span| (span, factor, side)));
+                }
+            });
+            for placed in avoids.then(|| self.dangers_over(from.as_vec3(), to.as_vec3())).into_iter().flatten() {
+                let span =
+                    placed.span(from + lift, to + lift).filter(|_| self.tag_factor(&placed.danger.tags).is_infinite());
+                spans.extend(span.into_iter().flat_map(|span| [0, 1].map(|side| (span, f32::INFINITY, side))));
+            }
+            let mut cuts: SmallVec<[f64; 18]> = spans.iter().flat_map(|(span, ..)| *span).chain([0.0, 1.0]).collect();
+            cuts.sort_by(f64::total_cmp);
+            cuts.dedup();
+            pieces.extend(cuts.windows(2).map(|ends| {
+                // Of overlapping areas, the dearest and the cheapest both count, so a crossroads is no cheaper than a road.
+                let [left, right] = [0, 1].map(|wanted| {
+                    let covers = |([enter, leave], _, side): &&([f64; 2], f32, usize)| {
+                        *side == wanted && *enter <= ends[0] && ends[1] <= *leave
+                    };
+                    let factors = spans.iter().filter(covers).map(|&(_, factor, _)| factor);
+                    factors.clone().fold(1.0, f32::max) * factors.fold(1.0, f32::min)
+                });
+                // A path along the edge of a ban is outside it. One along the seam between two is inside.
+                Piece { from: from.lerp(to, ends[0]), to: from.lerp(to, ends[1]), factor: left.min(right) }
+            }));
+        }
+        pieces
+    }
+
+    pub fn is_in_ban(&self, spot: Spot) -> bool {
+        let feet = self.graph.gait(self.hull).feet(spot);
+        self.needs_path(spot.at, spot.at)
+            && self.pieces(&[feet; 2], spot.at.as_dvec3() - feet).iter().any(|piece| piece.factor.is_infinite())
+    }
+
+    /// Where the legs first enter a banned area, with the tags of those that are there.
+    pub fn first_ban(&mut self, legs: &[Leg]) -> Option<(DVec3, Vec<&'a str>)> {
+        let at = legs.iter().find_map(|leg| {
+            let motion = Motion { apex: leg.apex, ..Motion::new(leg.by, leg.spots[0], leg.spots[1]) };
+            self.price(motion, leg.probing()).err().filter(|stop| stop.cause == Cause::Banned).map(|stop| stop.at)
+        });
+        // Legs that start in a ban never enter it, and the way out may be on the wrong side.
+        let start = legs.first().map(|leg| leg.spots[0]).filter(|&start| self.is_in_ban(start));
+        let at = at.or(start.map(|start| self.graph.gait(self.hull).feet(start)))?;
+        let (inch, list, mut tags) = (self.graph.units().inch(), &self.graph.areas.list, Vec::new());
+        let near = Body { half: inch, below: inch, above: 2.0 * inch, ..Body::POINT };
+        self.bans().visit(&Region::swept(&near, at, at), &mut |solid| {
+            if solid.overlap(&near, at, at).is_some() {
+                tags.extend(list[solid.owner as usize].tags.iter().map(String::as_str));
+            }
+        });
+        tags.sort_unstable();
+        tags.dedup();
+        Some((at, tags))
+    }
+
+    /// The shortest straight move out of the ban that a spot is in, if it is in one.
+    pub fn way_out_of_ban(&mut self, from: Spot) -> Option<Step> {
+        let by = from.move_to(from).filter(|&by| by != Move::Climb && self.moves.contains(by))?;
+        if !self.is_in_ban(from) {
+            return None;
+        }
+        let (tolerance, range) = (self.graph.header.frame.tolerance(), f64::from(self.graph.settings().link_range));
+        let lift = from.at.as_dvec3() - self.graph.gait(self.hull).feet(from);
+        let stance = if by == Move::Walk { Stance::Standing } else { from.stance };
+        let level =
+            (0..EXIT_HEADINGS).map(|turn| heading(360.0 * f64::from(turn) / f64::from(EXIT_HEADINGS)).extend(0.0));
+        let upright = [DVec3::Z, DVec3::NEG_Z].into_iter().filter(|_| stance.is_adrift());
+        let mut exits = Vec::new();
+        for direction in level.chain(upright) {
+            // How far the move gets matters, and not whether it arrives.
+            let far = Spot { at: from.at + (direction * range).as_vec3(), stance };
+            self.as_it_stands(|prober| prober.attempt(by, from, far).is_ok());
+            let pieces = self.pieces(&self.scratch.probe.feet(), lift);
+            let is_exit = |piece: &&Piece| {
+                piece.is_clear(tolerance) && (piece.to - piece.from).dot(direction) > tolerance.rounding()
+            };
+            exits.extend(pieces.iter().find(is_exit).map(|piece| {
+                let beyond = ((piece.to - piece.from) / 2.0).clamp_length_max(tolerance.inch);
+                Spot { at: (piece.from + beyond + lift).as_vec3(), stance }
+            }));
+        }
+        exits.sort_by(|a, b| a.at.distance(from.at).total_cmp(&b.at.distance(from.at)));
+        exits.into_iter().find_map(|spot| {
+            let hop = self.prove(by, from, spot, Probing::OffGraph).ok().filter(|hop| self.cost_of(hop).is_some())?;
+            Some(Step { to: End { node: None, spot }, hop })
+        })
+    }
+}

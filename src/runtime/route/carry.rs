@@ -1,0 +1,67 @@
+//! Carrying a route over to a recompiled graph.
+
+use super::{Leg, Route};
+use crate::runtime::graph::{Binding, HullId, NodeId};
+use crate::runtime::world::Swap;
+
+impl Swap {
+    /// The same route with the new graph's ids, or `None` if it must be asked for again: if a solid came or went near
+    /// it, its hull changed, a gate on it may now turn its traveller away, or a link that it takes is not forced,
+    /// switched or allowed as it was. `hull` is the old id.
+    pub fn route(&self, route: &Route, hull: HullId) -> Option<Route> {
+        self.keeps(&route.legs, hull).then(|| {
+            let mut route = route.clone();
+            route.legs.iter_mut().for_each(|leg| self.rename(leg));
+            route
+        })
+    }
+
+    /// Whether the legs, with their old ids, still hold.
+    pub(crate) fn keeps(&self, legs: &[Leg], old_hull: HullId) -> bool {
+        let is_same = |hull: &HullId| self.new.hulls()[hull.index()] == self.old.hulls()[old_hull.index()];
+        self.hull(old_hull).filter(is_same).is_some_and(|hull| {
+            legs.iter().all(|leg| {
+                self.is_untouched(leg, hull) && self.is_still_admitted(leg) && self.is_still_meant(leg, hull)
+            })
+        })
+    }
+
+    /// Gives a leg the new ids. The gates and nodes that are gone are left out.
+    pub(crate) fn rename(&self, leg: &mut Leg) {
+        leg.gates = leg.gates.iter().filter_map(|&gate| self.gate(gate)).collect();
+        leg.away = leg.away.iter().filter_map(|&gate| self.gate(gate)).collect();
+        [leg.from_node, leg.node] = self.nodes_of(leg);
+    }
+
+    fn nodes_of(&self, leg: &Leg) -> [Option<NodeId>; 2] {
+        [leg.from_node, leg.node].map(|node| *self.unmoved.get(node?.index())?)
+    }
+
+    fn is_untouched(&self, leg: &Leg, hull: HullId) -> bool {
+        let ([from, to], reach) = (leg.spots.map(|spot| spot.at), self.new.hang_offset(hull));
+        let lines = if leg.by.is_probed() { [(from, to); 2] } else { [(from, from), (to, to)] };
+        !self.changed.iter().any(|changed| lines.iter().any(|&(from, to)| changed.touches(from, to, reach)))
+    }
+
+    fn is_still_admitted(&self, leg: &Leg) -> bool {
+        leg.gates.iter().chain(&leg.away).all(|&gate| self.gate(gate).is_some())
+            && !leg.gates.iter().any(|gate| self.stricter.contains(gate))
+            && !leg.away.iter().any(|platform| self.opened.contains(platform))
+    }
+
+    /// Whether the mapper's overrides on a leg's pair of nodes are what they were.
+    fn is_still_meant(&self, leg: &Leg, hull: HullId) -> bool {
+        let (layer, [from, to]) = (self.new.layer(hull), self.nodes_of(leg));
+        let Some((from, to, binding)) = from.zip(to).and_then(|(from, to)| Some((from, to, layer.binding(from, to)?)))
+        else {
+            return !leg.is_bound;
+        };
+        let links = layer.edges_from(from).iter().filter(|edge| edge.to == to && edge.by == leg.by);
+        links.map(|edge| layer.detail(edge)).any(|link| {
+            link.gates.iter().copied().eq(leg.gates.iter().filter_map(|&gate| self.gate(gate)))
+                && (link.forced || binding != Binding::Forbidden)
+                && link.action.as_deref() == leg.action.as_deref()
+                && link.labels == leg.labels
+        })
+    }
+}

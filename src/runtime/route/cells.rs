@@ -1,0 +1,114 @@
+//! Crossing a cell of the hierarchy in one stride, where nothing in the world makes its ways untrue.
+//!
+//! Each cell keeps its exits' costs side by side and queues only the best of them. So entering it costs one pass over
+//! a row of numbers, and not a place in the search's queue for every exit.
+
+use glam::Vec4;
+
+use super::estimate::Estimator;
+use super::joins::Joins;
+use super::marks::Marks;
+use super::trip::Trip;
+use crate::runtime::graph::{Cell, Hierarchy, NodeId};
+
+/// Four exits of one cell.
+#[derive(Clone, Copy)]
+struct Exits {
+    cost: Vec4,
+    /// The estimate from each to the goal; infinite once the search has taken it.
+    estimate: Vec4,
+    /// The index of the entry that each cost is by way of.
+    entry: Vec4,
+}
+
+/// A cell that the search has entered.
+struct Entered {
+    cell: usize,
+    exits: std::ops::Range<usize>,
+    /// The least cost plus estimate of the exits not yet taken.
+    least: f32,
+}
+
+/// A way through a cell.
+pub(super) struct Stride {
+    pub from: NodeId,
+    pub exit: u16,
+    pub to: NodeId,
+    pub cost: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Cells {
+    /// For each cell that has been judged, its index among those entered; `None` if it must be searched link by link.
+    judged: Marks<Option<u32>>,
+    entered: Vec<Entered>,
+    exits: Vec<Exits>,
+}
+
+impl Cells {
+    pub fn begin(&mut self, hierarchy: &Hierarchy, goals: &Joins) {
+        self.judged.reset(hierarchy.cells.len());
+        self.entered.clear();
+        self.exits.clear();
+        // Ways lead only to exits, and would pass the goal by.
+        (0..goals.len()).for_each(|goal| self.judged.set(hierarchy.cell_of(goals.node(goal)), None));
+    }
+
+    /// Offers every way from the node, unless its links must be taken one by one. Gives the cell's index among those
+    /// entered, and the total of its best exit if that has fallen.
+    pub fn enter(
+        &mut self,
+        trip: &Trip<'_>,
+        hierarchy: &Hierarchy,
+        (node, cost): (NodeId, f32),
+        estimator: &Estimator,
+    ) -> Option<(u32, Option<f32>)> {
+        let (entry, at) = (hierarchy.entry(node)?, hierarchy.cell_of(node));
+        let cell = &hierarchy.cells[at];
+        let index = self.judged.get(at).unwrap_or_else(|| {
+            let index = trip.is_as_compiled(cell).then(|| self.add(at, cell, estimator));
+            self.judged.set(at, index);
+            index
+        })?;
+        let (entered, mut least) = (&mut self.entered[index as usize], Vec4::INFINITY);
+        for (exits, across) in self.exits[entered.exits.clone()].iter_mut().zip(cell.costs_from(entry)) {
+            let offer = across + cost;
+            exits.entry = Vec4::select(offer.cmplt(exits.cost), Vec4::splat(entry as f32), exits.entry);
+            exits.cost = exits.cost.min(offer);
+            least = least.min(exits.cost + exits.estimate);
+        }
+        let before = std::mem::replace(&mut entered.least, least.min_element());
+        Some((index, (entered.least < before).then_some(entered.least)))
+    }
+
+    /// Takes the cell's best exit, if `total` is still its total. Also gives that of the next best.
+    pub fn leave(&mut self, hierarchy: &Hierarchy, index: u32, total: f32) -> Option<(Stride, f32)> {
+        let entered = Some(&mut self.entered[index as usize]).filter(|entered| entered.least == total)?;
+        let (all, cell) = (&mut self.exits[entered.exits.clone()], &hierarchy.cells[entered.cell]);
+        let best = |exits: &Exits| (exits.cost + exits.estimate).cmpeq(Vec4::splat(total)).bitmask();
+        let group = all.iter().position(|exits| best(exits) != 0)?;
+        let lane = best(&all[group]).trailing_zeros() as usize;
+        all[group].estimate[lane] = f32::INFINITY;
+        let (from, exit) = (cell.entries[all[group].entry[lane] as usize], 4 * group + lane);
+        let stride = Stride { from, exit: exit as u16, to: cell.exits[exit], cost: all[group].cost[lane] };
+        entered.least =
+            all.iter().map(|exits| exits.cost + exits.estimate).fold(Vec4::INFINITY, Vec4::min).min_element();
+        Some((stride, entered.least))
+    }
+
+    fn add(&mut self, at: usize, cell: &Cell, estimator: &Estimator) -> u32 {
+        let first = self.exits.len();
+        let exits = |four| Exits { cost: Vec4::INFINITY, estimate: estimator.estimate_four(four), entry: Vec4::ZERO };
+        self.exits.extend(cell.bearings.iter().map(exits));
+        self.entered.push(Entered { cell: at, exits: first..self.exits.len(), least: f32::INFINITY });
+        self.entered.len() as u32 - 1
+    }
+}
+
+impl Trip<'_> {
+    /// Whether the traveller may take every link in the cell's ways, at the cost that it was compiled with.
+    fn is_as_compiled(&self, cell: &Cell) -> bool {
+        let is_usual = |by| self.moves.contains(by) && self.traveller.costs.moves.get(&by).is_none_or(|&by| by == 1.0);
+        cell.moves.iter().all(is_usual) && (!self.is_live() || self.disturbances_near(cell.bounds).is_empty())
+    }
+}

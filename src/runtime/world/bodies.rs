@@ -1,0 +1,209 @@
+//! Bodies: the capsules of players and other characters. Routes ignore them, and followers keep clear of them.
+
+use glam::{Vec2, Vec3};
+use slotmap::SlotMap;
+
+use super::grid::Grid;
+use super::{ChangeError, World};
+use crate::base::collision::Region;
+use crate::base::geometry::{Bounds, MAX_COORDINATE, Units};
+
+/// Inches: a few characters across.
+const CELL: f64 = 128.0;
+
+slotmap::new_key_type! {
+    struct Key;
+}
+
+/// Names a body in its world. That of a removed body names no later one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyId(Key);
+
+/// An upright capsule.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Capsule {
+    /// Its lowest point, in the map's frame.
+    pub at: [f32; 3],
+    /// Half its width.
+    pub radius: f32,
+    /// From its lowest point to its highest.
+    pub height: f32,
+    /// It is there only for those who are in all of these phases.
+    pub phases: Vec<String>,
+}
+
+impl Capsule {
+    /// One that is there for everyone.
+    pub fn new(at: impl Into<[f32; 3]>, radius: f32, height: f32) -> Capsule {
+        Capsule { at: at.into(), radius, height, phases: Vec::new() }
+    }
+}
+
+/// Who gives way to whom: the greater to the lesser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank {
+    /// Counts the goals that followers have been given, so whoever has been on its way longest goes first.
+    pub seniority: u64,
+    /// One who is pushed borrows the pusher's seniority, so that it can push those behind it. This counts the loans.
+    pub remove: u8,
+}
+
+/// What a follower's body tells the others.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "avoidance"), allow(dead_code))]
+pub(crate) struct Conduct {
+    pub rank: Rank,
+    pub velocity: Vec2,
+    /// The direction in which it would go if it could.
+    pub wish: Vec2,
+    /// Whether it is passing through those below it in rank.
+    pub squeezes: bool,
+    /// The goal at which it has arrived, in plan.
+    pub resting_at: Option<Vec2>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PlacedBody {
+    pub capsule: Capsule,
+    pub feet: Vec3,
+    /// `None` unless a follower moves it.
+    pub conduct: Option<Conduct>,
+}
+
+impl PlacedBody {
+    fn place(&self) -> Bounds {
+        Bounds::of([self.feet]).grown(self.capsule.radius)
+    }
+
+    pub fn overlaps(&self, feet: Vec3, radius: f32, height: f32) -> bool {
+        self.feet.truncate().distance(feet.truncate()) < self.reach(feet.z, radius, height)
+    }
+
+    /// How near in plan another capsule's axis can come to this one's. It shrinks to 0 as one rises past the other.
+    pub fn reach(&self, feet: f32, radius: f32, height: f32) -> f32 {
+        let core = |feet: f32, radius: f32, height: f32| {
+            [feet + radius.min(height / 2.0), feet + (height - radius).max(height / 2.0)]
+        };
+        let (own, other) = (core(self.feet.z, self.capsule.radius, self.capsule.height), core(feet, radius, height));
+        let apart = (own[0] - other[1]).max(other[0] - own[1]).max(0.0);
+        let is_level = self.feet.z < feet + height && feet < self.feet.z + self.capsule.height;
+        if is_level { ((self.capsule.radius + radius).powi(2) - apart * apart).max(0.0).sqrt() } else { 0.0 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Bodies {
+    all: SlotMap<Key, PlacedBody>,
+    by_place: Grid<Key>,
+    goals_given: u64,
+}
+
+impl Bodies {
+    pub fn new(units: Units) -> Bodies {
+        Bodies { all: SlotMap::with_key(), by_place: Grid::new((CELL * units.inch()) as f32), goals_given: 0 }
+    }
+
+    pub fn next_seniority(&mut self) -> u64 {
+        self.goals_given += 1;
+        self.goals_given
+    }
+
+    pub fn get(&self, id: BodyId) -> Option<&PlacedBody> {
+        self.all.get(id.0)
+    }
+
+    pub fn get_mut(&mut self, id: BodyId) -> Option<&mut PlacedBody> {
+        self.all.get_mut(id.0)
+    }
+
+    /// Those seen in the phases whose surface is within `distance` of a point in plan, in no particular order.
+    pub fn near<'a>(
+        &'a self,
+        at: Vec3,
+        distance: f32,
+        phases: &[String],
+        mut found: impl FnMut(BodyId, &'a PlacedBody),
+    ) {
+        self.by_place.visit(&Region::in_plan(at, at, distance), |&key| {
+            let body = &self.all[key];
+            if (body.feet - at).truncate().length_squared() <= (distance + body.capsule.radius).powi(2)
+                && body.capsule.phases.iter().all(|own| phases.contains(own))
+            {
+                found(BodyId(key), body);
+            }
+        });
+    }
+
+    fn change(&mut self, id: BodyId, change: impl FnOnce(&mut PlacedBody)) -> Result<(), ChangeError> {
+        let body = self.all.get_mut(id.0).ok_or(ChangeError::UnknownBody)?;
+        let before = body.place();
+        change(body);
+        if body.place() != before {
+            self.by_place.remove(before, |key| *key == id.0);
+            self.by_place.insert(body.place(), id.0);
+        }
+        Ok(())
+    }
+}
+
+fn check_capsule(capsule: &Capsule) -> Result<(), ChangeError> {
+    if ![capsule.radius, capsule.height].iter().all(|size| *size > 0.0 && *size <= MAX_COORDINATE) {
+        return Err(ChangeError::BadValue(format!(
+            "a body's radius and height must be over 0, and at most {MAX_COORDINATE}"
+        )));
+    }
+    check_position(capsule.at).map(drop)
+}
+
+fn check_position(at: [f32; 3]) -> Result<[f32; 3], ChangeError> {
+    let is_sound = at.iter().all(|axis| axis.abs() <= MAX_COORDINATE);
+    is_sound
+        .then_some(at)
+        .ok_or_else(|| ChangeError::BadValue(format!("a body must be within {MAX_COORDINATE} of zero")))
+}
+
+impl World {
+    /// Adds a body. A [`Follower`](crate::Follower) adds its own.
+    pub fn add_body(&mut self, capsule: Capsule) -> Result<BodyId, ChangeError> {
+        check_capsule(&capsule)?;
+        let body = PlacedBody { feet: self.graph.inward(capsule.at), capsule, conduct: None };
+        let (place, key) = (body.place(), self.bodies.all.insert(body));
+        self.bodies.by_place.insert(place, key);
+        Ok(BodyId(key))
+    }
+
+    /// Moves a body's lowest point. It touches no route and no link, so it is cheap enough for every tick.
+    pub fn move_body(&mut self, id: BodyId, to: impl Into<[f32; 3]>) -> Result<(), ChangeError> {
+        let feet = self.graph.inward(check_position(to.into())?);
+        self.bodies.change(id, |body| (body.capsule.at, body.feet) = (self.graph.outward(feet), feet))
+    }
+
+    /// Gives a body another capsule, as when a player crouches.
+    pub fn set_body(&mut self, id: BodyId, capsule: Capsule) -> Result<(), ChangeError> {
+        check_capsule(&capsule)?;
+        self.bodies.change(id, |body| (body.feet, body.capsule) = (self.graph.inward(capsule.at), capsule))
+    }
+
+    /// Removes a body, and gives it back.
+    pub fn remove_body(&mut self, id: BodyId) -> Result<Capsule, ChangeError> {
+        let body = self.bodies.all.remove(id.0).ok_or(ChangeError::UnknownBody)?;
+        self.bodies.by_place.remove(body.place(), |key| *key == id.0);
+        Ok(body.capsule)
+    }
+
+    /// `None` once it is removed.
+    pub fn body(&self, id: BodyId) -> Option<&Capsule> {
+        self.bodies.all.get(id.0).map(|body| &body.capsule)
+    }
+
+    /// The bodies that a capsule would overlap, in the order of their ids. For checking a spawn point.
+    pub fn bodies_overlapping(&self, capsule: &Capsule) -> Vec<BodyId> {
+        let (feet, mut found) = (self.graph.inward(capsule.at), Vec::new());
+        self.bodies.near(feet, capsule.radius, &capsule.phases, |id, body| {
+            found.extend(body.overlaps(feet, capsule.radius, capsule.height).then_some(id));
+        });
+        found.sort_unstable();
+        found
+    }
+}

@@ -1,0 +1,274 @@
+//! Changes to the common state, or to one phase. A refused change changes nothing.
+
+use std::sync::Arc;
+
+use super::blocker::PlacedBlocker;
+use super::changes::new_stamp;
+use super::danger::PlacedDanger;
+use super::items::{Items, Placed};
+use super::{Blocker, BlockerShape, Claim, Danger, Limits, Overlay, View, World};
+use crate::base::geometry::Bounds;
+use crate::runtime::graph::{GateId, NodeId, UnknownName};
+
+/// Why a change was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ChangeError {
+    /// A number or a shape is out of range.
+    #[error("{0}")]
+    BadValue(String),
+    /// There is no such blocker, or it is another's. The two are not told apart, so owners learn nothing of each other.
+    #[error("this owner has no blocker {0:?}")]
+    UnknownBlocker(String),
+    /// There is no such danger.
+    #[error("no danger is called {0:?}")]
+    UnknownDanger(String),
+    /// The body has been removed, or is another world's.
+    #[error("there is no such body")]
+    UnknownBody,
+    /// It names a level or a node that is not there.
+    #[error(transparent)]
+    UnknownName(#[from] UnknownName),
+    /// The id is in use.
+    #[error("the id {0:?} is taken")]
+    DuplicateId(String),
+    /// There would be more blockers than the limit, which is given.
+    #[error("the limit of {0} blockers is reached")]
+    TooMany(usize),
+    /// The node is no hint, or the hint is not free, or it is not this owner's to release.
+    #[error("{0}")]
+    HintUnavailable(String),
+}
+
+/// Changes a [`World`]: its common state, or one phase.
+#[derive(Debug)]
+pub struct Edit<'a> {
+    world: &'a mut World,
+    phase: Option<String>,
+}
+
+impl<'a> Edit<'a> {
+    pub(super) fn new(world: &'a mut World, phase: Option<String>) -> Edit<'a> {
+        Edit { world, phase }
+    }
+
+    fn view(&self) -> View<'_> {
+        self.world.view(self.phase.as_slice())
+    }
+
+    pub(super) fn overlay(&mut self) -> &mut Overlay {
+        match &self.phase {
+            Some(name) => {
+                self.world.phases.entry(name.clone()).or_insert_with(|| Overlay::new(self.world.graph.units()))
+            }
+            None => &mut self.world.common,
+        }
+    }
+
+    fn overlays(&self) -> impl Iterator<Item = &Overlay> {
+        std::iter::once(&self.world.common).chain(self.world.phases.values())
+    }
+
+    /// Opens or shuts a gate.
+    pub fn set_open(&mut self, gate: GateId, open: bool) {
+        assert!(gate.index() < self.world.graph.gates().len(), "the gate is another graph's");
+        self.overlay().open.insert(gate, open);
+        self.world.gate_stamp = new_stamp();
+    }
+
+    /// Locks or unlocks a gate.
+    pub fn set_locked(&mut self, gate: GateId, locked: bool) {
+        assert!(gate.index() < self.world.graph.gates().len(), "the gate is another graph's");
+        self.overlay().locked.insert(gate, locked);
+        self.world.gate_stamp = new_stamp();
+    }
+
+    /// Adds a blocker and gives its id. Without an `id` it gets one that this world has never made up before.
+    pub fn add_blocker(
+        &mut self,
+        owner: &str,
+        id: Option<&str>,
+        shape: BlockerShape,
+        enabled: bool,
+    ) -> Result<String, ChangeError> {
+        let is_used = |id: &str| self.overlays().any(|overlay| overlay.blockers.by_id.contains_key(id));
+        let (number, made) = (self.world.ids_made + 1..)
+            .map(|number| (number, format!("~{number}")))
+            .find(|(_, id)| !is_used(id))
+            .unwrap_or_default();
+        let chosen = id.unwrap_or(&made);
+        // One owner may use an id in several phases. Any other reuse would let one blocker hide another.
+        let namesakes: Vec<_> =
+            self.overlays().filter_map(|overlay| overlay.blockers.by_id.get(chosen)?.as_ref()).collect();
+        if namesakes.iter().any(|other| self.phase.is_none() || other.blocker.owner != owner)
+            || self.view().blocker(chosen).is_some()
+        {
+            return Err(ChangeError::DuplicateId(chosen.to_owned()));
+        }
+        let blocker = Blocker { id: chosen.to_owned(), owner: owner.to_owned(), enabled, shape };
+        let placed = PlacedBlocker::new(blocker, self.world.graph.up(), Some(&self.world.limits))?;
+        self.make_room(owner)?;
+        self.put_blocker(chosen, Some(placed));
+        self.world.ids_made = if id.is_none() { number } else { self.world.ids_made };
+        Ok(chosen.to_owned())
+    }
+
+    /// Gives a blocker another shape, enables or disables it, or both.
+    pub fn update_blocker(
+        &mut self,
+        owner: &str,
+        id: &str,
+        shape: Option<BlockerShape>,
+        enabled: Option<bool>,
+    ) -> Result<(), ChangeError> {
+        let (old, limits) = (self.owned(owner, id)?, shape.is_some().then_some(&self.world.limits));
+        let blocker =
+            Blocker { shape: shape.unwrap_or(old.shape.clone()), enabled: enabled.unwrap_or(old.enabled), ..old };
+        let placed = PlacedBlocker::new(blocker, self.world.graph.up(), limits)?;
+        // A phase that changes a common blocker gets a copy of its own.
+        if self
+            .phase
+            .as_ref()
+            .is_some_and(|name| self.world.phases.get(name).is_none_or(|own| !own.blockers.by_id.contains_key(id)))
+        {
+            self.make_room(owner)?;
+        }
+        self.put_blocker(id, Some(placed));
+        Ok(())
+    }
+
+    /// Removes a blocker. A common one goes from every phase too.
+    pub fn remove_blocker(&mut self, owner: &str, id: &str) -> Result<(), ChangeError> {
+        self.owned(owner, id)?;
+        self.put_blocker(id, None);
+        if self.phase.is_none() {
+            let is_its_copy =
+                |item: &Option<Arc<PlacedBlocker>>| item.as_ref().is_none_or(|copy| copy.blocker.owner == owner);
+            let with_copies =
+                self.world.phases.iter().filter(|(_, phase)| phase.blockers.by_id.get(id).is_some_and(is_its_copy));
+            for name in with_copies.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+                self.world.edit_phase(&name).put_blocker(id, None);
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes an owner's blockers and frees its hints. In the common state, that is in every phase too.
+    pub fn remove_owner(&mut self, owner: &str) {
+        for id in self
+            .world
+            .blockers(owner, self.phase.as_slice())
+            .into_iter()
+            .map(|blocker| blocker.id.clone())
+            .collect::<Vec<_>>()
+        {
+            self.remove_blocker(owner, &id).ok();
+        }
+        for node in self.overlays().flat_map(|overlay| overlay.claims.keys().copied()).collect::<Vec<_>>() {
+            self.release_hint(node, owner, 0.0).ok();
+        }
+        if self.phase.is_none() {
+            for name in self.world.phases.keys().cloned().collect::<Vec<_>>() {
+                self.world.edit_phase(&name).remove_owner(owner);
+            }
+        }
+    }
+
+    /// Adds a danger or, if there is one of that id, replaces it, which is how a danger moves.
+    pub fn set_danger(&mut self, id: &str, danger: Danger) -> Result<(), ChangeError> {
+        let placed = PlacedDanger::new(id, danger, self.world.graph.up())?;
+        self.put_danger(id, Some(placed));
+        Ok(())
+    }
+
+    /// Removes a danger.
+    pub fn remove_danger(&mut self, id: &str) -> Result<(), ChangeError> {
+        self.view().danger(id).ok_or_else(|| ChangeError::UnknownDanger(id.to_owned()))?;
+        self.put_danger(id, None);
+        // With nothing left to hide, a phase must not hide the next danger of that id.
+        for phase in self.world.phases.values_mut().filter(|_| self.phase.is_none()) {
+            phase.dangers.by_id.retain(|own, item| own != id || item.is_some());
+        }
+        Ok(())
+    }
+
+    /// Puts a hint in or out of use. Its node routes either way.
+    pub fn set_hint_enabled(&mut self, node: NodeId, enabled: bool) -> Result<(), ChangeError> {
+        self.require_hint(node, self.world.graph.nodes()[node.index()].hint.is_some(), "is not a hint")?;
+        self.overlay().hints_enabled.insert(node, enabled);
+        Ok(())
+    }
+
+    /// Takes a free hint, so that no search finds it for another.
+    pub fn claim_hint(&mut self, node: NodeId, owner: &str) -> Result<(), ChangeError> {
+        self.require_hint(node, self.view().is_free_hint(node, Some(owner)), "is not a free hint")?;
+        self.overlay().claims.insert(node, Claim::HeldBy(owner.to_owned()));
+        Ok(())
+    }
+
+    /// Gives a hint back. It is free again after `cooldown` seconds of the world's clock.
+    pub fn release_hint(&mut self, node: NodeId, owner: &str, cooldown: f32) -> Result<(), ChangeError> {
+        self.require_hint(
+            node,
+            self.view().claim(node) == Some(&Claim::HeldBy(owner.to_owned())),
+            "is not held by this owner",
+        )?;
+        if !(cooldown >= 0.0 && cooldown.is_finite()) {
+            return Err(ChangeError::BadValue("a cool-down must be 0 or more".to_owned()));
+        }
+        let free_at = self.world.clock + f64::from(cooldown);
+        self.overlay().claims.insert(node, Claim::Released { owner: owner.to_owned(), free_at });
+        Ok(())
+    }
+
+    fn require_hint(&self, node: NodeId, holds: bool, complaint: &str) -> Result<(), ChangeError> {
+        if holds {
+            Ok(())
+        } else {
+            Err(ChangeError::HintUnavailable(format!("{} {complaint}", self.world.graph.node_label(node))))
+        }
+    }
+
+    fn owned(&self, owner: &str, id: &str) -> Result<Blocker, ChangeError> {
+        let found = self.view().blocker(id).map(|placed| placed.blocker.clone());
+        found.filter(|blocker| blocker.owner == owner).ok_or_else(|| ChangeError::UnknownBlocker(id.to_owned()))
+    }
+
+    fn make_room(&self, owner: &str) -> Result<(), ChangeError> {
+        let Limits { per_owner, total, .. } = self.world.limits;
+        let (own, all) = self
+            .world
+            .blocker_counts
+            .iter()
+            .fold((0, 0), |(own, all), (name, count)| (own + if name == owner { *count } else { 0 }, all + count));
+        [(all, total), (own, per_owner)]
+            .into_iter()
+            .try_for_each(|(count, most)| if count < most { Ok(()) } else { Err(ChangeError::TooMany(most)) })
+    }
+
+    pub(super) fn put_blocker(&mut self, id: &str, new: Option<PlacedBlocker>) {
+        let hides = self.phase.is_some() && self.world.common.blockers.by_id.contains_key(id);
+        for place in self.places(id, new.as_ref(), |overlay| &overlay.blockers) {
+            self.world.changes.record(place);
+            self.world.blocker_changes.record(place);
+        }
+        let replaced = self.overlay().blockers.by_id.get(id).cloned().flatten();
+        new.iter().for_each(|added| self.world.count_blocker(&added.blocker.owner, 1));
+        replaced.iter().for_each(|gone| self.world.count_blocker(&gone.blocker.owner, -1));
+        self.overlay().blockers.set(id, new.map(Arc::new), hides);
+    }
+
+    pub(super) fn put_danger(&mut self, id: &str, new: Option<PlacedDanger>) {
+        let hides = self.phase.is_some() && self.world.common.dangers.by_id.contains_key(id);
+        for place in self.places(id, new.as_ref(), |overlay| &overlay.dangers) {
+            self.world.changes.record(place);
+        }
+        self.overlay().dangers.set(id, new.map(Arc::new), hides);
+    }
+
+    /// A change to an id can hide or show the item of that id in any other overlay, so all their places count.
+    fn places<T: Placed>(&self, id: &str, new: Option<&T>, items: impl Fn(&Overlay) -> &Items<T>) -> Vec<Bounds> {
+        let copies = self.overlays().filter_map(|overlay| items(overlay).by_id.get(id)?.as_deref());
+        copies.chain(new).filter_map(Placed::place).collect()
+    }
+}

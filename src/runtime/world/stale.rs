@@ -1,0 +1,96 @@
+//! Places that a traveller found blocked by something that the world does not know of.
+//!
+//! A place is marked rather than one link: a smoothed leg is no link, and the links beside a blocked one often
+//! pass the same doorway.
+
+use glam::Vec3;
+
+use super::{ChangeError, World};
+use crate::base::geometry::{Bounds, MAX_COORDINATE};
+use crate::runtime::graph::HullId;
+
+/// The oldest gives way to a new one, which bounds what each move is tested against.
+const MAX_PLACES: usize = 256;
+
+#[derive(Clone, Debug)]
+pub(crate) struct StalePlace {
+    hull: HullId,
+    phases: Vec<String>,
+    centre: Vec3,
+    radius: f32,
+    /// By the world's clock.
+    until: f64,
+}
+
+impl StalePlace {
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of([self.centre]).grown(self.radius)
+    }
+
+    pub fn holds(&self, at: Vec3) -> bool {
+        at.distance(self.centre) < self.radius
+    }
+
+    /// One who is already there may still leave.
+    pub fn lies_ahead(&self, from: Vec3, to: Vec3) -> bool {
+        let share = (self.centre - from).dot(to - from) / from.distance_squared(to);
+        share > 0.0 && self.holds(from.lerp(to, share.min(1.0)))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StalePlaces {
+    places: Vec<StalePlace>,
+    /// Changes whenever a place stops being stale.
+    pub stamp: u64,
+}
+
+impl StalePlaces {
+    /// Forgets those of a hull that has no new id.
+    pub(super) fn rename_hulls(&mut self, new_id: impl Fn(HullId) -> Option<HullId>) {
+        self.places.retain_mut(|place| new_id(place.hull).map(|hull| place.hull = hull).is_some());
+    }
+
+    pub fn affect(&self, hull: HullId) -> bool {
+        self.places.iter().any(|place| place.hull == hull)
+    }
+
+    pub fn seen_by<'a>(&'a self, hull: HullId, phases: &'a [String]) -> impl Iterator<Item = &'a StalePlace> {
+        self.places
+            .iter()
+            .filter(move |place| place.hull == hull && place.phases.iter().all(|own| phases.contains(own)))
+    }
+}
+
+impl World {
+    /// Keeps a hull's new routes a hull's width from a point, for some seconds of the world's clock. It holds for
+    /// those who are in all of `phases`. Routes that exist stay valid.
+    pub fn mark_stale(
+        &mut self,
+        hull: HullId,
+        phases: &[String],
+        at: impl Into<[f32; 3]>,
+        seconds: f32,
+    ) -> Result<(), ChangeError> {
+        let (at, radius) = (at.into(), self.graph.hulls()[hull.index()].width);
+        if !(seconds > 0.0 && seconds.is_finite() && at.iter().all(|axis| axis.abs() <= MAX_COORDINATE)) {
+            return Err(ChangeError::BadValue("a stale place needs a position in range and a time over 0".to_owned()));
+        }
+        let (centre, until) = (self.graph.inward(at), self.clock + f64::from(seconds));
+        let place = StalePlace { hull, phases: phases.to_vec(), centre, radius, until };
+        if self.stale.places.len() == MAX_PLACES {
+            self.changes.record(self.stale.places.remove(0).bounds());
+            self.stale.stamp += 1;
+        }
+        self.changes.record(place.bounds());
+        self.stale.places.push(place);
+        Ok(())
+    }
+
+    pub(super) fn forget_stale_places(&mut self) {
+        for over in self.stale.places.extract_if(.., |place| place.until <= self.clock) {
+            self.changes.record(over.bounds());
+            self.stale.stamp += 1;
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The world as one request sees it: the common state under some phases.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::blocker::PlacedBlocker;
+use super::danger::PlacedDanger;
+use super::items::{Items, Placed};
+use super::{Claim, Overlay, World};
+use crate::base::collision::{Form, Region, Solid, Solids};
+use crate::runtime::graph::{GateId, HullId, NodeId};
+
+/// As [`Solids`], it is the enabled blockers.
+#[derive(Clone)]
+pub(crate) struct View<'a> {
+    pub world: &'a World,
+    /// The common state first.
+    overlays: SmallVec<[&'a Overlay; 4]>,
+}
+
+impl<'a> View<'a> {
+    /// The owner that blockers have as solids, which is no gate's id.
+    pub const BLOCKER: u32 = u32::MAX;
+
+    pub(super) fn new(world: &'a World, phases: impl Iterator<Item = &'a Overlay>) -> View<'a> {
+        View { world, overlays: std::iter::once(&world.common).chain(phases).collect() }
+    }
+
+    fn latest<T>(&self, of: impl Fn(&'a Overlay) -> Option<T>) -> Option<T> {
+        self.overlays.iter().rev().find_map(|overlay| of(overlay))
+    }
+
+    pub fn is_open(&self, gate: GateId) -> bool {
+        self.latest(|overlay| overlay.open.get(&gate).copied()).unwrap_or(self.world.graph.gates()[gate.index()].open)
+    }
+
+    pub fn is_locked(&self, gate: GateId) -> bool {
+        self.lock(gate).unwrap_or(self.world.graph.gates()[gate.index()].locked)
+    }
+
+    /// What the game has set, which holds for every hull.
+    fn lock(&self, gate: GateId) -> Option<bool> {
+        self.latest(|overlay| overlay.locked.get(&gate).copied())
+    }
+
+    /// What passing the gate costs a hull that holds these keys, or `None` if it turns them away.
+    pub fn toll(&self, id: GateId, hull: HullId, keys: &[String]) -> Option<f32> {
+        let gate = &self.world.graph.gates()[id.index()];
+        if self.is_open(id) {
+            Some(0.0)
+        } else if self.lock(id).unwrap_or_else(|| self.world.graph.starts_locked(id, hull)) {
+            (keys.iter().any(|key| gate.allow.contains(key)) != gate.invert).then_some(0.0)
+        } else {
+            Some(gate.cost)
+        }
+    }
+
+    /// What keeps a hint from being free, if anything does.
+    pub(super) fn claim(&self, node: NodeId) -> Option<&'a Claim> {
+        let mut released = SmallVec::<[&String; 2]>::new();
+        self.overlays.iter().rev().filter_map(|overlay| overlay.claims.get(&node)).find(|claim| match claim {
+            Claim::HeldBy(owner) => !released.contains(&owner),
+            Claim::Released { owner, free_at } => {
+                released.push(owner);
+                *free_at > self.world.clock
+            }
+        })
+    }
+
+    /// Whether the node is an enabled hint that is not cooling down, and that nobody but `asker` holds.
+    pub fn is_free_hint(&self, node: NodeId, asker: Option<&str>) -> bool {
+        let Some(hint) = &self.world.graph.nodes()[node.index()].hint else { return false };
+        self.latest(|overlay| overlay.hints_enabled.get(&node).copied()).unwrap_or(hint.enabled)
+            && self.claim(node).is_none_or(|claim| matches!(claim, Claim::HeldBy(owner) if asker == Some(owner)))
+    }
+
+    pub fn has_blockers(&self) -> bool {
+        self.overlays.iter().any(|overlay| !overlay.blockers.by_place.is_empty())
+    }
+
+    pub fn has_dangers(&self) -> bool {
+        self.overlays.iter().any(|overlay| !overlay.dangers.by_place.is_empty())
+    }
+
+    pub(super) fn blocker(&self, id: &str) -> Option<&'a Arc<PlacedBlocker>> {
+        self.latest(|overlay| overlay.blockers.by_id.get(id))?.as_ref()
+    }
+
+    pub(super) fn danger(&self, id: &str) -> Option<&'a Arc<PlacedDanger>> {
+        self.latest(|overlay| overlay.dangers.by_id.get(id))?.as_ref()
+    }
+
+    pub(super) fn all_blockers(&self) -> BTreeMap<&'a str, &'a PlacedBlocker> {
+        let ids = self.overlays.iter().flat_map(|overlay| overlay.blockers.by_id.keys());
+        ids.filter_map(|id| Some((id.as_str(), &**self.blocker(id)?))).collect()
+    }
+
+    /// The enabled blockers that touch the region in plan, in an order that depends on the world's history.
+    pub fn blockers_near(&self, region: Region) -> SmallVec<[&'a PlacedBlocker; 8]> {
+        self.near(region, |overlay| &overlay.blockers)
+    }
+
+    /// The same for dangers.
+    pub fn dangers_near(&self, region: Region) -> SmallVec<[&'a PlacedDanger; 8]> {
+        self.near(region, |overlay| &overlay.dangers)
+    }
+
+    fn near<T: Placed>(&self, region: Region, items: impl Fn(&'a Overlay) -> &'a Items<T>) -> SmallVec<[&'a T; 8]> {
+        let mut found = SmallVec::new();
+        for (depth, overlay) in self.overlays.iter().enumerate() {
+            let is_shown =
+                |item: &T| self.overlays[depth + 1..].iter().all(|over| !items(over).by_id.contains_key(item.id()));
+            items(overlay).by_place.visit(&region, |item| found.extend(is_shown(item).then_some(&**item)));
+        }
+        found
+    }
+}
+
+impl Solids for View<'_> {
+    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+        for blocker in self
+            .blockers_near(*region)
+            .into_iter()
+            .filter(|blocker| region.touches(blocker.bounds.min, blocker.bounds.max))
+        {
+            found(Solid { owner: View::BLOCKER, form: Form::Convex(&blocker.solid) });
+        }
+    }
+}
