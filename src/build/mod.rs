@@ -34,7 +34,7 @@ pub fn is_map(path: impl AsRef<Path>) -> bool {
 
 /// What one build of a map leaves for the next, so that an edit probes only what it can affect. It changes no graph.
 #[derive(Default)]
-pub struct BuildMemory(Mutex<(map::Shelf, Option<compile::Past>)>);
+pub struct BuildMemory(Mutex<(map::MeshCache, Option<compile::PreviousBuild>)>);
 
 impl BuildMemory {
     /// With nothing in it, so the first build is a whole one.

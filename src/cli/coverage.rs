@@ -9,7 +9,7 @@ use nodegraph::wording::count;
 use nodegraph::{Graph, HullId, Move, Place, Units};
 
 use super::findings::ScopeArgs;
-use super::level::Level;
+use super::level::OpenedMap;
 use super::stdout::Stdout;
 use super::{Abort, Exit, level, report, trip};
 
@@ -85,7 +85,7 @@ impl FloorArgs {
         self.coverage || !self.seeds.seed.is_empty() || format == Format::Obj
     }
 
-    pub fn open(&self, path: &Path, scope: &ScopeArgs, format: Format) -> Result<Level, Abort> {
+    pub fn open(&self, path: &Path, scope: &ScopeArgs, format: Format) -> Result<OpenedMap, Abort> {
         if self.is_wanted(format) { level::open_bare(path, scope) } else { level::open_with(path, scope) }
     }
 

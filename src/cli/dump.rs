@@ -132,7 +132,7 @@ mod no_floor {
     use nodegraph::export::{Dump, Format};
     use nodegraph::{Graph, HullId};
 
-    use super::super::level::{self, Level};
+    use super::super::level::{self, OpenedMap};
     use super::{Abort, ScopeArgs};
 
     #[derive(clap::Args)]
@@ -145,7 +145,7 @@ mod no_floor {
             format == Format::Obj
         }
 
-        pub fn open(&self, path: &Path, scope: &ScopeArgs, format: Format) -> Result<Level, Abort> {
+        pub fn open(&self, path: &Path, scope: &ScopeArgs, format: Format) -> Result<OpenedMap, Abort> {
             if self.is_wanted(format) {
                 return Err(Abort::Because("this build has no `navmesh` feature, which that format needs".to_owned()));
             }

@@ -5,7 +5,7 @@ use nodegraph::export::ain::{Export, ExportError, MAX_NODES, Roster};
 use nodegraph::wording::count;
 use nodegraph::{Code, Graph, Replace};
 
-use super::level::Level;
+use super::level::OpenedMap;
 use super::stdout::Stdout;
 use super::{Abort, Exit, level, options, report};
 
@@ -89,7 +89,7 @@ fn export(args: &Args, graph: &Graph, roster: &Roster) -> Result<Export, Abort> 
 }
 
 /// The `.bsp` or `.vmf` that the map is or imports.
-fn source_level(args: &Args, level: &Level) -> Result<Option<PathBuf>, Abort> {
+fn source_level(args: &Args, level: &OpenedMap) -> Result<Option<PathBuf>, Abort> {
     match Roster::level_of(&level.graph) {
         Some(name) if !nodegraph::is_map(&args.level) => {
             Err(Abort::Because(format!("a graph file lacks the node ids of {name}; export the map, or give --bsp")))

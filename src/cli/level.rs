@@ -8,7 +8,7 @@ use nodegraph::{Code, Diagnostic, Graph, LoadError, Output, Replace, Report, Sev
 use super::findings::ScopeArgs;
 use super::{Abort, options, report};
 
-pub struct Level {
+pub struct OpenedMap {
     pub graph: Arc<Graph>,
     pub graph_path: PathBuf,
     pub findings: Vec<Diagnostic>,
@@ -18,14 +18,14 @@ pub struct Level {
     is_new: bool,
 }
 
-impl Level {
-    fn of(built: Report) -> Result<Level, Abort> {
+impl OpenedMap {
+    fn of(built: Report) -> Result<OpenedMap, Abort> {
         let Some(graph) = built.graph else {
             report::diagnostics(&built.diagnostics);
             return Err(Abort::Reported);
         };
         let Report { graph_path, diagnostics: findings, inputs, status, .. } = built;
-        Ok(Level { graph: graph.into(), graph_path, findings, inputs, is_new: status != Status::Fresh })
+        Ok(OpenedMap { graph: graph.into(), graph_path, findings, inputs, is_new: status != Status::Fresh })
     }
 
     /// A file to write, which may replace nothing that the level is made from.
@@ -36,7 +36,7 @@ impl Level {
     }
 
     /// Warnings would bury the answer, so they are brief, and given only if new or if they fail `check`, which has them in full.
-    fn warn(self) -> Level {
+    fn warn(self) -> OpenedMap {
         let shown = self.findings.iter().filter(|found| self.is_new || fails_a_build(found));
         shown.for_each(|found| report::say(&found.to_string()));
         self
@@ -47,13 +47,13 @@ fn fails_a_build(found: &Diagnostic) -> bool {
     matches!(found.code, Code::ExpectationFailed | Code::MissingCollision) && !options::allows(found.code)
 }
 
-pub fn open(path: &Path) -> Result<Level, Abort> {
+pub fn open(path: &Path) -> Result<OpenedMap, Abort> {
     open_with(path, &ScopeArgs::default())
 }
 
 /// A map need have no nodes. It is compiled in memory, and what is wrong with its graph is left for `check` to say.
 #[cfg(feature = "navmesh")]
-pub fn open_bare(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
+pub fn open_bare(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
     if !nodegraph::is_map(path) {
         return open_with(path, scope);
     }
@@ -65,18 +65,18 @@ pub fn open_bare(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
             .progress(progress)
             .check()
     });
-    let level = Level::of(built)?;
+    let level = OpenedMap::of(built)?;
     let missing = level.findings.iter().filter(|found| found.code == Code::MissingCollision && fails_a_build(found));
     missing.for_each(|found| report::say(&found.to_string()));
     Ok(level)
 }
 
-pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
-    load(path, scope).map(Level::warn)
+pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
+    load(path, scope).map(OpenedMap::warn)
 }
 
 /// For a file that a game will load. `None`, with the errors printed, if `compile` would fail.
-pub fn open_to_ship(path: &Path) -> Result<Option<Level>, Abort> {
+pub fn open_to_ship(path: &Path) -> Result<Option<OpenedMap>, Abort> {
     let level = load(path, &ScopeArgs::default())?;
     let mut errors = Vec::from_iter(level.findings.iter().filter(|found| fails_a_build(found)).cloned());
     errors.iter_mut().for_each(|found| found.severity = Severity::Error);
@@ -84,7 +84,7 @@ pub fn open_to_ship(path: &Path) -> Result<Option<Level>, Abort> {
     Ok(errors.is_empty().then(|| level.warn()))
 }
 
-fn load(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
+fn load(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
     if !nodegraph::is_map(path) {
         if !scope.is_usual() || options::has_presets() {
             return Err(Abort::Because(
@@ -101,10 +101,10 @@ fn load(path: &Path, scope: &ScopeArgs) -> Result<Level, Abort> {
         })?;
         let findings = graph.warnings().to_vec();
         let (graph_path, inputs) = (path.to_owned(), vec![path.to_owned()]);
-        return Ok(Level { graph: graph.into(), graph_path, findings, inputs, is_new: false });
+        return Ok(OpenedMap { graph: graph.into(), graph_path, findings, inputs, is_new: false });
     }
     let built = report::with_progress(&path.to_string_lossy(), |progress| {
         scope.apply(options::compiler(path)).progress(progress).open()
     });
-    Level::of(built)
+    OpenedMap::of(built)
 }

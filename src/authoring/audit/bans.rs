@@ -1,6 +1,6 @@
 //! A graph's links as the map's bans leave them. Bans are applied in play, so the compiled links do not show them.
 
-use crate::runtime::graph::{Graph, HullId, Layer};
+use crate::runtime::graph::{Graph, HullId, HullLinks};
 use crate::runtime::route::Router;
 use crate::runtime::world::World;
 
@@ -14,8 +14,8 @@ pub(super) fn apply(graph: &Graph, hulls: &[HullId]) -> Option<Graph> {
         return None;
     }
     let (world, mut router) = (World::new(graph.with_layers(graph.layers.clone())), Router::new());
-    let layer = |hull: HullId| -> Layer {
-        if is_affected(hull) { router.links_outside_bans(&world, hull) } else { graph.layer(hull).clone() }
+    let hull_links = |hull: HullId| -> HullLinks {
+        if is_affected(hull) { router.links_outside_bans(&world, hull) } else { graph.hull_links(hull).clone() }
     };
-    Some(graph.with_layers(graph.hull_ids().map(layer).collect()))
+    Some(graph.with_layers(graph.hull_ids().map(hull_links).collect()))
 }

@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::wording;
 use crate::compiler::import::Advice;
 use crate::compiler::map::Annotations;
-use crate::runtime::graph::{EndTree, HullId, NodeId};
+use crate::runtime::graph::{EndpointTree, HullId, NodeId};
 use crate::runtime::probe::Scratch;
 
 struct Group {
@@ -32,7 +32,7 @@ pub(super) fn islands_and_traps(networks: &[Network<'_>], map: &Annotations) -> 
         for (code, nodes) in islands.chain(traps(network, &parts).into_iter().map(|trap| (Code::Trap, trap))) {
             // Another hull has the same finding if the two differ only in nodes that one of them cannot use.
             let usable = |nodes: &[NodeId], hull| {
-                Vec::from_iter(nodes.iter().copied().filter(|&node| network.graph.spot(node, hull).is_some()))
+                Vec::from_iter(nodes.iter().copied().filter(|&node| network.graph.pose(node, hull).is_some()))
             };
             let is_same = |known: &Group| usable(&known.nodes, network.hull) == usable(&nodes, known.hulls[0]);
             let overlapping = nodes.iter().find_map(|&node| groups_of.get(&(code, node)));
@@ -49,7 +49,7 @@ pub(super) fn islands_and_traps(networks: &[Network<'_>], map: &Annotations) -> 
     let mut findings = Vec::new();
     for same_network in groups.chunk_by(|a, b| a.network == b.network) {
         let network = &networks[same_network[0].network];
-        let everyone = EndTree::new(network.ends(&network.members));
+        let everyone = EndpointTree::new(network.ends(&network.members));
         findings.par_extend(
             same_network
                 .par_iter()
@@ -86,7 +86,7 @@ fn traps(network: &Network<'_>, parts: &[Vec<NodeId>]) -> Vec<Vec<NodeId>> {
 fn report(
     group: &Group,
     network: &Network<'_>,
-    everyone: &EndTree,
+    everyone: &EndpointTree,
     map: &Annotations,
     scratch: &mut Scratch,
 ) -> Diagnostic {

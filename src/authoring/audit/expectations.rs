@@ -100,7 +100,7 @@ fn misplaced_end(
     let (graph, Request { from, to, traveller, .. }) = (world.graph(), &expected.request);
     for (field, place) in [("from", from), ("to", to)] {
         let (node, at) = (place.node(graph)?, place.position(graph)?);
-        let is_usable = |node| graph.hull_ids().any(|hull| graph.spot(node, hull).is_some());
+        let is_usable = |node| graph.hull_ids().any(|hull| graph.pose(node, hull).is_some());
         if node.is_some_and(is_usable) || node.is_none() && router.nearest(world, traveller, at)?.is_some() {
             continue;
         }
@@ -129,19 +129,19 @@ fn misspelt_key(graph: &Graph, expected: &ExpectedTrip) -> Option<Diagnostic> {
 
 /// A place where the hull does not fit is on the level if a tiny hull could be there, as in a vent or in deep water.
 fn why_off_the_level(graph: &Graph, id: HullId, at: [f32; 3], fits: bool, needs_floor: bool) -> Option<String> {
-    let (hull, at, inch) = (&graph.hulls()[id.index()], graph.inward(at), graph.units().inch() as f32);
+    let (hull, at, inch) = (&graph.hulls()[id.index()], graph.to_z_up(at), graph.units().inch() as f32);
     let [above, below] = [at.z + hull.step, -MAX_COORDINATE].map(|z| at.with_z(z).as_dvec3());
     let reach = Body { half: f64::from(hull.width), ..Body::POINT };
     let solids: [&dyn Solids; 3] = [&graph.level, &graph.decks, &graph.water];
     if solids.into_iter().all(|solids| first_hit(solids, &reach, above, below).is_none()) {
         return Some("is off the level, with nothing under it".to_owned());
     }
-    let gait = graph.header.gait_of(&Hull { width: inch, height: inch, wade: None, ..hull.clone() });
+    let params = graph.header.params_of(&Hull { width: inch, height: inch, wade: None, ..hull.clone() });
     let mut scratch = Scratch::default();
-    let mut prober = graph.prober_as(id, &gait, &mut scratch);
-    let stop = prober.place_on_decks(|prober| prober.settle(at)).err().filter(|_| !fits)?;
-    match stop.cause {
-        Cause::NoRoom => Some(format!("is inside {}", graph.obstacle_label(graph.refusal(stop).obstacle))),
+    let mut prober = graph.prober_as(id, &params, &mut scratch);
+    let failure = prober.place_on_decks(|prober| prober.settle(at)).err().filter(|_| !fits)?;
+    match failure.cause {
+        Cause::NoRoom => Some(format!("is inside {}", graph.obstacle_label(graph.refusal(failure).obstacle))),
         Cause::NoFloor if needs_floor && prober.float(at).is_err() => {
             Some(format!("has no floor within {} below it", graph.show_length(graph.settings().settle_depth)))
         }

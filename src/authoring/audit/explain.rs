@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::network::{digraph, node_of};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Binding, End, Fate, Graph, HullId, Miss, NodeId, Refusal};
+use crate::runtime::graph::{Endpoint, Graph, HullId, LinkStatus, NearMiss, NodeId, PairOverride, Refusal};
 use crate::runtime::probe::{Scratch, Stance};
 use crate::runtime::route::{Place, RequestError, Router, Traveller};
 use crate::runtime::world::World;
@@ -115,7 +115,7 @@ pub fn explain(
     let subject = match to {
         None => label(nodes.0, from),
         Some(to) => {
-            let apart = graph.show_length(graph.inward(from).distance(graph.inward(to)));
+            let apart = graph.show_length(graph.to_z_up(from).distance(graph.to_z_up(to)));
             format!("{} and {}, {apart} apart", label(nodes.0, from), label(nodes.1.flatten(), to))
         }
     };
@@ -134,12 +134,12 @@ pub fn explain(
 
 fn how_it_settled(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scratch) -> String {
     let label = graph.node_label(node);
-    let spot = match graph.settle_node(node, hull, scratch) {
-        Ok(spot) => spot,
-        Err(stop) => return format!("cannot use {label}: {}", graph.describe(&graph.refusal(stop), hull)),
+    let pose = match graph.settle_node(node, hull, scratch) {
+        Ok(pose) => pose,
+        Err(failure) => return format!("cannot use {label}: {}", graph.describe(&graph.refusal(failure), hull)),
     };
-    let (at, rise) = (graph.show_point(graph.outward(spot.at)), spot.at.z - graph.placed_at(node).z);
-    match spot.stance {
+    let (at, rise) = (graph.show_point(graph.to_map_axes(pose.at)), pose.at.z - graph.placed_at(node).z);
+    match pose.stance {
         Stance::Hanging { .. } => format!("hangs at {at}, clear of the ladder"),
         Stance::Flying => format!("flies at {at}"),
         Stance::Swimming => format!("swims at {at}"),
@@ -171,18 +171,18 @@ pub(crate) fn near_misses(
     scratch: &mut Scratch,
 ) -> Vec<(NodeId, Verdict)> {
     let Some(from) = graph.end(node, hull) else { return Vec::new() };
-    let reach = NEARLY_IN_RANGE * graph.range_between(from.spot, from.spot);
-    let others = graph.nodes_in_plan(from.spot.at.truncate(), reach).filter(|&other| other != node);
-    let distance = |to: &End| from.spot.at.distance(to.spot.at);
-    let mut others: Vec<End> =
+    let reach = NEARLY_IN_RANGE * graph.range_between(from.pose, from.pose);
+    let others = graph.nodes_in_plan(from.pose.at.truncate(), reach).filter(|&other| other != node);
+    let distance = |to: &Endpoint| from.pose.at.distance(to.pose.at);
+    let mut others: Vec<Endpoint> =
         others.filter_map(|other| graph.end(other, hull)).filter(|to| distance(to) <= reach).collect();
     others.sort_by_key(|to| (distance(to).to_bits(), to.node));
-    let miss = |to: End| {
+    let miss = |to: Endpoint| {
         let other = to.node.filter(|&other| graph.links_from(node, hull).all(|link| link.to != other))?;
-        let by = from.spot.move_to(to.spot)?;
-        let fate = graph.fate(hull, by, from, to, scratch);
-        let verdict = (fate != Fate::Clear).then(|| verdict_of(graph, hull, by, from, to, fate))?;
-        let with_jump = format!("refused: {}", graph.describe_miss_fate(Miss { from, to, by, fate }, hull));
+        let by = from.pose.move_to(to.pose)?;
+        let status = graph.status(hull, by, from, to, scratch);
+        let verdict = (status != LinkStatus::Clear).then(|| verdict_of(graph, hull, by, from, to, status))?;
+        let with_jump = format!("refused: {}", graph.describe_miss_fate(NearMiss { from, to, by, status }, hull));
         Some((
             other,
             if verdict.verdict == VerdictKind::Refused { Verdict { message: with_jump, ..verdict } } else { verdict },
@@ -193,15 +193,15 @@ pub(crate) fn near_misses(
 
 fn two_nodes(graph: &Graph, hull: HullId, nodes: [NodeId; 2], scratch: &mut Scratch) -> (Vec<String>, Vec<Verdict>) {
     let [Some(a), Some(b)] = nodes.map(|node| graph.end(node, hull)) else {
-        let unusable = nodes.into_iter().filter(|&node| graph.spot(node, hull).is_none());
+        let unusable = nodes.into_iter().filter(|&node| graph.pose(node, hull).is_none());
         return (unusable.map(|node| how_it_settled(graph, hull, node, scratch)).collect(), Vec::new());
     };
-    let (able, usual, mut moves) = (graph.hulls()[hull.index()].moves, a.spot.move_to(b.spot), Vec::new());
+    let (able, usual, mut moves) = (graph.hulls()[hull.index()].moves, a.pose.move_to(b.pose), Vec::new());
     for (from, to, [start, end]) in [(a, b, nodes), (b, a, [nodes[1], nodes[0]])] {
         let fits = |by: Move| {
             let stands_in = match by {
-                Move::Drop => from.spot.may_drop_to(to.spot),
-                _ => by == Move::Jump && from.spot.may_jump_to(to.spot),
+                Move::Drop => from.pose.may_drop_to(to.pose),
+                _ => by == Move::Jump && from.pose.may_jump_to(to.pose),
             };
             able.contains(by) && (usual == Some(by) || stands_in)
         };
@@ -213,17 +213,18 @@ fn two_nodes(graph: &Graph, hull: HullId, nodes: [NodeId; 2], scratch: &mut Scra
     (moves.is_empty().then(|| remark.to_owned()).into_iter().collect(), moves)
 }
 
-fn verdict(graph: &Graph, hull: HullId, by: Move, from: End, to: End, scratch: &mut Scratch) -> Verdict {
-    let fate = graph.fate(hull, by, from, to, scratch);
-    let stands_in = matches!(by, Move::Drop | Move::Jump) && !matches!(fate, Fate::Linked | Fate::Forbidden);
-    let usual = from.spot.move_to(to.spot).unwrap_or_default();
-    if stands_in && matches!(graph.fate(hull, usual, from, to, scratch), Fate::Linked | Fate::Clear) {
+fn verdict(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, scratch: &mut Scratch) -> Verdict {
+    let status = graph.status(hull, by, from, to, scratch);
+    let stands_in =
+        matches!(by, Move::Drop | Move::Jump) && !matches!(status, LinkStatus::Linked | LinkStatus::Forbidden);
+    let usual = from.pose.move_to(to.pose).unwrap_or_default();
+    if stands_in && matches!(graph.status(hull, usual, from, to, scratch), LinkStatus::Linked | LinkStatus::Clear) {
         let ends = [from, to].map(|end| graph.end_label(end));
         return Verdict::new(by, ends, VerdictKind::Needless, format!("needless: nothing stops a {usual}"));
     }
-    let mut verdict = verdict_of(graph, hull, by, from, to, fate);
-    if fate == Fate::Linked
-        && graph.prober(hull, scratch).attempt_link(by, from.spot, to.spot).is_ok()
+    let mut verdict = verdict_of(graph, hull, by, from, to, status);
+    if status == LinkStatus::Linked
+        && graph.prober(hull, scratch).attempt_link(by, from.pose, to.pose).is_ok()
         && let Some(ban) = graph.first_ban(hull, &scratch.feet())
     {
         verdict.message += &format!(", but {}", graph.describe(&graph.refusal(ban), hull));
@@ -231,12 +232,12 @@ fn verdict(graph: &Graph, hull: HullId, by: Move, from: End, to: End, scratch: &
     verdict
 }
 
-fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: End, to: End, fate: Fate) -> Verdict {
-    let (ends, words) = ([from, to].map(|end| graph.end_label(end)), graph.describe_fate(fate, hull));
+fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, status: LinkStatus) -> Verdict {
+    let (ends, words) = ([from, to].map(|end| graph.end_label(end)), graph.describe_fate(status, hull));
     let (start, end) = (from.node.unwrap_or_default(), to.node.unwrap_or_default());
-    let (apart, limit) = (graph.separation(from, to), graph.range_between(from.spot, to.spot));
-    match fate {
-        Fate::Linked => {
+    let (apart, limit) = (graph.separation(from, to), graph.range_between(from.pose, to.pose));
+    match status {
+        LinkStatus::Linked => {
             let link = graph.links_from(start, hull).find(|link| (link.to, link.by) == (end, by));
             Verdict::new(
                 by,
@@ -245,9 +246,9 @@ fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: End, to: End, fate: F
                 format!("linked, {}", link.map(|link| graph.link_summary(link)).unwrap_or_default()),
             )
         }
-        Fate::Clear => {
+        LinkStatus::Clear => {
             // A jump that needs a take-off is left out where other jumps or the usual moves serve.
-            let usual = from.spot.move_to(to.spot).unwrap_or(by);
+            let usual = from.pose.move_to(to.pose).unwrap_or(by);
             let serves = |other: Move| other == by || by == Move::Jump && [Move::Walk, usual].contains(&other);
             let network = digraph(
                 graph,
@@ -259,7 +260,7 @@ fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: End, to: End, fate: F
             let served_by: Vec<NodeId> = path.into_iter().map(node_of).collect();
             let way = served_by.iter().map(|&node| graph.node_label(node)).collect::<Vec<_>>().join(" > ");
             let (cost, own) =
-                (graph.show_length(cost), graph.show_length(from.spot.at.distance(to.spot.at) * by.cost_factor()));
+                (graph.show_length(cost), graph.show_length(from.pose.at.distance(to.pose.at) * by.cost_factor()));
             Verdict {
                 served_by,
                 ..Verdict::new(
@@ -270,16 +271,18 @@ fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: End, to: End, fate: F
                 )
             }
         }
-        Fate::Forbidden => Verdict::new(by, ends, VerdictKind::Forbidden, words),
-        Fate::OutOfRange { .. } => Verdict::new(by, ends, VerdictKind::OutOfRange, format!("out of range: {words}")),
-        Fate::Refused { refusal, .. }
-            if apart > limit && graph.layer(hull).binding(start, end) != Some(Binding::Switched) =>
+        LinkStatus::Forbidden => Verdict::new(by, ends, VerdictKind::Forbidden, words),
+        LinkStatus::OutOfRange { .. } => {
+            Verdict::new(by, ends, VerdictKind::OutOfRange, format!("out of range: {words}"))
+        }
+        LinkStatus::Refused { refusal, .. }
+            if apart > limit && graph.hull_links(hull).binding(start, end) != Some(PairOverride::Switched) =>
         {
-            let range = graph.describe_fate(Fate::OutOfRange { apart, limit }, hull);
+            let range = graph.describe_fate(LinkStatus::OutOfRange { apart, limit }, hull);
             Verdict::new(by, ends, VerdictKind::OutOfRange, format!("out of range: {range}; besides, {words}"))
                 .blaming(graph, refusal)
         }
-        Fate::Refused { refusal, .. } => {
+        LinkStatus::Refused { refusal, .. } => {
             Verdict::new(by, ends, VerdictKind::Refused, format!("refused: {words}")).blaming(graph, refusal)
         }
     }

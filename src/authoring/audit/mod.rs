@@ -29,7 +29,7 @@ pub use suggest::{Role, SpliceError, Suggester, Suggestion, Suggestions, add_nod
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
 use crate::base::geometry::{Hull, Move};
 use crate::base::wording;
-use crate::compiler::map::{Annotations, Intent};
+use crate::compiler::map::{Annotations, Suppression};
 use crate::runtime::graph::{Graph, HullId, NodeId};
 use network::Network;
 
@@ -69,7 +69,7 @@ pub(crate) fn audit(
 }
 
 /// Gives whether each intent matched a finding.
-fn drop_intended(intents: &[Intent], found: &mut Vec<Diagnostic>) -> Vec<bool> {
+fn drop_intended(intents: &[Suppression], found: &mut Vec<Diagnostic>) -> Vec<bool> {
     let mut by_subject: HashMap<(Code, Option<u32>), Vec<usize>> = HashMap::new();
     for (index, intent) in intents.iter().enumerate() {
         by_subject.entry((intent.code, intent.node.map(u32::from))).or_default().push(index);
@@ -93,7 +93,7 @@ pub fn usual_hulls(graph: &Graph) -> Vec<HullId> {
 }
 
 /// For an intent whose code and node suit the finding.
-fn covers(intent: &Intent, finding: &Diagnostic) -> bool {
+fn covers(intent: &Suppression, finding: &Diagnostic) -> bool {
     finding.severity != Severity::Error
         && intent.within.as_ref().is_none_or(|parts| parts.account_for(finding))
         && intent.hulls.as_ref().is_none_or(|meant| finding.hulls.iter().all(|hull| meant.contains(hull)))

@@ -4,7 +4,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 
 use crate::base::geometry::Move;
-use crate::runtime::graph::{End, Graph, HullId, Link, NodeId};
+use crate::runtime::graph::{Endpoint, Graph, HullId, Link, NodeId};
 use crate::runtime::probe::Stance;
 
 pub(super) struct Network<'a> {
@@ -35,7 +35,7 @@ impl<'a> Network<'a> {
     /// the air are judged apart, or flight would hide every island.
     pub fn all_of(graph: &'a Graph, hull: HullId, is_preset: bool) -> Vec<Network<'a>> {
         let network = |belongs: &dyn Fn(Stance) -> bool, uses: &dyn Fn(Link<'_>) -> bool| {
-            let is_member = |node: &NodeId| graph.spot(*node, hull).is_some_and(|spot| belongs(spot.stance));
+            let is_member = |node: &NodeId| graph.pose(*node, hull).is_some_and(|pose| belongs(pose.stance));
             let links = graph.links(hull).filter(|link| is_member(&link.from) && is_member(&link.to) && uses(*link));
             Network { graph, hull, members: graph.node_ids().filter(is_member).collect(), links: digraph(graph, links) }
         };
@@ -60,7 +60,7 @@ impl<'a> Network<'a> {
         parts
     }
 
-    pub fn ends(&self, nodes: &[NodeId]) -> Vec<End> {
+    pub fn ends(&self, nodes: &[NodeId]) -> Vec<Endpoint> {
         nodes.iter().filter_map(|&node| self.graph.end(node, self.hull)).collect()
     }
 }

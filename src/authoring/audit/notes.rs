@@ -89,7 +89,7 @@ fn advice(code: Code) -> Advice<'static> {
 }
 
 fn middle(graph: &Graph, a: NodeId, b: NodeId) -> [f32; 3] {
-    graph.outward(graph.placed_at(a).midpoint(graph.placed_at(b)))
+    graph.to_map_axes(graph.placed_at(a).midpoint(graph.placed_at(b)))
 }
 
 fn is_much(network: &Network<'_>, nodes: usize) -> bool {
@@ -186,10 +186,10 @@ fn tight_links(network: &Network<'_>) -> Vec<Note> {
     let is_judged = |link: &&Link<'_>| matches!(link.by, Move::Walk | Move::Drop | Move::Fly) && !link.forced;
     let links: Vec<&Link<'_>> = network.links.edge_weights().filter(is_judged).collect();
     let brush = |scratch: &mut Scratch, link: &&Link<'_>| {
-        let stop = graph
-            .attempt_as(&larger, link.by, graph.spot(link.from, hull)?, graph.spot(link.to, hull)?, scratch)
+        let failure = graph
+            .attempt_as(&larger, link.by, graph.pose(link.from, hull)?, graph.pose(link.to, hull)?, scratch)
             .err()?;
-        Some((graph.refusal(stop), pair(link))).filter(|(refusal, _)| refusal.obstacle.is_some())
+        Some((graph.refusal(failure), pair(link))).filter(|(refusal, _)| refusal.obstacle.is_some())
     };
     let mut by_solid = BTreeMap::new();
     for (refusal, ends) in links.par_iter().map_init(Scratch::default, brush).flatten().collect::<Vec<_>>() {
@@ -220,7 +220,7 @@ fn bypass(world: &mut World, router: &mut Router, network: &Network<'_>, switch:
     // A search that finds no way round would visit the whole graph.
     let is_near = |edge: EdgeReference<'_, Link<'_>>| {
         let Link { to, gates, .. } = edge.weight();
-        let [here, start] = [*to, switch.from].map(|node| network.graph.spot(node, network.hull));
+        let [here, start] = [*to, switch.from].map(|node| network.graph.pose(node, network.hull));
         !gates.contains(&gate) && here.zip(start).is_some_and(|(a, b)| a.at.distance(b.at) <= SHORT_DETOUR * link.cost)
     };
     let near = EdgeFiltered::from_fn(&network.links, is_near);
@@ -251,13 +251,13 @@ fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
     let expected: BTreeSet<NodeId> = places.filter_map(|place| place.node(graph).ok()?).collect();
     let (mut taken, mut notes) = (BTreeSet::new(), Vec::new());
     for &keeper in &network.members {
-        let Some(own) = graph.spot(keeper, hull).filter(|_| !taken.contains(&keeper)) else { continue };
+        let Some(own) = graph.pose(keeper, hull).filter(|_| !taken.contains(&keeper)) else { continue };
         let mut stands_in_for = |other: NodeId| {
             let mut serves = |link: &Link<'_>, far: NodeId, leaving: bool| {
-                let Some(far_spot) = graph.spot(far, hull) else { return false };
+                let Some(far_spot) = graph.pose(far, hull) else { return false };
                 let (from, to) = if leaving { (own, far_spot) } else { (far_spot, own) };
                 let in_range = own.at.distance(far_spot.at) <= graph.range_between(own, far_spot);
-                let is_free = link.gates.is_empty() && graph.layer(hull).binding(link.from, link.to).is_none();
+                let is_free = link.gates.is_empty() && graph.hull_links(hull).binding(link.from, link.to).is_none();
                 is_free
                     && (far == keeper
                         || in_range && graph.prober(hull, &mut scratch).attempt(link.by, from, to).is_ok())
@@ -269,8 +269,8 @@ fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
         let is_near = |other: &NodeId| {
             let node = &graph.nodes()[other.index()];
             let beside = graph
-                .spot(*other, hull)
-                .is_some_and(|spot| spot.stance == own.stance && spot.at.distance(own.at) <= radius);
+                .pose(*other, hull)
+                .is_some_and(|pose| pose.stance == own.stance && pose.at.distance(own.at) <= radius);
             beside
                 && *other != keeper
                 && node.hint.is_none()
@@ -291,7 +291,7 @@ fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
                 graph.node_label(keeper)
             );
             taken.extend(spare.iter().copied().chain([keeper]));
-            notes.push(Note { code: Code::NeedlessNodes, nodes: spare, message, at: graph.outward(own.at) });
+            notes.push(Note { code: Code::NeedlessNodes, nodes: spare, message, at: graph.to_map_axes(own.at) });
         }
     }
     notes

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::triangles::Triangles;
 use super::volumes::{Volume, obstacles, volumes};
 use super::{Dump, palette};
-use crate::base::collision::Form;
+use crate::base::collision::SolidShape;
 use crate::base::geometry::{Bounds, Move, Polytope, Up};
 use crate::runtime::graph::{Draw, Graph, Link, NodeId, Obstacle};
 
@@ -59,8 +59,8 @@ fn build(dump: &Dump<'_>) -> (Value, Vec<u8>) {
         markers: BTreeMap::new(),
     };
     let mut solids: BTreeMap<_, Triangles> = BTreeMap::new();
-    obstacles(graph).for_each(|(of, form)| {
-        solids.entry(if let Obstacle::Gate(gate) = of { Some(gate) } else { None }).or_default().add(0, form)
+    obstacles(graph).for_each(|(of, shape)| {
+        solids.entry(if let Obstacle::Gate(gate) = of { Some(gate) } else { None }).or_default().add(0, shape)
     });
     for (gate, triangles) in &solids {
         match gate {
@@ -74,13 +74,13 @@ fn build(dump: &Dump<'_>) -> (Value, Vec<u8>) {
         }
     }
     let mut by_kind: BTreeMap<Volume, Triangles> = BTreeMap::new();
-    volumes(graph).for_each(|(volume, _, form)| by_kind.entry(volume).or_default().add(0, form));
+    volumes(graph).for_each(|(volume, _, shape)| by_kind.entry(volume).or_default().add(0, shape));
     for (&volume, triangles) in &by_kind {
         document.object(volume.name(), triangles, TRIANGLES, palette::of_volume(volume));
     }
     let mut navmesh = Triangles::default();
     for polygon in dump.navmesh.iter().filter(|polygon| !polygon.is_empty()) {
-        navmesh.add_face(0, &Vec::from_iter(polygon.iter().map(|&at| graph.inward(at))));
+        navmesh.add_face(0, &Vec::from_iter(polygon.iter().map(|&at| graph.to_z_up(at))));
     }
     document.object("navmesh", &navmesh, TRIANGLES, palette::NAVMESH);
     graph.draw(dump.pictured_hull(), &mut document);
@@ -109,14 +109,14 @@ fn build(dump: &Dump<'_>) -> (Value, Vec<u8>) {
 
 fn add_line(lines: &mut Triangles, graph: &Graph, points: &[[f32; 3]]) {
     for &end in points.windows(2).flatten() {
-        let index = lines.vertex(0, graph.inward(end));
+        let index = lines.vertex(0, graph.to_z_up(end));
         lines.indices.push(index);
     }
 }
 
 impl Document<'_> {
     fn convert(&self, at: Vec3) -> Vec3 {
-        Up::Y.outward(at * (0.0254 / self.graph.units().inch()) as f32).into()
+        Up::Y.to_map_axes(at * (0.0254 / self.graph.units().inch()) as f32).into()
     }
 
     fn object(&mut self, name: &str, shape: &Triangles, mode: u8, colour: &str) {
@@ -167,11 +167,11 @@ impl Draw for Document<'_> {
         let colour = palette::of_node(node);
         if !self.markers.contains_key(colour) {
             let (half, mut cube) = (Vec3::splat(5.0 * graph.units().inch() as f32), Triangles::default());
-            cube.add(0, Form::Convex(&Polytope::cuboid(Bounds { min: -half, max: half })));
+            cube.add(0, SolidShape::Convex(&Polytope::cuboid(Bounds { min: -half, max: half })));
             let mesh = self.mesh("node", &cube, TRIANGLES, colour);
             self.markers.insert(colour, mesh);
         }
-        let (name, translation) = (graph.node_label(id), self.convert(graph.inward(at)));
+        let (name, translation) = (graph.node_label(id), self.convert(graph.to_z_up(at)));
         self.objects.push(json!({"name": name, "mesh": self.markers[colour], "translation": translation, "extras": {"id": id, "kind": node.kind}}));
     }
 }

@@ -6,7 +6,7 @@ use rstar::{AABB, RTree};
 
 use super::Dump;
 use super::volumes::{Volume, obstacles, volumes};
-use crate::base::collision::Form;
+use crate::base::collision::SolidShape;
 use crate::base::geometry::Bounds;
 use crate::runtime::graph::{GateId, NodeKind, Obstacle};
 
@@ -55,7 +55,7 @@ impl Storeys {
         let (graph, hull) = (dump.graph, dump.pictured_hull());
         let grounded = graph.nodes().iter().any(|node| node.kind == NodeKind::Ground);
         let counted = graph.node_ids().filter(|node| !grounded || graph.nodes()[node.index()].kind == NodeKind::Ground);
-        let levels = counted.map(|node| graph.spot(node, hull).map_or(graph.placed_at(node), |spot| spot.at));
+        let levels = counted.map(|node| graph.pose(node, hull).map_or(graph.placed_at(node), |pose| pose.at));
         let floor = dump.floor(hull);
         let levels = RTree::bulk_load(
             levels.chain(floor.points()).map(|at| GeomWithData::new(at.truncate().to_array(), at.z)).collect(),
@@ -65,8 +65,8 @@ impl Storeys {
 
     /// The height of the highest node on or under a solid or, if there is none, beside it. `None` if the solid is a
     /// roof over that node.
-    pub fn of(&self, form: Form<'_>) -> Option<f32> {
-        let Bounds { min, max } = form.bounds();
+    pub fn of(&self, shape: SolidShape<'_>) -> Option<f32> {
+        let Bounds { min, max } = shape.bounds();
         let highest = |margin: f32| {
             let area = AABB::from_corners((min.truncate() - margin).to_array(), (max.truncate() + margin).to_array());
             self.levels.locate_in_envelope(area).map(|node| node.data).reduce(f32::max)
@@ -74,9 +74,11 @@ impl Storeys {
         let nearest = || self.levels.nearest_neighbor(min.midpoint(max).truncate().to_array()).map(|node| node.data);
         let storey = highest(0.0).or_else(|| highest(1.5 * self.head)).or_else(nearest).unwrap_or(min.z);
         // Ground that rises beside the nodes is no roof. A mesh's ceiling is told from it by facing down.
-        let is_roof = match form {
-            Form::Triangle([a, b, c]) => min.z > storey + self.head && (b - a).cross(c - a).normalize_or_zero().z < 0.1,
-            Form::Convex(_) => min.z > storey + self.head,
+        let is_roof = match shape {
+            SolidShape::Triangle([a, b, c]) => {
+                min.z > storey + self.head && (b - a).cross(c - a).normalize_or_zero().z < 0.1
+            }
+            SolidShape::Convex(_) => min.z > storey + self.head,
         };
         (!is_roof).then_some(storey)
     }
@@ -87,16 +89,16 @@ pub(super) fn patches(dump: &Dump<'_>, view: Bounds) -> Vec<Patch> {
     let (graph, storeys) = (dump.graph, Storeys::new(dump));
     let head = storeys.head;
     let mut patches = Vec::new();
-    obstacles(graph).for_each(|(of, form)| {
-        let Bounds { min, max } = form.bounds();
+    obstacles(graph).for_each(|(of, shape)| {
+        let Bounds { min, max } = shape.bounds();
         if min.truncate().cmpgt(view.max.truncate()).any() || max.truncate().cmplt(view.min.truncate()).any() {
             return;
         }
-        let Some(storey) = storeys.of(form) else { return };
-        let is_mesh = matches!(form, Form::Triangle(_));
+        let Some(storey) = storeys.of(shape) else { return };
+        let is_mesh = matches!(shape, SolidShape::Triangle(_));
         let is_tall = max.z - min.z > head && max.z > storey + head / 2.0;
         let is_wall = is_tall && ((max - min).truncate().min_element() < head / 2.0 || max.z > storey + 1.5 * head);
-        form.for_each_face(|face| {
+        shape.for_each_face(|face| {
             let normal = normal_of(face);
             let normal = if is_mesh { normal * normal.z.signum() } else { normal };
             let surface = match (of, is_mesh) {
@@ -111,9 +113,9 @@ pub(super) fn patches(dump: &Dump<'_>, view: Bounds) -> Vec<Patch> {
             patches.push(Patch { on_top, ..Patch::of(surface, face) });
         });
     });
-    for (volume, _, form) in volumes(graph) {
+    for (volume, _, shape) in volumes(graph) {
         let mut add = |face: &[Vec3]| patches.push(Patch::of(Surface::Volume(volume), face));
-        form.for_each_face(|face| {
+        shape.for_each_face(|face| {
             if normal_of(face).z >= 0.01 {
                 add(face)
             }

@@ -20,15 +20,15 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
     let lift = Vec3::Z * 4.0 * graph.units().inch() as f32;
     let lines = points
         .into_iter()
-        .map(|at| graph.outward(graph.inward(at) + lift).map(|axis| graph.show_length(axis)).join(" ") + "\n");
+        .map(|at| graph.to_map_axes(graph.to_z_up(at) + lift).map(|axis| graph.show_length(axis)).join(" ") + "\n");
     lines.collect()
 }
 
 /// From the finding's node to its place, then a cross through that along each axis.
 fn mark(graph: &Graph, finding: &Diagnostic) -> Vec<[f32; 3]> {
-    let Some(at) = finding.at.map(|at| graph.inward(at)) else { return Vec::new() };
+    let Some(at) = finding.at.map(|at| graph.to_z_up(at)) else { return Vec::new() };
     let arms = Vec3::AXES.map(|axis| axis * MARK_RADIUS * graph.units().inch() as f32);
     let node = finding.nodes.first().map(|&node| graph.placed_at(NodeId(node)));
     let cross = arms.into_iter().flat_map(|arm| [at, at + arm, at - arm]);
-    node.into_iter().chain(cross).chain([at]).map(|at| graph.outward(at)).collect()
+    node.into_iter().chain(cross).chain([at]).map(|at| graph.to_map_axes(at)).collect()
 }

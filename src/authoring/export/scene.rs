@@ -17,7 +17,7 @@ use super::triangles::Triangles;
 use super::volumes::{Volume, volumes};
 use super::{Dump, palette};
 use crate::authoring::audit::near_misses;
-use crate::base::collision::Form;
+use crate::base::collision::SolidShape;
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Draw, Graph, HullId, Link, NodeId, Obstacle, SolidId};
 use crate::runtime::probe::Scratch;
@@ -70,17 +70,17 @@ impl Draw for Strokes<'_> {
     fn link(&mut self, link: Link<'_>, two_way: bool, points: &[[f32; 3]]) {
         for (index, stroke) in points.windows(2).enumerate() {
             let arrow = if !two_way && index == (points.len() - 1) / 2 { ONE_WAY } else { 0 };
-            self.ends.extend(stroke.iter().map(|&at| self.graph.inward(at)));
+            self.ends.extend(stroke.iter().map(|&at| self.graph.to_z_up(at)));
             self.styles.extend([link.by as u32, arrow | if link.gates.is_empty() { 0 } else { GATED }]);
         }
     }
 
     fn node(&mut self, _: NodeId, at: [f32; 3], _: bool) {
-        self.rests.push(self.graph.inward(at));
+        self.rests.push(self.graph.to_z_up(at));
     }
 
     fn facing(&mut self, node: NodeId, _: [f32; 3], direction: [f32; 3]) {
-        self.facings.insert(node.0, self.graph.inward(direction));
+        self.facings.insert(node.0, self.graph.to_z_up(direction));
     }
 }
 
@@ -120,18 +120,18 @@ fn level(dump: &Dump<'_>, arrays: &mut Arrays) -> Value {
         [(Vec::from_iter(graph.level.iter()), false), (Vec::from_iter(graph.gate_solids.iter()), true)]
     {
         let first_owner = solids;
-        for (tag, form) in set {
-            let (roof, closed) = (storeys.of(form).is_none(), matches!(form, Form::Convex(_)));
-            triangles.add(first_owner + tag.owner, form);
+        for (tag, shape) in set {
+            let (roof, closed) = (storeys.of(shape).is_none(), matches!(shape, SolidShape::Convex(_)));
+            triangles.add(first_owner + tag.owner, shape);
             let batch = Batch { gate: is_gates.then_some(tag.owner), volume: None, roof, clip: !tag.opaque, closed };
             batches.entry(batch).or_default().append(&mut triangles.indices);
             solids = solids.max(if is_gates { 0 } else { tag.owner + 1 });
         }
     }
     let mut keys = BTreeMap::new();
-    for (volume, gate, form) in volumes(graph) {
-        triangles.add(gate.map_or(NO_OWNER, |gate| solids + gate.0), form);
-        let closed = matches!(form, Form::Convex(_));
+    for (volume, gate, shape) in volumes(graph) {
+        triangles.add(gate.map_or(NO_OWNER, |gate| solids + gate.0), shape);
+        let closed = matches!(shape, SolidShape::Convex(_));
         let batch = Batch { gate: gate.map(|gate| gate.0), volume: Some(volume), roof: false, clip: false, closed };
         batches.entry(batch).or_default().append(&mut triangles.indices);
         keys.insert(volume, (volume.name(), palette::of_volume(volume)));
@@ -165,9 +165,9 @@ fn hull(dump: &Dump<'_>, id: HullId, arrays: &mut Arrays) -> Value {
         Vec::from_iter(found.map(|(to, miss)| (to, miss.by, miss.message, miss.at)))
     };
     let misses: Vec<_> = Vec::from_iter(graph.node_ids()).into_par_iter().map_init(Scratch::default, misses).collect();
-    let unusable = graph.node_ids().filter(|&node| graph.spot(node, id).is_none()).filter_map(|node| {
-        let stop = graph.settle_node(node, id, &mut Scratch::default()).err()?;
-        Some((node.0, graph.describe(&graph.refusal(stop), id)))
+    let unusable = graph.node_ids().filter(|&node| graph.pose(node, id).is_none()).filter_map(|node| {
+        let failure = graph.settle_node(node, id, &mut Scratch::default()).err()?;
+        Some((node.0, graph.describe(&graph.refusal(failure), id)))
     });
     let gated = graph.links(id).enumerate().filter(|(_, link)| !link.gates.is_empty());
     let floor = dump.floor(id);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use crate::base::collision::Form;
+use crate::base::collision::SolidShape;
 
 #[derive(Default)]
 pub(super) struct Triangles {
@@ -25,8 +25,8 @@ impl Triangles {
         })
     }
 
-    pub fn add(&mut self, owner: u32, form: Form<'_>) {
-        form.for_each_face(|face| self.add_face(owner, face));
+    pub fn add(&mut self, owner: u32, shape: SolidShape<'_>) {
+        shape.for_each_face(|face| self.add_face(owner, face));
     }
 
     pub fn add_face(&mut self, owner: u32, face: &[Vec3]) {

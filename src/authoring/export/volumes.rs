@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::collision::Form;
+use crate::base::collision::SolidShape;
 use crate::runtime::graph::{Area, GateId, Graph, Obstacle, SolidId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,16 +40,16 @@ impl Volume {
 }
 
 /// A platform comes with its gate.
-pub(super) fn volumes(graph: &Graph) -> impl Iterator<Item = (Volume, Option<GateId>, Form<'_>)> {
-    let decks = graph.decks.iter().map(|(tag, form)| (Volume::Platform, Some(GateId(tag.owner)), form));
-    let water = graph.water.iter().map(|(_, form)| (Volume::Water, None, form));
+pub(super) fn volumes(graph: &Graph) -> impl Iterator<Item = (Volume, Option<GateId>, SolidShape<'_>)> {
+    let decks = graph.decks.iter().map(|(tag, shape)| (Volume::Platform, Some(GateId(tag.owner)), shape));
+    let water = graph.water.iter().map(|(_, shape)| (Volume::Water, None, shape));
     let areas =
-        graph.areas.solids.iter().map(|(tag, form)| (Volume::of(&graph.areas.list[tag.owner as usize]), None, form));
+        graph.areas.solids.iter().map(|(tag, shape)| (Volume::of(&graph.areas.list[tag.owner as usize]), None, shape));
     decks.chain(water).chain(areas)
 }
 
 /// The rest: the level, the movables and the controllers.
-pub(super) fn obstacles(graph: &Graph) -> impl Iterator<Item = (Obstacle, Form<'_>)> {
-    let level = graph.level.iter().map(|(tag, form)| (Obstacle::Solid(SolidId(tag.owner)), form));
-    level.chain(graph.gate_solids.iter().map(|(tag, form)| (Obstacle::Gate(GateId(tag.owner)), form)))
+pub(super) fn obstacles(graph: &Graph) -> impl Iterator<Item = (Obstacle, SolidShape<'_>)> {
+    let level = graph.level.iter().map(|(tag, shape)| (Obstacle::Solid(SolidId(tag.owner)), shape));
+    level.chain(graph.gate_solids.iter().map(|(tag, shape)| (Obstacle::Gate(GateId(tag.owner)), shape)))
 }

@@ -27,7 +27,7 @@ pub(super) fn opposite(side: usize) -> usize {
 pub(crate) struct Grid {
     pub cell: f32,
     /// A voxel's height.
-    pub(super) layer: f32,
+    pub(super) hull_links: f32,
     pub(super) height: f32,
     pub(super) step: f32,
     /// The tangent of the hull's steepest slope.
@@ -43,7 +43,7 @@ impl Grid {
         let thinnest = (hull.height / 200.0).max((level.size().z + hull.height) / 60_000.0);
         Grid {
             cell,
-            layer: (cell / 4.0).min(hull.height / 16.0).max(thinnest),
+            hull_links: (cell / 4.0).min(hull.height / 16.0).max(thinnest),
             height: hull.height,
             step: hull.step,
             gradient: libm::tanf(hull.max_slope.to_radians()),
@@ -61,13 +61,13 @@ impl Grid {
 
     /// How far a plot may lie above or below the floor.
     pub(super) fn slack(self) -> f32 {
-        (self.step / 4.0).max(1.5 * self.layer)
+        (self.step / 4.0).max(1.5 * self.hull_links)
     }
 
     /// The most that the floor may rise from one cell to the next: a step, on a slope.
     pub(super) fn climb(self) -> f32 {
         let slope = self.cell * self.gradient;
-        (self.step.max(slope) + slope + self.layer).min(250.0 * self.layer)
+        (self.step.max(slope) + slope + self.hull_links).min(250.0 * self.hull_links)
     }
 
     /// The most that the hull rests above the floor at its centre, held up by its edge.
@@ -76,7 +76,7 @@ impl Grid {
     }
 
     pub(super) fn layers(self, length: f32) -> u16 {
-        (length / self.layer).ceil() as u16
+        (length / self.hull_links).ceil() as u16
     }
 
     /// The least headroom, in voxels, that might be enough. Floor and ceiling are each rounded into the room.

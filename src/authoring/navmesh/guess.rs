@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 
 use super::grid::middle_of;
-use super::{Foothold, Surface};
+use super::{Surface, SurfacePoint};
 use crate::base::collision::first_hit;
 use crate::base::geometry::{Body, MAX_COORDINATE};
 use crate::runtime::graph::Graph;
@@ -46,7 +46,7 @@ impl Candidate {
 
 impl Surface {
     /// The label of the piece of floor that a place is on.
-    pub(crate) fn piece_of(&self, place: Foothold) -> u32 {
+    pub(crate) fn piece_of(&self, place: SurfacePoint) -> u32 {
         self.pieces[place.plot as usize]
     }
 
@@ -74,10 +74,10 @@ impl Surface {
     }
 
     fn candidate(&self, graph: &Graph, plots: &[u32], bends: usize) -> Option<Candidate> {
-        let middle = |plot: u32| Foothold { plot, at: middle_of(self.plot(plot).middle_cell()) };
+        let middle = |plot: u32| SurfacePoint { plot, at: middle_of(self.plot(plot).middle_cell()) };
         let broadest = plots.iter().copied().max_by_key(|&plot| self.plot(plot).cell_count())?;
         // To the voxels a brush is hollow, and may have a floor inside.
-        let spot = self.stand(graph, middle(broadest), &mut Scratch::default())?;
+        let pose = self.stand(graph, middle(broadest), &mut Scratch::default())?;
 
         let cells: f64 = plots.iter().map(|&plot| f64::from(self.plot(plot).cell_count())).sum();
         let tested = plots.iter().step_by(plots.len().div_ceil(SHELTER_TESTS));
@@ -90,13 +90,13 @@ impl Surface {
         }
         filled.retain(|_, cells| 2 * *cells > super::BLOCK.pow(2));
         Some(Candidate {
-            piece: Piece { at: graph.outward(spot.at), area: cells as f32 * self.cell_area(), taken: false },
+            piece: Piece { at: graph.to_map_axes(pose.at), area: cells as f32 * self.cell_area(), taken: false },
             score: bends as f64 * cells.sqrt().sqrt() * (1.0 + 2.0 * shelter),
             blocks: filled.into_keys().collect(),
         })
     }
 
-    fn has_ceiling(&self, graph: &Graph, place: Foothold) -> bool {
+    fn has_ceiling(&self, graph: &Graph, place: SurfacePoint) -> bool {
         let floor = self.position(place).as_dvec3();
         let (head, sky) =
             (floor.with_z(floor.z + f64::from(self.grid.height / 2.0)), floor.with_z(MAX_COORDINATE.into()));

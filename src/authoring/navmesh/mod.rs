@@ -24,17 +24,17 @@ use petgraph::unionfind::UnionFind;
 
 pub(crate) use grid::{CELLS_PER_WIDTH, middle_of};
 pub use guess::Piece;
-pub(crate) use plot::Plot;
+pub(crate) use plot::FloorRect;
 pub(crate) use reach::{Waters, enters_area, leads_without_walking};
 pub(crate) use seeds::check_seeds;
 
 use crate::base::geometry::{Bounds, Up};
 use crate::runtime::graph::{Graph, HullId};
-use crate::runtime::probe::{Prober, Scratch, Spot};
+use crate::runtime::probe::{Pose, Prober, Scratch};
 use crate::runtime::route::RequestError;
 use grid::{BLOCK, Grid};
 use outline::Corner;
-use quilt::Quilt;
+use quilt::TileStitcher;
 use seeds::Origins;
 
 /// Where one hull can stand and walk, to within a quarter of its width. Every gate counts as open.
@@ -54,7 +54,7 @@ pub struct Surface {
     up: Up,
     pub(crate) grid: Grid,
     /// Sorted by block.
-    pub(crate) plots: Vec<Plot>,
+    pub(crate) plots: Vec<FloorRect>,
     /// For each plot, a label that it shares with those that a walk reaches.
     pieces: Vec<u32>,
     /// The labels of the pieces that have a node, a player start or a seed, or that were guessed.
@@ -85,7 +85,7 @@ pub enum SurfaceError {
 
 /// A point of the surface: a plot, and a position on the lattice.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Foothold {
+pub(crate) struct SurfacePoint {
     pub plot: u32,
     pub at: DVec2,
 }
@@ -105,11 +105,11 @@ impl Surface {
         seeds: &[[f32; 3]],
         waters: Option<&Waters>,
     ) -> Result<Surface, SurfaceError> {
-        let (mut quilt, mut guessed_from) = (Quilt::new(graph, hull), Vec::new());
+        let (mut quilt, mut guessed_from) = (TileStitcher::new(graph, hull), Vec::new());
         let (grid, Origins { mut feet, afloat, are_lacking }) = (quilt.grid, Origins::new(graph, hull, seeds));
         if are_lacking {
             guessed_from = Surface::of(quilt.over(solid_bounds(graph))?, graph, hull, grid).judge_pieces(graph);
-            feet.extend(guessed_from.iter().filter(|piece| piece.taken).map(|piece| graph.inward(piece.at)));
+            feet.extend(guessed_from.iter().filter(|piece| piece.taken).map(|piece| graph.to_z_up(piece.at)));
         }
         let starts = quilt.under(&feet)?;
         let walked = quilt.walk_from(&starts)?;
@@ -117,14 +117,14 @@ impl Surface {
             reach::explore(&mut quilt, walked, afloat.into_iter(), waters)?;
         }
         for piece in &mut guessed_from {
-            piece.taken |= quilt.under(&[graph.inward(piece.at)])?.into_iter().any(|plot| quilt.is_reached(plot));
+            piece.taken |= quilt.under(&[graph.to_z_up(piece.at)])?.into_iter().any(|plot| quilt.is_reached(plot));
         }
         let surface = Surface::of(quilt.finish(), graph, hull, grid);
         let seeded = feet.iter().filter_map(|&at| Some(surface.piece_of(surface.locate(at)?))).collect();
         Ok(Surface { guessed_from, seeded, ..surface })
     }
 
-    fn of(mut plots: Vec<Plot>, graph: &Graph, hull: HullId, grid: Grid) -> Surface {
+    fn of(mut plots: Vec<FloorRect>, graph: &Graph, hull: HullId, grid: Grid) -> Surface {
         let (mut pieces, mut cells_so_far) = (UnionFind::new(plots.len()), Vec::new());
         for (index, plot) in (0..).zip(&plots) {
             for neighbour in plot.neighbours() {
@@ -159,23 +159,23 @@ impl Surface {
         let index = self.cells_so_far.partition_point(|&so_far| so_far as f64 <= cell);
         let plot = &self.plots[index.min(self.plots.len() - 1)];
         let at = plot.min.as_dvec2() + (plot.max - plot.min).as_dvec2() * DVec2::new(x.into(), y.into());
-        Some(self.up.outward(plot.point(self.grid, at)))
+        Some(self.up.to_map_axes(plot.point(self.grid, at)))
     }
 
     /// Whether both points are on the surface, and a walk over it joins them.
     pub fn connects(&self, from: [f32; 3], to: [f32; 3]) -> bool {
-        let [from, to] = [from, to].map(|at| Some(self.pieces[self.locate(self.up.inward(at))?.plot as usize]));
+        let [from, to] = [from, to].map(|at| Some(self.pieces[self.locate(self.up.to_z_up(at))?.plot as usize]));
         from.is_some() && from == to
     }
 
     /// The ends and the bends of the way that is exactly the shortest in plan, if the surface
     /// [`connects`](Surface::connects) the points.
     pub fn shortest_path(&self, from: [f32; 3], to: [f32; 3]) -> Option<Vec<[f32; 3]>> {
-        let way = self.way(self.locate(self.up.inward(from))?, self.locate(self.up.inward(to))?)?;
-        Some(way.into_iter().map(|bend| self.up.outward(self.position(bend))).collect())
+        let way = self.way(self.locate(self.up.to_z_up(from))?, self.locate(self.up.to_z_up(to))?)?;
+        Some(way.into_iter().map(|bend| self.up.to_map_axes(self.position(bend))).collect())
     }
 
-    pub(crate) fn plot(&self, index: u32) -> &Plot {
+    pub(crate) fn plot(&self, index: u32) -> &FloorRect {
         &self.plots[index as usize]
     }
 
@@ -201,17 +201,17 @@ impl Surface {
         self.grid.cell * self.grid.cell
     }
 
-    pub(crate) fn position(&self, place: Foothold) -> Vec3 {
+    pub(crate) fn position(&self, place: SurfacePoint) -> Vec3 {
         self.plot(place.plot).point(self.grid, place.at)
     }
 
     /// The corners of a rectangle on a plot, anticlockwise.
-    pub(crate) fn quad(&self, plot: &Plot, min: DVec2, max: DVec2) -> [Vec3; 4] {
+    pub(crate) fn quad(&self, plot: &FloorRect, min: DVec2, max: DVec2) -> [Vec3; 4] {
         [min, min.with_x(max.x), max, min.with_y(max.y)].map(|at| plot.point(self.grid, at))
     }
 
     /// The point of the surface that is under a hull's feet, or just beside them.
-    pub(crate) fn locate(&self, feet: Vec3) -> Option<Foothold> {
+    pub(crate) fn locate(&self, feet: Vec3) -> Option<SurfacePoint> {
         let [min, max] = plot::cells_round(self.grid, feet);
         let plots_in = |block: [i32; 2]| {
             let first = self.plots.partition_point(|plot| plot.block() < block);
@@ -220,18 +220,18 @@ impl Surface {
         let near = grid::squares(min, max, BLOCK).flat_map(|block| plots_in(block.into()));
         let plot = plot::under(&self.plots, near, self.grid, feet)?;
         let (min, max) = (self.plot(plot).min.as_dvec2(), self.plot(plot).max.as_dvec2());
-        Some(Foothold { plot, at: self.grid.to_lattice(feet.truncate()).clamp(min, max) })
+        Some(SurfacePoint { plot, at: self.grid.to_lattice(feet.truncate()).clamp(min, max) })
     }
 
     /// Where the hull really rests at a point of the surface.
-    pub(crate) fn stand(&self, graph: &Graph, place: Foothold, scratch: &mut Scratch) -> Option<Spot> {
+    pub(crate) fn stand(&self, graph: &Graph, place: SurfacePoint, scratch: &mut Scratch) -> Option<Pose> {
         let stand = |prober: &mut Prober<'_>| prove::stand_on_plot(prober, self.grid, self.position(place));
-        graph.prober(self.hull, scratch).among_decks(&|_| true, stand)
+        graph.prober(self.hull, scratch).with_platforms(&|_| true, stand)
     }
 }
 
 fn solid_bounds(graph: &Graph) -> impl Iterator<Item = Bounds> {
-    graph.level.iter().chain(graph.decks.iter()).map(|(_, form)| form.bounds())
+    graph.level.iter().chain(graph.decks.iter()).map(|(_, shape)| shape.bounds())
 }
 
 pub(crate) fn level_bounds(graph: &Graph) -> Bounds {

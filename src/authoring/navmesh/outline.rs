@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use glam::{DVec2, IVec2};
 
-use super::plot::Plot;
-use super::{Foothold, Surface};
+use super::plot::FloorRect;
+use super::{Surface, SurfacePoint};
 
 /// How many cells the rim must stray from a straight line to bend. A slanting wall strays by one.
 const STRAIGHT: f64 = 1.6;
@@ -23,7 +23,7 @@ pub(super) struct Corner {
 type EdgeId = (usize, usize);
 
 /// The edges that leave the point where a wall ends, one in each plot round it. The last is the next wall.
-fn fan_after(plots: &[Plot], (plot, edge): EdgeId) -> impl Iterator<Item = EdgeId> {
+fn fan_after(plots: &[FloorRect], (plot, edge): EdgeId) -> impl Iterator<Item = EdgeId> {
     let point = plots[plot].edges[edge].to;
     let leaving = move |plot: usize| Some((plot, plots[plot].edges.iter().position(|edge| edge.from == point)?));
     let next = move |&(plot, edge): &EdgeId| leaving(plots[plot].edges[edge].across? as usize);
@@ -31,13 +31,13 @@ fn fan_after(plots: &[Plot], (plot, edge): EdgeId) -> impl Iterator<Item = EdgeI
     std::iter::successors(leaving(plot), next).take(8)
 }
 
-fn walls(plots: &[Plot]) -> impl Iterator<Item = EdgeId> {
+fn walls(plots: &[FloorRect]) -> impl Iterator<Item = EdgeId> {
     let edges = plots.iter().enumerate().flat_map(|(index, plot)| (0..plot.edges.len()).map(move |edge| (index, edge)));
     edges.filter(|&(plot, edge)| plots[plot].edges[edge].across.is_none())
 }
 
 /// Finds the corners, and marks each on the edges that leave it.
-pub(super) fn mark_corners(plots: &mut [Plot]) -> Vec<Corner> {
+pub(super) fn mark_corners(plots: &mut [FloorRect]) -> Vec<Corner> {
     let mut corners = Vec::new();
     for wall in Vec::from_iter(walls(plots)) {
         let fan: Vec<EdgeId> = fan_after(plots, wall).collect();
@@ -57,7 +57,7 @@ pub(super) fn mark_corners(plots: &mut [Plot]) -> Vec<Corner> {
 }
 
 /// Douglas and Peucker's simplification of a loop.
-fn simplified(rim: &[Foothold]) -> Vec<Foothold> {
+fn simplified(rim: &[SurfacePoint]) -> Vec<SurfacePoint> {
     // A point that is furthest in some direction is a true corner, and so a safe one to start from.
     let first = (0..rim.len()).min_by_key(|&index| (rim[index].at.element_sum() as i64, index)).unwrap_or_default();
     let point = |index: usize| rim[(first + index) % rim.len()];
@@ -79,13 +79,15 @@ fn simplified(rim: &[Foothold]) -> Vec<Foothold> {
 
 impl Surface {
     /// The bends of each closed loop of the rim, with the floor on its left.
-    pub(crate) fn outlines(&self) -> Vec<Vec<Foothold>> {
+    pub(crate) fn outlines(&self) -> Vec<Vec<SurfacePoint>> {
         let (mut seen, mut outlines) = (HashSet::new(), Vec::new());
         for first in walls(&self.plots) {
             let loop_from = std::iter::successors(Some(first), |&wall| fan_after(&self.plots, wall).last());
-            let start_of =
-                |(plot, edge): EdgeId| Foothold { plot: plot as u32, at: self.plots[plot].edges[edge].from.as_dvec2() };
-            let outline: Vec<Foothold> = loop_from.take_while(|&wall| seen.insert(wall)).map(start_of).collect();
+            let start_of = |(plot, edge): EdgeId| SurfacePoint {
+                plot: plot as u32,
+                at: self.plots[plot].edges[edge].from.as_dvec2(),
+            };
+            let outline: Vec<SurfacePoint> = loop_from.take_while(|&wall| seen.insert(wall)).map(start_of).collect();
             if !outline.is_empty() {
                 outlines.push(simplified(&outline));
             }
@@ -94,7 +96,7 @@ impl Surface {
     }
 
     /// The plots that a walk reaches without going more than `radius` cells from the start.
-    pub(crate) fn plots_near(&self, start: Foothold, radius: f64) -> Vec<u32> {
+    pub(crate) fn plots_near(&self, start: SurfacePoint, radius: f64) -> Vec<u32> {
         let (mut found, mut done) = (vec![start.plot], 0);
         while let Some(&plot) = found.get(done) {
             for edge in self.plot(plot).edges.iter().filter(|edge| edge.distance_to(start.at) <= radius) {

@@ -9,12 +9,12 @@ use std::collections::{BinaryHeap, HashMap};
 use glam::DVec2;
 
 use super::plot::Edge;
-use super::{Foothold, Surface};
+use super::{Surface, SurfacePoint};
 
 /// The start, or a corner with the way that it was reached.
 #[derive(Clone, Copy)]
 struct Root {
-    place: Foothold,
+    place: SurfacePoint,
     corner: Option<u32>,
     length: f64,
     before: Option<usize>,
@@ -59,7 +59,7 @@ fn where_positive([first, last]: [f64; 2]) -> Option<[f64; 2]> {
 
 struct Search<'a> {
     surface: &'a Surface,
-    goal: Foothold,
+    goal: SurfacePoint,
     roots: Vec<Root>,
     cones: Vec<Cone>,
     /// Estimates are never negative, so their bits sort as they do.
@@ -69,7 +69,7 @@ struct Search<'a> {
 
 impl Surface {
     /// The start, the corners on the way, and the goal. `None` if they are on different pieces.
-    pub(crate) fn way(&self, start: Foothold, goal: Foothold) -> Option<Vec<Foothold>> {
+    pub(crate) fn way(&self, start: SurfacePoint, goal: SurfacePoint) -> Option<Vec<SurfacePoint>> {
         if self.pieces[start.plot as usize] != self.pieces[goal.plot as usize] {
             return None;
         }
@@ -81,15 +81,15 @@ impl Surface {
         let last = search.run()?;
 
         let roots = std::iter::successors(Some(last), |&root| search.roots[root].before);
-        let mut way: Vec<Foothold> = [goal].into_iter().chain(roots.map(|root| search.roots[root].place)).collect();
+        let mut way: Vec<SurfacePoint> = [goal].into_iter().chain(roots.map(|root| search.roots[root].place)).collect();
         way.reverse();
         Some(way)
     }
 
     /// A cone from a point on an edge would go round and round it.
-    fn well_inside(&self, place: Foothold) -> Foothold {
+    fn well_inside(&self, place: SurfacePoint) -> SurfacePoint {
         let plot = self.plot(place.plot);
-        Foothold { at: place.at.clamp(plot.min.as_dvec2() + 1.0e-3, plot.max.as_dvec2() - 1.0e-3), ..place }
+        SurfacePoint { at: place.at.clamp(plot.min.as_dvec2() + 1.0e-3, plot.max.as_dvec2() - 1.0e-3), ..place }
     }
 }
 
@@ -123,7 +123,7 @@ impl Search<'_> {
             return;
         }
         self.shortest_to_corner.insert(id, length);
-        let place = Foothold { plot: corner.plot, at };
+        let place = SurfacePoint { plot: corner.plot, at };
         self.roots.push(Root { place, corner: Some(id), length, before: Some(cone.root) });
         // A taut path turns toward the wall.
         let (right, left) = match corner.inward.map(|inward| inward.as_dvec2()) {
@@ -137,7 +137,7 @@ impl Search<'_> {
 
     fn cross(&mut self, cone: Cone, edge: &Edge) {
         let Some(plot) = edge.across.filter(|_| edge.across != cone.came_from) else { return };
-        let Root { place: Foothold { at, .. }, length, .. } = self.roots[cone.root];
+        let Root { place: SurfacePoint { at, .. }, length, .. } = self.roots[cone.root];
         if let Some((narrowed, gap)) = cone.through(edge.from.as_dvec2() - at, edge.to.as_dvec2() - at) {
             let estimate = length + distance_through(gap, self.goal.at - at);
             self.push(estimate, Cone { plot, came_from: Some(cone.plot), ..narrowed });

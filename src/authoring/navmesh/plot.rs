@@ -9,7 +9,7 @@ pub(super) const REACH: i32 = 3;
 
 /// A rectangle of cells, in which the hull can stand on each and walk from each to the next.
 #[derive(Clone, Debug)]
-pub(crate) struct Plot {
+pub(crate) struct FloorRect {
     /// The lattice points at its corners.
     pub min: IVec2,
     pub max: IVec2,
@@ -48,7 +48,7 @@ impl Edge {
     }
 }
 
-impl Plot {
+impl FloorRect {
     pub fn cell_count(&self) -> i32 {
         (self.max - self.min).element_product()
     }
@@ -118,7 +118,7 @@ impl Plot {
 }
 
 /// Of some plots, the one that a hull with its feet there is standing on.
-pub(super) fn under(plots: &[Plot], among: impl Iterator<Item = usize>, grid: Grid, feet: Vec3) -> Option<u32> {
+pub(super) fn under(plots: &[FloorRect], among: impl Iterator<Item = usize>, grid: Grid, feet: Vec3) -> Option<u32> {
     let gaps = among.filter_map(|index| Some((plots[index].gap_to(grid, feet)?.to_bits(), index as u32)));
     gaps.min().map(|(_, index)| index)
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rerecast::{BuildContoursFlags, CompactHeightfield, Contour, ContourSet, RegionVertexId};
 
 use super::grid::squares;
-use super::plot::Plot;
+use super::plot::FloorRect;
 use super::voxels::{Voxels, failed};
 use super::{Surface, SurfaceError};
 use crate::base::geometry::Bounds;
@@ -26,7 +26,7 @@ impl Surface {
     /// The surface as few convex polygons, with their corners anticlockwise from above. Their edges stray from the
     /// surface's own by up to a third of the hull's width, and only their corners follow its height.
     pub fn polygons(&self) -> Result<Vec<Vec<[f32; 3]>>, SurfaceError> {
-        let mut sheets: BTreeMap<[i32; 2], Vec<&Plot>> = BTreeMap::new();
+        let mut sheets: BTreeMap<[i32; 2], Vec<&FloorRect>> = BTreeMap::new();
         for plot in &self.plots {
             for sheet in squares(plot.min - BORDER, plot.max - 1 + BORDER, SHEET) {
                 sheets.entry(sheet.into()).or_default().push(plot);
@@ -36,10 +36,10 @@ impl Surface {
         Ok(by_sheet.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
     }
 
-    fn polygons_of(&self, sheet: IVec2, plots: &[&Plot]) -> Result<Vec<Vec<[f32; 3]>>, SurfaceError> {
+    fn polygons_of(&self, sheet: IVec2, plots: &[&FloorRect]) -> Result<Vec<Vec<[f32; 3]>>, SurfaceError> {
         let grid = self.grid;
         // Drawn in a little, or each would spill into the cells round it.
-        let quad = |plot: &&Plot| self.quad(plot, plot.min.as_dvec2() + 0.25, plot.max.as_dvec2() - 0.25);
+        let quad = |plot: &&FloorRect| self.quad(plot, plot.min.as_dvec2() + 0.25, plot.max.as_dvec2() - 0.25);
         let quads: Vec<[Vec3; 4]> = plots.iter().map(quad).collect();
         let bounds = Bounds::of(quads.iter().flatten().copied());
         let mut voxels = Voxels::new(grid, sheet * SHEET - BORDER, SHEET + 2 * BORDER, bounds)?;
@@ -61,7 +61,7 @@ impl Surface {
         let corner = |index: u16| {
             let voxel = mesh.vertices[usize::from(index)];
             let in_plan = grid.to_level((sheet * SHEET + plan_of(voxel)).as_dvec2());
-            self.up.outward(in_plan.extend(base + f32::from(voxel.y) * grid.layer))
+            self.up.to_map_axes(in_plan.extend(base + f32::from(voxel.y) * grid.hull_links))
         };
         let anticlockwise = |polygon: Vec<u16>| polygon.into_iter().rev().map(corner).collect();
         Ok(mesh.polygons().map(Vec::from_iter).map(anticlockwise).collect())

@@ -8,23 +8,23 @@ use super::voxels::{self, Cell};
 use crate::base::collision::{Solid, Solids};
 use crate::base::geometry::{Body, Move};
 use crate::runtime::graph::{Graph, HullId};
-use crate::runtime::probe::{Prober, Spot};
+use crate::runtime::probe::{Pose, Prober};
 
 pub(super) fn prove(graph: &Graph, hull: HullId, prober: &mut Prober<'_>, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
     let doubtful = doubtful_cells(graph, grid, tile, cells);
     // The ring round the tile is needed only for the links into it.
     let matters = |cell: &Cell| cell.at.cmpge(tile * TILE - 1).all() && cell.at.cmple((tile + 1) * TILE).all();
 
-    let mut spots: Vec<Option<Spot>> = vec![None; cells.len()];
+    let mut poses: Vec<Option<Pose>> = vec![None; cells.len()];
     for (index, cell) in cells.iter_mut().enumerate() {
         if doubtful[index] && matters(cell) {
-            spots[index] = stand(prober, grid, position(grid, cell), &[0.0, -grid.layer]);
-            cell.is_floor = spots[index].is_some();
+            poses[index] = stand(prober, grid, position(grid, cell), &[0.0, -grid.hull_links]);
+            cell.is_floor = poses[index].is_some();
         }
     }
     for (index, cell) in cells.iter_mut().enumerate() {
         for side in [EAST, NORTH] {
-            let ends = spots[index].zip(cell.next[side].and_then(|next| spots[next as usize]));
+            let ends = poses[index].zip(cell.next[side].and_then(|next| poses[next as usize]));
             // On the level, the hulls at the two ends already fill all the space between them.
             if ends.is_some_and(|(from, to)| from.at.z != to.at.z && !walks_both_ways(prober, from, to)) {
                 cell.next[side] = None;
@@ -35,7 +35,7 @@ pub(super) fn prove(graph: &Graph, hull: HullId, prober: &mut Prober<'_>, grid: 
     voxels::mend_links(cells);
 }
 
-fn walks_both_ways(prober: &mut Prober<'_>, a: Spot, b: Spot) -> bool {
+fn walks_both_ways(prober: &mut Prober<'_>, a: Pose, b: Pose) -> bool {
     prober.attempt(Move::Walk, a, b).is_ok() && prober.attempt(Move::Walk, b, a).is_ok()
 }
 
@@ -44,23 +44,23 @@ fn position(grid: Grid, cell: &Cell) -> Vec3 {
 }
 
 /// Where the hull really rests at a point of a plot.
-pub(super) fn stand_on_plot(prober: &mut Prober<'_>, grid: Grid, at: Vec3) -> Option<Spot> {
-    stand(prober, grid, at, &[0.0, grid.slack(), -grid.slack() - grid.layer])
+pub(super) fn stand_on_plot(prober: &mut Prober<'_>, grid: Grid, at: Vec3) -> Option<Pose> {
+    stand(prober, grid, at, &[0.0, grid.slack(), -grid.slack() - grid.hull_links])
 }
 
 /// Stands the hull on a floor whose height is known only to be near one of `at` plus the `errors`.
-fn stand(prober: &mut Prober<'_>, grid: Grid, at: Vec3, errors: &[f32]) -> Option<Spot> {
-    let is_that_floor = |spot: &Spot| spot.at.z >= at.z - grid.climb();
+fn stand(prober: &mut Prober<'_>, grid: Grid, at: Vec3, errors: &[f32]) -> Option<Pose> {
+    let is_that_floor = |pose: &Pose| pose.at.z >= at.z - grid.climb();
     errors.iter().find_map(|&error| prober.settle(at + Vec3::Z * error).ok().filter(is_that_floor))
 }
 
 /// Those within half a hull of a wall, a step, a low ceiling or water that might be too deep.
 fn doubtful_cells(graph: &Graph, grid: Grid, tile: IVec2, cells: &[Cell]) -> Vec<bool> {
-    let gentle = (grid.cell * grid.gradient + grid.layer).min(grid.step - grid.layer).max(0.0);
+    let gentle = (grid.cell * grid.gradient + grid.hull_links).min(grid.step - grid.hull_links).max(0.0);
     let is_rough = |cell: &Cell| {
         let rises = cell.next.map(|next| next.map_or(f32::INFINITY, |next| cells[next as usize].floor - cell.floor));
         let steepest = rises.into_iter().map(f32::abs).fold(0.0, f32::max);
-        let needed = grid.height + 2.0 * grid.layer + CELLS_PER_WIDTH as f32 * steepest;
+        let needed = grid.height + 2.0 * grid.hull_links + CELLS_PER_WIDTH as f32 * steepest;
         steepest > gentle || cell.headroom.is_some_and(|headroom| headroom < needed)
     };
     let mut doubtful: Vec<bool> = cells.iter().map(is_rough).collect();
@@ -94,6 +94,6 @@ fn apply_areas(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2, cells: &mut
 }
 
 fn holds(solid: Solid<'_>, grid: Grid, cell: &Cell) -> bool {
-    let (at, layer) = (position(grid, cell).as_dvec3(), f64::from(grid.layer));
-    solid.overlap(&Body { below: layer, above: layer, ..Body::POINT }, at, at).is_some()
+    let (at, hull_links) = (position(grid, cell).as_dvec3(), f64::from(grid.hull_links));
+    solid.overlap(&Body { below: hull_links, above: hull_links, ..Body::POINT }, at, at).is_some()
 }

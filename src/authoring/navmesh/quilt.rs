@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::SurfaceError;
 use super::grid::{Grid, TILE, squares};
-use super::plot::{self, Plot};
+use super::plot::{self, FloorRect};
 use super::tile::{self, BEYOND, Tile};
 use crate::base::geometry::Bounds;
 use crate::runtime::graph::{Graph, HullId};
@@ -20,33 +20,33 @@ const MAX_TILES: usize = 20_000;
 type Tiles = BTreeSet<[i32; 2]>;
 
 /// An edge on a tile's side, which has not met its twin.
-struct LooseEnd {
+struct OpenEdge {
     plot: u32,
     edge: usize,
     height: f32,
 }
 
-pub(super) struct Quilt<'a> {
+pub(super) struct TileStitcher<'a> {
     pub graph: &'a Graph,
     pub hull: HullId,
     pub grid: Grid,
-    plots: Vec<Plot>,
+    plots: Vec<FloorRect>,
     /// For each plot.
     is_reached: Vec<bool>,
     pieces: UnionFind<u32>,
     tiles: HashMap<IVec2, Range<usize>>,
     /// By the ends of their edges.
-    loose_ends: HashMap<[IVec2; 2], Vec<LooseEnd>>,
+    loose_ends: HashMap<[IVec2; 2], Vec<OpenEdge>>,
 }
 
-impl<'a> Quilt<'a> {
-    pub fn new(graph: &'a Graph, hull: HullId) -> Quilt<'a> {
+impl<'a> TileStitcher<'a> {
+    pub fn new(graph: &'a Graph, hull: HullId) -> TileStitcher<'a> {
         let grid = Grid::new(&graph.hulls()[hull.index()], super::level_bounds(graph));
         let (plots, is_reached, tiles, loose_ends) = Default::default();
-        Quilt { graph, hull, grid, plots, is_reached, pieces: UnionFind::new_empty(), tiles, loose_ends }
+        TileStitcher { graph, hull, grid, plots, is_reached, pieces: UnionFind::new_empty(), tiles, loose_ends }
     }
 
-    pub fn plot(&self, index: u32) -> &Plot {
+    pub fn plot(&self, index: u32) -> &FloorRect {
         &self.plots[index as usize]
     }
 
@@ -101,12 +101,12 @@ impl<'a> Quilt<'a> {
     }
 
     /// The marked plots.
-    pub fn finish(self) -> Vec<Plot> {
+    pub fn finish(self) -> Vec<FloorRect> {
         keep(self.plots, |plot| self.is_reached[plot])
     }
 
     /// The plots over all these solids.
-    pub fn over(&mut self, solids: impl Iterator<Item = Bounds>) -> Result<Vec<Plot>, SurfaceError> {
+    pub fn over(&mut self, solids: impl Iterator<Item = Bounds>) -> Result<Vec<FloorRect>, SurfaceError> {
         self.add(self.tiles_over(solids))?;
         Ok(keep(self.plots.clone(), |_| true))
     }
@@ -125,7 +125,7 @@ impl<'a> Quilt<'a> {
     }
 
     fn tiles_beyond(&self, pieces: &HashSet<u32>) -> Tiles {
-        let leads_on = |ends: &[LooseEnd]| ends.iter().any(|end| pieces.contains(&self.pieces.find(end.plot)));
+        let leads_on = |ends: &[OpenEdge]| ends.iter().any(|end| pieces.contains(&self.pieces.find(end.plot)));
         let beyond = |&[from, to]: &[IVec2; 2]| {
             let cell_on_the_right = from.min(to).min(from.min(to) - (to - from).perp());
             cell_on_the_right.div_euclid(IVec2::splat(TILE))
@@ -159,7 +159,7 @@ impl<'a> Quilt<'a> {
         for plot in first..self.plots.len() as u32 {
             for edge in 0..self.plots[plot as usize].edges.len() {
                 match self.plots[plot as usize].edges[edge].across.take() {
-                    Some(BEYOND) => self.tie(LooseEnd { plot, edge, height: seam_heights.next().unwrap_or_default() }),
+                    Some(BEYOND) => self.tie(OpenEdge { plot, edge, height: seam_heights.next().unwrap_or_default() }),
                     Some(local) => self.link(plot, edge, first + local),
                     None => {}
                 }
@@ -167,7 +167,7 @@ impl<'a> Quilt<'a> {
         }
     }
 
-    fn tie(&mut self, end: LooseEnd) {
+    fn tie(&mut self, end: OpenEdge) {
         let edge = self.plots[end.plot as usize].edges[end.edge];
         let twins = self.loose_ends.remove(&[edge.to, edge.from]).unwrap_or_default();
         let (twins, others): (Vec<_>, Vec<_>) =
@@ -191,14 +191,14 @@ impl<'a> Quilt<'a> {
 }
 
 /// Some whole pieces, sorted by block. Their order then depends on nothing but the floor.
-pub(super) fn keep(plots: Vec<Plot>, wanted: impl Fn(usize) -> bool) -> Vec<Plot> {
+pub(super) fn keep(plots: Vec<FloorRect>, wanted: impl Fn(usize) -> bool) -> Vec<FloorRect> {
     let mut new_index = vec![0; plots.len()];
-    let mut kept: Vec<(usize, Plot)> = plots.into_iter().enumerate().filter(|&(index, _)| wanted(index)).collect();
+    let mut kept: Vec<(usize, FloorRect)> = plots.into_iter().enumerate().filter(|&(index, _)| wanted(index)).collect();
     kept.sort_by_key(|(_, plot)| plot.block());
     for (new, (old, _)) in kept.iter().enumerate() {
         new_index[*old] = new as u32;
     }
-    let renumbered = |(_, mut plot): (usize, Plot)| {
+    let renumbered = |(_, mut plot): (usize, FloorRect)| {
         for edge in &mut plot.edges {
             (edge.across, edge.corner) = (edge.across.map(|old| new_index[old as usize]), None);
         }

@@ -13,12 +13,12 @@ use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree};
 
 use super::grid::middle_of;
-use super::quilt::Quilt;
+use super::quilt::TileStitcher;
 use super::{SurfaceError, prove};
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::{Body, Bounds, Move};
 use crate::runtime::graph::{Area, Graph, HullId};
-use crate::runtime::probe::{Prober, Scratch, Spot, Stance};
+use crate::runtime::probe::{Pose, Prober, Scratch, Stance};
 
 /// Inches between the places on a ladder from which stepping off is tried.
 const RUNG_SPACING: f32 = 36.0;
@@ -28,7 +28,7 @@ const RUNG_SPACING: f32 = 36.0;
 pub(crate) struct Waters {
     pub spacing: f32,
     /// The points that swimming joins, each with whether it is beside the surface or a solid.
-    pub bodies: Vec<Vec<(Spot, bool)>>,
+    pub bodies: Vec<Vec<(Pose, bool)>>,
 }
 
 /// What one move into it brings in.
@@ -44,33 +44,33 @@ struct Place {
     at: Vec3,
     /// Moves between two places in the open are not tried, since one from a rim would pass too.
     is_at_rim: bool,
-    spot: OnceLock<Option<Spot>>,
+    pose: OnceLock<Option<Pose>>,
 }
 
 impl Place {
-    fn of_spot((spot, is_at_rim): (Spot, bool)) -> Place {
-        Place { at: spot.at, is_at_rim, spot: Some(spot).into() }
+    fn of_spot((pose, is_at_rim): (Pose, bool)) -> Place {
+        Place { at: pose.at, is_at_rim, pose: Some(pose).into() }
     }
 }
 
 struct Explorer<'a, 'b> {
     graph: &'a Graph,
     hull: HullId,
-    quilt: &'b mut Quilt<'a>,
+    quilt: &'b mut TileStitcher<'a>,
     /// The box round a place that holds all the places that one move may lead to.
     span: Bounds,
 }
 
 /// Marks as reached all the floor that the hull gets to from the floor that is, from its ladders and from `afloat`.
 pub(super) fn explore(
-    quilt: &mut Quilt<'_>,
+    quilt: &mut TileStitcher<'_>,
     reached: Vec<u32>,
-    afloat: impl Iterator<Item = Spot>,
+    afloat: impl Iterator<Item = Pose>,
     waters: &Waters,
 ) -> Result<(), SurfaceError> {
     let (graph, hull) = (quilt.graph, quilt.hull);
     let explorer = Explorer { graph, hull, span: span(graph, hull, waters), quilt };
-    let adrift = ladder_spots(graph, hull).into_iter().chain(afloat).map(|spot| Place::of_spot((spot, true)));
+    let adrift = ladder_spots(graph, hull).into_iter().chain(afloat).map(|pose| Place::of_spot((pose, true)));
     let mut sources = Vec::from_iter(adrift.chain(explorer.floor_sources(reached, waters)));
     let mut dry: BTreeSet<usize> = (0..waters.bodies.len()).collect();
     let water = |body: usize| waters.bodies[body].iter().copied().map(Place::of_spot);
@@ -110,15 +110,15 @@ fn span(graph: &Graph, hull: HullId, waters: &Waters) -> Bounds {
 }
 
 /// The climb nodes, and places on the links between them.
-fn ladder_spots(graph: &Graph, hull: HullId) -> Vec<Spot> {
-    let hanging = |node| graph.spot(node, hull).filter(|spot| matches!(spot.stance, Stance::Hanging { .. }));
-    let mut spots = Vec::from_iter(graph.node_ids().filter_map(hanging));
+fn ladder_spots(graph: &Graph, hull: HullId) -> Vec<Pose> {
+    let hanging = |node| graph.pose(node, hull).filter(|pose| matches!(pose.stance, Stance::Hanging { .. }));
+    let mut poses = Vec::from_iter(graph.node_ids().filter_map(hanging));
     let climbs = graph.links(hull).filter(|link| link.by == Move::Climb && !link.forced && link.from < link.to);
     for (from, to) in climbs.filter_map(|link| hanging(link.from).zip(hanging(link.to))) {
         let count = (from.at.distance(to.at) / (RUNG_SPACING * graph.units().inch() as f32)).ceil() as u32;
-        spots.extend((1..count).map(|rung| Spot { at: from.at.lerp(to.at, rung as f32 / count as f32), ..from }));
+        poses.extend((1..count).map(|rung| Pose { at: from.at.lerp(to.at, rung as f32 / count as f32), ..from }));
     }
-    spots
+    poses
 }
 
 impl Explorer<'_, '_> {
@@ -131,7 +131,7 @@ impl Explorer<'_, '_> {
     fn place(&self, index: u32) -> Place {
         let plot = self.quilt.plot(index);
         let at = plot.point(self.quilt.grid, middle_of(plot.middle_cell()));
-        Place { at, is_at_rim: plot.walls().next().is_some(), spot: OnceLock::new() }
+        Place { at, is_at_rim: plot.walls().next().is_some(), pose: OnceLock::new() }
     }
 
     /// The groups that some move from a source enters. Which move is found first changes nothing.
@@ -154,7 +154,7 @@ impl Explorer<'_, '_> {
                 let mut tried = ranks.map_while(|rank| same_group.get(rank));
                 let passes = |prober: &mut Prober<'_>| tried.any(|(_, to)| self.leads(prober, from, to));
                 if !is_entered.load(Ordering::Relaxed)
-                    && self.graph.prober(self.hull, scratch).among_decks(&|_| true, passes)
+                    && self.graph.prober(self.hull, scratch).with_platforms(&|_| true, passes)
                 {
                     is_entered.store(true, Ordering::Relaxed);
                 }
@@ -164,9 +164,9 @@ impl Explorer<'_, '_> {
     }
 
     fn leads(&self, prober: &mut Prober<'_>, from: &Place, to: &Place) -> bool {
-        let mut spot =
-            |place: &Place| *place.spot.get_or_init(|| prove::stand_on_plot(prober, self.quilt.grid, place.at));
-        let Some((end, start)) = spot(to).and_then(|end| Some((end, spot(from)?))) else { return false };
+        let mut pose =
+            |place: &Place| *place.pose.get_or_init(|| prove::stand_on_plot(prober, self.quilt.grid, place.at));
+        let Some((end, start)) = pose(to).and_then(|end| Some((end, pose(from)?))) else { return false };
         leads_without_walking(self.graph, self.hull, prober, start, end)
     }
 }
@@ -176,8 +176,8 @@ pub(crate) fn leads_without_walking(
     graph: &Graph,
     hull: HullId,
     prober: &mut Prober<'_>,
-    from: Spot,
-    to: Spot,
+    from: Pose,
+    to: Pose,
 ) -> bool {
     let own = &graph.hulls()[hull.index()];
     let is_banned = |leg: &[DVec3]| enters_area(graph, hull, leg[0], leg[1], |area| area.bans(&own.allow));

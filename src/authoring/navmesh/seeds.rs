@@ -6,14 +6,14 @@ use super::SurfaceError;
 use crate::base::collision::SolidSet;
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Graph, HullId, NodeKind};
-use crate::runtime::probe::{Scratch, Spot, Stance, Stop};
+use crate::runtime::probe::{Pose, ProbeFailure, Scratch, Stance};
 use crate::runtime::route::RequestError;
 
 /// Where a hull is at the nodes, the player starts and the seeds.
 pub(super) struct Origins {
     /// On the floor.
     pub feet: Vec<Vec3>,
-    pub afloat: Vec<Spot>,
+    pub afloat: Vec<Pose>,
     /// Whether nothing says where the level is.
     pub are_lacking: bool,
 }
@@ -21,32 +21,32 @@ pub(super) struct Origins {
 impl Origins {
     pub fn new(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> Origins {
         let (mut feet, mut afloat) = (Vec::new(), Vec::new());
-        let stand = |at| stand_at_seed(graph, hull, at).ok().map(|spot| spot.at);
+        let stand = |at| stand_at_seed(graph, hull, at).ok().map(|pose| pose.at);
         for &at in seeds.iter().chain(&graph.starts) {
             feet.extend(stand(at));
-            afloat.extend(graph.prober(hull, &mut Scratch::default()).float(graph.inward(at)));
+            afloat.extend(graph.prober(hull, &mut Scratch::default()).float(graph.to_z_up(at)));
         }
         let has_nodes = graph.nodes().iter().any(|node| node.linked && node.kind == NodeKind::Ground);
         let are_lacking = seeds.is_empty() && feet.is_empty() && !has_nodes;
-        for &spot in graph.layer(hull).spots.iter().flatten() {
-            match spot.stance {
-                Stance::Standing | Stance::Pinned => feet.push(spot.at),
-                Stance::Swimming => afloat.push(spot),
+        for &pose in graph.hull_links(hull).poses.iter().flatten() {
+            match pose.stance {
+                Stance::Standing | Stance::Pinned => feet.push(pose.at),
+                Stance::Swimming => afloat.push(pose),
                 _ => {}
             }
         }
         // A forced link, such as a teleport, may end over the floor.
-        let ends = graph.links(hull).filter(|link| link.forced).filter_map(|link| graph.spot(link.to, hull));
-        feet.extend(ends.filter(|end| end.stance == Stance::Forced).filter_map(|end| stand(graph.outward(end.at))));
+        let ends = graph.links(hull).filter(|link| link.forced).filter_map(|link| graph.pose(link.to, hull));
+        feet.extend(ends.filter(|end| end.stance == Stance::Forced).filter_map(|end| stand(graph.to_map_axes(end.at))));
         Origins { feet, afloat, are_lacking }
     }
 }
 
 /// Where the hull stands when it is put at a seed, moved sideways if that is too near a wall.
-fn stand_at_seed(graph: &Graph, hull: HullId, seed: [f32; 3]) -> Result<Spot, Stop> {
-    let at = graph.inward(seed);
+fn stand_at_seed(graph: &Graph, hull: HullId, seed: [f32; 3]) -> Result<Pose, ProbeFailure> {
+    let at = graph.to_z_up(seed);
     graph.prober(hull, &mut Scratch::default()).place_on_decks(|prober| {
-        prober.settle(at).or_else(|stop| prober.nudge(Spot::standing(at), &SolidSet::default()).ok_or(stop))
+        prober.settle(at).or_else(|failure| prober.nudge(Pose::standing(at), &SolidSet::default()).ok_or(failure))
     })
 }
 
@@ -56,14 +56,14 @@ pub(crate) fn check_seeds(graph: &Graph, hulls: &[HullId], seeds: &[[f32; 3]]) -
         return Err(RequestError::UnknownHull(unknown).into());
     }
     for &seed in seeds {
-        let at = graph.inward(RequestError::check_position(seed)?);
+        let at = graph.to_z_up(RequestError::check_position(seed)?);
         let refusal = |&hull: &HullId| {
-            let stop = stand_at_seed(graph, hull, seed).err()?;
+            let failure = stand_at_seed(graph, hull, seed).err()?;
             let walks = graph.hulls()[hull.index()].moves.contains(Move::Walk);
-            (walks || graph.prober(hull, &mut Scratch::default()).hover(at).is_err()).then_some((hull, stop))
+            (walks || graph.prober(hull, &mut Scratch::default()).hover(at).is_err()).then_some((hull, failure))
         };
-        if let Some(&[(hull, stop), ..]) = hulls.iter().map(refusal).collect::<Option<Vec<_>>>().as_deref() {
-            let (name, why) = (graph.hull_name(hull), graph.describe(&graph.refusal(stop), hull));
+        if let Some(&[(hull, failure), ..]) = hulls.iter().map(refusal).collect::<Option<Vec<_>>>().as_deref() {
+            let (name, why) = (graph.hull_name(hull), graph.describe(&graph.refusal(failure), hull));
             return Err(SurfaceError::BadSeed(format!(
                 "{name} cannot be at the seed {}: {why}",
                 graph.show_point(seed)

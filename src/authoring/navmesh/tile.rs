@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use super::grid::{BLOCK, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_of};
-use super::plot::{Edge, Plot};
+use super::plot::{Edge, FloorRect};
 use super::voxels::{self, Cell};
 use super::{SurfaceError, prove};
 use crate::runtime::graph::{Graph, HullId};
@@ -16,13 +16,13 @@ const INCLINE: f32 = 0.15;
 
 pub(super) struct Tile {
     /// Their edges index this list.
-    pub plots: Vec<Plot>,
+    pub plots: Vec<FloorRect>,
     /// The floor's height at each edge that leads [`BEYOND`], in order. Those are one cell long.
     pub seam_heights: Vec<f32>,
 }
 
 pub(super) fn build(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2) -> Result<Tile, SurfaceError> {
-    let cells = graph.prober(hull, &mut Scratch::default()).among_decks(&|_| true, |prober| {
+    let cells = graph.prober(hull, &mut Scratch::default()).with_platforms(&|_| true, |prober| {
         let mut cells = voxels::cells(grid, prober.level, tile)?;
         prove::prove(graph, hull, prober, grid, tile, &mut cells);
         Ok::<_, SurfaceError>(cells)
@@ -98,9 +98,9 @@ impl Merger<'_> {
         rectangle.cells.iter().all(|&index| fits(&self.cells[index]))
     }
 
-    fn bare_plot(&self, Rectangle { cells, width }: &Rectangle) -> Plot {
+    fn bare_plot(&self, Rectangle { cells, width }: &Rectangle) -> FloorRect {
         let corners = [0, width - 1, cells.len() - width, cells.len() - 1].map(|index| &self.cells[cells[index]]);
-        Plot {
+        FloorRect {
             min: corners[0].at,
             max: corners[3].at + 1,
             heights: corners.map(|cell| cell.floor),
@@ -110,7 +110,7 @@ impl Merger<'_> {
         }
     }
 
-    fn finish(&self, rectangle: &Rectangle, seam_heights: &mut Vec<f32>) -> Plot {
+    fn finish(&self, rectangle: &Rectangle, seam_heights: &mut Vec<f32>) -> FloorRect {
         let (mut plot, Rectangle { cells, width }) = (self.bare_plot(rectangle), rectangle);
         let rows = || cells.chunks(*width);
         let south = cells[..*width].iter().map(|&cell| (cell, SOUTH, IVec2::X));

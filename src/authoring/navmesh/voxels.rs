@@ -5,7 +5,7 @@ use rerecast::{Aabb3d, AreaType, CompactHeightfield, Heightfield, HeightfieldBui
 
 use super::SurfaceError;
 use super::grid::{Grid, SIDES, TILE, opposite};
-use crate::base::collision::{Form, Region, Solids};
+use crate::base::collision::{Region, SolidShape, Solids};
 use crate::base::geometry::Bounds;
 
 /// Cells voxelised round a tile, so that those at its edge are judged as they would be in its middle.
@@ -38,10 +38,10 @@ pub(super) fn failed(error: impl ToString) -> SurfaceError {
 impl Voxels {
     pub fn new(grid: Grid, min: IVec2, side: i32, heights: Bounds) -> Result<Voxels, SurfaceError> {
         // Every tile rounds heights alike.
-        let base = ((heights.min.z / grid.layer).floor() - 1.0) * grid.layer;
-        let (across, up) = (side as f32 * grid.cell, heights.max.z - base + 2.0 * grid.layer);
+        let base = ((heights.min.z / grid.hull_links).floor() - 1.0) * grid.hull_links;
+        let (across, up) = (side as f32 * grid.cell, heights.max.z - base + 2.0 * grid.hull_links);
         let aabb = Aabb3d { min: Vec3::ZERO, max: Vec3::new(across, up, across) };
-        let field = HeightfieldBuilder { aabb, cell_size: grid.cell, cell_height: grid.layer }.build();
+        let field = HeightfieldBuilder { aabb, cell_size: grid.cell, cell_height: grid.hull_links }.build();
         Ok(Voxels { grid, origin: grid.to_level(min.as_dvec2()).extend(base), field: field.map_err(failed)? })
     }
 
@@ -83,8 +83,8 @@ pub(super) fn region_of(grid: Grid, tile: IVec2) -> Region {
 pub(super) fn cells(grid: Grid, level: &dyn Solids, tile: IVec2) -> Result<Vec<Cell>, SurfaceError> {
     let mut faces: Vec<(Vec<Vec3>, bool)> = Vec::new();
     level.visit(&region_of(grid, tile), &mut |solid| {
-        let two_sided = matches!(solid.form, Form::Triangle(_));
-        solid.form.for_each_face(|face| faces.push((face.to_vec(), is_walkable(grid, face, two_sided))));
+        let two_sided = matches!(solid.shape, SolidShape::Triangle(_));
+        solid.shape.for_each_face(|face| faces.push((face.to_vec(), is_walkable(grid, face, two_sided))));
     });
     if !faces.iter().any(|&(_, walkable)| walkable) {
         return Ok(Vec::new());
@@ -116,13 +116,13 @@ fn unpack(grid: Grid, field: &CompactHeightfield, min: IVec2, base: f32) -> Vec<
         let at = IVec2::new((index % width) as i32, (index / width) as i32);
         for span in &field.spans[column.index_range()] {
             let next = |side: usize| {
-                let (layer, beside) = (span.con(side as u8)?, at + SIDES[side]);
-                Some(field.cell_at(beside.x as u16, beside.y as u16).index() + u32::from(layer))
+                let (hull_links, beside) = (span.con(side as u8)?, at + SIDES[side]);
+                Some(field.cell_at(beside.x as u16, beside.y as u16).index() + u32::from(hull_links))
             };
             cells.push(Cell {
                 at: min + at,
-                floor: base + f32::from(span.y) * grid.layer,
-                headroom: (span.height() < u8::MAX).then(|| f32::from(span.height()) * grid.layer),
+                floor: base + f32::from(span.y) * grid.hull_links,
+                headroom: (span.height() < u8::MAX).then(|| f32::from(span.height()) * grid.hull_links),
                 next: std::array::from_fn(next),
                 is_floor: true,
                 is_excluded: false,

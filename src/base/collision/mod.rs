@@ -3,24 +3,24 @@
 mod own;
 mod pack;
 mod region;
-mod scenery;
 mod set;
 mod solid;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod tiled;
 mod tiles;
 
 use std::collections::HashSet;
 use std::hash::Hash;
 
-pub(crate) use own::Own;
+pub(crate) use own::GameCollision;
 pub use own::{Convex, Gatherer, OwnCollision};
 pub(crate) use region::Region;
-pub(crate) use scenery::Scenery;
 pub(crate) use set::{SolidSet, Tag};
-pub(crate) use solid::{Form, Solid};
+pub(crate) use solid::{Solid, SolidShape};
 pub(crate) use sweep::{Hit, first_hit};
+pub(crate) use tiled::TiledSolids;
 pub(crate) use tiles::{PackedTile, Tiles};
 
 /// All that a probe knows of the world. No answer may depend on the order of the solids.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
-use super::{Form, Region, Solid, Solids};
+use super::{Region, Solid, SolidShape, Solids};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope, Up, is_in_range};
 
 /// The level as a game's physics knows it. See [`World::set_own_collision`](crate::World::set_own_collision).
@@ -52,23 +52,23 @@ pub struct Gatherer<'a> {
 impl Gatherer<'_> {
     /// One that blocks from both sides. It is ignored if it has no area, or a corner is out of range.
     pub fn triangle(&mut self, corners: [[f32; 3]; 3]) {
-        let corners @ [a, b, c] = corners.map(|at| self.up.inward(at));
+        let corners @ [a, b, c] = corners.map(|at| self.up.to_z_up(at));
         if corners.into_iter().all(is_in_range) && (b - a).cross(c - a) != Vec3::ZERO {
-            self.offer(Form::Triangle(corners));
+            self.offer(SolidShape::Triangle(corners));
         }
     }
 
     /// A brush, a box or any other convex solid.
     pub fn convex(&mut self, solid: &Convex) {
         let up = self.up;
-        let turned = || solid.z_up.placed(|at| up.inward(at.into()));
-        self.offer(Form::Convex(if up == Up::Z { &solid.z_up } else { solid.y_up.get_or_init(turned) }));
+        let turned = || solid.z_up.placed(|at| up.to_z_up(at.into()));
+        self.offer(SolidShape::Convex(if up == Up::Z { &solid.z_up } else { solid.y_up.get_or_init(turned) }));
     }
 
-    fn offer(&mut self, form: Form<'_>) {
-        let Bounds { min, max } = form.bounds();
+    fn offer(&mut self, shape: SolidShape<'_>) {
+        let Bounds { min, max } = shape.bounds();
         if self.region.touches(min, max) {
-            (self.found)(Solid { owner: Own::OWNER, form });
+            (self.found)(Solid { owner: GameCollision::OWNER, shape });
         }
     }
 }
@@ -80,27 +80,28 @@ impl fmt::Debug for Gatherer<'_> {
 }
 
 #[derive(Clone)]
-pub(crate) struct Own {
+pub(crate) struct GameCollision {
     pub collision: Arc<dyn OwnCollision>,
     pub up: Up,
 }
 
-impl Own {
+impl GameCollision {
     /// That of all its solids. The level's own are below it, and the decks' above.
     pub const OWNER: u32 = (1 << 31) - 1;
 }
 
-impl Solids for Own {
+impl Solids for GameCollision {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
         // A region may be endless, which a physics engine would refuse.
         let limit = Vec3::splat(MAX_COORDINATE);
-        let corners = [region.bounds.min, region.bounds.max].map(|at| self.up.outward(at.clamp(-limit, limit)).into());
+        let corners =
+            [region.bounds.min, region.bounds.max].map(|at| self.up.to_map_axes(at.clamp(-limit, limit)).into());
         let Bounds { min, max } = Bounds::of(corners);
         self.collision.gather(min.into(), max.into(), &mut Gatherer { up: self.up, region, found });
     }
 }
 
-impl fmt::Debug for Own {
+impl fmt::Debug for GameCollision {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("OwnCollision")
     }

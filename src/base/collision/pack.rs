@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Form, SolidSet, Tag};
+use super::{SolidSet, SolidShape, Tag};
 use crate::base::geometry::Polytope;
 
 /// LZ4 cannot shrink anything by more than this, so a size that says otherwise is damage.
@@ -25,21 +25,21 @@ struct Channels {
     vertices: Vec<u8>,
 }
 
-pub(super) fn pack<'a>(solids: impl Iterator<Item = (Tag, Form<'a>)>) -> Vec<u8> {
+pub(super) fn pack<'a>(solids: impl Iterator<Item = (Tag, SolidShape<'a>)>) -> Vec<u8> {
     let (mut channels, mut vertices, mut shared) = (Channels::default(), Vec::new(), Vec::new());
     let mut known = HashMap::with_hasher(rustc_hash::FxBuildHasher);
-    for (tag, form) in solids {
-        let runs = &mut channels.runs[usize::from(matches!(form, Form::Triangle(_)))];
+    for (tag, shape) in solids {
+        let runs = &mut channels.runs[usize::from(matches!(shape, SolidShape::Triangle(_)))];
         match runs.last_mut() {
             Some((last, count)) if *last == tag => *count += 1,
             _ => runs.push((tag, 1)),
         }
-        match form {
-            Form::Convex(solid) => {
+        match shape {
+            SolidShape::Convex(solid) => {
                 channels.shapes.push((solid.vertices().len() as u32, solid.face_indices().to_vec()));
                 vertices.extend(solid.vertices());
             }
-            Form::Triangle(corners) => channels.corners.extend(corners.map(|at| {
+            SolidShape::Triangle(corners) => channels.corners.extend(corners.map(|at| {
                 let next = shared.len() as u32;
                 let index = *known.entry(at.to_array().map(f32::to_bits)).or_insert(next);
                 shared.extend((index == next).then_some(at));
@@ -130,7 +130,7 @@ mod tests {
             set.add_polytope(tag, Polytope::cuboid(Bounds::of([point(), point()])));
             set.add_mesh(tag, &vertices, &Vec::from_iter((0..50).map(|i| [i + owner, (7 * i + 1) % 62, 61 - i])));
         }
-        let bits = |set: &SolidSet| Vec::from_iter(set.iter().map(|(tag, form)| (tag, form.fingerprint())));
+        let bits = |set: &SolidSet| Vec::from_iter(set.iter().map(|(tag, shape)| (tag, shape.fingerprint())));
         let mut bytes = pack(set.iter());
         assert_eq!(bits(&unpack(&bytes).unwrap()), bits(&set));
         for _ in 0..2000 {

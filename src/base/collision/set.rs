@@ -9,7 +9,7 @@ use parry3d::query::{Ray, RayCast};
 use parry3d::shape::Triangle;
 use serde::{Deserialize, Serialize};
 
-use super::{Form, Region, Solid, Solids};
+use super::{Region, Solid, SolidShape, Solids};
 use crate::base::geometry::{Bounds, Polytope, is_in_range};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,7 +79,7 @@ impl SolidSet {
             && self.vertices.iter().copied().all(is_in_range)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Tag, Form<'_>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Tag, SolidShape<'_>)> {
         (0..self.len()).map(|leaf| self.leaf(leaf))
     }
 
@@ -87,16 +87,16 @@ impl SolidSet {
     pub fn cast_ray(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = (u32, f32)> {
         let ray = Ray::new(from, to - from);
         self.tree().leaves(move |node| node.cast_ray(&ray, 1.0) <= 1.0).filter_map(move |leaf| {
-            let (tag, form) = self.leaf(leaf as usize);
-            let fraction = match form {
+            let (tag, shape) = self.leaf(leaf as usize);
+            let fraction = match shape {
                 _ if !tag.opaque => None,
-                Form::Triangle(corners) => {
+                SolidShape::Triangle(corners) => {
                     // Slightly enlarged, so that no ray slips between neighbours.
                     let centre = corners.iter().sum::<Vec3>() / 3.0;
                     let [a, b, c] = corners.map(|at| (at - from) + (at - centre) * 1.0e-4);
                     Triangle::new(a, b, c).cast_local_ray(&Ray::new(Vec3::ZERO, ray.dir), 1.0, true)
                 }
-                Form::Convex(_) => Solid { owner: tag.owner, form }.ray_entry(from.as_dvec3(), to.as_dvec3()),
+                SolidShape::Convex(_) => Solid { owner: tag.owner, shape }.ray_entry(from.as_dvec3(), to.as_dvec3()),
             };
             Some((tag.owner, fraction?))
         })
@@ -104,7 +104,7 @@ impl SolidSet {
 
     pub fn tree(&self) -> &Bvh {
         self.tree.get_or_init(|| {
-            let leaves = self.iter().map(|(_, form)| form.bounds()).map(|Bounds { min, max }| Aabb::new(min, max));
+            let leaves = self.iter().map(|(_, shape)| shape.bounds()).map(|Bounds { min, max }| Aabb::new(min, max));
             Bvh::from_iter(BvhBuildStrategy::Binned, leaves.enumerate())
         })
     }
@@ -115,12 +115,12 @@ impl SolidSet {
     }
 
     #[inline]
-    pub(super) fn leaf(&self, leaf: usize) -> (Tag, Form<'_>) {
+    pub(super) fn leaf(&self, leaf: usize) -> (Tag, SolidShape<'_>) {
         match self.polytopes.get(leaf) {
-            Some((tag, polytope)) => (*tag, Form::Convex(polytope)),
+            Some((tag, polytope)) => (*tag, SolidShape::Convex(polytope)),
             None => {
                 let (tag, corners) = self.triangles[leaf - self.polytopes.len()];
-                (tag, Form::Triangle(corners.map(|i| self.vertices[i as usize])))
+                (tag, SolidShape::Triangle(corners.map(|i| self.vertices[i as usize])))
             }
         }
     }
@@ -131,8 +131,8 @@ impl SolidSet {
             return;
         }
         for leaf in self.tree().leaves(|node| region.touches(node.mins(), node.maxs())) {
-            let (tag, form) = self.leaf(leaf as usize);
-            found(Solid { owner: tag.owner, form });
+            let (tag, shape) = self.leaf(leaf as usize);
+            found(Solid { owner: tag.owner, shape });
         }
     }
 }

@@ -7,25 +7,25 @@ use glam::{DVec3, Vec3};
 use crate::base::geometry::{Bounds, Footprint, Plane, Polytope};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Form<'a> {
+pub(crate) enum SolidShape<'a> {
     /// Blocks from both sides, and has no inside.
     Triangle([Vec3; 3]),
     Convex(&'a Polytope),
 }
 
-impl Form<'_> {
+impl SolidShape<'_> {
     pub fn bounds(self) -> Bounds {
         match self {
-            Form::Triangle(corners) => Bounds::of(corners),
-            Form::Convex(polytope) => polytope.bounds(),
+            SolidShape::Triangle(corners) => Bounds::of(corners),
+            SolidShape::Convex(polytope) => polytope.bounds(),
         }
     }
 
     /// The same for two forms of the same corners and faces, and all but never for others.
     pub fn fingerprint(self) -> u64 {
         let (vertices, faces): (&[Vec3], &[Vec<u32>]) = match &self {
-            Form::Triangle(corners) => (corners, &[]),
-            Form::Convex(polytope) => (polytope.vertices(), polytope.face_indices()),
+            SolidShape::Triangle(corners) => (corners, &[]),
+            SolidShape::Convex(polytope) => (polytope.vertices(), polytope.face_indices()),
         };
         let mut hasher = DefaultHasher::new();
         vertices.iter().for_each(|at| at.to_array().map(f32::to_bits).hash(&mut hasher));
@@ -36,8 +36,8 @@ impl Form<'_> {
     /// Corners run anticlockwise, seen from outside.
     pub fn for_each_face(self, mut found: impl FnMut(&[Vec3])) {
         match self {
-            Form::Triangle(corners) => found(&corners),
-            Form::Convex(polytope) => polytope.faces().for_each(|corners| found(&corners)),
+            SolidShape::Triangle(corners) => found(&corners),
+            SolidShape::Convex(polytope) => polytope.faces().for_each(|corners| found(&corners)),
         }
     }
 }
@@ -46,7 +46,7 @@ impl Form<'_> {
 pub(crate) struct Solid<'a> {
     /// The stable id of what the mapper placed: a brush, a mesh or a gate.
     pub owner: u32,
-    pub form: Form<'a>,
+    pub shape: SolidShape<'a>,
 }
 
 impl Solid<'_> {
@@ -54,9 +54,9 @@ impl Solid<'_> {
     /// each, and one bevel for each pair of edges. Returns false as soon as `keep_going` does.
     #[inline]
     pub fn all_planes(&self, footprint: Footprint, mut keep_going: impl FnMut(Plane) -> bool) -> bool {
-        match self.form {
-            Form::Convex(polytope) => polytope.planes(footprint).iter().all(|&plane| keep_going(plane)),
-            Form::Triangle(corners) => triangle_planes(corners.map(|at| at.as_dvec3()), footprint, keep_going),
+        match self.shape {
+            SolidShape::Convex(polytope) => polytope.planes(footprint).iter().all(|&plane| keep_going(plane)),
+            SolidShape::Triangle(corners) => triangle_planes(corners.map(|at| at.as_dvec3()), footprint, keep_going),
         }
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct Tiles {
 
 /// Where one tile's solids come from. Each indexes its own list.
 #[derive(Clone, Copy)]
-pub(super) enum Recipe {
+pub(super) enum TileSource {
     Packed(usize),
     Terrain(usize, Patch),
     Scatter(usize, Patch),
@@ -53,26 +53,26 @@ impl Tiles {
             && self.scatters.iter().all(|(tag, scatter)| is_owned(tag.owner) && scatter.is_valid(self.ground(scatter)))
     }
 
-    pub(super) fn recipes(&self) -> impl Iterator<Item = Recipe> {
-        let terrains = self
-            .terrains
-            .iter()
-            .enumerate()
-            .flat_map(|(index, (_, terrain))| terrain.patches().map(move |patch| Recipe::Terrain(index, patch)));
-        let scatters = self
-            .scatters
-            .iter()
-            .enumerate()
-            .flat_map(|(index, (_, scatter))| scatter.patches().map(move |patch| Recipe::Scatter(index, patch)));
-        (0..self.packed.len()).map(Recipe::Packed).chain(terrains).chain(scatters)
+    pub(super) fn sources(&self) -> impl Iterator<Item = TileSource> {
+        let terrains =
+            self.terrains.iter().enumerate().flat_map(|(index, (_, terrain))| {
+                terrain.patches().map(move |patch| TileSource::Terrain(index, patch))
+            });
+        let scatters =
+            self.scatters.iter().enumerate().flat_map(|(index, (_, scatter))| {
+                scatter.patches().map(move |patch| TileSource::Scatter(index, patch))
+            });
+        (0..self.packed.len()).map(TileSource::Packed).chain(terrains).chain(scatters)
     }
 
     /// Its bounds, and what to add to its solids' owners.
-    pub(super) fn place(&self, recipe: Recipe) -> (Bounds, u32) {
-        match recipe {
-            Recipe::Packed(index) => (self.packed[index].bounds, self.packed[index].first_owner),
-            Recipe::Terrain(index, patch) => (self.terrains[index].1.bounds_of(patch), self.terrains[index].0.owner),
-            Recipe::Scatter(index, patch) => {
+    pub(super) fn place(&self, source: TileSource) -> (Bounds, u32) {
+        match source {
+            TileSource::Packed(index) => (self.packed[index].bounds, self.packed[index].first_owner),
+            TileSource::Terrain(index, patch) => {
+                (self.terrains[index].1.bounds_of(patch), self.terrains[index].0.owner)
+            }
+            TileSource::Scatter(index, patch) => {
                 let (tag, scatter) = &self.scatters[index];
                 (scatter.bounds_of(patch, self.ground(scatter)), tag.owner)
             }
@@ -80,9 +80,9 @@ impl Tiles {
     }
 
     /// A tile that makes no sense is solid throughout, so that no route goes through what it should have held.
-    pub(super) fn make(&self, recipe: Recipe, owners: usize) -> SolidSet {
-        let (bounds, first_owner) = self.place(recipe);
-        self.unchecked(recipe).filter(|set| set.is_valid(owners - first_owner as usize)).unwrap_or_else(|| {
+    pub(super) fn make(&self, source: TileSource, owners: usize) -> SolidSet {
+        let (bounds, first_owner) = self.place(source);
+        self.unchecked(source).filter(|set| set.is_valid(owners - first_owner as usize)).unwrap_or_else(|| {
             let mut set = SolidSet::default();
             set.add_polytope(Tag { owner: 0, opaque: true }, Polytope::cuboid(bounds));
             set
@@ -90,16 +90,16 @@ impl Tiles {
     }
 
     /// Parameters that are each in range may still overflow together, so what they generate is not trusted either.
-    fn unchecked(&self, recipe: Recipe) -> Option<SolidSet> {
+    fn unchecked(&self, source: TileSource) -> Option<SolidSet> {
         let mut set = SolidSet::default();
-        match recipe {
-            Recipe::Packed(index) => return pack::unpack(&self.packed[index].bytes),
-            Recipe::Terrain(index, patch) => {
+        match source {
+            TileSource::Packed(index) => return pack::unpack(&self.packed[index].bytes),
+            TileSource::Terrain(index, patch) => {
                 let (tag, terrain) = &self.terrains[index];
                 let (vertices, triangles) = terrain.mesh(patch);
                 set.add_mesh(Tag { owner: 0, ..*tag }, &vertices, &triangles);
             }
-            Recipe::Scatter(index, patch) => {
+            TileSource::Scatter(index, patch) => {
                 let (tag, scatter) = &self.scatters[index];
                 scatter
                     .solids_in(patch, self.ground(scatter))
@@ -112,23 +112,23 @@ impl Tiles {
     /// For each recipe in order, a hash of all that its solids depend on, and of nothing that lies elsewhere.
     pub(super) fn digests(&self) -> Vec<blake3::Hash> {
         let shapes = Vec::from_iter(self.scatters.iter().map(|(tag, scatter)| digest(&(tag.opaque, &scatter.solids))));
-        let of = |recipe| match recipe {
-            Recipe::Packed(index) => blake3::hash(&self.packed[index].bytes),
-            Recipe::Terrain(index, patch) => {
+        let of = |source| match source {
+            TileSource::Packed(index) => blake3::hash(&self.packed[index].bytes),
+            TileSource::Terrain(index, patch) => {
                 let (tag, terrain) = &self.terrains[index];
                 digest(&(tag.opaque, terrain.basis_of(patch)))
             }
-            Recipe::Scatter(index, patch) => {
+            TileSource::Scatter(index, patch) => {
                 let (_, scatter) = &self.scatters[index];
                 digest(&(shapes[index].as_bytes(), scatter.basis_of(patch, self.ground(scatter))))
             }
         };
-        self.recipes().map(of).collect()
+        self.sources().map(of).collect()
     }
 
     /// For a packed tile, whose bytes hold its solids' owners, a slower hash that leaves those out.
-    pub(super) fn ownerless_digest(&self, recipe: Recipe) -> Option<blake3::Hash> {
-        let Recipe::Packed(index) = recipe else { return None };
+    pub(super) fn ownerless_digest(&self, source: TileSource) -> Option<blake3::Hash> {
+        let TileSource::Packed(index) = source else { return None };
         pack::without_owners(&self.packed[index].bytes).map(|content| digest(&content))
     }
 }
@@ -149,7 +149,7 @@ impl PackedTile {
     /// Each solid goes in one tile. Space is cut at multiples of powers of two, so an edit moves no cut.
     pub fn cover(set: &SolidSet) -> Vec<PackedTile> {
         use rayon::prelude::*;
-        let solids = Vec::from_iter(set.iter().map(|(_, form)| form.bounds()).zip(0..));
+        let solids = Vec::from_iter(set.iter().map(|(_, shape)| shape.bounds()).zip(0..));
         let pack = |members: Vec<(Bounds, usize)>| PackedTile {
             bounds: Bounds::of(members.iter().flat_map(|(bounds, _)| [bounds.min, bounds.max])),
             first_owner: 0,

@@ -39,7 +39,7 @@ pub enum Up {
 
 impl Up {
     /// From this frame to Z-up. Exact, so a position survives the round trip.
-    pub(crate) fn inward(self, [x, y, z]: [f32; 3]) -> Vec3 {
+    pub(crate) fn to_z_up(self, [x, y, z]: [f32; 3]) -> Vec3 {
         match self {
             Up::Z => Vec3::new(x, y, z),
             Up::Y => Vec3::new(x, -z, y),
@@ -47,7 +47,7 @@ impl Up {
     }
 
     /// From Z-up to this frame.
-    pub(crate) fn outward(self, at: Vec3) -> [f32; 3] {
+    pub(crate) fn to_map_axes(self, at: Vec3) -> [f32; 3] {
         let turned = match self {
             Up::Z => at,
             Up::Y => Vec3::new(at.x, at.z, -at.y),

@@ -7,7 +7,7 @@ mod terrain;
 
 use glam::{DAffine3, DVec2, UVec2};
 
-pub(crate) use noise::Dice;
+pub(crate) use noise::SplitMix64;
 pub(crate) use scatter::{Clearing, Scatter};
 pub(crate) use terrain::{Relief, Terrain};
 

@@ -5,12 +5,12 @@
 use glam::{DVec2, I64Vec2};
 
 /// SplitMix64.
-pub(crate) struct Dice(u64);
+pub(crate) struct SplitMix64(u64);
 
-impl Dice {
-    pub fn at(seed: u64, place: I64Vec2) -> Dice {
-        let mix = |state: u64, with: i64| Dice(state ^ with as u64).next();
-        Dice(mix(mix(Dice(seed).next(), place.x), place.y))
+impl SplitMix64 {
+    pub fn at(seed: u64, place: I64Vec2) -> SplitMix64 {
+        let mix = |state: u64, with: i64| SplitMix64(state ^ with as u64).next();
+        SplitMix64(mix(mix(SplitMix64(seed).next(), place.x), place.y))
     }
 
     fn next(&mut self) -> u64 {
@@ -37,7 +37,7 @@ pub(super) fn hills(seed: u64, at: DVec2, octaves: u8) -> f64 {
 fn value(seed: u64, at: DVec2) -> f64 {
     let (cell, within) = (at.floor().as_i64vec2(), at - at.floor());
     let ease = within * within * (3.0 - 2.0 * within);
-    let corner = |x, y| Dice::at(seed, cell.wrapping_add(I64Vec2::new(x, y))).roll();
+    let corner = |x, y| SplitMix64::at(seed, cell.wrapping_add(I64Vec2::new(x, y))).roll();
     let row = |y| corner(0, y) * (1.0 - ease.x) + corner(1, y) * ease.x;
     row(0) * (1.0 - ease.y) + row(1) * ease.y
 }

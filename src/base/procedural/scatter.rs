@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Dice, Patch, Spread, Terrain};
+use super::{Patch, SplitMix64, Spread, Terrain};
 use crate::base::geometry::{Bounds, Polytope, turn};
 use crate::base::limits;
 
@@ -99,7 +99,7 @@ impl Scatter {
     }
 
     fn copy_in(&self, cell: UVec2, ground: Option<&Terrain>) -> Option<DAffine3> {
-        let mut dice = Dice::at(self.seed, cell.as_i64vec2());
+        let mut dice = SplitMix64::at(self.seed, cell.as_i64vec2());
         let [chance, x, y, yaw, size] = [(); 5].map(|()| dice.roll());
         let at: DVec3 = self.placement.transform_point3((cell.as_dvec2() + DVec2::new(x, y)).extend(0.0));
         let is_cleared =

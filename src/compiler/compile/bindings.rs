@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::geometry::Move;
 use crate::compiler::map::{Effect, Override};
-use crate::runtime::graph::{Binding, Gates, HullId, NodeId};
+use crate::runtime::graph::{Gates, HullId, NodeId, PairOverride};
 
 #[derive(Default)]
 pub(super) struct Bound<'a> {
@@ -38,11 +38,11 @@ impl<'a> Bindings<'a> {
         own.filter(|(_, bound)| !bound.switches.is_empty()).map(|(&(_, to), _)| to)
     }
 
-    pub fn summary(&self) -> Vec<(NodeId, NodeId, Binding)> {
+    pub fn summary(&self) -> Vec<(NodeId, NodeId, PairOverride)> {
         let kind = |bound: &Bound<'_>| match bound {
-            Bound { forbidden: true, .. } => Binding::Forbidden,
-            Bound { switches, .. } if !switches.is_empty() => Binding::Switched,
-            _ => Binding::Forced,
+            Bound { forbidden: true, .. } => PairOverride::Forbidden,
+            Bound { switches, .. } if !switches.is_empty() => PairOverride::Switched,
+            _ => PairOverride::Forced,
         };
         self.0.iter().map(|(&(from, to), bound)| (from, to, kind(bound))).collect()
     }

@@ -1,13 +1,13 @@
 //! Forced links, and the warnings about overrides that do not do what they seem to.
 
-use super::{Bindings, Proved, link};
+use super::{Bindings, CompiledLink, link};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Hull, Move};
 use crate::base::wording;
 use crate::compiler::import::Advice;
 use crate::compiler::map::{Effect, Override};
 use crate::runtime::graph::{Graph, HullId, NodeId};
-use crate::runtime::probe::{Gait, Reason, Scratch, Spot, Stance};
+use crate::runtime::probe::{HullParams, Pose, Reason, Scratch, Stance};
 
 /// Inches that a forced jump or drop may span, as in Source's build: forcing one is how a mapper lifts the limits.
 const FORCED_REACH: f64 = 1024.0;
@@ -24,43 +24,44 @@ const IDLE: Advice<'_> = Advice {
     gltf: "a switch only gates a link; to make one, add an object with the role `force`",
 };
 
-fn unlimited(graph: &Graph, hull: HullId) -> Gait {
+fn unlimited(graph: &Graph, hull: HullId) -> HullParams {
     let (own, reach) = (&graph.hulls()[hull.index()], (FORCED_REACH * graph.units().inch()) as f32);
     let [jump_up, jump_across, drop] = [own.jump_up, own.jump_across, own.drop].map(|limit| limit.max(reach));
-    graph.header.gait_of(&Hull { jump_up, jump_across, drop, ..own.clone() })
+    graph.header.params_of(&Hull { jump_up, jump_across, drop, ..own.clone() })
 }
 
 /// Adds the hull's forced links, and gives its spots with one more at each end that it could not otherwise use.
 pub(super) fn add(
     graph: &Graph,
     hull: HullId,
-    spots: &[Vec<Option<Spot>>],
+    poses: &[Vec<Option<Pose>>],
     bindings: &Bindings<'_>,
-    links: &mut Vec<Proved>,
-) -> Vec<Option<Spot>> {
-    let (mut own, gait, mut scratch) = (spots[hull.index()].clone(), unlimited(graph, hull), Scratch::default());
-    let mut spot_at = |node: NodeId| {
+    links: &mut Vec<CompiledLink>,
+) -> Vec<Option<Pose>> {
+    let (mut own, params, mut scratch) = (poses[hull.index()].clone(), unlimited(graph, hull), Scratch::default());
+    let mut pose_at = |node: NodeId| {
         let anyones =
-            spots.iter().find_map(|others| others[node.index()]).map_or(graph.placed_at(node), |spot| spot.at);
-        *own[node.index()].get_or_insert(Spot { at: anyones, stance: Stance::Forced })
+            poses.iter().find_map(|others| others[node.index()]).map_or(graph.placed_at(node), |pose| pose.at);
+        *own[node.index()].get_or_insert(Pose { at: anyones, stance: Stance::Forced })
     };
     for (&(from, to), bound) in &bindings.0 {
         for each in bound.forced.values() {
             let Effect::Force { by, cost, gate, ref action, ref labels } = each.effect else { continue };
-            let (start, end) = (spot_at(from), spot_at(to));
-            let mut prober = graph.prober_as(hull, &gait, &mut scratch);
+            let (start, end) = (pose_at(from), pose_at(to));
+            let mut prober = graph.prober_as(hull, &params, &mut scratch);
             if prober.attempt(by, start, end).is_err() {
                 prober.assume(start, end);
             }
-            let mut detail = link::detail(graph, &mut prober, Some(bound));
-            detail.bind(gate);
-            (detail.forced, detail.action, detail.labels) = (true, action.as_deref().map(Into::into), labels.clone());
-            links.push(Proved {
+            let mut attributes = link::attributes(graph, &mut prober, Some(bound));
+            attributes.bind(gate);
+            (attributes.forced, attributes.action, attributes.labels) =
+                (true, action.as_deref().map(Into::into), labels.clone());
+            links.push(CompiledLink {
                 from,
                 to,
                 by,
                 cost: cost.unwrap_or(start.at.distance(end.at) * by.cost_factor()),
-                detail: Some(detail.into()),
+                attributes: Some(attributes.into()),
             });
         }
     }
@@ -78,14 +79,16 @@ pub(super) fn check(graph: &Graph, overrides: &[Override], warnings: &mut Vec<Di
 
 fn blocked(graph: &Graph, force: &Override, by: Move, scratch: &mut Scratch) -> Option<Diagnostic> {
     let refusal_for = |&hull: &HullId| {
-        let gait = unlimited(graph, hull);
-        let mut prober = graph.prober_as(hull, &gait, scratch);
+        let params = unlimited(graph, hull);
+        let mut prober = graph.prober_as(hull, &params, scratch);
         let kept = force
             .directions()
             .filter(|&(from, to)| graph.links_from(from, hull).any(|link| link.to == to && link.forced));
-        let mut stops =
-            kept.filter_map(|(from, to)| prober.attempt(by, graph.spot(from, hull)?, graph.spot(to, hull)?).err());
-        stops.find(|stop| stop.cause.reason() != Reason::OutOfReach).map(|stop| (hull, graph.refusal(stop)))
+        let mut failures =
+            kept.filter_map(|(from, to)| prober.attempt(by, graph.pose(from, hull)?, graph.pose(to, hull)?).err());
+        failures
+            .find(|failure| failure.cause.reason() != Reason::OutOfReach)
+            .map(|failure| (hull, graph.refusal(failure)))
     };
     let refusals: Vec<_> = force.hulls.iter().filter_map(refusal_for).collect();
     let (hull, refusal) = refusals.first()?;

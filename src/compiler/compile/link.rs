@@ -7,15 +7,15 @@
 
 use rayon::prelude::*;
 
-use super::Proved;
+use super::CompiledLink;
 use super::bindings::{Bindings, Bound};
-use super::foresight::Foresight;
-use super::memory::{Recall, Ripple};
+use super::fast_path::WalkFastPath;
+use super::memory::{DirtyPairs, PreviousHull};
 use super::pairs::{Pair, Pairs};
 use super::substitutes::Substitutes;
 use crate::base::geometry::{Move, Moves};
-use crate::runtime::graph::{Detail, GateId, Graph, HullId, Part, gates_needed};
-use crate::runtime::probe::{FailedWalk, Forecast, Prober, Scratch, Segment, Spot, Stop};
+use crate::runtime::graph::{GateId, Graph, HullId, LinkAttributes, Part, gates_needed};
+use crate::runtime::probe::{FailedWalk, Pose, ProbeFailure, Prober, Scratch, Segment, WalkResult};
 
 /// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
 fn round_of(pair: &Pair) -> u32 {
@@ -24,18 +24,18 @@ fn round_of(pair: &Pair) -> u32 {
 
 /// Gives the links, and the length in which each pair is served.
 pub(super) fn link(
-    foresight: Foresight<'_>,
-    spots: &[Option<Spot>],
+    fast_path: WalkFastPath<'_>,
+    poses: &[Option<Pose>],
     pairs: &Pairs,
     bindings: &Bindings<'_>,
-    recall: Option<Recall<'_>>,
+    recall: Option<PreviousHull<'_>>,
     advance: &(dyn Fn(f64, usize) + Sync),
-) -> (Vec<Proved>, Vec<f32>) {
-    let Foresight { graph, hull, .. } = foresight;
+) -> (Vec<CompiledLink>, Vec<f32>) {
+    let WalkFastPath { graph, hull, .. } = fast_path;
     let (moves, count) = (graph.hulls()[hull.index()].moves, pairs.all.len());
-    let substitutes = Substitutes::new(spots, pairs);
-    let mut linker = Linker { graph, hull, foresight, moves, spots, bindings, substitutes };
-    let (mut ripple, mut links) = (recall.map(|recall| Ripple::new(recall, spots, pairs)), Vec::new());
+    let substitutes = Substitutes::new(poses, pairs);
+    let mut linker = Linker { graph, hull, fast_path, moves, poses, bindings, substitutes };
+    let (mut ripple, mut links) = (recall.map(|recall| DirtyPairs::new(recall, poses, pairs)), Vec::new());
     for round in rounds(pairs) {
         let judge = |chunk: &[u32]| {
             let (mut scratch, mut proved, mut judged) = (Scratch::default(), Vec::new(), 0);
@@ -72,24 +72,24 @@ fn rounds(pairs: &Pairs) -> impl Iterator<Item = Vec<u32>> {
 
 /// What is known of the move that a pair's ends call for.
 enum Usual {
-    Foreseen(Forecast),
-    Probed(Result<(), Stop>),
+    Foreseen(WalkResult),
+    Probed(Result<(), ProbeFailure>),
 }
 
 struct Linker<'a> {
     graph: &'a Graph,
     hull: HullId,
-    foresight: Foresight<'a>,
+    fast_path: WalkFastPath<'a>,
     moves: Moves,
-    spots: &'a [Option<Spot>],
+    poses: &'a [Option<Pose>],
     bindings: &'a Bindings<'a>,
     substitutes: Substitutes<'a>,
 }
 
 impl Linker<'_> {
     /// Adds the pair's links to `proved`, and gives how it is served, as [`Substitutes::served`] holds that.
-    fn judge(&self, pair: &Pair, middle: usize, scratch: &mut Scratch, proved: &mut Vec<Proved>) -> f32 {
-        let (Some(from), Some(to)) = (self.spots[pair.from.index()], self.spots[pair.to.index()]) else {
+    fn judge(&self, pair: &Pair, middle: usize, scratch: &mut Scratch, proved: &mut Vec<CompiledLink>) -> f32 {
+        let (Some(from), Some(to)) = (self.poses[pair.from.index()], self.poses[pair.to.index()]) else {
             return f32::INFINITY;
         };
         let bound = self.bindings.0.get(&(pair.from, pair.to));
@@ -98,7 +98,7 @@ impl Linker<'_> {
         let mut prober = self.graph.prober(self.hull, scratch);
         let can_drop = self.moves.contains(Move::Drop) && from.may_drop_to(to);
         let can_jump = self.moves.contains(Move::Jump) && from.may_jump_to(to);
-        let is_within_a_jump = can_jump && prober.gait.lowest_apex(from.at.as_dvec3(), to.at.as_dvec3()).is_ok();
+        let is_within_a_jump = can_jump && prober.params.lowest_apex(from.at.as_dvec3(), to.at.as_dvec3()).is_ok();
         let dormant = substitute.is_finite() && bound.is_none();
         // Walks cannot stand in for a drop or a jump, and only a probe shows whether the pair has one.
         if bound.is_some_and(|bound| bound.forbidden) || dormant && !is_within_a_jump && !can_drop {
@@ -106,43 +106,50 @@ impl Linker<'_> {
         }
 
         let is_free_walk = pair.by == Move::Walk && bound.is_none();
-        let foreseen = is_free_walk.then(|| self.foresight.walk(pair, from, to, prober.scratch)).flatten();
-        if foreseen == Some(Forecast::Passes) {
+        let foreseen = is_free_walk.then(|| self.fast_path.walk(pair, from, to, prober.scratch)).flatten();
+        if foreseen == Some(WalkResult::Passes) {
             let is_kept = !dormant && self.moves.contains(pair.by);
             let cost = pair.length * pair.by.cost_factor();
-            proved.extend(is_kept.then_some(Proved { from: pair.from, to: pair.to, by: pair.by, cost, detail: None }));
+            proved.extend(is_kept.then_some(CompiledLink {
+                from: pair.from,
+                to: pair.to,
+                by: pair.by,
+                cost,
+                attributes: None,
+            }));
             return if is_kept { pair.length } else { substitute };
         }
 
-        let mut keep = |by: Move, cost: f32, detail: Detail| {
+        let mut keep = |by: Move, cost: f32, attributes: LinkAttributes| {
             if !bound.is_some_and(|bound| bound.forced.contains_key(&by)) {
-                let detail = (detail != Detail::default()).then(|| detail.into());
-                proved.push(Proved { from: pair.from, to: pair.to, by, cost, detail });
+                let attributes = (attributes != LinkAttributes::default()).then(|| attributes.into());
+                proved.push(CompiledLink { from: pair.from, to: pair.to, by, cost, attributes });
             }
         };
-        let is_always_open = |detail: &Detail| bound.is_none() && detail.gates.is_empty() && detail.away.is_empty();
+        let is_always_open =
+            |attributes: &LinkAttributes| bound.is_none() && attributes.gates.is_empty() && attributes.away.is_empty();
         let straight =
-            |by: Move, prober: &mut Prober<'_>| (pair.length * by.cost_factor(), detail(self.graph, prober, bound));
+            |by: Move, prober: &mut Prober<'_>| (pair.length * by.cost_factor(), attributes(self.graph, prober, bound));
         let (mut walk_needs, mut failed_walk, mut is_too_high) = (Vec::new(), None, false);
         let (may_drop, may_jump) =
             match foreseen.map_or_else(|| Usual::Probed(prober.attempt(pair.by, from, to)), Usual::Foreseen) {
-                Usual::Foreseen(Forecast::Blocked) => {
-                    is_too_high = can_jump && self.foresight.is_too_high(pair);
+                Usual::Foreseen(WalkResult::Blocked) => {
+                    is_too_high = can_jump && self.fast_path.is_too_high(pair);
                     (false, can_jump)
                 }
                 Usual::Foreseen(_) => (can_drop, can_jump),
                 Usual::Probed(Err(_)) if pair.by != Move::Walk => (can_drop, can_jump),
-                Usual::Probed(Err(stop)) => {
-                    is_too_high = prober.is_too_high(&stop);
-                    failed_walk = (can_jump && !is_too_high).then(|| prober.failed_walk(stop)).flatten();
-                    (can_drop && stop.cause.may_be_a_drop(), can_jump)
+                Usual::Probed(Err(failure)) => {
+                    is_too_high = prober.is_too_high(&failure);
+                    failed_walk = (can_jump && !is_too_high).then(|| prober.failed_walk(failure)).flatten();
+                    (can_drop && failure.cause.may_be_a_drop(), can_jump)
                 }
                 Usual::Probed(Ok(())) => {
-                    walk_needs.extend(prober.scratch.deck_needs.there.iter().copied().map(GateId));
+                    walk_needs.extend(prober.scratch.required_platforms.there.iter().copied().map(GateId));
                     if !dormant && self.moves.contains(pair.by) {
-                        let (cost, detail) = straight(pair.by, &mut prober);
-                        let serves = is_always_open(&detail);
-                        keep(pair.by, cost, detail);
+                        let (cost, attributes) = straight(pair.by, &mut prober);
+                        let serves = is_always_open(&attributes);
+                        keep(pair.by, cost, attributes);
                         if serves {
                             return pair.length;
                         }
@@ -153,8 +160,8 @@ impl Linker<'_> {
             };
 
         // A way that needs all the platforms that the walk needs is no use.
-        let adds_a_way = |(_, detail): &(f32, Detail)| {
-            walk_needs.is_empty() || !walk_needs.iter().all(|deck| detail.gates.contains(deck))
+        let adds_a_way = |(_, attributes): &(f32, LinkAttributes)| {
+            walk_needs.is_empty() || !walk_needs.iter().all(|deck| attributes.gates.contains(deck))
         };
         // An override is about the move straight from node to node.
         let may_split = !dormant && bound.is_none();
@@ -163,8 +170,8 @@ impl Linker<'_> {
                 true => prober.attempt(Move::Drop, from, to).ok().map(|()| straight(Move::Drop, &mut prober)),
                 false => may_split.then(|| self.in_parts(&mut prober, Move::Drop, from, to, None)).flatten(),
             };
-            if let Some((cost, detail)) = found.filter(adds_a_way) {
-                keep(Move::Drop, cost, detail);
+            if let Some((cost, attributes)) = found.filter(adds_a_way) {
+                keep(Move::Drop, cost, attributes);
             }
         }
         if !may_jump {
@@ -180,9 +187,9 @@ impl Linker<'_> {
         if found.is_none() && !is_too_high && may_split && way_round.is_none() {
             found = self.in_parts(&mut prober, Move::Jump, from, to, failed_walk.as_ref());
         }
-        if let Some((cost, detail)) = found.filter(adds_a_way) {
-            way_round = way_round.or(is_always_open(&detail).then_some(cost));
-            keep(Move::Jump, cost, detail);
+        if let Some((cost, attributes)) = found.filter(adds_a_way) {
+            way_round = way_round.or(is_always_open(&attributes).then_some(cost));
+            keep(Move::Jump, cost, attributes);
         }
         way_round.filter(|_| !dormant).map_or(substitute, |cost| -cost)
     }
@@ -192,31 +199,31 @@ impl Linker<'_> {
         &self,
         prober: &mut Prober<'_>,
         by: Move,
-        from: Spot,
-        to: Spot,
+        from: Pose,
+        to: Pose,
         walk: Option<&FailedWalk>,
-    ) -> Option<(f32, Detail)> {
+    ) -> Option<(f32, LinkAttributes)> {
         let mut parts = Vec::new();
         for Segment { by, from, to, cost } in prober.split(by, from, to, walk).ok()? {
             if !self.moves.contains(by) || prober.attempt(by, from, to).is_err() {
                 return None;
             }
-            let Detail { gates, away, apex, .. } = detail(self.graph, prober, None);
+            let LinkAttributes { gates, away, apex, .. } = attributes(self.graph, prober, None);
             let at_start = from.move_to(from).filter(|&usual| usual != Move::Walk);
             parts.push(Part { by, needs: at_start.into_iter().chain([by]).collect(), to, cost, gates, away, apex });
         }
-        Some((parts.iter().map(|part| part.cost).sum(), Detail::of_parts(parts)))
+        Some((parts.iter().map(|part| part.cost).sum(), LinkAttributes::of_parts(parts)))
     }
 }
 
 /// The gates on the path just probed, and those that the mapper put on the pair.
-pub(super) fn detail(graph: &Graph, prober: &mut Prober<'_>, bound: Option<&Bound<'_>>) -> Detail {
+pub(super) fn attributes(graph: &Graph, prober: &mut Prober<'_>, bound: Option<&Bound<'_>>) -> LinkAttributes {
     let mut crossings = Vec::new();
     prober.crossings(&graph.gate_solids, &mut crossings);
-    let mut detail = Detail { apex: prober.apex(), ..Detail::default() };
-    (detail.gates, detail.away) = gates_needed(&crossings, &prober.scratch.deck_needs);
+    let mut attributes = LinkAttributes { apex: prober.apex(), ..LinkAttributes::default() };
+    (attributes.gates, attributes.away) = gates_needed(&crossings, &prober.scratch.required_platforms);
     for &gate in bound.iter().flat_map(|bound| &bound.switches) {
-        detail.bind(Some(gate));
+        attributes.bind(Some(gate));
     }
-    detail
+    attributes
 }

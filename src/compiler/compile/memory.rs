@@ -2,54 +2,54 @@
 
 use rayon::prelude::*;
 
-use super::Proved;
+use super::CompiledLink;
 use super::pairs::{Pair, Pairs};
 use crate::base::geometry::Hull;
-use crate::runtime::graph::{Binding, Changed, GateId, Gates, Graph, HullId, NodeId};
-use crate::runtime::probe::Spot;
+use crate::runtime::graph::{ChangedRegions, GateId, Gates, Graph, HullId, NodeId, PairOverride};
+use crate::runtime::probe::Pose;
 
 /// What became of one hull's nodes and pairs, before any link was forced.
-pub(super) struct Worked {
-    spots: Vec<Option<Spot>>,
+pub(super) struct HullResults {
+    poses: Vec<Option<Pose>>,
     pairs: Pairs,
     /// For each pair, the length in which it is served.
     served: Vec<f32>,
     /// Sorted by their ends, as the pairs are.
-    links: Vec<Proved>,
+    links: Vec<CompiledLink>,
     /// For each pair, the index of the first link that is its own or a later one's.
     first_links: Vec<u32>,
-    bindings: Vec<(NodeId, NodeId, Binding)>,
+    bindings: Vec<(NodeId, NodeId, PairOverride)>,
 }
 
-impl Worked {
+impl HullResults {
     pub fn new(
-        spots: Vec<Option<Spot>>,
+        poses: Vec<Option<Pose>>,
         pairs: Pairs,
         served: Vec<f32>,
-        links: Vec<Proved>,
-        bindings: Vec<(NodeId, NodeId, Binding)>,
-    ) -> Worked {
+        links: Vec<CompiledLink>,
+        bindings: Vec<(NodeId, NodeId, PairOverride)>,
+    ) -> HullResults {
         let mut next = 0;
         let after = |pair: &Pair| {
             next += links[next..].iter().take_while(|link| (link.from, link.to) == (pair.from, pair.to)).count();
             next as u32
         };
         let first_links = std::iter::once(0).chain(pairs.all.iter().map(after)).collect();
-        Worked { spots, pairs, served, links, first_links, bindings }
+        HullResults { poses, pairs, served, links, first_links, bindings }
     }
 }
 
-pub(crate) struct Past {
+pub(crate) struct PreviousBuild {
     /// Without its links.
     pub(super) graph: Graph,
-    pub(super) hulls: Vec<Worked>,
+    pub(super) hulls: Vec<HullResults>,
 }
 
 /// How the last build's ids and solids map onto this one's.
 pub(super) struct Comparison<'a> {
-    past: &'a Past,
+    past: &'a PreviousBuild,
     graph: &'a Graph,
-    changed: Changed,
+    changed: ChangedRegions,
     /// For each node, the same one in the last build.
     old_ids: Vec<Option<NodeId>>,
     /// For each of the last build's gates, the same one now.
@@ -58,32 +58,32 @@ pub(super) struct Comparison<'a> {
 
 /// The same for one hull.
 #[derive(Clone, Copy)]
-pub(super) struct Recall<'a> {
+pub(super) struct PreviousHull<'a> {
     all: &'a Comparison<'a>,
     hull: &'a Hull,
-    worked: &'a Worked,
+    worked: &'a HullResults,
     /// How far from its node or its line a probe of this hull looks.
     reach: f32,
 }
 
 impl<'a> Comparison<'a> {
     /// `None` if nothing can be carried over.
-    pub fn new(past: &'a Past, graph: &'a Graph) -> Option<Comparison<'a>> {
+    pub fn new(past: &'a PreviousBuild, graph: &'a Graph) -> Option<Comparison<'a>> {
         let (old, new) = (&past.graph.header, &graph.header);
         // Comparing solids does not show that a clip now stops other hulls.
         let has_clips = past.graph.header.hull_rules.has_clips() || graph.header.hull_rules.has_clips();
         ((old.frame, old.settings) == (new.frame, new.settings) && !has_clips).then(|| Comparison {
             past,
             graph,
-            changed: Changed::between(&past.graph, graph),
+            changed: ChangedRegions::between(&past.graph, graph),
             old_ids: graph.nodes_in(&past.graph),
             new_gates: past.graph.gates_in(graph),
         })
     }
 
-    pub fn for_hull(&'a self, hull: HullId) -> Option<Recall<'a>> {
+    pub fn for_hull(&'a self, hull: HullId) -> Option<PreviousHull<'a>> {
         let same = self.past.graph.hulls().iter().position(|old| *old == self.graph.hulls()[hull.index()])?;
-        Some(Recall {
+        Some(PreviousHull {
             all: self,
             hull: &self.graph.hulls()[hull.index()],
             worked: &self.past.hulls[same],
@@ -92,16 +92,16 @@ impl<'a> Comparison<'a> {
     }
 }
 
-impl Recall<'_> {
+impl PreviousHull<'_> {
     /// Where the hull was at the node, unless it must be put there again.
-    pub fn spot(&self, node: NodeId) -> Option<Option<Spot>> {
+    pub fn pose(&self, node: NodeId) -> Option<Option<Pose>> {
         let (old, at) = (self.all.old_ids[node.index()]?, self.all.graph.placed_at(node));
         let is_fitted = self.all.graph.is_fitted(node, self.hull) || self.all.past.graph.is_fitted(old, self.hull);
-        (!is_fitted && !self.all.changed.touches(at, at, self.reach)).then(|| self.worked.spots[old.index()])
+        (!is_fitted && !self.all.changed.touches(at, at, self.reach)).then(|| self.worked.poses[old.index()])
     }
 
     /// The links that the pair with the `old` index had, for the pair that it now is.
-    fn links(&self, old: usize, now: &Pair) -> impl Iterator<Item = Proved> {
+    fn links(&self, old: usize, now: &Pair) -> impl Iterator<Item = CompiledLink> {
         let [first, end] = [0, 1].map(|next| self.worked.first_links[old + next] as usize);
         let renamed = |gates: &mut Gates| {
             gates.iter_mut().for_each(|gate| {
@@ -109,10 +109,10 @@ impl Recall<'_> {
             })
         };
         self.worked.links[first..end].iter().map(move |link| {
-            let mut link = Proved { from: now.from, to: now.to, ..link.clone() };
-            if let Some(detail) = link.detail.as_deref_mut() {
-                let of_parts = detail.parts.iter_mut().flat_map(|part| [&mut part.gates, &mut part.away]);
-                of_parts.chain([&mut detail.gates, &mut detail.away]).for_each(renamed);
+            let mut link = CompiledLink { from: now.from, to: now.to, ..link.clone() };
+            if let Some(attributes) = link.attributes.as_deref_mut() {
+                let of_parts = attributes.parts.iter_mut().flat_map(|part| [&mut part.gates, &mut part.away]);
+                of_parts.chain([&mut attributes.gates, &mut attributes.away]).for_each(renamed);
             }
             link
         })
@@ -123,44 +123,44 @@ impl Recall<'_> {
 ///
 /// A pair's fate depends on its ends, on the solids along it, and on how the pairs of earlier rounds that leave its
 /// start or enter its end are served. If none of those differs, neither does its fate.
-pub(super) struct Ripple<'a> {
-    recall: Recall<'a>,
-    spots: &'a [Option<Spot>],
+pub(super) struct DirtyPairs<'a> {
+    recall: PreviousHull<'a>,
+    poses: &'a [Option<Pose>],
     pairs: &'a Pairs,
     /// For each pair, its index in the last build.
     old_indices: Vec<Option<u32>>,
     /// For each node, whether a pair that leaves it is served otherwise, and whether one that enters it is.
-    stirred: Vec<[bool; 2]>,
+    dirty: Vec<[bool; 2]>,
 }
 
-impl<'a> Ripple<'a> {
-    pub fn new(recall: Recall<'a>, spots: &'a [Option<Spot>], pairs: &'a Pairs) -> Ripple<'a> {
+impl<'a> DirtyPairs<'a> {
+    pub fn new(recall: PreviousHull<'a>, poses: &'a [Option<Pose>], pairs: &'a Pairs) -> DirtyPairs<'a> {
         let old = recall.worked;
-        let same_spot = |(id, spot): (&Option<NodeId>, &Option<Spot>)| id.filter(|id| old.spots[id.index()] == *spot);
-        let old_ids = Vec::from_iter(recall.all.old_ids.iter().zip(spots).map(same_spot));
+        let same_pose = |(id, pose): (&Option<NodeId>, &Option<Pose>)| id.filter(|id| old.poses[id.index()] == *pose);
+        let old_ids = Vec::from_iter(recall.all.old_ids.iter().zip(poses).map(same_pose));
         let old_index =
             |pair: &Pair| Some(old.pairs.find(old_ids[pair.from.index()]?, old_ids[pair.to.index()]?)? as u32);
         let old_indices: Vec<Option<u32>> = pairs.all.par_iter().map(old_index).collect();
 
-        let (mut is_gone, mut was_stirred) = (vec![true; old.pairs.all.len()], vec![[false; 2]; old.spots.len()]);
+        let (mut is_gone, mut was_dirty) = (vec![true; old.pairs.all.len()], vec![[false; 2]; old.poses.len()]);
         old_indices.iter().flatten().for_each(|&index| is_gone[index as usize] = false);
         for (pair, _) in old.pairs.all.iter().zip(is_gone).filter(|(_, is_gone)| *is_gone) {
-            was_stirred[pair.from.index()][0] = true;
-            was_stirred[pair.to.index()][1] = true;
+            was_dirty[pair.from.index()][0] = true;
+            was_dirty[pair.to.index()][1] = true;
         }
-        let stirred = old_ids.iter().map(|id| id.map_or([true; 2], |id| was_stirred[id.index()])).collect();
-        Ripple { recall, spots, pairs, old_indices, stirred }
+        let dirty = old_ids.iter().map(|id| id.map_or([true; 2], |id| was_dirty[id.index()])).collect();
+        DirtyPairs { recall, poses, pairs, old_indices, dirty }
     }
 
     /// If nothing has reached the pair, adds its old links to `proved` and gives the length in which it is served.
-    pub fn reuse(&self, index: usize, proved: &mut Vec<Proved>) -> Option<f32> {
-        let (Recall { all, worked, reach, .. }, pair) = (self.recall, &self.pairs.all[index]);
+    pub fn reuse(&self, index: usize, proved: &mut Vec<CompiledLink>) -> Option<f32> {
+        let (PreviousHull { all, worked, reach, .. }, pair) = (self.recall, &self.pairs.all[index]);
         let old_index = self.old_indices[index]? as usize;
-        let (from, to) = (self.spots[pair.from.index()]?, self.spots[pair.to.index()]?);
+        let (from, to) = (self.poses[pair.from.index()]?, self.poses[pair.to.index()]?);
         let ends = || (worked.pairs.all[old_index].from, worked.pairs.all[old_index].to);
         let was_bound = || worked.bindings.binary_search_by(|&(from, to, _)| (from, to).cmp(&ends())).is_ok();
-        if self.stirred[pair.from.index()][0]
-            || self.stirred[pair.to.index()][1]
+        if self.dirty[pair.from.index()][0]
+            || self.dirty[pair.to.index()][1]
             || was_bound()
             || all.changed.touches(from.at, to.at, reach / 2.0)
         {
@@ -174,8 +174,8 @@ impl<'a> Ripple<'a> {
     pub fn note(&mut self, index: usize, served: f32) {
         if self.old_indices[index].map(|old| self.recall.worked.served[old as usize]) != Some(served) {
             let pair = &self.pairs.all[index];
-            self.stirred[pair.from.index()][0] = true;
-            self.stirred[pair.to.index()][1] = true;
+            self.dirty[pair.from.index()][0] = true;
+            self.dirty[pair.to.index()][1] = true;
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::Up;
 use crate::compiler::map::Fitting;
 use crate::runtime::graph::{Graph, NodeId, NodeKind};
-use crate::runtime::probe::Spot;
+use crate::runtime::probe::Pose;
 
 const INCHES_IN_A_METRE: f32 = 1.0 / 0.0254;
 
@@ -18,11 +18,11 @@ const MAX_NODES_TRIED: usize = 64;
 const MAX_FITTINGS_TRIED: usize = 1024;
 
 /// Looks only when most ground nodes are unusable, and speaks only if one change would put a floor under nearly all.
-pub(super) fn check(graph: &Graph, spots: &[Vec<Option<Spot>>], fittings: &[Fitting]) -> Option<Diagnostic> {
+pub(super) fn check(graph: &Graph, poses: &[Vec<Option<Pose>>], fittings: &[Fitting]) -> Option<Diagnostic> {
     let is_grounded =
         |node: &NodeId| graph.nodes[node.index()].kind == NodeKind::Ground && graph.nodes[node.index()].linked;
     let grounded = Vec::from_iter(graph.node_ids().filter(is_grounded));
-    let unusable = grounded.iter().filter(|node| spots.iter().all(|own| own[node.index()].is_none())).count();
+    let unusable = grounded.iter().filter(|node| poses.iter().all(|own| own[node.index()].is_none())).count();
     if unusable < 2 || 2 * unusable < grounded.len() {
         return None;
     }
@@ -33,7 +33,7 @@ pub(super) fn check(graph: &Graph, spots: &[Vec<Option<Spot>>], fittings: &[Fitt
     fittings.iter().take(MAX_FITTINGS_TRIED).find_map(|fitting| {
         let other_up = other(fitting.up);
         if mostly(&|at| {
-            would_have_a_floor(graph, fitting, 1.0, fitting.up, other(graph.up()).inward(graph.outward(at)))
+            would_have_a_floor(graph, fitting, 1.0, fitting.up, other(graph.up()).to_z_up(graph.to_map_axes(at)))
         }) {
             let message = format!(
                 "the nodes seem to have another up axis than the map, and {unusable} have nowhere to stand on {}",
@@ -67,8 +67,8 @@ pub(super) fn check(graph: &Graph, spots: &[Vec<Option<Spot>>], fittings: &[Fitt
 fn would_have_a_floor(graph: &Graph, fitting: &Fitting, factor: f32, up: Up, node: Vec3) -> bool {
     let hull = &graph.hulls()[0];
     let on_the_mesh = |at: Vec3| {
-        let in_file = up.outward(fitting.transform.inverse().transform_point3(at.as_dvec3()).as_vec3() / factor);
-        fitting.transform.transform_point3(fitting.up.inward(in_file).as_dvec3()).as_vec3()
+        let in_file = up.to_map_axes(fitting.transform.inverse().transform_point3(at.as_dvec3()).as_vec3() / factor);
+        fitting.transform.transform_point3(fitting.up.to_z_up(in_file).as_dvec3()).as_vec3()
     };
     // A wall on its side meets one plumb line, and a floor meets all.
     [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y].into_iter().all(|side| {

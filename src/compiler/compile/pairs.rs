@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::Bindings;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{End, Graph, HullId, NodeId};
-use crate::runtime::probe::Spot;
+use crate::runtime::graph::{Endpoint, Graph, HullId, NodeId};
+use crate::runtime::probe::Pose;
 
 #[derive(Clone, Copy)]
 pub(super) struct Pair {
@@ -40,21 +40,22 @@ impl Pairs {
 }
 
 /// Those within link range, and those that a `Switch` names.
-pub(super) fn in_range(graph: &Graph, hull: HullId, spots: &[Option<Spot>], bindings: &Bindings<'_>) -> Pairs {
+pub(super) fn in_range(graph: &Graph, hull: HullId, poses: &[Option<Pose>], bindings: &Bindings<'_>) -> Pairs {
     let flies = graph.hulls()[hull.index()].moves.contains(Move::Fly);
     let pairs_of = |from: NodeId| {
-        let Some(spot) = spots[from.index()] else { return Vec::new() };
-        let near = graph.ends_in_range(End { node: Some(from), spot }, hull, spots, flies).filter_map(|end| end.node);
+        let Some(pose) = poses[from.index()] else { return Vec::new() };
+        let near =
+            graph.ends_in_range(Endpoint { node: Some(from), pose }, hull, poses, flies).filter_map(|end| end.node);
         let pair = |to: NodeId| {
-            let other = spots[to.index()].filter(|_| to != from)?;
-            Some(Pair { from, to, by: spot.move_to(other)?, length: spot.at.distance(other.at) })
+            let other = poses[to.index()].filter(|_| to != from)?;
+            Some(Pair { from, to, by: pose.move_to(other)?, length: pose.at.distance(other.at) })
         };
         let mut own: Vec<Pair> = near.chain(bindings.switched_from(from)).filter_map(pair).collect();
         own.sort_unstable_by_key(|pair| pair.to);
         own.dedup_by_key(|pair| pair.to);
         own
     };
-    let all: Vec<Pair> = (0..spots.len() as u32).into_par_iter().map(NodeId).flat_map_iter(pairs_of).collect();
-    let starts = (0..=spots.len()).map(|node| all.partition_point(|pair| pair.from.index() < node)).collect();
+    let all: Vec<Pair> = (0..poses.len() as u32).into_par_iter().map(NodeId).flat_map_iter(pairs_of).collect();
+    let starts = (0..=poses.len()).map(|node| all.partition_point(|pair| pair.from.index() < node)).collect();
     Pairs { all, starts }
 }

@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::memory::Recall;
+use super::memory::PreviousHull;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::compiler::import::Advice;
 use crate::compiler::map::Annotations;
 use crate::runtime::graph::{GateKind, Graph, HullId, NodeId};
-use crate::runtime::probe::{Cause, Scratch, Spot, Stance};
+use crate::runtime::probe::{Cause, Pose, Scratch, Stance};
 
 const NOT_FLOOR: Advice<'_> = Advice {
     ron: "a movable is never floor; make this one a `Platform`, or part of the level if it never moves",
@@ -19,55 +19,58 @@ const NOT_FLOOR: Advice<'_> = Advice {
 pub(super) fn settle<'a>(
     graph: &Graph,
     notes: &Annotations,
-    recall: impl Fn(HullId) -> Option<Recall<'a>>,
+    recall: impl Fn(HullId) -> Option<PreviousHull<'a>>,
     warnings: &mut Vec<Diagnostic>,
-) -> Vec<Vec<Option<Spot>>> {
+) -> Vec<Vec<Option<Pose>>> {
     let nodes = || (0..graph.nodes.len() as u32).into_par_iter().map(NodeId);
-    let spots: Vec<Vec<Option<Spot>>> = (graph.hull_ids())
+    let poses: Vec<Vec<Option<Pose>>> = (graph.hull_ids())
         .map(|hull| {
             let recall = recall(hull);
-            let spot = |scratch: &mut _, node| {
+            let pose = |scratch: &mut _, node| {
                 recall
-                    .and_then(|recall| recall.spot(node))
+                    .and_then(|recall| recall.pose(node))
                     .unwrap_or_else(|| graph.settle_node(node, hull, scratch).ok())
             };
-            nodes().map_init(Scratch::default, spot).collect()
+            nodes().map_init(Scratch::default, pose).collect()
         })
         .collect();
-    let unusable = nodes().filter(|node| spots.iter().all(|own| own[node.index()].is_none()));
+    let unusable = nodes().filter(|node| poses.iter().all(|own| own[node.index()].is_none()));
     warnings.par_extend(unusable.filter_map(|node| why_unusable(graph, node, notes)));
     warnings.par_extend(nodes().filter_map(|node| twin(graph, node, notes)));
-    warnings.par_extend(nodes().filter_map(|node| on_movable(graph, node, &spots, notes)));
-    spots
+    warnings.par_extend(nodes().filter_map(|node| on_movable(graph, node, &poses, notes)));
+    poses
 }
 
 /// The smallest hull's refusal, since that is the one that the mapper cannot have meant.
 fn why_unusable(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> {
-    let stops =
+    let failures =
         graph.hull_ids().filter_map(|hull| Some((hull, graph.settle_node(node, hull, &mut Scratch::default()).err()?)));
     let size = |hull: HullId| graph.hulls()[hull.index()].width * graph.hulls()[hull.index()].height;
-    let (hull, stop) = stops
-        .filter(|(_, stop)| stop.cause != Cause::WrongKindOfNode)
+    let (hull, failure) = failures
+        .filter(|(_, failure)| failure.cause != Cause::WrongKindOfNode)
         .min_by(|a, b| size(a.0).total_cmp(&size(b.0)))?;
-    let (code, hint) = match stop.cause {
+    let (code, hint) = match failure.cause {
         Cause::NoRoom => (Code::NodeInSolid, "move it out of the solid, and at least half a hull's width from walls"),
         Cause::OutOfWater => (Code::NodeNoFloor, "move it below the surface of the water"),
         Cause::TooDeep => (Code::NodeNoFloor, "move it to shallower water, or make it a swim node"),
         _ => (Code::NodeNoFloor, "move it over a floor; a door or another movable is never floor"),
     };
-    let message =
-        format!("no hull can use the node {}: {}", graph.node_label(node), graph.describe(&graph.refusal(stop), hull));
+    let message = format!(
+        "no hull can use the node {}: {}",
+        graph.node_label(node),
+        graph.describe(&graph.refusal(failure), hull)
+    );
     let warning = Diagnostic::warning(code, &notes.node_sites[node.index()].span(), message);
     Some(warning.help(hint).located(graph.nodes[node.index()].at).about([node]))
 }
 
-fn on_movable(graph: &Graph, node: NodeId, spots: &[Vec<Option<Spot>>], notes: &Annotations) -> Option<Diagnostic> {
-    let (hull, spot) = graph.hull_ids().find_map(|hull| Some((hull, spots[hull.index()][node.index()]?)))?;
+fn on_movable(graph: &Graph, node: NodeId, poses: &[Vec<Option<Pose>>], notes: &Annotations) -> Option<Diagnostic> {
+    let (hull, pose) = graph.hull_ids().find_map(|hull| Some((hull, poses[hull.index()][node.index()]?)))?;
     let crossed =
-        graph.prober(hull, &mut Scratch::default()).fell_through(&graph.gate_solids, graph.placed_at(node), spot)?;
+        graph.prober(hull, &mut Scratch::default()).fell_through(&graph.gate_solids, graph.placed_at(node), pose)?;
     let gate = Some(&graph.gates()[crossed as usize])
-        .filter(|gate| gate.kind == GateKind::Movable && spot.stance == Stance::Standing)?;
-    let (label, rest) = (graph.node_label(node), graph.show_point(graph.outward(spot.at)));
+        .filter(|gate| gate.kind == GateKind::Movable && pose.stance == Stance::Standing)?;
+    let (label, rest) = (graph.node_label(node), graph.show_point(graph.to_map_axes(pose.at)));
     let message = format!("the node {label} falls through the movable {} to {rest}", gate.name);
     let warning = Diagnostic::warning(Code::NodeOnMovable, &notes.node_sites[node.index()].span(), message);
     Some(warning.advise(&NOT_FLOOR).located(graph.nodes[node.index()].at).about([node]))

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::pairs::{Pair, Pairs};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{NodeId, STRETCH};
-use crate::runtime::probe::Spot;
+use crate::runtime::graph::{MAX_PRUNE_RATIO, NodeId};
+use crate::runtime::probe::Pose;
 
 /// The most second legs that are tried for one pair. Trying them all would take cubic time in a crowd of nodes.
 const MAX_LEGS: usize = 128;
@@ -28,7 +28,7 @@ impl Leg {
 }
 
 pub(super) struct Substitutes<'a> {
-    spots: &'a [Option<Spot>],
+    poses: &'a [Option<Pose>],
     pairs: &'a Pairs,
     /// For each pair of an earlier round, the length of its own link or of its substitute, if either can be relied on.
     /// If it has only a jump or a longer way round, that is recorded as minus its cost, and stands in only for jumps.
@@ -39,10 +39,10 @@ pub(super) struct Substitutes<'a> {
 }
 
 impl<'a> Substitutes<'a> {
-    pub fn new(spots: &'a [Option<Spot>], pairs: &'a Pairs) -> Substitutes<'a> {
+    pub fn new(poses: &'a [Option<Pose>], pairs: &'a Pairs) -> Substitutes<'a> {
         let entering =
-            (0..spots.len() as u32).map(|node| [Vec::with_capacity(pairs.leaving(NodeId(node)).len()), Vec::new()]);
-        Substitutes { spots, pairs, served: vec![f32::INFINITY; pairs.all.len()], entering: entering.collect() }
+            (0..poses.len() as u32).map(|node| [Vec::with_capacity(pairs.leaving(NodeId(node)).len()), Vec::new()]);
+        Substitutes { poses, pairs, served: vec![f32::INFINITY; pairs.all.len()], entering: entering.collect() }
     }
 
     /// Records a finished round: each pair's index, and the length in which it is served.
@@ -78,19 +78,19 @@ impl<'a> Substitutes<'a> {
 
     /// Grows from 0 to 4 with the direction in plan. It sorts as the angle does, with no trigonometry.
     fn bearing(&self, pair: &Pair) -> f32 {
-        let ends = self.spots[pair.from.index()].zip(self.spots[pair.to.index()]);
+        let ends = self.poses[pair.from.index()].zip(self.poses[pair.to.index()]);
         let step = ends.map(|(from, to)| (to.at - from.at).truncate()).unwrap_or_default();
         let eastward = step.x / step.abs().element_sum().max(f32::MIN_POSITIVE);
         if step.y < 0.0 { 3.0 + eastward } else { 1.0 - eastward }
     }
 
     /// The length of the shortest substitute found, or infinity. `middle` is from [`middles`](Substitutes::middles).
-    pub fn shortest(&self, pair: &Pair, middle: usize, from: Spot, to: Spot) -> f32 {
+    pub fn shortest(&self, pair: &Pair, middle: usize, from: Pose, to: Pose) -> f32 {
         let among = |legs: [&[Leg]; 2]| {
             let mut shortest = None;
             for second in legs.into_iter().flatten() {
-                let limit = shortest.unwrap_or(pair.length * STRETCH);
-                if let Some(via) = self.spots[second.from.index()]
+                let limit = shortest.unwrap_or(pair.length * MAX_PRUNE_RATIO);
+                if let Some(via) = self.poses[second.from.index()]
                     && from.at.distance(via.at) + second.served <= limit
                     && let Some(first) = self.pairs.find(pair.from, second.from)
                     && self.served[first] >= 0.0
@@ -106,7 +106,7 @@ impl<'a> Substitutes<'a> {
     }
 
     /// The cost of a way between the pair's ends that is no dearer than any jump between them, and needs no other moves.
-    pub fn instead_of_a_jump(&self, pair: &Pair, from: Spot, to: Spot) -> Option<f32> {
+    pub fn instead_of_a_jump(&self, pair: &Pair, from: Pose, to: Pose) -> Option<f32> {
         let mut limit = pair.length * Move::Jump.cost_factor();
         let (bearing, mut cheapest) = (self.bearing(pair), None);
         for (legs, is_cost) in self.entering[pair.to.index()].iter().zip([false, true]) {
@@ -114,7 +114,7 @@ impl<'a> Substitutes<'a> {
                 let mut found = None;
                 for second in legs.into_iter().flatten() {
                     let limit = found.unwrap_or(limit);
-                    if let Some(via) = self.spots[second.from.index()]
+                    if let Some(via) = self.poses[second.from.index()]
                         && from.at.distance(via.at) + second.served <= limit
                         && let [Some(before), Some(after)] = [from.move_to(via), via.move_to(to)]
                         && [before, after].iter().all(|by| [Move::Walk, pair.by].contains(by))

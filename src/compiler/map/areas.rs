@@ -6,7 +6,7 @@ use super::{Loader, Placement};
 use crate::base::collision::Tag;
 use crate::base::geometry::Polytope;
 use crate::base::limits;
-use crate::compiler::schema::{AreaSpec, Built, Hurt, Located, Material, Point, Shape, Site};
+use crate::compiler::schema::{AreaSpec, Built, Hurt, Located, Material, Point, Shape, SourceRange};
 use crate::runtime::graph::{Area, Labels};
 
 /// Inches.
@@ -44,7 +44,7 @@ impl Loader<'_> {
     }
 
     /// Passes over any other material than lava and slime.
-    pub(super) fn add_harmful_liquid(&mut self, material: Material, volumes: &[Polytope], site: &Site) {
+    pub(super) fn add_harmful_liquid(&mut self, material: Material, volumes: &[Polytope], site: &SourceRange) {
         let kind = match material {
             Material::Lava => "lava",
             Material::Slime => "slime",
@@ -63,7 +63,7 @@ impl Loader<'_> {
         self.push_area(forms, harm("hurt", hurt.name.map(|name| placement.name(&name))), &site);
     }
 
-    fn push_area(&mut self, forms: Vec<Built>, area: Area, site: &Site) {
+    fn push_area(&mut self, forms: Vec<Built>, area: Area, site: &SourceRange) {
         for form in forms {
             if self.require(
                 matches!(&form, Built::Convex(solid) if solid.is_valid()),
@@ -78,7 +78,7 @@ impl Loader<'_> {
     }
 
     /// One prism for each stretch, reaching half the width all round it, so that the stretches overlap at bends.
-    fn road(&mut self, points: &[Point], width: Option<f32>, site: &Site, placement: &Placement) -> Vec<Built> {
+    fn road(&mut self, points: &[Point], width: Option<f32>, site: &SourceRange, placement: &Placement) -> Vec<Built> {
         let width = width.map_or((ROAD_WIDTH * self.frame.units.inch()) as f32, |width| placement.length(width));
         let is_sound = self.require_in_range(points.as_flattened(), site, "points")
             & self.require(points.len() >= 2, site, "points", "at least two")
@@ -101,7 +101,7 @@ impl Loader<'_> {
         points.windows(2).filter(|_| is_sound).filter_map(stretch).collect()
     }
 
-    pub(super) fn labels(&mut self, tags: Vec<String>, data: Option<serde_json::Value>, site: &Site) -> Labels {
+    pub(super) fn labels(&mut self, tags: Vec<String>, data: Option<serde_json::Value>, site: &SourceRange) -> Labels {
         // RON reads a bare word as nothing at all, and that must not pass in silence.
         fn is_whole(value: &serde_json::Value) -> bool {
             let mut parts = value

@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope, heading};
 use crate::base::limits;
 use crate::compiler::map::primitives::{self, Opening};
-use crate::compiler::schema::{Built, CylinderSpec, Doorway, Point, RoomSpec, Site, SlopeSpec};
+use crate::compiler::schema::{Built, CylinderSpec, Doorway, Point, RoomSpec, SlopeSpec, SourceRange};
 
 // Inches.
 const RISER: f64 = 8.0;
@@ -22,7 +22,7 @@ impl Loader<'_> {
         &mut self,
         [min, max]: [Point; 2],
         yaw: f32,
-        site: &Site,
+        site: &SourceRange,
         placement: &Placement,
     ) -> Option<(Bounds, Placement)> {
         let is_finite = self.require_in_range(&min, site, "min")
@@ -31,21 +31,21 @@ impl Loader<'_> {
         let (low, high) = (Vec3::from(min), Vec3::from(max));
         (is_finite && self.require(low.cmple(high).all(), site, "max", "at least `min` on every axis")).then(|| {
             (
-                Bounds::of([min, max].map(|corner| placement.frame.up.inward(corner))),
+                Bounds::of([min, max].map(|corner| placement.frame.up.to_z_up(corner))),
                 placement.turned_about(low.midpoint(high).into(), yaw),
             )
         })
     }
 
     /// A box that is flat on one axis is a sheet, which may be meant.
-    pub(super) fn warn_if_faceless(&mut self, whole: Bounds, site: &Site) {
+    pub(super) fn warn_if_faceless(&mut self, whole: Bounds, site: &SourceRange) {
         if whole.size().cmpeq(Vec3::ZERO).bitmask().count_ones() >= 2 {
             let warning = Diagnostic::warning(Code::BadShape, &site.span(), "this shape is only a line or a point");
             self.diagnostics.push(warning.help("make `max` more than `min` on at least two axes"));
         }
     }
 
-    pub(super) fn require_size(&mut self, size: f32, site: &Site, field: &str) -> bool {
+    pub(super) fn require_size(&mut self, size: f32, site: &SourceRange, field: &str) -> bool {
         self.require(
             size > 0.0 && size <= MAX_COORDINATE,
             site,
@@ -54,7 +54,7 @@ impl Loader<'_> {
         )
     }
 
-    pub(super) fn stairs(&mut self, spec: &SlopeSpec, site: &Site, placement: &Placement) -> Option<Vec<Built>> {
+    pub(super) fn stairs(&mut self, spec: &SlopeSpec, site: &SourceRange, placement: &Placement) -> Option<Vec<Built>> {
         let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
         self.warn_if_faceless(whole, site);
         let steps = spec.steps.unwrap_or((whole.size().z / placement.inches(RISER) - 0.01).ceil().max(1.0) as u32);
@@ -62,14 +62,19 @@ impl Loader<'_> {
             .then(|| turned.solids(primitives::stairs(whole, steps)))
     }
 
-    pub(super) fn ramp(&mut self, spec: &SlopeSpec, site: &Site, placement: &Placement) -> Option<Vec<Built>> {
+    pub(super) fn ramp(&mut self, spec: &SlopeSpec, site: &SourceRange, placement: &Placement) -> Option<Vec<Built>> {
         self.require(spec.steps.is_none(), site, "steps", "left out of a `Ramp`");
         let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
         self.warn_if_faceless(whole, site);
         Some(turned.solids([primitives::ramp(whole)]))
     }
 
-    pub(super) fn cylinder(&mut self, spec: &CylinderSpec, site: &Site, placement: &Placement) -> Option<Vec<Built>> {
+    pub(super) fn cylinder(
+        &mut self,
+        spec: &CylinderSpec,
+        site: &SourceRange,
+        placement: &Placement,
+    ) -> Option<Vec<Built>> {
         let sides = spec.sides.unwrap_or(SIDES);
         let is_sound = self.require_in_range(&spec.base, site, "base")
             & self.require_in_range(&[spec.yaw], site, "yaw")
@@ -81,11 +86,11 @@ impl Loader<'_> {
                 "sides",
                 &format!("from 3 to {}", limits::CYLINDER_SIDES),
             );
-        let solid = || primitives::cylinder(placement.frame.up.inward(spec.base), spec.radius, spec.height, sides);
+        let solid = || primitives::cylinder(placement.frame.up.to_z_up(spec.base), spec.radius, spec.height, sides);
         is_sound.then(|| placement.turned_about(spec.base, spec.yaw).solids([solid()]))
     }
 
-    pub(super) fn room(&mut self, spec: &RoomSpec, site: &Site, placement: &Placement) -> Option<Vec<Built>> {
+    pub(super) fn room(&mut self, spec: &RoomSpec, site: &SourceRange, placement: &Placement) -> Option<Vec<Built>> {
         let (space, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
         self.within(limits::DOORWAYS.check(spec.doorways.len()), site)?;
         let thickness = spec.thickness.unwrap_or(placement.inches(WALL));

@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::Hull;
 use crate::base::limits;
 use crate::base::wording;
-use crate::compiler::schema::{CoverageSpec, ExpectSpec, IntentSpec, Located, PlaceSpec, Site};
+use crate::compiler::schema::{CoverageSpec, ExpectSpec, IntentSpec, Located, PlaceSpec, SourceRange};
 use crate::runtime::graph::{GateId, HullId, Node, NodeId};
 use crate::runtime::route::{Place, Request, Traveller};
 
@@ -41,7 +41,7 @@ pub(crate) enum Expectation {
         hull: HullId,
         at_least: f32,
         seeds: Vec<[f32; 3]>,
-        site: Site,
+        site: SourceRange,
     },
 }
 
@@ -61,16 +61,16 @@ pub(crate) struct ExpectedTrip {
     pub max_length: Option<f32>,
     /// Each with whether it is to be open.
     pub gates: Vec<(GateId, bool)>,
-    pub site: Site,
+    pub site: SourceRange,
 }
 
-pub(crate) struct Intent {
+pub(crate) struct Suppression {
     pub code: Code,
     pub node: Option<NodeId>,
     pub hulls: Option<Vec<String>>,
     /// For a prefab's that names no node, which must not silence the map round it.
     pub within: Option<PrefabParts>,
-    pub site: Site,
+    pub site: SourceRange,
 }
 
 /// What one file of a prefab brings to the map, over all its copies.
@@ -142,7 +142,7 @@ impl Unresolved {
 }
 
 impl Loader<'_> {
-    pub(super) fn resolve_claims(&mut self, hulls: &[Hull]) -> (Vec<Expectation>, Vec<Intent>) {
+    pub(super) fn resolve_claims(&mut self, hulls: &[Hull]) -> (Vec<Expectation>, Vec<Suppression>) {
         let (Unresolved { expectations, intents, blankets }, gates) =
             (std::mem::take(&mut self.claims), self.gates.ids());
         let measures = expectations.iter().filter(|(spec, _)| matches!(spec.value, ExpectSpec::Coverage(_)));
@@ -210,7 +210,7 @@ impl Loader<'_> {
     fn expected_hull(
         &mut self,
         name: Option<String>,
-        site: &Site,
+        site: &SourceRange,
         placement: &Placement,
         hulls: &[Hull],
     ) -> Option<HullId> {
@@ -222,12 +222,13 @@ impl Loader<'_> {
     fn expected_coverage(
         &mut self,
         spec: CoverageSpec,
-        site: Site,
+        site: SourceRange,
         placement: &Placement,
         hulls: &[Hull],
     ) -> Option<Expectation> {
         let hull = self.expected_hull(spec.hull, &site, placement, hulls)?;
-        let seeds: Vec<[f32; 3]> = spec.seeds.iter().map(|&at| self.frame.up.outward(placement.point(at))).collect();
+        let seeds: Vec<[f32; 3]> =
+            spec.seeds.iter().map(|&at| self.frame.up.to_map_axes(placement.point(at))).collect();
         let walks = hulls.get(hull.index())?.moves.contains(crate::base::geometry::Move::Walk);
         let is_valid = self.require((0.0..=1.0).contains(&spec.at_least), &site, "at_least", "a share from 0 to 1")
             & self.require(walks, &site, "hull", "one that walks")
@@ -236,7 +237,13 @@ impl Loader<'_> {
     }
 
     #[cfg(not(feature = "navmesh"))]
-    fn expected_coverage(&mut self, _: CoverageSpec, site: Site, _: &Placement, _: &[Hull]) -> Option<Expectation> {
+    fn expected_coverage(
+        &mut self,
+        _: CoverageSpec,
+        site: SourceRange,
+        _: &Placement,
+        _: &[Hull],
+    ) -> Option<Expectation> {
         let error = Diagnostic::error(Code::BadValue, &site.span(), "this build of nodegraph cannot measure coverage");
         self.diagnostics.push(error.help("build it with the `navmesh` feature"));
         None
@@ -248,7 +255,7 @@ impl Loader<'_> {
         placement: &Placement,
         within: Option<PrefabParts>,
         hulls: &[Hull],
-    ) -> Option<Intent> {
+    ) -> Option<Suppression> {
         let names = INTENDABLE.map(|code| code.to_string());
         let code = names.iter().position(|name| *name == spec.code).map(|index| INTENDABLE[index]);
         if code.is_none() {
@@ -277,14 +284,14 @@ impl Loader<'_> {
         };
         // Missing collision is about no node, but in an editor only a node can carry the mark.
         let node = node.filter(|_| code != Some(Code::MissingCollision));
-        Some(Intent { code: code?, node, hulls: spec.hulls, within, site })
+        Some(Suppression { code: code?, node, hulls: spec.hulls, within, site })
     }
 
-    fn place(&mut self, place: &PlaceSpec, placement: &Placement, site: &Site, field: &str) -> Option<Place> {
+    fn place(&mut self, place: &PlaceSpec, placement: &Placement, site: &SourceRange, field: &str) -> Option<Place> {
         match place {
             PlaceSpec::Name(name) => self.node_named(&placement.name(name), || site.field(field)).map(Place::Node),
             PlaceSpec::Position(at) => {
-                let at = self.frame.up.outward(placement.point(*at));
+                let at = self.frame.up.to_map_axes(placement.point(*at));
                 self.require_in_range(&at, site, field).then_some(Place::Position(at))
             }
         }

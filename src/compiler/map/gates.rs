@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Loader, Placement};
 use crate::base::collision::{SolidSet, Tag};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::compiler::schema::{Built, GateSpec, Located, Movable, Site};
+use crate::compiler::schema::{Built, GateSpec, Located, Movable, SourceRange};
 use crate::runtime::graph::{Gate, GateId, GateKind};
 
 struct Draft {
@@ -14,7 +14,7 @@ struct Draft {
     /// Whether the player finds it locked if monsters do not, and the other way round.
     has_other_lock: bool,
     /// The latest declaration that gave any state.
-    site: Site,
+    site: SourceRange,
     /// Each with whether it is opaque.
     solids: Vec<(Built, bool)>,
     /// The same for what is there while the gate is open. A drawbridge has both.
@@ -94,7 +94,7 @@ impl Loader<'_> {
         name: &str,
         kind: GateKind,
         mut spec: GateSpec,
-        site: &Site,
+        site: &SourceRange,
         placement: &Placement,
     ) {
         spec.cost = spec.cost.map(|cost| placement.length(cost));

@@ -8,7 +8,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Frame, Hull};
 use crate::base::limits;
 use crate::compiler::import::ImportRules;
-use crate::compiler::schema::{MapFile, Mesh, Site};
+use crate::compiler::schema::{MapFile, Mesh, SourceRange};
 
 #[derive(Clone)]
 pub(super) struct Opened {
@@ -40,7 +40,7 @@ impl Loader<'_> {
     pub(super) fn open_import(
         &mut self,
         path: &str,
-        site: &Site,
+        site: &SourceRange,
         naming: &Placement,
         rules: &ImportRules,
     ) -> Option<Opened> {
@@ -50,12 +50,12 @@ impl Loader<'_> {
         }
         let (identity, span, id) = (self.inputs.identity(path), site.field("path"), self.imports.paths.len());
         self.imports.paths.push(path.to_owned());
-        if self.lineage.contains(&identity) {
+        if self.import_stack.contains(&identity) {
             self.incomplete = true;
             self.diagnostics.push(Diagnostic::error(Code::BadValue, &span, format!("{path} imports itself")));
             return None;
         }
-        let checked = limits::IMPORT_DEPTH.check(self.lineage.len()).and(limits::IMPORTS.check(id));
+        let checked = limits::IMPORT_DEPTH.check(self.import_stack.len()).and(limits::IMPORTS.check(id));
         checked.map_err(|why| self.refuse(Diagnostic::over_limit(&span, why))).ok()?;
         let opened = Opened { file: self.read_map(path, &span, rules)?, identity, id };
         if naming.is_in_prefab {
@@ -67,7 +67,7 @@ impl Loader<'_> {
     pub(super) fn import(
         &mut self,
         path: &str,
-        site: &Site,
+        site: &SourceRange,
         naming: &Placement,
         place: impl FnOnce(Frame) -> Placement,
         rules: &ImportRules,
@@ -77,9 +77,9 @@ impl Loader<'_> {
         };
         let mut placement = place(Frame { units: file.units, up: file.up });
         placement.file = id;
-        self.lineage.push(identity);
-        let (first, hulls) = (self.solids.len(), self.absorb(file, &placement, site));
-        self.lineage.pop();
+        self.import_stack.push(identity);
+        let (first, hulls) = (self.solids.len(), self.add_file(file, &placement, site));
+        self.import_stack.pop();
         self.fittings.push(placement.fitting(path, site, first..self.solids.len()));
         hulls
     }

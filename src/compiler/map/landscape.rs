@@ -9,7 +9,7 @@ use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope};
 use crate::base::limits;
 use crate::base::procedural::{Clearing, Relief, Scatter, Terrain};
 use crate::compiler::import::{beside, heightmap};
-use crate::compiler::schema::{Built, HeightmapSpec, Material, ScatterSpec, Site, TerrainSpec};
+use crate::compiler::schema::{Built, HeightmapSpec, Material, ScatterSpec, SourceRange, TerrainSpec};
 
 // Inches.
 const CELL: f64 = 64.0;
@@ -24,7 +24,7 @@ fn grid_placement(whole: Bounds, cells: UVec2, turned: &Placement) -> DAffine3 {
 }
 
 impl Loader<'_> {
-    pub(super) fn add_terrain(&mut self, spec: TerrainSpec, site: &Site, placement: &Placement) -> Option<()> {
+    pub(super) fn add_terrain(&mut self, spec: TerrainSpec, site: &SourceRange, placement: &Placement) -> Option<()> {
         let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
         let (wavelength, octaves) =
             (spec.wavelength.unwrap_or(placement.inches(WAVELENGTH)), spec.octaves.unwrap_or(OCTAVES));
@@ -44,7 +44,12 @@ impl Loader<'_> {
         self.add_ground(terrain, spec.name.unwrap_or_else(|| "terrain".to_owned()), spec.material, site, placement)
     }
 
-    pub(super) fn add_heightmap(&mut self, spec: HeightmapSpec, site: &Site, placement: &Placement) -> Option<()> {
+    pub(super) fn add_heightmap(
+        &mut self,
+        spec: HeightmapSpec,
+        site: &SourceRange,
+        placement: &Placement,
+    ) -> Option<()> {
         let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
         self.cells(whole, whole.size().max_element(), site, "max")?;
         let path = beside(&site.source.path, &spec.path);
@@ -58,7 +63,7 @@ impl Loader<'_> {
         self.add_ground(terrain, spec.name.unwrap_or(spec.path), spec.material, site, placement)
     }
 
-    pub(super) fn add_scatter(&mut self, spec: ScatterSpec, site: &Site, placement: &Placement) -> Option<()> {
+    pub(super) fn add_scatter(&mut self, spec: ScatterSpec, site: &SourceRange, placement: &Placement) -> Option<()> {
         let (whole, turned) = self.block([spec.min, spec.max], spec.yaw, site, placement)?;
         self.within(limits::CLEARINGS.check(spec.clearings.len()), site)?;
         let hint = "put `material` on the `Scatter`, and leave out a shape that stops nothing";
@@ -120,7 +125,7 @@ impl Loader<'_> {
         Some(())
     }
 
-    fn convex_solids(&mut self, forms: Vec<Built>, site: &Site) -> Option<Vec<Polytope>> {
+    fn convex_solids(&mut self, forms: Vec<Built>, site: &SourceRange) -> Option<Vec<Polytope>> {
         let solids: Option<Vec<_>> =
             forms.into_iter().map(|form| if let Built::Convex(solid) = form { Some(solid) } else { None }).collect();
         let solids = solids.filter(|solids| (1..=limits::SCATTERED_SOLIDS).contains(&solids.len()));
@@ -134,7 +139,7 @@ impl Loader<'_> {
     }
 
     /// The index of the latest terrain of that name: the file's own if it has one, else that of the nearest file round it.
-    pub(super) fn terrain_named(&mut self, name: &str, site: &Site, placement: &Placement) -> Option<usize> {
+    pub(super) fn terrain_named(&mut self, name: &str, site: &SourceRange, placement: &Placement) -> Option<usize> {
         let found = placement.names_outwards(name).find_map(|name| self.terrain_names.get(&name).copied());
         if found.is_none() && !self.incomplete {
             let error = Diagnostic::error(
@@ -157,7 +162,7 @@ impl Loader<'_> {
         terrain: Terrain,
         name: String,
         material: Option<Material>,
-        site: &Site,
+        site: &SourceRange,
         placement: &Placement,
     ) -> Option<()> {
         let tag = self.landscape_tag(terrain.is_valid(), name.clone(), material, site, placement)?;
@@ -167,7 +172,7 @@ impl Loader<'_> {
         Some(())
     }
 
-    fn count_tiles(&mut self, more: usize, site: &Site) -> Option<()> {
+    fn count_tiles(&mut self, more: usize, site: &SourceRange) -> Option<()> {
         let total = self.generated_tiles + more;
         if total > Tiles::MAX_GENERATED {
             let message = format!(
@@ -187,7 +192,7 @@ impl Loader<'_> {
         is_in_range: bool,
         name: String,
         material: Option<Material>,
-        site: &Site,
+        site: &SourceRange,
         placement: &Placement,
     ) -> Option<Tag> {
         let is_sound =
@@ -204,7 +209,7 @@ impl Loader<'_> {
     }
 
     /// How many cells of about that size fill the box in plan.
-    fn cells(&mut self, whole: Bounds, size: f32, site: &Site, field: &str) -> Option<UVec2> {
+    fn cells(&mut self, whole: Bounds, size: f32, site: &SourceRange, field: &str) -> Option<UVec2> {
         let has_area = self.require(
             whole.size().truncate().min_element() > 0.0,
             site,

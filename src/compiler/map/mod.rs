@@ -24,16 +24,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub(crate) use claims::{Expectation, ExpectedTrip, Intent};
+pub(crate) use claims::{Expectation, ExpectedTrip, Suppression};
 pub(crate) use overrides::{Effect, Override};
-pub(crate) use shelf::{Shelf, Shelves};
+pub(crate) use shelf::{MeshCache, Shelves};
 
-use crate::base::collision::{PackedTile, Scenery, SolidSet, Tiles};
+use crate::base::collision::{PackedTile, SolidSet, TiledSolids, Tiles};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::base::geometry::{Frame, Hull, MAX_COORDINATE};
 use crate::base::limits;
 use crate::compiler::import::{self, Inputs, MapFormat};
-use crate::compiler::schema::{LinkSpec, Located, MapFile, SettingsSpec, Site, Source};
+use crate::compiler::schema::{LinkSpec, Located, MapFile, SettingsSpec, Source, SourceRange};
 use crate::runtime::graph::{Areas, Header, HullRules, Node, NodeId, Origin, SolidSource};
 pub(crate) use placement::Fitting;
 use placement::Placement;
@@ -42,7 +42,7 @@ use placement::Placement;
 pub(crate) struct Map {
     pub header: Header,
     pub nodes: Vec<Node>,
-    pub level: Scenery,
+    pub level: TiledSolids,
     pub gate_solids: SolidSet,
     pub decks: SolidSet,
     pub water: SolidSet,
@@ -71,18 +71,18 @@ impl Options {
 
 /// What a map says beyond the level and its nodes, and where it says it.
 pub(crate) struct Annotations {
-    pub node_sites: Vec<Site>,
+    pub node_sites: Vec<SourceRange>,
     /// In the order written, imported ones first.
     pub overrides: Vec<Override>,
     pub expectations: Vec<Expectation>,
-    pub intents: Vec<Intent>,
+    pub intents: Vec<Suppression>,
     pub fittings: Vec<Fitting>,
     /// Whether the hulls are a game's stock set, most of which a given map has no use for.
     pub hulls_are_preset: bool,
 }
 
-impl From<&Site> for Origin {
-    fn from(site: &Site) -> Origin {
+impl From<&SourceRange> for Origin {
+    fn from(site: &SourceRange) -> Origin {
         Origin { file: site.source.input, line: site.line() }
     }
 }
@@ -92,7 +92,7 @@ struct Loader<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
     frame: Frame,
     /// The files being read, outermost first.
-    lineage: Vec<PathBuf>,
+    import_stack: Vec<PathBuf>,
     imports: imports::Imports,
     copies: prefabs::Tally,
     /// Whether a file or an item could not be read, so that a name that seems unknown may only be lost.
@@ -117,7 +117,7 @@ struct Loader<'a> {
     /// The map's own, if the caller's presets have taken their place.
     replaced_hulls: Vec<Hull>,
     nodes: Vec<Node>,
-    node_sites: Vec<Site>,
+    node_sites: Vec<SourceRange>,
     node_names: HashMap<String, NodeId>,
     /// Each name, with the file whose patch removed it.
     removed_nodes: HashMap<String, Arc<str>>,
@@ -141,7 +141,7 @@ pub(crate) fn load(
         diagnostics.push(Diagnostic::error(Code::MissingFile, &whole_file, message));
     }
     let loader = Loader {
-        lineage: vec![inputs.identity(name)],
+        import_stack: vec![inputs.identity(name)],
         inputs,
         diagnostics,
         frame: Frame::default(),
@@ -181,7 +181,7 @@ impl Loader<'_> {
         let file = self.read_map(&whole_file.file, whole_file, &import::ImportRules::default())?;
         self.frame = Frame { units: file.units, up: file.up };
         let site = Source::without_text(&whole_file.file, 0).start();
-        let mut hulls = self.absorb(file, &Placement::root(self.frame), &site);
+        let mut hulls = self.add_file(file, &Placement::root(self.frame), &site);
         if !options.presets.is_empty() {
             let presets = options.presets.iter().map(|name| Located { value: name.clone(), site: site.clone() });
             let stock = self.hulls(presets.collect(), Vec::new(), &Placement::root(self.frame));
@@ -245,7 +245,7 @@ impl Loader<'_> {
     }
 
     /// Adds all that a file holds. Gives its hulls: its own or, if it has none, those of its imports.
-    fn absorb(&mut self, file: MapFile, placement: &Placement, named_at: &Site) -> Vec<Hull> {
+    fn add_file(&mut self, file: MapFile, placement: &Placement, named_at: &SourceRange) -> Vec<Hull> {
         let (mut imported, first_node) = (Vec::<Hull>::new(), self.nodes.len());
         if !self.goes_on() || self.count_file(&file, placement, named_at).is_none() {
             return imported;
@@ -276,7 +276,7 @@ impl Loader<'_> {
         self.each(file.areas, |loader, area| loader.add_area(area, placement));
         self.each(file.hurts, |loader, hurt| loader.add_hurt(hurt, placement));
         self.each(file.starts, |loader, Located { value, site }| {
-            let at = loader.frame.up.outward(placement.point(value));
+            let at = loader.frame.up.to_map_axes(placement.point(value));
             if loader.require_in_range(&at, &site, "origin") {
                 loader.starts.push(at);
             }
@@ -323,7 +323,7 @@ impl Loader<'_> {
         Some(Map {
             header: Header { frame: self.frame, settings, hulls, gates, hull_rules },
             nodes: self.nodes,
-            level: Scenery::new(self.tiles, self.solids.len()),
+            level: TiledSolids::new(self.tiles, self.solids.len()),
             gate_solids,
             decks,
             water: self.water,
@@ -352,7 +352,7 @@ impl Loader<'_> {
     }
 
     /// Reports a bad field unless `holds`, and gives `holds`.
-    fn require(&mut self, holds: bool, site: &Site, field: &str, rule: &str) -> bool {
+    fn require(&mut self, holds: bool, site: &SourceRange, field: &str, rule: &str) -> bool {
         if !holds {
             self.diagnostics.push(Diagnostic::error(
                 Code::BadValue,
@@ -363,12 +363,12 @@ impl Loader<'_> {
         holds
     }
 
-    fn require_in_range(&mut self, values: &[f32], site: &Site, field: &str) -> bool {
+    fn require_in_range(&mut self, values: &[f32], site: &SourceRange, field: &str) -> bool {
         let holds = values.iter().all(|value| value.abs() <= MAX_COORDINATE);
         holds || self.require(false, site, field, &format!("finite, and within {MAX_COORDINATE} of zero"))
     }
 
-    fn require_amount(&mut self, value: Option<f32>, site: &Site, field: &str) -> bool {
+    fn require_amount(&mut self, value: Option<f32>, site: &SourceRange, field: &str) -> bool {
         let holds = value.is_none_or(|value| (0.0..=MAX_COORDINATE).contains(&value));
         holds || self.require(false, site, field, &format!("from 0 to {MAX_COORDINATE}"))
     }

@@ -2,11 +2,16 @@
 
 use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::compiler::schema::{ClimbNode, HintNode, Located, NodeSpec, PlainNode, Site};
+use crate::compiler::schema::{ClimbNode, HintNode, Located, NodeSpec, PlainNode, SourceRange};
 use crate::runtime::graph::{Hint, Node, NodeId, NodeKind};
 
 impl Loader<'_> {
-    fn plain(&mut self, kind: NodeKind, PlainNode { name, at, settle, tags, data }: PlainNode, site: &Site) -> Node {
+    fn plain(
+        &mut self,
+        kind: NodeKind,
+        PlainNode { name, at, settle, tags, data }: PlainNode,
+        site: &SourceRange,
+    ) -> Node {
         Node {
             name,
             kind,
@@ -19,7 +24,7 @@ impl Loader<'_> {
         }
     }
 
-    fn hinted(&mut self, kind: NodeKind, spec: HintNode, site: &Site) -> Node {
+    fn hinted(&mut self, kind: NodeKind, spec: HintNode, site: &SourceRange) -> Node {
         let HintNode { name, at, settle, tags, data, .. } = spec;
         let hint = Hint { kind: spec.kind, fov: spec.fov.unwrap_or(180.0), group: spec.group, enabled: spec.enabled };
         let base = self.plain(kind, PlainNode { name, at, settle, tags, data }, site);
@@ -37,7 +42,7 @@ impl Loader<'_> {
             NodeSpec::Hint(spec) => self.hinted(NodeKind::Ground, spec, &site),
             NodeSpec::AirHint(spec) => self.hinted(NodeKind::Air, spec, &site),
         };
-        node.at = self.frame.up.outward(placement.point(node.at));
+        node.at = self.frame.up.to_map_axes(placement.point(node.at));
         node.yaw += placement.yaw;
         self.require_in_range(&node.at, &site, "at");
         self.require_in_range(&[node.yaw], &site, "yaw");

@@ -4,7 +4,7 @@ use super::gates::Part;
 use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::geometry::{Hull, Move};
-use crate::compiler::schema::{GateSpec, LinkSpec, Located, Site};
+use crate::compiler::schema::{GateSpec, LinkSpec, Located, SourceRange};
 use crate::runtime::graph::{GateId, GateKind, HullId, Labels, NodeId};
 
 /// One override on one pair. A gate is known by its name until every gate is declared.
@@ -21,7 +21,7 @@ pub(crate) struct Override {
     pub one_way: bool,
     pub hulls: Vec<HullId>,
     pub effect: Effect,
-    pub site: Site,
+    pub site: SourceRange,
 }
 
 impl Override {
@@ -35,7 +35,7 @@ pub(super) struct Unresolved {
     one_way: bool,
     hulls: Option<Vec<String>>,
     effect: Effect<String>,
-    site: Site,
+    site: SourceRange,
     is_imported: bool,
 }
 

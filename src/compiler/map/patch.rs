@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::compiler::schema::{Located, PatchSpec, PlaceSpec, Site};
+use crate::compiler::schema::{Located, PatchSpec, PlaceSpec, SourceRange};
 use crate::runtime::graph::NodeId;
 
 /// Inches from a position within which a node is the one meant.
@@ -25,7 +25,7 @@ impl Loader<'_> {
                 PatchSpec::RemoveLinks { .. } if !(placement.takes_nodes && placement.takes_links) => {}
                 PatchSpec::MoveNode { node, to, yaw } => {
                     let node = self.pick(&node, first, placement, &site);
-                    let to = to.map(|to| self.frame.up.outward(placement.point(to)));
+                    let to = to.map(|to| self.frame.up.to_map_axes(placement.point(to)));
                     let is_sound = self.require(to.is_some() || yaw.is_some(), &site, "to", "given, unless `yaw` is")
                         & self.require_in_range(&to.unwrap_or_default(), &site, "to")
                         & self.require_in_range(yaw.as_slice(), &site, "yaw");
@@ -79,10 +79,10 @@ impl Loader<'_> {
         }
     }
 
-    fn pick(&mut self, node: &PlaceSpec, first: usize, placement: &Placement, site: &Site) -> Option<NodeId> {
+    fn pick(&mut self, node: &PlaceSpec, first: usize, placement: &Placement, site: &SourceRange) -> Option<NodeId> {
         let at = match node {
             PlaceSpec::Name(name) => return self.node_named(&placement.name(name), || site.field("node")),
-            PlaceSpec::Position(at) => Vec3::from(self.frame.up.outward(placement.point(*at))),
+            PlaceSpec::Position(at) => Vec3::from(self.frame.up.to_map_axes(placement.point(*at))),
         };
         self.require_in_range(&at.to_array(), site, "node").then_some(())?;
         let distances = (first..self.nodes.len()).map(|index| (at.distance(self.nodes[index].at.into()), index));
@@ -98,7 +98,7 @@ impl Loader<'_> {
         found
     }
 
-    fn remove_overrides(&mut self, ends: [String; 2], site: &Site) {
+    fn remove_overrides(&mut self, ends: [String; 2], site: &SourceRange) {
         let count = self.overrides.len();
         self.overrides.retain(|each| each.ends != ends && each.ends.iter().rev().ne(&ends));
         if self.overrides.len() == count && !self.incomplete {
@@ -109,7 +109,7 @@ impl Loader<'_> {
         }
     }
 
-    fn remove_gate(&mut self, name: &str, site: &Site) {
+    fn remove_gate(&mut self, name: &str, site: &SourceRange) {
         if self.gates.remove(name) {
             self.overrides.retain_mut(|each| each.outlives_gate(name));
         } else if !self.incomplete {

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use crate::base::geometry::{Frame, Up, turn};
 use crate::compiler::import::ImportRules;
-use crate::compiler::schema::{Material, Point, Site};
+use crate::compiler::schema::{Material, Point, SourceRange};
 
 #[derive(Clone)]
 pub(super) struct Placement {
@@ -37,7 +37,7 @@ pub(super) struct Placement {
 /// How a mesh or an import was placed, for telling whether it should have been placed otherwise.
 pub(crate) struct Fitting {
     pub path: String,
-    pub site: Site,
+    pub site: SourceRange,
     pub up: Up,
     pub scale: f64,
     /// From its own frame, made Z-up.
@@ -68,7 +68,7 @@ impl Placement {
 
     /// For a file that this one scales, turns and then moves.
     pub fn nested(&self, frame: Frame, scale: f64, yaw: f32, at: Point) -> Placement {
-        let own = DAffine3::from_mat3_translation(turn(yaw.into()) * scale, self.frame.up.inward(at).as_dvec3());
+        let own = DAffine3::from_mat3_translation(turn(yaw.into()) * scale, self.frame.up.to_z_up(at).as_dvec3());
         Placement {
             frame,
             transform: self.transform * own,
@@ -81,17 +81,17 @@ impl Placement {
 
     /// For a shape that is turned about its own middle.
     pub fn turned_about(&self, centre: Point, yaw: f32) -> Placement {
-        let (centre, rotation): (DVec3, _) = (self.frame.up.inward(centre).as_dvec3(), turn(yaw.into()));
+        let (centre, rotation): (DVec3, _) = (self.frame.up.to_z_up(centre).as_dvec3(), turn(yaw.into()));
         let own = DAffine3::from_mat3_translation(rotation, centre - rotation * centre);
         Placement { transform: self.transform * own, ..self.clone() }
     }
 
     /// From the file's frame to the Z-up frame of the outermost map.
     pub fn point(&self, at: impl Into<Point>) -> Vec3 {
-        self.transform.transform_point3(self.frame.up.inward(at.into()).as_dvec3()).as_vec3()
+        self.transform.transform_point3(self.frame.up.to_z_up(at.into()).as_dvec3()).as_vec3()
     }
 
-    pub fn fitting(&self, path: &str, site: &Site, solids: Range<usize>) -> Fitting {
+    pub fn fitting(&self, path: &str, site: &SourceRange, solids: Range<usize>) -> Fitting {
         Fitting {
             path: path.to_owned(),
             site: site.clone(),

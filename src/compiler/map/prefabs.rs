@@ -8,9 +8,9 @@ use super::imports::Opened;
 use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
 use crate::base::geometry::{Frame, MAX_COORDINATE};
-use crate::base::procedural::Dice;
+use crate::base::procedural::SplitMix64;
 use crate::compiler::import::beside;
-use crate::compiler::schema::{Copies, PrefabSpec, Site};
+use crate::compiler::schema::{Copies, PrefabSpec, SourceRange};
 
 /// The names of the copies placed so far.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub(super) struct Tally {
     /// How often a node or a gate has been named. Copies that name none may share a name, and do no harm.
     pub names_given: usize,
     /// The name of each copy that names any, and what gave it.
-    names: HashMap<String, Site>,
+    names: HashMap<String, SourceRange>,
 }
 
 /// One entry of `copies`.
@@ -27,11 +27,11 @@ struct Batch {
     /// In the Z-up frame of the file that lists them.
     places: Vec<Vec3>,
     yaw: f32,
-    site: Site,
+    site: SourceRange,
 }
 
 impl Loader<'_> {
-    pub(super) fn add_prefab(&mut self, spec: PrefabSpec, site: &Site, placement: &Placement) -> Option<()> {
+    pub(super) fn add_prefab(&mut self, spec: PrefabSpec, site: &SourceRange, placement: &Placement) -> Option<()> {
         let ground = spec.on.as_ref().map(|name| self.terrain_named(name, site, placement));
         let entries = spec.copies.into_iter().zip(site.entries("copies"));
         let batches: Option<Vec<_>> = entries.map(|(copies, entry)| self.batch(copies, entry, placement)).collect();
@@ -43,14 +43,14 @@ impl Loader<'_> {
         let stem = || std::path::Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let (family, own) = (spec.name.unwrap_or_else(stem), Frame { units: file.units, up: file.up });
         let scale = placement.frame.units.inch() / own.units.inch();
-        self.lineage.push(identity);
+        self.import_stack.push(identity);
         let (times, mut repeated) = (self.totals.times, None);
         self.totals.times = times.saturating_mul(batches.iter().map(|batch| batch.places.len() as u64).sum());
         for (number, (batch, &at)) in
             (1..).zip(batches.iter().flat_map(|batch| batch.places.iter().map(move |at| (batch, at))))
         {
             let name = batch.name.clone().unwrap_or_else(|| format!("{family}{number}"));
-            let mut inner = placement.nested(own, scale, batch.yaw, placement.frame.up.outward(at));
+            let mut inner = placement.nested(own, scale, batch.yaw, placement.frame.up.to_map_axes(at));
             if let Some(terrain) = ground.flatten() {
                 inner.transform.translation.z =
                     self.on_terrain(terrain, inner.transform.translation) + f64::from(placement.length(at.z));
@@ -59,7 +59,7 @@ impl Loader<'_> {
             (inner.name, inner.file, inner.is_in_prefab) = (Some(placement.name(&name)), id, true);
 
             let (known, names_given) = (self.diagnostics.len(), self.copies.names_given);
-            self.absorb(file.clone(), &inner, site);
+            self.add_file(file.clone(), &inner, site);
             self.totals.times = 0;
             if self.copies.names_given > names_given && self.goes_on() {
                 self.claim_name(placement.name(&name), if batch.name.is_some() { &batch.site } else { site }, known);
@@ -84,12 +84,12 @@ impl Loader<'_> {
             }
         }
         self.totals.times = times;
-        self.lineage.pop();
+        self.import_stack.pop();
         Some(())
     }
 
     /// A clash takes the place of the diagnostics from `known` on, which would blame the prefab's nodes and gates for it.
-    fn claim_name(&mut self, name: String, site: &Site, known: usize) {
+    fn claim_name(&mut self, name: String, site: &SourceRange, known: usize) {
         let Some(first) = self.copies.names.get(&name) else {
             self.copies.names.insert(name, site.clone());
             return;
@@ -100,7 +100,7 @@ impl Loader<'_> {
         self.diagnostics.push(error.with_help(hint));
     }
 
-    fn batch(&mut self, copies: Copies, site: Site, placement: &Placement) -> Option<Batch> {
+    fn batch(&mut self, copies: Copies, site: SourceRange, placement: &Placement) -> Option<Batch> {
         let (name, at, yaw, count, spacing, jitter, seed) = match copies {
             Copies::One { at, yaw, name } => (name, at, yaw, [1, 1], [0.0; 2], 0.0, 0),
             Copies::Grid { at, count, spacing, yaw, jitter, seed } => (None, at, yaw, count, spacing, jitter, seed),
@@ -115,9 +115,9 @@ impl Loader<'_> {
 
         self.count(|totals| &totals.copies, (count[0] as usize).saturating_mul(count[1] as usize), &site)?;
 
-        let first = placement.frame.up.inward(at);
+        let first = placement.frame.up.to_z_up(at);
         let place = |cell: I64Vec2| {
-            let mut dice = Dice::at(seed, cell);
+            let mut dice = SplitMix64::at(seed, cell);
             let stray = (DVec2::new(dice.roll(), dice.roll()) * 2.0 - 1.0).as_vec2() * jitter;
             first + (cell.as_vec2() * Vec2::from(spacing) + stray).extend(0.0)
         };

@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Bounds, Frame, Hull, MAX_COORDINATE, Polytope, Units, Up, is_in_range};
 use crate::base::limits;
 use crate::compiler::import::{MapFormat, beside, gltf, obj};
-use crate::compiler::schema::{Built, Located, Material, Mesh, Point, Shape, Site, Source, decode, quoted};
+use crate::compiler::schema::{Built, Located, Material, Mesh, Point, Shape, Source, SourceRange, decode, quoted};
 use crate::runtime::graph::SolidSource;
 
 /// Inches. A mesh of water that is thinner than the first is a surface, with the second beneath it.
@@ -43,7 +43,7 @@ impl Loader<'_> {
     fn add_simple_shape(
         &mut self,
         shape: Shape,
-        site: &Site,
+        site: &SourceRange,
         placement: &Placement,
         gate: Option<Part<'_>>,
     ) -> Option<()> {
@@ -75,7 +75,7 @@ impl Loader<'_> {
     pub(super) fn parts(
         &mut self,
         shapes: Vec<Shape>,
-        sites: impl Iterator<Item = Site>,
+        sites: impl Iterator<Item = SourceRange>,
         frame: Frame,
         material: Material,
         hint: &str,
@@ -100,7 +100,7 @@ impl Loader<'_> {
     pub(super) fn built(
         &mut self,
         shape: Shape,
-        site: &Site,
+        site: &SourceRange,
         placement: &Placement,
     ) -> Option<(String, Option<Material>, Vec<Built>)> {
         self.goes_on().then_some(())?;
@@ -150,7 +150,7 @@ impl Loader<'_> {
         Some((name, material, forms))
     }
 
-    fn add_import(&mut self, import: Shape, site: &Site, placement: &Placement) -> Vec<Hull> {
+    fn add_import(&mut self, import: Shape, site: &SourceRange, placement: &Placement) -> Vec<Hull> {
         let Shape::Import { path, name, yaw, material, at, scale, up, materials, models, prefix, nodes, links } =
             import
         else {
@@ -185,7 +185,7 @@ impl Loader<'_> {
     }
 
     /// A mesh has no inside, so its liquid lies under each triangle: down to its lowest point, or further if it is a sheet.
-    fn liquid(&mut self, form: Built, name: &str, site: &Site) -> Vec<Polytope> {
+    fn liquid(&mut self, form: Built, name: &str, site: &SourceRange) -> Vec<Polytope> {
         let mesh = match form {
             _ if !self.is_in_range(&form, name, site) => return Vec::new(),
             Built::Convex(volume) => return vec![volume],
@@ -203,7 +203,7 @@ impl Loader<'_> {
             .collect()
     }
 
-    fn is_in_range(&mut self, form: &Built, name: &str, site: &Site) -> bool {
+    fn is_in_range(&mut self, form: &Built, name: &str, site: &SourceRange) -> bool {
         let in_range = match form {
             Built::Convex(polytope) => polytope.is_valid(),
             Built::Mesh(mesh) => mesh.vertices.iter().copied().all(is_in_range),
@@ -220,7 +220,7 @@ impl Loader<'_> {
         forms: Vec<Built>,
         opaque: bool,
         name: String,
-        site: &Site,
+        site: &SourceRange,
         gate: Option<Part<'_>>,
     ) {
         if !forms.iter().all(|form| self.is_in_range(form, &name, site)) {
@@ -242,7 +242,7 @@ impl Loader<'_> {
         }
     }
 
-    pub(super) fn new_owner(&mut self, name: String, opaque: bool, site: &Site) -> Tag {
+    pub(super) fn new_owner(&mut self, name: String, opaque: bool, site: &SourceRange) -> Tag {
         self.check_name(&name, site);
         self.solids.push(SolidSource { name, origin: site.into() });
         Tag { owner: self.solids.len() as u32 - 1, opaque }
@@ -253,7 +253,7 @@ impl Loader<'_> {
         min: Point,
         max: Point,
         yaw: f32,
-        site: &Site,
+        site: &SourceRange,
         placement: &Placement,
     ) -> Option<Built> {
         let (whole, turned) = self.block([min, max], yaw, site, placement)?;
@@ -261,7 +261,13 @@ impl Loader<'_> {
         Some(placed(Built::Convex(Polytope::cuboid(Bounds { min: min.into(), max: max.into() })), &turned))
     }
 
-    pub(super) fn convex(&mut self, points: &[Point], yaw: f32, site: &Site, placement: &Placement) -> Option<Built> {
+    pub(super) fn convex(
+        &mut self,
+        points: &[Point],
+        yaw: f32,
+        site: &SourceRange,
+        placement: &Placement,
+    ) -> Option<Built> {
         if !(self.require_in_range(points.as_flattened(), site, "points") & self.require_in_range(&[yaw], site, "yaw"))
         {
             return None;
@@ -280,7 +286,7 @@ impl Loader<'_> {
         Some(placed(Built::Convex(polytope), &placement.turned_about(Bounds::of(points).centre().into(), yaw)))
     }
 
-    fn mesh(&mut self, path: &str, site: &Site, placement: &Placement) -> Option<Mesh> {
+    fn mesh(&mut self, path: &str, site: &SourceRange, placement: &Placement) -> Option<Mesh> {
         let full = beside(&site.source.path, path);
         if let Some(known) = self.imports.meshes.get(&full) {
             return Some(known.clone());
@@ -324,7 +330,7 @@ impl Loader<'_> {
         Some(mesh)
     }
 
-    fn is_placeable(&mut self, at: Point, yaw: f32, scale: Option<f32>, site: &Site) -> bool {
+    fn is_placeable(&mut self, at: Point, yaw: f32, scale: Option<f32>, site: &SourceRange) -> bool {
         self.require_in_range(&at, site, "at")
             & self.require_in_range(&[yaw], site, "yaw")
             & self.require(scale.is_none_or(|scale| scale > 0.0 && scale.is_finite()), site, "scale", "more than 0")

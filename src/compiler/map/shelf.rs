@@ -4,7 +4,7 @@ use crate::base::collision::{PackedTile, SolidSet, Tag};
 use crate::compiler::schema::Mesh;
 
 #[derive(Default)]
-pub(crate) struct Shelf {
+pub(crate) struct MeshCache {
     /// By the hash of the file.
     parsed: Vec<([u8; 32], Mesh)>,
     /// By the placed mesh, and whether it is opaque.
@@ -13,9 +13,9 @@ pub(crate) struct Shelf {
 
 /// The last build's shelf, and this one's. What is not asked for again is let go.
 pub(crate) struct Shelves {
-    old: Shelf,
+    old: MeshCache,
     /// `None` if there is to be no next build.
-    new: Option<Shelf>,
+    new: Option<MeshCache>,
 }
 
 fn take<K: PartialEq, V>(entries: &mut Vec<(K, V)>, key: &K) -> Option<V> {
@@ -23,12 +23,12 @@ fn take<K: PartialEq, V>(entries: &mut Vec<(K, V)>, key: &K) -> Option<V> {
 }
 
 impl Shelves {
-    pub fn after(last: Option<Shelf>) -> Shelves {
-        Shelves { new: last.as_ref().map(|_| Shelf::default()), old: last.unwrap_or_default() }
+    pub fn after(last: Option<MeshCache>) -> Shelves {
+        Shelves { new: last.as_ref().map(|_| MeshCache::default()), old: last.unwrap_or_default() }
     }
 
     /// A map with a slip in it may not have got as far as its meshes, and the mended one will want them.
-    pub fn left(self, is_loaded: bool) -> Option<Shelf> {
+    pub fn left(self, is_loaded: bool) -> Option<MeshCache> {
         let mut shelf = self.new?;
         if !is_loaded && shelf.parsed.is_empty() && shelf.tiled.is_empty() {
             shelf = self.old;

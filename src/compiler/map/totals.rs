@@ -6,7 +6,7 @@ use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::geometry::Hull;
 use crate::base::limits::{self, Exceeded, Meter};
-use crate::compiler::schema::{Built, Located, MapFile, Material, Shape, Site};
+use crate::compiler::schema::{Built, Located, MapFile, Material, Shape, SourceRange};
 
 /// How many diagnostics are kept when there are too many to show.
 const FAULTS_SHOWN: usize = 100;
@@ -36,10 +36,10 @@ impl Default for Totals {
 }
 
 /// All that decides how much an import or a mesh brings: its path, its material, and whether it takes nodes.
-type Likeness = (String, Option<Material>, Option<bool>);
+type ImportKey = (String, Option<Material>, Option<bool>);
 
 /// How often the next of each of one file's imports and meshes is to count.
-pub(super) struct Repeats(HashMap<Likeness, u64>);
+pub(super) struct Repeats(HashMap<ImportKey, u64>);
 
 impl Repeats {
     pub fn of(shapes: &[Located<Shape>]) -> Repeats {
@@ -49,7 +49,7 @@ impl Repeats {
     }
 }
 
-fn likeness(shape: &Shape) -> Option<Likeness> {
+fn likeness(shape: &Shape) -> Option<ImportKey> {
     match shape {
         Shape::Mesh { path, material, .. } => Some((path.clone(), *material, None)),
         Shape::Import { path, material, nodes, materials, models, .. } if materials.is_empty() && models.is_empty() => {
@@ -92,25 +92,25 @@ impl Loader<'_> {
     }
 
     /// Refuses the map if a limit is passed.
-    pub(super) fn within(&mut self, checked: Result<(), Exceeded>, site: &Site) -> Option<()> {
+    pub(super) fn within(&mut self, checked: Result<(), Exceeded>, site: &SourceRange) -> Option<()> {
         checked.map_err(|why| self.refuse(Diagnostic::over_limit(&site.span(), why))).ok()
     }
 
-    pub(super) fn count(&mut self, meter: fn(&Totals) -> &Meter, amount: usize, site: &Site) -> Option<()> {
+    pub(super) fn count(&mut self, meter: fn(&Totals) -> &Meter, amount: usize, site: &SourceRange) -> Option<()> {
         self.within(meter(&self.totals).add(self.totals.times.saturating_mul(amount as u64)), site)
     }
 
-    pub(super) fn count_faces(&mut self, forms: &[Built], site: &Site) -> Option<()> {
+    pub(super) fn count_faces(&mut self, forms: &[Built], site: &SourceRange) -> Option<()> {
         self.count(|totals| &totals.faces, forms.iter().map(Built::size).sum(), site)
     }
 
     /// These grow from copy to copy, so they are counted as they are made.
-    pub(super) fn count_comparisons(&mut self, amount: usize, site: &Site) -> Option<()> {
+    pub(super) fn count_comparisons(&mut self, amount: usize, site: &SourceRange) -> Option<()> {
         self.within(self.inputs.meters.comparisons.add(amount), site)
     }
 
     /// All but its faces, which are counted shape by shape.
-    pub(super) fn count_file(&mut self, file: &MapFile, placement: &Placement, named_at: &Site) -> Option<()> {
+    pub(super) fn count_file(&mut self, file: &MapFile, placement: &Placement, named_at: &SourceRange) -> Option<()> {
         let prefix = placement.prefix_length();
         self.within(limits::NAME.check(prefix), named_at)?;
         if self.totals.times == 0 {
@@ -122,7 +122,7 @@ impl Loader<'_> {
         self.count(|totals| &totals.text, text.saturating_add(entries.saturating_mul(prefix)), named_at)
     }
 
-    pub(super) fn check_name(&mut self, name: &str, site: &Site) -> Option<()> {
+    pub(super) fn check_name(&mut self, name: &str, site: &SourceRange) -> Option<()> {
         self.within(limits::NAME.check(name.len()), site)
     }
 }

@@ -21,16 +21,16 @@ const CROWDED: Advice<'_> = Advice {
 const DETAIL_HINT: &str = "use a larger `cell` or `spacing`, fewer pixels, or smaller and simpler shapes";
 
 /// The nodes, counted in squares so large that a node's pairs lie in its own and the eight round it.
-struct Census {
+struct DensityGrid {
     /// Z-up.
     places: Vec<Vec3>,
     side: f32,
     counts: FxHashMap<IVec2, usize>,
 }
 
-impl Census {
-    fn new(places: Vec<Vec3>, side: f32) -> Census {
-        let mut census = Census { places, side, counts: FxHashMap::default() };
+impl DensityGrid {
+    fn new(places: Vec<Vec3>, side: f32) -> DensityGrid {
+        let mut census = DensityGrid { places, side, counts: FxHashMap::default() };
         for &at in &census.places {
             *census.counts.entry(census.square(at.truncate())).or_default() += 1;
         }
@@ -46,7 +46,7 @@ impl Census {
     }
 
     fn count_around(&self, square: IVec2) -> usize {
-        Census::around(square).filter_map(|near| self.counts.get(&near)).sum()
+        DensityGrid::around(square).filter_map(|near| self.counts.get(&near)).sum()
     }
 
     /// The count of each square with nodes in or beside the box, and how many squares were looked at.
@@ -70,7 +70,7 @@ struct Neighbours {
     /// Those that may be in range once they have settled.
     crowd: usize,
     /// Those that may then be in the same place.
-    spot: usize,
+    pose: usize,
 }
 
 impl Loader<'_> {
@@ -88,7 +88,7 @@ impl Loader<'_> {
             (settings.link_range.max(air_range), hulls.iter().map(|hull| hull.width).fold(0.0, f32::max));
         // As far as the compiler looks: a climber hangs off its node.
         let side = range + 2.0 * (width + 16.0 * self.frame.units.inch() as f32);
-        let census = Census::new(self.nodes.iter().map(|node| self.frame.up.inward(node.at)).collect(), side);
+        let census = DensityGrid::new(self.nodes.iter().map(|node| self.frame.up.to_z_up(node.at)).collect(), side);
         self.check_crowds(&census, hulls.len(), Settings { air_link_range: air_range, ..settings }).map_err(
             |(node, why)| {
                 let error = Diagnostic::over_limit(&self.node_sites[node].span(), why);
@@ -99,7 +99,7 @@ impl Loader<'_> {
         self.check_generated(&census, longest.into(), width.into())
     }
 
-    fn check_crowds(&self, census: &Census, hulls: usize, settings: Settings) -> Result<(), (usize, Exceeded)> {
+    fn check_crowds(&self, census: &DensityGrid, hulls: usize, settings: Settings) -> Result<(), (usize, Exceeded)> {
         let (most, pairs) = census.counts.iter().fold((0, 0), |(most, pairs), (&square, &count)| {
             let around = census.count_around(square);
             (around.max(most), pairs + count as u64 * around as u64)
@@ -119,10 +119,11 @@ impl Loader<'_> {
         for (&square, own) in squares {
             // The nodes in a quarter of a square are all around each other.
             limits::COLUMN.check(own.len() / 4).map_err(|why| (own[own.len() / 2], why))?;
-            let near = Vec::from_iter(Census::around(square).filter_map(|near| members.get(&near)).flatten().copied());
+            let near =
+                Vec::from_iter(DensityGrid::around(square).filter_map(|near| members.get(&near)).flatten().copied());
             for &node in own {
-                let Neighbours { column, crowd, spot } = self.neighbours(node, &near, census, settings);
-                let checked = limits::CROWD.check(crowd).and(limits::SPOT.check(spot));
+                let Neighbours { column, crowd, pose } = self.neighbours(node, &near, census, settings);
+                let checked = limits::CROWD.check(crowd).and(limits::SPOT.check(pose));
                 let checked = checked.and(limits::COLUMN.check(column)).and(pairs.add(crowd * hulls));
                 checked.map_err(|why| (node, why))?;
             }
@@ -130,7 +131,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn neighbours(&self, node: usize, near: &[usize], census: &Census, settings: Settings) -> Neighbours {
+    fn neighbours(&self, node: usize, near: &[usize], census: &DensityGrid, settings: Settings) -> Neighbours {
         let (own, inch, mut counts) = (&self.nodes[node], self.frame.units.inch() as f32, Neighbours::default());
         for &other in near.iter().filter(|&&other| other != node) {
             let apart = census.places[other] - census.places[node];
@@ -146,13 +147,13 @@ impl Loader<'_> {
                 (apart.with_z((apart.z.abs() - fall).max(0.0)).length(), own.linked && self.nodes[other].linked);
             counts.column += 1;
             counts.crowd += usize::from(may_link && least <= range);
-            counts.spot += usize::from(may_link && least <= inch);
+            counts.pose += usize::from(may_link && least <= inch);
         }
         counts
     }
 
     /// A few numbers can ask for any amount of ground, and a build keeps every tile that a probe touches.
-    fn check_generated(&self, census: &Census, link_length: f64, width: f64) -> Result<(), Diagnostic> {
+    fn check_generated(&self, census: &DensityGrid, link_length: f64, width: f64) -> Result<(), Diagnostic> {
         let terrains = self.tiles.terrains.iter().map(|(tag, terrain)| (tag, terrain.spread()));
         let scatters = self.tiles.scatters.iter().map(|(tag, scatter)| (tag, scatter.spread()));
         let total = Meter::new(limits::GENERATED_NEAR_NODES);

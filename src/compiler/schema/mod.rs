@@ -15,7 +15,7 @@ use serde::Deserialize;
 pub(crate) use claims::*;
 pub(crate) use parse::parse;
 pub(crate) use procedural::*;
-pub(crate) use source::{Located, Site, Source, decode};
+pub(crate) use source::{Located, Source, SourceRange, decode};
 pub(crate) use write::{Item, quoted};
 
 use crate::base::geometry::{Footprint, Move, Polytope, Units, Up};

@@ -47,14 +47,14 @@ impl Source {
     }
 
     /// The start of the file or, if it has no text, the whole of it.
-    pub fn start(self: &Arc<Source>) -> Site {
+    pub fn start(self: &Arc<Source>) -> SourceRange {
         self.site(&self.text[..0])
     }
 
     /// `part` must be a slice of this source's text.
-    pub fn site(self: &Arc<Source>, part: &str) -> Site {
+    pub fn site(self: &Arc<Source>, part: &str) -> SourceRange {
         let start = part.as_ptr().addr() - self.text.as_ptr().addr();
-        Site { source: self.clone(), range: start..start + part.len() }
+        SourceRange { source: self.clone(), range: start..start + part.len() }
     }
 
     /// The same file with the ends of `part` turned into those of a comment. All else keeps its place.
@@ -133,12 +133,12 @@ impl Source {
 
 /// The text of one item of a map.
 #[derive(Clone)]
-pub(crate) struct Site {
+pub(crate) struct SourceRange {
     pub source: Arc<Source>,
     range: Range<usize>,
 }
 
-impl Site {
+impl SourceRange {
     pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
     }
@@ -169,7 +169,7 @@ impl Site {
     }
 
     /// Each entry of the list under a field or a quoted key. After those it yields the item, without end.
-    pub fn entries(&self, name: &str) -> impl Iterator<Item = Site> + use<> {
+    pub fn entries(&self, name: &str) -> impl Iterator<Item = SourceRange> + use<> {
         let list = self.field_text(name).unwrap_or_default();
         let entries = split_list(code(list).skip_while(|&(.., depth)| depth == 0), 0);
         let entries = Vec::from_iter(entries.into_iter().map(|entry| self.source.site(list[entry].trim_end())));
@@ -243,5 +243,5 @@ fn code(text: &str) -> impl Iterator<Item = (usize, char, i32)> {
 #[derive(Clone)]
 pub(crate) struct Located<T> {
     pub value: T,
-    pub site: Site,
+    pub site: SourceRange,
 }

@@ -23,7 +23,7 @@ impl Follower {
     ) -> Result<Vec2, RequestError> {
         let (speed, spacing) = (self.pace.speed, self.pace.spacing);
         let way = match next {
-            Some(next) => (next.spot.at - self.spot.at).truncate(),
+            Some(next) => (next.pose.at - self.pose.at).truncate(),
             None => self.way_back(crowd, seconds),
         };
         let (heading, is_free) = (way.normalize_or_zero(), self.is_free());
@@ -37,7 +37,7 @@ impl Follower {
         }
         // What lies beyond the goal is no threat.
         let on_last_leg = self.course.as_ref().filter(|course| course.route.legs.len() - course.leg() == 1);
-        let left = on_last_leg.map(|course| course.left(self.spot.at)).or(next.is_none().then(|| way.length()));
+        let left = on_last_leg.map(|course| course.left(self.pose.at)).or(next.is_none().then(|| way.length()));
         let horizon = left.map_or(HORIZON, |left| (left / speed).clamp(HORIZON / 10.0, HORIZON));
         for velocity in (Steering { crowd, speed, spacing, horizon, momentum: self.velocity }).options(
             wish,
@@ -60,7 +60,7 @@ impl Follower {
     /// From where it has been pushed to where it arrived, once that is free.
     fn way_back(&mut self, crowd: &Crowd, seconds: f32) -> Vec2 {
         self.post.1 -= seconds;
-        let way = self.post.0 - self.spot.at.truncate();
+        let way = self.post.0 - self.pose.at.truncate();
         let is_taken =
             crowd.neighbours.iter().any(|other| other.offset.distance(way) < other.reach + self.pace.spacing / 2.0);
         let goes_back =
@@ -70,13 +70,13 @@ impl Follower {
 
     /// Leaves the line, if probes show both the step and a way back.
     fn step_aside(&mut self, world: &World, router: &mut Router, step: Vec2) -> Result<bool, RequestError> {
-        let (mut trip, from) = (router.trip(world, &self.traveller)?, self.spot);
-        let Ok(to) = trip.as_it_stands(|prober| prober.shift(from, step)) else { return Ok(false) };
+        let (mut trip, from) = (router.trip(world, &self.traveller)?, self.pose);
+        let Ok(to) = trip.with_open_platforms(|prober| prober.shift(from, step)) else { return Ok(false) };
         let (by, legs) =
             (from.move_to(to).unwrap_or_default(), self.course.as_ref().map(|course| course.near_legs().1));
         let is_clear = trip.prove(by, from, to, Probing::OffGraph).is_ok_and(|hop| is_passable(&trip, &hop, legs));
         let is_done = is_clear && self.course.as_mut().is_none_or(|course| course.rejoin(&mut trip, from, to));
-        self.spot = if is_done { to } else { from };
+        self.pose = if is_done { to } else { from };
         Ok(is_done)
     }
 }

@@ -8,7 +8,7 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::crowd::{Crowd, Neighbour};
-use crate::runtime::world::{Conduct, Rank};
+use crate::runtime::world::{AvoidanceState, Rank};
 
 /// How many bodies a push can pass through.
 const MAX_REMOVE: u8 = 8;
@@ -61,7 +61,7 @@ impl Crowd {
             }
         }
         // Backing away from one who squeezes past would only keep the two overlapped, unless it is getting nowhere.
-        let gets_on = |its: Conduct, reach: f32| its.squeezes && its.velocity.dot(its.wish) > reach;
+        let gets_on = |its: AvoidanceState, reach: f32| its.squeezes && its.velocity.dot(its.wish) > reach;
         let is_passing = |other: &Neighbour| {
             if self.outranks(other) {
                 self.squeezes

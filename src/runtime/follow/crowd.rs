@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 use crate::base::geometry::distance_to_segment;
-use crate::runtime::world::{BodyId, Conduct, Rank, World};
+use crate::runtime::world::{AvoidanceState, BodyId, Rank, World};
 
 /// More than can touch one body, in a crowd of its own size.
 const MAX_NEIGHBOURS: usize = 8;
@@ -16,7 +16,7 @@ pub(super) struct Neighbour {
     /// The distance at which they touch.
     pub reach: f32,
     /// `None` for a body that the game moves, which never gives way.
-    pub conduct: Option<Conduct>,
+    pub conduct: Option<AvoidanceState>,
     id: BodyId,
 }
 

@@ -4,7 +4,7 @@ use super::Follower;
 use crate::base::collision::{Region, Solid, SolidSet, Solids};
 use crate::base::geometry::Move;
 use crate::runtime::graph::{GateId, GateKind};
-use crate::runtime::probe::Spot;
+use crate::runtime::probe::Pose;
 use crate::runtime::route::trip::Trip;
 use crate::runtime::route::{Leg, RequestError, Router};
 use crate::runtime::world::World;
@@ -35,19 +35,19 @@ impl Follower {
             return Ok(None);
         }
         let (mut trip, ahead) =
-            (router.trip(world, &self.traveller)?, course.ahead(self.spot, length + self.pace.spacing));
+            (router.trip(world, &self.traveller)?, course.ahead(self.pose, length + self.pace.spacing));
         let shut_on = |index: usize| match &legs[index] {
             // It cannot wait in mid-air, so all that a jump needs must be open before it starts.
             leg if leg.by == Move::Jump => self.shut_gate(&mut trip, leg, None),
             // Nor can it wait where a lift is to set it down, if the deck is not there.
-            leg if !leg.by.is_probed() => self.shut_gate(&mut trip, legs.get(index + 1)?, Some([leg.spots[1]; 2])),
-            leg => self.shut_gate(&mut trip, leg, Some([self.spot, ahead.spot])),
+            leg if !leg.by.is_probed() => self.shut_gate(&mut trip, legs.get(index + 1)?, Some([leg.poses[1]; 2])),
+            leg => self.shut_gate(&mut trip, leg, Some([self.pose, ahead.pose])),
         };
         Ok((first..legs.len().min(ahead.leg + 1)).find_map(shut_on))
     }
 
     /// One of the leg's that it must wait for: any at all, or one that a move between two spots would touch.
-    fn shut_gate(&self, trip: &mut Trip<'_>, leg: &Leg, between: Option<[Spot; 2]>) -> Option<GateId> {
+    fn shut_gate(&self, trip: &mut Trip<'_>, leg: &Leg, between: Option<[Pose; 2]>) -> Option<GateId> {
         let graph = trip.graph;
         leg.gates.iter().copied().find(|&gate| {
             let (solids, below) = match graph.gates()[gate.index()].kind {

@@ -14,7 +14,7 @@ use glam::{Vec2, Vec3};
 
 use crate::base::geometry::{Move, Units};
 use crate::runtime::graph::GateId;
-use crate::runtime::probe::Spot;
+use crate::runtime::probe::Pose;
 use crate::runtime::route::trip::Trip;
 use crate::runtime::route::{Leg, Place, RequestError, Route, Router, Traveller};
 use crate::runtime::world::{BodyId, Capsule, ChangeError, Swap, World};
@@ -127,7 +127,7 @@ pub struct Follower {
     pub pace: Pace,
     traveller: Traveller,
     body: BodyId,
-    spot: Spot,
+    pose: Pose,
     goal: Option<Goal>,
     course: Option<Course>,
     activity: Activity,
@@ -136,8 +136,8 @@ pub struct Follower {
     velocity: Vec2,
     /// Where it arrived, and the seconds for which it will still try to get back there after a push.
     post: (Vec2, f32),
-    upkeep: upkeep::Upkeep,
-    holdup: stride::Holdup,
+    upkeep: upkeep::ReplanState,
+    holdup: stride::StuckState,
 }
 
 impl Follower {
@@ -148,20 +148,20 @@ impl Follower {
         at: impl Into<[f32; 3]>,
     ) -> Result<Follower, ChangeError> {
         let (traveller, at) = (traveller.into(), at.into());
-        let (body, at) = (world.add_body(capsule(world, &traveller, at)?)?, world.graph().inward(at));
+        let (body, at) = (world.add_body(capsule(world, &traveller, at)?)?, world.graph().to_z_up(at));
         let mut follower = Follower {
             pace: Pace::new(world.graph().units()),
             traveller,
             body,
-            spot: Spot::standing(at),
+            pose: Pose::standing(at),
             goal: None,
             course: None,
             activity: Activity::Idle,
             seniority: 0,
             velocity: Vec2::ZERO,
             post: (Vec2::ZERO, 0.0),
-            upkeep: upkeep::Upkeep::default(),
-            holdup: stride::Holdup::default(),
+            upkeep: upkeep::ReplanState::default(),
+            holdup: stride::StuckState::default(),
         };
         follower.upkeep.put_at = Some(at);
         follower.show(world, Vec2::ZERO, follower.rank());
@@ -188,7 +188,7 @@ impl Follower {
     /// cut, it finds another to the same end.
     pub fn follow(&mut self, world: &mut World, route: Route) -> Result<(), RequestError> {
         let end = route.legs.last().map(|last| last.node.map_or(last.to.into(), Place::Node));
-        self.aim(world, end.unwrap_or(world.graph().outward(self.spot.at).into()), false)?;
+        self.aim(world, end.unwrap_or(world.graph().to_map_axes(self.pose.at).into()), false)?;
         self.upkeep.given = Some(route);
         Ok(())
     }
@@ -211,7 +211,7 @@ impl Follower {
 
     /// Says where the character really is, when the game has moved it. Within a few widths it keeps its route.
     pub fn put_at(&mut self, world: &World, at: impl Into<[f32; 3]>) -> Result<(), RequestError> {
-        self.upkeep.put_at = Some(world.graph().inward(RequestError::check_position(at.into())?));
+        self.upkeep.put_at = Some(world.graph().to_z_up(RequestError::check_position(at.into())?));
         Ok(())
     }
 
@@ -223,8 +223,8 @@ impl Follower {
 
     fn report_blocked_at(&mut self, world: &mut World, distance: f32) -> Option<[f32; 3]> {
         let (course, hull) = (self.course.as_ref()?, self.traveller.hull);
-        let ahead = Some(course.ahead(self.spot, distance)).filter(|ahead| ahead.leg < course.route.legs.len())?;
-        let at = world.graph().outward(ahead.spot.at);
+        let ahead = Some(course.ahead(self.pose, distance)).filter(|ahead| ahead.leg < course.route.legs.len())?;
+        let at = world.graph().to_map_axes(ahead.pose.at);
         world.mark_stale(hull, &self.traveller.phases, at, self.pace.stale_for).ok()?;
         (self.upkeep.needs_route, self.upkeep.is_cut) = (true, true);
         Some(at)
@@ -232,7 +232,7 @@ impl Follower {
 
     /// Changes who it is. It routes again if its hull, moves or collision differ, or if its route is now cut.
     pub fn set_traveller(&mut self, world: &mut World, traveller: Traveller) -> Result<(), ChangeError> {
-        world.set_body(self.body, capsule(world, &traveller, world.graph().outward(self.spot.at))?)?;
+        world.set_body(self.body, capsule(world, &traveller, world.graph().to_map_axes(self.pose.at))?)?;
         let what_routes = |who: &Traveller| (who.hull, who.moves, who.collision);
         self.upkeep.needs_route |=
             what_routes(&traveller) != what_routes(&self.traveller) && self.activity != Activity::Arrived;
@@ -295,23 +295,23 @@ impl Follower {
         let (mut travelled, mut blocked_at, mut routed) = (Vec3::ZERO, None, false);
         let strides = (2.0 * self.pace.speed * seconds / self.width(world)).ceil().clamp(1.0, MAX_STRIDES);
         for stride in 0..strides as u32 {
-            routed |= self.keep_up(world, router, if stride == 0 { seconds } else { 0.0 })?;
-            let (from, is_teleport) = (self.spot.at, self.legs().iter().take(2).any(|leg| leg.by == Move::Teleport));
+            routed |= self.replan_if_needed(world, router, if stride == 0 { seconds } else { 0.0 })?;
+            let (from, is_teleport) = (self.pose.at, self.legs().iter().take(2).any(|leg| leg.by == Move::Teleport));
             let blocked = self.stride(world, router, seconds / strides)?;
             blocked_at = blocked.and_then(|distance| self.report_blocked_at(world, distance));
-            let has_jumped = is_teleport && from.distance(self.spot.at) > self.width(world);
-            travelled += if has_jumped { Vec3::ZERO } else { self.spot.at - from };
+            let has_jumped = is_teleport && from.distance(self.pose.at) > self.width(world);
+            travelled += if has_jumped { Vec3::ZERO } else { self.pose.at - from };
             if blocked_at.is_some()
                 || !matches!(self.activity, Activity::Moving | Activity::Waiting)
-                    && from == self.spot.at
+                    && from == self.pose.at
                     && !self.upkeep.needs_route
             {
                 break;
             }
         }
         let (graph, by) = (world.graph(), self.legs().first().map(|leg| leg.by));
-        let velocity = graph.outward(if seconds > 0.0 { travelled / seconds } else { Vec3::ZERO });
-        Ok(Progress { at: graph.outward(self.spot.at), velocity, activity: self.activity, by, routed, blocked_at })
+        let velocity = graph.to_map_axes(if seconds > 0.0 { travelled / seconds } else { Vec3::ZERO });
+        Ok(Progress { at: graph.to_map_axes(self.pose.at), velocity, activity: self.activity, by, routed, blocked_at })
     }
 
     fn width(&self, world: &World) -> f32 {

@@ -7,7 +7,7 @@ use super::crowd::Crowd;
 use super::{Activity, Follower};
 use crate::runtime::probe::Stance;
 use crate::runtime::route::{RequestError, Router};
-use crate::runtime::world::{Capsule, Conduct, Rank, World};
+use crate::runtime::world::{AvoidanceState, Capsule, Rank, World};
 
 /// Seconds that it looks ahead for bodies.
 pub(super) const HORIZON: f32 = 0.7;
@@ -16,7 +16,7 @@ pub(super) const HORIZON: f32 = 0.7;
 const MEMORY: f32 = 0.15;
 
 #[derive(Debug)]
-pub(super) struct Holdup {
+pub(super) struct StuckState {
     /// The least that it has had left to go, and the seconds since that last shrank by much.
     least_left: f32,
     seconds: f32,
@@ -24,9 +24,9 @@ pub(super) struct Holdup {
     squeezing: f32,
 }
 
-impl Default for Holdup {
-    fn default() -> Holdup {
-        Holdup { least_left: f32::INFINITY, seconds: 0.0, squeezing: 0.0 }
+impl Default for StuckState {
+    fn default() -> StuckState {
+        StuckState { least_left: f32::INFINITY, seconds: 0.0, squeezing: 0.0 }
     }
 }
 
@@ -34,7 +34,7 @@ impl Follower {
     /// Whether it may leave its line, or the spot where it rests.
     pub(super) fn is_free(&self) -> bool {
         let is_held =
-            self.activity == Activity::Stranded || matches!(self.spot.stance, Stance::Hanging { .. } | Stance::Forced);
+            self.activity == Activity::Stranded || matches!(self.pose.stance, Stance::Hanging { .. } | Stance::Forced);
         self.course.as_ref().map_or(!is_held, Course::is_free)
     }
 
@@ -46,12 +46,12 @@ impl Follower {
     /// Puts its body where it is, and tells the others what it is about.
     pub(super) fn show(&self, world: &mut World, wish: Vec2, rank: Rank) {
         let graph = world.graph();
-        let feet = graph.outward(graph.gait(self.traveller.hull).feet(self.spot).as_vec3());
+        let feet = graph.to_map_axes(graph.params(self.traveller.hull).feet(self.pose).as_vec3());
         let goal = self.goal.as_ref().filter(|_| self.activity == Activity::Arrived);
-        let resting_at = goal.and_then(|goal| goal.place.position(graph).ok()).map(|at| graph.inward(at).truncate());
+        let resting_at = goal.and_then(|goal| goal.place.position(graph).ok()).map(|at| graph.to_z_up(at).truncate());
         world.move_body(self.body, feet).ok();
         if let Some(body) = world.bodies.get_mut(self.body) {
-            body.conduct = Some(Conduct {
+            body.conduct = Some(AvoidanceState {
                 rank,
                 wish,
                 velocity: self.velocity,
@@ -68,7 +68,7 @@ impl Follower {
         router: &mut Router,
         seconds: f32,
     ) -> Result<Option<f32>, RequestError> {
-        let (from, length) = (self.spot.at, self.pace.speed * seconds);
+        let (from, length) = (self.pose.at, self.pace.speed * seconds);
         if self.upkeep.way_out.is_some() {
             self.get_out(world, router, length)?;
             self.show(world, Vec2::ZERO, self.rank());
@@ -78,7 +78,7 @@ impl Follower {
             course.trace(&mut router.trip(world, &self.traveller)?);
         }
         let door = self.door_ahead(world, router, length)?;
-        let next = self.course.as_ref().filter(|_| door.is_none()).map(|course| course.ahead(self.spot, length));
+        let next = self.course.as_ref().filter(|_| door.is_none()).map(|course| course.ahead(self.pose, length));
         self.activity = door.map(Activity::AtDoor).or(next.map(|_| Activity::Moving)).unwrap_or(self.activity);
 
         if let Some((gives_way, distance)) = next.and_then(|next| self.body_beyond(world, next)) {
@@ -93,9 +93,9 @@ impl Follower {
         crowd.squeezes = self.holdup.squeezing > 0.0;
         let wish = self.go(world, router, &mut crowd, next, seconds)?;
 
-        let moved = (self.spot.at - from).truncate();
+        let moved = (self.pose.at - from).truncate();
         self.velocity = (self.velocity * MEMORY + moved.clamp_length_max(length)) / (MEMORY + seconds);
-        let blocked = if next.is_some() { self.take_stock(world, &crowd, from, seconds) } else { None };
+        let blocked = if next.is_some() { self.update_progress(world, &crowd, from, seconds) } else { None };
         self.show(world, wish, crowd.rank);
         Ok(blocked)
     }
@@ -106,9 +106,9 @@ impl Follower {
         let course =
             self.course.as_ref().filter(|course| !course.is_committed && (next.is_committed || !course.is_free()))?;
         let distance = if next.is_committed { f32::MAX } else { self.width(world) };
-        let end = if next.is_committed { course.ahead(self.spot, distance).spot } else { next.spot };
+        let end = if next.is_committed { course.ahead(self.pose, distance).pose } else { next.pose };
         let (own, rank) = (world.bodies.get(self.body)?, (self.rank(), self.body));
-        let (&Capsule { radius, height, .. }, feet) = (&own.capsule, own.feet + (end.at - self.spot.at));
+        let (&Capsule { radius, height, .. }, feet) = (&own.capsule, own.feet + (end.at - self.pose.at));
         let mut met = None;
         world.bodies.near(feet, radius, &own.capsule.phases, |id, body| {
             let gives_way = body.conduct.map(|its| rank < (its.rank, id));
@@ -133,10 +133,10 @@ impl Follower {
 
     /// Goes to the next place on the line, unless a body is in the way.
     pub(super) fn go_on(&mut self, crowd: &Crowd, next: Ahead) -> bool {
-        let is_clear = next.is_committed || !self.is_free() || !crowd.bars((next.spot.at - self.spot.at).truncate());
+        let is_clear = next.is_committed || !self.is_free() || !crowd.bars((next.pose.at - self.pose.at).truncate());
         if let Some(course) = self.course.as_mut().filter(|_| is_clear) {
             course.advance_to(next);
-            self.spot = next.spot;
+            self.pose = next.pose;
         }
         is_clear
     }
@@ -156,22 +156,22 @@ impl Follower {
     }
 
     /// Notes an arrival or a hold-up.
-    fn take_stock(&mut self, world: &World, crowd: &Crowd, from: Vec3, seconds: f32) -> Option<f32> {
+    fn update_progress(&mut self, world: &World, crowd: &Crowd, from: Vec3, seconds: f32) -> Option<f32> {
         let (Some(course), width) = (&self.course, self.width(world)) else { return None };
         let goal = self.goal.as_ref().filter(|_| !self.upkeep.needs_route);
         let is_filled = || {
-            let (end, placed) = (course.route.legs.last()?.spots[1].at, goal?.place.position(world.graph()).ok()?);
+            let (end, placed) = (course.route.legs.last()?.poses[1].at, goal?.place.position(world.graph()).ok()?);
             // Across a wall, those at the goal are nearer in plan than by route.
-            let is_direct = course.left(self.spot.at) < 1.5 * from.truncate().distance(end.truncate()) + width;
+            let is_direct = course.left(self.pose.at) < 1.5 * from.truncate().distance(end.truncate()) + width;
             Some(
                 is_direct
                     && course.is_free()
-                    && crowd.has_filled(from, end, world.graph().inward(placed).truncate(), self.pace.spacing),
+                    && crowd.has_filled(from, end, world.graph().to_z_up(placed).truncate(), self.pace.spacing),
             )
         };
         if course.is_over() || crowd.is_touched(self.pace.spacing) && is_filled() == Some(true) {
             self.activity = if self.upkeep.needs_route { Activity::Moving } else { Activity::Arrived };
-            (self.course, self.holdup, self.post) = (None, Holdup::default(), (self.spot.at.truncate(), 0.0));
+            (self.course, self.holdup, self.post) = (None, StuckState::default(), (self.pose.at.truncate(), 0.0));
             return None;
         }
         let holdup = &mut self.holdup;
@@ -180,8 +180,8 @@ impl Follower {
             (holdup.least_left, holdup.seconds) = (f32::INFINITY, 0.0);
             return None;
         }
-        self.activity = if self.spot.at == from { Activity::Waiting } else { Activity::Moving };
-        let left = course.left(self.spot.at);
+        self.activity = if self.pose.at == from { Activity::Waiting } else { Activity::Moving };
+        let left = course.left(self.pose.at);
         if left < holdup.least_left - (width / 2.0).min(self.pace.speed * self.pace.patience / 4.0) {
             (holdup.least_left, holdup.seconds) = (left, 0.0);
         }
@@ -189,7 +189,7 @@ impl Follower {
         if holdup.seconds <= self.pace.patience {
             return None;
         }
-        let onward = |distance: f32| (course.ahead(self.spot, distance).spot.at - self.spot.at).truncate();
+        let onward = |distance: f32| (course.ahead(self.pose, distance).pose.at - self.pose.at).truncate();
         let distances = (1..=16_u8).map(|quarters| f32::from(quarters) * width / 4.0);
         let depths = distances.filter_map(|distance| Some((crowd.depth_in_stranger(onward(distance))?, distance)));
         if let Some((_, distance)) = depths.max_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -203,13 +203,13 @@ impl Follower {
     }
 
     fn get_out(&mut self, world: &World, router: &mut Router, length: f32) -> Result<(), RequestError> {
-        let (Some(out), from) = (self.upkeep.way_out, self.spot) else { return Ok(()) };
+        let (Some(out), from) = (self.upkeep.way_out, self.pose) else { return Ok(()) };
         let way = (out.at - from.at).truncate();
         let step = router
             .trip(world, &self.traveller)?
-            .as_it_stands(|prober| prober.shift(from, way.clamp_length_max(length)));
-        (self.spot, self.upkeep.way_out) =
-            step.ok().filter(|_| way.length() > length).map_or((out, None), |spot| (spot, Some(out)));
+            .with_open_platforms(|prober| prober.shift(from, way.clamp_length_max(length)));
+        (self.pose, self.upkeep.way_out) =
+            step.ok().filter(|_| way.length() > length).map_or((out, None), |pose| (pose, Some(out)));
         self.upkeep.needs_route |= self.activity == Activity::NoRoute;
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::course::Course;
 use super::{Activity, Follower, Goal};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Move};
 use crate::runtime::graph::{GateId, NodeId};
-use crate::runtime::probe::{Spot, Stance};
+use crate::runtime::probe::{Pose, Stance};
 use crate::runtime::route::trip::{Step, Trip};
 use crate::runtime::route::{Outcome, Place, Request, RequestError, Route, Router};
 use crate::runtime::world::World;
@@ -18,7 +18,7 @@ const FAR: f32 = 8.0 * MAX_COORDINATE;
 const EVERYWHERE: Bounds = Bounds { min: Vec3::splat(-FAR), max: Vec3::splat(FAR) };
 
 #[derive(Debug, Default)]
-pub(super) struct Upkeep {
+pub(super) struct ReplanState {
     pub needs_route: bool,
     /// Whether the route that it has will not do even for now.
     pub is_cut: bool,
@@ -27,14 +27,14 @@ pub(super) struct Upkeep {
     /// Where the game says that it is.
     pub put_at: Option<Vec3>,
     /// Where it is going, to get out of something that has closed on it.
-    pub way_out: Option<Spot>,
+    pub way_out: Option<Pose>,
     /// The stamps of the gates and of the blockers, when it last looked.
     seen: (u64, u64),
     /// The same and the stale places', when it last found no route, and the time since.
     failed: ([u64; 3], f32),
 }
 
-impl Upkeep {
+impl ReplanState {
     pub fn forget_world(&mut self) {
         (self.seen, self.failed.0) = Default::default();
     }
@@ -46,7 +46,7 @@ fn stamps(world: &World) -> [u64; 3] {
 
 impl Follower {
     /// Gives whether it asked for a route.
-    pub(super) fn keep_up(
+    pub(super) fn replan_if_needed(
         &mut self,
         world: &mut World,
         router: &mut Router,
@@ -84,7 +84,7 @@ impl Follower {
         self.course = self.upkeep.given.take().map(|route| self.take_up(world, router, route)).transpose()?.flatten();
         let asks = self.course.is_none();
         if asks && let Some(route) = self.route_to(world, router, &goal)? {
-            self.spot = route.legs.first().map_or(self.spot, |first| first.spots[0]);
+            self.pose = route.legs.first().map_or(self.pose, |first| first.poses[0]);
             self.course = Some(Course::new(route));
         }
         self.activity = if self.course.is_some() { Activity::Moving } else { Activity::NoRoute };
@@ -99,7 +99,7 @@ impl Follower {
             return None;
         }
         let Some(places) = world.blocker_changes.since(blockers) else { return Some(EVERYWHERE) };
-        let (at, width) = (self.spot.at, self.width(world));
+        let (at, width) = (self.pose.at, self.width(world));
         let is_near = |place: &Bounds| {
             let (centre, radius) = (place.centre().truncate(), place.size().truncate().length() / 2.0 + width);
             centre.distance(at.truncate()) <= radius
@@ -110,14 +110,14 @@ impl Follower {
     }
 
     fn look_again(&mut self, world: &World, router: &mut Router, changed: Bounds) -> Result<(), RequestError> {
-        let (mut trip, spot) = (router.trip(world, &self.traveller)?, self.spot);
+        let (mut trip, pose) = (router.trip(world, &self.traveller)?, self.pose);
         let obstacles = trip.obstacles();
-        let is_trapped = trip.prober().overlapped(&obstacles, spot).is_some();
-        let may_have_lost_floor = trip.graph.decks.len() > 0 && spot.stance == Stance::Standing && self.is_free();
+        let is_trapped = trip.prober().overlapped(&obstacles, pose).is_some();
+        let may_have_lost_floor = trip.graph.decks.len() > 0 && pose.stance == Stance::Standing && self.is_free();
         let step = trip.graph.hulls()[trip.hull.index()].step;
         let has_lost_floor =
-            may_have_lost_floor && !trip.spot_at(spot.at).is_ok_and(|now| spot.at.z - now.at.z <= step);
-        let is_cut = self.course.as_ref().is_some_and(|course| is_trapped || course.is_cut(&mut trip, spot, changed));
+            may_have_lost_floor && !trip.pose_at(pose.at).is_ok_and(|now| pose.at.z - now.at.z <= step);
+        let is_cut = self.course.as_ref().is_some_and(|course| is_trapped || course.is_cut(&mut trip, pose, changed));
         drop((obstacles, trip));
         match self.activity {
             _ if is_cut => (self.upkeep.needs_route, self.upkeep.is_cut) = (true, true),
@@ -134,29 +134,29 @@ impl Follower {
     fn find_footing(&mut self, world: &World, router: &mut Router) -> Result<bool, RequestError> {
         let mut trip = router.trip(world, &self.traveller)?;
         let (obstacles, furthest) = (trip.obstacles(), trip.graph.settings().link_range);
-        if self.node_here(world).is_none_or(|_| self.spot.stance != Stance::Forced) {
-            let Ok(spot) = trip.spot_at(self.spot.at).or_else(|_| trip.position(self.spot.at).map(|end| end.spot))
+        if self.node_here(world).is_none_or(|_| self.pose.stance != Stance::Forced) {
+            let Ok(pose) = trip.pose_at(self.pose.at).or_else(|_| trip.position(self.pose.at).map(|end| end.pose))
             else {
                 return Ok(false);
             };
-            self.spot = spot;
+            self.pose = pose;
         }
-        let (spot, can_move) = (self.spot, !matches!(self.spot.stance, Stance::Hanging { .. } | Stance::Forced));
-        if can_move && trip.prober().overlapped(&obstacles, spot).is_some() {
-            self.upkeep.way_out = trip.as_it_stands(|prober| prober.way_out(spot, &obstacles, furthest));
+        let (pose, can_move) = (self.pose, !matches!(self.pose.stance, Stance::Hanging { .. } | Stance::Forced));
+        if can_move && trip.prober().overlapped(&obstacles, pose).is_some() {
+            self.upkeep.way_out = trip.with_open_platforms(|prober| prober.way_out(pose, &obstacles, furthest));
         }
         Ok(true)
     }
 
     fn node_here(&self, world: &World) -> Option<NodeId> {
         let is_here =
-            |node: &_| world.graph().spot(*node, self.traveller.hull).is_some_and(|spot| spot.at == self.spot.at);
-        world.graph().nodes_in_plan(self.spot.at.truncate(), self.width(world)).filter(is_here).min()
+            |node: &_| world.graph().pose(*node, self.traveller.hull).is_some_and(|pose| pose.at == self.pose.at);
+        world.graph().nodes_in_plan(self.pose.at.truncate(), self.width(world)).filter(is_here).min()
     }
 
     fn take_place(&mut self, world: &World, router: &mut Router, at: Vec3) -> Result<(), RequestError> {
         let mut trip = router.trip(world, &self.traveller)?;
-        let (was, width) = (self.spot, self.width(world));
+        let (was, width) = (self.pose, self.width(world));
         // In a jump or on a ladder the game's path is never quite this one.
         if self
             .course
@@ -165,11 +165,11 @@ impl Follower {
         {
             return Ok(());
         }
-        self.spot = trip.place(&world.graph().outward(at).into())?.map_or(Spot { at, ..was }, |end| end.spot);
+        self.pose = trip.place(&world.graph().to_map_axes(at).into())?.map_or(Pose { at, ..was }, |end| end.pose);
         let is_near = at.distance(was.at) < 4.0 * width;
         if let Some(course) = &mut self.course {
             course.trace(&mut trip);
-            if !(is_near && course.rejoin(&mut trip, was, self.spot)) {
+            if !(is_near && course.rejoin(&mut trip, was, self.pose)) {
                 (self.course, self.upkeep.needs_route) = (None, true);
             }
         }
@@ -184,7 +184,7 @@ impl Follower {
     /// Not in mid-air, nor on the lip of a drop, nor half way onto a ladder or along a link that the mapper forced.
     fn can_stop_here(&self, world: &World, router: &mut Router) -> Result<bool, RequestError> {
         let Some(course) = &self.course else { return Ok(true) };
-        let Some(leg) = course.route.legs.get(course.leg()).filter(|leg| self.spot.at != leg.spots[0].at) else {
+        let Some(leg) = course.route.legs.get(course.leg()).filter(|leg| self.pose.at != leg.poses[0].at) else {
             return Ok(true);
         };
         if course.is_committed || leg.is_bound && !self.upkeep.is_cut {
@@ -195,12 +195,12 @@ impl Follower {
         }
         let mut trip = router.trip(world, &self.traveller)?;
         let inch = trip.graph.units().inch() as f32;
-        Ok(trip.spot_at(self.spot.at).is_ok_and(|spot| spot.at.distance(self.spot.at) <= inch))
+        Ok(trip.pose_at(self.pose.at).is_ok_and(|pose| pose.at.distance(self.pose.at) <= inch))
     }
 
     fn take_up(&self, world: &World, router: &mut Router, route: Route) -> Result<Option<Course>, RequestError> {
         let (mut trip, start) =
-            (router.trip(world, &self.traveller)?, route.legs.first().map_or(self.spot, |leg| leg.spots[0]));
+            (router.trip(world, &self.traveller)?, route.legs.first().map_or(self.pose, |leg| leg.poses[0]));
         let is_of_this_graph = |gate: &GateId| gate.index() < trip.graph.gates().len();
         if !route.legs.iter().all(|leg| leg.gates.iter().chain(&leg.away).all(is_of_this_graph))
             || !trip.allows(&route.legs)
@@ -209,11 +209,11 @@ impl Follower {
         }
         let mut course = Course::new(route);
         course.trace(&mut trip);
-        Ok((start.at == self.spot.at || course.rejoin(&mut trip, start, self.spot)).then_some(course))
+        Ok((start.at == self.pose.at || course.rejoin(&mut trip, start, self.pose)).then_some(course))
     }
 
     fn route_to(&self, world: &World, router: &mut Router, goal: &Goal) -> Result<Option<Route>, RequestError> {
-        let here = Place::Position(world.graph().outward(self.spot.at));
+        let here = Place::Position(world.graph().to_map_axes(self.pose.at));
         if goal.is_straight {
             return straight(&mut router.trip(world, &self.traveller)?, &here, &goal.place);
         }
@@ -231,6 +231,6 @@ impl Follower {
 
 fn straight(trip: &mut Trip<'_>, from: &Place, to: &Place) -> Result<Option<Route>, RequestError> {
     let (Ok(start), Ok(goal)) = (trip.place(from)?, trip.place(to)?) else { return Ok(None) };
-    let hop = trip.connect(start.spot, goal.spot).ok().flatten().filter(|hop| trip.cost_of(hop).is_some());
+    let hop = trip.connect(start.pose, goal.pose).ok().flatten().filter(|hop| trip.cost_of(hop).is_some());
     Ok(hop.map(|hop| Route::new(trip, start, &Step { to: goal, hop }.unfolded())))
 }

@@ -11,40 +11,40 @@ use crate::base::collision::{Region, SolidSet, differing};
 use crate::base::geometry::Bounds;
 
 /// Where solids, gates, platforms or water came or went.
-pub(crate) struct Changed(RTree<Rectangle<[f32; 2]>>);
+pub(crate) struct ChangedRegions(RTree<Rectangle<[f32; 2]>>);
 
-impl Changed {
-    pub fn between(old: &Graph, new: &Graph) -> Changed {
+impl ChangedRegions {
+    pub fn between(old: &Graph, new: &Graph) -> ChangedRegions {
         let mut places = new.level.changes_from(&old.level);
         for set in
             [|graph: &'_ Graph| &graph.gate_solids, |graph: &'_ Graph| &graph.decks] as [fn(&Graph) -> &SolidSet; 2]
         {
             let solids = |graph| {
-                set(graph).iter().map(move |(tag, form)| {
-                    ((&graph.gates()[tag.owner as usize].name, form.fingerprint()), form.bounds())
+                set(graph).iter().map(move |(tag, shape)| {
+                    ((&graph.gates()[tag.owner as usize].name, shape.fingerprint()), shape.bounds())
                 })
             };
             places.extend(differing(solids(old), solids(new)));
         }
         let pools =
-            |water: &SolidSet| Vec::from_iter(water.iter().map(|(_, form)| (form.fingerprint(), form.bounds())));
+            |water: &SolidSet| Vec::from_iter(water.iter().map(|(_, shape)| (shape.fingerprint(), shape.bounds())));
         places.extend(differing(pools(&old.water), pools(&new.water)));
-        Changed::of(places)
+        ChangedRegions::of(places)
     }
 
     /// Where an area that bans travel is new.
-    pub fn bans(old: &Graph, new: &Graph) -> Changed {
+    pub fn bans(old: &Graph, new: &Graph) -> ChangedRegions {
         let bans = |graph: &Graph| {
             let banned = graph.areas.solids.iter().filter(|(tag, _)| graph.areas.list[tag.owner as usize].exclude);
-            Vec::from_iter(banned.map(|(_, form)| (form.fingerprint(), form.bounds())))
+            Vec::from_iter(banned.map(|(_, shape)| (shape.fingerprint(), shape.bounds())))
         };
-        Changed::of(differing(bans(old), bans(new)))
+        ChangedRegions::of(differing(bans(old), bans(new)))
     }
 
-    fn of(places: Vec<Bounds>) -> Changed {
+    fn of(places: Vec<Bounds>) -> ChangedRegions {
         let in_plan =
             |place: Bounds| Rectangle::from_corners(place.min.truncate().to_array(), place.max.truncate().to_array());
-        Changed(RTree::bulk_load(places.into_iter().map(in_plan).collect()))
+        ChangedRegions(RTree::bulk_load(places.into_iter().map(in_plan).collect()))
     }
 
     /// Whether any lies within `reach` of a line, at whatever height.

@@ -1,8 +1,8 @@
 //! Refusals and other things in a graph, put into words for a person.
 
 use super::{GateId, Graph, HullId, Link, NodeId, NodeKind, Part, SolidId};
-use crate::base::collision::Own;
-use crate::runtime::probe::{Cause, Stop};
+use crate::base::collision::GameCollision;
+use crate::runtime::probe::{Cause, ProbeFailure};
 
 /// Something that can be in the way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,14 +29,14 @@ pub struct Refusal {
 }
 
 impl Graph {
-    pub(crate) fn refusal(&self, stop: Stop) -> Refusal {
-        let is_gate = matches!(stop.cause, Cause::Gate | Cause::PlatformAway);
-        let obstacle = match stop.deck().or(stop.owner.filter(|_| is_gate)) {
+    pub(crate) fn refusal(&self, failure: ProbeFailure) -> Refusal {
+        let is_gate = matches!(failure.cause, Cause::Gate | Cause::PlatformAway);
+        let obstacle = match failure.deck().or(failure.owner.filter(|_| is_gate)) {
             Some(gate) => Some(Obstacle::Gate(GateId(gate))),
-            None if stop.owner == Some(Own::OWNER) => Some(Obstacle::Own),
-            None => stop.owner.map(|solid| Obstacle::Solid(SolidId(solid))),
+            None if failure.owner == Some(GameCollision::OWNER) => Some(Obstacle::Own),
+            None => failure.owner.map(|solid| Obstacle::Solid(SolidId(solid))),
         };
-        Refusal { cause: stop.cause, at: self.outward(stop.at.as_vec3()), obstacle }
+        Refusal { cause: failure.cause, at: self.to_map_axes(failure.at.as_vec3()), obstacle }
     }
 
     /// The name that the mapper gave it, or else one such as `brush 12`.
@@ -81,7 +81,7 @@ impl Graph {
     pub(crate) fn link_summary(&self, link: Link<'_>) -> String {
         let away = self.gate_names(link.platforms_away).into_iter().map(|name| format!(", while {name} is shut"));
         let away = String::from_iter(away);
-        let part = |part: &Part| format!(", {} to {}", part.by, self.show_point(self.outward(part.to.at)));
+        let part = |part: &Part| format!(", {} to {}", part.by, self.show_point(self.to_map_axes(part.to.at)));
         let parts = String::from_iter(link.parts.iter().map(part));
         format!(
             "cost {}{parts}{}{}{away}",

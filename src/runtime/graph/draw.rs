@@ -25,10 +25,10 @@ impl Graph {
     /// Draws the faces of the level and of the gates.
     pub fn draw_level(&self, sink: &mut impl Draw) {
         let mut corners = Vec::new();
-        self.for_each_solid(|of, form| {
-            form.for_each_face(|face| {
+        self.for_each_solid(|of, shape| {
+            shape.for_each_face(|face| {
                 corners.clear();
-                corners.extend(face.iter().map(|&at| self.outward(at)));
+                corners.extend(face.iter().map(|&at| self.to_map_axes(at)));
                 sink.face(of, &corners);
             });
         });
@@ -51,7 +51,7 @@ impl Graph {
         for (id, node) in self.node_ids().zip(&self.nodes) {
             sink.node(id, place(id), self.rest(id, hull).is_some());
             if node.hint.is_some() || node.kind == NodeKind::Climb {
-                sink.facing(id, place(id), self.outward(heading(node.yaw.into()).as_vec2().extend(0.0)));
+                sink.facing(id, place(id), self.to_map_axes(heading(node.yaw.into()).as_vec2().extend(0.0)));
             }
         }
     }
@@ -62,7 +62,7 @@ impl Graph {
             return self.line_of(from, to, link.apex);
         }
         link.parts.iter().fold(vec![from], |mut points, part| {
-            points.extend(&self.line_of(points[points.len() - 1], self.outward(part.to.at), part.apex)[1..]);
+            points.extend(&self.line_of(points[points.len() - 1], self.to_map_axes(part.to.at), part.apex)[1..]);
             points
         })
     }
@@ -70,7 +70,7 @@ impl Graph {
     /// The points of a line that shows a link or a leg: its ends or, given a jump's `apex`, its parabola.
     pub fn line_of(&self, from: [f32; 3], to: [f32; 3], apex: Option<f32>) -> Vec<[f32; 3]> {
         let Some(apex) = apex else { return vec![from, to] };
-        parabola(self.inward(from), self.inward(to), apex, 8).map(|at| self.outward(at)).collect()
+        parabola(self.to_z_up(from), self.to_z_up(to), apex, 8).map(|at| self.to_map_axes(at)).collect()
     }
 }
 

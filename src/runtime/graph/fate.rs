@@ -4,21 +4,21 @@ use glam::DVec3;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use super::{Binding, Graph, HullId, NodeId, Refusal};
+use super::{Graph, HullId, NodeId, PairOverride, Refusal};
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::{Body, Hull, Move};
-use crate::runtime::probe::{Cause, Scratch, Spot, Stance, Stop};
+use crate::runtime::probe::{Cause, Pose, ProbeFailure, Scratch, Stance};
 
 /// One end of a move: a node, or a position off the graph.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct End {
+pub(crate) struct Endpoint {
     pub node: Option<NodeId>,
-    pub spot: Spot,
+    pub pose: Pose,
 }
 
 /// What became of one pair, for one hull, direction and move.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Fate {
+pub(crate) enum LinkStatus {
     Linked,
     /// The probe passes, and there is no link: it is pruned, or an end is no node.
     Clear,
@@ -37,67 +37,83 @@ pub(crate) enum Fate {
 
 /// The pair that comes nearest to joining two groups.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Miss {
-    pub from: End,
-    pub to: End,
+pub(crate) struct NearMiss {
+    pub from: Endpoint,
+    pub to: Endpoint,
     pub by: Move,
-    pub fate: Fate,
+    pub status: LinkStatus,
 }
 
 /// Ends, for finding the nearest.
-pub(crate) struct EndTree(RTree<GeomWithData<[f32; 3], End>>);
+pub(crate) struct EndpointTree(RTree<GeomWithData<[f32; 3], Endpoint>>);
 
-impl EndTree {
-    pub fn new(ends: impl IntoIterator<Item = End>) -> EndTree {
-        EndTree(RTree::bulk_load(ends.into_iter().map(|end| GeomWithData::new(end.spot.at.to_array(), end)).collect()))
+impl EndpointTree {
+    pub fn new(ends: impl IntoIterator<Item = Endpoint>) -> EndpointTree {
+        EndpointTree(RTree::bulk_load(
+            ends.into_iter().map(|end| GeomWithData::new(end.pose.at.to_array(), end)).collect(),
+        ))
     }
 }
 
 /// How many of a source's nearest neighbours may be passed over, so that the inside of a large group costs little.
 const NEIGHBOURS_SEEN: usize = 64;
-/// How many of the nearest pairs are weighed for a [`Miss`].
+/// How many of the nearest pairs are weighed for a [`NearMiss`].
 const PAIRS_WEIGHED: usize = 48;
 
 impl Graph {
-    pub(crate) fn end(&self, node: NodeId, hull: HullId) -> Option<End> {
-        self.spot(node, hull).map(|spot| End { node: Some(node), spot })
+    pub(crate) fn end(&self, node: NodeId, hull: HullId) -> Option<Endpoint> {
+        self.pose(node, hull).map(|pose| Endpoint { node: Some(node), pose })
     }
 
-    pub(crate) fn fate(&self, hull: HullId, by: Move, from: End, to: End, scratch: &mut Scratch) -> Fate {
-        self.measured(Miss { from, to, by, fate: self.unmeasured_fate(hull, by, from, to, scratch) }, hull).fate
+    pub(crate) fn status(
+        &self,
+        hull: HullId,
+        by: Move,
+        from: Endpoint,
+        to: Endpoint,
+        scratch: &mut Scratch,
+    ) -> LinkStatus {
+        self.measured(NearMiss { from, to, by, status: self.unmeasured_fate(hull, by, from, to, scratch) }, hull).status
     }
 
     /// Adds the widest that would pass a squeeze, which takes many probes.
-    fn measured(&self, miss: Miss, hull: HullId) -> Miss {
-        match miss.fate {
-            Fate::Refused { refusal, .. } if is_squeeze(&refusal) => {
-                let fits = self.widest_that_passes(hull, miss.by, miss.from.spot, miss.to.spot);
-                Miss { fate: Fate::Refused { refusal, fits }, ..miss }
+    fn measured(&self, miss: NearMiss, hull: HullId) -> NearMiss {
+        match miss.status {
+            LinkStatus::Refused { refusal, .. } if is_squeeze(&refusal) => {
+                let fits = self.widest_that_passes(hull, miss.by, miss.from.pose, miss.to.pose);
+                NearMiss { status: LinkStatus::Refused { refusal, fits }, ..miss }
             }
             _ => miss,
         }
     }
 
-    fn unmeasured_fate(&self, hull: HullId, by: Move, from: End, to: End, scratch: &mut Scratch) -> Fate {
-        let (layer, nodes) = (self.layer(hull), from.node.zip(to.node));
-        if nodes.is_some_and(|(a, b)| layer.edges_from(a).iter().any(|edge| edge.to == b && edge.by == by)) {
-            return Fate::Linked;
+    fn unmeasured_fate(
+        &self,
+        hull: HullId,
+        by: Move,
+        from: Endpoint,
+        to: Endpoint,
+        scratch: &mut Scratch,
+    ) -> LinkStatus {
+        let (hull_links, nodes) = (self.hull_links(hull), from.node.zip(to.node));
+        if nodes.is_some_and(|(a, b)| hull_links.edges_from(a).iter().any(|edge| edge.to == b && edge.by == by)) {
+            return LinkStatus::Linked;
         }
-        let binding = nodes.and_then(|(a, b)| layer.binding(a, b));
-        if binding == Some(Binding::Forbidden) {
-            return Fate::Forbidden;
+        let binding = nodes.and_then(|(a, b)| hull_links.binding(a, b));
+        if binding == Some(PairOverride::Forbidden) {
+            return LinkStatus::Forbidden;
         }
-        let (apart, limit) = (self.separation(from, to), self.range_between(from.spot, to.spot));
-        let proved = self.prober(hull, scratch).attempt_link(by, from.spot, to.spot);
+        let (apart, limit) = (self.separation(from, to), self.range_between(from.pose, to.pose));
+        let proved = self.prober(hull, scratch).attempt_link(by, from.pose, to.pose);
         match proved.and_then(|()| self.first_ban(hull, &scratch.feet()).map_or(Ok(()), Err)) {
-            Ok(()) if apart > limit => Fate::OutOfRange { apart, limit },
-            Ok(()) => Fate::Clear,
-            Err(stop) => Fate::Refused { refusal: self.refusal(stop), fits: None },
+            Ok(()) if apart > limit => LinkStatus::OutOfRange { apart, limit },
+            Ok(()) => LinkStatus::Clear,
+            Err(failure) => LinkStatus::Refused { refusal: self.refusal(failure), fits: None },
         }
     }
 
     /// Where a path first enters an area that the map bans to the hull.
-    pub(crate) fn first_ban(&self, hull: HullId, path: &[DVec3]) -> Option<Stop> {
+    pub(crate) fn first_ban(&self, hull: HullId, path: &[DVec3]) -> Option<ProbeFailure> {
         let (feet, allowed) = (Body::feet(self.header.frame.tolerance()), &self.hulls()[hull.index()].allow);
         path.windows(2).find_map(|leg| {
             let mut first = None::<f64>;
@@ -108,7 +124,7 @@ impl Graph {
                     first = Some(first.map_or(enter, |known| known.min(enter)));
                 }
             });
-            first.map(|enter| Stop::new(Cause::Banned, leg[0].lerp(leg[1], enter)))
+            first.map(|enter| ProbeFailure::new(Cause::Banned, leg[0].lerp(leg[1], enter)))
         })
     }
 
@@ -117,25 +133,25 @@ impl Graph {
         &self,
         resized: &Hull,
         by: Move,
-        from: Spot,
-        to: Spot,
+        from: Pose,
+        to: Pose,
         scratch: &mut Scratch,
-    ) -> Result<(), Stop> {
-        let gait = self.header.gait_of(resized);
-        let mut prober = self.prober_as(self.hull_named(&resized.name).unwrap_or_default(), &gait, scratch);
+    ) -> Result<(), ProbeFailure> {
+        let params = self.header.params_of(resized);
+        let mut prober = self.prober_as(self.hull_named(&resized.name).unwrap_or_default(), &params, scratch);
         // On a slope, another width rests at another height.
-        let mut resettle = |spot: Spot| {
-            if spot.stance == Stance::Standing {
-                prober.place_on_decks(|prober| prober.settle(spot.at))
+        let mut resettle = |pose: Pose| {
+            if pose.stance == Stance::Standing {
+                prober.place_on_decks(|prober| prober.settle(pose.at))
             } else {
-                Ok(spot)
+                Ok(pose)
             }
         };
         let ends = resettle(from).and_then(|from| Ok((from, resettle(to)?)));
         ends.and_then(|(from, to)| prober.attempt_link(by, from, to))
     }
 
-    fn widest_that_passes(&self, hull: HullId, by: Move, from: Spot, to: Spot) -> Option<f32> {
+    fn widest_that_passes(&self, hull: HullId, by: Move, from: Pose, to: Pose) -> Option<f32> {
         let (mut narrower, mut scratch) = (self.hulls()[hull.index()].clone(), Scratch::default());
         let (mut fits, mut sticks) = (narrower.width / 8.0, narrower.width);
         let mut passes = |width: f32| {
@@ -155,11 +171,11 @@ impl Graph {
     pub(crate) fn nearest_miss(
         &self,
         hull: HullId,
-        sources: &[End],
-        targets: &[End],
+        sources: &[Endpoint],
+        targets: &[Endpoint],
         scratch: &mut Scratch,
-    ) -> Option<Miss> {
-        let [sources, targets] = [sources, targets].map(|ends| EndTree::new(ends.iter().copied()));
+    ) -> Option<NearMiss> {
+        let [sources, targets] = [sources, targets].map(|ends| EndpointTree::new(ends.iter().copied()));
         self.nearest_miss_between(hull, &sources, &targets, scratch)
     }
 
@@ -167,16 +183,16 @@ impl Graph {
     pub(crate) fn nearest_miss_between(
         &self,
         hull: HullId,
-        sources: &EndTree,
-        targets: &EndTree,
+        sources: &EndpointTree,
+        targets: &EndpointTree,
         scratch: &mut Scratch,
-    ) -> Option<Miss> {
-        let ends = |tree: &EndTree| Vec::from_iter(tree.0.iter().map(|entry| entry.data));
+    ) -> Option<NearMiss> {
+        let ends = |tree: &EndpointTree| Vec::from_iter(tree.0.iter().map(|entry| entry.data));
         let pairs = if sources.0.size() <= targets.0.size() {
             near_pairs(&ends(sources), targets, |_| true)
         } else {
             let backward = near_pairs(&ends(targets), sources, |_| true).into_iter();
-            backward.filter_map(|(to, from, _)| Some((from, to, from.spot.move_to(to.spot)?))).collect()
+            backward.filter_map(|(to, from, _)| Some((from, to, from.pose.move_to(to.pose)?))).collect()
         };
         self.likeliest(hull, pairs, scratch)
     }
@@ -185,87 +201,97 @@ impl Graph {
     pub(crate) fn nearest_miss_in(
         &self,
         hull: HullId,
-        sources: &[End],
-        tree: &EndTree,
+        sources: &[Endpoint],
+        tree: &EndpointTree,
         wanted: impl Fn(NodeId) -> bool,
         scratch: &mut Scratch,
-    ) -> Option<Miss> {
+    ) -> Option<NearMiss> {
         self.likeliest(hull, near_pairs(sources, tree, wanted), scratch)
     }
 
-    fn likeliest(&self, hull: HullId, mut pairs: Vec<(End, End, Move)>, scratch: &mut Scratch) -> Option<Miss> {
-        let length = |(from, to, _): &(End, End, Move)| from.spot.at.distance(to.spot.at);
+    fn likeliest(
+        &self,
+        hull: HullId,
+        mut pairs: Vec<(Endpoint, Endpoint, Move)>,
+        scratch: &mut Scratch,
+    ) -> Option<NearMiss> {
+        let length = |(from, to, _): &(Endpoint, Endpoint, Move)| from.pose.at.distance(to.pose.at);
         pairs.sort_by(|a, b| length(a).total_cmp(&length(b)).then((a.0.node, a.1.node).cmp(&(b.0.node, b.1.node))));
         let weighed = pairs.into_iter().take(PAIRS_WEIGHED);
         let weigh = |(from, to, by)| {
-            let miss = Miss { from, to, by, fate: self.unmeasured_fate(hull, by, from, to, scratch) };
+            let miss = NearMiss { from, to, by, status: self.unmeasured_fate(hull, by, from, to, scratch) };
             (self.remoteness(&miss, hull, scratch), miss)
         };
         weighed.map(weigh).min_by_key(|(remoteness, _)| *remoteness).map(|(_, miss)| self.measured(miss, hull))
     }
 
     /// Low for a pair that all but links; among the rest, low for a short one.
-    fn remoteness(&self, miss: &Miss, hull: HullId, scratch: &mut Scratch) -> u8 {
+    fn remoteness(&self, miss: &NearMiss, hull: HullId, scratch: &mut Scratch) -> u8 {
         let mut half_passes = || {
             let mut narrower = self.hulls()[hull.index()].clone();
             narrower.width /= 2.0;
-            self.attempt_as(&narrower, miss.by, miss.from.spot, miss.to.spot, scratch).is_ok()
+            self.attempt_as(&narrower, miss.by, miss.from.pose, miss.to.pose, scratch).is_ok()
         };
         let links_another_hull = |(from, to): (NodeId, NodeId)| {
             self.hull_ids().any(|other| self.links_from(from, other).any(|link| link.to == to && link.by == miss.by))
         };
-        match miss.fate {
-            Fate::Linked | Fate::Clear | Fate::Forbidden => 0,
-            Fate::OutOfRange { apart, limit } if apart < 1.25 * limit => 1,
-            Fate::Refused { refusal, .. } if is_squeeze(&refusal) && half_passes() => 1,
-            Fate::Refused { .. } if miss.from.node.zip(miss.to.node).is_some_and(links_another_hull) => 1,
+        match miss.status {
+            LinkStatus::Linked | LinkStatus::Clear | LinkStatus::Forbidden => 0,
+            LinkStatus::OutOfRange { apart, limit } if apart < 1.25 * limit => 1,
+            LinkStatus::Refused { refusal, .. } if is_squeeze(&refusal) && half_passes() => 1,
+            LinkStatus::Refused { .. } if miss.from.node.zip(miss.to.node).is_some_and(links_another_hull) => 1,
             _ => 2,
         }
     }
 
-    pub(crate) fn end_label(&self, end: End) -> String {
-        end.node.map_or_else(|| self.show_point(self.outward(end.spot.at)), |node| self.node_label(node))
+    pub(crate) fn end_label(&self, end: Endpoint) -> String {
+        end.node.map_or_else(|| self.show_point(self.to_map_axes(end.pose.at)), |node| self.node_label(node))
     }
 
     /// Where the miss fails.
-    pub(crate) fn miss_position(&self, miss: Miss) -> [f32; 3] {
-        match miss.fate {
-            Fate::Refused { refusal, .. } => refusal.at,
-            _ => self.outward(miss.from.spot.at.midpoint(miss.to.spot.at)),
+    pub(crate) fn miss_position(&self, miss: NearMiss) -> [f32; 3] {
+        match miss.status {
+            LinkStatus::Refused { refusal, .. } => refusal.at,
+            _ => self.to_map_axes(miss.from.pose.at.midpoint(miss.to.pose.at)),
         }
     }
 
-    pub(crate) fn describe_miss(&self, miss: Miss, hull: HullId) -> String {
+    pub(crate) fn describe_miss(&self, miss: NearMiss, hull: HullId) -> String {
         let (from, to) = (self.end_label(miss.from), self.end_label(miss.to));
         format!("the {} from {from} to {to}: {}", miss.by, self.describe_miss_fate(miss, hull))
     }
 
     /// With the fate of a jump too, where a walk is refused and the hull could jump that far.
-    pub(crate) fn describe_miss_fate(&self, Miss { from, to, by, fate }: Miss, hull: HullId) -> String {
+    pub(crate) fn describe_miss_fate(&self, NearMiss { from, to, by, status }: NearMiss, hull: HullId) -> String {
         let might_jump = by == Move::Walk
-            && matches!(fate, Fate::Refused { .. })
+            && matches!(status, LinkStatus::Refused { .. })
             && self.hulls()[hull.index()].moves.contains(Move::Jump);
         let jump = might_jump
-            .then(|| self.prober(hull, &mut Scratch::default()).attempt_link(Move::Jump, from.spot, to.spot).err())
+            .then(|| self.prober(hull, &mut Scratch::default()).attempt_link(Move::Jump, from.pose, to.pose).err())
             .flatten();
-        let jump = jump.filter(|stop| !matches!(stop.cause, Cause::JumpTooFar(_)) && from.node.and(to.node).is_some());
+        let jump =
+            jump.filter(|failure| !matches!(failure.cause, Cause::JumpTooFar(_)) && from.node.and(to.node).is_some());
         // That the walk's wall also stops a run-up and a jump from far away is not worth saying.
-        let is_far = from.spot.at.distance(to.spot.at) > self.hulls()[hull.index()].jump_across;
-        let is_repeat = |stop: &Stop| matches!(fate, Fate::Refused { refusal, .. } if refusal.obstacle == self.refusal(*stop).obstacle);
-        let jump = jump.filter(|stop| !(is_far && stop.cause == Cause::Obstacle && is_repeat(stop)));
-        self.describe_fate(fate, hull)
-            + &jump.map(|stop| format!("; as a jump, {}", self.describe(&self.refusal(stop), hull))).unwrap_or_default()
+        let is_far = from.pose.at.distance(to.pose.at) > self.hulls()[hull.index()].jump_across;
+        let is_repeat = |failure: &ProbeFailure| matches!(status, LinkStatus::Refused { refusal, .. } if refusal.obstacle == self.refusal(*failure).obstacle);
+        let jump = jump.filter(|failure| !(is_far && failure.cause == Cause::Obstacle && is_repeat(failure)));
+        self.describe_fate(status, hull)
+            + &jump
+                .map(|failure| format!("; as a jump, {}", self.describe(&self.refusal(failure), hull)))
+                .unwrap_or_default()
     }
 
-    pub(crate) fn describe_fate(&self, fate: Fate, hull: HullId) -> String {
+    pub(crate) fn describe_fate(&self, status: LinkStatus, hull: HullId) -> String {
         let length = |of| self.show_length(of);
-        match fate {
-            Fate::Linked => "linked".to_owned(),
-            Fate::Clear => "clear".to_owned(),
-            Fate::Forbidden => "forbidden by the map".to_owned(),
-            Fate::OutOfRange { apart, limit } => format!("{} apart, the limit is {}", length(apart), length(limit)),
-            Fate::Refused { refusal, fits: None } => self.describe(&refusal, hull),
-            Fate::Refused { refusal, fits: Some(fits) } => {
+        match status {
+            LinkStatus::Linked => "linked".to_owned(),
+            LinkStatus::Clear => "clear".to_owned(),
+            LinkStatus::Forbidden => "forbidden by the map".to_owned(),
+            LinkStatus::OutOfRange { apart, limit } => {
+                format!("{} apart, the limit is {}", length(apart), length(limit))
+            }
+            LinkStatus::Refused { refusal, fits: None } => self.describe(&refusal, hull),
+            LinkStatus::Refused { refusal, fits: Some(fits) } => {
                 let (why, width) = (self.describe(&refusal, hull), self.hulls()[hull.index()].width);
                 format!("{why}; there is room for a width of {}, the hull is {}", length(fits), length(width))
             }
@@ -274,23 +300,28 @@ impl Graph {
 }
 
 /// Some of the shortest pairs from the sources to the wanted ends of the tree, each with its move.
-fn near_pairs(sources: &[End], tree: &EndTree, wanted: impl Fn(NodeId) -> bool) -> Vec<(End, End, Move)> {
-    let pairs_from = |from: End, seen: usize| {
-        let nearest = tree.0.nearest_neighbor_iter(from.spot.at.to_array()).take(seen).map(|entry| entry.data);
+fn near_pairs(
+    sources: &[Endpoint],
+    tree: &EndpointTree,
+    wanted: impl Fn(NodeId) -> bool,
+) -> Vec<(Endpoint, Endpoint, Move)> {
+    let pairs_from = |from: Endpoint, seen: usize| {
+        let nearest = tree.0.nearest_neighbor_iter(from.pose.at.to_array()).take(seen).map(|entry| entry.data);
         let pairs = nearest
             .filter(|to| to.node.is_none_or(&wanted))
-            .filter_map(move |to| Some((from, to, from.spot.move_to(to.spot)?)));
+            .filter_map(move |to| Some((from, to, from.pose.move_to(to.pose)?)));
         pairs.take(PAIRS_WEIGHED.div_ceil(sources.len()).max(4))
     };
-    let mut pairs: Vec<(End, End, Move)> = sources.iter().flat_map(|&from| pairs_from(from, NEIGHBOURS_SEEN)).collect();
+    let mut pairs: Vec<(Endpoint, Endpoint, Move)> =
+        sources.iter().flat_map(|&from| pairs_from(from, NEIGHBOURS_SEEN)).collect();
     if pairs.is_empty() {
         // The group is far from all others: find what is nearest to a few of its members, and their nearest in it.
-        let own = EndTree::new(sources.iter().copied());
+        let own = EndpointTree::new(sources.iter().copied());
         let far =
             sources.iter().step_by(sources.len().div_ceil(16).max(1)).flat_map(|&from| pairs_from(from, usize::MAX));
         pairs.extend(far.filter_map(|(_, to, _)| {
-            let mut nearest = own.0.nearest_neighbor_iter(to.spot.at.to_array());
-            nearest.find_map(|from| Some((from.data, to, from.data.spot.move_to(to.spot)?)))
+            let mut nearest = own.0.nearest_neighbor_iter(to.pose.at.to_array());
+            nearest.find_map(|from| Some((from.data, to, from.data.pose.move_to(to.pose)?)))
         }));
     }
     pairs

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::sections::{LoadError, SectionTag, Sections, assemble, damaged, read_file};
 use super::{Graph, Header, HullRules, Provenance, validate};
-use crate::base::collision::{Own, Scenery, Tiles};
+use crate::base::collision::{GameCollision, TiledSolids, Tiles};
 use crate::base::threads;
 
 // A reader must understand a section whose tag starts with a capital, and skips any other that it does not know.
@@ -53,9 +53,10 @@ impl Graph {
         // These two are written only when needed, so that an older reader refuses no graph that it could use.
         let allowed = Vec::from_iter(self.hulls().iter().map(|hull| &hull.allow));
         sections.extend(allowed.iter().any(|tags| !tags.is_empty()).then(|| (ALLOWED_TAGS, encode(&allowed))));
-        let parts = Vec::from_iter(self.layers.iter().enumerate().flat_map(|(hull, layer)| {
-            let details = layer.details.iter().enumerate().filter(|(_, detail)| !detail.parts.is_empty());
-            details.map(move |(index, detail)| (hull, index, &detail.parts))
+        let parts = Vec::from_iter(self.layers.iter().enumerate().flat_map(|(hull, hull_links)| {
+            let attributes =
+                hull_links.attributes.iter().enumerate().filter(|(_, attributes)| !attributes.parts.is_empty());
+            attributes.map(move |(index, attributes)| (hull, index, &attributes.parts))
         }));
         sections.extend((!parts.is_empty()).then(|| (LINK_PARTS, encode(&parts))));
         let rules = &self.header.hull_rules;
@@ -81,8 +82,8 @@ impl Sections<'_> {
         let (graph, layers) = threads::join(|| self.unlinked(provenance), || self.decode(LINKS));
         let mut graph = Graph { layers: layers?, ..graph? };
         for (hull, index, parts) in self.decode_if_there::<Vec<(usize, usize, _)>>(LINK_PARTS)?.unwrap_or_default() {
-            let detail = graph.layers.get_mut(hull).and_then(|layer| layer.details.get_mut(index));
-            detail.ok_or_else(|| damaged("moves are given for a link that is not there"))?.parts = parts;
+            let attributes = graph.layers.get_mut(hull).and_then(|hull_links| hull_links.attributes.get_mut(index));
+            attributes.ok_or_else(|| damaged("moves are given for a link that is not there"))?.parts = parts;
         }
         validate::graph(&graph).map_err(damaged)?;
         Ok(graph)
@@ -95,14 +96,15 @@ impl Sections<'_> {
         header.hull_rules = self.decode_if_there(HULL_RULES)?.unwrap_or_default();
         validate::header(&header).map_err(damaged)?;
         let tiles: Tiles = self.decode(LEVEL)?;
-        let owners = provenance.as_ref().map_or(Own::OWNER as usize, |known| known.solids.len());
+        let owners = provenance.as_ref().map_or(GameCollision::OWNER as usize, |known| known.solids.len());
         if !tiles.is_valid(owners) {
             return Err(damaged("a tile is malformed"));
         }
         if tiles.generated_count() > Tiles::MAX_GENERATED {
             return Err(damaged(format!("its terrains and scatters have more than {} tiles", Tiles::MAX_GENERATED)));
         }
-        let bare = Graph::unlinked(header, self.decode(NODES)?, Scenery::new(tiles, owners), self.decode(GATE_SOLIDS)?);
+        let bare =
+            Graph::unlinked(header, self.decode(NODES)?, TiledSolids::new(tiles, owners), self.decode(GATE_SOLIDS)?);
         let (decks, water, areas) = (self.decode(DECKS)?, self.decode(WATER)?, self.decode(AREAS)?);
         let starts = self.decode_if_there(STARTS)?.unwrap_or_default();
         Ok(Graph { decks, water, areas, starts, provenance, ..bare })

@@ -9,33 +9,33 @@ use std::collections::BinaryHeap;
 use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::{Detail, Edge, LANDMARKS, Layer, NodeId};
+use super::{Edge, HullLinks, LANDMARKS, LinkAttributes, NodeId};
 use crate::base::geometry::{Bounds, Moves};
 
 /// A cell's tables grow with the square of its border, so one with more exits than this has none.
 const MAX_EXITS: usize = 1024;
 
 pub(crate) struct Hierarchy {
-    pub cells: Vec<Cell>,
+    pub clusters: Vec<Cluster>,
     /// One for each node.
-    seats: Vec<Seat>,
+    slots: Vec<ClusterSlot>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Seat {
-    cell: u32,
+struct ClusterSlot {
+    cluster: u32,
     member: u16,
     entry: Option<u16>,
 }
 
-pub(crate) struct Cell {
+pub(crate) struct Cluster {
     pub bounds: Bounds,
     /// Those of the links in its ways.
     pub moves: Moves,
     pub entries: Vec<NodeId>,
     /// Its stops, and the nodes of other cells that its links lead to.
     pub exits: Vec<NodeId>,
-    pub bearings: Vec<Bearings>,
+    pub heuristics: Vec<ExitHeuristics>,
     /// For each entry, the cost to each exit, four at a time.
     costs: Vec<Vec4>,
     /// For each exit and each member, which of the member's links leads towards it.
@@ -43,77 +43,80 @@ pub(crate) struct Cell {
 }
 
 /// What estimates need to know of four exits. A copy, since fetching it node by node was half of a search.
-pub(crate) struct Bearings {
+pub(crate) struct ExitHeuristics {
     pub at: [Vec4; 3],
     pub from_landmark: [Vec4; LANDMARKS],
     pub to_landmark: [Vec4; LANDMARKS],
 }
 
 impl Hierarchy {
-    pub fn new(layer: &Layer) -> Hierarchy {
-        let placed = (0..).map(NodeId).zip(&layer.spots).map(|(node, spot)| (node, spot.map(|spot| spot.at)));
+    pub fn new(hull_links: &HullLinks) -> Hierarchy {
+        let placed = (0..).map(NodeId).zip(&hull_links.poses).map(|(node, pose)| (node, pose.map(|pose| pose.at)));
         let mut placed = Vec::from_iter(placed.filter_map(|(node, at)| Some((node, at?))));
         let (most, mut groups) = ((2 * placed.len().isqrt()).clamp(16, 4096), Vec::new());
         divide(&mut placed, most, &mut groups);
 
-        let mut seats = vec![Seat::default(); layer.spots.len()];
-        for (cell, members) in (0..).zip(&groups) {
-            (0..).zip(members).for_each(|(member, node)| seats[node.index()] = Seat { cell, member, entry: None });
+        let mut slots = vec![ClusterSlot::default(); hull_links.poses.len()];
+        for (cluster, members) in (0..).zip(&groups) {
+            (0..)
+                .zip(members)
+                .for_each(|(member, node)| slots[node.index()] = ClusterSlot { cluster, member, entry: None });
         }
-        let is_stop = Vec::from_iter((0..seats.len() as u32).map(|node| is_stop(layer, NodeId(node))));
-        let mut is_entry = vec![false; seats.len()];
-        for (from, to) in layer.edges().map(|(from, edge)| (from.index(), edge.to.index())) {
-            is_entry[to] |= !is_stop[to] && (is_stop[from] || seats[from].cell != seats[to].cell);
+        let is_stop = Vec::from_iter((0..slots.len() as u32).map(|node| is_stop(hull_links, NodeId(node))));
+        let mut is_entry = vec![false; slots.len()];
+        for (from, to) in hull_links.edges().map(|(from, edge)| (from.index(), edge.to.index())) {
+            is_entry[to] |= !is_stop[to] && (is_stop[from] || slots[from].cluster != slots[to].cluster);
         }
 
-        layer.landmarks();
-        let cells = crate::base::threads::map(&groups, |members| Cell::new(layer, members, &is_stop, &is_entry));
-        for cell in &cells {
-            (0..).zip(&cell.entries).for_each(|(entry, node)| seats[node.index()].entry = Some(entry));
+        hull_links.landmarks();
+        let clusters =
+            crate::base::threads::map(&groups, |members| Cluster::new(hull_links, members, &is_stop, &is_entry));
+        for cluster in &clusters {
+            (0..).zip(&cluster.entries).for_each(|(entry, node)| slots[node.index()].entry = Some(entry));
         }
-        Hierarchy { cells, seats }
+        Hierarchy { clusters, slots }
     }
 
-    pub fn cell_of(&self, node: NodeId) -> usize {
-        self.seats[node.index()].cell as usize
+    pub fn cluster_of(&self, node: NodeId) -> usize {
+        self.slots[node.index()].cluster as usize
     }
 
     /// Which of its cell's entries the node is, if any.
     #[inline]
     pub fn entry(&self, node: NodeId) -> Option<usize> {
-        self.seats[node.index()].entry.map(usize::from)
+        self.slots[node.index()].entry.map(usize::from)
     }
 
     /// The links from an entry to one of its cell's exits, which it must reach.
-    pub fn way<'a>(&'a self, layer: &'a Layer, from: NodeId, exit: usize) -> impl Iterator<Item = &'a Edge> {
-        let cell = &self.cells[self.cell_of(from)];
-        let onward = &cell.onward[exit * (cell.onward.len() / cell.exits.len())..];
+    pub fn way<'a>(&'a self, hull_links: &'a HullLinks, from: NodeId, exit: usize) -> impl Iterator<Item = &'a Edge> {
+        let cluster = &self.clusters[self.cluster_of(from)];
+        let onward = &cluster.onward[exit * (cluster.onward.len() / cluster.exits.len())..];
         let leaving = move |node: NodeId| {
-            let slot = || onward[usize::from(self.seats[node.index()].member)];
-            (node != cell.exits[exit]).then(|| &layer.edges_from(node)[usize::from(slot())])
+            let slot = || onward[usize::from(self.slots[node.index()].member)];
+            (node != cluster.exits[exit]).then(|| &hull_links.edges_from(node)[usize::from(slot())])
         };
         std::iter::successors(leaving(from), move |edge| leaving(edge.to))
     }
 
     pub fn memory(&self) -> usize {
-        let of = |cell: &Cell| {
-            size_of_val(&*cell.costs)
-                + size_of_val(&*cell.bearings)
-                + cell.onward.len()
-                + 4 * (cell.entries.len() + cell.exits.len())
+        let of = |cluster: &Cluster| {
+            size_of_val(&*cluster.costs)
+                + size_of_val(&*cluster.heuristics)
+                + cluster.onward.len()
+                + 4 * (cluster.entries.len() + cluster.exits.len())
         };
-        size_of_val(&*self.seats) + self.cells.iter().map(of).sum::<usize>()
+        size_of_val(&*self.slots) + self.clusters.iter().map(of).sum::<usize>()
     }
 }
 
-impl Cell {
-    fn new(layer: &Layer, members: &[NodeId], is_stop: &[bool], is_entry: &[bool]) -> Cell {
+impl Cluster {
+    fn new(hull_links: &HullLinks, members: &[NodeId], is_stop: &[bool], is_entry: &[bool]) -> Cluster {
         // Members come first, and then the exits that lie outside.
         let mut local = FxHashMap::from_iter(members.iter().copied().zip(0..));
         let mut exits = Vec::from_iter(members.iter().copied().filter(|node| is_stop[node.index()]));
         let (mut arriving, mut moves) = (vec![Vec::new(); members.len()], Moves::default());
         for (member, &from) in (0..).zip(members).filter(|(_, node)| !is_stop[node.index()]) {
-            for (slot, edge) in (0..=u8::MAX).zip(layer.edges_from(from)) {
+            for (slot, edge) in (0..=u8::MAX).zip(hull_links.edges_from(from)) {
                 let to = *local.entry(edge.to).or_insert_with(|| {
                     exits.push(edge.to);
                     arriving.push(Vec::new());
@@ -134,9 +137,9 @@ impl Cell {
             let best = costs_to(local[&exits[exit]], &arriving, onward);
             rows.iter().enumerate().for_each(|(entry, &member)| costs[entry * row + exit / 4][exit % 4] = best[member]);
         }
-        let bounds = Bounds::of(members.iter().filter_map(|node| Some(layer.spots[node.index()]?.at)));
-        let bearings = exits.chunks(4).map(|nodes| Bearings::new(layer, nodes)).collect();
-        Cell { bounds, moves, entries, exits, bearings, costs, onward }
+        let bounds = Bounds::of(members.iter().filter_map(|node| Some(hull_links.poses[node.index()]?.at)));
+        let heuristics = exits.chunks(4).map(|nodes| ExitHeuristics::new(hull_links, nodes)).collect();
+        Cluster { bounds, moves, entries, exits, heuristics, costs, onward }
     }
 
     #[inline]
@@ -146,24 +149,24 @@ impl Cell {
     }
 }
 
-impl Bearings {
-    fn new(layer: &Layer, nodes: &[NodeId]) -> Bearings {
+impl ExitHeuristics {
+    fn new(hull_links: &HullLinks, nodes: &[NodeId]) -> ExitHeuristics {
         let four = |of: &dyn Fn(NodeId) -> f32| Vec4::from([0, 1, 2, 3].map(|lane| of(nodes[lane % nodes.len()])));
-        let landmarks = layer.landmarks();
-        Bearings {
-            at: [0, 1, 2].map(|axis| four(&|node| layer.spots[node.index()].map_or(0.0, |spot| spot.at[axis]))),
+        let landmarks = hull_links.landmarks();
+        ExitHeuristics {
+            at: [0, 1, 2].map(|axis| four(&|node| hull_links.poses[node.index()].map_or(0.0, |pose| pose.at[axis]))),
             from_landmark: std::array::from_fn(|slot| four(&|node| landmarks.of(node).from_landmark[slot])),
             to_landmark: std::array::from_fn(|slot| four(&|node| landmarks.of(node).to_landmark[slot])),
         }
     }
 }
 
-fn is_stop(layer: &Layer, node: NodeId) -> bool {
+fn is_stop(hull_links: &HullLinks, node: NodeId) -> bool {
     let is_special = |edge: &Edge| {
-        let detail = layer.detail(edge);
-        edge.detail != 0 && *detail != Detail { apex: detail.apex, ..Detail::default() }
+        let attributes = hull_links.attributes(edge);
+        edge.attributes != 0 && *attributes != LinkAttributes { apex: attributes.apex, ..LinkAttributes::default() }
     };
-    layer.edges_from(node).len() > usize::from(u8::MAX) || layer.edges_from(node).iter().any(is_special)
+    hull_links.edges_from(node).len() > usize::from(u8::MAX) || hull_links.edges_from(node).iter().any(is_special)
 }
 
 /// Halves the nodes across their longest side until no group has more than `most`.

@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Areas, GateId, Graph, HullId, NodeId};
-use crate::base::collision::{Form, Region, Scenery, Solid, SolidSet, Solids};
+use crate::base::collision::{Region, Solid, SolidSet, SolidShape, Solids, TiledSolids};
 use crate::base::geometry::{Bounds, Hull, Polytope};
 
 /// The hull of this name is the player. Every other is a monster.
@@ -52,7 +52,7 @@ pub(super) struct HullView {
 
 /// The level, less some solids.
 struct Unclipped {
-    level: Scenery,
+    level: TiledSolids,
     passed: Vec<u32>,
 }
 
@@ -100,8 +100,8 @@ impl Graph {
         }
         self.hull_views[hull.index()].areas.get_or_init(|| {
             let mut solids = SolidSet::default();
-            for (tag, form) in self.areas.solids.iter() {
-                let Form::Convex(volume) = form else { continue };
+            for (tag, shape) in self.areas.solids.iter() {
+                let SolidShape::Convex(volume) = shape else { continue };
                 let held = match triggers.binary_search_by_key(&tag.owner, |&(area, _)| area).map(|i| triggers[i].1) {
                     Err(_) => Some(volume.clone()),
                     Ok(Victims { player, monsters }) => (if self.is_player(hull) { player } else { monsters })

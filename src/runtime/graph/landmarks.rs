@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 
 use petgraph::unionfind::UnionFind;
 
-use super::{Layer, NodeId};
+use super::{HullLinks, NodeId};
 
 pub(crate) const LANDMARKS: usize = 8;
 
@@ -25,13 +25,13 @@ pub(crate) struct Landmarks {
 
 impl Landmarks {
     /// Each connected part of the graph has its own landmarks, in the same slots.
-    pub fn new(layer: &Layer) -> Landmarks {
-        let count = layer.spots.len();
+    pub fn new(hull_links: &HullLinks) -> Landmarks {
+        let count = hull_links.poses.len();
         let mut parts = UnionFind::<u32>::new(count);
-        layer.edges().for_each(|(from, edge)| _ = parts.union(from.0, edge.to.0));
+        hull_links.edges().for_each(|(from, edge)| _ = parts.union(from.0, edge.to.0));
         let part_of = parts.into_labeling();
-        let forward = Adjacency::new(count, layer.edges().map(|(from, edge)| (from.0, edge.to.0, edge.cost)));
-        let backward = Adjacency::new(count, layer.edges().map(|(from, edge)| (edge.to.0, from.0, edge.cost)));
+        let forward = Adjacency::new(count, hull_links.edges().map(|(from, edge)| (from.0, edge.to.0, edge.cost)));
+        let backward = Adjacency::new(count, hull_links.edges().map(|(from, edge)| (edge.to.0, from.0, edge.cost)));
 
         let mut distances = vec![Distances { from_landmark: [0.0; LANDMARKS], to_landmark: [0.0; LANDMARKS] }; count];
         let mut remoteness = forward.distances((0..count as u32).filter(|&node| part_of[node as usize] == node));

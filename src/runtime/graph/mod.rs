@@ -10,7 +10,7 @@ mod hierarchy;
 mod hull_rules;
 mod items;
 mod landmarks;
-mod layer;
+mod links;
 mod node_index;
 mod provenance;
 mod range;
@@ -26,18 +26,18 @@ use std::sync::OnceLock;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use changes::Changed;
+pub(crate) use changes::ChangedRegions;
 pub use describe::{Obstacle, Refusal};
 pub use draw::Draw;
 pub(crate) use draw::parabola;
-pub(crate) use fate::{End, EndTree, Fate, Miss};
-pub(crate) use hierarchy::{Bearings, Cell, Hierarchy};
+pub(crate) use fate::{Endpoint, EndpointTree, LinkStatus, NearMiss};
+pub(crate) use hierarchy::{Cluster, ExitHeuristics, Hierarchy};
 use hull_rules::HullView;
 pub(crate) use hull_rules::{FIT_TAG, HullRules, Victims};
 pub(crate) use items::{Area, Areas};
 pub use items::{Gate, GateId, GateKind, Hint, HullId, Labels, Link, Node, NodeId, NodeKind, Settings, SolidId};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
-pub(crate) use layer::{Binding, Detail, Edge, Gates, Layer, Part, gates_needed, gates_of_all};
+pub(crate) use links::{Edge, Gates, HullLinks, LinkAttributes, PairOverride, Part, gates_needed, gates_of_all};
 use node_index::NodeIndex;
 pub(crate) use provenance::{Input, Origin, Provenance, SolidSource};
 pub use sections::LoadError;
@@ -45,14 +45,14 @@ pub(crate) use sections::{Sections, read_file};
 pub use tiles::TileUsage;
 pub(crate) use zones::Zones;
 
-use crate::base::collision::{Form, Scenery, SolidSet};
+use crate::base::collision::{SolidSet, SolidShape, TiledSolids};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{Bounds, Frame, Hull, Move, Units, Up};
 use crate::base::wording;
-use crate::runtime::probe::{Cause, Gait, Prober, Scratch, Spot, Stance, Stop, Survey};
+use crate::runtime::probe::{Cause, HullParams, Pose, ProbeFailure, Prober, Scratch, Stance, Survey};
 
 /// How much longer than a pruned pair its substitute may be. The promise to users is 1.05.
-pub(crate) const STRETCH: f32 = 1.04;
+pub(crate) const MAX_PRUNE_RATIO: f32 = 1.04;
 
 /// What holds for a whole graph.
 #[derive(Clone, Serialize, Deserialize)]
@@ -67,8 +67,8 @@ pub(crate) struct Header {
 }
 
 impl Header {
-    pub fn gait_of(&self, hull: &Hull) -> Gait {
-        Gait::new(hull, self.frame.tolerance(), self.settings.settle_depth)
+    pub fn params_of(&self, hull: &Hull) -> HullParams {
+        HullParams::new(hull, self.frame.tolerance(), self.settings.settle_depth)
     }
 }
 
@@ -79,9 +79,9 @@ pub struct Graph {
     pub(crate) header: Header,
     pub(crate) nodes: Vec<Node>,
     /// One per hull.
-    pub(crate) layers: Vec<Layer>,
+    pub(crate) layers: Vec<HullLinks>,
     /// Owners index the provenance's solids.
-    pub(crate) level: Scenery,
+    pub(crate) level: TiledSolids,
     /// Movables and controllers. Owners are gate ids.
     pub(crate) gate_solids: SolidSet,
     /// Platforms. Owners are gate ids.
@@ -91,7 +91,7 @@ pub struct Graph {
     /// Where players' feet start, in the map's frame.
     pub(crate) starts: Vec<[f32; 3]>,
     pub(crate) provenance: Option<Provenance>,
-    gaits: Vec<Gait>,
+    params: Vec<HullParams>,
     hull_views: Vec<HullView>,
     /// One per hull, or none if surveying is off.
     surveys: Vec<OnceLock<Option<Survey>>>,
@@ -121,9 +121,9 @@ impl UnknownName {
 
 impl Graph {
     /// A graph with no links yet. The hulls must be valid.
-    pub(crate) fn unlinked(header: Header, nodes: Vec<Node>, level: Scenery, gate_solids: SolidSet) -> Graph {
+    pub(crate) fn unlinked(header: Header, nodes: Vec<Node>, level: TiledSolids, gate_solids: SolidSet) -> Graph {
         Graph {
-            gaits: header.hulls.iter().map(|hull| header.gait_of(hull)).collect(),
+            params: header.hulls.iter().map(|hull| header.params_of(hull)).collect(),
             hull_views: header.hulls.iter().map(|_| HullView::default()).collect(),
             surveys: header.hulls.iter().map(|_| OnceLock::new()).collect(),
             header,
@@ -150,7 +150,7 @@ impl Graph {
     }
 
     /// A copy with other links.
-    pub(crate) fn with_layers(&self, layers: Vec<Layer>) -> Graph {
+    pub(crate) fn with_layers(&self, layers: Vec<HullLinks>) -> Graph {
         let (areas, starts, provenance) = (self.areas.clone(), self.starts.clone(), self.provenance.clone());
         Graph { layers, areas, starts, provenance, ..self.without_links() }
     }
@@ -227,7 +227,7 @@ impl Graph {
 
     /// Where the hull is when it is at the node, or `None` if it cannot use the node.
     pub fn rest(&self, node: NodeId, hull: HullId) -> Option<[f32; 3]> {
-        self.spot(node, hull).map(|spot| self.outward(spot.at))
+        self.pose(node, hull).map(|pose| self.to_map_axes(pose.at))
     }
 
     /// The hull's links, one per direction and move, ordered by their ends. Pruned pairs are left out.
@@ -237,28 +237,28 @@ impl Graph {
 
     /// The hull's links that leave one node.
     pub fn links_from(&self, from: NodeId, hull: HullId) -> impl Iterator<Item = Link<'_>> {
-        let layer = self.layer(hull);
-        layer.edges_from(from).iter().map(move |edge| {
-            let detail = layer.detail(edge);
+        let hull_links = self.hull_links(hull);
+        hull_links.edges_from(from).iter().map(move |edge| {
+            let attributes = hull_links.attributes(edge);
             Link {
                 from,
                 to: edge.to,
                 by: edge.by,
-                moves: if detail.forced { [edge.by].into() } else { layer.moves_needed(edge) },
+                moves: if attributes.forced { [edge.by].into() } else { hull_links.moves_needed(edge) },
                 cost: edge.cost,
-                gates: &detail.gates,
-                platforms_away: &detail.away,
-                forced: detail.forced,
-                labels: &detail.labels,
-                apex: detail.apex,
-                parts: &detail.parts,
+                gates: &attributes.gates,
+                platforms_away: &attributes.away,
+                forced: attributes.forced,
+                labels: &attributes.labels,
+                apex: attributes.apex,
+                parts: &attributes.parts,
             }
         })
     }
 
     /// How many links there are, over all hulls.
     pub fn link_count(&self) -> usize {
-        self.layers.iter().map(Layer::edge_count).sum()
+        self.layers.iter().map(HullLinks::edge_count).sum()
     }
 
     /// Builds the indexes that the first request for each hull would otherwise build. Call it while a level loads.
@@ -266,64 +266,69 @@ impl Graph {
     pub fn warm(&self) {
         self.node_names();
         self.node_index();
-        for layer in &self.layers {
-            layer.cost_per_length();
-            layer.zones();
-            layer.landmarks();
+        for hull_links in &self.layers {
+            hull_links.cost_per_length();
+            hull_links.zones();
+            hull_links.landmarks();
         }
     }
 
     /// Builds the hull's hierarchy, with which long routes cross whole cells at a stride, and gives the bytes that it
     /// holds. Routes cost the same with it and without. It pays from some thousands of nodes. Any thread may call it.
     pub fn build_hierarchy(&self, hull: HullId) -> usize {
-        let layer = self.layer(hull);
+        let hull_links = self.hull_links(hull);
         // Not `get_or_init`: a thread of rayon's may take up another call while it waits for this one's cells.
-        if layer.hierarchy.get().is_none() {
-            layer.hierarchy.set(Hierarchy::new(layer)).ok();
+        if hull_links.hierarchy.get().is_none() {
+            hull_links.hierarchy.set(Hierarchy::new(hull_links)).ok();
         }
-        layer.hierarchy.get().map_or(0, Hierarchy::memory)
+        hull_links.hierarchy.get().map_or(0, Hierarchy::memory)
     }
 
-    pub(crate) fn for_each_solid(&self, mut found: impl FnMut(Obstacle, Form<'_>)) {
-        self.level.iter().for_each(|(tag, form)| found(Obstacle::Solid(SolidId(tag.owner)), form));
+    pub(crate) fn for_each_solid(&self, mut found: impl FnMut(Obstacle, SolidShape<'_>)) {
+        self.level.iter().for_each(|(tag, shape)| found(Obstacle::Solid(SolidId(tag.owner)), shape));
         self.gate_solids
             .iter()
             .chain(self.decks.iter())
-            .for_each(|(tag, form)| found(Obstacle::Gate(GateId(tag.owner)), form));
+            .for_each(|(tag, shape)| found(Obstacle::Gate(GateId(tag.owner)), shape));
     }
 
-    pub(crate) fn layer(&self, hull: HullId) -> &Layer {
+    pub(crate) fn hull_links(&self, hull: HullId) -> &HullLinks {
         &self.layers[hull.index()]
     }
 
-    pub(crate) fn spot(&self, node: NodeId, hull: HullId) -> Option<Spot> {
-        self.layer(hull).spots[node.index()]
+    pub(crate) fn pose(&self, node: NodeId, hull: HullId) -> Option<Pose> {
+        self.hull_links(hull).poses[node.index()]
     }
 
     pub(crate) fn prober<'a>(&'a self, hull: HullId, scratch: &'a mut Scratch) -> Prober<'a> {
-        self.prober_as(hull, self.gait(hull), scratch)
+        self.prober_as(hull, self.params(hull), scratch)
     }
 
-    pub(crate) fn gait(&self, hull: HullId) -> &Gait {
-        &self.gaits[hull.index()]
+    pub(crate) fn params(&self, hull: HullId) -> &HullParams {
+        &self.params[hull.index()]
     }
 
-    pub(crate) fn prober_as<'a>(&'a self, hull: HullId, gait: &'a Gait, scratch: &'a mut Scratch) -> Prober<'a> {
+    pub(crate) fn prober_as<'a>(
+        &'a self,
+        hull: HullId,
+        params: &'a HullParams,
+        scratch: &'a mut Scratch,
+    ) -> Prober<'a> {
         let [decks, water] = [&self.decks, &self.water].map(|set| (set.len() > 0).then_some(set));
-        Prober { decks, water, ..Prober::new(self.level_of(hull), gait, scratch) }
+        Prober { decks, water, ..Prober::new(self.level_of(hull), params, scratch) }
     }
 
-    pub(crate) fn inward(&self, at: [f32; 3]) -> Vec3 {
-        self.up().inward(at)
+    pub(crate) fn to_z_up(&self, at: [f32; 3]) -> Vec3 {
+        self.up().to_z_up(at)
     }
 
-    pub(crate) fn outward(&self, at: Vec3) -> [f32; 3] {
-        self.up().outward(at)
+    pub(crate) fn to_map_axes(&self, at: Vec3) -> [f32; 3] {
+        self.up().to_map_axes(at)
     }
 
     /// Where the mapper put a node.
     pub(crate) fn placed_at(&self, node: NodeId) -> Vec3 {
-        self.inward(self.nodes[node.index()].at)
+        self.to_z_up(self.nodes[node.index()].at)
     }
 
     /// The middle of a gate's solids or, if it has none, of a link that it gates.
@@ -333,21 +338,21 @@ impl Graph {
             .iter()
             .chain(self.decks.iter())
             .filter(|(tag, _)| tag.owner == gate.0)
-            .map(|(_, form)| form.bounds());
+            .map(|(_, shape)| shape.bounds());
         let mut corners: Vec<Vec3> = own.flat_map(|bounds| [bounds.min, bounds.max]).collect();
         if corners.is_empty() {
             let link = self.hull_ids().flat_map(|hull| self.links(hull)).find(|link| link.gates.contains(&gate))?;
             corners.extend([link.from, link.to].map(|node| self.placed_at(node)));
         }
-        Some(self.outward(Bounds::of(corners).centre()))
+        Some(self.to_map_axes(Bounds::of(corners).centre()))
     }
 
     /// Puts the hull at a node.
-    pub(crate) fn settle_node(&self, id: NodeId, hull: HullId, scratch: &mut Scratch) -> Result<Spot, Stop> {
+    pub(crate) fn settle_node(&self, id: NodeId, hull: HullId, scratch: &mut Scratch) -> Result<Pose, ProbeFailure> {
         let (node, at, moves) = (&self.nodes[id.index()], self.placed_at(id), self.hulls()[hull.index()].moves);
-        let fit = |prober: &mut Prober<'_>, stance, placed: Result<Spot, Stop>| match placed {
-            Err(stop) if stop.cause == Cause::NoRoom && self.is_fitted(id, &self.hulls()[hull.index()]) => {
-                prober.nudge(Spot { at, stance }, &SolidSet::default()).ok_or(stop)
+        let fit = |prober: &mut Prober<'_>, stance, placed: Result<Pose, ProbeFailure>| match placed {
+            Err(failure) if failure.cause == Cause::NoRoom && self.is_fitted(id, &self.hulls()[hull.index()]) => {
+                prober.nudge(Pose { at, stance }, &SolidSet::default()).ok_or(failure)
             }
             placed => placed,
         };
@@ -363,7 +368,7 @@ impl Graph {
             }
             NodeKind::Climb if node.linked && moves.contains(Move::Climb) => prober.hang(at, node.yaw),
             NodeKind::Swim if node.linked && moves.contains(Move::Swim) => prober.float(at),
-            _ => Err(Stop::new(Cause::WrongKindOfNode, at.as_dvec3())),
+            _ => Err(ProbeFailure::new(Cause::WrongKindOfNode, at.as_dvec3())),
         })
     }
 

@@ -2,12 +2,12 @@
 
 use glam::Vec2;
 
-use super::{End, Graph, HullId, NodeId, Settings};
-use crate::runtime::probe::{Spot, Stance};
+use super::{Endpoint, Graph, HullId, NodeId, Settings};
+use crate::runtime::probe::{Pose, Stance};
 
 impl Graph {
     /// How far apart two spots may be and still be tested for a link.
-    pub(crate) fn range_between(&self, a: Spot, b: Spot) -> f32 {
+    pub(crate) fn range_between(&self, a: Pose, b: Pose) -> f32 {
         let flying = a.stance == Stance::Flying || b.stance == Stance::Flying;
         if flying { self.settings().air_link_range } else { self.settings().link_range }
     }
@@ -27,23 +27,23 @@ impl Graph {
     /// The nodes within link range of `from`, with where the hull is at each.
     pub(crate) fn ends_in_range<'a>(
         &'a self,
-        from: End,
+        from: Endpoint,
         hull: HullId,
-        spots: &'a [Option<Spot>],
+        poses: &'a [Option<Pose>],
         flies: bool,
-    ) -> impl Iterator<Item = End> {
-        (self.nodes_in_plan(from.spot.at.truncate(), self.pair_radius(hull, flies)))
-            .filter_map(|node| Some(End { node: Some(node), spot: spots[node.index()]? }))
+    ) -> impl Iterator<Item = Endpoint> {
+        (self.nodes_in_plan(from.pose.at.truncate(), self.pair_radius(hull, flies)))
+            .filter_map(|node| Some(Endpoint { node: Some(node), pose: poses[node.index()]? }))
             .filter(move |&to| {
-                let range = self.range_between(from.spot, to.spot);
-                from.spot.at.distance(to.spot.at) <= range || self.separation(from, to) <= range
+                let range = self.range_between(from.pose, to.pose);
+                from.pose.at.distance(to.pose.at) <= range || self.separation(from, to) <= range
             })
     }
 
     /// The distance that link range applies to: as placed or as settled, whichever is less.
-    pub(crate) fn separation(&self, a: End, b: End) -> f32 {
-        let placed = |end: End| end.node.map_or(end.spot.at, |node| self.placed_at(node));
-        placed(a).distance(placed(b)).min(a.spot.at.distance(b.spot.at))
+    pub(crate) fn separation(&self, a: Endpoint, b: Endpoint) -> f32 {
+        let placed = |end: Endpoint| end.node.map_or(end.pose.at, |node| self.placed_at(node));
+        placed(a).distance(placed(b)).min(a.pose.at.distance(b.pose.at))
     }
 
     pub(crate) fn nodes_in_plan(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = NodeId> {

@@ -27,7 +27,7 @@ impl Graph {
 
     /// Loads the tiles in a box now, rather than when a probe first touches them. Any thread may call it.
     pub fn load_tiles(&self, min: impl Into<[f32; 3]>, max: impl Into<[f32; 3]>) {
-        self.level.prepare(&Region::boxed(Bounds::of([min.into(), max.into()].map(|corner| self.inward(corner)))));
+        self.level.prepare(&Region::boxed(Bounds::of([min.into(), max.into()].map(|corner| self.to_z_up(corner)))));
     }
 
     /// How many tiles there are, and what the loaded ones hold.

@@ -1,8 +1,8 @@
 //! The checks that a loaded graph passes once, so that nothing later needs to.
 
-use super::{Area, Areas, Graph, Header, Layer, Node, NodeId, Origin, Part, Provenance};
+use super::{Area, Areas, Graph, Header, HullLinks, Node, NodeId, Origin, Part, Provenance};
 use crate::base::geometry::MAX_COORDINATE;
-use crate::runtime::probe::{Spot, Stance};
+use crate::runtime::probe::{Pose, Stance};
 
 type Checked = Result<(), &'static str>;
 
@@ -27,9 +27,9 @@ fn is_node(node: &Node) -> bool {
     is_point(node.at) && node.yaw.is_finite() && node.hint.as_ref().is_none_or(|hint| hint.fov.is_finite())
 }
 
-fn is_spot(spot: &Spot) -> bool {
-    let faces_nowhere = matches!(spot.stance, Stance::Hanging { facing } if !facing.is_normalized());
-    is_point(spot.at.to_array()) && !faces_nowhere
+fn is_pose(pose: &Pose) -> bool {
+    let faces_nowhere = matches!(pose.stance, Stance::Hanging { facing } if !facing.is_normalized());
+    is_point(pose.at.to_array()) && !faces_nowhere
 }
 
 pub(super) fn header(header: &Header) -> Checked {
@@ -45,7 +45,7 @@ pub(super) fn graph(graph: &Graph) -> Checked {
     require(graph.nodes.iter().all(is_node), "a node is out of range")?;
     require(graph.starts.iter().copied().all(is_point), "a player start is out of range")?;
     require(graph.layers.len() == graph.hulls().len(), "the links do not match the hulls")?;
-    graph.layers.iter().try_for_each(|each| layer(each, graph))?;
+    graph.layers.iter().try_for_each(|each| hull_links(each, graph))?;
     require(graph.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;
     require(graph.decks.is_valid(graph.gates().len()) && graph.water.is_valid(1), "a deck or a pool is malformed")?;
     let Areas { list, solids } = &graph.areas;
@@ -53,35 +53,38 @@ pub(super) fn graph(graph: &Graph) -> Checked {
     graph.provenance.iter().try_for_each(|each| provenance(each, graph))
 }
 
-fn layer(layer: &Layer, graph: &Graph) -> Checked {
-    let Layer { spots, starts, edges, details, bindings, .. } = layer;
-    require(spots.len() == graph.nodes.len() && starts.len() == spots.len() + 1, "the links do not match the nodes")?;
-    require(spots.iter().flatten().all(is_spot), "a resting place is out of range")?;
-    let spans_the_links = starts[0] == 0 && starts[spots.len()] as usize == edges.len();
+fn hull_links(hull_links: &HullLinks, graph: &Graph) -> Checked {
+    let HullLinks { poses, starts, edges, attributes, bindings, .. } = hull_links;
+    require(poses.len() == graph.nodes.len() && starts.len() == poses.len() + 1, "the links do not match the nodes")?;
+    require(poses.iter().flatten().all(is_pose), "a resting place is out of range")?;
+    let spans_the_links = starts[0] == 0 && starts[poses.len()] as usize == edges.len();
     require(starts.is_sorted() && spans_the_links, "the links are out of order")?;
     require(bindings.is_sorted(), "the overrides are out of order")?;
-    let is_there = |node: &NodeId| node.index() < spots.len();
+    let is_there = |node: &NodeId| node.index() < poses.len();
     require(
         bindings.iter().all(|(from, to, _)| is_there(from) && is_there(to)),
         "an override names a node that is not there",
     )?;
-    let usable = |node: NodeId| matches!(spots.get(node.index()), Some(Some(_)));
+    let usable = |node: NodeId| matches!(poses.get(node.index()), Some(Some(_)));
     let sound = |(from, edge): (_, &super::Edge)| {
-        usable(from) && usable(edge.to) && is_cost(edge.cost) && (edge.detail as usize) < details.len()
+        usable(from) && usable(edge.to) && is_cost(edge.cost) && (edge.attributes as usize) < attributes.len()
     };
-    require(layer.edges().all(sound), "a link is malformed")?;
-    require(details.first() == Some(&Default::default()), "a link's details are malformed")?;
-    require(details.iter().filter_map(|detail| detail.apex).all(is_coordinate), "a jump is out of range")?;
+    require(hull_links.edges().all(sound), "a link is malformed")?;
+    require(attributes.first() == Some(&Default::default()), "a link's details are malformed")?;
+    require(attributes.iter().filter_map(|attributes| attributes.apex).all(is_coordinate), "a jump is out of range")?;
     let known = |gate: &super::GateId| gate.index() < graph.gates().len();
     let is_part = |part: &Part| {
-        is_spot(&part.to)
+        is_pose(&part.to)
             && is_cost(part.cost)
             && part.apex.is_none_or(is_coordinate)
             && part.gates.iter().chain(&part.away).all(known)
     };
-    require(details.iter().flat_map(|detail| &detail.parts).all(is_part), "one of a link's moves is malformed")?;
     require(
-        details.iter().all(|detail| detail.gates.iter().chain(&detail.away).all(known)),
+        attributes.iter().flat_map(|attributes| &attributes.parts).all(is_part),
+        "one of a link's moves is malformed",
+    )?;
+    require(
+        attributes.iter().all(|attributes| attributes.gates.iter().chain(&attributes.away).all(known)),
         "a link names a gate that is not there",
     )
 }

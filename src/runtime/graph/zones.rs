@@ -3,7 +3,7 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use super::{Detail, Edge, Layer, NodeId};
+use super::{Edge, HullLinks, LinkAttributes, NodeId};
 use crate::base::geometry::Move;
 
 /// A zone's nodes all reach each other with no gate, by walking alone, or by flying or swimming between nodes for that.
@@ -14,28 +14,29 @@ pub(crate) struct Zones {
 }
 
 impl Zones {
-    pub fn new(layer: &Layer) -> Zones {
-        let adrift = |node: NodeId| layer.spots[node.index()].is_some_and(|spot| spot.stance.is_adrift());
+    pub fn new(hull_links: &HullLinks) -> Zones {
+        let adrift = |node: NodeId| hull_links.poses[node.index()].is_some_and(|pose| pose.stance.is_adrift());
         let is_plain = |&(from, edge): &(NodeId, &Edge)| {
-            edge.detail == 0 && (edge.by == Move::Walk || adrift(from) && adrift(edge.to))
+            edge.attributes == 0 && (edge.by == Move::Walk || adrift(from) && adrift(edge.to))
         };
-        let mut plain = DiGraph::<(), ()>::with_capacity(layer.spots.len(), layer.edge_count());
-        for _ in &layer.spots {
+        let mut plain = DiGraph::<(), ()>::with_capacity(hull_links.poses.len(), hull_links.edge_count());
+        for _ in &hull_links.poses {
             plain.add_node(());
         }
-        plain.extend_with_edges(layer.edges().filter(is_plain).map(|(from, edge)| (from.0, edge.to.0)));
+        plain.extend_with_edges(hull_links.edges().filter(is_plain).map(|(from, edge)| (from.0, edge.to.0)));
 
         let components = kosaraju_scc(&plain);
-        let mut zone_of = vec![0; layer.spots.len()];
+        let mut zone_of = vec![0; hull_links.poses.len()];
         for (zone, members) in components.iter().enumerate() {
             members.iter().for_each(|node| zone_of[node.index()] = zone as u32);
         }
         let mut exits = vec![Vec::new(); components.len()];
-        for (from, edge) in layer.edges().filter(|(from, edge)| zone_of[from.index()] != zone_of[edge.to.index()]) {
+        for (from, edge) in hull_links.edges().filter(|(from, edge)| zone_of[from.index()] != zone_of[edge.to.index()])
+        {
             exits[zone_of[from.index()] as usize].push(*edge);
         }
         let key = |edge: &Edge| {
-            let Detail { forced, gates, away, .. } = layer.detail(edge);
+            let LinkAttributes { forced, gates, away, .. } = hull_links.attributes(edge);
             (zone_of[edge.to.index()], edge.by, forced, gates, away)
         };
         for edges in &mut exits {

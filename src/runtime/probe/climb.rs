@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::{Cause, Gait, Prober, Spot, Stance, Stop};
+use super::{Cause, HullParams, Pose, ProbeFailure, Prober, Stance};
 use crate::base::collision::first_hit;
 use crate::base::geometry::{Body, heading};
 
@@ -17,7 +17,7 @@ const SAME_FACING: f32 = 0.94;
 /// Run per unit of rise, sideways and forward. Source's ladder stairs lean forward by a half.
 const MAX_LEAN: DVec2 = DVec2::new(0.1, 0.6);
 
-impl Gait {
+impl HullParams {
     /// How far over a floor or over water a ladder may end: as high as the hull can reach with its hands.
     pub(super) fn ladder_reach(&self) -> f64 {
         self.body.above.max(STEP_OFF_HEIGHT * self.tolerance.inch)
@@ -26,9 +26,9 @@ impl Gait {
 
 impl Prober<'_> {
     /// Where the hull hangs from a climb node: an inch clear of the face, or as much further back as frees it.
-    pub fn hang(&mut self, at: Vec3, yaw: f32) -> Result<Spot, Stop> {
-        let (gait, facing, node) = (self.gait, heading(yaw.into()), at.as_dvec3());
-        let (inch, body) = (gait.tolerance.inch, gait.resting_body());
+    pub fn hang(&mut self, at: Vec3, yaw: f32) -> Result<Pose, ProbeFailure> {
+        let (params, facing, node) = (self.params, heading(yaw.into()), at.as_dvec3());
+        let (inch, body) = (params.tolerance.inch, params.resting_body());
         let touching = node - facing.extend(0.0) * (body.half * body.footprint.reach(facing));
         let place =
             |back: u8, up: f64| (touching - facing.extend(0.0) * (f64::from(back) * inch) + DVec3::Z * up).as_vec3();
@@ -39,8 +39,8 @@ impl Prober<'_> {
         // The top node has no face beside it, so first look for a place that also clears the face below.
         free(&Body { below: STEP_OFF_HEIGHT * inch, ..body }, 0.0)
             .or_else(|| (0..=18).find_map(|up| free(&body, f64::from(up) * inch)))
-            .map(|at| Spot { at, stance: Stance::Hanging { facing: facing.as_vec2() } })
-            .ok_or_else(|| Stop {
+            .map(|at| Pose { at, stance: Stance::Hanging { facing: facing.as_vec2() } })
+            .ok_or_else(|| ProbeFailure {
                 cause: Cause::NoRoom,
                 at: node,
                 owner: hit(&body, place(1, 0.0)).map(|hit| hit.owner),
@@ -48,51 +48,51 @@ impl Prober<'_> {
     }
 
     /// A position on the ladder between two hanging spots, if `at` is as near to them as the ladder's face is.
-    pub fn hang_between(&mut self, at: Vec3, low: Spot, high: Spot) -> Option<Spot> {
-        let (body, along) = (self.gait.resting_body(), (at.z - low.at.z) / (high.at.z - low.at.z));
+    pub fn hang_between(&mut self, at: Vec3, low: Pose, high: Pose) -> Option<Pose> {
+        let (body, along) = (self.params.resting_body(), (at.z - low.at.z) / (high.at.z - low.at.z));
         let on_line = low.at.lerp(high.at, along);
-        let slack = body.half * std::f64::consts::SQRT_2 + f64::from(OUT_OF_TRUE) * self.gait.tolerance.inch;
+        let slack = body.half * std::f64::consts::SQRT_2 + f64::from(OUT_OF_TRUE) * self.params.tolerance.inch;
         if !(0.0..=1.0).contains(&along) || f64::from(at.distance(on_line)) > slack {
             return None;
         }
         let reaches =
-            |from: Vec3, end: Spot| first_hit(self.level, &body, from.as_dvec3(), end.at.as_dvec3()).is_none();
-        let as_given = Spot { at, ..low };
+            |from: Vec3, end: Pose| first_hit(self.level, &body, from.as_dvec3(), end.at.as_dvec3()).is_none();
+        let as_given = Pose { at, ..low };
         let usable = [low, high].into_iter().all(|end| self.on_one_ladder(as_given, end) && reaches(at, end));
         let through_a_wall = first_hit(self.level, &Body { half: 0.0, ..body }, at.as_dvec3(), on_line.as_dvec3());
-        if usable { Some(as_given) } else { through_a_wall.is_none().then_some(Spot { at: on_line, ..low }) }
+        if usable { Some(as_given) } else { through_a_wall.is_none().then_some(Pose { at: on_line, ..low }) }
     }
 
-    pub(super) fn climb(&mut self, from: Spot, to: Spot) -> Result<(), Stop> {
+    pub(super) fn climb(&mut self, from: Pose, to: Pose) -> Result<(), ProbeFailure> {
         let (start, end) = (from.at.as_dvec3(), to.at.as_dvec3());
         match (from.stance, to.stance) {
-            _ if self.on_one_ladder(from, to) => self.sweep_through(&self.gait.resting_body(), &[start, end]),
+            _ if self.on_one_ladder(from, to) => self.sweep_through(&self.params.resting_body(), &[start, end]),
             (Stance::Hanging { .. }, Stance::Standing | Stance::Pinned) => self.step_off(start, to, true),
             (Stance::Standing | Stance::Pinned, Stance::Hanging { .. }) => self.step_off(end, from, false),
-            _ => Err(Stop::new(Cause::OffLadder, start)),
+            _ => Err(ProbeFailure::new(Cause::OffLadder, start)),
         }
     }
 
-    fn on_one_ladder(&self, from: Spot, to: Spot) -> bool {
+    fn on_one_ladder(&self, from: Pose, to: Pose) -> bool {
         let (Stance::Hanging { facing: first }, Stance::Hanging { facing: second }) = (from.stance, to.stance) else {
             return false;
         };
         let (offset, facing) = ((to.at - from.at).as_dvec3(), (first + second).as_dvec2().normalize_or_zero());
         let run = DVec2::new(facing.perp_dot(offset.truncate()), facing.dot(offset.truncate())).abs();
-        let allowed = MAX_LEAN * offset.z.abs() + f64::from(OUT_OF_TRUE) * self.gait.tolerance.inch;
+        let allowed = MAX_LEAN * offset.z.abs() + f64::from(OUT_OF_TRUE) * self.params.tolerance.inch;
         first.dot(second) >= SAME_FACING && run.cmple(allowed).all()
     }
 
     /// Steps between a ladder and the ground by way of the first foothold on the straight line between them.
-    fn step_off(&mut self, ladder: DVec3, ground: Spot, leaving: bool) -> Result<(), Stop> {
-        let (gait, target) = (self.gait, ground.at.as_dvec3());
-        let (height, body) = (STEP_OFF_HEIGHT * gait.tolerance.inch, gait.resting_body());
+    fn step_off(&mut self, ladder: DVec3, ground: Pose, leaving: bool) -> Result<(), ProbeFailure> {
+        let (params, target) = (self.params, ground.at.as_dvec3());
+        let (height, body) = (STEP_OFF_HEIGHT * params.tolerance.inch, params.resting_body());
         let line = (target - ladder).with_z(0.0);
-        let reach = (2.0 * body.half + STEP_OFF_GAP * gait.tolerance.inch).min(line.length());
-        let mut stop = Stop::new(Cause::NoStepOff, ladder);
+        let reach = (2.0 * body.half + STEP_OFF_GAP * params.tolerance.inch).min(line.length());
+        let mut failure = ProbeFailure::new(Cause::NoStepOff, ladder);
         for eighths in 0..=8 {
             let over = ladder + line.normalize_or_zero() * (reach * f64::from(eighths) / 8.0);
-            let Ok(foothold) = self.stand(over.as_vec3().as_dvec3(), height, gait.ladder_reach()) else { continue };
+            let Ok(foothold) = self.stand(over.as_vec3().as_dvec3(), height, params.ladder_reach()) else { continue };
             let feet = foothold.at.as_dvec3();
             let top = feet.z.max(ladder.z);
             let mut step = [ladder, ladder.with_z(top), feet.with_z(top), feet];
@@ -107,9 +107,9 @@ impl Prober<'_> {
                 Ok(()) => return Ok(()),
                 // No later foothold gets past what lies beyond them all.
                 Err(far) if far.at.truncate().distance(ladder.truncate()) > reach + body.half => return Err(far),
-                Err(near) => stop = near,
+                Err(near) => failure = near,
             }
         }
-        Err(stop)
+        Err(failure)
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Prober, Spot};
+use super::{Pose, Prober};
 use crate::base::collision::{Region, Solids, first_hit};
 use crate::base::geometry::Body;
 
@@ -22,10 +22,10 @@ impl Prober<'_> {
     /// Fills `found` with the owners of the solids that the last probe's path overlaps, once each, in order.
     pub fn crossings(&mut self, solids: &dyn Solids, found: &mut Vec<GateCrossing>) {
         found.clear();
-        let (scratch, body) = (&mut *self.scratch, self.gait.resting_body());
+        let (scratch, body) = (&mut *self.scratch, self.params.resting_body());
         if let Some(arc) = scratch.arc {
             scratch.blocked_arcs.clear();
-            arc.find_blocked(solids, self.gait, &mut scratch.slice, &mut scratch.blocked_arcs);
+            arc.find_blocked(solids, self.params, &mut scratch.slice, &mut scratch.blocked_arcs);
             let hits = scratch.blocked_arcs.iter().filter(|blocked| blocked.blocks(&arc));
             found.extend(hits.map(|hit| GateCrossing {
                 owner: hit.owner,
@@ -58,22 +58,22 @@ impl Prober<'_> {
     }
 
     /// The owner of a solid that the hull falls right through, from a point to where it settled.
-    pub fn fell_through(&self, solids: &dyn Solids, from: Vec3, spot: Spot) -> Option<u32> {
-        let (top, feet) = (from.with_z(from.z.max(spot.at.z)).as_dvec3(), spot.at.as_dvec3());
-        let hit = first_hit(solids, &self.gait.resting_body(), top, feet).filter(|_| top.z > feet.z)?;
-        self.overlapped(solids, spot).is_none().then_some(hit.owner)
+    pub fn fell_through(&self, solids: &dyn Solids, from: Vec3, pose: Pose) -> Option<u32> {
+        let (top, feet) = (from.with_z(from.z.max(pose.at.z)).as_dvec3(), pose.at.as_dvec3());
+        let hit = first_hit(solids, &self.params.resting_body(), top, feet).filter(|_| top.z > feet.z)?;
+        self.overlapped(solids, pose).is_none().then_some(hit.owner)
     }
 
     /// The first solid that the hull meets on a straight move, reaching `below` its feet as well.
-    pub fn met(&self, solids: &dyn Solids, from: Spot, to: Vec3, below: f64) -> Option<u32> {
-        let (resting, feet) = (self.gait.resting_body(), self.gait.feet(from));
+    pub fn met(&self, solids: &dyn Solids, from: Pose, to: Vec3, below: f64) -> Option<u32> {
+        let (resting, feet) = (self.params.resting_body(), self.params.feet(from));
         let body = Body { below: resting.below + below, ..resting };
         first_hit(solids, &body, feet, feet + (to - from.at).as_dvec3()).map(|hit| hit.owner)
     }
 
     /// The owner of a solid that the hull overlaps at this spot.
-    pub fn overlapped(&self, solids: &dyn Solids, spot: Spot) -> Option<u32> {
-        let feet = self.gait.feet(spot);
-        first_hit(solids, &self.gait.resting_body(), feet, feet).map(|hit| hit.owner)
+    pub fn overlapped(&self, solids: &dyn Solids, pose: Pose) -> Option<u32> {
+        let feet = self.params.feet(pose);
+        first_hit(solids, &self.params.resting_body(), feet, feet).map(|hit| hit.owner)
     }
 }

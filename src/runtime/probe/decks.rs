@@ -5,7 +5,7 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::{Cause, Prober, Spot, Stance, Stop};
+use super::{Cause, Pose, ProbeFailure, Prober, Stance};
 use crate::base::collision::{Region, Solid, SolidSet, Solids};
 use crate::base::geometry::Move;
 
@@ -22,7 +22,7 @@ type Gates = SmallVec<[u32; 2]>;
 
 /// What the last proved move asks of the platforms.
 #[derive(Clone, Default)]
-pub(crate) struct DeckNeeds {
+pub(crate) struct RequiredPlatforms {
     pub there: Gates,
     pub away: Gates,
 }
@@ -44,7 +44,7 @@ impl Solids for WithDecks<'_> {
     }
 }
 
-impl Stop {
+impl ProbeFailure {
     /// The gate of the platform that is to blame, if one is.
     pub fn deck(&self) -> Option<u32> {
         self.owner.filter(|owner| owner & DECK != 0).map(|owner| owner & !DECK)
@@ -53,7 +53,7 @@ impl Stop {
 
 impl Prober<'_> {
     /// Probes a level of which these platforms' decks are a part.
-    pub fn among_decks<T>(&mut self, is_there: &dyn Fn(u32) -> bool, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+    pub fn with_platforms<T>(&mut self, is_there: &dyn Fn(u32) -> bool, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
         let Some(decks) = self.decks else { return work(self) };
         let level = &WithDecks { level: self.level, decks, is_there };
         work(&mut Prober {
@@ -61,17 +61,20 @@ impl Prober<'_> {
             decks: None,
             water: self.water,
             bans: self.bans,
-            gait: self.gait,
+            params: self.params,
             scratch: self.scratch,
         })
     }
 
     /// Places the hull with every deck there but those that leave it no room.
-    pub fn place_on_decks(&mut self, place: impl Fn(&mut Prober<'_>) -> Result<Spot, Stop>) -> Result<Spot, Stop> {
+    pub fn place_on_decks(
+        &mut self,
+        place: impl Fn(&mut Prober<'_>) -> Result<Pose, ProbeFailure>,
+    ) -> Result<Pose, ProbeFailure> {
         let mut away = Gates::new();
         loop {
-            let placed = self.among_decks(&|deck| !away.contains(&deck), &place);
-            match placed.as_ref().err().and_then(Stop::deck) {
+            let placed = self.with_platforms(&|deck| !away.contains(&deck), &place);
+            match placed.as_ref().err().and_then(ProbeFailure::deck) {
                 Some(deck) if away.len() < MAX_MIXED => away.push(deck),
                 Some(_) => return place(self),
                 None => return placed,
@@ -79,7 +82,13 @@ impl Prober<'_> {
         }
     }
 
-    pub(super) fn attempt_near_decks(&mut self, decks: &SolidSet, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
+    pub(super) fn attempt_near_decks(
+        &mut self,
+        decks: &SolidSet,
+        by: Move,
+        from: Pose,
+        to: Pose,
+    ) -> Result<(), ProbeFailure> {
         let mut there = self.decks_near(decks, from, to);
         if there.is_empty() {
             return self.make(by, from, to);
@@ -92,14 +101,14 @@ impl Prober<'_> {
             && there.len() > MAX_TRIED_IN_TURN
             && let Some(needs) = self.needs_of_halves(decks, &there, from, to)
         {
-            self.scratch.deck_needs = needs;
+            self.scratch.required_platforms = needs;
             return Ok(());
         }
-        while let Err(stop) = self.attempt_with(decks, &there, by, from, to) {
-            match stop.deck() {
+        while let Err(failure) = self.attempt_with(decks, &there, by, from, to) {
+            match failure.deck() {
                 Some(obstacle) => there.retain(|deck| *deck != obstacle),
                 None if bare.is_ok() => there.clear(),
-                None => return Err(stop),
+                None => return Err(failure),
             }
         }
         // Many decks are tried in runs, and a run is halved if the move needs any of it.
@@ -123,12 +132,13 @@ impl Prober<'_> {
                 self.attempt_with(decks, &some, by, from, to).is_ok()
             });
         let away = self.attempt_with(decks, &there, by, from, to)?;
-        self.scratch.deck_needs = DeckNeeds { there: if holds_either_way { Gates::new() } else { there }, away };
+        self.scratch.required_platforms =
+            RequiredPlatforms { there: if holds_either_way { Gates::new() } else { there }, away };
         Ok(())
     }
 
     /// What the two halves of a walk ask of the platforms, if the whole walk holds with that.
-    fn needs_of_halves(&mut self, decks: &SolidSet, near: &[u32], from: Spot, to: Spot) -> Option<DeckNeeds> {
+    fn needs_of_halves(&mut self, decks: &SolidSet, near: &[u32], from: Pose, to: Pose) -> Option<RequiredPlatforms> {
         // Decks that are in the way would stop a walk among them all.
         self.attempt_with(decks, near, Move::Walk, from, to)
             .or_else(|_| self.attempt_with(decks, &[], Move::Walk, from, to))
@@ -137,23 +147,23 @@ impl Prober<'_> {
         let way = (to.at - from.at).truncate().as_dvec2();
         let along = |at: &DVec3| (*at - middle).truncate().dot(way);
         let leg = self.scratch.path.windows(2).find(|leg| along(&leg[1]) > 0.0)?;
-        let middle = Spot::standing(leg[0].lerp(leg[1], along(&leg[0]) / (along(&leg[0]) - along(&leg[1]))).as_vec3());
+        let middle = Pose::standing(leg[0].lerp(leg[1], along(&leg[0]) / (along(&leg[0]) - along(&leg[1]))).as_vec3());
         // Halves that are shorter than the hull have the same decks.
-        (way.length() > 2.0 * self.gait.body.half).then_some(())?;
+        (way.length() > 2.0 * self.params.body.half).then_some(())?;
 
         let mut there = Gates::new();
         for (from, to) in [(from, middle), (middle, to)] {
             self.attempt(Move::Walk, from, to).ok()?;
-            there.extend_from_slice(&self.scratch.deck_needs.there);
+            there.extend_from_slice(&self.scratch.required_platforms.there);
         }
         there.sort_unstable();
         there.dedup();
         let away = self.attempt_with(decks, &there, Move::Walk, from, to).ok()?;
-        Some(DeckNeeds { there, away })
+        Some(RequiredPlatforms { there, away })
     }
 
-    fn decks_near(&self, decks: &SolidSet, from: Spot, to: Spot) -> Gates {
-        let (region, mut near) = (Region::in_plan(from.at, to.at, self.gait.body.half as f32), Gates::new());
+    fn decks_near(&self, decks: &SolidSet, from: Pose, to: Pose) -> Gates {
+        let (region, mut near) = (Region::in_plan(from.at, to.at, self.params.body.half as f32), Gates::new());
         decks.visit(&region, &mut |solid| near.push(solid.owner));
         near.sort_unstable();
         near.dedup();
@@ -161,9 +171,16 @@ impl Prober<'_> {
     }
 
     /// Proves the move with just these decks there, which must be in order, and gives the others that would be in its way.
-    fn attempt_with(&mut self, decks: &SolidSet, there: &[u32], by: Move, from: Spot, to: Spot) -> Result<Gates, Stop> {
+    fn attempt_with(
+        &mut self,
+        decks: &SolidSet,
+        there: &[u32],
+        by: Move,
+        from: Pose,
+        to: Pose,
+    ) -> Result<Gates, ProbeFailure> {
         let is_there = |deck: u32| there.binary_search(&deck).is_ok();
-        self.among_decks(&is_there, |prober| {
+        self.with_platforms(&is_there, |prober| {
             [from, to].into_iter().try_for_each(|end| prober.keep_footing(end))?;
             prober.make(by, from, to)
         })?;
@@ -173,12 +190,14 @@ impl Prober<'_> {
     }
 
     /// A jump or a flight would not notice that the floor under its end has gone.
-    fn keep_footing(&mut self, end: Spot) -> Result<(), Stop> {
+    fn keep_footing(&mut self, end: Pose) -> Result<(), ProbeFailure> {
         if !matches!(end.stance, Stance::Standing | Stance::Pinned) {
             return Ok(());
         }
-        let (at, step) = (end.at.as_dvec3(), self.gait.step);
-        let no_floor = |stop: Stop| if stop.cause == Cause::NoRoom { stop } else { Stop::new(Cause::Unsupported, at) };
+        let (at, step) = (end.at.as_dvec3(), self.params.step);
+        let no_floor = |failure: ProbeFailure| {
+            if failure.cause == Cause::NoRoom { failure } else { ProbeFailure::new(Cause::Unsupported, at) }
+        };
         self.stand(at, step, step).map(drop).map_err(no_floor)
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::section::{Edge, Section};
 use super::slice::Slice;
-use super::{Cause, Gait, Prober, Stop};
+use super::{Cause, HullParams, ProbeFailure, Prober};
 use crate::base::collision::Solids;
 
 /// The owner that a banned area has among the solids that block arcs.
@@ -58,21 +58,27 @@ impl Arc {
     }
 
     /// Adds to `found` the bulges that each solid blocks, among arcs no higher than this one.
-    pub fn find_blocked(&self, solids: &dyn Solids, gait: &Gait, slice: &mut Slice, found: &mut Vec<BlockedArcs>) {
+    pub fn find_blocked(
+        &self,
+        solids: &dyn Solids,
+        params: &HullParams,
+        slice: &mut Slice,
+        found: &mut Vec<BlockedArcs>,
+    ) {
         let heights = [self.from.z.min(self.to.z), self.from.z + self.apex()];
-        slice.cut(solids, gait, self.from.truncate(), self.to.truncate(), heights);
-        found.extend(slice.sections_before(slice.length).filter_map(|section| self.blocked(slice, section, gait)));
+        slice.cut(solids, params, self.from.truncate(), self.to.truncate(), heights);
+        found.extend(slice.sections_before(slice.length).filter_map(|section| self.blocked(slice, section, params)));
     }
 
-    fn blocked(&self, slice: &Slice, section: &Section, gait: &Gait) -> Option<BlockedArcs> {
-        let margin = gait.tolerance.lookahead();
+    fn blocked(&self, slice: &Slice, section: &Section, params: &HullParams) -> Option<BlockedArcs> {
+        let margin = params.tolerance.lookahead();
         let span = section.extent.within(margin, slice.length - margin);
         if span.is_empty() {
             return None;
         }
         let range = [span.enter / slice.length, span.leave / slice.length];
         // The feet may graze a floor by the rounding, or they could not leave the one that they stand on.
-        let most = self.extreme_bulge(slice.tops(section), 1.0, gait.tolerance.rounding(), slice.length, range);
+        let most = self.extreme_bulge(slice.tops(section), 1.0, params.tolerance.rounding(), slice.length, range);
         let least = self.extreme_bulge(slice.bottoms(section), -1.0, 0.0, slice.length, range);
         Some(BlockedArcs { least, most, fraction: range[0], owner: section.owner })
     }
@@ -103,7 +109,7 @@ impl Arc {
     }
 }
 
-impl Gait {
+impl HullParams {
     /// The apex of the lowest jump between two points, if they are within the hull's limits.
     pub fn lowest_apex(&self, from: DVec3, to: DVec3) -> Result<f64, Cause> {
         let (across, rise) = (from.truncate().distance(to.truncate()), to.z - from.z);
@@ -123,17 +129,17 @@ impl Gait {
 }
 
 impl Prober<'_> {
-    pub(super) fn jump(&mut self, from: DVec3, to: DVec3) -> Result<(), Stop> {
-        let lowest = self.gait.lowest_apex(from, to).map_err(|cause| Stop::new(cause, from))?;
-        let (mut arc, highest) = (Arc::with_apex(from, to, lowest), Arc::with_apex(from, to, self.gait.jump_up));
+    pub(super) fn jump(&mut self, from: DVec3, to: DVec3) -> Result<(), ProbeFailure> {
+        let lowest = self.params.lowest_apex(from, to).map_err(|cause| ProbeFailure::new(cause, from))?;
+        let (mut arc, highest) = (Arc::with_apex(from, to, lowest), Arc::with_apex(from, to, self.params.jump_up));
         let scratch = &mut *self.scratch;
         scratch.blocked_arcs.clear();
-        if !self.gait.is_ghost {
-            highest.find_blocked(self.level, self.gait, &mut scratch.slice, &mut scratch.blocked_arcs);
+        if !self.params.is_ghost {
+            highest.find_blocked(self.level, self.params, &mut scratch.slice, &mut scratch.blocked_arcs);
         }
         if let Some(bans) = self.bans {
             let solids = scratch.blocked_arcs.len();
-            highest.find_blocked(bans, &self.gait.of_feet(), &mut scratch.slice, &mut scratch.blocked_arcs);
+            highest.find_blocked(bans, &self.params.of_feet(), &mut scratch.slice, &mut scratch.blocked_arcs);
             scratch.blocked_arcs[solids..].iter_mut().for_each(|blocked| blocked.owner = BAN);
         }
         while let Some(worst) = (scratch.blocked_arcs.iter().filter(|blocked| blocked.blocks(&arc)))
@@ -144,13 +150,13 @@ impl Prober<'_> {
                 scratch.path.extend(reached);
                 let at = arc.point(worst.fraction);
                 return Err(if worst.owner == BAN {
-                    Stop::new(Cause::Banned, at)
+                    ProbeFailure::new(Cause::Banned, at)
                 } else {
-                    Stop::by(worst.owner, Cause::Obstacle, at)
+                    ProbeFailure::by(worst.owner, Cause::Obstacle, at)
                 });
             }
             // Clear the solid by as much as a wall, if the hull can jump that high.
-            let spare = 4.0 * (self.gait.tolerance.clearance() + self.gait.tolerance.rounding());
+            let spare = 4.0 * (self.params.tolerance.clearance() + self.params.tolerance.rounding());
             arc.bulge = (worst.most + spare).min(highest.bulge);
         }
         scratch.path.extend([from, to]);

@@ -8,12 +8,12 @@ mod decks;
 mod fly;
 mod jump;
 mod nudge;
+mod pose;
 mod refusal;
 mod section;
 mod settle;
 mod slice;
 mod split;
-mod spot;
 mod stretch;
 mod survey;
 #[cfg(test)]
@@ -26,19 +26,19 @@ use std::borrow::Cow;
 use glam::DVec3;
 
 pub(crate) use crossings::GateCrossing;
-pub(crate) use decks::{DECK, DeckNeeds};
-pub(crate) use refusal::Stop;
+pub(crate) use decks::{DECK, RequiredPlatforms};
+pub(crate) use pose::{Pose, Stance};
+pub(crate) use refusal::ProbeFailure;
 pub use refusal::{Cause, Reason};
 pub(crate) use split::{FailedWalk, Segment};
-pub(crate) use spot::{Spot, Stance};
-pub(crate) use survey::{Forecast, Survey};
+pub(crate) use survey::{Survey, WalkResult};
 
 use crate::base::collision::{Hit, SolidSet, Solids, first_hit};
 use crate::base::geometry::{Body, Hull, Move, Tolerance};
 
 /// A hull's figures in the form that probes use.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Gait {
+pub(crate) struct HullParams {
     pub tolerance: Tolerance,
     /// The hull about its feet, grown by the clearance sideways and upward.
     body: Body,
@@ -58,13 +58,13 @@ pub(crate) struct Gait {
     is_ghost: bool,
 }
 
-impl Gait {
-    pub fn new(hull: &Hull, tolerance: Tolerance, settle_depth: f32) -> Gait {
+impl HullParams {
+    pub fn new(hull: &Hull, tolerance: Tolerance, settle_depth: f32) -> HullParams {
         let [width, height, step] = [hull.width, hull.height, hull.step].map(f64::from);
         // The extra millionth lets a 45-degree ramp pass a limit of 45.
         let gradient = libm::tan(f64::from(hull.max_slope).to_radians()) + 1.0e-6;
         let (footprint, clearance, rounding) = (hull.shape, tolerance.clearance(), tolerance.rounding());
-        Gait {
+        HullParams {
             tolerance,
             body: Body { footprint, half: width / 2.0 + clearance, below: 0.0, above: height + clearance },
             support: Body {
@@ -85,14 +85,14 @@ impl Gait {
         }
     }
 
-    pub fn ghostly(self) -> Gait {
-        Gait { is_ghost: true, ..self }
+    pub fn ignoring_walls(self) -> HullParams {
+        HullParams { is_ghost: true, ..self }
     }
 
     /// For keeping a jump's feet clear of areas.
-    fn of_feet(&self) -> Gait {
+    fn of_feet(&self) -> HullParams {
         let body = Body { half: self.tolerance.clearance(), ..Body::feet(self.tolerance) };
-        Gait { body, is_ghost: false, ..*self }
+        HullParams { body, is_ghost: false, ..*self }
     }
 
     /// The first solid in the way of a sweep.
@@ -125,8 +125,8 @@ impl Gait {
         Body { below: self.tolerance.clearance(), ..self.body }
     }
 
-    pub fn feet(&self, spot: Spot) -> DVec3 {
-        spot.at.as_dvec3() - DVec3::Z * if spot.stance.is_adrift() { self.flight_offset } else { 0.0 }
+    pub fn feet(&self, pose: Pose) -> DVec3 {
+        pose.at.as_dvec3() - DVec3::Z * if pose.stance.is_adrift() { self.flight_offset } else { 0.0 }
     }
 }
 
@@ -138,7 +138,7 @@ pub(crate) struct Scratch {
     path: Vec<DVec3>,
     arc: Option<jump::Arc>,
     blocked_arcs: Vec<jump::BlockedArcs>,
-    pub deck_needs: DeckNeeds,
+    pub required_platforms: RequiredPlatforms,
 }
 
 impl Scratch {
@@ -156,33 +156,33 @@ pub(crate) struct Prober<'a> {
     pub water: Option<&'a SolidSet>,
     /// Areas that a jump must keep the feet out of.
     pub bans: Option<&'a dyn Solids>,
-    pub gait: &'a Gait,
+    pub params: &'a HullParams,
     pub scratch: &'a mut Scratch,
 }
 
 impl<'a> Prober<'a> {
     /// For a level with no platforms and no water.
-    pub fn new(level: &'a dyn Solids, gait: &'a Gait, scratch: &'a mut Scratch) -> Prober<'a> {
-        Prober { level, decks: None, water: None, bans: None, gait, scratch }
+    pub fn new(level: &'a dyn Solids, params: &'a HullParams, scratch: &'a mut Scratch) -> Prober<'a> {
+        Prober { level, decks: None, water: None, bans: None, params, scratch }
     }
 
     /// Proves one move between two spots.
-    pub fn attempt(&mut self, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
-        self.scratch.deck_needs = DeckNeeds::default();
+    pub fn attempt(&mut self, by: Move, from: Pose, to: Pose) -> Result<(), ProbeFailure> {
+        self.scratch.required_platforms = RequiredPlatforms::default();
         match self.decks {
             Some(decks) if by.is_probed() => self.attempt_near_decks(decks, by, from, to),
             _ => self.make(by, from, to),
         }
     }
 
-    fn make(&mut self, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
+    fn make(&mut self, by: Move, from: Pose, to: Pose) -> Result<(), ProbeFailure> {
         self.scratch.path.clear();
         self.scratch.arc = None;
         match by {
             Move::Walk => self.walk(from.at.as_dvec3(), to, 0.0),
-            Move::Drop if to.stance == Stance::Swimming => self.cross_shore(to, from, false, self.gait.drop),
-            Move::Drop => self.walk(from.at.as_dvec3(), to, self.gait.drop),
-            Move::Jump => self.jump(self.gait.feet(from), self.gait.feet(to)),
+            Move::Drop if to.stance == Stance::Swimming => self.cross_shore(to, from, false, self.params.drop),
+            Move::Drop => self.walk(from.at.as_dvec3(), to, self.params.drop),
+            Move::Jump => self.jump(self.params.feet(from), self.params.feet(to)),
             Move::Climb => self.climb(from, to),
             Move::Fly => self.fly(from, to),
             Move::Swim => self.swim(from, to),
@@ -191,18 +191,18 @@ impl<'a> Prober<'a> {
     }
 
     /// Takes the straight line as the path, untested, so that a forced link can learn its gates.
-    pub fn assume(&mut self, from: Spot, to: Spot) {
+    pub fn assume(&mut self, from: Pose, to: Pose) {
         self.scratch.path.clear();
         self.scratch.arc = None;
-        self.scratch.path.extend([self.gait.feet(from), self.gait.feet(to)]);
+        self.scratch.path.extend([self.params.feet(from), self.params.feet(to)]);
     }
 
     /// Finds the path of a move that was proved or forced earlier. A jump that has an `apex` keeps that arc.
-    pub fn retrace(&mut self, by: Move, from: Spot, to: Spot, apex: Option<f32>) {
+    pub fn retrace(&mut self, by: Move, from: Pose, to: Pose, apex: Option<f32>) {
         if apex.is_some() || by == Move::Fly || !by.is_probed() || self.attempt(by, from, to).is_err() {
             self.assume(from, to);
             self.scratch.arc =
-                apex.map(|apex| jump::Arc::with_apex(self.gait.feet(from), self.gait.feet(to), apex.into()));
+                apex.map(|apex| jump::Arc::with_apex(self.params.feet(from), self.params.feet(to), apex.into()));
         }
     }
 

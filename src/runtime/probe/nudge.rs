@@ -5,7 +5,7 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::{Cause, Prober, Spot, Stop};
+use super::{Cause, Pose, ProbeFailure, Prober};
 use crate::base::collision::{Region, Solid, Solids};
 use crate::base::geometry::{Body, Move, heading};
 
@@ -21,14 +21,14 @@ struct Side {
 
 impl Prober<'_> {
     /// The nearest spot beside `cramped` that is clear of the level and of `gates`, and not through either.
-    pub fn nudge(&mut self, cramped: Spot, gates: &dyn Solids) -> Option<Spot> {
-        let (gait, feet) = (self.gait, self.gait.feet(cramped));
+    pub fn nudge(&mut self, cramped: Pose, gates: &dyn Solids) -> Option<Pose> {
+        let (params, feet) = (self.params, self.params.feet(cramped));
         let flying = cramped.stance.is_adrift();
-        let body = if flying { gait.flying_body() } else { gait.resting_body() };
-        let limit = body.half + gait.tolerance.inch;
+        let body = if flying { params.flying_body() } else { params.resting_body() };
+        let limit = body.half + params.tolerance.inch;
         // What is low enough to step onto is no wall.
-        let torso = Body { below: if flying { body.below } else { -gait.step.min(body.above / 2.0) }, ..body };
-        let margin = gait.tolerance.rounding() + feet.abs().max_element() * f64::from(f32::EPSILON);
+        let torso = Body { below: if flying { body.below } else { -params.step.min(body.above / 2.0) }, ..body };
+        let margin = params.tolerance.rounding() + feet.abs().max_element() * f64::from(f32::EPSILON);
 
         let mut sides = Vec::new();
         let around = Body { half: body.half + limit, ..torso };
@@ -40,46 +40,46 @@ impl Prober<'_> {
             });
         }
 
-        let (level, spine) = (self.level, Body { half: gait.tolerance.noise(), ..torso });
+        let (level, spine) = (self.level, Body { half: params.tolerance.noise(), ..torso });
         shifts(sides, limit).into_iter().find_map(|shift| {
             let moved = feet + shift.extend(0.0);
             let at = Vec3::new(moved.x as f32, moved.y as f32, cramped.at.z);
-            let spot = if flying {
-                self.adrift(at, cramped.stance).ok().or_else(|| self.fit_adrift(Spot { at, ..cramped }))
+            let pose = if flying {
+                self.adrift(at, cramped.stance).ok().or_else(|| self.fit_adrift(Pose { at, ..cramped }))
             } else {
                 match self.settle_position(at) {
-                    Err(stop) if stop.cause == Cause::NoFooting => self.back_from_lip(stop.at),
+                    Err(failure) if failure.cause == Cause::NoFooting => self.back_from_lip(failure.at),
                     settled => settled.ok(),
                 }
             }?;
             let through_a_wall = [level, gates].into_iter().any(|solids| enters(solids, &spine, feet, moved));
-            (!through_a_wall && self.overlapped(gates, spot).is_none()).then_some(spot)
+            (!through_a_wall && self.overlapped(gates, pose).is_none()).then_some(pose)
         })
     }
 
     /// A straight move out of the `obstacles` that the hull is in, about the shortest, that enters no other.
-    pub fn way_out(&mut self, trapped: Spot, obstacles: &dyn Solids, furthest: f32) -> Option<Spot> {
-        let (body, feet) = (self.gait.resting_body(), self.gait.feet(trapped));
+    pub fn way_out(&mut self, trapped: Pose, obstacles: &dyn Solids, furthest: f32) -> Option<Pose> {
+        let (body, feet) = (self.params.resting_body(), self.params.feet(trapped));
         let reaches = std::iter::successors(Some(body.half / 2.0), |reach| Some(reach * 1.5));
         let reaches = reaches.take_while(|&reach| reach <= f64::from(furthest));
         let mut shifts = reaches.flat_map(|reach| (0..8).map(move |eighth| heading(45.0 * f64::from(eighth)) * reach));
         shifts.find_map(|shift| {
-            let spot = self.shift(trapped, shift.as_vec2()).ok()?;
-            let is_free = self.overlapped(obstacles, spot).is_none();
-            (is_free && !enters(obstacles, &body, feet, self.gait.feet(spot))).then_some(spot)
+            let pose = self.shift(trapped, shift.as_vec2()).ok()?;
+            let is_free = self.overlapped(obstacles, pose).is_none();
+            (is_free && !enters(obstacles, &body, feet, self.params.feet(pose))).then_some(pose)
         })
     }
 
     /// Moves the hull so far in plan, over the floor or level if it is adrift, and gives where that leaves it.
-    pub fn shift(&mut self, from: Spot, by: Vec2) -> Result<Spot, Stop> {
-        let level = Spot { at: from.at + by.extend(0.0), ..from };
-        let (by, to) = (from.move_to(level).unwrap_or_default(), Spot::standing(level.at));
+    pub fn shift(&mut self, from: Pose, by: Vec2) -> Result<Pose, ProbeFailure> {
+        let level = Pose { at: from.at + by.extend(0.0), ..from };
+        let (by, to) = (from.move_to(level).unwrap_or_default(), Pose::standing(level.at));
         if by != Move::Walk {
             return self.attempt(by, from, level).map(|()| level);
         }
         match self.attempt(by, from, to) {
-            Err(stop) if !matches!(stop.cause, Cause::WrongFloor(_)) => Err(stop),
-            _ => Ok(Spot::standing(level.at.with_z(self.scratch.path.last().map_or(level.at.z, |feet| feet.z as f32)))),
+            Err(failure) if !matches!(failure.cause, Cause::WrongFloor(_)) => Err(failure),
+            _ => Ok(Pose::standing(level.at.with_z(self.scratch.path.last().map_or(level.at.z, |feet| feet.z as f32)))),
         }
     }
 }

@@ -137,19 +137,19 @@ impl Cause {
 
 /// Where and why a probe stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Stop {
+pub(crate) struct ProbeFailure {
     pub cause: Cause,
     pub at: DVec3,
     /// The solid to blame or, for [`Cause::Gate`], the gate.
     pub owner: Option<u32>,
 }
 
-impl Stop {
-    pub fn new(cause: Cause, at: DVec3) -> Stop {
-        Stop { cause, at, owner: None }
+impl ProbeFailure {
+    pub fn new(cause: Cause, at: DVec3) -> ProbeFailure {
+        ProbeFailure { cause, at, owner: None }
     }
 
-    pub fn by(owner: u32, cause: Cause, at: DVec3) -> Stop {
-        Stop { cause, at, owner: Some(owner) }
+    pub fn by(owner: u32, cause: Cause, at: DVec3) -> ProbeFailure {
+        ProbeFailure { cause, at, owner: Some(owner) }
     }
 }

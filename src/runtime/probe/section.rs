@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec2, Vec3};
 
-use super::Gait;
+use super::HullParams;
 use crate::base::geometry::Plane;
 
 /// Past this many to one, a face is upright.
@@ -92,7 +92,7 @@ impl Span {
 
 /// The line, and the edges of every section that it has cut.
 #[derive(Default)]
-pub(super) struct Knife {
+pub(super) struct PlaneCutter {
     pub origin: DVec2,
     pub direction: DVec2,
     pub length: f64,
@@ -116,8 +116,15 @@ impl Run<'_> {
     /// Adds the plane of that gradient that is `height` high over the origin. Without branches, since which side it
     /// bounds, and whether it `counts`, is all but random.
     #[inline(always)]
-    fn add(&mut self, gait: &Gait, gradient: DVec2, [slope, height, reach]: [f64; 3], is_top: bool, counts: bool) {
-        let (body, support) = (&gait.body, &gait.support);
+    fn add(
+        &mut self,
+        params: &HullParams,
+        gradient: DVec2,
+        [slope, height, reach]: [f64; 3],
+        is_top: bool,
+        counts: bool,
+    ) {
+        let (body, support) = (&params.body, &params.support);
         let shifts = [
             [-body.half, -body.above, -support.half, -support.above],
             [body.half, body.below, support.half, support.below],
@@ -134,7 +141,7 @@ impl Run<'_> {
     }
 }
 
-impl Knife {
+impl PlaneCutter {
     pub fn aim(&mut self, from: DVec2, to: DVec2) {
         (self.origin, self.length, self.used) = (from, from.distance(to), 0);
         self.direction = if self.length > 0.0 { (to - from) / self.length } else { DVec2::ZERO };
@@ -180,8 +187,8 @@ impl Knife {
 
     /// For a solid's planes, with the upright ones first.
     #[inline]
-    pub fn cut_planes(&mut self, owner: u32, planes: &[Plane], gait: &Gait) -> Option<Section> {
-        let (origin, direction, body) = (self.origin, self.direction, &gait.body);
+    pub fn cut_planes(&mut self, owner: u32, planes: &[Plane], params: &HullParams) -> Option<Section> {
+        let (origin, direction, body) = (self.origin, self.direction, &params.body);
         let (mut extents, mut sloping) = ([Span::ALL; 2], planes);
         for (index, plane) in planes.iter().enumerate() {
             let level = plane.normal.truncate();
@@ -189,7 +196,7 @@ impl Knife {
             if plane.normal.z.abs() * UPRIGHT <= reach {
                 let (room, per_rate) = (plane.offset - level.dot(origin), per(level.dot(direction)));
                 extents[0].keep(per_rate, f64::NEG_INFINITY, room + body.half * reach);
-                extents[1].keep(per_rate, f64::NEG_INFINITY, room + gait.support.half * reach);
+                extents[1].keep(per_rate, f64::NEG_INFINITY, room + params.support.half * reach);
                 sloping = if sloping.len() + index == planes.len() { &sloping[1..] } else { sloping };
             }
         }
@@ -201,7 +208,7 @@ impl Knife {
                     let (gradient, height) =
                         (-normal.truncate() * scale, (offset - normal.truncate().dot(origin)) * scale);
                     let reach = body.footprint.reach(gradient);
-                    run.add(gait, gradient, [gradient.dot(direction), height, reach], is_top, reach < UPRIGHT);
+                    run.add(params, gradient, [gradient.dot(direction), height, reach], is_top, reach < UPRIGHT);
                     if reach == 0.0 {
                         heights[usize::from(is_top)] = height + if is_top { body.below } else { -body.above };
                     }
@@ -213,12 +220,12 @@ impl Knife {
 
     /// The same planes as a triangle would list, worked out in its projections along each side of the footprint.
     #[inline]
-    pub fn cut_triangle(&mut self, owner: u32, corners: [Vec3; 3], gait: &Gait) -> Option<Section> {
-        let (footprint, direction) = (gait.body.footprint, self.direction);
+    pub fn cut_triangle(&mut self, owner: u32, corners: [Vec3; 3], params: &HullParams) -> Option<Section> {
+        let (footprint, direction) = (params.body.footprint, self.direction);
         let (plan, z) = (corners.map(|at| at.truncate().as_dvec2() - self.origin), corners.map(|at| f64::from(at.z)));
         let (sides, mut extents) = (&ACROSS[..footprint.axes().len() - 1], [Span::ALL; 2]);
         let mut keep = |per_rate: f64, [low, high]: [f64; 2], reach: f64| {
-            for (extent, half) in extents.iter_mut().zip([gait.body.half, gait.support.half]) {
+            for (extent, half) in extents.iter_mut().zip([params.body.half, params.support.half]) {
                 extent.keep(per_rate, low - half * reach, high + half * reach);
             }
         };
@@ -239,11 +246,11 @@ impl Knife {
                     let gradient = face.truncate() * -face.z.recip();
                     let heights = extremes([0, 1, 2].map(|corner| z[corner] - gradient.dot(plan[corner])));
                     let (slope, reach) = (gradient.dot(direction), footprint.reach(gradient));
-                    run.add(gait, gradient, [slope, heights[1], reach], true, true);
-                    run.add(gait, gradient, [slope, heights[0], reach], false, true);
+                    run.add(params, gradient, [slope, heights[1], reach], true, true);
+                    run.add(params, gradient, [slope, heights[0], reach], false, true);
                 }
-                run.add(gait, DVec2::ZERO, [0.0, high, 0.0], true, true);
-                run.add(gait, DVec2::ZERO, [0.0, low, 0.0], false, true);
+                run.add(params, DVec2::ZERO, [0.0, high, 0.0], true, true);
+                run.add(params, DVec2::ZERO, [0.0, low, 0.0], false, true);
                 for &across in sides.iter().filter(|_| low < high) {
                     let (w, rate, reach) =
                         (plan.map(|at| across.dot(at)), across.dot(direction), footprint.reach(across));
@@ -251,10 +258,10 @@ impl Knife {
                         let rise = (z[to] - z[from]) / (w[to] - w[from]);
                         let [own, opposite] = [from, other].map(|corner| z[corner] - rise * w[corner]);
                         let counts = (rise != 0.0) & (rise.abs() < UPRIGHT) & (own != opposite);
-                        run.add(gait, across * rise, [rise * rate, own, rise.abs() * reach], own > opposite, counts);
+                        run.add(params, across * rise, [rise * rate, own, rise.abs() * reach], own > opposite, counts);
                     }
                 }
-                [low - gait.body.above, high + gait.body.below]
+                [low - params.body.above, high + params.body.below]
             })
         })
     }

@@ -6,9 +6,9 @@
 
 use glam::{DVec2, DVec3};
 
-use super::Gait;
-use super::section::{Edge, Knife, Section, Span, greater, lesser};
-use crate::base::collision::{Form, Region, Solids};
+use super::HullParams;
+use super::section::{Edge, PlaneCutter, Section, Span, greater, lesser};
+use crate::base::collision::{Region, SolidShape, Solids};
 
 /// About how many sections are cut at a time, and in how many batches at most.
 const BATCH: f64 = 40.0;
@@ -25,7 +25,7 @@ pub(super) struct Column<'a> {
 
 #[derive(Default)]
 pub(super) struct Slice {
-    knife: Knife,
+    cutter: PlaneCutter,
     pub length: f64,
     /// Between which solids are looked for.
     heights: [f64; 2],
@@ -41,41 +41,43 @@ pub(super) struct Slice {
 
 impl Slice {
     /// Cuts every solid that can matter while the feet stay between the two heights.
-    pub fn cut(&mut self, solids: &dyn Solids, gait: &Gait, from: DVec2, to: DVec2, heights: [f64; 2]) {
-        self.aim(gait, from, to, heights);
-        self.cut_up_to(solids, gait, self.length);
+    pub fn cut(&mut self, solids: &dyn Solids, params: &HullParams, from: DVec2, to: DVec2, heights: [f64; 2]) {
+        self.aim(params, from, to, heights);
+        self.cut_up_to(solids, params, self.length);
     }
 
     /// The same, but it cuts nothing yet.
-    pub fn aim(&mut self, gait: &Gait, from: DVec2, to: DVec2, [low, high]: [f64; 2]) {
-        self.knife.aim(from, to);
-        (self.length, self.passed, self.ghost_step) = (self.knife.length, 0, gait.is_ghost.then_some(gait.step));
-        self.heights = [low - gait.support.below, high + gait.body.above];
+    pub fn aim(&mut self, params: &HullParams, from: DVec2, to: DVec2, [low, high]: [f64; 2]) {
+        self.cutter.aim(from, to);
+        (self.length, self.passed, self.ghost_step) = (self.cutter.length, 0, params.is_ghost.then_some(params.step));
+        self.heights = [low - params.support.below, high + params.body.above];
         self.sections.clear();
     }
 
     /// How far along the line every section is known.
     pub fn horizon(&self) -> f64 {
-        if self.knife.stretch[1] >= self.length { f64::INFINITY } else { self.knife.stretch[1] }
+        if self.cutter.stretch[1] >= self.length { f64::INFINITY } else { self.cutter.stretch[1] }
     }
 
     /// Cuts a batch more, of a size judged by the last, so that a walk that soon fails does not pay for all its length.
-    pub fn cut_more(&mut self, solids: &dyn Solids, gait: &Gait) {
-        let (start, known) = (self.knife.stretch[1].max(0.0), self.sections.len());
-        let end = start + (BATCH / self.density).max(4.0 * gait.body.half).max(self.length / MAX_BATCHES);
-        self.cut_up_to(solids, gait, if end + gait.body.half < self.length { end } else { self.length });
-        let density = (self.sections.len() - known) as f64 / (self.knife.stretch[1] - start + 2.0 * gait.body.half);
+    pub fn cut_more(&mut self, solids: &dyn Solids, params: &HullParams) {
+        let (start, known) = (self.cutter.stretch[1].max(0.0), self.sections.len());
+        let end = start + (BATCH / self.density).max(4.0 * params.body.half).max(self.length / MAX_BATCHES);
+        self.cut_up_to(solids, params, if end + params.body.half < self.length { end } else { self.length });
+        let density = (self.sections.len() - known) as f64 / (self.cutter.stretch[1] - start + 2.0 * params.body.half);
         self.density = self.density.midpoint(density);
     }
 
-    fn cut_up_to(&mut self, solids: &dyn Solids, gait: &Gait, end: f64) {
-        let (start, known) = (self.knife.stretch[1], self.sections.len());
-        self.knife.stretch = [start, greater(end, f64::MIN_POSITIVE)];
+    fn cut_up_to(&mut self, solids: &dyn Solids, params: &HullParams, end: f64) {
+        let (start, known) = (self.cutter.stretch[1], self.sections.len());
+        self.cutter.stretch = [start, greater(end, f64::MIN_POSITIVE)];
         let [from, to] = [start.max(0.0), end].map(|s| self.point(s, 0.0).truncate());
-        solids.visit(&Region::strip(from, to, gait.body.half, self.heights), &mut |solid| {
-            self.sections.extend(match solid.form {
-                Form::Triangle(corners) => self.knife.cut_triangle(solid.owner, corners, gait),
-                Form::Convex(convex) => self.knife.cut_planes(solid.owner, convex.planes(gait.body.footprint), gait),
+        solids.visit(&Region::strip(from, to, params.body.half, self.heights), &mut |solid| {
+            self.sections.extend(match solid.shape {
+                SolidShape::Triangle(corners) => self.cutter.cut_triangle(solid.owner, corners, params),
+                SolidShape::Convex(convex) => {
+                    self.cutter.cut_planes(solid.owner, convex.planes(params.body.footprint), params)
+                }
             });
         });
         self.sort_from(known);
@@ -94,7 +96,7 @@ impl Slice {
     }
 
     pub fn point(&self, s: f64, z: f64) -> DVec3 {
-        (self.knife.origin + self.knife.direction * s).extend(z)
+        (self.cutter.origin + self.cutter.direction * s).extend(z)
     }
 
     /// Forgets the sections that end before `s`, so that a long walk looks only at those near it.
@@ -117,11 +119,11 @@ impl Slice {
     }
 
     pub fn tops(&self, section: &Section) -> &[Edge] {
-        self.knife.tops(section)
+        self.cutter.tops(section)
     }
 
     pub fn bottoms(&self, section: &Section) -> &[Edge] {
-        self.knife.bottoms(section)
+        self.cutter.bottoms(section)
     }
 
     /// Every section that the vertical line at `s` passes through.

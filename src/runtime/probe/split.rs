@@ -5,7 +5,7 @@
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
-use super::{Cause, Prober, Spot, Stance, Stop};
+use super::{Cause, Pose, ProbeFailure, Prober, Stance};
 use crate::base::collision::{Region, first_hit};
 use crate::base::geometry::Move;
 
@@ -17,8 +17,8 @@ const RUN_UP: f64 = 15.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Segment {
     pub by: Move,
-    pub from: Spot,
-    pub to: Spot,
+    pub from: Pose,
+    pub to: Pose,
     /// What it adds to the link's cost.
     pub cost: f32,
 }
@@ -28,19 +28,19 @@ pub(crate) type Segments = SmallVec<[Segment; 3]>;
 /// A walk from one end of a link towards the other, which need not be probed again.
 pub(crate) struct FailedWalk {
     path: SmallVec<[DVec3; 8]>,
-    stop: Stop,
+    failure: ProbeFailure,
 }
 
 /// How far the hull gets from one end of a link towards the other, without a jump.
 struct Approach {
-    start: Spot,
+    start: Pose,
     direction: DVec2,
     /// Its positions on the way. For a swimmer they are on the surface.
     path: SmallVec<[DVec3; 8]>,
     /// In plan.
     reach: f64,
     /// The wall or the ceiling that stopped it.
-    obstacle: Option<Stop>,
+    obstacle: Option<ProbeFailure>,
 }
 
 impl Approach {
@@ -49,7 +49,7 @@ impl Approach {
     }
 
     /// Where the hull is that far along, or at the nearer end of the path.
-    fn spot(&self, distance: f64, inch: f64) -> Spot {
+    fn pose(&self, distance: f64, inch: f64) -> Pose {
         let is_swimming = self.start.stance == Stance::Swimming;
         let distance = if distance < inch { 0.0 } else { distance.min(self.reach) };
         if distance == 0.0 && !is_swimming {
@@ -60,23 +60,29 @@ impl Approach {
             (near < far && distance <= far).then(|| leg[0].lerp(leg[1], (distance - near) / (far - near)))
         };
         let at = self.path.windows(2).find_map(on_leg).unwrap_or(self.path[0]).as_vec3();
-        Spot { at, stance: if is_swimming { Stance::Swimming } else { Stance::Standing } }
+        Pose { at, stance: if is_swimming { Stance::Swimming } else { Stance::Standing } }
     }
 }
 
 impl Prober<'_> {
     /// The moves that join two spots by way of one jump or, for [`Move::Drop`], one fall into water.
-    pub fn split(&mut self, by: Move, from: Spot, to: Spot, walk: Option<&FailedWalk>) -> Result<Segments, Stop> {
+    pub fn split(
+        &mut self,
+        by: Move,
+        from: Pose,
+        to: Pose,
+        walk: Option<&FailedWalk>,
+    ) -> Result<Segments, ProbeFailure> {
         let find = |prober: &mut Prober<'_>| {
             if by == Move::Jump { prober.find_jump(from, to, walk) } else { prober.find_dive(from, to) }
         };
-        let region = Region::in_plan(from.at, to.at, self.gait.body.half as f32);
+        let region = Region::in_plan(from.at, to.at, self.params.body.half as f32);
         let [take_off, landing] = match find(self) {
-            Err(_) if self.decks.is_some_and(|decks| decks.may_touch(&region)) => self.among_decks(&|_| true, find),
+            Err(_) if self.decks.is_some_and(|decks| decks.may_touch(&region)) => self.with_platforms(&|_| true, find),
             found => found,
         }?;
         let segment =
-            |by: Move, from: Spot, to: Spot| Segment { by, from, to, cost: from.at.distance(to.at) * by.cost_factor() };
+            |by: Move, from: Pose, to: Pose| Segment { by, from, to, cost: from.at.distance(to.at) * by.cost_factor() };
         let [before, after] = [(from, take_off), (landing, to)]
             .map(|(from, to)| from.move_to(to).filter(|_| from != to).map(|by| segment(by, from, to)));
         // The whole link costs as its main move does, so that jumping is not preferred to a slightly longer walk.
@@ -87,7 +93,7 @@ impl Prober<'_> {
     }
 
     /// Like [`attempt`](Prober::attempt), but a jump or a drop may be one of several moves, as on a link.
-    pub fn attempt_link(&mut self, by: Move, from: Spot, to: Spot) -> Result<(), Stop> {
+    pub fn attempt_link(&mut self, by: Move, from: Pose, to: Pose) -> Result<(), ProbeFailure> {
         if !matches!(by, Move::Jump | Move::Drop) {
             return self.attempt(by, from, to);
         }
@@ -99,39 +105,40 @@ impl Prober<'_> {
             .split(by, from, to, None)
             .and_then(|parts| parts.iter().try_for_each(|part| self.attempt(part.by, part.from, part.to)));
         // The distance between the nodes is no reason, since the take-off need not be at either.
-        let reason = straight.and_then(Result::err).filter(|stop| !matches!(stop.cause, Cause::JumpTooFar(_)));
-        in_parts.map_err(|stop| reason.unwrap_or(stop))
+        let reason = straight.and_then(Result::err).filter(|failure| !matches!(failure.cause, Cause::JumpTooFar(_)));
+        in_parts.map_err(|failure| reason.unwrap_or(failure))
     }
 
     /// Keeps the walk that has just failed, unless platforms may have borne on it.
-    pub fn failed_walk(&self, stop: Stop) -> Option<FailedWalk> {
-        self.decks.is_none().then(|| FailedWalk { path: SmallVec::from_slice(&self.scratch.path), stop })
+    pub fn failed_walk(&self, failure: ProbeFailure) -> Option<FailedWalk> {
+        self.decks.is_none().then(|| FailedWalk { path: SmallVec::from_slice(&self.scratch.path), failure })
     }
 
     /// Whether the wall that stopped the last walk is higher than a jump from anywhere on that walk.
-    pub fn is_too_high(&self, stop: &Stop) -> bool {
-        let highest = || self.scratch.path.iter().fold(stop.at.z, |high, at| high.max(at.z));
-        stop.deck().is_none()
-            && matches!(stop.cause, Cause::Wall(rise) if stop.at.z + f64::from(rise) > highest() + self.gait.more_than_a_jump())
+    pub fn is_too_high(&self, failure: &ProbeFailure) -> bool {
+        let highest = || self.scratch.path.iter().fold(failure.at.z, |high, at| high.max(at.z));
+        failure.deck().is_none()
+            && matches!(failure.cause, Cause::Wall(rise) if failure.at.z + f64::from(rise) > highest() + self.params.more_than_a_jump())
     }
 
-    fn find_dive(&mut self, from: Spot, to: Spot) -> Result<[Spot; 2], Stop> {
+    fn find_dive(&mut self, from: Pose, to: Pose) -> Result<[Pose; 2], ProbeFailure> {
         if to.stance != Stance::Swimming {
-            return Err(Stop::new(Cause::OutOfWater, to.at.as_dvec3()));
+            return Err(ProbeFailure::new(Cause::OutOfWater, to.at.as_dvec3()));
         }
         self.make(Move::Drop, from, to)?;
-        let surface = self.scratch.path.iter().rev().nth(1).ok_or(Stop::new(Cause::NoShore, from.at.as_dvec3()))?;
-        Ok([from, Spot { at: self.just_under(*surface), stance: Stance::Swimming }])
+        let surface =
+            self.scratch.path.iter().rev().nth(1).ok_or(ProbeFailure::new(Cause::NoShore, from.at.as_dvec3()))?;
+        Ok([from, Pose { at: self.just_under(*surface), stance: Stance::Swimming }])
     }
 
-    fn find_jump(&mut self, from: Spot, to: Spot, walk: Option<&FailedWalk>) -> Result<[Spot; 2], Stop> {
-        let (gait, inch) = (self.gait, self.gait.tolerance.inch);
+    fn find_jump(&mut self, from: Pose, to: Pose, walk: Option<&FailedWalk>) -> Result<[Pose; 2], ProbeFailure> {
+        let (params, inch) = (self.params, self.params.tolerance.inch);
         let length = f64::from(from.at.truncate().distance(to.at.truncate()));
         if length < inch {
-            return Err(Stop::new(Cause::JumpStraightUp, from.at.as_dvec3()));
+            return Err(ProbeFailure::new(Cause::JumpStraightUp, from.at.as_dvec3()));
         }
         let before = self.approach(from, to, walk)?;
-        let highest = before.path.iter().fold(f64::MIN, |high, at| high.max(at.z)) + gait.jump_up;
+        let highest = before.path.iter().fold(f64::MIN, |high, at| high.max(at.z)) + params.jump_up;
         self.check_top(&before, highest)?;
         let after = self.approach(to, from, None)?;
         self.check_top(&after, highest)?;
@@ -139,19 +146,19 @@ impl Prober<'_> {
         // Where one end passes under the other's floor, the jump is at the edge of the upper one.
         let [mut first, mut last] = [before.reach, length - after.reach];
         if first > last {
-            let lands_above = after.spot(after.reach, inch).at.z > before.spot(last, inch).at.z;
+            let lands_above = after.pose(after.reach, inch).at.z > before.pose(last, inch).at.z;
             [first, last] = [if lands_above { last } else { first }; 2];
         }
-        let spare = (gait.jump_across - (last - first)) / 2.0 - inch;
-        let (wide, widest) = ((gait.body.half + RUN_UP * inch).min(spare).max(inch), spare.max(inch));
-        let rise = f64::from(after.spot(length - last, inch).at.z - before.spot(first, inch).at.z);
+        let spare = (params.jump_across - (last - first)) / 2.0 - inch;
+        let (wide, widest) = ((params.body.half + RUN_UP * inch).min(spare).max(inch), spare.max(inch));
+        let rise = f64::from(after.pose(length - last, inch).at.z - before.pose(first, inch).at.z);
         // A roomy jump is safest. A high ledge needs a landing on its very edge, and a thick obstacle the longest arc.
         let margins: &[(f64, f64)] = match rise {
-            _ if rise > gait.step => &[(wide, wide), (wide, inch), (widest, inch)],
-            _ if rise < -gait.step => &[(wide, wide), (inch, wide), (widest, widest)],
+            _ if rise > params.step => &[(wide, wide), (wide, inch), (widest, inch)],
+            _ if rise < -params.step => &[(wide, wide), (inch, wide), (widest, widest)],
             _ => &[(wide, wide), (widest, widest)],
         };
-        let mut tried = SmallVec::<[[Spot; 2]; 8]>::new();
+        let mut tried = SmallVec::<[[Pose; 2]; 8]>::new();
         let mut refusal = None;
         let within_ends = margins.iter().map(|&both| (false, both));
         for (past_ends, (back, on)) in
@@ -159,28 +166,29 @@ impl Prober<'_> {
         {
             let mut place = |approach: &Approach, distance: f64| {
                 let behind = (past_ends && distance < -inch).then(|| self.behind(approach, -distance)).flatten();
-                behind.unwrap_or_else(|| approach.spot(distance, inch))
+                behind.unwrap_or_else(|| approach.pose(distance, inch))
             };
             let ends = [place(&before, first - back), place(&after, length - last - on)];
             if !tried.contains(&ends) {
                 tried.push(ends);
                 match self.make(Move::Jump, ends[0], ends[1]) {
                     Ok(()) => return Ok(ends),
-                    Err(stop) => refusal = refusal.or(Some(stop)),
+                    Err(failure) => refusal = refusal.or(Some(failure)),
                 }
             }
         }
         Err(refusal.expect("the first margins are always tried"))
     }
 
-    fn approach(&mut self, start: Spot, target: Spot, walk: Option<&FailedWalk>) -> Result<Approach, Stop> {
+    fn approach(&mut self, start: Pose, target: Pose, walk: Option<&FailedWalk>) -> Result<Approach, ProbeFailure> {
         let (from, to) = (start.at.as_dvec3(), target.at.as_dvec3());
         self.scratch.path.clear();
         let obstacle = match start.stance {
             Stance::Standing | Stance::Pinned => {
                 self.scratch.path.extend(walk.iter().flat_map(|walk| &walk.path));
-                let stop = walk.map(|walk| walk.stop).or_else(|| self.walk(from, Spot::standing(target.at), 0.0).err());
-                stop.filter(|stop| matches!(stop.cause, Cause::Wall(_) | Cause::Ceiling(_)))
+                let failure =
+                    walk.map(|walk| walk.failure).or_else(|| self.walk(from, Pose::standing(target.at), 0.0).err());
+                failure.filter(|failure| matches!(failure.cause, Cause::Wall(_) | Cause::Ceiling(_)))
             }
             Stance::Swimming => {
                 self.swim_on_surface(start, to.truncate())?;
@@ -201,7 +209,7 @@ impl Prober<'_> {
 
     /// Cuts the path where the feet enter a ban, and gives whether they do.
     fn stop_at_bans(&self, path: &mut SmallVec<[DVec3; 8]>) -> bool {
-        let (Some(bans), feet) = (self.bans, self.gait.of_feet().body) else { return false };
+        let (Some(bans), feet) = (self.bans, self.params.of_feet().body) else { return false };
         let entry = path.windows(2).enumerate().find_map(|(index, leg)| {
             Some((index, leg[0].lerp(leg[1], first_hit(bans, &feet, leg[0], leg[1])?.fraction)))
         });
@@ -213,24 +221,24 @@ impl Prober<'_> {
     }
 
     /// Refuses at once if what stopped the approach is higher than any jump, as most walls are.
-    fn check_top(&mut self, approach: &Approach, highest: f64) -> Result<(), Stop> {
-        let Some(obstacle @ Stop { cause, at: end, .. }) = approach.obstacle else { return Ok(()) };
-        if matches!(cause, Cause::Wall(rise) if end.z + f64::from(rise) > highest + self.gait.tolerance.clearance()) {
-            return Err(Stop { cause: Cause::Obstacle, ..obstacle });
+    fn check_top(&mut self, approach: &Approach, highest: f64) -> Result<(), ProbeFailure> {
+        let Some(obstacle @ ProbeFailure { cause, at: end, .. }) = approach.obstacle else { return Ok(()) };
+        if matches!(cause, Cause::Wall(rise) if end.z + f64::from(rise) > highest + self.params.tolerance.clearance()) {
+            return Err(ProbeFailure { cause: Cause::Obstacle, ..obstacle });
         }
-        let (slice, tolerance) = (&mut self.scratch.slice, self.gait.tolerance);
+        let (slice, tolerance) = (&mut self.scratch.slice, self.params.tolerance);
         let ahead = end.truncate() + approach.direction * tolerance.lookahead();
-        let feet = end.z + self.gait.step;
-        slice.cut(self.level, self.gait, ahead, ahead, [feet, highest.max(feet)]);
+        let feet = end.z + self.params.step;
+        slice.cut(self.level, self.params, ahead, ahead, [feet, highest.max(feet)]);
         let rest = slice.rest(0.0, feet, highest - feet, tolerance.noise());
-        rest.map(drop).map_err(|solid| Stop::by(solid.section.owner, Cause::Obstacle, end))
+        rest.map(drop).map_err(|solid| ProbeFailure::by(solid.section.owner, Cause::Obstacle, end))
     }
 
     /// A place to stand a little way behind the approach's start, for a node that is hard against a ledge.
-    fn behind(&mut self, approach: &Approach, distance: f64) -> Option<Spot> {
+    fn behind(&mut self, approach: &Approach, distance: f64) -> Option<Pose> {
         let back = -approach.direction * distance;
         let at = (approach.start.at.as_dvec3() + back.extend(0.0)).as_vec3().as_dvec3();
         let stands = matches!(approach.start.stance, Stance::Standing | Stance::Pinned);
-        stands.then(|| self.stand(at, self.gait.step, self.gait.step).ok())?
+        stands.then(|| self.stand(at, self.params.step, self.params.step).ok())?
     }
 }

@@ -3,11 +3,11 @@
 use glam::DVec2;
 
 use super::walk::Walker;
-use super::{Prober, Reason, Stop};
+use super::{ProbeFailure, Prober, Reason};
 
 /// What the slope rules still allow of the feet at one place.
 #[derive(Clone, Copy)]
-pub(super) struct Leeway<T> {
+pub(super) struct SlopeBounds<T> {
     /// The highest and the lowest that they may be.
     pub ceiling: T,
     pub floor: T,
@@ -15,9 +15,9 @@ pub(super) struct Leeway<T> {
     pub steep_base: T,
 }
 
-impl<T> Leeway<T> {
-    pub fn map<U>(self, each: impl Fn(T) -> U) -> Leeway<U> {
-        Leeway { ceiling: each(self.ceiling), floor: each(self.floor), steep_base: each(self.steep_base) }
+impl<T> SlopeBounds<T> {
+    pub fn map<U>(self, each: impl Fn(T) -> U) -> SlopeBounds<U> {
+        SlopeBounds { ceiling: each(self.ceiling), floor: each(self.floor), steep_base: each(self.steep_base) }
     }
 }
 
@@ -28,38 +28,38 @@ impl Prober<'_> {
         &mut self,
         [from, to]: [DVec2; 2],
         heights: Option<[f64; 2]>,
-        least: Leeway<f64>,
+        least: SlopeBounds<f64>,
         margin: f64,
-    ) -> Option<Result<(f64, Leeway<f64>), Stop>> {
-        let (gait, slice, path) = (self.gait, &mut self.scratch.slice, &mut self.scratch.path);
+    ) -> Option<Result<(f64, SlopeBounds<f64>), ProbeFailure>> {
+        let (params, slice, path) = (self.params, &mut self.scratch.slice, &mut self.scratch.path);
         let ([low, high], stray) =
-            (heights.unwrap_or([f64::MIN, f64::MAX]), gait.step + from.distance(to) * gait.gradient);
-        slice.cut(self.level, gait, from, to, [low - stray - 2.0 * gait.step, high + stray + 2.0 * gait.step]);
+            (heights.unwrap_or([f64::MIN, f64::MAX]), params.step + from.distance(to) * params.gradient);
+        slice.cut(self.level, params, from, to, [low - stray - 2.0 * params.step, high + stray + 2.0 * params.step]);
         let z = slice
-            .rest(0.0, high + margin, 0.0, gait.tolerance.noise())
+            .rest(0.0, high + margin, 0.0, params.tolerance.noise())
             .ok()?
             .filter(|floor| floor.top > low - margin)?
             .top;
-        let mut walk = |leeway: Leeway<f64>| {
-            let mut walker = Walker::new(gait, z, 0.0);
+        let mut walk = |slope_bounds: SlopeBounds<f64>| {
+            let mut walker = Walker::new(params, z, 0.0);
             (walker.climb_base, walker.descent_base) =
-                (z.min(leeway.ceiling - gait.step), z.max(leeway.floor + gait.step));
-            walker.steep_base = z.min(leeway.steep_base);
+                (z.min(slope_bounds.ceiling - params.step), z.max(slope_bounds.floor + params.step));
+            walker.steep_base = z.min(slope_bounds.steep_base);
             path.clear();
             slice.rewind();
             while walker.s < slice.length {
-                slice.pass(walker.s - gait.tolerance.lookahead());
+                slice.pass(walker.s - params.tolerance.lookahead());
                 walker.stride(slice, path)?;
             }
-            let slack = gait.step + walker.s * gait.gradient;
+            let slack = params.step + walker.s * params.gradient;
             let (ceiling, floor) = (walker.climb_base + slack, walker.descent_base - slack);
-            Ok::<_, Stop>((walker.z, Leeway { ceiling, floor, steep_base: walker.steep_base }))
+            Ok::<_, ProbeFailure>((walker.z, SlopeBounds { ceiling, floor, steep_base: walker.steep_base }))
         };
         match walk(least) {
             // Only if it fails with the most leeway too is a slope really to blame.
-            Err(stop) if stop.cause.reason() == Reason::Slope => {
-                let most = Leeway { ceiling: f64::INFINITY, floor: f64::NEG_INFINITY, steep_base: f64::INFINITY };
-                walk(most).is_err_and(|other| other.cause.may_be_a_drop()).then_some(Err(stop))
+            Err(failure) if failure.cause.reason() == Reason::Slope => {
+                let most = SlopeBounds { ceiling: f64::INFINITY, floor: f64::NEG_INFINITY, steep_base: f64::INFINITY };
+                walk(most).is_err_and(|other| other.cause.may_be_a_drop()).then_some(Err(failure))
             }
             walked => Some(walked),
         }

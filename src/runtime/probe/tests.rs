@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::{Gait, Prober, Reason, Scratch, Spot};
+use super::{HullParams, Pose, Prober, Reason, Scratch};
 use crate::base::collision::{Solid, SolidSet, Tag, first_hit};
 use crate::base::geometry::{Body, Footprint, Hull, Move, Polytope, Tolerance, heading};
 
@@ -60,12 +60,12 @@ pub(super) fn hull(random: &mut Rng) -> Hull {
     }
 }
 
-pub(super) fn gait(hull: &Hull) -> Gait {
-    Gait::new(hull, Tolerance { inch: 1.0 }, 384.0)
+pub(super) fn params(hull: &Hull) -> HullParams {
+    HullParams::new(hull, Tolerance { inch: 1.0 }, 384.0)
 }
 
 /// Calls `check` with pairs of spots on random levels.
-fn for_random_moves(seed: u64, levels: usize, mut check: impl FnMut(&SolidSet, &Hull, Spot, Spot)) {
+fn for_random_moves(seed: u64, levels: usize, mut check: impl FnMut(&SolidSet, &Hull, Pose, Pose)) {
     let mut random = Rng::with_seed(seed);
     for index in 0..levels {
         let origin = Vec3::splat([0.0, 14_000.0][index % 2]);
@@ -78,7 +78,7 @@ fn for_random_moves(seed: u64, levels: usize, mut check: impl FnMut(&SolidSet, &
                 decks: None,
                 water: None,
                 bans: None,
-                gait: &gait(&hull),
+                params: &params(&hull),
                 scratch: &mut Scratch::default(),
             };
             if let (Ok(from), Ok(to)) = (prober.settle(from), prober.settle(to)) {
@@ -95,7 +95,7 @@ fn steps_through(level: &SolidSet, hull: &Hull, from: DVec3, to: DVec3, mut fall
     let body = Body { footprint: hull.shape, half: width / 2.0 + 1.0 / 32.0, below: 0.0, above: height + 1.0 / 32.0 };
     let support = Body { half: width / 4.0, below: step + width / 4.0 * gradient, above: 0.01, ..body };
     let tall = Body { below: 500.0, above: 500.0, ..body };
-    let solids = level.iter().map(|(tag, form)| Solid { owner: tag.owner, form });
+    let solids = level.iter().map(|(tag, shape)| Solid { owner: tag.owner, shape });
     let solids: Vec<Solid<'_>> = solids.filter(|solid| solid.overlap(&tall, from, to).is_some()).collect();
     // The heights of the feet between which the hull overlaps a solid.
     let heights = |solid: &Solid<'_>, at: DVec2| {
@@ -160,11 +160,11 @@ fn walks_and_drops_agree_with_a_fine_stepping_walker() {
             decks: None,
             water: None,
             bans: None,
-            gait: &gait(hull),
+            params: &params(hull),
             scratch: &mut Scratch::default(),
         };
         for (by, fall) in [(Move::Walk, 0.0), (Move::Drop, f64::from(hull.drop))] {
-            let ours = prober.attempt(by, from, to).map_err(|stop| stop.cause.reason());
+            let ours = prober.attempt(by, from, to).map_err(|failure| failure.cause.reason());
             let agrees = |change: f32| {
                 let (width, step, max_slope) = (hull.width + change, hull.step - change, hull.max_slope - change);
                 let like = Hull { width, step, max_slope, ..hull.clone() };
@@ -204,17 +204,17 @@ fn arc_is_clear(solids: &SolidSet, body: &Body, from: DVec3, to: DVec3, apex: f6
 fn a_jump_is_found_exactly_when_some_parabola_is_clear() {
     let (mut found, mut raised, mut refused) = (0, 0, 0);
     for_random_moves(2, 200, |solids, hull, from, to| {
-        let (gait, start, end) = (gait(hull), from.at.as_dvec3(), to.at.as_dvec3());
-        let Ok(lowest) = gait.lowest_apex(start, end) else { return };
+        let (params, start, end) = (params(hull), from.at.as_dvec3(), to.at.as_dvec3());
+        let Ok(lowest) = params.lowest_apex(start, end) else { return };
         let mut prober = Prober {
             level: solids,
             decks: None,
             water: None,
             bans: None,
-            gait: &gait,
+            params: &params,
             scratch: &mut Scratch::default(),
         };
-        let body = gait.resting_body();
+        let body = params.resting_body();
         if prober.attempt(Move::Jump, from, to).is_ok() {
             let (apex, smaller) =
                 (f64::from(prober.apex().unwrap()), Body { below: -0.03, above: body.above - 0.03, ..body });
@@ -242,7 +242,7 @@ fn no_answer_depends_on_the_order_of_the_solids() {
     impl Solids for Backwards<'_> {
         fn visit(&self, _: &Region, found: &mut dyn FnMut(Solid<'_>)) {
             let all: Vec<_> = self.0.iter().collect();
-            all.into_iter().rev().for_each(|(tag, form)| found(Solid { owner: tag.owner, form }));
+            all.into_iter().rev().for_each(|(tag, shape)| found(Solid { owner: tag.owner, shape }));
         }
     }
     for_random_moves(3, 40, |solids, hull, from, to| {
@@ -253,11 +253,11 @@ fn no_answer_depends_on_the_order_of_the_solids() {
                     decks: None,
                     water: None,
                     bans: None,
-                    gait: &gait(hull),
+                    params: &params(hull),
                     scratch: &mut Scratch::default(),
                 }
                 .attempt(by, from, to);
-                verdict.map_err(|stop| (stop.cause.reason(), stop.owner, stop.at.as_vec3()))
+                verdict.map_err(|failure| (failure.cause.reason(), failure.owner, failure.at.as_vec3()))
             });
             assert_eq!(indexed, backwards, "{by} from {} to {}", from.at, to.at);
         }

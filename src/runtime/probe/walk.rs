@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::section::Edge;
 use super::slice::{Column, Slice};
-use super::{Cause, Gait, Prober, Spot, Stance, Stop};
+use super::{Cause, HullParams, Pose, ProbeFailure, Prober, Stance};
 
 /// The tangent of 80 degrees. A drop goes down a face steeper than this as it would down a sheer one: few cliffs
 /// in a mesh are exactly upright.
@@ -12,47 +12,56 @@ const SHEER: f64 = 5.671;
 
 impl Prober<'_> {
     /// Walks, falling off ledges by `fall` in all. Appends the feet's corners to the path.
-    pub(super) fn walk(&mut self, from: DVec3, to: Spot, fall: f64) -> Result<(), Stop> {
+    pub(super) fn walk(&mut self, from: DVec3, to: Pose, fall: f64) -> Result<(), ProbeFailure> {
         let first = self.scratch.path.len();
         let walked = self.walk_dry(from, to, fall);
         self.wade_path(first).and(walked)
     }
 
-    fn walk_dry(&mut self, from: DVec3, to: Spot, fall: f64) -> Result<(), Stop> {
-        let (gait, target) = (self.gait, to.at.as_dvec3());
+    fn walk_dry(&mut self, from: DVec3, to: Pose, fall: f64) -> Result<(), ProbeFailure> {
+        let (params, target) = (self.params, to.at.as_dvec3());
         // Most walks stay near the height of their ends, and other storeys need not be cut for them.
-        let margin = 2.0 * gait.step;
+        let margin = 2.0 * params.step;
         let likely = [from.z.min(target.z) - margin, from.z.max(target.z) + margin];
         let feet = match self.walk_between(from, target, fall, likely)? {
             Some(feet) => feet,
             None => self.walk_between(from, target, fall, [f64::NEG_INFINITY, f64::INFINITY])?.unwrap_or(from.z),
         };
-        let slack = if to.stance == Stance::Pinned { gait.step } else { gait.tolerance.inch };
+        let slack = if to.stance == Stance::Pinned { params.step } else { params.tolerance.inch };
         if (feet - target.z).abs() > slack {
-            return Err(Stop::new(Cause::WrongFloor((feet - target.z) as f32), target.with_z(feet)));
+            return Err(ProbeFailure::new(Cause::WrongFloor((feet - target.z) as f32), target.with_z(feet)));
         }
         Ok(())
     }
 
     /// The height at which the walk ends, or `None` if the feet stray from between the two heights.
-    fn walk_between(&mut self, from: DVec3, to: DVec3, fall: f64, [low, high]: [f64; 2]) -> Result<Option<f64>, Stop> {
-        let (gait, slice, path) = (self.gait, &mut self.scratch.slice, &mut self.scratch.path);
-        slice.aim(gait, from.truncate(), to.truncate(), [low - gait.step - fall, high + gait.step]);
-        slice.cut_more(self.level, gait);
+    fn walk_between(
+        &mut self,
+        from: DVec3,
+        to: DVec3,
+        fall: f64,
+        [low, high]: [f64; 2],
+    ) -> Result<Option<f64>, ProbeFailure> {
+        let (params, slice, path) = (self.params, &mut self.scratch.slice, &mut self.scratch.path);
+        slice.aim(params, from.truncate(), to.truncate(), [low - params.step - fall, high + params.step]);
+        slice.cut_more(self.level, params);
         let known = path.len();
         path.push(from);
-        let mut walker = Walker::new(gait, from.z, fall);
+        let mut walker = Walker::new(params, from.z, fall);
         loop {
-            slice.pass(walker.s - gait.tolerance.lookahead());
+            slice.pass(walker.s - params.tolerance.lookahead());
             let (before, corners) = (walker.clone(), path.len());
             let stride = walker.stride(slice, path);
             // A drop that has lost its support looks on to where it ends.
-            let seen =
-                if stride.is_err() && fall > 0.0 { slice.length } else { walker.s + 2.0 * gait.tolerance.lookahead() };
+            let seen = if stride.is_err() && fall > 0.0 {
+                slice.length
+            } else {
+                walker.s + 2.0 * params.tolerance.lookahead()
+            };
             if seen >= slice.horizon() {
                 walker = before;
                 path.truncate(corners);
-                slice.cut_more(self.level, gait);
+                slice.cut_more(self.level, params);
                 continue;
             }
             if !(low..=high).contains(&walker.z) {
@@ -62,7 +71,7 @@ impl Prober<'_> {
             stride?;
             if walker.s >= slice.length {
                 let sliding =
-                    walker.sliding_from.map(|_| Stop::new(Cause::Unsupported, slice.point(walker.s, walker.z)));
+                    walker.sliding_from.map(|_| ProbeFailure::new(Cause::Unsupported, slice.point(walker.s, walker.z)));
                 return walker.unsupported.or(sliding).map_or(Ok(Some(walker.z)), Err);
             }
         }
@@ -71,7 +80,7 @@ impl Prober<'_> {
 
 #[derive(Clone)]
 pub(super) struct Walker<'a> {
-    gait: &'a Gait,
+    params: &'a HullParams,
     pub s: f64,
     pub z: f64,
     fall_left: f64,
@@ -83,13 +92,13 @@ pub(super) struct Walker<'a> {
     /// The lowest that the feet have been since they were last on a walkable face.
     pub steep_base: f64,
     /// Where a drop lost its support. Only a fall makes that good.
-    unsupported: Option<Stop>,
+    unsupported: Option<ProbeFailure>,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(gait: &'a Gait, z: f64, fall_left: f64) -> Walker<'a> {
+    pub fn new(params: &'a HullParams, z: f64, fall_left: f64) -> Walker<'a> {
         Walker {
-            gait,
+            params,
             s: 0.0,
             z,
             fall_left,
@@ -102,12 +111,12 @@ impl<'a> Walker<'a> {
     }
 
     /// Finds the floor just ahead and follows it to its next corner.
-    pub fn stride(&mut self, slice: &Slice, path: &mut Vec<DVec3>) -> Result<(), Stop> {
-        let tolerance = self.gait.tolerance;
+    pub fn stride(&mut self, slice: &Slice, path: &mut Vec<DVec3>) -> Result<(), ProbeFailure> {
+        let tolerance = self.params.tolerance;
         let ahead = (self.s + tolerance.lookahead()).min(slice.length);
-        let floor = self.step_onto_floor(slice, ahead).map_err(|stop| match stop.cause {
-            Cause::FallTooDeep(_) => stop,
-            _ => self.unsupported.unwrap_or(stop),
+        let floor = self.step_onto_floor(slice, ahead).map_err(|failure| match failure.cause {
+            Cause::FallTooDeep(_) => failure,
+            _ => self.unsupported.unwrap_or(failure),
         })?;
         if path.last().is_some_and(|last| (last.z - self.z).abs() > tolerance.rounding()) {
             path.push(slice.point(self.s, self.z));
@@ -126,69 +135,74 @@ impl<'a> Walker<'a> {
         let here = slice.point(self.s, self.z);
         path.push(here);
         match supported {
-            Err(_) => Err(self.unsupported.unwrap_or(Stop::new(Cause::Unsupported, here))),
-            Ok(_) if limit < end => Err(Stop::by(floor.section.owner, self.too_steep(floor.edge), here)),
+            Err(_) => Err(self.unsupported.unwrap_or(ProbeFailure::new(Cause::Unsupported, here))),
+            Ok(_) if limit < end => Err(ProbeFailure::by(floor.section.owner, self.too_steep(floor.edge), here)),
             Ok(_) => Ok(()),
         }
     }
 
     /// Moves to `ahead`, up or down onto whatever is there.
-    fn step_onto_floor<'s>(&mut self, slice: &'s Slice, ahead: f64) -> Result<Column<'s>, Stop> {
-        let (gait, here) = (self.gait, slice.point(self.s, self.z));
-        let floor = slice.rest(ahead, self.z, gait.step, gait.tolerance.noise());
-        let floor = floor.map_err(|solid| self.blocked_by(slice, solid))?.ok_or(Stop::new(Cause::Ledge(None), here))?;
+    fn step_onto_floor<'s>(&mut self, slice: &'s Slice, ahead: f64) -> Result<Column<'s>, ProbeFailure> {
+        let (params, here) = (self.params, slice.point(self.s, self.z));
+        let floor = slice.rest(ahead, self.z, params.step, params.tolerance.noise());
+        let floor =
+            floor.map_err(|solid| self.blocked_by(slice, solid))?.ok_or(ProbeFailure::new(Cause::Ledge(None), here))?;
         let rise = floor.top - self.z;
-        if rise > gait.tolerance.rounding() && !gait.is_ghost {
+        if rise > params.tolerance.rounding() && !params.is_ghost {
             // A hull lower than its step could otherwise rise through a thin ceiling.
             let in_the_way =
-                |column: &Column<'_>| column.bottom > self.z - gait.tolerance.rounding() && column.bottom < floor.top;
-            let behind = slice.columns(self.s - gait.tolerance.lookahead());
+                |column: &Column<'_>| column.bottom > self.z - params.tolerance.rounding() && column.bottom < floor.top;
+            let behind = slice.columns(self.s - params.tolerance.lookahead());
             if let Some(ceiling) = behind.filter(in_the_way).min_by_key(|column| column.section.owner) {
-                return Err(Stop::by(ceiling.section.owner, self.ceiling(ceiling, floor.top), here));
+                return Err(ProbeFailure::by(ceiling.section.owner, self.ceiling(ceiling, floor.top), here));
             }
         }
         let edge = self.sliding_from.take().unwrap_or(self.z);
-        if self.fall_left > gait.step && floor.edge.slope < -SHEER && rise <= 0.0 && ahead < slice.length {
+        if self.fall_left > params.step && floor.edge.slope < -SHEER && rise <= 0.0 && ahead < slice.length {
             (self.s, self.z, self.sliding_from) = (ahead, floor.top, Some(edge));
             return Ok(floor);
         }
         let rise = floor.top - edge;
-        if -rise > gait.step {
+        if -rise > params.step {
             if -rise > self.fall_left {
-                let fallen = (gait.drop - self.fall_left - rise) as f32;
+                let fallen = (params.drop - self.fall_left - rise) as f32;
                 let cause =
                     if self.fall_left > 0.0 { Cause::FallTooDeep(fallen) } else { Cause::Ledge(Some(-rise as f32)) };
-                return Err(Stop::new(cause, here));
+                return Err(ProbeFailure::new(cause, here));
             }
-            *self = Walker { s: ahead, ..Walker::new(gait, floor.top, self.fall_left + rise) };
+            *self = Walker { s: ahead, ..Walker::new(params, floor.top, self.fall_left + rise) };
             (self.climb_base, self.descent_base) = self.bases();
             return Ok(floor);
         }
         let steep_climb = floor.top - self.steep_base;
         (self.s, self.z) = (ahead, floor.top);
         let (climb, descent) = self.bases();
-        if steep_climb > gait.step || climb - self.climb_base > gait.step || self.descent_base - descent > gait.step {
-            return Err(Stop::by(floor.section.owner, self.too_steep(floor.edge), here));
+        if steep_climb > params.step
+            || climb - self.climb_base > params.step
+            || self.descent_base - descent > params.step
+        {
+            return Err(ProbeFailure::by(floor.section.owner, self.too_steep(floor.edge), here));
         }
         self.arrive(ahead, floor.edge);
         Ok(floor)
     }
 
-    fn blocked_by(&self, slice: &Slice, solid: Column<'_>) -> Stop {
-        let cause = if solid.bottom + self.gait.body.above > self.z + self.gait.step.min(self.gait.body.above / 2.0) {
-            self.ceiling(solid, self.z.max(solid.bottom))
-        } else {
-            Cause::Wall((solid.top - self.z) as f32)
-        };
-        Stop::by(solid.section.owner, cause, slice.point(self.s, self.z))
+    fn blocked_by(&self, slice: &Slice, solid: Column<'_>) -> ProbeFailure {
+        let cause =
+            if solid.bottom + self.params.body.above > self.z + self.params.step.min(self.params.body.above / 2.0) {
+                self.ceiling(solid, self.z.max(solid.bottom))
+            } else {
+                Cause::Wall((solid.top - self.z) as f32)
+            };
+        ProbeFailure::by(solid.section.owner, cause, slice.point(self.s, self.z))
     }
 
     fn ceiling(&self, solid: Column<'_>, feet: f64) -> Cause {
-        Cause::Ceiling((solid.bottom + self.gait.body.above - feet) as f32)
+        Cause::Ceiling((solid.bottom + self.params.body.above - feet) as f32)
     }
 
     fn is_steep(&self, floor: &Edge) -> bool {
-        floor.gradient.length_squared() > self.gait.gradient * self.gait.gradient
+        floor.gradient.length_squared() > self.params.gradient * self.params.gradient
     }
 
     fn too_steep(&self, floor: &Edge) -> Cause {
@@ -200,7 +214,7 @@ impl<'a> Walker<'a> {
     }
 
     fn bases(&self) -> (f64, f64) {
-        let allowed = self.s * self.gait.gradient;
+        let allowed = self.s * self.params.gradient;
         (self.z - allowed, self.z + allowed)
     }
 
@@ -217,26 +231,29 @@ impl<'a> Walker<'a> {
         if !self.is_steep(floor) {
             return f64::INFINITY;
         }
-        let (gait, (climb, descent)) = (self.gait, self.bases());
-        let run = |used: f64, rate: f64| if rate > 0.0 { (gait.step - used).max(0.0) / rate } else { f64::INFINITY };
+        let (params, (climb, descent)) = (self.params, self.bases());
+        let run = |used: f64, rate: f64| if rate > 0.0 { (params.step - used).max(0.0) / rate } else { f64::INFINITY };
         let runs = [
             run(self.z - self.steep_base, floor.slope),
-            run(climb - self.climb_base, floor.slope - gait.gradient),
-            run(self.descent_base - descent, -floor.slope - gait.gradient),
+            run(climb - self.climb_base, floor.slope - params.gradient),
+            run(self.descent_base - descent, -floor.slope - params.gradient),
         ];
         self.s + runs.into_iter().fold(f64::INFINITY, f64::min)
     }
 
     /// Gives `end` if the hull is supported all the way there, or may still fall; else where it must stop.
     fn keep_support(&mut self, slice: &Slice, floor: &Edge, end: f64) -> Result<f64, f64> {
-        let seam = self.gait.tolerance.lookahead();
+        let seam = self.params.tolerance.lookahead();
         let mut reached = self.s;
         while self.unsupported.is_none() && reached + seam < end {
             let onward = slice.supports(floor, reached, end).filter(|span| span.enter <= reached + seam);
             match onward.map(|span| span.leave).reduce(f64::max) {
                 Some(furthest) => reached = furthest,
-                None if self.fall_left <= self.gait.step => return Err(reached),
-                None => self.unsupported = Some(Stop::new(Cause::Unsupported, slice.point(reached, floor.at(reached)))),
+                None if self.fall_left <= self.params.step => return Err(reached),
+                None => {
+                    self.unsupported =
+                        Some(ProbeFailure::new(Cause::Unsupported, slice.point(reached, floor.at(reached))))
+                }
             }
         }
         let regained = self.unsupported.is_some() && slice.supports(floor, reached + seam, end).next().is_some();

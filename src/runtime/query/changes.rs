@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::request::JsonPlace;
-use super::{Fault, Level, OK, only};
+use super::{Fault, OK, OpenLevel, only};
 use crate::runtime::world::{Blocker, BlockerShape, Danger, Edit, Falloff, Limits, SavedWorld, World};
 
 pub(super) const OPS: [&str; 15] = [
@@ -117,7 +117,7 @@ struct Listed<'a> {
     shape: &'a BlockerShape,
 }
 
-impl Level<'_> {
+impl OpenLevel<'_> {
     pub(super) fn edit(&mut self, phases: &[String]) -> Result<Edit<'_>, Fault> {
         match phases {
             [] => Ok(self.world.edit()),

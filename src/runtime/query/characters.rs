@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::request::JsonPlace;
-use super::{Fault, Level, OK, only};
+use super::{Fault, OK, OpenLevel, only};
 use crate::runtime::follow::{Activity, Follower, Pace, Progress};
 use crate::runtime::graph::Graph;
 use crate::runtime::route::{RequestError, Traveller};
@@ -68,7 +68,7 @@ pub(super) struct Steering {
 
 impl Steering {
     /// Finds every fault first, so that a refused request changes nothing.
-    fn check(&self, level: &Level<'_>) -> Result<(), Fault> {
+    fn check(&self, level: &OpenLevel<'_>) -> Result<(), Fault> {
         for place in [&self.at, &self.to, &self.straight_to].into_iter().flatten() {
             place.position(level.world.graph())?;
         }
@@ -144,7 +144,7 @@ impl Characters {
     }
 }
 
-impl Level<'_> {
+impl OpenLevel<'_> {
     /// `traveller` is `None` if the request says nothing of one.
     pub(super) fn direct(&mut self, order: Order, traveller: Option<Traveller>) -> Result<String, Fault> {
         let (names_a_traveller, traveller) = (traveller.is_some(), traveller.unwrap_or_default());

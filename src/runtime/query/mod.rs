@@ -53,7 +53,7 @@ impl Kept {
 }
 
 /// What a request about one level works on.
-struct Level<'a> {
+struct OpenLevel<'a> {
     world: &'a mut World,
     router: &'a mut Router,
     kept: &'a mut Kept,
@@ -181,7 +181,7 @@ impl Session {
         let mut fields = request::Fields::parse(line)?;
         let (phases, name) = (fields.phases()?, fields.take("level")?.unwrap_or_else(|| self.home.clone()));
         let (world, op) = (self.atlas.level_mut(&name)?, fields.op().to_owned());
-        let mut level = Level { world, router: &mut self.router, kept: self.kept.entry(name.clone()).or_default() };
+        let mut level = OpenLevel { world, router: &mut self.router, kept: self.kept.entry(name.clone()).or_default() };
         let is_among = |ops: &[&str]| ops.contains(&op.as_str());
         if is_among(&changes::OPS) {
             return level.change(fields.into_op()?, &phases);

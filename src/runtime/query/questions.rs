@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::answer::{FoundAnswer, NearestAnswer, ProbeAnswer, RouteAnswer, SettleAnswer, SightAnswer};
 use super::request::{JsonMove, JsonPlace};
-use super::{Fault, Kept, Level, OK, to_json};
+use super::{Fault, Kept, OK, OpenLevel, to_json};
 use crate::runtime::graph::Graph;
 use crate::runtime::route::{Outcome, PendingRoute, Request, RequestError, Traveller, Wanted};
 
@@ -168,9 +168,9 @@ impl Kept {
     }
 }
 
-impl Level<'_> {
+impl OpenLevel<'_> {
     pub(super) fn ask(&mut self, question: Question, traveller: Traveller) -> Result<String, Fault> {
-        let Level { world, router, kept } = self;
+        let OpenLevel { world, router, kept } = self;
         let (graph, hull) = (&*world.graph().clone(), traveller.hull);
         let no_search = |name: &str| Fault::new("unknown-search", format!("no search is under way as {name:?}"));
         Ok(match question {

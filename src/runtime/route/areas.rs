@@ -8,8 +8,8 @@ use super::trip::{Probing, Step, Trip};
 use super::{Leg, Router, Traveller};
 use crate::base::collision::{Region, Solid, Solids};
 use crate::base::geometry::{Body, Move, Moves, Tolerance, heading};
-use crate::runtime::graph::{Area, Detail, End, Graph, HullId, Layer};
-use crate::runtime::probe::{Cause, Prober, Spot, Stance};
+use crate::runtime::graph::{Area, Endpoint, Graph, HullId, HullLinks, LinkAttributes};
+use crate::runtime::probe::{Cause, Pose, Prober, Stance};
 use crate::runtime::world::World;
 
 /// How many directions are tried for the way out of a ban.
@@ -60,26 +60,33 @@ impl Solids for Bans<'_> {
 
 impl Router {
     /// The hull's links as a route with all its moves would find them, at their bare costs. Nodes in a ban have none.
-    pub(crate) fn links_outside_bans(&mut self, world: &World, hull: HullId) -> Layer {
+    pub(crate) fn links_outside_bans(&mut self, world: &World, hull: HullId) -> HullLinks {
         let traveller = Traveller::new(hull).moves(Move::ALL.iter().copied().collect::<Moves>());
         let mut trip = Trip::new(world, &traveller, &mut self.probes).expect("the hull is the graph's own");
-        let layer = trip.layer;
-        let spots = Vec::from_iter(layer.spots.iter().map(|spot| spot.filter(|&spot| !trip.is_in_ban(spot))));
+        let hull_links = trip.hull_links;
+        let poses = Vec::from_iter(hull_links.poses.iter().map(|pose| pose.filter(|&pose| !trip.is_in_ban(pose))));
         let mut links = Vec::new();
-        for (from, start) in world.graph().node_ids().zip(&spots).filter_map(|(node, spot)| Some((node, (*spot)?))) {
+        for (from, start) in world.graph().node_ids().zip(&poses).filter_map(|(node, pose)| Some((node, (*pose)?))) {
             let mut hops = trip.hops_from(from);
             hops.sort_by_key(|(to, hop)| (*to, hop.by));
             hops.dedup_by_key(|(to, hop)| (*to, hop.by));
             for (to, hop) in hops {
-                let Some(end) = spots[to.index()] else { continue };
-                let woken = Detail { gates: hop.gates, away: hop.away, apex: hop.apex, ..Detail::default() };
-                let detail = hop.link.map_or(woken, |edge| layer.detail(&edge).clone());
-                let compiled = layer.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, hop.by));
+                let Some(end) = poses[to.index()] else { continue };
+                let woken =
+                    LinkAttributes { gates: hop.gates, away: hop.away, apex: hop.apex, ..LinkAttributes::default() };
+                let attributes = hop.link.map_or(woken, |edge| hull_links.attributes(&edge).clone());
+                let compiled = hull_links.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, hop.by));
                 let cost = compiled.map_or(Motion::new(hop.by, start, end).base, |edge| edge.cost);
-                links.push((from, to, hop.by, cost, (detail != Detail::default()).then(|| detail.into())));
+                links.push((
+                    from,
+                    to,
+                    hop.by,
+                    cost,
+                    (attributes != LinkAttributes::default()).then(|| attributes.into()),
+                ));
             }
         }
-        layer.with_links(spots, links)
+        hull_links.with_links(poses, links)
     }
 }
 
@@ -89,7 +96,7 @@ impl<'a> Trip<'a> {
     }
 
     /// Probes with jumps that keep the feet out of banned areas, unless they start in one.
-    pub fn over_bans<T>(&mut self, from: Spot, probing: Probing, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+    pub fn over_bans<T>(&mut self, from: Pose, probing: Probing, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
         let (bans, applies) = (self.bans(), self.graph.areas_of(self.hull).solids.len() > 0 && !self.is_in_ban(from));
         work(&mut Prober { bans: applies.then_some(&bans), ..self.prober_for(probing) })
     }
@@ -138,21 +145,24 @@ impl<'a> Trip<'a> {
         pieces
     }
 
-    pub fn is_in_ban(&self, spot: Spot) -> bool {
-        let feet = self.graph.gait(self.hull).feet(spot);
-        self.needs_path(spot.at, spot.at)
-            && self.pieces(&[feet; 2], spot.at.as_dvec3() - feet).iter().any(|piece| piece.factor.is_infinite())
+    pub fn is_in_ban(&self, pose: Pose) -> bool {
+        let feet = self.graph.params(self.hull).feet(pose);
+        self.needs_path(pose.at, pose.at)
+            && self.pieces(&[feet; 2], pose.at.as_dvec3() - feet).iter().any(|piece| piece.factor.is_infinite())
     }
 
     /// Where the legs first enter a banned area, with the tags of those that are there.
     pub fn first_ban(&mut self, legs: &[Leg]) -> Option<(DVec3, Vec<&'a str>)> {
         let at = legs.iter().find_map(|leg| {
-            let motion = Motion { apex: leg.apex, ..Motion::new(leg.by, leg.spots[0], leg.spots[1]) };
-            self.price(motion, leg.probing()).err().filter(|stop| stop.cause == Cause::Banned).map(|stop| stop.at)
+            let motion = Motion { apex: leg.apex, ..Motion::new(leg.by, leg.poses[0], leg.poses[1]) };
+            self.price(motion, leg.probing())
+                .err()
+                .filter(|failure| failure.cause == Cause::Banned)
+                .map(|failure| failure.at)
         });
         // Legs that start in a ban never enter it, and the way out may be on the wrong side.
-        let start = legs.first().map(|leg| leg.spots[0]).filter(|&start| self.is_in_ban(start));
-        let at = at.or(start.map(|start| self.graph.gait(self.hull).feet(start)))?;
+        let start = legs.first().map(|leg| leg.poses[0]).filter(|&start| self.is_in_ban(start));
+        let at = at.or(start.map(|start| self.graph.params(self.hull).feet(start)))?;
         let (inch, list, mut tags) = (self.graph.units().inch(), &self.graph.areas.list, Vec::new());
         let near = Body { half: inch, below: inch, above: 2.0 * inch, ..Body::POINT };
         self.bans().visit(&Region::swept(&near, at, at), &mut |solid| {
@@ -166,13 +176,13 @@ impl<'a> Trip<'a> {
     }
 
     /// The shortest straight move out of the ban that a spot is in, if it is in one.
-    pub fn way_out_of_ban(&mut self, from: Spot) -> Option<Step> {
+    pub fn way_out_of_ban(&mut self, from: Pose) -> Option<Step> {
         let by = from.move_to(from).filter(|&by| by != Move::Climb && self.moves.contains(by))?;
         if !self.is_in_ban(from) {
             return None;
         }
         let (tolerance, range) = (self.graph.header.frame.tolerance(), f64::from(self.graph.settings().link_range));
-        let lift = from.at.as_dvec3() - self.graph.gait(self.hull).feet(from);
+        let lift = from.at.as_dvec3() - self.graph.params(self.hull).feet(from);
         let stance = if by == Move::Walk { Stance::Standing } else { from.stance };
         let level =
             (0..EXIT_HEADINGS).map(|turn| heading(360.0 * f64::from(turn) / f64::from(EXIT_HEADINGS)).extend(0.0));
@@ -180,21 +190,21 @@ impl<'a> Trip<'a> {
         let mut exits = Vec::new();
         for direction in level.chain(upright) {
             // How far the move gets matters, and not whether it arrives.
-            let far = Spot { at: from.at + (direction * range).as_vec3(), stance };
-            self.as_it_stands(|prober| prober.attempt(by, from, far).is_ok());
+            let far = Pose { at: from.at + (direction * range).as_vec3(), stance };
+            self.with_open_platforms(|prober| prober.attempt(by, from, far).is_ok());
             let pieces = self.pieces(&self.scratch.probe.feet(), lift);
             let is_exit = |piece: &&Piece| {
                 piece.is_clear(tolerance) && (piece.to - piece.from).dot(direction) > tolerance.rounding()
             };
             exits.extend(pieces.iter().find(is_exit).map(|piece| {
                 let beyond = ((piece.to - piece.from) / 2.0).clamp_length_max(tolerance.inch);
-                Spot { at: (piece.from + beyond + lift).as_vec3(), stance }
+                Pose { at: (piece.from + beyond + lift).as_vec3(), stance }
             }));
         }
         exits.sort_by(|a, b| a.at.distance(from.at).total_cmp(&b.at.distance(from.at)));
-        exits.into_iter().find_map(|spot| {
-            let hop = self.prove(by, from, spot, Probing::OffGraph).ok().filter(|hop| self.cost_of(hop).is_some())?;
-            Some(Step { to: End { node: None, spot }, hop })
+        exits.into_iter().find_map(|pose| {
+            let hop = self.prove(by, from, pose, Probing::OffGraph).ok().filter(|hop| self.cost_of(hop).is_some())?;
+            Some(Step { to: Endpoint { node: None, pose }, hop })
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Carrying a route over to a recompiled graph.
 
 use super::{Leg, Route};
-use crate::runtime::graph::{Binding, HullId, NodeId};
+use crate::runtime::graph::{HullId, NodeId, PairOverride};
 use crate::runtime::world::Swap;
 
 impl Swap {
@@ -38,7 +38,7 @@ impl Swap {
     }
 
     fn is_untouched(&self, leg: &Leg, hull: HullId) -> bool {
-        let ([from, to], reach) = (leg.spots.map(|spot| spot.at), self.new.hang_offset(hull));
+        let ([from, to], reach) = (leg.poses.map(|pose| pose.at), self.new.hang_offset(hull));
         let lines = if leg.by.is_probed() { [(from, to); 2] } else { [(from, from), (to, to)] };
         !self.changed.iter().any(|changed| lines.iter().any(|&(from, to)| changed.touches(from, to, reach)))
     }
@@ -51,15 +51,16 @@ impl Swap {
 
     /// Whether the mapper's overrides on a leg's pair of nodes are what they were.
     fn is_still_meant(&self, leg: &Leg, hull: HullId) -> bool {
-        let (layer, [from, to]) = (self.new.layer(hull), self.nodes_of(leg));
-        let Some((from, to, binding)) = from.zip(to).and_then(|(from, to)| Some((from, to, layer.binding(from, to)?)))
+        let (hull_links, [from, to]) = (self.new.hull_links(hull), self.nodes_of(leg));
+        let Some((from, to, binding)) =
+            from.zip(to).and_then(|(from, to)| Some((from, to, hull_links.binding(from, to)?)))
         else {
             return !leg.is_bound;
         };
-        let links = layer.edges_from(from).iter().filter(|edge| edge.to == to && edge.by == leg.by);
-        links.map(|edge| layer.detail(edge)).any(|link| {
+        let links = hull_links.edges_from(from).iter().filter(|edge| edge.to == to && edge.by == leg.by);
+        links.map(|edge| hull_links.attributes(edge)).any(|link| {
             link.gates.iter().copied().eq(leg.gates.iter().filter_map(|&gate| self.gate(gate)))
-                && (link.forced || binding != Binding::Forbidden)
+                && (link.forced || binding != PairOverride::Forbidden)
                 && link.action.as_deref() == leg.action.as_deref()
                 && link.labels == leg.labels
         })

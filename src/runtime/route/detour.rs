@@ -7,8 +7,8 @@ use super::price::Motion;
 use super::trip::{Hop, Probing, Step, Trip};
 use crate::base::collision::Region;
 use crate::base::geometry::{Move, heading};
-use crate::runtime::graph::{End, GateId};
-use crate::runtime::probe::Spot;
+use crate::runtime::graph::{Endpoint, GateId};
+use crate::runtime::probe::Pose;
 use crate::runtime::world::PlacedBlocker;
 
 /// Past these, the blockers are no small thing on an open floor, and the graph must find another way.
@@ -22,7 +22,7 @@ impl Trip<'_> {
     }
 
     /// The cheapest walk round the blockers that stop the straight one and, for each gate on that, the cheapest without it.
-    pub fn ways_round(&mut self, from: Spot, to: Spot, probing: Probing) -> Vec<Hop> {
+    pub fn paths_around_blockers(&mut self, from: Pose, to: Pose, probing: Probing) -> Vec<Hop> {
         let mut ways = Vec::from_iter(self.step_round(from, to, probing, None));
         for gate in ways.first().map(|best| best.gates.clone()).unwrap_or_default() {
             ways.extend(self.step_round(from, to, probing, Some(gate)));
@@ -30,7 +30,7 @@ impl Trip<'_> {
         ways
     }
 
-    fn step_round(&mut self, from: Spot, to: Spot, probing: Probing, shunned: Option<GateId>) -> Option<Hop> {
+    fn step_round(&mut self, from: Pose, to: Pose, probing: Probing, shunned: Option<GateId>) -> Option<Hop> {
         let view = self.view.clone();
         if [from, to].into_iter().any(|end| self.prober().overlapped(&view, end).is_some()) {
             return None;
@@ -56,7 +56,7 @@ impl Trip<'_> {
             let Some(pair) = legs().find(|pair| probed.iter().all(|(done, _)| done != pair)) else {
                 let step = |pair: (usize, usize)| {
                     let hop = probed.iter().find(|(done, _)| *done == pair)?.1.clone()?;
-                    Some(Step { to: End { node: None, spot: points[pair.1] }, hop })
+                    Some(Step { to: Endpoint { node: None, pose: points[pair.1] }, hop })
                 };
                 return legs().map(step).collect::<Option<Vec<Step>>>().map(|steps| Hop::of_steps(Move::Walk, steps));
             };
@@ -92,7 +92,7 @@ impl Trip<'_> {
     }
 
     /// Where the hull can stand at the corners of an octagon round the blocker. Two of its sides run along the way.
-    fn corners(&mut self, blocker: &PlacedBlocker, from: Vec3, to: Vec3, probing: Probing) -> Vec<Spot> {
+    fn corners(&mut self, blocker: &PlacedBlocker, from: Vec3, to: Vec3, probing: Probing) -> Vec<Pose> {
         let (hull, inch) = (&self.graph.hulls()[self.hull.index()], self.graph.units().inch() as f32);
         let (along, centre) = ((to - from).truncate().normalize_or(Vec2::X), blocker.bounds.centre().truncate());
         let side = |eighth: u8| {
@@ -116,7 +116,7 @@ impl Trip<'_> {
 
 /// A* from point 0 to point 1, over a complete graph that is small enough to need no heap.
 fn cheapest(
-    points: &[Spot],
+    points: &[Pose],
     longest: f32,
     least_factor: f32,
     mut cost: impl FnMut((usize, usize)) -> Option<f32>,

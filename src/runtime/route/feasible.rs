@@ -1,24 +1,24 @@
 //! A quick test, on zones, of whether a search can succeed.
 
 use super::joins::Joins;
-use super::marks::Marks;
+use super::marks::GenerationArray;
 use super::trip::{Halt, Trip};
 
 /// In a graph of no more nodes than this, probing a join to save a search would cost more than it saves.
 const SMALL: usize = 512;
 
 #[derive(Default)]
-pub(super) struct Flood {
-    reached: Marks<()>,
+pub(super) struct ZoneCheck {
+    reached: GenerationArray<()>,
     /// Zones that hold a node in range of the goal.
-    wanted: Marks<()>,
+    wanted: GenerationArray<()>,
     pending: Vec<usize>,
 }
 
-impl Flood {
+impl ZoneCheck {
     /// False only if there is no route. In a large graph, exact for a traveller who may use the move that its zones are made of.
     pub fn may_connect(&mut self, trip: &mut Trip<'_>, starts: &mut Joins, goals: &mut Joins) -> Result<bool, Halt> {
-        let (zones, is_small) = (trip.layer.zones(), trip.layer.spots.len() <= SMALL);
+        let (zones, is_small) = (trip.hull_links.zones(), trip.hull_links.poses.len() <= SMALL);
         self.reached.reset(zones.count());
         self.wanted.reset(zones.count());
         self.pending.clear();

@@ -3,12 +3,12 @@
 use super::price::Motion;
 use super::trip::{Halt, Hop, Probing, Step, Trip};
 use crate::base::geometry::Move;
-use crate::runtime::graph::End;
-use crate::runtime::probe::{Segment, Spot};
+use crate::runtime::graph::Endpoint;
+use crate::runtime::probe::{Pose, Segment};
 
 impl Trip<'_> {
     /// A drop or a jump between two spots, with any moves to its start and on from its end.
-    pub fn drop_or_jump(&mut self, by: Move, from: Spot, to: Spot, probing: Probing) -> Option<Hop> {
+    pub fn drop_or_jump(&mut self, by: Move, from: Pose, to: Pose, probing: Probing) -> Option<Hop> {
         if from.may_move_straight(to)
             && let Ok(hop) = self.prove(by, from, to, probing)
         {
@@ -19,15 +19,15 @@ impl Trip<'_> {
             self.over_bans(from, probing, |prober| prober.split(by, from, to, None)).ok()?
         {
             let hop = self.prove_motion(Motion { base: cost, ..Motion::new(by, from, to) }, probing).ok()?;
-            steps.push(Step { to: End { node: None, spot: to }, hop });
+            steps.push(Step { to: Endpoint { node: None, pose: to }, hop });
         }
         Some(Hop::of_steps(by, steps))
     }
 
     /// The move to a spot by way of `exit` from the ban that it starts in, or a cheaper one that is no longer in the ban.
-    pub fn connect_leaving(&mut self, from: Spot, exit: &Step, to: Spot) -> Result<Option<Hop>, Halt> {
-        let by_exit = self.connect(exit.to.spot, to)?.map(|hop| {
-            let (by, rest) = (hop.by, Step { to: End { node: None, spot: to }, hop }.unfolded());
+    pub fn connect_leaving(&mut self, from: Pose, exit: &Step, to: Pose) -> Result<Option<Hop>, Halt> {
+        let by_exit = self.connect(exit.to.pose, to)?.map(|hop| {
+            let (by, rest) = (hop.by, Step { to: Endpoint { node: None, pose: to }, hop }.unfolded());
             Hop::of_steps(by, std::iter::once(exit.clone()).chain(rest).collect())
         });
         let leaves_as_soon = |hop: &Hop| hop.cost - Motion::new(hop.by, from, to).base <= exit.hop.cost;

@@ -2,7 +2,7 @@
 
 use super::trip::{Halt, Hop, Step, Trip};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{End, NodeId};
+use crate::runtime::graph::{Endpoint, NodeId};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Side {
@@ -33,7 +33,7 @@ struct Join {
 /// Nearest first.
 #[derive(Default)]
 pub(super) struct Joins {
-    end: Option<End>,
+    end: Option<Endpoint>,
     side: Side,
     /// For a start inside a ban, the shortest way out.
     exit: Option<Step>,
@@ -42,22 +42,22 @@ pub(super) struct Joins {
 }
 
 impl Joins {
-    pub fn gather(&mut self, trip: &mut Trip<'_>, end: End, side: Side) {
+    pub fn gather(&mut self, trip: &mut Trip<'_>, end: Endpoint, side: Side) {
         (self.end, self.side) = (Some(end), side);
         self.joins.clear();
         self.hops.clear();
-        self.exit = if side == Side::Start { trip.way_out_of_ban(end.spot) } else { None };
+        self.exit = if side == Side::Start { trip.way_out_of_ban(end.pose) } else { None };
         if let Some(node) = end.node.filter(|_| self.exit.is_none()) {
             self.joins.push(Join { node, distance: 0.0, least_cost: 0.0, proof: Proof::Needless });
             return;
         }
         let least_factor = trip.least_factor();
-        let in_range = trip.graph.ends_in_range(end, trip.hull, &trip.layer.spots, trip.moves.contains(Move::Fly));
-        self.joins.extend(in_range.filter_map(|End { node, spot }| {
-            let by = end.spot.move_to(spot).filter(|&by| by == Move::Walk || trip.moves.contains(by))?;
+        let in_range = trip.graph.ends_in_range(end, trip.hull, &trip.hull_links.poses, trip.moves.contains(Move::Fly));
+        self.joins.extend(in_range.filter_map(|Endpoint { node, pose }| {
+            let by = end.pose.move_to(pose).filter(|&by| by == Move::Walk || trip.moves.contains(by))?;
             // A drop is cheaper than the climb or the swim that it may stand in for.
             let by = if trip.moves.contains(Move::Drop) { Move::Drop } else { by };
-            let distance = end.spot.at.distance(spot.at);
+            let distance = end.pose.at.distance(pose.at);
             Some(Join {
                 node: node?,
                 distance,
@@ -69,7 +69,7 @@ impl Joins {
     }
 
     /// The end of the route that these joins serve.
-    pub fn end(&self) -> End {
+    pub fn end(&self) -> Endpoint {
         self.end.expect("joins are gathered before they are used")
     }
 
@@ -89,9 +89,9 @@ impl Joins {
 
     /// Probes the join if that is still to do. Whether the level allows it.
     pub fn prove(&mut self, trip: &mut Trip<'_>, index: usize) -> Result<bool, Halt> {
-        let (end, join) = (self.end().spot, &mut self.joins[index]);
-        if let (Proof::Untried, Some(spot)) = (join.proof, trip.layer.spots[join.node.index()]) {
-            let (from, to) = if self.side == Side::Start { (end, spot) } else { (spot, end) };
+        let (end, join) = (self.end().pose, &mut self.joins[index]);
+        if let (Proof::Untried, Some(pose)) = (join.proof, trip.hull_links.poses[join.node.index()]) {
+            let (from, to) = if self.side == Side::Start { (end, pose) } else { (pose, end) };
             let hop = match &self.exit {
                 Some(exit) => trip.connect_leaving(from, exit, to),
                 None => trip.connect(from, to),

@@ -10,7 +10,7 @@ use super::trip::{Hop, Probing, Trip};
 use super::{Collision, Costs};
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::{Bounds, Move};
-use crate::runtime::graph::{Edge, End, HullId, NodeId, STRETCH};
+use crate::runtime::graph::{Edge, Endpoint, HullId, MAX_PRUNE_RATIO, NodeId};
 
 /// How many kinds of traveller one router keeps links for.
 const KINDS_KEPT: usize = 16;
@@ -26,7 +26,7 @@ struct LiveLink {
 }
 
 /// One node's.
-pub(super) struct NodeLinks {
+pub(crate) struct NodeLinks {
     links: Box<[LiveLink]>,
     /// Only for the first few links: those with gates, details or corners.
     hops: Box<[Hop]>,
@@ -37,7 +37,7 @@ impl NodeLinks {
         let is_simple = |hop: &Hop| {
             hop.gates.is_empty()
                 && hop.away.is_empty()
-                && hop.link.is_none_or(|edge| edge.detail == 0)
+                && hop.link.is_none_or(|edge| edge.attributes == 0)
                 && (hop.steps.is_none() || hop.goes_round())
         };
         let is_bare = |hop: &Hop| is_simple(hop) && hop.steps.is_none() && hop.apex.is_none();
@@ -67,7 +67,7 @@ impl NodeLinks {
 
     pub fn hop(&self, index: usize) -> Hop {
         let LiveLink { to, cost, by, .. } = self.links[index];
-        let link = Some(Edge { to, cost, by, detail: 0 });
+        let link = Some(Edge { to, cost, by, attributes: 0 });
         self.hops.get(index).cloned().unwrap_or(Hop { link, ..Hop::free(by, cost) })
     }
 }
@@ -112,7 +112,7 @@ impl LiveLinks {
             },
             stamp: changes.stamp(),
             links: trip.graph.node_ids().map(|_| None).collect(),
-            far_reaching: trip.layer.bound_nodes().collect(),
+            far_reaching: trip.hull_links.bound_nodes().collect(),
         });
         for place in changes.since(known.stamp).into_iter().flatten() {
             let radius = place.size().truncate().length() / 2.0 + trip.reach();
@@ -149,7 +149,7 @@ impl Trip<'_> {
     }
 
     #[inline]
-    pub fn work_out_links(&mut self, node: NodeId) {
+    pub fn ensure_cached(&mut self, node: NodeId) {
         if self.scratch.live.slot(node).is_none() {
             self.fill_links(node);
         }
@@ -164,11 +164,11 @@ impl Trip<'_> {
     pub fn hops_from(&mut self, node: NodeId) -> Vec<(NodeId, Hop)> {
         let all: Vec<(NodeId, Hop)> = if self.is_live() {
             self.prepare_live_links();
-            self.work_out_links(node);
+            self.ensure_cached(node);
             let known = self.scratch.live.known(node);
             known.links.iter().enumerate().map(|(index, link)| (link.to, known.hop(index))).collect()
         } else {
-            self.layer.edges_from(node).iter().map(|edge| (edge.to, self.link_hop(edge))).collect()
+            self.hull_links.edges_from(node).iter().map(|edge| (edge.to, self.link_hop(edge))).collect()
         };
         all.into_iter().filter(|(_, hop)| self.may_make(hop)).collect()
     }
@@ -181,44 +181,44 @@ impl Trip<'_> {
     }
 
     fn live_links(&mut self, node: NodeId) -> Vec<(NodeId, Hop)> {
-        let (graph, layer) = (self.graph, self.layer);
+        let (graph, hull_links) = (self.graph, self.hull_links);
         let Some(from) = graph.end(node, self.hull) else { return Vec::new() };
         let mut links = Vec::new();
-        for edge in layer.edges_from(node) {
-            let hops = graph.spot(edge.to, self.hull).map(|to| self.link_now(from.spot, to, edge));
+        for edge in hull_links.edges_from(node) {
+            let hops = graph.pose(edge.to, self.hull).map(|to| self.link_now(from.pose, to, edge));
             links.extend(hops.into_iter().flatten().map(|hop| (edge.to, hop)));
         }
 
         let disturbances =
-            if graph.settings().prune { self.disturbances_near(Bounds::of([from.spot.at])) } else { Vec::new() };
+            if graph.settings().prune { self.modifiers_near(Bounds::of([from.pose.at])) } else { Vec::new() };
         let moves = graph.hulls()[self.hull.index()].moves;
         if !disturbances.is_empty() {
-            let mut others: Vec<End> =
-                graph.ends_in_range(from, self.hull, &layer.spots, moves.contains(Move::Fly)).collect();
+            let mut others: Vec<Endpoint> =
+                graph.ends_in_range(from, self.hull, &hull_links.poses, moves.contains(Move::Fly)).collect();
             others.sort_unstable_by_key(|end| end.node);
-            for End { node: to, spot } in others {
+            for Endpoint { node: to, pose } in others {
                 let Some((to, by)) =
-                    to.zip(from.spot.move_to(spot)).filter(|&(to, by)| to != node && moves.contains(by))
+                    to.zip(from.pose.move_to(pose)).filter(|&(to, by)| to != node && moves.contains(by))
                 else {
                     continue;
                 };
                 // A substitute is at most so many times the pair's length, so it lies within an ellipse.
-                let (ends, length) = ([from.spot.at, spot.at].map(Vec3::truncate), from.spot.at.distance(spot.at));
+                let (ends, length) = ([from.pose.at, pose.at].map(Vec3::truncate), from.pose.at.distance(pose.at));
                 let is_disturbed = |stretch: f32| {
                     disturbances.iter().any(|(centre, radius)| {
                         let by_way_of = ends[0].distance(centre.truncate()) + ends[1].distance(centre.truncate());
                         by_way_of <= stretch * length + 2.0 * radius
                     })
                 };
-                let is_linked = |by| layer.edges_from(node).iter().any(|edge| (edge.to, edge.by) == (to, by));
-                if layer.binding(node, to).is_some() || is_linked(by) {
+                let is_linked = |by| hull_links.edges_from(node).iter().any(|edge| (edge.to, edge.by) == (to, by));
+                if hull_links.binding(node, to).is_some() || is_linked(by) {
                     continue;
                 }
                 let may_jump =
                     moves.contains(Move::Jump) && !is_linked(Move::Jump) && is_disturbed(Move::Jump.cost_factor());
-                let wakes = is_disturbed(STRETCH);
-                if (wakes || may_jump) && !self.is_still_served(from, End { node: Some(to), spot }, by) {
-                    let hops = self.pair_now(by, from.spot, spot, may_jump);
+                let wakes = is_disturbed(MAX_PRUNE_RATIO);
+                if (wakes || may_jump) && !self.is_still_served(from, Endpoint { node: Some(to), pose }, by) {
+                    let hops = self.pair_now(by, from.pose, pose, may_jump);
                     links.extend(hops.into_iter().filter(|hop| wakes || hop.by == Move::Jump).map(|hop| (to, hop)));
                 }
             }
@@ -227,18 +227,18 @@ impl Trip<'_> {
     }
 
     /// Whether two kept links still stand in for a dormant pair, so that it need not wake.
-    fn is_still_served(&mut self, from: End, to: End, by: Move) -> bool {
-        let (layer, Some((first, last))) = (self.layer, from.node.zip(to.node)) else { return false };
-        let (direct, least_factor) = (Motion::new(by, from.spot, to.spot), self.least_factor());
+    fn is_still_served(&mut self, from: Endpoint, to: Endpoint, by: Move) -> bool {
+        let (hull_links, Some((first, last))) = (self.hull_links, from.node.zip(to.node)) else { return false };
+        let (direct, least_factor) = (Motion::new(by, from.pose, to.pose), self.least_factor());
         let mut cost_now = |motion: Motion<'_>| {
             (!self.may_be_blocked(motion.from.at, motion.to.at)).then(|| self.price(motion, Probing::Link).ok())?
         };
-        let is_plain = |edge: &&Edge| edge.by == by && edge.detail == 0;
-        let mut vias = layer.edges_from(first).iter().filter(is_plain).filter_map(|edge| {
-            let via = layer.spots[edge.to.index()]?;
-            let legs = [Motion::new(by, from.spot, via), Motion::new(by, via, to.spot)];
-            let is_short = edge.cost + legs[1].base <= STRETCH * direct.base;
-            (is_short && layer.edges_from(edge.to).iter().filter(is_plain).any(|onward| onward.to == last))
+        let is_plain = |edge: &&Edge| edge.by == by && edge.attributes == 0;
+        let mut vias = hull_links.edges_from(first).iter().filter(is_plain).filter_map(|edge| {
+            let via = hull_links.poses[edge.to.index()]?;
+            let legs = [Motion::new(by, from.pose, via), Motion::new(by, via, to.pose)];
+            let is_short = edge.cost + legs[1].base <= MAX_PRUNE_RATIO * direct.base;
+            (is_short && hull_links.edges_from(edge.to).iter().filter(is_plain).any(|onward| onward.to == last))
                 .then_some(legs)
         });
         let mut limit = None;
@@ -246,13 +246,14 @@ impl Trip<'_> {
             let served = cost_now(before).and_then(|cost| Some(cost + cost_now(after)?));
             // A way round a blocker may be cheaper than the straight line through a danger.
             served.is_some_and(|cost| {
-                cost <= STRETCH * *limit.get_or_insert_with(|| cost_now(direct).unwrap_or(direct.base * least_factor))
+                cost <= MAX_PRUNE_RATIO
+                    * *limit.get_or_insert_with(|| cost_now(direct).unwrap_or(direct.base * least_factor))
             })
         })
     }
 
     /// A circle round each blocker, danger and area in reach of the nodes in a box, grown by the hull.
-    pub fn disturbances_near(&self, nodes: Bounds) -> Vec<(Vec3, f32)> {
+    pub fn modifiers_near(&self, nodes: Bounds) -> Vec<(Vec3, f32)> {
         let Bounds { min, max } = nodes.grown(self.reach());
         let area = Region::boxed(Bounds { min: min.with_z(f32::NEG_INFINITY), max: max.with_z(f32::INFINITY) });
         let width = self.graph.hulls()[self.hull.index()].width;
@@ -262,7 +263,7 @@ impl Trip<'_> {
         }
         let stale = self.view.world.stale.seen_by(self.hull, &self.traveller.phases);
         places.extend(stale.map(|place| place.bounds()).filter(|place| area.touches(place.min, place.max)));
-        self.graph.areas_of(self.hull).solids.visit(&area, &mut |solid| places.push(solid.form.bounds()));
+        self.graph.areas_of(self.hull).solids.visit(&area, &mut |solid| places.push(solid.shape.bounds()));
         places.into_iter().map(|place| (place.centre(), place.size().truncate().length() / 2.0 + width)).collect()
     }
 }

@@ -1,21 +1,21 @@
 //! An array of optional values that is emptied in constant time.
 
-pub(super) struct Marks<T> {
+pub(super) struct GenerationArray<T> {
     entries: Vec<(u32, T)>,
     round: u32,
 }
 
-impl<T> Default for Marks<T> {
-    fn default() -> Marks<T> {
-        Marks { entries: Vec::new(), round: 0 }
+impl<T> Default for GenerationArray<T> {
+    fn default() -> GenerationArray<T> {
+        GenerationArray { entries: Vec::new(), round: 0 }
     }
 }
 
-impl<T: Copy + Default> Marks<T> {
+impl<T: Copy + Default> GenerationArray<T> {
     /// Empties it, and makes room for `len` entries.
     pub fn reset(&mut self, len: usize) {
         if self.round == u32::MAX {
-            *self = Marks::default();
+            *self = GenerationArray::default();
         }
         self.round += 1;
         if self.entries.len() < len {

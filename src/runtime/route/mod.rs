@@ -2,7 +2,7 @@
 
 mod areas;
 mod carry;
-mod cells;
+mod clusters;
 mod detour;
 mod diagnose;
 mod estimate;
@@ -92,7 +92,7 @@ impl Router {
         let mut trip = Trip::new(world, traveller, &mut self.probes)?;
         trip.prepare_live_links();
         if trip.is_live() {
-            world.graph().node_ids().for_each(|node| trip.work_out_links(node));
+            world.graph().node_ids().for_each(|node| trip.ensure_cached(node));
         }
         Ok(())
     }
@@ -115,27 +115,28 @@ impl Router {
             return Err(RequestError::NotProbed(by));
         }
         let mut trip = Trip::new(world, traveller, &mut self.probes)?;
-        let (from, to) = (trip.spot_for(by, &from.into())?, trip.spot_for(by, &to.into())?);
+        let (from, to) = (trip.pose_for(by, &from.into())?, trip.pose_for(by, &to.into())?);
         let (verdict, trace) = match from.and_then(|from| Ok((from, to?))) {
             Ok((from, to)) => {
                 let verdict = trip.probe(by, from, to);
                 let mut trace = trip.prober().trace();
                 // The level alone would have let the feet go on.
-                if let Some(stop) =
-                    verdict.as_ref().err().filter(|stop| matches!(stop.cause, Cause::Gate | Cause::Blocker))
+                if let Some(failure) =
+                    verdict.as_ref().err().filter(|failure| matches!(failure.cause, Cause::Gate | Cause::Blocker))
                 {
                     let reach = |at: &DVec3| at.distance(from.at.as_dvec3());
-                    trace = trace.into_iter().take_while(|at| reach(at) < reach(&stop.at)).chain([stop.at]).collect();
+                    trace =
+                        trace.into_iter().take_while(|at| reach(at) < reach(&failure.at)).chain([failure.at]).collect();
                 }
                 (verdict, trace)
             }
-            Err(stop) => (Err(stop), Vec::new()),
+            Err(failure) => (Err(failure), Vec::new()),
         };
         let graph = world.graph();
         Ok(Probe {
-            refusal: verdict.as_ref().err().map(|&stop| graph.refusal(stop)),
+            refusal: verdict.as_ref().err().map(|&failure| graph.refusal(failure)),
             gates: verdict.map(Vec::from_iter).unwrap_or_default(),
-            trace: trace.into_iter().map(|at| graph.outward(at.as_vec3())).collect(),
+            trace: trace.into_iter().map(|at| graph.to_map_axes(at.as_vec3())).collect(),
         })
     }
 
@@ -147,8 +148,8 @@ impl Router {
         at: impl Into<[f32; 3]>,
     ) -> Result<Result<[f32; 3], Refusal>, RequestError> {
         let mut trip = Trip::new(world, traveller, &mut self.probes)?;
-        let spot = trip.spot_at(trip.point(at.into())?).and_then(|spot| trip.clear_of_gates(spot));
-        Ok(spot.map(|spot| world.graph().outward(spot.at)).map_err(|stop| world.graph().refusal(stop)))
+        let pose = trip.pose_at(trip.point(at.into())?).and_then(|pose| trip.clear_of_gates(pose));
+        Ok(pose.map(|pose| world.graph().to_map_axes(pose.at)).map_err(|failure| world.graph().refusal(failure)))
     }
 
     /// The nearest node within link range that a moveprobe reaches from the point.

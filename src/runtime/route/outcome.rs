@@ -2,8 +2,8 @@
 
 use super::trip::{Probing, Step, Trip};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{End, GateId, Gates, Labels, NodeId, Refusal};
-use crate::runtime::probe::Spot;
+use crate::runtime::graph::{Endpoint, GateId, Gates, Labels, NodeId, Refusal};
+use crate::runtime::probe::Pose;
 
 /// How a request for a route ended.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,7 +81,7 @@ pub struct Leg {
     pub labels: Labels,
     pub(crate) from_node: Option<NodeId>,
     pub(crate) away: Gates,
-    pub(crate) spots: [Spot; 2],
+    pub(crate) poses: [Pose; 2],
     pub(crate) is_link: bool,
     /// Whether the mapper forced or switched it, so that it must be travelled from end to end.
     pub(crate) is_bound: bool,
@@ -111,10 +111,10 @@ pub struct Probe {
 }
 
 impl Route {
-    pub(crate) fn new(trip: &mut Trip<'_>, start: End, steps: &[Step]) -> Route {
+    pub(crate) fn new(trip: &mut Trip<'_>, start: Endpoint, steps: &[Step]) -> Route {
         let mut route = Route { legs: std::mem::take(&mut trip.scratch.spare.legs), length: 0.0, cost: 0.0 };
         route.legs.reserve_exact(steps.len());
-        let End { spot: mut from, node: mut from_node } = start;
+        let Endpoint { pose: mut from, node: mut from_node } = start;
         // A door is paid for once between two nodes, however many legs it spans.
         let mut paid = Gates::new();
         for Step { to, hop } in steps {
@@ -124,29 +124,29 @@ impl Route {
             let known = paid.len();
             let new: Gates = hop.gates.iter().copied().filter(|gate| !paid.contains(gate)).collect();
             paid.extend(new);
-            let (detail, cost) = (
-                hop.link.map(|edge| trip.layer.detail(&edge)),
-                hop.cost + trip.tolls(&paid[known..], &[]).unwrap_or(0.0),
+            let (attributes, cost) = (
+                hop.link.map(|edge| trip.hull_links.attributes(&edge)),
+                hop.cost + trip.gate_costs(&paid[known..], &[]).unwrap_or(0.0),
             );
-            route.length += from.at.distance(to.spot.at);
+            route.length += from.at.distance(to.pose.at);
             route.cost += cost;
             route.legs.push(Leg {
                 by: hop.by,
-                from: trip.graph.outward(from.at),
-                to: trip.graph.outward(to.spot.at),
+                from: trip.graph.to_map_axes(from.at),
+                to: trip.graph.to_map_axes(to.pose.at),
                 node: to.node,
                 gates: hop.gates.to_vec(),
                 cost,
                 apex: hop.apex,
-                action: detail.and_then(|detail| detail.action.as_deref()).map(str::to_owned),
-                labels: detail.map(|detail| detail.labels.clone()).unwrap_or_default(),
+                action: attributes.and_then(|attributes| attributes.action.as_deref()).map(str::to_owned),
+                labels: attributes.map(|attributes| attributes.labels.clone()).unwrap_or_default(),
                 from_node,
                 away: hop.away.clone(),
-                spots: [from, to.spot],
+                poses: [from, to.pose],
                 is_link: hop.link.is_some(),
-                is_bound: detail.is_some_and(|detail| detail.bound),
+                is_bound: attributes.is_some_and(|attributes| attributes.bound),
             });
-            (from, from_node) = (to.spot, to.node);
+            (from, from_node) = (to.pose, to.node);
         }
         route
     }

@@ -52,7 +52,7 @@ impl PendingRoute {
         let is_cut = self.began_in != now
             && outcome.as_ref().and_then(Outcome::route).is_some_and(|route| !trip.allows(&route.legs));
         // The world has overtaken it, so the next call starts again.
-        if std::mem::take(&mut self.planner.search.lost_its_way) || is_cut {
+        if std::mem::take(&mut self.planner.search.is_invalidated) || is_cut {
             return Ok(None);
         }
         match outcome {

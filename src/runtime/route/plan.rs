@@ -2,21 +2,21 @@
 
 use glam::Vec3;
 
-use super::feasible::Flood;
+use super::feasible::ZoneCheck;
 use super::joins::{Joins, Side};
 use super::search::Search;
 use super::smooth::Smoother;
 use super::trip::{Halt, Hop, Step, Trip};
 use super::{Outcome, Request, RequestError, Route};
 use crate::base::geometry::Move;
-use crate::runtime::graph::End;
+use crate::runtime::graph::Endpoint;
 
 #[derive(Default)]
 pub(super) struct Planner {
     pub starts: Joins,
     pub goals: Joins,
     pub search: Search,
-    flood: Flood,
+    flood: ZoneCheck,
 }
 
 pub(super) enum Stage {
@@ -36,30 +36,36 @@ impl Planner {
     pub fn begin(&mut self, trip: &mut Trip<'_>, request: &Request) -> Result<Stage, RequestError> {
         RequestError::check_amount(request.slack)?;
         Ok(match (trip.place(&request.from)?, trip.place(&request.to)?) {
-            (Err(stop), _) => Stage::Done(Outcome::BadStart(trip.graph.refusal(stop))),
-            (Ok(start), Err(stop)) if request.partial => {
+            (Err(failure), _) => Stage::Done(Outcome::BadStart(trip.graph.refusal(failure))),
+            (Ok(start), Err(failure)) if request.partial => {
                 self.starts.gather(trip, start, Side::Start);
                 self.search.spread(trip, &self.starts);
-                let goal = trip.graph.inward(request.to.position(trip.graph)?);
-                Stage::NearingGoal(goal, Outcome::BadGoal(trip.graph.refusal(stop)))
+                let goal = trip.graph.to_z_up(request.to.position(trip.graph)?);
+                Stage::NearingGoal(goal, Outcome::BadGoal(trip.graph.refusal(failure)))
             }
-            (_, Err(stop)) => Stage::Done(Outcome::BadGoal(trip.graph.refusal(stop))),
+            (_, Err(failure)) => Stage::Done(Outcome::BadGoal(trip.graph.refusal(failure))),
             (Ok(start), Ok(goal)) => {
                 self.begin_between(trip, start, goal, request.slack).unwrap_or(Stage::Done(Outcome::OverBudget))
             }
         })
     }
 
-    fn begin_between(&mut self, trip: &mut Trip<'_>, start: End, goal: End, slack: f32) -> Result<Stage, Halt> {
+    fn begin_between(
+        &mut self,
+        trip: &mut Trip<'_>,
+        start: Endpoint,
+        goal: Endpoint,
+        slack: f32,
+    ) -> Result<Stage, Halt> {
         // One who starts in a ban could otherwise reach a goal in it.
-        let is_allowed = !trip.is_in_ban(goal.spot);
+        let is_allowed = !trip.is_in_ban(goal.pose);
         let direct =
             if is_allowed { trip.direct(start, goal)?.filter(|hop| trip.cost_of(hop).is_some()) } else { None };
         // A jump, a way round blockers or a move that costs bear on must be cheaper than the graph's route.
         let is_plain = |hop: &Hop| {
             hop.steps.is_none()
                 && hop.by != Move::Jump
-                && hop.cost <= start.spot.at.distance(goal.spot.at) * hop.by.cost_factor() * trip.least_factor()
+                && hop.cost <= start.pose.at.distance(goal.pose.at) * hop.by.cost_factor() * trip.least_factor()
         };
         let direct = direct.map(|hop| Step { to: goal, hop });
         if let Some(step) = direct.as_ref().filter(|step| is_plain(&step.hop)) {
@@ -103,7 +109,7 @@ impl Planner {
                     Some(steps) => smoothing(steps, true),
                     None if request.partial => {
                         self.search.spread(trip, &self.starts);
-                        Stage::NearingGoal(self.goals.end().spot.at, Outcome::Unreachable)
+                        Stage::NearingGoal(self.goals.end().pose.at, Outcome::Unreachable)
                     }
                     None => Stage::Done(Outcome::Unreachable),
                 }

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::trip::{Probing, Trip};
 use crate::base::collision::Region;
 use crate::base::geometry::Move;
-use crate::runtime::graph::End;
-use crate::runtime::probe::{Cause, Spot, Stop};
+use crate::runtime::graph::Endpoint;
+use crate::runtime::probe::{Cause, Pose, ProbeFailure};
 use crate::runtime::world::PlacedDanger;
 
 /// The factor on travel inside a ban, for one who starts there. It is large so that the shortest way out is the cheapest.
@@ -19,8 +19,8 @@ const ESCAPE_FACTOR: f32 = 100.0;
 #[derive(Clone, Copy)]
 pub(crate) struct Motion<'a> {
     pub by: Move,
-    pub from: Spot,
-    pub to: Spot,
+    pub from: Pose,
+    pub to: Pose,
     /// Its cost before any factor.
     pub base: f32,
     /// Those of a forced link.
@@ -30,7 +30,7 @@ pub(crate) struct Motion<'a> {
 }
 
 impl Motion<'_> {
-    pub fn new(by: Move, from: Spot, to: Spot) -> Motion<'static> {
+    pub fn new(by: Move, from: Pose, to: Pose) -> Motion<'static> {
         Motion { by, from, to, base: from.at.distance(to.at) * by.cost_factor(), tags: &[], apex: None }
     }
 }
@@ -52,8 +52,8 @@ impl<'a> Trip<'a> {
     }
 
     /// No route between the two costs less.
-    pub fn least_cost(&self, from: End, to: End) -> f32 {
-        from.spot.at.distance(to.spot.at) * self.least_factor() * self.layer.cost_per_length()
+    pub fn least_cost(&self, from: Endpoint, to: Endpoint) -> f32 {
+        from.pose.at.distance(to.pose.at) * self.least_factor() * self.hull_links.cost_per_length()
     }
 
     /// Whether an area, a danger or a stale place lies over or under the move, so that its price depends on its path.
@@ -83,7 +83,7 @@ impl<'a> Trip<'a> {
     }
 
     /// The cost of a move that the level allows or the mapper forced. It is probed again if its path matters.
-    pub fn price(&mut self, motion: Motion<'_>, probing: Probing) -> Result<f32, Stop> {
+    pub fn price(&mut self, motion: Motion<'_>, probing: Probing) -> Result<f32, ProbeFailure> {
         if !self.needs_path(motion.from.at, motion.to.at) {
             return self.price_in_the_open(motion);
         }
@@ -92,7 +92,7 @@ impl<'a> Trip<'a> {
     }
 
     /// The cost of the move that was just proved.
-    pub fn price_proved(&self, motion: Motion<'_>) -> Result<f32, Stop> {
+    pub fn price_proved(&self, motion: Motion<'_>) -> Result<f32, ProbeFailure> {
         if self.needs_path(motion.from.at, motion.to.at) {
             self.price_along(motion, &self.scratch.probe.feet())
         } else {
@@ -102,34 +102,34 @@ impl<'a> Trip<'a> {
 
     /// The cost that a move would have if its path were straight.
     pub fn estimate(&self, motion: Motion<'_>) -> Option<f32> {
-        self.price_along(motion, &[motion.from, motion.to].map(|end| self.graph.gait(self.hull).feet(end))).ok()
+        self.price_along(motion, &[motion.from, motion.to].map(|end| self.graph.params(self.hull).feet(end))).ok()
     }
 
     /// The cost of a move for which [`needs_path`](Trip::needs_path) is false.
-    pub fn price_in_the_open(&self, motion: Motion<'_>) -> Result<f32, Stop> {
+    pub fn price_in_the_open(&self, motion: Motion<'_>) -> Result<f32, ProbeFailure> {
         if !self.is_priced {
             return Ok(motion.base);
         }
         let of_move = self.traveller.costs.moves.get(&motion.by).copied().unwrap_or(1.0);
         let cost = motion.base * of_move * self.tag_factor(motion.tags);
-        if cost.is_finite() { Ok(cost) } else { Err(Stop::new(Cause::Banned, motion.from.at.as_dvec3())) }
+        if cost.is_finite() { Ok(cost) } else { Err(ProbeFailure::new(Cause::Banned, motion.from.at.as_dvec3())) }
     }
 
     /// A move may leave a ban that it starts in, and may not enter one.
-    fn price_along(&self, motion: Motion<'_>, feet: &[DVec3]) -> Result<f32, Stop> {
+    fn price_along(&self, motion: Motion<'_>, feet: &[DVec3]) -> Result<f32, ProbeFailure> {
         let (cost, Motion { by, from, to, .. }) = (self.price_in_the_open(motion)?, motion);
         if !self.is_priced {
             return Ok(cost);
         }
         // A centred hull in flight meets dangers and stale places with its middle.
-        let to_middle = [from, to].map(|end| end.at.as_dvec3() - self.graph.gait(self.hull).feet(end));
+        let to_middle = [from, to].map(|end| end.at.as_dvec3() - self.graph.params(self.hull).feet(end));
         let lift = to_middle[0].min(to_middle[1]);
         if let Some(at) = self.first_stale(by, feet, lift) {
-            return Err(Stop::new(Cause::Stale, at));
+            return Err(ProbeFailure::new(Cause::Stale, at));
         }
         // A teleport is nowhere in between.
         if by == Move::Teleport {
-            return if self.is_in_ban(to) { Err(Stop::new(Cause::Banned, to.at.as_dvec3())) } else { Ok(cost) };
+            return if self.is_in_ban(to) { Err(ProbeFailure::new(Cause::Banned, to.at.as_dvec3())) } else { Ok(cost) };
         }
         let (mut length, mut weighted, mut is_out) = (0.0, 0.0, false);
         let mut starts_inside = None;
@@ -137,7 +137,7 @@ impl<'a> Trip<'a> {
             let is_banned = piece.factor.is_infinite();
             // A start on the very edge is outside.
             if is_banned && (is_out || !*starts_inside.get_or_insert_with(|| self.is_in_ban(from))) {
-                return Err(Stop::new(Cause::Banned, piece.from));
+                return Err(ProbeFailure::new(Cause::Banned, piece.from));
             }
             is_out |= piece.is_clear(self.graph.header.frame.tolerance());
             // A riser adds nothing to a walk's length.

@@ -9,12 +9,12 @@ use std::ops::ControlFlow;
 
 use glam::Vec3;
 
-use super::cells::{Cells, Stride};
-use super::estimate::Estimator;
+use super::clusters::{Cells, Stride};
+use super::estimate::Heuristic;
 use super::joins::Joins;
-use super::marks::Marks;
+use super::marks::GenerationArray;
 use super::trip::{Halt, Hop, Step, Trip};
-use crate::runtime::graph::{Edge, Layer, NodeId};
+use crate::runtime::graph::{Edge, HullLinks, NodeId};
 
 /// At equal estimates, the earlier variants go first, since they are nearer to an answer.
 #[derive(Clone, Copy)]
@@ -65,7 +65,7 @@ enum Via {
     Start(u32),
     Link(NodeId),
     /// From that entry of a cell, by its way to that exit.
-    Cell(NodeId, u16),
+    Cluster(NodeId, u16),
 }
 
 impl Default for Via {
@@ -85,32 +85,32 @@ struct Visit {
 #[derive(Default)]
 pub(super) struct Search {
     queue: BinaryHeap<Reverse<Entry>>,
-    visits: Marks<Visit>,
-    goal_join: Marks<u32>,
-    estimator: Estimator,
+    visits: GenerationArray<Visit>,
+    goal_join: GenerationArray<u32>,
+    heuristic: Heuristic,
     /// Whether it may cross cells. A flood must see every node.
     strides: bool,
-    cells: Cells,
+    clusters: Cells,
     /// The reached node that is nearest the target so far, with its distance.
     closest: Option<(f32, NodeId)>,
     /// Whether a link that it followed before a pause was gone when it traced its way back.
-    pub lost_its_way: bool,
+    pub is_invalidated: bool,
 }
 
 impl Search {
     /// Starts a search for the goal.
     pub fn aim(&mut self, trip: &Trip<'_>, starts: &Joins, goals: &Joins, slack: f32) {
-        self.begin(trip.layer, starts, Estimator::new(trip, starts.end(), goals, slack));
+        self.begin(trip.hull_links, starts, Heuristic::new(trip, starts.end(), goals, slack));
         (0..goals.len()).for_each(|index| self.goal_join.set(goals.node(index).index(), index as u32));
-        if let Some(hierarchy) = trip.layer.hierarchy.get() {
+        if let Some(hierarchy) = trip.hull_links.hierarchy.get() {
             self.strides = true;
-            self.cells.begin(hierarchy, goals);
+            self.clusters.begin(hierarchy, goals);
         }
     }
 
     /// Starts a flood.
     pub fn spread(&mut self, trip: &Trip<'_>, starts: &Joins) {
-        self.begin(trip.layer, starts, Estimator::default());
+        self.begin(trip.hull_links, starts, Heuristic::default());
     }
 
     /// Leaves it nothing to find.
@@ -129,7 +129,7 @@ impl Search {
         while let Some(entry) = self.next_entry(trip)? {
             match entry.task() {
                 Task::ProbeStart(index) => self.probe_start(trip, starts, index)?,
-                Task::LeaveCell(index) => self.leave_cell(trip.layer, index, entry.total()),
+                Task::LeaveCell(index) => self.leave_cell(trip.hull_links, index, entry.total()),
                 Task::Expand(node) => {
                     if let Some(cost) = self.expand(trip, node)?
                         && let Some(index) = self.goal_join.get(node.index())
@@ -164,9 +164,9 @@ impl Search {
         starts: &mut Joins,
         target: Vec3,
     ) -> Result<Option<Vec<Step>>, Halt> {
-        let (spots, mut closest) = (&trip.layer.spots, self.closest);
+        let (poses, mut closest) = (&trip.hull_links.poses, self.closest);
         let flooded = self.flood(trip, starts, |_, node, _| {
-            let distance = spots[node.index()].map_or(f32::INFINITY, |spot| spot.at.distance(target));
+            let distance = poses[node.index()].map_or(f32::INFINITY, |pose| pose.at.distance(target));
             if closest.is_none_or(|(least, _)| distance < least) {
                 closest = Some((distance, node));
             }
@@ -185,13 +185,14 @@ impl Search {
     ) -> Result<(), Halt> {
         trip.prepare_live_links();
         // One who starts in a ban may pass nodes in it on the way out, but may not stop at them.
-        let starts_in_ban = trip.is_in_ban(starts.end().spot);
+        let starts_in_ban = trip.is_in_ban(starts.end().pose);
         while let Some(entry) = self.next_entry(trip)? {
             match entry.task() {
                 Task::ProbeStart(index) => self.probe_start(trip, starts, index)?,
                 Task::Expand(node) => {
                     if let Some(cost) = self.expand(trip, node)?
-                        && !(starts_in_ban && trip.layer.spots[node.index()].is_some_and(|spot| trip.is_in_ban(spot)))
+                        && !(starts_in_ban
+                            && trip.hull_links.poses[node.index()].is_some_and(|pose| trip.is_in_ban(pose)))
                         && reached(trip, node, cost).is_break()
                     {
                         break;
@@ -203,14 +204,14 @@ impl Search {
         Ok(())
     }
 
-    fn begin(&mut self, layer: &Layer, starts: &Joins, estimator: Estimator) {
-        (self.estimator, self.closest, self.strides) = (estimator, None, false);
+    fn begin(&mut self, hull_links: &HullLinks, starts: &Joins, heuristic: Heuristic) {
+        (self.heuristic, self.closest, self.strides) = (heuristic, None, false);
         self.queue.clear();
-        self.visits.reset(layer.spots.len());
-        self.goal_join.reset(layer.spots.len());
+        self.visits.reset(hull_links.poses.len());
+        self.goal_join.reset(hull_links.poses.len());
         for index in 0..starts.len() {
             if let Some(cost) = starts.least_cost(index) {
-                self.push(cost + estimator.estimate(layer, starts.node(index)), Task::ProbeStart(index as u32));
+                self.push(cost + heuristic.estimate(hull_links, starts.node(index)), Task::ProbeStart(index as u32));
             }
         }
     }
@@ -235,17 +236,17 @@ impl Search {
         let (node, least) = (starts.node(index as usize), starts.least_cost(index as usize));
         let bettered = self.visits.get(node.index()).is_some_and(|visit| visit.expanded || Some(visit.cost) <= least);
         if !bettered && let Some(cost) = starts.cost(trip, index as usize)? {
-            self.reach(trip.layer, node, cost, Via::Start(index));
+            self.reach(trip.hull_links, node, cost, Via::Start(index));
         }
         Ok(())
     }
 
     #[inline]
-    fn reach(&mut self, layer: &Layer, node: NodeId, cost: f32, via: Via) {
+    fn reach(&mut self, hull_links: &HullLinks, node: NodeId, cost: f32, via: Via) {
         let estimate = match self.visits.get(node.index()) {
             Some(known) if known.expanded || known.cost <= cost => return,
             Some(known) => known.estimate,
-            None => self.estimator.estimate(layer, node),
+            None => self.heuristic.estimate(hull_links, node),
         };
         self.visits.set(node.index(), Visit { cost, estimate, via, expanded: false });
         self.push(cost + estimate, Task::Expand(node));
@@ -253,38 +254,38 @@ impl Search {
 
     /// Follows the node's links and gives its cost, unless that is already done.
     fn expand(&mut self, trip: &mut Trip<'_>, from: NodeId) -> Result<Option<f32>, Halt> {
-        let (visit, layer) = (self.visit(from), trip.layer);
+        let (visit, hull_links) = (self.visit(from), trip.hull_links);
         if visit.expanded {
             return Ok(None);
         }
         trip.spend()?;
         self.visits.set(from.index(), Visit { expanded: true, ..visit });
-        let hierarchy = layer.hierarchy.get().filter(|_| self.strides);
-        if let Some((cell, least)) =
-            hierarchy.and_then(|all| self.cells.enter(trip, all, (from, visit.cost), &self.estimator))
+        let hierarchy = hull_links.hierarchy.get().filter(|_| self.strides);
+        if let Some((cluster, least)) =
+            hierarchy.and_then(|all| self.clusters.enter(trip, all, (from, visit.cost), &self.heuristic))
         {
-            least.into_iter().for_each(|least| self.push(least, Task::LeaveCell(cell)));
+            least.into_iter().for_each(|least| self.push(least, Task::LeaveCell(cluster)));
         } else if trip.is_live() {
-            trip.work_out_links(from);
+            trip.ensure_cached(from);
             trip.scratch
                 .live
                 .known(from)
-                .each_usable(trip, |_, to, cost| self.reach(layer, to, visit.cost + cost, Via::Link(from)));
+                .each_usable(trip, |_, to, cost| self.reach(hull_links, to, visit.cost + cost, Via::Link(from)));
         } else {
-            for link in layer.edges_from(from) {
+            for link in hull_links.edges_from(from) {
                 if let Some(cost) = trip.link_cost(link) {
-                    self.reach(layer, link.to, visit.cost + cost, Via::Link(from));
+                    self.reach(hull_links, link.to, visit.cost + cost, Via::Link(from));
                 }
             }
         }
         Ok(Some(visit.cost))
     }
 
-    fn leave_cell(&mut self, layer: &Layer, cell: u32, total: f32) {
-        let left = layer.hierarchy.get().and_then(|hierarchy| self.cells.leave(hierarchy, cell, total));
+    fn leave_cell(&mut self, hull_links: &HullLinks, cluster: u32, total: f32) {
+        let left = hull_links.hierarchy.get().and_then(|hierarchy| self.clusters.leave(hierarchy, cluster, total));
         if let Some((Stride { from, exit, to, cost }, next)) = left {
-            self.reach(layer, to, cost, Via::Cell(from, exit));
-            self.push(next, Task::LeaveCell(cell));
+            self.reach(hull_links, to, cost, Via::Cluster(from, exit));
+            self.push(next, Task::LeaveCell(cluster));
         }
     }
 
@@ -294,8 +295,9 @@ impl Search {
         let mut node = Some(last);
         while let Some(here) = node {
             let (hop, before) = match self.visit(here).via {
-                Via::Cell(from, exit) => {
-                    let (first, way) = (steps.len(), trip.layer.hierarchy.get()?.way(trip.layer, from, exit.into()));
+                Via::Cluster(from, exit) => {
+                    let (first, way) =
+                        (steps.len(), trip.hull_links.hierarchy.get()?.way(trip.hull_links, from, exit.into()));
                     let step =
                         |edge: &Edge| Some(Step { to: trip.graph.end(edge.to, trip.hull)?, hop: trip.link_hop(edge) });
                     steps.extend(way.filter_map(step));
@@ -308,7 +310,7 @@ impl Search {
                 Via::Start(index) => (starts.hop(index as usize).filter(|hop| hop.cost > 0.0).cloned(), None),
             };
             if hop.is_none() && before.is_some() {
-                self.lost_its_way = true;
+                self.is_invalidated = true;
                 return None;
             }
             match hop.zip(trip.graph.end(here, trip.hull)).map(|(hop, to)| Step { to, hop }) {
@@ -324,7 +326,7 @@ impl Search {
 
 fn cheapest_link(trip: &mut Trip<'_>, from: NodeId, to: NodeId) -> Option<Hop> {
     if trip.is_live() {
-        trip.work_out_links(from);
+        trip.ensure_cached(from);
         let (known, mut cheapest) = (trip.scratch.live.known(from), None);
         known.each_usable(trip, |index, leads_to, cost| {
             if leads_to == to && cheapest.is_none_or(|(least, _)| cost < least) {
@@ -333,7 +335,7 @@ fn cheapest_link(trip: &mut Trip<'_>, from: NodeId, to: NodeId) -> Option<Hop> {
         });
         return cheapest.map(|(_, index)| known.hop(index));
     }
-    let links = trip.layer.edges_from(from).iter().filter(|link| link.to == to);
+    let links = trip.hull_links.edges_from(from).iter().filter(|link| link.to == to);
     let usable = links.filter_map(|link| Some((trip.link_cost(link)?.to_bits(), link)));
     usable.min_by_key(|(cost, _)| *cost).map(|(_, link)| trip.link_hop(link))
 }

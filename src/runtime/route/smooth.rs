@@ -4,7 +4,7 @@ use super::Route;
 use super::price::Motion;
 use super::trip::{Halt, Hop, Probing, Step, Trip};
 use crate::base::geometry::Move;
-use crate::runtime::graph::End;
+use crate::runtime::graph::Endpoint;
 
 /// A shortcut may cost this share more than the two legs that it replaces, since a straight line rounds both ways.
 const ROUNDING: f32 = 1.0e-5;
@@ -12,7 +12,7 @@ const ROUNDING: f32 = 1.0e-5;
 /// Each pass drops at most every other waypoint, so a long straight run halves each time. Growing one leg node by
 /// node instead would probe the same ground over and over.
 pub(super) struct Smoother {
-    start: End,
+    start: Endpoint,
     pub steps: Vec<Step>,
     /// Whether the waypoint at the end of each step has been tried between its present neighbours.
     needed: Vec<bool>,
@@ -22,7 +22,7 @@ pub(super) struct Smoother {
 }
 
 impl Smoother {
-    pub fn new(start: End, steps: Vec<Step>) -> Smoother {
+    pub fn new(start: Endpoint, steps: Vec<Step>) -> Smoother {
         Smoother { start, needed: Vec::new(), steps, kept: 0, next: 0 }
     }
 
@@ -74,26 +74,28 @@ impl Smoother {
     }
 }
 
-fn shortcut(trip: &mut Trip<'_>, from: End, first: &Step, second: &Step) -> Result<Option<Hop>, Halt> {
+fn shortcut(trip: &mut Trip<'_>, from: Endpoint, first: &Step, second: &Step) -> Result<Option<Hop>, Halt> {
     let (by, to) = (first.hop.by, second.to);
-    let overridden = |a: End, b: End| a.node.zip(b.node).is_some_and(|(a, b)| trip.layer.binding(a, b).is_some());
-    let is_free = |step: &Step| step.hop.by == by && !step.hop.link.is_some_and(|edge| trip.layer.detail(&edge).bound);
+    let overridden =
+        |a: Endpoint, b: Endpoint| a.node.zip(b.node).is_some_and(|(a, b)| trip.hull_links.binding(a, b).is_some());
+    let is_free =
+        |step: &Step| step.hop.by == by && !step.hop.link.is_some_and(|edge| trip.hull_links.attributes(&edge).bound);
     if !matches!(by, Move::Walk | Move::Fly | Move::Swim)
         || !is_free(first)
         || !is_free(second)
-        || from.spot.move_to(to.spot) != Some(by)
+        || from.pose.move_to(to.pose) != Some(by)
         || overridden(from, to)
     {
         return Ok(None);
     }
     let replaced = trip.cost_of(&first.hop).zip(trip.cost_of(&second.hop)).map(|(a, b)| (a + b) * (1.0 + ROUNDING));
     // The straight line's price is a guess that saves most of the probes that would fail.
-    let estimate = trip.estimate(Motion::new(by, from.spot, to.spot));
-    if estimate.is_none_or(|cost| Some(cost) > replaced) || trip.is_surely_blocked(from.spot.at, to.spot.at) {
+    let estimate = trip.estimate(Motion::new(by, from.pose, to.pose));
+    if estimate.is_none_or(|cost| Some(cost) > replaced) || trip.is_surely_blocked(from.pose.at, to.pose.at) {
         return Ok(None);
     }
     trip.spend()?;
     let probing = if from.node.and(to.node).is_some() { Probing::Shortcut } else { Probing::OffGraph };
-    let hop = trip.prove_quickly(by, from.spot, to.spot, probing).ok();
+    let hop = trip.prove_quickly(by, from.pose, to.pose, probing).ok();
     Ok(hop.filter(|hop| trip.cost_of(hop).is_some_and(|cost| Some(cost) <= replaced)))
 }

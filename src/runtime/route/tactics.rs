@@ -10,8 +10,8 @@ use super::smooth::Smoother;
 use super::trip::Trip;
 use super::{Outcome, Place, Request, RequestError, Route, Router, Traveller};
 use crate::base::geometry::heading;
-use crate::runtime::graph::{End, NodeId};
-use crate::runtime::probe::{Scratch, Spot, Stance};
+use crate::runtime::graph::{Endpoint, NodeId};
+use crate::runtime::probe::{Pose, Scratch, Stance};
 use crate::runtime::world::World;
 
 /// Eyes are at this share of a hull's height, as Source's 64 are of 72.
@@ -46,28 +46,28 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    fn fits(&self, trip: &Trip<'_>, id: NodeId, spot: Spot) -> bool {
+    fn fits(&self, trip: &Trip<'_>, id: NodeId, pose: Pose) -> bool {
         let (graph, node) = (trip.graph, &trip.graph.nodes()[id.index()]);
         let hull = &graph.hulls()[trip.hull.index()];
-        let is_centred = hull.centred && spot.stance.is_adrift();
-        let eyes = spot.at + Vec3::Z * if is_centred { 0.0 } else { hull.height * EYE_HEIGHT };
-        let (hint, distance) = (node.hint.as_deref(), |to: [f32; 3]| spot.at.distance(graph.inward(to)));
+        let is_centred = hull.centred && pose.stance.is_adrift();
+        let eyes = pose.at + Vec3::Z * if is_centred { 0.0 } else { hull.height * EYE_HEIGHT };
+        let (hint, distance) = (node.hint.as_deref(), |to: [f32; 3]| pose.at.distance(graph.to_z_up(to)));
         let faces = |target: [f32; 3]| {
-            let towards = (graph.inward(target) - spot.at).truncate().as_dvec2().normalize_or_zero();
+            let towards = (graph.to_z_up(target) - pose.at).truncate().as_dvec2().normalize_or_zero();
             hint.is_some_and(|hint| towards.dot(heading(node.yaw.into())) >= heading(f64::from(hint.fov) / 2.0).x)
         };
         // Nobody stops on a ladder.
-        !matches!(spot.stance, Stance::Hanging { .. })
+        !matches!(pose.stance, Stance::Hanging { .. })
             && (!self.free_hint || trip.view.is_free_hint(id, None))
             && self.kind.as_ref().is_none_or(|kind| hint.is_some_and(|hint| hint.kind == *kind))
             && self.group.as_ref().is_none_or(|group| hint.is_some_and(|hint| hint.group.as_ref() == Some(group)))
             && self.facing.is_none_or(faces)
             && !(trip.heeds_blockers
-                && graph.prober(trip.hull, &mut Scratch::default()).overlapped(&trip.view, spot).is_some())
+                && graph.prober(trip.hull, &mut Scratch::default()).overlapped(&trip.view, pose).is_some())
             && self.away_from.is_none_or(|(point, least)| distance(point) >= least)
             && self.near.is_none_or(|(point, most)| distance(point) <= most)
-            && self.sees.is_none_or(|point| trip.view.can_see(eyes, graph.inward(point)))
-            && self.hidden_from.is_none_or(|point| !trip.view.can_see(eyes, graph.inward(point)))
+            && self.sees.is_none_or(|point| trip.view.can_see(eyes, graph.to_z_up(point)))
+            && self.hidden_from.is_none_or(|point| !trip.view.can_see(eyes, graph.to_z_up(point)))
     }
 
     fn check(&self) -> Result<(), RequestError> {
@@ -148,7 +148,7 @@ impl Router {
         let wants_hints = wanted.free_hint || wanted.kind.is_some() || wanted.group.is_some();
         for &node in graph.unlinked_nodes().iter().filter(|_| wants_hints) {
             let mut trip = Trip::new(world, traveller, &mut self.probes)?;
-            let fits = trip.place(&node.into())?.is_ok_and(|end| wanted.fits(&trip, node, end.spot));
+            let fits = trip.place(&node.into())?.is_ok_and(|end| wanted.fits(&trip, node, end.pose));
             drop(trip);
             if fits
                 && let Outcome::Arrived(route) =
@@ -194,13 +194,13 @@ impl Router {
 }
 
 impl Planner {
-    fn fitting(&mut self, trip: &mut Trip<'_>, start: End, wanted: &Wanted, most: usize) -> Vec<(NodeId, f32)> {
+    fn fitting(&mut self, trip: &mut Trip<'_>, start: Endpoint, wanted: &Wanted, most: usize) -> Vec<(NodeId, f32)> {
         self.starts.gather(trip, start, Side::Start);
         self.search.spread(trip, &self.starts);
         let mut found = Vec::new();
         let flooded = self.search.flood(trip, &mut self.starts, |trip, node, cost| {
             let is_too_far = wanted.max_cost.is_some_and(|most| cost > most);
-            let fits = || trip.graph.spot(node, trip.hull).is_some_and(|spot| wanted.fits(trip, node, spot));
+            let fits = || trip.graph.pose(node, trip.hull).is_some_and(|pose| wanted.fits(trip, node, pose));
             found.extend((!is_too_far && cost >= wanted.min_cost && fits()).then_some((node, cost)));
             if is_too_far || found.len() >= most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });

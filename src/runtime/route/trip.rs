@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::live::LiveLinks;
 use super::{Collision, Costs, Leg, RequestError, Traveller};
 use crate::base::geometry::{Move, Moves};
-use crate::runtime::graph::{Edge, End, GateId, Gates, Graph, HullId, Layer, Part, gates_of_all};
-use crate::runtime::probe::{Gait, GateCrossing, Prober, Scratch};
+use crate::runtime::graph::{Edge, Endpoint, GateId, Gates, Graph, HullId, HullLinks, Part, gates_of_all};
+use crate::runtime::probe::{GateCrossing, HullParams, Prober, Scratch};
 use crate::runtime::world::{View, World};
 
 #[derive(Default)]
@@ -14,12 +14,12 @@ pub(crate) struct ProbeScratch {
     pub probe: Scratch,
     pub crossings: Vec<GateCrossing>,
     pub live: LiveLinks,
-    pub spare: Spare,
+    pub spare: BufferPool,
 }
 
 /// Emptied lists, for the next route to fill.
 #[derive(Default)]
-pub(crate) struct Spare {
+pub(crate) struct BufferPool {
     pub steps: Vec<Step>,
     pub flags: Vec<bool>,
     pub legs: Vec<Leg>,
@@ -82,7 +82,7 @@ impl Hop {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
-    pub to: End,
+    pub to: Endpoint,
     pub hop: Hop,
 }
 
@@ -100,7 +100,7 @@ pub(crate) struct Trip<'a> {
     pub traveller: &'a Traveller,
     pub graph: &'a Graph,
     pub hull: HullId,
-    pub layer: &'a Layer,
+    pub hull_links: &'a HullLinks,
     /// The moves that it can make and may use.
     pub moves: Moves,
     /// The moves that it may use on a forced link, which needs no ability.
@@ -110,7 +110,7 @@ pub(crate) struct Trip<'a> {
     /// Whether anything makes a cost differ from the graph's own.
     pub is_priced: bool,
     /// For moves off the graph under custom collision.
-    ghost: Option<Gait>,
+    ghost: Option<HullParams>,
     pub scratch: &'a mut ProbeScratch,
     pub budget: u64,
     pub spent: u64,
@@ -138,8 +138,8 @@ impl<'a> Trip<'a> {
                 || !graph.areas.list.is_empty()
                 || traveller.costs != Costs::default(),
             ghost: (traveller.collision == Collision::Custom)
-                .then(|| graph.header.gait_of(&graph.hulls()[hull.index()]).ghostly()),
-            layer: graph.layer(hull),
+                .then(|| graph.header.params_of(&graph.hulls()[hull.index()]).ignoring_walls()),
+            hull_links: graph.hull_links(hull),
             view,
             traveller,
             graph,
@@ -162,7 +162,7 @@ impl<'a> Trip<'a> {
         let compiled = self.graph.prober(self.hull, &mut self.scratch.probe);
         let own = self.view.world.own.as_ref().filter(|_| probing != Probing::Link);
         let ghost = self.ghost.as_ref().filter(|_| probing == Probing::OffGraph);
-        Prober { level: own.map_or(compiled.level, |own| own), gait: ghost.unwrap_or(compiled.gait), ..compiled }
+        Prober { level: own.map_or(compiled.level, |own| own), params: ghost.unwrap_or(compiled.params), ..compiled }
     }
 
     /// Whether the survey applies. It covers only the compiled level and the solid hull.
@@ -173,9 +173,9 @@ impl<'a> Trip<'a> {
     }
 
     /// Probes the level with the decks of the platforms that are open now.
-    pub fn as_it_stands<T>(&mut self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+    pub fn with_open_platforms<T>(&mut self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
         let view = self.view.clone();
-        self.prober().among_decks(&|platform| view.is_open(GateId(platform)), work)
+        self.prober().with_platforms(&|platform| view.is_open(GateId(platform)), work)
     }
 
     /// Whether the links as compiled will not do.
@@ -208,58 +208,62 @@ impl<'a> Trip<'a> {
     }
 
     pub fn admits(&self, gate: GateId) -> bool {
-        self.view.toll(gate, self.hull, &self.traveller.keys).is_some()
+        self.view.gate_cost(gate, self.hull, &self.traveller.keys).is_some()
     }
 
     /// What passing the gates costs, or `None` if one bars the way or a platform that must be `away` is in it.
-    pub fn tolls(&self, gates: &[GateId], away: &[GateId]) -> Option<f32> {
-        let tolls = gates.iter().map(|&gate| self.view.toll(gate, self.hull, &self.traveller.keys));
-        if away.iter().any(|&platform| self.view.is_open(platform)) { None } else { tolls.sum() }
+    pub fn gate_costs(&self, gates: &[GateId], away: &[GateId]) -> Option<f32> {
+        let gate_costs = gates.iter().map(|&gate| self.view.gate_cost(gate, self.hull, &self.traveller.keys));
+        if away.iter().any(|&platform| self.view.is_open(platform)) { None } else { gate_costs.sum() }
     }
 
     /// What the hop costs now, or `None` if a gate bars it.
     pub fn cost_of(&self, hop: &Hop) -> Option<f32> {
-        Some(hop.cost + self.tolls(&hop.gates, &hop.away)?)
+        Some(hop.cost + self.gate_costs(&hop.gates, &hop.away)?)
     }
 
     /// Whether the traveller may use the link's move, whatever its gates say.
     #[inline]
     pub fn may_take(&self, edge: &Edge) -> bool {
-        if edge.detail == 0 {
+        if edge.attributes == 0 {
             return self.moves.contains(edge.by);
         }
-        let detail = self.layer.detail(edge);
-        if detail.forced {
+        let attributes = self.hull_links.attributes(edge);
+        if attributes.forced {
             return self.moves.contains(edge.by) || self.forced_moves.contains(edge.by);
         }
-        let needed = self.layer.moves_needed(edge);
+        let needed = self.hull_links.moves_needed(edge);
         self.moves.shared_with(needed) == needed
     }
 
     /// What the link costs now, or `None` if its move or a gate bars it.
     #[inline(always)]
     pub fn link_cost(&self, edge: &Edge) -> Option<f32> {
-        match edge.detail {
+        match edge.attributes {
             _ if !self.may_take(edge) => None,
             0 => Some(edge.cost),
-            _ => Some(edge.cost + self.tolls(&self.layer.detail(edge).gates, &self.layer.detail(edge).away)?),
+            _ => Some(
+                edge.cost
+                    + self
+                        .gate_costs(&self.hull_links.attributes(edge).gates, &self.hull_links.attributes(edge).away)?,
+            ),
         }
     }
 
     pub fn link_hop(&self, edge: &Edge) -> Hop {
-        let (detail, link) = (self.layer.detail(edge), Some(*edge));
+        let (attributes, link) = (self.hull_links.attributes(edge), Some(*edge));
         let step = |Part { by, to, cost, gates, away, apex, .. }| Step {
-            to: End { node: None, spot: to },
+            to: Endpoint { node: None, pose: to },
             hop: Hop { by, cost, gates, away, link, apex, steps: None },
         };
         Hop {
             by: edge.by,
             cost: edge.cost,
-            gates: detail.gates.clone(),
-            away: detail.away.clone(),
+            gates: attributes.gates.clone(),
+            away: attributes.away.clone(),
             link,
-            apex: detail.apex,
-            steps: (!detail.parts.is_empty()).then(|| detail.parts.iter().cloned().map(step).collect()),
+            apex: attributes.apex,
+            steps: (!attributes.parts.is_empty()).then(|| attributes.parts.iter().cloned().map(step).collect()),
         }
     }
 }

@@ -155,7 +155,7 @@ impl PlacedBlocker {
             outline.reverse();
         }
         let solid = Polytope::prism(&outline, [bottom, top]);
-        let level = |at: &Vec2| match (up, up.outward(at.extend(0.0))) {
+        let level = |at: &Vec2| match (up, up.to_map_axes(at.extend(0.0))) {
             (Up::Z, [x, y, _]) | (Up::Y, [x, _, y]) => [x, y],
         };
         let shape = BlockerShape::Polygon { points: outline.iter().map(level).collect(), bottom, top };
@@ -204,7 +204,8 @@ fn prism(shape: &BlockerShape, up: Up, limits: Option<&Limits>) -> Result<(Vec<V
             if !yaw.is_finite() {
                 return Err(ChangeError::BadValue("a yaw must be finite".to_owned()));
             }
-            let (centre, half, along) = (up.inward(centre), up.inward(size).abs() / 2.0, heading(yaw.into()).as_vec2());
+            let (centre, half, along) =
+                (up.to_z_up(centre), up.to_z_up(size).abs() / 2.0, heading(yaw.into()).as_vec2());
             let corner = |signs| centre.truncate() + along.rotate(half.truncate() * Vec2::from(signs));
             Ok((
                 [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(corner).to_vec(),
@@ -213,7 +214,7 @@ fn prism(shape: &BlockerShape, up: Up, limits: Option<&Limits>) -> Result<(Vec<V
         }
         BlockerShape::Cylinder { base, radius, height } => {
             limits.check_sizes(&[radius, height]).and(limits.check_coordinates(&base))?;
-            let (base, angle) = (up.inward(base), 360.0 / SIDES as f64);
+            let (base, angle) = (up.to_z_up(base), 360.0 / SIDES as f64);
             let corner =
                 |i| base.truncate() + (heading(angle * (i as f64 + 0.5)) / heading(angle / 2.0).x).as_vec2() * radius;
             Ok(((0..SIDES).map(corner).collect(), [base.z, base.z + height]))

@@ -52,7 +52,7 @@ pub(crate) struct Rank {
 /// What a follower's body tells the others.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "avoidance"), allow(dead_code))]
-pub(crate) struct Conduct {
+pub(crate) struct AvoidanceState {
     pub rank: Rank,
     pub velocity: Vec2,
     /// The direction in which it would go if it could.
@@ -68,7 +68,7 @@ pub(crate) struct PlacedBody {
     pub capsule: Capsule,
     pub feet: Vec3,
     /// `None` unless a follower moves it.
-    pub conduct: Option<Conduct>,
+    pub conduct: Option<AvoidanceState>,
 }
 
 impl PlacedBody {
@@ -167,7 +167,7 @@ impl World {
     /// Adds a body. A [`Follower`](crate::Follower) adds its own.
     pub fn add_body(&mut self, capsule: Capsule) -> Result<BodyId, ChangeError> {
         check_capsule(&capsule)?;
-        let body = PlacedBody { feet: self.graph.inward(capsule.at), capsule, conduct: None };
+        let body = PlacedBody { feet: self.graph.to_z_up(capsule.at), capsule, conduct: None };
         let (place, key) = (body.place(), self.bodies.all.insert(body));
         self.bodies.by_place.insert(place, key);
         Ok(BodyId(key))
@@ -175,14 +175,14 @@ impl World {
 
     /// Moves a body's lowest point. It touches no route and no link, so it is cheap enough for every tick.
     pub fn move_body(&mut self, id: BodyId, to: impl Into<[f32; 3]>) -> Result<(), ChangeError> {
-        let feet = self.graph.inward(check_position(to.into())?);
-        self.bodies.change(id, |body| (body.capsule.at, body.feet) = (self.graph.outward(feet), feet))
+        let feet = self.graph.to_z_up(check_position(to.into())?);
+        self.bodies.change(id, |body| (body.capsule.at, body.feet) = (self.graph.to_map_axes(feet), feet))
     }
 
     /// Gives a body another capsule, as when a player crouches.
     pub fn set_body(&mut self, id: BodyId, capsule: Capsule) -> Result<(), ChangeError> {
         check_capsule(&capsule)?;
-        self.bodies.change(id, |body| (body.feet, body.capsule) = (self.graph.inward(capsule.at), capsule))
+        self.bodies.change(id, |body| (body.feet, body.capsule) = (self.graph.to_z_up(capsule.at), capsule))
     }
 
     /// Removes a body, and gives it back.
@@ -199,7 +199,7 @@ impl World {
 
     /// The bodies that a capsule would overlap, in the order of their ids. For checking a spawn point.
     pub fn bodies_overlapping(&self, capsule: &Capsule) -> Vec<BodyId> {
-        let (feet, mut found) = (self.graph.inward(capsule.at), Vec::new());
+        let (feet, mut found) = (self.graph.to_z_up(capsule.at), Vec::new());
         self.bodies.near(feet, capsule.radius, &capsule.phases, |id, body| {
             found.extend(body.overlaps(feet, capsule.radius, capsule.height).then_some(id));
         });

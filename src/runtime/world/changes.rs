@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::base::geometry::Bounds;
 
 /// A router that falls further behind than this forgets everything.
-const REMEMBERED: usize = 512;
+const LOG_CAPACITY: usize = 512;
 
 /// Stamps are unique in the process, so two clones of a world that go their own ways never share a later one.
 /// They decide only what is cached, never an answer.
@@ -17,20 +17,20 @@ pub(super) fn new_stamp() -> u64 {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Changes {
+pub(crate) struct ChangeLog {
     /// The stamp of the state before the oldest change that is remembered.
     first: u64,
     /// Each change's place, and the stamp of the state after it.
     recent: VecDeque<(Bounds, u64)>,
 }
 
-impl Changes {
-    pub fn new() -> Changes {
-        Changes { first: new_stamp(), recent: VecDeque::new() }
+impl ChangeLog {
+    pub fn new() -> ChangeLog {
+        ChangeLog { first: new_stamp(), recent: VecDeque::new() }
     }
 
     pub fn record(&mut self, place: Bounds) {
-        if self.recent.len() == REMEMBERED {
+        if self.recent.len() == LOG_CAPACITY {
             self.first = self.recent.pop_front().map_or(self.first, |(_, stamp)| stamp);
         }
         self.recent.push_back((place, new_stamp()));

@@ -72,7 +72,7 @@ impl PlacedDanger {
             );
             return Err(ChangeError::BadValue(rule));
         }
-        Ok(PlacedDanger { id: id.to_owned(), centre: up.inward(danger.at), danger })
+        Ok(PlacedDanger { id: id.to_owned(), centre: up.to_z_up(danger.at), danger })
     }
 
     pub fn bounds(&self) -> Bounds {

@@ -21,7 +21,7 @@ struct Entry<T> {
 }
 
 #[derive(Clone, Debug)]
-struct Level<T> {
+struct Tier<T> {
     cell: f32,
     /// The furthest that anything here has reached from its middle.
     overhang: f32,
@@ -32,10 +32,10 @@ struct Level<T> {
 pub(super) struct Grid<T> {
     finest: f32,
     /// Only those that hold something.
-    levels: Vec<Level<T>>,
+    levels: Vec<Tier<T>>,
 }
 
-impl<T> Level<T> {
+impl<T> Tier<T> {
     /// `floor` is a call into the C library on the baseline x86-64.
     #[inline]
     fn index_of(&self, coordinate: f32) -> i32 {
@@ -85,7 +85,7 @@ impl<T> Grid<T> {
             cell *= COARSENING;
         }
         self.levels.iter().position(|level| level.cell == cell).unwrap_or_else(|| {
-            self.levels.push(Level { cell, overhang: 0.0, cells: FxHashMap::default() });
+            self.levels.push(Tier { cell, overhang: 0.0, cells: FxHashMap::default() });
             self.levels.len() - 1
         })
     }

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 pub use atlas::{Atlas, Crossing, CrossingKind, Whereabouts};
 pub use blocker::{Blocker, BlockerShape, Limits};
-pub(crate) use bodies::{Bodies, Conduct, Rank};
+pub(crate) use bodies::{AvoidanceState, Bodies, Rank};
 pub use bodies::{BodyId, Capsule};
 pub use danger::{Danger, Falloff};
 pub use edit::{ChangeError, Edit};
@@ -28,11 +28,11 @@ pub use sight::SightHit;
 pub use swap::Swap;
 pub(crate) use view::View;
 
-use crate::base::collision::{Own, OwnCollision};
+use crate::base::collision::{GameCollision, OwnCollision};
 use crate::base::geometry::Units;
 use crate::runtime::graph::{GateId, Graph, NodeId};
 pub(crate) use blocker::PlacedBlocker;
-use changes::Changes;
+use changes::ChangeLog;
 pub(crate) use danger::PlacedDanger;
 use items::Items;
 use stale::StalePlaces;
@@ -53,13 +53,13 @@ pub struct World {
     ids_made: u64,
     /// By owner, over all phases.
     blocker_counts: BTreeMap<String, usize>,
-    pub(crate) own: Option<Own>,
+    pub(crate) own: Option<GameCollision>,
     pub(crate) bodies: Bodies,
     pub(crate) stale: StalePlaces,
     /// To anything that bears on links' costs.
-    pub(crate) changes: Changes,
+    pub(crate) changes: ChangeLog,
     /// To blockers alone, so that dangers on the move cost followers nothing.
-    pub(crate) blocker_changes: Changes,
+    pub(crate) blocker_changes: ChangeLog,
     /// Changes whenever a gate does.
     pub(crate) gate_stamp: u64,
 }
@@ -109,7 +109,7 @@ impl World {
             bodies: Bodies::new(graph.units()),
             own: None,
             stale: StalePlaces::default(),
-            blocker_changes: Changes::new(),
+            blocker_changes: ChangeLog::new(),
             gate_stamp: changes::new_stamp(),
             graph,
             limits,
@@ -117,7 +117,7 @@ impl World {
             clock: 0.0,
             ids_made: 0,
             blocker_counts: BTreeMap::new(),
-            changes: Changes::new(),
+            changes: ChangeLog::new(),
         }
     }
 
@@ -130,7 +130,7 @@ impl World {
     /// `None` read the level again. They place a route's ends, move directly, join the graph and smooth. Links are
     /// still trusted as they were compiled, and sight, water, gates and blockers are as before.
     pub fn set_own_collision(&mut self, collision: Option<Arc<dyn OwnCollision>>) {
-        self.own = collision.map(|collision| Own { collision, up: self.graph.up() });
+        self.own = collision.map(|collision| GameCollision { collision, up: self.graph.up() });
     }
 
     /// For changing the common state.
@@ -147,7 +147,8 @@ impl World {
     pub fn remove_phase(&mut self, name: &str) {
         let Some(overlay) = self.phases.remove(name) else { return };
         overlay.blockers.by_id.values().flatten().for_each(|gone| self.count_blocker(&gone.blocker.owner, -1));
-        (self.changes, self.blocker_changes, self.gate_stamp) = (Changes::new(), Changes::new(), changes::new_stamp());
+        (self.changes, self.blocker_changes, self.gate_stamp) =
+            (ChangeLog::new(), ChangeLog::new(), changes::new_stamp());
     }
 
     fn count_blocker(&mut self, owner: &str, change: isize) {

@@ -21,7 +21,7 @@ impl World {
     /// The level, shut movables and open platforms count. Clips, controllers and blockers do not.
     pub fn sight(&self, from: impl Into<[f32; 3]>, to: impl Into<[f32; 3]>, phases: &[String]) -> Vec<SightHit> {
         let view = self.view(phases);
-        let (from, to) = (self.graph.inward(from.into()), self.graph.inward(to.into()));
+        let (from, to) = (self.graph.to_z_up(from.into()), self.graph.to_z_up(to.into()));
         let mut met: Vec<(Obstacle, f32)> = Vec::new();
         self.graph.level.ray_meets(from, to, |owner, fraction| {
             met.push((Obstacle::Solid(SolidId(owner)), fraction));
@@ -32,13 +32,14 @@ impl World {
         met.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         met.dedup_by_key(|(obstacle, _)| *obstacle);
         met.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let hit = |(obstacle, fraction)| SightHit { obstacle, at: self.graph.outward(from + (to - from) * fraction) };
+        let hit =
+            |(obstacle, fraction)| SightHit { obstacle, at: self.graph.to_map_axes(from + (to - from) * fraction) };
         met.into_iter().map(hit).collect()
     }
 
     /// Whether nothing lies between two points. It stops at the first thing that does.
     pub fn can_see(&self, from: impl Into<[f32; 3]>, to: impl Into<[f32; 3]>, phases: &[String]) -> bool {
-        self.view(phases).can_see(self.graph.inward(from.into()), self.graph.inward(to.into()))
+        self.view(phases).can_see(self.graph.to_z_up(from.into()), self.graph.to_z_up(to.into()))
     }
 }
 

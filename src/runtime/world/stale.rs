@@ -76,7 +76,7 @@ impl World {
         if !(seconds > 0.0 && seconds.is_finite() && at.iter().all(|axis| axis.abs() <= MAX_COORDINATE)) {
             return Err(ChangeError::BadValue("a stale place needs a position in range and a time over 0".to_owned()));
         }
-        let (centre, until) = (self.graph.inward(at), self.clock + f64::from(seconds));
+        let (centre, until) = (self.graph.to_z_up(at), self.clock + f64::from(seconds));
         let place = StalePlace { hull, phases: phases.to_vec(), centre, radius, until };
         if self.stale.places.len() == MAX_PLACES {
             self.changes.record(self.stale.places.remove(0).bounds());

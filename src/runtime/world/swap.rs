@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{ChangeError, Overlay, World};
-use crate::runtime::graph::{Changed, Gate, GateId, Graph, HullId, NodeId};
+use crate::runtime::graph::{ChangedRegions, Gate, GateId, Graph, HullId, NodeId};
 
 /// What [`World::swap_graph`] changed. It carries ids, routes and followers over to the new graph.
 pub struct Swap {
@@ -13,7 +13,7 @@ pub struct Swap {
     pub(crate) old: Arc<Graph>,
     pub(crate) new: Arc<Graph>,
     /// The solids, and the areas that are banned.
-    pub(crate) changed: [Changed; 2],
+    pub(crate) changed: [ChangedRegions; 2],
     /// For each old node, the new one in the same place.
     pub(crate) unmoved: Vec<Option<NodeId>>,
     /// By their old ids, the gates that may turn away someone whom they admitted.
@@ -57,7 +57,7 @@ impl World {
         }
         let (mut world, lost) =
             World::restore(new.clone(), &self.save()).map_err(|error| ChangeError::BadValue(error.to_string()))?;
-        let changed = [Changed::between(&old, &new), Changed::bans(&old, &new)];
+        let changed = [ChangedRegions::between(&old, &new), ChangedRegions::bans(&old, &new)];
         let gates = old.gates_in(&new);
         let [stricter, opened] = self.restated_gates(&new, &gates);
         let swap = Swap { lost, changed, unmoved: old.nodes_in(&new), stricter, opened, gates, old, new };

@@ -9,7 +9,7 @@ use super::blocker::PlacedBlocker;
 use super::danger::PlacedDanger;
 use super::items::{Items, Placed};
 use super::{Claim, Overlay, World};
-use crate::base::collision::{Form, Region, Solid, Solids};
+use crate::base::collision::{Region, Solid, SolidShape, Solids};
 use crate::runtime::graph::{GateId, HullId, NodeId};
 
 /// As [`Solids`], it is the enabled blockers.
@@ -46,7 +46,7 @@ impl<'a> View<'a> {
     }
 
     /// What passing the gate costs a hull that holds these keys, or `None` if it turns them away.
-    pub fn toll(&self, id: GateId, hull: HullId, keys: &[String]) -> Option<f32> {
+    pub fn gate_cost(&self, id: GateId, hull: HullId, keys: &[String]) -> Option<f32> {
         let gate = &self.world.graph.gates()[id.index()];
         if self.is_open(id) {
             Some(0.0)
@@ -125,7 +125,7 @@ impl Solids for View<'_> {
             .into_iter()
             .filter(|blocker| region.touches(blocker.bounds.min, blocker.bounds.max))
         {
-            found(Solid { owner: View::BLOCKER, form: Form::Convex(&blocker.solid) });
+            found(Solid { owner: View::BLOCKER, shape: SolidShape::Convex(&blocker.solid) });
         }
     }
 }

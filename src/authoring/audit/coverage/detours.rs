@@ -37,15 +37,15 @@ pub struct Detour {
 
 pub(super) fn find(space: &Space<'_>, world: &World) -> Vec<Detour> {
     let (graph, hull) = (space.mover.graph, space.mover.hull);
-    let standing = graph.node_ids().filter_map(|node| Some((node.index(), graph.spot(node, hull)?)));
-    let pairs = space.adjoining(&Vec::from_iter(standing.filter(|&(_, spot)| space.mover.is_at_home(spot))));
+    let standing = graph.node_ids().filter_map(|node| Some((node.index(), graph.pose(node, hull)?)));
+    let pairs = space.adjoining(&Vec::from_iter(standing.filter(|&(_, pose)| space.mover.is_at_home(pose))));
     let judge = |router: &mut Router, pair: &Adjoining| detour(space, world, router, pair);
     let mut found: Vec<Detour> = pairs.par_iter().map_init(Router::new, judge).flatten().collect();
     // The sort is stable, so the shortest of the missing ways between two islands comes first.
     let waste = |detour: &Detour| detour.route.map_or(f32::INFINITY, |route| route / detour.shortest);
     found.sort_by(|a, b| waste(b).total_cmp(&waste(a)));
 
-    let zones = graph.layer(hull).zones();
+    let zones = graph.hull_links(hull).zones();
     let (mut kept, mut parted) = (Vec::<Detour>::new(), HashSet::new());
     for detour in found {
         let [a, b] = [detour.from, detour.to].map(|node| zones.of(node));
@@ -63,7 +63,7 @@ pub(super) fn find(space: &Space<'_>, world: &World) -> Vec<Detour> {
 fn detour(space: &Space<'_>, world: &World, router: &mut Router, pair: &Adjoining) -> Option<Detour> {
     let (graph, hull, surface) = (space.mover.graph, space.mover.hull, space.floor.as_ref()?);
     let [a, b] = pair.nodes.map(|node| NodeId(node as u32));
-    let is_overridden = |from, to| graph.layer(hull).binding(from, to).is_some();
+    let is_overridden = |from, to| graph.hull_links(hull).binding(from, to).is_some();
     if is_overridden(a, b) || is_overridden(b, a) {
         return None;
     }

@@ -81,11 +81,11 @@ impl Coverage {
         // A drop would get off a ledge, but no route could end on it.
         let walker = Traveller::new(hull).moves([Move::Walk]);
         let surface = space.floor.as_ref().expect("it is the space of a floor");
-        let nodes = graph.layer(hull).spots.iter().flatten().filter(|&&spot| space.mover.is_at_home(spot));
+        let nodes = graph.hull_links(hull).poses.iter().flatten().filter(|&&pose| space.mover.is_at_home(pose));
         let with_nodes: HashSet<u32> =
-            nodes.filter_map(|spot| Some(surface.piece_of(surface.locate(spot.at)?))).collect();
+            nodes.filter_map(|pose| Some(surface.piece_of(surface.locate(pose.at)?))).collect();
         let is_served = |router: &mut Router, sample: &space::Sample| {
-            let at = graph.outward(sample.spot.at);
+            let at = graph.to_map_axes(sample.pose.at);
             matches!(router.nearest(&world, &walker, at), Ok(Some(_)))
                 || !with_nodes.contains(&surface.piece_of_plot(sample.place))
                     && is_joined_both_ways(router, &world, hull, at)
@@ -152,10 +152,10 @@ pub(super) fn shortfall(
 
 fn hole(space: &Space<'_>, patch: &[usize], quads: &[[Vec3; 4]]) -> Hole {
     let graph = space.mover.graph;
-    let points = patch.iter().map(|&sample| space.samples[sample].spot.at);
+    let points = patch.iter().map(|&sample| space.samples[sample].pose.at);
     let bounds = Bounds::of(patch.iter().flat_map(|&sample| quads[sample]).chain(points.clone()));
     let middle = points.min_by_key(|at| at.distance(bounds.centre()).to_bits()).unwrap_or(bounds.centre());
-    let Bounds { min, max } = Bounds::of([bounds.min, bounds.max].map(|at| graph.outward(at).into()));
+    let Bounds { min, max } = Bounds::of([bounds.min, bounds.max].map(|at| graph.to_map_axes(at).into()));
     let area = space.weight_of(patch.iter().copied()) * space.stride.powi(2);
-    Hole { at: graph.outward(middle), area, min: min.into(), max: max.into() }
+    Hole { at: graph.to_map_axes(middle), area, min: min.into(), max: max.into() }
 }

@@ -6,14 +6,14 @@ use petgraph::graph::{DiGraph, EdgeReference};
 use crate::authoring::audit::network::{digraph, node_of};
 use crate::base::geometry::Move;
 use crate::compiler::import::ain::Ain;
-use crate::runtime::graph::{End, Graph, HullId, Link, NodeKind};
+use crate::runtime::graph::{Endpoint, Graph, HullId, Link, NodeKind};
 
 /// How much longer than a link the engine's route may be. It prunes by angle, which promises no figure.
 const DETOUR: f32 = 1.5;
 
 /// Whether one of the engine's links is a jump that the hull's limits forbid in this direction.
 pub(super) fn is_beyond_limits(graph: &Graph, hull: HullId, link: &Link<'_>) -> bool {
-    let ends = graph.spot(link.from, hull).zip(graph.spot(link.to, hull)).filter(|_| link.by == Move::Jump);
+    let ends = graph.pose(link.from, hull).zip(graph.pose(link.to, hull)).filter(|_| link.by == Move::Jump);
     ends.is_some_and(|(from, to)| !Ain::allows_jump(&graph.hulls()[hull.index()], to.at - from.at))
 }
 
@@ -28,12 +28,12 @@ impl<'a> EngineRoutes<'a> {
     }
 
     /// `None` if a route of about the same length serves, or if it is a take-off, which the engine never links.
-    pub fn why_missing(&self, hull: HullId, by: Move, from: End, to: End) -> Option<String> {
+    pub fn why_missing(&self, hull: HullId, by: Move, from: Endpoint, to: Endpoint) -> Option<String> {
         let (start, goal) = (from.node?, to.node?);
         if by == Move::Fly && [start, goal].iter().any(|end| self.graph.nodes()[end.index()].kind != NodeKind::Air) {
             return None;
         }
-        let is_ordinary = Ain::allows_jump(&self.graph.hulls()[hull.index()], to.spot.at - from.spot.at);
+        let is_ordinary = Ain::allows_jump(&self.graph.hulls()[hull.index()], to.pose.at - from.pose.at);
         let length = |edge: EdgeReference<'_, Link<'_>>| {
             let link = edge.weight();
             // Not everyone who walks can jump, and few can jump far.
@@ -44,9 +44,9 @@ impl<'a> EngineRoutes<'a> {
                 link.cost / link.by.cost_factor()
             }
         };
-        let left = |node| self.graph.spot(node_of(node), hull).map_or(0.0, |spot| spot.at.distance(to.spot.at));
+        let left = |node| self.graph.pose(node_of(node), hull).map_or(0.0, |pose| pose.at.distance(to.pose.at));
         let found = astar(&self.by_hull[hull.index()], start.0.into(), |node| node_of(node) == goal, length, left);
-        let (direct, show) = (from.spot.at.distance(to.spot.at), |length| self.graph.show_length(length));
+        let (direct, show) = (from.pose.at.distance(to.pose.at), |length| self.graph.show_length(length));
         match found.map(|(length, _)| length).filter(|length| length.is_finite()) {
             Some(length) if length <= DETOUR * direct => None,
             Some(length) => Some(format!("the .ain goes round in {}, where this is {}", show(length), show(direct))),

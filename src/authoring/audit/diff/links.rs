@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::engine::{EngineRoutes, is_beyond_limits};
 use super::{LinkChange, Opened};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Fate, Graph, HullId, Link, NodeId};
+use crate::runtime::graph::{Graph, HullId, Link, LinkStatus, NodeId};
 use crate::runtime::probe::Scratch;
 
 /// One graph, seen against the other.
@@ -107,32 +107,35 @@ impl<'a> Side<'a> {
         // The engine has no drop, and jumps wherever its own walk fails.
         let mut serves = |by| {
             self.other.hulls()[hull.index()].moves.contains(by)
-                && matches!(self.other.fate(hull, by, from, to, scratch), Fate::Linked | Fate::Clear)
+                && matches!(self.other.status(hull, by, from, to, scratch), LinkStatus::Linked | LinkStatus::Clear)
         };
         if self.is_engines && by == Move::Jump && (serves(Move::Walk) || serves(Move::Drop)) {
             return None;
         }
         let is_natural = self.other.hulls()[hull.index()].moves.contains(by);
-        match self.other.fate(hull, by, from, to, scratch) {
-            Fate::Linked => None,
+        match self.other.status(hull, by, from, to, scratch) {
+            LinkStatus::Linked => None,
             _ if !is_natural => Some("it is not forced, and the hull lacks the move".to_owned()),
-            Fate::Clear if from.spot.move_to(to.spot) == Some(by) => None,
-            Fate::Clear => Some("nothing stops a walk".to_owned()),
-            fate => Some(self.other.describe_fate(fate, hull)),
+            LinkStatus::Clear if from.pose.move_to(to.pose) == Some(by) => None,
+            LinkStatus::Clear => Some("nothing stops a walk".to_owned()),
+            status => Some(self.other.describe_fate(status, hull)),
         }
     }
 
     pub fn other_terms(&self, ((own_hull, hull), from, to, by): LinkKey, _: &mut Scratch) -> Option<String> {
         let terms = |graph: &'a Graph, hull, from, to| {
-            let layer = graph.layer(hull);
-            let edge = layer.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, by))?;
-            let (detail, mut names) = (layer.detail(edge), graph.gate_names(&layer.detail(edge).gates));
+            let hull_links = graph.hull_links(hull);
+            let edge = hull_links.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, by))?;
+            let (attributes, mut names) =
+                (hull_links.attributes(edge), graph.gate_names(&hull_links.attributes(edge).gates));
             names.sort_unstable();
             let mut terms =
                 vec![if names.is_empty() { "no gate".to_owned() } else { format!("gates {}", names.join(" and ")) }];
-            terms.extend(detail.forced.then(|| format!("forced at a cost of {}", graph.show_length(edge.cost))));
-            terms.extend(detail.action.iter().map(|action| format!("action {action:?}")));
-            terms.extend(detail.labels.tags.iter().map(|tag| format!("tag {tag}")).chain(detail.labels.data.clone()));
+            terms.extend(attributes.forced.then(|| format!("forced at a cost of {}", graph.show_length(edge.cost))));
+            terms.extend(attributes.action.iter().map(|action| format!("action {action:?}")));
+            terms.extend(
+                attributes.labels.tags.iter().map(|tag| format!("tag {tag}")).chain(attributes.labels.data.clone()),
+            );
             Some(terms.join(", "))
         };
         let (now, was) = (

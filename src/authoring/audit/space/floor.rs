@@ -4,10 +4,10 @@ use glam::{BVec2, IVec2};
 use rayon::prelude::*;
 
 use super::{Mover, Place, Sample, Space};
-use crate::authoring::navmesh::{CELLS_PER_WIDTH, Foothold, Plot, Surface, SurfaceError, Waters, middle_of};
+use crate::authoring::navmesh::{CELLS_PER_WIDTH, FloorRect, Surface, SurfaceError, SurfacePoint, Waters, middle_of};
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Graph, HullId};
-use crate::runtime::probe::{Scratch, Spot};
+use crate::runtime::probe::{Pose, Scratch};
 
 /// The floor that the hull reaches by any of its moves but flight.
 pub(in crate::authoring::audit) fn reached_floor(
@@ -18,7 +18,7 @@ pub(in crate::authoring::audit) fn reached_floor(
     let mut waters = Waters::default();
     if graph.hulls()[hull.index()].moves.contains(Move::Swim) && graph.water.len() > 0 {
         let water = Space::of_water(Mover { graph, hull, by: Move::Swim });
-        let point = |index: usize| (water.samples[index].spot, water.places[water.samples[index].place].is_at_rim);
+        let point = |index: usize| (water.samples[index].pose, water.places[water.samples[index].place].is_at_rim);
         let bodies = water.patches(&Vec::from_iter(0..water.samples.len())).into_iter();
         waters = Waters {
             spacing: water.stride,
@@ -44,7 +44,7 @@ pub(in crate::authoring::audit) fn parts(surface: &Surface) -> impl Iterator<Ite
 
 /// In the open, a plot is tested at its middle. Beside a wall, each quarter is tested at its outer corner, which is
 /// where the nodes are hardest to reach from.
-fn parts_of(index: u32, plot: &Plot) -> Vec<Part> {
+fn parts_of(index: u32, plot: &FloorRect) -> Vec<Part> {
     let (min, max, middle) = (plot.min, plot.max, plot.middle_cell());
     if plot.walls().next().is_none() {
         return vec![Part { plot: index, min, max, witness: middle }];
@@ -61,17 +61,17 @@ fn parts_of(index: u32, plot: &Plot) -> Vec<Part> {
 
 impl<'a> Space<'a> {
     pub fn of_floor(mover: Mover<'a>, surface: Surface) -> Space<'a> {
-        let place = |(index, plot): (u32, &Plot)| Place {
-            at: surface.position(Foothold { plot: index, at: (plot.min + plot.max).as_dvec2() / 2.0 }),
+        let place = |(index, plot): (u32, &FloorRect)| Place {
+            at: surface.position(SurfacePoint { plot: index, at: (plot.min + plot.max).as_dvec2() / 2.0 }),
             neighbours: plot.neighbours().collect(),
             is_at_rim: plot.walls().next().is_some(),
         };
         let sample = |scratch: &mut Scratch, part: Part| {
-            let foothold = Foothold { plot: part.plot, at: middle_of(part.witness) };
+            let foothold = SurfacePoint { plot: part.plot, at: middle_of(part.witness) };
             // One where the hull turns out not to fit still counts, against the nodes.
-            let spot = surface.stand(mover.graph, foothold, scratch);
+            let pose = surface.stand(mover.graph, foothold, scratch);
             Sample {
-                spot: spot.unwrap_or(Spot::standing(surface.position(foothold))),
+                pose: pose.unwrap_or(Pose::standing(surface.position(foothold))),
                 place: part.plot as usize,
                 weight: (part.max - part.min).element_product() as f32 / CELLS_PER_WIDTH.pow(2) as f32,
             }

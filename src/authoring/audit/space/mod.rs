@@ -17,7 +17,7 @@ pub(super) use mover::Mover;
 pub(super) use spread::Adjoining;
 
 use crate::authoring::navmesh::Surface;
-use crate::runtime::probe::Spot;
+use crate::runtime::probe::Pose;
 
 pub(super) type PointTree = RTree<GeomWithData<[f32; 3], usize>>;
 
@@ -40,7 +40,7 @@ pub(super) struct Place {
 
 /// A spot that stands for the space round it.
 pub(super) struct Sample {
-    pub spot: Spot,
+    pub pose: Pose,
     pub place: usize,
     /// How much space. On the floor, 1 is the hull's footprint.
     pub weight: f32,
@@ -61,7 +61,7 @@ pub(super) struct Space<'a> {
 
 impl<'a> Space<'a> {
     fn new(mover: Mover<'a>, floor: Option<Surface>, stride: f32, places: Vec<Place>, samples: Vec<Sample>) -> Self {
-        let sample_tree = point_tree(samples.iter().map(|sample| sample.spot.at).enumerate());
+        let sample_tree = point_tree(samples.iter().map(|sample| sample.pose.at).enumerate());
         Space { depths: spread::depths(&places), mover, floor, stride, places, samples, sample_tree }
     }
 
@@ -71,12 +71,12 @@ impl<'a> Space<'a> {
     }
 
     /// The place that a hull at this spot is in.
-    pub fn place_of(&self, spot: Spot) -> Option<usize> {
+    pub fn place_of(&self, pose: Pose) -> Option<usize> {
         match &self.floor {
-            Some(surface) => surface.locate(spot.at).map(|foothold| foothold.plot as usize),
-            None => nearest_first(&self.sample_tree, spot.at, 3.0 * self.stride)
+            Some(surface) => surface.locate(pose.at).map(|foothold| foothold.plot as usize),
+            None => nearest_first(&self.sample_tree, pose.at, 3.0 * self.stride)
                 .map(|index| &self.samples[index])
-                .find(|sample| self.mover.joins(spot, sample.spot))
+                .find(|sample| self.mover.joins(pose, sample.pose))
                 .map(|sample| sample.place),
         }
     }

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::authoring::navmesh::enters_area;
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Area, Graph, HullId, NodeKind};
-use crate::runtime::probe::{Prober, Scratch, Spot, Stance};
+use crate::runtime::probe::{Pose, Prober, Scratch, Stance};
 
 thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
@@ -40,33 +40,33 @@ impl Mover<'_> {
     }
 
     /// Whether the move is the one that joins spots like this.
-    pub fn is_at_home(self, spot: Spot) -> bool {
-        spot.stance != Stance::Forced && spot.move_to(spot) == Some(self.by)
+    pub fn is_at_home(self, pose: Pose) -> bool {
+        pose.stance != Stance::Forced && pose.move_to(pose) == Some(self.by)
     }
 
     /// Where the hull is at a node of its kind, put at this point.
-    pub fn spot(self, at: Vec3) -> Option<Spot> {
-        let spot = self.probe(|prober| match self.by {
+    pub fn pose(self, at: Vec3) -> Option<Pose> {
+        let pose = self.probe(|prober| match self.by {
             Move::Fly => prober.hover(at),
             Move::Swim => prober.float(at),
             _ => prober.settle(at),
         });
-        spot.ok()
+        pose.ok()
     }
 
     /// Whether the move is clear in both directions, at any distance.
-    pub fn joins(self, a: Spot, b: Spot) -> bool {
+    pub fn joins(self, a: Pose, b: Pose) -> bool {
         let is_clear = |from, to| self.probe(|prober| prober.attempt(self.by, from, to).is_ok());
         is_clear(a, b) && (self.by != Move::Walk || is_clear(b, a)) && !self.is_banned(a, b)
     }
 
-    pub fn is_banned(self, a: Spot, b: Spot) -> bool {
+    pub fn is_banned(self, a: Pose, b: Pose) -> bool {
         self.enters(a.at, b.at, |area| self.bans(area))
     }
 
     /// With every platform's deck in place.
     pub fn probe<T>(self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
-        SCRATCH.with_borrow_mut(|scratch| self.graph.prober(self.hull, scratch).among_decks(&|_| true, work))
+        SCRATCH.with_borrow_mut(|scratch| self.graph.prober(self.hull, scratch).with_platforms(&|_| true, work))
     }
 
     /// Whether the mapper wants no node at this point.

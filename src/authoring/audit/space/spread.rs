@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use rayon::prelude::*;
 
 use super::{Place, Space};
-use crate::runtime::probe::Spot;
+use crate::runtime::probe::Pose;
 
 /// How a place was reached from the source nearest to it.
 #[derive(Clone, Copy)]
@@ -51,9 +51,9 @@ pub(in crate::authoring::audit) struct Adjoining {
 
 impl Space<'_> {
     /// Nearest first. Wherever the space offers a way that the links lack, some such pair is badly served.
-    pub fn adjoining(&self, nodes: &[(usize, Spot)]) -> Vec<Adjoining> {
+    pub fn adjoining(&self, nodes: &[(usize, Pose)]) -> Vec<Adjoining> {
         let placed: Vec<(usize, usize)> =
-            nodes.par_iter().filter_map(|&(node, spot)| Some((node, self.place_of(spot)?))).collect();
+            nodes.par_iter().filter_map(|&(node, pose)| Some((node, self.place_of(pose)?))).collect();
         let arrivals = spread(&self.places, placed.iter().copied());
 
         // For each pair, its shortest trail's length, and the two places where that changes hands.

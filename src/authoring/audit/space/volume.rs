@@ -9,7 +9,7 @@ use super::{Mover, Place, Sample, Space};
 use crate::authoring::navmesh::level_bounds;
 use crate::base::collision::first_hit;
 use crate::base::geometry::{Body, Bounds, Move};
-use crate::runtime::probe::Spot;
+use crate::runtime::probe::Pose;
 
 /// A lattice with more points than this is thrown away for a coarser one.
 const MAX_POINTS: usize = 60_000;
@@ -28,7 +28,7 @@ struct Lattice<'a> {
 
 impl<'a> Space<'a> {
     /// The air that a flight reaches from these points.
-    pub fn of_air(mover: Mover<'a>, seeds: &[Spot]) -> Space<'a> {
+    pub fn of_air(mover: Mover<'a>, seeds: &[Pose]) -> Space<'a> {
         let level = level_bounds(mover.graph);
         let bounds = Bounds { max: level.max + Vec3::Z * 4.0 * least_spacing(mover), ..level };
         Lattice::fill(mover, bounds, |lattice| seeds.par_iter().filter_map(|&seed| lattice.point_near(seed)).collect())
@@ -36,11 +36,11 @@ impl<'a> Space<'a> {
 
     /// All the water.
     pub fn of_water(mover: Mover<'a>) -> Space<'a> {
-        let bodies: Vec<Bounds> = mover.graph.water.iter().map(|(_, form)| form.bounds()).collect();
+        let bodies: Vec<Bounds> = mover.graph.water.iter().map(|(_, shape)| shape.bounds()).collect();
         let bounds = Bounds::of(bodies.iter().flat_map(|body| [body.min, body.max]));
         Lattice::fill(mover, bounds, |lattice| {
             let points = bodies.iter().flat_map(|&body| lattice.points_in(body));
-            points.filter(|&point| lattice.spot(point).is_some()).take(MAX_POINTS + 1).collect()
+            points.filter(|&point| lattice.pose(point).is_some()).take(MAX_POINTS + 1).collect()
         })
     }
 }
@@ -53,9 +53,9 @@ impl<'a> Lattice<'a> {
     fn fill(mover: Mover<'a>, bounds: Bounds, starts: impl Fn(&Lattice<'a>) -> Vec<IVec3>) -> Space<'a> {
         let mut lattice = Lattice { mover, bounds, spacing: least_spacing(mover) };
         loop {
-            if let Some((places, spots)) = lattice.flood(starts(&lattice)) {
-                let wanted = spots.into_iter().enumerate().filter(|(_, spot)| !mover.is_excluded(spot.at));
-                let samples = wanted.map(|(place, spot)| Sample { spot, place, weight: WEIGHT }).collect();
+            if let Some((places, poses)) = lattice.flood(starts(&lattice)) {
+                let wanted = poses.into_iter().enumerate().filter(|(_, pose)| !mover.is_excluded(pose.at));
+                let samples = wanted.map(|(place, pose)| Sample { pose, place, weight: WEIGHT }).collect();
                 return Space::new(mover, None, lattice.spacing, places, samples);
             }
             lattice.spacing *= 1.5;
@@ -72,18 +72,18 @@ impl<'a> Lattice<'a> {
         columns.flat_map(move |(x, y)| (min.z..=max.z).map(move |z| IVec3::new(x, y, z)))
     }
 
-    fn point_near(&self, seed: Spot) -> Option<IVec3> {
+    fn point_near(&self, seed: Pose) -> Option<IVec3> {
         let round = Bounds { min: seed.at - self.spacing, max: seed.at + self.spacing };
         let mut points: Vec<IVec3> = self.points_in(round).collect();
         points.sort_by_key(|&point| self.position(point).distance(seed.at).to_bits());
-        points.into_iter().find(|&point| self.spot(point).is_some_and(|spot| self.mover.joins(seed, spot)))
+        points.into_iter().find(|&point| self.pose(point).is_some_and(|pose| self.mover.joins(seed, pose)))
     }
 
-    fn spot(&self, point: IVec3) -> Option<Spot> {
+    fn pose(&self, point: IVec3) -> Option<Pose> {
         let at = self.position(point);
         let is_inside = at.cmpge(self.bounds.min).all() && at.cmple(self.bounds.max).all();
         if is_inside && (self.mover.by == Move::Swim || self.is_air_over_ground(at)) {
-            self.mover.spot(at)
+            self.mover.pose(at)
         } else {
             None
         }
@@ -98,8 +98,8 @@ impl<'a> Lattice<'a> {
     }
 
     /// `None` if it reaches too many points.
-    fn flood(&self, starts: Vec<IVec3>) -> Option<(Vec<Place>, Vec<Spot>)> {
-        let mut reached: HashMap<IVec3, (Spot, Vec<IVec3>)> = HashMap::new();
+    fn flood(&self, starts: Vec<IVec3>) -> Option<(Vec<Place>, Vec<Pose>)> {
+        let mut reached: HashMap<IVec3, (Pose, Vec<IVec3>)> = HashMap::new();
         let mut frontier = starts;
         while !frontier.is_empty() {
             frontier.sort_by_key(|point| point.to_array());
@@ -108,14 +108,14 @@ impl<'a> Lattice<'a> {
                 return None;
             }
             let visit = |&point: &IVec3| {
-                let spot = self.spot(point)?;
+                let pose = self.pose(point)?;
                 let is_open = |next: &IVec3| match reached.get(next) {
                     Some((_, onward)) => onward.contains(&point),
-                    None => self.spot(*next).is_some_and(|other| self.mover.joins(spot, other)),
+                    None => self.pose(*next).is_some_and(|other| self.mover.joins(pose, other)),
                 };
-                Some((point, (spot, DIRECTIONS.map(|step| point + step).into_iter().filter(is_open).collect())))
+                Some((point, (pose, DIRECTIONS.map(|step| point + step).into_iter().filter(is_open).collect())))
             };
-            let visited: Vec<(IVec3, (Spot, Vec<IVec3>))> = frontier.par_iter().filter_map(visit).collect();
+            let visited: Vec<(IVec3, (Pose, Vec<IVec3>))> = frontier.par_iter().filter_map(visit).collect();
             frontier = visited.iter().flat_map(|(_, (_, onward))| onward).copied().collect();
             reached.extend(visited);
             frontier.retain(|point| !reached.contains_key(point));
@@ -126,9 +126,9 @@ impl<'a> Lattice<'a> {
         points.sort_unstable();
         let index_of = |point: &IVec3| points.binary_search(&point.to_array()).ok().map(|index| index as u32);
         let place = |point: &[i32; 3]| {
-            let (spot, onward) = &reached[&IVec3::from(*point)];
+            let (pose, onward) = &reached[&IVec3::from(*point)];
             let neighbours = onward.iter().filter_map(index_of).collect();
-            (Place { at: spot.at, neighbours, is_at_rim: onward.len() < DIRECTIONS.len() }, *spot)
+            (Place { at: pose.at, neighbours, is_at_rim: onward.len() < DIRECTIONS.len() }, *pose)
         };
         Some(points.iter().map(place).unzip())
     }

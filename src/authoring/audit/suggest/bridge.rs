@@ -1,6 +1,6 @@
 //! Joining islands and cutting detours: a chain of nodes between each two neighbours that the links serve badly.
 
-use super::chain::Stone;
+use super::chain::ChainPoint;
 use super::round::Planner;
 use crate::authoring::audit::space::{Adjoining, length_of};
 
@@ -33,8 +33,8 @@ impl Planner<'_> {
     }
 
     /// `None` if the pair needs none, or none would help.
-    fn chain_for(&self, pair: &Adjoining) -> Option<Vec<Stone>> {
-        let (space, [from, to]) = (self.space, pair.nodes.map(|node| self.draft.spot(node)));
+    fn chain_for(&self, pair: &Adjoining) -> Option<Vec<ChainPoint>> {
+        let (space, [from, to]) = (self.space, pair.nodes.map(|node| self.draft.pose(node)));
         let is_served = |slack: Slack, length: f32| self.draft.serves(pair.nodes, slack.allows(length, space.stride));
         let is_new = space.floor.is_some() && pair.nodes.iter().any(|node| self.added.contains_key(node));
         if is_served(if is_new { TIGHT } else { LOOSE }, from.at.distance(to.at)) {
@@ -52,6 +52,6 @@ impl Planner<'_> {
             chain = self.comely_chain(surface, pair, &way);
         }
         let chain = chain.or_else(|| self.taut_chain(pair))?;
-        (!is_served(slack, length_of(chain.iter().map(|stone| stone.spot.at)))).then_some(chain)
+        (!is_served(slack, length_of(chain.iter().map(|stone| stone.pose.at)))).then_some(chain)
     }
 }

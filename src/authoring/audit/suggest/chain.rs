@@ -10,8 +10,8 @@ use super::draft::Site;
 use super::landmarks::{outside_of, roomy_near};
 use super::round::Planner;
 use crate::authoring::audit::space::Adjoining;
-use crate::authoring::navmesh::{Foothold, Surface, middle_of};
-use crate::runtime::probe::Spot;
+use crate::authoring::navmesh::{Surface, SurfacePoint, middle_of};
+use crate::runtime::probe::Pose;
 
 /// In strides: how far from the way a landmark or a node is still of use, and what a new node costs.
 const BESIDE: f32 = 2.5;
@@ -21,31 +21,31 @@ const PROBES_PER_STONE: usize = 24;
 
 /// A point that a chain may pass through. It has a site unless it is a node already.
 #[derive(Clone, Copy)]
-pub(super) struct Stone {
-    pub spot: Spot,
+pub(super) struct ChainPoint {
+    pub pose: Pose,
     pub site: Option<Site>,
 }
 
-impl From<Site> for Stone {
-    fn from(site: Site) -> Stone {
-        Stone { spot: site.spot, site: Some(site) }
+impl From<Site> for ChainPoint {
+    fn from(site: Site) -> ChainPoint {
+        ChainPoint { pose: site.pose, site: Some(site) }
     }
 }
 
 impl Planner<'_> {
-    fn stone_at(&self, node: usize) -> Stone {
-        Stone { spot: self.draft.spot(node), site: None }
+    fn stone_at(&self, node: usize) -> ChainPoint {
+        ChainPoint { pose: self.draft.pose(node), site: None }
     }
 
-    fn links(&self, a: Stone, b: Stone) -> bool {
-        a.spot.at.distance(b.spot.at) <= self.space.mover.range() && self.space.mover.joins(a.spot, b.spot)
+    fn links(&self, a: ChainPoint, b: ChainPoint) -> bool {
+        a.pose.at.distance(b.pose.at) <= self.space.mover.range() && self.space.mover.joins(a.pose, b.pose)
     }
 
     /// A chain over the places that a mapper would choose: landmarks, the outsides of bends, and open floor.
-    pub fn comely_chain(&self, surface: &Surface, pair: &Adjoining, way: &[Foothold]) -> Option<Vec<Stone>> {
+    pub fn comely_chain(&self, surface: &Surface, pair: &Adjoining, way: &[SurfacePoint]) -> Option<Vec<ChainPoint>> {
         let bends = way.windows(3).map(|bend| (outside_of(surface, [bend[0].at, bend[2].at], bend[1]), Role::Corner));
         let midway = |&plot: &usize| {
-            let middle = Foothold { plot: plot as u32, at: middle_of(surface.plots[plot].middle_cell()) };
+            let middle = SurfacePoint { plot: plot as u32, at: middle_of(surface.plots[plot].middle_cell()) };
             (roomy_near(surface, middle, middle.at, 2.0), Role::Between)
         };
         let places = bends.chain(pair.trail.iter().map(midway)).map(|(place, role)| (surface.position(place), role));
@@ -56,15 +56,16 @@ impl Planner<'_> {
         let nodes = BTreeSet::from_iter(sites.iter().flat_map(|site| self.draft.near(site.at, radius)));
         let nodes = pair.nodes.into_iter().chain(nodes.into_iter().filter(|node| !pair.nodes.contains(node)));
         let sites = landmarks.into_iter().filter_map(|index| self.landmark_site(index)).chain(sites);
-        self.cheapest_chain(&Vec::from_iter(nodes.map(|node| self.stone_at(node)).chain(sites.map(Stone::from))))
+        self.cheapest_chain(&Vec::from_iter(nodes.map(|node| self.stone_at(node)).chain(sites.map(ChainPoint::from))))
     }
 
     /// A* from the first stone to the second. A link is probed only when it reaches the front of the queue.
-    fn cheapest_chain(&self, stones: &[Stone]) -> Option<Vec<Stone>> {
+    fn cheapest_chain(&self, stones: &[ChainPoint]) -> Option<Vec<ChainPoint>> {
         const START: usize = 0;
         const GOAL: usize = 1;
-        let apart = |a: usize, b: usize| stones[a].spot.at.distance(stones[b].spot.at);
-        let toll = |stone: Stone| stone.site.map_or(0.0, |site| NODE_COST * self.space.stride / site.role.appeal());
+        let apart = |a: usize, b: usize| stones[a].pose.at.distance(stones[b].pose.at);
+        let gate_cost =
+            |stone: ChainPoint| stone.site.map_or(0.0, |site| NODE_COST * self.space.stride / site.role.appeal());
         // Of two chains of one length, that with the more even legs is cheaper.
         let leg_cost = |length: f32| length * (1.0 + 0.1 * length / self.space.mover.range());
         let mut reached_from: Vec<Option<usize>> = vec![None; stones.len()];
@@ -82,7 +83,7 @@ impl Planner<'_> {
             }
             reached_from[to] = Some(from);
             for next in (0..stones.len()).filter(|&next| apart(to, next) <= self.space.mover.range()) {
-                let cost = f32::from_bits(cost) + leg_cost(apart(to, next)) + toll(stones[next]);
+                let cost = f32::from_bits(cost) + leg_cost(apart(to, next)) + gate_cost(stones[next]);
                 queue.push(Reverse(((cost + apart(next, GOAL)).to_bits(), cost.to_bits(), to, next)));
             }
         }
@@ -92,12 +93,12 @@ impl Planner<'_> {
 
     /// The trail itself, with the points left out that a probe shows to be needless. Each of its own steps was
     /// proved when the space was built, so this gets through where nothing comelier does.
-    pub fn taut_chain(&self, pair: &Adjoining) -> Option<Vec<Stone>> {
+    pub fn taut_chain(&self, pair: &Adjoining) -> Option<Vec<ChainPoint>> {
         let (points, role) = match &self.space.floor {
-            Some(surface) => (cells_along(surface, pair, pair.nodes.map(|node| self.draft.spot(node)))?, Role::Passage),
+            Some(surface) => (cells_along(surface, pair, pair.nodes.map(|node| self.draft.pose(node)))?, Role::Passage),
             None => (pair.trail.iter().map(|&place| self.space.places[place].at).collect(), Role::Between),
         };
-        let stones = points.into_iter().filter_map(|at| self.draft.site(at, role)).map(Stone::from);
+        let stones = points.into_iter().filter_map(|at| self.draft.site(at, role)).map(ChainPoint::from);
         let (mut chain, mut furthest) = (vec![self.stone_at(pair.nodes[0])], None);
         for next in stones.chain([self.stone_at(pair.nodes[1])]) {
             if self.links(chain[chain.len() - 1], next) {
@@ -113,12 +114,13 @@ impl Planner<'_> {
 }
 
 /// Cells from one end of the trail to the other, each in a row or a column with the last.
-fn cells_along(surface: &Surface, pair: &Adjoining, [from, to]: [Spot; 2]) -> Option<Vec<Vec3>> {
+fn cells_along(surface: &Surface, pair: &Adjoining, [from, to]: [Pose; 2]) -> Option<Vec<Vec3>> {
     let (mut points, mut entry) = (Vec::new(), surface.locate(from.at)?.at);
     let mut cross = |plot: usize, ends: [DVec2; 2]| {
         let [entry, exit] = ends.map(|at| middle_of(surface.plots[plot].nearest_cell(at)));
-        points
-            .extend([entry, entry.with_x(exit.x), exit].map(|at| surface.position(Foothold { plot: plot as u32, at })));
+        points.extend(
+            [entry, entry.with_x(exit.x), exit].map(|at| surface.position(SurfacePoint { plot: plot as u32, at })),
+        );
     };
     for step in pair.trail.windows(2) {
         let exit = surface.plots[step[0]].edges.iter().find(|edge| edge.across == Some(step[1] as u32))?.middle();

@@ -53,7 +53,7 @@ impl Planner<'_> {
             let open = self.open_site(sample);
             if open.is_none() {
                 self.servers[sample] =
-                    self.draft.server(space.samples[sample].spot, SAFE_RANGE * space.mover.range(), None);
+                    self.draft.server(space.samples[sample].pose, SAFE_RANGE * space.mover.range(), None);
             }
             if let Some(site) = open.or_else(|| self.servers[sample].is_none().then(|| self.best_site_for(sample))?) {
                 self.add_and_serve(site);
@@ -68,8 +68,8 @@ impl Planner<'_> {
     fn mark_landmarks(&mut self, places: &BTreeSet<usize>) {
         for index in 0..self.landmarks.len() {
             let Some(site) = self.landmark_site(index) else { continue };
-            let is_in_a_hole = self.space.place_of(site.spot).is_some_and(|place| places.contains(&place));
-            if is_in_a_hole && self.draft.server(site.spot, CROWDED * self.space.stride, None).is_none() {
+            let is_in_a_hole = self.space.place_of(site.pose).is_some_and(|place| places.contains(&place));
+            if is_in_a_hole && self.draft.server(site.pose, CROWDED * self.space.stride, None).is_none() {
                 self.add(site);
             }
         }
@@ -82,10 +82,10 @@ impl Planner<'_> {
 
     fn add_and_serve(&mut self, site: Site) {
         let (space, node) = (self.space, self.add(site));
-        let near = space.sample_tree.locate_within_distance(site.spot.at.to_array(), self.reach().powi(2));
+        let near = space.sample_tree.locate_within_distance(site.pose.at.to_array(), self.reach().powi(2));
         let unserved: Vec<usize> =
             near.map(|entry| entry.data).filter(|&sample| self.servers[sample].is_none()).collect();
-        let is_served = |sample: &usize| space.mover.joins(space.samples[*sample].spot, site.spot);
+        let is_served = |sample: &usize| space.mover.joins(space.samples[*sample].pose, site.pose);
         for sample in unserved.into_par_iter().filter(is_served).collect::<Vec<_>>() {
             self.servers[sample] = Some(node);
         }
@@ -93,7 +93,7 @@ impl Planner<'_> {
 
     /// The sample itself, if it is well clear of walls and of other nodes.
     fn open_site(&self, sample: usize) -> Option<Site> {
-        let (space, at) = (self.space, self.space.samples[sample].spot.at);
+        let (space, at) = (self.space, self.space.samples[sample].pose.at);
         let near = || nearest_first(&space.sample_tree, at, OPEN * space.stride);
         let is_open = space.depth(sample) >= OPEN * space.stride
             && 2 * near().filter(|&other| self.servers[other].is_none()).count() > near().count();
@@ -102,7 +102,7 @@ impl Planner<'_> {
 
     /// Of the sites that serve the sample, the one that does most for those round it.
     fn best_site_for(&self, sample: usize) -> Option<Site> {
-        let (space, target) = (self.space, self.space.samples[sample].spot);
+        let (space, target) = (self.space, self.space.samples[sample].pose);
         let radius = (AROUND * space.stride).min(self.reach());
         let witnesses: Vec<usize> = self.unserved_near(target.at, radius).take(WITNESSES).collect();
         if space.weight_of(witnesses.iter().copied()) < self.least_gain {
@@ -110,11 +110,11 @@ impl Planner<'_> {
         }
         let judge = |site: Site| {
             let serves = |&other: &usize| {
-                let spot = space.samples[other].spot;
-                spot.at.distance(site.spot.at) <= self.reach() && space.mover.joins(spot, site.spot)
+                let pose = space.samples[other].pose;
+                pose.at.distance(site.pose.at) <= self.reach() && space.mover.joins(pose, site.pose)
             };
             let gain = serves(&sample).then(|| space.weight_of(witnesses.iter().copied().filter(serves)))?;
-            let is_linked = || self.draft.server(site.spot, space.mover.range(), None).is_some();
+            let is_linked = || self.draft.server(site.pose, space.mover.range(), None).is_some();
             (gain >= self.least_gain).then(|| (gain * site.role.appeal() * if is_linked() { 1.0 } else { 0.5 }, site))
         };
         let judged: Vec<(f32, Site)> = self.sites_round(sample, radius).into_par_iter().filter_map(judge).collect();
@@ -122,7 +122,7 @@ impl Planner<'_> {
     }
 
     fn sites_round(&self, sample: usize, radius: f32) -> Vec<Site> {
-        let (space, at) = (self.space, self.space.samples[sample].spot.at);
+        let (space, at) = (self.space, self.space.samples[sample].pose.at);
         let landmarks = self.landmarks_near(at, radius).filter_map(|index| self.landmark_site(index));
         // Ever sparser with distance, starting with the sample itself.
         let near =
@@ -134,7 +134,7 @@ impl Planner<'_> {
     }
 
     fn off_the_wall(&self, sample: usize) -> Vec3 {
-        let at = self.space.samples[sample].spot.at;
+        let at = self.space.samples[sample].pose.at;
         let on_floor = self.space.floor.as_ref().and_then(|surface| Some((surface, surface.locate(at)?)));
         on_floor.map_or(at, |(surface, place)| surface.position(roomy_near(surface, place, place.at, 3.0)))
     }

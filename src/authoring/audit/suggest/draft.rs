@@ -10,8 +10,8 @@ use rstar::primitives::GeomWithData;
 use super::Role;
 use crate::authoring::audit::space::{Mover, PointTree, length_of, nearest_first, point_tree};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Binding, GateKind, NodeId};
-use crate::runtime::probe::{Scratch, Spot};
+use crate::runtime::graph::{GateKind, NodeId, PairOverride};
+use crate::runtime::probe::{Pose, Scratch};
 
 /// A way past a forbidden or switched link undoes it, unless it is this many times as long.
 const FAIR_WAY_ROUND: f32 = 1.5;
@@ -25,14 +25,14 @@ pub(super) struct Site {
     /// As it would be written.
     pub at: Vec3,
     /// Where the hull is then.
-    pub spot: Spot,
+    pub pose: Pose,
     pub role: Role,
 }
 
 pub(super) struct Draft<'a> {
     mover: Mover<'a>,
     /// The graph's own nodes come first. `None` for one that the hull cannot use, or that was withdrawn.
-    spots: Vec<Option<Spot>>,
+    poses: Vec<Option<Pose>>,
     /// From each node: where to, and how far.
     links: Vec<Vec<(usize, f32)>>,
     /// The nodes that the mover's own move joins.
@@ -44,30 +44,31 @@ pub(super) struct Draft<'a> {
 impl<'a> Draft<'a> {
     /// `others` are nodes of the mover's kind that are not in the graph yet.
     pub fn new(mover: Mover<'a>, others: impl Iterator<Item = Vec3>) -> Draft<'a> {
-        let (graph, layer) = (mover.graph, mover.graph.layer(mover.hull));
-        let spots: Vec<Option<Spot>> = layer.spots.iter().copied().chain(others.map(|at| mover.spot(at))).collect();
+        let (graph, hull_links) = (mover.graph, mover.graph.hull_links(mover.hull));
+        let poses: Vec<Option<Pose>> =
+            hull_links.poses.iter().copied().chain(others.map(|at| mover.pose(at))).collect();
         let mut draft =
-            Draft { mover, links: vec![Vec::new(); spots.len()], spots, tree: PointTree::new(), guarded: Vec::new() };
-        draft.tree = point_tree(draft.at_home().into_iter().map(|(node, spot)| (node, spot.at)));
+            Draft { mover, links: vec![Vec::new(); poses.len()], poses, tree: PointTree::new(), guarded: Vec::new() };
+        draft.tree = point_tree(draft.at_home().into_iter().map(|(node, pose)| (node, pose.at)));
 
         for link in graph.links(mover.hull).filter(|link| (link.by == Move::Fly) == (mover.by == Move::Fly)) {
             let (from, to) = (link.from.index(), link.to.index());
             // The router goes by cost, so a jump serves less well than its length. A forced link is as the mapper wants.
             let length = if link.forced { link.cost.min(draft.distance_between(from, to)) } else { link.cost };
-            if link.by == Move::Teleport || !mover.is_banned(draft.spot(from), draft.spot(to)) {
+            if link.by == Move::Teleport || !mover.is_banned(draft.pose(from), draft.pose(to)) {
                 draft.links[from].push((to, length));
             }
         }
         // Pruned pairs are proved again, so that the draft is the same before and after its nodes are compiled.
         // A forbidden pair that is clear counts as linked: the mapper has said what is wanted there.
-        let earlier_neighbours = |(node, spot): (usize, Spot)| {
-            let neighbours = draft.in_range(spot).filter(|&other| other < node && mover.joins(spot, draft.spot(other)));
+        let earlier_neighbours = |(node, pose): (usize, Pose)| {
+            let neighbours = draft.in_range(pose).filter(|&other| other < node && mover.joins(pose, draft.pose(other)));
             Vec::from_iter(neighbours.map(|other| [node, other]))
         };
         let pairs: Vec<[usize; 2]> = draft.at_home().into_par_iter().flat_map_iter(earlier_neighbours).collect();
         for [a, b] in pairs {
-            let binding = |from: usize, to: usize| layer.binding(NodeId(from as u32), NodeId(to as u32));
-            if [binding(a, b), binding(b, a)].into_iter().flatten().any(|binding| binding != Binding::Forced) {
+            let binding = |from: usize, to: usize| hull_links.binding(NodeId(from as u32), NodeId(to as u32));
+            if [binding(a, b), binding(b, a)].into_iter().flatten().any(|binding| binding != PairOverride::Forced) {
                 draft.guarded.push([a, b]);
             }
             draft.link(a, b);
@@ -75,17 +76,17 @@ impl<'a> Draft<'a> {
         draft
     }
 
-    pub fn at_home(&self) -> Vec<(usize, Spot)> {
-        let usable = self.spots.iter().enumerate().filter_map(|(node, spot)| Some((node, (*spot)?)));
-        usable.filter(|&(_, spot)| self.mover.is_at_home(spot)).collect()
+    pub fn at_home(&self) -> Vec<(usize, Pose)> {
+        let usable = self.poses.iter().enumerate().filter_map(|(node, pose)| Some((node, (*pose)?)));
+        usable.filter(|&(_, pose)| self.mover.is_at_home(pose)).collect()
     }
 
-    pub fn spot(&self, node: usize) -> Spot {
-        self.spots[node].expect("only usable nodes are linked or listed")
+    pub fn pose(&self, node: usize) -> Pose {
+        self.poses[node].expect("only usable nodes are linked or listed")
     }
 
     pub fn distance_between(&self, a: usize, b: usize) -> f32 {
-        self.spot(a).at.distance(self.spot(b).at)
+        self.pose(a).at.distance(self.pose(b).at)
     }
 
     pub fn neighbours(&self, node: usize) -> impl Iterator<Item = usize> {
@@ -97,82 +98,82 @@ impl<'a> Draft<'a> {
         nearest_first(&self.tree, at, radius)
     }
 
-    fn in_range(&self, spot: Spot) -> impl Iterator<Item = usize> {
-        self.near(spot.at, self.mover.range())
+    fn in_range(&self, pose: Pose) -> impl Iterator<Item = usize> {
+        self.near(pose.at, self.mover.range())
     }
 
     /// The nearest node within `radius` that the hull gets to and from.
-    pub fn server(&self, spot: Spot, radius: f32, except: Option<usize>) -> Option<usize> {
-        self.near(spot.at, radius).find(|&node| Some(node) != except && self.mover.joins(spot, self.spot(node)))
+    pub fn server(&self, pose: Pose, radius: f32, except: Option<usize>) -> Option<usize> {
+        self.near(pose.at, radius).find(|&node| Some(node) != except && self.mover.joins(pose, self.pose(node)))
     }
 
     /// A node for this point, at round numbers if those do as well. `None` if the hull or the mapper rules it out.
     pub fn site(&self, wanted: Vec3, role: Role) -> Option<Site> {
-        let (mover, wanted) = (self.mover, self.mover.spot(wanted)?.at);
+        let (mover, wanted) = (self.mover, self.mover.pose(wanted)?.at);
         let coarse = libm::exp10(libm::log10(f64::from(mover.width()) / 12.0).floor());
         // In a tight passage the rounding could matter.
         let units = if role == Role::Passage { &[coarse / 100.0][..] } else { &[coarse, coarse / 100.0] };
         let site = units.iter().find_map(|&unit| {
             let at = ((wanted.as_dvec3() / unit).round() * unit).as_vec3();
-            let spot = mover.spot(at).filter(|spot| f64::from(spot.at.distance(wanted)) <= 2.0 * unit)?;
-            Some(Site { at, spot, role })
+            let pose = mover.pose(at).filter(|pose| f64::from(pose.at.distance(wanted)) <= 2.0 * unit)?;
+            Some(Site { at, pose, role })
         })?;
         let is_ruled_out = mover.is_excluded(site.at)
-            || self.near(site.spot.at, mover.width() / 16.0).next().is_some()
-            || role != Role::Passage && self.is_in_a_movable(site.spot)
-            || self.guarded.iter().any(|&pair| self.bypasses(site.spot, pair));
+            || self.near(site.pose.at, mover.width() / 16.0).next().is_some()
+            || role != Role::Passage && self.is_in_a_movable(site.pose)
+            || self.guarded.iter().any(|&pair| self.bypasses(site.pose, pair));
         (!is_ruled_out).then_some(site)
     }
 
-    fn is_in_a_movable(&self, spot: Spot) -> bool {
+    fn is_in_a_movable(&self, pose: Pose) -> bool {
         let graph = self.mover.graph;
-        let gate = graph.prober(self.mover.hull, &mut Scratch::default()).overlapped(&graph.gate_solids, spot);
+        let gate = graph.prober(self.mover.hull, &mut Scratch::default()).overlapped(&graph.gate_solids, pose);
         gate.is_some_and(|gate| graph.gates()[gate as usize].kind == GateKind::Movable)
     }
 
-    fn bypasses(&self, spot: Spot, pair: [usize; 2]) -> bool {
-        let [a, b] = pair.map(|node| self.spot(node));
+    fn bypasses(&self, pose: Pose, pair: [usize; 2]) -> bool {
+        let [a, b] = pair.map(|node| self.pose(node));
         let (mover, middle) = (self.mover, a.at.midpoint(b.at));
-        if length_of([a.at, spot.at, b.at]) < FAIR_WAY_ROUND * a.at.distance(b.at)
-            && mover.joins(a, spot)
-            && mover.joins(spot, b)
+        if length_of([a.at, pose.at, b.at]) < FAIR_WAY_ROUND * a.at.distance(b.at)
+            && mover.joins(a, pose)
+            && mover.joins(pose, b)
         {
             return true;
         }
         let side = |at: Vec3| (at - middle).dot(b.at - a.at);
-        let passes_between = |other: Spot| {
-            let crossing = spot.at.lerp(other.at, side(spot.at) / (side(spot.at) - side(other.at)));
-            side(spot.at) * side(other.at) < 0.0
+        let passes_between = |other: Pose| {
+            let crossing = pose.at.lerp(other.at, side(pose.at) / (side(pose.at) - side(other.at)));
+            side(pose.at) * side(other.at) < 0.0
                 && crossing.distance(middle) < SAME_OPENING * mover.width()
-                && mover.joins(spot, other)
+                && mover.joins(pose, other)
                 && mover
-                    .spot(middle)
-                    .zip(mover.spot(crossing))
+                    .pose(middle)
+                    .zip(mover.pose(crossing))
                     .is_none_or(|(middle, crossing)| mover.joins(middle, crossing))
         };
-        spot.at.distance(middle) < mover.range() + SAME_OPENING * mover.width()
-            && self.in_range(spot).any(|other| passes_between(self.spot(other)))
+        pose.at.distance(middle) < mover.range() + SAME_OPENING * mover.width()
+            && self.in_range(pose).any(|other| passes_between(self.pose(other)))
     }
 
-    pub fn add(&mut self, spot: Spot) -> usize {
-        let near: Vec<usize> = self.in_range(spot).collect();
+    pub fn add(&mut self, pose: Pose) -> usize {
+        let near: Vec<usize> = self.in_range(pose).collect();
         let linked: Vec<usize> =
-            near.into_par_iter().filter(|&other| self.mover.joins(spot, self.spot(other))).collect();
-        let node = self.spots.len();
-        self.spots.push(Some(spot));
+            near.into_par_iter().filter(|&other| self.mover.joins(pose, self.pose(other))).collect();
+        let node = self.poses.len();
+        self.poses.push(Some(pose));
         self.links.push(Vec::new());
-        self.tree.insert(GeomWithData::new(spot.at.to_array(), node));
+        self.tree.insert(GeomWithData::new(pose.at.to_array(), node));
         linked.into_iter().for_each(|other| self.link(node, other));
         node
     }
 
     /// Takes back a node that [`add`](Draft::add) gave.
     pub fn withdraw(&mut self, node: usize) {
-        self.tree.remove(&GeomWithData::new(self.spot(node).at.to_array(), node));
+        self.tree.remove(&GeomWithData::new(self.pose(node).at.to_array(), node));
         for (other, _) in std::mem::take(&mut self.links[node]) {
             self.links[other].retain(|&(to, _)| to != node);
         }
-        self.spots[node] = None;
+        self.poses[node] = None;
     }
 
     fn link(&mut self, a: usize, b: usize) {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Role;
 use super::stairs::stair_ends;
 use crate::authoring::audit::space::{nearest_first, point_tree};
-use crate::authoring::navmesh::{Foothold, Surface, middle_of};
+use crate::authoring::navmesh::{Surface, SurfacePoint, middle_of};
 
 /// The sine of the least turn that makes a corner.
 const LEAST_TURN: f64 = 0.3;
@@ -31,7 +31,7 @@ pub(super) fn landmarks(surface: &Surface) -> Vec<Landmark> {
     };
     let facing: Vec<Option<usize>> = corners.par_iter().map(facing).collect();
 
-    let mut found: Vec<(Foothold, Role)> = stair_ends(surface).into_iter().map(|end| (end, Role::Stair)).collect();
+    let mut found: Vec<(SurfacePoint, Role)> = stair_ends(surface).into_iter().map(|end| (end, Role::Stair)).collect();
     for (index, corner) in corners.iter().enumerate() {
         match facing[index].filter(|&other| facing[other] == Some(index)) {
             Some(other) if other < index => {}
@@ -47,12 +47,12 @@ pub(super) fn landmarks(surface: &Surface) -> Vec<Landmark> {
 }
 
 struct Corner {
-    tip: Foothold,
+    tip: SurfacePoint,
     /// Where its node goes.
-    beside: Foothold,
+    beside: SurfacePoint,
 }
 
-fn corners_of(surface: &Surface, bends: &[Foothold]) -> Vec<Corner> {
+fn corners_of(surface: &Surface, bends: &[SurfacePoint]) -> Vec<Corner> {
     let corner = |index: usize| {
         let [before, tip, after] = [index + bends.len() - 1, index, index + 1].map(|index| bends[index % bends.len()]);
         let (arriving, leaving) = ((tip.at - before.at).try_normalize()?, (after.at - tip.at).try_normalize()?);
@@ -76,19 +76,20 @@ fn faces(surface: &Surface, a: &Corner, b: &Corner) -> bool {
 }
 
 /// A place just off the outside of a bend, from which both its arms can be seen.
-pub(super) fn outside_of(surface: &Surface, arms: [DVec2; 2], tip: Foothold) -> Foothold {
+pub(super) fn outside_of(surface: &Surface, arms: [DVec2; 2], tip: SurfacePoint) -> SurfacePoint {
     let outward: DVec2 = arms.into_iter().map(|arm| (tip.at - arm).normalize_or_zero()).sum();
     roomy_near(surface, tip, tip.at + outward.normalize_or_zero() * ELBOW_ROOM * std::f64::consts::SQRT_2, ELBOW_ROOM)
 }
 
 /// The cell, a short walk from `start`, that is nearest to `wanted` of those with about that much room.
-pub(super) fn roomy_near(surface: &Surface, start: Foothold, wanted: DVec2, room: f64) -> Foothold {
+pub(super) fn roomy_near(surface: &Surface, start: SurfacePoint, wanted: DVec2, room: f64) -> SurfacePoint {
     let radius = room + 1.0;
     let plots = surface.plots_near(start, start.at.distance(wanted) + radius + room);
     let cells = plots
         .iter()
-        .flat_map(|&plot| surface.plot(plot).cells().map(move |cell| Foothold { plot, at: middle_of(cell) }));
-    let fault = |cell: &Foothold| cell.at.distance(wanted) + 2.0 * (room - surface.clearance(cell.at, &plots, room));
-    let fallback = Foothold { at: middle_of(surface.plot(start.plot).nearest_cell(wanted)), ..start };
+        .flat_map(|&plot| surface.plot(plot).cells().map(move |cell| SurfacePoint { plot, at: middle_of(cell) }));
+    let fault =
+        |cell: &SurfacePoint| cell.at.distance(wanted) + 2.0 * (room - surface.clearance(cell.at, &plots, room));
+    let fallback = SurfacePoint { at: middle_of(surface.plot(start.plot).nearest_cell(wanted)), ..start };
     cells.filter(|cell| cell.at.distance(wanted) <= radius).min_by_key(|cell| fault(cell).to_bits()).unwrap_or(fallback)
 }

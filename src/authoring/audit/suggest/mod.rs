@@ -22,7 +22,7 @@ use super::space::{Mover, Space, reached_floor};
 use crate::authoring::navmesh::{self, Piece, SurfaceError};
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Graph, HullId, NodeKind};
-use crate::runtime::probe::Spot;
+use crate::runtime::probe::Pose;
 use draft::Draft;
 use round::Planner;
 
@@ -181,7 +181,7 @@ impl<'a> Suggester<'a> {
 
     fn fill(&self, mover: Mover<'a>, found: &mut Suggestions) -> Result<(), SurfaceError> {
         let (graph, kind) = (self.graph, mover.node_kind());
-        let earlier = found.nodes.iter().filter(|node| node.kind == kind).map(|node| graph.inward(node.at));
+        let earlier = found.nodes.iter().filter(|node| node.kind == kind).map(|node| graph.to_z_up(node.at));
         let draft = Draft::new(mover, earlier);
         let space = self.space_of(mover, found)?;
         let mut planner = Planner::new(&space, draft);
@@ -189,7 +189,8 @@ impl<'a> Suggester<'a> {
             (0..MAX_ROUNDS).map(|_| planner.round()).take_while(|sites| !sites.is_empty()).flatten().collect();
         outlying::drop_unlinked(&space, &found.nodes, &mut sites);
         let hull = || graph.hull_name(mover.hull).to_owned();
-        let node = |site: draft::Site| Suggestion { kind, at: graph.outward(site.at), role: site.role, hull: hull() };
+        let node =
+            |site: draft::Site| Suggestion { kind, at: graph.to_map_axes(site.at), role: site.role, hull: hull() };
         found.nodes.extend(sites.into_iter().map(node));
         Ok(())
     }
@@ -216,9 +217,9 @@ impl<'a> Suggester<'a> {
                     seeds.extend(floor(&[])?.guessed_from().iter().filter(|piece| piece.taken).map(|piece| piece.at));
                 }
                 let height = Vec3::Z * graph.hulls()[hull.index()].height;
-                let aloft = |at: Vec3| mover.spot(at).or_else(|| mover.spot(at + height));
-                let spots: Vec<Spot> = seeds.into_iter().filter_map(|at| aloft(graph.inward(at))).collect();
-                Ok(Space::of_air(mover, &spots))
+                let aloft = |at: Vec3| mover.pose(at).or_else(|| mover.pose(at + height));
+                let poses: Vec<Pose> = seeds.into_iter().filter_map(|at| aloft(graph.to_z_up(at))).collect();
+                Ok(Space::of_air(mover, &poses))
             }
         }
     }

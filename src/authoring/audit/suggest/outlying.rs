@@ -10,7 +10,7 @@ use crate::authoring::audit::space::{Mover, Space, nearest_first, point_tree};
 use crate::authoring::navmesh::leads_without_walking;
 use crate::base::geometry::Move;
 use crate::runtime::graph::NodeKind;
-use crate::runtime::probe::Spot;
+use crate::runtime::probe::Pose;
 
 /// A smaller piece, in footprints of the hull, is the top of a crate or a ledge. A route can jump there without a node.
 const LEAST_AREA: f32 = 16.0;
@@ -23,32 +23,33 @@ const FEW_NODES: usize = 8;
 pub(super) fn drop_unlinked(space: &Space<'_>, earlier: &[Suggestion], sites: &mut Vec<Site>) {
     let (Some(floor), mover @ Mover { graph, hull, .. }) = (&space.floor, space.mover) else { return };
     let outlying = |site: &Site| {
-        floor.locate(site.spot.at).map(|place| floor.piece_of(place)).filter(|&piece| !floor.is_seeded(piece))
+        floor.locate(site.pose.at).map(|place| floor.piece_of(place)).filter(|&piece| !floor.is_seeded(piece))
     };
     let spot_of = |node: &Suggestion| match node.kind {
-        NodeKind::Ground => mover.spot(graph.inward(node.at)),
-        NodeKind::Swim => Mover { by: Move::Swim, ..mover }.spot(graph.inward(node.at)),
+        NodeKind::Ground => mover.pose(graph.to_z_up(node.at)),
+        NodeKind::Swim => Mover { by: Move::Swim, ..mover }.pose(graph.to_z_up(node.at)),
         _ => None,
     };
-    let mut linked =
-        Vec::from_iter(graph.layer(hull).spots.iter().flatten().copied().chain(earlier.iter().filter_map(spot_of)));
-    let mut unlinked: BTreeMap<u32, Vec<Spot>> = BTreeMap::new();
+    let mut linked = Vec::from_iter(
+        graph.hull_links(hull).poses.iter().flatten().copied().chain(earlier.iter().filter_map(spot_of)),
+    );
+    let mut unlinked: BTreeMap<u32, Vec<Pose>> = BTreeMap::new();
     for site in &*sites {
-        outlying(site).map_or(&mut linked, |piece| unlinked.entry(piece).or_default()).push(site.spot);
+        outlying(site).map_or(&mut linked, |piece| unlinked.entry(piece).or_default()).push(site.pose);
     }
     let areas = floor.piece_areas();
     loop {
-        let tree = point_tree(linked.iter().map(|spot| spot.at).enumerate());
-        let near = |spot: Spot| nearest_first(&tree, spot.at, mover.range()).map(|index| linked[index]);
+        let tree = point_tree(linked.iter().map(|pose| pose.at).enumerate());
+        let near = |pose: Pose| nearest_first(&tree, pose.at, mover.range()).map(|index| linked[index]);
         let leads = |from, to| mover.probe(|prober| leads_without_walking(graph, hull, prober, from, to));
-        let is_entered = |&spot: &Spot| near(spot).any(|other| leads(other, spot));
-        let is_left = |&spot: &Spot| near(spot).any(|other| leads(spot, other));
-        let is_sound = |piece: &u32, spots: &mut Vec<Spot>| {
+        let is_entered = |&pose: &Pose| near(pose).any(|other| leads(other, pose));
+        let is_left = |&pose: &Pose| near(pose).any(|other| leads(pose, other));
+        let is_sound = |piece: &u32, poses: &mut Vec<Pose>| {
             areas[piece] >= LEAST_AREA * mover.width().powi(2)
-                && spots.par_iter().any(is_entered)
-                && (linked.len() <= spots.len().min(FEW_NODES) || spots.par_iter().any(is_left))
+                && poses.par_iter().any(is_entered)
+                && (linked.len() <= poses.len().min(FEW_NODES) || poses.par_iter().any(is_left))
         };
-        let added = Vec::from_iter(unlinked.extract_if(.., is_sound).flat_map(|(_, spots)| spots));
+        let added = Vec::from_iter(unlinked.extract_if(.., is_sound).flat_map(|(_, poses)| poses));
         if added.is_empty() {
             break;
         }

@@ -48,7 +48,7 @@ impl<'a> Planner<'a> {
     /// A node that links to none of the others on its floor would only hide a hole, and be an island.
     fn withdraw_strays(&mut self) {
         let Some(floor) = &self.space.floor else { return };
-        let piece = |node: usize| floor.locate(self.draft.spot(node).at).map(|foothold| floor.piece_of(foothold));
+        let piece = |node: usize| floor.locate(self.draft.pose(node).at).map(|foothold| floor.piece_of(foothold));
         let is_alone = |node: &usize| self.draft.neighbours(*node).next().is_none();
         let is_settled = |node: &usize| !self.added.contains_key(node) || !is_alone(node);
         let served: HashSet<u32> =
@@ -67,7 +67,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn add(&mut self, site: Site) -> usize {
-        let node = self.draft.add(site.spot);
+        let node = self.draft.add(site.pose);
         self.added.insert(node, site);
         node
     }
@@ -75,7 +75,7 @@ impl<'a> Planner<'a> {
     /// Looks within `radius` for a node for each sample that has none.
     pub fn serve(&mut self, radius: f32) {
         let unserved = self.servers.par_iter_mut().zip(&self.space.samples).filter(|(server, _)| server.is_none());
-        unserved.for_each(|(server, sample)| *server = self.draft.server(sample.spot, radius, None));
+        unserved.for_each(|(server, sample)| *server = self.draft.server(sample.pose, radius, None));
     }
 
     /// Nearest first.

@@ -6,7 +6,7 @@ use glam::DVec2;
 use petgraph::unionfind::UnionFind;
 
 use super::landmarks::roomy_near;
-use crate::authoring::navmesh::{CELLS_PER_WIDTH, Foothold, Surface};
+use crate::authoring::navmesh::{CELLS_PER_WIDTH, Surface, SurfacePoint};
 
 /// In hull widths: the least that a flight rises, and the broadest that its end is. Anything broader is a hillside.
 const LEAST_RISE: f32 = 1.0;
@@ -15,15 +15,15 @@ const BROADEST: f64 = 10.0;
 const LANDING: f64 = 2.0;
 
 /// An edge where an incline meets level floor.
-struct Sill {
+struct InclineEdge {
     /// Its middle, on the level plot.
-    middle: Foothold,
+    middle: SurfacePoint,
     height: f32,
     /// Points away from the incline, and is as long as the edge.
     outward: DVec2,
 }
 
-pub(super) fn stair_ends(surface: &Surface) -> Vec<Foothold> {
+pub(super) fn stair_ends(surface: &Surface) -> Vec<SurfacePoint> {
     let width = surface.grid.cell * CELLS_PER_WIDTH as f32;
     let mut ends = Vec::new();
     for sills in flights(surface) {
@@ -43,7 +43,7 @@ pub(super) fn stair_ends(surface: &Surface) -> Vec<Foothold> {
 }
 
 /// The sills of each group of inclined plots.
-fn flights(surface: &Surface) -> impl Iterator<Item = Vec<Sill>> {
+fn flights(surface: &Surface) -> impl Iterator<Item = Vec<InclineEdge>> {
     let inclined = || (0..).zip(&surface.plots).filter(|(_, plot)| plot.is_inclined);
     let mut groups = UnionFind::<u32>::new(surface.plots.len());
     for (index, plot) in inclined() {
@@ -51,12 +51,12 @@ fn flights(surface: &Surface) -> impl Iterator<Item = Vec<Sill>> {
             groups.union(index, next);
         }
     }
-    let mut flights: BTreeMap<u32, Vec<Sill>> = BTreeMap::new();
+    let mut flights: BTreeMap<u32, Vec<InclineEdge>> = BTreeMap::new();
     for (index, plot) in inclined() {
         for edge in &plot.edges {
             if let Some(level) = edge.across.filter(|&next| !surface.plot(next).is_inclined) {
-                let (middle, outward) = (Foothold { plot: level, at: edge.middle() }, (edge.from - edge.to).perp());
-                let sill = Sill { middle, height: surface.position(middle).z, outward: outward.as_dvec2() };
+                let (middle, outward) = (SurfacePoint { plot: level, at: edge.middle() }, (edge.from - edge.to).perp());
+                let sill = InclineEdge { middle, height: surface.position(middle).z, outward: outward.as_dvec2() };
                 flights.entry(groups.find_mut(index)).or_default().push(sill);
             }
         }
@@ -65,10 +65,10 @@ fn flights(surface: &Surface) -> impl Iterator<Item = Vec<Sill>> {
 }
 
 /// In front of the middle of the sills.
-fn landing(surface: &Surface, sills: &[&Sill]) -> Option<Foothold> {
+fn landing(surface: &Surface, sills: &[&InclineEdge]) -> Option<SurfacePoint> {
     let length: f64 = sills.iter().map(|sill| sill.outward.length()).sum();
     let centre = sills.iter().map(|sill| sill.middle.at * sill.outward.length()).sum::<DVec2>() / length;
-    let is_near = |sill: &&Sill| sill.middle.at.distance(centre) <= BROADEST / 2.0 * f64::from(CELLS_PER_WIDTH);
+    let is_near = |sill: &&InclineEdge| sill.middle.at.distance(centre) <= BROADEST / 2.0 * f64::from(CELLS_PER_WIDTH);
     let nearest = sills.iter().min_by_key(|sill| sill.middle.at.distance(centre).to_bits())?;
     let outward = sills.iter().map(|sill| sill.outward).sum::<DVec2>().normalize_or_zero();
     sills.iter().all(is_near).then(|| roomy_near(surface, nearest.middle, centre + outward * LANDING, LANDING))

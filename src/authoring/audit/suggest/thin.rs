@@ -62,7 +62,7 @@ impl Planner<'_> {
     }
 
     fn served_by(&self, node: usize) -> Vec<usize> {
-        let (at, radius) = (self.draft.spot(node).at.to_array(), 1.01 * self.space.mover.range());
+        let (at, radius) = (self.draft.pose(node).at.to_array(), 1.01 * self.space.mover.range());
         let near = self.space.sample_tree.locate_within_distance(at, radius * radius).map(|entry| entry.data);
         let mut served: Vec<usize> = near.filter(|&sample| self.servers[sample] == Some(node)).collect();
         served.sort_unstable();
@@ -73,10 +73,10 @@ impl Planner<'_> {
     fn floor_does_without(&self, node: usize, served: &[usize], neighbours: &[Neighbour]) -> bool {
         let (space, draft) = (self.space, &self.draft);
         let suffers = |&sample: &usize| {
-            let spot = space.samples[sample].spot;
-            let reach = |to: usize| spot.at.distance(draft.spot(to).at);
+            let pose = space.samples[sample].pose;
+            let reach = |to: usize| pose.at.distance(draft.pose(to).at);
             let in_sight: Vec<&Neighbour> =
-                neighbours.iter().filter(|first| space.mover.joins(spot, draft.spot(first.node))).collect();
+                neighbours.iter().filter(|first| space.mover.joins(pose, draft.pose(first.node))).collect();
             neighbours.iter().any(|goal| {
                 let lengths =
                     in_sight.iter().filter_map(|first| Some(reach(first.node) + first.distances.get(&goal.node)?));
@@ -97,7 +97,7 @@ impl Planner<'_> {
         let (space, radius) = (self.space, SAFE_RANGE * self.space.mover.range());
         let (mut heirs, mut lost) = (Vec::new(), 0.0);
         for batch in samples.chunks(64) {
-            let heir = |&sample: &usize| self.draft.server(space.samples[sample].spot, radius, Some(node));
+            let heir = |&sample: &usize| self.draft.server(space.samples[sample].pose, radius, Some(node));
             let found: Vec<Option<usize>> = batch.par_iter().map(heir).collect();
             lost +=
                 space.weight_of(batch.iter().zip(&found).filter(|(_, heir)| heir.is_none()).map(|(&sample, _)| sample));

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::EngineHull;
-use crate::base::collision::{Form, Region, Solid, Solids};
+use crate::base::collision::{Region, Solid, SolidShape, Solids};
 use crate::base::geometry::{Body, Footprint};
 use crate::runtime::graph::{GateKind, Graph};
 
@@ -27,7 +27,7 @@ pub(super) fn trace(graph: &Graph, body: &Body, from: DVec3, to: DVec3) -> Trace
     let mut meet = |solid: Solid<'_>| {
         let Some([fraction, _]) = solid.overlap(body, from, to) else { return };
         // A displacement has no inside to start in.
-        if fraction > 0.0 || matches!(solid.form, Form::Convex(_)) {
+        if fraction > 0.0 || matches!(solid.shape, SolidShape::Convex(_)) {
             first = Some(first.map_or(fraction, |nearer| nearer.min(fraction)));
         }
     };

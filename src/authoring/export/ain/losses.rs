@@ -32,7 +32,7 @@ pub(super) enum Loss {
 impl Loss {
     /// What is counted, and what became of it.
     fn wording(&self) -> (&'static str, String) {
-        let (noun, fate) = match self {
+        let (noun, status) = match self {
             Loss::Ban => ("ban", "left out, since the engine has none, so links through it are written as open"),
             Loss::Crowded => {
                 return ("link", format!("left out with no other in its place, since a node holds only {MAX_LINKS}"));
@@ -54,7 +54,7 @@ impl Loss {
             Loss::MissingHull => ("hull", "of the engine's given no links, since the graph has none of that name"),
             Loss::Cost => ("cost rule", "left out, since the engine prices a link by its length"),
         };
-        (noun, fate.to_owned())
+        (noun, status.to_owned())
     }
 }
 
@@ -94,8 +94,8 @@ impl Losses {
             if hulls.is_empty() { name.clone() } else { format!("{name} (for {})", list(hulls, 3)) }
         };
         let sentence = |(loss, names): (&Loss, &BTreeMap<String, Vec<String>>)| {
-            let (noun, fate) = loss.wording();
-            format!("{} {fate}: {}", count(names.len(), noun), list(names.iter().map(example), 4))
+            let (noun, status) = loss.wording();
+            format!("{} {status}: {}", count(names.len(), noun), list(names.iter().map(example), 4))
         };
         self.0.iter().map(sentence).collect()
     }

@@ -10,8 +10,8 @@ use super::neighbours::{self, Ends};
 use super::nodes::Nodes;
 use super::{Ain, AinLink, EngineHull};
 use crate::base::geometry::{Hull, Move};
-use crate::runtime::graph::{Binding, End, Gates, Graph, HullId, Link, NodeId, NodeKind, gates_needed};
-use crate::runtime::probe::{Gait, Scratch, Spot, Stance};
+use crate::runtime::graph::{Endpoint, Gates, Graph, HullId, Link, NodeId, NodeKind, PairOverride, gates_needed};
+use crate::runtime::probe::{HullParams, Pose, Scratch, Stance};
 
 /// Inches that the engine's build lets any hull jump up, down and across. Each character applies its own limits in play.
 const JUMP_REACH: f64 = 1024.0;
@@ -52,7 +52,7 @@ struct Gatherer<'a, 'b> {
     index: usize,
     hull: HullId,
     /// The hull with the limits of the engine's build.
-    jumper: Gait,
+    jumper: HullParams,
     scratch: Scratch,
     ways: Vec<Way>,
 }
@@ -63,7 +63,7 @@ pub(super) fn gather(graph: &Graph, hulls: &[EngineHull], nodes: &Nodes, losses:
     for (index, engine_hull) in hulls.iter().enumerate() {
         let Some(hull) = engine_hull.own else { continue };
         let unlimited = Hull { jump_up: reach, jump_across: reach, drop: reach, ..graph.hulls()[hull.index()].clone() };
-        let (jumper, scratch, ways) = (graph.header.gait_of(&unlimited), Scratch::default(), Vec::new());
+        let (jumper, scratch, ways) = (graph.header.params_of(&unlimited), Scratch::default(), Vec::new());
         let mut gatherer = Gatherer { graph, nodes, pairs, losses, engine_hull, index, hull, jumper, scratch, ways };
         graph.links(hull).for_each(|link| gatherer.add_link(link));
         gatherer.add_engines_pairs();
@@ -80,19 +80,19 @@ impl<'a> Gatherer<'a, '_> {
     }
 
     /// The nodes of one kind that the hull can use.
-    fn ends(&self, kind: NodeKind) -> Vec<(NodeId, Spot)> {
+    fn ends(&self, kind: NodeKind) -> Vec<(NodeId, Pose)> {
         let own = self.graph.node_ids().filter(|&node| self.kind(node) == kind);
-        let spots = own.filter_map(|node| Some((node, self.graph.spot(node, self.hull)?)));
-        spots.filter(|(_, spot)| spot.stance != Stance::Forced).collect()
+        let poses = own.filter_map(|node| Some((node, self.graph.pose(node, self.hull)?)));
+        poses.filter(|(_, pose)| pose.stance != Stance::Forced).collect()
     }
 
     /// The nodes of one kind within link range, nearest first.
-    fn near(&self, (node, spot): (NodeId, Spot), kind: NodeKind) -> Vec<(NodeId, Spot)> {
-        let (from, spots) = (End { node: Some(node), spot }, &self.graph.layer(self.hull).spots);
-        let ends = self.graph.ends_in_range(from, self.hull, spots, kind == NodeKind::Air);
-        let mut near: Vec<(NodeId, Spot)> = ends.filter_map(|end| Some((end.node?, end.spot))).collect();
+    fn near(&self, (node, pose): (NodeId, Pose), kind: NodeKind) -> Vec<(NodeId, Pose)> {
+        let (from, poses) = (Endpoint { node: Some(node), pose }, &self.graph.hull_links(self.hull).poses);
+        let ends = self.graph.ends_in_range(from, self.hull, poses, kind == NodeKind::Air);
+        let mut near: Vec<(NodeId, Pose)> = ends.filter_map(|end| Some((end.node?, end.pose))).collect();
         near.retain(|&(other, its)| self.kind(other) == kind && its.stance != Stance::Forced);
-        near.sort_by_key(|(other, its)| (its.at.distance(spot.at).to_bits(), *other));
+        near.sort_by_key(|(other, its)| (its.at.distance(pose.at).to_bits(), *other));
         near
     }
 
@@ -101,15 +101,15 @@ impl<'a> Gatherer<'a, '_> {
     }
 
     fn is_forbidden(&self, from: NodeId, to: NodeId) -> bool {
-        self.graph.layer(self.hull).binding(from, to) == Some(Binding::Forbidden)
+        self.graph.hull_links(self.hull).binding(from, to) == Some(PairOverride::Forbidden)
     }
 
-    fn is_clear(&mut self, by: Move, from: Spot, to: Spot) -> bool {
+    fn is_clear(&mut self, by: Move, from: Pose, to: Pose) -> bool {
         self.graph.prober(self.hull, &mut self.scratch).attempt(by, from, to).is_ok()
     }
 
     /// A jump in the game goes straight from node to node.
-    fn can_jump(&mut self, from: Spot, to: Spot) -> bool {
+    fn can_jump(&mut self, from: Pose, to: Pose) -> bool {
         self.graph.prober_as(self.hull, &self.jumper, &mut self.scratch).attempt(Move::Jump, from, to).is_ok()
     }
 
@@ -117,17 +117,17 @@ impl<'a> Gatherer<'a, '_> {
     fn gates_passed(&mut self) -> Gates {
         let mut crossed = Vec::new();
         self.graph.prober(self.hull, &mut self.scratch).crossings(&self.graph.gate_solids, &mut crossed);
-        gates_needed(&crossed, &self.scratch.deck_needs).0
+        gates_needed(&crossed, &self.scratch.required_platforms).0
     }
 
-    fn binding(&self, from: usize, to: usize) -> Option<Binding> {
+    fn binding(&self, from: usize, to: usize) -> Option<PairOverride> {
         let [from, to] = [from, to].map(|slot| self.nodes.slots[slot].node);
-        self.graph.layer(self.hull).binding(from?, to?)
+        self.graph.hull_links(self.hull).binding(from?, to?)
     }
 
     fn way(&self, from: usize, to: usize, bit: u8, gates: Gates) -> Way {
         let (binding, is_engines) = (self.binding(from, to), self.pairs.contains(&neighbours::ends(from, to)));
-        let (is_bound, is_switched) = (binding.is_some(), binding == Some(Binding::Switched));
+        let (is_bound, is_switched) = (binding.is_some(), binding == Some(PairOverride::Switched));
         let (hull, is_two_way, is_long_jump) = (self.index, true, false);
         Way { hull, from, to, bit, gates, is_two_way, is_long_jump, is_bound, is_switched, is_engines }
     }
@@ -157,7 +157,7 @@ impl<'a> Gatherer<'a, '_> {
             Move::Climb => return,
             Move::Swim | Move::Teleport | Move::Ride => return self.lose(Loss::UnknownMove(link.by), link),
         };
-        let ends = [link.from, link.to].map(|node| self.nodes.slot_of(node).zip(self.graph.spot(node, self.hull)));
+        let ends = [link.from, link.to].map(|node| self.nodes.slot_of(node).zip(self.graph.pose(node, self.hull)));
         let [Some((from, start)), Some((to, end))] = ends else { return };
         if from == to {
             return;
@@ -177,8 +177,8 @@ impl<'a> Gatherer<'a, '_> {
             self.lose(Loss::MadeTwoWay, link);
         }
         // A duplicate's binding is not that of the node whose slot it shares.
-        let binding = self.graph.layer(self.hull).binding(link.from, link.to);
-        let (is_bound, is_switched) = (binding.is_some(), binding == Some(Binding::Switched));
+        let binding = self.graph.hull_links(self.hull).binding(link.from, link.to);
+        let (is_bound, is_switched) = (binding.is_some(), binding == Some(PairOverride::Switched));
         self.ways.push(Way { is_two_way, is_bound, is_switched, ..self.way(from, to, bit, link.gates.into()) });
     }
 
@@ -195,22 +195,22 @@ impl<'a> Gatherer<'a, '_> {
     /// The engine tests the pair of a link entity whatever its range.
     fn switched_pairs(&self) -> Vec<Ends> {
         let slots =
-            Vec::from_iter(self.graph.layer(self.hull).bound_nodes().filter_map(|node| self.nodes.slot_of(node)));
+            Vec::from_iter(self.graph.hull_links(self.hull).bound_nodes().filter_map(|node| self.nodes.slot_of(node)));
         let pairs = slots.iter().flat_map(|&a| slots.iter().map(move |&b| [a, b]));
-        pairs.filter(|&[a, b]| a < b && self.binding(a, b) == Some(Binding::Switched)).collect()
+        pairs.filter(|&[a, b]| a < b && self.binding(a, b) == Some(PairOverride::Switched)).collect()
     }
 
     fn test(&mut self, [from, to]: Ends) -> Option<Way> {
         let end = |slot: usize| self.graph.end(self.nodes.slots[slot].node?, self.hull);
         let (a, b) = (end(from)?, end(to)?);
-        let (start, end, moves) = (a.spot, b.spot, self.engine_hull.figures.moves);
+        let (start, end, moves) = (a.pose, b.pose, self.engine_hull.figures.moves);
         let bindings = [self.binding(from, to), self.binding(to, from)];
         let is_in_range = self.graph.separation(a, b) <= self.graph.range_between(start, end) || bindings[0].is_some();
-        if !is_in_range || bindings.contains(&Some(Binding::Forbidden)) {
+        if !is_in_range || bindings.contains(&Some(PairOverride::Forbidden)) {
             return None;
         }
         let both_are = |kind, stance| {
-            [a, b].iter().all(|end| end.node.map(|node| self.kind(node)) == Some(kind) && end.spot.stance == stance)
+            [a, b].iter().all(|end| end.node.map(|node| self.kind(node)) == Some(kind) && end.pose.stance == stance)
         };
         let (is_on_foot, is_in_flight) =
             (both_are(NodeKind::Ground, Stance::Standing), both_are(NodeKind::Air, Stance::Flying));
@@ -228,7 +228,7 @@ impl<'a> Gatherer<'a, '_> {
     }
 
     /// Joins a climb node to the ground through its landings.
-    fn add_landings(&mut self, climb: (NodeId, Spot)) {
+    fn add_landings(&mut self, climb: (NodeId, Pose)) {
         let Some(index) = self.nodes.slot_of(climb.0) else { return };
         let mut is_joined = false;
         for &landing in &self.nodes.slots[index].landings {
@@ -247,7 +247,7 @@ impl<'a> Gatherer<'a, '_> {
     }
 
     /// Links a landing to the nearest ground node that it can walk to, and to those that its climb node is linked to.
-    fn add_walks(&mut self, climb: (NodeId, Spot), landing: usize) -> bool {
+    fn add_walks(&mut self, climb: (NodeId, Pose), landing: usize) -> bool {
         let slot = &self.nodes.slots[landing];
         let place = ClimbNode { graph: self.graph, origin: slot.origin, yaw: slot.yaw };
         let feet = slot.origin.z + slot.offsets[self.index] - self.engine_hull.feet_to_position();

@@ -80,7 +80,7 @@ fn arrowhead(from: Vec2, to: Vec2, size: f32, paint: &str) -> String {
 impl<'a> Canvas<'a> {
     fn new(graph: &'a Graph, route: Option<&Route>, floor: &Floor<'_>) -> Canvas<'a> {
         let waypoints = route.iter().flat_map(|route| &route.legs).flat_map(|leg| [leg.from, leg.to]);
-        let points = graph.nodes().iter().map(|node| node.at).chain(waypoints).map(|at| graph.inward(at));
+        let points = graph.nodes().iter().map(|node| node.at).chain(waypoints).map(|at| graph.to_z_up(at));
         let shown = Some(Bounds::of(points.chain(floor.points()))).filter(|shown| shown.min.is_finite());
         let shown = shown.unwrap_or(Bounds::of([Vec3::ZERO]));
         let margin = (shown.size().max_element() / 20.0).max(128.0 * graph.units().inch() as f32);
@@ -111,7 +111,7 @@ impl<'a> Canvas<'a> {
     }
 
     fn project(&self, at: [f32; 3]) -> Vec2 {
-        self.on_page(self.graph.inward(at).truncate())
+        self.on_page(self.graph.to_z_up(at).truncate())
     }
 
     fn level(&mut self, patches: &[Patch]) {
@@ -238,7 +238,7 @@ impl Draw for Canvas<'_> {
     }
 
     fn facing(&mut self, id: NodeId, at: [f32; 3], direction: [f32; 3]) {
-        let (at, along) = (self.project(at), self.graph.inward(direction).truncate() * Vec2::new(1.0, -1.0));
+        let (at, along) = (self.project(at), self.graph.to_z_up(direction).truncate() * Vec2::new(1.0, -1.0));
         let colour = palette::of_node(&self.graph.nodes()[id.index()]);
         self.over.push(arrowhead(
             at + along * 5.0,

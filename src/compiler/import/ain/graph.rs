@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use glam::Vec3;
 
 use super::{Ain, AinLink, AinNode, Placed};
-use crate::base::collision::{Scenery, SolidSet, Tiles};
+use crate::base::collision::{SolidSet, TiledSolids, Tiles};
 use crate::base::geometry::{Frame, Hull, Move, Units};
-use crate::runtime::graph::{Graph, Header, Labels, Layer, Node, NodeId, NodeKind, Settings};
-use crate::runtime::probe::Spot;
+use crate::runtime::graph::{Graph, Header, HullLinks, Labels, Node, NodeId, NodeKind, Settings};
+use crate::runtime::probe::Pose;
 
 const MOVES: [(u8, Move); 4] = [
     (AinLink::WALK, Move::Walk),
@@ -42,7 +42,7 @@ impl Ain {
             hull_rules: Default::default(),
         };
         let nodes = placed.iter().map(Placed::node).collect();
-        let mut graph = Graph::unlinked(header, nodes, Scenery::new(Tiles::default(), 0), SolidSet::default());
+        let mut graph = Graph::unlinked(header, nodes, TiledSolids::new(Tiles::default(), 0), SolidSet::default());
         let ids = self.node_ids(&placed);
         graph.layers = graph.hull_ids().map(|hull| self.layer(hull.index(), &placed, &ids)).collect();
         graph
@@ -65,7 +65,7 @@ impl Ain {
         self.nodes.iter().enumerate().map(id_of).collect()
     }
 
-    fn layer(&self, hull_index: usize, placed: &[Placed<'_>], ids: &[Option<NodeId>]) -> Layer {
+    fn layer(&self, hull_index: usize, placed: &[Placed<'_>], ids: &[Option<NodeId>]) -> HullLinks {
         let position = |node: &Placed<'_>| Vec3::from(node.stored.origin) + Vec3::Z * node.stored.offsets[hull_index];
         let positions: Vec<Vec3> = placed.iter().map(position).collect();
         let span = |from: NodeId, to: NodeId| positions[to.index()] - positions[from.index()];
@@ -82,8 +82,8 @@ impl Ain {
         }
         let priced =
             |(from, to, by): (NodeId, NodeId, Move)| (from, to, by, span(from, to).length() * by.cost_factor(), None);
-        let spots = positions.iter().map(|&at| Some(Spot::standing(at))).collect();
-        Layer::new(spots, links.into_iter().map(priced), Vec::new())
+        let poses = positions.iter().map(|&at| Some(Pose::standing(at))).collect();
+        HullLinks::new(poses, links.into_iter().map(priced), Vec::new())
     }
 
     /// Whether the game lets a character with these limits take a jump link in this direction.

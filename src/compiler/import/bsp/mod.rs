@@ -10,14 +10,14 @@ use glam::DVec3;
 
 use super::bytes::{Malformed, Parsed, require};
 use super::entities::entity::{Entity, Scope};
-use super::entities::level::{Level, LevelBuilder};
+use super::entities::level::{LevelBuilder, SourceLevel};
 use super::entities::{keyvalues, source};
 use super::inputs::Binary;
 use super::props::Models;
 use super::{ImportRules, Inputs};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::limits;
-use crate::compiler::schema::{Built, Located, MapFile, Material, Shape, Site, Source, decode};
+use crate::compiler::schema::{Built, Located, MapFile, Material, Shape, Source, SourceRange, decode};
 use brushes::{Brush, Brushes};
 use lumps::{Bsp, Lump};
 use textures::Surfaces;
@@ -36,11 +36,16 @@ pub(super) fn read_level(
     rules: &ImportRules,
     inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Level> {
+) -> Option<SourceLevel> {
     build(file, rules, inputs, diagnostics).map_err(|why| diagnostics.push(file.refusal(&why))).ok()
 }
 
-fn build(file: &Binary, rules: &ImportRules, inputs: &mut Inputs, diagnostics: &mut Vec<Diagnostic>) -> Parsed<Level> {
+fn build(
+    file: &Binary,
+    rules: &ImportRules,
+    inputs: &mut Inputs,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Parsed<SourceLevel> {
     let bsp = Bsp::open(&file.bytes)?;
     limits::ENTITY_LUMP.check(bsp.length_of(Lump::ENTITIES)?)?;
     let (scope, meters) = (Scope::whole(&file.source, inputs), inputs.meters.clone());
@@ -98,7 +103,7 @@ fn add_brush_entity(level: &mut LevelBuilder<'_>, entity: &Entity<'_>, brushes: 
     Ok(())
 }
 
-fn shapes(brushes: Vec<Brush>, site: &Site, diagnostics: &mut Vec<Diagnostic>) -> Vec<Located<Shape>> {
+fn shapes(brushes: Vec<Brush>, site: &SourceRange, diagnostics: &mut Vec<Diagnostic>) -> Vec<Located<Shape>> {
     let mut shapes = Vec::new();
     for Brush { index, solid, material, .. } in brushes.into_iter().filter(|brush| brush.material != Material::Passable)
     {

@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{heading, turn};
 use crate::base::limits;
 use crate::compiler::import::Inputs;
-use crate::compiler::schema::{Located, Site, Source};
+use crate::compiler::schema::{Located, Source, SourceRange};
 
 /// The map itself, or one placing of an instance.
 pub(crate) struct Scope {
@@ -27,7 +27,7 @@ pub(crate) struct Scope {
     /// `$variable` and its value, longest first so that `$ab` is not read as `$a`.
     pub replacements: Vec<(String, String)>,
     /// The files that led here, this one last.
-    pub lineage: Vec<PathBuf>,
+    pub import_stack: Vec<PathBuf>,
     /// Values that were asked for and read as absent, being too long or not finite. The importer must report them.
     pub faults: RefCell<Vec<Diagnostic>>,
 }
@@ -42,7 +42,7 @@ impl Scope {
             id_prefix: String::new(),
             number: 0,
             replacements: Vec::new(),
-            lineage: vec![inputs.identity(&source.path)],
+            import_stack: vec![inputs.identity(&source.path)],
             faults: RefCell::default(),
         }
     }
@@ -52,7 +52,7 @@ impl Scope {
     }
 
     /// A compiled map has no lines, so its entities point at the whole of it.
-    fn site(&self, at: &str) -> Site {
+    fn site(&self, at: &str) -> SourceRange {
         if self.source.text.is_empty() { self.source.start() } else { self.source.site(at) }
     }
 }
@@ -93,7 +93,7 @@ impl<'a> Entity<'a> {
     }
 
     /// The value of a key or, if it has none, the entity's class.
-    pub fn site_of(&self, key: &str) -> Site {
+    pub fn site_of(&self, key: &str) -> SourceRange {
         self.scope.site(self.block.get(key).or(self.block.get("classname")).unwrap_or(self.block.name))
     }
 

@@ -16,14 +16,14 @@ use crate::base::geometry::{Bounds, Polytope};
 use crate::base::limits::Exceeded;
 use crate::compiler::import::Inputs;
 use crate::compiler::import::props::{Missing, Models, Prop, Solidity, Unread, placed};
-use crate::compiler::schema::{Built, Hurt, Located, MapFile, Material, Shape, Site, Source};
+use crate::compiler::schema::{Built, Hurt, Located, MapFile, Material, Shape, Source, SourceRange};
 use crate::runtime::graph::Victims;
 
 /// The leaf of Half-Life 2's stock door, about its hinge.
 const STOCK_DOOR: Bounds = Bounds { min: Vec3::new(-1.0, -1.0, -54.0), max: Vec3::new(1.0, 47.0, 54.0) };
 
 /// A map, with what else the engine knows it by.
-pub(crate) struct Level {
+pub(crate) struct SourceLevel {
     pub map: MapFile,
     pub version: Option<i32>,
     /// The entities that the engine makes nodes of, in its order.
@@ -98,7 +98,7 @@ impl<'a> LevelBuilder<'a> {
         Ok(())
     }
 
-    pub fn add_static_prop(&mut self, prop: &Prop, site: Site) -> Result<(), Exceeded> {
+    pub fn add_static_prop(&mut self, prop: &Prop, site: SourceRange) -> Result<(), Exceeded> {
         match self.models.solids(prop, self.inputs, self.diagnostics)? {
             Some(solids) => self.map.geometry.extend(prop_shapes(prop, solids, &site)),
             None => self.missing.add(Unread::StaticProp, &prop.model, site),
@@ -163,7 +163,7 @@ impl<'a> LevelBuilder<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self, version: Option<i32>) -> Level {
+    pub fn finish(mut self, version: Option<i32>) -> SourceLevel {
         self.diagnostics.extend(self.missing.warning());
         let listed = self.nodes.finish(&mut self.map, self.diagnostics);
         self.movers.finish(&mut self.map);
@@ -175,7 +175,7 @@ impl<'a> LevelBuilder<'a> {
                 self.map.hurts.push(hurt);
             }
         }
-        Level { map: self.map, version, listed }
+        SourceLevel { map: self.map, version, listed }
     }
 }
 
@@ -187,7 +187,7 @@ fn prop_of(entity: &Entity<'_>, scale_key: &str) -> Result<Option<Prop>, Diagnos
     Ok(Some(Prop { model: source::model(entity).unwrap_or_default(), pose, solidity }))
 }
 
-fn prop_shapes(prop: &Prop, solids: Vec<Built>, site: &Site) -> Vec<Located<Shape>> {
+fn prop_shapes(prop: &Prop, solids: Vec<Built>, site: &SourceRange) -> Vec<Located<Shape>> {
     let shape = |form| Shape::Built { name: prop.model.clone(), material: Material::Solid, form };
     solids.into_iter().map(|form| Located { value: shape(form), site: site.clone() }).collect()
 }

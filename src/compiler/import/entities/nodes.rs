@@ -10,7 +10,7 @@ use super::tables;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::Move;
 use crate::compiler::schema::{
-    ClimbNode, HintNode, IntentSpec, LinkSpec, Located, MapFile, NodeSpec, PlaceSpec, PlainNode, Site,
+    ClimbNode, HintNode, IntentSpec, LinkSpec, Located, MapFile, NodeSpec, PlaceSpec, PlainNode, SourceRange,
 };
 use crate::runtime::graph::FIT_TAG;
 
@@ -250,8 +250,8 @@ fn flagged_hulls(entity: &Entity<'_>, mask: u32) -> impl Iterator<Item = &'stati
 }
 
 /// Like the engine, a link takes the first of the nodes that have its id.
-fn shared_id(id: i64, nodes: &[(&String, &Site)], link: &Site) -> Diagnostic {
-    let label = |(name, site): &(&String, &Site)| match site.line() {
+fn shared_id(id: i64, nodes: &[(&String, &SourceRange)], link: &SourceRange) -> Diagnostic {
+    let label = |(name, site): &(&String, &SourceRange)| match site.line() {
         0 => (*name).clone(),
         line => format!("{name} ({}:{line})", site.source.path),
     };

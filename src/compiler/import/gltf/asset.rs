@@ -15,7 +15,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::compiler::import::inputs::Binary;
 use crate::compiler::import::{Inputs, Meters, beside, code_of};
-use crate::compiler::schema::{Site, Source, decode};
+use crate::compiler::schema::{Source, SourceRange, decode};
 
 /// The extensions that a file may require: those that are read, and those that change only how it looks or moves.
 const EXTENSIONS: &[&str] = &[
@@ -35,7 +35,7 @@ pub(super) struct Asset {
     pub document: Document,
     pub data: draco_gltf::Import,
     /// Where each node is written. A `.glb` has no lines, so there each is the whole file.
-    pub sites: Vec<Site>,
+    pub sites: Vec<SourceRange>,
     pub whole: Span,
     pub meters: Rc<Meters>,
 }

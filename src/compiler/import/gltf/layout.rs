@@ -40,7 +40,7 @@ pub(super) struct Layout<'a> {
 
 /// What an object passes on to its children.
 #[derive(Clone, Copy, Default)]
-struct Heritage {
+struct InheritedState {
     /// A place in [`Layout::marked`].
     owner: Option<usize>,
     material: Option<Material>,
@@ -64,7 +64,7 @@ pub(super) fn lay_out<'a>(
     let poses = objects.iter().map(|object| (object.index, object.pose)).collect();
     let mut placer = Placer { asset, rules, meshes: HashMap::new(), poses };
     let mut layout = Layout::default();
-    let mut heritages: Vec<Heritage> = Vec::new();
+    let mut heritages: Vec<InheritedState> = Vec::new();
     for object in objects {
         let mut heritage = object.parent.map(|parent| heritages[parent]).unwrap_or_default();
         let role = Role::of(object, diagnostics);

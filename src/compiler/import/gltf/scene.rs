@@ -9,14 +9,14 @@ use super::document::Node;
 use super::fault::Fault;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::limits;
-use crate::compiler::schema::{Located, Site};
+use crate::compiler::schema::{Located, SourceRange};
 
 pub(super) struct Object<'a> {
     pub node: &'a Node,
     /// The node's place in the file.
     pub index: usize,
     pub name: String,
-    pub site: &'a Site,
+    pub site: &'a SourceRange,
     /// From its own frame to the scene's.
     pub pose: DAffine3,
     /// An earlier place in the list.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::wording;
-use crate::compiler::schema::Site;
+use crate::compiler::schema::SourceRange;
 
 /// Collision that the map refers to and that was not found.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,13 +21,13 @@ pub(crate) enum Unread {
 #[derive(Default)]
 pub(crate) struct Missing {
     /// Each kind's first place, and its count.
-    kinds: BTreeMap<Unread, (Site, usize)>,
+    kinds: BTreeMap<Unread, (SourceRange, usize)>,
     counts: BTreeMap<String, usize>,
 }
 
 impl Missing {
     /// An entity that names no file is left out of the game too, so it is not counted.
-    pub fn add(&mut self, what: Unread, name: &str, site: Site) {
+    pub fn add(&mut self, what: Unread, name: &str, site: SourceRange) {
         if !name.is_empty() {
             self.kinds.entry(what).or_insert((site, 0)).1 += 1;
             *self.counts.entry(super::normal_name(name)).or_default() += 1;

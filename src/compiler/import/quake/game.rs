@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::parse::Written;
+use super::parse::RawEntity;
 use super::primitive::{Dialect, Face, Form};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::wording;
@@ -40,7 +40,7 @@ impl Game {
     }
 
     /// Goes by the mapper's word, then the editor's, then the look of the faces.
-    pub fn of(source: &Arc<Source>, entities: &[Written<'_>]) -> Result<Game, Diagnostic> {
+    pub fn of(source: &Arc<Source>, entities: &[RawEntity<'_>]) -> Result<Game, Diagnostic> {
         let world = |key: &str| entities.first()?.keys.get(key).filter(|value| !value.is_empty());
         if let Some(name) = world(KEY) {
             return Game::named(name).ok_or_else(|| {
@@ -64,7 +64,7 @@ impl Game {
         Game::ALL.into_iter().find(|game| fold(game.name()) == fold(name))
     }
 
-    fn by_looks(entities: &[Written<'_>]) -> Game {
+    fn by_looks(entities: &[RawEntity<'_>]) -> Game {
         let primitives = || entities.iter().flat_map(|entity| &entity.primitives);
         let any = |holds: fn(&Face<'_>) -> bool| primitives().flat_map(|primitive| primitive.faces()).any(holds);
         let has_patches = primitives().any(|primitive| matches!(primitive.form, Ok(Form::Patch { .. })));

@@ -2,17 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::parse::Written;
+use super::parse::RawEntity;
 use crate::compiler::import::entities::keyvalues::Block;
 
 /// The id of a layer or a group. The default layer, which is the world, has none.
 type Holder<'a> = Option<&'a str>;
 
 /// Drops all that lies in a layer marked "omit from export", as TrenchBroom does before it compiles.
-pub(super) fn drop_omitted(entities: &mut Vec<Written<'_>>) {
+pub(super) fn drop_omitted(entities: &mut Vec<RawEntity<'_>>) {
     let mut groups_in: HashMap<Holder<'_>, Vec<Holder<'_>>> = HashMap::new();
     let mut pending = Vec::new();
-    for Written { keys, .. } in entities.iter() {
+    for RawEntity { keys, .. } in entities.iter() {
         if keys.get("_tb_type") == Some("_tb_group") {
             groups_in.entry(holder(keys)).or_default().push(keys.get("_tb_id"));
         } else if keys.get("_tb_layer_omit_from_export") == Some("1") {
@@ -24,7 +24,7 @@ pub(super) fn drop_omitted(entities: &mut Vec<Written<'_>>) {
         omitted.insert(id);
         pending.extend(groups_in.remove(&id).unwrap_or_default());
     }
-    entities.retain(|Written { keys, .. }| !omitted.contains(&keys.get("_tb_id").or(holder(keys))));
+    entities.retain(|RawEntity { keys, .. }| !omitted.contains(&keys.get("_tb_id").or(holder(keys))));
 }
 
 fn holder<'a>(keys: &Block<'a>) -> Holder<'a> {

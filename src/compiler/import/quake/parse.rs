@@ -9,7 +9,7 @@ use crate::compiler::import::entities::keyvalues::Block;
 use crate::compiler::schema::Source;
 
 /// An entity as it is written.
-pub(super) struct Written<'a> {
+pub(super) struct RawEntity<'a> {
     /// Its place in the file, from 0, by which editors find it.
     pub number: usize,
     /// Its keys. The block's name is its opening brace.
@@ -25,7 +25,7 @@ struct Parser<'a> {
 const CUT_SHORT: &str = "is never closed: a brace is missing, or the file is cut short";
 
 /// Fails only if braces or quotes do not match. A fault inside a brush stays with that brush.
-pub(super) fn entities(source: &Arc<Source>) -> Result<Vec<Written<'_>>, Diagnostic> {
+pub(super) fn entities(source: &Arc<Source>) -> Result<Vec<RawEntity<'_>>, Diagnostic> {
     let mut parser = Parser { source, tokens: Tokens(&source.text) };
     let mut entities = Vec::new();
     while let Some(token) = parser.tokens.next() {
@@ -52,8 +52,9 @@ impl<'a> Parser<'a> {
         Diagnostic::error(Code::Syntax, &self.source.site(at).span(), message)
     }
 
-    fn entity(&mut self, opening: &'a str, number: usize) -> Result<Written<'a>, Diagnostic> {
-        let mut entity = Written { number, keys: Block { name: opening, ..Block::default() }, primitives: Vec::new() };
+    fn entity(&mut self, opening: &'a str, number: usize) -> Result<RawEntity<'a>, Diagnostic> {
+        let mut entity =
+            RawEntity { number, keys: Block { name: opening, ..Block::default() }, primitives: Vec::new() };
         while let Some(token) = self.tokens.next() {
             match token {
                 "}" => return Ok(entity),

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use super::classes::{self, Role};
 use super::doors::{self, Door, STARTS_OPEN};
 use super::game::{self, Game};
-use super::parse::Written;
+use super::parse::RawEntity;
 use super::primitive::{Face, Fault, Form, Primitive};
 use super::textures::{self, Textures};
 use super::{patch, points};
@@ -34,7 +34,7 @@ impl<'a> Solids<'a> {
     pub fn add(
         &mut self,
         entity: &Entity<'_>,
-        written: &Written<'a>,
+        written: &RawEntity<'a>,
         map: &mut MapFile,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<(), Diagnostic> {
@@ -110,7 +110,7 @@ impl<'a> Solids<'a> {
         Ok(())
     }
 
-    fn shapes(&mut self, entity: &Entity<'_>, written: &Written<'a>, diagnostics: &mut Vec<Diagnostic>) -> Shapes {
+    fn shapes(&mut self, entity: &Entity<'_>, written: &RawEntity<'a>, diagnostics: &mut Vec<Diagnostic>) -> Shapes {
         let mut shapes = Vec::new();
         for (index, primitive) in written.primitives.iter().enumerate() {
             let name = match written.number {
@@ -175,7 +175,7 @@ fn enclosed(faces: &[Face<'_>]) -> Option<Polytope> {
 }
 
 /// What an entity turns about: the middle of its origin brush, or else its `origin`.
-fn origin(entity: &Entity<'_>, written: &Written<'_>) -> Result<DVec3, Diagnostic> {
+fn origin(entity: &Entity<'_>, written: &RawEntity<'_>) -> Result<DVec3, Diagnostic> {
     let brush = written.primitives.iter().map(Primitive::faces).find(|faces| faces.iter().any(textures::is_origin));
     match brush.and_then(enclosed) {
         Some(solid) => Ok(solid.bounds().centre().as_dvec3()),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::game::Game;
-use super::parse::Written;
+use super::parse::RawEntity;
 use super::primitive::{Face, Flags};
 use crate::compiler::import::ImportRules;
 use crate::compiler::import::entities::tables;
@@ -104,7 +104,7 @@ pub(super) struct Textures<'a> {
 }
 
 impl<'a> Textures<'a> {
-    pub fn new(game: Game, entities: &[Written<'_>], mapped: &'a ImportRules) -> Textures<'a> {
+    pub fn new(game: Game, entities: &[RawEntity<'_>], mapped: &'a ImportRules) -> Textures<'a> {
         let table = match game {
             Game::Quake => QUAKE,
             Game::HalfLife => HALF_LIFE,

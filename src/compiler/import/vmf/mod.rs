@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use super::entities::entity::{Entity, Scope};
 use super::entities::keyvalues::{self, Block};
-use super::entities::level::{Level, LevelBuilder};
+use super::entities::level::{LevelBuilder, SourceLevel};
 use super::entities::{source, tables};
 use super::inputs::exceeded;
 use super::props::{Models, Unread};
 use super::{ImportRules, Inputs, beside};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::limits;
-use crate::compiler::schema::{Located, MapFile, Shape, Site, Source};
+use crate::compiler::schema::{Located, MapFile, Shape, Source, SourceRange};
 
 struct Importer<'a> {
     level: LevelBuilder<'a>,
@@ -43,7 +43,7 @@ pub(super) fn read_level(
     rules: &ImportRules,
     inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Level> {
+) -> Option<SourceLevel> {
     let is_maps = |folder: &Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps"));
     let mut importer = Importer {
         maps_folder: inputs.identity(&source.path).ancestors().skip(1).position(is_maps),
@@ -125,7 +125,7 @@ impl Importer<'_> {
             return Ok(());
         };
         let identity = self.level.inputs.identity(&source.path);
-        if outer.lineage.contains(&identity) {
+        if outer.import_stack.contains(&identity) {
             return Err(Diagnostic::error(
                 Code::BadValue,
                 &site.span(),
@@ -133,7 +133,10 @@ impl Importer<'_> {
             ));
         }
         self.instances += 1;
-        limits::INSTANCES.check(self.instances).and(limits::INSTANCE_DEPTH.check(outer.lineage.len())).map_err(over)?;
+        limits::INSTANCES
+            .check(self.instances)
+            .and(limits::INSTANCE_DEPTH.check(outer.import_stack.len()))
+            .map_err(over)?;
         let keys = entity.block.pairs.iter().map(|&(key, _)| key);
         let keys = Vec::from_iter(keys.filter(|key| key.to_ascii_lowercase().starts_with("replace")));
         limits::REPLACEMENTS.check(keys.len()).map_err(over)?;
@@ -158,14 +161,19 @@ impl Importer<'_> {
             id_prefix: format!("{fixup}-"),
             number: self.instances,
             replacements,
-            lineage: outer.lineage.iter().cloned().chain([identity]).collect(),
+            import_stack: outer.import_stack.iter().cloned().chain([identity]).collect(),
             faults: Default::default(),
         });
         Ok(())
     }
 
     /// Looks beside the file that names it, beside the main map, then in the `maps` folder that holds that.
-    fn find_instance(&mut self, file: &str, outer: &Scope, site: &Site) -> Result<Option<Arc<Source>>, Diagnostic> {
+    fn find_instance(
+        &mut self,
+        file: &str,
+        outer: &Scope,
+        site: &SourceRange,
+    ) -> Result<Option<Arc<Source>>, Diagnostic> {
         let file = if file.to_ascii_lowercase().ends_with(".vmf") { file.to_owned() } else { format!("{file}.vmf") };
         let in_maps = self.maps_folder.map(|levels| "../".repeat(levels) + &file);
         let near = [beside(&outer.source.path, &file), beside(&self.main.path, &file)];

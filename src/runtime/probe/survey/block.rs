@@ -6,7 +6,7 @@ use super::cells::Cells;
 use super::draft::Draft;
 use super::grown::{Grown, Line};
 use super::{Scale, seams, sheets};
-use crate::base::collision::{Form, Region, Solid, Solids};
+use crate::base::collision::{Region, Solid, SolidShape, Solids};
 use crate::base::geometry::{Bounds, Polytope};
 
 pub(super) enum Block {
@@ -17,13 +17,13 @@ pub(super) enum Block {
 
 impl Block {
     pub fn survey(level: &dyn Solids, scale: &Scale, corner: DVec2) -> Block {
-        let (middle, reach) = (corner + scale.block() / 2.0, scale.gait.body.half + 2.0 * f64::from(scale.margin));
+        let (middle, reach) = (corner + scale.block() / 2.0, scale.params.body.half + 2.0 * f64::from(scale.margin));
         let region = Region::strip(middle, middle, scale.block() / 2.0 + reach, [f64::NEG_INFINITY, f64::INFINITY]);
         let (mut triangles, mut solids) = (Vec::with_capacity(128), Vec::new());
-        level.visit(&region, &mut |solid| match solid.form {
-            Form::Triangle(corners) if region.is_beside(corners) => {}
-            Form::Triangle(corners) => triangles.push(corners),
-            Form::Convex(polytope) => solids.extend(Convex::new(polytope, scale, corner)),
+        level.visit(&region, &mut |solid| match solid.shape {
+            SolidShape::Triangle(corners) if region.is_beside(corners) => {}
+            SolidShape::Triangle(corners) => triangles.push(corners),
+            SolidShape::Convex(polytope) => solids.extend(Convex::new(polytope, scale, corner)),
         });
         let hems = seams::hems(&triangles, scale, &region, corner);
 
@@ -53,7 +53,8 @@ impl Block {
                 sheets::add(&mut draft.sheets, corners, scale, corner);
                 continue;
             }
-            let Some(grown) = Grown::new(Solid { owner: 0, form: Form::Triangle(corners) }, scale, corner) else {
+            let Some(grown) = Grown::new(Solid { owner: 0, shape: SolidShape::Triangle(corners) }, scale, corner)
+            else {
                 continue;
             };
             let is_clear = |hem: &Line, at| hem.at(at) > hem.rate * (scale.cell / 2.0 + scale.margin);
@@ -77,8 +78,8 @@ struct Convex {
 
 impl Convex {
     fn new(polytope: &Polytope, scale: &Scale, corner: DVec2) -> Option<Convex> {
-        let (solid, mut bare) = (Solid { owner: 0, form: Form::Convex(polytope) }, *scale);
-        (bare.gait.body.half, bare.gait.body.above) = (0.0, 0.0);
+        let (solid, mut bare) = (Solid { owner: 0, shape: SolidShape::Convex(polytope) }, *scale);
+        (bare.params.body.half, bare.params.body.above) = (0.0, 0.0);
         let grown = Grown::new(solid, scale, corner)?;
         Some(Convex { grown, bounds: polytope.bounds(), ground: Grown::new(solid, &bare, corner).unwrap_or_default() })
     }

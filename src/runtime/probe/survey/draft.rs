@@ -46,8 +46,8 @@ impl<'a> Draft<'a> {
         ground: impl Fn(Vec2) -> Option<f32>,
         is_smooth: impl Fn(Vec2, bool) -> bool,
     ) {
-        let Scale { cell, margin, gait, .. } = *self.scale;
-        let (half, reach) = (cell / 2.0 + margin, gait.body.half as f32 + 2.0 * margin);
+        let Scale { cell, margin, params, .. } = *self.scale;
+        let (half, reach) = (cell / 2.0 + margin, params.body.half as f32 + 2.0 * margin);
         let local = |at: Vec3| (at.truncate().as_dvec2() - self.corner).as_vec2();
         let (min, max) = (local(bounds.min), local(bounds.max));
         let [first, last] = self.scale.cells_over(min - reach, max + reach);

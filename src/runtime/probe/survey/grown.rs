@@ -39,7 +39,7 @@ pub(super) struct Grown {
 impl Grown {
     /// Leaves out the sides that do not cut the block, and is `None` if one leaves all of it outside.
     pub fn new(solid: Solid<'_>, scale: &Scale, corner: DVec2) -> Option<Grown> {
-        let (body, mut grown, half) = (&scale.gait.body, Grown::default(), scale.block() as f32 / 2.0);
+        let (body, mut grown, half) = (&scale.params.body, Grown::default(), scale.block() as f32 / 2.0);
         let touches = solid.all_planes(body.footprint, |plane| {
             let (level, upward) = (plane.normal.truncate(), plane.normal.z.abs());
             let room = plane.offset - level.dot(corner) + body.growth(plane.normal);

@@ -9,17 +9,17 @@ use super::block::Block;
 use super::cells::{Cells, Storey, first_contacts};
 use super::march::{March, cell_at, cells_between};
 use super::{Scale, Survey};
-use crate::runtime::probe::stretch::Leeway;
+use crate::runtime::probe::stretch::SlopeBounds;
 use crate::runtime::probe::{Prober, Reason};
 
 /// How a walk ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Forecast {
+pub(crate) enum WalkResult {
     Passes,
     /// And no drop stands in for it.
     Blocked,
     /// At a ledge or a slope, where a drop may go on.
-    Falters,
+    LedgeOrSlope,
 }
 
 /// Why the cells can take a walk no further.
@@ -34,7 +34,7 @@ struct Feet {
     s: f32,
     /// `None` after an open block, from which there is only one floor to go on to.
     heights: Option<[f32; 2]>,
-    leeway: Leeway<f32>,
+    slope_bounds: SlopeBounds<f32>,
 }
 
 struct Walk<'a> {
@@ -48,51 +48,51 @@ struct Walk<'a> {
 
 impl Survey {
     /// What the walk between two places where the hull rests comes to, if that can be told without probing it all.
-    pub fn judge(&self, prober: &mut Prober<'_>, from: Vec3, to: Vec3) -> Option<Forecast> {
+    pub fn judge(&self, prober: &mut Prober<'_>, from: Vec3, to: Vec3) -> Option<WalkResult> {
         let (scale, start) = (&self.scale, from.truncate().as_dvec2());
         let (direction, length) = (to.truncate().as_dvec2() - start).normalize_and_length();
         if !(f64::from(scale.margin)..f64::from(scale.margin) * 1.0e8).contains(&length) {
             return None;
         }
-        let leeway = Leeway { ceiling: from.z + scale.step, floor: from.z - scale.step, steep_base: from.z };
-        let feet = Feet { s: 0.0, heights: Some([from.z; 2]), leeway };
+        let slope_bounds = SlopeBounds { ceiling: from.z + scale.step, floor: from.z - scale.step, steep_base: from.z };
+        let feet = Feet { s: 0.0, heights: Some([from.z; 2]), slope_bounds };
         let mut walk = Walk { scale, direction, per_unit: direction.recip(), feet, contact: None };
         let mut origin = 0.0;
         loop {
             match self.follow(prober, &mut walk, start + direction * origin, length - origin)? {
-                Break(Halt::Wall) => return Some(Forecast::Blocked),
+                Break(Halt::Wall) => return Some(WalkResult::Blocked),
                 Continue(()) if walk.contact.is_none() => break,
                 _ => {}
             }
-            let Feet { s, heights, leeway } = walk.contact.take().map_or(walk.feet, |(before, ..)| before);
+            let Feet { s, heights, slope_bounds } = walk.contact.take().map_or(walk.feet, |(before, ..)| before);
             let (near, far) = (origin + f64::from(s), origin + f64::from(walk.feet.s + scale.stretch()));
             let ends = [near, if far + f64::from(scale.cell) < length { far } else { length }];
             let heights = heights.map(|all| all.map(f64::from));
             let walked = prober.walk_stretch(
                 ends.map(|s| start + direction * s),
                 heights,
-                leeway.map(f64::from),
+                slope_bounds.map(f64::from),
                 scale.margin.into(),
             );
-            let (z, leeway) = match walked? {
+            let (z, slope_bounds) = match walked? {
                 Ok(walked) => walked,
-                Err(stop) => {
-                    return Some(if stop.cause.reason() == Reason::Blocked {
-                        Forecast::Blocked
+                Err(failure) => {
+                    return Some(if failure.cause.reason() == Reason::Blocked {
+                        WalkResult::Blocked
                     } else {
-                        Forecast::Falters
+                        WalkResult::LedgeOrSlope
                     });
                 }
             };
-            walk.feet = Feet { s: 0.0, heights: Some([z as f32; 2]), leeway: leeway.map(|z| z as f32) };
+            walk.feet = Feet { s: 0.0, heights: Some([z as f32; 2]), slope_bounds: slope_bounds.map(|z| z as f32) };
             origin = ends[1];
             if origin >= length {
                 break;
             }
         }
         let miss = walk.feet.heights.map_or(0.0, |[low, high]| (low - to.z).max(to.z - high));
-        let is_elsewhere = miss > scale.gait.tolerance.inch as f32 + scale.margin;
-        (miss <= scale.margin).then_some(Forecast::Passes).or(is_elsewhere.then_some(Forecast::Blocked))
+        let is_elsewhere = miss > scale.params.tolerance.inch as f32 + scale.margin;
+        (miss <= scale.margin).then_some(WalkResult::Passes).or(is_elsewhere.then_some(WalkResult::Blocked))
     }
 
     /// `None` if the line leaves the survey.
@@ -124,12 +124,12 @@ impl Walk<'_> {
     /// Goes on over smooth floor, on which no rule can be broken that was not broken before.
     #[inline]
     fn glide(&mut self, distance: f32, onto: Option<&Storey>) {
-        let (Feet { s, heights, leeway }, run) = (&mut self.feet, distance * self.scale.gradient);
+        let (Feet { s, heights, slope_bounds }, run) = (&mut self.feet, distance * self.scale.gradient);
         (*s, *heights) = (*s + distance, onto.map(|storey| [storey.low, storey.high]));
-        (leeway.ceiling, leeway.floor) = (leeway.ceiling + run, leeway.floor - run);
+        (slope_bounds.ceiling, slope_bounds.floor) = (slope_bounds.ceiling + run, slope_bounds.floor - run);
         // The probe looks ahead, and may not see a sliver.
         if distance > 8.0 * self.scale.margin {
-            leeway.steep_base = f32::INFINITY;
+            slope_bounds.steep_base = f32::INFINITY;
         }
     }
 
@@ -183,14 +183,14 @@ impl Walk<'_> {
             self.glide(distance, Some(storey));
             return Continue(());
         }
-        let (Leeway { ceiling, floor, steep_base }, run) = (feet.leeway, distance * gradient);
+        let (SlopeBounds { ceiling, floor, steep_base }, run) = (feet.slope_bounds, distance * gradient);
         let steep_base = steep_base.min(low);
         if high > ceiling.min(steep_base + step) - 4.0 * margin || low < floor + 4.0 * margin {
             return Break(Halt::Doubt);
         }
-        let leeway =
-            Leeway { ceiling: (ceiling + run).min(low + step), floor: (floor - run).max(high - step), steep_base };
-        self.feet = Feet { s: feet.s + distance, heights: Some([low, high]), leeway };
+        let slope_bounds =
+            SlopeBounds { ceiling: (ceiling + run).min(low + step), floor: (floor - run).max(high - step), steep_base };
+        self.feet = Feet { s: feet.s + distance, heights: Some([low, high]), slope_bounds };
         Continue(())
     }
 }

@@ -21,11 +21,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::{DVec2, IVec2, USizeVec2, Vec2, Vec3};
 
-use super::Gait;
+use super::HullParams;
 use crate::base::collision::Solids;
 use crate::base::geometry::Bounds;
 use block::Block;
-pub(crate) use judge::Forecast;
+pub(crate) use judge::WalkResult;
 
 /// Cells along a block, and blocks along a page.
 const CELLS: usize = 8;
@@ -48,7 +48,7 @@ pub(crate) struct Survey {
 /// A hull's figures in the form that a survey uses.
 #[derive(Clone, Copy)]
 struct Scale {
-    gait: Gait,
+    params: HullParams,
     /// A cell's width. Its middle is then under the central half of the hull, wherever in the cell that stands.
     cell: f32,
     /// More than `f32` can round away, and than a walk looks ahead.
@@ -83,15 +83,15 @@ impl Scale {
 
 impl Survey {
     /// An empty survey of the space in a box. `None` for a hull so oddly shaped that the proofs do not hold.
-    pub fn new(gait: &Gait, within: Bounds) -> Option<Survey> {
+    pub fn new(params: &HullParams, within: Bounds) -> Option<Survey> {
         let highest = within.min.z.abs().max(within.max.z.abs());
         let scale = Scale {
-            gait: *gait,
-            cell: (gait.support.half * 4.0 / 3.0) as f32,
-            margin: gait.tolerance.lookahead() as f32 * (1.0 + gait.gradient as f32) / 2.0 + highest * 1.0e-6,
-            step: gait.step as f32,
-            gradient: gait.gradient as f32,
-            height: gait.body.above as f32,
+            params: *params,
+            cell: (params.support.half * 4.0 / 3.0) as f32,
+            margin: params.tolerance.lookahead() as f32 * (1.0 + params.gradient as f32) / 2.0 + highest * 1.0e-6,
+            step: params.step as f32,
+            gradient: params.gradient as f32,
+            height: params.body.above as f32,
         };
         let Scale { cell, margin, step, gradient, height, .. } = scale;
         let pages = (within.size().truncate().as_dvec2() / (scale.block() * f64::from(BLOCKS))).floor() + 1.0;
@@ -131,13 +131,13 @@ impl Survey {
 
     /// Where the hull comes to rest from a point, if that is just over a level floor with nothing near.
     pub fn settle(&self, level: &dyn Solids, at: Vec3) -> Option<Vec3> {
-        let (Scale { cell, margin, step, gait, .. }, place) = (self.scale, at.truncate().as_dvec2() - self.origin);
+        let (Scale { cell, margin, step, params, .. }, place) = (self.scale, at.truncate().as_dvec2() - self.origin);
         let index = Some(place / self.scale.block()).filter(|at| at.min_element() >= 0.0)?.as_ivec2();
         let Block::Cells(cells) = self.block(level, index)? else { return None };
         let within = (place - index.as_dvec2() * self.scale.block()).as_vec2();
         let storey =
             cells.storeys(march::cell_at(within / cell)).iter().find(|storey| storey.low < at.z + step - margin)?;
-        let is_free = at.z <= storey.clear_to && f64::from(at.z - storey.low + margin) < gait.settle_depth;
+        let is_free = at.z <= storey.clear_to && f64::from(at.z - storey.low + margin) < params.settle_depth;
         (is_free && storey.fence_count == 0).then(|| at.with_z(storey.low))
     }
 

@@ -17,7 +17,7 @@ pub(super) fn hems(triangles: &[[Vec3; 3]], scale: &Scale, region: &Region, corn
     let mut open = FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
     for (index, &[a, b, c]) in triangles.iter().enumerate() {
         let face = (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3());
-        let is_walkable = face.truncate().length_squared() < (face.z * scale.gait.gradient * 0.9999).powi(2);
+        let is_walkable = face.truncate().length_squared() < (face.z * scale.params.gradient * 0.9999).powi(2);
         hems.push(is_walkable.then(SmallVec::new));
         // Anticlockwise from above, so a neighbour runs the edge the other way.
         let edges = if face.z > 0.0 { [[a, b], [b, c], [c, a]] } else { [[b, a], [c, b], [a, c]] };
@@ -46,7 +46,7 @@ fn key(from: Vec3, to: Vec3) -> [u64; 3] {
 }
 
 fn hem([from, to]: [Vec3; 2], scale: &Scale, corner: DVec2) -> Line {
-    let (from, body) = (from.xy().as_dvec2(), &scale.gait.body);
+    let (from, body) = (from.xy().as_dvec2(), &scale.params.body);
     let inward = (to.xy().as_dvec2() - from).perp().normalize();
     Line::new(inward.as_vec2(), (inward.dot(corner - from) - body.half * body.footprint.reach(inward)) as f32)
 }

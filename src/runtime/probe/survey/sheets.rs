@@ -19,7 +19,7 @@ pub(super) struct Sheet {
 }
 
 pub(super) fn add(sheets: &mut Vec<Sheet>, corners: [Vec3; 3], scale: &Scale, corner: DVec2) {
-    let (Scale { cell, margin, step, gait, .. }, bounds) = (*scale, Bounds::of(corners));
+    let (Scale { cell, margin, step, params, .. }, bounds) = (*scale, Bounds::of(corners));
     let (low, high) = (bounds.min.z, bounds.max.z);
     let index =
         sheets.iter().position(|sheet| low < sheet.high + step && sheet.low - step < high).unwrap_or_else(|| {
@@ -32,11 +32,11 @@ pub(super) fn add(sheets: &mut Vec<Sheet>, corners: [Vec3; 3], scale: &Scale, co
     let [a, b, c] = corners.map(|at| at.as_dvec3() - corner.extend(0.0));
     let face = (b - a).cross(c - a);
     let gradient = face.truncate() / -face.z;
-    let lift = gait.body.half * gait.body.footprint.reach(gradient)
+    let lift = params.body.half * params.body.footprint.reach(gradient)
         + gradient.abs().element_sum() * f64::from(cell / 2.0 + margin);
     let (base, gradient) = ((a.z - gradient.dot(a.truncate()) + lift) as f32, gradient.as_vec2());
     let [min, max] = [bounds.min, bounds.max].map(|at| (at.truncate().as_dvec2() - corner).as_vec2());
-    let reach = gait.body.half as f32 + 2.0 * margin;
+    let reach = params.body.half as f32 + 2.0 * margin;
     let ([first, last], middles) = (scale.cells_over(min - reach, max + reach), Vec4::new(0.5, 1.5, 2.5, 3.5));
     for group in first.x / 4..=last.x / 4 {
         let columns = middles + (4 * group) as f32;

@@ -31,8 +31,8 @@ impl Draft<'_> {
         middle: Vec2,
         fences: &mut Vec<Fence>,
     ) -> Option<Storey> {
-        let Scale { cell, margin, step, gradient, gait, .. } = *self.scale;
-        let supported = ground + gait.support.below as f32 - 4.0 * margin;
+        let Scale { cell, margin, step, gradient, params, .. } = *self.scale;
+        let supported = ground + params.support.below as f32 - 4.0 * margin;
         let stepped = supported.min(base.highest_top.max(base.lowest_top + step - 4.0 * margin));
         let is_floor = |piece: &&Piece| piece.highest_top <= if piece.is_smooth { supported } else { stepped };
         if !is_floor(&base) {

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
 
-use super::{Forecast, Survey};
-use crate::base::collision::{Form, SolidSet, Tag};
+use super::{Survey, WalkResult};
+use crate::base::collision::{SolidSet, SolidShape, Tag};
 use crate::base::geometry::{Bounds, Hull, Move, heading};
-use crate::runtime::probe::tests::{SIZE, between, gait, hull, level};
+use crate::runtime::probe::tests::{SIZE, between, hull, level, params};
 use crate::runtime::probe::{Prober, Scratch};
 
 /// Rolling ground in small triangles: smooth, terraced or bumpy, and sometimes with holes.
@@ -53,13 +53,13 @@ fn slopes(random: &mut Rng, origin: Vec3) -> SolidSet {
 fn varied_level(random: &mut Rng, origin: Vec3) -> SolidSet {
     let (mut solids, as_triangles, share) = (SolidSet::default(), random.bool(), random.f32());
     let (grounds, plain) = (random.u8(..3), level(random, origin));
-    for (tag, form) in plain.iter() {
-        match form {
-            Form::Triangle(corners) if grounds != 1 => solids.add_mesh(tag, &corners, &[[0, 1, 2]]),
-            Form::Convex(_) if as_triangles && random.f32() < share => form.for_each_face(|face| {
+    for (tag, shape) in plain.iter() {
+        match shape {
+            SolidShape::Triangle(corners) if grounds != 1 => solids.add_mesh(tag, &corners, &[[0, 1, 2]]),
+            SolidShape::Convex(_) if as_triangles && random.f32() < share => shape.for_each_face(|face| {
                 solids.add_mesh(tag, face, &Vec::from_iter((2..face.len() as u32).map(|i| [0, i - 1, i])));
             }),
-            Form::Convex(convex) if !as_triangles => solids.add_polytope(tag, convex.clone()),
+            SolidShape::Convex(convex) if !as_triangles => solids.add_polytope(tag, convex.clone()),
             _ => {}
         }
     }
@@ -76,9 +76,9 @@ fn the_survey_never_contradicts_a_probe_and_seldom_needs_one() {
         let (mut random, origin) = (Rng::with_seed(seed), Vec3::splat([0.0, 14_000.0, -900.0][seed as usize % 3]));
         let solids = if seed % 4 == 3 { slopes(&mut random, origin) } else { varied_level(&mut random, origin) };
         let usual = hull(&mut random);
-        let gait = gait(&Hull { width: (usual.width * between(&mut random, 0.7, 1.4)).round(), ..usual });
-        let Some(survey) = Survey::new(&gait, Bounds::of([origin, origin + SIZE]).grown(200.0)) else { continue };
-        let mut prober = Prober::new(&solids, &gait, &mut scratch);
+        let params = params(&Hull { width: (usual.width * between(&mut random, 0.7, 1.4)).round(), ..usual });
+        let Some(survey) = Survey::new(&params, Bounds::of([origin, origin + SIZE]).grown(200.0)) else { continue };
+        let mut prober = Prober::new(&solids, &params, &mut scratch);
         for _ in 0..300 {
             let [x, y, z] = [SIZE, SIZE, 150.0].map(|most| between(&mut random, 0.0, most).round());
             // Lines along the grid are the awkward ones.
@@ -86,23 +86,23 @@ fn the_survey_never_contradicts_a_probe_and_seldom_needs_one() {
             let from = origin + Vec3::new(x, y, z - 10.0);
             let ends =
                 [from, from + (heading(yaw).as_vec2() * between(&mut random, 5.0, 300.0)).extend(0.0)].map(|at| {
-                    let (spot, foreseen) = (prober.settle(at), survey.settle(&solids, at));
-                    assert!(foreseen.is_none_or(|rest| spot.is_ok_and(|spot| spot.at == rest)), "seed {seed}: at {at}");
+                    let (pose, foreseen) = (prober.settle(at), survey.settle(&solids, at));
+                    assert!(foreseen.is_none_or(|rest| pose.is_ok_and(|pose| pose.at == rest)), "seed {seed}: at {at}");
                     *seen.entry(format!("settled {}", foreseen.is_some())).or_default() += 1;
-                    spot
+                    pose
                 });
             let [Ok(from), Ok(to)] = ends else { continue };
-            let (forecast, walk) = (survey.judge(&mut prober, from.at, to.at), prober.attempt(Move::Walk, from, to));
-            let agrees = match forecast {
-                Some(Forecast::Passes) => walk.is_ok(),
-                Some(Forecast::Falters) => walk.is_err_and(|stop| stop.cause.may_be_a_drop()),
-                Some(Forecast::Blocked) => {
-                    walk.is_err_and(|stop| !stop.cause.may_be_a_drop() || prober.attempt(Move::Drop, from, to).is_err())
-                }
+            let (result, walk) = (survey.judge(&mut prober, from.at, to.at), prober.attempt(Move::Walk, from, to));
+            let agrees = match result {
+                Some(WalkResult::Passes) => walk.is_ok(),
+                Some(WalkResult::LedgeOrSlope) => walk.is_err_and(|failure| failure.cause.may_be_a_drop()),
+                Some(WalkResult::Blocked) => walk.is_err_and(|failure| {
+                    !failure.cause.may_be_a_drop() || prober.attempt(Move::Drop, from, to).is_err()
+                }),
                 None => true,
             };
-            assert!(agrees, "seed {seed}: {forecast:?} for {walk:?}, from {} to {}", from.at, to.at);
-            *seen.entry(format!("{forecast:?}")).or_default() += 1;
+            assert!(agrees, "seed {seed}: {result:?} for {walk:?}, from {} to {}", from.at, to.at);
+            *seen.entry(format!("{result:?}")).or_default() += 1;
         }
     }
     println!("{seen:?}");

@@ -66,7 +66,7 @@ pub(super) fn fewest_gates(
             continue;
         }
         let off = goals.iter().filter(|(from, _)| *from == region).map(|(_, gates)| (None, gates));
-        let exits = regions.exits(region).iter().filter(|exit| trip.tolls(&[], &exit.away).is_some());
+        let exits = regions.exits(region).iter().filter(|exit| trip.gate_costs(&[], &exit.away).is_some());
         let ways = off.chain(exits.map(|exit| (Some(exit.region), &exit.gates)));
         queue.extend(ways.map(|(to, gates)| (opened.opening(trip, gates), Reverse(to))));
         rivals.push(opened);

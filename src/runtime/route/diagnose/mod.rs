@@ -12,7 +12,7 @@ use super::trip::{Halt, Probing, Trip};
 use super::{Outcome, Request, RequestError, Router};
 use crate::base::geometry::Move;
 use crate::base::wording;
-use crate::runtime::graph::{End, Fate, GateId, Gates, Miss};
+use crate::runtime::graph::{Endpoint, GateId, Gates, LinkStatus, NearMiss};
 use crate::runtime::probe::Cause;
 use crate::runtime::world::World;
 
@@ -45,8 +45,8 @@ impl Router {
         }
         let mut trip = Trip::new(world, &request.traveller, &mut self.probes)?;
         let (Ok(start), Ok(goal)) = (trip.place(&request.from)?, trip.place(&request.to)?) else { return Ok(None) };
-        if trip.is_in_ban(goal.spot) {
-            let at = graph.outward(goal.spot.at);
+        if trip.is_in_ban(goal.pose) {
+            let at = graph.to_map_axes(goal.pose.at);
             let message = format!("the goal {} is in a banned area", graph.show_point(at));
             return Ok(Some(Diagnosis { message, blocked_by: Vec::new(), at: Some(at) }));
         }
@@ -83,7 +83,7 @@ impl Router {
         let Outcome::Arrived(route) = self.route(world, &unbanned)? else { return Ok(None) };
         let ban = Trip::new(world, &request.traveller, &mut self.probes)?.first_ban(&route.legs);
         Ok(ban.map(|(at, tags)| {
-            let at = graph.outward(at.as_vec3());
+            let at = graph.to_map_axes(at.as_vec3());
             let mut message =
                 format!("every way enters a banned area, and the shortest does at {}", graph.show_point(at));
             if !tags.is_empty() {
@@ -102,8 +102,8 @@ impl Planner {
         &mut self,
         trip: &mut Trip<'_>,
         regions: &mut Regions,
-        start: End,
-        goal: End,
+        start: Endpoint,
+        goal: Endpoint,
     ) -> Result<Diagnosis, Halt> {
         let graph = trip.graph;
         self.starts.gather(trip, start, Side::Start);
@@ -125,7 +125,7 @@ impl Planner {
         }
 
         let open = |ways: Vec<(usize, Gates)>| {
-            Vec::from_iter(ways.into_iter().filter(|(_, gates)| trip.tolls(gates, &[]).is_some()).map(|way| way.0))
+            Vec::from_iter(ways.into_iter().filter(|(_, gates)| trip.gate_costs(gates, &[]).is_some()).map(|way| way.0))
         };
         let reached = regions.flood(trip, open(on), Regions::exits);
         let leading = regions.flood(trip, open(off), Regions::entries);
@@ -143,23 +143,30 @@ impl Planner {
 }
 
 /// As the graph describes it, unless the level allows the move and something about the request does not.
-fn describe_miss(trip: &mut Trip<'_>, mut miss: Miss) -> String {
+fn describe_miss(trip: &mut Trip<'_>, mut miss: NearMiss) -> String {
     let graph = trip.graph;
-    if matches!(miss.fate, Fate::Linked | Fate::Clear) {
-        let (apart, limit) = (miss.from.spot.at.distance(miss.to.spot.at), graph.settings().local_limit);
-        miss.fate = match trip.probe(miss.by, miss.from.spot, miss.to.spot) {
-            Err(stop) => Fate::Refused { refusal: graph.refusal(stop), fits: None },
-            Ok(_) if miss.from.node.or(miss.to.node).is_none() && apart > limit => Fate::OutOfRange { apart, limit },
-            Ok(_) => miss.fate,
+    if matches!(miss.status, LinkStatus::Linked | LinkStatus::Clear) {
+        let (apart, limit) = (miss.from.pose.at.distance(miss.to.pose.at), graph.settings().local_limit);
+        miss.status = match trip.probe(miss.by, miss.from.pose, miss.to.pose) {
+            Err(failure) => LinkStatus::Refused { refusal: graph.refusal(failure), fits: None },
+            Ok(_) if miss.from.node.or(miss.to.node).is_none() && apart > limit => {
+                LinkStatus::OutOfRange { apart, limit }
+            }
+            Ok(_) => miss.status,
         };
     }
-    let mut price = || trip.price(Motion::new(miss.by, miss.from.spot, miss.to.spot), Probing::OffGraph);
-    let ban = matches!(miss.fate, Fate::Linked | Fate::Clear).then(|| price().err()).flatten().map(|stop| stop.cause);
-    let barred = match miss.fate {
-        Fate::Linked | Fate::Clear if !trip.moves.contains(miss.by) => ", but the request does not allow that move",
+    let mut price = || trip.price(Motion::new(miss.by, miss.from.pose, miss.to.pose), Probing::OffGraph);
+    let ban = matches!(miss.status, LinkStatus::Linked | LinkStatus::Clear)
+        .then(|| price().err())
+        .flatten()
+        .map(|failure| failure.cause);
+    let barred = match miss.status {
+        LinkStatus::Linked | LinkStatus::Clear if !trip.moves.contains(miss.by) => {
+            ", but the request does not allow that move"
+        }
         _ if ban == Some(Cause::Stale) => ", but it is stale: it was found blocked a short while ago",
         _ if ban.is_some() => ", but it enters a banned area",
-        Fate::Linked => ", but a gate on the link is shut",
+        LinkStatus::Linked => ", but a gate on the link is shut",
         _ => "",
     };
     graph.describe_miss(miss, trip.hull) + barred
@@ -169,7 +176,7 @@ fn describe_miss(trip: &mut Trip<'_>, mut miss: Miss) -> String {
 fn ways(trip: &mut Trip<'_>, regions: &Regions, joins: &mut Joins) -> Result<Vec<(usize, Gates)>, Halt> {
     let mut ways = Vec::new();
     for index in 0..joins.len() {
-        if joins.prove(trip, index)? && joins.hop(index).is_none_or(|hop| trip.tolls(&[], &hop.away).is_some()) {
+        if joins.prove(trip, index)? && joins.hop(index).is_none_or(|hop| trip.gate_costs(&[], &hop.away).is_some()) {
             let gates = joins.hop(index).map(|hop| hop.gates.clone());
             ways.push((regions.of(joins.node(index)), gates.unwrap_or_default()));
         }

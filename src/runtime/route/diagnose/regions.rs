@@ -9,7 +9,7 @@ use std::sync::Arc;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use crate::runtime::graph::{End, EndTree, Gates, Miss, NodeId};
+use crate::runtime::graph::{Endpoint, EndpointTree, Gates, NearMiss, NodeId};
 use crate::runtime::route::Traveller;
 use crate::runtime::route::trip::Trip;
 
@@ -37,8 +37,8 @@ pub(in crate::runtime::route) struct Regions {
     region_of: Vec<usize>,
     regions: Vec<Region>,
     /// The nodes of some sets of regions, and how many entries those trees and the misses hold in all.
-    trees: HashMap<Vec<usize>, Arc<EndTree>>,
-    misses: HashMap<[Vec<usize>; 2], Option<Miss>>,
+    trees: HashMap<Vec<usize>, Arc<EndpointTree>>,
+    misses: HashMap<[Vec<usize>; 2], Option<NearMiss>>,
     kept: usize,
 }
 
@@ -102,8 +102,9 @@ impl Regions {
         let mut reached = BTreeSet::new();
         while let Some(region) = pending.pop() {
             if reached.insert(region) {
-                let open =
-                    borders(self, region).iter().filter(|border| trip.tolls(&border.gates, &border.away).is_some());
+                let open = borders(self, region)
+                    .iter()
+                    .filter(|border| trip.gate_costs(&border.gates, &border.away).is_some());
                 pending.extend(open.map(|border| border.region));
             }
         }
@@ -111,7 +112,12 @@ impl Regions {
     }
 
     /// From the start's regions to the goal's. An end that has none has missed every node, not only the other end's.
-    pub(super) fn nearest_miss(&mut self, trip: &mut Trip<'_>, sides: [Vec<usize>; 2], ends: [End; 2]) -> Option<Miss> {
+    pub(super) fn nearest_miss(
+        &mut self,
+        trip: &mut Trip<'_>,
+        sides: [Vec<usize>; 2],
+        ends: [Endpoint; 2],
+    ) -> Option<NearMiss> {
         if self.kept > 8 * self.region_of.len() {
             (self.trees, self.misses, self.kept) = Default::default();
         }
@@ -120,7 +126,7 @@ impl Regions {
         }
         let strays = sides.iter().any(Vec::is_empty);
         let [sources, targets] = [0, 1].map(|side| match &sides[side][..] {
-            [] => Arc::new(EndTree::new([ends[side]])),
+            [] => Arc::new(EndpointTree::new([ends[side]])),
             regions => self.tree(trip, if strays { &[] } else { regions }),
         });
         let miss = trip.graph.nearest_miss_between(trip.hull, &sources, &targets, &mut trip.scratch.probe);
@@ -132,12 +138,12 @@ impl Regions {
     }
 
     /// No regions stand for them all.
-    fn tree(&mut self, trip: &Trip<'_>, regions: &[usize]) -> Arc<EndTree> {
+    fn tree(&mut self, trip: &Trip<'_>, regions: &[usize]) -> Arc<EndpointTree> {
         let build = || {
             let mut nodes = Vec::from_iter(regions.iter().flat_map(|&region| &self.regions[region].nodes).copied());
             nodes.extend(trip.graph.node_ids().take(if regions.is_empty() { usize::MAX } else { 0 }));
             self.kept += nodes.len();
-            Arc::new(EndTree::new(nodes.into_iter().filter_map(|node| trip.graph.end(node, trip.hull))))
+            Arc::new(EndpointTree::new(nodes.into_iter().filter_map(|node| trip.graph.end(node, trip.hull))))
         };
         self.trees.entry(regions.to_vec()).or_insert_with(build).clone()
     }

@@ -27,18 +27,18 @@ impl Stance {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Spot {
+pub(crate) struct Pose {
     pub at: Vec3,
     pub stance: Stance,
 }
 
-impl Spot {
-    pub fn standing(at: Vec3) -> Spot {
-        Spot { at, stance: Stance::Standing }
+impl Pose {
+    pub fn standing(at: Vec3) -> Pose {
+        Pose { at, stance: Stance::Standing }
     }
 
     /// The move that joins two spots. Where it fails, a drop or a jump may stand in.
-    pub fn move_to(self, other: Spot) -> Option<Move> {
+    pub fn move_to(self, other: Pose) -> Option<Move> {
         use Stance::{Flying, Forced, Hanging, Swimming};
         match (self.stance, other.stance) {
             (Forced, _) | (_, Forced) | (Flying, Hanging { .. }) | (Hanging { .. }, Flying) => None,
@@ -51,7 +51,7 @@ impl Spot {
     }
 
     /// Whether a drop can lead from here to there: off a ledge onto a floor or into water, or off a ladder onto a floor.
-    pub fn may_drop_to(self, other: Spot) -> bool {
+    pub fn may_drop_to(self, other: Pose) -> bool {
         use Stance::{Hanging, Pinned, Standing, Swimming};
         matches!(
             (self.stance, other.stance),
@@ -60,12 +60,12 @@ impl Spot {
     }
 
     /// Whether a drop or a jump can be all of the way from here to there. One that meets water starts or ends on its surface.
-    pub fn may_move_straight(self, other: Spot) -> bool {
+    pub fn may_move_straight(self, other: Pose) -> bool {
         self.stance != Stance::Swimming && other.stance != Stance::Swimming
     }
 
     /// Whether a jump can lead from here to there. It can start or end on a floor, on a ladder or in water.
-    pub fn may_jump_to(self, other: Spot) -> bool {
+    pub fn may_jump_to(self, other: Pose) -> bool {
         self.move_to(other).is_some_and(|by| by != Move::Fly)
     }
 }

@@ -8,8 +8,8 @@ use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d::query::Ray;
 
-use super::tiles::{Recipe, Tiles};
-use super::{Form, Region, Solid, SolidSet, Solids, Tag, differing};
+use super::tiles::{TileSource, Tiles};
+use super::{Region, Solid, SolidSet, SolidShape, Solids, Tag, differing};
 use crate::base::geometry::Bounds;
 
 /// When more tiles than this differ between two levels, all of each counts as changed, rather than just its solids that do.
@@ -17,7 +17,7 @@ const MAX_TILES_COMPARED: usize = 64;
 
 #[derive(Clone)]
 struct Tile {
-    recipe: Recipe,
+    source: TileSource,
     bounds: Bounds,
     first_owner: u32,
     /// Shared with the same tile in an earlier build. Boxed, since most tiles are never made.
@@ -26,7 +26,7 @@ struct Tile {
 
 /// The tiles that are made, under a budget.
 #[derive(Default)]
-struct Lent {
+struct TileCache {
     budget: usize,
     bytes: usize,
     clock: u64,
@@ -34,17 +34,17 @@ struct Lent {
     sets: HashMap<usize, (Arc<SolidSet>, u64)>,
 }
 
-pub(crate) struct Scenery {
+pub(crate) struct TiledSolids {
     pub plan: Arc<Tiles>,
     /// Every owner is below this.
     owners: usize,
     tiles: Vec<Tile>,
     tree: Bvh,
     /// Without a budget, each tile keeps its own solids, and needs no lock.
-    lent: Option<Mutex<Lent>>,
+    cache: Option<Mutex<TileCache>>,
 }
 
-impl Lent {
+impl TileCache {
     fn take(&mut self, index: usize) -> Option<Arc<SolidSet>> {
         self.clock += 1;
         self.sets.get_mut(&index).map(|(set, used)| {
@@ -68,35 +68,35 @@ impl Lent {
     }
 }
 
-impl Scenery {
+impl TiledSolids {
     /// The plan must be valid for that many owners.
-    pub fn new(plan: Tiles, owners: usize) -> Scenery {
-        let tile = |recipe| {
-            let (bounds, first_owner) = plan.place(recipe);
-            Tile { recipe, bounds, first_owner, kept: Arc::default() }
+    pub fn new(plan: Tiles, owners: usize) -> TiledSolids {
+        let tile = |source| {
+            let (bounds, first_owner) = plan.place(source);
+            Tile { source, bounds, first_owner, kept: Arc::default() }
         };
-        let tiles = Vec::from_iter(plan.recipes().map(tile));
+        let tiles = Vec::from_iter(plan.sources().map(tile));
         let tree = Bvh::from_iter(
             BvhBuildStrategy::Binned,
             tiles.iter().map(|tile| Aabb::new(tile.bounds.min, tile.bounds.max)).enumerate(),
         );
-        Scenery { plan: plan.into(), owners, tiles, tree, lent: None }
+        TiledSolids { plan: plan.into(), owners, tiles, tree, cache: None }
     }
 
     /// Another handle on the same tiles, with no budget.
-    pub fn share(&self) -> Scenery {
-        Scenery {
+    pub fn share(&self) -> TiledSolids {
+        TiledSolids {
             plan: self.plan.clone(),
             owners: self.owners,
             tiles: self.tiles.clone(),
             tree: self.tree.clone(),
-            lent: None,
+            cache: None,
         }
     }
 
     pub fn set_budget(&mut self, bytes: Option<usize>) {
         self.tiles.iter_mut().for_each(|tile| tile.kept = Arc::default());
-        self.lent = bytes.map(|budget| Mutex::new(Lent { budget, ..Lent::default() }));
+        self.cache = bytes.map(|budget| Mutex::new(TileCache { budget, ..TileCache::default() }));
     }
 
     pub fn tile_count(&self) -> usize {
@@ -105,25 +105,25 @@ impl Scenery {
 
     /// How many tiles are made, and about the bytes that they hold.
     pub fn usage(&self) -> (usize, usize) {
-        let lent = self.lent.as_ref().map(|lent| lent.lock().unwrap_or_else(PoisonError::into_inner));
+        let cache = self.cache.as_ref().map(|cache| cache.lock().unwrap_or_else(PoisonError::into_inner));
         let kept = self.tiles.iter().filter_map(|tile| tile.kept.get());
-        kept.fold(lent.map_or((0, 0), |lent| (lent.sets.len(), lent.bytes)), |(count, bytes), set| {
+        kept.fold(cache.map_or((0, 0), |cache| (cache.sets.len(), cache.bytes)), |(count, bytes), set| {
             (count + 1, bytes + set.memory())
         })
     }
 
     fn kept<'a>(&self, tile: &'a Tile) -> &'a SolidSet {
-        tile.kept.get_or_init(|| self.plan.make(tile.recipe, self.owners).into())
+        tile.kept.get_or_init(|| self.plan.make(tile.source, self.owners).into())
     }
 
     #[inline]
     fn with_tile<T>(&self, index: usize, work: impl FnOnce(&SolidSet, u32) -> T) -> T {
         let tile = &self.tiles[index];
-        let Some(lent) = &self.lent else { return work(self.kept(tile), tile.first_owner) };
-        let lock = || lent.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(cache) = &self.cache else { return work(self.kept(tile), tile.first_owner) };
+        let lock = || cache.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().take(index);
         let set = known.unwrap_or_else(|| {
-            let set = Arc::new(self.plan.make(tile.recipe, self.owners));
+            let set = Arc::new(self.plan.make(tile.source, self.owners));
             lock().keep(index, &set);
             set
         });
@@ -142,8 +142,8 @@ impl Scenery {
     }
 
     /// Every solid. This makes and keeps every tile, whatever the budget.
-    pub fn iter(&self) -> impl Iterator<Item = (Tag, Form<'_>)> {
-        let owned = |first: u32| move |(tag, form): (Tag, _)| (Tag { owner: tag.owner + first, ..tag }, form);
+    pub fn iter(&self) -> impl Iterator<Item = (Tag, SolidShape<'_>)> {
+        let owned = |first: u32| move |(tag, shape): (Tag, _)| (Tag { owner: tag.owner + first, ..tag }, shape);
         self.tiles.iter().flat_map(move |tile| self.kept(tile).iter().map(owned(tile.first_owner)))
     }
 
@@ -158,7 +158,7 @@ impl Scenery {
     }
 
     /// Takes the solids that `old` has already made, for each tile that is the same in both.
-    pub fn inherit(&mut self, old: &Scenery) {
+    pub fn inherit(&mut self, old: &TiledSolids) {
         let known: HashMap<_, _> = old.plan.digests().into_iter().zip(&old.tiles).collect();
         for (digest, tile) in self.plan.digests().into_iter().zip(&mut self.tiles) {
             known.get(&digest).into_iter().for_each(|same| tile.kept = same.kept.clone());
@@ -166,14 +166,14 @@ impl Scenery {
     }
 
     /// Places that hold every solid which is in only one of the two.
-    pub fn changes_from(&self, old: &Scenery) -> Vec<Bounds> {
+    pub fn changes_from(&self, old: &TiledSolids) -> Vec<Bounds> {
         let (levels, digests) = ([old, self], [old, self].map(|level| level.plan.digests()));
         let tiles = |side: usize| digests[side].iter().enumerate().map(move |(index, digest)| (digest, (side, index)));
         let suspects = differing(tiles(0), tiles(1));
         // One shape more or less renumbers the owners in every packed tile after it.
         let ownerless = |wanted: usize| {
             Vec::from_iter(suspects.iter().filter(|(side, _)| *side == wanted).map(|&(side, index)| {
-                let digest = levels[side].plan.ownerless_digest(levels[side].tiles[index].recipe);
+                let digest = levels[side].plan.ownerless_digest(levels[side].tiles[index].source);
                 (digest.unwrap_or(digests[side][index]), (side, index))
             }))
         };
@@ -183,7 +183,7 @@ impl Scenery {
         }
         let solids = |wanted: usize| {
             let of = |set: &SolidSet, _| {
-                Vec::from_iter(set.iter().map(|(tag, form)| ((tag.opaque, form.fingerprint()), form.bounds())))
+                Vec::from_iter(set.iter().map(|(tag, shape)| ((tag.opaque, shape.fingerprint()), shape.bounds())))
             };
             changed
                 .iter()
@@ -194,7 +194,7 @@ impl Scenery {
     }
 }
 
-impl Solids for Scenery {
+impl Solids for TiledSolids {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
         let mut visit = |index| {
             self.with_tile(index, |set, first| {

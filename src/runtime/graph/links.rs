@@ -8,12 +8,12 @@ use smallvec::SmallVec;
 
 use super::{GateId, Hierarchy, Labels, Landmarks, NodeId, Zones};
 use crate::base::geometry::{Move, Moves};
-use crate::runtime::probe::{DeckNeeds, GateCrossing, Spot, Stance};
+use crate::runtime::probe::{GateCrossing, Pose, RequiredPlatforms, Stance};
 
 pub(crate) type Gates = SmallVec<[GateId; 2]>;
 
 /// The gates that must admit a traveller on a proved move, and the platforms that must be shut.
-pub(crate) fn gates_needed(crossed: &[GateCrossing], decks: &DeckNeeds) -> (Gates, Gates) {
+pub(crate) fn gates_needed(crossed: &[GateCrossing], decks: &RequiredPlatforms) -> (Gates, Gates) {
     let rested_on = decks.there.iter().copied().filter(|deck| crossed.iter().all(|crossing| crossing.owner != *deck));
     let gates = crossed.iter().map(|crossing| crossing.owner).chain(rested_on);
     (gates.map(GateId).collect(), decks.away.iter().copied().map(GateId).collect())
@@ -33,12 +33,12 @@ pub(crate) struct Edge {
     pub cost: f32,
     pub by: Move,
     /// Indexes the layer's details. Most links have none, and share entry 0.
-    pub detail: u32,
+    pub attributes: u32,
 }
 
 /// What only some links have.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Detail {
+pub(crate) struct LinkAttributes {
     pub gates: Gates,
     /// The platforms that must be shut.
     pub away: Gates,
@@ -61,22 +61,22 @@ pub(crate) struct Part {
     pub by: Move,
     /// With the climb or the swim that being at its start calls for.
     pub needs: Moves,
-    pub to: Spot,
+    pub to: Pose,
     pub cost: f32,
     pub gates: Gates,
     pub away: Gates,
     pub apex: Option<f32>,
 }
 
-impl Detail {
+impl LinkAttributes {
     /// That of a link made of these moves.
-    pub fn of_parts(parts: Vec<Part>) -> Detail {
+    pub fn of_parts(parts: Vec<Part>) -> LinkAttributes {
         let gates = gates_of_all(parts.iter().map(|part| &part.gates));
-        Detail {
+        LinkAttributes {
             gates,
             away: gates_of_all(parts.iter().map(|part| &part.away)),
             parts: parts.into(),
-            ..Detail::default()
+            ..LinkAttributes::default()
         }
     }
 
@@ -90,22 +90,22 @@ impl Detail {
 
 /// How the mapper overrode a pair, in one direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Binding {
+pub(crate) enum PairOverride {
     Forbidden,
     Switched,
     Forced,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Layer {
+pub(crate) struct HullLinks {
     /// Where the hull is at each node.
-    pub spots: Vec<Option<Spot>>,
+    pub poses: Vec<Option<Pose>>,
     /// Node `n`'s edges are `edges[starts[n]..starts[n + 1]]`.
     pub(super) starts: Vec<u32>,
     pub(super) edges: Vec<Edge>,
-    pub(super) details: Vec<Detail>,
+    pub(super) attributes: Vec<LinkAttributes>,
     /// Sorted.
-    pub(super) bindings: Vec<(NodeId, NodeId, Binding)>,
+    pub(super) bindings: Vec<(NodeId, NodeId, PairOverride)>,
     #[serde(skip)]
     zones: OnceLock<Zones>,
     #[serde(skip)]
@@ -118,47 +118,47 @@ pub(crate) struct Layer {
 }
 
 /// The indexes are built again on first use.
-impl Clone for Layer {
-    fn clone(&self) -> Layer {
-        let (starts, edges, details) = (self.starts.clone(), self.edges.clone(), self.details.clone());
-        Layer { starts, edges, details, ..self.with_links(self.spots.clone(), []) }
+impl Clone for HullLinks {
+    fn clone(&self) -> HullLinks {
+        let (starts, edges, attributes) = (self.starts.clone(), self.edges.clone(), self.attributes.clone());
+        HullLinks { starts, edges, attributes, ..self.with_links(self.poses.clone(), []) }
     }
 }
 
-impl Layer {
+impl HullLinks {
     /// A layer with the same overrides.
     pub fn with_links(
         &self,
-        spots: Vec<Option<Spot>>,
-        links: impl IntoIterator<Item = (NodeId, NodeId, Move, f32, Option<Box<Detail>>)>,
-    ) -> Layer {
-        Layer::new(spots, links, self.bindings.clone())
+        poses: Vec<Option<Pose>>,
+        links: impl IntoIterator<Item = (NodeId, NodeId, Move, f32, Option<Box<LinkAttributes>>)>,
+    ) -> HullLinks {
+        HullLinks::new(poses, links, self.bindings.clone())
     }
 
     /// `links` must come in the order of the nodes that they leave.
     pub fn new(
-        spots: Vec<Option<Spot>>,
-        links: impl IntoIterator<Item = (NodeId, NodeId, Move, f32, Option<Box<Detail>>)>,
-        mut bindings: Vec<(NodeId, NodeId, Binding)>,
-    ) -> Layer {
-        let (mut starts, mut edges, mut details) = (Vec::new(), Vec::new(), vec![Detail::default()]);
-        for (from, to, by, cost, detail) in links {
+        poses: Vec<Option<Pose>>,
+        links: impl IntoIterator<Item = (NodeId, NodeId, Move, f32, Option<Box<LinkAttributes>>)>,
+        mut bindings: Vec<(NodeId, NodeId, PairOverride)>,
+    ) -> HullLinks {
+        let (mut starts, mut edges, mut attributes) = (Vec::new(), Vec::new(), vec![LinkAttributes::default()]);
+        for (from, to, by, cost, own) in links {
             starts.resize(from.index() + 1, edges.len() as u32);
-            let index = detail.map_or(0, |detail| {
-                if details.last() != Some(&detail) {
-                    details.push(*detail);
+            let index = own.map_or(0, |own| {
+                if attributes.last() != Some(&own) {
+                    attributes.push(*own);
                 }
-                details.len() as u32 - 1
+                attributes.len() as u32 - 1
             });
-            edges.push(Edge { to, cost, by, detail: index });
+            edges.push(Edge { to, cost, by, attributes: index });
         }
-        starts.resize(spots.len() + 1, edges.len() as u32);
+        starts.resize(poses.len() + 1, edges.len() as u32);
         bindings.sort_unstable();
-        Layer {
-            spots,
+        HullLinks {
+            poses,
             starts,
             edges,
-            details,
+            attributes,
             bindings,
             zones: OnceLock::new(),
             landmarks: OnceLock::new(),
@@ -182,24 +182,24 @@ impl Layer {
 
     /// Every edge, with the node that it leaves.
     pub fn edges(&self) -> impl Iterator<Item = (NodeId, &Edge)> {
-        (0..self.spots.len() as u32)
+        (0..self.poses.len() as u32)
             .map(NodeId)
             .flat_map(|from| self.edges_from(from).iter().map(move |edge| (from, edge)))
     }
 
-    pub fn detail(&self, edge: &Edge) -> &Detail {
-        &self.details[edge.detail as usize]
+    pub fn attributes(&self, edge: &Edge) -> &LinkAttributes {
+        &self.attributes[edge.attributes as usize]
     }
 
     /// The moves that a traveller needs for a link that is not forced.
     pub fn moves_needed(&self, edge: &Edge) -> Moves {
-        let ends_on_ladder = self.spots[edge.to.index()].is_some_and(|to| matches!(to.stance, Stance::Hanging { .. }));
+        let ends_on_ladder = self.poses[edge.to.index()].is_some_and(|to| matches!(to.stance, Stance::Hanging { .. }));
         let catch = (edge.by == Move::Jump && ends_on_ladder).then_some(Move::Climb);
-        self.detail(edge).parts.iter().flat_map(|part| part.needs.iter()).chain([edge.by]).chain(catch).collect()
+        self.attributes(edge).parts.iter().flat_map(|part| part.needs.iter()).chain([edge.by]).chain(catch).collect()
     }
 
-    /// The first of the mapper's overrides on this pair, in the order of [`Binding`].
-    pub fn binding(&self, from: NodeId, to: NodeId) -> Option<Binding> {
+    /// The first of the mapper's overrides on this pair, in the order of [`PairOverride`].
+    pub fn binding(&self, from: NodeId, to: NodeId) -> Option<PairOverride> {
         let first = self.bindings.partition_point(|&(a, b, _)| (a, b) < (from, to));
         self.bindings.get(first).filter(|&&(a, b, _)| (a, b) == (from, to)).map(|&(_, _, binding)| binding)
     }
@@ -212,7 +212,7 @@ impl Layer {
     /// The least on any link, and at most 1. A teleport makes it 0.
     pub fn cost_per_length(&self) -> f32 {
         let of = |(from, edge): (NodeId, &Edge)| {
-            Some(edge.cost / self.spots[from.index()]?.at.distance(self.spots[edge.to.index()]?.at))
+            Some(edge.cost / self.poses[from.index()]?.at.distance(self.poses[edge.to.index()]?.at))
         };
         *self.cost_per_length.get_or_init(|| self.edges().filter_map(of).fold(1.0, f32::min))
     }

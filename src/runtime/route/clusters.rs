@@ -5,11 +5,11 @@
 
 use glam::Vec4;
 
-use super::estimate::Estimator;
+use super::estimate::Heuristic;
 use super::joins::Joins;
-use super::marks::Marks;
+use super::marks::GenerationArray;
 use super::trip::Trip;
-use crate::runtime::graph::{Cell, Hierarchy, NodeId};
+use crate::runtime::graph::{Cluster, Hierarchy, NodeId};
 
 /// Four exits of one cell.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ struct Exits {
 
 /// A cell that the search has entered.
 struct Entered {
-    cell: usize,
+    cluster: usize,
     exits: std::ops::Range<usize>,
     /// The least cost plus estimate of the exits not yet taken.
     least: f32,
@@ -40,18 +40,18 @@ pub(super) struct Stride {
 #[derive(Default)]
 pub(super) struct Cells {
     /// For each cell that has been judged, its index among those entered; `None` if it must be searched link by link.
-    judged: Marks<Option<u32>>,
+    judged: GenerationArray<Option<u32>>,
     entered: Vec<Entered>,
     exits: Vec<Exits>,
 }
 
 impl Cells {
     pub fn begin(&mut self, hierarchy: &Hierarchy, goals: &Joins) {
-        self.judged.reset(hierarchy.cells.len());
+        self.judged.reset(hierarchy.clusters.len());
         self.entered.clear();
         self.exits.clear();
         // Ways lead only to exits, and would pass the goal by.
-        (0..goals.len()).for_each(|goal| self.judged.set(hierarchy.cell_of(goals.node(goal)), None));
+        (0..goals.len()).for_each(|goal| self.judged.set(hierarchy.cluster_of(goals.node(goal)), None));
     }
 
     /// Offers every way from the node, unless its links must be taken one by one. Gives the cell's index among those
@@ -61,17 +61,17 @@ impl Cells {
         trip: &Trip<'_>,
         hierarchy: &Hierarchy,
         (node, cost): (NodeId, f32),
-        estimator: &Estimator,
+        heuristic: &Heuristic,
     ) -> Option<(u32, Option<f32>)> {
-        let (entry, at) = (hierarchy.entry(node)?, hierarchy.cell_of(node));
-        let cell = &hierarchy.cells[at];
+        let (entry, at) = (hierarchy.entry(node)?, hierarchy.cluster_of(node));
+        let cluster = &hierarchy.clusters[at];
         let index = self.judged.get(at).unwrap_or_else(|| {
-            let index = trip.is_as_compiled(cell).then(|| self.add(at, cell, estimator));
+            let index = trip.is_as_compiled(cluster).then(|| self.add(at, cluster, heuristic));
             self.judged.set(at, index);
             index
         })?;
         let (entered, mut least) = (&mut self.entered[index as usize], Vec4::INFINITY);
-        for (exits, across) in self.exits[entered.exits.clone()].iter_mut().zip(cell.costs_from(entry)) {
+        for (exits, across) in self.exits[entered.exits.clone()].iter_mut().zip(cluster.costs_from(entry)) {
             let offer = across + cost;
             exits.entry = Vec4::select(offer.cmplt(exits.cost), Vec4::splat(entry as f32), exits.entry);
             exits.cost = exits.cost.min(offer);
@@ -84,31 +84,31 @@ impl Cells {
     /// Takes the cell's best exit, if `total` is still its total. Also gives that of the next best.
     pub fn leave(&mut self, hierarchy: &Hierarchy, index: u32, total: f32) -> Option<(Stride, f32)> {
         let entered = Some(&mut self.entered[index as usize]).filter(|entered| entered.least == total)?;
-        let (all, cell) = (&mut self.exits[entered.exits.clone()], &hierarchy.cells[entered.cell]);
+        let (all, cluster) = (&mut self.exits[entered.exits.clone()], &hierarchy.clusters[entered.cluster]);
         let best = |exits: &Exits| (exits.cost + exits.estimate).cmpeq(Vec4::splat(total)).bitmask();
         let group = all.iter().position(|exits| best(exits) != 0)?;
         let lane = best(&all[group]).trailing_zeros() as usize;
         all[group].estimate[lane] = f32::INFINITY;
-        let (from, exit) = (cell.entries[all[group].entry[lane] as usize], 4 * group + lane);
-        let stride = Stride { from, exit: exit as u16, to: cell.exits[exit], cost: all[group].cost[lane] };
+        let (from, exit) = (cluster.entries[all[group].entry[lane] as usize], 4 * group + lane);
+        let stride = Stride { from, exit: exit as u16, to: cluster.exits[exit], cost: all[group].cost[lane] };
         entered.least =
             all.iter().map(|exits| exits.cost + exits.estimate).fold(Vec4::INFINITY, Vec4::min).min_element();
         Some((stride, entered.least))
     }
 
-    fn add(&mut self, at: usize, cell: &Cell, estimator: &Estimator) -> u32 {
+    fn add(&mut self, at: usize, cluster: &Cluster, heuristic: &Heuristic) -> u32 {
         let first = self.exits.len();
-        let exits = |four| Exits { cost: Vec4::INFINITY, estimate: estimator.estimate_four(four), entry: Vec4::ZERO };
-        self.exits.extend(cell.bearings.iter().map(exits));
-        self.entered.push(Entered { cell: at, exits: first..self.exits.len(), least: f32::INFINITY });
+        let exits = |four| Exits { cost: Vec4::INFINITY, estimate: heuristic.estimate_four(four), entry: Vec4::ZERO };
+        self.exits.extend(cluster.heuristics.iter().map(exits));
+        self.entered.push(Entered { cluster: at, exits: first..self.exits.len(), least: f32::INFINITY });
         self.entered.len() as u32 - 1
     }
 }
 
 impl Trip<'_> {
     /// Whether the traveller may take every link in the cell's ways, at the cost that it was compiled with.
-    fn is_as_compiled(&self, cell: &Cell) -> bool {
+    fn is_as_compiled(&self, cluster: &Cluster) -> bool {
         let is_usual = |by| self.moves.contains(by) && self.traveller.costs.moves.get(&by).is_none_or(|&by| by == 1.0);
-        cell.moves.iter().all(is_usual) && (!self.is_live() || self.disturbances_near(cell.bounds).is_empty())
+        cluster.moves.iter().all(is_usual) && (!self.is_live() || self.modifiers_near(cluster.bounds).is_empty())
     }
 }

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::Body;
 use crate::runtime::graph::{Graph, HullId, NodeId};
-use crate::runtime::probe::{Forecast, Spot, Stance};
+use crate::runtime::probe::{Pose, Stance, WalkResult};
 
 /// A bit for each of the first hulls.
 type Hulls = u16;
@@ -25,9 +25,9 @@ struct Verdicts {
     cannot_jump: Hulls,
 }
 
-pub(super) struct Corridors<'a> {
+pub(super) struct SharedSweeps<'a> {
     graph: &'a Graph,
-    spots: &'a [Vec<Option<Spot>>],
+    poses: &'a [Vec<Option<Pose>>],
     /// For each node, the pairs that leave it and have been looked along. Empty if there is one hull.
     known: Vec<Mutex<FxHashMap<NodeId, Verdicts>>>,
 }
@@ -43,18 +43,18 @@ struct Slide {
     high_wall: f64,
 }
 
-impl<'a> Corridors<'a> {
-    pub fn new(graph: &'a Graph, spots: &'a [Vec<Option<Spot>>]) -> Corridors<'a> {
-        let count = if spots.len() > 1 { graph.nodes.len() } else { 0 };
-        Corridors { graph, spots, known: (0..count).map(|_| Mutex::default()).collect() }
+impl<'a> SharedSweeps<'a> {
+    pub fn new(graph: &'a Graph, poses: &'a [Vec<Option<Pose>>]) -> SharedSweeps<'a> {
+        let count = if poses.len() > 1 { graph.nodes.len() } else { 0 };
+        SharedSweeps { graph, poses, known: (0..count).map(|_| Mutex::default()).collect() }
     }
 
     /// What the level alone does to the hull's walk, if a slide shows it.
-    pub fn foresee(&self, hull: HullId, from: NodeId, to: NodeId) -> Option<Forecast> {
+    pub fn foresee(&self, hull: HullId, from: NodeId, to: NodeId) -> Option<WalkResult> {
         let (bit, verdicts) = self.verdicts(hull, from, to)?;
         (verdicts.pass & bit != 0)
-            .then_some(Forecast::Passes)
-            .or((verdicts.are_blocked & bit != 0).then_some(Forecast::Blocked))
+            .then_some(WalkResult::Passes)
+            .or((verdicts.are_blocked & bit != 0).then_some(WalkResult::Blocked))
     }
 
     /// Whether a slide shows a wall that the hull cannot jump.
@@ -72,17 +72,17 @@ impl<'a> Corridors<'a> {
 
     fn look(&self, from: NodeId, to: NodeId) -> Option<Verdicts> {
         let standing = |hull: HullId, node: NodeId| {
-            self.spots[hull.index()][node.index()].filter(|spot| spot.stance == Stance::Standing).map(|spot| spot.at)
+            self.poses[hull.index()][node.index()].filter(|pose| pose.stance == Stance::Standing).map(|pose| pose.at)
         };
         let hulls = || self.graph.hull_ids().take(Hulls::BITS as usize).filter(|&hull| standing(hull, to).is_some());
         let start = hulls().find_map(|hull| standing(hull, from))?;
         let slide = |hull| {
-            let gait = self.graph.gait(hull);
+            let params = self.graph.params(hull);
             Slide {
                 hull,
-                body: gait.sliding_body(),
-                step: gait.more_than_a_step(),
-                jump_up: gait.more_than_a_jump(),
+                body: params.sliding_body(),
+                step: params.more_than_a_step(),
+                jump_up: params.more_than_a_jump(),
                 touch: f64::INFINITY,
                 wall: f64::INFINITY,
                 high_wall: f64::INFINITY,
@@ -101,7 +101,7 @@ impl<'a> Corridors<'a> {
         let sole = Body { half: tolerance.lookahead(), below: tolerance.rounding() / 4.0, ..Body::POINT };
         let mut floors = SmallVec::<[[f64; 2]; 16]>::new();
         self.graph.level.visit(&Region::swept(&Body { below: sole.below, ..widest }, start, end), &mut |solid| {
-            if f64::from(solid.form.bounds().max.z) <= start.z {
+            if f64::from(solid.shape.bounds().max.z) <= start.z {
                 floors.extend(solid.overlap(&sole, start, end));
             } else if let Some([soonest, _]) = solid.overlap(&widest, start, end) {
                 for slide in slides.iter_mut().filter(|slide| soonest <= slide.wall) {
