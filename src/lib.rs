@@ -6,7 +6,7 @@
 //! ```
 //!
 //! A [`Graph`] is immutable and shared. A [`World`] holds what changes in play, such as which doors are open.
-//! A [`Router`] holds only buffers: keep one per thread. Every position is in the map's own units and axes.
+//! A [`Router`] holds buffers and a cache of link costs: keep one per thread. Every position is in the map's own units and axes.
 //!
 //! ```
 //! use nodegraph::{Graph, Outcome, Request, Router, World};
@@ -24,9 +24,6 @@
 //! ```
 //!
 //! The `compile` feature adds `Compiler`, which builds a graph from its map when that has changed.
-
-// Without the compiler, the constructors that only it calls are left over.
-#![cfg_attr(not(feature = "compile"), allow(dead_code, unused_imports))]
 
 // A folder imports only from those above it. The blank lines keep rustfmt from sorting them.
 mod base;
@@ -57,9 +54,9 @@ pub use base::wording;
 pub use build::{BuildMemory, Compiler, HullInfo, Info, NodeFile, Report, Staleness, Status, graph_path, is_map};
 pub use runtime::follow::{Activity, Follower, Pace, Progress};
 pub use runtime::graph::{
-    Draw, Gate, GateId, GateKind, Graph, Hint, HullId, Labels, Link, LoadError, Node, NodeId, NodeKind, Obstacle,
-    Refusal, Settings, SolidId, TileUsage, UnknownName,
+    Draw, Graph, Hint, Labels, Link, LoadError, Node, NodeId, NodeKind, Obstacle, Refusal, TileUsage, UnknownName,
 };
+pub use runtime::level::{Gate, GateId, GateKind, HullId, Settings, SolidId};
 pub use runtime::probe::{Cause, Reason};
 #[cfg(feature = "query")]
 pub use runtime::query;
@@ -72,10 +69,18 @@ pub use runtime::world::{
     RestoreError, SavedWorld, SightHit, Swap, Whereabouts, World,
 };
 
-// For the command alone.
+// Only the binary uses these.
 #[cfg(feature = "compile")]
 #[doc(hidden)]
 pub use {
     build::{Output, Replace, map_folders, relative_path},
     compiler::import::read_text,
 };
+
+/// Runs the examples in the programmer's manual as tests.
+#[cfg(all(doctest, feature = "avoidance", feature = "cli"))]
+#[doc = include_str!("../docs/programming/library.md")]
+#[doc = include_str!("../docs/programming/world.md")]
+#[doc = include_str!("../docs/programming/followers.md")]
+#[doc = include_str!("../docs/programming/large-worlds.md")]
+struct Manual;

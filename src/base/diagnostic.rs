@@ -1,11 +1,10 @@
 //! Errors, warnings and notes about a map, as data. Only the command renders them.
 
 use std::fmt;
+#[cfg(feature = "compile")]
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-
-use crate::base::limits::Exceeded;
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -64,6 +63,7 @@ impl fmt::Display for Code {
 
 /// A stretch of one line of a file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg(feature = "compile")]
 pub(crate) struct Span {
     /// Relative to the folder of the map being compiled, with forward slashes.
     pub file: Arc<str>,
@@ -75,6 +75,7 @@ pub(crate) struct Span {
     pub width: u32,
 }
 
+#[cfg(feature = "compile")]
 impl Span {
     pub fn line(file: &Arc<str>, line: u32) -> Span {
         Span { file: file.clone(), line, column: 1, width: 0 }
@@ -109,6 +110,7 @@ pub struct Diagnostic {
     pub hulls: Vec<String>,
 }
 
+#[cfg(feature = "compile")]
 impl Diagnostic {
     pub(crate) fn error(code: Code, span: &Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic {
@@ -124,10 +126,6 @@ impl Diagnostic {
             nodes: Vec::new(),
             hulls: Vec::new(),
         }
-    }
-
-    pub(crate) fn over_limit(span: &Span, exceeded: Exceeded) -> Diagnostic {
-        Diagnostic::error(Code::OverLimit, span, exceeded.to_string())
     }
 
     pub(crate) fn warning(code: Code, span: &Span, message: impl Into<String>) -> Diagnostic {

@@ -1,8 +1,6 @@
 //! Maths, collision and messages. Nothing here uses nodes.
 
 // A module imports only from those above it. The blank lines keep rustfmt from sorting them.
-pub mod limits;
-
 pub mod wording;
 
 pub mod threads;

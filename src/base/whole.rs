@@ -24,6 +24,7 @@ pub(crate) fn in_json(value: &mut serde_json::Value) {
     }
 }
 
+#[cfg(feature = "compile")]
 struct Whole<T>(T);
 
 struct WholeVisitor;
@@ -48,6 +49,7 @@ impl Visitor<'_> for WholeVisitor {
     }
 }
 
+#[cfg(feature = "compile")]
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Whole<T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Whole<T>, D::Error> {
         one(input).map(Whole)
@@ -63,10 +65,12 @@ pub(crate) fn one<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> R
     T::deserialize(input.deserialize_any(WholeVisitor)?.into_deserializer())
 }
 
+#[cfg(feature = "compile")]
 pub(crate) fn optional<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
     Ok(Option::<Whole<T>>::deserialize(input)?.map(|whole| whole.0))
 }
 
+#[cfg(feature = "compile")]
 pub(crate) fn pair<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<[T; 2], D::Error> {
     Ok(<[Whole<T>; 2]>::deserialize(input)?.map(|whole| whole.0))
 }

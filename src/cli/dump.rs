@@ -5,14 +5,11 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use nodegraph::export::{Dump, Format};
 use nodegraph::{Diagnostic, Replace, Router};
 
-#[cfg(feature = "navmesh")]
-pub use super::coverage::FloorArgs;
+use super::coverage::FloorArgs;
 use super::findings::ScopeArgs;
 use super::stdout::Stdout;
 use super::trip::TripArgs;
 use super::{Abort, Exit, options, report};
-#[cfg(not(feature = "navmesh"))]
-pub use no_floor::FloorArgs;
 
 /// Each with its name, the other extensions that stand for it, and its line of help.
 const FORMATS: [(Format, &str, &[&str], &str); 9] = [
@@ -122,44 +119,4 @@ fn chosen(all: &[Diagnostic], which: Option<&str>) -> Result<Vec<Diagnostic>, Ab
         )));
     }
     Ok(found)
-}
-
-/// Stands in for the floor's flags in a build that cannot measure it.
-#[cfg(not(feature = "navmesh"))]
-mod no_floor {
-    use std::path::Path;
-
-    use nodegraph::export::{Dump, Format};
-    use nodegraph::{Graph, HullId};
-
-    use super::super::level::{self, OpenedMap};
-    use super::{Abort, ScopeArgs};
-
-    #[derive(clap::Args)]
-    pub struct FloorArgs {}
-
-    pub struct Floor;
-
-    impl FloorArgs {
-        pub fn is_wanted(&self, format: Format) -> bool {
-            format == Format::Obj
-        }
-
-        pub fn open(&self, path: &Path, scope: &ScopeArgs, format: Format) -> Result<OpenedMap, Abort> {
-            if self.is_wanted(format) {
-                return Err(Abort::Because("this build has no `navmesh` feature, which that format needs".to_owned()));
-            }
-            level::open_with(path, scope)
-        }
-
-        pub fn measure(&self, _: &Graph, _: Option<HullId>, _: Format) -> Result<Floor, Abort> {
-            Ok(Floor)
-        }
-    }
-
-    impl Floor {
-        pub fn add_to<'a>(&self, dump: Dump<'a>) -> Dump<'a> {
-            dump
-        }
-    }
 }

@@ -52,7 +52,6 @@ pub fn open(path: &Path) -> Result<OpenedMap, Abort> {
 }
 
 /// A map need have no nodes. It is compiled in memory, and what is wrong with its graph is left for `check` to say.
-#[cfg(feature = "navmesh")]
 pub fn open_bare(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
     if !nodegraph::is_map(path) {
         return open_with(path, scope);

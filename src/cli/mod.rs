@@ -3,7 +3,6 @@
 mod check;
 mod compile;
 mod convert;
-#[cfg(feature = "navmesh")]
 mod coverage;
 mod diff;
 mod dump;
@@ -19,7 +18,6 @@ mod report;
 mod route;
 mod sight;
 mod stdout;
-#[cfg(feature = "navmesh")]
 mod suggest;
 mod trip;
 mod view;
@@ -54,9 +52,7 @@ enum Command {
     Query(query::Args),
     Explain(explain::Args),
     Diff(diff::Args),
-    #[cfg(feature = "navmesh")]
     Coverage(coverage::Args),
-    #[cfg(feature = "navmesh")]
     Suggest(suggest::Args),
     Convert(convert::Args),
     Export(export::Args),
@@ -105,9 +101,7 @@ pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
     options.adopt();
     let result = match command {
-        #[cfg(feature = "navmesh")]
         Command::Coverage(args) => coverage::run(&args),
-        #[cfg(feature = "navmesh")]
         Command::Suggest(args) => suggest::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Export(args) => export::run(&args),

@@ -6,7 +6,7 @@ use nodegraph::export::{Dump, Format};
 use nodegraph::serve::Viewer;
 use nodegraph::{Code, Diagnostic, Graph, Replace};
 
-use super::dump::FloorArgs;
+use super::coverage::FloorArgs;
 use super::findings::ScopeArgs;
 use super::stdout::Stdout;
 use super::{Abort, Exit, findings, options, report};

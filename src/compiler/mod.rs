@@ -1,6 +1,8 @@
 //! Turns map files into a graph.
 
 // A module imports only from those above it. The blank lines keep rustfmt from sorting them.
+pub mod limits;
+
 pub mod schema;
 
 pub mod import;

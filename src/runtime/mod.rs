@@ -3,7 +3,11 @@
 // A module imports only from those above it. The blank lines keep rustfmt from sorting them.
 pub mod probe;
 
+pub mod level;
+
 pub mod graph;
+
+pub mod explain;
 
 pub mod world;
 

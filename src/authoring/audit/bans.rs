@@ -1,6 +1,7 @@
 //! A graph's links as the map's bans leave them. Bans are applied in play, so the compiled links do not show them.
 
-use crate::runtime::graph::{Graph, HullId, HullLinks};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::HullId;
 use crate::runtime::route::Router;
 use crate::runtime::world::World;
 
@@ -8,14 +9,14 @@ use crate::runtime::world::World;
 /// dormant links that routes would use. `None` if nothing is banned to them.
 pub(super) fn apply(graph: &Graph, hulls: &[HullId]) -> Option<Graph> {
     let is_affected = |hull: HullId| {
-        hulls.contains(&hull) && graph.areas.list.iter().any(|area| area.bans(&graph.hulls()[hull.index()].allow))
+        hulls.contains(&hull) && graph.level.areas.list.iter().any(|area| area.bans(&graph.level.hull(hull).allow))
     };
     if !graph.hull_ids().any(is_affected) {
         return None;
     }
-    let (world, mut router) = (World::new(graph.with_layers(graph.layers.clone())), Router::new());
-    let hull_links = |hull: HullId| -> HullLinks {
-        if is_affected(hull) { router.links_outside_bans(&world, hull) } else { graph.hull_links(hull).clone() }
-    };
-    Some(graph.with_layers(graph.hull_ids().map(hull_links).collect()))
+    let with_links = |links| Graph::new(graph.level.share(), graph.nodes.clone(), links, graph.provenance.clone());
+    let compiled = |hull: HullId| graph.hull_links(hull).clone();
+    let (world, mut router) = (World::new(with_links(graph.hull_ids().map(compiled).collect())), Router::new());
+    let links = |hull| if is_affected(hull) { router.links_outside_bans(&world, hull) } else { compiled(hull) };
+    Some(with_links(graph.hull_ids().map(links).collect()))
 }

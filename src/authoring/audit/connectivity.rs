@@ -11,8 +11,9 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::wording;
 use crate::compiler::import::Advice;
 use crate::compiler::map::Annotations;
-use crate::runtime::graph::{EndpointTree, HullId, NodeId};
-use crate::runtime::probe::Scratch;
+use crate::runtime::explain::{EndpointTree, Explainer};
+use crate::runtime::graph::NodeId;
+use crate::runtime::level::HullId;
 
 struct Group {
     code: Code,
@@ -50,11 +51,7 @@ pub(super) fn islands_and_traps(networks: &[Network<'_>], map: &Annotations) -> 
     for same_network in groups.chunk_by(|a, b| a.network == b.network) {
         let network = &networks[same_network[0].network];
         let everyone = EndpointTree::new(network.ends(&network.members));
-        findings.par_extend(
-            same_network
-                .par_iter()
-                .map_init(Scratch::default, |scratch, group| report(group, network, &everyone, map, scratch)),
-        );
+        findings.par_extend(same_network.par_iter().map(|group| report(group, network, &everyone, map)));
     }
     findings
 }
@@ -83,16 +80,11 @@ fn traps(network: &Network<'_>, parts: &[Vec<NodeId>]) -> Vec<Vec<NodeId>> {
     traps
 }
 
-fn report(
-    group: &Group,
-    network: &Network<'_>,
-    everyone: &EndpointTree,
-    map: &Annotations,
-    scratch: &mut Scratch,
-) -> Diagnostic {
+fn report(group: &Group, network: &Network<'_>, everyone: &EndpointTree, map: &Annotations) -> Diagnostic {
     let (graph, hull) = (network.graph, network.hull);
     let is_outside = |node: NodeId| group.nodes.binary_search(&node).is_err();
-    let miss = graph.nearest_miss_in(hull, &network.ends(&group.nodes), everyone, is_outside, scratch);
+    let explainer = Explainer::new(graph, hull);
+    let miss = explainer.nearest_miss_in(&network.ends(&group.nodes), everyone, is_outside);
     let nearest = miss.and_then(|miss| miss.from.node).unwrap_or(group.nodes[0]);
     let hulls: Vec<&str> = group.hulls.iter().map(|&hull| graph.hull_name(hull)).collect();
 
@@ -103,9 +95,9 @@ fn report(
         _ => format!("{names} can be entered and not left by {who}"),
     };
     if let Some(miss) = miss {
-        message += &format!("; the nearest miss is {}", graph.describe_miss(miss, hull));
+        message += &format!("; the nearest miss is {}", explainer.describe_miss(miss));
     }
-    let (code, node) = (group.code, &graph.nodes()[nearest.index()]);
+    let (code, node) = (group.code, &graph.nodes[nearest]);
     let place = node.name.as_ref().map_or_else(|| graph.show_point(node.at), |name| format!("{name:?}"));
     Diagnostic::warning(group.code, &map.node_sites[nearest.index()].span(), message)
         .advise(&Advice {
@@ -113,7 +105,7 @@ fn report(
             entities: &format!("if that is meant, give this node the key `nodegraph_intended` with the value `{code}`"),
             gltf: &format!("if that is meant, give this node the custom property `intended` with the value `{code}`"),
         })
-        .located(miss.map_or(node.at, |miss| graph.miss_position(miss)))
+        .located(miss.map_or(node.at, |miss| explainer.position(miss)))
         .about(std::iter::once(nearest).chain(group.nodes.iter().copied().filter(|&node| node != nearest)))
         .for_hulls(hulls)
 }

@@ -9,7 +9,8 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Body, Hull, MAX_COORDINATE};
 use crate::base::wording;
 use crate::compiler::map::{Expectation, ExpectedTrip};
-use crate::runtime::graph::{Graph, HullId, NodeKind};
+use crate::runtime::graph::{Graph, NodeKind};
+use crate::runtime::level::HullId;
 use crate::runtime::probe::{Cause, Scratch};
 use crate::runtime::route::{Outcome, Place, Request, RequestError, Route, Router};
 use crate::runtime::world::World;
@@ -106,7 +107,7 @@ fn misplaced_end(
         }
         let stay = Request::new(place.clone(), place.clone()).by(traveller.clone());
         let fits = !matches!(router.route(world, &stay)?, Outcome::BadStart(_) | Outcome::BadGoal(_));
-        let is_ground = node.is_none_or(|node| graph.nodes()[node.index()].kind == NodeKind::Ground);
+        let is_ground = node.is_none_or(|node| graph.nodes[node].kind == NodeKind::Ground);
         if let Some(why) = why_off_the_level(graph, traveller.hull, at, fits, is_ground) {
             let message = format!("this `NoRoute` tests nothing: {} {why}", label(graph, place));
             let error = Diagnostic::error(Code::ExpectationFailed, &expected.site.field(field), message);
@@ -129,16 +130,16 @@ fn misspelt_key(graph: &Graph, expected: &ExpectedTrip) -> Option<Diagnostic> {
 
 /// A place where the hull does not fit is on the level if a tiny hull could be there, as in a vent or in deep water.
 fn why_off_the_level(graph: &Graph, id: HullId, at: [f32; 3], fits: bool, needs_floor: bool) -> Option<String> {
-    let (hull, at, inch) = (&graph.hulls()[id.index()], graph.to_z_up(at), graph.units().inch() as f32);
+    let (hull, at, inch) = (graph.level.hull(id), graph.to_z_up(at), graph.units().inch() as f32);
     let [above, below] = [at.z + hull.step, -MAX_COORDINATE].map(|z| at.with_z(z).as_dvec3());
     let reach = Body { half: f64::from(hull.width), ..Body::POINT };
-    let solids: [&dyn Solids; 3] = [&graph.level, &graph.decks, &graph.water];
+    let solids: [&dyn Solids; 3] = [&graph.level.solids, &graph.level.decks, &graph.level.water];
     if solids.into_iter().all(|solids| first_hit(solids, &reach, above, below).is_none()) {
         return Some("is off the level, with nothing under it".to_owned());
     }
-    let params = graph.header.params_of(&Hull { width: inch, height: inch, wade: None, ..hull.clone() });
+    let params = graph.level.params_of(&Hull { width: inch, height: inch, wade: None, ..hull.clone() });
     let mut scratch = Scratch::default();
-    let mut prober = graph.prober_as(id, &params, &mut scratch);
+    let mut prober = graph.level.prober_as(id, &params, &mut scratch);
     let failure = prober.place_on_decks(|prober| prober.settle(at)).err().filter(|_| !fits)?;
     match failure.cause {
         Cause::NoRoom => Some(format!("is inside {}", graph.obstacle_label(graph.refusal(failure).obstacle))),

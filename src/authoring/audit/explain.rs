@@ -4,8 +4,11 @@ use petgraph::algo::astar;
 use serde::Serialize;
 
 use super::network::{digraph, node_of};
+use crate::authoring::audit::summary::{link_summary, node_summary};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Endpoint, Graph, HullId, LinkStatus, NearMiss, NodeId, PairOverride, Refusal};
+use crate::runtime::explain::{Explainer, LinkStatus, NearMiss};
+use crate::runtime::graph::{Endpoint, Graph, NodeId, PairOverride, Refusal};
+use crate::runtime::level::HullId;
 use crate::runtime::probe::{Scratch, Stance};
 use crate::runtime::route::{Place, RequestError, Router, Traveller};
 use crate::runtime::world::World;
@@ -109,7 +112,7 @@ pub fn explain(
     let (from, to) = (first.position(graph)?, second.map(|place| place.position(graph)).transpose()?);
     let nodes = (first.node(graph)?, second.map(|place| place.node(graph)).transpose()?);
     let label = |node: Option<NodeId>, at| match node {
-        Some(node) => format!("{} ({})", graph.node_label(node), graph.node_summary(node)),
+        Some(node) => format!("{} ({})", graph.node_label(node), node_summary(graph, node)),
         None => graph.show_point(at),
     };
     let subject = match to {
@@ -134,11 +137,11 @@ pub fn explain(
 
 fn how_it_settled(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scratch) -> String {
     let label = graph.node_label(node);
-    let pose = match graph.settle_node(node, hull, scratch) {
+    let pose = match graph.nodes.settle(&graph.level, node, hull, scratch) {
         Ok(pose) => pose,
         Err(failure) => return format!("cannot use {label}: {}", graph.describe(&graph.refusal(failure), hull)),
     };
-    let (at, rise) = (graph.show_point(graph.to_map_axes(pose.at)), pose.at.z - graph.placed_at(node).z);
+    let (at, rise) = (graph.show_point(graph.to_map_axes(pose.at)), pose.at.z - graph.nodes.placed_at(node).z);
     match pose.stance {
         Stance::Hanging { .. } => format!("hangs at {at}, clear of the ladder"),
         Stance::Flying => format!("flies at {at}"),
@@ -154,35 +157,28 @@ fn how_it_settled(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scrat
 fn one_node(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scratch) -> (Vec<String>, Vec<Verdict>) {
     let linked = graph
         .links_from(node, hull)
-        .filter_map(|link| Some((link.by, graph.end(node, hull)?, graph.end(link.to, hull)?)));
+        .filter_map(|link| Some((link.by, graph.endpoint(node, hull)?, graph.endpoint(link.to, hull)?)));
     let mut moves: Vec<Verdict> = linked.map(|(by, from, to)| verdict(graph, hull, by, from, to, scratch)).collect();
-    moves.extend(
-        near_misses(graph, hull, node, 4 * NEAR_MISSES, scratch).into_iter().take(NEAR_MISSES).map(|(_, miss)| miss),
-    );
+    moves.extend(near_misses(graph, hull, node, 4 * NEAR_MISSES).into_iter().take(NEAR_MISSES).map(|(_, miss)| miss));
     (vec![how_it_settled(graph, hull, node, scratch)], moves)
 }
 
 /// Of the `nearest` other nodes, those that the hull cannot move to straight from this one, and why.
-pub(crate) fn near_misses(
-    graph: &Graph,
-    hull: HullId,
-    node: NodeId,
-    nearest: usize,
-    scratch: &mut Scratch,
-) -> Vec<(NodeId, Verdict)> {
-    let Some(from) = graph.end(node, hull) else { return Vec::new() };
-    let reach = NEARLY_IN_RANGE * graph.range_between(from.pose, from.pose);
-    let others = graph.nodes_in_plan(from.pose.at.truncate(), reach).filter(|&other| other != node);
+pub(crate) fn near_misses(graph: &Graph, hull: HullId, node: NodeId, nearest: usize) -> Vec<(NodeId, Verdict)> {
+    let Some(from) = graph.endpoint(node, hull) else { return Vec::new() };
+    let reach = NEARLY_IN_RANGE * graph.level.range_between(from.pose, from.pose);
+    let others = graph.nodes.within(from.pose.at.truncate(), reach).filter(|&other| other != node);
     let distance = |to: &Endpoint| from.pose.at.distance(to.pose.at);
     let mut others: Vec<Endpoint> =
-        others.filter_map(|other| graph.end(other, hull)).filter(|to| distance(to) <= reach).collect();
+        others.filter_map(|other| graph.endpoint(other, hull)).filter(|to| distance(to) <= reach).collect();
     others.sort_by_key(|to| (distance(to).to_bits(), to.node));
     let miss = |to: Endpoint| {
         let other = to.node.filter(|&other| graph.links_from(node, hull).all(|link| link.to != other))?;
         let by = from.pose.move_to(to.pose)?;
-        let status = graph.status(hull, by, from, to, scratch);
+        let status = Explainer::new(graph, hull).status(by, from, to);
         let verdict = (status != LinkStatus::Clear).then(|| verdict_of(graph, hull, by, from, to, status))?;
-        let with_jump = format!("refused: {}", graph.describe_miss_fate(NearMiss { from, to, by, status }, hull));
+        let with_jump =
+            format!("refused: {}", Explainer::new(graph, hull).describe_with_jump(NearMiss { from, to, by, status }));
         Some((
             other,
             if verdict.verdict == VerdictKind::Refused { Verdict { message: with_jump, ..verdict } } else { verdict },
@@ -192,11 +188,11 @@ pub(crate) fn near_misses(
 }
 
 fn two_nodes(graph: &Graph, hull: HullId, nodes: [NodeId; 2], scratch: &mut Scratch) -> (Vec<String>, Vec<Verdict>) {
-    let [Some(a), Some(b)] = nodes.map(|node| graph.end(node, hull)) else {
+    let [Some(a), Some(b)] = nodes.map(|node| graph.endpoint(node, hull)) else {
         let unusable = nodes.into_iter().filter(|&node| graph.pose(node, hull).is_none());
         return (unusable.map(|node| how_it_settled(graph, hull, node, scratch)).collect(), Vec::new());
     };
-    let (able, usual, mut moves) = (graph.hulls()[hull.index()].moves, a.pose.move_to(b.pose), Vec::new());
+    let (able, usual, mut moves) = (graph.level.hull(hull).moves, a.pose.move_to(b.pose), Vec::new());
     for (from, to, [start, end]) in [(a, b, nodes), (b, a, [nodes[1], nodes[0]])] {
         let fits = |by: Move| {
             let stands_in = match by {
@@ -214,18 +210,20 @@ fn two_nodes(graph: &Graph, hull: HullId, nodes: [NodeId; 2], scratch: &mut Scra
 }
 
 fn verdict(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, scratch: &mut Scratch) -> Verdict {
-    let status = graph.status(hull, by, from, to, scratch);
+    let status = Explainer::new(graph, hull).status(by, from, to);
     let stands_in =
         matches!(by, Move::Drop | Move::Jump) && !matches!(status, LinkStatus::Linked | LinkStatus::Forbidden);
     let usual = from.pose.move_to(to.pose).unwrap_or_default();
-    if stands_in && matches!(graph.status(hull, usual, from, to, scratch), LinkStatus::Linked | LinkStatus::Clear) {
-        let ends = [from, to].map(|end| graph.end_label(end));
+    if stands_in
+        && matches!(Explainer::new(graph, hull).status(usual, from, to), LinkStatus::Linked | LinkStatus::Clear)
+    {
+        let ends = [from, to].map(|end| Explainer::new(graph, hull).label(end));
         return Verdict::new(by, ends, VerdictKind::Needless, format!("needless: nothing stops a {usual}"));
     }
     let mut verdict = verdict_of(graph, hull, by, from, to, status);
     if status == LinkStatus::Linked
-        && graph.prober(hull, scratch).attempt_link(by, from.pose, to.pose).is_ok()
-        && let Some(ban) = graph.first_ban(hull, &scratch.feet())
+        && graph.level.prober(hull, scratch).attempt_link(by, from.pose, to.pose).is_ok()
+        && let Some(ban) = graph.level.first_ban(hull, &scratch.feet())
     {
         verdict.message += &format!(", but {}", graph.describe(&graph.refusal(ban), hull));
     }
@@ -233,9 +231,10 @@ fn verdict(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, 
 }
 
 fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, status: LinkStatus) -> Verdict {
-    let (ends, words) = ([from, to].map(|end| graph.end_label(end)), graph.describe_fate(status, hull));
+    let (ends, words) =
+        ([from, to].map(|end| Explainer::new(graph, hull).label(end)), Explainer::new(graph, hull).describe(status));
     let (start, end) = (from.node.unwrap_or_default(), to.node.unwrap_or_default());
-    let (apart, limit) = (graph.separation(from, to), graph.range_between(from.pose, to.pose));
+    let (apart, limit) = (graph.nodes.separation(from, to), graph.level.range_between(from.pose, to.pose));
     match status {
         LinkStatus::Linked => {
             let link = graph.links_from(start, hull).find(|link| (link.to, link.by) == (end, by));
@@ -243,7 +242,7 @@ fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoin
                 by,
                 ends,
                 VerdictKind::Linked,
-                format!("linked, {}", link.map(|link| graph.link_summary(link)).unwrap_or_default()),
+                format!("linked, {}", link.map(|link| link_summary(graph, link)).unwrap_or_default()),
             )
         }
         LinkStatus::Clear => {
@@ -276,9 +275,9 @@ fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoin
             Verdict::new(by, ends, VerdictKind::OutOfRange, format!("out of range: {words}"))
         }
         LinkStatus::Refused { refusal, .. }
-            if apart > limit && graph.hull_links(hull).binding(start, end) != Some(PairOverride::Switched) =>
+            if apart > limit && graph.hull_links(hull).override_of(start, end) != Some(PairOverride::Switched) =>
         {
-            let range = graph.describe_fate(LinkStatus::OutOfRange { apart, limit }, hull);
+            let range = Explainer::new(graph, hull).describe(LinkStatus::OutOfRange { apart, limit });
             Verdict::new(by, ends, VerdictKind::OutOfRange, format!("out of range: {range}; besides, {words}"))
                 .blaming(graph, refusal)
         }
@@ -314,7 +313,7 @@ fn probes(world: &World, hull: HullId, from: [f32; 3], to: [f32; 3]) -> Result<V
         };
         Ok(Verdict { trace: corners(probe.trace), ..verdict })
     };
-    graph.hulls()[hull.index()].moves.iter().map(probe).collect()
+    graph.level.hull(hull).moves.iter().map(probe).collect()
 }
 
 /// The trace without the points where it only passes from one solid to the next in a straight line.

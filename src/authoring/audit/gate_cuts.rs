@@ -5,7 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::runtime::graph::{GateId, Link, NodeId};
+use crate::runtime::graph::{Link, NodeId};
+use crate::runtime::level::GateId;
 
 /// What shutting one gate does to a connected set of links, whatever their directions.
 pub(super) struct GateCut {

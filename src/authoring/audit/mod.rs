@@ -14,6 +14,7 @@ mod notes;
 mod space;
 #[cfg(feature = "navmesh")]
 mod suggest;
+pub(crate) mod summary;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -30,7 +31,8 @@ use crate::base::diagnostic::{Code, Diagnostic, Severity};
 use crate::base::geometry::{Hull, Move};
 use crate::base::wording;
 use crate::compiler::map::{Annotations, Suppression};
-use crate::runtime::graph::{Graph, HullId, NodeId};
+use crate::runtime::graph::{Graph, NodeId};
+use crate::runtime::level::HullId;
 use network::Network;
 
 /// What to look for beyond the usual.
@@ -102,6 +104,6 @@ fn covers(intent: &Suppression, finding: &Diagnostic) -> bool {
 /// A few of the nodes by name, named ones first, and a count of the rest.
 fn group_label(graph: &Graph, nodes: &[NodeId]) -> String {
     let mut nodes = nodes.to_vec();
-    nodes.sort_by_key(|&node| (graph.nodes()[node.index()].name.is_none(), node));
+    nodes.sort_by_key(|&node| (graph.nodes[node].name.is_none(), node));
     wording::list(nodes.into_iter().map(|node| graph.node_label(node)), 4)
 }

@@ -4,7 +4,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Endpoint, Graph, HullId, Link, NodeId};
+use crate::runtime::graph::{Endpoint, Graph, Link, NodeId};
+use crate::runtime::level::HullId;
 use crate::runtime::probe::Stance;
 
 pub(super) struct Network<'a> {
@@ -61,6 +62,6 @@ impl<'a> Network<'a> {
     }
 
     pub fn ends(&self, nodes: &[NodeId]) -> Vec<Endpoint> {
-        nodes.iter().filter_map(|&node| self.graph.end(node, self.hull)).collect()
+        nodes.iter().filter_map(|&node| self.graph.endpoint(node, self.hull)).collect()
     }
 }

@@ -16,7 +16,9 @@ use crate::base::geometry::{Hull, Move};
 use crate::base::wording;
 use crate::compiler::import::Advice;
 use crate::compiler::map::{Annotations, Effect, Override};
-use crate::runtime::graph::{GateId, Graph, Link, NodeId, Refusal};
+use crate::runtime::explain::Explainer;
+use crate::runtime::graph::{Graph, Link, NodeId, Refusal};
+use crate::runtime::level::GateId;
 use crate::runtime::probe::Scratch;
 use crate::runtime::route::{Request, Router};
 use crate::runtime::world::World;
@@ -89,7 +91,7 @@ fn advice(code: Code) -> Advice<'static> {
 }
 
 fn middle(graph: &Graph, a: NodeId, b: NodeId) -> [f32; 3] {
-    graph.to_map_axes(graph.placed_at(a).midpoint(graph.placed_at(b)))
+    graph.to_map_axes(graph.nodes.placed_at(a).midpoint(graph.nodes.placed_at(b)))
 }
 
 fn is_much(network: &Network<'_>, nodes: usize) -> bool {
@@ -180,13 +182,13 @@ fn single_gates(network: &Network<'_>) -> Vec<Note> {
 /// One note for each solid that some link passes by under an inch.
 fn tight_links(network: &Network<'_>) -> Vec<Note> {
     let (graph, hull) = (network.graph, network.hull);
-    let (own, inch) = (&graph.hulls()[hull.index()], graph.units().inch() as f32);
+    let (own, inch) = (graph.level.hull(hull), graph.units().inch() as f32);
     let larger = Hull { width: own.width + 2.0 * inch, height: own.height + inch, ..own.clone() };
     // A climber is meant to hang close to the ladder, and a jump's arc is chosen to just clear.
     let is_judged = |link: &&Link<'_>| matches!(link.by, Move::Walk | Move::Drop | Move::Fly) && !link.forced;
     let links: Vec<&Link<'_>> = network.links.edge_weights().filter(is_judged).collect();
     let brush = |scratch: &mut Scratch, link: &&Link<'_>| {
-        let failure = graph
+        let failure = Explainer::new(graph, hull)
             .attempt_as(&larger, link.by, graph.pose(link.from, hull)?, graph.pose(link.to, hull)?, scratch)
             .err()?;
         Some((graph.refusal(failure), pair(link))).filter(|(refusal, _)| refusal.obstacle.is_some())
@@ -256,18 +258,18 @@ fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
             let mut serves = |link: &Link<'_>, far: NodeId, leaving: bool| {
                 let Some(far_spot) = graph.pose(far, hull) else { return false };
                 let (from, to) = if leaving { (own, far_spot) } else { (far_spot, own) };
-                let in_range = own.at.distance(far_spot.at) <= graph.range_between(own, far_spot);
-                let is_free = link.gates.is_empty() && graph.hull_links(hull).binding(link.from, link.to).is_none();
+                let in_range = own.at.distance(far_spot.at) <= graph.level.range_between(own, far_spot);
+                let is_free = link.gates.is_empty() && graph.hull_links(hull).override_of(link.from, link.to).is_none();
                 is_free
                     && (far == keeper
-                        || in_range && graph.prober(hull, &mut scratch).attempt(link.by, from, to).is_ok())
+                        || in_range && graph.level.prober(hull, &mut scratch).attempt(link.by, from, to).is_ok())
             };
             let mut incoming = network.links.edges_directed(other.0.into(), petgraph::Incoming);
             network.links.edges(other.0.into()).all(|edge| serves(edge.weight(), edge.weight().to, true))
                 && incoming.all(|edge| serves(edge.weight(), edge.weight().from, false))
         };
         let is_near = |other: &NodeId| {
-            let node = &graph.nodes()[other.index()];
+            let node = &graph.nodes[*other];
             let beside = graph
                 .pose(*other, hull)
                 .is_some_and(|pose| pose.stance == own.stance && pose.at.distance(own.at) <= radius);
@@ -279,7 +281,8 @@ fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
                 && graph.links_from(*other, hull).next().is_some()
         };
         let mut spare: Vec<NodeId> = graph
-            .nodes_in_plan(own.at.truncate(), radius)
+            .nodes
+            .within(own.at.truncate(), radius)
             .filter(is_near)
             .filter(|&other| stands_in_for(other))
             .collect();

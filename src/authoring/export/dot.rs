@@ -24,7 +24,7 @@ fn quoted(text: &str) -> String {
 impl Draw for Attributes<'_> {
     fn node(&mut self, id: NodeId, at: [f32; 3], usable: bool) {
         let at = self.graph.to_z_up(at).as_dvec3() * SCALE / self.graph.units().inch();
-        let (label, colour) = (quoted(&self.graph.node_label(id)), palette::of_node(&self.graph.nodes()[id.index()]));
+        let (label, colour) = (quoted(&self.graph.node_label(id)), palette::of_node(&self.graph.nodes[id]));
         let style = if usable { "solid" } else { "dotted" };
         self.network[NodeIndex::new(id.index())] =
             format!(r#"label={label} pos="{:.1},{:.1}" color="{colour}" style={style}"#, at.x, at.y);

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde_json::Value;
 
 use super::Dump;
-use crate::runtime::graph::HullId;
+use crate::runtime::level::HullId;
 
 #[derive(Default)]
 pub(super) struct Floor<'a> {

@@ -163,7 +163,7 @@ impl Draw for Document<'_> {
     }
 
     fn node(&mut self, id: NodeId, at: [f32; 3], _: bool) {
-        let (graph, node) = (self.graph, &self.graph.nodes()[id.index()]);
+        let (graph, node) = (self.graph, &self.graph.nodes[id]);
         let colour = palette::of_node(node);
         if !self.markers.contains_key(colour) {
             let (half, mut cube) = (Vec3::splat(5.0 * graph.units().inch() as f32), Triangles::default());

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::Dump;
 use crate::base::geometry::{Footprint, Move, Units, Up};
-use crate::runtime::graph::{Gate, Graph, Hint, HullId, NodeId, NodeKind, Settings};
+use crate::runtime::graph::{Graph, Hint, NodeId, NodeKind};
+use crate::runtime::level::{Gate, HullId, Settings};
 use crate::runtime::query::LabelsAnswer;
 
 #[derive(Serialize)]
@@ -75,7 +76,7 @@ struct LinkEntry<'a> {
 
 impl HullEntry<'_> {
     pub fn new(graph: &Graph, id: HullId) -> HullEntry<'_> {
-        let hull = &graph.hulls()[id.index()];
+        let hull = graph.level.hull(id);
         HullEntry {
             name: &hull.name,
             shape: hull.shape,

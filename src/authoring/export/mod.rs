@@ -22,7 +22,8 @@ pub(crate) use html::live_page;
 #[cfg(feature = "navmesh")]
 use crate::authoring::audit::Coverage;
 use crate::base::diagnostic::Diagnostic;
-use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::HullId;
 use crate::runtime::route::Route;
 
 /// The formats of a dump.

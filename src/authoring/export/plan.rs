@@ -8,7 +8,8 @@ use super::Dump;
 use super::volumes::{Volume, obstacles, volumes};
 use crate::base::collision::SolidShape;
 use crate::base::geometry::Bounds;
-use crate::runtime::graph::{GateId, NodeKind, Obstacle};
+use crate::runtime::graph::{NodeKind, Obstacle};
+use crate::runtime::level::GateId;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Surface {
@@ -54,8 +55,8 @@ impl Storeys {
     pub fn new(dump: &Dump<'_>) -> Storeys {
         let (graph, hull) = (dump.graph, dump.pictured_hull());
         let grounded = graph.nodes().iter().any(|node| node.kind == NodeKind::Ground);
-        let counted = graph.node_ids().filter(|node| !grounded || graph.nodes()[node.index()].kind == NodeKind::Ground);
-        let levels = counted.map(|node| graph.pose(node, hull).map_or(graph.placed_at(node), |pose| pose.at));
+        let counted = graph.node_ids().filter(|node| !grounded || graph.nodes[*node].kind == NodeKind::Ground);
+        let levels = counted.map(|node| graph.pose(node, hull).map_or(graph.nodes.placed_at(node), |pose| pose.at));
         let floor = dump.floor(hull);
         let levels = RTree::bulk_load(
             levels.chain(floor.points()).map(|at| GeomWithData::new(at.truncate().to_array(), at.z)).collect(),

@@ -28,7 +28,7 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
 fn mark(graph: &Graph, finding: &Diagnostic) -> Vec<[f32; 3]> {
     let Some(at) = finding.at.map(|at| graph.to_z_up(at)) else { return Vec::new() };
     let arms = Vec3::AXES.map(|axis| axis * MARK_RADIUS * graph.units().inch() as f32);
-    let node = finding.nodes.first().map(|&node| graph.placed_at(NodeId(node)));
+    let node = finding.nodes.first().map(|&node| graph.nodes.placed_at(NodeId(node)));
     let cross = arms.into_iter().flat_map(|arm| [at, at + arm, at - arm]);
     node.into_iter().chain(cross).chain([at]).map(|at| graph.to_map_axes(at)).collect()
 }

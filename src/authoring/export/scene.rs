@@ -17,9 +17,11 @@ use super::triangles::Triangles;
 use super::volumes::{Volume, volumes};
 use super::{Dump, palette};
 use crate::authoring::audit::near_misses;
+use crate::authoring::audit::summary::node_summary;
 use crate::base::collision::SolidShape;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Draw, Graph, HullId, Link, NodeId, Obstacle, SolidId};
+use crate::runtime::graph::{Draw, Graph, Link, NodeId, Obstacle};
+use crate::runtime::level::{HullId, SolidId};
 use crate::runtime::probe::Scratch;
 
 /// Probes to spend on finding refused neighbours, over all nodes and hulls.
@@ -87,9 +89,9 @@ impl Draw for Strokes<'_> {
 pub(super) fn pack(dump: &Dump<'_>) -> Vec<u8> {
     let (graph, mut arrays) = (dump.graph, Arrays::default());
     let node = |id: NodeId| {
-        let node = &graph.nodes()[id.index()];
+        let node = &graph.nodes[id];
         let (colour, fov) = (palette::of_node(node), node.hint.as_ref().map(|hint| hint.fov));
-        json!({"name": node.name, "kind": node.kind, "summary": graph.node_summary(id), "source": graph.node_source(id), "colour": colour, "fov": fov})
+        json!({"name": node.name, "kind": node.kind, "summary": node_summary(graph, id), "source": graph.node_source(id), "colour": colour, "fov": fov})
     };
     let legs = dump.route.iter().flat_map(|route| &route.legs);
     let json = json!({
@@ -117,7 +119,7 @@ fn level(dump: &Dump<'_>, arrays: &mut Arrays) -> Value {
     let (graph, storeys) = (dump.graph, Storeys::new(dump));
     let (mut triangles, mut batches, mut solids) = (Triangles::default(), BTreeMap::<Batch, Vec<u32>>::new(), 0);
     for (set, is_gates) in
-        [(Vec::from_iter(graph.level.iter()), false), (Vec::from_iter(graph.gate_solids.iter()), true)]
+        [(Vec::from_iter(graph.level.solids.iter()), false), (Vec::from_iter(graph.level.gate_solids.iter()), true)]
     {
         let first_owner = solids;
         for (tag, shape) in set {
@@ -154,19 +156,19 @@ fn level(dump: &Dump<'_>, arrays: &mut Arrays) -> Value {
 }
 
 fn hull(dump: &Dump<'_>, id: HullId, arrays: &mut Arrays) -> Value {
-    let (graph, hull) = (dump.graph, &dump.graph.hulls()[id.index()]);
+    let (graph, hull) = (dump.graph, dump.graph.level.hull(id));
     let mut strokes =
         Strokes { graph, ends: Vec::new(), styles: Vec::new(), rests: Vec::new(), facings: BTreeMap::new() };
     graph.draw(id, &mut strokes);
 
     let nearest = (MISS_PROBES / (graph.nodes().len() * dump.hulls().count()).max(1)).clamp(4, 16);
-    let misses = |scratch: &mut Scratch, node: NodeId| {
-        let found = near_misses(graph, id, node, nearest, scratch).into_iter().take(nearest / 2);
+    let misses = |node: NodeId| {
+        let found = near_misses(graph, id, node, nearest).into_iter().take(nearest / 2);
         Vec::from_iter(found.map(|(to, miss)| (to, miss.by, miss.message, miss.at)))
     };
-    let misses: Vec<_> = Vec::from_iter(graph.node_ids()).into_par_iter().map_init(Scratch::default, misses).collect();
+    let misses: Vec<_> = Vec::from_iter(graph.node_ids()).into_par_iter().map(misses).collect();
     let unusable = graph.node_ids().filter(|&node| graph.pose(node, id).is_none()).filter_map(|node| {
-        let failure = graph.settle_node(node, id, &mut Scratch::default()).err()?;
+        let failure = graph.nodes.settle(&graph.level, node, id, &mut Scratch::default()).err()?;
         Some((node.0, graph.describe(&graph.refusal(failure), id)))
     });
     let gated = graph.links(id).enumerate().filter(|(_, link)| !link.gates.is_empty());

@@ -1,8 +1,10 @@
 //! The dump for reading.
 
 use super::Dump;
+use crate::authoring::audit::summary::{link_summary, node_summary};
 use crate::base::wording::count;
-use crate::runtime::graph::{Gate, Graph, Link, NodeId};
+use crate::runtime::graph::{Graph, Link, NodeId};
+use crate::runtime::level::Gate;
 
 pub(super) fn render(dump: &Dump<'_>) -> String {
     let graph = dump.graph;
@@ -12,8 +14,7 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
     let mut lines =
         vec![format!("{nodes}, {}, {gates}; {units}, {:?} up", count(links, "link"), graph.up()), String::new()];
     for id in dump.hulls() {
-        let (hull, usable) =
-            (&graph.hulls()[id.index()], graph.node_ids().filter_map(|node| graph.rest(node, id)).count());
+        let (hull, usable) = (graph.level.hull(id), graph.node_ids().filter_map(|node| graph.rest(node, id)).count());
         let size = format!("{} by {}", graph.show_length(hull.width), graph.show_length(hull.height));
         let (nodes, links) = (count(usable, "node"), count(graph.links(id).count(), "link"));
         lines.push(format!("hull {}: {size}; {}; {nodes}, {links}", hull.name, hull.moves));
@@ -46,10 +47,10 @@ fn gate_line(gate: &Gate) -> String {
 }
 
 fn node_line(graph: &Graph, id: NodeId) -> String {
-    let name = graph.nodes()[id.index()].name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
-    format!("node #{}{name}: {}", id.0, graph.node_summary(id))
+    let name = graph.nodes[id].name.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
+    format!("node #{}{name}: {}", id.0, node_summary(graph, id))
 }
 
 fn link_line(graph: &Graph, link: Link<'_>) -> String {
-    format!("    {:<5} to {}, {}", link.by, graph.node_label(link.to), graph.link_summary(link))
+    format!("    {:<5} to {}, {}", link.by, graph.node_label(link.to), link_summary(graph, link))
 }

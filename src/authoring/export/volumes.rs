@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use crate::base::collision::SolidShape;
-use crate::runtime::graph::{Area, GateId, Graph, Obstacle, SolidId};
+use crate::runtime::graph::{Graph, Obstacle};
+use crate::runtime::level::{Area, GateId, SolidId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -41,15 +42,19 @@ impl Volume {
 
 /// A platform comes with its gate.
 pub(super) fn volumes(graph: &Graph) -> impl Iterator<Item = (Volume, Option<GateId>, SolidShape<'_>)> {
-    let decks = graph.decks.iter().map(|(tag, shape)| (Volume::Platform, Some(GateId(tag.owner)), shape));
-    let water = graph.water.iter().map(|(_, shape)| (Volume::Water, None, shape));
-    let areas =
-        graph.areas.solids.iter().map(|(tag, shape)| (Volume::of(&graph.areas.list[tag.owner as usize]), None, shape));
+    let decks = graph.level.decks.iter().map(|(tag, shape)| (Volume::Platform, Some(GateId(tag.owner)), shape));
+    let water = graph.level.water.iter().map(|(_, shape)| (Volume::Water, None, shape));
+    let areas = graph
+        .level
+        .areas
+        .solids
+        .iter()
+        .map(|(tag, shape)| (Volume::of(&graph.level.areas.list[tag.owner as usize]), None, shape));
     decks.chain(water).chain(areas)
 }
 
 /// The rest: the level, the movables and the controllers.
 pub(super) fn obstacles(graph: &Graph) -> impl Iterator<Item = (Obstacle, SolidShape<'_>)> {
-    let level = graph.level.iter().map(|(tag, shape)| (Obstacle::Solid(SolidId(tag.owner)), shape));
-    level.chain(graph.gate_solids.iter().map(|(tag, shape)| (Obstacle::Gate(GateId(tag.owner)), shape)))
+    let level = graph.level.solids.iter().map(|(tag, shape)| (Obstacle::Solid(SolidId(tag.owner)), shape));
+    level.chain(graph.level.gate_solids.iter().map(|(tag, shape)| (Obstacle::Gate(GateId(tag.owner)), shape)))
 }

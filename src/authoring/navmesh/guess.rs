@@ -100,6 +100,6 @@ impl Surface {
         let floor = self.position(place).as_dvec3();
         let (head, sky) =
             (floor.with_z(floor.z + f64::from(self.grid.height / 2.0)), floor.with_z(MAX_COORDINATE.into()));
-        first_hit(&graph.level, &Body::POINT, head, sky).is_some()
+        first_hit(&graph.level.solids, &Body::POINT, head, sky).is_some()
     }
 }

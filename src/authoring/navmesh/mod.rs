@@ -29,7 +29,8 @@ pub(crate) use reach::{Waters, enters_area, leads_without_walking};
 pub(crate) use seeds::check_seeds;
 
 use crate::base::geometry::{Bounds, Up};
-use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, Prober, Scratch};
 use crate::runtime::route::RequestError;
 use grid::{BLOCK, Grid};
@@ -226,12 +227,12 @@ impl Surface {
     /// Where the hull really rests at a point of the surface.
     pub(crate) fn stand(&self, graph: &Graph, place: SurfacePoint, scratch: &mut Scratch) -> Option<Pose> {
         let stand = |prober: &mut Prober<'_>| prove::stand_on_plot(prober, self.grid, self.position(place));
-        graph.prober(self.hull, scratch).with_platforms(&|_| true, stand)
+        graph.level.prober(self.hull, scratch).with_platforms(&|_| true, stand)
     }
 }
 
 fn solid_bounds(graph: &Graph) -> impl Iterator<Item = Bounds> {
-    graph.level.iter().chain(graph.decks.iter()).map(|(_, shape)| shape.bounds())
+    graph.level.solids.iter().chain(graph.level.decks.iter()).map(|(_, shape)| shape.bounds())
 }
 
 pub(crate) fn level_bounds(graph: &Graph) -> Bounds {

@@ -7,7 +7,8 @@ use super::grid::{CELLS_PER_WIDTH, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_
 use super::voxels::{self, Cell};
 use crate::base::collision::{Solid, Solids};
 use crate::base::geometry::{Body, Move};
-use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, Prober};
 
 pub(super) fn prove(graph: &Graph, hull: HullId, prober: &mut Prober<'_>, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
@@ -65,7 +66,7 @@ fn doubtful_cells(graph: &Graph, grid: Grid, tile: IVec2, cells: &[Cell]) -> Vec
     };
     let mut doubtful: Vec<bool> = cells.iter().map(is_rough).collect();
     if grid.minds_water {
-        graph.water.visit(&voxels::region_of(grid, tile), &mut |water| {
+        graph.level.water.visit(&voxels::region_of(grid, tile), &mut |water| {
             for (index, cell) in cells.iter().enumerate() {
                 doubtful[index] |= holds(water, grid, cell);
             }
@@ -81,9 +82,9 @@ fn doubtful_cells(graph: &Graph, grid: Grid, tile: IVec2, cells: &[Cell]) -> Vec
 }
 
 fn apply_areas(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
-    graph.areas_of(hull).solids.visit(&voxels::region_of(grid, tile), &mut |solid| {
-        let area = &graph.areas.list[solid.owner as usize];
-        let is_banned = area.bans(&graph.hulls()[hull.index()].allow);
+    graph.level.areas_of(hull).solids.visit(&voxels::region_of(grid, tile), &mut |solid| {
+        let area = &graph.level.areas.list[solid.owner as usize];
+        let is_banned = area.bans(&graph.level.hull(hull).allow);
         if is_banned || !area.suggest {
             for cell in cells.iter_mut().filter(|cell| holds(solid, grid, cell)) {
                 cell.is_floor &= !is_banned;

@@ -12,7 +12,8 @@ use super::grid::{Grid, TILE, squares};
 use super::plot::{self, FloorRect};
 use super::tile::{self, BEYOND, Tile};
 use crate::base::geometry::Bounds;
-use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::HullId;
 
 /// A square of about 4,500 hull widths. More would take minutes, and is more likely a slip in a hull's size.
 const MAX_TILES: usize = 20_000;
@@ -41,7 +42,7 @@ pub(super) struct TileStitcher<'a> {
 
 impl<'a> TileStitcher<'a> {
     pub fn new(graph: &'a Graph, hull: HullId) -> TileStitcher<'a> {
-        let grid = Grid::new(&graph.hulls()[hull.index()], super::level_bounds(graph));
+        let grid = Grid::new(graph.level.hull(hull), super::level_bounds(graph));
         let (plots, is_reached, tiles, loose_ends) = Default::default();
         TileStitcher { graph, hull, grid, plots, is_reached, pieces: UnionFind::new_empty(), tiles, loose_ends }
     }

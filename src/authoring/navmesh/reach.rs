@@ -17,7 +17,8 @@ use super::quilt::TileStitcher;
 use super::{SurfaceError, prove};
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::{Body, Bounds, Move};
-use crate::runtime::graph::{Area, Graph, HullId};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::{Area, HullId};
 use crate::runtime::probe::{Pose, Prober, Scratch, Stance};
 
 /// Inches between the places on a ladder from which stepping off is tried.
@@ -99,7 +100,7 @@ fn around(span: Bounds, source: &Place) -> Bounds {
 }
 
 fn span(graph: &Graph, hull: HullId, waters: &Waters) -> Bounds {
-    let (own, inch) = (&graph.hulls()[hull.index()], graph.units().inch() as f32);
+    let (own, inch) = (graph.level.hull(hull), graph.units().inch() as f32);
     let (jumps, drops) = (own.moves.contains(Move::Jump), own.moves.contains(Move::Drop));
     // Far enough for a step off a ladder or onto a bank, and from the middle of one plot to that of the next.
     let near = (2.0 * own.width + RUNG_SPACING * inch).max(2.0 * waters.spacing);
@@ -123,7 +124,7 @@ fn ladder_spots(graph: &Graph, hull: HullId) -> Vec<Pose> {
 
 impl Explorer<'_, '_> {
     fn floor_sources(&self, plots: Vec<u32>, waters: &Waters) -> impl Iterator<Item = Place> {
-        let moves = self.graph.hulls()[self.hull.index()].moves;
+        let moves = self.graph.level.hull(self.hull).moves;
         let leaves_the_floor = moves.contains(Move::Drop) || moves.contains(Move::Jump) || !waters.bodies.is_empty();
         plots.into_iter().filter(move |_| leaves_the_floor).map(|plot| self.place(plot))
     }
@@ -154,7 +155,7 @@ impl Explorer<'_, '_> {
                 let mut tried = ranks.map_while(|rank| same_group.get(rank));
                 let passes = |prober: &mut Prober<'_>| tried.any(|(_, to)| self.leads(prober, from, to));
                 if !is_entered.load(Ordering::Relaxed)
-                    && self.graph.prober(self.hull, scratch).with_platforms(&|_| true, passes)
+                    && self.graph.level.prober(self.hull, scratch).with_platforms(&|_| true, passes)
                 {
                     is_entered.store(true, Ordering::Relaxed);
                 }
@@ -179,7 +180,7 @@ pub(crate) fn leads_without_walking(
     from: Pose,
     to: Pose,
 ) -> bool {
-    let own = &graph.hulls()[hull.index()];
+    let own = graph.level.hull(hull);
     let is_banned = |leg: &[DVec3]| enters_area(graph, hull, leg[0], leg[1], |area| area.bans(&own.allow));
     let passes = |prober: &mut Prober<'_>, by, from, to| {
         prober.attempt(by, from, to).is_ok() && !prober.scratch.feet().windows(2).any(is_banned)
@@ -205,7 +206,7 @@ pub(crate) fn enters_area(
 ) -> bool {
     // An area that starts at the floor holds the feet that stand on it.
     let feet = Body { above: graph.units().inch(), ..Body::POINT };
-    let (areas, mut entered) = (graph.areas_of(hull), false);
+    let (areas, mut entered) = (graph.level.areas_of(hull), false);
     areas.solids.visit(&Region::swept(&feet, from, to), &mut |solid| {
         entered |= is_meant(&areas.list[solid.owner as usize]) && solid.overlap(&feet, from, to).is_some();
     });

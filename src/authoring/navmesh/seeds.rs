@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::SurfaceError;
 use crate::base::collision::SolidSet;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Graph, HullId, NodeKind};
+use crate::runtime::graph::{Graph, NodeKind};
+use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, ProbeFailure, Scratch, Stance};
 use crate::runtime::route::RequestError;
 
@@ -22,9 +23,9 @@ impl Origins {
     pub fn new(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> Origins {
         let (mut feet, mut afloat) = (Vec::new(), Vec::new());
         let stand = |at| stand_at_seed(graph, hull, at).ok().map(|pose| pose.at);
-        for &at in seeds.iter().chain(&graph.starts) {
+        for &at in seeds.iter().chain(&graph.level.starts) {
             feet.extend(stand(at));
-            afloat.extend(graph.prober(hull, &mut Scratch::default()).float(graph.to_z_up(at)));
+            afloat.extend(graph.level.prober(hull, &mut Scratch::default()).float(graph.to_z_up(at)));
         }
         let has_nodes = graph.nodes().iter().any(|node| node.linked && node.kind == NodeKind::Ground);
         let are_lacking = seeds.is_empty() && feet.is_empty() && !has_nodes;
@@ -45,7 +46,7 @@ impl Origins {
 /// Where the hull stands when it is put at a seed, moved sideways if that is too near a wall.
 fn stand_at_seed(graph: &Graph, hull: HullId, seed: [f32; 3]) -> Result<Pose, ProbeFailure> {
     let at = graph.to_z_up(seed);
-    graph.prober(hull, &mut Scratch::default()).place_on_decks(|prober| {
+    graph.level.prober(hull, &mut Scratch::default()).place_on_decks(|prober| {
         prober.settle(at).or_else(|failure| prober.nudge(Pose::standing(at), &SolidSet::default()).ok_or(failure))
     })
 }
@@ -59,8 +60,8 @@ pub(crate) fn check_seeds(graph: &Graph, hulls: &[HullId], seeds: &[[f32; 3]]) -
         let at = graph.to_z_up(RequestError::check_position(seed)?);
         let refusal = |&hull: &HullId| {
             let failure = stand_at_seed(graph, hull, seed).err()?;
-            let walks = graph.hulls()[hull.index()].moves.contains(Move::Walk);
-            (walks || graph.prober(hull, &mut Scratch::default()).hover(at).is_err()).then_some((hull, failure))
+            let walks = graph.level.hull(hull).moves.contains(Move::Walk);
+            (walks || graph.level.prober(hull, &mut Scratch::default()).hover(at).is_err()).then_some((hull, failure))
         };
         if let Some(&[(hull, failure), ..]) = hulls.iter().map(refusal).collect::<Option<Vec<_>>>().as_deref() {
             let (name, why) = (graph.hull_name(hull), graph.describe(&graph.refusal(failure), hull));

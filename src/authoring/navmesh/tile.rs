@@ -6,7 +6,8 @@ use super::grid::{BLOCK, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_of};
 use super::plot::{Edge, FloorRect};
 use super::voxels::{self, Cell};
 use super::{SurfaceError, prove};
-use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::HullId;
 use crate::runtime::probe::Scratch;
 
 /// An edge's `across` until the tile beyond it is known.
@@ -22,7 +23,7 @@ pub(super) struct Tile {
 }
 
 pub(super) fn build(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2) -> Result<Tile, SurfaceError> {
-    let cells = graph.prober(hull, &mut Scratch::default()).with_platforms(&|_| true, |prober| {
+    let cells = graph.level.prober(hull, &mut Scratch::default()).with_platforms(&|_| true, |prober| {
         let mut cells = voxels::cells(grid, prober.level, tile)?;
         prove::prove(graph, hull, prober, grid, tile, &mut cells);
         Ok::<_, SurfaceError>(cells)

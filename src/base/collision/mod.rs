@@ -21,7 +21,9 @@ pub(crate) use set::{SolidSet, Tag};
 pub(crate) use solid::{Solid, SolidShape};
 pub(crate) use sweep::{Hit, first_hit};
 pub(crate) use tiled::TiledSolids;
-pub(crate) use tiles::{PackedTile, Tiles};
+#[cfg(feature = "compile")]
+pub(crate) use tiles::PackedTile;
+pub(crate) use tiles::Tiles;
 
 /// All that a probe knows of the world. No answer may depend on the order of the solids.
 pub(crate) trait Solids {

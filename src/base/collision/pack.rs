@@ -2,12 +2,15 @@
 //!
 //! Like goes with like, and each number is told as its difference from the last, which leaves long runs for LZ4.
 
+#[cfg(feature = "compile")]
 use std::collections::HashMap;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{SolidSet, SolidShape, Tag};
+#[cfg(feature = "compile")]
+use super::SolidShape;
+use super::{SolidSet, Tag};
 use crate::base::geometry::Polytope;
 
 /// LZ4 cannot shrink anything by more than this, so a size that says otherwise is damage.
@@ -25,6 +28,7 @@ struct Channels {
     vertices: Vec<u8>,
 }
 
+#[cfg(feature = "compile")]
 pub(super) fn pack<'a>(solids: impl Iterator<Item = (Tag, SolidShape<'a>)>) -> Vec<u8> {
     let (mut channels, mut vertices, mut shared) = (Channels::default(), Vec::new(), Vec::new());
     let mut known = HashMap::with_hasher(rustc_hash::FxBuildHasher);
@@ -87,6 +91,7 @@ pub(super) fn unpack(bytes: &[u8]) -> Option<SolidSet> {
     Some(SolidSet::from_parts(polytopes, rest.to_vec(), triangles))
 }
 
+#[cfg(feature = "compile")]
 fn split(vertices: &[Vec3]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(12 * vertices.len());
     for axis in 0..3 {

@@ -158,6 +158,7 @@ impl TiledSolids {
     }
 
     /// Takes the solids that `old` has already made, for each tile that is the same in both.
+    #[cfg(feature = "compile")]
     pub fn inherit(&mut self, old: &TiledSolids) {
         let known: HashMap<_, _> = old.plan.digests().into_iter().zip(&old.tiles).collect();
         for (digest, tile) in self.plan.digests().into_iter().zip(&mut self.tiles) {

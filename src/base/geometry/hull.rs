@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Footprint, MAX_COORDINATE, Move, Moves};
+use super::{Footprint, MAX_COORDINATE, Moves};
 
 /// The size and abilities that links are proved for. Lengths are in the map's units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +40,7 @@ pub struct Hull {
 
 impl Hull {
     /// A hull that only walks, with Source's figures for an ordinary character.
+    #[cfg(feature = "compile")]
     pub(crate) fn walker(name: &str, width: f32, height: f32, inch: f64) -> Hull {
         let inches = |count: f64| (count * inch) as f32;
         Hull {
@@ -49,7 +50,7 @@ impl Hull {
             height,
             step: inches(18.0),
             max_slope: 46.0,
-            moves: [Move::Walk].into(),
+            moves: [super::Move::Walk].into(),
             jump_up: inches(80.0),
             jump_across: inches(250.0),
             drop: inches(192.0),

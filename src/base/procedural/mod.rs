@@ -5,37 +5,17 @@ mod noise;
 mod scatter;
 mod terrain;
 
-use glam::{DAffine3, DVec2, UVec2};
+use glam::UVec2;
 
 pub(crate) use noise::SplitMix64;
-pub(crate) use scatter::{Clearing, Scatter};
-pub(crate) use terrain::{Relief, Terrain};
+pub(crate) use scatter::Scatter;
+pub(crate) use terrain::Terrain;
+#[cfg(feature = "compile")]
+pub(crate) use {scatter::Clearing, terrain::Relief};
 
-use crate::base::geometry::Bounds;
-
-/// How a terrain's or a scatter's tiles lie, which tells what probes will make of it before any is made.
-pub(crate) struct Spread {
-    pub bounds: Bounds,
-    /// Along each of its own axes.
-    pub tiles: DVec2,
-    pub tile_size: DVec2,
-    /// How far a tile's solids reach beyond it.
-    pub overhang: f64,
-    pub faces_in_a_tile: f64,
-}
-
-impl Spread {
-    fn new(bounds: Bounds, placement: DAffine3, cells: UVec2, side: u32, faces_in_a_cell: f64) -> Spread {
-        let in_a_tile = cells.min(UVec2::splat(side)).as_dvec2();
-        Spread {
-            bounds,
-            tiles: cells.as_dvec2() / in_a_tile,
-            tile_size: DVec2::new(placement.x_axis.length(), placement.y_axis.length()) * in_a_tile,
-            overhang: 0.0,
-            faces_in_a_tile: faces_in_a_cell * in_a_tile.element_product(),
-        }
-    }
-}
+/// The most cells along a side of a terrain or a scatter.
+pub(crate) const MAX_CELLS: u32 = 16_384;
+pub(crate) const MAX_OCTAVES: u8 = 12;
 
 /// A rectangle of cells, from `first` up to but not including `end`.
 #[derive(Clone, Copy, Debug)]

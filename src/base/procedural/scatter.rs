@@ -3,12 +3,8 @@
 use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Patch, SplitMix64, Spread, Terrain};
+use super::{Patch, SplitMix64, Terrain};
 use crate::base::geometry::{Bounds, Polytope, turn};
-use crate::base::limits;
-
-/// Cells along a side of one tile.
-const TILE: u32 = 8;
 
 /// A circle in plan in which no copy stands.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -35,9 +31,12 @@ pub(crate) struct Scatter {
 }
 
 impl Scatter {
+    /// The number of cells along the side of a tile.
+    pub const TILE: u32 = 8;
+
     pub fn is_valid(&self, ground: Option<&Terrain>) -> bool {
-        (1..=limits::CELLS).contains(&self.cells.min_element())
-            && self.cells.max_element() <= limits::CELLS
+        (1..=super::MAX_CELLS).contains(&self.cells.min_element())
+            && self.cells.max_element() <= super::MAX_CELLS
             && self.placement.is_finite()
             && (0.0 < self.scale[0] && self.scale[0] <= self.scale[1])
             && !self.solids.is_empty()
@@ -47,19 +46,11 @@ impl Scatter {
     }
 
     pub fn patch_count(&self) -> usize {
-        Patch::count_covering(self.cells, TILE)
-    }
-
-    pub fn spread(&self) -> Spread {
-        let bounds = self.bounds_of(Patch { first: UVec2::ZERO, end: self.cells }, None);
-        let faces: usize = self.solids.iter().map(|solid| limits::solid_size(solid.face_indices().len())).sum();
-        let corners = self.solids.iter().flat_map(|solid| solid.vertices());
-        let overhang = f64::from(corners.map(|at| at.truncate().length()).fold(0.0, f32::max)) * self.scale[1];
-        Spread { overhang, ..Spread::new(bounds, self.placement, self.cells, TILE, faces as f64 * self.density) }
+        Patch::count_covering(self.cells, Self::TILE)
     }
 
     pub fn patches(&self) -> impl Iterator<Item = Patch> + use<> {
-        Patch::covering(self.cells, TILE)
+        Patch::covering(self.cells, Self::TILE)
     }
 
     pub fn bounds_of(&self, patch: Patch, ground: Option<&Terrain>) -> Bounds {

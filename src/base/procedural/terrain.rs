@@ -3,12 +3,8 @@
 use glam::{DAffine3, DVec2, DVec3, UVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Patch, Spread, noise};
+use super::{Patch, noise};
 use crate::base::geometry::Bounds;
-use crate::base::limits;
-
-/// Cells along a side of one tile: 2,048 triangles.
-const TILE: u32 = 32;
 
 /// Heights from 0 to 1.
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,30 +24,29 @@ pub(crate) struct Terrain {
 }
 
 impl Terrain {
+    /// The number of cells along the side of a tile, which makes 2,048 triangles.
+    pub const TILE: u32 = 32;
+
     pub fn is_valid(&self) -> bool {
         let has_heights = || match &self.relief {
             Relief::Hills { wavelength, octaves, .. } => {
-                *wavelength > 0.0 && wavelength.is_normal() && (1..=limits::OCTAVES).contains(octaves)
+                *wavelength > 0.0 && wavelength.is_normal() && (1..=super::MAX_OCTAVES).contains(octaves)
             }
             Relief::Samples(samples) => samples.len() == (self.cells + 1).element_product() as usize,
         };
-        (1..=limits::CELLS).contains(&self.cells.min_element())
-            && self.cells.max_element() <= limits::CELLS
+        (1..=super::MAX_CELLS).contains(&self.cells.min_element())
+            && self.cells.max_element() <= super::MAX_CELLS
             && self.placement.is_finite()
             && self.bounds().is_in_range()
             && has_heights()
     }
 
     pub fn patch_count(&self) -> usize {
-        Patch::count_covering(self.cells, TILE)
-    }
-
-    pub fn spread(&self) -> Spread {
-        Spread::new(self.bounds(), self.placement, self.cells, TILE, 2.0)
+        Patch::count_covering(self.cells, Self::TILE)
     }
 
     pub fn patches(&self) -> impl Iterator<Item = Patch> + use<> {
-        Patch::covering(self.cells, TILE)
+        Patch::covering(self.cells, Self::TILE)
     }
 
     pub fn bounds(&self) -> Bounds {

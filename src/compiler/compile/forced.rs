@@ -1,12 +1,14 @@
-//! Forced links, and the warnings about overrides that do not do what they seem to.
+//! Adds forced links, and warns of a forced link that is blocked and of a switch that gates no link.
 
-use super::{Bindings, CompiledLink, link};
+use super::{HullJob, link};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Hull, Move};
 use crate::base::wording;
 use crate::compiler::import::Advice;
 use crate::compiler::map::{Effect, Override};
-use crate::runtime::graph::{Graph, HullId, NodeId};
+use crate::runtime::explain::Explainer;
+use crate::runtime::graph::{CompiledLink, Graph, NodeId};
+use crate::runtime::level::{HullId, Level};
 use crate::runtime::probe::{HullParams, Pose, Reason, Scratch, Stance};
 
 /// Inches that a forced jump or drop may span, as in Source's build: forcing one is how a mapper lifts the limits.
@@ -24,45 +26,39 @@ const IDLE: Advice<'_> = Advice {
     gltf: "a switch only gates a link; to make one, add an object with the role `force`",
 };
 
-fn unlimited(graph: &Graph, hull: HullId) -> HullParams {
-    let (own, reach) = (&graph.hulls()[hull.index()], (FORCED_REACH * graph.units().inch()) as f32);
+/// The hull's parameters with the limits on jumps and drops raised.
+fn unlimited(level: &Level, hull: HullId) -> HullParams {
+    let (own, reach) = (level.hull(hull), (FORCED_REACH * level.header.frame.units.inch()) as f32);
     let [jump_up, jump_across, drop] = [own.jump_up, own.jump_across, own.drop].map(|limit| limit.max(reach));
-    graph.header.params_of(&Hull { jump_up, jump_across, drop, ..own.clone() })
+    level.params_of(&Hull { jump_up, jump_across, drop, ..own.clone() })
 }
 
-/// Adds the hull's forced links, and gives its spots with one more at each end that it could not otherwise use.
+/// Adds the hull's forced links, and returns its poses. An end that the hull cannot use gets a forced pose, at the
+/// position of another hull there. `all_poses` has a list for each hull.
 pub(super) fn add(
-    graph: &Graph,
-    hull: HullId,
-    poses: &[Vec<Option<Pose>>],
-    bindings: &Bindings<'_>,
+    HullJob { level, nodes, hull, poses, overrides }: HullJob<'_>,
+    all_poses: &[Vec<Option<Pose>>],
     links: &mut Vec<CompiledLink>,
 ) -> Vec<Option<Pose>> {
-    let (mut own, params, mut scratch) = (poses[hull.index()].clone(), unlimited(graph, hull), Scratch::default());
+    let (mut own, params, mut scratch) = (poses.to_vec(), unlimited(level, hull), Scratch::default());
     let mut pose_at = |node: NodeId| {
-        let anyones =
-            poses.iter().find_map(|others| others[node.index()]).map_or(graph.placed_at(node), |pose| pose.at);
-        *own[node.index()].get_or_insert(Pose { at: anyones, stance: Stance::Forced })
+        let at = all_poses.iter().find_map(|others| others[node.index()]).map_or(nodes.placed_at(node), |pose| pose.at);
+        *own[node.index()].get_or_insert(Pose { at, stance: Stance::Forced })
     };
-    for (&(from, to), bound) in &bindings.0 {
-        for each in bound.forced.values() {
+    for (&(from, to), overridden) in &overrides.0 {
+        for each in overridden.forced.values() {
             let Effect::Force { by, cost, gate, ref action, ref labels } = each.effect else { continue };
             let (start, end) = (pose_at(from), pose_at(to));
-            let mut prober = graph.prober_as(hull, &params, &mut scratch);
+            let mut prober = level.prober_as(hull, &params, &mut scratch);
             if prober.attempt(by, start, end).is_err() {
                 prober.assume(start, end);
             }
-            let mut attributes = link::attributes(graph, &mut prober, Some(bound));
-            attributes.bind(gate);
+            let mut attributes = link::attributes(level, &mut prober, Some(overridden));
+            attributes.mark_overridden(gate);
             (attributes.forced, attributes.action, attributes.labels) =
                 (true, action.as_deref().map(Into::into), labels.clone());
-            links.push(CompiledLink {
-                from,
-                to,
-                by,
-                cost: cost.unwrap_or(start.at.distance(end.at) * by.cost_factor()),
-                attributes: Some(attributes.into()),
-            });
+            let cost = cost.unwrap_or(start.at.distance(end.at) * by.cost_factor());
+            links.push(CompiledLink::new(from, to, by, cost, attributes));
         }
     }
     own
@@ -72,15 +68,15 @@ pub(super) fn check(graph: &Graph, overrides: &[Override], warnings: &mut Vec<Di
     let mut scratch = Scratch::default();
     warnings.extend(overrides.iter().filter_map(|each| match each.effect {
         Effect::Force { by, .. } => blocked(graph, each, by, &mut scratch),
-        Effect::Switch(_) => idle(graph, each, &mut scratch),
+        Effect::Switch(_) => idle(graph, each),
         Effect::Forbid => None,
     }));
 }
 
 fn blocked(graph: &Graph, force: &Override, by: Move, scratch: &mut Scratch) -> Option<Diagnostic> {
     let refusal_for = |&hull: &HullId| {
-        let params = unlimited(graph, hull);
-        let mut prober = graph.prober_as(hull, &params, scratch);
+        let params = unlimited(&graph.level, hull);
+        let mut prober = graph.level.prober_as(hull, &params, scratch);
         let kept = force
             .directions()
             .filter(|&(from, to)| graph.links_from(from, hull).any(|link| link.to == to && link.forced));
@@ -106,18 +102,19 @@ fn blocked(graph: &Graph, force: &Override, by: Move, scratch: &mut Scratch) -> 
     Some(warning.advise(&BLOCKED).located(refusal.at))
 }
 
-fn idle(graph: &Graph, switch: &Override, scratch: &mut Scratch) -> Option<Diagnostic> {
+fn idle(graph: &Graph, switch: &Override) -> Option<Diagnostic> {
     let is_linked = |hull| switch.directions().any(|(from, to)| graph.links_from(from, hull).any(|link| link.to == to));
     if switch.hulls.is_empty() || switch.hulls.iter().copied().any(is_linked) {
         return None;
     }
     let miss = switch.hulls.iter().find_map(|&hull| {
-        let ends = [graph.end(switch.from, hull)?, graph.end(switch.to, hull)?];
-        Some((hull, graph.nearest_miss(hull, &ends[..1], &ends[1..], scratch)?))
+        let ends = [graph.endpoint(switch.from, hull)?, graph.endpoint(switch.to, hull)?];
+        let explainer = Explainer::new(graph, hull);
+        Some((explainer, explainer.nearest_miss(&ends[..1], &ends[1..])?))
     });
-    let why = miss.map_or("no hull can use both nodes".to_owned(), |(hull, miss)| graph.describe_miss(miss, hull));
+    let why = miss.map_or("no hull can use both nodes".to_owned(), |(explainer, miss)| explainer.describe_miss(miss));
     let warning =
         Diagnostic::warning(Code::IdleSwitch, &switch.site.span(), format!("this switch has no link to gate: {why}"));
-    let at = miss.map_or(graph.nodes[switch.from.index()].at, |(_, miss)| graph.miss_position(miss));
+    let at = miss.map_or(graph.nodes[switch.from].at, |(explainer, miss)| explainer.position(miss));
     Some(warning.advise(&IDLE).located(at).about([switch.from, switch.to]))
 }

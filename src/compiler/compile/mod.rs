@@ -1,14 +1,13 @@
 //! The compiler: settle the nodes, find the pairs in range, probe and prune them, apply the overrides.
 
-mod bindings;
 mod fast_path;
 mod forced;
+mod incremental;
 mod link;
-mod memory;
-mod misfit;
+mod mesh_scale;
+mod overrides;
 mod pairs;
 mod settle;
-mod shared_sweeps;
 mod substitutes;
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
@@ -16,37 +15,32 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::geometry::Move;
 use crate::compiler::map::{Annotations, Map};
-use crate::runtime::graph::{Graph, HullLinks, Input, LinkAttributes, NodeId, Provenance};
-use bindings::Bindings;
-use fast_path::WalkFastPath;
-pub(crate) use memory::PreviousBuild;
-use memory::{Comparison, HullResults};
-use shared_sweeps::SharedSweeps;
+use crate::runtime::graph::{CompiledLink, Graph, HullLinks, Input, NodeTable, Provenance};
+use crate::runtime::level::{HullId, Level};
+use crate::runtime::probe::Pose;
+pub(crate) use incremental::PreviousBuild;
+use incremental::{Comparison, HullResults};
+use overrides::HullOverrides;
 
 /// Raise this whenever the same inputs would give another graph, so that cached graphs are rebuilt.
 pub(crate) const RULES: u32 = 8;
 
-/// A link before it is packed into its layer.
-#[derive(Clone)]
-struct CompiledLink {
-    from: NodeId,
-    to: NodeId,
-    by: Move,
-    cost: f32,
-    /// Most have none.
-    attributes: Option<Box<LinkAttributes>>,
+/// What every stage needs in order to link one hull.
+#[derive(Clone, Copy)]
+struct HullJob<'a> {
+    level: &'a Level,
+    nodes: &'a NodeTable,
+    hull: HullId,
+    /// The hull's pose at each node, or `None` if it cannot use the node.
+    poses: &'a [Option<Pose>],
+    overrides: &'a HullOverrides<'a>,
 }
 
-impl CompiledLink {
-    fn order(&self) -> (NodeId, NodeId, Move) {
-        (self.from, self.to, self.by)
-    }
-}
-
-/// The warnings are not yet in the graph's provenance: later checks add to them.
-/// With `memory`, it starts from what is there and leaves what it has worked out. Also gives how many pairs it judged.
+/// Returns the graph, the map's annotations, and the number of pairs that were not reused from the previous build.
+///
+/// With `memory`, it reuses the build that is there and replaces it with this one. The caller adds the warnings to the
+/// graph's provenance, since the audit finds more.
 pub(crate) fn compile(
     map: Map,
     memory: Option<&mut Option<PreviousBuild>>,
@@ -54,49 +48,47 @@ pub(crate) fn compile(
     progress: &(dyn Fn(f32) + Sync),
     warnings: &mut Vec<Diagnostic>,
 ) -> (Graph, Annotations, usize) {
-    let Map { header, nodes, mut level, gate_solids, decks, water, solids, areas, starts, notes } = map;
-    let (remembers, past) = (memory.is_some(), memory.as_deref().and_then(Option::as_ref));
-    past.into_iter().for_each(|past| level.inherit(&past.graph.level));
-    let mut graph = Graph::unlinked(header, nodes, level, gate_solids);
-    (graph.decks, graph.water, graph.areas, graph.starts) = (decks, water, areas, starts);
-    let origins = notes.node_sites.iter().map(Into::into).collect();
-    graph.provenance =
-        Some(Provenance { rules: RULES, options: Vec::new(), inputs, warnings: Vec::new(), solids, nodes: origins });
+    let Map { mut level, nodes, solids, notes } = map;
+    let (keeps_results, previous) = (memory.is_some(), memory.as_deref().and_then(Option::as_ref));
+    if let Some(previous) = previous {
+        level.solids.inherit(&previous.level.solids);
+    }
+    let comparison = previous.and_then(|previous| Comparison::new(previous, &level, &nodes));
+    let previous = |hull| comparison.as_ref()?.for_hull(hull);
+    let poses = Vec::from_iter(level.hull_ids().map(|hull| settle::poses(&level, &nodes, hull, previous(hull))));
 
-    let comparison = past.and_then(|past| Comparison::new(past, &graph));
-    let recall = |hull| comparison.as_ref()?.for_hull(hull);
-    let poses = settle::settle(&graph, &notes, recall, warnings);
-    warnings.extend(misfit::check(&graph, &poses, &notes.fittings));
-
-    const WHOLE: f64 = 1.0e12;
+    // Progress is summed in fixed point, since there is no atomic float.
+    const ONE: f64 = 1.0e12;
     let (done, judged) = (AtomicU64::new(0), AtomicUsize::new(0));
     let advance = |share_of_a_hull: f64, pairs_judged: usize| {
         judged.fetch_add(pairs_judged, Ordering::Relaxed);
-        let step = (share_of_a_hull * WHOLE / poses.len() as f64) as u64;
-        progress(((done.fetch_add(step, Ordering::Relaxed) + step) as f64 / WHOLE) as f32);
+        let step = (share_of_a_hull * ONE / poses.len() as f64) as u64;
+        progress(((done.fetch_add(step, Ordering::Relaxed) + step) as f64 / ONE) as f32);
     };
-    let hulls: Vec<_> = graph.hull_ids().collect();
-    let sweeps = SharedSweeps::new(&graph, &poses);
-    let hull_links = |(&hull, own): (_, &Vec<_>)| {
-        let bindings = Bindings::new(&notes.overrides, hull);
-        let pairs = pairs::in_range(&graph, hull, own, &bindings);
-        let fast_path = WalkFastPath::new(&graph, hull, &sweeps, own, &pairs);
-        let (mut links, served) = link::link(fast_path, own, &pairs, &bindings, recall(hull), &advance);
-        links.par_sort_by_key(CompiledLink::order);
-        let worked = remembers.then(|| HullResults::new(own.clone(), pairs, served, links.clone(), bindings.summary()));
-        let own = forced::add(&graph, hull, &poses, &bindings, &mut links);
-        links.sort_by_key(CompiledLink::order);
-        let links =
-            links.into_iter().map(|CompiledLink { from, to, by, cost, attributes }| (from, to, by, cost, attributes));
-        (HullLinks::new(own, links, bindings.summary()), worked)
+    let link_hull = |hull: HullId| {
+        let overrides = HullOverrides::new(&notes.overrides, hull);
+        let job = HullJob { level: &level, nodes: &nodes, hull, poses: &poses[hull.index()], overrides: &overrides };
+        let order = |link: &CompiledLink| (link.from, link.to, link.by);
+        let pairs = pairs::in_range(job);
+        let (mut links, path_lengths) = link::link(job, &pairs, previous(hull), &advance);
+        links.par_sort_by_key(order);
+        let results = keeps_results.then(|| HullResults::new(job, pairs, path_lengths, links.clone()));
+        let poses = forced::add(job, &poses, &mut links);
+        links.sort_by_key(order);
+        (HullLinks::new(poses, links, overrides.summary()), results)
     };
-    let (layers, worked): (Vec<_>, Vec<_>) = hulls.par_iter().zip(&poses).map(hull_links).unzip();
-    drop(sweeps);
-    graph.layers = layers;
+    let (links, results): (_, Vec<_>) = Vec::from_iter(level.hull_ids()).into_par_iter().map(link_hull).unzip();
     if let Some(memory) = memory {
-        *memory = Some(PreviousBuild { graph: graph.without_links(), hulls: worked.into_iter().flatten().collect() });
+        let hulls = results.into_iter().flatten().collect();
+        *memory = Some(PreviousBuild { level: level.share(), nodes: nodes.clone(), hulls });
     }
 
+    let origins = notes.node_sites.iter().map(Into::into).collect();
+    let provenance =
+        Provenance { rules: RULES, options: Vec::new(), inputs, warnings: Vec::new(), solids, nodes: origins };
+    let graph = Graph::new(level, nodes, links, Some(provenance));
+    settle::check(&graph, &poses, &notes, warnings);
+    warnings.extend(mesh_scale::check(&graph, &poses, &notes.fittings));
     forced::check(&graph, &notes.overrides, warnings);
     (graph, notes, judged.into_inner())
 }

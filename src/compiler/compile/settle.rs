@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::memory::PreviousHull;
+use super::incremental::PreviousHull;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::compiler::import::Advice;
 use crate::compiler::map::Annotations;
-use crate::runtime::graph::{GateKind, Graph, HullId, NodeId};
+use crate::runtime::graph::{Graph, NodeId, NodeTable};
+use crate::runtime::level::{GateKind, HullId, Level};
 use crate::runtime::probe::{Cause, Pose, Scratch, Stance};
 
 const NOT_FLOOR: Advice<'_> = Advice {
@@ -15,37 +16,35 @@ const NOT_FLOOR: Advice<'_> = Advice {
     gltf: "a door is never floor; give it the role `platform`, or no role if it never moves",
 };
 
-/// Where each hull is at each node.
-pub(super) fn settle<'a>(
-    graph: &Graph,
-    notes: &Annotations,
-    recall: impl Fn(HullId) -> Option<PreviousHull<'a>>,
-    warnings: &mut Vec<Diagnostic>,
-) -> Vec<Vec<Option<Pose>>> {
-    let nodes = || (0..graph.nodes.len() as u32).into_par_iter().map(NodeId);
-    let poses: Vec<Vec<Option<Pose>>> = (graph.hull_ids())
-        .map(|hull| {
-            let recall = recall(hull);
-            let pose = |scratch: &mut _, node| {
-                recall
-                    .and_then(|recall| recall.pose(node))
-                    .unwrap_or_else(|| graph.settle_node(node, hull, scratch).ok())
-            };
-            nodes().map_init(Scratch::default, pose).collect()
-        })
-        .collect();
-    let unusable = nodes().filter(|node| poses.iter().all(|own| own[node.index()].is_none()));
-    warnings.par_extend(unusable.filter_map(|node| why_unusable(graph, node, notes)));
-    warnings.par_extend(nodes().filter_map(|node| twin(graph, node, notes)));
-    warnings.par_extend(nodes().filter_map(|node| on_movable(graph, node, &poses, notes)));
-    poses
+/// The hull's pose at each node, or `None` if it cannot use the node.
+pub(super) fn poses(
+    level: &Level,
+    nodes: &NodeTable,
+    hull: HullId,
+    previous: Option<PreviousHull<'_>>,
+) -> Vec<Option<Pose>> {
+    let pose = |scratch: &mut _, node| {
+        let reused = previous.and_then(|previous| previous.pose(node));
+        reused.unwrap_or_else(|| nodes.settle(level, node, hull, scratch).ok())
+    };
+    (0..nodes.all().len() as u32).into_par_iter().map(NodeId).map_init(Scratch::default, pose).collect()
 }
 
-/// The smallest hull's refusal, since that is the one that the mapper cannot have meant.
+/// Warns of the nodes that are unusable, duplicated or on a movable. `poses` has a list for each hull.
+pub(super) fn check(graph: &Graph, poses: &[Vec<Option<Pose>>], notes: &Annotations, warnings: &mut Vec<Diagnostic>) {
+    let nodes = || (0..graph.nodes().len() as u32).into_par_iter().map(NodeId);
+    let unusable = nodes().filter(|node| poses.iter().all(|own| own[node.index()].is_none()));
+    warnings.par_extend(unusable.filter_map(|node| why_unusable(graph, node, notes)));
+    warnings.par_extend(nodes().filter_map(|node| duplicate(graph, node, notes)));
+    warnings.par_extend(nodes().filter_map(|node| on_movable(graph, node, poses, notes)));
+}
+
+/// Reports the smallest hull's refusal. A mapper may mean to keep a large hull out, but not the smallest.
 fn why_unusable(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> {
-    let failures =
-        graph.hull_ids().filter_map(|hull| Some((hull, graph.settle_node(node, hull, &mut Scratch::default()).err()?)));
-    let size = |hull: HullId| graph.hulls()[hull.index()].width * graph.hulls()[hull.index()].height;
+    let failures = graph
+        .hull_ids()
+        .filter_map(|hull| Some((hull, graph.nodes.settle(&graph.level, node, hull, &mut Scratch::default()).err()?)));
+    let size = |hull: HullId| graph.level.hull(hull).width * graph.level.hull(hull).height;
     let (hull, failure) = failures
         .filter(|(_, failure)| failure.cause != Cause::WrongKindOfNode)
         .min_by(|a, b| size(a.0).total_cmp(&size(b.0)))?;
@@ -61,28 +60,35 @@ fn why_unusable(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diag
         graph.describe(&graph.refusal(failure), hull)
     );
     let warning = Diagnostic::warning(code, &notes.node_sites[node.index()].span(), message);
-    Some(warning.help(hint).located(graph.nodes[node.index()].at).about([node]))
+    Some(warning.help(hint).located(graph.nodes[node].at).about([node]))
 }
 
 fn on_movable(graph: &Graph, node: NodeId, poses: &[Vec<Option<Pose>>], notes: &Annotations) -> Option<Diagnostic> {
     let (hull, pose) = graph.hull_ids().find_map(|hull| Some((hull, poses[hull.index()][node.index()]?)))?;
-    let crossed =
-        graph.prober(hull, &mut Scratch::default()).fell_through(&graph.gate_solids, graph.placed_at(node), pose)?;
+    let crossed = graph.level.prober(hull, &mut Scratch::default()).fell_through(
+        &graph.level.gate_solids,
+        graph.nodes.placed_at(node),
+        pose,
+    )?;
     let gate = Some(&graph.gates()[crossed as usize])
         .filter(|gate| gate.kind == GateKind::Movable && pose.stance == Stance::Standing)?;
     let (label, rest) = (graph.node_label(node), graph.show_point(graph.to_map_axes(pose.at)));
     let message = format!("the node {label} falls through the movable {} to {rest}", gate.name);
     let warning = Diagnostic::warning(Code::NodeOnMovable, &notes.node_sites[node.index()].span(), message);
-    Some(warning.advise(&NOT_FLOOR).located(graph.nodes[node.index()].at).about([node]))
+    Some(warning.advise(&NOT_FLOOR).located(graph.nodes[node].at).about([node]))
 }
 
-fn twin(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> {
-    let (own, at, near) = (&graph.nodes[node.index()], graph.placed_at(node), graph.units().inch() as f32 / 8.0);
-    let is_twin = |&other: &NodeId| {
-        let its = &graph.nodes[other.index()];
-        other < node && its.linked && own.linked && its.kind == own.kind && graph.placed_at(other).distance(at) <= near
+fn duplicate(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diagnostic> {
+    let (own, at, near) = (&graph.nodes[node], graph.nodes.placed_at(node), graph.units().inch() as f32 / 8.0);
+    let is_duplicate = |&other: &NodeId| {
+        let its = &graph.nodes[other];
+        other < node
+            && its.linked
+            && own.linked
+            && its.kind == own.kind
+            && graph.nodes.placed_at(other).distance(at) <= near
     };
-    let first = graph.nodes_in_plan(at.truncate(), near).filter(is_twin).min()?;
+    let first = graph.nodes.within(at.truncate(), near).filter(is_duplicate).min()?;
     let message = format!("the node {} is in the same place as {}", graph.node_label(node), graph.node_label(first));
     let warning = Diagnostic::warning(Code::DuplicateNode, &notes.node_sites[node.index()].span(), message);
     Some(warning.help("delete one of them").located(own.at).about([node, first]))

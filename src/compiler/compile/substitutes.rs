@@ -1,4 +1,4 @@
-//! The search for two pairs from earlier rounds that can stand in for a longer one.
+//! Searches for a substitute: a path of two pairs from earlier rounds that can replace a longer link.
 
 use rayon::prelude::*;
 
@@ -9,31 +9,32 @@ use crate::runtime::probe::Pose;
 
 /// The most second legs that are tried for one pair. Trying them all would take cubic time in a crowd of nodes.
 const MAX_LEGS: usize = 128;
-/// Where there are more, so many are tried first. Those nearest to the pair's own bearing nearly always serve.
+/// Where there are more, this many are tried first: those nearest to the pair's own bearing. One nearly always fits.
 const FIRST_LEGS: usize = 6;
 
-/// A served pair, as seen from the node that it enters.
+/// A pair that has a path, stored at the node that it enters.
 #[derive(Clone, Copy)]
 struct Leg {
     from: NodeId,
     bearing: f32,
-    served: f32,
+    length: f32,
 }
 
 impl Leg {
-    /// Leaves out the node, so that the order of the nodes decides nothing. Neither number is negative.
+    /// The sort key. It omits the node, so that the order of the nodes has no effect. Neither number is negative.
     fn order(&self) -> (u32, u32) {
-        (self.bearing.to_bits(), self.served.to_bits())
+        (self.bearing.to_bits(), self.length.to_bits())
     }
 }
 
 pub(super) struct Substitutes<'a> {
     poses: &'a [Option<Pose>],
     pairs: &'a Pairs,
-    /// For each pair of an earlier round, the length of its own link or of its substitute, if either can be relied on.
-    /// If it has only a jump or a longer way round, that is recorded as minus its cost, and stands in only for jumps.
-    pub served: Vec<f32>,
-    /// For each node, the served pairs that enter it, and apart from them those that stand in only for jumps. Sorted if
+    /// For each pair of an earlier round, the length of its own link or of its substitute. It is infinite if the pair
+    /// has neither, or if a gate can shut the link. A negative entry is minus the cost of a jump or of a longer path,
+    /// which can replace only other jumps.
+    pub path_lengths: Vec<f32>,
+    /// For each node, the pairs that enter it: those with a positive entry, then those with a negative one. Sorted if
     /// there are too many to try.
     entering: Vec<[Vec<Leg>; 2]>,
 }
@@ -42,16 +43,16 @@ impl<'a> Substitutes<'a> {
     pub fn new(poses: &'a [Option<Pose>], pairs: &'a Pairs) -> Substitutes<'a> {
         let entering =
             (0..poses.len() as u32).map(|node| [Vec::with_capacity(pairs.leaving(NodeId(node)).len()), Vec::new()]);
-        Substitutes { poses, pairs, served: vec![f32::INFINITY; pairs.all.len()], entering: entering.collect() }
+        Substitutes { poses, pairs, path_lengths: vec![f32::INFINITY; pairs.all.len()], entering: entering.collect() }
     }
 
-    /// Records a finished round: each pair's index, and the length in which it is served.
+    /// Records a finished round: each pair's index and path length.
     pub fn add_round(&mut self, round: impl Iterator<Item = (usize, f32)>) {
-        for (index, served) in round.filter(|(_, served)| served.is_finite()) {
+        for (index, length) in round.filter(|(_, length)| length.is_finite()) {
             let Pair { from, to, .. } = self.pairs.all[index];
-            self.served[index] = served;
+            self.path_lengths[index] = length;
             let bearing = self.bearing(&self.pairs.all[index]);
-            self.entering[to.index()][usize::from(served < 0.0)].push(Leg { from, bearing, served: served.abs() });
+            self.entering[to.index()][usize::from(length < 0.0)].push(Leg { from, bearing, length: length.abs() });
         }
         let crowded = self.entering.as_flattened_mut().par_iter_mut().filter(|legs| legs.len() > MAX_LEGS);
         crowded.for_each(|legs| legs.sort_by_key(Leg::order));
@@ -76,7 +77,7 @@ impl<'a> Substitutes<'a> {
         searches.into_iter().map(|(_, _, first, _)| first)
     }
 
-    /// Grows from 0 to 4 with the direction in plan. It sorts as the angle does, with no trigonometry.
+    /// Grows from 0 to 4 with the horizontal direction. It sorts as the angle does, with no trigonometry.
     fn bearing(&self, pair: &Pair) -> f32 {
         let ends = self.poses[pair.from.index()].zip(self.poses[pair.to.index()]);
         let step = ends.map(|(from, to)| (to.at - from.at).truncate()).unwrap_or_default();
@@ -91,13 +92,13 @@ impl<'a> Substitutes<'a> {
             for second in legs.into_iter().flatten() {
                 let limit = shortest.unwrap_or(pair.length * MAX_PRUNE_RATIO);
                 if let Some(via) = self.poses[second.from.index()]
-                    && from.at.distance(via.at) + second.served <= limit
+                    && from.at.distance(via.at) + second.length <= limit
                     && let Some(first) = self.pairs.find(pair.from, second.from)
-                    && self.served[first] >= 0.0
-                    && self.served[first] + second.served <= limit
+                    && self.path_lengths[first] >= 0.0
+                    && self.path_lengths[first] + second.length <= limit
                     && [from.move_to(via), via.move_to(to)] == [Some(pair.by); 2]
                 {
-                    shortest = Some(self.served[first] + second.served);
+                    shortest = Some(self.path_lengths[first] + second.length);
                 }
             }
             shortest
@@ -105,7 +106,7 @@ impl<'a> Substitutes<'a> {
         search(&self.entering[pair.to.index()][0], || middle, among).unwrap_or(f32::INFINITY)
     }
 
-    /// The cost of a way between the pair's ends that is no dearer than any jump between them, and needs no other moves.
+    /// The cost of a path between the pair's ends that costs no more than a jump would, and needs no other moves.
     pub fn instead_of_a_jump(&self, pair: &Pair, from: Pose, to: Pose) -> Option<f32> {
         let mut limit = pair.length * Move::Jump.cost_factor();
         let (bearing, mut cheapest) = (self.bearing(pair), None);
@@ -115,13 +116,14 @@ impl<'a> Substitutes<'a> {
                 for second in legs.into_iter().flatten() {
                     let limit = found.unwrap_or(limit);
                     if let Some(via) = self.poses[second.from.index()]
-                        && from.at.distance(via.at) + second.served <= limit
+                        && from.at.distance(via.at) + second.length <= limit
                         && let [Some(before), Some(after)] = [from.move_to(via), via.move_to(to)]
                         && [before, after].iter().all(|by| [Move::Walk, pair.by].contains(by))
-                        && let Some(first) = self.pairs.find(pair.from, second.from).map(|first| self.served[first])
+                        && let Some(first) =
+                            self.pairs.find(pair.from, second.from).map(|first| self.path_lengths[first])
                     {
                         let first = if first < 0.0 { -first } else { first * before.cost_factor() };
-                        let cost = first + second.served * if is_cost { 1.0 } else { after.cost_factor() };
+                        let cost = first + second.length * if is_cost { 1.0 } else { after.cost_factor() };
                         found = if cost <= limit { Some(cost) } else { found };
                     }
                 }
@@ -143,7 +145,7 @@ fn search(legs: &[Leg], middle: impl FnOnce() -> usize, among: impl Fn([&[Leg]; 
     [FIRST_LEGS, MAX_LEGS].into_iter().find_map(|count| among(around(legs, middle, count)))
 }
 
-/// So many legs round an index, and any that tie with the outermost. The list wraps round, hence two slices.
+/// The `count` legs round an index, and any that tie with the outermost. The list wraps round, hence two slices.
 fn around(legs: &[Leg], middle: usize, count: usize) -> [&[Leg]; 2] {
     let [first, last] = [0, count - 1].map(|offset| (legs.len() + middle - count / 2 + offset) % legs.len());
     let start = first - legs[..first].iter().rev().take_while(|leg| leg.order() == legs[first].order()).count();

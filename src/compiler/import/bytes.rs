@@ -7,7 +7,7 @@ use zerocopy::little_endian::F32;
 use zerocopy::{FromBytes, Immutable};
 
 use crate::base::diagnostic::Code;
-use crate::base::limits::{self, Exceeded};
+use crate::compiler::limits::{self, Exceeded};
 
 /// What is wrong with a binary file, as a clause that follows the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::{MapFormat, props};
-use crate::base::limits::{self, Limit};
+use crate::compiler::limits::{self, Limit};
 use crate::compiler::schema::decode;
 
 /// The name under which the list of a folder's packages and folders is an input, so that a new one is noticed.

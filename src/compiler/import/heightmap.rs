@@ -9,7 +9,7 @@ use super::Meters;
 use super::bytes::{Malformed, Parsed, require};
 use super::inputs::Binary;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::limits;
+use crate::compiler::limits;
 
 /// The number of cells between its pixels, and a height for each pixel, from the image's bottom row up.
 /// Of a coloured image, the red is taken.

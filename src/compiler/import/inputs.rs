@@ -12,7 +12,7 @@ use super::bytes::Malformed;
 use super::disk::{LISTING, hash, ignoring_case, read, read_part};
 use super::props::{Found, GameSearch};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::base::limits::{self, Exceeded};
+use crate::compiler::limits::{self, Exceeded};
 use crate::compiler::schema::{Source, decode};
 use crate::runtime::graph::Input;
 

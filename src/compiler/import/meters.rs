@@ -1,6 +1,6 @@
 //! What the readers have taken and made so far, over all the files of one build.
 
-use crate::base::limits::{self, Meter};
+use crate::compiler::limits::{self, Meter};
 
 pub(crate) struct Meters {
     pub bytes: Meter,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits;
+use crate::compiler::limits;
 use crate::compiler::schema::{Mesh, Source};
 
 const CUT_SHORT: &str = "the file seems to be cut short; export it again";

@@ -5,9 +5,10 @@ use glam::{Vec2, Vec3};
 use super::{Loader, Placement};
 use crate::base::collision::Tag;
 use crate::base::geometry::Polytope;
-use crate::base::limits;
+use crate::compiler::limits;
 use crate::compiler::schema::{AreaSpec, Built, Hurt, Located, Material, Point, Shape, SourceRange};
-use crate::runtime::graph::{Area, Labels};
+use crate::runtime::graph::Labels;
+use crate::runtime::level::Area;
 
 /// Inches.
 const ROAD_WIDTH: f64 = 128.0;

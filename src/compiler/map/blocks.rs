@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope, heading};
-use crate::base::limits;
+use crate::compiler::limits;
 use crate::compiler::map::primitives::{self, Opening};
 use crate::compiler::schema::{Built, CylinderSpec, Doorway, Point, RoomSpec, SlopeSpec, SourceRange};
 

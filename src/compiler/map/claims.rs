@@ -10,10 +10,11 @@ use glam::Vec3;
 use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::Hull;
-use crate::base::limits;
 use crate::base::wording;
+use crate::compiler::limits;
 use crate::compiler::schema::{CoverageSpec, ExpectSpec, IntentSpec, Located, PlaceSpec, SourceRange};
-use crate::runtime::graph::{GateId, HullId, Node, NodeId};
+use crate::runtime::graph::{Node, NodeId};
+use crate::runtime::level::{GateId, HullId};
 use crate::runtime::route::{Place, Request, Traveller};
 
 /// The findings that a mapper may mean.

@@ -6,7 +6,7 @@ use super::{Loader, Placement};
 use crate::base::collision::{SolidSet, Tag};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::compiler::schema::{Built, GateSpec, Located, Movable, SourceRange};
-use crate::runtime::graph::{Gate, GateId, GateKind};
+use crate::runtime::level::{Gate, GateId, GateKind};
 
 struct Draft {
     kind: GateKind,

@@ -3,10 +3,10 @@
 use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Frame, Hull, Move};
-use crate::base::limits;
 use crate::compiler::import::presets;
+use crate::compiler::limits;
 use crate::compiler::schema::{HullSpec, Located, SettingsSpec};
-use crate::runtime::graph::Settings;
+use crate::runtime::level::Settings;
 
 pub(super) fn default_hull(frame: Frame) -> Hull {
     let inch = frame.units.inch();

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Frame, Hull};
-use crate::base::limits;
 use crate::compiler::import::ImportRules;
+use crate::compiler::limits;
 use crate::compiler::schema::{MapFile, Mesh, SourceRange};
 
 #[derive(Clone)]

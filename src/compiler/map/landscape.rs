@@ -6,9 +6,9 @@ use super::{Loader, Placement};
 use crate::base::collision::{Tag, Tiles};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope};
-use crate::base::limits;
 use crate::base::procedural::{Clearing, Relief, Scatter, Terrain};
 use crate::compiler::import::{beside, heightmap};
+use crate::compiler::limits;
 use crate::compiler::schema::{Built, HeightmapSpec, Material, ScatterSpec, SourceRange, TerrainSpec};
 
 // Inches.

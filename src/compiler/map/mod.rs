@@ -15,6 +15,7 @@ mod prefabs;
 mod primitives;
 mod shapes;
 mod shelf;
+mod spread;
 mod totals;
 mod workload;
 
@@ -31,24 +32,20 @@ pub(crate) use shelf::{MeshCache, Shelves};
 use crate::base::collision::{PackedTile, SolidSet, TiledSolids, Tiles};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::base::geometry::{Frame, Hull, MAX_COORDINATE};
-use crate::base::limits;
 use crate::compiler::import::{self, Inputs, MapFormat};
+use crate::compiler::limits;
 use crate::compiler::schema::{LinkSpec, Located, MapFile, SettingsSpec, Source, SourceRange};
-use crate::runtime::graph::{Areas, Header, HullRules, Node, NodeId, Origin, SolidSource};
+use crate::runtime::graph::{Node, NodeId, NodeTable, Origin, SolidSource};
+use crate::runtime::level::{Areas, Geometry, Header, HullRules, Level};
 pub(crate) use placement::Fitting;
 use placement::Placement;
 
 /// A map with resolved names, numbers in range and Z-up geometry.
 pub(crate) struct Map {
-    pub header: Header,
-    pub nodes: Vec<Node>,
-    pub level: TiledSolids,
-    pub gate_solids: SolidSet,
-    pub decks: SolidSet,
-    pub water: SolidSet,
+    pub level: Level,
+    pub nodes: NodeTable,
+    /// Indexed by `SolidId`.
     pub solids: Vec<SolidSource>,
-    pub areas: Areas,
-    pub starts: Vec<[f32; 3]>,
     pub notes: Annotations,
 }
 
@@ -320,16 +317,14 @@ impl Loader<'_> {
         self.tiles.packed.extend(PackedTile::cover(&self.level));
         let hull_rules = HullRules { other_locks: self.gates.other_locks(), ..self.hull_rules };
         let (gates, gate_solids, decks) = self.gates.finish();
+        let header = Header { frame: self.frame, settings, hulls, gates, hull_rules };
+        let (nodes, solids) = (NodeTable::new(self.nodes, &header), TiledSolids::new(self.tiles, self.solids.len()));
+        let geometry =
+            Geometry { solids, gate_solids, decks, water: self.water, areas: self.areas, starts: self.starts };
         Some(Map {
-            header: Header { frame: self.frame, settings, hulls, gates, hull_rules },
-            nodes: self.nodes,
-            level: TiledSolids::new(self.tiles, self.solids.len()),
-            gate_solids,
-            decks,
-            water: self.water,
+            level: Level::new(header, geometry, nodes.bounds()),
+            nodes,
             solids: self.solids,
-            areas: self.areas,
-            starts: self.starts,
             notes: Annotations {
                 node_sites: self.node_sites,
                 overrides,

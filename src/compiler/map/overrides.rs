@@ -5,7 +5,8 @@ use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::geometry::{Hull, Move};
 use crate::compiler::schema::{GateSpec, LinkSpec, Located, SourceRange};
-use crate::runtime::graph::{GateId, GateKind, HullId, Labels, NodeId};
+use crate::runtime::graph::{Labels, NodeId};
+use crate::runtime::level::{GateId, GateKind, HullId};
 
 /// One override on one pair. A gate is known by its name until every gate is declared.
 #[derive(Clone)]

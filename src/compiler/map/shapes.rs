@@ -7,8 +7,8 @@ use super::{Loader, Placement};
 use crate::base::collision::{PackedTile, SolidSet, Tag};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Bounds, Frame, Hull, MAX_COORDINATE, Polytope, Units, Up, is_in_range};
-use crate::base::limits;
 use crate::compiler::import::{MapFormat, beside, gltf, obj};
+use crate::compiler::limits;
 use crate::compiler::schema::{Built, Located, Material, Mesh, Point, Shape, Source, SourceRange, decode, quoted};
 use crate::runtime::graph::SolidSource;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::geometry::Hull;
-use crate::base::limits::{self, Exceeded, Meter};
+use crate::compiler::limits::{self, Exceeded, Meter};
 use crate::compiler::schema::{Built, Located, MapFile, Material, Shape, SourceRange};
 
 /// How many diagnostics are kept when there are too many to show.

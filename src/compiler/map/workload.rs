@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 use glam::{DVec2, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
+use super::spread::Spread;
 use super::{Loader, Override};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::geometry::{Bounds, Hull, Move};
-use crate::base::limits::{self, Exceeded, Meter};
-use crate::base::procedural::Spread;
 use crate::compiler::import::Advice;
-use crate::runtime::graph::{NodeKind, Settings};
+use crate::compiler::limits::{self, Exceeded, Meter};
+use crate::runtime::graph::NodeKind;
+use crate::runtime::level::Settings;
 
 const CROWDED: Advice<'_> = Advice {
     ron: "spread the nodes out or lower `link_range`, and check the map's `units`",
@@ -154,8 +155,8 @@ impl Loader<'_> {
 
     /// A few numbers can ask for any amount of ground, and a build keeps every tile that a probe touches.
     fn check_generated(&self, census: &DensityGrid, link_length: f64, width: f64) -> Result<(), Diagnostic> {
-        let terrains = self.tiles.terrains.iter().map(|(tag, terrain)| (tag, terrain.spread()));
-        let scatters = self.tiles.scatters.iter().map(|(tag, scatter)| (tag, scatter.spread()));
+        let terrains = self.tiles.terrains.iter().map(|(tag, terrain)| (tag, Spread::of_terrain(terrain)));
+        let scatters = self.tiles.scatters.iter().map(|(tag, scatter)| (tag, Spread::of_scatter(scatter)));
         let total = Meter::new(limits::GENERATED_NEAR_NODES);
         for (tag, spread) in terrains.chain(scatters) {
             let (counts, looked_at) = census.counts_near(spread.bounds);

@@ -19,7 +19,7 @@ pub(crate) use source::{Located, Source, SourceRange, decode};
 pub(crate) use write::{Item, quoted};
 
 use crate::base::geometry::{Footprint, Move, Polytope, Units, Up};
-use crate::runtime::graph::Victims;
+use crate::runtime::level::Victims;
 
 pub(crate) type Point = [f32; 3];
 

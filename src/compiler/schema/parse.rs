@@ -12,8 +12,8 @@ use serde::Deserialize;
 use super::{GateSpec, Located, MapFile, Movable, Source};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::geometry::{Units, Up};
-use crate::base::limits::{self, Exceeded};
 use crate::base::wording;
+use crate::compiler::limits::{self, Exceeded};
 
 const VERSION: u32 = 1;
 

@@ -1,7 +1,7 @@
 //! What the parts of a map count for against the limits.
 
 use super::{AreaSpec, Built, Item, Located, MapFile, Shape};
-use crate::base::limits;
+use crate::compiler::limits;
 
 impl Built {
     /// In faces. A mesh whose faces are degenerate still has its vertices.

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use glam::{Vec2, Vec3};
 
 use crate::base::geometry::{Bounds, Move, distance_to_segment};
-use crate::runtime::graph::{GateId, GateKind, parabola};
+use crate::runtime::graph::parabola;
+use crate::runtime::level::{GateId, GateKind};
 use crate::runtime::probe::{Pose, Stance};
 use crate::runtime::route::trip::{Hop, Probing, Trip};
 use crate::runtime::route::{Leg, Route};
@@ -139,7 +140,7 @@ impl Course {
 
     /// Leads one who was at `was` and is now at `now` back to the line, if a probe shows a way.
     pub fn rejoin(&mut self, trip: &mut Trip<'_>, was: Pose, now: Pose) -> bool {
-        let (width, leg) = (trip.graph.hulls()[trip.hull.index()].width, self.leg());
+        let (width, leg) = (trip.graph.level.hull(trip.hull).width, self.leg());
         for widths in REJOIN {
             let ahead = self.along(was, widths * width, |point| point.is_free);
             let Some(by) = now.move_to(ahead.pose) else { continue };
@@ -227,7 +228,7 @@ fn points_of(trip: &mut Trip<'_>, leg: &Leg, index: usize) -> Vec<Point> {
     if !by.is_probed() || trip.prober_for(leg.probing()).attempt(by, from, to).is_err() {
         return vec![point(to, false)];
     }
-    let (step, mut height) = (trip.graph.hulls()[trip.hull.index()].step, from.at.z);
+    let (step, mut height) = (trip.graph.level.hull(trip.hull).step, from.at.z);
     let on_ladder = [from, to].iter().all(|end| matches!(end.stance, Stance::Hanging { .. }));
     let is_free = |pose: Pose, rise: f32| match by {
         _ if leg.is_bound || on_ladder => false,

@@ -3,7 +3,7 @@
 use super::Follower;
 use crate::base::collision::{Region, Solid, SolidSet, Solids};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{GateId, GateKind};
+use crate::runtime::level::{GateId, GateKind};
 use crate::runtime::probe::Pose;
 use crate::runtime::route::trip::Trip;
 use crate::runtime::route::{Leg, RequestError, Router};
@@ -52,8 +52,8 @@ impl Follower {
         leg.gates.iter().copied().find(|&gate| {
             let (solids, below) = match graph.gates()[gate.index()].kind {
                 _ if trip.view.is_open(gate) => return false,
-                GateKind::Movable if self.pace.waits_at_doors => (&graph.gate_solids, 0.0),
-                GateKind::Platform => (&graph.decks, graph.hulls()[trip.hull.index()].step.into()),
+                GateKind::Movable if self.pace.waits_at_doors => (&graph.level.gate_solids, 0.0),
+                GateKind::Platform => (&graph.level.decks, graph.level.hull(trip.hull).step.into()),
                 _ => return false,
             };
             between.is_none_or(|[from, to]| trip.prober().met(&OneGate(solids, gate), from, to.at, below).is_some())

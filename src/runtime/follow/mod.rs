@@ -13,7 +13,7 @@ mod upkeep;
 use glam::{Vec2, Vec3};
 
 use crate::base::geometry::{Move, Units};
-use crate::runtime::graph::GateId;
+use crate::runtime::level::GateId;
 use crate::runtime::probe::Pose;
 use crate::runtime::route::trip::Trip;
 use crate::runtime::route::{Leg, Place, RequestError, Route, Router, Traveller};

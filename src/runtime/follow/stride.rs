@@ -46,7 +46,7 @@ impl Follower {
     /// Puts its body where it is, and tells the others what it is about.
     pub(super) fn show(&self, world: &mut World, wish: Vec2, rank: Rank) {
         let graph = world.graph();
-        let feet = graph.to_map_axes(graph.params(self.traveller.hull).feet(self.pose).as_vec3());
+        let feet = graph.to_map_axes(graph.level.params(self.traveller.hull).feet(self.pose).as_vec3());
         let goal = self.goal.as_ref().filter(|_| self.activity == Activity::Arrived);
         let resting_at = goal.and_then(|goal| goal.place.position(graph).ok()).map(|at| graph.to_z_up(at).truncate());
         world.move_body(self.body, feet).ok();

@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::course::Course;
 use super::{Activity, Follower, Goal};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Move};
-use crate::runtime::graph::{GateId, NodeId};
+use crate::runtime::graph::NodeId;
+use crate::runtime::level::GateId;
 use crate::runtime::probe::{Pose, Stance};
 use crate::runtime::route::trip::{Step, Trip};
 use crate::runtime::route::{Outcome, Place, Request, RequestError, Route, Router};
@@ -113,8 +114,8 @@ impl Follower {
         let (mut trip, pose) = (router.trip(world, &self.traveller)?, self.pose);
         let obstacles = trip.obstacles();
         let is_trapped = trip.prober().overlapped(&obstacles, pose).is_some();
-        let may_have_lost_floor = trip.graph.decks.len() > 0 && pose.stance == Stance::Standing && self.is_free();
-        let step = trip.graph.hulls()[trip.hull.index()].step;
+        let may_have_lost_floor = trip.graph.level.decks.len() > 0 && pose.stance == Stance::Standing && self.is_free();
+        let step = trip.graph.level.hull(trip.hull).step;
         let has_lost_floor =
             may_have_lost_floor && !trip.pose_at(pose.at).is_ok_and(|now| pose.at.z - now.at.z <= step);
         let is_cut = self.course.as_ref().is_some_and(|course| is_trapped || course.is_cut(&mut trip, pose, changed));
@@ -151,7 +152,7 @@ impl Follower {
     fn node_here(&self, world: &World) -> Option<NodeId> {
         let is_here =
             |node: &_| world.graph().pose(*node, self.traveller.hull).is_some_and(|pose| pose.at == self.pose.at);
-        world.graph().nodes_in_plan(self.pose.at.truncate(), self.width(world)).filter(is_here).min()
+        world.graph().nodes.within(self.pose.at.truncate(), self.width(world)).filter(is_here).min()
     }
 
     fn take_place(&mut self, world: &World, router: &mut Router, at: Vec3) -> Result<(), RequestError> {

@@ -1,9 +1,11 @@
-//! Drawing a graph with any renderer. The graph says what each thing means; the renderer chooses how it looks.
+//! Drawing a graph with any renderer. The renderer receives geometry with labels, and chooses the style.
 
 use glam::Vec3;
 
-use super::{Graph, HullId, Link, NodeId, NodeKind, Obstacle};
+use super::{Graph, Link, NodeId, NodeKind, Obstacle};
+use crate::base::collision::SolidShape;
 use crate::base::geometry::heading;
+use crate::runtime::level::{GateId, HullId, Level, SolidId};
 
 /// Receives a graph piece by piece, in the map's frame. Implement the methods for what you want to see.
 #[allow(unused_variables)]
@@ -17,64 +19,60 @@ pub trait Draw {
     /// The unit vector along which a hint or a climb node faces.
     fn facing(&mut self, node: NodeId, at: [f32; 3], direction: [f32; 3]) {}
 
-    /// A link, as a line through `points`. A link with a twin in the other direction comes once, as `two_way`.
+    /// A link, as a line through `points`. Two opposite links with the same move and gates come once, as `two_way`.
     fn link(&mut self, link: Link<'_>, two_way: bool, points: &[[f32; 3]]) {}
 }
 
-impl Graph {
-    /// Draws the faces of the level and of the gates.
-    pub fn draw_level(&self, sink: &mut impl Draw) {
-        let mut corners = Vec::new();
-        self.for_each_solid(|of, shape| {
-            shape.for_each_face(|face| {
-                corners.clear();
-                corners.extend(face.iter().map(|&at| self.to_map_axes(at)));
-                sink.face(of, &corners);
-            });
+pub(super) fn level(graph: &Graph, sink: &mut impl Draw) {
+    let mut corners = Vec::new();
+    for (obstacle, shape) in obstacles(&graph.level) {
+        shape.for_each_face(|face| {
+            corners.clear();
+            corners.extend(face.iter().map(|&at| graph.to_map_axes(at)));
+            sink.face(obstacle, &corners);
         });
-    }
-
-    /// Draws one hull's links, then the nodes.
-    pub fn draw(&self, hull: HullId, sink: &mut impl Draw) {
-        let place = |node: NodeId| self.rest(node, hull).unwrap_or(self.nodes[node.index()].at);
-        for link in self.links(hull) {
-            let same_gates = |other: &Link<'_>| {
-                other.gates.len() == link.gates.len() && other.gates.iter().all(|gate| link.gates.contains(gate))
-            };
-            let two_way = self
-                .links_from(link.to, hull)
-                .any(|back| (back.to, back.by) == (link.from, link.by) && same_gates(&back));
-            if !two_way || link.from < link.to {
-                sink.link(link, two_way, &self.line_of_link(link, [link.from, link.to].map(place)));
-            }
-        }
-        for (id, node) in self.node_ids().zip(&self.nodes) {
-            sink.node(id, place(id), self.rest(id, hull).is_some());
-            if node.hint.is_some() || node.kind == NodeKind::Climb {
-                sink.facing(id, place(id), self.to_map_axes(heading(node.yaw.into()).as_vec2().extend(0.0)));
-            }
-        }
-    }
-
-    /// The points of a line that shows each of a link's moves.
-    fn line_of_link(&self, link: Link<'_>, [from, to]: [[f32; 3]; 2]) -> Vec<[f32; 3]> {
-        if link.parts.is_empty() {
-            return self.line_of(from, to, link.apex);
-        }
-        link.parts.iter().fold(vec![from], |mut points, part| {
-            points.extend(&self.line_of(points[points.len() - 1], self.to_map_axes(part.to.at), part.apex)[1..]);
-            points
-        })
-    }
-
-    /// The points of a line that shows a link or a leg: its ends or, given a jump's `apex`, its parabola.
-    pub fn line_of(&self, from: [f32; 3], to: [f32; 3], apex: Option<f32>) -> Vec<[f32; 3]> {
-        let Some(apex) = apex else { return vec![from, to] };
-        parabola(self.to_z_up(from), self.to_z_up(to), apex, 8).map(|at| self.to_map_axes(at)).collect()
     }
 }
 
-/// The ends of that many chords of the jump that peaks `apex` above `from`.
+/// Every solid of the level and of its gates.
+fn obstacles(level: &Level) -> impl Iterator<Item = (Obstacle, SolidShape<'_>)> {
+    let fixed = level.solids.iter().map(|(tag, shape)| (Obstacle::Solid(SolidId(tag.owner)), shape));
+    let moving = level.gate_solids.iter().chain(level.decks.iter());
+    fixed.chain(moving.map(|(tag, shape)| (Obstacle::Gate(GateId(tag.owner)), shape)))
+}
+
+pub(super) fn links_and_nodes(graph: &Graph, hull: HullId, sink: &mut impl Draw) {
+    let place = |node: NodeId| graph.rest(node, hull).unwrap_or(graph.nodes[node].at);
+    for link in graph.links(hull) {
+        let same_gates = |other: &Link<'_>| {
+            other.gates.len() == link.gates.len() && other.gates.iter().all(|gate| link.gates.contains(gate))
+        };
+        let two_way =
+            graph.links_from(link.to, hull).any(|back| (back.to, back.by) == (link.from, link.by) && same_gates(&back));
+        if !two_way || link.from < link.to {
+            sink.link(link, two_way, &line_of_link(graph, link, [link.from, link.to].map(place)));
+        }
+    }
+    for (id, node) in graph.node_ids().zip(graph.nodes()) {
+        sink.node(id, place(id), graph.rest(id, hull).is_some());
+        if node.hint.is_some() || node.kind == NodeKind::Climb {
+            sink.facing(id, place(id), graph.to_map_axes(heading(node.yaw.into()).as_vec2().extend(0.0)));
+        }
+    }
+}
+
+/// The points of a line that shows each of a link's moves.
+fn line_of_link(graph: &Graph, link: Link<'_>, [from, to]: [[f32; 3]; 2]) -> Vec<[f32; 3]> {
+    if link.parts.is_empty() {
+        return graph.line_of(from, to, link.apex);
+    }
+    link.parts.iter().fold(vec![from], |mut points, part| {
+        points.extend(&graph.line_of(points[points.len() - 1], graph.to_map_axes(part.to.at), part.apex)[1..]);
+        points
+    })
+}
+
+/// The points that divide a jump into `chords` straight pieces. The jump peaks `apex` above `from`.
 pub(crate) fn parabola(from: Vec3, to: Vec3, apex: f32, chords: u8) -> impl Iterator<Item = Vec3> {
     let bulge = (apex.max(0.0).sqrt() + (apex - (to.z - from.z)).max(0.0).sqrt()).powi(2);
     let shares = (0..=chords).map(move |chord| f32::from(chord) / f32::from(chords));

@@ -1,18 +1,16 @@
-//! A hull's nodes in cells, each with the cheapest way from every node that links lead in at to every one they leave by.
+//! Groups a hull's nodes into clusters, so that a search can cross a cluster in one step.
 //!
-//! Only links that no gate or override bears on are folded into these ways. A node with any other kind of link is a
-//! *stop*: ways end there, and the search takes its links one by one.
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+//! Each cluster has a table of the cheapest paths from its entries to its exits. The paths use only links with no gate
+//! and no override. A node that has any other link is a *stop*: paths end there, and the search expands it as usual.
 
 use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::{Edge, HullLinks, LANDMARKS, LinkAttributes, NodeId};
+use super::dijkstra::relax_from;
+use super::{Edge, HullLinks, LANDMARKS, Landmarks, LinkAttributes, NodeId};
 use crate::base::geometry::{Bounds, Moves};
 
-/// A cell's tables grow with the square of its border, so one with more exits than this has none.
+/// A cluster with more exits than this gets no table, since a table grows with entries times exits.
 const MAX_EXITS: usize = 1024;
 
 pub(crate) struct Hierarchy {
@@ -21,6 +19,7 @@ pub(crate) struct Hierarchy {
     slots: Vec<ClusterSlot>,
 }
 
+/// A node's cluster, and its index among that cluster's members and entries.
 #[derive(Clone, Copy, Default)]
 struct ClusterSlot {
     cluster: u32,
@@ -30,10 +29,10 @@ struct ClusterSlot {
 
 pub(crate) struct Cluster {
     pub bounds: Bounds,
-    /// Those of the links in its ways.
+    /// The moves that its paths may use.
     pub moves: Moves,
     pub entries: Vec<NodeId>,
-    /// Its stops, and the nodes of other cells that its links lead to.
+    /// Its stops, and the nodes of other clusters that its links lead to.
     pub exits: Vec<NodeId>,
     pub heuristics: Vec<ExitHeuristics>,
     /// For each entry, the cost to each exit, four at a time.
@@ -42,7 +41,8 @@ pub(crate) struct Cluster {
     onward: Vec<u8>,
 }
 
-/// What estimates need to know of four exits. A copy, since fetching it node by node was half of a search.
+/// The inputs of the A* heuristic for four exits. They are copied here, since reading them node by node took half of
+/// a search's time.
 pub(crate) struct ExitHeuristics {
     pub at: [Vec4; 3],
     pub from_landmark: [Vec4; LANDMARKS],
@@ -50,27 +50,26 @@ pub(crate) struct ExitHeuristics {
 }
 
 impl Hierarchy {
-    pub fn new(hull_links: &HullLinks) -> Hierarchy {
-        let placed = (0..).map(NodeId).zip(&hull_links.poses).map(|(node, pose)| (node, pose.map(|pose| pose.at)));
+    pub fn new(links: &HullLinks, landmarks: &Landmarks) -> Hierarchy {
+        let placed = (0..).map(NodeId).zip(&links.poses).map(|(node, pose)| (node, pose.map(|pose| pose.at)));
         let mut placed = Vec::from_iter(placed.filter_map(|(node, at)| Some((node, at?))));
         let (most, mut groups) = ((2 * placed.len().isqrt()).clamp(16, 4096), Vec::new());
         divide(&mut placed, most, &mut groups);
 
-        let mut slots = vec![ClusterSlot::default(); hull_links.poses.len()];
+        let mut slots = vec![ClusterSlot::default(); links.poses.len()];
         for (cluster, members) in (0..).zip(&groups) {
             (0..)
                 .zip(members)
                 .for_each(|(member, node)| slots[node.index()] = ClusterSlot { cluster, member, entry: None });
         }
-        let is_stop = Vec::from_iter((0..slots.len() as u32).map(|node| is_stop(hull_links, NodeId(node))));
+        let is_stop = Vec::from_iter((0..slots.len() as u32).map(|node| is_stop(links, NodeId(node))));
         let mut is_entry = vec![false; slots.len()];
-        for (from, to) in hull_links.edges().map(|(from, edge)| (from.index(), edge.to.index())) {
+        for (from, to) in links.edges().map(|(from, edge)| (from.index(), edge.to.index())) {
             is_entry[to] |= !is_stop[to] && (is_stop[from] || slots[from].cluster != slots[to].cluster);
         }
 
-        hull_links.landmarks();
         let clusters =
-            crate::base::threads::map(&groups, |members| Cluster::new(hull_links, members, &is_stop, &is_entry));
+            crate::base::threads::map(&groups, |members| Cluster::new(links, landmarks, members, &is_stop, &is_entry));
         for cluster in &clusters {
             (0..).zip(&cluster.entries).for_each(|(entry, node)| slots[node.index()].entry = Some(entry));
         }
@@ -81,19 +80,19 @@ impl Hierarchy {
         self.slots[node.index()].cluster as usize
     }
 
-    /// Which of its cell's entries the node is, if any.
+    /// Which of its cluster's entries the node is, if any.
     #[inline]
     pub fn entry(&self, node: NodeId) -> Option<usize> {
         self.slots[node.index()].entry.map(usize::from)
     }
 
-    /// The links from an entry to one of its cell's exits, which it must reach.
-    pub fn way<'a>(&'a self, hull_links: &'a HullLinks, from: NodeId, exit: usize) -> impl Iterator<Item = &'a Edge> {
+    /// The links from an entry to one of its cluster's exits, which must be reachable from it.
+    pub fn path<'a>(&'a self, links: &'a HullLinks, from: NodeId, exit: usize) -> impl Iterator<Item = &'a Edge> {
         let cluster = &self.clusters[self.cluster_of(from)];
         let onward = &cluster.onward[exit * (cluster.onward.len() / cluster.exits.len())..];
         let leaving = move |node: NodeId| {
             let slot = || onward[usize::from(self.slots[node.index()].member)];
-            (node != cluster.exits[exit]).then(|| &hull_links.edges_from(node)[usize::from(slot())])
+            (node != cluster.exits[exit]).then(|| &links.edges_from(node)[usize::from(slot())])
         };
         std::iter::successors(leaving(from), move |edge| leaving(edge.to))
     }
@@ -110,19 +109,25 @@ impl Hierarchy {
 }
 
 impl Cluster {
-    fn new(hull_links: &HullLinks, members: &[NodeId], is_stop: &[bool], is_entry: &[bool]) -> Cluster {
+    fn new(
+        links: &HullLinks,
+        landmarks: &Landmarks,
+        members: &[NodeId],
+        is_stop: &[bool],
+        is_entry: &[bool],
+    ) -> Cluster {
         // Members come first, and then the exits that lie outside.
         let mut local = FxHashMap::from_iter(members.iter().copied().zip(0..));
         let mut exits = Vec::from_iter(members.iter().copied().filter(|node| is_stop[node.index()]));
         let (mut arriving, mut moves) = (vec![Vec::new(); members.len()], Moves::default());
         for (member, &from) in (0..).zip(members).filter(|(_, node)| !is_stop[node.index()]) {
-            for (slot, edge) in (0..=u8::MAX).zip(hull_links.edges_from(from)) {
+            for (slot, edge) in (0..=u8::MAX).zip(links.edges_from(from)) {
                 let to = *local.entry(edge.to).or_insert_with(|| {
                     exits.push(edge.to);
                     arriving.push(Vec::new());
                     arriving.len() - 1
                 });
-                arriving[to].push(Arrival { member, slot, cost: edge.cost });
+                arriving[to].push((member, edge.cost, slot));
                 moves = moves.with(edge.by);
             }
         }
@@ -134,11 +139,14 @@ impl Cluster {
         let (row, rows) = (exits.len().div_ceil(4), Vec::from_iter(entries.iter().map(|node| local[node])));
         let (mut costs, mut onward) = (vec![Vec4::INFINITY; entries.len() * row], vec![0; exits.len() * members.len()]);
         for (exit, onward) in onward.chunks_mut(members.len()).enumerate() {
-            let best = costs_to(local[&exits[exit]], &arriving, onward);
+            // Search backwards from the exit.
+            let (mut best, edges_of) =
+                (vec![f32::INFINITY; arriving.len()], |to: u32| arriving[to as usize].iter().copied());
+            relax_from(local[&exits[exit]] as u32, &mut best, edges_of, |member, slot| onward[member as usize] = slot);
             rows.iter().enumerate().for_each(|(entry, &member)| costs[entry * row + exit / 4][exit % 4] = best[member]);
         }
-        let bounds = Bounds::of(members.iter().filter_map(|node| Some(hull_links.poses[node.index()]?.at)));
-        let heuristics = exits.chunks(4).map(|nodes| ExitHeuristics::new(hull_links, nodes)).collect();
+        let bounds = Bounds::of(members.iter().filter_map(|node| Some(links.poses[node.index()]?.at)));
+        let heuristics = exits.chunks(4).map(|nodes| ExitHeuristics::new(links, landmarks, nodes)).collect();
         Cluster { bounds, moves, entries, exits, heuristics, costs, onward }
     }
 
@@ -150,23 +158,23 @@ impl Cluster {
 }
 
 impl ExitHeuristics {
-    fn new(hull_links: &HullLinks, nodes: &[NodeId]) -> ExitHeuristics {
+    fn new(links: &HullLinks, landmarks: &Landmarks, nodes: &[NodeId]) -> ExitHeuristics {
         let four = |of: &dyn Fn(NodeId) -> f32| Vec4::from([0, 1, 2, 3].map(|lane| of(nodes[lane % nodes.len()])));
-        let landmarks = hull_links.landmarks();
+
         ExitHeuristics {
-            at: [0, 1, 2].map(|axis| four(&|node| hull_links.poses[node.index()].map_or(0.0, |pose| pose.at[axis]))),
+            at: [0, 1, 2].map(|axis| four(&|node| links.poses[node.index()].map_or(0.0, |pose| pose.at[axis]))),
             from_landmark: std::array::from_fn(|slot| four(&|node| landmarks.of(node).from_landmark[slot])),
             to_landmark: std::array::from_fn(|slot| four(&|node| landmarks.of(node).to_landmark[slot])),
         }
     }
 }
 
-fn is_stop(hull_links: &HullLinks, node: NodeId) -> bool {
+fn is_stop(links: &HullLinks, node: NodeId) -> bool {
     let is_special = |edge: &Edge| {
-        let attributes = hull_links.attributes(edge);
+        let attributes = links.attributes(edge);
         edge.attributes != 0 && *attributes != LinkAttributes { apex: attributes.apex, ..LinkAttributes::default() }
     };
-    hull_links.edges_from(node).len() > usize::from(u8::MAX) || hull_links.edges_from(node).iter().any(is_special)
+    links.edges_from(node).len() > usize::from(u8::MAX) || links.edges_from(node).iter().any(is_special)
 }
 
 /// Halves the nodes across their longest side until no group has more than `most`.
@@ -179,32 +187,4 @@ fn divide(placed: &mut [(NodeId, Vec3)], most: usize, groups: &mut Vec<Vec<NodeI
     let (before, after) = placed.split_at_mut(half);
     divide(before, most, groups);
     divide(after, most, groups);
-}
-
-/// A link, seen from the node that it leads to.
-#[derive(Clone, Copy)]
-struct Arrival {
-    member: u16,
-    slot: u8,
-    cost: f32,
-}
-
-/// Dijkstra, backwards. Costs are never negative, so their bits sort as they do.
-fn costs_to(exit: usize, arriving: &[Vec<Arrival>], onward: &mut [u8]) -> Vec<f32> {
-    let (mut best, mut open) = (vec![f32::INFINITY; arriving.len()], BinaryHeap::from([Reverse(exit as u64)]));
-    best[exit] = 0.0;
-    while let Some(Reverse(entry)) = open.pop() {
-        let (so_far, node) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
-        if so_far > best[node] {
-            continue;
-        }
-        for &Arrival { member, slot, cost } in &arriving[node] {
-            let (from, cost) = (usize::from(member), so_far + cost);
-            if cost < best[from] {
-                (best[from], onward[from]) = (cost, slot);
-                open.push(Reverse(u64::from(cost.to_bits()) << 32 | u64::from(member)));
-            }
-        }
-    }
-    best
 }

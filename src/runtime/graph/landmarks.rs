@@ -2,16 +2,14 @@
 //!
 //! They are measured with every gate open and every move allowed, so they stay lower bounds for any request.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use petgraph::unionfind::UnionFind;
 
+use super::dijkstra::relax_from;
 use super::{HullLinks, NodeId};
 
 pub(crate) const LANDMARKS: usize = 8;
 
-/// One cache line.
+/// The distances of one node. They fill one cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(crate) struct Distances {
@@ -25,13 +23,13 @@ pub(crate) struct Landmarks {
 
 impl Landmarks {
     /// Each connected part of the graph has its own landmarks, in the same slots.
-    pub fn new(hull_links: &HullLinks) -> Landmarks {
-        let count = hull_links.poses.len();
+    pub fn new(links: &HullLinks) -> Landmarks {
+        let count = links.poses.len();
         let mut parts = UnionFind::<u32>::new(count);
-        hull_links.edges().for_each(|(from, edge)| _ = parts.union(from.0, edge.to.0));
+        links.edges().for_each(|(from, edge)| _ = parts.union(from.0, edge.to.0));
         let part_of = parts.into_labeling();
-        let forward = Adjacency::new(count, hull_links.edges().map(|(from, edge)| (from.0, edge.to.0, edge.cost)));
-        let backward = Adjacency::new(count, hull_links.edges().map(|(from, edge)| (edge.to.0, from.0, edge.cost)));
+        let forward = Adjacency::new(count, links.edges().map(|(from, edge)| (from.0, edge.to.0, edge.cost)));
+        let backward = Adjacency::new(count, links.edges().map(|(from, edge)| (edge.to.0, from.0, edge.cost)));
 
         let mut distances = vec![Distances { from_landmark: [0.0; LANDMARKS], to_landmark: [0.0; LANDMARKS] }; count];
         let mut remoteness = forward.distances((0..count as u32).filter(|&node| part_of[node as usize] == node));
@@ -77,25 +75,15 @@ impl Adjacency {
         Adjacency { starts, edges }
     }
 
-    /// Dijkstra from several sources. Costs are never negative, so their bits sort as they do.
+    /// The cost from the nearest source to each node.
     fn distances(&self, sources: impl Iterator<Item = u32>) -> Vec<f32> {
         let mut best = vec![f32::INFINITY; self.starts.len() - 1];
-        let mut open = BinaryHeap::new();
+        let edges_of = |node: u32| {
+            let edges = &self.edges[self.starts[node as usize]..self.starts[node as usize + 1]];
+            edges.iter().map(|&(_, to, cost)| (to, cost, ()))
+        };
         for source in sources {
-            best[source as usize] = 0.0;
-            open.push(Reverse((0, source)));
-            while let Some(Reverse((bits, node))) = open.pop() {
-                let (cost, node) = (f32::from_bits(bits), node as usize);
-                if cost > best[node] {
-                    continue;
-                }
-                for &(_, to, step) in &self.edges[self.starts[node]..self.starts[node + 1]] {
-                    if cost + step < best[to as usize] {
-                        best[to as usize] = cost + step;
-                        open.push(Reverse(((cost + step).to_bits(), to)));
-                    }
-                }
-            }
+            relax_from(source, &mut best, edges_of, |_, ()| ());
         }
         best
     }

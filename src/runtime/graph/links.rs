@@ -1,18 +1,16 @@
 //! One hull's links, in flat arrays.
 
-use std::ops::Range;
-use std::sync::OnceLock;
-
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{GateId, Hierarchy, Labels, Landmarks, NodeId, Zones};
+use super::{Labels, NodeId};
 use crate::base::geometry::{Move, Moves};
+use crate::runtime::level::GateId;
 use crate::runtime::probe::{GateCrossing, Pose, RequiredPlatforms, Stance};
 
 pub(crate) type Gates = SmallVec<[GateId; 2]>;
 
-/// The gates that must admit a traveller on a proved move, and the platforms that must be shut.
+/// For a move that a probe passed: the gates that must admit the traveller, and the platforms that must be shut.
 pub(crate) fn gates_needed(crossed: &[GateCrossing], decks: &RequiredPlatforms) -> (Gates, Gates) {
     let rested_on = decks.there.iter().copied().filter(|deck| crossed.iter().all(|crossing| crossing.owner != *deck));
     let gates = crossed.iter().map(|crossing| crossing.owner).chain(rested_on);
@@ -27,16 +25,37 @@ pub(crate) fn gates_of_all<'a>(each: impl Iterator<Item = &'a Gates>) -> Gates {
     gates
 }
 
+/// A link, as it is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Edge {
     pub to: NodeId,
     pub cost: f32,
     pub by: Move,
-    /// Indexes the layer's details. Most links have none, and share entry 0.
+    /// An index into the hull's list of attributes. Entry 0 is the default, which most links share.
     pub attributes: u32,
 }
 
-/// What only some links have.
+/// A link before it is packed into [`HullLinks`].
+#[derive(Clone)]
+#[cfg(feature = "compile")]
+pub(crate) struct CompiledLink {
+    pub from: NodeId,
+    pub to: NodeId,
+    pub by: Move,
+    pub cost: f32,
+    /// `None` for the default attributes, which most links have.
+    pub attributes: Option<Box<LinkAttributes>>,
+}
+
+#[cfg(feature = "compile")]
+impl CompiledLink {
+    pub fn new(from: NodeId, to: NodeId, by: Move, cost: f32, attributes: LinkAttributes) -> CompiledLink {
+        let attributes = (attributes != LinkAttributes::default()).then(|| attributes.into());
+        CompiledLink { from, to, by, cost, attributes }
+    }
+}
+
+/// The data that most links do not need. It is stored apart, so that an [`Edge`] stays small.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LinkAttributes {
     pub gates: Gates,
@@ -44,7 +63,7 @@ pub(crate) struct LinkAttributes {
     pub away: Gates,
     pub forced: bool,
     /// Whether it is forced or switched, so that smoothing must keep both its ends.
-    pub bound: bool,
+    pub is_overridden: bool,
     /// A jump's height above its take-off.
     pub apex: Option<f32>,
     pub action: Option<Box<str>>,
@@ -59,7 +78,7 @@ pub(crate) struct LinkAttributes {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Part {
     pub by: Move,
-    /// With the climb or the swim that being at its start calls for.
+    /// The moves that the traveller must have: `by`, and climb or swim if the part starts on a ladder or in water.
     pub needs: Moves,
     pub to: Pose,
     pub cost: f32,
@@ -68,8 +87,9 @@ pub(crate) struct Part {
     pub apex: Option<f32>,
 }
 
+#[cfg(feature = "compile")]
 impl LinkAttributes {
-    /// That of a link made of these moves.
+    /// The attributes of a link that is made of these moves.
     pub fn of_parts(parts: Vec<Part>) -> LinkAttributes {
         let gates = gates_of_all(parts.iter().map(|part| &part.gates));
         LinkAttributes {
@@ -80,9 +100,9 @@ impl LinkAttributes {
         }
     }
 
-    /// Marks the link as the mapper's doing, with the gate that they put on it.
-    pub fn bind(&mut self, gate: Option<GateId>) {
-        self.bound = true;
+    /// Marks the link as forced or switched, and adds the gate that the mapper put on it.
+    pub fn mark_overridden(&mut self, gate: Option<GateId>) {
+        self.is_overridden = true;
         let new = gate.filter(|gate| !self.gates.contains(gate));
         self.gates.extend(new);
     }
@@ -96,7 +116,8 @@ pub(crate) enum PairOverride {
     Forced,
 }
 
-#[derive(Serialize, Deserialize)]
+/// The links in compressed sparse row form.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct HullLinks {
     /// Where the hull is at each node.
     pub poses: Vec<Option<Pose>>,
@@ -105,44 +126,25 @@ pub(crate) struct HullLinks {
     pub(super) edges: Vec<Edge>,
     pub(super) attributes: Vec<LinkAttributes>,
     /// Sorted.
-    pub(super) bindings: Vec<(NodeId, NodeId, PairOverride)>,
-    #[serde(skip)]
-    zones: OnceLock<Zones>,
-    #[serde(skip)]
-    landmarks: OnceLock<Landmarks>,
-    #[serde(skip)]
-    cost_per_length: OnceLock<f32>,
-    /// Built only on request.
-    #[serde(skip)]
-    pub hierarchy: OnceLock<Hierarchy>,
-}
-
-/// The indexes are built again on first use.
-impl Clone for HullLinks {
-    fn clone(&self) -> HullLinks {
-        let (starts, edges, attributes) = (self.starts.clone(), self.edges.clone(), self.attributes.clone());
-        HullLinks { starts, edges, attributes, ..self.with_links(self.poses.clone(), []) }
-    }
+    pub(super) overrides: Vec<(NodeId, NodeId, PairOverride)>,
 }
 
 impl HullLinks {
-    /// A layer with the same overrides.
-    pub fn with_links(
-        &self,
-        poses: Vec<Option<Pose>>,
-        links: impl IntoIterator<Item = (NodeId, NodeId, Move, f32, Option<Box<LinkAttributes>>)>,
-    ) -> HullLinks {
-        HullLinks::new(poses, links, self.bindings.clone())
+    /// Other links, with the same overrides.
+    #[cfg(feature = "compile")]
+    pub fn with_links(&self, poses: Vec<Option<Pose>>, links: impl IntoIterator<Item = CompiledLink>) -> HullLinks {
+        HullLinks::new(poses, links, self.overrides.clone())
     }
 
-    /// `links` must come in the order of the nodes that they leave.
+    /// `links` must be sorted by `from`.
+    #[cfg(feature = "compile")]
     pub fn new(
         poses: Vec<Option<Pose>>,
-        links: impl IntoIterator<Item = (NodeId, NodeId, Move, f32, Option<Box<LinkAttributes>>)>,
-        mut bindings: Vec<(NodeId, NodeId, PairOverride)>,
+        links: impl IntoIterator<Item = CompiledLink>,
+        mut overrides: Vec<(NodeId, NodeId, PairOverride)>,
     ) -> HullLinks {
         let (mut starts, mut edges, mut attributes) = (Vec::new(), Vec::new(), vec![LinkAttributes::default()]);
-        for (from, to, by, cost, own) in links {
+        for CompiledLink { from, to, by, cost, attributes: own } in links {
             starts.resize(from.index() + 1, edges.len() as u32);
             let index = own.map_or(0, |own| {
                 if attributes.last() != Some(&own) {
@@ -153,31 +155,16 @@ impl HullLinks {
             edges.push(Edge { to, cost, by, attributes: index });
         }
         starts.resize(poses.len() + 1, edges.len() as u32);
-        bindings.sort_unstable();
-        HullLinks {
-            poses,
-            starts,
-            edges,
-            attributes,
-            bindings,
-            zones: OnceLock::new(),
-            landmarks: OnceLock::new(),
-            cost_per_length: OnceLock::new(),
-            hierarchy: OnceLock::new(),
-        }
+        overrides.sort_unstable();
+        HullLinks { poses, starts, edges, attributes, overrides }
     }
 
     pub fn edge_count(&self) -> usize {
         self.edges.len()
     }
 
-    fn edge_indices(&self, from: NodeId) -> Range<u32> {
-        self.starts[from.index()]..self.starts[from.index() + 1]
-    }
-
     pub fn edges_from(&self, from: NodeId) -> &[Edge] {
-        let indices = self.edge_indices(from);
-        &self.edges[indices.start as usize..indices.end as usize]
+        &self.edges[self.starts[from.index()] as usize..self.starts[from.index() + 1] as usize]
     }
 
     /// Every edge, with the node that it leaves.
@@ -199,29 +186,13 @@ impl HullLinks {
     }
 
     /// The first of the mapper's overrides on this pair, in the order of [`PairOverride`].
-    pub fn binding(&self, from: NodeId, to: NodeId) -> Option<PairOverride> {
-        let first = self.bindings.partition_point(|&(a, b, _)| (a, b) < (from, to));
-        self.bindings.get(first).filter(|&&(a, b, _)| (a, b) == (from, to)).map(|&(_, _, binding)| binding)
+    pub fn override_of(&self, from: NodeId, to: NodeId) -> Option<PairOverride> {
+        let first = self.overrides.partition_point(|&(a, b, _)| (a, b) < (from, to));
+        self.overrides.get(first).filter(|&&(a, b, _)| (a, b) == (from, to)).map(|&(_, _, kind)| kind)
     }
 
-    /// The nodes that an overridden pair leaves.
-    pub fn bound_nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.bindings.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0)
-    }
-
-    /// The least on any link, and at most 1. A teleport makes it 0.
-    pub fn cost_per_length(&self) -> f32 {
-        let of = |(from, edge): (NodeId, &Edge)| {
-            Some(edge.cost / self.poses[from.index()]?.at.distance(self.poses[edge.to.index()]?.at))
-        };
-        *self.cost_per_length.get_or_init(|| self.edges().filter_map(of).fold(1.0, f32::min))
-    }
-
-    pub fn zones(&self) -> &Zones {
-        self.zones.get_or_init(|| Zones::new(self))
-    }
-
-    pub fn landmarks(&self) -> &Landmarks {
-        self.landmarks.get_or_init(|| Landmarks::new(self))
+    /// The nodes at the start of an overridden pair.
+    pub fn overridden_nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.overrides.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0)
     }
 }

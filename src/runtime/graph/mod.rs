@@ -1,103 +1,81 @@
-//! The compiled, immutable graph, and its file format.
+//! The compiled, immutable graph: a level, its nodes, and the links of each hull. Also its file format.
 
-mod changes;
 mod describe;
+mod dijkstra;
 mod draw;
-mod fate;
 mod file;
-mod floor;
 mod hierarchy;
-mod hull_rules;
 mod items;
 mod landmarks;
 mod links;
 mod node_index;
+mod nodes;
 mod provenance;
-mod range;
+mod search_index;
 mod sections;
-mod tiles;
 mod validate;
 mod zones;
 
-use std::collections::HashMap;
 use std::fmt;
-use std::sync::OnceLock;
+use std::path::Path;
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
-pub(crate) use changes::ChangedRegions;
 pub use describe::{Obstacle, Refusal};
 pub use draw::Draw;
 pub(crate) use draw::parabola;
-pub(crate) use fate::{Endpoint, EndpointTree, LinkStatus, NearMiss};
 pub(crate) use hierarchy::{Cluster, ExitHeuristics, Hierarchy};
-use hull_rules::HullView;
-pub(crate) use hull_rules::{FIT_TAG, HullRules, Victims};
-pub(crate) use items::{Area, Areas};
-pub use items::{Gate, GateId, GateKind, Hint, HullId, Labels, Link, Node, NodeId, NodeKind, Settings, SolidId};
+pub use items::{Hint, Labels, Link, Node, NodeId, NodeKind};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
 pub(crate) use links::{Edge, Gates, HullLinks, LinkAttributes, PairOverride, Part, gates_needed, gates_of_all};
-use node_index::NodeIndex;
-pub(crate) use provenance::{Input, Origin, Provenance, SolidSource};
+pub(crate) use nodes::{Endpoint, NodeTable};
+pub(crate) use provenance::{Origin, Provenance};
+pub(crate) use search_index::IndexedLinks;
+use search_index::SearchIndex;
 pub use sections::LoadError;
 pub(crate) use sections::{Sections, read_file};
-pub use tiles::TileUsage;
 pub(crate) use zones::Zones;
+#[cfg(feature = "compile")]
+pub(crate) use {
+    links::CompiledLink,
+    nodes::FIT_TAG,
+    provenance::{Input, SolidSource},
+};
 
-use crate::base::collision::{SolidSet, SolidShape, TiledSolids};
+use crate::base::collision::{GameCollision, Region};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::geometry::{Bounds, Frame, Hull, Move, Units, Up};
-use crate::base::wording;
-use crate::runtime::probe::{Cause, HullParams, Pose, ProbeFailure, Prober, Scratch, Stance, Survey};
+use crate::base::geometry::{Bounds, Hull, Units, Up};
+use crate::base::{threads, wording};
+use crate::runtime::level::{Gate, GateId, HullId, Level, Settings, SolidId};
+use crate::runtime::probe::{Cause, Pose, ProbeFailure, Stance};
 
-/// How much longer than a pruned pair its substitute may be. The promise to users is 1.05.
+/// A link is pruned only if a path of other links is at most this many times as long. The manual promises 1.05.
 pub(crate) const MAX_PRUNE_RATIO: f32 = 1.04;
-
-/// What holds for a whole graph.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Header {
-    pub frame: Frame,
-    pub settings: Settings,
-    pub hulls: Vec<Hull>,
-    pub gates: Vec<Gate>,
-    // A graph file has it in a section of its own.
-    #[serde(skip)]
-    pub hull_rules: HullRules,
-}
-
-impl Header {
-    pub fn params_of(&self, hull: &Hull) -> HullParams {
-        HullParams::new(hull, self.frame.tolerance(), self.settings.settle_depth)
-    }
-}
 
 /// Nodes, their links for each hull, and the collision that moveprobes need. Share it between threads.
 ///
 /// Methods that take an id panic if it belongs to another graph and is out of range here.
 pub struct Graph {
-    pub(crate) header: Header,
-    pub(crate) nodes: Vec<Node>,
+    pub(crate) level: Level,
+    pub(crate) nodes: NodeTable,
     /// One per hull.
-    pub(crate) layers: Vec<HullLinks>,
-    /// Owners index the provenance's solids.
-    pub(crate) level: TiledSolids,
-    /// Movables and controllers. Owners are gate ids.
-    pub(crate) gate_solids: SolidSet,
-    /// Platforms. Owners are gate ids.
-    pub(crate) decks: SolidSet,
-    pub(crate) water: SolidSet,
-    pub(crate) areas: Areas,
-    /// Where players' feet start, in the map's frame.
-    pub(crate) starts: Vec<[f32; 3]>,
+    links: Vec<HullLinks>,
+    /// One per hull.
+    indexes: Vec<SearchIndex>,
+    /// `None` in a stripped graph.
     pub(crate) provenance: Option<Provenance>,
-    params: Vec<HullParams>,
-    hull_views: Vec<HullView>,
-    /// One per hull, or none if surveying is off.
-    surveys: Vec<OnceLock<Option<Survey>>>,
-    node_names: OnceLock<HashMap<String, NodeId>>,
-    unlinked_nodes: OnceLock<Vec<NodeId>>,
-    node_index: OnceLock<NodeIndex>,
+}
+
+/// The state of a graph's tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TileUsage {
+    /// How many the level has.
+    pub tiles: usize,
+    /// How many are unpacked or generated now.
+    pub loaded: usize,
+    /// An estimate of the memory that the loaded ones use.
+    pub bytes: usize,
 }
 
 /// A name that the graph does not have.
@@ -120,69 +98,60 @@ impl UnknownName {
 }
 
 impl Graph {
-    /// A graph with no links yet. The hulls must be valid.
-    pub(crate) fn unlinked(header: Header, nodes: Vec<Node>, level: TiledSolids, gate_solids: SolidSet) -> Graph {
-        Graph {
-            params: header.hulls.iter().map(|hull| header.params_of(hull)).collect(),
-            hull_views: header.hulls.iter().map(|_| HullView::default()).collect(),
-            surveys: header.hulls.iter().map(|_| OnceLock::new()).collect(),
-            header,
-            nodes,
-            layers: Vec::new(),
-            level,
-            gate_solids,
-            decks: SolidSet::default(),
-            water: SolidSet::default(),
-            areas: Areas::default(),
-            starts: Vec::new(),
-            provenance: None,
-            node_names: OnceLock::new(),
-            unlinked_nodes: OnceLock::new(),
-            node_index: OnceLock::new(),
-        }
+    pub(crate) fn new(level: Level, nodes: NodeTable, links: Vec<HullLinks>, provenance: Option<Provenance>) -> Graph {
+        let indexes = links.iter().map(|_| SearchIndex::default()).collect();
+        Graph { level, nodes, links, indexes, provenance }
     }
 
-    /// Its nodes and solids, for a later build to compare with.
-    pub(crate) fn without_links(&self) -> Graph {
-        let bare =
-            Graph::unlinked(self.header.clone(), self.nodes.clone(), self.level.share(), self.gate_solids.clone());
-        Graph { decks: self.decks.clone(), water: self.water.clone(), ..bare }
+    /// Reads and validates a graph file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Graph, LoadError> {
+        Graph::from_bytes(&read_file(path.as_ref())?)
     }
 
-    /// A copy with other links.
-    pub(crate) fn with_layers(&self, layers: Vec<HullLinks>) -> Graph {
-        let (areas, starts, provenance) = (self.areas.clone(), self.starts.clone(), self.provenance.clone());
-        Graph { layers, areas, starts, provenance, ..self.without_links() }
+    /// Reads and validates the bytes of a graph file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Graph, LoadError> {
+        let sections = Sections::read(bytes)?;
+        sections.graph(sections.provenance()?)
+    }
+
+    /// The bytes of the graph's file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        file::encode_graph(self)
+    }
+
+    /// Removes what only a mapper needs: input paths and hashes, warnings, and solids' names and lines.
+    pub fn strip(&mut self) {
+        self.provenance = None;
     }
 
     /// What one unit of every length measures.
     pub fn units(&self) -> Units {
-        self.header.frame.units
+        self.level.header.frame.units
     }
 
     /// The up axis of every position, in and out.
     pub fn up(&self) -> Up {
-        self.header.frame.up
+        self.level.header.frame.up
     }
 
     /// The ranges that the graph was built with.
     pub fn settings(&self) -> &Settings {
-        &self.header.settings
+        &self.level.header.settings
     }
 
     /// The hulls, indexed by [`HullId`].
     pub fn hulls(&self) -> &[Hull] {
-        &self.header.hulls
+        &self.level.header.hulls
     }
 
     /// The gates, indexed by [`GateId`].
     pub fn gates(&self) -> &[Gate] {
-        &self.header.gates
+        &self.level.header.gates
     }
 
     /// The nodes, indexed by [`NodeId`].
     pub fn nodes(&self) -> &[Node] {
-        &self.nodes
+        self.nodes.all()
     }
 
     /// The warnings from when the graph was built, with paths relative to its map. None if it was stripped.
@@ -192,17 +161,17 @@ impl Graph {
 
     /// Every gate's id.
     pub fn gate_ids(&self) -> impl Iterator<Item = GateId> + use<> {
-        (0..self.header.gates.len() as u32).map(GateId)
+        (0..self.level.header.gates.len() as u32).map(GateId)
     }
 
     /// Every hull's id.
     pub fn hull_ids(&self) -> impl Iterator<Item = HullId> + use<> {
-        (0..self.header.hulls.len() as u32).map(HullId)
+        self.level.hull_ids()
     }
 
     /// Every node's id.
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
-        (0..self.nodes.len() as u32).map(NodeId)
+        self.nodes.ids()
     }
 
     /// The id of the hull with that name.
@@ -214,15 +183,14 @@ impl Graph {
 
     /// The id of the gate with that name.
     pub fn gate_named(&self, name: &str) -> Result<GateId, UnknownName> {
-        let index = self.gates().binary_search_by(|gate| gate.name.as_str().cmp(name));
         let names = self.gates().iter().map(|gate| gate.name.as_str());
-        index.map(|index| GateId(index as u32)).map_err(|_| UnknownName::among("gate", name, names))
+        self.level.find_gate(name).ok_or_else(|| UnknownName::among("gate", name, names))
     }
 
     /// The id of the node with that name.
     pub fn node_named(&self, name: &str) -> Result<NodeId, UnknownName> {
-        let names = || self.nodes.iter().filter_map(|node| node.name.as_deref());
-        self.node_names().get(name).copied().ok_or_else(|| UnknownName::among("node", name, names()))
+        let names = self.nodes().iter().filter_map(|node| node.name.as_deref());
+        self.nodes.named(name).ok_or_else(|| UnknownName::among("node", name, names))
     }
 
     /// Where the hull is when it is at the node, or `None` if it cannot use the node.
@@ -237,14 +205,14 @@ impl Graph {
 
     /// The hull's links that leave one node.
     pub fn links_from(&self, from: NodeId, hull: HullId) -> impl Iterator<Item = Link<'_>> {
-        let hull_links = self.hull_links(hull);
-        hull_links.edges_from(from).iter().map(move |edge| {
-            let attributes = hull_links.attributes(edge);
+        let links = self.hull_links(hull);
+        links.edges_from(from).iter().map(move |edge| {
+            let attributes = links.attributes(edge);
             Link {
                 from,
                 to: edge.to,
                 by: edge.by,
-                moves: if attributes.forced { [edge.by].into() } else { hull_links.moves_needed(edge) },
+                moves: if attributes.forced { [edge.by].into() } else { links.moves_needed(edge) },
                 cost: edge.cost,
                 gates: &attributes.gates,
                 platforms_away: &attributes.away,
@@ -258,64 +226,169 @@ impl Graph {
 
     /// How many links there are, over all hulls.
     pub fn link_count(&self) -> usize {
-        self.layers.iter().map(HullLinks::edge_count).sum()
+        self.links.iter().map(HullLinks::edge_count).sum()
+    }
+
+    /// The name that the mapper gave it, or else one such as `brush 12`.
+    pub fn obstacle_name(&self, obstacle: Obstacle) -> String {
+        match (obstacle, &self.provenance) {
+            (Obstacle::Gate(gate), _) => self.gates()[gate.index()].name.clone(),
+            (Obstacle::Solid(solid), Some(provenance)) => provenance.solids[solid.index()].name.clone(),
+            (Obstacle::Solid(solid), None) => format!("solid {}", solid.0),
+            (Obstacle::Own, _) => "the game's own collision".to_owned(),
+        }
+    }
+
+    /// Where a solid was declared, as `file:line`. `None` for a gate, or in a stripped graph.
+    pub fn obstacle_source(&self, obstacle: Obstacle) -> Option<String> {
+        let (Obstacle::Solid(solid), Some(provenance)) = (obstacle, &self.provenance) else { return None };
+        Some(provenance.show(provenance.solids[solid.index()].origin))
+    }
+
+    /// Its name, and where it was declared.
+    pub fn obstacle_label(&self, obstacle: Option<Obstacle>) -> String {
+        let Some(obstacle) = obstacle else { return "a solid".to_owned() };
+        let source = self.obstacle_source(obstacle).map(|source| format!(" ({source})"));
+        self.obstacle_name(obstacle) + &source.unwrap_or_default()
+    }
+
+    /// Where a node was declared, as `file:line`. `None` in a stripped graph.
+    pub fn node_source(&self, node: NodeId) -> Option<String> {
+        self.provenance.as_ref().map(|known| known.show(known.nodes[node.index()]))
+    }
+
+    /// A clause that names the gates passed, or nothing if there are none.
+    pub fn describe_gates(&self, gates: &[GateId]) -> String {
+        if gates.is_empty() { String::new() } else { format!(", through {}", self.gate_names(gates).join(" and ")) }
+    }
+
+    /// A node's name, or `#id` if it has none.
+    pub fn node_label(&self, node: NodeId) -> String {
+        self.nodes[node].name.clone().unwrap_or_else(|| format!("#{}", node.0))
+    }
+
+    /// A hull's name.
+    pub fn hull_name(&self, hull: HullId) -> &str {
+        &self.hulls()[hull.index()].name
+    }
+
+    /// The names of some gates.
+    pub fn gate_names(&self, gates: &[GateId]) -> Vec<&str> {
+        gates.iter().map(|gate| self.gates()[gate.index()].name.as_str()).collect()
+    }
+
+    /// A length for a person, to the precision that the graph's units call for.
+    pub fn show_length(&self, length: f32) -> String {
+        self.level.header.frame.show_length(length)
+    }
+
+    /// A position for a person.
+    pub fn show_point(&self, at: [f32; 3]) -> String {
+        self.level.header.frame.show_point(at)
+    }
+
+    /// One clause that says what stopped the hull, where, and by how much.
+    pub fn describe(&self, refusal: &Refusal, hull: HullId) -> String {
+        describe::refusal(self, refusal, hull)
+    }
+
+    /// Draws the faces of the level and of the gates.
+    pub fn draw_level(&self, sink: &mut impl Draw) {
+        draw::level(self, sink);
+    }
+
+    /// Draws one hull's links, then the nodes.
+    pub fn draw(&self, hull: HullId, sink: &mut impl Draw) {
+        draw::links_and_nodes(self, hull, sink);
+    }
+
+    /// The points of a line that shows a link or a leg: its ends or, given a jump's `apex`, its parabola.
+    pub fn line_of(&self, from: [f32; 3], to: [f32; 3], apex: Option<f32>) -> Vec<[f32; 3]> {
+        let Some(apex) = apex else { return vec![from, to] };
+        parabola(self.to_z_up(from), self.to_z_up(to), apex, 8).map(|at| self.to_map_axes(at)).collect()
     }
 
     /// Builds the indexes that the first request for each hull would otherwise build. Call it while a level loads.
-    /// The level's solids are left to [`load_tiles`](Graph::load_tiles).
+    /// It loads no solids: [`load_tiles`](Graph::load_tiles) does that.
     pub fn warm(&self) {
-        self.node_names();
-        self.node_index();
-        for hull_links in &self.layers {
-            hull_links.cost_per_length();
-            hull_links.zones();
-            hull_links.landmarks();
+        self.nodes.warm();
+        for indexed in self.hull_ids().map(|hull| self.indexed(hull)) {
+            indexed.cost_per_length();
+            indexed.zones();
+            indexed.landmarks();
         }
     }
 
-    /// Builds the hull's hierarchy, with which long routes cross whole cells at a stride, and gives the bytes that it
-    /// holds. Routes cost the same with it and without. It pays from some thousands of nodes. Any thread may call it.
+    /// Builds the hull's hierarchy, and returns its size in bytes. With it, a long route crosses each cluster of nodes
+    /// in one step. Routes cost the same without it. It saves time from some thousands of nodes. Any thread may call it.
     pub fn build_hierarchy(&self, hull: HullId) -> usize {
-        let hull_links = self.hull_links(hull);
-        // Not `get_or_init`: a thread of rayon's may take up another call while it waits for this one's cells.
-        if hull_links.hierarchy.get().is_none() {
-            hull_links.hierarchy.set(Hierarchy::new(hull_links)).ok();
-        }
-        hull_links.hierarchy.get().map_or(0, Hierarchy::memory)
+        self.indexed(hull).build_hierarchy().memory()
     }
 
-    pub(crate) fn for_each_solid(&self, mut found: impl FnMut(Obstacle, SolidShape<'_>)) {
-        self.level.iter().for_each(|(tag, shape)| found(Obstacle::Solid(SolidId(tag.owner)), shape));
-        self.gate_solids
-            .iter()
-            .chain(self.decks.iter())
-            .for_each(|(tag, shape)| found(Obstacle::Gate(GateId(tag.owner)), shape));
+    /// Builds the hull's survey within link range of its nodes, and returns its size in bytes. Otherwise each part is
+    /// built when a route first crosses it. No answer depends on it. Any thread may call it.
+    pub fn survey_floor(&self, hull: HullId) -> usize {
+        let Some(survey) = self.level.survey(hull) else { return 0 };
+        threads::map(&self.hull_links(hull).poses, |pose| {
+            if let Some(Pose { at, stance: Stance::Standing }) = pose {
+                survey.prepare(self.level.solids_of(hull), at.truncate().as_dvec2(), self.settings().link_range.into());
+            }
+        });
+        survey.memory()
+    }
+
+    /// Sets whether routes use the survey, as they do by default. Without it they are the same, but slower, and the
+    /// graph uses less memory.
+    pub fn set_surveying(&mut self, is_on: bool) {
+        self.level.set_surveying(is_on);
+    }
+
+    /// Limits the memory of the loaded tiles, by unloading those that were used longest ago. `None`, the default, keeps
+    /// them all. No answer depends on it. Drawing or dumping the level loads every tile, whatever the budget.
+    /// A budget turns [surveying](Graph::set_surveying) off.
+    pub fn set_tile_budget(&mut self, bytes: Option<usize>) {
+        self.level.solids.set_budget(bytes);
+        self.set_surveying(bytes.is_none());
+    }
+
+    /// Loads the tiles in a box now, rather than when a probe first touches them. Any thread may call it.
+    pub fn load_tiles(&self, min: impl Into<[f32; 3]>, max: impl Into<[f32; 3]>) {
+        let corners = [min.into(), max.into()].map(|corner| self.to_z_up(corner));
+        self.level.solids.prepare(&Region::boxed(Bounds::of(corners)));
+    }
+
+    /// How many tiles there are, and how much memory the loaded ones use.
+    pub fn tile_usage(&self) -> TileUsage {
+        let (loaded, bytes) = self.level.solids.usage();
+        TileUsage { tiles: self.level.solids.tile_count(), loaded, bytes }
+    }
+
+    /// Converts a probe's failure to its public form.
+    pub(crate) fn refusal(&self, failure: ProbeFailure) -> Refusal {
+        let is_gate = matches!(failure.cause, Cause::Gate | Cause::PlatformAway);
+        let obstacle = match failure.deck().or(failure.owner.filter(|_| is_gate)) {
+            Some(gate) => Some(Obstacle::Gate(GateId(gate))),
+            None if failure.owner == Some(GameCollision::OWNER) => Some(Obstacle::Own),
+            None => failure.owner.map(|solid| Obstacle::Solid(SolidId(solid))),
+        };
+        Refusal { cause: failure.cause, at: self.to_map_axes(failure.at.as_vec3()), obstacle }
+    }
+
+    pub(crate) fn indexed(&self, hull: HullId) -> IndexedLinks<'_> {
+        IndexedLinks { links: self.hull_links(hull), index: &self.indexes[hull.index()] }
+    }
+
+    /// `None` if the hull cannot use the node.
+    pub(crate) fn endpoint(&self, node: NodeId, hull: HullId) -> Option<Endpoint> {
+        self.pose(node, hull).map(|pose| Endpoint { node: Some(node), pose })
     }
 
     pub(crate) fn hull_links(&self, hull: HullId) -> &HullLinks {
-        &self.layers[hull.index()]
+        &self.links[hull.index()]
     }
 
     pub(crate) fn pose(&self, node: NodeId, hull: HullId) -> Option<Pose> {
         self.hull_links(hull).poses[node.index()]
-    }
-
-    pub(crate) fn prober<'a>(&'a self, hull: HullId, scratch: &'a mut Scratch) -> Prober<'a> {
-        self.prober_as(hull, self.params(hull), scratch)
-    }
-
-    pub(crate) fn params(&self, hull: HullId) -> &HullParams {
-        &self.params[hull.index()]
-    }
-
-    pub(crate) fn prober_as<'a>(
-        &'a self,
-        hull: HullId,
-        params: &'a HullParams,
-        scratch: &'a mut Scratch,
-    ) -> Prober<'a> {
-        let [decks, water] = [&self.decks, &self.water].map(|set| (set.len() > 0).then_some(set));
-        Prober { decks, water, ..Prober::new(self.level_of(hull), params, scratch) }
     }
 
     pub(crate) fn to_z_up(&self, at: [f32; 3]) -> Vec3 {
@@ -326,71 +399,27 @@ impl Graph {
         self.up().to_map_axes(at)
     }
 
-    /// Where the mapper put a node.
-    pub(crate) fn placed_at(&self, node: NodeId) -> Vec3 {
-        self.to_z_up(self.nodes[node.index()].at)
-    }
-
     /// The middle of a gate's solids or, if it has none, of a link that it gates.
     pub(crate) fn gate_centre(&self, gate: GateId) -> Option<[f32; 3]> {
         let own = self
+            .level
             .gate_solids
             .iter()
-            .chain(self.decks.iter())
+            .chain(self.level.decks.iter())
             .filter(|(tag, _)| tag.owner == gate.0)
             .map(|(_, shape)| shape.bounds());
         let mut corners: Vec<Vec3> = own.flat_map(|bounds| [bounds.min, bounds.max]).collect();
         if corners.is_empty() {
             let link = self.hull_ids().flat_map(|hull| self.links(hull)).find(|link| link.gates.contains(&gate))?;
-            corners.extend([link.from, link.to].map(|node| self.placed_at(node)));
+            corners.extend([link.from, link.to].map(|node| self.nodes.placed_at(node)));
         }
         Some(self.to_map_axes(Bounds::of(corners).centre()))
-    }
-
-    /// Puts the hull at a node.
-    pub(crate) fn settle_node(&self, id: NodeId, hull: HullId, scratch: &mut Scratch) -> Result<Pose, ProbeFailure> {
-        let (node, at, moves) = (&self.nodes[id.index()], self.placed_at(id), self.hulls()[hull.index()].moves);
-        let fit = |prober: &mut Prober<'_>, stance, placed: Result<Pose, ProbeFailure>| match placed {
-            Err(failure) if failure.cause == Cause::NoRoom && self.is_fitted(id, &self.hulls()[hull.index()]) => {
-                prober.nudge(Pose { at, stance }, &SolidSet::default()).ok_or(failure)
-            }
-            placed => placed,
-        };
-        self.prober(hull, scratch).place_on_decks(|prober| match node.kind {
-            NodeKind::Ground if node.linked && moves.stands() && node.pinned => prober.pin(at),
-            NodeKind::Ground if node.linked && moves.stands() => {
-                let placed = prober.settle(at);
-                fit(prober, Stance::Standing, placed)
-            }
-            NodeKind::Air if node.linked && moves.contains(Move::Fly) => {
-                let placed = prober.hover(at);
-                fit(prober, Stance::Flying, placed)
-            }
-            NodeKind::Climb if node.linked && moves.contains(Move::Climb) => prober.hang(at, node.yaw),
-            NodeKind::Swim if node.linked && moves.contains(Move::Swim) => prober.float(at),
-            _ => Err(ProbeFailure::new(Cause::WrongKindOfNode, at.as_dvec3())),
-        })
-    }
-
-    pub(crate) fn unlinked_nodes(&self) -> &[NodeId] {
-        self.unlinked_nodes.get_or_init(|| self.node_ids().filter(|node| !self.nodes[node.index()].linked).collect())
-    }
-
-    fn node_index(&self) -> &NodeIndex {
-        let nodes = || self.node_ids().map(|node| (self.placed_at(node).truncate(), node)).collect();
-        self.node_index
-            .get_or_init(|| NodeIndex::new(nodes(), self.settings().link_range.max(self.units().inch() as f32)))
-    }
-
-    fn node_names(&self) -> &HashMap<String, NodeId> {
-        let entry = |(id, node): (NodeId, &Node)| Some((node.name.clone()?, id));
-        self.node_names.get_or_init(|| self.node_ids().zip(&self.nodes).filter_map(entry).collect())
     }
 }
 
 impl fmt::Debug for Graph {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (hulls, nodes, links) = (self.hulls().len(), self.nodes.len(), self.link_count());
+        let (hulls, nodes, links) = (self.hulls().len(), self.nodes().len(), self.link_count());
         out.debug_struct("Graph").field("hulls", &hulls).field("nodes", &nodes).field("links", &links).finish()
     }
 }

@@ -1,4 +1,4 @@
-//! The nodes near a place, in plan, since a node's height differs from hull to hull.
+//! Finds the nodes near a point. It ignores height, since a node's height differs from hull to hull.
 //!
 //! They are sorted into bands from south to north, and within each from west to east. Nearly every look-up is for
 //! about a link's range, and for that this is several times as fast as an R-tree, whatever the spread of the nodes.
@@ -7,6 +7,7 @@ use glam::Vec2;
 
 use super::NodeId;
 
+#[derive(Clone)]
 pub(super) struct NodeIndex {
     band_width: f32,
     /// Each band that holds a node, and where its nodes end.

@@ -1,4 +1,4 @@
-//! What the build knew. Routing needs none of it, so it can be stripped for shipping.
+//! The record of how a graph was built. Routing needs none of it, so it can be stripped for shipping.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use crate::base::diagnostic::Diagnostic;
 pub(crate) struct Provenance {
     /// The revision of the compiler's rules.
     pub rules: u32,
-    /// Those that bear on the graph.
+    /// The build options that affect the graph.
     pub options: Vec<String>,
     /// The map itself comes first.
     pub inputs: Vec<Input>,

@@ -1,4 +1,4 @@
-//! What a graph file is made of: a table of checksummed sections. `docs/graph-file.md` has the layout.
+//! The container of a graph file: a table of checksummed sections. `docs/graph-file.md` has the layout.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -34,7 +34,7 @@ pub enum LoadError {
     Damaged(String),
 }
 
-/// A file's bytes, unless its first few or its size show that it is no graph.
+/// Reads a file. It stops early if the first bytes or the size show that it is not a graph.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, LoadError> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
@@ -107,7 +107,8 @@ impl<'a> Sections<'a> {
         if rest.is_empty() { Ok(Sections(sections)) } else { Err(damaged("bytes follow its last section")) }
     }
 
-    /// Each one's tag, and its length.
+    /// The tag and the length of each section.
+    #[cfg(feature = "compile")]
     pub fn sizes(&self) -> impl Iterator<Item = (String, usize)> {
         self.0.iter().map(|(tag, body)| (tag.escape_ascii().to_string(), body.len()))
     }

@@ -1,7 +1,8 @@
-//! The checks that a loaded graph passes once, so that nothing later needs to.
+//! Validates a graph once, as it is loaded, so that later code can index it without checks.
 
-use super::{Area, Areas, Graph, Header, HullLinks, Node, NodeId, Origin, Part, Provenance};
+use super::{Graph, HullLinks, Node, NodeId, Origin, Part, Provenance};
 use crate::base::geometry::MAX_COORDINATE;
+use crate::runtime::level::{Area, Areas, GateId, Header};
 use crate::runtime::probe::{Pose, Stance};
 
 type Checked = Result<(), &'static str>;
@@ -42,27 +43,30 @@ pub(super) fn header(header: &Header) -> Checked {
 }
 
 pub(super) fn graph(graph: &Graph) -> Checked {
-    require(graph.nodes.iter().all(is_node), "a node is out of range")?;
-    require(graph.starts.iter().copied().all(is_point), "a player start is out of range")?;
-    require(graph.layers.len() == graph.hulls().len(), "the links do not match the hulls")?;
-    graph.layers.iter().try_for_each(|each| hull_links(each, graph))?;
-    require(graph.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;
-    require(graph.decks.is_valid(graph.gates().len()) && graph.water.is_valid(1), "a deck or a pool is malformed")?;
-    let Areas { list, solids } = &graph.areas;
+    require(graph.nodes().iter().all(is_node), "a node is out of range")?;
+    require(graph.level.starts.iter().copied().all(is_point), "a player start is out of range")?;
+    require(graph.links.len() == graph.hulls().len(), "the links do not match the hulls")?;
+    graph.links.iter().try_for_each(|each| hull_links(each, graph))?;
+    require(graph.level.gate_solids.is_valid(graph.gates().len()), "a solid is malformed")?;
+    require(
+        graph.level.decks.is_valid(graph.gates().len()) && graph.level.water.is_valid(1),
+        "a deck or a pool is malformed",
+    )?;
+    let Areas { list, solids } = &graph.level.areas;
     require(list.iter().all(Area::is_valid) && solids.is_valid(list.len()), "an area is malformed")?;
     graph.provenance.iter().try_for_each(|each| provenance(each, graph))
 }
 
 fn hull_links(hull_links: &HullLinks, graph: &Graph) -> Checked {
-    let HullLinks { poses, starts, edges, attributes, bindings, .. } = hull_links;
-    require(poses.len() == graph.nodes.len() && starts.len() == poses.len() + 1, "the links do not match the nodes")?;
+    let HullLinks { poses, starts, edges, attributes, overrides, .. } = hull_links;
+    require(poses.len() == graph.nodes().len() && starts.len() == poses.len() + 1, "the links do not match the nodes")?;
     require(poses.iter().flatten().all(is_pose), "a resting place is out of range")?;
     let spans_the_links = starts[0] == 0 && starts[poses.len()] as usize == edges.len();
     require(starts.is_sorted() && spans_the_links, "the links are out of order")?;
-    require(bindings.is_sorted(), "the overrides are out of order")?;
+    require(overrides.is_sorted(), "the overrides are out of order")?;
     let is_there = |node: &NodeId| node.index() < poses.len();
     require(
-        bindings.iter().all(|(from, to, _)| is_there(from) && is_there(to)),
+        overrides.iter().all(|(from, to, _)| is_there(from) && is_there(to)),
         "an override names a node that is not there",
     )?;
     let usable = |node: NodeId| matches!(poses.get(node.index()), Some(Some(_)));
@@ -72,7 +76,7 @@ fn hull_links(hull_links: &HullLinks, graph: &Graph) -> Checked {
     require(hull_links.edges().all(sound), "a link is malformed")?;
     require(attributes.first() == Some(&Default::default()), "a link's details are malformed")?;
     require(attributes.iter().filter_map(|attributes| attributes.apex).all(is_coordinate), "a jump is out of range")?;
-    let known = |gate: &super::GateId| gate.index() < graph.gates().len();
+    let known = |gate: &GateId| gate.index() < graph.gates().len();
     let is_part = |part: &Part| {
         is_pose(&part.to)
             && is_cost(part.cost)
@@ -96,5 +100,5 @@ fn provenance(provenance: &Provenance, graph: &Graph) -> Checked {
     let mut warned = provenance.warnings.iter().flat_map(|warning| &warning.nodes);
     let sound = sound && warned.all(|&node| (node as usize) < nodes.len());
     let sound = sound && provenance.warnings.iter().filter_map(|warning| warning.at).all(is_point);
-    require(sound && !inputs.is_empty() && nodes.len() == graph.nodes.len(), "its record of the build is malformed")
+    require(sound && !inputs.is_empty() && nodes.len() == graph.nodes().len(), "its record of the build is malformed")
 }

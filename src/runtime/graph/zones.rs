@@ -1,4 +1,4 @@
-//! The graph shrunk to its zones, so that a hopeless request is refused without a search.
+//! Groups nodes into zones. If no path of zones joins two nodes, a request is refused without a search.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
@@ -6,7 +6,8 @@ use petgraph::graph::DiGraph;
 use super::{Edge, HullLinks, LinkAttributes, NodeId};
 use crate::base::geometry::Move;
 
-/// A zone's nodes all reach each other with no gate, by walking alone, or by flying or swimming between nodes for that.
+/// A zone is a strongly connected component of the plain links: walks with no gate, and flights or swims with no gate
+/// between two air or swim nodes.
 pub(crate) struct Zones {
     zone_of: Vec<u32>,
     /// Per zone, the links that leave it, without repeats.
@@ -14,29 +15,28 @@ pub(crate) struct Zones {
 }
 
 impl Zones {
-    pub fn new(hull_links: &HullLinks) -> Zones {
-        let adrift = |node: NodeId| hull_links.poses[node.index()].is_some_and(|pose| pose.stance.is_adrift());
+    pub fn new(links: &HullLinks) -> Zones {
+        let adrift = |node: NodeId| links.poses[node.index()].is_some_and(|pose| pose.stance.is_adrift());
         let is_plain = |&(from, edge): &(NodeId, &Edge)| {
             edge.attributes == 0 && (edge.by == Move::Walk || adrift(from) && adrift(edge.to))
         };
-        let mut plain = DiGraph::<(), ()>::with_capacity(hull_links.poses.len(), hull_links.edge_count());
-        for _ in &hull_links.poses {
+        let mut plain = DiGraph::<(), ()>::with_capacity(links.poses.len(), links.edge_count());
+        for _ in &links.poses {
             plain.add_node(());
         }
-        plain.extend_with_edges(hull_links.edges().filter(is_plain).map(|(from, edge)| (from.0, edge.to.0)));
+        plain.extend_with_edges(links.edges().filter(is_plain).map(|(from, edge)| (from.0, edge.to.0)));
 
         let components = kosaraju_scc(&plain);
-        let mut zone_of = vec![0; hull_links.poses.len()];
+        let mut zone_of = vec![0; links.poses.len()];
         for (zone, members) in components.iter().enumerate() {
             members.iter().for_each(|node| zone_of[node.index()] = zone as u32);
         }
         let mut exits = vec![Vec::new(); components.len()];
-        for (from, edge) in hull_links.edges().filter(|(from, edge)| zone_of[from.index()] != zone_of[edge.to.index()])
-        {
+        for (from, edge) in links.edges().filter(|(from, edge)| zone_of[from.index()] != zone_of[edge.to.index()]) {
             exits[zone_of[from.index()] as usize].push(*edge);
         }
         let key = |edge: &Edge| {
-            let LinkAttributes { forced, gates, away, .. } = hull_links.attributes(edge);
+            let LinkAttributes { forced, gates, away, .. } = links.attributes(edge);
             (zone_of[edge.to.index()], edge.by, forced, gates, away)
         };
         for edges in &mut exits {

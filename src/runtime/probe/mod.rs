@@ -30,7 +30,9 @@ pub(crate) use decks::{DECK, RequiredPlatforms};
 pub(crate) use pose::{Pose, Stance};
 pub(crate) use refusal::ProbeFailure;
 pub use refusal::{Cause, Reason};
-pub(crate) use split::{FailedWalk, Segment};
+#[cfg(feature = "compile")]
+pub(crate) use split::FailedWalk;
+pub(crate) use split::Segment;
 pub(crate) use survey::{Survey, WalkResult};
 
 use crate::base::collision::{Hit, SolidSet, Solids, first_hit};
@@ -108,16 +110,6 @@ impl HullParams {
     /// The body that any solid which is not under its feet would stop or lift.
     pub fn sliding_body(&self) -> Body {
         self.body
-    }
-
-    /// A rise that it cannot make on the spot.
-    pub fn more_than_a_step(&self) -> f64 {
-        self.step + 4.0 * self.tolerance.lookahead() * (1.0 + self.gradient)
-    }
-
-    /// A rise that no jump clears.
-    pub fn more_than_a_jump(&self) -> f64 {
-        self.jump_up.max(self.step) + self.tolerance.clearance()
     }
 
     /// In flight the floor is one more wall to keep clear of.

@@ -110,15 +110,18 @@ impl Prober<'_> {
     }
 
     /// Keeps the walk that has just failed, unless platforms may have borne on it.
+    #[cfg(feature = "compile")]
     pub fn failed_walk(&self, failure: ProbeFailure) -> Option<FailedWalk> {
         self.decks.is_none().then(|| FailedWalk { path: SmallVec::from_slice(&self.scratch.path), failure })
     }
 
     /// Whether the wall that stopped the last walk is higher than a jump from anywhere on that walk.
+    #[cfg(feature = "compile")]
     pub fn is_too_high(&self, failure: &ProbeFailure) -> bool {
+        let reach = self.params.jump_up.max(self.params.step) + self.params.tolerance.clearance();
         let highest = || self.scratch.path.iter().fold(failure.at.z, |high, at| high.max(at.z));
         failure.deck().is_none()
-            && matches!(failure.cause, Cause::Wall(rise) if failure.at.z + f64::from(rise) > highest() + self.params.more_than_a_jump())
+            && matches!(failure.cause, Cause::Wall(rise) if failure.at.z + f64::from(rise) > highest() + reach)
     }
 
     fn find_dive(&mut self, from: Pose, to: Pose) -> Result<[Pose; 2], ProbeFailure> {

@@ -3,7 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::runtime::graph::{Graph, HullId, Labels, NodeId, Refusal};
+use crate::runtime::graph::{Graph, Labels, NodeId, Refusal};
+use crate::runtime::level::HullId;
 use crate::runtime::route::{Diagnosis, Leg, Outcome, Probe, Route};
 use crate::runtime::world::SightHit;
 
@@ -83,7 +84,7 @@ impl<'a> LabelsAnswer<'a> {
     }
 
     fn of_node(graph: &'a Graph, node: Option<NodeId>) -> LabelsAnswer<'a> {
-        node.map(|node| LabelsAnswer::new(&graph.nodes()[node.index()].labels)).unwrap_or_default()
+        node.map(|node| LabelsAnswer::new(&graph.nodes[node].labels)).unwrap_or_default()
     }
 }
 
@@ -183,7 +184,7 @@ pub(super) struct NearestAnswer<'a> {
 
 impl<'a> NearestAnswer<'a> {
     pub fn new(graph: &'a Graph, hull: HullId, id: Option<NodeId>) -> NearestAnswer<'a> {
-        let node = id.and_then(|id| graph.nodes()[id.index()].name.as_deref());
+        let node = id.and_then(|id| graph.nodes[id].name.as_deref());
         NearestAnswer { id, node, at: id.and_then(|id| graph.rest(id, hull)), labels: LabelsAnswer::of_node(graph, id) }
     }
 }

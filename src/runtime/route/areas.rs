@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 
 use super::price::Motion;
 use super::trip::{Probing, Step, Trip};
-use super::{Leg, Router, Traveller};
+use super::{Leg, Traveller};
 use crate::base::collision::{Region, Solid, Solids};
-use crate::base::geometry::{Body, Move, Moves, Tolerance, heading};
-use crate::runtime::graph::{Area, Endpoint, Graph, HullId, HullLinks, LinkAttributes};
+use crate::base::geometry::{Body, Move, Tolerance, heading};
+use crate::runtime::graph::{Endpoint, Graph};
+use crate::runtime::level::Area;
 use crate::runtime::probe::{Cause, Pose, Prober, Stance};
-use crate::runtime::world::World;
 
 /// How many directions are tried for the way out of a ban.
 const EXIT_HEADINGS: u8 = 16;
@@ -50,43 +50,11 @@ impl Bans<'_> {
 
 impl Solids for Bans<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        self.graph.areas_of(self.traveller.hull).solids.visit(region, &mut |solid| {
-            if self.includes(&self.graph.areas.list[solid.owner as usize]) {
+        self.graph.level.areas_of(self.traveller.hull).solids.visit(region, &mut |solid| {
+            if self.includes(&self.graph.level.areas.list[solid.owner as usize]) {
                 found(solid);
             }
         });
-    }
-}
-
-impl Router {
-    /// The hull's links as a route with all its moves would find them, at their bare costs. Nodes in a ban have none.
-    pub(crate) fn links_outside_bans(&mut self, world: &World, hull: HullId) -> HullLinks {
-        let traveller = Traveller::new(hull).moves(Move::ALL.iter().copied().collect::<Moves>());
-        let mut trip = Trip::new(world, &traveller, &mut self.probes).expect("the hull is the graph's own");
-        let hull_links = trip.hull_links;
-        let poses = Vec::from_iter(hull_links.poses.iter().map(|pose| pose.filter(|&pose| !trip.is_in_ban(pose))));
-        let mut links = Vec::new();
-        for (from, start) in world.graph().node_ids().zip(&poses).filter_map(|(node, pose)| Some((node, (*pose)?))) {
-            let mut hops = trip.hops_from(from);
-            hops.sort_by_key(|(to, hop)| (*to, hop.by));
-            hops.dedup_by_key(|(to, hop)| (*to, hop.by));
-            for (to, hop) in hops {
-                let Some(end) = poses[to.index()] else { continue };
-                let woken =
-                    LinkAttributes { gates: hop.gates, away: hop.away, apex: hop.apex, ..LinkAttributes::default() };
-                let attributes = hop.link.map_or(woken, |edge| hull_links.attributes(&edge).clone());
-                let compiled = hull_links.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, hop.by));
-                let cost = compiled.map_or(Motion::new(hop.by, start, end).base, |edge| edge.cost);
-                links.push((
-                    from,
-                    to,
-                    hop.by,
-                    cost,
-                    (attributes != LinkAttributes::default()).then(|| attributes.into()),
-                ));
-            }
-        }
-        hull_links.with_links(poses, links)
     }
 }
 
@@ -97,13 +65,14 @@ impl<'a> Trip<'a> {
 
     /// Probes with jumps that keep the feet out of banned areas, unless they start in one.
     pub fn over_bans<T>(&mut self, from: Pose, probing: Probing, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
-        let (bans, applies) = (self.bans(), self.graph.areas_of(self.hull).solids.len() > 0 && !self.is_in_ban(from));
+        let (bans, applies) =
+            (self.bans(), self.graph.level.areas_of(self.hull).solids.len() > 0 && !self.is_in_ban(from));
         work(&mut Prober { bans: applies.then_some(&bans), ..self.prober_for(probing) })
     }
 
     /// Cuts a path where it enters or leaves an area or an avoided danger. `lift` is from the feet to where dangers are met.
     pub fn pieces(&self, feet: &[DVec3], lift: DVec3) -> SmallVec<[Piece; 8]> {
-        let tolerance = self.graph.header.frame.tolerance();
+        let tolerance = self.graph.level.tolerance();
         let (body, aside) = (Body::feet(tolerance), ASIDE * tolerance.rounding() / 8.0);
         // Each stretch of a leg that is inside something, with its factor and the side on which it is.
         let mut spans = SmallVec::<[([f64; 2], f32, usize); 8]>::new();
@@ -113,8 +82,8 @@ impl<'a> Trip<'a> {
             let (from, to) = (leg[0], leg[1]);
             spans.clear();
             let region = Region::swept(&Body { half: tolerance.rounding(), ..body }, from, to);
-            self.graph.areas_of(self.hull).solids.visit(&region, &mut |solid| {
-                let area = &self.graph.areas.list[solid.owner as usize];
+            self.graph.level.areas_of(self.hull).solids.visit(&region, &mut |solid| {
+                let area = &self.graph.level.areas.list[solid.owner as usize];
                 let factor =
                     if self.bans().includes(area) { f32::INFINITY } else { area.cost * self.tag_factor(&area.tags) };
                 for (side, shift) in [aside, -aside].into_iter().enumerate() {
@@ -146,7 +115,7 @@ impl<'a> Trip<'a> {
     }
 
     pub fn is_in_ban(&self, pose: Pose) -> bool {
-        let feet = self.graph.params(self.hull).feet(pose);
+        let feet = self.graph.level.params(self.hull).feet(pose);
         self.needs_path(pose.at, pose.at)
             && self.pieces(&[feet; 2], pose.at.as_dvec3() - feet).iter().any(|piece| piece.factor.is_infinite())
     }
@@ -162,8 +131,8 @@ impl<'a> Trip<'a> {
         });
         // Legs that start in a ban never enter it, and the way out may be on the wrong side.
         let start = legs.first().map(|leg| leg.poses[0]).filter(|&start| self.is_in_ban(start));
-        let at = at.or(start.map(|start| self.graph.params(self.hull).feet(start)))?;
-        let (inch, list, mut tags) = (self.graph.units().inch(), &self.graph.areas.list, Vec::new());
+        let at = at.or(start.map(|start| self.graph.level.params(self.hull).feet(start)))?;
+        let (inch, list, mut tags) = (self.graph.units().inch(), &self.graph.level.areas.list, Vec::new());
         let near = Body { half: inch, below: inch, above: 2.0 * inch, ..Body::POINT };
         self.bans().visit(&Region::swept(&near, at, at), &mut |solid| {
             if solid.overlap(&near, at, at).is_some() {
@@ -181,8 +150,8 @@ impl<'a> Trip<'a> {
         if !self.is_in_ban(from) {
             return None;
         }
-        let (tolerance, range) = (self.graph.header.frame.tolerance(), f64::from(self.graph.settings().link_range));
-        let lift = from.at.as_dvec3() - self.graph.params(self.hull).feet(from);
+        let (tolerance, range) = (self.graph.level.tolerance(), f64::from(self.graph.settings().link_range));
+        let lift = from.at.as_dvec3() - self.graph.level.params(self.hull).feet(from);
         let stance = if by == Move::Walk { Stance::Standing } else { from.stance };
         let level =
             (0..EXIT_HEADINGS).map(|turn| heading(360.0 * f64::from(turn) / f64::from(EXIT_HEADINGS)).extend(0.0));

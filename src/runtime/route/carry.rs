@@ -1,7 +1,8 @@
 //! Carrying a route over to a recompiled graph.
 
 use super::{Leg, Route};
-use crate::runtime::graph::{HullId, NodeId, PairOverride};
+use crate::runtime::graph::{NodeId, PairOverride};
+use crate::runtime::level::HullId;
 use crate::runtime::world::Swap;
 
 impl Swap {
@@ -38,7 +39,7 @@ impl Swap {
     }
 
     fn is_untouched(&self, leg: &Leg, hull: HullId) -> bool {
-        let ([from, to], reach) = (leg.poses.map(|pose| pose.at), self.new.hang_offset(hull));
+        let ([from, to], reach) = (leg.poses.map(|pose| pose.at), self.new.level.hang_offset(hull));
         let lines = if leg.by.is_probed() { [(from, to); 2] } else { [(from, from), (to, to)] };
         !self.changed.iter().any(|changed| lines.iter().any(|&(from, to)| changed.touches(from, to, reach)))
     }
@@ -53,7 +54,7 @@ impl Swap {
     fn is_still_meant(&self, leg: &Leg, hull: HullId) -> bool {
         let (hull_links, [from, to]) = (self.new.hull_links(hull), self.nodes_of(leg));
         let Some((from, to, binding)) =
-            from.zip(to).and_then(|(from, to)| Some((from, to, hull_links.binding(from, to)?)))
+            from.zip(to).and_then(|(from, to)| Some((from, to, hull_links.override_of(from, to)?)))
         else {
             return !leg.is_bound;
         };

@@ -7,7 +7,8 @@ use super::price::Motion;
 use super::trip::{Hop, Probing, Step, Trip};
 use crate::base::collision::Region;
 use crate::base::geometry::{Move, heading};
-use crate::runtime::graph::{Endpoint, GateId};
+use crate::runtime::graph::Endpoint;
+use crate::runtime::level::GateId;
 use crate::runtime::probe::Pose;
 use crate::runtime::world::PlacedBlocker;
 
@@ -18,7 +19,7 @@ const MAX_PROBES: usize = 32;
 impl Trip<'_> {
     /// The longest way round that a walk of this length may take.
     pub fn longest_detour(&self, length: f32) -> f32 {
-        1.5 * length + 4.0 * self.graph.hulls()[self.hull.index()].width
+        1.5 * length + 4.0 * self.graph.level.hull(self.hull).width
     }
 
     /// The cheapest walk round the blockers that stop the straight one and, for each gate on that, the cheapest without it.
@@ -81,19 +82,19 @@ impl Trip<'_> {
 
     /// The plan that the hull covers between two points.
     pub fn swept(&self, from: Vec3, to: Vec3) -> Region {
-        Region::in_plan(from, to, self.graph.hulls()[self.hull.index()].width * 0.51 + self.graph.units().inch() as f32)
+        Region::in_plan(from, to, self.graph.level.hull(self.hull).width * 0.51 + self.graph.units().inch() as f32)
     }
 
     /// Whether the hull's outline crosses the blocker's on the way, at whatever height.
     pub fn may_meet(&self, blocker: &PlacedBlocker, from: Vec3, to: Vec3) -> bool {
-        let hull = &self.graph.hulls()[self.hull.index()];
-        let half = hull.width / 2.0 + 2.0 * self.graph.header.frame.tolerance().clearance() as f32;
+        let hull = self.graph.level.hull(self.hull);
+        let half = hull.width / 2.0 + 2.0 * self.graph.level.tolerance().clearance() as f32;
         blocker.meets_in_plan(hull.shape, half, from.truncate(), to.truncate())
     }
 
     /// Where the hull can stand at the corners of an octagon round the blocker. Two of its sides run along the way.
     fn corners(&mut self, blocker: &PlacedBlocker, from: Vec3, to: Vec3, probing: Probing) -> Vec<Pose> {
-        let (hull, inch) = (&self.graph.hulls()[self.hull.index()], self.graph.units().inch() as f32);
+        let (hull, inch) = (self.graph.level.hull(self.hull), self.graph.units().inch() as f32);
         let (along, centre) = ((to - from).truncate().normalize_or(Vec2::X), blocker.bounds.centre().truncate());
         let side = |eighth: u8| {
             let normal = along.rotate(heading(45.0 * f64::from(eighth)).as_vec2());

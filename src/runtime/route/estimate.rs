@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::joins::Joins;
 use super::trip::Trip;
-use crate::runtime::graph::{Endpoint, ExitHeuristics, HullLinks, LANDMARKS, NodeId};
+use crate::runtime::graph::{Endpoint, ExitHeuristics, IndexedLinks, LANDMARKS, NodeId};
 
 /// In a graph of more nodes than this, a route whose ends are within so many link ranges does without landmarks.
 /// They would take longer to work out than all the routes of one who has only just loaded the level.
@@ -38,13 +38,13 @@ fn four(distances: &[f32; LANDMARKS], at: usize) -> Vec4 {
 
 impl Heuristic {
     pub fn new(trip: &Trip<'_>, start: Endpoint, goals: &Joins, slack: f32) -> Heuristic {
-        let (hull_links, goal, least) = (trip.hull_links, goals.end().pose.at, trip.least_factor());
-        let (scale, cost_per_length) = (least * (1.0 + slack), hull_links.cost_per_length());
+        let (indexed, goal, least) = (trip.graph.indexed(trip.hull), goals.end().pose.at, trip.least_factor());
+        let (scale, cost_per_length) = (least * (1.0 + slack), indexed.cost_per_length());
         let straight = Heuristic { goal, scale, cost_per_length, ..Heuristic::default() };
-        if hull_links.poses.len() > LARGE && start.pose.at.distance(goal) < NEAR * trip.graph.settings().link_range {
+        if indexed.links.poses.len() > LARGE && start.pose.at.distance(goal) < NEAR * trip.graph.settings().link_range {
             return straight;
         }
-        let landmarks = hull_links.landmarks();
+        let landmarks = indexed.landmarks();
         let (mut from_landmark, mut to_landmark) = ([Vec4::INFINITY; FOURS], [Vec4::NEG_INFINITY; FOURS]);
         for (index, cost) in (0..goals.len()).filter_map(|index| Some((index, goals.least_cost(index)? / least))) {
             let own = landmarks.of(goals.node(index));
@@ -55,12 +55,12 @@ impl Heuristic {
     }
 
     #[inline]
-    pub fn estimate(&self, hull_links: &HullLinks, node: NodeId) -> f32 {
+    pub fn estimate(&self, indexed: IndexedLinks<'_>, node: NodeId) -> f32 {
         let straight =
-            hull_links.poses[node.index()].map_or(0.0, |pose| pose.at.distance(self.goal)) * self.cost_per_length;
+            indexed.links.poses[node.index()].map_or(0.0, |pose| pose.at.distance(self.goal)) * self.cost_per_length;
         let mut bound = Vec4::splat(straight);
         if self.has_landmarks {
-            let own = hull_links.landmarks().of(node);
+            let own = indexed.landmarks().of(node);
             for at in 0..FOURS {
                 bound = raised(bound, self.from_landmark[at] - four(&own.from_landmark, at));
                 bound = raised(bound, four(&own.to_landmark, at) - self.to_landmark[at]);

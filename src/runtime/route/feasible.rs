@@ -18,7 +18,7 @@ pub(super) struct ZoneCheck {
 impl ZoneCheck {
     /// False only if there is no route. In a large graph, exact for a traveller who may use the move that its zones are made of.
     pub fn may_connect(&mut self, trip: &mut Trip<'_>, starts: &mut Joins, goals: &mut Joins) -> Result<bool, Halt> {
-        let (zones, is_small) = (trip.hull_links.zones(), trip.hull_links.poses.len() <= SMALL);
+        let (zones, is_small) = (trip.graph.indexed(trip.hull).zones(), trip.hull_links.poses.len() <= SMALL);
         self.reached.reset(zones.count());
         self.wanted.reset(zones.count());
         self.pending.clear();

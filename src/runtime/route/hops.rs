@@ -6,7 +6,8 @@ use super::Leg;
 use super::price::Motion;
 use super::trip::{Halt, Hop, ProbeScratch, Probing, Trip};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Edge, Endpoint, GateId, GateKind, Gates, gates_needed};
+use crate::runtime::graph::{Edge, Endpoint, Gates, gates_needed};
+use crate::runtime::level::{GateId, GateKind};
 use crate::runtime::probe::{Cause, DECK, Pose, ProbeFailure, WalkResult};
 
 /// Why a move fails, as far as that is known.
@@ -82,7 +83,8 @@ impl Trip<'_> {
     /// Like [`prove`](Trip::prove), with no probe where the survey has the answer and the path does not matter.
     pub fn prove_quickly(&mut self, by: Move, from: Pose, to: Pose, probing: Probing) -> Result<Hop, Refused> {
         let is_surveyed = by == Move::Walk && self.is_surveyed(probing);
-        match is_surveyed.then(|| self.graph.cached_walk(self.hull, from, to, &mut self.scratch.probe)).flatten() {
+        match is_surveyed.then(|| self.graph.level.cached_walk(self.hull, from, to, &mut self.scratch.probe)).flatten()
+        {
             Some(WalkResult::Passes) if !self.may_be_blocked(from.at, to.at) && !self.needs_path(from.at, to.at) => {
                 self.price_in_the_open(Motion::new(by, from, to)).map(|cost| Hop::free(by, cost))
             }
@@ -94,7 +96,7 @@ impl Trip<'_> {
 
     /// Whether a blocker stands on a move at the height of both its ends, so that a probe would be wasted.
     pub fn is_surely_blocked(&self, from: Vec3, to: Vec3) -> bool {
-        let step = self.graph.hulls()[self.hull.index()].step;
+        let step = self.graph.level.hull(self.hull).step;
         self.heeds_blockers
             && self.view.blockers_near(self.swept(from, to)).iter().any(|blocker| {
                 blocker.bounds.max.z > from.z.max(to.z) + step
@@ -107,7 +109,7 @@ impl Trip<'_> {
     pub fn link_now(&mut self, from: Pose, to: Pose, edge: &Edge) -> Vec<Hop> {
         match self.reprice(self.link_hop(edge), from, to, &self.hull_links.attributes(edge).labels.tags) {
             Ok(hop) => vec![hop],
-            Err(_) if self.hull_links.attributes(edge).bound => Vec::new(),
+            Err(_) if self.hull_links.attributes(edge).is_overridden => Vec::new(),
             Err(cause) => self.ways_past(cause, edge.by, from, to),
         }
     }
@@ -126,7 +128,7 @@ impl Trip<'_> {
     }
 
     fn jump_between_nodes(&mut self, from: Pose, to: Pose) -> Option<Hop> {
-        let can_jump = self.graph.hulls()[self.hull.index()].moves.contains(Move::Jump) && from.may_jump_to(to);
+        let can_jump = self.graph.level.hull(self.hull).moves.contains(Move::Jump) && from.may_jump_to(to);
         can_jump.then(|| self.drop_or_jump(Move::Jump, from, to, Probing::Link))?
     }
 
@@ -216,7 +218,7 @@ impl Trip<'_> {
             return None;
         }
         let ProbeScratch { probe, crossings, .. } = self.scratch;
-        self.graph.prober(self.hull, probe).crossings(&self.view, crossings);
+        self.graph.level.prober(self.hull, probe).crossings(&self.view, crossings);
         crossings.first().map(|crossing| ProbeFailure::new(Cause::Blocker, crossing.at))
     }
 
@@ -227,7 +229,7 @@ impl Trip<'_> {
 
     fn gates_crossed(&mut self) -> (Gates, Gates) {
         let ProbeScratch { probe, crossings, .. } = self.scratch;
-        self.graph.prober(self.hull, probe).crossings(&self.graph.gate_solids, crossings);
+        self.graph.level.prober(self.hull, probe).crossings(&self.graph.level.gate_solids, crossings);
         gates_needed(crossings, &probe.required_platforms)
     }
 }

@@ -52,7 +52,13 @@ impl Joins {
             return;
         }
         let least_factor = trip.least_factor();
-        let in_range = trip.graph.ends_in_range(end, trip.hull, &trip.hull_links.poses, trip.moves.contains(Move::Fly));
+        let in_range = trip.graph.nodes.in_link_range(
+            &trip.graph.level,
+            end,
+            trip.hull,
+            &trip.hull_links.poses,
+            trip.moves.contains(Move::Fly),
+        );
         self.joins.extend(in_range.filter_map(|Endpoint { node, pose }| {
             let by = end.pose.move_to(pose).filter(|&by| by == Move::Walk || trip.moves.contains(by))?;
             // A drop is cheaper than the climb or the swim that it may stand in for.

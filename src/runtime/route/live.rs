@@ -10,7 +10,8 @@ use super::trip::{Hop, Probing, Trip};
 use super::{Collision, Costs};
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::{Bounds, Move};
-use crate::runtime::graph::{Edge, Endpoint, HullId, MAX_PRUNE_RATIO, NodeId};
+use crate::runtime::graph::{Edge, Endpoint, MAX_PRUNE_RATIO, NodeId};
+use crate::runtime::level::HullId;
 
 /// How many kinds of traveller one router keeps links for.
 const KINDS_KEPT: usize = 16;
@@ -112,11 +113,11 @@ impl LiveLinks {
             },
             stamp: changes.stamp(),
             links: trip.graph.node_ids().map(|_| None).collect(),
-            far_reaching: trip.hull_links.bound_nodes().collect(),
+            far_reaching: trip.hull_links.overridden_nodes().collect(),
         });
         for place in changes.since(known.stamp).into_iter().flatten() {
             let radius = place.size().truncate().length() / 2.0 + trip.reach();
-            let near = trip.graph.nodes_in_plan(place.centre().truncate(), radius);
+            let near = trip.graph.nodes.within(place.centre().truncate(), radius);
             near.chain(known.far_reaching.iter().copied()).for_each(|node| known.links[node.index()] = None);
         }
         known.stamp = changes.stamp();
@@ -175,14 +176,14 @@ impl Trip<'_> {
 
     /// How far from a node, in plan, anything can bear on its links or on the ways round what blocks them.
     fn reach(&self) -> f32 {
-        let hull = &self.graph.hulls()[self.hull.index()];
-        let longest = self.graph.pair_radius(self.hull, hull.moves.contains(Move::Fly));
-        self.longest_detour(longest) + hull.width + self.graph.hang_offset(self.hull)
+        let hull = self.graph.level.hull(self.hull);
+        let longest = self.graph.level.pair_radius(self.hull, hull.moves.contains(Move::Fly));
+        self.longest_detour(longest) + hull.width + self.graph.level.hang_offset(self.hull)
     }
 
     fn live_links(&mut self, node: NodeId) -> Vec<(NodeId, Hop)> {
         let (graph, hull_links) = (self.graph, self.hull_links);
-        let Some(from) = graph.end(node, self.hull) else { return Vec::new() };
+        let Some(from) = graph.endpoint(node, self.hull) else { return Vec::new() };
         let mut links = Vec::new();
         for edge in hull_links.edges_from(node) {
             let hops = graph.pose(edge.to, self.hull).map(|to| self.link_now(from.pose, to, edge));
@@ -191,10 +192,12 @@ impl Trip<'_> {
 
         let disturbances =
             if graph.settings().prune { self.modifiers_near(Bounds::of([from.pose.at])) } else { Vec::new() };
-        let moves = graph.hulls()[self.hull.index()].moves;
+        let moves = graph.level.hull(self.hull).moves;
         if !disturbances.is_empty() {
-            let mut others: Vec<Endpoint> =
-                graph.ends_in_range(from, self.hull, &hull_links.poses, moves.contains(Move::Fly)).collect();
+            let mut others: Vec<Endpoint> = graph
+                .nodes
+                .in_link_range(&graph.level, from, self.hull, &hull_links.poses, moves.contains(Move::Fly))
+                .collect();
             others.sort_unstable_by_key(|end| end.node);
             for Endpoint { node: to, pose } in others {
                 let Some((to, by)) =
@@ -211,7 +214,7 @@ impl Trip<'_> {
                     })
                 };
                 let is_linked = |by| hull_links.edges_from(node).iter().any(|edge| (edge.to, edge.by) == (to, by));
-                if hull_links.binding(node, to).is_some() || is_linked(by) {
+                if hull_links.override_of(node, to).is_some() || is_linked(by) {
                     continue;
                 }
                 let may_jump =
@@ -256,14 +259,14 @@ impl Trip<'_> {
     pub fn modifiers_near(&self, nodes: Bounds) -> Vec<(Vec3, f32)> {
         let Bounds { min, max } = nodes.grown(self.reach());
         let area = Region::boxed(Bounds { min: min.with_z(f32::NEG_INFINITY), max: max.with_z(f32::INFINITY) });
-        let width = self.graph.hulls()[self.hull.index()].width;
+        let width = self.graph.level.hull(self.hull).width;
         let mut places: Vec<Bounds> = self.view.dangers_near(area).iter().map(|danger| danger.bounds()).collect();
         if self.heeds_blockers {
             places.extend(self.view.blockers_near(area).iter().map(|blocker| blocker.bounds));
         }
         let stale = self.view.world.stale.seen_by(self.hull, &self.traveller.phases);
         places.extend(stale.map(|place| place.bounds()).filter(|place| area.touches(place.min, place.max)));
-        self.graph.areas_of(self.hull).solids.visit(&area, &mut |solid| places.push(solid.shape.bounds()));
+        self.graph.level.areas_of(self.hull).solids.visit(&area, &mut |solid| places.push(solid.shape.bounds()));
         places.into_iter().map(|place| (place.centre(), place.size().truncate().length() / 2.0 + width)).collect()
     }
 }

@@ -14,6 +14,8 @@ mod journey;
 mod live;
 mod marks;
 mod outcome;
+#[cfg(feature = "compile")]
+mod outside_bans;
 mod pending;
 mod place;
 mod plan;

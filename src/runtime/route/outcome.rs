@@ -2,7 +2,8 @@
 
 use super::trip::{Probing, Step, Trip};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Endpoint, GateId, Gates, Labels, NodeId, Refusal};
+use crate::runtime::graph::{Endpoint, Gates, Labels, NodeId, Refusal};
+use crate::runtime::level::GateId;
 use crate::runtime::probe::Pose;
 
 /// How a request for a route ended.
@@ -144,7 +145,7 @@ impl Route {
                 away: hop.away.clone(),
                 poses: [from, to.pose],
                 is_link: hop.link.is_some(),
-                is_bound: attributes.is_some_and(|attributes| attributes.bound),
+                is_bound: attributes.is_some_and(|attributes| attributes.is_overridden),
             });
             (from, from_node) = (to.pose, to.node);
         }

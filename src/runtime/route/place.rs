@@ -6,7 +6,8 @@ use super::trip::{Probing, Trip};
 use super::{Place, RequestError};
 use crate::base::collision::{Region, Solid, Solids};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Endpoint, GateId, HullId, NodeId, NodeKind};
+use crate::runtime::graph::{Endpoint, NodeId, NodeKind};
+use crate::runtime::level::{GateId, HullId};
 use crate::runtime::probe::{Cause, DECK, Pose, ProbeFailure, Stance};
 use crate::runtime::world::View;
 
@@ -21,12 +22,12 @@ pub(crate) struct ActiveObstacles<'a> {
 
 impl Solids for ActiveObstacles<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        self.view.world.graph().gate_solids.visit(region, &mut |solid| {
+        self.view.world.graph().level.gate_solids.visit(region, &mut |solid| {
             if self.view.gate_cost(GateId(solid.owner), self.hull, self.keys).is_none() {
                 found(solid);
             }
         });
-        self.view.world.graph().decks.visit(region, &mut |solid| {
+        self.view.world.graph().level.decks.visit(region, &mut |solid| {
             if self.with_decks && self.view.is_open(GateId(solid.owner)) {
                 found(Solid { owner: solid.owner | DECK, ..solid });
             }
@@ -68,15 +69,16 @@ impl<'a> Trip<'a> {
     }
 
     pub fn place(&mut self, place: &Place) -> Result<Result<Endpoint, ProbeFailure>, RequestError> {
-        let Some(node) = place.node(self.graph)?.filter(|node| self.graph.nodes()[node.index()].linked) else {
+        let Some(node) = place.node(self.graph)?.filter(|node| self.graph.nodes[*node].linked) else {
             return Ok(self.position(self.graph.to_z_up(place.position(self.graph)?)));
         };
-        Ok(match self.graph.end(node, self.hull) {
+        Ok(match self.graph.endpoint(node, self.hull) {
             Some(end) => Ok(end),
             // Settling again recovers the reason.
             None => self
                 .graph
-                .settle_node(node, self.hull, &mut self.scratch.probe)
+                .nodes
+                .settle(&self.graph.level, node, self.hull, &mut self.scratch.probe)
                 .map(|pose| Endpoint { node: None, pose }),
         })
     }
@@ -95,7 +97,7 @@ impl<'a> Trip<'a> {
                 let standing = on_foot
                     .then(|| self.with_open_platforms(|prober| prober.nudge(Pose::standing(at), &barred)))
                     .flatten();
-                let is_on_the_floor = |pose: &Pose| at.z - pose.at.z <= self.graph.hulls()[self.hull.index()].step;
+                let is_on_the_floor = |pose: &Pose| at.z - pose.at.z <= self.graph.level.hull(self.hull).step;
                 standing.filter(is_on_the_floor).or_else(|| self.adrift_near(at)).or(standing).ok_or(failure)?
             }
             Err(failure) if failure.cause == Cause::NoFooting => {
@@ -124,7 +126,7 @@ impl<'a> Trip<'a> {
     pub fn pose_at(&mut self, at: Vec3) -> Result<Pose, ProbeFailure> {
         if let Some(stance) = self.only_stance() {
             // One that can stand may take off from the floor, or go in from the shore.
-            let stands = self.graph.hulls()[self.hull.index()].moves.stands();
+            let stands = self.graph.level.hull(self.hull).moves.stands();
             return self.adrift(at, stance).or_else(|failure| {
                 let standing = stands.then(|| self.stand_under(at).ok()).flatten();
                 let afloat = (stance == Stance::Swimming).then(|| self.on_water(at, standing)).flatten();
@@ -135,7 +137,7 @@ impl<'a> Trip<'a> {
             });
         }
         let standing = self.stand_under(at);
-        let step = self.graph.hulls()[self.hull.index()].step;
+        let step = self.graph.level.hull(self.hull).step;
         if standing.is_ok_and(|pose| at.z - pose.at.z <= step) {
             return standing;
         }
@@ -160,7 +162,8 @@ impl<'a> Trip<'a> {
 
     /// Settles, unless that would put the traveller on the far side of a shut gate, such as a hatch that it stands on.
     fn stand_at(&mut self, at: Vec3) -> Result<Pose, ProbeFailure> {
-        let foreseen = self.is_surveyed(Probing::OffGraph).then(|| self.graph.cached_rest(self.hull, at)).flatten();
+        let foreseen =
+            self.is_surveyed(Probing::OffGraph).then(|| self.graph.level.cached_rest(self.hull, at)).flatten();
         let pose = foreseen.map_or_else(|| self.with_open_platforms(|prober| prober.settle(at)), Ok)?;
         self.unless_fallen_through(at, pose)
     }
@@ -212,7 +215,7 @@ impl<'a> Trip<'a> {
 
     /// The stance of a traveller that has no move on the ground. One that both flies and swims is placed as a flyer.
     fn only_stance(&self) -> Option<Stance> {
-        let able = self.graph.hulls()[self.hull.index()].moves;
+        let able = self.graph.level.hull(self.hull).moves;
         let only = |by| [self.moves, able].iter().any(|moves| moves.contains(by) && !moves.stands());
         only(Move::Fly).then_some(Stance::Flying).or(only(Move::Swim).then_some(Stance::Swimming))
     }
@@ -221,8 +224,8 @@ impl<'a> Trip<'a> {
         let (graph, hull_links) = (self.graph, self.hull_links);
         let hanging =
             |node: NodeId| hull_links.poses[node.index()].filter(|pose| matches!(pose.stance, Stance::Hanging { .. }));
-        let climbs = |node: &NodeId| graph.nodes()[node.index()].kind == NodeKind::Climb;
-        (graph.nodes_in_plan(at.truncate(), graph.settings().link_range).filter(climbs))
+        let climbs = |node: &NodeId| graph.nodes[*node].kind == NodeKind::Climb;
+        (graph.nodes.within(at.truncate(), graph.settings().link_range).filter(climbs))
             .flat_map(|from| {
                 hull_links.edges_from(from).iter().filter_map(move |edge| hanging(from).zip(hanging(edge.to)))
             })

@@ -44,7 +44,7 @@ impl<'a> Trip<'a> {
     /// The least by which anything scales a cost, so that the search's estimates stay lower bounds.
     pub fn least_factor(&self) -> f32 {
         let costs = &self.traveller.costs;
-        let of_areas = self.graph.areas.list.iter().map(|area| area.cost).fold(1.0, f32::min);
+        let of_areas = self.graph.level.areas.list.iter().map(|area| area.cost).fold(1.0, f32::min);
         // One area and one link may both have a tag.
         let of_tags: f32 = costs.tags.values().map(|factor| factor.min(1.0).powi(2)).product();
         // The search divides by it.
@@ -53,7 +53,7 @@ impl<'a> Trip<'a> {
 
     /// No route between the two costs less.
     pub fn least_cost(&self, from: Endpoint, to: Endpoint) -> f32 {
-        from.pose.at.distance(to.pose.at) * self.least_factor() * self.hull_links.cost_per_length()
+        from.pose.at.distance(to.pose.at) * self.least_factor() * self.graph.indexed(self.hull).cost_per_length()
     }
 
     /// Whether an area, a danger or a stale place lies over or under the move, so that its price depends on its path.
@@ -61,7 +61,7 @@ impl<'a> Trip<'a> {
         if !self.is_priced {
             return false;
         }
-        let (region, areas) = (self.line_in_plan(from, to), &self.graph.areas_of(self.hull).solids);
+        let (region, areas) = (self.line_in_plan(from, to), &self.graph.level.areas_of(self.hull).solids);
         let mut stale = self.view.world.stale.seen_by(self.hull, &self.traveller.phases).map(|place| place.bounds());
         areas.len() > 0 && areas.may_touch(&region)
             || self.dangers_over(from, to).next().is_some()
@@ -69,7 +69,7 @@ impl<'a> Trip<'a> {
     }
 
     fn line_in_plan(&self, from: Vec3, to: Vec3) -> Region {
-        Region::in_plan(from, to, self.graph.header.frame.tolerance().rounding() as f32)
+        Region::in_plan(from, to, self.graph.level.tolerance().rounding() as f32)
     }
 
     /// The dangers that the traveller fears, and that the line crosses in plan.
@@ -102,7 +102,7 @@ impl<'a> Trip<'a> {
 
     /// The cost that a move would have if its path were straight.
     pub fn estimate(&self, motion: Motion<'_>) -> Option<f32> {
-        self.price_along(motion, &[motion.from, motion.to].map(|end| self.graph.params(self.hull).feet(end))).ok()
+        self.price_along(motion, &[motion.from, motion.to].map(|end| self.graph.level.params(self.hull).feet(end))).ok()
     }
 
     /// The cost of a move for which [`needs_path`](Trip::needs_path) is false.
@@ -122,7 +122,7 @@ impl<'a> Trip<'a> {
             return Ok(cost);
         }
         // A centred hull in flight meets dangers and stale places with its middle.
-        let to_middle = [from, to].map(|end| end.at.as_dvec3() - self.graph.params(self.hull).feet(end));
+        let to_middle = [from, to].map(|end| end.at.as_dvec3() - self.graph.level.params(self.hull).feet(end));
         let lift = to_middle[0].min(to_middle[1]);
         if let Some(at) = self.first_stale(by, feet, lift) {
             return Err(ProbeFailure::new(Cause::Stale, at));
@@ -139,7 +139,7 @@ impl<'a> Trip<'a> {
             if is_banned && (is_out || !*starts_inside.get_or_insert_with(|| self.is_in_ban(from))) {
                 return Err(ProbeFailure::new(Cause::Banned, piece.from));
             }
-            is_out |= piece.is_clear(self.graph.header.frame.tolerance());
+            is_out |= piece.is_clear(self.graph.level.tolerance());
             // A riser adds nothing to a walk's length.
             let way = piece.to - piece.from;
             let weight = if by == Move::Walk { way.truncate().length() } else { way.length() };

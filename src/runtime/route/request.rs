@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::base::geometry::{MAX_COORDINATE, Move, Moves};
-use crate::runtime::graph::{Graph, HullId, NodeId, UnknownName};
+use crate::runtime::graph::{Graph, NodeId, UnknownName};
+use crate::runtime::level::HullId;
 
 /// One end of a route.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +35,7 @@ impl Place {
     pub fn position(&self, graph: &Graph) -> Result<[f32; 3], RequestError> {
         match self {
             Place::Position(at) => RequestError::check_position(*at),
-            _ => Ok(self.node(graph)?.map(|node| graph.nodes()[node.index()].at).unwrap_or_default()),
+            _ => Ok(self.node(graph)?.map(|node| graph.nodes[node].at).unwrap_or_default()),
         }
     }
 }

@@ -14,7 +14,7 @@ use super::estimate::Heuristic;
 use super::joins::Joins;
 use super::marks::GenerationArray;
 use super::trip::{Halt, Hop, Step, Trip};
-use crate::runtime::graph::{Edge, HullLinks, NodeId};
+use crate::runtime::graph::{Edge, IndexedLinks, NodeId};
 
 /// At equal estimates, the earlier variants go first, since they are nearer to an answer.
 #[derive(Clone, Copy)]
@@ -100,9 +100,9 @@ pub(super) struct Search {
 impl Search {
     /// Starts a search for the goal.
     pub fn aim(&mut self, trip: &Trip<'_>, starts: &Joins, goals: &Joins, slack: f32) {
-        self.begin(trip.hull_links, starts, Heuristic::new(trip, starts.end(), goals, slack));
+        self.begin(trip.graph.indexed(trip.hull), starts, Heuristic::new(trip, starts.end(), goals, slack));
         (0..goals.len()).for_each(|index| self.goal_join.set(goals.node(index).index(), index as u32));
-        if let Some(hierarchy) = trip.hull_links.hierarchy.get() {
+        if let Some(hierarchy) = trip.graph.indexed(trip.hull).hierarchy() {
             self.strides = true;
             self.clusters.begin(hierarchy, goals);
         }
@@ -110,7 +110,7 @@ impl Search {
 
     /// Starts a flood.
     pub fn spread(&mut self, trip: &Trip<'_>, starts: &Joins) {
-        self.begin(trip.hull_links, starts, Heuristic::default());
+        self.begin(trip.graph.indexed(trip.hull), starts, Heuristic::default());
     }
 
     /// Leaves it nothing to find.
@@ -129,7 +129,7 @@ impl Search {
         while let Some(entry) = self.next_entry(trip)? {
             match entry.task() {
                 Task::ProbeStart(index) => self.probe_start(trip, starts, index)?,
-                Task::LeaveCell(index) => self.leave_cell(trip.hull_links, index, entry.total()),
+                Task::LeaveCell(index) => self.leave_cell(trip.graph.indexed(trip.hull), index, entry.total()),
                 Task::Expand(node) => {
                     if let Some(cost) = self.expand(trip, node)?
                         && let Some(index) = self.goal_join.get(node.index())
@@ -204,14 +204,14 @@ impl Search {
         Ok(())
     }
 
-    fn begin(&mut self, hull_links: &HullLinks, starts: &Joins, heuristic: Heuristic) {
+    fn begin(&mut self, indexed: IndexedLinks<'_>, starts: &Joins, heuristic: Heuristic) {
         (self.heuristic, self.closest, self.strides) = (heuristic, None, false);
         self.queue.clear();
-        self.visits.reset(hull_links.poses.len());
-        self.goal_join.reset(hull_links.poses.len());
+        self.visits.reset(indexed.links.poses.len());
+        self.goal_join.reset(indexed.links.poses.len());
         for index in 0..starts.len() {
             if let Some(cost) = starts.least_cost(index) {
-                self.push(cost + heuristic.estimate(hull_links, starts.node(index)), Task::ProbeStart(index as u32));
+                self.push(cost + heuristic.estimate(indexed, starts.node(index)), Task::ProbeStart(index as u32));
             }
         }
     }
@@ -236,17 +236,17 @@ impl Search {
         let (node, least) = (starts.node(index as usize), starts.least_cost(index as usize));
         let bettered = self.visits.get(node.index()).is_some_and(|visit| visit.expanded || Some(visit.cost) <= least);
         if !bettered && let Some(cost) = starts.cost(trip, index as usize)? {
-            self.reach(trip.hull_links, node, cost, Via::Start(index));
+            self.reach(trip.graph.indexed(trip.hull), node, cost, Via::Start(index));
         }
         Ok(())
     }
 
     #[inline]
-    fn reach(&mut self, hull_links: &HullLinks, node: NodeId, cost: f32, via: Via) {
+    fn reach(&mut self, indexed: IndexedLinks<'_>, node: NodeId, cost: f32, via: Via) {
         let estimate = match self.visits.get(node.index()) {
             Some(known) if known.expanded || known.cost <= cost => return,
             Some(known) => known.estimate,
-            None => self.heuristic.estimate(hull_links, node),
+            None => self.heuristic.estimate(indexed, node),
         };
         self.visits.set(node.index(), Visit { cost, estimate, via, expanded: false });
         self.push(cost + estimate, Task::Expand(node));
@@ -254,13 +254,13 @@ impl Search {
 
     /// Follows the node's links and gives its cost, unless that is already done.
     fn expand(&mut self, trip: &mut Trip<'_>, from: NodeId) -> Result<Option<f32>, Halt> {
-        let (visit, hull_links) = (self.visit(from), trip.hull_links);
+        let (visit, indexed) = (self.visit(from), trip.graph.indexed(trip.hull));
         if visit.expanded {
             return Ok(None);
         }
         trip.spend()?;
         self.visits.set(from.index(), Visit { expanded: true, ..visit });
-        let hierarchy = hull_links.hierarchy.get().filter(|_| self.strides);
+        let hierarchy = indexed.hierarchy().filter(|_| self.strides);
         if let Some((cluster, least)) =
             hierarchy.and_then(|all| self.clusters.enter(trip, all, (from, visit.cost), &self.heuristic))
         {
@@ -270,21 +270,21 @@ impl Search {
             trip.scratch
                 .live
                 .known(from)
-                .each_usable(trip, |_, to, cost| self.reach(hull_links, to, visit.cost + cost, Via::Link(from)));
+                .each_usable(trip, |_, to, cost| self.reach(indexed, to, visit.cost + cost, Via::Link(from)));
         } else {
-            for link in hull_links.edges_from(from) {
+            for link in indexed.links.edges_from(from) {
                 if let Some(cost) = trip.link_cost(link) {
-                    self.reach(hull_links, link.to, visit.cost + cost, Via::Link(from));
+                    self.reach(indexed, link.to, visit.cost + cost, Via::Link(from));
                 }
             }
         }
         Ok(Some(visit.cost))
     }
 
-    fn leave_cell(&mut self, hull_links: &HullLinks, cluster: u32, total: f32) {
-        let left = hull_links.hierarchy.get().and_then(|hierarchy| self.clusters.leave(hierarchy, cluster, total));
+    fn leave_cell(&mut self, indexed: IndexedLinks<'_>, cluster: u32, total: f32) {
+        let left = indexed.hierarchy().and_then(|hierarchy| self.clusters.leave(hierarchy, cluster, total));
         if let Some((Stride { from, exit, to, cost }, next)) = left {
-            self.reach(hull_links, to, cost, Via::Cluster(from, exit));
+            self.reach(indexed, to, cost, Via::Cluster(from, exit));
             self.push(next, Task::LeaveCell(cluster));
         }
     }
@@ -296,10 +296,13 @@ impl Search {
         while let Some(here) = node {
             let (hop, before) = match self.visit(here).via {
                 Via::Cluster(from, exit) => {
-                    let (first, way) =
-                        (steps.len(), trip.hull_links.hierarchy.get()?.way(trip.hull_links, from, exit.into()));
-                    let step =
-                        |edge: &Edge| Some(Step { to: trip.graph.end(edge.to, trip.hull)?, hop: trip.link_hop(edge) });
+                    let (first, way) = (
+                        steps.len(),
+                        trip.graph.indexed(trip.hull).hierarchy()?.path(trip.hull_links, from, exit.into()),
+                    );
+                    let step = |edge: &Edge| {
+                        Some(Step { to: trip.graph.endpoint(edge.to, trip.hull)?, hop: trip.link_hop(edge) })
+                    };
                     steps.extend(way.filter_map(step));
                     steps[first..].reverse();
                     node = Some(from);
@@ -313,7 +316,7 @@ impl Search {
                 self.is_invalidated = true;
                 return None;
             }
-            match hop.zip(trip.graph.end(here, trip.hull)).map(|(hop, to)| Step { to, hop }) {
+            match hop.zip(trip.graph.endpoint(here, trip.hull)).map(|(hop, to)| Step { to, hop }) {
                 Some(step) if step.hop.steps.is_some() => steps.extend(step.unfolded().into_iter().rev()),
                 step => steps.extend(step),
             }

@@ -77,9 +77,10 @@ impl Smoother {
 fn shortcut(trip: &mut Trip<'_>, from: Endpoint, first: &Step, second: &Step) -> Result<Option<Hop>, Halt> {
     let (by, to) = (first.hop.by, second.to);
     let overridden =
-        |a: Endpoint, b: Endpoint| a.node.zip(b.node).is_some_and(|(a, b)| trip.hull_links.binding(a, b).is_some());
-    let is_free =
-        |step: &Step| step.hop.by == by && !step.hop.link.is_some_and(|edge| trip.hull_links.attributes(&edge).bound);
+        |a: Endpoint, b: Endpoint| a.node.zip(b.node).is_some_and(|(a, b)| trip.hull_links.override_of(a, b).is_some());
+    let is_free = |step: &Step| {
+        step.hop.by == by && !step.hop.link.is_some_and(|edge| trip.hull_links.attributes(&edge).is_overridden)
+    };
     if !matches!(by, Move::Walk | Move::Fly | Move::Swim)
         || !is_free(first)
         || !is_free(second)

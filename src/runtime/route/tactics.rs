@@ -47,8 +47,8 @@ pub struct Wanted {
 
 impl Wanted {
     fn fits(&self, trip: &Trip<'_>, id: NodeId, pose: Pose) -> bool {
-        let (graph, node) = (trip.graph, &trip.graph.nodes()[id.index()]);
-        let hull = &graph.hulls()[trip.hull.index()];
+        let (graph, node) = (trip.graph, &trip.graph.nodes[id]);
+        let hull = graph.level.hull(trip.hull);
         let is_centred = hull.centred && pose.stance.is_adrift();
         let eyes = pose.at + Vec3::Z * if is_centred { 0.0 } else { hull.height * EYE_HEIGHT };
         let (hint, distance) = (node.hint.as_deref(), |to: [f32; 3]| pose.at.distance(graph.to_z_up(to)));
@@ -63,7 +63,7 @@ impl Wanted {
             && self.group.as_ref().is_none_or(|group| hint.is_some_and(|hint| hint.group.as_ref() == Some(group)))
             && self.facing.is_none_or(faces)
             && !(trip.heeds_blockers
-                && graph.prober(trip.hull, &mut Scratch::default()).overlapped(&trip.view, pose).is_some())
+                && graph.level.prober(trip.hull, &mut Scratch::default()).overlapped(&trip.view, pose).is_some())
             && self.away_from.is_none_or(|(point, least)| distance(point) >= least)
             && self.near.is_none_or(|(point, most)| distance(point) <= most)
             && self.sees.is_none_or(|point| trip.view.can_see(eyes, graph.to_z_up(point)))
@@ -146,7 +146,7 @@ impl Router {
     ) -> Result<Vec<(NodeId, f32)>, RequestError> {
         let (graph, mut found) = (world.graph(), Vec::new());
         let wants_hints = wanted.free_hint || wanted.kind.is_some() || wanted.group.is_some();
-        for &node in graph.unlinked_nodes().iter().filter(|_| wants_hints) {
+        for &node in graph.nodes.unlinked().iter().filter(|_| wants_hints) {
             let mut trip = Trip::new(world, traveller, &mut self.probes)?;
             let fits = trip.place(&node.into())?.is_ok_and(|end| wanted.fits(&trip, node, end.pose));
             drop(trip);

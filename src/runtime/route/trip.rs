@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::live::LiveLinks;
 use super::{Collision, Costs, Leg, RequestError, Traveller};
 use crate::base::geometry::{Move, Moves};
-use crate::runtime::graph::{Edge, Endpoint, GateId, Gates, Graph, HullId, HullLinks, Part, gates_of_all};
+use crate::runtime::graph::{Edge, Endpoint, Gates, Graph, HullLinks, Part, gates_of_all};
+use crate::runtime::level::{GateId, HullId};
 use crate::runtime::probe::{GateCrossing, HullParams, Prober, Scratch};
 use crate::runtime::world::{View, World};
 
@@ -135,10 +136,10 @@ impl<'a> Trip<'a> {
             heeds_blockers: traveller.collision != Collision::Builtin && view.has_blockers(),
             is_priced: view.has_dangers()
                 || world.stale.affect(hull)
-                || !graph.areas.list.is_empty()
+                || !graph.level.areas.list.is_empty()
                 || traveller.costs != Costs::default(),
             ghost: (traveller.collision == Collision::Custom)
-                .then(|| graph.header.params_of(&graph.hulls()[hull.index()]).ignoring_walls()),
+                .then(|| graph.level.params_of(graph.level.hull(hull)).ignoring_walls()),
             hull_links: graph.hull_links(hull),
             view,
             traveller,
@@ -159,7 +160,7 @@ impl<'a> Trip<'a> {
     }
 
     pub fn prober_for(&mut self, probing: Probing) -> Prober<'_> {
-        let compiled = self.graph.prober(self.hull, &mut self.scratch.probe);
+        let compiled = self.graph.level.prober(self.hull, &mut self.scratch.probe);
         let own = self.view.world.own.as_ref().filter(|_| probing != Probing::Link);
         let ghost = self.ghost.as_ref().filter(|_| probing == Probing::OffGraph);
         Prober { level: own.map_or(compiled.level, |own| own), params: ghost.unwrap_or(compiled.params), ..compiled }

@@ -8,7 +8,8 @@ use super::danger::PlacedDanger;
 use super::items::{Items, Placed};
 use super::{Blocker, BlockerShape, Claim, Danger, Limits, Overlay, View, World};
 use crate::base::geometry::Bounds;
-use crate::runtime::graph::{GateId, NodeId, UnknownName};
+use crate::runtime::graph::{NodeId, UnknownName};
+use crate::runtime::level::GateId;
 
 /// Why a change was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -194,7 +195,7 @@ impl<'a> Edit<'a> {
 
     /// Puts a hint in or out of use. Its node routes either way.
     pub fn set_hint_enabled(&mut self, node: NodeId, enabled: bool) -> Result<(), ChangeError> {
-        self.require_hint(node, self.world.graph.nodes()[node.index()].hint.is_some(), "is not a hint")?;
+        self.require_hint(node, self.world.graph.nodes[node].hint.is_some(), "is not a hint")?;
         self.overlay().hints_enabled.insert(node, enabled);
         Ok(())
     }

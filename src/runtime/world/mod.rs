@@ -30,7 +30,8 @@ pub(crate) use view::View;
 
 use crate::base::collision::{GameCollision, OwnCollision};
 use crate::base::geometry::Units;
-use crate::runtime::graph::{GateId, Graph, NodeId};
+use crate::runtime::graph::{Graph, NodeId};
+use crate::runtime::level::GateId;
 pub(crate) use blocker::PlacedBlocker;
 use changes::ChangeLog;
 pub(crate) use danger::PlacedDanger;

@@ -68,7 +68,7 @@ impl World {
     pub fn save(&self) -> SavedWorld {
         let graph = &*self.graph;
         let key = |node: &NodeId| {
-            let node = &graph.nodes()[node.index()];
+            let node = &graph.nodes[*node];
             node.name.clone().map_or(HintKey::At(node.at), HintKey::Name)
         };
         let saved = |overlay: &Overlay| {
@@ -163,7 +163,7 @@ impl SavedOverlay {
                     graph.show_point(*at),
                 ),
             };
-            let found = found.filter(|node| graph.nodes()[node.index()].hint.is_some());
+            let found = found.filter(|node| graph.nodes[*node].hint.is_some());
             lost.extend(found.is_none().then(|| format!("hint {label}")));
             found
         };

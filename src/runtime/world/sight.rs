@@ -3,7 +3,8 @@
 use glam::Vec3;
 
 use super::{View, World};
-use crate::runtime::graph::{GateId, Obstacle, SolidId};
+use crate::runtime::graph::Obstacle;
+use crate::runtime::level::{GateId, SolidId};
 
 /// Something that a line of sight crosses.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +24,7 @@ impl World {
         let view = self.view(phases);
         let (from, to) = (self.graph.to_z_up(from.into()), self.graph.to_z_up(to.into()));
         let mut met: Vec<(Obstacle, f32)> = Vec::new();
-        self.graph.level.ray_meets(from, to, |owner, fraction| {
+        self.graph.level.solids.ray_meets(from, to, |owner, fraction| {
             met.push((Obstacle::Solid(SolidId(owner)), fraction));
             false
         });
@@ -45,11 +46,13 @@ impl World {
 
 impl View<'_> {
     pub(crate) fn can_see(&self, from: Vec3, to: Vec3) -> bool {
-        !self.world.graph.level.ray_meets(from, to, |_, _| true) && self.gates_in_sight(from, to).next().is_none()
+        !self.world.graph.level.solids.ray_meets(from, to, |_, _| true)
+            && self.gates_in_sight(from, to).next().is_none()
     }
 
     fn gates_in_sight(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = (u32, f32)> {
-        let shut = self.world.graph.gate_solids.cast_ray(from, to).filter(|&(owner, _)| !self.is_open(GateId(owner)));
-        shut.chain(self.world.graph.decks.cast_ray(from, to).filter(|&(owner, _)| self.is_open(GateId(owner))))
+        let shut =
+            self.world.graph.level.gate_solids.cast_ray(from, to).filter(|&(owner, _)| !self.is_open(GateId(owner)));
+        shut.chain(self.world.graph.level.decks.cast_ray(from, to).filter(|&(owner, _)| self.is_open(GateId(owner))))
     }
 }

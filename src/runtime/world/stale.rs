@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::{ChangeError, World};
 use crate::base::geometry::{Bounds, MAX_COORDINATE};
-use crate::runtime::graph::HullId;
+use crate::runtime::level::HullId;
 
 /// The oldest gives way to a new one, which bounds what each move is tested against.
 const MAX_PLACES: usize = 256;
@@ -72,7 +72,7 @@ impl World {
         at: impl Into<[f32; 3]>,
         seconds: f32,
     ) -> Result<(), ChangeError> {
-        let (at, radius) = (at.into(), self.graph.hulls()[hull.index()].width);
+        let (at, radius) = (at.into(), self.graph.level.hull(hull).width);
         if !(seconds > 0.0 && seconds.is_finite() && at.iter().all(|axis| axis.abs() <= MAX_COORDINATE)) {
             return Err(ChangeError::BadValue("a stale place needs a position in range and a time over 0".to_owned()));
         }

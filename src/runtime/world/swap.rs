@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{ChangeError, Overlay, World};
-use crate::runtime::graph::{ChangedRegions, Gate, GateId, Graph, HullId, NodeId};
+use crate::runtime::graph::{Graph, NodeId};
+use crate::runtime::level::{ChangedRegions, Gate, GateId, HullId};
 
 /// What [`World::swap_graph`] changed. It carries ids, routes and followers over to the new graph.
 pub struct Swap {
@@ -52,15 +53,15 @@ impl World {
     /// and stale links. Ids may differ: pass each that you hold, each route and each follower through the [`Swap`].
     pub fn swap_graph(&mut self, graph: impl Into<Arc<Graph>>) -> Result<Swap, ChangeError> {
         let (old, new) = (self.graph.clone(), graph.into());
-        if old.header.frame != new.header.frame {
+        if old.level.header.frame != new.level.header.frame {
             return Err(ChangeError::BadValue("the new graph has other units or another up axis".to_owned()));
         }
         let (mut world, lost) =
             World::restore(new.clone(), &self.save()).map_err(|error| ChangeError::BadValue(error.to_string()))?;
-        let changed = [ChangedRegions::between(&old, &new), ChangedRegions::bans(&old, &new)];
-        let gates = old.gates_in(&new);
+        let changed = [ChangedRegions::between(&old.level, &new.level), ChangedRegions::bans(&old.level, &new.level)];
+        let gates = old.level.gates_in(&new.level);
         let [stricter, opened] = self.restated_gates(&new, &gates);
-        let swap = Swap { lost, changed, unmoved: old.nodes_in(&new), stricter, opened, gates, old, new };
+        let swap = Swap { lost, changed, unmoved: old.nodes.matches_in(&new.nodes), stricter, opened, gates, old, new };
         world.own = self.own.take();
         std::mem::swap(&mut world.bodies, &mut self.bodies);
         std::mem::swap(&mut world.stale, &mut self.stale);

@@ -10,7 +10,8 @@ use super::danger::PlacedDanger;
 use super::items::{Items, Placed};
 use super::{Claim, Overlay, World};
 use crate::base::collision::{Region, Solid, SolidShape, Solids};
-use crate::runtime::graph::{GateId, HullId, NodeId};
+use crate::runtime::graph::NodeId;
+use crate::runtime::level::{GateId, HullId};
 
 /// As [`Solids`], it is the enabled blockers.
 #[derive(Clone)]
@@ -50,7 +51,7 @@ impl<'a> View<'a> {
         let gate = &self.world.graph.gates()[id.index()];
         if self.is_open(id) {
             Some(0.0)
-        } else if self.lock(id).unwrap_or_else(|| self.world.graph.starts_locked(id, hull)) {
+        } else if self.lock(id).unwrap_or_else(|| self.world.graph.level.starts_locked(id, hull)) {
             (keys.iter().any(|key| gate.allow.contains(key)) != gate.invert).then_some(0.0)
         } else {
             Some(gate.cost)
@@ -71,7 +72,7 @@ impl<'a> View<'a> {
 
     /// Whether the node is an enabled hint that is not cooling down, and that nobody but `asker` holds.
     pub fn is_free_hint(&self, node: NodeId, asker: Option<&str>) -> bool {
-        let Some(hint) = &self.world.graph.nodes()[node.index()].hint else { return false };
+        let Some(hint) = &self.world.graph.nodes[node].hint else { return false };
         self.latest(|overlay| overlay.hints_enabled.get(&node).copied()).unwrap_or(hint.enabled)
             && self.claim(node).is_none_or(|claim| matches!(claim, Claim::HeldBy(owner) if asker == Some(owner)))
     }

@@ -45,7 +45,7 @@ pub(super) fn find(space: &Space<'_>, world: &World) -> Vec<Detour> {
     let waste = |detour: &Detour| detour.route.map_or(f32::INFINITY, |route| route / detour.shortest);
     found.sort_by(|a, b| waste(b).total_cmp(&waste(a)));
 
-    let zones = graph.hull_links(hull).zones();
+    let zones = graph.indexed(hull).zones();
     let (mut kept, mut parted) = (Vec::<Detour>::new(), HashSet::new());
     for detour in found {
         let [a, b] = [detour.from, detour.to].map(|node| zones.of(node));
@@ -63,7 +63,7 @@ pub(super) fn find(space: &Space<'_>, world: &World) -> Vec<Detour> {
 fn detour(space: &Space<'_>, world: &World, router: &mut Router, pair: &Adjoining) -> Option<Detour> {
     let (graph, hull, surface) = (space.mover.graph, space.mover.hull, space.floor.as_ref()?);
     let [a, b] = pair.nodes.map(|node| NodeId(node as u32));
-    let is_overridden = |from, to| graph.hull_links(hull).binding(from, to).is_some();
+    let is_overridden = |from, to| graph.hull_links(hull).override_of(from, to).is_some();
     if is_overridden(a, b) || is_overridden(b, a) {
         return None;
     }

@@ -15,7 +15,8 @@ use super::space::{self, Mover, Space};
 use crate::authoring::navmesh::{self, Surface, SurfaceError};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::geometry::{Bounds, Move};
-use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::HullId;
 use crate::runtime::route::{Request, Router, Traveller};
 use crate::runtime::world::World;
 

@@ -6,7 +6,8 @@ use petgraph::graph::{DiGraph, EdgeReference};
 use crate::authoring::audit::network::{digraph, node_of};
 use crate::base::geometry::Move;
 use crate::compiler::import::ain::Ain;
-use crate::runtime::graph::{Endpoint, Graph, HullId, Link, NodeKind};
+use crate::runtime::graph::{Endpoint, Graph, Link, NodeKind};
+use crate::runtime::level::HullId;
 
 /// How much longer than a link the engine's route may be. It prunes by angle, which promises no figure.
 const DETOUR: f32 = 1.5;
@@ -14,7 +15,7 @@ const DETOUR: f32 = 1.5;
 /// Whether one of the engine's links is a jump that the hull's limits forbid in this direction.
 pub(super) fn is_beyond_limits(graph: &Graph, hull: HullId, link: &Link<'_>) -> bool {
     let ends = graph.pose(link.from, hull).zip(graph.pose(link.to, hull)).filter(|_| link.by == Move::Jump);
-    ends.is_some_and(|(from, to)| !Ain::allows_jump(&graph.hulls()[hull.index()], to.at - from.at))
+    ends.is_some_and(|(from, to)| !Ain::allows_jump(graph.level.hull(hull), to.at - from.at))
 }
 
 pub(super) struct EngineRoutes<'a> {
@@ -30,10 +31,10 @@ impl<'a> EngineRoutes<'a> {
     /// `None` if a route of about the same length serves, or if it is a take-off, which the engine never links.
     pub fn why_missing(&self, hull: HullId, by: Move, from: Endpoint, to: Endpoint) -> Option<String> {
         let (start, goal) = (from.node?, to.node?);
-        if by == Move::Fly && [start, goal].iter().any(|end| self.graph.nodes()[end.index()].kind != NodeKind::Air) {
+        if by == Move::Fly && [start, goal].iter().any(|end| self.graph.nodes[*end].kind != NodeKind::Air) {
             return None;
         }
-        let is_ordinary = Ain::allows_jump(&self.graph.hulls()[hull.index()], to.pose.at - from.pose.at);
+        let is_ordinary = Ain::allows_jump(self.graph.level.hull(hull), to.pose.at - from.pose.at);
         let length = |edge: EdgeReference<'_, Link<'_>>| {
             let link = edge.weight();
             // Not everyone who walks can jump, and few can jump far.

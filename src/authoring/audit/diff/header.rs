@@ -43,11 +43,11 @@ pub(super) fn header_changes(old: &Graph, new: &Graph) -> Vec<String> {
     let [old_gates, new_gates] =
         [old, new].map(|graph| graph.gates().iter().map(|gate| (gate.name.as_str(), gate)).collect());
     let (frame, settings) = (
-        field_changes("map", &old.header.frame, &new.header.frame),
+        field_changes("map", &old.level.header.frame, &new.level.header.frame),
         field_changes("settings", old.settings(), new.settings()),
     );
     let areas = Vec::from_iter(
-        (crate::runtime::query::to_json(&old.areas) != crate::runtime::query::to_json(&new.areas))
+        (crate::runtime::query::to_json(&old.level.areas) != crate::runtime::query::to_json(&new.level.areas))
             .then(|| "areas or roads differ".to_owned()),
     );
     [frame, settings, areas, named("hull", old_hulls, new_hulls), named("gate", old_gates, new_gates)].concat()

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::engine::{EngineRoutes, is_beyond_limits};
 use super::{LinkChange, Opened};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Graph, HullId, Link, LinkStatus, NodeId};
-use crate::runtime::probe::Scratch;
+use crate::runtime::explain::{Explainer, LinkStatus};
+use crate::runtime::graph::{Graph, Link, NodeId};
+use crate::runtime::level::HullId;
 
 /// One graph, seen against the other.
 pub(super) struct Side<'a> {
@@ -21,7 +22,7 @@ pub(super) struct Side<'a> {
 
 /// Ids differ between the graphs, so a node without a name is given its position too.
 fn placed_label(graph: &Graph, id: NodeId) -> String {
-    let node = &graph.nodes()[id.index()];
+    let node = &graph.nodes[id];
     node.name.clone().unwrap_or_else(|| format!("#{} {}", id.0, graph.show_point(node.at)))
 }
 
@@ -43,22 +44,18 @@ impl<'a> Side<'a> {
 
     pub fn unmatched(&self) -> Vec<String> {
         // The engine keeps a hint without links out of its graph.
-        let counts = |node: &NodeId| self.engine_routes.is_none() || self.graph.nodes()[node.index()].linked;
+        let counts = |node: &NodeId| self.engine_routes.is_none() || self.graph.nodes[*node].linked;
         let alone = self.graph.node_ids().filter(counts).filter(|node| self.twin[node.index()].is_none());
         alone
             .map(|node| {
-                format!(
-                    "{} at {}",
-                    self.graph.node_label(node),
-                    self.graph.show_point(self.graph.nodes()[node.index()].at)
-                )
+                format!("{} at {}", self.graph.node_label(node), self.graph.show_point(self.graph.nodes[node].at))
             })
             .collect()
     }
 
     /// The links for which `judge` has something to say, with hulls and directions merged.
-    pub fn link_changes(&self, judge: fn(&Self, LinkKey, &mut Scratch) -> Option<String>) -> Vec<LinkChange> {
-        let (graph, mut scratch) = (self.graph, Scratch::default());
+    pub fn link_changes(&self, judge: fn(&Self, LinkKey) -> Option<String>) -> Vec<LinkChange> {
+        let graph = self.graph;
         let mut found: BTreeMap<(NodeId, NodeId, Move), (Vec<String>, String)> = BTreeMap::new();
         for hulls in self.shared_hulls() {
             // A jump that the hull can take one way only counts in that direction.
@@ -68,7 +65,7 @@ impl<'a> Side<'a> {
                     && !is_beyond_limits(graph, hulls.0, &Link { from: link.to, to: link.from, ..*link })
             };
             for link in graph.links(hulls.0).filter(|link| !is_only_a_way_back(link)) {
-                if let Some(why) = judge(self, (hulls, link.from, link.to, link.by), &mut scratch) {
+                if let Some(why) = judge(self, (hulls, link.from, link.to, link.by)) {
                     found
                         .entry((link.from, link.to, link.by))
                         .or_insert((Vec::new(), why))
@@ -92,10 +89,12 @@ impl<'a> Side<'a> {
         found.iter().filter_map(change).collect()
     }
 
-    pub fn why_missing(&self, ((_, hull), from, to, by): LinkKey, scratch: &mut Scratch) -> Option<String> {
+    pub fn why_missing(&self, ((_, hull), from, to, by): LinkKey) -> Option<String> {
         let end = |node: NodeId| {
             let twin = self.twin[node.index()].ok_or_else(|| format!("there is no {}", self.graph.node_label(node)))?;
-            self.other.end(twin, hull).ok_or_else(|| format!("the hull cannot use {}", self.other.node_label(twin)))
+            self.other
+                .endpoint(twin, hull)
+                .ok_or_else(|| format!("the hull cannot use {}", self.other.node_label(twin)))
         };
         let (from, to) = match end(from).and_then(|from| Ok((from, end(to)?))) {
             Ok(ends) => ends,
@@ -105,24 +104,27 @@ impl<'a> Side<'a> {
             return routes.why_missing(hull, by, from, to);
         }
         // The engine has no drop, and jumps wherever its own walk fails.
-        let mut serves = |by| {
+        let serves = |by| {
             self.other.hulls()[hull.index()].moves.contains(by)
-                && matches!(self.other.status(hull, by, from, to, scratch), LinkStatus::Linked | LinkStatus::Clear)
+                && matches!(
+                    Explainer::new(self.other, hull).status(by, from, to),
+                    LinkStatus::Linked | LinkStatus::Clear
+                )
         };
         if self.is_engines && by == Move::Jump && (serves(Move::Walk) || serves(Move::Drop)) {
             return None;
         }
         let is_natural = self.other.hulls()[hull.index()].moves.contains(by);
-        match self.other.status(hull, by, from, to, scratch) {
+        match Explainer::new(self.other, hull).status(by, from, to) {
             LinkStatus::Linked => None,
             _ if !is_natural => Some("it is not forced, and the hull lacks the move".to_owned()),
             LinkStatus::Clear if from.pose.move_to(to.pose) == Some(by) => None,
             LinkStatus::Clear => Some("nothing stops a walk".to_owned()),
-            status => Some(self.other.describe_fate(status, hull)),
+            status => Some(Explainer::new(self.other, hull).describe(status)),
         }
     }
 
-    pub fn other_terms(&self, ((own_hull, hull), from, to, by): LinkKey, _: &mut Scratch) -> Option<String> {
+    pub fn other_terms(&self, ((own_hull, hull), from, to, by): LinkKey) -> Option<String> {
         let terms = |graph: &'a Graph, hull, from, to| {
             let hull_links = graph.hull_links(hull);
             let edge = hull_links.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, by))?;

@@ -14,9 +14,10 @@ pub(super) fn match_nodes(old: &Graph, new: &Graph) -> Vec<(NodeId, NodeId)> {
     let radius = MATCH_RADIUS * new.units().inch() as f32;
     let by_position = old.node_ids().flat_map(|a| {
         let near = new
-            .nodes_in_plan(old.placed_at(a).truncate(), radius)
+            .nodes
+            .within(old.nodes.placed_at(a).truncate(), radius)
             .filter(move |b| new.nodes()[b.index()].kind == old.nodes()[a.index()].kind);
-        let measured = near.map(move |b| (old.placed_at(a).distance(new.placed_at(b)), b));
+        let measured = near.map(move |b| (old.nodes.placed_at(a).distance(new.nodes.placed_at(b)), b));
         measured
             .filter(move |&(distance, _)| distance <= radius)
             .map(move |(distance, b)| (1 + distance.to_bits(), a, b))

@@ -11,7 +11,8 @@ use super::Opened;
 use super::engine::is_beyond_limits;
 use crate::authoring::audit::network::digraph;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Gate, GateId, Graph, HullId, Link, NodeId, NodeKind};
+use crate::runtime::graph::{Graph, Link, NodeId, NodeKind};
+use crate::runtime::level::{Gate, GateId, HullId};
 
 /// Which of the links that are not open to all may be taken.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -55,7 +56,7 @@ pub(super) struct Edge<'a> {
 impl Edge<'_> {
     /// The gates that start shut and locked.
     pub fn locks<'a>(&self, graph: &'a Graph) -> impl Iterator<Item = &'a Gate> {
-        let locked = self.gates.iter().filter(|&&gate| graph.starts_locked(gate, self.hull));
+        let locked = self.gates.iter().filter(|&&gate| graph.level.starts_locked(gate, self.hull));
         locked.map(|gate| &graph.gates()[gate.index()]).filter(|gate| !gate.open)
     }
 }
@@ -70,7 +71,7 @@ pub(super) struct Zones<'a> {
 impl<'a> Zones<'a> {
     pub fn new(side: &'a Opened<'_>, hull: HullId) -> Zones<'a> {
         let graph = side.graph();
-        let is_air = |node: NodeId| graph.nodes()[node.index()].kind == NodeKind::Air;
+        let is_air = |node: NodeId| graph.nodes[node].kind == NodeKind::Air;
         // A hull that walks does not take off unless asked to, so flight must not hide a broken walk.
         let counts = |link: &Link<'_>| link.by != Move::Fly || link.forced || is_air(link.from) && is_air(link.to);
         let edge = |link: &Link<'a>, zones| Edge {

@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::Opened;
 use super::cuts::{Cell, Cuts, Digest};
 use super::reach::{Edge, Passage, Reach, Zones};
-use crate::runtime::graph::{Graph, HullId, NodeId};
+use crate::runtime::graph::{Graph, NodeId};
+use crate::runtime::level::HullId;
 
 /// Nodes that lost, or gained, their routes to other nodes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -186,7 +187,7 @@ impl<'a> Routes<'a> {
 
 /// Named nodes first.
 fn labels(graph: &Graph, mut nodes: Vec<NodeId>, most: usize) -> Vec<String> {
-    nodes.sort_by_key(|&node| (graph.nodes()[node.index()].name.is_none(), node));
+    nodes.sort_by_key(|&node| (graph.nodes[node].name.is_none(), node));
     let named = if nodes.len() > most { most.saturating_sub(1) } else { nodes.len() };
     let more = (named < nodes.len()).then(|| format!("{} more", nodes.len() - named));
     nodes[..named].iter().map(|&node| graph.node_label(node)).chain(more).collect()

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use super::{Mover, Place, Sample, Space};
 use crate::authoring::navmesh::{CELLS_PER_WIDTH, FloorRect, Surface, SurfaceError, SurfacePoint, Waters, middle_of};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, Scratch};
 
 /// The floor that the hull reaches by any of its moves but flight.
@@ -16,7 +17,7 @@ pub(in crate::authoring::audit) fn reached_floor(
     seeds: &[[f32; 3]],
 ) -> Result<Surface, SurfaceError> {
     let mut waters = Waters::default();
-    if graph.hulls()[hull.index()].moves.contains(Move::Swim) && graph.water.len() > 0 {
+    if graph.level.hull(hull).moves.contains(Move::Swim) && graph.level.water.len() > 0 {
         let water = Space::of_water(Mover { graph, hull, by: Move::Swim });
         let point = |index: usize| (water.samples[index].pose, water.places[water.samples[index].place].is_at_rim);
         let bodies = water.patches(&Vec::from_iter(0..water.samples.len())).into_iter();

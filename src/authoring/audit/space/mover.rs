@@ -6,7 +6,8 @@ use glam::Vec3;
 
 use crate::authoring::navmesh::enters_area;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Area, Graph, HullId, NodeKind};
+use crate::runtime::graph::{Graph, NodeKind};
+use crate::runtime::level::{Area, HullId};
 use crate::runtime::probe::{Pose, Prober, Scratch, Stance};
 
 thread_local! {
@@ -23,7 +24,7 @@ pub(in crate::authoring::audit) struct Mover<'a> {
 
 impl Mover<'_> {
     pub fn width(self) -> f32 {
-        self.graph.hulls()[self.hull.index()].width
+        self.graph.level.hull(self.hull).width
     }
 
     pub fn range(self) -> f32 {
@@ -66,7 +67,7 @@ impl Mover<'_> {
 
     /// With every platform's deck in place.
     pub fn probe<T>(self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
-        SCRATCH.with_borrow_mut(|scratch| self.graph.prober(self.hull, scratch).with_platforms(&|_| true, work))
+        SCRATCH.with_borrow_mut(|scratch| self.graph.level.prober(self.hull, scratch).with_platforms(&|_| true, work))
     }
 
     /// Whether the mapper wants no node at this point.
@@ -75,7 +76,7 @@ impl Mover<'_> {
     }
 
     fn bans(self, area: &Area) -> bool {
-        area.bans(&self.graph.hulls()[self.hull.index()].allow)
+        area.bans(&self.graph.level.hull(self.hull).allow)
     }
 
     fn enters(self, from: Vec3, to: Vec3, is_meant: impl Fn(&Area) -> bool) -> bool {

@@ -36,7 +36,7 @@ impl<'a> Space<'a> {
 
     /// All the water.
     pub fn of_water(mover: Mover<'a>) -> Space<'a> {
-        let bodies: Vec<Bounds> = mover.graph.water.iter().map(|(_, shape)| shape.bounds()).collect();
+        let bodies: Vec<Bounds> = mover.graph.level.water.iter().map(|(_, shape)| shape.bounds()).collect();
         let bounds = Bounds::of(bodies.iter().flat_map(|body| [body.min, body.max]));
         Lattice::fill(mover, bounds, |lattice| {
             let points = bodies.iter().flat_map(|&body| lattice.points_in(body));
@@ -93,8 +93,8 @@ impl<'a> Lattice<'a> {
     fn is_air_over_ground(&self, at: Vec3) -> bool {
         let (graph, at) = (self.mover.graph, at.as_dvec3());
         let below = at.with_z(at.z - f64::from(self.mover.range() / 2.0));
-        first_hit(&graph.water, &Body::POINT, at, at).is_none()
-            && first_hit(&graph.level, &Body::POINT, at, below).is_some()
+        first_hit(&graph.level.water, &Body::POINT, at, at).is_none()
+            && first_hit(&graph.level.solids, &Body::POINT, at, below).is_some()
     }
 
     /// `None` if it reaches too many points.

@@ -10,7 +10,8 @@ use rstar::primitives::GeomWithData;
 use super::Role;
 use crate::authoring::audit::space::{Mover, PointTree, length_of, nearest_first, point_tree};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{GateKind, NodeId, PairOverride};
+use crate::runtime::graph::{NodeId, PairOverride};
+use crate::runtime::level::GateKind;
 use crate::runtime::probe::{Pose, Scratch};
 
 /// A way past a forbidden or switched link undoes it, unless it is this many times as long.
@@ -67,7 +68,7 @@ impl<'a> Draft<'a> {
         };
         let pairs: Vec<[usize; 2]> = draft.at_home().into_par_iter().flat_map_iter(earlier_neighbours).collect();
         for [a, b] in pairs {
-            let binding = |from: usize, to: usize| hull_links.binding(NodeId(from as u32), NodeId(to as u32));
+            let binding = |from: usize, to: usize| hull_links.override_of(NodeId(from as u32), NodeId(to as u32));
             if [binding(a, b), binding(b, a)].into_iter().flatten().any(|binding| binding != PairOverride::Forced) {
                 draft.guarded.push([a, b]);
             }
@@ -127,7 +128,8 @@ impl<'a> Draft<'a> {
 
     fn is_in_a_movable(&self, pose: Pose) -> bool {
         let graph = self.mover.graph;
-        let gate = graph.prober(self.mover.hull, &mut Scratch::default()).overlapped(&graph.gate_solids, pose);
+        let gate =
+            graph.level.prober(self.mover.hull, &mut Scratch::default()).overlapped(&graph.level.gate_solids, pose);
         gate.is_some_and(|gate| graph.gates()[gate as usize].kind == GateKind::Movable)
     }
 

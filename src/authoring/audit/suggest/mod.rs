@@ -21,7 +21,8 @@ pub use splice::{SpliceError, add_nodes};
 use super::space::{Mover, Space, reached_floor};
 use crate::authoring::navmesh::{self, Piece, SurfaceError};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Graph, HullId, NodeKind};
+use crate::runtime::graph::{Graph, NodeKind};
+use crate::runtime::level::HullId;
 use crate::runtime::probe::Pose;
 use draft::Draft;
 use round::Planner;
@@ -169,7 +170,7 @@ impl<'a> Suggester<'a> {
     fn movers(&self) -> Vec<Mover<'a>> {
         let (graph, mut movers) = (self.graph, Vec::new());
         for &hull in &self.hulls {
-            let moves = graph.hulls()[hull.index()].moves;
+            let moves = graph.level.hull(hull).moves;
             let used = if moves.contains(Move::Walk) && !self.walkers_fly { moves.without(Move::Fly) } else { moves };
             let filled = used.shared_with([Move::Walk, Move::Fly, Move::Swim].into());
             movers.extend(filled.iter().map(|by| Mover { graph, hull, by }));
@@ -202,7 +203,7 @@ impl<'a> Suggester<'a> {
         seeds.extend(earlier.map(|node| node.at));
         if mover.by == Move::Fly {
             seeds.extend(graph.nodes().iter().filter(|node| node.linked).map(|node| node.at));
-            seeds.extend(&graph.starts);
+            seeds.extend(&graph.level.starts);
         }
         let mut floor = |seeds: &[[f32; 3]]| {
             let surface = reached_floor(graph, hull, seeds)?;
@@ -216,7 +217,7 @@ impl<'a> Suggester<'a> {
                 if seeds.is_empty() {
                     seeds.extend(floor(&[])?.guessed_from().iter().filter(|piece| piece.taken).map(|piece| piece.at));
                 }
-                let height = Vec3::Z * graph.hulls()[hull.index()].height;
+                let height = Vec3::Z * graph.level.hull(hull).height;
                 let aloft = |at: Vec3| mover.pose(at).or_else(|| mover.pose(at + height));
                 let poses: Vec<Pose> = seeds.into_iter().filter_map(|at| aloft(graph.to_z_up(at))).collect();
                 Ok(Space::of_air(mover, &poses))

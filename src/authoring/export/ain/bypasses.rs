@@ -16,7 +16,8 @@ use super::nodes::Nodes;
 use super::ways::Way;
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::Body;
-use crate::runtime::graph::{GateKind, Graph};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::GateKind;
 
 /// What shuts a link in the game.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,7 +89,7 @@ pub(super) fn remove(graph: &Graph, nodes: &Nodes, ways: Vec<Way>, losses: &mut 
 fn controllers(graph: &Graph, nodes: &Nodes, ends: Ends) -> BTreeSet<Switch> {
     let ([from, to], inch) = (ends.map(|end| nodes.slots[end].origin.as_dvec3()), graph.units().inch());
     let (body, mut met) = (Body { half: inch, below: inch, above: inch, ..Body::POINT }, BTreeSet::new());
-    graph.gate_solids.visit(&Region::swept(&body, from, to), &mut |solid| {
+    graph.level.gate_solids.visit(&Region::swept(&body, from, to), &mut |solid| {
         if graph.gates()[solid.owner as usize].kind == GateKind::Controller && solid.overlap(&body, from, to).is_some()
         {
             met.insert(Switch::Controller(solid.owner));

@@ -13,7 +13,7 @@ use super::losses::{Loss, Losses};
 use super::neighbours::Ends;
 use super::nodes::Nodes;
 use super::ways::Way;
-use crate::runtime::graph::GateId;
+use crate::runtime::level::GateId;
 
 pub(super) const MAX_LINKS: usize = 30;
 

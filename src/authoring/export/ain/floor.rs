@@ -5,7 +5,8 @@ use glam::{DVec3, Vec3};
 use super::EngineHull;
 use crate::base::collision::{Region, Solid, SolidShape, Solids};
 use crate::base::geometry::{Body, Footprint};
-use crate::runtime::graph::{GateKind, Graph};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::GateKind;
 
 /// Inches that the engine drops a node at most.
 const DROP: f64 = 384.0;
@@ -31,14 +32,14 @@ pub(super) fn trace(graph: &Graph, body: &Body, from: DVec3, to: DVec3) -> Trace
             first = Some(first.map_or(fraction, |nearer| nearer.min(fraction)));
         }
     };
-    graph.level.visit(&region, &mut meet);
-    graph.gate_solids.visit(&region, &mut |solid| {
+    graph.level.solids.visit(&region, &mut meet);
+    graph.level.gate_solids.visit(&region, &mut |solid| {
         let gate = &graph.gates()[solid.owner as usize];
         if gate.kind == GateKind::Movable && !gate.open {
             meet(solid);
         }
     });
-    graph.decks.visit(&region, &mut |solid| {
+    graph.level.decks.visit(&region, &mut |solid| {
         if graph.gates()[solid.owner as usize].open {
             meet(solid);
         }
@@ -53,7 +54,7 @@ pub(super) fn trace(graph: &Graph, body: &Body, from: DVec3, to: DVec3) -> Trace
 /// Drops a plate as wide as a hull.
 pub(super) fn drop_plate(graph: &Graph, width: f32, from: DVec3, inches: f64) -> Trace {
     // The engine counts touching as a collision, and a plate with no thickness would miss a flat displacement.
-    let noise = graph.header.frame.tolerance().noise();
+    let noise = graph.level.tolerance().noise();
     let plate = Body { footprint: Footprint::Box, half: f64::from(width) / 2.0 + noise, below: 0.0, above: noise };
     trace(graph, &plate, from, from - DVec3::Z * (inches * graph.units().inch()))
 }

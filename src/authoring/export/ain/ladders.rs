@@ -47,7 +47,7 @@ impl ClimbNode<'_> {
     /// The roles of its exits, in the engine's order.
     pub fn exits(&self, hulls: &[EngineHull]) -> Vec<u32> {
         // A node that is level with a floor must not look along that floor's edge.
-        let clear_of_the_floor = DVec3::Z * self.graph.header.frame.tolerance().clearance();
+        let clear_of_the_floor = DVec3::Z * self.graph.level.tolerance().clearance();
         let position = |role| self.position(role, &hulls[SCOUT]) + clear_of_the_floor;
         let is_exit = |&role: &u32, width: f32| {
             matches!(trace(self.graph, &Body::POINT, position(AinNode::ON_LADDER), position(role)), Trace::Clear)

@@ -84,7 +84,9 @@ impl Losses {
         for hull in hulls.iter().filter(|hull| hull.own.is_none()) {
             self.add(Loss::MissingHull, hull.figures.name.clone());
         }
-        for (index, area) in graph.areas.list.iter().enumerate().filter(|(_, area)| area.exclude || area.cost != 1.0) {
+        for (index, area) in
+            graph.level.areas.list.iter().enumerate().filter(|(_, area)| area.exclude || area.cost != 1.0)
+        {
             self.add(if area.exclude { Loss::Ban } else { Loss::Cost }, format!("area {}", index + 1));
         }
     }

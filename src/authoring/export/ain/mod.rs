@@ -29,7 +29,8 @@ use petgraph::unionfind::UnionFind;
 pub use crate::compiler::import::ain::{Ain, AinLink, AinNode, Malformed, Roster, VersionError};
 
 use crate::base::geometry::Hull;
-use crate::runtime::graph::{Graph, HullId};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::HullId;
 use losses::Losses;
 use nodes::Nodes;
 
@@ -137,7 +138,7 @@ fn engine_hulls(graph: &Graph, version: i32) -> Vec<EngineHull> {
     let matched = |stock: Hull| {
         let own = graph.hull_named(&stock.name).ok();
         let figures = match own {
-            Some(id) => Hull { centred: stock.centred, ..graph.hulls()[id.index()].clone() },
+            Some(id) => Hull { centred: stock.centred, ..graph.level.hull(id).clone() },
             None => Hull { width: stock.width * inch, height: stock.height * inch, ..stock },
         };
         EngineHull { own, figures }

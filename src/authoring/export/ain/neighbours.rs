@@ -10,7 +10,8 @@ use super::{AinNode, SCOUT};
 use crate::base::collision::first_hit;
 use crate::base::geometry::Body;
 use crate::compiler::import::ain::ENGINE_SETTINGS;
-use crate::runtime::graph::{Graph, Settings};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::Settings;
 
 /// The cosine of 22.5 degrees.
 const SAME_DIRECTION: f32 = 0.92388;
@@ -48,7 +49,7 @@ fn sees(graph: &Graph, from: &Slot, to: &Slot) -> bool {
         let [start, end] = [(from, rises[0]), (to, rises[1])]
             .map(|(slot, rise)| (slot.origin + Vec3::Z * (slot.offsets[SCOUT] + rise * inch)).as_dvec3());
         // Not a line of sight in play, since clips stop it too.
-        first_hit(&graph.level, &Body::POINT, start, end).is_none()
+        first_hit(&graph.level.solids, &Body::POINT, start, end).is_none()
     };
     to.kind != AinNode::DELETED
         && from.origin.distance(to.origin) <= range * inch

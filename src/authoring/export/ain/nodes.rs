@@ -120,8 +120,8 @@ impl Nodes {
     }
 
     fn add(&mut self, graph: &Graph, hulls: &[EngineHull], id: NodeId, mut slot: Slot) {
-        let node = &graph.nodes()[id.index()];
-        (slot.node, slot.label, slot.origin) = (Some(id), graph.node_label(id), graph.placed_at(id));
+        let node = &graph.nodes[id];
+        (slot.node, slot.label, slot.origin) = (Some(id), graph.node_label(id), graph.nodes.placed_at(id));
         // The graph keeps no yaw for other nodes.
         if node.kind == NodeKind::Climb || node.hint.is_some() {
             slot.yaw = node.yaw;
@@ -174,8 +174,8 @@ fn match_entities(graph: &Graph, entities: &[Listed]) -> Vec<Option<NodeId>> {
     let mut matched = Vec::new();
     for entity in entities {
         let (at, radius) = (Vec3::from(entity.at) * inch, SAME_PLACE * inch);
-        let near = graph.nodes_in_plan(at.truncate(), radius);
-        let mut near: Vec<NodeId> = near.filter(|&node| graph.placed_at(node).distance(at) <= radius).collect();
+        let near = graph.nodes.within(at.truncate(), radius);
+        let mut near: Vec<NodeId> = near.filter(|&node| graph.nodes.placed_at(node).distance(at) <= radius).collect();
         near.sort_unstable();
         matched.push(near.into_iter().find(&mut claim));
     }
@@ -192,8 +192,8 @@ pub(super) fn displaced(graph: &Graph, entities: &[Listed]) -> Option<usize> {
         HashMap::<_, _>::from_iter(entities.iter().map(|entity| (entity.name.as_str(), entity.at))),
     );
     let strays = graph.node_ids().filter_map(|node| {
-        let at = names.get(graph.nodes()[node.index()].name.as_deref()?)?;
-        Some(graph.placed_at(node).distance(Vec3::from(*at) * inch) > SAME_PLACE * inch)
+        let at = names.get(graph.nodes[node].name.as_deref()?)?;
+        Some(graph.nodes.placed_at(node).distance(Vec3::from(*at) * inch) > SAME_PLACE * inch)
     });
     let strays = Vec::from_iter(strays);
     (strays.len() > 2 && !strays.contains(&false)).then_some(strays.len())

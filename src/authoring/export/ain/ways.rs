@@ -10,7 +10,8 @@ use super::neighbours::{self, Ends};
 use super::nodes::Nodes;
 use super::{Ain, AinLink, EngineHull};
 use crate::base::geometry::{Hull, Move};
-use crate::runtime::graph::{Endpoint, Gates, Graph, HullId, Link, NodeId, NodeKind, PairOverride, gates_needed};
+use crate::runtime::graph::{Endpoint, Gates, Graph, Link, NodeId, NodeKind, PairOverride, gates_needed};
+use crate::runtime::level::HullId;
 use crate::runtime::probe::{HullParams, Pose, Scratch, Stance};
 
 /// Inches that the engine's build lets any hull jump up, down and across. Each character applies its own limits in play.
@@ -62,8 +63,8 @@ pub(super) fn gather(graph: &Graph, hulls: &[EngineHull], nodes: &Nodes, losses:
     let mut all = Vec::new();
     for (index, engine_hull) in hulls.iter().enumerate() {
         let Some(hull) = engine_hull.own else { continue };
-        let unlimited = Hull { jump_up: reach, jump_across: reach, drop: reach, ..graph.hulls()[hull.index()].clone() };
-        let (jumper, scratch, ways) = (graph.header.params_of(&unlimited), Scratch::default(), Vec::new());
+        let unlimited = Hull { jump_up: reach, jump_across: reach, drop: reach, ..graph.level.hull(hull).clone() };
+        let (jumper, scratch, ways) = (graph.level.params_of(&unlimited), Scratch::default(), Vec::new());
         let mut gatherer = Gatherer { graph, nodes, pairs, losses, engine_hull, index, hull, jumper, scratch, ways };
         graph.links(hull).for_each(|link| gatherer.add_link(link));
         gatherer.add_engines_pairs();
@@ -76,7 +77,7 @@ pub(super) fn gather(graph: &Graph, hulls: &[EngineHull], nodes: &Nodes, losses:
 
 impl<'a> Gatherer<'a, '_> {
     fn kind(&self, node: NodeId) -> NodeKind {
-        self.graph.nodes()[node.index()].kind
+        self.graph.nodes[node].kind
     }
 
     /// The nodes of one kind that the hull can use.
@@ -89,7 +90,7 @@ impl<'a> Gatherer<'a, '_> {
     /// The nodes of one kind within link range, nearest first.
     fn near(&self, (node, pose): (NodeId, Pose), kind: NodeKind) -> Vec<(NodeId, Pose)> {
         let (from, poses) = (Endpoint { node: Some(node), pose }, &self.graph.hull_links(self.hull).poses);
-        let ends = self.graph.ends_in_range(from, self.hull, poses, kind == NodeKind::Air);
+        let ends = self.graph.nodes.in_link_range(&self.graph.level, from, self.hull, poses, kind == NodeKind::Air);
         let mut near: Vec<(NodeId, Pose)> = ends.filter_map(|end| Some((end.node?, end.pose))).collect();
         near.retain(|&(other, its)| self.kind(other) == kind && its.stance != Stance::Forced);
         near.sort_by_key(|(other, its)| (its.at.distance(pose.at).to_bits(), *other));
@@ -101,28 +102,28 @@ impl<'a> Gatherer<'a, '_> {
     }
 
     fn is_forbidden(&self, from: NodeId, to: NodeId) -> bool {
-        self.graph.hull_links(self.hull).binding(from, to) == Some(PairOverride::Forbidden)
+        self.graph.hull_links(self.hull).override_of(from, to) == Some(PairOverride::Forbidden)
     }
 
     fn is_clear(&mut self, by: Move, from: Pose, to: Pose) -> bool {
-        self.graph.prober(self.hull, &mut self.scratch).attempt(by, from, to).is_ok()
+        self.graph.level.prober(self.hull, &mut self.scratch).attempt(by, from, to).is_ok()
     }
 
     /// A jump in the game goes straight from node to node.
     fn can_jump(&mut self, from: Pose, to: Pose) -> bool {
-        self.graph.prober_as(self.hull, &self.jumper, &mut self.scratch).attempt(Move::Jump, from, to).is_ok()
+        self.graph.level.prober_as(self.hull, &self.jumper, &mut self.scratch).attempt(Move::Jump, from, to).is_ok()
     }
 
     /// The gates on the path of the last probe.
     fn gates_passed(&mut self) -> Gates {
         let mut crossed = Vec::new();
-        self.graph.prober(self.hull, &mut self.scratch).crossings(&self.graph.gate_solids, &mut crossed);
+        self.graph.level.prober(self.hull, &mut self.scratch).crossings(&self.graph.level.gate_solids, &mut crossed);
         gates_needed(&crossed, &self.scratch.required_platforms).0
     }
 
     fn binding(&self, from: usize, to: usize) -> Option<PairOverride> {
         let [from, to] = [from, to].map(|slot| self.nodes.slots[slot].node);
-        self.graph.hull_links(self.hull).binding(from?, to?)
+        self.graph.hull_links(self.hull).override_of(from?, to?)
     }
 
     fn way(&self, from: usize, to: usize, bit: u8, gates: Gates) -> Way {
@@ -177,7 +178,7 @@ impl<'a> Gatherer<'a, '_> {
             self.lose(Loss::MadeTwoWay, link);
         }
         // A duplicate's binding is not that of the node whose slot it shares.
-        let binding = self.graph.hull_links(self.hull).binding(link.from, link.to);
+        let binding = self.graph.hull_links(self.hull).override_of(link.from, link.to);
         let (is_bound, is_switched) = (binding.is_some(), binding == Some(PairOverride::Switched));
         self.ways.push(Way { is_two_way, is_bound, is_switched, ..self.way(from, to, bit, link.gates.into()) });
     }
@@ -194,18 +195,20 @@ impl<'a> Gatherer<'a, '_> {
 
     /// The engine tests the pair of a link entity whatever its range.
     fn switched_pairs(&self) -> Vec<Ends> {
-        let slots =
-            Vec::from_iter(self.graph.hull_links(self.hull).bound_nodes().filter_map(|node| self.nodes.slot_of(node)));
+        let slots = Vec::from_iter(
+            self.graph.hull_links(self.hull).overridden_nodes().filter_map(|node| self.nodes.slot_of(node)),
+        );
         let pairs = slots.iter().flat_map(|&a| slots.iter().map(move |&b| [a, b]));
         pairs.filter(|&[a, b]| a < b && self.binding(a, b) == Some(PairOverride::Switched)).collect()
     }
 
     fn test(&mut self, [from, to]: Ends) -> Option<Way> {
-        let end = |slot: usize| self.graph.end(self.nodes.slots[slot].node?, self.hull);
+        let end = |slot: usize| self.graph.endpoint(self.nodes.slots[slot].node?, self.hull);
         let (a, b) = (end(from)?, end(to)?);
         let (start, end, moves) = (a.pose, b.pose, self.engine_hull.figures.moves);
         let bindings = [self.binding(from, to), self.binding(to, from)];
-        let is_in_range = self.graph.separation(a, b) <= self.graph.range_between(start, end) || bindings[0].is_some();
+        let is_in_range =
+            self.graph.nodes.separation(a, b) <= self.graph.level.range_between(start, end) || bindings[0].is_some();
         if !is_in_range || bindings.contains(&Some(PairOverride::Forbidden)) {
             return None;
         }
@@ -252,7 +255,7 @@ impl<'a> Gatherer<'a, '_> {
         let place = ClimbNode { graph: self.graph, origin: slot.origin, yaw: slot.yaw };
         let feet = slot.origin.z + slot.offsets[self.index] - self.engine_hull.feet_to_position();
         let at = place.position(slot.info, self.engine_hull).as_vec3().with_z(feet);
-        let Ok(start) = self.graph.prober(self.hull, &mut self.scratch).settle(at) else { return false };
+        let Ok(start) = self.graph.level.prober(self.hull, &mut self.scratch).settle(at) else { return false };
 
         let mut is_joined = false;
         for (ground, end) in self.near(climb, NodeKind::Ground) {

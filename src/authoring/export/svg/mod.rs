@@ -11,7 +11,8 @@ use super::plan::{self, Patch, Surface};
 use super::volumes::Volume;
 use super::{Dump, palette};
 use crate::base::geometry::{Bounds, Move};
-use crate::runtime::graph::{Draw, GateKind, Graph, Link, NodeId};
+use crate::runtime::graph::{Draw, Graph, Link, NodeId};
+use crate::runtime::level::GateKind;
 use crate::runtime::route::Route;
 
 /// Pixels.
@@ -221,7 +222,7 @@ impl Draw for Canvas<'_> {
     }
 
     fn node(&mut self, id: NodeId, at: [f32; 3], usable: bool) {
-        let (node, at) = (&self.graph.nodes()[id.index()], self.project(at));
+        let (node, at) = (&self.graph.nodes[id], self.project(at));
         let paint = if usable {
             format!(r##"fill="{}" stroke="#fff""##, palette::of_node(node))
         } else {
@@ -239,7 +240,7 @@ impl Draw for Canvas<'_> {
 
     fn facing(&mut self, id: NodeId, at: [f32; 3], direction: [f32; 3]) {
         let (at, along) = (self.project(at), self.graph.to_z_up(direction).truncate() * Vec2::new(1.0, -1.0));
-        let colour = palette::of_node(&self.graph.nodes()[id.index()]);
+        let colour = palette::of_node(&self.graph.nodes[id]);
         self.over.push(arrowhead(
             at + along * 5.0,
             at + along * 13.0,

@@ -2,8 +2,8 @@
 
 use zerocopy::little_endian::{F32, I16, I32, U16, U32};
 
-use crate::base::limits;
 use crate::compiler::import::bytes::{Malformed, Parsed, Reader, require};
+use crate::compiler::limits;
 
 /// A Source game's node graph, field for field, so that reading one and writing it gives the same bytes.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use glam::Vec3;
 
 use super::{Ain, AinLink, AinNode, Placed};
-use crate::base::collision::{SolidSet, TiledSolids, Tiles};
 use crate::base::geometry::{Frame, Hull, Move, Units};
-use crate::runtime::graph::{Graph, Header, HullLinks, Labels, Node, NodeId, NodeKind, Settings};
+use crate::runtime::graph::{CompiledLink, Graph, HullLinks, Labels, Node, NodeId, NodeKind, NodeTable};
+use crate::runtime::level::{Geometry, Header, Level, Settings};
 use crate::runtime::probe::Pose;
 
 const MOVES: [(u8, Move); 4] = [
@@ -41,11 +41,9 @@ impl Ain {
             gates: Vec::new(),
             hull_rules: Default::default(),
         };
-        let nodes = placed.iter().map(Placed::node).collect();
-        let mut graph = Graph::unlinked(header, nodes, TiledSolids::new(Tiles::default(), 0), SolidSet::default());
-        let ids = self.node_ids(&placed);
-        graph.layers = graph.hull_ids().map(|hull| self.layer(hull.index(), &placed, &ids)).collect();
-        graph
+        let (nodes, ids) = (NodeTable::new(placed.iter().map(Placed::node).collect(), &header), self.node_ids(&placed));
+        let links = (0..header.hulls.len()).map(|hull| self.hull_links(hull, &placed, &ids)).collect();
+        Graph::new(Level::new(header, Geometry::default(), nodes.bounds()), nodes, links, None)
     }
 
     /// What each of the file's nodes has become.
@@ -65,7 +63,7 @@ impl Ain {
         self.nodes.iter().enumerate().map(id_of).collect()
     }
 
-    fn layer(&self, hull_index: usize, placed: &[Placed<'_>], ids: &[Option<NodeId>]) -> HullLinks {
+    fn hull_links(&self, hull_index: usize, placed: &[Placed<'_>], ids: &[Option<NodeId>]) -> HullLinks {
         let position = |node: &Placed<'_>| Vec3::from(node.stored.origin) + Vec3::Z * node.stored.offsets[hull_index];
         let positions: Vec<Vec3> = placed.iter().map(position).collect();
         let span = |from: NodeId, to: NodeId| positions[to.index()] - positions[from.index()];
@@ -80,8 +78,13 @@ impl Ain {
                 links.extend([(a, b, by), (b, a, by)]);
             }
         }
-        let priced =
-            |(from, to, by): (NodeId, NodeId, Move)| (from, to, by, span(from, to).length() * by.cost_factor(), None);
+        let priced = |(from, to, by): (NodeId, NodeId, Move)| CompiledLink {
+            from,
+            to,
+            by,
+            cost: span(from, to).length() * by.cost_factor(),
+            attributes: None,
+        };
         let poses = positions.iter().map(|&at| Some(Pose::standing(at))).collect();
         HullLinks::new(poses, links.into_iter().map(priced), Vec::new())
     }

@@ -9,11 +9,11 @@ use zerocopy::{FromBytes, Immutable};
 use super::lumps::{Bsp, Lump};
 use super::textures::{Surfaces, material_of};
 use crate::base::geometry::{Plane, Polytope};
-use crate::base::limits::{self, Meter};
 use crate::compiler::import::Meters;
 use crate::compiler::import::brush;
 use crate::compiler::import::bytes::{Parsed, Vector, item, items, require};
 use crate::compiler::import::entities::tables::brush_material;
+use crate::compiler::limits::{self, Meter};
 use crate::compiler::schema::Material;
 
 #[derive(Clone, Copy, FromBytes, Immutable)]

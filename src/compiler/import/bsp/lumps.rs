@@ -7,8 +7,8 @@ use lzma_rs::decompress::{Options, UnpackedSize};
 use zerocopy::little_endian::{I32, U32};
 use zerocopy::{FromBytes, Immutable};
 
-use crate::base::limits::{self, Meter};
 use crate::compiler::import::bytes::{Malformed, Parsed, Reader, Record, require};
+use crate::compiler::limits::{self, Meter};
 
 #[derive(Clone, Copy)]
 pub(super) struct Lump {

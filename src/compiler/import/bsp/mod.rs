@@ -16,7 +16,7 @@ use super::inputs::Binary;
 use super::props::Models;
 use super::{ImportRules, Inputs};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits;
+use crate::compiler::limits;
 use crate::compiler::schema::{Built, Located, MapFile, Material, Shape, Source, SourceRange, decode};
 use brushes::{Brush, Brushes};
 use lumps::{Bsp, Lump};

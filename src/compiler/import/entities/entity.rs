@@ -10,8 +10,8 @@ use wildmatch::WildMatch;
 use super::keyvalues::{Block, has_non_finite, numbers};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{heading, turn};
-use crate::base::limits;
 use crate::compiler::import::Inputs;
+use crate::compiler::limits;
 use crate::compiler::schema::{Located, Source, SourceRange};
 
 /// The map itself, or one placing of an instance.

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits::{self, Exceeded};
+use crate::compiler::limits::{self, Exceeded};
 use crate::compiler::schema::Source;
 
 #[derive(Default)]

@@ -13,11 +13,11 @@ use super::starts::player_start;
 use super::tables;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{Bounds, Polytope};
-use crate::base::limits::Exceeded;
 use crate::compiler::import::Inputs;
 use crate::compiler::import::props::{Missing, Models, Prop, Solidity, Unread, placed};
+use crate::compiler::limits::Exceeded;
 use crate::compiler::schema::{Built, Hurt, Located, MapFile, Material, Shape, Source, SourceRange};
-use crate::runtime::graph::Victims;
+use crate::runtime::level::Victims;
 
 /// The leaf of Half-Life 2's stock door, about its hinge.
 const STOCK_DOOR: Bounds = Bounds { min: Vec3::new(-1.0, -1.0, -54.0), max: Vec3::new(1.0, 47.0, 54.0) };

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use super::entity::{Entity, pose};
 use super::movers::{self, Mover, Shapes, Start};
 use crate::base::diagnostic::Diagnostic;
-use crate::runtime::graph::Victims;
+use crate::runtime::level::Victims;
 
 /// Brush entities that the engine treats as part of the level when it links nodes.
 const STATIC: &[&str] = &["func_detail", "func_ladder", "func_lod", "func_physbox*"];

@@ -9,7 +9,7 @@ use super::asset::Asset;
 use super::deform::Deformation;
 use super::document::{self, Instancing, Primitive};
 use super::fault::Fault;
-use crate::base::limits;
+use crate::compiler::limits;
 use crate::compiler::schema::Mesh;
 
 const TRIANGLES: u32 = 4;

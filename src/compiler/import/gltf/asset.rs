@@ -12,9 +12,9 @@ use wildmatch::WildMatch;
 use super::document::{Document, Outline};
 use super::fault::Fault;
 use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::base::limits;
 use crate::compiler::import::inputs::Binary;
 use crate::compiler::import::{Inputs, Meters, beside, code_of};
+use crate::compiler::limits;
 use crate::compiler::schema::{Source, SourceRange, decode};
 
 /// The extensions that a file may require: those that are read, and those that change only how it looks or moves.

@@ -3,7 +3,7 @@
 use draco_gltf::{Error, GltfError};
 
 use crate::base::diagnostic::Code;
-use crate::base::limits::{self, Exceeded};
+use crate::compiler::limits::{self, Exceeded};
 
 pub(super) struct Fault {
     pub code: Code,

@@ -8,7 +8,7 @@ use super::asset::Asset;
 use super::document::Node;
 use super::fault::Fault;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits;
+use crate::compiler::limits;
 use crate::compiler::schema::{Located, SourceRange};
 
 pub(super) struct Object<'a> {

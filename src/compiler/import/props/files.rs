@@ -6,10 +6,10 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::limits;
 use crate::compiler::import::bytes::{Malformed, Parsed};
 use crate::compiler::import::inputs::unreadable;
 use crate::compiler::import::{Inputs, Meters};
+use crate::compiler::limits;
 
 /// The pakfile is opened when a file is first sought in it.
 #[derive(Default)]

@@ -15,7 +15,7 @@ use super::bytes::{Parsed, Reader, Vector, require};
 use super::{ImportRules, Inputs, Meters};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{Bounds, Polytope};
-use crate::base::limits::{self, Exceeded};
+use crate::compiler::limits::{self, Exceeded};
 use crate::compiler::schema::{Built, Mesh};
 use files::GameFiles;
 pub(super) use missing::{Missing, Unread};

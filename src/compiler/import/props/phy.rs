@@ -7,9 +7,9 @@ use zerocopy::little_endian::{I16, I32, U16};
 use zerocopy::{FromBytes, Immutable};
 
 use crate::base::geometry::{Polytope, Units, is_in_range};
-use crate::base::limits;
 use crate::compiler::import::Meters;
 use crate::compiler::import::bytes::{Parsed, Reader, Vector, require};
+use crate::compiler::limits;
 
 #[derive(Clone, Copy, FromBytes, Immutable)]
 #[repr(C)]

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use zerocopy::little_endian::{U16, U32};
 use zerocopy::{FromBytes, Immutable};
 
-use crate::base::limits;
 use crate::compiler::import::Inputs;
 use crate::compiler::import::bytes::{Malformed, Parsed, Reader, require};
+use crate::compiler::limits;
 
 const SIGNATURE: u32 = 0x55aa_1234;
 /// The archive number of a file that follows the directory.

@@ -4,7 +4,7 @@ use super::doors::STARTS_OPEN;
 use super::game::Game;
 use crate::compiler::import::entities::entity::Entity;
 use crate::compiler::schema::Material;
-use crate::runtime::graph::Victims;
+use crate::runtime::level::Victims;
 
 const STATIC: &[&str] = &["func_wall", "func_static", "func_conveyor", "func_clip"];
 

@@ -19,7 +19,7 @@ use super::entities::entity::{Entity, Scope};
 use super::entities::starts::player_start;
 use super::{ImportRules, Inputs};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits;
+use crate::compiler::limits;
 use crate::compiler::schema::{Located, MapFile, Source};
 use game::Game;
 use models::Models;

@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::tokens::unquoted;
 use crate::base::diagnostic::Code;
-use crate::base::limits::{self, Exceeded};
 use crate::compiler::import::entities::keyvalues::has_non_finite;
+use crate::compiler::limits::{self, Exceeded};
 
 pub(super) struct Primitive<'a> {
     /// Its opening brace.

@@ -11,11 +11,11 @@ use super::textures::{self, Textures};
 use super::{patch, points};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{MAX_COORDINATE, Polytope};
-use crate::base::limits;
 use crate::compiler::import::Meters;
 use crate::compiler::import::brush;
 use crate::compiler::import::entities::entity::{Entity, pose};
 use crate::compiler::import::entities::movers::{self, Mover, Movers, Shapes, Start, Train, moved};
+use crate::compiler::limits;
 use crate::compiler::schema::{Built, Hurt, Located, MapFile, Material, Shape};
 
 pub(super) struct Solids<'a> {

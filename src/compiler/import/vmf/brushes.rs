@@ -4,13 +4,13 @@ use glam::DVec3;
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::Plane;
-use crate::base::limits::{self, Exceeded};
 use crate::compiler::import::brush;
 use crate::compiler::import::entities::displacement::{self, NO_HULL_COLLISION};
 use crate::compiler::import::entities::entity::Scope;
 use crate::compiler::import::entities::keyvalues::{Block, has_non_finite, numbers};
 use crate::compiler::import::entities::tables::brush_material;
 use crate::compiler::import::{ImportRules, Meters};
+use crate::compiler::limits::{self, Exceeded};
 use crate::compiler::schema::{Built, Located, Mesh, Shape};
 
 /// The shapes of one `solid` block: a convex solid, or the surfaces of its displaced faces.

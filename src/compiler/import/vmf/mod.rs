@@ -14,7 +14,7 @@ use super::inputs::exceeded;
 use super::props::{Models, Unread};
 use super::{ImportRules, Inputs, beside};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::limits;
+use crate::compiler::limits;
 use crate::compiler::schema::{Located, MapFile, Shape, Source, SourceRange};
 
 struct Importer<'a> {

@@ -125,6 +125,7 @@ impl Survey {
     }
 
     /// The width of a block.
+    #[cfg(feature = "compile")]
     pub fn grain(&self) -> f32 {
         self.scale.block() as f32
     }

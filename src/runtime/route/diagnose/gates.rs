@@ -5,7 +5,8 @@ use std::collections::{BinaryHeap, HashMap};
 use std::rc::Rc;
 
 use super::regions::Regions;
-use crate::runtime::graph::{GateId, Gates};
+use crate::runtime::graph::Gates;
+use crate::runtime::level::GateId;
 use crate::runtime::route::trip::Trip;
 
 /// Finding the fewest gates is hard in general. Keeping this many rival sets per region makes it exact in practice.

@@ -12,7 +12,9 @@ use super::trip::{Halt, Probing, Trip};
 use super::{Outcome, Request, RequestError, Router};
 use crate::base::geometry::Move;
 use crate::base::wording;
-use crate::runtime::graph::{Endpoint, GateId, Gates, LinkStatus, NearMiss};
+use crate::runtime::explain::{Explainer, LinkStatus, NearMiss};
+use crate::runtime::graph::{Endpoint, Gates};
+use crate::runtime::level::GateId;
 use crate::runtime::probe::Cause;
 use crate::runtime::world::World;
 
@@ -62,7 +64,7 @@ impl Router {
             }
             let allowed = request.traveller.moves.unwrap_or(usual);
             // A request that lists no moves may already take every forced link.
-            let may_help = |by| request.traveller.moves.is_some() || graph.hulls()[hull.index()].moves.contains(by);
+            let may_help = |by| request.traveller.moves.is_some() || graph.level.hull(hull).moves.contains(by);
             for by in Move::ALL.iter().copied().filter(|&by| !allowed.contains(by) && may_help(by)) {
                 if self.reachable(world, &request.clone().by(request.traveller.clone().moves(allowed.with(by))))? {
                     diagnosis.message += &format!("; allowing the move {by} would give a route");
@@ -76,7 +78,7 @@ impl Router {
     /// The first excluded area on the route that there would be without any.
     fn ban_in_the_way(&mut self, world: &World, request: &Request) -> Result<Option<Diagnosis>, RequestError> {
         let (graph, mut unbanned) = (world.graph(), request.clone());
-        if !graph.areas.list.iter().any(|area| area.exclude) {
+        if !graph.level.areas.list.iter().any(|area| area.exclude) {
             return Ok(None);
         }
         unbanned.traveller.costs.ignores_banned_areas = true;
@@ -138,7 +140,7 @@ impl Planner {
             return Ok(Diagnosis { message: problem.to_owned(), blocked_by: Vec::new(), at: None });
         };
         let message = format!("{problem}; the nearest miss is {}", describe_miss(trip, miss));
-        Ok(Diagnosis { message, blocked_by: Vec::new(), at: Some(graph.miss_position(miss)) })
+        Ok(Diagnosis { message, blocked_by: Vec::new(), at: Some(Explainer::new(graph, trip.hull).position(miss)) })
     }
 }
 
@@ -169,7 +171,7 @@ fn describe_miss(trip: &mut Trip<'_>, mut miss: NearMiss) -> String {
         LinkStatus::Linked => ", but a gate on the link is shut",
         _ => "",
     };
-    graph.describe_miss(miss, trip.hull) + barred
+    Explainer::new(graph, trip.hull).describe_miss(miss) + barred
 }
 
 /// The joins that the level allows as the platforms stand: each one's region, and the gates that it passes.

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use crate::runtime::graph::{Endpoint, EndpointTree, Gates, NearMiss, NodeId};
+use crate::runtime::explain::{EndpointTree, Explainer, NearMiss};
+use crate::runtime::graph::{Endpoint, Gates, NodeId};
 use crate::runtime::route::Traveller;
 use crate::runtime::route::trip::Trip;
 
@@ -129,7 +130,7 @@ impl Regions {
             [] => Arc::new(EndpointTree::new([ends[side]])),
             regions => self.tree(trip, if strays { &[] } else { regions }),
         });
-        let miss = trip.graph.nearest_miss_between(trip.hull, &sources, &targets, &mut trip.scratch.probe);
+        let miss = Explainer::new(trip.graph, trip.hull).nearest_miss_between(&sources, &targets);
         if !strays {
             self.kept += sides[0].len() + sides[1].len();
             self.misses.insert(sides, miss);
@@ -143,7 +144,7 @@ impl Regions {
             let mut nodes = Vec::from_iter(regions.iter().flat_map(|&region| &self.regions[region].nodes).copied());
             nodes.extend(trip.graph.node_ids().take(if regions.is_empty() { usize::MAX } else { 0 }));
             self.kept += nodes.len();
-            Arc::new(EndpointTree::new(nodes.into_iter().filter_map(|node| trip.graph.end(node, trip.hull))))
+            Arc::new(EndpointTree::new(nodes.into_iter().filter_map(|node| trip.graph.endpoint(node, trip.hull))))
         };
         self.trees.entry(regions.to_vec()).or_insert_with(build).clone()
     }

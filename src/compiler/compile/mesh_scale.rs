@@ -1,4 +1,4 @@
-//! Telling when a mesh is plainly in other units, or has another up axis, than the nodes that are meant to stand on it.
+//! Warns when a mesh has other units or another up axis than the nodes that are meant to stand on it.
 
 use glam::Vec3;
 
@@ -10,24 +10,23 @@ use crate::runtime::probe::Pose;
 
 const INCHES_IN_A_METRE: f32 = 1.0 / 0.0254;
 
-/// What the mesh might need scaling by, likeliest first: between inches, metres and centimetres.
+/// The scales to try, likeliest first: between inches, metres and centimetres.
 const FACTORS: [f32; 7] = [1.0, INCHES_IN_A_METRE, 1.0 / INCHES_IN_A_METRE, 0.01, 100.0, 1.0 / 2.54, 2.54];
 
 const MAX_NODES_TRIED: usize = 64;
-/// Each copy of a prefab brings its own.
+/// Each copy of a prefab adds its own fittings, so there can be very many.
 const MAX_FITTINGS_TRIED: usize = 1024;
 
-/// Looks only when most ground nodes are unusable, and speaks only if one change would put a floor under nearly all.
+/// Warns only if at least half of the ground nodes are unusable, and one change would put a floor under nearly all.
 pub(super) fn check(graph: &Graph, poses: &[Vec<Option<Pose>>], fittings: &[Fitting]) -> Option<Diagnostic> {
-    let is_grounded =
-        |node: &NodeId| graph.nodes[node.index()].kind == NodeKind::Ground && graph.nodes[node.index()].linked;
+    let is_grounded = |node: &NodeId| graph.nodes[*node].kind == NodeKind::Ground && graph.nodes[*node].linked;
     let grounded = Vec::from_iter(graph.node_ids().filter(is_grounded));
     let unusable = grounded.iter().filter(|node| poses.iter().all(|own| own[node.index()].is_none())).count();
     if unusable < 2 || 2 * unusable < grounded.len() {
         return None;
     }
     let sample = grounded.iter().step_by(grounded.len().div_ceil(MAX_NODES_TRIED));
-    let sample = Vec::from_iter(sample.map(|&node| graph.placed_at(node)));
+    let sample = Vec::from_iter(sample.map(|&node| graph.nodes.placed_at(node)));
     let other = |up| if up == Up::Y { Up::Z } else { Up::Y };
     let mostly = |fits: &dyn Fn(Vec3) -> bool| 5 * sample.iter().filter(|&&at| fits(at)).count() >= 4 * sample.len();
     fittings.iter().take(MAX_FITTINGS_TRIED).find_map(|fitting| {
@@ -63,18 +62,18 @@ pub(super) fn check(graph: &Graph, poses: &[Vec<Option<Pose>>], fittings: &[Fitt
     })
 }
 
-/// Moves the node's plumb line to where it would be on the mesh as it now lies, rather than moving the mesh.
+/// Whether the node would have a floor if the mesh had this scale and up axis. It transforms rays, not the mesh.
 fn would_have_a_floor(graph: &Graph, fitting: &Fitting, factor: f32, up: Up, node: Vec3) -> bool {
     let hull = &graph.hulls()[0];
     let on_the_mesh = |at: Vec3| {
         let in_file = up.to_map_axes(fitting.transform.inverse().transform_point3(at.as_dvec3()).as_vec3() / factor);
         fitting.transform.transform_point3(fitting.up.to_z_up(in_file).as_dvec3()).as_vec3()
     };
-    // A wall on its side meets one plumb line, and a floor meets all.
+    // A thin wall may stop one of the four rays, but only a floor stops them all.
     [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y].into_iter().all(|side| {
         let [top, bottom] =
             [hull.step, -hull.height].map(|rise| on_the_mesh(node + side * hull.width / 2.0 + Vec3::Z * rise));
-        graph.level.ray_meets(top, bottom, |owner, _| fitting.solids.contains(&(owner as usize)))
+        graph.level.solids.ray_meets(top, bottom, |owner, _| fitting.solids.contains(&(owner as usize)))
     })
 }
 

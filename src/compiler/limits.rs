@@ -5,6 +5,7 @@
 use std::cell::Cell;
 use std::fmt;
 
+use crate::base::diagnostic::{Code, Diagnostic, Span};
 use Unit::{Bytes, Count};
 
 const MIB: u64 = 1 << 20;
@@ -63,9 +64,7 @@ pub(crate) const STEPS: u32 = 1024;
 pub(crate) const CYLINDER_SIDES: u32 = 64;
 
 // Terrains and scatters.
-/// Along a side.
-pub(crate) const CELLS: u32 = 16_384;
-pub(crate) const OCTAVES: u8 = 12;
+pub(crate) use crate::base::procedural::{MAX_CELLS as CELLS, MAX_OCTAVES as OCTAVES};
 pub(crate) const SCATTERED_SOLIDS: usize = 64;
 pub(crate) const CLEARINGS: Limit = Limit::new(4096, Count, "clearings in a scatter");
 pub(crate) const GENERATED_ALONG_A_LINK: Limit = Limit::new(8_000_000, Count, "generated faces along a link");
@@ -130,6 +129,12 @@ impl fmt::Display for Exceeded {
             Count => in_thousands(most),
         };
         write!(out, "past the limit of {figure} {what}")
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn over_limit(span: &Span, exceeded: Exceeded) -> Diagnostic {
+        Diagnostic::error(Code::OverLimit, span, exceeded.to_string())
     }
 }
 

@@ -1,0 +1,132 @@
+//! Rules of imported games that differ between the player and monsters: clip brushes, locked doors and harmful triggers.
+
+use std::sync::OnceLock;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Areas, GateId, Header};
+use crate::base::collision::{Region, Solid, SolidSet, SolidShape, Solids, TiledSolids};
+use crate::base::geometry::{Bounds, Hull, Polytope};
+
+/// The hull of this name is the player. Every other is a monster.
+const PLAYER: &str = "player";
+
+/// Whom a trigger harms.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Victims {
+    pub player: bool,
+    pub monsters: bool,
+}
+
+impl Victims {
+    #[cfg(feature = "compile")]
+    pub const ALL: Victims = Victims { player: true, monsters: true };
+
+    /// `None` if it harms nobody.
+    #[cfg(feature = "compile")]
+    pub fn of(player: bool, monsters: bool) -> Option<Victims> {
+        (player || monsters).then_some(Victims { player, monsters })
+    }
+
+    fn include(self, hull: &Hull) -> bool {
+        if is_player(hull) { self.player } else { self.monsters }
+    }
+}
+
+/// Each list is sorted.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct HullRules {
+    /// The owners of the level's solids that stop only the player.
+    pub player_clips: Vec<u32>,
+    /// The owners of those that stop only monsters.
+    pub monster_clips: Vec<u32>,
+    /// The gates that start locked for the player and not for monsters, or the other way round.
+    pub other_locks: Vec<GateId>,
+    /// The areas that apply when any part of the hull touches them, and not only its feet.
+    pub triggers: Vec<(u32, Victims)>,
+}
+
+/// One hull's solids and areas, after the rules are applied. Each is built on first use.
+#[derive(Default)]
+pub(super) struct HullView {
+    solids: OnceLock<FilteredSolids>,
+    areas: OnceLock<Areas>,
+}
+
+/// The level's solids, less those with some owners.
+struct FilteredSolids {
+    all: TiledSolids,
+    /// Sorted.
+    ignored: Vec<u32>,
+}
+
+impl Solids for FilteredSolids {
+    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
+        self.all.visit(region, &mut |solid| {
+            if self.ignored.binary_search(&solid.owner).is_err() {
+                found(solid);
+            }
+        });
+    }
+}
+
+impl HullRules {
+    /// Whether the hulls collide with different solids.
+    pub fn has_clips(&self) -> bool {
+        !(self.player_clips.is_empty() && self.monster_clips.is_empty())
+    }
+}
+
+impl HullView {
+    /// The solids that stop the hull: all of them, less the clips that are meant for other hulls.
+    #[inline]
+    pub fn solids<'a>(&'a self, all: &'a TiledSolids, rules: &HullRules, hull: &Hull) -> &'a dyn Solids {
+        if !rules.has_clips() {
+            return all;
+        }
+        self.solids.get_or_init(|| {
+            let ignored = if is_player(hull) { &rules.monster_clips } else { &rules.player_clips };
+            FilteredSolids { all: all.share(), ignored: ignored.clone() }
+        })
+    }
+
+    /// The areas as volumes to test the hull's feet against. A trigger is grown by the hull, or left out if it does
+    /// not harm this hull.
+    #[inline]
+    pub fn areas<'a>(&'a self, all: &'a Areas, header: &Header, hull: &Hull) -> &'a Areas {
+        let triggers = &header.hull_rules.triggers;
+        if triggers.is_empty() {
+            return all;
+        }
+        self.areas.get_or_init(|| {
+            let mut solids = SolidSet::default();
+            for (tag, shape) in all.solids.iter() {
+                let SolidShape::Convex(volume) = shape else { continue };
+                let trigger = triggers.binary_search_by_key(&tag.owner, |&(area, _)| area);
+                let volume = match trigger.map(|index| triggers[index].1) {
+                    Err(_) => Some(volume.clone()),
+                    Ok(victims) if victims.include(hull) => grown(volume, hull, header.frame.units.inch() as f32),
+                    Ok(_) => None,
+                };
+                if let Some(volume) = volume {
+                    solids.add_polytope(tag, volume);
+                }
+            }
+            Areas { list: all.list.clone(), solids }
+        })
+    }
+}
+
+pub(super) fn is_player(hull: &Hull) -> bool {
+    hull.name == PLAYER
+}
+
+/// The positions of the feet at which the hull's box overlaps a volume. Resting against the volume does not count.
+fn grown(volume: &Polytope, hull: &Hull, inch: f32) -> Option<Polytope> {
+    let (half, margin) = (hull.width / 2.0, inch / 8.0);
+    // The test of the feet already reaches an inch upwards.
+    let reach = Bounds { min: Vec3::new(-half, -half, inch - hull.height), max: Vec3::new(half, half, 0.0) };
+    let corners = reach.grown(-margin).corners();
+    Polytope::around(&Vec::from_iter(volume.vertices().iter().flat_map(|&at| corners.map(|corner| at + corner))))
+}

@@ -1,0 +1,249 @@
+//! A level without its nodes and links: collision, hulls, gates and areas. It is all that a probe needs.
+
+mod changes;
+mod hull_rules;
+mod items;
+
+use std::sync::OnceLock;
+
+use glam::{DVec3, Vec3};
+
+pub(crate) use changes::ChangedRegions;
+pub(crate) use hull_rules::HullRules;
+use hull_rules::HullView;
+#[cfg(feature = "compile")]
+pub(crate) use hull_rules::Victims;
+pub(crate) use items::{Area, Areas, Header, id};
+pub use items::{Gate, GateId, GateKind, HullId, Settings, SolidId};
+
+use crate::base::collision::{Region, SolidSet, Solids, TiledSolids, Tiles};
+use crate::base::geometry::{Body, Bounds, Hull, Tolerance};
+use crate::runtime::probe::{Cause, HullParams, Pose, ProbeFailure, Prober, Scratch, Stance, Survey, WalkResult};
+
+/// The shapes that a [`Level`] is made from. Its fields of the same names describe them.
+pub(crate) struct Geometry {
+    pub solids: TiledSolids,
+    pub gate_solids: SolidSet,
+    pub decks: SolidSet,
+    pub water: SolidSet,
+    pub areas: Areas,
+    pub starts: Vec<[f32; 3]>,
+}
+
+impl Default for Geometry {
+    fn default() -> Geometry {
+        let (gate_solids, decks, water, areas, starts) = Default::default();
+        Geometry { solids: TiledSolids::new(Tiles::default(), 0), gate_solids, decks, water, areas, starts }
+    }
+}
+
+pub(crate) struct Level {
+    pub header: Header,
+    /// The static solids. Each one's owner is a [`SolidId`].
+    pub solids: TiledSolids,
+    /// The solids of movables and controllers. Each one's owner is a [`GateId`].
+    pub gate_solids: SolidSet,
+    /// The solids of platforms. Each one's owner is a [`GateId`].
+    pub decks: SolidSet,
+    pub water: SolidSet,
+    pub areas: Areas,
+    /// Where players' feet start, in the map's axes.
+    pub starts: Vec<[f32; 3]>,
+    /// One per hull.
+    params: Vec<HullParams>,
+    /// One per hull.
+    views: Vec<HullView>,
+    /// The floor caches: one per hull, or none if surveying is off. Each is created on first use.
+    surveys: Vec<OnceLock<Option<Survey>>>,
+    /// The box round the nodes. A survey covers it, and one link range beyond.
+    node_bounds: Bounds,
+}
+
+impl Level {
+    /// The hulls must be valid.
+    pub fn new(header: Header, geometry: Geometry, node_bounds: Bounds) -> Level {
+        let Geometry { solids, gate_solids, decks, water, areas, starts } = geometry;
+        let params = |hull| HullParams::new(hull, header.frame.tolerance(), header.settings.settle_depth);
+        Level {
+            params: header.hulls.iter().map(params).collect(),
+            views: header.hulls.iter().map(|_| HullView::default()).collect(),
+            surveys: header.hulls.iter().map(|_| OnceLock::new()).collect(),
+            header,
+            solids,
+            gate_solids,
+            decks,
+            water,
+            areas,
+            starts,
+            node_bounds,
+        }
+    }
+
+    /// A copy that shares the tiles of this level, and has empty surveys.
+    #[cfg(feature = "compile")]
+    pub fn share(&self) -> Level {
+        let geometry = Geometry {
+            solids: self.solids.share(),
+            gate_solids: self.gate_solids.clone(),
+            decks: self.decks.clone(),
+            water: self.water.clone(),
+            areas: self.areas.clone(),
+            starts: self.starts.clone(),
+        };
+        Level::new(self.header.clone(), geometry, self.node_bounds)
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.header.settings
+    }
+
+    pub fn tolerance(&self) -> Tolerance {
+        self.header.frame.tolerance()
+    }
+
+    pub fn hull(&self, hull: HullId) -> &Hull {
+        &self.header.hulls[hull.index()]
+    }
+
+    pub fn hull_ids(&self) -> impl Iterator<Item = HullId> + use<> {
+        (0..self.header.hulls.len() as u32).map(HullId)
+    }
+
+    pub fn gates(&self) -> &[Gate] {
+        &self.header.gates
+    }
+
+    pub fn find_gate(&self, name: &str) -> Option<GateId> {
+        self.gates().binary_search_by(|gate| gate.name.as_str().cmp(name)).ok().map(|index| GateId(index as u32))
+    }
+
+    /// For each of this level's gates, the gate of the same name in `other`.
+    pub fn gates_in(&self, other: &Level) -> Vec<Option<GateId>> {
+        self.gates().iter().map(|gate| other.find_gate(&gate.name)).collect()
+    }
+
+    pub fn starts_locked(&self, gate: GateId, hull: HullId) -> bool {
+        let differs = self.header.hull_rules.other_locks.binary_search(&gate).is_ok();
+        self.gates()[gate.index()].locked != (differs && hull_rules::is_player(self.hull(hull)))
+    }
+
+    pub fn params(&self, hull: HullId) -> &HullParams {
+        &self.params[hull.index()]
+    }
+
+    /// The probe parameters for a hull that is not one of the level's, such as a resized copy.
+    pub fn params_of(&self, hull: &Hull) -> HullParams {
+        HullParams::new(hull, self.tolerance(), self.settings().settle_depth)
+    }
+
+    /// The static solids that stop the hull.
+    #[inline]
+    pub fn solids_of(&self, hull: HullId) -> &dyn Solids {
+        self.views[hull.index()].solids(&self.solids, &self.header.hull_rules, self.hull(hull))
+    }
+
+    /// The areas, as volumes to test the hull's feet against.
+    #[inline]
+    pub fn areas_of(&self, hull: HullId) -> &Areas {
+        self.views[hull.index()].areas(&self.areas, &self.header, self.hull(hull))
+    }
+
+    pub fn prober<'a>(&'a self, hull: HullId, scratch: &'a mut Scratch) -> Prober<'a> {
+        self.prober_as(hull, self.params(hull), scratch)
+    }
+
+    /// A prober that collides with the hull's solids, and has other sizes or limits.
+    pub fn prober_as<'a>(&'a self, hull: HullId, params: &'a HullParams, scratch: &'a mut Scratch) -> Prober<'a> {
+        let [decks, water] = [&self.decks, &self.water].map(|set| (set.len() > 0).then_some(set));
+        Prober { decks, water, ..Prober::new(self.solids_of(hull), params, scratch) }
+    }
+
+    /// Where a path of the feet first enters an area that the map bans to the hull.
+    pub fn first_ban(&self, hull: HullId, path: &[DVec3]) -> Option<ProbeFailure> {
+        let (feet, allowed) = (Body::feet(self.tolerance()), &self.hull(hull).allow);
+        path.windows(2).find_map(|leg| {
+            let mut first = None::<f64>;
+            self.areas_of(hull).solids.visit(&Region::swept(&feet, leg[0], leg[1]), &mut |solid| {
+                if self.areas.list[solid.owner as usize].bans(allowed)
+                    && let Some([enter, _]) = solid.overlap(&feet, leg[0], leg[1])
+                {
+                    first = Some(first.map_or(enter, |known| known.min(enter)));
+                }
+            });
+            first.map(|enter| ProbeFailure::new(Cause::Banned, leg[0].lerp(leg[1], enter)))
+        })
+    }
+
+    /// How far apart two poses may be and still be tested for a link.
+    pub fn range_between(&self, a: Pose, b: Pose) -> f32 {
+        let flying = a.stance == Stance::Flying || b.stance == Stance::Flying;
+        if flying { self.settings().air_link_range } else { self.settings().link_range }
+    }
+
+    /// The greatest horizontal distance between a climb node and the hull that hangs at it.
+    pub fn hang_offset(&self, hull: HullId) -> f32 {
+        self.hull(hull).width + 16.0 * self.header.frame.units.inch() as f32
+    }
+
+    /// The greatest horizontal distance between two nodes that are within link range for the hull.
+    pub fn pair_radius(&self, hull: HullId, flies: bool) -> f32 {
+        let Settings { link_range, air_link_range, .. } = *self.settings();
+        let range = if flies { link_range.max(air_link_range) } else { link_range };
+        range + 2.0 * self.hang_offset(hull)
+    }
+
+    /// Turns the surveys on or off. Either way, what they held is dropped.
+    pub fn set_surveying(&mut self, is_on: bool) {
+        self.surveys = self.hull_ids().filter(|_| is_on).map(|_| OnceLock::new()).collect();
+    }
+
+    /// The hull's floor cache. `None` if surveying is off, or the hull's shape does not allow one.
+    #[inline]
+    pub fn survey(&self, hull: HullId) -> Option<&Survey> {
+        let create = || Survey::new(self.params(hull), self.node_bounds.grown(self.settings().link_range));
+        self.surveys.get(hull.index())?.get_or_init(create).as_ref()
+    }
+
+    /// Where the hull settles from a point. `None` if the survey has no answer, so that a probe is needed.
+    #[inline]
+    pub fn cached_rest(&self, hull: HullId, at: Vec3) -> Option<Pose> {
+        let pose = Pose::standing(self.survey(hull)?.settle(self.solids_of(hull), at)?);
+        (!self.is_near(&self.decks, hull, pose, pose) && !self.may_be_too_deep(hull, pose, pose)).then_some(pose)
+    }
+
+    /// The result of a walk. `None` if the survey has no answer, so that a probe is needed.
+    #[inline]
+    pub fn cached_walk(&self, hull: HullId, from: Pose, to: Pose, scratch: &mut Scratch) -> Option<WalkResult> {
+        let walk = || self.survey(hull)?.judge(&mut self.prober(hull, scratch), from.at, to.at);
+        self.if_static_only(hull, from, to, walk)
+    }
+
+    /// Filters the result of `walk`, which tests the static solids alone. Returns `None` near a platform, and for a
+    /// clear walk near a gate or deep water.
+    #[inline]
+    pub fn if_static_only(
+        &self,
+        hull: HullId,
+        from: Pose,
+        to: Pose,
+        walk: impl FnOnce() -> Option<WalkResult>,
+    ) -> Option<WalkResult> {
+        let both_stand = (from.stance, to.stance) == (Stance::Standing, Stance::Standing);
+        if !both_stand || self.is_near(&self.decks, hull, from, to) {
+            return None;
+        }
+        let is_open = || !self.is_near(&self.gate_solids, hull, from, to) && !self.may_be_too_deep(hull, from, to);
+        walk().filter(|&result| result != WalkResult::Passes || is_open())
+    }
+
+    #[inline]
+    fn is_near(&self, solids: &SolidSet, hull: HullId, from: Pose, to: Pose) -> bool {
+        let half = || self.params(hull).sliding_body().half as f32 * 1.01;
+        solids.len() > 0 && solids.may_touch(&Region::in_plan(from.at, to.at, half()))
+    }
+
+    #[inline]
+    fn may_be_too_deep(&self, hull: HullId, from: Pose, to: Pose) -> bool {
+        self.hull(hull).wade.is_some() && self.is_near(&self.water, hull, from, to)
+    }
+}
