@@ -18,7 +18,7 @@ pub enum Severity {
     Note,
 }
 
-/// What a diagnostic is about. `docs/diagnostics.md` explains each.
+/// What a diagnostic is about. `docs/reference/diagnostics.md` explains each.
 // Graph files hold these by index: add new ones at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -1,4 +1,4 @@
-//! How much input is too much. `docs/limits.md` lists the same figures.
+//! How much input is too much. `docs/reference/diagnostics.md` lists the same figures.
 //!
 //! Each lies well above real use. Work is counted before it is done wherever it can be, so that a refusal is quick.
 

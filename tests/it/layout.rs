@@ -72,9 +72,10 @@ fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
         String::from_iter(kept).to_lowercase().replace(' ', "-")
     };
     let is_page = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "md");
-    let (pages, readme) = (files_under(Path::new("docs")), std::fs::read_to_string("README.md").unwrap());
-    for page in pages.iter().filter(|path| is_page(path)) {
-        assert!(readme.contains(page.file_name().unwrap().to_str().unwrap()), "the README omits {}", page.display());
+    let (pages, index) = (files_under(Path::new("docs")), std::fs::read_to_string("docs/README.md").unwrap());
+    for page in pages.iter().filter(|path| is_page(path) && !path.ends_with("README.md")) {
+        let link = format!("]({})", page.strip_prefix("docs").unwrap().display());
+        assert!(index.contains(&link), "the manual's index omits {}", page.display());
     }
     for page in pages.into_iter().filter(is_page).chain(["README.md".into()]) {
         let text = std::fs::read_to_string(&page).unwrap();

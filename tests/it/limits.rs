@@ -1,4 +1,4 @@
-//! Input past each limit of `docs/limits.md`, given to the binary under a cap on memory and time.
+//! Input past each limit of `docs/reference/diagnostics.md`, given to the binary under a cap on memory and time.
 
 // Elsewhere `ulimit -v` caps nothing.
 #![cfg(target_os = "linux")]

@@ -1,4 +1,4 @@
-//! The container of a graph file: a table of checksummed sections. `docs/graph-file.md` has the layout.
+//! The container of a graph file: a table of checksummed sections. `docs/reference/graph-file.md` has the layout.
 
 use std::fs::File;
 use std::io::{self, Read};

@@ -1,4 +1,4 @@
-//! JSON requests and answers, one per line, for the `query` command and for bindings. `docs/queries.md` lists them.
+//! JSON requests and answers, one per line, for the `query` command and for bindings. `docs/reference/queries.md` lists them.
 
 mod answer;
 mod changes;

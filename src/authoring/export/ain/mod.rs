@@ -1,4 +1,4 @@
-//! Source's `.ain` node graphs. `docs/ain.md` says what the game makes of one.
+//! Source's `.ain` node graphs. `docs/mapping/hammer.md` says what the game makes of one.
 //!
 //! ```no_run
 //! use std::path::Path;

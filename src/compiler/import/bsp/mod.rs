@@ -1,4 +1,4 @@
-//! Source's compiled maps, versions 19 to 21. `docs/hammer.md` says what becomes of each thing in one.
+//! Source's compiled maps, versions 19 to 21. `docs/mapping/hammer.md` says what becomes of each thing in one.
 
 mod brushes;
 mod displacements;

@@ -1,4 +1,4 @@
-//! glTF and GLB scenes. `docs/blender.md` says what becomes of each thing in one.
+//! glTF and GLB scenes. `docs/mapping/blender.md` says what becomes of each thing in one.
 
 mod accessors;
 mod asset;

@@ -1,4 +1,4 @@
-//! Quake-family `.map` files. `docs/quake-maps.md` says what becomes of each thing in one.
+//! Quake-family `.map` files. `docs/mapping/quake-maps.md` says what becomes of each thing in one.
 
 mod classes;
 mod doors;

@@ -1,4 +1,4 @@
-//! Hammer's `.vmf` maps. `docs/hammer.md` says what becomes of each thing in one.
+//! Hammer's `.vmf` maps. `docs/mapping/hammer.md` says what becomes of each thing in one.
 
 mod brushes;
 
