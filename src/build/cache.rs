@@ -1,4 +1,4 @@
-//! Where a graph file goes, and whether it is fresh.
+//! Decides where a graph file goes, and whether it is fresh.
 
 use std::fmt;
 use std::io;
@@ -13,7 +13,7 @@ use crate::runtime::graph::{self, Graph, LoadError, Sections};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Staleness {
-    /// The caller asked.
+    /// The caller forced a rebuild.
     Forced,
     /// There was no graph file.
     Missing,
@@ -66,17 +66,17 @@ pub fn map_folders(graph: &Path) -> [PathBuf; 3] {
     ["../maps", "..", ""].map(|folder| graph.with_file_name(folder))
 }
 
-/// What a graph file is held against.
+/// What a graph file must match to be fresh.
 pub(super) struct Wanted {
     pub map_name: String,
     pub options: Vec<String>,
-    /// No more changed inputs than this are looked for.
+    /// The check stops after finding this many changed inputs.
     pub most_changes: usize,
-    /// Whether a machine that lacks the game takes the graph's word for its models.
+    /// Whether to skip the models that cannot be read because the game is not installed.
     pub trusts_models: bool,
 }
 
-/// Content alone decides: times and sizes can lie both ways. A fresh graph's inputs become the record of `inputs`.
+/// Loads the graph if it is fresh, and copies its inputs to `inputs`. It compares content only, not times or sizes.
 pub(super) fn fresh_graph(path: &Path, wanted: &Wanted, inputs: &mut Inputs) -> Result<Graph, Staleness> {
     let unusable = |error: LoadError| Staleness::Unusable(error.to_string());
     let bytes = match path.metadata() {
@@ -86,10 +86,8 @@ pub(super) fn fresh_graph(path: &Path, wanted: &Wanted, inputs: &mut Inputs) -> 
         _ => graph::read_file(path).map_err(unusable)?,
     };
     let sections = Sections::read(&bytes).map_err(unusable)?;
-    let known = sections
-        .provenance()
-        .map_err(unusable)?
-        .ok_or_else(|| Staleness::Unusable("the graph was stripped".to_owned()))?;
+    let stripped = || Staleness::Unusable("the graph was stripped".to_owned());
+    let known = sections.provenance().map_err(unusable)?.ok_or_else(stripped)?;
     if let Some(other) = known.inputs.first().filter(|map| map.path != wanted.map_name) {
         return Err(Staleness::OtherMap(other.path.clone()));
     }
@@ -110,10 +108,9 @@ pub(super) fn fresh_graph(path: &Path, wanted: &Wanted, inputs: &mut Inputs) -> 
     if known.rules != RULES {
         return Err(Staleness::RulesChanged);
     }
-    let changed =
-        known.inputs.iter().filter(|input| game_file_of(input).is_none() && inputs.hash_again(input) != input.hash);
-    let changed =
-        Vec::from_iter(changed.map(|input| input.path.clone()).chain(changed_models).take(wanted.most_changes));
+    let files = known.inputs.iter().filter(|input| game_file_of(input).is_none());
+    let changed = files.filter(|input| inputs.hash_again(input) != input.hash).map(|input| input.path.clone());
+    let changed = Vec::from_iter(changed.chain(changed_models).take(wanted.most_changes));
     if !changed.is_empty() {
         return Err(Staleness::InputsChanged(changed));
     }

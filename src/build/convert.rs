@@ -1,4 +1,4 @@
-//! An editor's nodes and links as a RON file, which still takes its geometry from the level.
+//! Converts an editor's nodes and links to a RON file, which still imports its geometry from the level.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -8,7 +8,7 @@ use super::{Compiler, relative_path};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::base::geometry::{Units, Up};
 use crate::compiler::import::ain::Roster;
-use crate::compiler::import::{ImportRules, Inputs, MapFormat, presets};
+use crate::compiler::import::{ImportRules, Inputs, MapFormat, code_of, presets};
 use crate::compiler::schema::{Item, LinkSpec, Located, MapFile, quoted};
 
 /// A node file, made by [`Compiler::convert`].
@@ -34,8 +34,8 @@ where
 }
 
 impl Compiler<'_> {
-    /// The map's nodes and links as a RON file that is to lie in `folder`. It imports all else from `level`, which
-    /// is by default the map itself or, for an `.ain`, the `.bsp` or `.vmf` that it serves.
+    /// Returns the map's nodes and links as a RON file to be saved in `folder`. The file imports everything else from
+    /// `level`. By default that is the map itself or, for an `.ain`, the `.bsp` or `.vmf` that it belongs to.
     pub fn convert(&self, level: Option<&Path>, folder: &Path) -> Result<NodeFile, Vec<Diagnostic>> {
         let refusal = |code, message: String| {
             vec![Diagnostic::error(code, &Span::line(&self.map.to_string_lossy().into(), 0), message)]
@@ -46,32 +46,25 @@ impl Compiler<'_> {
         })?;
         let (mut inputs, mut found) = (Inputs::new(self.folder()), Vec::new());
         let read = format.read(&self.name(), &ImportRules::default(), &mut inputs, &mut found);
-        let file = read.map_err(|error| {
-            refusal(crate::compiler::import::code_of(&error), format!("cannot read {}: {error}", self.name()))
-        })?;
+        let file = read.map_err(|error| refusal(code_of(&error), format!("cannot read {}: {error}", self.name())))?;
         found.retain(|each| each.severity == Severity::Error);
         let Some(mut file) = file.filter(|_| found.is_empty()) else { return Err(self.with_callers_paths(found)) };
 
         let served = || ["bsp", "vmf"].into_iter().find_map(|extension| Roster::served_by(&self.map, extension));
         let own = if format == MapFormat::Ain { served() } else { Some(self.map.clone()) };
-        let lost =
-            || refusal(Code::MissingFile, "the level that it serves was not found, and must be named".to_owned());
-        let level = level.map(Path::to_owned).or(own).ok_or_else(lost)?;
+        let lost = "the level that it serves was not found, and must be named";
+        let level = level.map(Path::to_owned).or(own).ok_or_else(|| refusal(Code::MissingFile, lost.to_owned()))?;
         if !level.is_file() || MapFormat::of(&level).is_none_or(|format| format == MapFormat::Ain) {
-            return Err(refusal(
-                Code::MissingFile,
-                format!("{} is not a map to take the geometry from", level.display()),
-            ));
+            let message = format!("{} is not a map to take the geometry from", level.display());
+            return Err(refusal(Code::MissingFile, message));
         }
         if let Some(name) = self.options.presets.iter().find(|name| presets::named(name).is_empty()) {
             return Err(refusal(Code::UnknownHull, format!("no preset is called `{name}`")));
         }
         drop_default_states(&mut file);
 
-        let mut text = format!(
-            "// Converted from {}. The level's own nodes and links are not used.\nMap(\n",
-            self.name().escape_debug()
-        );
+        let name = self.name().escape_debug().to_string();
+        let mut text = format!("// Converted from {name}. The level's own nodes and links are not used.\nMap(\n");
         if (file.units, file.up) != (Units::default(), Up::default()) {
             _ = writeln!(text, "    units: {:?},\n    up: {:?},", file.units, file.up);
         }
@@ -79,7 +72,7 @@ impl Compiler<'_> {
             let presets = Vec::from_iter(self.options.presets.iter().map(|name| format!("Preset({})", quoted(name))));
             _ = writeln!(text, "    hulls: [{}],", presets.join(", "));
         }
-        // Another file's nodes leave the level its controllers, which name no node.
+        // If the nodes come from another file, keep importing the level's links. Its controllers name no node.
         let import = Item::new("Import").with("path", quoted(&relative_path(&level, folder))).with("nodes", false);
         _ = writeln!(text, "    geometry: [{}],", import.with_any("links", (level == self.map).then_some(false)));
         add_list(&mut text, "nodes", &file.nodes);
@@ -90,7 +83,7 @@ impl Compiler<'_> {
     }
 }
 
-/// A default need not be written, unless another declaration of the same gate says otherwise.
+/// Clears the gate states that equal the default, unless the gate is declared more than once.
 fn drop_default_states(file: &mut MapFile) {
     let mut states = Vec::from_iter(file.links.iter_mut().filter_map(|link| match &mut link.value {
         LinkSpec::Switch { name, open, locked, invert, .. }
@@ -101,9 +94,8 @@ fn drop_default_states(file: &mut MapFile) {
     let names = states.iter().map(|(name, _)| *name).chain(file.movables.iter().map(|movable| &movable.value.name));
     names.for_each(|name| *declarations.entry(name).or_default() += 1);
     for (_, fields) in states.iter_mut().filter(|(name, _)| declarations[name] == 1) {
-        fields
-            .iter_mut()
-            .zip([true, true, false])
-            .for_each(|(field, default)| _ = field.take_if(|value| *value == default));
+        for (field, default) in fields.iter_mut().zip([true, true, false]) {
+            field.take_if(|value| *value == default);
+        }
     }
 }

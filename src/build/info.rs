@@ -1,4 +1,4 @@
-//! What is in a graph file.
+//! Summarises a graph file.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,23 +9,23 @@ use super::{Compiler, Staleness};
 use crate::base::geometry::Move;
 use crate::runtime::graph::{self, LoadError, Sections};
 
-/// Counts and sizes.
+/// The counts and sizes of a graph file.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Info {
     /// The name of the map that it was built from, unless it is stripped.
     pub map: Option<String>,
-    /// Of the whole file.
+    /// The size of the whole file.
     pub bytes: usize,
     /// Each section's tag and size.
     pub sections: BTreeMap<String, usize>,
-    /// As placed.
+    /// The number of nodes, usable or not.
     pub nodes: usize,
-    /// Of every kind.
+    /// The number of gates of every kind.
     pub gates: usize,
-    /// Packed or generated.
+    /// The number of tiles, packed or generated.
     pub tiles: usize,
-    /// In the map's order.
+    /// The hulls, in the map's order.
     pub hulls: Vec<HullInfo>,
 }
 
@@ -35,9 +35,9 @@ pub struct Info {
 pub struct HullInfo {
     /// Its name.
     pub name: String,
-    /// Those that it can use.
+    /// The number of nodes that it can use.
     pub nodes: usize,
-    /// Each move that it has links for, with how many.
+    /// The number of its links, for each move that has any.
     pub links: BTreeMap<&'static str, usize>,
 }
 
@@ -48,12 +48,11 @@ impl Info {
         let sections = Sections::read(&bytes)?;
         let graph = sections.graph(sections.provenance()?)?;
         let of_hull = |hull| {
-            let counts =
-                Move::ALL.iter().map(|&by| (by.name(), graph.links(hull).filter(|link| link.by == by).count()));
+            let count = |by: Move| graph.links(hull).filter(|link| link.by == by).count();
             HullInfo {
                 name: graph.hull_name(hull).to_owned(),
                 nodes: graph.node_ids().filter(|&node| graph.rest(node, hull).is_some()).count(),
-                links: counts.filter(|&(_, count)| count > 0).collect(),
+                links: Move::ALL.iter().map(|&by| (by.name(), count(by))).filter(|&(_, count)| count > 0).collect(),
             }
         };
         Ok(Info {

@@ -1,4 +1,4 @@
-//! Writing a file. Every output of every command is checked here, so that none destroys a mapper's work.
+//! Writes files. Every output of every command is checked here, so that none destroys a mapper's work.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
@@ -17,20 +17,20 @@ const LEVEL_FILES: [&str; 7] = ["obj", "png", "mdl", "phy", "vpk", "wad", "bin"]
 /// Extensions of the files that editors save, and that no command reads.
 const EDITOR_FILES: [&str; 5] = ["blend", "blend1", "jmf", "rmf", "vmx"];
 
-/// What an output may take the place of. None replaces an input or a read-only file.
+/// Which existing files an output may replace. An input or a read-only file is never replaced.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Replace {
     /// No file.
     Nothing,
-    /// Any file but a map, or a mesh or the like that a level may be made from, unless nodegraph generated it.
+    /// Any file that nodegraph generated, and any other file that is not a map, a mesh or a similar source.
     Generated,
-    /// Also an `.ain`. The first that is replaced is kept beside it.
+    /// As `Generated`, and also an `.ain`. A copy of the first `.ain` that is replaced is kept beside it.
     Ain,
-    /// Also a RON map, for a command that was told to change that map.
+    /// As `Generated`, and also a RON map, for a command that was told to change that map.
     Ron,
 }
 
-/// A file to write, with what is known of the level that it comes from.
+/// A file to write, and the files that it must not replace.
 #[derive(Clone, Copy, Debug)]
 pub struct Output<'a> {
     path: &'a Path,
@@ -40,7 +40,7 @@ pub struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    /// With no inputs.
+    /// An output with no protected inputs yet.
     pub fn new(path: &'a Path, replace: Replace) -> Output<'a> {
         Output { path, replace, inputs: &[], graph: None }
     }
@@ -55,7 +55,7 @@ impl<'a> Output<'a> {
         Output { graph: Some((graph, file)), ..self }
     }
 
-    /// Fails, with the file's name, if it may not be written. Changes nothing.
+    /// Returns an error that names the file if it may not be written. Changes nothing.
     pub fn check(&self) -> io::Result<()> {
         // `new/../map.ron` will lead to the map once the folder `new` has been made.
         let mut path = PathBuf::new();
@@ -67,7 +67,7 @@ impl<'a> Output<'a> {
         Output { path: &path, ..*self }.refusal().map_or(Ok(()), |why| Err(self.named(io::Error::other(why))))
     }
 
-    /// Replaces the file whole or not at all, making its folder if need be. Gives the path of any copy that it kept.
+    /// Replaces the file atomically, creating its folder if needed. Returns the path of the backup, if it made one.
     pub fn write(&self, bytes: &[u8]) -> io::Result<Option<PathBuf>> {
         self.check()?;
         self.path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.named(error))?;
@@ -126,7 +126,7 @@ impl<'a> Output<'a> {
         if self.inputs.iter().any(|input| is_same(input)) {
             return true;
         }
-        // A graph file does not say where its map is, so its inputs are known by content, or by a map that is near.
+        // A graph file does not record its map's folder. So match its inputs by hash, or by path from a nearby map.
         let Some((known, file)) = self.graph.and_then(|(graph, file)| Some((graph.provenance.as_ref()?, file))) else {
             return false;
         };
@@ -139,7 +139,7 @@ impl<'a> Output<'a> {
         hash.is_some() && known.inputs.iter().any(|input| input.hash == hash) || folders.any(holds_it)
     }
 
-    /// A game does not rebuild the `.ain` that it shipped with. Later exports replace only earlier ones.
+    /// Backs up the first `.ain` that is replaced, since a game cannot rebuild the file that it shipped with.
     fn keep_original(&self, new: &[u8]) -> io::Result<Option<PathBuf>> {
         let copy = self.path.with_added_extension("orig");
         if self.replace != Replace::Ain || !self.path.is_file() || copy.is_file() {

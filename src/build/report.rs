@@ -1,4 +1,4 @@
-//! What a build comes to.
+//! The result of a build.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -36,20 +36,21 @@ pub struct Report {
     pub graph: Option<Graph>,
     /// Where the graph file is, or would be.
     pub graph_path: PathBuf,
-    /// Why the graph file would not do, if it was looked at and would not.
+    /// Why the existing graph file could not be used. `None` if it was fresh or was not checked.
     pub staleness: Option<Staleness>,
     /// Errors, then warnings, in the order of their lines. A fresh graph repeats its warnings.
     pub diagnostics: Vec<Diagnostic>,
-    /// How many pairs of nodes were judged, over all hulls, rather than taken from a [`BuildMemory`](super::BuildMemory).
+    /// How many pairs of nodes were tested, over all hulls, rather than taken from a
+    /// [`BuildMemory`](super::BuildMemory).
     #[doc(hidden)]
     pub pairs_judged: usize,
-    /// How much of the build went on reading, hashing and parsing maps and meshes, up to having their faces. Placing,
-    /// tiling and indexing those is not part of it. Zero if the graph came from its file.
+    /// The time spent reading, hashing and parsing maps and meshes. It excludes placing, tiling and indexing their
+    /// faces. It is zero if the graph came from its file.
     #[doc(hidden)]
     pub reading_time: Duration,
     /// Every file that was read or looked for.
     pub inputs: Vec<PathBuf>,
-    /// What each of those held.
+    /// The hash of each input, or `None` if it could not be read.
     #[cfg_attr(not(feature = "watch"), allow(dead_code))]
     pub(super) hashes: Vec<Option<[u8; 32]>>,
 }
@@ -61,10 +62,8 @@ impl Report {
             let path = path.to_string_lossy().replace('\\', "/");
             // The colon of a Windows drive needs no escape.
             let (drive, rest) = path.split_at(if cfg!(windows) { path.find(':').map_or(0, |at| at + 1) } else { 0 });
-            (drive.to_owned() + &rest.trim_start_matches("./").replace(':', "\\:"))
-                .replace(' ', "\\ ")
-                .replace('#', "\\#")
-                .replace('$', "$$")
+            let path = drive.to_owned() + &rest.trim_start_matches("./").replace(':', "\\:");
+            path.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$")
         };
         let inputs = Vec::from_iter(self.inputs.iter().filter(|input| input.is_file()).map(|input| spell(input)));
         let empty_rules = String::from_iter(inputs.iter().skip(1).map(|input| format!("{input}:\n")));

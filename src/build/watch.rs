@@ -1,4 +1,4 @@
-//! Waiting for a mapper to save.
+//! Waits for a mapper to save an input.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -11,9 +11,9 @@ use notify::{RecursiveMode, Watcher};
 use super::Report;
 use crate::compiler::import;
 
-/// An editor saves in several steps; they are over when nothing has happened for this long.
+/// An editor saves in several steps. The save is taken to be over after this long without an event.
 const QUIET: Duration = Duration::from_millis(60);
-/// A folder that is never quiet still gets looked at, after this many events.
+/// In a folder that is never quiet, the inputs are checked anyway after this many events.
 const MAX_BURST: usize = 50;
 
 impl Report {
@@ -28,14 +28,14 @@ impl Report {
                 }
             };
             let mut watcher = notify::recommended_watcher(on_event).map_err(io::Error::other)?;
-            // Folders, because editors save by renaming, and because a missing input may yet turn up.
-            // A link is saved through its target, which may lie elsewhere.
+            // Watch folders, because editors save by renaming, and because a missing input may be created. Also watch
+            // the target of each symbolic link, which may be in another folder.
             let targets: Vec<_> = self.inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-            for folder in self.inputs.iter().chain(&targets).map(|input| nearest_folder(input)).collect::<BTreeSet<_>>()
-            {
+            let files = self.inputs.iter().chain(&targets);
+            for folder in BTreeSet::from_iter(files.map(|file| nearest_folder(file))) {
                 watcher.watch(folder, RecursiveMode::NonRecursive).map_err(io::Error::other)?;
             }
-            // Only now, so that a save made before the watch began is not missed.
+            // Compare after the watch has begun, so that no save is missed.
             if self.inputs.iter().zip(&self.hashes).any(|(input, hash)| import::hash(input) != *hash) {
                 return Ok(());
             }

@@ -1,3 +1,5 @@
+//! `nodegraph check` compiles maps in memory and prints their findings.
+
 use std::path::PathBuf;
 
 use super::findings::{FindingArgs, print};

@@ -1,3 +1,5 @@
+//! `nodegraph compile` writes graph files, once or on each save.
+
 use std::path::{Path, PathBuf};
 
 use nodegraph::{BuildMemory, Output, Replace, Report};
@@ -36,15 +38,15 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     if let Some(path) = args.maps.iter().find(|path| args.check && !nodegraph::is_map(path)) {
-        return Err(Abort::Because(format!("{} is not a map: --check takes the map, not its graph", path.display())));
+        bail!("{} is not a map: --check takes the map, not its graph", path.display());
     }
     let outputs: Vec<PathBuf> =
         args.maps.iter().map(|map| args.output.clone().unwrap_or_else(|| nodegraph::graph_path(map))).collect();
     for (index, output) in outputs.iter().enumerate() {
-        if let Some(other) = (0..index).find(|&other| outputs[other] == *output && args.maps[other] != args.maps[index])
-        {
+        let clashes = |&other: &usize| outputs[other] == *output && args.maps[other] != args.maps[index];
+        if let Some(other) = (0..index).find(clashes) {
             let [a, b, output] = [&args.maps[other], &args.maps[index], output].map(|path| path.display());
-            return Err(Abort::Because(format!("{a} and {b} would both be written to {output}")));
+            bail!("{a} and {b} would both be written to {output}");
         }
     }
     let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads.unwrap_or(0).into());
@@ -70,7 +72,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 
 fn build_with_depfile(outputs: &[PathBuf], path: &Path, args: &Args) -> Result<Exit, Abort> {
     if outputs.iter().any(|output| std::path::absolute(output).ok() == std::path::absolute(path).ok()) {
-        return Err(Abort::Because(format!("the graph and the depfile would both be written to {}", path.display())));
+        bail!("the graph and the depfile would both be written to {}", path.display());
     }
     options::plan_output(Some(path), Replace::Generated)?;
     let depfile = Output::new(path, Replace::Generated);

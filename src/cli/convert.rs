@@ -1,3 +1,5 @@
+//! `nodegraph convert` writes a level's nodes as RON.
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -5,7 +7,7 @@ use nodegraph::wording::count;
 use nodegraph::{Output, Replace};
 
 use super::stdout::Stdout;
-use super::{Abort, Exit, options, report};
+use super::{Abort, Exit, has_extension, options, report};
 
 /// Write a level's nodes and links as a RON file that you can edit, leaving the level as it is
 #[derive(clap::Args)]
@@ -24,18 +26,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let is_ron = |path: &&PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"));
-    if let Some(output) = args.output.as_ref().filter(|output| !is_ron(output)) {
-        return Err(Abort::Because(format!("{} is not a .ron file, which is what `convert` writes", output.display())));
+    if let Some(output) = args.output.as_ref().filter(|output| !has_extension(output, "ron")) {
+        bail!("{} is not a .ron file, which is what `convert` writes", output.display());
     }
     if let Some(output) = args.output.as_ref().filter(|output| output.is_file() && !args.force) {
-        return Err(Abort::Because(format!("{} exists; --force replaces it", output.display())));
+        bail!("{} exists; --force replaces it", output.display());
     }
     let folder = args.output.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-    let file = options::compiler(&args.map).convert(args.level.as_deref(), folder).map_err(|errors| {
-        report::diagnostics(&errors);
-        Abort::Reported
-    })?;
+    let converted = options::compiler(&args.map).convert(args.level.as_deref(), folder);
+    let file = converted.map_err(|errors| report::abort(&errors))?;
     let Some(output) = &args.output else {
         Stdout.write_all(file.text.as_bytes())?;
         return Ok(Exit::Done);

@@ -1,11 +1,13 @@
+//! `nodegraph coverage`, and the arguments about the floor that it shares with `suggest`, `dump` and `view`.
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use nodegraph::audit::{Coverage, Detour, usual_hulls};
-use nodegraph::export::{Dump, Format};
-use nodegraph::navmesh::{Piece, SurfaceError};
-use nodegraph::wording::count;
+use nodegraph::export::Format;
+use nodegraph::navmesh::Piece;
+use nodegraph::wording::{count, list};
 use nodegraph::{Graph, HullId, Move, Place, Units};
 
 use super::findings::ScopeArgs;
@@ -13,7 +15,7 @@ use super::level::OpenedMap;
 use super::stdout::Stdout;
 use super::{Abort, Exit, level, report, trip};
 
-/// The most holes, and the most detours, that are listed for a person.
+/// The most holes, and the most detours, that the text lists.
 const LISTED: usize = 10;
 
 /// Find the floor that the nodes miss
@@ -74,12 +76,6 @@ pub struct FloorArgs {
     seeds: SeedArgs,
 }
 
-#[derive(Default)]
-pub struct Floor {
-    coverage: Vec<Coverage>,
-    polygons: Vec<Vec<[f32; 3]>>,
-}
-
 impl FloorArgs {
     pub fn is_wanted(&self, format: Format) -> bool {
         self.coverage || !self.seeds.seed.is_empty() || format == Format::Obj
@@ -89,31 +85,18 @@ impl FloorArgs {
         if self.is_wanted(format) { level::open_bare(path, scope) } else { level::open_with(path, scope) }
     }
 
-    pub fn measure(&self, graph: &Arc<Graph>, hull: Option<HullId>, format: Format) -> Result<Floor, Abort> {
+    /// Measures the coverage that a dump in this format shows. It is empty if none is wanted.
+    pub fn measure(&self, graph: &Arc<Graph>, hull: Option<HullId>, format: Format) -> Result<Vec<Coverage>, Abort> {
         let hulls = match (format, hull) {
-            _ if !self.is_wanted(format) => return Ok(Floor::default()),
+            _ if !self.is_wanted(format) => return Ok(Vec::new()),
             (Format::Html, None) => usual_hulls(graph),
             (Format::Obj, None) => vec![graph.hull_ids().find(|&hull| walks(graph, hull)).unwrap_or_default()],
             (Format::Html | Format::Svg | Format::Gltf | Format::Glb | Format::Obj, _) => {
                 vec![hull.unwrap_or_default()]
             }
-            _ => return Err(Abort::Because("only svg, html, gltf, glb and obj can show the floor".to_owned())),
+            _ => bail!("only svg, html, gltf, glb and obj can show the floor"),
         };
-        let coverage = measure(graph, hulls, &self.seeds)?;
-        let is_painted = matches!(format, Format::Html | Format::Svg);
-        Ok(Floor { polygons: if is_painted { Vec::new() } else { coverage[0].surface.polygons()? }, coverage })
-    }
-}
-
-impl Floor {
-    pub fn add_to<'a>(&'a self, dump: Dump<'a>) -> Dump<'a> {
-        dump.coverage(&self.coverage).navmesh(&self.polygons)
-    }
-}
-
-impl From<SurfaceError> for Abort {
-    fn from(error: SurfaceError) -> Abort {
-        Abort::Because(error.to_string())
+        measure(graph, hulls, &self.seeds)
     }
 }
 
@@ -130,12 +113,12 @@ fn walks(graph: &Graph, hull: HullId) -> bool {
     graph.hulls()[hull.index()].moves.contains(Move::Walk)
 }
 
-/// For those of the hulls that walk.
+/// Measures those of the hulls that can walk.
 fn measure(graph: &Arc<Graph>, mut hulls: Vec<HullId>, seeds: &SeedArgs) -> Result<Vec<Coverage>, Abort> {
-    let names = nodegraph::wording::list(hulls.iter().map(|&hull| graph.hull_name(hull)), 4);
+    let names = list(hulls.iter().map(|&hull| graph.hull_name(hull)), 4);
     hulls.retain(|&hull| walks(graph, hull));
     if hulls.is_empty() {
-        return Err(Abort::Because(format!("only a hull that walks has a floor, and {names} cannot")));
+        bail!("only a hull that walks has a floor, and {names} cannot");
     }
     let all = Coverage::of_hulls(graph, &hulls, &seeds.points(graph)?)?;
     explain_guess(graph, all[0].surface.guessed_from());
@@ -145,11 +128,10 @@ fn measure(graph: &Arc<Graph>, mut hulls: Vec<HullId>, seeds: &SeedArgs) -> Resu
 pub fn explain_guess(graph: &Graph, pieces: &[Piece]) {
     let show = |piece: &Piece| format!("{} at {}", show_area(graph, piece.area), graph.show_point(piece.at));
     let (taken, others): (Vec<&Piece>, Vec<&Piece>) = pieces.iter().partition(|piece| piece.taken);
-    for (label, pieces) in
-        [("with no node, player start or --seed to start from, the level is taken to be", taken), ("left out:", others)]
-    {
+    let guess = "with no node, player start or --seed to start from, the level is taken to be";
+    for (label, pieces) in [(guess, taken), ("left out:", others)] {
         if !pieces.is_empty() {
-            report::say(&format!("{label} {}", nodegraph::wording::list(pieces.into_iter().map(show), 4)));
+            report::say(&format!("{label} {}", list(pieces.into_iter().map(show), 4)));
         }
     }
 }
@@ -168,13 +150,9 @@ fn describe(graph: &Graph, coverage: &Coverage) -> String {
     }
     let missing = detours.iter().filter(|detour| detour.route.is_none()).count();
     let of_which = if missing > 0 { format!(", of which {missing} with no route at all") } else { String::new() };
-    let mut lines = vec![format!(
-        "{hull}: {}% of {} covered, {}, {}{of_which}",
-        coverage.percent(),
-        show_area(graph, coverage.area),
-        count(holes.len(), "hole"),
-        count(detours.len(), "detour")
-    )];
+    let (percent, area) = (coverage.percent(), show_area(graph, coverage.area));
+    let counts = format!("{}, {}", count(holes.len(), "hole"), count(detours.len(), "detour"));
+    let mut lines = vec![format!("{hull}: {percent}% of {area} covered, {counts}{of_which}")];
     lines.extend(holes.iter().take(LISTED).map(|hole| {
         let [at, min, max] = [hole.at, hole.min, hole.max].map(|point| graph.show_point(point));
         format!("  hole of {} at {at}, from {min} to {max}", show_area(graph, hole.area))
@@ -188,11 +166,7 @@ fn describe(graph: &Graph, coverage: &Coverage) -> String {
 fn describe_detour(graph: &Graph, detour: &Detour) -> String {
     let route =
         detour.route.map_or("no route".to_owned(), |length| format!("a route of {}", graph.show_length(length)));
-    format!(
-        "  {route} from {} to {}, where the floor allows {} by way of {}",
-        graph.node_label(detour.from),
-        graph.node_label(detour.to),
-        graph.show_length(detour.shortest),
-        graph.show_point(detour.at)
-    )
+    let [from, to] = [detour.from, detour.to].map(|node| graph.node_label(node));
+    let (shortest, at) = (graph.show_length(detour.shortest), graph.show_point(detour.at));
+    format!("  {route} from {from} to {to}, where the floor allows {shortest} by way of {at}")
 }

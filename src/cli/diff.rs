@@ -1,3 +1,5 @@
+//! `nodegraph diff` prints the differences between two graphs.
+
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -49,7 +51,7 @@ impl Version {
     }
 }
 
-/// An `.ain`, or the copy that `export` kept of one, is taken for its links here, not compiled as a map of nodes.
+/// Reads an `.ain`, or the backup that `export` made of one, with its own links. Any other file is opened as usual.
 fn open(path: &Path) -> Result<Version, Abort> {
     let name = path.to_string_lossy().to_ascii_lowercase();
     if !name.ends_with(".ain") && !name.ends_with(".ain.orig") {
@@ -67,13 +69,12 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     } else {
         Diff::between(old.compared(), new.compared())
     };
-    let mut out = Stdout;
     if args.json {
-        writeln!(out, "{}", serde_json::to_string(&diff).map_err(io::Error::from)?)?;
+        writeln!(Stdout, "{}", serde_json::to_string(&diff)?)?;
     } else if diff.is_empty() {
-        writeln!(out, "navigation is unchanged")?;
+        writeln!(Stdout, "navigation is unchanged")?;
     } else {
-        write_text(&mut out, &diff, if args.all { usize::MAX } else { SHOWN })?;
+        write_text(&mut Stdout, &diff, if args.all { usize::MAX } else { SHOWN })?;
     }
     Ok(if args.strict && diff.loses_routes() { Exit::No } else { Exit::Done })
 }
@@ -109,10 +110,8 @@ fn write_text(out: &mut impl Write, diff: &Diff, shown: usize) -> io::Result<()>
 
 fn reach_line(change: &ReachChange, verb: &str) -> String {
     let (hulls, from, to) = (list(&change.hulls, 6), list(&change.from, NAMED), list(&change.to, NAMED));
-    let (back, gates) = (
-        if change.two_way { ", or back" } else { "" },
-        change.condition.as_ref().map(|when| format!(", {when}")).unwrap_or_default(),
-    );
+    let back = if change.two_way { ", or back" } else { "" };
+    let gates = change.condition.as_ref().map(|when| format!(", {when}")).unwrap_or_default();
     format!("{hulls} {verb} get from [{from}] to [{to}]{back}{gates}")
 }
 

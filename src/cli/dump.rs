@@ -1,3 +1,5 @@
+//! `nodegraph dump` writes a graph as text, JSON or a picture.
+
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -11,7 +13,7 @@ use super::stdout::Stdout;
 use super::trip::TripArgs;
 use super::{Abort, Exit, options, report};
 
-/// Each with its name, the other extensions that stand for it, and its line of help.
+/// Each format, its name, its other extensions, and its line of help.
 const FORMATS: [(Format, &str, &[&str], &str); 9] = [
     (Format::Text, "text", &["txt"], "Every node with its links, to read"),
     (Format::Json, "json", &[], "Everything, for a program"),
@@ -69,35 +71,41 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         (format, _) => format.unwrap_or(Format::Text),
     };
     if args.from.is_some() && matches!(format, Format::Text | Format::Json | Format::Dot | Format::Obj) {
-        return Err(Abort::Because(
-            "only a picture can show a route: use the format svg, html, gltf, glb or pointfile".to_owned(),
-        ));
+        bail!("only a picture can show a route: use the format svg, html, gltf, glb or pointfile");
     }
     options::plan_output(args.output.as_deref(), Replace::Generated)?;
     let level = args.floor.open(&args.level, &args.scope, format)?;
     let world = args.trip.gates.world(level.graph.clone())?;
     let (graph, mut router, mut exit) = (world.graph(), Router::new(), Exit::Done);
 
-    let request =
-        args.from.as_ref().zip(args.to.as_ref()).map(|(from, to)| args.trip.request(graph, from, to)).transpose()?;
-    let outcome = request.as_ref().map(|request| router.route(&world, request)).transpose()?;
-    if let Some(diagnosis) = request.map(|request| router.diagnose(&world, &request)).transpose()?.flatten() {
-        report::say(&format!("no route: {}", diagnosis.message));
-        exit = Exit::No;
+    let ends = args.from.as_ref().zip(args.to.as_ref());
+    let mut outcome = None;
+    if let Some((from, to)) = ends {
+        let request = args.trip.request(graph, from, to)?;
+        outcome = Some(router.route(&world, &request)?);
+        if let Some(diagnosis) = router.diagnose(&world, &request)? {
+            report::say(&format!("no route: {}", diagnosis.message));
+            exit = Exit::No;
+        }
     }
-    let (route, findings) =
-        (outcome.as_ref().and_then(|found| found.route()), chosen(&level.findings, args.finding.as_deref())?);
+    let route = outcome.as_ref().and_then(|found| found.route());
+    let findings = chosen(&level.findings, args.finding.as_deref())?;
     if format == Format::Pointfile && route.is_none() {
         if exit == Exit::No {
             return Ok(exit);
         }
         if findings.iter().all(|finding| finding.at.is_none()) {
-            return Err(Abort::Because("a pointfile needs a finding with a place, or --from and --to".to_owned()));
+            bail!("a pointfile needs a finding with a place, or --from and --to");
         }
     }
     let hull = args.trip.hull(graph)?;
-    let floor = args.floor.measure(&level.graph, hull, format)?;
-    let bytes = floor.add_to(Dump::new(graph).hull(hull).route(route).findings(&findings)).render(format);
+    let coverage = args.floor.measure(&level.graph, hull, format)?;
+    let polygons = match coverage.first() {
+        Some(first) if !matches!(format, Format::Html | Format::Svg) => first.surface.polygons()?,
+        _ => Vec::new(),
+    };
+    let dump = Dump::new(graph).hull(hull).route(route).findings(&findings);
+    let bytes = dump.coverage(&coverage).navmesh(&polygons).render(format);
     match &args.output {
         Some(path) => _ = level.output(path, Replace::Generated).write(&bytes)?,
         None => Stdout.write_all(&bytes)?,
@@ -107,16 +115,12 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 
 fn chosen(all: &[Diagnostic], which: Option<&str>) -> Result<Vec<Diagnostic>, Abort> {
     let Some(which) = which else { return Ok(all.to_vec()) };
-    let matching = all
-        .iter()
-        .zip(1..)
-        .filter(|(finding, number)| [finding.code.to_string(), format!("{number}")].iter().any(|key| key == which));
+    let is_chosen =
+        |finding: &Diagnostic, number: usize| finding.code.to_string() == which || number.to_string() == which;
+    let matching = all.iter().zip(1..).filter(|&(finding, number)| is_chosen(finding, number));
     let found: Vec<Diagnostic> = matching.map(|(finding, _)| finding.clone()).collect();
     if found.is_empty() {
-        return Err(Abort::Because(format!(
-            "no finding matches {which:?}; the level has {}",
-            nodegraph::wording::count(all.len(), "finding")
-        )));
+        bail!("no finding matches {which:?}; the level has {}", nodegraph::wording::count(all.len(), "finding"));
     }
     Ok(found)
 }

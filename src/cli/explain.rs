@@ -1,4 +1,6 @@
-use std::io::{self, Write};
+//! `nodegraph explain` prints why a link or a move exists or not.
+
+use std::io::Write;
 use std::path::PathBuf;
 
 use nodegraph::audit::{self, HullExplanation};
@@ -30,16 +32,16 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let world = World::new(level::open(&args.level)?.graph);
     let (graph, mut out) = (world.graph(), Stdout);
-    let (first, second) =
-        (place(graph, &args.first)?, args.second.as_ref().map(|text| place(graph, text)).transpose()?);
+    let first = place(graph, &args.first)?;
+    let second = args.second.as_ref().map(|text| place(graph, text)).transpose()?;
     let hull = args.hull.as_deref().map(|name| graph.hull_named(name)).transpose()?;
     let explanation = audit::explain(&world, &first, second.as_ref(), hull)?;
     if args.json {
-        writeln!(out, "{}", serde_json::to_string(&explanation).map_err(io::Error::from)?)?;
+        writeln!(out, "{}", serde_json::to_string(&explanation)?)?;
         return Ok(Exit::Done);
     }
 
-    // Hulls with the same story share it.
+    // Hulls with the same text are printed together.
     let is_probe = [Some(&first), second.as_ref()].iter().any(|place| matches!(place, Some(Place::Position(_))));
     let mut stories: Vec<(Vec<&str>, String)> = Vec::new();
     for each in &explanation.hulls {

@@ -1,3 +1,5 @@
+//! `nodegraph export` writes an `.ain` file.
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -39,7 +41,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         None => source_level(args, &level)?,
     };
     let output = args.output.clone().unwrap_or_else(|| Roster::path_for(source.as_ref().unwrap_or(&args.level)));
-    // The game holds the file against the .bsp, which may be older than the .vmf.
+    // The game checks the file against the .bsp, which may be older than the .vmf.
     let source = args.bsp.clone().or_else(|| Roster::served_by(&output, "bsp")).or(source);
     level.inputs.extend(source.clone());
     let mut roster = match &source {
@@ -63,24 +65,17 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let (nodes, links) = (count(ain.nodes.len(), "node"), count(ain.links.len(), "link"));
     let of_game = if ain.version == 37 { String::new() } else { format!(" in format {}", ain.version) };
     let of_level = source.map(|path| format!(" of {}", path.display())).unwrap_or_default();
-    writeln!(
-        Stdout,
-        "wrote {}: {nodes} and {links}{of_game}, for version {}{of_level}",
-        output.display(),
-        ain.map_version
-    )?;
+    let (output, version) = (output.display(), ain.map_version);
+    writeln!(Stdout, "wrote {output}: {nodes} and {links}{of_game}, for version {version}{of_level}")?;
     Ok(Exit::Done)
 }
 
-/// A map that names no hulls of its own gets those of the game that the file is for.
+/// If the map names no hulls and the file is for another game, compiles the map again with that game's hulls.
 fn export(args: &Args, graph: &Graph, roster: &Roster) -> Result<Export, Abort> {
     match Export::new(graph, roster, args.max_nodes) {
         Err(ExportError::OtherHulls { preset, .. }) if nodegraph::is_map(&args.level) && !options::has_presets() => {
             let built = options::compiler(&args.level).presets([preset]).check();
-            let graph = built.graph.ok_or_else(|| {
-                report::diagnostics(&built.diagnostics);
-                Abort::Reported
-            })?;
+            let graph = built.graph.ok_or_else(|| report::abort(&built.diagnostics))?;
             Export::new(&graph, roster, args.max_nodes)
         }
         other => other,
@@ -90,22 +85,14 @@ fn export(args: &Args, graph: &Graph, roster: &Roster) -> Result<Export, Abort> 
 
 /// The `.bsp` or `.vmf` that the map is or imports.
 fn source_level(args: &Args, level: &OpenedMap) -> Result<Option<PathBuf>, Abort> {
-    match Roster::level_of(&level.graph) {
-        Some(name) if !nodegraph::is_map(&args.level) => {
-            Err(Abort::Because(format!("a graph file lacks the node ids of {name}; export the map, or give --bsp")))
-        }
-        // The inputs have the letter case that the file really has.
-        name => Ok(name.and_then(|name| {
-            let file_name = Path::new(name).file_name()?;
-            level
-                .inputs
-                .iter()
-                .find(|input| {
-                    input.is_file() && input.file_name().is_some_and(|real| real.eq_ignore_ascii_case(file_name))
-                })
-                .cloned()
-        })),
+    let Some(name) = Roster::level_of(&level.graph) else { return Ok(None) };
+    if !nodegraph::is_map(&args.level) {
+        bail!("a graph file lacks the node ids of {name}; export the map, or give --bsp");
     }
+    let Some(file_name) = Path::new(name).file_name() else { return Ok(None) };
+    // The inputs have the letter case that the file really has.
+    let has_name = |input: &Path| input.file_name().is_some_and(|real| real.eq_ignore_ascii_case(file_name));
+    Ok(level.inputs.iter().find(|input| input.is_file() && has_name(input)).cloned())
 }
 
 fn with_advice(error: ExportError) -> Abort {

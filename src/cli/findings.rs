@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use nodegraph::{Code, Compiler, Report, Severity, Staleness, Status};
+use nodegraph::{Code, Compiler, Graph, Report, Severity, Staleness, Status};
 
 use super::stdout::Stdout;
 use super::{Exit, report};
@@ -66,10 +66,9 @@ pub fn is_unwritable(built: &Report) -> bool {
 
 pub fn summary(map: &Path, built: &Report) -> String {
     let tally = |severity| built.diagnostics.iter().filter(|found| found.severity == severity).count();
-    let sizes = built
-        .graph
-        .iter()
-        .flat_map(|graph| [(graph.nodes().len(), "node"), (graph.link_count(), "link"), (graph.hulls().len(), "hull")]);
+    let sizes =
+        |graph: &Graph| [(graph.nodes().len(), "node"), (graph.link_count(), "link"), (graph.hulls().len(), "hull")];
+    let sizes = built.graph.iter().flat_map(sizes);
     let findings =
         [(tally(Severity::Error), "error"), (tally(Severity::Warning), "warning"), (tally(Severity::Note), "note")];
     let counts = sizes.chain(findings.into_iter().filter(|&(number, _)| number > 0));

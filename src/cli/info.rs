@@ -1,4 +1,6 @@
-use std::io::{self, Write};
+//! `nodegraph info` summarises a graph file.
+
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use nodegraph::wording::count;
@@ -26,21 +28,18 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let given_map = nodegraph::is_map(&args.level).then(|| args.level.clone());
     let path = given_map.as_ref().map_or_else(|| args.level.clone(), nodegraph::graph_path);
     let info = Info::load(&path).map_err(|error| {
-        let is_mendable = given_map.is_some() || matches!(error, LoadError::Damaged(_));
-        Abort::Because(format!(
-            "{}: {error}{}",
-            path.display(),
-            if is_mendable { "; `nodegraph compile` builds it" } else { "" }
-        ))
+        let can_rebuild = given_map.is_some() || matches!(error, LoadError::Damaged(_));
+        let advice = if can_rebuild { "; `nodegraph compile` builds it" } else { "" };
+        Abort::Because(format!("{}: {error}{advice}", path.display()))
     })?;
     let map = given_map.or_else(|| map_of(&path, info.map.as_ref()?));
     let staleness = map.map(|map| options::compiler(&map).output(&path).staleness().map(|why| why.to_string()));
 
     let mut out = Stdout;
     if args.json {
-        let mut answer = serde_json::to_value(&info).map_err(io::Error::from)?;
-        (answer["fresh"], answer["because"]) =
-            (staleness.as_ref().map(Option::is_none).into(), staleness.flatten().into());
+        let mut answer = serde_json::to_value(&info)?;
+        answer["fresh"] = staleness.as_ref().map(Option::is_none).into();
+        answer["because"] = staleness.flatten().into();
         writeln!(out, "{answer}")?;
         return Ok(Exit::Done);
     }

@@ -1,3 +1,5 @@
+//! `nodegraph init` writes a map from a template.
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -5,7 +7,7 @@ use glam::Vec3;
 use nodegraph::{Draw, Graph, Obstacle, Output, Replace, Router, Traveller, Units, Up, World};
 
 use super::stdout::Stdout;
-use super::{Abort, Exit, options, report};
+use super::{Abort, Exit, has_extension, options, report};
 
 /// A mesh whose longest side is under this is taken to be in metres.
 const SMALLEST_LEVEL_IN_INCHES: f32 = 400.0;
@@ -26,10 +28,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let map = if args.map.extension().is_none() { args.map.with_extension("ron") } else { args.map.clone() };
     let shown = map.display();
-    if !map.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
-        return Err(Abort::Because(format!(
-            "{shown} is not a .ron file; to start from that level, say `init --over {shown}`"
-        )));
+    if !has_extension(&map, "ron") {
+        bail!("{shown} is not a .ron file; to start from that level, say `init --over {shown}`");
     }
     let cannot_write = |error: io::Error| Abort::Because(format!("cannot write {shown}: {error}"));
     Output::new(&map, Replace::Nothing).write(b"")?;
@@ -43,19 +43,14 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     Ok(Exit::Done)
 }
 
-/// Tries the map out in its own place, to learn the level's units and to give it a first node if it has none.
+/// Returns the text of a map over `level`. It compiles the level to find its units, and a first node if it has none.
 fn over(level: &Path, map: &Path) -> Result<String, Abort> {
     level.metadata().map_err(|error| Abort::Because(format!("cannot read {}: {error}", level.display())))?;
-    let has_extension =
-        |wanted: &str| level.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
-    let is_mesh = has_extension("obj");
-    if has_extension("ain") {
-        return Err(Abort::Because(format!("an .ain has no geometry; try `nodegraph convert {}`", level.display())));
+    let is_mesh = has_extension(level, "obj");
+    if has_extension(level, "ain") {
+        bail!("an .ain has no geometry; try `nodegraph convert {}`", level.display());
     } else if !is_mesh && !nodegraph::is_map(level) {
-        return Err(Abort::Because(format!(
-            "{} is not a .vmf, .bsp, .map, .gltf, .glb, .obj or .ron file",
-            level.display()
-        )));
+        bail!("{} is not a .vmf, .bsp, .map, .gltf, .glb, .obj or .ron file", level.display());
     }
     let relative = nodegraph::relative_path(level, &map.with_file_name(""));
     let shape = format!("{}(path: {relative:?})", if is_mesh { "Mesh" } else { "Import" });
@@ -71,13 +66,12 @@ fn over(level: &Path, map: &Path) -> Result<String, Abort> {
     let graph_of = |file: &Path| -> Result<Graph, Abort> {
         let mut checked = options::compiler(file).needs_nodes(false).check();
         checked.graph.ok_or_else(|| {
-            // The map is about to be removed, and a mesh names no other file.
+            // The map is about to be removed, so report the faults against the mesh, which is its only input.
             for found in checked.diagnostics.iter_mut().filter(|_| is_mesh) {
                 found.line = found.line.filter(|_| Path::new(&found.file) != map);
                 found.file = level.to_string_lossy().into_owned();
             }
-            report::diagnostics(&checked.diagnostics);
-            Abort::Reported
+            report::abort(&checked.diagnostics)
         })
     };
     let mesh_in = |units: Units| {
@@ -92,7 +86,7 @@ fn over(level: &Path, map: &Path) -> Result<String, Abort> {
     floors.up = if graph.up() == Up::Y { Vec3::Y } else { Vec3::Z };
     graph.draw_level(&mut floors);
     if floors.corners.is_empty() {
-        return Err(Abort::Because(format!("{} has no solid geometry to place nodes on", level.display())));
+        bail!("{} has no solid geometry to place nodes on", level.display());
     }
     if is_mesh && floors.extent() < SMALLEST_LEVEL_IN_INCHES {
         graph = mesh_in(Units::Metres)?;
@@ -100,19 +94,16 @@ fn over(level: &Path, map: &Path) -> Result<String, Abort> {
     let (units, up) = (graph.units(), graph.up());
     let (world, mut router) = (World::new(graph), Router::new());
     floors.faces.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.dot(floors.up).total_cmp(&b.1.dot(floors.up))));
-    let standing = floors
-        .faces
-        .iter()
-        .take(MAX_FLOORS_TRIED)
-        .filter_map(|&(_, middle)| router.settle(&world, &Traveller::default(), middle).ok()?.ok());
-    // The top of a sealed level is its largest floor, and the only one with nothing over it.
+    let tried = floors.faces.iter().take(MAX_FLOORS_TRIED);
+    let standing = tried.filter_map(|&(_, middle)| router.settle(&world, &Traveller::default(), middle).ok()?.ok());
+    // Prefer a floor with a ceiling, since the largest floor of a sealed level is its roof.
     let (head, sky) = (floors.up * world.graph().hulls()[0].height, floors.up * floors.extent());
     let standing = standing.min_by_key(|&at| world.can_see(Vec3::from(at) + head, Vec3::from(at) + sky, &[]));
     let at = world.graph().show_point(standing.unwrap_or_default());
     Ok(text(units, up, &format!("        Ground(name: \"start\", at: {at}),\n")))
 }
 
-/// The faces that look up, each with its area in plan and its middle.
+/// The faces that point up, each with its area from above and its middle.
 #[derive(Default)]
 struct Floors {
     up: Vec3,
@@ -122,8 +113,7 @@ struct Floors {
 
 impl Floors {
     fn extent(&self) -> f32 {
-        let (low, high) =
-            (self.corners.iter().copied().reduce(Vec3::min), self.corners.iter().copied().reduce(Vec3::max));
+        let [low, high] = [Vec3::min, Vec3::max].map(|pick| self.corners.iter().copied().reduce(pick));
         (high.unwrap_or_default() - low.unwrap_or_default()).max_element()
     }
 }

@@ -1,4 +1,4 @@
-//! The `LEVEL` argument: a map, compiled first if it is stale, or a graph file.
+//! Opens the `LEVEL` argument: a map, compiled first if it is stale, or a graph file.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,10 +20,7 @@ pub struct OpenedMap {
 
 impl OpenedMap {
     fn of(built: Report) -> Result<OpenedMap, Abort> {
-        let Some(graph) = built.graph else {
-            report::diagnostics(&built.diagnostics);
-            return Err(Abort::Reported);
-        };
+        let graph = built.graph.ok_or_else(|| report::abort(&built.diagnostics))?;
         let Report { graph_path, diagnostics: findings, inputs, status, .. } = built;
         Ok(OpenedMap { graph: graph.into(), graph_path, findings, inputs, is_new: status != Status::Fresh })
     }
@@ -35,7 +32,7 @@ impl OpenedMap {
         if is_from_file { output.graph(&self.graph, &self.graph_path) } else { output }
     }
 
-    /// Warnings would bury the answer, so they are brief, and given only if new or if they fail `check`, which has them in full.
+    /// Prints the findings briefly, but only if the graph was just compiled or they would fail a build.
     fn warn(self) -> OpenedMap {
         let shown = self.findings.iter().filter(|found| self.is_new || fails_a_build(found));
         shown.for_each(|found| report::say(&found.to_string()));
@@ -51,18 +48,14 @@ pub fn open(path: &Path) -> Result<OpenedMap, Abort> {
     open_with(path, &ScopeArgs::default())
 }
 
-/// A map need have no nodes. It is compiled in memory, and what is wrong with its graph is left for `check` to say.
+/// Opens a map that need have no nodes. It is compiled in memory, and only missing collision is reported.
 pub fn open_bare(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
     if !nodegraph::is_map(path) {
         return open_with(path, scope);
     }
     let built = report::with_progress(&path.to_string_lossy(), |progress| {
-        scope
-            .apply(options::compiler(path))
-            .allow([Code::MissingCollision])
-            .needs_nodes(false)
-            .progress(progress)
-            .check()
+        let compiler = scope.apply(options::compiler(path)).allow([Code::MissingCollision]);
+        compiler.needs_nodes(false).progress(progress).check()
     });
     let level = OpenedMap::of(built)?;
     let missing = level.findings.iter().filter(|found| found.code == Code::MissingCollision && fails_a_build(found));
@@ -74,7 +67,7 @@ pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
     load(path, scope).map(OpenedMap::warn)
 }
 
-/// For a file that a game will load. `None`, with the errors printed, if `compile` would fail.
+/// Opens a map for export to a game. If `compile` would fail, prints the errors and returns `None`.
 pub fn open_to_ship(path: &Path) -> Result<Option<OpenedMap>, Abort> {
     let level = load(path, &ScopeArgs::default())?;
     let mut errors = Vec::from_iter(level.findings.iter().filter(|found| fails_a_build(found)).cloned());
@@ -86,9 +79,7 @@ pub fn open_to_ship(path: &Path) -> Result<Option<OpenedMap>, Abort> {
 fn load(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
     if !nodegraph::is_map(path) {
         if !scope.is_usual() || options::has_presets() {
-            return Err(Abort::Because(
-                "--preset, --notes and --all-hulls need the map, not its graph file".to_owned(),
-            ));
+            bail!("--preset, --notes and --all-hulls need the map, not its graph file");
         }
         let graph = Graph::load(path).map_err(|error| {
             let advice = match error {

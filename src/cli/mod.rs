@@ -1,5 +1,12 @@
 //! The `nodegraph` command. Each subcommand parses its arguments, calls the library and prints.
 
+/// Returns from a command with a formatted error message.
+macro_rules! bail {
+    ($($message:tt)*) => {
+        return Err(Abort::Because(format!($($message)*)))
+    };
+}
+
 mod check;
 mod compile;
 mod convert;
@@ -22,7 +29,8 @@ mod suggest;
 mod trip;
 mod view;
 
-use std::io::{self, Write};
+use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -79,22 +87,14 @@ enum Abort {
     Because(String),
 }
 
-impl From<io::Error> for Abort {
-    fn from(error: io::Error) -> Abort {
+impl<E: std::error::Error> From<E> for Abort {
+    fn from(error: E) -> Abort {
         Abort::Because(error.to_string())
     }
 }
 
-impl From<nodegraph::UnknownName> for Abort {
-    fn from(error: nodegraph::UnknownName) -> Abort {
-        Abort::Because(error.to_string())
-    }
-}
-
-impl From<nodegraph::RequestError> for Abort {
-    fn from(error: nodegraph::RequestError) -> Abort {
-        Abort::Because(error.to_string())
-    }
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 pub fn main() -> ExitCode {

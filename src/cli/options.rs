@@ -46,7 +46,7 @@ pub fn compiler<'a>(map: &Path) -> Compiler<'a> {
         .allow(Some(Code::MissingCollision).filter(|&code| allows(code)))
 }
 
-/// Refuses a command's output before any work if it can, and else keeps the graph from being written ahead of a refusal.
+/// Checks a command's output file before any work, and records it so that no graph is written if it is refused later.
 pub fn plan_output(path: Option<&Path>, replace: Replace) -> io::Result<()> {
     let Some(path) = path else { return Ok(()) };
     OUTPUT.get_or_init(|| (path.to_owned(), replace));

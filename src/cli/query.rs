@@ -1,3 +1,5 @@
+//! `nodegraph query` answers JSON requests.
+
 use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 
@@ -21,19 +23,23 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let world = |path: &PathBuf| {
         let graph = level::open(path)?.graph;
-        graph.hull_ids().filter(|_| args.hierarchy).for_each(|hull| _ = graph.build_hierarchy(hull));
+        if args.hierarchy {
+            for hull in graph.hull_ids() {
+                graph.build_hierarchy(hull);
+            }
+        }
         Ok::<_, Abort>(World::new(graph))
     };
     let names = Vec::from_iter(args.levels.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy()));
     let mut session = Session::named(&names[0], world(&args.levels[0])?);
     for (index, (name, path)) in names.iter().zip(&args.levels).enumerate().skip(1) {
         if names[..index].contains(name) {
-            return Err(Abort::Because(format!("two levels would be called {name}")));
+            bail!("two levels would be called {name}");
         }
         session.set_level(name, world(path)?);
     }
     let (mut input, mut line) = (io::stdin().lock(), Vec::new());
-    // One byte over the limit is enough to be refused, and the rest of such a line is never held.
+    // Read at most one byte over the limit. That is enough to refuse the line, and the rest of it is skipped.
     while !Stdout::is_closed() && (&mut input).take(MAX_REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
         let request = line.strip_suffix(b"\n").unwrap_or(&line);
         let is_too_long = request.len() > MAX_REQUEST_BYTES;

@@ -1,4 +1,4 @@
-//! Diagnostics and progress on standard error. Colour and the bar appear only on a terminal.
+//! Prints diagnostics and progress on standard error. Colour and the bar appear only on a terminal.
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -8,12 +8,12 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use indicatif::{ProgressBar, ProgressStyle};
 use nodegraph::{Diagnostic, Severity};
 
-use super::Exit;
+use super::{Abort, Exit};
 
 /// A compile that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
 
-/// Nothing is left to tell if standard error is gone, so a failure to write is dropped.
+/// Prints a line. A failure to write is ignored, since there is nowhere to report it.
 pub fn say(text: &str) {
     writeln!(anstream::stderr(), "{text}").ok();
 }
@@ -23,13 +23,18 @@ pub fn fail(message: &str) -> Exit {
     Exit::BadInput
 }
 
-pub fn diagnostics<'a>(all: impl IntoIterator<Item = &'a Diagnostic>) {
+/// Prints the errors that end a command.
+pub fn abort(errors: &[Diagnostic]) -> Abort {
+    diagnostics(errors);
+    Abort::Reported
+}
+
+pub fn diagnostics(all: &[Diagnostic]) {
     let mut files: HashMap<&str, Vec<String>> = HashMap::new();
     for found in all {
         let read = || nodegraph::read_text(&found.file).unwrap_or_default().lines().map(str::to_owned).collect();
-        let line = found
-            .line
-            .and_then(|line| files.entry(&found.file).or_insert_with(read).get((line as usize).checked_sub(1)?));
+        let index = found.line.and_then(|line| (line as usize).checked_sub(1));
+        let line = index.and_then(|index| files.entry(&found.file).or_insert_with(read).get(index));
         say(&(render(found, line.map(String::as_str)) + "\n"));
     }
 }
@@ -68,6 +73,8 @@ pub fn with_progress<T>(label: &str, work: impl FnOnce(&(dyn Fn(f32) + Sync)) ->
             bar.get_or_init(new).set_position((share * STEPS) as u64);
         }
     });
-    bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+    if let Some(bar) = bar.get() {
+        bar.finish_and_clear();
+    }
     result
 }

@@ -1,3 +1,5 @@
+//! `nodegraph route` prints one route.
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 

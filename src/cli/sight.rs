@@ -1,3 +1,5 @@
+//! `nodegraph sight` tests a line of sight.
+
 use std::io::Write;
 use std::path::PathBuf;
 

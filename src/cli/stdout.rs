@@ -1,4 +1,4 @@
-//! Standard output, where a reader that has gone, as with `| head`, changes neither the work nor the exit status.
+//! Standard output that ignores a closed pipe, so that `| head` changes neither the work nor the exit status.
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,7 +8,7 @@ static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 pub struct Stdout;
 
 impl Stdout {
-    /// For a command that would otherwise never end.
+    /// Whether the reader has gone. Commands that run for ever stop when it has.
     pub fn is_closed() -> bool {
         IS_CLOSED.load(Ordering::Relaxed)
     }
@@ -19,7 +19,7 @@ impl Write for Stdout {
         unless_closed(io::stdout().write(bytes), bytes.len())
     }
 
-    /// A line at once, so that those of two threads do not mix.
+    /// Writes under one lock, so that the lines of two threads do not mix.
     fn write_fmt(&mut self, text: std::fmt::Arguments<'_>) -> io::Result<()> {
         unless_closed(io::stdout().write_fmt(text), ())
     }

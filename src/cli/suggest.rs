@@ -1,3 +1,5 @@
+//! `nodegraph suggest` prints new nodes, or adds them to a map.
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -7,7 +9,7 @@ use nodegraph::{Diagnostic, Graph, Output, Replace, Severity, Units, Up};
 
 use super::coverage::{FloorScope, explain_guess};
 use super::stdout::Stdout;
-use super::{Abort, Exit, level, options, report};
+use super::{Abort, Exit, has_extension, level, options, report};
 
 /// Propose nodes that close holes, join islands and cut detours
 #[derive(clap::Args)]
@@ -30,15 +32,15 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let target = node_file(&args.map);
     if args.write && target.is_none() {
-        return Err(Abort::Because("--write needs the map, not its graph file".to_owned()));
+        bail!("--write needs the map, not its graph file");
     }
     let output = target.as_ref().filter(|_| args.write).map(|file| Output::new(file, Replace::Ron));
     output.iter().try_for_each(Output::check)?;
-    // A side file holds what earlier runs added.
+    // An existing side file holds the nodes that earlier runs added.
     let source = target.as_ref().filter(|file| file.exists()).unwrap_or(&args.map);
     let level = level::open_bare(source, &Default::default())?;
     if !level.inputs.iter().any(|input| input.canonicalize().ok() == args.map.canonicalize().ok()) {
-        return Err(Abort::Because(format!("{} does not import {}", source.display(), args.map.display())));
+        bail!("{} does not import {}", source.display(), args.map.display());
     }
     if *source != args.map {
         report::say(&format!("with the nodes in {}", source.display()));
@@ -64,9 +66,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
             return Ok(Exit::No);
         }
         if content(file).map_err(cannot_write)? != before {
-            return Err(cannot_write(io::Error::other(
-                "it was saved while the nodes were being checked; run this again",
-            )));
+            bail!("cannot write {}: it was saved while the nodes were being checked; run this again", file.display());
         }
         output.write(&bytes)?;
     }
@@ -86,11 +86,11 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 
 /// The RON file that holds, or is to hold, the map's new nodes.
 fn node_file(map: &Path) -> Option<PathBuf> {
-    let is_ron = map.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"));
+    let is_ron = has_extension(map, "ron");
     nodegraph::is_map(map).then(|| if is_ron { map.to_owned() } else { map.with_extension("nodes.ron") })
 }
 
-/// What a file that is to be replaced holds, if it is there.
+/// The file's bytes, or `None` if it does not exist.
 fn content(file: &Path) -> io::Result<Option<Vec<u8>>> {
     match std::fs::read(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -98,7 +98,7 @@ fn content(file: &Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
-/// What would be wrong with the map that is not now. It is tried beside the file, where its paths lead to the same places.
+/// The findings that the edited map would add. It is compiled from a file beside the map, so that its paths resolve.
 fn new_findings(file: &Path, bytes: &[u8], before: &[Diagnostic]) -> io::Result<Vec<Diagnostic>> {
     let trial = file.with_file_name(format!(".suggest-{}.ron", std::process::id()));
     let after = std::fs::write(&trial, bytes).map(|()| options::compiler(&trial).check().diagnostics);

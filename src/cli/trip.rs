@@ -1,4 +1,4 @@
-//! The arguments that say who travels, and through which gates.
+//! The arguments that describe the traveller and the gates' states.
 
 use std::sync::Arc;
 
@@ -63,10 +63,8 @@ impl TripArgs {
         let mut traveller =
             Traveller::new(self.hull(graph)?.unwrap_or_default()).keys(&self.keys).allow(&self.allow_tags);
         traveller.moves = self.moves.as_ref().map(|moves| moves.iter().copied().collect());
-        Ok(Request::new(place(graph, from)?, place(graph, to)?)
-            .by(traveller)
-            .smooth(!self.no_smooth)
-            .partial(self.partial))
+        let request = Request::new(place(graph, from)?, place(graph, to)?);
+        Ok(request.by(traveller).smooth(!self.no_smooth).partial(self.partial))
     }
 }
 

@@ -1,3 +1,5 @@
+//! `nodegraph view` writes or serves the 3D viewer.
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -40,9 +42,9 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     }
     options::plan_output(args.output.as_deref(), Replace::Generated)?;
     let level = args.floor.open(&args.level, &args.scope, Format::Html)?;
-    let floor = args.floor.measure(&level.graph, None, Format::Html)?;
+    let coverage = args.floor.measure(&level.graph, None, Format::Html)?;
     let page = args.output.clone().unwrap_or_else(|| level.graph_path.with_extension("html"));
-    let html = floor.add_to(Dump::new(&level.graph).findings(&level.findings)).render(Format::Html);
+    let html = Dump::new(&level.graph).findings(&level.findings).coverage(&coverage).render(Format::Html);
     level.output(&page, Replace::Generated).write(&html)?;
     announce(&page, args)?;
     Ok(Exit::Done)
@@ -51,10 +53,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 fn watch(args: &Args) -> Result<Exit, Abort> {
     let port = args.port.unwrap_or(0);
     if !nodegraph::is_map(&args.level) || !args.level.is_file() {
-        return Err(Abort::Because(format!(
-            "--watch needs a map to recompile, and {} is not one",
-            args.level.display()
-        )));
+        bail!("--watch needs a map to recompile, and {} is not one", args.level.display());
     }
     let viewer =
         Viewer::start(port).map_err(|error| Abort::Because(format!("cannot listen on port {port}: {error}")))?;
@@ -63,14 +62,14 @@ fn watch(args: &Args) -> Result<Exit, Abort> {
     loop {
         let mut built = report::with_progress(&args.level.to_string_lossy(), |progress| {
             let compiler = args.scope.apply(options::compiler(&args.level)).memory(&memory).progress(progress);
-            // A graph that might have no nodes is not one to leave in the graph file.
+            // A graph that might have no nodes must not be written to the graph file.
             if args.floor.is_wanted(Format::Html) {
                 compiler.allow([Code::MissingCollision]).needs_nodes(false).check()
             } else {
                 compiler.open()
             }
         });
-        // The summary needs the graph, and is the sign that the page has it.
+        // Make the summary before the graph is moved. Print it afterwards, to signal that the page has the graph.
         let summary = findings::summary(&args.level, &built);
         match built.graph.take().map(Arc::new) {
             Some(graph) => show(&viewer, &graph, &built.diagnostics, args),
@@ -84,11 +83,11 @@ fn watch(args: &Args) -> Result<Exit, Abort> {
 
 /// An edit may leave a seed in a wall. The graph is then shown without its floor.
 fn show(viewer: &Viewer, graph: &Arc<Graph>, findings: &[Diagnostic], args: &Args) {
-    let (dump, floor) = (Dump::new(graph).findings(findings), args.floor.measure(graph, None, Format::Html));
-    if let Err(Abort::Because(why)) = &floor {
+    let coverage = args.floor.measure(graph, None, Format::Html);
+    if let Err(Abort::Because(why)) = &coverage {
         report::say(why);
     }
-    viewer.show_dump(graph.clone(), &floor.as_ref().map_or(dump, |floor| floor.add_to(dump)));
+    viewer.show_dump(graph.clone(), &Dump::new(graph).findings(findings).coverage(&coverage.unwrap_or_default()));
 }
 
 fn announce(page: &Path, args: &Args) -> io::Result<()> {

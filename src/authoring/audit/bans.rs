@@ -1,12 +1,12 @@
-//! A graph's links as the map's bans leave them. Bans are applied in play, so the compiled links do not show them.
+//! Applies the map's bans to a graph's links. The router applies bans in play, so the compiled links ignore them.
 
 use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
 use crate::runtime::route::Router;
 use crate::runtime::world::World;
 
-/// A copy in which these hulls have no node in a ban and no link through one, and have the jumps over bans and the
-/// dormant links that routes would use. `None` if nothing is banned to them.
+/// Returns a copy in which these hulls have no node in a ban and no link through one. It adds the jumps over bans and
+/// the dormant links that routes would use. Returns `None` if no ban affects the hulls.
 pub(super) fn apply(graph: &Graph, hulls: &[HullId]) -> Option<Graph> {
     let is_affected = |hull: HullId| {
         hulls.contains(&hull) && graph.level.areas.list.iter().any(|area| area.bans(&graph.level.hull(hull).allow))

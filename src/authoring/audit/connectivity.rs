@@ -1,4 +1,4 @@
-//! Islands, which nothing joins to the rest of the graph, and traps, which can be entered and not left.
+//! Finds islands, which nothing joins to the rest of the graph, and traps, which can be entered and not left.
 
 use std::collections::HashMap;
 
@@ -56,7 +56,7 @@ pub(super) fn islands_and_traps(networks: &[Network<'_>], map: &Annotations) -> 
     findings
 }
 
-/// The groups that no link leaves, other than the largest of each part.
+/// The strongly connected components that no link leaves, except the largest component of each part.
 fn traps(network: &Network<'_>, parts: &[Vec<NodeId>]) -> Vec<Vec<NodeId>> {
     let groups = kosaraju_scc(&network.links);
     let mut group_of = vec![0; network.links.node_count()];
@@ -88,8 +88,8 @@ fn report(group: &Group, network: &Network<'_>, everyone: &EndpointTree, map: &A
     let nearest = miss.and_then(|miss| miss.from.node).unwrap_or(group.nodes[0]);
     let hulls: Vec<&str> = group.hulls.iter().map(|&hull| graph.hull_name(hull)).collect();
 
-    let (names, who, verb) =
-        (group_label(graph, &group.nodes), wording::list(&hulls, 6), if group.nodes.len() == 1 { "is" } else { "are" });
+    let (names, who) = (group_label(graph, &group.nodes), wording::list(&hulls, 6));
+    let verb = if group.nodes.len() == 1 { "is" } else { "are" };
     let mut message = match group.code {
         Code::Island => format!("{names} {verb} cut off from the rest of the graph for {who}"),
         _ => format!("{names} can be entered and not left by {who}"),

@@ -1,4 +1,4 @@
-//! The routes that a map says must exist, or must not, and the coverage that it demands.
+//! Tests a map's expectations: routes that must or must not exist, and coverage.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub(super) fn failures(graph: &Arc<Graph>, expectations: &[Expectation]) -> Vec<
             }
         }
     }
-    // A router keeps what it works out for one traveller, in clones of one world.
+    // A router's link cache is for one traveller and survives cloning the world. Sort by traveller to reuse it.
     let world = World::new(graph.clone());
     trips.sort_by_cached_key(|trip| {
         let traveller = &trip.request.traveller;
@@ -57,11 +57,8 @@ fn check(mut world: World, router: &mut Router, expected: &ExpectedTrip) -> Resu
             (format!("expected no route {trip}, but there is one: {}", outline(graph, &route)), landmark(&route))
         }
         (Outcome::Arrived(route), Some(most)) if route.length > most => {
-            let most = graph.show_length(most);
-            (
-                format!("expected a route {trip} of at most {most}, but the best is {}", outline(graph, &route)),
-                landmark(&route),
-            )
+            let (most, best) = (graph.show_length(most), outline(graph, &route));
+            (format!("expected a route {trip} of at most {most}, but the best is {best}"), landmark(&route))
         }
         (Outcome::Arrived(_), _) => return Ok(None),
         _ if !expected.arrives => {
@@ -79,10 +76,8 @@ fn failure(graph: &Graph, expected: &ExpectedTrip, message: String, at: Option<[
     let Request { from, to, traveller, .. } = &expected.request;
     let nodes = [from, to].into_iter().filter_map(|place| place.node(graph).ok()?);
     let error = Diagnostic::error(Code::ExpectationFailed, &expected.site.span(), message);
-    Diagnostic {
-        at: at.or(from.position(graph).ok()),
-        ..error.about(nodes).for_hulls([graph.hull_name(traveller.hull)])
-    }
+    let error = error.about(nodes).for_hulls([graph.hull_name(traveller.hull)]);
+    Diagnostic { at: at.or(from.position(graph).ok()), ..error }
 }
 
 fn label(graph: &Graph, place: &Place) -> String {
@@ -92,7 +87,7 @@ fn label(graph: &Graph, place: &Place) -> String {
     }
 }
 
-/// The error for a `NoRoute` that would hold whatever the level were like, because one of its places is off the level.
+/// Returns an error for a `NoRoute` that passes only because one of its ends is off the level.
 fn misplaced_end(
     world: &World,
     router: &mut Router,
@@ -118,7 +113,7 @@ fn misplaced_end(
     Ok(None)
 }
 
-/// The error for a `NoRoute` with a key that no gate knows, and that is nearly one that a gate does.
+/// Returns an error for a `NoRoute` with a key that no gate lists, if a gate lists a similar key.
 fn misspelt_key(graph: &Graph, expected: &ExpectedTrip) -> Option<Diagnostic> {
     let known = || graph.gates().iter().flat_map(|gate| &gate.allow).map(String::as_str);
     let mut unknown = expected.request.traveller.keys.iter().filter(|key| known().all(|known| known != *key));

@@ -1,4 +1,4 @@
-//! Why two nodes are linked or not, how a node settled, and how a probe went.
+//! Explains why two nodes are linked or not, how a node settled, and how a probe went.
 
 use petgraph::algo::astar;
 use serde::Serialize;
@@ -28,7 +28,7 @@ pub struct Explanation {
     pub hulls: Vec<HullExplanation>,
 }
 
-/// What holds for one hull.
+/// The explanation for one hull.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct HullExplanation {
@@ -40,7 +40,7 @@ pub struct HullExplanation {
     pub moves: Vec<Verdict>,
 }
 
-/// What became of one move.
+/// The result for one move.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {
@@ -49,32 +49,32 @@ pub struct Verdict {
     pub by: &'static str,
     /// The start's name, id or position.
     pub from: String,
-    /// The end's.
+    /// The end's name, id or position.
     pub to: String,
-    /// In a word.
+    /// The kind of result.
     pub verdict: VerdictKind,
-    /// In full.
+    /// The result as a sentence.
     pub message: String,
     /// Where a refused move stops.
     pub at: Option<[f32; 3]>,
-    /// What stops it.
+    /// The solid that stops it.
     pub solid: Option<String>,
-    /// Where that was declared, as `file:line`.
+    /// Where that solid was declared, as `file:line`.
     pub source: Option<String>,
-    /// The nodes of the path that serves a pruned pair.
+    /// The nodes of the path that replaces a pruned link.
     pub served_by: Vec<NodeId>,
     /// Where the feet went, for a probe between positions.
     pub trace: Vec<[f32; 3]>,
 }
 
-/// What became of a move, in a word.
+/// The kinds of [`Verdict`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum VerdictKind {
     /// There is a link.
     Linked,
-    /// A path of other links serves.
+    /// A path of other links replaces it.
     Pruned,
     /// A drop or a jump, where the hull can walk, climb or swim.
     Needless,
@@ -155,10 +155,12 @@ fn how_it_settled(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scrat
 }
 
 fn one_node(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scratch) -> (Vec<String>, Vec<Verdict>) {
-    let linked = graph
-        .links_from(node, hull)
-        .filter_map(|link| Some((link.by, graph.endpoint(node, hull)?, graph.endpoint(link.to, hull)?)));
-    let mut moves: Vec<Verdict> = linked.map(|(by, from, to)| verdict(graph, hull, by, from, to, scratch)).collect();
+    let mut moves = Vec::new();
+    for link in graph.links_from(node, hull) {
+        if let Some((from, to)) = graph.endpoint(node, hull).zip(graph.endpoint(link.to, hull)) {
+            moves.push(verdict(graph, hull, link.by, from, to, scratch));
+        }
+    }
     moves.extend(near_misses(graph, hull, node, 4 * NEAR_MISSES).into_iter().take(NEAR_MISSES).map(|(_, miss)| miss));
     (vec![how_it_settled(graph, hull, node, scratch)], moves)
 }
@@ -175,14 +177,13 @@ pub(crate) fn near_misses(graph: &Graph, hull: HullId, node: NodeId, nearest: us
     let miss = |to: Endpoint| {
         let other = to.node.filter(|&other| graph.links_from(node, hull).all(|link| link.to != other))?;
         let by = from.pose.move_to(to.pose)?;
-        let status = Explainer::new(graph, hull).status(by, from, to);
-        let verdict = (status != LinkStatus::Clear).then(|| verdict_of(graph, hull, by, from, to, status))?;
-        let with_jump =
-            format!("refused: {}", Explainer::new(graph, hull).describe_with_jump(NearMiss { from, to, by, status }));
-        Some((
-            other,
-            if verdict.verdict == VerdictKind::Refused { Verdict { message: with_jump, ..verdict } } else { verdict },
-        ))
+        let explainer = Explainer::new(graph, hull);
+        let status = explainer.status(by, from, to);
+        let mut verdict = (status != LinkStatus::Clear).then(|| verdict_of(graph, hull, by, from, to, status))?;
+        if verdict.verdict == VerdictKind::Refused {
+            verdict.message = format!("refused: {}", explainer.describe_with_jump(NearMiss { from, to, by, status }));
+        }
+        Some((other, verdict))
     };
     others.into_iter().take(nearest).filter_map(miss).collect()
 }
@@ -210,14 +211,13 @@ fn two_nodes(graph: &Graph, hull: HullId, nodes: [NodeId; 2], scratch: &mut Scra
 }
 
 fn verdict(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, scratch: &mut Scratch) -> Verdict {
-    let status = Explainer::new(graph, hull).status(by, from, to);
-    let stands_in =
-        matches!(by, Move::Drop | Move::Jump) && !matches!(status, LinkStatus::Linked | LinkStatus::Forbidden);
-    let usual = from.pose.move_to(to.pose).unwrap_or_default();
-    if stands_in
-        && matches!(Explainer::new(graph, hull).status(usual, from, to), LinkStatus::Linked | LinkStatus::Clear)
+    let explainer = Explainer::new(graph, hull);
+    let (status, usual) = (explainer.status(by, from, to), from.pose.move_to(to.pose).unwrap_or_default());
+    if matches!(by, Move::Drop | Move::Jump)
+        && !matches!(status, LinkStatus::Linked | LinkStatus::Forbidden)
+        && matches!(explainer.status(usual, from, to), LinkStatus::Linked | LinkStatus::Clear)
     {
-        let ends = [from, to].map(|end| Explainer::new(graph, hull).label(end));
+        let ends = [from, to].map(|end| explainer.label(end));
         return Verdict::new(by, ends, VerdictKind::Needless, format!("needless: nothing stops a {usual}"));
     }
     let mut verdict = verdict_of(graph, hull, by, from, to, status);
@@ -231,58 +231,43 @@ fn verdict(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, 
 }
 
 fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, status: LinkStatus) -> Verdict {
-    let (ends, words) =
-        ([from, to].map(|end| Explainer::new(graph, hull).label(end)), Explainer::new(graph, hull).describe(status));
+    let explainer = Explainer::new(graph, hull);
+    let (ends, words) = ([from, to].map(|end| explainer.label(end)), explainer.describe(status));
+    let new = |kind, message| Verdict::new(by, ends, kind, message);
     let (start, end) = (from.node.unwrap_or_default(), to.node.unwrap_or_default());
     let (apart, limit) = (graph.nodes.separation(from, to), graph.level.range_between(from.pose, to.pose));
     match status {
         LinkStatus::Linked => {
             let link = graph.links_from(start, hull).find(|link| (link.to, link.by) == (end, by));
-            Verdict::new(
-                by,
-                ends,
+            new(
                 VerdictKind::Linked,
                 format!("linked, {}", link.map(|link| link_summary(graph, link)).unwrap_or_default()),
             )
         }
         LinkStatus::Clear => {
-            // A jump that needs a take-off is left out where other jumps or the usual moves serve.
+            // A jump that needs a take-off point is pruned if other jumps or the usual moves can replace it.
             let usual = from.pose.move_to(to.pose).unwrap_or(by);
             let serves = |other: Move| other == by || by == Move::Jump && [Move::Walk, usual].contains(&other);
-            let network = digraph(
-                graph,
-                graph.links(hull).filter(|link| serves(link.by) && link.gates.is_empty() && !link.forced),
-            );
-            let found =
-                astar(&network, start.0.into(), |node| node_of(node) == end, |edge| edge.weight().cost, |_| 0.0);
+            let links = graph.links(hull).filter(|link| serves(link.by) && link.gates.is_empty() && !link.forced);
+            let (network, is_goal) = (digraph(graph, links), |node| node_of(node) == end);
+            let found = astar(&network, start.0.into(), is_goal, |edge| edge.weight().cost, |_| 0.0);
             let (cost, path) = found.unwrap_or_default();
             let served_by: Vec<NodeId> = path.into_iter().map(node_of).collect();
             let way = served_by.iter().map(|&node| graph.node_label(node)).collect::<Vec<_>>().join(" > ");
-            let (cost, own) =
-                (graph.show_length(cost), graph.show_length(from.pose.at.distance(to.pose.at) * by.cost_factor()));
-            Verdict {
-                served_by,
-                ..Verdict::new(
-                    by,
-                    ends,
-                    VerdictKind::Pruned,
-                    format!("pruned: served by {way}, at a cost of {cost} against {own}"),
-                )
-            }
+            let own = graph.show_length(from.pose.at.distance(to.pose.at) * by.cost_factor());
+            let message = format!("pruned: served by {way}, at a cost of {} against {own}", graph.show_length(cost));
+            Verdict { served_by, ..new(VerdictKind::Pruned, message) }
         }
-        LinkStatus::Forbidden => Verdict::new(by, ends, VerdictKind::Forbidden, words),
-        LinkStatus::OutOfRange { .. } => {
-            Verdict::new(by, ends, VerdictKind::OutOfRange, format!("out of range: {words}"))
-        }
+        LinkStatus::Forbidden => new(VerdictKind::Forbidden, words),
+        LinkStatus::OutOfRange { .. } => new(VerdictKind::OutOfRange, format!("out of range: {words}")),
         LinkStatus::Refused { refusal, .. }
             if apart > limit && graph.hull_links(hull).override_of(start, end) != Some(PairOverride::Switched) =>
         {
-            let range = Explainer::new(graph, hull).describe(LinkStatus::OutOfRange { apart, limit });
-            Verdict::new(by, ends, VerdictKind::OutOfRange, format!("out of range: {range}; besides, {words}"))
-                .blaming(graph, refusal)
+            let range = explainer.describe(LinkStatus::OutOfRange { apart, limit });
+            new(VerdictKind::OutOfRange, format!("out of range: {range}; besides, {words}")).blaming(graph, refusal)
         }
         LinkStatus::Refused { refusal, .. } => {
-            Verdict::new(by, ends, VerdictKind::Refused, format!("refused: {words}")).blaming(graph, refusal)
+            new(VerdictKind::Refused, format!("refused: {words}")).blaming(graph, refusal)
         }
     }
 }
@@ -302,8 +287,8 @@ fn one_position(world: &World, hull: HullId, at: [f32; 3]) -> Result<String, Req
 fn probes(world: &World, hull: HullId, from: [f32; 3], to: [f32; 3]) -> Result<Vec<Verdict>, RequestError> {
     let (graph, mut router) = (world.graph(), Router::new());
     let probe = |by: Move| {
-        let (probe, ends) =
-            (router.probe(world, &Traveller::new(hull), by, from, to)?, [from, to].map(|at| graph.show_point(at)));
+        let probe = router.probe(world, &Traveller::new(hull), by, from, to)?;
+        let ends = [from, to].map(|at| graph.show_point(at));
         let verdict = match probe.refusal {
             Some(refusal) => {
                 let message = format!("refused: {}", graph.describe(&refusal, hull));
@@ -316,7 +301,7 @@ fn probes(world: &World, hull: HullId, from: [f32; 3], to: [f32; 3]) -> Result<V
     graph.level.hull(hull).moves.iter().map(probe).collect()
 }
 
-/// The trace without the points where it only passes from one solid to the next in a straight line.
+/// Removes the points of a trace that are in line with their neighbours.
 fn corners(trace: Vec<[f32; 3]>) -> Vec<[f32; 3]> {
     let mut kept: Vec<glam::Vec3> = Vec::new();
     for next in trace.into_iter().map(glam::Vec3::from) {

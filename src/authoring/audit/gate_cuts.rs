@@ -1,7 +1,7 @@
-//! How many nodes each gate cuts off, for all the gates at once.
+//! Counts the nodes that each gate cuts off, for all the gates at once.
 //!
-//! The gates are halved again and again. Links that pass none of a half's gates are joined once for that whole half,
-//! and parted again afterwards. So each link is handled a logarithmic number of times, not once for each gate.
+//! It divides and conquers over the list of gates. Links that pass none of a half's gates are merged in a union-find
+//! once for that half, and undone afterwards. So each link is handled a logarithmic number of times.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! Answers for mappers: what is wrong with a graph, why a link is there or not, and what an edit did.
+//! Checks for mappers: what is wrong with a graph, why a link is there or not, and what an edit did.
 
 mod bans;
 mod connectivity;
@@ -35,14 +35,14 @@ use crate::runtime::graph::{Graph, NodeId};
 use crate::runtime::level::HullId;
 use network::Network;
 
-/// What to look for beyond the usual.
+/// The optional checks.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Scope {
     pub all_hulls: bool,
     pub notes: bool,
 }
 
-/// Adds to the compiler's findings, and takes away those that the mapper marked as intended.
+/// Adds to the compiler's findings, and removes those that the mapper marked as intended.
 pub(crate) fn audit(
     graph: &Arc<Graph>,
     map: &Annotations,
@@ -70,7 +70,7 @@ pub(crate) fn audit(
     found
 }
 
-/// Gives whether each intent matched a finding.
+/// Removes the suppressed findings, and returns whether each suppression matched any.
 fn drop_intended(intents: &[Suppression], found: &mut Vec<Diagnostic>) -> Vec<bool> {
     let mut by_subject: HashMap<(Code, Option<u32>), Vec<usize>> = HashMap::new();
     for (index, intent) in intents.iter().enumerate() {
@@ -87,14 +87,14 @@ fn drop_intended(intents: &[Suppression], found: &mut Vec<Diagnostic>) -> Vec<bo
     is_used
 }
 
-/// The hulls worth measuring unless told otherwise: all of them, but only the first of a stock like Source's, where
-/// every hull has every move whether or not a character uses it.
+/// The hulls to measure by default. That is all of them, unless every hull both walks and flies, as Source's stock
+/// hulls do. Then it is only the first.
 pub fn usual_hulls(graph: &Graph) -> Vec<HullId> {
     let does_everything = |hull: &Hull| hull.moves.contains(Move::Walk) && hull.moves.contains(Move::Fly);
     graph.hull_ids().take(if graph.hulls().iter().all(does_everything) { 1 } else { usize::MAX }).collect()
 }
 
-/// For an intent whose code and node suit the finding.
+/// Whether a suppression applies to a finding. The caller has already matched the code and the node.
 fn covers(intent: &Suppression, finding: &Diagnostic) -> bool {
     finding.severity != Severity::Error
         && intent.within.as_ref().is_none_or(|parts| parts.account_for(finding))

@@ -47,7 +47,7 @@ impl<'a> Network<'a> {
         vec![on_foot, network(&|stance| stance == Stance::Flying, &|_| true)]
     }
 
-    /// The groups that the kept links join, whatever their directions. The largest comes first.
+    /// The connected components of the kept links, ignoring direction. The largest comes first.
     pub fn parts(&self, keep: impl Fn(&Link<'_>) -> bool) -> Vec<Vec<NodeId>> {
         let mut sets = UnionFind::<u32>::new(self.links.node_count());
         for link in self.links.edge_weights().filter(|link| keep(link)) {

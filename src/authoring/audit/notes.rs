@@ -1,4 +1,4 @@
-//! Advice on what works today, but is fragile or wasteful.
+//! Finds notes: advice on what works, but is fragile or wasteful.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -19,7 +19,7 @@ use crate::compiler::map::{Annotations, Effect, Override};
 use crate::runtime::explain::Explainer;
 use crate::runtime::graph::{Graph, Link, NodeId, Refusal};
 use crate::runtime::level::GateId;
-use crate::runtime::probe::Scratch;
+use crate::runtime::probe::{Pose, Scratch};
 use crate::runtime::route::{Request, Router};
 use crate::runtime::world::World;
 
@@ -27,7 +27,7 @@ use crate::runtime::world::World;
 const BOTTLENECK_NODES: usize = 3;
 /// A way round a switch is short if it is at most this many times the link's length.
 const SHORT_DETOUR: f32 = 3.0;
-/// Inches within which one node may stand in for another.
+/// Inches within which one node may replace another.
 const CLUSTER_RADIUS: f32 = 64.0;
 
 /// A note, before it is merged with the same one for other hulls.
@@ -47,19 +47,11 @@ pub(super) fn notes(graph: &Arc<Graph>, networks: &[Network<'_>], map: &Annotati
     }
     for network in networks {
         let bypasses = map.overrides.iter().filter_map(|each| bypass(&mut world, &mut router, network, each));
-        let own = [
-            single_links(network),
-            single_gates(network),
-            tight_links(network),
-            clusters(network, map),
-            bypasses.collect(),
-        ];
+        let (links, gates) = (single_links(network), single_gates(network));
+        let own = [links, gates, tight_links(network), clusters(network, map), bypasses.collect()];
         for note in own.into_iter().flatten() {
-            merged
-                .entry((note.code, note.nodes.clone()))
-                .or_insert((note, Vec::new()))
-                .1
-                .push(graph.hull_name(network.hull));
+            let (_, hulls) = merged.entry((note.code, note.nodes.clone())).or_insert((note, Vec::new()));
+            hulls.push(graph.hull_name(network.hull));
         }
     }
     let switches = map.overrides.iter().rev().filter(|each| matches!(each.effect, Effect::Switch(_)));
@@ -102,13 +94,14 @@ fn pair(link: &Link<'_>) -> (NodeId, NodeId) {
     (link.from.min(link.to), link.from.max(link.to))
 }
 
+/// Finds the bridges that many nodes depend on.
 fn single_links(network: &Network<'_>) -> Vec<Note> {
     let pairs: BTreeSet<(NodeId, NodeId)> = network.links.edge_weights().map(pair).collect();
     let plan = UnGraph::<(), ()>::from_edges(pairs.iter().map(|(a, b)| (a.0, b.0)));
     let cuts: BTreeSet<(NodeId, NodeId)> =
         bridges(&plan).map(|edge| (node_of(edge.source()), node_of(edge.target()))).collect();
 
-    // Without its bridges the graph falls into blocks, which the bridges join as a forest. Peel it from the leaves.
+    // Removing the bridges leaves blocks, which the bridges join as a forest. Process that from the leaves inward.
     let blocks = network.parts(|link| !cuts.contains(&pair(link)));
     let block_of: BTreeMap<NodeId, usize> =
         blocks.iter().zip(0..).flat_map(|(block, i)| block.iter().map(move |&node| (node, i))).collect();
@@ -128,12 +121,8 @@ fn single_links(network: &Network<'_>) -> Vec<Note> {
         if is_much(network, count) && !continues_a_noted_run[leaf] {
             let (from, to) = (network.graph.node_label(outer), network.graph.node_label(inner));
             let message = format!("{} depend on the one link between {from} and {to}", wording::count(count, "node"));
-            notes.push(Note {
-                code: Code::Bottleneck,
-                nodes: vec![inner, outer],
-                message,
-                at: middle(network.graph, inner, outer),
-            });
+            let at = middle(network.graph, inner, outer);
+            notes.push(Note { code: Code::Bottleneck, nodes: vec![inner, outer], message, at });
         }
         continues_a_noted_run[parent] |= is_much(network, count) && blocks[parent].len() == 1;
         touching[parent].remove(&(outer, inner));
@@ -145,7 +134,7 @@ fn single_links(network: &Network<'_>) -> Vec<Note> {
     notes
 }
 
-/// Gates one behind another share a note, unless many nodes lie between them.
+/// Finds the gates that many nodes depend on. Gates in series share a note, unless many nodes lie between them.
 fn single_gates(network: &Network<'_>) -> Vec<Note> {
     let graph = network.graph;
     let Some(whole) = network.parts(|_| true).into_iter().next() else { return Vec::new() };
@@ -188,9 +177,8 @@ fn tight_links(network: &Network<'_>) -> Vec<Note> {
     let is_judged = |link: &&Link<'_>| matches!(link.by, Move::Walk | Move::Drop | Move::Fly) && !link.forced;
     let links: Vec<&Link<'_>> = network.links.edge_weights().filter(is_judged).collect();
     let brush = |scratch: &mut Scratch, link: &&Link<'_>| {
-        let failure = Explainer::new(graph, hull)
-            .attempt_as(&larger, link.by, graph.pose(link.from, hull)?, graph.pose(link.to, hull)?, scratch)
-            .err()?;
+        let (from, to) = (graph.pose(link.from, hull)?, graph.pose(link.to, hull)?);
+        let failure = Explainer::new(graph, hull).attempt_as(&larger, link.by, from, to, scratch).err()?;
         Some((graph.refusal(failure), pair(link))).filter(|(refusal, _)| refusal.obstacle.is_some())
     };
     let mut by_solid = BTreeMap::new();
@@ -200,26 +188,20 @@ fn tight_links(network: &Network<'_>) -> Vec<Note> {
     let note = |(refusal, (a, b), all): (Refusal, _, BTreeSet<_>)| {
         let others = if all.len() > 1 { format!(", as do {} more", all.len() - 1) } else { String::new() };
         let (solid, by) = (graph.obstacle_label(refusal.obstacle), graph.show_length(inch));
-        let message = format!(
-            "the link between {} and {} passes {solid} by under {by}{others}",
-            graph.node_label(a),
-            graph.node_label(b)
-        );
+        let [from, to] = [a, b].map(|node| graph.node_label(node));
+        let message = format!("the link between {from} and {to} passes {solid} by under {by}{others}");
         Note { code: Code::TightLink, nodes: vec![a, b], message, at: refusal.at }
     };
     by_solid.into_values().map(note).collect()
 }
 
-/// Every gate of the world is open and locked, before and after.
+/// Finds a short route round a switch. Every gate of `world` must be open and locked, and is left so.
 fn bypass(world: &mut World, router: &mut Router, network: &Network<'_>, switch: &Override) -> Option<Note> {
     let graph = network.graph;
     let Effect::Switch(gate) = switch.effect else { return None };
-    let link = network
-        .links
-        .edges(switch.from.0.into())
-        .map(|edge| *edge.weight())
-        .find(|link| link.to == switch.to && link.gates.contains(&gate))?;
-    // A search that finds no way round would visit the whole graph.
+    let mut links = network.links.edges(switch.from.0.into()).map(|edge| *edge.weight());
+    let link = links.find(|link| link.to == switch.to && link.gates.contains(&gate))?;
+    // Search nearby links first, since a route search that fails would visit the whole graph.
     let is_near = |edge: EdgeReference<'_, Link<'_>>| {
         let Link { to, gates, .. } = edge.weight();
         let [here, start] = [*to, switch.from].map(|node| network.graph.pose(node, network.hull));
@@ -233,19 +215,15 @@ fn bypass(world: &mut World, router: &mut Router, network: &Network<'_>, switch:
     world.set_open(gate, true);
     let outcome = outcome.ok()?;
     let route = outcome.route().filter(|route| route.cost <= SHORT_DETOUR * link.cost && route.legs.len() > 1)?;
-    let way =
-        wording::list(route.legs[..route.legs.len() - 1].iter().filter_map(|leg| Some(graph.node_label(leg.node?))), 4);
+    let passed = route.legs[..route.legs.len() - 1].iter().filter_map(|leg| leg.node);
+    let way = wording::list(passed.map(|node| graph.node_label(node)), 4);
     let (name, extra) = (&graph.gates()[gate.index()].name, graph.show_length(route.cost - link.cost));
     let message = format!("the switch {name} can be walked round by way of {way}, for {extra} more");
-    Some(Note {
-        code: Code::SwitchBypass,
-        nodes: vec![switch.from, switch.to],
-        message,
-        at: middle(graph, switch.from, switch.to),
-    })
+    let at = middle(graph, switch.from, switch.to);
+    Some(Note { code: Code::SwitchBypass, nodes: vec![switch.from, switch.to], message, at })
 }
 
-/// Two or more plain nodes beside another that can itself make every move that they make.
+/// Finds groups of two or more plain nodes whose links could all be made from one nearby node.
 fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
     let (graph, hull, mut scratch) = (network.graph, network.hull, Scratch::default());
     let radius = CLUSTER_RADIUS * graph.units().inch() as f32;
@@ -269,30 +247,20 @@ fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
                 && incoming.all(|edge| serves(edge.weight(), edge.weight().from, false))
         };
         let is_near = |other: &NodeId| {
-            let node = &graph.nodes[*other];
-            let beside = graph
-                .pose(*other, hull)
-                .is_some_and(|pose| pose.stance == own.stance && pose.at.distance(own.at) <= radius);
-            beside
+            let is_beside = |pose: Pose| pose.stance == own.stance && pose.at.distance(own.at) <= radius;
+            graph.pose(*other, hull).is_some_and(is_beside)
                 && *other != keeper
-                && node.hint.is_none()
+                && graph.nodes[*other].hint.is_none()
                 && !taken.contains(other)
                 && !expected.contains(other)
                 && graph.links_from(*other, hull).next().is_some()
         };
-        let mut spare: Vec<NodeId> = graph
-            .nodes
-            .within(own.at.truncate(), radius)
-            .filter(is_near)
-            .filter(|&other| stands_in_for(other))
-            .collect();
+        let near = graph.nodes.within(own.at.truncate(), radius).filter(is_near);
+        let mut spare: Vec<NodeId> = near.filter(|&other| stands_in_for(other)).collect();
         spare.sort_unstable();
         if spare.len() >= 2 {
-            let message = format!(
-                "{} add nothing to {}, which is beside them",
-                group_label(graph, &spare),
-                graph.node_label(keeper)
-            );
+            let (names, keeper_name) = (group_label(graph, &spare), graph.node_label(keeper));
+            let message = format!("{names} add nothing to {keeper_name}, which is beside them");
             taken.extend(spare.iter().copied().chain([keeper]));
             notes.push(Note { code: Code::NeedlessNodes, nodes: spare, message, at: graph.to_map_axes(own.at) });
         }

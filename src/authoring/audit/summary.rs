@@ -18,10 +18,6 @@ pub(crate) fn link_summary(graph: &Graph, link: Link<'_>) -> String {
     let away = String::from_iter(away);
     let part = |part: &Part| format!(", {} to {}", part.by, graph.show_point(graph.to_map_axes(part.to.at)));
     let parts = String::from_iter(link.parts.iter().map(part));
-    format!(
-        "cost {}{parts}{}{}{away}",
-        graph.show_length(link.cost),
-        if link.forced { ", forced" } else { "" },
-        graph.describe_gates(link.gates)
-    )
+    let (cost, gates) = (graph.show_length(link.cost), graph.describe_gates(link.gates));
+    format!("cost {cost}{parts}{}{gates}{away}", if link.forced { ", forced" } else { "" })
 }

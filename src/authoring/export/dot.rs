@@ -1,4 +1,4 @@
-//! The dump for Graphviz. Nodes carry their places, so `neato -n` draws the level's plan.
+//! Writes the dump for Graphviz. Nodes have positions, so `neato -n` draws the graph as seen from above.
 
 use petgraph::dot::{Config, Dot};
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};

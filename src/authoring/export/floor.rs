@@ -1,4 +1,4 @@
-//! A hull's coverage as a picture needs it, which is the same with or without the `navmesh` feature.
+//! A hull's coverage, for drawing. This type also exists without the `navmesh` feature, and is then empty.
 
 use glam::Vec3;
 use serde_json::Value;
@@ -8,9 +8,9 @@ use crate::runtime::level::HullId;
 
 #[derive(Default)]
 pub(super) struct Floor<'a> {
-    /// Each with whether it is covered.
+    /// Each quad's corners, and whether it is covered.
     pub quads: &'a [([Vec3; 4], bool)],
-    /// The ways that the graph lacks, in the map's frame.
+    /// The paths that the graph lacks, in the map's frame.
     pub detours: Vec<&'a [[f32; 3]]>,
     /// The coverage as JSON, or null.
     pub report: Value,

@@ -1,4 +1,4 @@
-//! The level and one hull's graph as glTF 2.0, which is Y-up and in metres.
+//! Writes the level and one hull's graph as glTF 2.0, which is Y-up and in metres.
 
 use std::collections::BTreeMap;
 
@@ -16,16 +16,24 @@ use crate::runtime::graph::{Draw, Graph, Link, NodeId, Obstacle};
 const LINES: u8 = 1;
 const TRIANGLES: u8 = 4;
 
-struct Document<'a> {
-    graph: &'a Graph,
+#[derive(Default)]
+struct Document {
     buffer: Vec<u8>,
     views: Vec<Value>,
     accessors: Vec<Value>,
     materials: Vec<Value>,
     meshes: Vec<Value>,
     objects: Vec<Value>,
+    /// Metres in one of the map's units.
+    scale: f32,
+}
+
+/// Draws a graph's nodes into a document, and collects its links.
+struct GraphDrawer<'a> {
+    graph: &'a Graph,
+    document: &'a mut Document,
     lines: BTreeMap<Move, Triangles>,
-    /// One small cube for each colour of node.
+    /// The mesh of a small cube, for each colour of node.
     markers: BTreeMap<&'static str, usize>,
 }
 
@@ -47,31 +55,17 @@ pub(super) fn binary(dump: &Dump<'_>) -> Vec<u8> {
 
 fn build(dump: &Dump<'_>) -> (Value, Vec<u8>) {
     let graph = dump.graph;
-    let mut document = Document {
-        graph,
-        buffer: Vec::new(),
-        views: Vec::new(),
-        accessors: Vec::new(),
-        materials: Vec::new(),
-        meshes: Vec::new(),
-        objects: Vec::new(),
-        lines: BTreeMap::new(),
-        markers: BTreeMap::new(),
-    };
+    let mut document = Document { scale: (0.0254 / graph.units().inch()) as f32, ..Document::default() };
     let mut solids: BTreeMap<_, Triangles> = BTreeMap::new();
-    obstacles(graph).for_each(|(of, shape)| {
-        solids.entry(if let Obstacle::Gate(gate) = of { Some(gate) } else { None }).or_default().add(0, shape)
-    });
+    for (of, shape) in obstacles(graph) {
+        solids.entry(if let Obstacle::Gate(gate) = of { Some(gate) } else { None }).or_default().add(0, shape);
+    }
     for (gate, triangles) in &solids {
-        match gate {
-            None => document.object("level", triangles, TRIANGLES, "#b4bcc6"),
-            Some(gate) => document.object(
-                &format!("gate {}", graph.gates()[gate.index()].name),
-                triangles,
-                TRIANGLES,
-                palette::GATE,
-            ),
-        }
+        let (name, colour) = match gate {
+            None => ("level".to_owned(), "#b4bcc6"),
+            Some(gate) => (format!("gate {}", graph.gates()[gate.index()].name), palette::GATE),
+        };
+        document.object(&name, triangles, TRIANGLES, colour);
     }
     let mut by_kind: BTreeMap<Volume, Triangles> = BTreeMap::new();
     volumes(graph).for_each(|(volume, _, shape)| by_kind.entry(volume).or_default().add(0, shape));
@@ -83,8 +77,9 @@ fn build(dump: &Dump<'_>) -> (Value, Vec<u8>) {
         navmesh.add_face(0, &Vec::from_iter(polygon.iter().map(|&at| graph.to_z_up(at))));
     }
     document.object("navmesh", &navmesh, TRIANGLES, palette::NAVMESH);
-    graph.draw(dump.pictured_hull(), &mut document);
-    for (by, lines) in std::mem::take(&mut document.lines) {
+    let mut drawer = GraphDrawer { graph, document: &mut document, lines: BTreeMap::new(), markers: BTreeMap::new() };
+    graph.draw(dump.pictured_hull(), &mut drawer);
+    for (by, lines) in drawer.lines {
         document.object(&format!("{by} links"), &lines, LINES, palette::of_move(by));
     }
     let mut route = Triangles::default();
@@ -114,9 +109,9 @@ fn add_line(lines: &mut Triangles, graph: &Graph, points: &[[f32; 3]]) {
     }
 }
 
-impl Document<'_> {
+impl Document {
     fn convert(&self, at: Vec3) -> Vec3 {
-        Up::Y.to_map_axes(at * (0.0254 / self.graph.units().inch()) as f32).into()
+        Up::Y.to_map_axes(at * self.scale).into()
     }
 
     fn object(&mut self, name: &str, shape: &Triangles, mode: u8, colour: &str) {
@@ -138,7 +133,7 @@ impl Document<'_> {
         let indices = json!({"componentType": UNSIGNED_INT, "type": "SCALAR", "count": shape.indices.len()});
         let indices = self.accessor(indices, shape.indices.iter().flat_map(|index| index.to_le_bytes()));
 
-        // Squaring is near enough to turn sRGB into the linear colour that glTF wants.
+        // Squaring is a good enough conversion from sRGB to glTF's linear colour.
         let channel = |at: usize| (f32::from(u8::from_str_radix(&colour[at..at + 2], 16).unwrap_or(0)) / 255.0).powi(2);
         let surface = json!({"baseColorFactor": [channel(1), channel(3), channel(5), 1], "metallicFactor": 0});
         self.materials.push(json!({"name": name, "doubleSided": true, "pbrMetallicRoughness": surface}));
@@ -157,7 +152,7 @@ impl Document<'_> {
     }
 }
 
-impl Draw for Document<'_> {
+impl Draw for GraphDrawer<'_> {
     fn link(&mut self, link: Link<'_>, _: bool, points: &[[f32; 3]]) {
         add_line(self.lines.entry(link.by).or_default(), self.graph, points);
     }
@@ -165,13 +160,13 @@ impl Draw for Document<'_> {
     fn node(&mut self, id: NodeId, at: [f32; 3], _: bool) {
         let (graph, node) = (self.graph, &self.graph.nodes[id]);
         let colour = palette::of_node(node);
-        if !self.markers.contains_key(colour) {
+        let mesh = *self.markers.entry(colour).or_insert_with(|| {
             let (half, mut cube) = (Vec3::splat(5.0 * graph.units().inch() as f32), Triangles::default());
             cube.add(0, SolidShape::Convex(&Polytope::cuboid(Bounds { min: -half, max: half })));
-            let mesh = self.mesh("node", &cube, TRIANGLES, colour);
-            self.markers.insert(colour, mesh);
-        }
-        let (name, translation) = (graph.node_label(id), self.convert(graph.to_z_up(at)));
-        self.objects.push(json!({"name": name, "mesh": self.markers[colour], "translation": translation, "extras": {"id": id, "kind": node.kind}}));
+            self.document.mesh("node", &cube, TRIANGLES, colour)
+        });
+        let (name, translation) = (graph.node_label(id), self.document.convert(graph.to_z_up(at)));
+        let extras = json!({"id": id, "kind": node.kind});
+        self.document.objects.push(json!({"name": name, "mesh": mesh, "translation": translation, "extras": extras}));
     }
 }

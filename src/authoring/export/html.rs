@@ -1,4 +1,4 @@
-//! The viewer's page, with its style and scripts inside it.
+//! Builds the viewer's page, with its style and scripts inside it.
 
 use base64::Engine;
 
@@ -25,9 +25,9 @@ pub(super) fn offline_page(scene: &[u8]) -> String {
     live_page().replace("<!--scene-->", &base64::engine::general_purpose::STANDARD.encode(scene))
 }
 
-/// A page without a scene asks its server for one.
+/// The page without a scene. It fetches the scene from its server.
 pub(crate) fn live_page() -> String {
-    // A page opened from a file cannot import, so the modules become one.
+    // A page opened from a file cannot import modules, so they are concatenated.
     let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
     let script: Vec<&str> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
     include_str!("viewer/page.html")

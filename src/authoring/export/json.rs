@@ -1,4 +1,4 @@
-//! The dump for programs.
+//! Writes the JSON dump.
 
 use std::collections::BTreeMap;
 

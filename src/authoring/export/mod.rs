@@ -42,7 +42,7 @@ pub enum Format {
     Html,
     /// For Blender: glTF as text.
     Gltf,
-    /// The same, as binary.
+    /// For Blender: glTF as binary.
     Glb,
     /// The navmesh alone, as Wavefront OBJ.
     Obj,
@@ -76,7 +76,7 @@ impl<'a> Dump<'a> {
         }
     }
 
-    /// Only this hull.
+    /// Limits the dump to this hull.
     pub fn hull(self, hull: impl Into<Option<HullId>>) -> Dump<'a> {
         Dump { hull: hull.into(), ..self }
     }

@@ -1,4 +1,4 @@
-//! The navmesh as a Wavefront OBJ, which is Y-up and in the map's units, as `Mesh` reads one.
+//! Writes the navmesh as a Wavefront OBJ. It is Y-up and in the map's units, as a map's `Mesh` expects.
 
 use super::Dump;
 use super::triangles::Triangles;

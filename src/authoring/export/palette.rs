@@ -1,4 +1,4 @@
-//! The colours that every picture shares. They stay apart under the common kinds of colour blindness.
+//! The colours that every picture shares. They stay distinct under the common kinds of colour blindness.
 
 use super::volumes::Volume;
 use crate::base::geometry::Move;

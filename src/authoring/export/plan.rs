@@ -1,4 +1,4 @@
-//! The level as an architect's plan: floors and walls, with the roofs over the nodes taken off.
+//! Makes a floor plan of the level: floors and walls seen from above, without the roofs over the nodes.
 
 use glam::{Vec2, Vec3};
 use rstar::primitives::GeomWithData;
@@ -13,7 +13,7 @@ use crate::runtime::level::GateId;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Surface {
-    /// With how squarely it faces the light, from 0 to 1.
+    /// `light` is how directly it faces the light, from 0 to 1.
     Floor {
         light: f32,
         is_mesh: bool,
@@ -27,7 +27,7 @@ pub(super) struct Patch {
     pub surface: Surface,
     pub outline: Vec<Vec2>,
     pub height: f32,
-    /// A door is painted over the wall above it. A broad gate takes its turn, or it would hide the level.
+    /// Whether it is painted last, as a door is. A broad gate is sorted by height, or it would hide the level.
     on_top: bool,
 }
 
@@ -58,9 +58,8 @@ impl Storeys {
         let counted = graph.node_ids().filter(|node| !grounded || graph.nodes[*node].kind == NodeKind::Ground);
         let levels = counted.map(|node| graph.pose(node, hull).map_or(graph.nodes.placed_at(node), |pose| pose.at));
         let floor = dump.floor(hull);
-        let levels = RTree::bulk_load(
-            levels.chain(floor.points()).map(|at| GeomWithData::new(at.truncate().to_array(), at.z)).collect(),
-        );
+        let entries = levels.chain(floor.points()).map(|at| GeomWithData::new(at.truncate().to_array(), at.z));
+        let levels = RTree::bulk_load(entries.collect());
         Storeys { levels, head: HEAD_HEIGHT * graph.units().inch() as f32 }
     }
 
@@ -74,7 +73,7 @@ impl Storeys {
         };
         let nearest = || self.levels.nearest_neighbor(min.midpoint(max).truncate().to_array()).map(|node| node.data);
         let storey = highest(0.0).or_else(|| highest(1.5 * self.head)).or_else(nearest).unwrap_or(min.z);
-        // Ground that rises beside the nodes is no roof. A mesh's ceiling is told from it by facing down.
+        // A high triangle is a roof only if it does not face up, so that ground rising beside the nodes is kept.
         let is_roof = match shape {
             SolidShape::Triangle([a, b, c]) => {
                 min.z > storey + self.head && (b - a).cross(c - a).normalize_or_zero().z < 0.1
@@ -90,12 +89,12 @@ pub(super) fn patches(dump: &Dump<'_>, view: Bounds) -> Vec<Patch> {
     let (graph, storeys) = (dump.graph, Storeys::new(dump));
     let head = storeys.head;
     let mut patches = Vec::new();
-    obstacles(graph).for_each(|(of, shape)| {
+    for (of, shape) in obstacles(graph) {
         let Bounds { min, max } = shape.bounds();
         if min.truncate().cmpgt(view.max.truncate()).any() || max.truncate().cmplt(view.min.truncate()).any() {
-            return;
+            continue;
         }
-        let Some(storey) = storeys.of(shape) else { return };
+        let Some(storey) = storeys.of(shape) else { continue };
         let is_mesh = matches!(shape, SolidShape::Triangle(_));
         let is_tall = max.z - min.z > head && max.z > storey + head / 2.0;
         let is_wall = is_tall && ((max - min).truncate().min_element() < head / 2.0 || max.z > storey + 1.5 * head);
@@ -113,12 +112,11 @@ pub(super) fn patches(dump: &Dump<'_>, view: Bounds) -> Vec<Patch> {
             let on_top = matches!(surface, Surface::Gate(_)) && (max - min).truncate().min_element() < head;
             patches.push(Patch { on_top, ..Patch::of(surface, face) });
         });
-    });
+    }
     for (volume, _, shape) in volumes(graph) {
-        let mut add = |face: &[Vec3]| patches.push(Patch::of(Surface::Volume(volume), face));
         shape.for_each_face(|face| {
             if normal_of(face).z >= 0.01 {
-                add(face)
+                patches.push(Patch::of(Surface::Volume(volume), face));
             }
         });
     }

@@ -1,4 +1,4 @@
-//! A pointfile: one line through a list of points, which Hammer and TrenchBroom draw and fly the camera along.
+//! Writes a pointfile: one line through a list of points, which Hammer and TrenchBroom draw and fly the camera along.
 
 use glam::Vec3;
 
@@ -18,13 +18,11 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
     points.dedup();
     // A line on the floor would be hidden in it.
     let lift = Vec3::Z * 4.0 * graph.units().inch() as f32;
-    let lines = points
-        .into_iter()
-        .map(|at| graph.to_map_axes(graph.to_z_up(at) + lift).map(|axis| graph.show_length(axis)).join(" ") + "\n");
-    lines.collect()
+    let raised = points.into_iter().map(|at| graph.to_map_axes(graph.to_z_up(at) + lift));
+    raised.map(|at| at.map(|axis| graph.show_length(axis)).join(" ") + "\n").collect()
 }
 
-/// From the finding's node to its place, then a cross through that along each axis.
+/// A line from the finding's node to its position, and then a 3D cross at that position.
 fn mark(graph: &Graph, finding: &Diagnostic) -> Vec<[f32; 3]> {
     let Some(at) = finding.at.map(|at| graph.to_z_up(at)) else { return Vec::new() };
     let arms = Vec3::AXES.map(|axis| axis * MARK_RADIUS * graph.units().inch() as f32);

@@ -1,4 +1,4 @@
-//! Everything that the viewer shows, packed for it: gzip of a length, JSON, then arrays of 4-byte numbers.
+//! Packs everything that the viewer shows. The format is gzip of a length, JSON, then arrays of 4-byte numbers.
 //!
 //! Positions are Z-up. `viewer/scene.js` reads this and documents each field.
 
@@ -29,7 +29,7 @@ const MISS_PROBES: usize = 400_000;
 
 const ONE_WAY: u32 = 1;
 const GATED: u32 = 2;
-/// Of water and areas, which cannot be picked.
+/// The owner of water and areas, which cannot be picked.
 const NO_OWNER: u32 = i32::MAX as u32;
 
 /// Triangles that are drawn alike.
@@ -47,7 +47,7 @@ struct Batch {
 struct Arrays(Vec<u8>);
 
 impl Arrays {
-    /// Gives the offset and the count.
+    /// Returns the byte offset and the number of words.
     fn add(&mut self, words: impl IntoIterator<Item = u32>) -> [usize; 2] {
         let start = self.0.len();
         self.0.extend(words.into_iter().flat_map(u32::to_le_bytes));
@@ -109,18 +109,16 @@ pub(super) fn pack(dump: &Dump<'_>) -> Vec<u8> {
     let mut text = json.to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
     let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
-    let written = [&(text.len() as u32).to_le_bytes()[..], &text, &arrays.0]
-        .into_iter()
-        .try_for_each(|part| packed.write_all(part));
+    let length = (text.len() as u32).to_le_bytes();
+    let written = [&length[..], &text, &arrays.0].into_iter().try_for_each(|part| packed.write_all(part));
     written.and_then(|()| packed.finish()).expect("writing to memory does not fail")
 }
 
 fn level(dump: &Dump<'_>, arrays: &mut Arrays) -> Value {
     let (graph, storeys) = (dump.graph, Storeys::new(dump));
     let (mut triangles, mut batches, mut solids) = (Triangles::default(), BTreeMap::<Batch, Vec<u32>>::new(), 0);
-    for (set, is_gates) in
-        [(Vec::from_iter(graph.level.solids.iter()), false), (Vec::from_iter(graph.level.gate_solids.iter()), true)]
-    {
+    let sets = [Vec::from_iter(graph.level.solids.iter()), Vec::from_iter(graph.level.gate_solids.iter())];
+    for (set, is_gates) in sets.into_iter().zip([false, true]) {
         let first_owner = solids;
         for (tag, shape) in set {
             let (roof, closed) = (storeys.of(shape).is_none(), matches!(shape, SolidShape::Convex(_)));
@@ -143,12 +141,11 @@ fn level(dump: &Dump<'_>, arrays: &mut Arrays) -> Value {
         first += indices.len();
         json!({"kind": batch, "first": first - indices.len(), "count": indices.len()})
     });
-    let name =
-        |id| (graph.obstacle_name(Obstacle::Solid(SolidId(id))), graph.obstacle_source(Obstacle::Solid(SolidId(id))));
+    let name = |solid: Obstacle| (graph.obstacle_name(solid), graph.obstacle_source(solid));
     json!({
         "batches": Vec::from_iter(ranges),
         "volumes": keys,
-        "solids": Vec::from_iter((0..solids).map(name)),
+    "solids": Vec::from_iter((0..solids).map(|id| name(Obstacle::Solid(SolidId(id))))),
         "vertices": arrays.points(triangles.vertices),
         "owners": arrays.add(triangles.owners),
         "indices": arrays.add(batches.into_values().flatten()),

@@ -1,4 +1,4 @@
-//! The dump for reading.
+//! Writes the text dump.
 
 use super::Dump;
 use crate::authoring::audit::summary::{link_summary, node_summary};

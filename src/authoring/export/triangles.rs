@@ -16,7 +16,7 @@ pub(super) struct Triangles {
 }
 
 impl Triangles {
-    /// The index of a vertex, which one owner's faces share.
+    /// Returns a vertex's index, adding the vertex if this owner does not have it yet.
     pub fn vertex(&mut self, owner: u32, at: Vec3) -> u32 {
         *self.known.entry((owner, at.to_array().map(f32::to_bits))).or_insert_with(|| {
             self.vertices.push(at);

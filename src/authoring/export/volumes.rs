@@ -1,4 +1,4 @@
-//! What a picture shows besides the level and its gates: platforms, water and areas.
+//! Lists the shapes that a picture shows: platforms, water, areas, and obstacles.
 
 use serde::Serialize;
 
@@ -12,7 +12,7 @@ pub(super) enum Volume {
     Platform,
     Water,
     BannedArea,
-    /// One that `suggest` keeps out of.
+    /// An area that `suggest` keeps out of.
     ExcludedArea,
     Road,
     Area,
@@ -40,20 +40,16 @@ impl Volume {
     }
 }
 
-/// A platform comes with its gate.
+/// The platforms, water and areas. Only a platform has a gate.
 pub(super) fn volumes(graph: &Graph) -> impl Iterator<Item = (Volume, Option<GateId>, SolidShape<'_>)> {
     let decks = graph.level.decks.iter().map(|(tag, shape)| (Volume::Platform, Some(GateId(tag.owner)), shape));
     let water = graph.level.water.iter().map(|(_, shape)| (Volume::Water, None, shape));
-    let areas = graph
-        .level
-        .areas
-        .solids
-        .iter()
-        .map(|(tag, shape)| (Volume::of(&graph.level.areas.list[tag.owner as usize]), None, shape));
+    let kind = |owner: u32| Volume::of(&graph.level.areas.list[owner as usize]);
+    let areas = graph.level.areas.solids.iter().map(move |(tag, shape)| (kind(tag.owner), None, shape));
     decks.chain(water).chain(areas)
 }
 
-/// The rest: the level, the movables and the controllers.
+/// The level's solids, the movables and the controllers.
 pub(super) fn obstacles(graph: &Graph) -> impl Iterator<Item = (Obstacle, SolidShape<'_>)> {
     let level = graph.level.solids.iter().map(|(tag, shape)| (Obstacle::Solid(SolidId(tag.owner)), shape));
     level.chain(graph.level.gate_solids.iter().map(|(tag, shape)| (Obstacle::Gate(GateId(tag.owner)), shape)))

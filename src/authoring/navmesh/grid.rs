@@ -1,14 +1,13 @@
-//! The lattice that a hull's surface is measured on. Cell `(i, j)` is the square from `(i, j)` to `(i + 1, j + 1)`.
+//! The grid that a hull's surface is measured on. Cell `(i, j)` is the square from `(i, j)` to `(i + 1, j + 1)`.
 
 use glam::{DVec2, IVec2, Vec2};
 
 use crate::base::geometry::{Bounds, Hull};
 
-/// Cells across a hull.
 pub(crate) const CELLS_PER_WIDTH: i32 = 4;
 /// The side of a tile, in cells.
 pub(super) const TILE: i32 = 128;
-/// The side of a block, in cells. No plot crosses the edge of one.
+/// The side of a block, in cells. No floor rectangle crosses a block's edge.
 pub(super) const BLOCK: i32 = 8;
 
 /// A cell's neighbours, in rerecast's order.
@@ -26,7 +25,6 @@ pub(super) fn opposite(side: usize) -> usize {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid {
     pub cell: f32,
-    /// A voxel's height.
     pub(super) hull_links: f32,
     pub(super) height: f32,
     pub(super) step: f32,
@@ -59,7 +57,7 @@ impl Grid {
         (at * f64::from(self.cell)).as_vec2()
     }
 
-    /// How far a plot may lie above or below the floor.
+    /// How far a rectangle may lie above or below the real floor.
     pub(super) fn slack(self) -> f32 {
         (self.step / 4.0).max(1.5 * self.hull_links)
     }
@@ -70,7 +68,7 @@ impl Grid {
         (self.step.max(slope) + slope + self.hull_links).min(250.0 * self.hull_links)
     }
 
-    /// The most that the hull rests above the floor at its centre, held up by its edge.
+    /// The most that the hull can rest above the floor under its centre, when a step or a slope holds up its edge.
     pub(super) fn perch(self) -> f32 {
         self.step + CELLS_PER_WIDTH as f32 * self.cell * self.gradient + self.slack()
     }
@@ -79,7 +77,7 @@ impl Grid {
         (length / self.hull_links).ceil() as u16
     }
 
-    /// The least headroom, in voxels, that might be enough. Floor and ceiling are each rounded into the room.
+    /// The least headroom, in voxels, that might be enough. Voxels round the floor up and the ceiling down.
     pub(super) fn headroom(self) -> u16 {
         self.layers(self.height).saturating_sub(3).max(1)
     }
@@ -89,7 +87,7 @@ pub(crate) fn middle_of(cell: IVec2) -> DVec2 {
     cell.as_dvec2() + 0.5
 }
 
-/// The squares of that side which hold a cell from `min` to `max`.
+/// Divides the grid into squares of `side` cells, and returns those that hold any cell from `min` to `max`.
 pub(super) fn squares(min: IVec2, max: IVec2, side: i32) -> impl Iterator<Item = IVec2> {
     let [min, max] = [min, max].map(|cell| cell.div_euclid(IVec2::splat(side)));
     (min.x..=max.x).flat_map(move |x| (min.y..=max.y).map(move |y| IVec2::new(x, y)))

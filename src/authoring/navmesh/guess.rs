@@ -1,13 +1,12 @@
-//! Which pieces of floor are the level, when there is no node, player start or seed to say.
+//! Guesses which pieces of floor are the level, when there is no node, player start or seed.
 //!
-//! A roof, or the space under a level, may be larger than the level. But less stands on it, it lies over or under the
-//! level's own floor, and a roof has nothing above it.
+//! Area is a poor guide, since a roof or the space under a level may be larger than the level. So a piece scores for
+//! the bends in its outline and for having a ceiling, and is rejected if it lies over or under a better piece.
 
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
-use super::grid::middle_of;
 use super::{Surface, SurfacePoint};
 use crate::base::collision::first_hit;
 use crate::base::geometry::{Body, MAX_COORDINATE};
@@ -16,7 +15,7 @@ use crate::runtime::probe::Scratch;
 
 /// A piece whose score is under this share of the best is a crate's top, a ledge or scenery.
 const LEAST_SCORE: f64 = 0.2;
-/// About how many of a piece's plots are tested for a ceiling.
+/// About how many of a piece's rectangles are tested for a ceiling.
 const SHELTER_TESTS: usize = 16;
 
 /// One piece of floor that a walk connects.
@@ -25,7 +24,7 @@ const SHELTER_TESTS: usize = 16;
 pub struct Piece {
     /// A point on it, where the hull can stand.
     pub at: [f32; 3],
-    /// In plan.
+    /// Its area, seen from above.
     pub area: f32,
     /// Whether it was taken to be part of the level.
     pub taken: bool,
@@ -34,7 +33,7 @@ pub struct Piece {
 struct Candidate {
     piece: Piece,
     score: f64,
-    /// Those that it fills most of.
+    /// The blocks that the piece fills more than half of.
     blocks: HashSet<[i32; 2]>,
 }
 
@@ -45,20 +44,15 @@ impl Candidate {
 }
 
 impl Surface {
-    /// The label of the piece of floor that a place is on.
-    pub(crate) fn piece_of(&self, place: SurfacePoint) -> u32 {
-        self.pieces[place.plot as usize]
-    }
-
-    /// Likeliest first.
+    /// Returns every piece, the likeliest first, and marks those that are taken to be the level.
     pub(super) fn judge_pieces(&self, graph: &Graph) -> Vec<Piece> {
         let mut members: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
         for (index, _) in (0..).zip(&self.plots).filter(|(_, plot)| !plot.is_excluded) {
-            members.entry(self.pieces[index as usize]).or_default().push(index);
+            members.entry(self.piece_of(index)).or_default().push(index);
         }
         let mut bends: BTreeMap<u32, usize> = BTreeMap::new();
         for outline in self.outlines() {
-            *bends.entry(self.pieces[outline[0].plot as usize]).or_default() += outline.len();
+            *bends.entry(self.piece_of(outline[0].plot)).or_default() += outline.len();
         }
         let candidate = |(label, bends)| self.candidate(graph, members.get(&label)?, bends);
         let mut ranked: Vec<Candidate> = bends.into_iter().filter_map(candidate).collect();
@@ -74,14 +68,13 @@ impl Surface {
     }
 
     fn candidate(&self, graph: &Graph, plots: &[u32], bends: usize) -> Option<Candidate> {
-        let middle = |plot: u32| SurfacePoint { plot, at: middle_of(self.plot(plot).middle_cell()) };
         let broadest = plots.iter().copied().max_by_key(|&plot| self.plot(plot).cell_count())?;
-        // To the voxels a brush is hollow, and may have a floor inside.
-        let pose = self.stand(graph, middle(broadest), &mut Scratch::default())?;
+        // Only a brush's faces are voxelised, so there may be a false floor inside it.
+        let pose = self.stand(graph, self.middle(broadest), &mut Scratch::default())?;
 
         let cells: f64 = plots.iter().map(|&plot| f64::from(self.plot(plot).cell_count())).sum();
         let tested = plots.iter().step_by(plots.len().div_ceil(SHELTER_TESTS));
-        let sheltered = tested.clone().filter(|&&plot| self.has_ceiling(graph, middle(plot))).count();
+        let sheltered = tested.clone().filter(|&&plot| self.has_ceiling(graph, self.middle(plot))).count();
         let shelter = sheltered as f64 / tested.count() as f64;
 
         let mut filled: BTreeMap<[i32; 2], i32> = BTreeMap::new();
@@ -98,8 +91,7 @@ impl Surface {
 
     fn has_ceiling(&self, graph: &Graph, place: SurfacePoint) -> bool {
         let floor = self.position(place).as_dvec3();
-        let (head, sky) =
-            (floor.with_z(floor.z + f64::from(self.grid.height / 2.0)), floor.with_z(MAX_COORDINATE.into()));
-        first_hit(&graph.level.solids, &Body::POINT, head, sky).is_some()
+        let head = floor.with_z(floor.z + f64::from(self.grid.height / 2.0));
+        first_hit(&graph.level.solids, &Body::POINT, head, floor.with_z(MAX_COORDINATE.into())).is_some()
     }
 }

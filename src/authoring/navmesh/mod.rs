@@ -1,7 +1,7 @@
-//! The floor that a hull can walk on, as a navmesh. Routing never needs it: it is what the nodes are judged by.
+//! The floor that a hull can walk on, as a navmesh. Coverage and suggestions use it, and routing does not.
 //!
 //! ```text
-//! per tile: voxels -> cells -> proved by the probes -> plots;  then sewn, and kept where the hull reaches
+//! voxels -> cells -> cells checked by probes -> rectangles (all per tile) -> stitched tiles -> the reachable part
 //! ```
 
 mod grid;
@@ -56,11 +56,11 @@ pub struct Surface {
     pub(crate) grid: Grid,
     /// Sorted by block.
     pub(crate) plots: Vec<FloorRect>,
-    /// For each plot, a label that it shares with those that a walk reaches.
+    /// For each rectangle, the label of its piece. A piece is all the floor that walking connects.
     pieces: Vec<u32>,
     /// The labels of the pieces that have a node, a player start or a seed, or that were guessed.
     seeded: HashSet<u32>,
-    /// For each plot, the cells in it and in those before it.
+    /// The running total of the rectangles' cell counts.
     cells_so_far: Vec<u64>,
     corners: Vec<Corner>,
     guessed_from: Vec<Piece>,
@@ -73,18 +73,18 @@ pub enum SurfaceError {
     /// The hull or a seed makes no sense for the graph.
     #[error(transparent)]
     Request(#[from] RequestError),
-    /// The hull cannot be at a seed. This says which, and why.
+    /// The hull cannot be at a seed. The text names the seed and the reason.
     #[error("{0}")]
     BadSeed(String),
-    /// The floor is thousands of times as wide as the hull of this name.
+    /// The floor is thousands of times as wide as the hull, whose name is given.
     #[error("the level is too large to measure for a hull as small as {0}")]
     TooLarge(String),
-    /// rerecast gave up.
+    /// rerecast returned an error.
     #[error("the level cannot be voxelised: {0}")]
     Voxels(String),
 }
 
-/// A point of the surface: a plot, and a position on the lattice.
+/// A point of the surface: a rectangle's index, and a position in cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SurfacePoint {
     pub plot: u32,
@@ -92,14 +92,14 @@ pub(crate) struct SurfacePoint {
 }
 
 impl Surface {
-    /// The floor that a walk reaches from the graph's nodes, from the level's player starts and from the seeds, built
-    /// on rayon's current pool. With none of those, it is the likeliest pieces: see [`guessed_from`](Surface::guessed_from).
+    /// Builds the floor that a walk reaches from the graph's nodes, the level's player starts and the seeds, on rayon's
+    /// current pool. If there are none, it guesses: see [`guessed_from`](Surface::guessed_from).
     pub fn new(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> Result<Surface, SurfaceError> {
         check_seeds(graph, &[hull], seeds)?;
         Surface::from_seeds(graph, hull, seeds, None)
     }
 
-    /// Passes over the seeds at which the hull cannot be. With `waters`, it adds the floor that any other move leads to.
+    /// Skips seeds where the hull cannot be. With `waters`, adds the floor that moves other than walking reach.
     pub(crate) fn from_seeds(
         graph: &Graph,
         hull: HullId,
@@ -121,7 +121,7 @@ impl Surface {
             piece.taken |= quilt.under(&[graph.to_z_up(piece.at)])?.into_iter().any(|plot| quilt.is_reached(plot));
         }
         let surface = Surface::of(quilt.finish(), graph, hull, grid);
-        let seeded = feet.iter().filter_map(|&at| Some(surface.piece_of(surface.locate(at)?))).collect();
+        let seeded = feet.iter().filter_map(|&at| surface.piece_at(at)).collect();
         Ok(Surface { guessed_from, seeded, ..surface })
     }
 
@@ -138,17 +138,17 @@ impl Surface {
         Surface { hull, up: graph.up(), grid, plots, pieces, seeded, cells_so_far, corners, guessed_from }
     }
 
-    /// The hull that it is for.
+    /// The hull that it was built for.
     pub fn hull(&self) -> HullId {
         self.hull
     }
 
-    /// In plan.
+    /// Its area, seen from above.
     pub fn area(&self) -> f32 {
         self.cells_so_far.last().map_or(0.0, |&cells| cells as f32 * self.cell_area())
     }
 
-    /// If nothing said where the level is, all its pieces of floor, likeliest first.
+    /// Every piece of floor, likeliest first, if there was no node, player start or seed. Otherwise it is empty.
     pub fn guessed_from(&self) -> &[Piece] {
         &self.guessed_from
     }
@@ -165,11 +165,11 @@ impl Surface {
 
     /// Whether both points are on the surface, and a walk over it joins them.
     pub fn connects(&self, from: [f32; 3], to: [f32; 3]) -> bool {
-        let [from, to] = [from, to].map(|at| Some(self.pieces[self.locate(self.up.to_z_up(at))?.plot as usize]));
+        let [from, to] = [from, to].map(|at| self.piece_at(self.up.to_z_up(at)));
         from.is_some() && from == to
     }
 
-    /// The ends and the bends of the way that is exactly the shortest in plan, if the surface
+    /// Returns the ends and bends of the shortest path, measured from above. Returns `None` unless the surface
     /// [`connects`](Surface::connects) the points.
     pub fn shortest_path(&self, from: [f32; 3], to: [f32; 3]) -> Option<Vec<[f32; 3]>> {
         let way = self.way(self.locate(self.up.to_z_up(from))?, self.locate(self.up.to_z_up(to))?)?;
@@ -184,7 +184,6 @@ impl Surface {
         self.seeded.contains(&piece)
     }
 
-    /// By their labels.
     pub(crate) fn piece_areas(&self) -> HashMap<u32, f32> {
         let mut areas = HashMap::new();
         for (plot, &piece) in self.plots.iter().zip(&self.pieces) {
@@ -193,9 +192,17 @@ impl Surface {
         areas
     }
 
-    /// The label of the piece of floor that a plot is part of.
-    pub(crate) fn piece_of_plot(&self, plot: usize) -> u32 {
-        self.pieces[plot]
+    pub(crate) fn piece_of(&self, plot: u32) -> u32 {
+        self.pieces[plot as usize]
+    }
+
+    /// The label of the piece under a hull's feet.
+    pub(crate) fn piece_at(&self, feet: Vec3) -> Option<u32> {
+        Some(self.piece_of(self.locate(feet)?.plot))
+    }
+
+    pub(crate) fn middle(&self, plot: u32) -> SurfacePoint {
+        SurfacePoint { plot, at: middle_of(self.plot(plot).middle_cell()) }
     }
 
     pub(crate) fn cell_area(&self) -> f32 {
@@ -206,7 +213,7 @@ impl Surface {
         self.plot(place.plot).point(self.grid, place.at)
     }
 
-    /// The corners of a rectangle on a plot, anticlockwise.
+    /// The corners, anticlockwise, of the part of a rectangle from `min` to `max`.
     pub(crate) fn quad(&self, plot: &FloorRect, min: DVec2, max: DVec2) -> [Vec3; 4] {
         [min, min.with_x(max.x), max, min.with_y(max.y)].map(|at| plot.point(self.grid, at))
     }

@@ -1,4 +1,4 @@
-//! The surface's rim: its corners, its loops, and how far a point is from it.
+//! The surface's boundary: its corners, its closed loops, and the distance to it.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2};
 use super::plot::FloorRect;
 use super::{Surface, SurfacePoint};
 
-/// How many cells the rim must stray from a straight line to bend. A slanting wall strays by one.
+/// The tolerance, in cells, for simplifying the boundary. A slanting wall is a staircase that deviates by one.
 const STRAIGHT: f64 = 1.6;
 
 /// A point where a wall or a ledge juts into the floor. Shortest paths bend only at these.
@@ -19,10 +19,10 @@ pub(super) struct Corner {
     pub inward: Option<IVec2>,
 }
 
-/// A plot, and one of its edges.
+/// The indices of a rectangle and of one of its edges.
 type EdgeId = (usize, usize);
 
-/// The edges that leave the point where a wall ends, one in each plot round it. The last is the next wall.
+/// The edges that start where a wall ends, one for each rectangle round that point. The last is the next wall.
 fn fan_after(plots: &[FloorRect], (plot, edge): EdgeId) -> impl Iterator<Item = EdgeId> {
     let point = plots[plot].edges[edge].to;
     let leaving = move |plot: usize| Some((plot, plots[plot].edges.iter().position(|edge| edge.from == point)?));
@@ -78,7 +78,7 @@ fn simplified(rim: &[SurfacePoint]) -> Vec<SurfacePoint> {
 }
 
 impl Surface {
-    /// The bends of each closed loop of the rim, with the floor on its left.
+    /// The bends of each closed loop of the boundary, ordered so that the floor is on the left.
     pub(crate) fn outlines(&self) -> Vec<Vec<SurfacePoint>> {
         let (mut seen, mut outlines) = (HashSet::new(), Vec::new());
         for first in walls(&self.plots) {
@@ -108,7 +108,7 @@ impl Surface {
         found
     }
 
-    /// The distance in cells from a point to the nearest wall of these plots, or `most` if that is less.
+    /// The distance in cells from a point to the nearest wall of these rectangles, capped at `most`.
     pub(crate) fn clearance(&self, at: DVec2, plots: &[u32], most: f64) -> f64 {
         let walls = plots.iter().flat_map(|&plot| self.plot(plot).walls());
         walls.map(|wall| wall.distance_to(at)).fold(most, f64::min)

@@ -1,7 +1,7 @@
-//! The exact shortest path over the surface, in plan: Polyanya (Cui, Harabor and Grastien, 2017).
+//! The exact shortest path over the surface, ignoring height: Polyanya (Cui, Harabor and Grastien, 2017).
 //!
-//! The search spreads cones of sight from plot to plot. A path bends only at a corner, so each corner that a cone
-//! sees starts a new one, which looks round it.
+//! The search extends cones of visibility from rectangle to rectangle. A path bends only at corners, so each corner
+//! inside a cone becomes the root of a new cone.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -11,7 +11,7 @@ use glam::DVec2;
 use super::plot::Edge;
 use super::{Surface, SurfacePoint};
 
-/// The start, or a corner with the way that it was reached.
+/// The apex of a cone: the start or a corner, with the length of the path to it and the previous root.
 #[derive(Clone, Copy)]
 struct Root {
     place: SurfacePoint,
@@ -20,7 +20,7 @@ struct Root {
     before: Option<usize>,
 }
 
-/// What a root sees of one plot: the directions anticlockwise from `right` to `left`. Zeros are no limit.
+/// The directions in which a root sees one rectangle, anticlockwise from `right` to `left`. Zeros mean no limit.
 #[derive(Clone, Copy)]
 struct Cone {
     root: usize,
@@ -35,7 +35,7 @@ impl Cone {
         self.right.perp_dot(direction) >= 0.0 && direction.perp_dot(self.left) >= 0.0
     }
 
-    /// The part of the cone that passes between two points, given from its root, and where it does.
+    /// Clips the cone to the segment from `a` to `b`, both relative to the root. Also returns the visible segment.
     fn through(&self, a: DVec2, b: DVec2) -> Option<(Cone, [DVec2; 2])> {
         if a.perp_dot(b) <= 0.0 {
             let touches_the_root = a.perp_dot(b) == 0.0 && a.dot(b) <= 0.0;
@@ -50,7 +50,7 @@ impl Cone {
     }
 }
 
-/// The shares of the way from one value to another between which it is not negative.
+/// Interpolates from `first` to `last`, and returns the range of fractions where the value is not negative.
 fn where_positive([first, last]: [f64; 2]) -> Option<[f64; 2]> {
     let crossing = first / (first - last);
     (first >= 0.0 || last >= 0.0)
@@ -68,9 +68,9 @@ struct Search<'a> {
 }
 
 impl Surface {
-    /// The start, the corners on the way, and the goal. `None` if they are on different pieces.
+    /// Returns the start, the corners passed and the goal, or `None` if the ends are on different pieces.
     pub(crate) fn way(&self, start: SurfacePoint, goal: SurfacePoint) -> Option<Vec<SurfacePoint>> {
-        if self.pieces[start.plot as usize] != self.pieces[goal.plot as usize] {
+        if self.piece_of(start.plot) != self.piece_of(goal.plot) {
             return None;
         }
         let (start, goal) = (self.well_inside(start), self.well_inside(goal));
@@ -86,7 +86,7 @@ impl Surface {
         Some(way)
     }
 
-    /// A cone from a point on an edge would go round and round it.
+    /// Moves a point off its rectangle's edges, since a cone rooted on an edge would circle its root for ever.
     fn well_inside(&self, place: SurfacePoint) -> SurfacePoint {
         let plot = self.plot(place.plot);
         SurfacePoint { at: place.at.clamp(plot.min.as_dvec2() + 1.0e-3, plot.max.as_dvec2() - 1.0e-3), ..place }
@@ -94,7 +94,7 @@ impl Surface {
 }
 
 impl Search<'_> {
-    /// The root from which the goal is first seen.
+    /// Returns the last root of the shortest path.
     fn run(&mut self) -> Option<usize> {
         while let Some(Reverse((_, index))) = self.queue.pop() {
             let cone = self.cones[index];
@@ -153,7 +153,7 @@ impl Search<'_> {
 /// The least distance from the origin to `goal` by way of a point between `a` and `b`.
 fn distance_through([a, b]: [DVec2; 2], goal: DVec2) -> f64 {
     let Some(outward) = (a - b).perp().try_normalize() else { return a.length() + a.distance(goal) };
-    // A goal on the origin's side is as far as its mirror image.
+    // If the goal is on the origin's side of the segment, reflect it. The distance is unchanged.
     let goal = goal - outward * 2.0 * (goal - a).dot(outward).min(0.0);
     if a.perp_dot(goal) >= 0.0 && goal.perp_dot(b) >= 0.0 {
         goal.length()

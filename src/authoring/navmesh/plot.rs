@@ -1,16 +1,16 @@
-//! Plots: the small rectangles of floor that a surface is made of.
+//! The small rectangles of floor that a surface is made of.
 
 use glam::{DVec2, IVec2, Vec2, Vec3};
 
 use super::grid::{BLOCK, Grid, middle_of};
 
-/// How many cells from the surface a hull can stand: it overhangs a ledge, which the surface stops short of.
+/// How many cells outside the surface a hull can stand. A hull can overhang a ledge, but the surface stops short.
 pub(super) const REACH: i32 = 3;
 
 /// A rectangle of cells, in which the hull can stand on each and walk from each to the next.
 #[derive(Clone, Debug)]
 pub(crate) struct FloorRect {
-    /// The lattice points at its corners.
+    /// Its corners, as grid points.
     pub min: IVec2,
     pub max: IVec2,
     /// At the middles of its corner cells: south-west, south-east, north-west, north-east.
@@ -23,7 +23,7 @@ pub(crate) struct FloorRect {
     pub is_excluded: bool,
 }
 
-/// A stretch of a plot's side.
+/// A segment of a rectangle's side.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
     pub from: IVec2,
@@ -93,7 +93,7 @@ impl FloorRect {
         self.min.div_euclid(IVec2::splat(BLOCK)).to_array()
     }
 
-    /// The distance to a hull's feet, if it might be standing on this plot or on the floor just beside it.
+    /// The distance to a hull's feet, or `None` if the hull cannot be standing on this rectangle or just beside it.
     pub(super) fn gap_to(&self, grid: Grid, feet: Vec3) -> Option<f32> {
         let at = grid.to_lattice(feet.truncate());
         let nearest = at.clamp(self.min.as_dvec2(), self.max.as_dvec2());
@@ -104,7 +104,7 @@ impl FloorRect {
         (is_near && (-grid.climb()..=grid.perch()).contains(&(feet.z - floor.z))).then_some(gap)
     }
 
-    /// Makes one edge of each straight run that leads to the same place.
+    /// Merges consecutive edges that have the same direction and the same neighbour.
     pub(super) fn merge_edges(&mut self, may_merge: impl Fn(&Edge) -> bool) {
         self.edges.dedup_by(|edge, before| {
             let merges = may_merge(edge) && (before.across, before.direction()) == (edge.across, edge.direction());
@@ -117,13 +117,13 @@ impl FloorRect {
     }
 }
 
-/// Of some plots, the one that a hull with its feet there is standing on.
+/// Returns the rectangle of `among` that a hull with these feet stands on.
 pub(super) fn under(plots: &[FloorRect], among: impl Iterator<Item = usize>, grid: Grid, feet: Vec3) -> Option<u32> {
     let gaps = among.filter_map(|index| Some((plots[index].gap_to(grid, feet)?.to_bits(), index as u32)));
     gaps.min().map(|(_, index)| index)
 }
 
-/// The cells that such a plot may have.
+/// The least and greatest cell of any rectangle that [`under`] could return.
 pub(super) fn cells_round(grid: Grid, feet: Vec3) -> [IVec2; 2] {
     let cell = grid.to_lattice(feet.truncate()).floor().as_ivec2();
     [cell.saturating_sub(IVec2::splat(REACH)), cell.saturating_add(IVec2::splat(REACH))]

@@ -12,7 +12,7 @@ use super::voxels::{Voxels, failed};
 use super::{Surface, SurfaceError};
 use crate::base::geometry::Bounds;
 
-/// In cells. Larger than a tile of plots, since every seam adds polygons.
+/// The side of one heightfield, in cells. It is larger than a tile, since every seam adds polygons.
 const SHEET: i32 = 384;
 const BORDER: i32 = 2;
 
@@ -38,7 +38,7 @@ impl Surface {
 
     fn polygons_of(&self, sheet: IVec2, plots: &[&FloorRect]) -> Result<Vec<Vec<[f32; 3]>>, SurfaceError> {
         let grid = self.grid;
-        // Drawn in a little, or each would spill into the cells round it.
+        // Each quad is shrunk a little, so that it is not rasterised into the cells round it.
         let quad = |plot: &&FloorRect| self.quad(plot, plot.min.as_dvec2() + 0.25, plot.max.as_dvec2() - 0.25);
         let quads: Vec<[Vec3; 4]> = plots.iter().map(quad).collect();
         let bounds = Bounds::of(quads.iter().flatten().copied());
@@ -81,7 +81,7 @@ fn contours(field: &CompactHeightfield, max_error: f32) -> ContourSet {
     set
 }
 
-/// rerecast would pave over a hole in a region, so such a region is cut in two, through the hole.
+/// rerecast would fill in a hole in a region, so such a region is cut in two, through the hole.
 fn open_holes(field: &mut CompactHeightfield) {
     loop {
         let mut cuts = BTreeMap::new();
@@ -105,7 +105,7 @@ fn open_holes(field: &mut CompactHeightfield) {
     }
 }
 
-/// rerecast's outer contours run clockwise in our plan.
+/// rerecast's outer contours run clockwise in our axes.
 fn is_hole(contour: &Contour) -> bool {
     let points = || contour.raw_vertices.iter().map(|&(voxel, _)| plan_of(voxel));
     points().zip(points().cycle().skip(1)).map(|(a, b)| i64::from(a.perp_dot(b))).sum::<i64>() > 0

@@ -1,5 +1,5 @@
-//! The probes' verdict on a tile's cells. Recast would keep a circle's distance from walls, and round every height;
-//! instead, wherever the floor is not plainly open, the hull itself is stood on each cell and walked to the next.
+//! Checks a tile's cells with moveprobes. Recast would erode by a radius and round every height. Instead, wherever the
+//! floor is not clearly open, the real hull is placed on each cell and walked to the next.
 
 use glam::{IVec2, Vec3};
 
@@ -26,7 +26,7 @@ pub(super) fn prove(graph: &Graph, hull: HullId, prober: &mut Prober<'_>, grid: 
     for (index, cell) in cells.iter_mut().enumerate() {
         for side in [EAST, NORTH] {
             let ends = poses[index].zip(cell.next[side].and_then(|next| poses[next as usize]));
-            // On the level, the hulls at the two ends already fill all the space between them.
+            // At equal heights no walk is needed: the hulls at the two ends overlap and fill the space between them.
             if ends.is_some_and(|(from, to)| from.at.z != to.at.z && !walks_both_ways(prober, from, to)) {
                 cell.next[side] = None;
             }
@@ -49,13 +49,13 @@ pub(super) fn stand_on_plot(prober: &mut Prober<'_>, grid: Grid, at: Vec3) -> Op
     stand(prober, grid, at, &[0.0, grid.slack(), -grid.slack() - grid.hull_links])
 }
 
-/// Stands the hull on a floor whose height is known only to be near one of `at` plus the `errors`.
+/// Settles the hull near `at`, trying each of `errors` in turn as the error in the floor's height.
 fn stand(prober: &mut Prober<'_>, grid: Grid, at: Vec3, errors: &[f32]) -> Option<Pose> {
     let is_that_floor = |pose: &Pose| pose.at.z >= at.z - grid.climb();
     errors.iter().find_map(|&error| prober.settle(at + Vec3::Z * error).ok().filter(is_that_floor))
 }
 
-/// Those within half a hull of a wall, a step, a low ceiling or water that might be too deep.
+/// Marks the cells within half a hull of a wall, a step, a low ceiling or water that might be too deep.
 fn doubtful_cells(graph: &Graph, grid: Grid, tile: IVec2, cells: &[Cell]) -> Vec<bool> {
     let gentle = (grid.cell * grid.gradient + grid.hull_links).min(grid.step - grid.hull_links).max(0.0);
     let is_rough = |cell: &Cell| {
@@ -95,6 +95,6 @@ fn apply_areas(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2, cells: &mut
 }
 
 fn holds(solid: Solid<'_>, grid: Grid, cell: &Cell) -> bool {
-    let (at, hull_links) = (position(grid, cell).as_dvec3(), f64::from(grid.hull_links));
-    solid.overlap(&Body { below: hull_links, above: hull_links, ..Body::POINT }, at, at).is_some()
+    let (at, reach) = (position(grid, cell).as_dvec3(), f64::from(grid.hull_links));
+    solid.overlap(&Body { below: reach, above: reach, ..Body::POINT }, at, at).is_some()
 }

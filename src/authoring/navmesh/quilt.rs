@@ -1,4 +1,4 @@
-//! Tiles, sewn together as they are built. Only those that the floor leads into are ever built.
+//! Builds tiles on demand and joins their edges. A tile is built only when the reached floor leads into it.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
@@ -15,12 +15,12 @@ use crate::base::geometry::Bounds;
 use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
 
-/// A square of about 4,500 hull widths. More would take minutes, and is more likely a slip in a hull's size.
+/// A square of about 4,500 hull widths. More would take minutes, and probably means a mistake in a hull's size.
 const MAX_TILES: usize = 20_000;
 
 type Tiles = BTreeSet<[i32; 2]>;
 
-/// An edge on a tile's side, which has not met its twin.
+/// An edge on a tile's side that is not yet joined to the next tile.
 struct OpenEdge {
     plot: u32,
     edge: usize,
@@ -32,11 +32,10 @@ pub(super) struct TileStitcher<'a> {
     pub hull: HullId,
     pub grid: Grid,
     plots: Vec<FloorRect>,
-    /// For each plot.
     is_reached: Vec<bool>,
     pieces: UnionFind<u32>,
     tiles: HashMap<IVec2, Range<usize>>,
-    /// By the ends of their edges.
+    /// Keyed by the edge's two ends.
     loose_ends: HashMap<[IVec2; 2], Vec<OpenEdge>>,
 }
 
@@ -55,7 +54,7 @@ impl<'a> TileStitcher<'a> {
         self.is_reached[plot as usize]
     }
 
-    /// A plot that stands for all those that a walk joins to this one, in the tiles built so far.
+    /// A rectangle that represents this one's piece, among the tiles built so far.
     pub fn piece_of(&self, plot: u32) -> u32 {
         self.pieces.find(plot)
     }
@@ -68,12 +67,11 @@ impl<'a> TileStitcher<'a> {
             squares(min, max, TILE)
         };
         self.add(feet.iter().flat_map(|&at| tiles_round(at)).map(Into::into).collect())?;
-        let under =
-            |&at: &Vec3| plot::under(&self.plots, tiles_round(at).flat_map(|tile| self.tiles[&tile].clone()), grid, at);
-        Ok(feet.iter().filter_map(under).collect())
+        let near = |at: Vec3| tiles_round(at).flat_map(|tile| self.tiles[&tile].clone());
+        Ok(feet.iter().filter_map(|&at| plot::under(&self.plots, near(at), grid, at)).collect())
     }
 
-    /// Marks the plots that a walk reaches from these, and gives those that were not marked before.
+    /// Marks the rectangles that a walk reaches from `starts`, and returns those that are newly marked.
     pub fn walk_from(&mut self, starts: &[u32]) -> Result<Vec<u32>, SurfaceError> {
         loop {
             let pieces: HashSet<u32> = starts.iter().map(|&plot| self.pieces.find_mut(plot)).collect();
@@ -101,7 +99,6 @@ impl<'a> TileStitcher<'a> {
         Ok(plots.filter(|&plot| !self.is_reached[plot]).map(|plot| plot as u32).collect())
     }
 
-    /// The marked plots.
     pub fn finish(self) -> Vec<FloorRect> {
         keep(self.plots, |plot| self.is_reached[plot])
     }
@@ -112,7 +109,7 @@ impl<'a> TileStitcher<'a> {
         Ok(keep(self.plots.clone(), |_| true))
     }
 
-    /// It stops once there are too many.
+    /// The tiles that these boxes touch. Stops early once there are more than `MAX_TILES`.
     fn tiles_over(&self, places: impl Iterator<Item = Bounds>) -> Tiles {
         let mut tiles = Tiles::new();
         for Bounds { min, max } in places {
@@ -191,7 +188,7 @@ impl<'a> TileStitcher<'a> {
     }
 }
 
-/// Some whole pieces, sorted by block. Their order then depends on nothing but the floor.
+/// Keeps the wanted rectangles, which must be whole pieces. Sorting by block hides the order that tiles were built in.
 pub(super) fn keep(plots: Vec<FloorRect>, wanted: impl Fn(usize) -> bool) -> Vec<FloorRect> {
     let mut new_index = vec![0; plots.len()];
     let mut kept: Vec<(usize, FloorRect)> = plots.into_iter().enumerate().filter(|&(index, _)| wanted(index)).collect();

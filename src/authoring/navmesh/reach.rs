@@ -1,7 +1,7 @@
 //! The floor that a hull reaches by its other moves: drops, jumps, ladders and swimming.
 //!
-//! It spreads in waves. From each place that the last wave reached, the probes try a few places on each piece of floor
-//! and in each body of water that is near and not yet reached. One move that passes brings in the whole of it.
+//! The search is breadth-first. From each place that the last step reached, it probes a few places on each nearby piece
+//! of floor or body of water that is not yet reached. One clear move adds that whole piece or body.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
@@ -28,14 +28,14 @@ const RUNG_SPACING: f32 = 36.0;
 #[derive(Default)]
 pub(crate) struct Waters {
     pub spacing: f32,
-    /// The points that swimming joins, each with whether it is beside the surface or a solid.
+    /// Each connected body's points, and whether each point is beside the water's surface or a solid.
     pub bodies: Vec<Vec<(Pose, bool)>>,
 }
 
-/// What one move into it brings in.
+/// A piece of floor or a body of water. One clear move into it reaches all of it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Group {
-    /// By the plot that labels the piece.
+    /// Holds the rectangle that represents the piece.
     Floor(u32),
     Water(usize),
 }
@@ -43,7 +43,7 @@ enum Group {
 /// A place where a move may start or end.
 struct Place {
     at: Vec3,
-    /// Moves between two places in the open are not tried, since one from a rim would pass too.
+    /// A move is tried only if one end is on a boundary, since any other clear move implies such a one.
     is_at_rim: bool,
     pose: OnceLock<Option<Pose>>,
 }
@@ -58,11 +58,11 @@ struct Explorer<'a, 'b> {
     graph: &'a Graph,
     hull: HullId,
     quilt: &'b mut TileStitcher<'a>,
-    /// The box round a place that holds all the places that one move may lead to.
+    /// The box, relative to a place, that holds every place that one move can lead to.
     span: Bounds,
 }
 
-/// Marks as reached all the floor that the hull gets to from the floor that is, from its ladders and from `afloat`.
+/// Marks all the floor that the hull can get to from `reached`, from its ladders and from `afloat`.
 pub(super) fn explore(
     quilt: &mut TileStitcher<'_>,
     reached: Vec<u32>,
@@ -135,7 +135,7 @@ impl Explorer<'_, '_> {
         Place { at, is_at_rim: plot.walls().next().is_some(), pose: OnceLock::new() }
     }
 
-    /// The groups that some move from a source enters. Which move is found first changes nothing.
+    /// The groups that some move from a source enters. The result does not depend on the order of the threads.
     fn entered(&self, sources: &[Place], targets: &[(Group, Place)]) -> BTreeSet<Group> {
         let entries = targets.iter().map(|target| GeomWithData::new(target.1.at.to_array(), target));
         let tree = RTree::bulk_load(entries.collect());
@@ -143,14 +143,14 @@ impl Explorer<'_, '_> {
         sources.par_iter().for_each_init(Scratch::default, |scratch, from| {
             let Bounds { min, max } = around(self.span, from);
             let near = tree.locate_in_envelope(AABB::from_corners(min.to_array(), max.to_array()));
-            let mut near =
-                Vec::from_iter(near.map(|entry| entry.data).filter(|(_, to)| from.is_at_rim || to.is_at_rim));
+            let mut near: Vec<_> = near.map(|entry| entry.data).collect();
+            near.retain(|(_, to)| from.is_at_rim || to.is_at_rim);
             near.sort_by_cached_key(|(group, to)| {
                 (*group, to.at.distance(from.at).to_bits(), to.at.to_array().map(f32::to_bits))
             });
             for same_group in near.chunk_by(|a, b| a.0 == b.0) {
                 let is_entered = &is_entered[&same_group[0].0];
-                // Ever sparser with distance.
+                // The gaps between the targets that are tried grow with distance.
                 let ranks = std::iter::successors(Some(0), |rank| Some(rank + 1 + rank / 2));
                 let mut tried = ranks.map_while(|rank| same_group.get(rank));
                 let passes = |prober: &mut Prober<'_>| tried.any(|(_, to)| self.leads(prober, from, to));
@@ -172,7 +172,7 @@ impl Explorer<'_, '_> {
     }
 }
 
-/// Whether the hull gets from one spot to the other by a drop, a jump, a climb or a swim, and enters no ban.
+/// Whether the hull gets from one pose to the other by a drop, a jump, a climb or a swim, and enters no ban.
 pub(crate) fn leads_without_walking(
     graph: &Graph,
     hull: HullId,
@@ -196,7 +196,7 @@ pub(crate) fn leads_without_walking(
         })
 }
 
-/// Whether feet that move in a straight line enter one of the areas that are meant.
+/// Whether feet that move in a straight line enter an area that passes `filter`.
 pub(crate) fn enters_area(
     graph: &Graph,
     hull: HullId,
@@ -204,7 +204,7 @@ pub(crate) fn enters_area(
     to: DVec3,
     is_meant: impl Fn(&Area) -> bool,
 ) -> bool {
-    // An area that starts at the floor holds the feet that stand on it.
+    // The feet are an inch tall, so that they enter an area that starts at the floor.
     let feet = Body { above: graph.units().inch(), ..Body::POINT };
     let (areas, mut entered) = (graph.level.areas_of(hull), false);
     areas.solids.visit(&Region::swept(&feet, from, to), &mut |solid| {

@@ -1,4 +1,4 @@
-//! Seeds: points that say where a level is, as its nodes do.
+//! The points from which a surface is explored: nodes, player starts and seeds.
 
 use glam::Vec3;
 
@@ -10,12 +10,11 @@ use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, ProbeFailure, Scratch, Stance};
 use crate::runtime::route::RequestError;
 
-/// Where a hull is at the nodes, the player starts and the seeds.
+/// The hull's positions at those points.
 pub(super) struct Origins {
-    /// On the floor.
     pub feet: Vec<Vec3>,
     pub afloat: Vec<Pose>,
-    /// Whether nothing says where the level is.
+    /// Whether there is no seed, ground node or usable player start.
     pub are_lacking: bool,
 }
 
@@ -51,7 +50,7 @@ fn stand_at_seed(graph: &Graph, hull: HullId, seed: [f32; 3]) -> Result<Pose, Pr
     })
 }
 
-/// Refuses an unknown hull, and a seed that is of no use to any of the hulls.
+/// Rejects an unknown hull, and a seed at which none of the hulls can be.
 pub(crate) fn check_seeds(graph: &Graph, hulls: &[HullId], seeds: &[[f32; 3]]) -> Result<(), SurfaceError> {
     if let Some(&unknown) = hulls.iter().find(|hull| hull.index() >= graph.hulls().len()) {
         return Err(RequestError::UnknownHull(unknown).into());
@@ -64,11 +63,9 @@ pub(crate) fn check_seeds(graph: &Graph, hulls: &[HullId], seeds: &[[f32; 3]]) -
             (walks || graph.level.prober(hull, &mut Scratch::default()).hover(at).is_err()).then_some((hull, failure))
         };
         if let Some(&[(hull, failure), ..]) = hulls.iter().map(refusal).collect::<Option<Vec<_>>>().as_deref() {
-            let (name, why) = (graph.hull_name(hull), graph.describe(&graph.refusal(failure), hull));
-            return Err(SurfaceError::BadSeed(format!(
-                "{name} cannot be at the seed {}: {why}",
-                graph.show_point(seed)
-            )));
+            let (name, seed) = (graph.hull_name(hull), graph.show_point(seed));
+            let why = graph.describe(&graph.refusal(failure), hull);
+            return Err(SurfaceError::BadSeed(format!("{name} cannot be at the seed {seed}: {why}")));
         }
     }
     Ok(())

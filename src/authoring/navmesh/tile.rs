@@ -1,4 +1,4 @@
-//! One tile, from voxels to plots. Its voxels are then dropped, so memory does not grow with the level's volume.
+//! Turns one tile's voxels into rectangles. The voxels are then freed, so memory does not grow with the level's volume.
 
 use glam::IVec2;
 
@@ -10,7 +10,7 @@ use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
 use crate::runtime::probe::Scratch;
 
-/// An edge's `across` until the tile beyond it is known.
+/// The value of `across` for an edge that leads into another tile, until the tiles are stitched.
 pub(super) const BEYOND: u32 = u32::MAX;
 /// The least gradient of a stair or a ramp.
 const INCLINE: f32 = 0.15;
@@ -18,7 +18,7 @@ const INCLINE: f32 = 0.15;
 pub(super) struct Tile {
     /// Their edges index this list.
     pub plots: Vec<FloorRect>,
-    /// The floor's height at each edge that leads [`BEYOND`], in order. Those are one cell long.
+    /// The floor's height at each edge that leads [`BEYOND`], in order. Such an edge is one cell long.
     pub seam_heights: Vec<f32>,
 }
 
@@ -44,7 +44,7 @@ pub(super) fn build(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2) -> Res
     Ok(Tile { plots, seam_heights })
 }
 
-/// Cells, row by row from the south.
+/// The cells of a rectangle that is being grown, row by row from the south.
 struct Rectangle {
     cells: Vec<usize>,
     width: usize,
@@ -58,7 +58,7 @@ struct Merger<'a> {
 }
 
 impl Merger<'_> {
-    /// As far east as it can go, then as far north.
+    /// Grows a rectangle as far east as possible, then as far north.
     fn grow(&self, first: usize) -> Rectangle {
         let mut rectangle = Rectangle { cells: vec![first], width: 1 };
         while let Some(next) = self.free_beside(rectangle.cells[rectangle.width - 1], EAST) {
@@ -133,7 +133,7 @@ impl Merger<'_> {
         plot
     }
 
-    /// Over a hull's width, which spans a stair's tread.
+    /// Measures the slope over a hull's width, which spans a stair's tread.
     fn is_inclined(&self, index: usize) -> bool {
         let onward = |from: usize, side: usize| self.cells[from].next[side].map_or(from, |next| next as usize);
         let floor = |side: usize| self.cells[onward(onward(index, side), side)].floor;

@@ -1,4 +1,4 @@
-//! One tile's floor as rerecast sees it: the cells with a gentle slope, headroom, and no ledge beside them.
+//! Voxelises one tile with rerecast, and keeps the cells that have a gentle slope, headroom, and no ledge beside them.
 
 use glam::{DVec2, IVec2, Vec3, Vec3A};
 use rerecast::{Aabb3d, AreaType, CompactHeightfield, Heightfield, HeightfieldBuilder};
@@ -8,14 +8,14 @@ use super::grid::{Grid, SIDES, TILE, opposite};
 use crate::base::collision::{Region, SolidShape, Solids};
 use crate::base::geometry::Bounds;
 
-/// Cells voxelised round a tile, so that those at its edge are judged as they would be in its middle.
+/// Extra cells voxelised round a tile, so that the tile's edge does not affect the result.
 pub(super) const MARGIN: i32 = 6;
 
 /// One floor in one column.
 pub(super) struct Cell {
     pub at: IVec2,
     pub floor: f32,
-    /// `None` where there is more than rerecast counts.
+    /// `None` if it is too large for rerecast's 8 bits.
     pub headroom: Option<f32>,
     /// The cell that a walk reaches on each side.
     pub next: [Option<u32>; 4],
@@ -37,7 +37,7 @@ pub(super) fn failed(error: impl ToString) -> SurfaceError {
 
 impl Voxels {
     pub fn new(grid: Grid, min: IVec2, side: i32, heights: Bounds) -> Result<Voxels, SurfaceError> {
-        // Every tile rounds heights alike.
+        // The base is a whole number of voxels, so that every tile rounds heights alike.
         let base = ((heights.min.z / grid.hull_links).floor() - 1.0) * grid.hull_links;
         let (across, up) = (side as f32 * grid.cell, heights.max.z - base + 2.0 * grid.hull_links);
         let aabb = Aabb3d { min: Vec3::ZERO, max: Vec3::new(across, up, across) };
@@ -89,7 +89,7 @@ pub(super) fn cells(grid: Grid, level: &dyn Solids, tile: IVec2) -> Result<Vec<C
     if !faces.iter().any(|&(_, walkable)| walkable) {
         return Ok(Vec::new());
     }
-    // Where voxels merge, rerecast's verdict depends on their order. Floors first lets no wall's top pass for one.
+    // When spans merge, rerecast's result depends on their order. With floors first, a wall's top is never walkable.
     faces.sort_by_key(|&(_, walkable)| !walkable);
 
     let min = tile * TILE - MARGIN;
@@ -116,8 +116,8 @@ fn unpack(grid: Grid, field: &CompactHeightfield, min: IVec2, base: f32) -> Vec<
         let at = IVec2::new((index % width) as i32, (index / width) as i32);
         for span in &field.spans[column.index_range()] {
             let next = |side: usize| {
-                let (hull_links, beside) = (span.con(side as u8)?, at + SIDES[side]);
-                Some(field.cell_at(beside.x as u16, beside.y as u16).index() + u32::from(hull_links))
+                let (offset, beside) = (span.con(side as u8)?, at + SIDES[side]);
+                Some(field.cell_at(beside.x as u16, beside.y as u16).index() + u32::from(offset))
             };
             cells.push(Cell {
                 at: min + at,
@@ -132,7 +132,7 @@ fn unpack(grid: Grid, field: &CompactHeightfield, min: IVec2, base: f32) -> Vec<
     cells
 }
 
-/// Keeps only the links between two floor cells that each name the other.
+/// Keeps only the links that join two floor cells in both directions.
 pub(super) fn mend_links(cells: &mut [Cell]) {
     for index in 0..cells.len() {
         for side in 0..SIDES.len() {

@@ -1,4 +1,4 @@
-//! Just enough HTTP for one page on this machine: one bounded request for each connection.
+//! A minimal HTTP server side: one request of bounded size for each connection.
 
 use std::io::{self, Read, Write};
 use std::net::TcpStream;
@@ -46,12 +46,9 @@ impl Request {
                 headers: head.headers.iter().map(text).collect(),
                 body: bytes[length..].to_vec(),
             };
-            let size = request
-                .header("content-length")
-                .map_or(Some(0), |size| size.parse().ok())
-                .filter(|&size| size <= MAX_BODY);
-            let (size, have) =
-                (size.ok_or_else(|| io::Error::other("the request's body is too long"))?, request.body.len());
+            let size = request.header("content-length").map_or(Some(0), |size| size.parse().ok());
+            let too_long = || io::Error::other("the request's body is too long");
+            let (size, have) = (size.filter(|&size| size <= MAX_BODY).ok_or_else(too_long)?, request.body.len());
             request.body.resize(size, 0);
             stream.read_exact(&mut request.body[have.min(size)..])?;
             return Ok(request);

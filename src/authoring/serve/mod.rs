@@ -28,7 +28,7 @@ pub struct Viewer {
 struct Shown {
     /// The last good graph, and its scene.
     level: Option<(Arc<Graph>, Arc<[u8]>)>,
-    /// Grows with each good graph, so that the page knows to fetch it.
+    /// Increases with each good graph. The page polls it, and fetches the scene when it changes.
     generation: u64,
     /// Why the latest build gave no graph.
     errors: Arc<[Diagnostic]>,
@@ -45,12 +45,12 @@ impl Viewer {
                 let shown = shown.clone();
                 let serve = move || {
                     let now = || shown.lock().unwrap_or_else(PoisonError::into_inner).clone();
-                    let request = Request::read(&mut stream);
-                    request
-                        .map_or(Response::refusal("400 Bad Request"), |request| respond(&request, port, &now()))
-                        .write(&mut stream)
+                    match Request::read(&mut stream) {
+                        Ok(request) => respond(&request, port, &now()).write(&mut stream),
+                        Err(_) => Response::refusal("400 Bad Request").write(&mut stream),
+                    }
                 };
-                // If no thread can be had, the connection is dropped and the page asks again.
+                // If no thread can be started, the connection is dropped and the page tries again.
                 std::thread::Builder::new().spawn(serve).ok();
             }
         });
@@ -70,7 +70,7 @@ impl Viewer {
         }
     }
 
-    /// Shows a graph as a dump of it does.
+    /// Shows a graph with the dump's findings, route and coverage.
     pub fn show_dump(&self, graph: Arc<Graph>, dump: &Dump<'_>) {
         let level = Some((graph, dump.scene().into()));
         let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
@@ -86,8 +86,8 @@ impl Drop for Viewer {
     }
 }
 
-/// Any web page can send requests to loopback. `Host` shows one that came by a rebound name, and `Origin` or
-/// `Sec-Fetch-Site` one that came from another site.
+/// Any web page can send requests to loopback. Checking `Host` stops DNS rebinding, and checking `Origin` and
+/// `Sec-Fetch-Site` stops requests from other sites.
 fn is_from_our_page(request: &Request, port: u16) -> bool {
     let is_ours = |host: &&str| ["127.0.0.1", "localhost"].iter().any(|name| *host == format!("{name}:{port}"));
     let Some(host) = request.header("host").filter(is_ours) else { return false };
@@ -107,7 +107,7 @@ fn respond(request: &Request, port: u16, shown: &Shown) -> Response {
             json!({"generation": shown.generation, "errors": &shown.errors[..]}).to_string(),
         ),
         ("GET", "/scene", Some((_, scene))) => Response::ok("application/octet-stream", &scene[..]),
-        // Each call starts from the map's own state, so the server keeps none for a page.
+        // Each request starts from the map's initial state, so the server keeps no state for a page.
         ("POST", "/query", Some((graph, _))) => {
             let mut session = Session::new(World::new(graph.clone()));
             let answers: Vec<String> =

@@ -1,4 +1,4 @@
-//! Neighbouring nodes whose route is much longer than the floor between them allows, or missing.
+//! Finds adjacent nodes that have no route, or a route much longer than the shortest path over the floor.
 
 use std::collections::HashSet;
 
@@ -11,13 +11,13 @@ use crate::runtime::graph::NodeId;
 use crate::runtime::route::{Request, Router};
 use crate::runtime::world::World;
 
-/// A route is a detour when it is this many times the shortest way, and this many hull widths more.
+/// A route is a detour if it is longer than `TIMES` the shortest path plus `WIDTHS` hull widths.
 const TIMES: f32 = 1.5;
 const WIDTHS: f32 = 4.0;
-/// Detours whose shortest ways pass within this many hull widths of each other have one cause.
+/// Detours whose shortest paths pass within this many hull widths of each other are reported once.
 const SAME_PLACE: f32 = 3.0;
 
-/// A way over the floor that the graph lacks.
+/// A path over the floor that the graph lacks.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Detour {
@@ -41,7 +41,7 @@ pub(super) fn find(space: &Space<'_>, world: &World) -> Vec<Detour> {
     let pairs = space.adjoining(&Vec::from_iter(standing.filter(|&(_, pose)| space.mover.is_at_home(pose))));
     let judge = |router: &mut Router, pair: &Adjoining| detour(space, world, router, pair);
     let mut found: Vec<Detour> = pairs.par_iter().map_init(Router::new, judge).flatten().collect();
-    // The sort is stable, so the shortest of the missing ways between two islands comes first.
+    // The sort is stable, so the shortest of the missing paths between two islands comes first.
     let waste = |detour: &Detour| detour.route.map_or(f32::INFINITY, |route| route / detour.shortest);
     found.sort_by(|a, b| waste(b).total_cmp(&waste(a)));
 
@@ -67,7 +67,7 @@ fn detour(space: &Space<'_>, world: &World, router: &mut Router, pair: &Adjoinin
     if is_overridden(a, b) || is_overridden(b, a) {
         return None;
     }
-    // Between positions, as a game asks: those may join the graph at any node.
+    // Route between positions, as a game does, since a position may join the graph at any node.
     let mut route_length = |from, to| {
         let outcome = router.route(world, &Request::new(graph.rest(from, hull)?, graph.rest(to, hull)?).by(hull));
         outcome.ok()?.route().map(|route| route.length)

@@ -1,4 +1,4 @@
-//! How well the nodes serve the floor.
+//! Measures how much of the floor the nodes cover.
 
 mod detours;
 
@@ -26,15 +26,15 @@ use crate::runtime::world::World;
 pub struct Coverage {
     /// The hull's name.
     pub hull: String,
-    /// Of the floor that counts: the surface, less the areas that the mapper excludes.
+    /// The area of the floor that counts: the surface, less the areas that the mapper excludes.
     pub area: f32,
-    /// The share of that, from 0 to 1, that the nodes serve. Of no floor, it is 0.
+    /// The share of that area that the nodes cover, from 0 to 1. It is 0 if there is no floor.
     pub share: f32,
-    /// The rest, largest first.
+    /// The uncovered patches, largest first.
     pub holes: Vec<Hole>,
-    /// Missing routes, then the longest ways round.
+    /// Missing routes first, then the worst detours.
     pub detours: Vec<Detour>,
-    /// What was measured.
+    /// The surface that was measured.
     #[serde(skip)]
     pub surface: Surface,
     /// The floor that counts, in rectangles, each with whether it is covered.
@@ -48,7 +48,7 @@ pub struct Coverage {
 pub struct Hole {
     /// A point in it, near its middle.
     pub at: [f32; 3],
-    /// In plan.
+    /// Its area, seen from above.
     pub area: f32,
     /// The low corner of the box that holds it.
     pub min: [f32; 3],
@@ -64,7 +64,7 @@ impl Coverage {
         Ok(Coverage::of(graph, space::reached_floor(graph, hull, seeds)?))
     }
 
-    /// The same for several hulls. A seed need suit only one of them.
+    /// Measures several hulls. A seed need suit only one of them.
     pub fn of_hulls(graph: &Arc<Graph>, hulls: &[HullId], seeds: &[[f32; 3]]) -> Result<Vec<Coverage>, SurfaceError> {
         navmesh::check_seeds(graph, hulls, seeds)?;
         hulls.iter().map(|&hull| Ok(Coverage::of(graph, space::reached_floor(graph, hull, seeds)?))).collect()
@@ -79,16 +79,15 @@ impl Coverage {
 
         let mut world = World::new(graph.clone());
         graph.gate_ids().for_each(|gate| world.set_open(gate, true));
-        // A drop would get off a ledge, but no route could end on it.
+        // Only walking counts: a hull could drop from a ledge to a node, but no route could end on that ledge.
         let walker = Traveller::new(hull).moves([Move::Walk]);
         let surface = space.floor.as_ref().expect("it is the space of a floor");
         let nodes = graph.hull_links(hull).poses.iter().flatten().filter(|&&pose| space.mover.is_at_home(pose));
-        let with_nodes: HashSet<u32> =
-            nodes.filter_map(|pose| Some(surface.piece_of(surface.locate(pose.at)?))).collect();
+        let with_nodes: HashSet<u32> = nodes.filter_map(|pose| surface.piece_at(pose.at)).collect();
         let is_served = |router: &mut Router, sample: &space::Sample| {
             let at = graph.to_map_axes(sample.pose.at);
             matches!(router.nearest(&world, &walker, at), Ok(Some(_)))
-                || !with_nodes.contains(&surface.piece_of_plot(sample.place))
+                || !with_nodes.contains(&surface.piece_of(sample.place as u32))
                     && is_joined_both_ways(router, &world, hull, at)
         };
         let covered: Vec<bool> = space.samples.par_iter().map_init(Router::new, is_served).collect();
@@ -113,19 +112,19 @@ impl Coverage {
         crate::runtime::query::to_json(self)
     }
 
-    /// The share in per cent, rounded down so that only a whole is shown as 100.
+    /// The share in per cent, rounded down so that only full coverage is shown as 100.
     pub fn percent(&self) -> f32 {
         (self.share * 1000.0).floor() / 10.0
     }
 }
 
-/// As the top of a crate is, for a hull that jumps.
+/// Whether any of the hull's moves lead from this point to a node and back, as jumps do for the top of a crate.
 fn is_joined_both_ways(router: &mut Router, world: &World, hull: HullId, at: [f32; 3]) -> bool {
     let node = router.nearest(world, &Traveller::new(hull), at).ok().flatten();
     node.is_some_and(|node| router.reachable(world, &Request::new(node, at).by(hull)).unwrap_or(false))
 }
 
-/// Why the hull's coverage is not what a map expects, if it is not.
+/// Returns an error if the hull's coverage is less than the map expects.
 pub(super) fn shortfall(
     graph: &Arc<Graph>,
     hull: HullId,
@@ -144,11 +143,8 @@ pub(super) fn shortfall(
     };
     let Some(hole) = coverage.holes.first() else { return Some(failure("it has no floor".to_owned())) };
     let why = format!("it is {}%; the largest hole is at {}", coverage.percent(), graph.show_point(hole.at));
-    Some(
-        failure(why)
-            .help("`nodegraph coverage` lists the holes, and `nodegraph suggest` fills those with a way in and out")
-            .located(hole.at),
-    )
+    let help = "`nodegraph coverage` lists the holes, and `nodegraph suggest` fills those with a way in and out";
+    Some(failure(why).help(help).located(hole.at))
 }
 
 fn hole(space: &Space<'_>, patch: &[usize], quads: &[[Vec3; 4]]) -> Hole {

@@ -1,7 +1,7 @@
-//! The routes that one graph has and the other lacks, under one passage.
+//! Finds the routes that one graph has and the other lacks, under one [`Access`](super::reach::Access).
 //!
-//! A shattered graph has as many cuts as nodes, each about most of the others. So cuts are found, merged and counted
-//! by their [`Digest`]s, and only those that will be listed are spelled out.
+//! A graph in many pieces has as many cuts as nodes, and each cut involves most of the nodes. So cuts are found, merged
+//! and counted by their [`Digest`]s, and node lists are built only for the cuts that are shown.
 
 use std::collections::BTreeMap;
 use std::iter::Sum;
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::reach::Reach;
 
-/// A set of nodes, as its size and the sum of its members' hashes. Those of disjoint sets add up.
+/// A set of nodes, as its size and the sum of its members' hashes. Adding two digests gives that of a disjoint union.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Digest {
     pub len: usize,
@@ -49,7 +49,7 @@ impl Sum for Digest {
     }
 }
 
-/// The matched nodes that share their zone in each graph.
+/// Matched nodes that are in one zone of the old graph and one zone of the new.
 pub(super) struct Cell {
     pub zones: [u32; 2],
     /// Indices into the list of matched nodes, in order.
@@ -57,7 +57,7 @@ pub(super) struct Cell {
     pub digest: Digest,
 }
 
-/// The cells that share their group in each graph, and so their fate.
+/// Cells that are in one group of each graph, and therefore lose the same routes.
 #[derive(Default)]
 struct Class<'a> {
     cells: Vec<&'a Cell>,
@@ -65,7 +65,7 @@ struct Class<'a> {
 }
 
 impl Class<'_> {
-    /// A mutual loss is told once, from the side of lower rank.
+    /// A loss in both directions is reported once, from the class of lower rank.
     fn rank(&self) -> (usize, usize) {
         (self.digest.len, self.cells[0].members[0])
     }
@@ -109,7 +109,7 @@ impl<'a> Cuts<'a> {
         self.had.flood(before, Outgoing).into_iter().flat_map(|group| self.classes_in(group))
     }
 
-    /// The largest first.
+    /// Returns the cuts, largest first.
     pub fn find(&self) -> Vec<Cut> {
         let mut sources_of: BTreeMap<(Digest, bool), Vec<Groups>> = BTreeMap::new();
         let all = Vec::from_iter(&self.classes);

@@ -1,4 +1,4 @@
-//! Whether the engine's graph does without a link, or only pruned it.
+//! Decides whether the Source engine's graph really lacks a link, or only pruned it.
 
 use petgraph::algo::astar;
 use petgraph::graph::{DiGraph, EdgeReference};
@@ -9,7 +9,7 @@ use crate::compiler::import::ain::Ain;
 use crate::runtime::graph::{Endpoint, Graph, Link, NodeKind};
 use crate::runtime::level::HullId;
 
-/// How much longer than a link the engine's route may be. It prunes by angle, which promises no figure.
+/// How many times a link's length the engine's route may be. The engine prunes by angle, so this is an estimate.
 const DETOUR: f32 = 1.5;
 
 /// Whether one of the engine's links is a jump that the hull's limits forbid in this direction.
@@ -28,7 +28,7 @@ impl<'a> EngineRoutes<'a> {
         EngineRoutes { graph, by_hull: graph.hull_ids().map(|hull| digraph(graph, graph.links(hull))).collect() }
     }
 
-    /// `None` if a route of about the same length serves, or if it is a take-off, which the engine never links.
+    /// Returns `None` if the engine has a route of about the same length, or for a take-off, which it never links.
     pub fn why_missing(&self, hull: HullId, by: Move, from: Endpoint, to: Endpoint) -> Option<String> {
         let (start, goal) = (from.node?, to.node?);
         if by == Move::Fly && [start, goal].iter().any(|end| self.graph.nodes[*end].kind != NodeKind::Air) {

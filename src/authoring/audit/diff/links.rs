@@ -1,4 +1,4 @@
-//! The nodes and links that one graph has and the other lacks.
+//! Lists the nodes and links that one graph has and the other lacks.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::runtime::explain::{Explainer, LinkStatus};
 use crate::runtime::graph::{Graph, Link, NodeId};
 use crate::runtime::level::HullId;
 
-/// One graph, seen against the other.
+/// One graph, with what is needed to look up its nodes and links in the other.
 pub(super) struct Side<'a> {
     graph: &'a Graph,
     other: &'a Graph,
@@ -46,14 +46,11 @@ impl<'a> Side<'a> {
         // The engine keeps a hint without links out of its graph.
         let counts = |node: &NodeId| self.engine_routes.is_none() || self.graph.nodes[*node].linked;
         let alone = self.graph.node_ids().filter(counts).filter(|node| self.twin[node.index()].is_none());
-        alone
-            .map(|node| {
-                format!("{} at {}", self.graph.node_label(node), self.graph.show_point(self.graph.nodes[node].at))
-            })
-            .collect()
+        let graph = self.graph;
+        alone.map(|node| format!("{} at {}", graph.node_label(node), graph.show_point(graph.nodes[node].at))).collect()
     }
 
-    /// The links for which `judge` has something to say, with hulls and directions merged.
+    /// Lists the links for which `judge` returns a reason, with hulls and directions merged.
     pub fn link_changes(&self, judge: fn(&Self, LinkKey) -> Option<String>) -> Vec<LinkChange> {
         let graph = self.graph;
         let mut found: BTreeMap<(NodeId, NodeId, Move), (Vec<String>, String)> = BTreeMap::new();
@@ -66,25 +63,16 @@ impl<'a> Side<'a> {
             };
             for link in graph.links(hulls.0).filter(|link| !is_only_a_way_back(link)) {
                 if let Some(why) = judge(self, (hulls, link.from, link.to, link.by)) {
-                    found
-                        .entry((link.from, link.to, link.by))
-                        .or_insert((Vec::new(), why))
-                        .0
-                        .push(graph.hull_name(hulls.0).to_owned());
+                    let (names, _) = found.entry((link.from, link.to, link.by)).or_insert((Vec::new(), why));
+                    names.push(graph.hull_name(hulls.0).to_owned());
                 }
             }
         }
         let change = |(&(from, to, by), (hulls, why)): (&(NodeId, NodeId, Move), &(Vec<String>, String))| {
             let two_way = found.get(&(to, from, by)).is_some_and(|(back, _)| back == hulls);
-            let [start, end] = [from, to].map(|node| placed_label(graph, node));
-            (!two_way || from < to).then(|| LinkChange {
-                hulls: hulls.clone(),
-                by: by.name(),
-                from: start,
-                to: end,
-                two_way,
-                why: why.clone(),
-            })
+            let is_listed = !two_way || from < to;
+            let [from, to] = [from, to].map(|node| placed_label(graph, node));
+            is_listed.then(|| LinkChange { hulls: hulls.clone(), by: by.name(), from, to, two_way, why: why.clone() })
         };
         found.iter().filter_map(change).collect()
     }
@@ -92,9 +80,8 @@ impl<'a> Side<'a> {
     pub fn why_missing(&self, ((_, hull), from, to, by): LinkKey) -> Option<String> {
         let end = |node: NodeId| {
             let twin = self.twin[node.index()].ok_or_else(|| format!("there is no {}", self.graph.node_label(node)))?;
-            self.other
-                .endpoint(twin, hull)
-                .ok_or_else(|| format!("the hull cannot use {}", self.other.node_label(twin)))
+            let unusable = || format!("the hull cannot use {}", self.other.node_label(twin));
+            self.other.endpoint(twin, hull).ok_or_else(unusable)
         };
         let (from, to) = match end(from).and_then(|from| Ok((from, end(to)?))) {
             Ok(ends) => ends,
@@ -103,24 +90,19 @@ impl<'a> Side<'a> {
         if let Some(routes) = &self.engine_routes {
             return routes.why_missing(hull, by, from, to);
         }
+        let (explainer, moves) = (Explainer::new(self.other, hull), self.other.level.hull(hull).moves);
+        let is_clear = |by| matches!(explainer.status(by, from, to), LinkStatus::Linked | LinkStatus::Clear);
+        let serves = |by| moves.contains(by) && is_clear(by);
         // The engine has no drop, and jumps wherever its own walk fails.
-        let serves = |by| {
-            self.other.hulls()[hull.index()].moves.contains(by)
-                && matches!(
-                    Explainer::new(self.other, hull).status(by, from, to),
-                    LinkStatus::Linked | LinkStatus::Clear
-                )
-        };
         if self.is_engines && by == Move::Jump && (serves(Move::Walk) || serves(Move::Drop)) {
             return None;
         }
-        let is_natural = self.other.hulls()[hull.index()].moves.contains(by);
-        match Explainer::new(self.other, hull).status(by, from, to) {
+        match explainer.status(by, from, to) {
             LinkStatus::Linked => None,
-            _ if !is_natural => Some("it is not forced, and the hull lacks the move".to_owned()),
+            _ if !moves.contains(by) => Some("it is not forced, and the hull lacks the move".to_owned()),
             LinkStatus::Clear if from.pose.move_to(to.pose) == Some(by) => None,
             LinkStatus::Clear => Some("nothing stops a walk".to_owned()),
-            status => Some(Explainer::new(self.other, hull).describe(status)),
+            status => Some(explainer.describe(status)),
         }
     }
 
@@ -128,22 +110,19 @@ impl<'a> Side<'a> {
         let terms = |graph: &'a Graph, hull, from, to| {
             let hull_links = graph.hull_links(hull);
             let edge = hull_links.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, by))?;
-            let (attributes, mut names) =
-                (hull_links.attributes(edge), graph.gate_names(&hull_links.attributes(edge).gates));
+            let attributes = hull_links.attributes(edge);
+            let mut names = graph.gate_names(&attributes.gates);
             names.sort_unstable();
-            let mut terms =
-                vec![if names.is_empty() { "no gate".to_owned() } else { format!("gates {}", names.join(" and ")) }];
+            let gates = if names.is_empty() { "no gate".to_owned() } else { format!("gates {}", names.join(" and ")) };
+            let mut terms = vec![gates];
             terms.extend(attributes.forced.then(|| format!("forced at a cost of {}", graph.show_length(edge.cost))));
             terms.extend(attributes.action.iter().map(|action| format!("action {action:?}")));
-            terms.extend(
-                attributes.labels.tags.iter().map(|tag| format!("tag {tag}")).chain(attributes.labels.data.clone()),
-            );
+            terms.extend(attributes.labels.tags.iter().map(|tag| format!("tag {tag}")));
+            terms.extend(attributes.labels.data.clone());
             Some(terms.join(", "))
         };
-        let (now, was) = (
-            terms(self.graph, own_hull, from, to)?,
-            terms(self.other, hull, self.twin[from.index()]?, self.twin[to.index()]?)?,
-        );
+        let now = terms(self.graph, own_hull, from, to)?;
+        let was = terms(self.other, hull, self.twin[from.index()]?, self.twin[to.index()]?)?;
         (now != was).then(|| format!("was [{was}], and is [{now}]"))
     }
 }

@@ -1,4 +1,4 @@
-//! What an edit did to navigation.
+//! Compares two graphs, to show what an edit did to navigation.
 
 mod cuts;
 mod engine;
@@ -18,28 +18,28 @@ use nodes::{match_nodes, node_change};
 pub use routes::ReachChange;
 use routes::{Listing, Routes};
 
-/// An edit that shatters a graph makes as many groups as there are nodes, and each lists most of the others.
+/// The lists need a limit: an edit can make as many groups as there are nodes, and each lists most of the nodes.
 const NAMES_LISTED: usize = 1_000_000;
 
 /// The differences between two graphs. Nodes are matched by name, then by position; hulls and gates by name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Diff {
-    /// Who can no longer get where, among the nodes that both graphs have.
+    /// The routes that only the old graph has, among the nodes that both graphs have.
     pub routes_lost: Vec<ReachChange>,
     /// How many more groups lost routes than are listed. Only [`Diff::between`] leaves any out.
     pub routes_lost_unlisted: usize,
-    /// Hulls that the new graph lacks, and that so can get nowhere.
+    /// The hulls that the new graph lacks. All their routes are lost.
     pub hulls_removed: Vec<String>,
-    /// Who newly can.
+    /// The routes that only the new graph has.
     pub routes_gained: Vec<ReachChange>,
     /// How many more groups gained routes than are listed.
     pub routes_gained_unlisted: usize,
-    /// Hulls, gates and settings that came, went or changed, a sentence each.
+    /// Hulls, gates and settings that were added, removed or changed, a sentence each.
     pub changes: Vec<String>,
-    /// By name or id in the old graph, with their positions.
+    /// The nodes that only the old graph has, by name or id, with their positions.
     pub nodes_removed: Vec<String>,
-    /// By name or id in the new graph, with their positions.
+    /// The nodes that only the new graph has, by name or id, with their positions.
     pub nodes_added: Vec<String>,
     /// Nodes that moved or were renamed, a sentence each.
     pub nodes_changed: Vec<String>,
@@ -47,7 +47,7 @@ pub struct Diff {
     pub links_lost: Vec<LinkChange>,
     /// Links that are new. One that was merely pruned before is not listed.
     pub links_gained: Vec<LinkChange>,
-    /// Links that pass other gates than they did, or that are forced on other terms.
+    /// Links whose gates, forced cost, action or labels changed.
     pub links_changed: Vec<LinkChange>,
 }
 
@@ -92,6 +92,7 @@ impl<'a> From<&'a Ain> for Compared<'a> {
     }
 }
 
+/// A [`Compared`], as a graph.
 enum Opened<'a> {
     Own(&'a Graph),
     WithBans(Box<Graph>),
@@ -102,7 +103,7 @@ impl Opened<'_> {
     fn new<'a>(compared: Compared<'a>, other: Compared<'_>) -> Opened<'a> {
         let like = if let Compared::Graph(graph) = other { Some(graph) } else { None };
         match compared {
-            // The engine's graph knows of no bans.
+            // The engine's graph has no bans, so they are applied only when both sides are compiled graphs.
             Compared::Graph(graph) => like
                 .and_then(|_| super::bans::apply(graph, &Vec::from_iter(graph.hull_ids())))
                 .map_or(Opened::Own(graph), |applied| Opened::WithBans(applied.into())),
@@ -129,8 +130,8 @@ impl Diff {
         Diff::new(old.into(), new.into(), Listing { nodes_in_all: NAMES_LISTED, names_each: usize::MAX })
     }
 
-    /// The same, with every group listed. A list of nodes that is longer than `names_each` is cut to that length,
-    /// and its last entry says how many more there are.
+    /// Like [`between`](Diff::between), but lists every group. A list of nodes that is longer than `names_each` is cut
+    /// to that length, and its last entry says how many more there are.
     pub fn in_full<'a>(old: impl Into<Compared<'a>>, new: impl Into<Compared<'a>>, names_each: usize) -> Diff {
         Diff::new(old.into(), new.into(), Listing { nodes_in_all: usize::MAX, names_each })
     }
@@ -162,7 +163,7 @@ impl Diff {
         diff
     }
 
-    /// Whether anyone can no longer get somewhere.
+    /// Whether any route was lost.
     pub fn loses_routes(&self) -> bool {
         !self.routes_lost.is_empty() || !self.hulls_removed.is_empty()
     }

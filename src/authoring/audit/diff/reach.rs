@@ -1,4 +1,4 @@
-//! Who can get where in one graph.
+//! Reachability in one graph, over its strongly connected components.
 
 use std::collections::HashSet;
 
@@ -14,7 +14,7 @@ use crate::base::geometry::Move;
 use crate::runtime::graph::{Graph, Link, NodeId, NodeKind};
 use crate::runtime::level::{Gate, GateId, HullId};
 
-/// Which of the links that are not open to all may be taken.
+/// Which locked gates and long jumps may be used.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Passage<'a> {
     AsTheyStart,
@@ -61,7 +61,7 @@ impl Edge<'_> {
     }
 }
 
-/// A hull's graph, with the nodes that reach each other under every passage shrunk to one zone.
+/// A hull's graph, condensed. A zone is a set of nodes that reach each other under every [`Access`].
 pub(super) struct Zones<'a> {
     pub of_node: Vec<u32>,
     pub count: usize,
@@ -81,25 +81,23 @@ impl<'a> Zones<'a> {
             is_long_jump: side.is_engines() && is_beyond_limits(graph, hull, link),
         };
         let is_free = |edge: Edge<'_>| !edge.is_long_jump && edge.locks(graph).next().is_none();
-        let zones =
-            kosaraju_scc(&digraph(graph, graph.links(hull).filter(|link| counts(link) && is_free(edge(link, [0; 2])))));
+        let free = graph.links(hull).filter(|link| counts(link) && is_free(edge(link, [0; 2])));
+        let zones = kosaraju_scc(&digraph(graph, free));
         let mut of_node = vec![0; graph.nodes().len()];
         for (members, zone) in zones.iter().zip(0..) {
             members.iter().for_each(|node| of_node[node.index()] = zone);
         }
-        let edges = graph
-            .links(hull)
-            .filter(counts)
-            .map(|link| edge(&link, [link.from, link.to].map(|end| of_node[end.index()])));
+        let links = graph.links(hull).filter(counts);
+        let edges = links.map(|link| edge(&link, [link.from, link.to].map(|end| of_node[end.index()])));
         let mut seen = HashSet::new();
         let edges = edges.filter(|edge| edge.zones[0] != edge.zones[1] && seen.insert(*edge)).collect();
         Zones { of_node, count: zones.len(), edges }
     }
 }
 
-/// Some zones under one passage, with those that reach each other shrunk to one group.
+/// Zones condensed further. A group is a set of zones that reach each other under one [`Access`].
 pub(super) struct Reach {
-    /// Each group is known by one of its zones. A zone that is not here is a group of its own.
+    /// A group's id is one of its zones. A zone that is not listed is a group of its own.
     group_of: FxHashMap<u32, u32>,
     groups: DiGraphMap<u32, ()>,
 }
@@ -119,7 +117,7 @@ impl Reach {
         self.group_of.get(&zone).copied().unwrap_or(zone)
     }
 
-    /// The groups that one reaches, or that reach it, with itself.
+    /// The groups that `group` reaches (`Outgoing`) or that reach it (`Incoming`), including itself.
     pub fn flood(&self, group: u32, direction: Direction) -> FxHashSet<u32> {
         let (mut found, mut pending) = (FxHashSet::from_iter([group]), vec![group]);
         while let Some(next) = pending.pop() {

@@ -1,4 +1,4 @@
-//! The routes lost and gained, for each hull under each passage.
+//! Lists the routes lost and gained, for each hull under each [`Access`].
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -27,7 +27,7 @@ pub struct ReachChange {
     pub condition: Option<String>,
 }
 
-/// How much is spelled out.
+/// The limits on the size of the lists.
 #[derive(Clone, Copy)]
 pub(super) struct Listing {
     /// Once the groups listed hold this many nodes, the rest are only counted.
@@ -43,9 +43,9 @@ type CutKey = (Digest, Digest, bool);
 struct Changes<'a> {
     listed: Vec<ReachChange>,
     nodes_listed: usize,
-    /// Every change, with its place in the list if it has one.
+    /// Every change, with its index in `listed` if it is there.
     places: HashMap<(CutKey, Passage<'a>), Option<usize>>,
-    /// What was told of this hull under a plainer condition is not told again.
+    /// The cuts already reported for this hull. They are not repeated under a later condition.
     told: HashSet<CutKey>,
 }
 
@@ -100,17 +100,14 @@ impl<'a> Routes<'a> {
         for (index, (a, b)) in self.matched.iter().enumerate() {
             by_zones.entry([old.of_node[a.index()], new.of_node[b.index()]]).or_default().push(index);
         }
-        let cell = |(zones, members): (_, Vec<usize>)| Cell {
-            zones,
-            digest: members.iter().copied().map(Digest::of).sum(),
-            members,
-        };
+        let digest = |members: &[usize]| members.iter().copied().map(Digest::of).sum();
+        let cell = |(zones, members): (_, Vec<usize>)| Cell { zones, digest: digest(&members), members };
         let mut cells = Vec::from_iter(by_zones.into_iter().map(cell));
         cells.sort_unstable_by_key(|cell| cell.members[0]);
         cells
     }
 
-    /// A key matters only in the parts of the map that touch its gates, so each is judged on those alone.
+    /// Compares the graphs for each key, in only those connected parts that touch the key's gates.
     fn add_keys(&mut self, hull: HullId, whole: &Region<'_>, zone_counts: [usize; 2]) {
         let graphs = self.sides.each_ref().map(Opened::graph);
         let edges = || [0, 1].into_iter().flat_map(|side| whole.edges[side].iter().map(move |&edge| (side, edge)));
@@ -130,9 +127,9 @@ impl<'a> Routes<'a> {
 
         let mut by_key: BTreeMap<&'a String, Vec<(usize, Edge<'_>)>> = BTreeMap::new();
         for (side, edge) in edges() {
-            edge.locks(graphs[side])
-                .flat_map(|gate| &gate.allow)
-                .for_each(|key| by_key.entry(key).or_default().push((side, edge)));
+            for key in edge.locks(graphs[side]).flat_map(|gate| &gate.allow) {
+                by_key.entry(key).or_default().push((side, edge));
+            }
         }
         for (key, own) in by_key {
             let touched = own.iter().flat_map(|&(side, edge)| edge.zones.map(|zone| part_of[index(side, zone)]));
@@ -151,11 +148,10 @@ impl<'a> Routes<'a> {
     fn add(&mut self, hull: HullId, passage: Passage<'a>, region: &Region<'_>) {
         let graphs = self.sides.each_ref().map(Opened::graph);
         let reaches = [0, 1].map(|side| {
-            Reach::new(
-                region.edges[side].iter().filter(|edge| passage.admits(graphs[side], edge)).map(|edge| edge.zones),
-            )
+            let open = region.edges[side].iter().filter(|edge| passage.admits(graphs[side], edge));
+            Reach::new(open.map(|edge| edge.zones))
         });
-        // An .ain has no gates to speak of.
+        // An .ain has no gates, so the condition would mean nothing.
         let is_plain = passage == Passage::AllOpen && self.sides.iter().any(Opened::is_engines);
         let (name, condition) = (graphs[1].hull_name(hull), passage.condition().filter(|_| !is_plain));
         for (side, changes) in self.changes.iter_mut().enumerate() {
@@ -185,7 +181,7 @@ impl<'a> Routes<'a> {
     }
 }
 
-/// Named nodes first.
+/// The nodes' labels, named nodes first. If there are more than `most`, the last entry counts the rest.
 fn labels(graph: &Graph, mut nodes: Vec<NodeId>, most: usize) -> Vec<String> {
     nodes.sort_by_key(|&node| (graph.nodes[node].name.is_none(), node));
     let named = if nodes.len() > most { most.saturating_sub(1) } else { nodes.len() };

@@ -1,4 +1,4 @@
-//! Sampling the floor.
+//! Divides the floor into samples.
 
 use glam::{BVec2, IVec2};
 use rayon::prelude::*;
@@ -21,23 +21,21 @@ pub(in crate::authoring::audit) fn reached_floor(
         let water = Space::of_water(Mover { graph, hull, by: Move::Swim });
         let point = |index: usize| (water.samples[index].pose, water.places[water.samples[index].place].is_at_rim);
         let bodies = water.patches(&Vec::from_iter(0..water.samples.len())).into_iter();
-        waters = Waters {
-            spacing: water.stride,
-            bodies: bodies.map(|body| body.into_iter().map(point).collect()).collect(),
-        };
+        waters.bodies = bodies.map(|body| body.into_iter().map(point).collect()).collect();
+        waters.spacing = water.stride;
     }
     Surface::from_seeds(graph, hull, seeds, Some(&waters))
 }
 
-/// A rectangle of a plot, and the cell that is tested for it.
+/// A part of a floor rectangle, and the one cell that is tested for it.
 pub(in crate::authoring::audit) struct Part {
     pub plot: u32,
     pub min: IVec2,
     pub max: IVec2,
-    witness: IVec2,
+    tested_cell: IVec2,
 }
 
-/// One for each sample, in their order.
+/// The part that each sample represents, in the order of the samples.
 pub(in crate::authoring::audit) fn parts(surface: &Surface) -> impl Iterator<Item = Part> {
     let plots = (0..).zip(&surface.plots).filter(|(_, plot)| !plot.is_excluded);
     plots.flat_map(|(index, plot)| parts_of(index, plot))
@@ -48,13 +46,13 @@ pub(in crate::authoring::audit) fn parts(surface: &Surface) -> impl Iterator<Ite
 fn parts_of(index: u32, plot: &FloorRect) -> Vec<Part> {
     let (min, max, middle) = (plot.min, plot.max, plot.middle_cell());
     if plot.walls().next().is_none() {
-        return vec![Part { plot: index, min, max, witness: middle }];
+        return vec![Part { plot: index, min, max, tested_cell: middle }];
     }
     let quarter = |is_far: BVec2| Part {
         plot: index,
         min: IVec2::select(is_far, middle, min),
         max: IVec2::select(is_far, max, middle),
-        witness: IVec2::select(is_far, max - 1, min),
+        tested_cell: IVec2::select(is_far, max - 1, min),
     };
     let quarters = [[false, false], [true, false], [false, true], [true, true]].map(|is_far| quarter(is_far.into()));
     quarters.into_iter().filter(|part| part.min.cmplt(part.max).all()).collect()
@@ -68,11 +66,11 @@ impl<'a> Space<'a> {
             is_at_rim: plot.walls().next().is_some(),
         };
         let sample = |scratch: &mut Scratch, part: Part| {
-            let foothold = SurfacePoint { plot: part.plot, at: middle_of(part.witness) };
-            // One where the hull turns out not to fit still counts, against the nodes.
-            let pose = surface.stand(mover.graph, foothold, scratch);
+            let point = SurfacePoint { plot: part.plot, at: middle_of(part.tested_cell) };
+            // If the hull does not fit here after all, the sample still counts, as uncovered.
+            let pose = surface.stand(mover.graph, point, scratch);
             Sample {
-                pose: pose.unwrap_or(Pose::standing(surface.position(foothold))),
+                pose: pose.unwrap_or(Pose::standing(surface.position(point))),
                 place: part.plot as usize,
                 weight: (part.max - part.min).element_product() as f32 / CELLS_PER_WIDTH.pow(2) as f32,
             }

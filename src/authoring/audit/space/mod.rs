@@ -1,4 +1,4 @@
-//! The floor, air or water that a hull can reach, as places that adjoin and samples to test the nodes with.
+//! The floor, air or water that a hull can reach: a graph of adjacent places, with samples to test the nodes against.
 
 mod floor;
 mod mover;
@@ -38,24 +38,24 @@ pub(super) struct Place {
     pub is_at_rim: bool,
 }
 
-/// A spot that stands for the space round it.
+/// A pose that represents the space round it.
 pub(super) struct Sample {
     pub pose: Pose,
     pub place: usize,
-    /// How much space. On the floor, 1 is the hull's footprint.
+    /// The amount of space. On the floor, 1 is the hull's footprint.
     pub weight: f32,
 }
 
 pub(super) struct Space<'a> {
     pub mover: Mover<'a>,
-    /// On the floor, its plots are the places.
+    /// The surface, if this space is a floor. Its rectangles are the places.
     pub floor: Option<Surface>,
-    /// The length that counts as small here.
+    /// The unit for tolerances: the hull's width on the floor, and the lattice's spacing in air or water.
     pub stride: f32,
     pub places: Vec<Place>,
     pub samples: Vec<Sample>,
     pub sample_tree: PointTree,
-    /// How far each place is from the rim.
+    /// Each place's distance from the boundary.
     depths: Vec<f32>,
 }
 
@@ -65,15 +65,14 @@ impl<'a> Space<'a> {
         Space { depths: spread::depths(&places), mover, floor, stride, places, samples, sample_tree }
     }
 
-    /// How far a sample is from the nearest wall, roughly. Beside one, it is 0.
+    /// Roughly how far a sample is from the nearest wall. It is 0 beside a wall.
     pub fn depth(&self, sample: usize) -> f32 {
         self.depths[self.samples[sample].place]
     }
 
-    /// The place that a hull at this spot is in.
     pub fn place_of(&self, pose: Pose) -> Option<usize> {
         match &self.floor {
-            Some(surface) => surface.locate(pose.at).map(|foothold| foothold.plot as usize),
+            Some(surface) => surface.locate(pose.at).map(|point| point.plot as usize),
             None => nearest_first(&self.sample_tree, pose.at, 3.0 * self.stride)
                 .map(|index| &self.samples[index])
                 .find(|sample| self.mover.joins(pose, sample.pose))
@@ -85,7 +84,7 @@ impl<'a> Space<'a> {
         samples.into_iter().fold(0.0, |sum, sample| sum + f64::from(self.samples[sample].weight)) as f32
     }
 
-    /// Groups samples that adjoin, in the order of their first members.
+    /// Splits samples into connected groups, ordered by their first members.
     pub fn patches(&self, samples: &[usize]) -> Vec<Vec<usize>> {
         let mut is_member = vec![false; self.places.len()];
         samples.iter().for_each(|&sample| is_member[self.samples[sample].place] = true);

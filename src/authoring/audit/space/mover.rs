@@ -1,4 +1,4 @@
-//! One hull making one kind of move, with the real probes.
+//! Moveprobes for one hull and one kind of move.
 
 use std::cell::RefCell;
 
@@ -40,12 +40,12 @@ impl Mover<'_> {
         }
     }
 
-    /// Whether the move is the one that joins spots like this.
+    /// Whether two poses of this stance are joined by this mover's move.
     pub fn is_at_home(self, pose: Pose) -> bool {
         pose.stance != Stance::Forced && pose.move_to(pose) == Some(self.by)
     }
 
-    /// Where the hull is at a node of its kind, put at this point.
+    /// The hull's pose at a node of this mover's kind, if one were placed at this point.
     pub fn pose(self, at: Vec3) -> Option<Pose> {
         let pose = self.probe(|prober| match self.by {
             Move::Fly => prober.hover(at),
@@ -65,7 +65,7 @@ impl Mover<'_> {
         self.enters(a.at, b.at, |area| self.bans(area))
     }
 
-    /// With every platform's deck in place.
+    /// Runs `work` with a prober that has every platform's deck in place.
     pub fn probe<T>(self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
         SCRATCH.with_borrow_mut(|scratch| self.graph.level.prober(self.hull, scratch).with_platforms(&|_| true, work))
     }

@@ -1,4 +1,4 @@
-//! Spreading out over the places: from the rim, for their depths, and from the nodes, for which of those adjoin.
+//! Multi-source Dijkstra over the places. It gives distances from the boundary, and the nodes' Voronoi neighbours.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -16,7 +16,7 @@ struct Arrival {
     from: Option<usize>,
 }
 
-/// Each source is a label and its place.
+/// Each source is a label and the index of its place.
 fn spread(places: &[Place], sources: impl Iterator<Item = (usize, usize)>) -> Vec<Option<Arrival>> {
     let mut arrivals = vec![None; places.len()];
     // Distances are never negative, so their bits sort as they do.
@@ -42,7 +42,7 @@ pub(super) fn depths(places: &[Place]) -> Vec<f32> {
     spread(places, rim).into_iter().map(|arrival| arrival.map_or(0.0, |arrival| arrival.distance)).collect()
 }
 
-/// Two nodes with space between them that is nearer to no other.
+/// Two nodes whose Voronoi regions touch.
 pub(in crate::authoring::audit) struct Adjoining {
     pub nodes: [usize; 2],
     /// The places from the first to the second.
@@ -50,13 +50,13 @@ pub(in crate::authoring::audit) struct Adjoining {
 }
 
 impl Space<'_> {
-    /// Nearest first. Wherever the space offers a way that the links lack, some such pair is badly served.
+    /// Returns the pairs, nearest first. If the links lack a path that the space has, some pair has a detour.
     pub fn adjoining(&self, nodes: &[(usize, Pose)]) -> Vec<Adjoining> {
         let placed: Vec<(usize, usize)> =
             nodes.par_iter().filter_map(|&(node, pose)| Some((node, self.place_of(pose)?))).collect();
         let arrivals = spread(&self.places, placed.iter().copied());
 
-        // For each pair, its shortest trail's length, and the two places where that changes hands.
+        // For each pair: the length of its shortest trail, and the two places where that crosses between the regions.
         let mut meetings: BTreeMap<[usize; 2], (u32, [usize; 2])> = BTreeMap::new();
         for &(node, place) in &placed {
             let owner = arrivals[place].map(|arrival| arrival.source).filter(|&owner| owner != node);

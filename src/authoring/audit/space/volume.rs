@@ -1,4 +1,4 @@
-//! Sampling the air and the water: a lattice, flooded from the seeds by the hull's own moves.
+//! Samples air and water on a lattice, which is flood-filled from the seeds by the hull's own moves.
 
 use std::collections::HashMap;
 
@@ -15,7 +15,7 @@ use crate::runtime::probe::Pose;
 const MAX_POINTS: usize = 60_000;
 /// The least gap between points, in inches. A small drone needs no finer graph than a person does.
 const MIN_SPACING: f32 = 32.0;
-/// A point's weight, such that it takes several to be worth a node.
+/// A point's weight. It takes several points to justify a node.
 const WEIGHT: f32 = 0.125;
 
 const DIRECTIONS: [IVec3; 6] = [IVec3::X, IVec3::Y, IVec3::Z, IVec3::NEG_X, IVec3::NEG_Y, IVec3::NEG_Z];
@@ -34,7 +34,6 @@ impl<'a> Space<'a> {
         Lattice::fill(mover, bounds, |lattice| seeds.par_iter().filter_map(|&seed| lattice.point_near(seed)).collect())
     }
 
-    /// All the water.
     pub fn of_water(mover: Mover<'a>) -> Space<'a> {
         let bodies: Vec<Bounds> = mover.graph.level.water.iter().map(|(_, shape)| shape.bounds()).collect();
         let bounds = Bounds::of(bodies.iter().flat_map(|body| [body.min, body.max]));
@@ -82,14 +81,11 @@ impl<'a> Lattice<'a> {
     fn pose(&self, point: IVec3) -> Option<Pose> {
         let at = self.position(point);
         let is_inside = at.cmpge(self.bounds.min).all() && at.cmple(self.bounds.max).all();
-        if is_inside && (self.mover.by == Move::Swim || self.is_air_over_ground(at)) {
-            self.mover.pose(at)
-        } else {
-            None
-        }
+        let is_wanted = is_inside && (self.mover.by == Move::Swim || self.is_air_over_ground(at));
+        if is_wanted { self.mover.pose(at) } else { None }
     }
 
-    /// The void beside and under a level is no part of it, nor is the top of a tall sky.
+    /// Excludes the void beside and under a level, and the top of a tall sky.
     fn is_air_over_ground(&self, at: Vec3) -> bool {
         let (graph, at) = (self.mover.graph, at.as_dvec3());
         let below = at.with_z(at.z - f64::from(self.mover.range() / 2.0));
@@ -97,7 +93,7 @@ impl<'a> Lattice<'a> {
             && first_hit(&graph.level.solids, &Body::POINT, at, below).is_some()
     }
 
-    /// `None` if it reaches too many points.
+    /// Returns `None` if it reaches more than `MAX_POINTS`.
     fn flood(&self, starts: Vec<IVec3>) -> Option<(Vec<Place>, Vec<Pose>)> {
         let mut reached: HashMap<IVec3, (Pose, Vec<IVec3>)> = HashMap::new();
         let mut frontier = starts;

@@ -1,10 +1,10 @@
-//! Joining islands and cutting detours: a chain of nodes between each two neighbours that the links serve badly.
+//! Joins islands and shortens detours, by adding a chain of nodes between adjacent nodes that lack a good route.
 
 use super::chain::ChainPoint;
 use super::round::Planner;
 use crate::authoring::audit::space::{Adjoining, length_of};
 
-/// How much longer than it need be a route may stay: so many times, and so many strides more.
+/// How long a route may be: `times` the shortest length, plus `strides` times the space's unit.
 #[derive(Clone, Copy)]
 pub(super) struct Slack {
     pub times: f32,
@@ -17,10 +17,9 @@ impl Slack {
     }
 }
 
-/// Between nodes that are already there, only a bad detour is worth another. This is a little under what `coverage`
-/// reports, so that what is reported gets cut.
+/// For a pair of existing nodes. It is a little stricter than `coverage`, so that every reported detour is fixed.
 const LOOSE: Slack = Slack { times: 1.4, strides: 3.0 };
-/// New ground is worth doing well.
+/// For a pair that includes a new node.
 const TIGHT: Slack = Slack { times: 1.1, strides: 1.0 };
 
 impl Planner<'_> {
@@ -32,7 +31,7 @@ impl Planner<'_> {
         }
     }
 
-    /// `None` if the pair needs none, or none would help.
+    /// Returns `None` if the pair needs no chain, or if no chain would help.
     fn chain_for(&self, pair: &Adjoining) -> Option<Vec<ChainPoint>> {
         let (space, [from, to]) = (self.space, pair.nodes.map(|node| self.draft.pose(node)));
         let is_served = |slack: Slack, length: f32| self.draft.serves(pair.nodes, slack.allows(length, space.stride));
@@ -40,7 +39,7 @@ impl Planner<'_> {
         if is_served(if is_new { TIGHT } else { LOOSE }, from.at.distance(to.at)) {
             return None;
         }
-        // Where only the range parts them, smoothing will straighten the route.
+        // If only link range keeps them from linking, smoothing will straighten the route.
         let slack = if is_new && !space.mover.joins(from, to) { TIGHT } else { LOOSE };
 
         let mut chain = None;

@@ -1,4 +1,4 @@
-//! Finding a chain of nodes from one node to another, with every link proved.
+//! Finds a chain of nodes from one node to another, and probes every link of it.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
@@ -13,13 +13,13 @@ use crate::authoring::audit::space::Adjoining;
 use crate::authoring::navmesh::{Surface, SurfacePoint, middle_of};
 use crate::runtime::probe::Pose;
 
-/// In strides: how far from the way a landmark or a node is still of use, and what a new node costs.
+/// In units of the space: how far from the path a key point or a node may be, and the cost of a new node.
 const BESIDE: f32 = 2.5;
 const NODE_COST: f32 = 2.0;
-/// The search gives up after this many probes for each stone.
+/// The search gives up after this many probes for each point.
 const PROBES_PER_STONE: usize = 24;
 
-/// A point that a chain may pass through. It has a site unless it is a node already.
+/// A point that a chain may pass through. `site` is `None` if it is already a node.
 #[derive(Clone, Copy)]
 pub(super) struct ChainPoint {
     pub pose: Pose,
@@ -41,11 +41,11 @@ impl Planner<'_> {
         a.pose.at.distance(b.pose.at) <= self.space.mover.range() && self.space.mover.joins(a.pose, b.pose)
     }
 
-    /// A chain over the places that a mapper would choose: landmarks, the outsides of bends, and open floor.
+    /// A chain through the places that a mapper would choose: key points, the outsides of bends, and open floor.
     pub fn comely_chain(&self, surface: &Surface, pair: &Adjoining, way: &[SurfacePoint]) -> Option<Vec<ChainPoint>> {
         let bends = way.windows(3).map(|bend| (outside_of(surface, [bend[0].at, bend[2].at], bend[1]), Role::Corner));
         let midway = |&plot: &usize| {
-            let middle = SurfacePoint { plot: plot as u32, at: middle_of(surface.plots[plot].middle_cell()) };
+            let middle = surface.middle(plot as u32);
             (roomy_near(surface, middle, middle.at, 2.0), Role::Between)
         };
         let places = bends.chain(pair.trail.iter().map(midway)).map(|(place, role)| (surface.position(place), role));
@@ -59,14 +59,13 @@ impl Planner<'_> {
         self.cheapest_chain(&Vec::from_iter(nodes.map(|node| self.stone_at(node)).chain(sites.map(ChainPoint::from))))
     }
 
-    /// A* from the first stone to the second. A link is probed only when it reaches the front of the queue.
+    /// A* from the first point to the second. A link is probed only when it reaches the front of the queue.
     fn cheapest_chain(&self, stones: &[ChainPoint]) -> Option<Vec<ChainPoint>> {
         const START: usize = 0;
         const GOAL: usize = 1;
         let apart = |a: usize, b: usize| stones[a].pose.at.distance(stones[b].pose.at);
-        let gate_cost =
-            |stone: ChainPoint| stone.site.map_or(0.0, |site| NODE_COST * self.space.stride / site.role.appeal());
-        // Of two chains of one length, that with the more even legs is cheaper.
+        let node_cost = |site: Site| NODE_COST * self.space.stride / site.role.appeal();
+        // This favours legs of even length.
         let leg_cost = |length: f32| length * (1.0 + 0.1 * length / self.space.mover.range());
         let mut reached_from: Vec<Option<usize>> = vec![None; stones.len()];
         let mut probes_left = PROBES_PER_STONE * stones.len();
@@ -83,7 +82,7 @@ impl Planner<'_> {
             }
             reached_from[to] = Some(from);
             for next in (0..stones.len()).filter(|&next| apart(to, next) <= self.space.mover.range()) {
-                let cost = f32::from_bits(cost) + leg_cost(apart(to, next)) + gate_cost(stones[next]);
+                let cost = f32::from_bits(cost) + leg_cost(apart(to, next)) + stones[next].site.map_or(0.0, node_cost);
                 queue.push(Reverse(((cost + apart(next, GOAL)).to_bits(), cost.to_bits(), to, next)));
             }
         }
@@ -91,8 +90,8 @@ impl Planner<'_> {
         Some(chain.map(|stone| stones[stone]).collect())
     }
 
-    /// The trail itself, with the points left out that a probe shows to be needless. Each of its own steps was
-    /// proved when the space was built, so this gets through where nothing comelier does.
+    /// Follows the trail, skipping the points that a probe shows to be unnecessary. Each step of the trail was probed
+    /// when the space was built, so this succeeds where `preferred_chain` fails.
     pub fn taut_chain(&self, pair: &Adjoining) -> Option<Vec<ChainPoint>> {
         let (points, role) = match &self.space.floor {
             Some(surface) => (cells_along(surface, pair, pair.nodes.map(|node| self.draft.pose(node)))?, Role::Passage),
@@ -113,7 +112,7 @@ impl Planner<'_> {
     }
 }
 
-/// Cells from one end of the trail to the other, each in a row or a column with the last.
+/// Cells from one end of the trail to the other. Each shares a row or a column with the previous cell.
 fn cells_along(surface: &Surface, pair: &Adjoining, [from, to]: [Pose; 2]) -> Option<Vec<Vec3>> {
     let (mut points, mut entry) = (Vec::new(), surface.locate(from.at)?.at);
     let mut cross = |plot: usize, ends: [DVec2; 2]| {

@@ -1,4 +1,4 @@
-//! Closing the holes: first with the landmarks in them, then from the middle of whatever is left.
+//! Covers the holes: first with nodes at the key points in them, then with nodes in the middle of what is left.
 
 use std::collections::BTreeSet;
 
@@ -11,20 +11,20 @@ use super::landmarks::roomy_near;
 use super::round::Planner;
 use crate::authoring::audit::space::nearest_first;
 
-/// A new node answers for the space within this share of link range, so that it can link to the next.
+/// A new node covers the space within this share of link range, so that it can link to the next node.
 const REACH: f32 = 0.58;
-/// A node is relied on within this share of link range, since the floor between the samples must be in range too.
+/// A node counts within this share of link range, since the floor between the samples must be in range too.
 pub(super) const SAFE_RANGE: f32 = 0.85;
 
-// In strides.
-/// A landmark this near to a node is already marked.
+// In units of the space.
+/// A key point this near to a node needs no node of its own.
 const CROWDED: f32 = 1.1;
 /// A point this far from every wall is in the open.
 const OPEN: f32 = 3.0;
-/// How far from a nook its node is looked for.
+/// How far from an uncovered sample its new node may be.
 const AROUND: f32 = 10.0;
 
-/// For one nook: the most sites of each kind that are tried, and the most samples that each is tried against.
+/// For one uncovered sample: the most sites of each kind that are tried, and the most samples that each is scored on.
 const SITES: usize = 8;
 const WITNESSES: usize = 48;
 
@@ -41,7 +41,7 @@ impl Planner<'_> {
         self.mark_landmarks(&wanting.iter().map(|&sample| space.samples[sample].place).collect());
         self.serve(self.reach());
 
-        // Depths beyond the reach are alike, and there a shuffled order keeps the nodes out of rows.
+        // Samples far from the walls rank equally. Shuffling them keeps the nodes from forming rows.
         let shuffled =
             |sample: usize| (sample as u32).wrapping_mul(0x9e37_79b9).rotate_left(15).wrapping_mul(0x85eb_ca6b);
         let depth = |sample: usize| space.depth(sample).min(self.reach() / 2.0);
@@ -50,12 +50,15 @@ impl Planner<'_> {
             if self.servers[sample].is_some() {
                 continue;
             }
-            let open = self.open_site(sample);
-            if open.is_none() {
-                self.servers[sample] =
-                    self.draft.server(space.samples[sample].pose, SAFE_RANGE * space.mover.range(), None);
+            let mut site = self.open_site(sample);
+            if site.is_none() {
+                let (pose, radius) = (space.samples[sample].pose, SAFE_RANGE * space.mover.range());
+                self.servers[sample] = self.draft.server(pose, radius, None);
+                if self.servers[sample].is_none() {
+                    site = self.best_site_for(sample);
+                }
             }
-            if let Some(site) = open.or_else(|| self.servers[sample].is_none().then(|| self.best_site_for(sample))?) {
+            if let Some(site) = site {
                 self.add_and_serve(site);
             }
         }
@@ -73,11 +76,6 @@ impl Planner<'_> {
                 self.add(site);
             }
         }
-    }
-
-    /// Nearest first.
-    fn unserved_near(&self, at: Vec3, radius: f32) -> impl Iterator<Item = usize> {
-        nearest_first(&self.space.sample_tree, at, radius).filter(|&sample| self.servers[sample].is_none())
     }
 
     fn add_and_serve(&mut self, site: Site) {
@@ -100,11 +98,12 @@ impl Planner<'_> {
         if is_open { self.draft.site(at, Role::Open) } else { None }
     }
 
-    /// Of the sites that serve the sample, the one that does most for those round it.
+    /// Of the sites that cover the sample, returns the one that covers the most round it.
     fn best_site_for(&self, sample: usize) -> Option<Site> {
         let (space, target) = (self.space, self.space.samples[sample].pose);
         let radius = (AROUND * space.stride).min(self.reach());
-        let witnesses: Vec<usize> = self.unserved_near(target.at, radius).take(WITNESSES).collect();
+        let near = nearest_first(&space.sample_tree, target.at, radius);
+        let witnesses: Vec<usize> = near.filter(|&other| self.servers[other].is_none()).take(WITNESSES).collect();
         if space.weight_of(witnesses.iter().copied()) < self.least_gain {
             return None;
         }
@@ -124,7 +123,7 @@ impl Planner<'_> {
     fn sites_round(&self, sample: usize, radius: f32) -> Vec<Site> {
         let (space, at) = (self.space, self.space.samples[sample].pose.at);
         let landmarks = self.landmarks_near(at, radius).filter_map(|index| self.landmark_site(index));
-        // Ever sparser with distance, starting with the sample itself.
+        // The 1st, 2nd, 4th, 8th and so on of the nearest samples. The first is the sample itself.
         let near =
             nearest_first(&space.sample_tree, at, radius).zip(1_usize..).filter(|(_, rank)| rank.is_power_of_two());
         let mut others: Vec<usize> = near.map(|(other, _)| other).take(SITES).collect();

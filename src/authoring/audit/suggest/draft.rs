@@ -1,4 +1,4 @@
-//! One hull's graph as it would be with the suggested nodes, kept up to date as they come and go.
+//! One hull's graph with the suggested nodes in it, updated as they are added and removed.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -14,29 +14,29 @@ use crate::runtime::graph::{NodeId, PairOverride};
 use crate::runtime::level::GateKind;
 use crate::runtime::probe::{Pose, Scratch};
 
-/// A way past a forbidden or switched link undoes it, unless it is this many times as long.
+/// A site bypasses a forbidden or switched link if the path through it is under this many times the link's length.
 const FAIR_WAY_ROUND: f32 = 1.5;
 
-/// A link that passes within this many hull widths of its middle, by the same opening, undoes it too.
+/// So does a site with a link through the same opening, within this many hull widths of that link's middle.
 const SAME_OPENING: f32 = 4.0;
 
 /// A place where a node could go.
 #[derive(Clone, Copy)]
 pub(super) struct Site {
-    /// As it would be written.
+    /// The position to write in the map.
     pub at: Vec3,
-    /// Where the hull is then.
+    /// The hull's pose at that position.
     pub pose: Pose,
     pub role: Role,
 }
 
 pub(super) struct Draft<'a> {
     mover: Mover<'a>,
-    /// The graph's own nodes come first. `None` for one that the hull cannot use, or that was withdrawn.
+    /// The graph's own nodes come first. `None` for a node that the hull cannot use, or that was removed.
     poses: Vec<Option<Pose>>,
-    /// From each node: where to, and how far.
+    /// Each node's outgoing links, as target and length.
     links: Vec<Vec<(usize, f32)>>,
-    /// The nodes that the mover's own move joins.
+    /// The nodes that suit the mover.
     tree: PointTree,
     /// The pairs that the mapper forbade or switched.
     guarded: Vec<[usize; 2]>,
@@ -46,22 +46,21 @@ impl<'a> Draft<'a> {
     /// `others` are nodes of the mover's kind that are not in the graph yet.
     pub fn new(mover: Mover<'a>, others: impl Iterator<Item = Vec3>) -> Draft<'a> {
         let (graph, hull_links) = (mover.graph, mover.graph.hull_links(mover.hull));
-        let poses: Vec<Option<Pose>> =
-            hull_links.poses.iter().copied().chain(others.map(|at| mover.pose(at))).collect();
-        let mut draft =
-            Draft { mover, links: vec![Vec::new(); poses.len()], poses, tree: PointTree::new(), guarded: Vec::new() };
+        let poses = Vec::from_iter(hull_links.poses.iter().copied().chain(others.map(|at| mover.pose(at))));
+        let links = vec![Vec::new(); poses.len()];
+        let mut draft = Draft { mover, links, poses, tree: PointTree::new(), guarded: Vec::new() };
         draft.tree = point_tree(draft.at_home().into_iter().map(|(node, pose)| (node, pose.at)));
 
         for link in graph.links(mover.hull).filter(|link| (link.by == Move::Fly) == (mover.by == Move::Fly)) {
             let (from, to) = (link.from.index(), link.to.index());
-            // The router goes by cost, so a jump serves less well than its length. A forced link is as the mapper wants.
+            // Routes go by cost, so a jump counts as longer than it is. A forced link is deliberate, and never does.
             let length = if link.forced { link.cost.min(draft.distance_between(from, to)) } else { link.cost };
             if link.by == Move::Teleport || !mover.is_banned(draft.pose(from), draft.pose(to)) {
                 draft.links[from].push((to, length));
             }
         }
-        // Pruned pairs are proved again, so that the draft is the same before and after its nodes are compiled.
-        // A forbidden pair that is clear counts as linked: the mapper has said what is wanted there.
+        // Pruned pairs are probed again, so that the draft is the same before and after its nodes are compiled. A
+        // forbidden pair that is clear counts as linked, so that no nodes are suggested to get round it.
         let earlier_neighbours = |(node, pose): (usize, Pose)| {
             let neighbours = draft.in_range(pose).filter(|&other| other < node && mover.joins(pose, draft.pose(other)));
             Vec::from_iter(neighbours.map(|other| [node, other]))
@@ -103,12 +102,12 @@ impl<'a> Draft<'a> {
         self.near(pose.at, self.mover.range())
     }
 
-    /// The nearest node within `radius` that the hull gets to and from.
+    /// The nearest node within `radius` that the hull can move to and from.
     pub fn server(&self, pose: Pose, radius: f32, except: Option<usize>) -> Option<usize> {
         self.near(pose.at, radius).find(|&node| Some(node) != except && self.mover.joins(pose, self.pose(node)))
     }
 
-    /// A node for this point, at round numbers if those do as well. `None` if the hull or the mapper rules it out.
+    /// A site at this point, rounded if that is harmless. `None` if the hull cannot be there or the map excludes it.
     pub fn site(&self, wanted: Vec3, role: Role) -> Option<Site> {
         let (mover, wanted) = (self.mover, self.mover.pose(wanted)?.at);
         let coarse = libm::exp10(libm::log10(f64::from(mover.width()) / 12.0).floor());
@@ -127,10 +126,9 @@ impl<'a> Draft<'a> {
     }
 
     fn is_in_a_movable(&self, pose: Pose) -> bool {
-        let graph = self.mover.graph;
-        let gate =
-            graph.level.prober(self.mover.hull, &mut Scratch::default()).overlapped(&graph.level.gate_solids, pose);
-        gate.is_some_and(|gate| graph.gates()[gate as usize].kind == GateKind::Movable)
+        let (level, mut scratch) = (&self.mover.graph.level, Scratch::default());
+        let gate = level.prober(self.mover.hull, &mut scratch).overlapped(&level.gate_solids, pose);
+        gate.is_some_and(|gate| self.mover.graph.gates()[gate as usize].kind == GateKind::Movable)
     }
 
     fn bypasses(&self, pose: Pose, pair: [usize; 2]) -> bool {
@@ -143,24 +141,23 @@ impl<'a> Draft<'a> {
             return true;
         }
         let side = |at: Vec3| (at - middle).dot(b.at - a.at);
+        let shares_opening = |crossing: Vec3| {
+            mover.pose(middle).zip(mover.pose(crossing)).is_none_or(|(middle, crossing)| mover.joins(middle, crossing))
+        };
         let passes_between = |other: Pose| {
             let crossing = pose.at.lerp(other.at, side(pose.at) / (side(pose.at) - side(other.at)));
             side(pose.at) * side(other.at) < 0.0
                 && crossing.distance(middle) < SAME_OPENING * mover.width()
                 && mover.joins(pose, other)
-                && mover
-                    .pose(middle)
-                    .zip(mover.pose(crossing))
-                    .is_none_or(|(middle, crossing)| mover.joins(middle, crossing))
+                && shares_opening(crossing)
         };
         pose.at.distance(middle) < mover.range() + SAME_OPENING * mover.width()
             && self.in_range(pose).any(|other| passes_between(self.pose(other)))
     }
 
     pub fn add(&mut self, pose: Pose) -> usize {
-        let near: Vec<usize> = self.in_range(pose).collect();
-        let linked: Vec<usize> =
-            near.into_par_iter().filter(|&other| self.mover.joins(pose, self.pose(other))).collect();
+        let mut linked: Vec<usize> = self.in_range(pose).collect();
+        linked = linked.into_par_iter().filter(|&other| self.mover.joins(pose, self.pose(other))).collect();
         let node = self.poses.len();
         self.poses.push(Some(pose));
         self.links.push(Vec::new());
@@ -169,7 +166,7 @@ impl<'a> Draft<'a> {
         node
     }
 
-    /// Takes back a node that [`add`](Draft::add) gave.
+    /// Removes a node that [`add`](Draft::add) returned.
     pub fn withdraw(&mut self, node: usize) {
         self.tree.remove(&GeomWithData::new(self.pose(node).at.to_array(), node));
         for (other, _) in std::mem::take(&mut self.links[node]) {

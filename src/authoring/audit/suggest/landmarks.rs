@@ -1,4 +1,4 @@
-//! Where a mapper would look first: both ends of stairs, doorways and corners. Lengths here are in cells.
+//! Key points, where a mapper would place nodes first: ends of stairs, doorways and corners. Lengths are in cells.
 
 use glam::{DVec2, Vec3};
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ pub(super) struct Landmark {
     pub role: Role,
 }
 
-/// The most telling kinds come first.
+/// Returns the key points in the order of their roles.
 pub(super) fn landmarks(surface: &Surface) -> Vec<Landmark> {
     let corners: Vec<Corner> = surface.outlines().par_iter().flat_map_iter(|rim| corners_of(surface, rim)).collect();
     let tree = point_tree(corners.iter().map(|corner| surface.position(corner.tip)).enumerate());
@@ -56,7 +56,7 @@ fn corners_of(surface: &Surface, bends: &[SurfacePoint]) -> Vec<Corner> {
     let corner = |index: usize| {
         let [before, tip, after] = [index + bends.len() - 1, index, index + 1].map(|index| bends[index % bends.len()]);
         let (arriving, leaving) = ((tip.at - before.at).try_normalize()?, (after.at - tip.at).try_normalize()?);
-        // The floor is on the left, so a wall juts out where the rim turns right.
+        // The floor is on the left, so a wall juts out where the boundary turns right.
         let turn = leaving.perp_dot(arriving);
         let juts = turn > LEAST_TURN || turn >= 0.0 && arriving.dot(leaving) < 0.0;
         juts.then(|| Corner { tip, beside: outside_of(surface, [before.at, after.at], tip) })
@@ -81,15 +81,13 @@ pub(super) fn outside_of(surface: &Surface, arms: [DVec2; 2], tip: SurfacePoint)
     roomy_near(surface, tip, tip.at + outward.normalize_or_zero() * ELBOW_ROOM * std::f64::consts::SQRT_2, ELBOW_ROOM)
 }
 
-/// The cell, a short walk from `start`, that is nearest to `wanted` of those with about that much room.
+/// Returns a cell near `wanted`, within a short walk of `start`. It prefers cells with `room` between them and a wall.
 pub(super) fn roomy_near(surface: &Surface, start: SurfacePoint, wanted: DVec2, room: f64) -> SurfacePoint {
     let radius = room + 1.0;
     let plots = surface.plots_near(start, start.at.distance(wanted) + radius + room);
-    let cells = plots
-        .iter()
-        .flat_map(|&plot| surface.plot(plot).cells().map(move |cell| SurfacePoint { plot, at: middle_of(cell) }));
-    let fault =
-        |cell: &SurfacePoint| cell.at.distance(wanted) + 2.0 * (room - surface.clearance(cell.at, &plots, room));
+    let cells_of = |&plot: &u32| surface.plot(plot).cells().map(move |cell| SurfacePoint { plot, at: middle_of(cell) });
+    let cells = plots.iter().flat_map(cells_of);
+    let cost = |cell: &SurfacePoint| cell.at.distance(wanted) + 2.0 * (room - surface.clearance(cell.at, &plots, room));
     let fallback = SurfacePoint { at: middle_of(surface.plot(start.plot).nearest_cell(wanted)), ..start };
-    cells.filter(|cell| cell.at.distance(wanted) <= radius).min_by_key(|cell| fault(cell).to_bits()).unwrap_or(fallback)
+    cells.filter(|cell| cell.at.distance(wanted) <= radius).min_by_key(|cell| cost(cell).to_bits()).unwrap_or(fallback)
 }

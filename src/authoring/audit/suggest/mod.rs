@@ -1,4 +1,4 @@
-//! Nodes for what the mapper's own miss. The surface proposes where; the real probes decide.
+//! Suggests nodes for the space that the mapper's nodes miss. The surface gives candidates, and moveprobes test them.
 
 mod bridge;
 mod chain;
@@ -27,10 +27,10 @@ use crate::runtime::probe::Pose;
 use draft::Draft;
 use round::Planner;
 
-/// Each round starts from the last one's nodes, until one adds nothing. Two or three are usual.
+/// Rounds repeat until one adds no node. Two or three are usual.
 const MAX_ROUNDS: usize = 12;
 
-/// Why a node is where it is. A mapper would think of the earlier ones first.
+/// Why a node is where it is. Earlier variants are preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -43,16 +43,16 @@ pub enum Role {
     Corner,
     /// Well clear of every wall.
     Open,
-    /// Where it serves what the others cannot reach.
+    /// In a spot that the other nodes do not cover.
     Nook,
-    /// On the way between two that are too far apart, or hidden from each other.
+    /// Between two nodes that are too far apart, or hidden from each other.
     Between,
-    /// In a place so tight that little else would do.
+    /// In a tight place, where the exact position matters.
     Passage,
 }
 
 impl Role {
-    /// Scales what a node there is worth.
+    /// A factor on the score of a site with this role.
     fn appeal(self) -> f32 {
         match self {
             Role::Stair | Role::Doorway => 1.5,
@@ -77,7 +77,7 @@ pub struct Suggestion {
     pub kind: NodeKind,
     /// In the map's frame.
     pub at: [f32; 3],
-    /// Why there.
+    /// Why it is there.
     pub role: Role,
     /// The name of the hull that it was placed for.
     pub hull: String,
@@ -127,22 +127,22 @@ pub struct Suggester<'a> {
 }
 
 impl<'a> Suggester<'a> {
-    /// For the hulls that [`usual_hulls`](super::usual_hulls) gives.
+    /// Suggests for the hulls that [`usual_hulls`](super::usual_hulls) returns.
     pub fn new(graph: &'a Graph) -> Suggester<'a> {
         Suggester { graph, hulls: super::usual_hulls(graph), seeds: Vec::new(), walkers_fly: false }
     }
 
-    /// For these hulls instead.
+    /// Suggests for these hulls instead.
     pub fn hulls(self, hulls: impl IntoIterator<Item = HullId>) -> Suggester<'a> {
         Suggester { hulls: hulls.into_iter().collect(), ..self }
     }
 
-    /// Adds the space that can be reached from these points to that which can be from the nodes.
+    /// Also fills the space that can be reached from these points.
     pub fn seeds(self, seeds: impl IntoIterator<Item = [f32; 3]>) -> Suggester<'a> {
         Suggester { seeds: seeds.into_iter().collect(), ..self }
     }
 
-    /// Whether to fill the air for a hull that also walks. At first it is filled only for those that do not.
+    /// Whether to fill the air for a hull that also walks. By default it is filled only for hulls that cannot walk.
     pub fn walkers_fly(self, walkers_fly: bool) -> Suggester<'a> {
         Suggester { walkers_fly, ..self }
     }
@@ -151,8 +151,8 @@ impl<'a> Suggester<'a> {
     pub fn run(&self) -> Result<Suggestions, SurfaceError> {
         navmesh::check_seeds(self.graph, &self.hulls, &self.seeds)?;
         let (movers, mut found) = (self.movers(), Suggestions::default());
-        // A new node may be an island to another hull, or lead to more floor. So each space is measured afresh until
-        // it has seen them all, which is what a second run would do.
+        // A new node may be an island to another hull, or lead to more floor. So each mover runs again until no node
+        // has been added since its last run. Running the suggester a second time then adds nothing.
         let mut seen = vec![None; movers.len()];
         for _ in 0..MAX_ROUNDS {
             for (&mover, seen) in movers.iter().zip(&mut seen) {
@@ -165,8 +165,8 @@ impl<'a> Suggester<'a> {
         Ok(found)
     }
 
-    /// Walkers come first, since their nodes show flyers where the level is. Of those the broadest does, since its
-    /// nodes suit the others too.
+    /// Walkers come first, since their nodes are the seeds for flyers. The widest walker is first, since its nodes suit
+    /// the others too.
     fn movers(&self) -> Vec<Mover<'a>> {
         let (graph, mut movers) = (self.graph, Vec::new());
         for &hull in &self.hulls {
@@ -186,13 +186,13 @@ impl<'a> Suggester<'a> {
         let draft = Draft::new(mover, earlier);
         let space = self.space_of(mover, found)?;
         let mut planner = Planner::new(&space, draft);
-        let mut sites =
-            (0..MAX_ROUNDS).map(|_| planner.round()).take_while(|sites| !sites.is_empty()).flatten().collect();
+        let rounds = (0..MAX_ROUNDS).map(|_| planner.round());
+        let mut sites = rounds.take_while(|sites| !sites.is_empty()).flatten().collect();
         outlying::drop_unlinked(&space, &found.nodes, &mut sites);
-        let hull = || graph.hull_name(mover.hull).to_owned();
-        let node =
-            |site: draft::Site| Suggestion { kind, at: graph.to_map_axes(site.at), role: site.role, hull: hull() };
-        found.nodes.extend(sites.into_iter().map(node));
+        for draft::Site { at, role, .. } in sites {
+            let hull = graph.hull_name(mover.hull).to_owned();
+            found.nodes.push(Suggestion { kind, at: graph.to_map_axes(at), role, hull });
+        }
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Floor that no walk leads to, only a drop, a jump, a ladder or a swim.
+//! Filters the sites on floor that only a drop, a jump, a ladder or a swim leads to.
 
 use std::collections::BTreeMap;
 
@@ -15,24 +15,21 @@ use crate::runtime::probe::Pose;
 /// A smaller piece, in footprints of the hull, is the top of a crate or a ledge. A route can jump there without a node.
 const LEAST_AREA: f32 = 16.0;
 
-/// With no more nodes than this, the graph so far is a place to start from, such as a balcony. A larger floor below
-/// it is then the level, and no trap.
+/// A graph with at most this many nodes may be only a starting place, such as a balcony. A larger floor below it is
+/// then the level, and not a trap.
 const FEW_NODES: usize = 8;
 
-/// Takes out the sites on such floor unless the piece is large, and they would be neither an island nor a trap.
+/// Removes the sites on such floor, unless the piece is large and they would be neither an island nor a trap.
 pub(super) fn drop_unlinked(space: &Space<'_>, earlier: &[Suggestion], sites: &mut Vec<Site>) {
     let (Some(floor), mover @ Mover { graph, hull, .. }) = (&space.floor, space.mover) else { return };
-    let outlying = |site: &Site| {
-        floor.locate(site.pose.at).map(|place| floor.piece_of(place)).filter(|&piece| !floor.is_seeded(piece))
-    };
+    let outlying = |site: &Site| floor.piece_at(site.pose.at).filter(|&piece| !floor.is_seeded(piece));
     let spot_of = |node: &Suggestion| match node.kind {
         NodeKind::Ground => mover.pose(graph.to_z_up(node.at)),
         NodeKind::Swim => Mover { by: Move::Swim, ..mover }.pose(graph.to_z_up(node.at)),
         _ => None,
     };
-    let mut linked = Vec::from_iter(
-        graph.hull_links(hull).poses.iter().flatten().copied().chain(earlier.iter().filter_map(spot_of)),
-    );
+    let mut linked = Vec::from_iter(graph.hull_links(hull).poses.iter().flatten().copied());
+    linked.extend(earlier.iter().filter_map(spot_of));
     let mut unlinked: BTreeMap<u32, Vec<Pose>> = BTreeMap::new();
     for site in &*sites {
         outlying(site).map_or(&mut linked, |piece| unlinked.entry(piece).or_default()).push(site.pose);

@@ -9,7 +9,7 @@ use super::draft::{Draft, Site};
 use super::landmarks::{Landmark, landmarks};
 use crate::authoring::audit::space::{PointTree, Space, nearest_first, point_tree};
 
-/// The least weight of samples that is worth a node, unless it is more than this share of a small level.
+/// A node must cover this weight of samples or, if it is less, this share of the whole space.
 const LEAST_GAIN: f32 = 0.5;
 const LEAST_SHARE: f32 = 0.001;
 
@@ -19,9 +19,9 @@ pub(super) struct Planner<'a> {
     pub landmarks: Vec<Landmark>,
     landmark_tree: PointTree,
     pub least_gain: f32,
-    /// For each sample, a node that the hull gets to from it.
+    /// For each sample, a node that covers it.
     pub servers: Vec<Option<usize>>,
-    /// This round's nodes. Those of earlier rounds are left alone, as the mapper's are.
+    /// This round's nodes. Only these may be removed again.
     pub added: BTreeMap<usize, Site>,
 }
 
@@ -34,7 +34,7 @@ impl<'a> Planner<'a> {
         Planner { space, draft, least_gain, landmarks, landmark_tree, servers, added: BTreeMap::new() }
     }
 
-    /// The nodes that it adds.
+    /// Returns the nodes that the round adds.
     pub fn round(&mut self) -> Vec<Site> {
         self.serve(self.space.mover.range());
         self.cover();
@@ -45,20 +45,16 @@ impl<'a> Planner<'a> {
         std::mem::take(&mut self.added).into_values().collect()
     }
 
-    /// A node that links to none of the others on its floor would only hide a hole, and be an island.
+    /// Removes the new nodes that link to nothing on a piece that has other nodes. They would be islands.
     fn withdraw_strays(&mut self) {
         let Some(floor) = &self.space.floor else { return };
-        let piece = |node: usize| floor.locate(self.draft.pose(node).at).map(|foothold| floor.piece_of(foothold));
+        let piece = |node: usize| floor.piece_at(self.draft.pose(node).at);
         let is_alone = |node: &usize| self.draft.neighbours(*node).next().is_none();
-        let is_settled = |node: &usize| !self.added.contains_key(node) || !is_alone(node);
-        let served: HashSet<u32> =
-            self.draft.at_home().into_iter().map(|(node, _)| node).filter(is_settled).filter_map(piece).collect();
-        let strays = self
-            .added
-            .keys()
-            .copied()
-            .filter(is_alone)
-            .filter(|&node| piece(node).is_some_and(|piece| served.contains(&piece)));
+        let is_kept = |node: &usize| !self.added.contains_key(node) || !is_alone(node);
+        let nodes = self.draft.at_home().into_iter().map(|(node, _)| node);
+        let served: HashSet<u32> = nodes.filter(is_kept).filter_map(piece).collect();
+        let has_others = |node: &usize| piece(*node).is_some_and(|piece| served.contains(&piece));
+        let strays = self.added.keys().copied().filter(is_alone).filter(has_others);
         for node in Vec::from_iter(strays) {
             self.servers.iter_mut().for_each(|server| _ = server.take_if(|server| *server == node));
             self.draft.withdraw(node);
@@ -72,7 +68,7 @@ impl<'a> Planner<'a> {
         node
     }
 
-    /// Looks within `radius` for a node for each sample that has none.
+    /// Looks for a covering node within `radius` of each sample that has none.
     pub fn serve(&mut self, radius: f32) {
         let unserved = self.servers.par_iter_mut().zip(&self.space.samples).filter(|(server, _)| server.is_none());
         unserved.for_each(|(server, sample)| *server = self.draft.server(sample.pose, radius, None));

@@ -1,4 +1,4 @@
-//! Adding nodes to a RON map. Text is only ever inserted, so the mapper's comments, layout and encoding stay.
+//! Adds nodes to a RON map. It only inserts text, so the mapper's comments, layout and encoding are kept.
 
 use std::fmt;
 
@@ -22,10 +22,9 @@ pub fn add_nodes(map: &[u8], nodes: &[Suggestion]) -> Result<Vec<u8>, SpliceErro
     let text = if line_end == "\r" { text.replace('\r', "\n") } else { text };
 
     let lines: Vec<String> = nodes.iter().map(|node| format!("{node}, // {}", node.role)).collect();
+    let insertions = insertions(&text, &lines).map_err(|error| SpliceError(error.to_string()))?;
     let mut bytes = map.to_vec();
-    for (offset, insertion) in
-        insertions(&text, &lines).map_err(|error| SpliceError(error.to_string()))?.into_iter().rev()
-    {
+    for (offset, insertion) in insertions.into_iter().rev() {
         let at = offset * encoding.unit();
         bytes.splice(at..at, encoding.encode(&insertion.replace('\n', line_end)));
     }
@@ -54,8 +53,8 @@ impl Encoding {
         if matches!(self, Encoding::Bytes) { 1 } else { 2 }
     }
 
-    /// One character for each code unit. RON's syntax is all ASCII, so the rest can be any letter, and a byte-order
-    /// mark can be form feeds, which are blank and are never taken for indentation.
+    /// Returns one ASCII character for each code unit, so that offsets match. RON's syntax is all ASCII, so other units
+    /// become `_`. A byte-order mark becomes form feeds, which are white space but not indentation.
     fn outline(self, bytes: &[u8]) -> String {
         let mark = encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length);
         let ascii = |unit: &[u8]| match (self, unit) {
@@ -80,7 +79,7 @@ impl Encoding {
     }
 }
 
-/// What to insert where, in order.
+/// Returns each insertion as an offset and a text, in order.
 fn insertions(text: &str, lines: &[String]) -> ron::Result<Vec<(usize, String)>> {
     let mut reader = ron::Deserializer::from_str(text).map_err(|error| error.code)?;
     let fields = reader.deserialize_struct("Map", &[], Fields)?;
@@ -111,7 +110,7 @@ fn append(text: &str, brackets: &str, last: Option<&RawValue>, lines: &[String])
     let indent = inner.filter(|inner| inner.len() > outer.len()).map_or_else(deeper, str::to_owned);
     let block: String = lines.iter().map(|line| format!("{indent}{line}\n")).collect();
 
-    // Blanks and comments may lie before a comma, so the parser is asked.
+    // White space and comments may come before a comma, so use the parser to look for it.
     let separates = |tail: &str| ron::from_str::<Vec<u8>>(&format!("[0{tail}\n0]")).is_ok();
     let lacks_a_comma = last.filter(|last| !separates(&text[end_of(last.trim().get_ron())..close]));
     let comma = lacks_a_comma.map(|last| (end_of(last.trim().get_ron()), ",".to_owned()));

@@ -1,4 +1,4 @@
-//! The foot and the head of each stair and ramp.
+//! Finds the bottom and the top of each stair and ramp.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use petgraph::unionfind::UnionFind;
 use super::landmarks::roomy_near;
 use crate::authoring::navmesh::{CELLS_PER_WIDTH, Surface, SurfacePoint};
 
-/// In hull widths: the least that a flight rises, and the broadest that its end is. Anything broader is a hillside.
+/// In hull widths: a flight's least rise, and the greatest width of its end. Anything wider is a hillside.
 const LEAST_RISE: f32 = 1.0;
 const BROADEST: f64 = 10.0;
 /// In cells: how far from the last step its node is, and from the walls.
@@ -42,7 +42,7 @@ pub(super) fn stair_ends(surface: &Surface) -> Vec<SurfacePoint> {
     ends
 }
 
-/// The sills of each group of inclined plots.
+/// For each connected group of inclined rectangles, the edges where it meets level floor.
 fn flights(surface: &Surface) -> impl Iterator<Item = Vec<InclineEdge>> {
     let inclined = || (0..).zip(&surface.plots).filter(|(_, plot)| plot.is_inclined);
     let mut groups = UnionFind::<u32>::new(surface.plots.len());
@@ -64,7 +64,7 @@ fn flights(surface: &Surface) -> impl Iterator<Item = Vec<InclineEdge>> {
     flights.into_values()
 }
 
-/// In front of the middle of the sills.
+/// A point in front of the middle of these edges.
 fn landing(surface: &Surface, sills: &[&InclineEdge]) -> Option<SurfacePoint> {
     let length: f64 = sills.iter().map(|sill| sill.outward.length()).sum();
     let centre = sills.iter().map(|sill| sill.middle.at * sill.outward.length()).sum::<DVec2>() / length;

@@ -1,4 +1,4 @@
-//! Taking back the nodes of this round that the others make needless.
+//! Removes the nodes of this round that the other nodes make unnecessary.
 
 use std::collections::HashMap;
 
@@ -9,13 +9,13 @@ use super::bridge::Slack;
 use super::cover::SAFE_RANGE;
 use super::round::Planner;
 
-/// How much longer a route that passed a node may get without it.
+/// How much longer a route through a node may become when the node is removed.
 const HARMLESS: Slack = Slack { times: 1.03, strides: 0.5 };
-/// The same in the air and the water, where a lattice gives no good places to be exact about.
+/// The limit in air and water. It is looser, since lattice points are coarse.
 const HARMLESS_ADRIFT: Slack = Slack { times: 1.2, strides: 1.0 };
-/// The weight of floor from which routes may get longer than that.
+/// Routes may exceed that limit from floor of up to this weight.
 const NEGLIGIBLE: f32 = 6.0;
-/// About how many of the samples that a node serves are tried for it.
+/// About how many of a node's samples are tested for that.
 const TRIED: usize = 12;
 
 /// One of a node's neighbours, with the lengths of the routes from it that avoid the node.
@@ -26,11 +26,11 @@ struct Neighbour {
 
 impl Planner<'_> {
     pub fn thin(&mut self) {
-        // The ends of a stair stay, needed or not: a character that walks at a stair from the side looks lost.
-        let mut doubted: Vec<(Role, usize)> =
-            self.added.iter().map(|(&node, site)| (site.role, node)).filter(|&(role, _)| role != Role::Stair).collect();
-        doubted.sort_unstable_by(|a, b| b.cmp(a));
-        for (_, node) in doubted {
+        // The ends of a stair always stay, since a character that approaches a stair from the side looks wrong.
+        let mut removable = Vec::from_iter(self.added.iter().map(|(&node, site)| (site.role, node)));
+        removable.retain(|&(role, _)| role != Role::Stair);
+        removable.sort_unstable_by(|a, b| b.cmp(a));
+        for (_, node) in removable {
             let Some(neighbours) = self.neighbours_without(node) else { continue };
             let served = self.served_by(node);
             if self.floor_does_without(node, &served, &neighbours)
@@ -43,13 +43,13 @@ impl Planner<'_> {
         }
     }
 
-    /// The longest that a route may get which now comes this far to `node`, and goes on to its neighbour.
+    /// The length allowed for a route that now goes `so_far` to `node`, and then on to `neighbour`.
     fn allowed(&self, so_far: f32, node: usize, neighbour: usize) -> f32 {
         let slack = if self.space.floor.is_some() { HARMLESS } else { HARMLESS_ADRIFT };
         slack.allows(so_far + self.draft.distance_between(node, neighbour), self.space.stride)
     }
 
-    /// `None` if two of them need the node to get to each other.
+    /// Returns the node's neighbours, or `None` if removing it would make a route between two of them too long.
     fn neighbours_without(&self, node: usize) -> Option<Vec<Neighbour>> {
         let draft = &self.draft;
         let neighbour = |from: usize| {
@@ -69,7 +69,7 @@ impl Planner<'_> {
         served
     }
 
-    /// A corner that no two nodes need may still be the one that the floor behind it is left by.
+    /// Whether routes from the node's samples stay short without it. They may need a corner that no two nodes need.
     fn floor_does_without(&self, node: usize, served: &[usize], neighbours: &[Neighbour]) -> bool {
         let (space, draft) = (self.space, &self.draft);
         let suffers = |&sample: &usize| {
@@ -92,15 +92,15 @@ impl Planner<'_> {
         weight * space.weight_of(suffering) / space.weight_of(tried) <= NEGLIGIBLE
     }
 
-    /// Another node for each of the samples. `None` if too many would be left without.
+    /// Another covering node for each sample. Returns `None` if too many samples would have none.
     fn heirs(&self, node: usize, samples: &[usize]) -> Option<Vec<Option<usize>>> {
         let (space, radius) = (self.space, SAFE_RANGE * self.space.mover.range());
         let (mut heirs, mut lost) = (Vec::new(), 0.0);
         for batch in samples.chunks(64) {
             let heir = |&sample: &usize| self.draft.server(space.samples[sample].pose, radius, Some(node));
             let found: Vec<Option<usize>> = batch.par_iter().map(heir).collect();
-            lost +=
-                space.weight_of(batch.iter().zip(&found).filter(|(_, heir)| heir.is_none()).map(|(&sample, _)| sample));
+            let uncovered = batch.iter().zip(&found).filter(|(_, heir)| heir.is_none());
+            lost += space.weight_of(uncovered.map(|(&sample, _)| sample));
             if lost >= self.least_gain / 2.0 {
                 return None;
             }

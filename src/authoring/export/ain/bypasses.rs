@@ -1,8 +1,8 @@
-//! Leaving out the links that would lead past a link entity.
+//! Removes the links that would let a route bypass a link entity.
 //!
-//! Such an entity shuts only its own links. Mappers count on that to cut a row of nodes, since the engine makes no
-//! longer link beside them. So a pair that the engine would not link stays only if the route that it shortens has no
-//! switch that it lacks.
+//! Such an entity shuts only its own links. Mappers rely on that to cut a row of nodes, since the engine makes no
+//! longer link beside them. So a pair that the engine would not link is kept only if it has every switch of the route
+//! that it shortens.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,7 +26,7 @@ enum Switch {
     Controller(u32),
 }
 
-/// The hulls that can take a pair, a bit each.
+/// The hulls that can use a link, one bit each.
 #[derive(Clone, Copy, Default)]
 struct Users {
     without_jumping: u32,
@@ -47,7 +47,7 @@ impl Network<'_> {
         self.links.add_edge(way.from, way.to, users);
     }
 
-    /// Whether the shortest route between the way's ends, for any of those hulls, has a switch that the way lacks.
+    /// Whether the shortest route between the edge's ends, for any of `hulls`, has a switch that the edge lacks.
     fn is_bypassed_by(&self, way: &Way, hulls: u32) -> bool {
         let usable = petgraph::visit::EdgeFiltered::from_fn(&self.links, |(.., users): (_, _, &Users)| {
             hulls & if way.bit == AinLink::JUMP { users.all } else { users.without_jumping } != 0
@@ -71,7 +71,7 @@ pub(super) fn remove(graph: &Graph, nodes: &Nodes, ways: Vec<Way>, losses: &mut 
     let (mut kept, mut others): (Vec<Way>, Vec<Way>) = ways.into_iter().partition(|way| way.is_bound || way.is_engines);
     let mut network = Network { nodes, links: UnGraphMap::new(), switches };
     kept.iter().for_each(|way| network.add(way));
-    // Each joins the network in its turn, so that two of them cannot make a bypass together.
+    // Edges are added one at a time, so that two of them cannot make a bypass together.
     others.sort_by_key(|way| (nodes.distance(way.ends()).to_bits(), way.ends()));
     for way in others {
         // A hull that is too large for the switched link must not get past the switch either.
@@ -90,8 +90,8 @@ fn controllers(graph: &Graph, nodes: &Nodes, ends: Ends) -> BTreeSet<Switch> {
     let ([from, to], inch) = (ends.map(|end| nodes.slots[end].origin.as_dvec3()), graph.units().inch());
     let (body, mut met) = (Body { half: inch, below: inch, above: inch, ..Body::POINT }, BTreeSet::new());
     graph.level.gate_solids.visit(&Region::swept(&body, from, to), &mut |solid| {
-        if graph.gates()[solid.owner as usize].kind == GateKind::Controller && solid.overlap(&body, from, to).is_some()
-        {
+        let is_controller = graph.gates()[solid.owner as usize].kind == GateKind::Controller;
+        if is_controller && solid.overlap(&body, from, to).is_some() {
             met.insert(Switch::Controller(solid.owner));
         }
     });

@@ -1,8 +1,8 @@
-//! Choosing the links, of which the engine loads only thirty a node.
+//! Chooses which links to write, since the engine loads only thirty for each node.
 //!
-//! Pairs are taken shortest first, in passes: those that the mapper bound, those that join a hull's nodes by plain
-//! walks or flights, those that add some other way between the groups so joined, those that the engine
-//! would have, and then all that still fit.
+//! Pairs are taken shortest first, in passes: pairs with an override, pairs that connect a hull's nodes by plain walks
+//! or flights, pairs that add another kind of connection between the resulting groups, pairs that the engine would
+//! link, and then all that still fit.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -23,19 +23,19 @@ struct Pair<'a> {
     is_taken: bool,
 }
 
-/// What a way does that no plain one can: its hull, move and gates, whether it is a long jump, and the groups that it leads from and to.
+/// A kind of connection: the hull, the move, the gates, whether it is a long jump, and the groups at its two ends.
 type Service<'a> = (usize, u8, &'a [GateId], bool, usize, usize);
 
-/// What the pairs taken so far amount to.
+/// The state of the pairs taken so far.
 struct Chosen<'a> {
     link_counts: Vec<usize>,
-    /// For each hull, the nodes that plain ways join.
+    /// For each hull, the groups of nodes that plain edges join.
     groups: Vec<UnionFind<usize>>,
     services: HashSet<Service<'a>>,
 }
 
 impl Way {
-    /// Whether every character of its hull can take it at any time, either way.
+    /// Whether every character of its hull can take it at any time, in both directions.
     fn is_plain(&self) -> bool {
         self.is_two_way && self.gates.is_empty() && matches!(self.bit, AinLink::WALK | AinLink::FLY)
     }
@@ -56,7 +56,7 @@ impl<'a> Chosen<'a> {
     }
 
     fn take_where(&mut self, pairs: &mut [Pair<'a>], is_wanted: impl Fn(&Chosen<'a>, &'a Way) -> bool) {
-        // Groups may have merged since the services were noted.
+        // Groups may have merged since the connections were recorded.
         let taken = pairs.iter().filter(|pair| pair.is_taken).flat_map(|pair| &pair.ways);
         self.services = taken.map(|way| self.service(way)).collect();
         for pair in pairs.iter_mut().filter(|pair| !pair.is_taken) {
@@ -80,7 +80,7 @@ impl<'a> Chosen<'a> {
     }
 }
 
-/// In the engine's order.
+/// Returns the chosen links, in the engine's order.
 pub(super) fn choose(ways: &[Way], nodes: &Nodes, hull_count: usize, losses: &mut Losses) -> Vec<AinLink> {
     let mut pairs = shortest_first(ways, nodes);
     let mut chosen = Chosen {
@@ -112,8 +112,7 @@ fn shortest_first<'a>(ways: &'a [Way], nodes: &Nodes) -> Vec<Pair<'a>> {
     for way in ways {
         by_ends.entry(way.ends()).or_default().push(way);
     }
-    let mut pairs: Vec<Pair<'_>> =
-        by_ends.into_iter().map(|(ends, ways)| Pair { ends, ways, is_taken: false }).collect();
+    let mut pairs = Vec::from_iter(by_ends.into_iter().map(|(ends, ways)| Pair { ends, ways, is_taken: false }));
     pairs.sort_by_key(|pair| nodes.distance(pair.ends).to_bits());
     pairs
 }

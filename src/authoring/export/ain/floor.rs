@@ -1,4 +1,4 @@
-//! The traces with which the engine places its nodes.
+//! Reproduces the traces with which the engine places its nodes.
 
 use glam::{DVec3, Vec3};
 
@@ -17,12 +17,12 @@ const SKIN: f64 = 1.0 / 32.0;
 
 pub(super) enum Trace {
     StartsSolid,
-    /// After this share of the way.
+    /// Holds the fraction of the distance at which it hits.
     Hits(f64),
     Clear,
 }
 
-/// Sweeps a box through the level and the movables that start shut, which also catch a node in the engine.
+/// Sweeps a box through the level, and through the movables and decks that are present when the level starts.
 pub(super) fn trace(graph: &Graph, body: &Body, from: DVec3, to: DVec3) -> Trace {
     let (region, mut first) = (Region::swept(body, from, to), None::<f64>);
     let mut meet = |solid: Solid<'_>| {
@@ -59,7 +59,7 @@ pub(super) fn drop_plate(graph: &Graph, width: f32, from: DVec3, inches: f64) ->
     trace(graph, &plate, from, from - DVec3::Z * (inches * graph.units().inch()))
 }
 
-/// How far above `at` the hull's position is, once it has been dropped from there.
+/// Drops the hull from `at`, and returns the height of its position relative to `at`.
 pub(super) fn offset(graph: &Graph, hull: &EngineHull, at: DVec3) -> f32 {
     let inch = graph.units().inch();
     let feet = match drop_plate(graph, hull.figures.width, at + DVec3::Z * (LIFT * inch), DROP) {

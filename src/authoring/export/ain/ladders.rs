@@ -23,7 +23,7 @@ pub(super) struct ClimbNode<'a> {
 }
 
 impl ClimbNode<'_> {
-    /// Where the engine puts a hull in that role, before the hull's offset.
+    /// Where the engine puts a hull at a node with this role, before adding the hull's offset.
     pub fn position(&self, role: u32, hull: &EngineHull) -> DVec3 {
         let shift = f64::from(hull.figures.width) / 2.0 + GAP * self.graph.units().inch();
         let forward = heading(self.yaw.into()) * shift;
@@ -46,7 +46,7 @@ impl ClimbNode<'_> {
 
     /// The roles of its exits, in the engine's order.
     pub fn exits(&self, hulls: &[EngineHull]) -> Vec<u32> {
-        // A node that is level with a floor must not look along that floor's edge.
+        // Raise the ray, so that it does not graze a floor that is level with the node.
         let clear_of_the_floor = DVec3::Z * self.graph.level.tolerance().clearance();
         let position = |role| self.position(role, &hulls[SCOUT]) + clear_of_the_floor;
         let is_exit = |&role: &u32, width: f32| {
@@ -59,7 +59,7 @@ impl ClimbNode<'_> {
         if exits.is_empty() { found(hulls[SCOUT].figures.width) } else { exits }
     }
 
-    /// The engine drops an exit at its ladder, where a narrow hull falls past the ledge. This drops it where it is.
+    /// Drops each hull at the exit's own position. The engine drops it at the ladder, where it can miss the ledge.
     pub fn exit_offsets(&self, role: u32, hulls: &[EngineHull]) -> Vec<f32> {
         let offset = |hull| {
             let dropped = floor::offset(self.graph, hull, self.position(role, hull));

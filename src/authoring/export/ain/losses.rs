@@ -1,4 +1,4 @@
-//! What an `.ain` cannot express, put into words.
+//! Collects and describes what an `.ain` cannot express.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use crate::base::geometry::Move;
 use crate::base::wording::{count, list};
 use crate::runtime::graph::Graph;
 
-/// The gravest come first.
+/// The most serious come first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Loss {
     Ban,
@@ -30,7 +30,7 @@ pub(super) enum Loss {
 }
 
 impl Loss {
-    /// What is counted, and what became of it.
+    /// The noun to count, and what happened to those things.
     fn wording(&self) -> (&'static str, String) {
         let (noun, status) = match self {
             Loss::Ban => ("ban", "left out, since the engine has none, so links through it are written as open"),
@@ -58,7 +58,7 @@ impl Loss {
     }
 }
 
-/// The names of the things that met each fate, each with the hulls that it holds for if not for all.
+/// For each kind of loss, the names of the things lost, each with the hulls affected. No hulls means all of them.
 #[derive(Default)]
 pub(super) struct Losses(BTreeMap<Loss, BTreeMap<String, Vec<String>>>);
 
@@ -71,7 +71,7 @@ impl Losses {
         self.0.entry(loss).or_default().entry(name).or_default().push(hull.to_owned());
     }
 
-    /// Adds the gates, hulls, bans and costs that the game will not know of.
+    /// Adds the gates, hulls, bans and costs that the file cannot hold.
     pub fn add_what_has_no_place(&mut self, graph: &Graph, hulls: &[EngineHull], roster: &Roster) {
         // An import may have put a prefix on a gate's name.
         let is_known = |name: &str| roster.gates.iter().any(|known| name.ends_with(known.as_str()));
@@ -84,10 +84,10 @@ impl Losses {
         for hull in hulls.iter().filter(|hull| hull.own.is_none()) {
             self.add(Loss::MissingHull, hull.figures.name.clone());
         }
-        for (index, area) in
-            graph.level.areas.list.iter().enumerate().filter(|(_, area)| area.exclude || area.cost != 1.0)
-        {
-            self.add(if area.exclude { Loss::Ban } else { Loss::Cost }, format!("area {}", index + 1));
+        for (index, area) in graph.level.areas.list.iter().enumerate() {
+            if area.exclude || area.cost != 1.0 {
+                self.add(if area.exclude { Loss::Ban } else { Loss::Cost }, format!("area {}", index + 1));
+            }
         }
     }
 

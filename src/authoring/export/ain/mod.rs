@@ -1,4 +1,4 @@
-//! Source's `.ain` node graphs. `docs/mapping/hammer.md` says what the game makes of one.
+//! Writes Source's `.ain` node graphs. `docs/mapping/hammer.md` describes how the game uses them.
 //!
 //! ```no_run
 //! use std::path::Path;
@@ -44,7 +44,7 @@ const SCOUT: usize = 1;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Export {
-    /// Of the roster's version.
+    /// The file, in the version that the roster asks for.
     pub ain: Ain,
     /// What the file could not express, a sentence each.
     pub losses: Vec<String>,
@@ -80,7 +80,7 @@ pub enum ExportError {
     /// The graph has Half-Life 2's hulls, and the version is another game's.
     #[error("the game of version {version} has other hulls than Half-Life 2's, which the graph has")]
     OtherHulls {
-        /// Of the file.
+        /// The file's version.
         version: i32,
         /// The preset that has them.
         preset: &'static str,
@@ -91,7 +91,7 @@ pub enum ExportError {
 struct EngineHull {
     /// The graph's hull of that name.
     own: Option<HullId>,
-    /// The graph's figures or else the stock ones, in the graph's units.
+    /// The graph's hull or else the stock hull, in the graph's units.
     figures: Hull,
 }
 
@@ -123,12 +123,8 @@ impl Export {
         losses.add_what_has_no_place(graph, &hulls, roster);
 
         let inch = graph.units().inch() as f32;
-        let nodes = nodes
-            .slots
-            .iter()
-            .zip(zones(needed, &links))
-            .map(|(slot, zone)| slot.stored(version, zone, inch))
-            .collect();
+        let zoned = nodes.slots.iter().zip(zones(needed, &links));
+        let nodes = zoned.map(|(slot, zone)| slot.stored(version, zone, inch)).collect();
         Ok(Export { ain: Ain { version, map_version, nodes, links }, losses: losses.sentences() })
     }
 }
@@ -146,7 +142,7 @@ fn engine_hulls(graph: &Graph, version: i32) -> Vec<EngineHull> {
     Ain::stock_hulls(version).into_iter().map(matched).collect()
 }
 
-/// Each node's zone. Whatever any link joins is one zone, and zones are numbered by their first nodes.
+/// Each node's zone. A zone is a connected component over all links, numbered in the order of its first node.
 fn zones(node_count: usize, links: &[AinLink]) -> Vec<i16> {
     const SOLO: i16 = 1;
     const FIRST: i16 = 4;

@@ -1,5 +1,5 @@
-//! The pairs that the engine tests for a link: those in range and in sight, less any with a nearer node in nearly the
-//! same direction.
+//! Finds the pairs that the engine tests for a link: those in range and in sight, unless there is a nearer node in
+//! nearly the same direction.
 
 use std::collections::BTreeSet;
 
@@ -48,7 +48,7 @@ fn sees(graph: &Graph, from: &Slot, to: &Slot) -> bool {
     let is_clear = |rises: [f32; 2]| {
         let [start, end] = [(from, rises[0]), (to, rises[1])]
             .map(|(slot, rise)| (slot.origin + Vec3::Z * (slot.offsets[SCOUT] + rise * inch)).as_dvec3());
-        // Not a line of sight in play, since clips stop it too.
+        // This is not a test of sight, since clips stop it too.
         first_hit(&graph.level.solids, &Body::POINT, start, end).is_none()
     };
     to.kind != AinNode::DELETED
@@ -56,10 +56,10 @@ fn sees(graph: &Graph, from: &Slot, to: &Slot) -> bool {
         && [[0.0, 0.0], [EYE_HEIGHT, EYE_HEIGHT], [EYE_HEIGHT, 0.0], [0.0, EYE_HEIGHT]].into_iter().any(is_clear)
 }
 
-/// The order matters: a candidate that has been removed still finishes its own turn.
+/// The order matters: as in the engine, a candidate that is removed during its own inner loop finishes that loop.
 fn prune(slots: &[Slot], node: &Slot, candidates: Vec<usize>) -> Vec<usize> {
-    let spans =
-        Vec::from_iter(candidates.iter().map(|&other| (slots[other].origin - node.origin).normalize_and_length()));
+    let span = |&other: &usize| (slots[other].origin - node.origin).normalize_and_length();
+    let spans = Vec::from_iter(candidates.iter().map(span));
     let mut is_kept = vec![true; candidates.len()];
     for (own, &(direction, length)) in spans.iter().enumerate() {
         if !is_kept[own] {
@@ -67,11 +67,8 @@ fn prune(slots: &[Slot], node: &Slot, candidates: Vec<usize>) -> Vec<usize> {
         }
         for (other, &(its_direction, its_length)) in spans.iter().enumerate() {
             let is_in_line = length.min(its_length) > 0.0 && direction.dot(its_direction) >= SAME_DIRECTION;
-            if other != own
-                && is_kept[other]
-                && is_in_line
-                && compete(node, [own, other].map(|i| &slots[candidates[i]]))
-            {
+            let rivals = || [own, other].map(|index| &slots[candidates[index]]);
+            if other != own && is_kept[other] && is_in_line && compete(node, rivals()) {
                 is_kept[if its_length < length { own } else { other }] = false;
             }
         }
@@ -79,7 +76,7 @@ fn prune(slots: &[Slot], node: &Slot, candidates: Vec<usize>) -> Vec<usize> {
     candidates.into_iter().zip(is_kept).filter_map(|(other, is_kept)| is_kept.then_some(other)).collect()
 }
 
-/// Whether one of a node's two neighbours may stand in for the other.
+/// Whether either of a node's two neighbours may cause the other to be pruned.
 fn compete(node: &Slot, [a, b]: [&Slot; 2]) -> bool {
     let (is_air, is_climb) = (|slot: &Slot| slot.kind == AinNode::AIR, |slot: &Slot| slot.kind == AinNode::CLIMB);
     let are_apart = is_air(a) != is_air(b)

@@ -1,4 +1,4 @@
-//! The file's nodes: the level's entities in their order, then the graph's other nodes, then the ladders' exits.
+//! Lays out the file's nodes: the level's entities in order, then the graph's other nodes, then the ladders' exits.
 //!
 //! The game finds a hint's node by counting entities, so every entity keeps its place, used or not.
 
@@ -19,7 +19,7 @@ const SAME_PLACE: f32 = 0.125;
 /// One node of the file, in the graph's units.
 #[derive(Clone)]
 pub(super) struct Slot {
-    /// For a person.
+    /// The name to use in messages.
     pub label: String,
     /// The graph's node whose links it takes. `None` for a ladder's exit and an unused entity.
     pub node: Option<NodeId>,
@@ -41,7 +41,7 @@ pub(super) struct Nodes {
 }
 
 impl Slot {
-    /// The place of an entity whose node the graph lacks.
+    /// The slot of an entity whose node the graph lacks.
     fn unused(entity: &Listed, hull_count: usize, inch: f32) -> Slot {
         Slot {
             label: entity.name.clone(),
@@ -166,7 +166,7 @@ impl Nodes {
     }
 }
 
-/// Each entity's node: the one in its place, whatever an import renamed it, or else the one of its name.
+/// Finds each entity's node: by position, since an import may have renamed it, or else by name.
 fn match_entities(graph: &Graph, entities: &[Listed]) -> Vec<Option<NodeId>> {
     let inch = graph.units().inch() as f32;
     let mut is_free: Vec<bool> = graph.nodes().iter().map(|node| node.linked && node.kind != NodeKind::Swim).collect();
@@ -185,12 +185,10 @@ fn match_entities(graph: &Graph, entities: &[Listed]) -> Vec<Option<NodeId>> {
     matched
 }
 
-/// How many nodes have their entities' names, if that is several and not one is in its entity's place.
+/// If three or more nodes have entities' names and none is at its entity's position, returns how many there are.
 pub(super) fn displaced(graph: &Graph, entities: &[Listed]) -> Option<usize> {
-    let (inch, names) = (
-        graph.units().inch() as f32,
-        HashMap::<_, _>::from_iter(entities.iter().map(|entity| (entity.name.as_str(), entity.at))),
-    );
+    let inch = graph.units().inch() as f32;
+    let names: HashMap<_, _> = entities.iter().map(|entity| (entity.name.as_str(), entity.at)).collect();
     let strays = graph.node_ids().filter_map(|node| {
         let at = names.get(graph.nodes[node].name.as_deref()?)?;
         Some(graph.nodes.placed_at(node).distance(Vec3::from(*at) * inch) > SAME_PLACE * inch)

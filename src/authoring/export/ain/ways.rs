@@ -1,4 +1,4 @@
-//! Each hull's links in the engine's terms, before the cap on a node's links.
+//! Collects each hull's edges, which are the candidates for the file's links, before the limit for each node applies.
 
 use std::collections::BTreeSet;
 
@@ -19,10 +19,11 @@ const JUMP_REACH: f64 = 1024.0;
 
 /// One hull's move from one slot to another.
 pub(super) struct Way {
-    /// Its index in the engine.
+    /// The hull's index in the engine.
     pub hull: usize,
     pub from: usize,
     pub to: usize,
+    /// The move, as one of [`AinLink`]'s bits.
     pub bit: u8,
     pub gates: Gates,
     /// Whether the hull can also come back by the same move.
@@ -42,7 +43,7 @@ impl Way {
     }
 }
 
-/// Gathers the ways of one hull.
+/// Collects the edges of one hull.
 struct Gatherer<'a, 'b> {
     graph: &'a Graph,
     nodes: &'b Nodes,
@@ -171,13 +172,13 @@ impl<'a> Gatherer<'a, '_> {
         if game_goes_back && self.is_forbidden(link.to, link.from) {
             return self.lose(Loss::ForbiddenBack, link);
         }
-        // The way back may have been pruned.
+        // The reverse link may have been pruned.
         let is_two_way =
             game_goes_back && (self.link(link.to, link.from, back).is_some() || self.is_clear(back, end, start));
         if game_goes_back && !is_two_way {
             self.lose(Loss::MadeTwoWay, link);
         }
-        // A duplicate's binding is not that of the node whose slot it shares.
+        // Look up the override by node, since a duplicate node shares another node's slot.
         let binding = self.graph.hull_links(self.hull).override_of(link.from, link.to);
         let (is_bound, is_switched) = (binding.is_some(), binding == Some(PairOverride::Switched));
         self.ways.push(Way { is_two_way, is_bound, is_switched, ..self.way(from, to, bit, link.gates.into()) });
@@ -195,9 +196,8 @@ impl<'a> Gatherer<'a, '_> {
 
     /// The engine tests the pair of a link entity whatever its range.
     fn switched_pairs(&self) -> Vec<Ends> {
-        let slots = Vec::from_iter(
-            self.graph.hull_links(self.hull).overridden_nodes().filter_map(|node| self.nodes.slot_of(node)),
-        );
+        let nodes = self.graph.hull_links(self.hull).overridden_nodes();
+        let slots = Vec::from_iter(nodes.filter_map(|node| self.nodes.slot_of(node)));
         let pairs = slots.iter().flat_map(|&a| slots.iter().map(move |&b| [a, b]));
         pairs.filter(|&[a, b]| a < b && self.binding(a, b) == Some(PairOverride::Switched)).collect()
     }
@@ -262,8 +262,8 @@ impl<'a> Gatherer<'a, '_> {
             let link = self.link(climb.0, ground, Move::Climb);
             let is_forbidden = self.is_forbidden(climb.0, ground) || self.is_forbidden(ground, climb.0);
             let is_wanted = !is_forbidden && (link.is_some() || !is_joined);
-            if let Some(to) = self.nodes.slot_of(ground).filter(|_| is_wanted && self.is_clear(Move::Walk, start, end))
-            {
+            let Some(to) = self.nodes.slot_of(ground) else { continue };
+            if is_wanted && self.is_clear(Move::Walk, start, end) {
                 self.add_plain(landing, to, AinLink::WALK, link.iter().flat_map(|link| link.gates).copied().collect());
                 is_joined = true;
             }
@@ -271,7 +271,7 @@ impl<'a> Gatherer<'a, '_> {
         is_joined
     }
 
-    /// A flight may have been pruned in favour of one by way of a ground node, which the engine cannot take.
+    /// Restores flights that were pruned in favour of a path through a ground node, which the engine cannot use.
     fn rejoin_the_air(&mut self) {
         let mut joined = UnionFind::new(self.nodes.slots.len());
         for way in self.ways.iter().filter(|way| way.bit == AinLink::FLY) {

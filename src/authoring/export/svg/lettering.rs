@@ -1,4 +1,4 @@
-//! The plan's labels and its legend.
+//! Draws the plan's labels and its legend.
 
 use glam::Vec2;
 
@@ -13,7 +13,7 @@ const ROW: f32 = 20.0;
 const SCALE_ROOM: f32 = 260.0;
 
 impl Canvas<'_> {
-    /// Puts each label at the first corner of its mark where it covers no other.
+    /// Puts each label at the first corner of its marker where it overlaps no other label.
     pub(super) fn place_labels(&mut self) {
         let mut taken: Vec<(Vec2, Vec2)> = Vec::new();
         for (at, text) in std::mem::take(&mut self.labels) {
@@ -35,20 +35,18 @@ impl Canvas<'_> {
         }
     }
 
-    /// Gives the height that it takes.
+    /// Draws the legend, and returns its height.
     pub(super) fn legend(&mut self, hull: &str, route: Option<&Route>) -> f32 {
         let top = self.size.y;
         self.over.push(format!(r##"<rect y="{top}" width="100%" height="100%" fill="#fff"/>"##));
         let mut entries = vec![(format!("hull: {hull}"), None)];
         entries.extend(self.moves.iter().map(|&by| (by.to_string(), Some((palette::of_move(by), 3)))));
-        entries.extend(
-            self.graph.gates().first().map(|_| ("gate (its links are dashed)".to_owned(), Some((palette::GATE, 6)))),
-        );
-        entries.extend(
-            route.map(|route| {
-                (format!("route, {} long", self.graph.show_length(route.length)), Some((palette::ROUTE, 6)))
-            }),
-        );
+        if !self.graph.gates().is_empty() {
+            entries.push(("gate (its links are dashed)".to_owned(), Some((palette::GATE, 6))));
+        }
+        if let Some(route) = route {
+            entries.push((format!("route, {} long", self.graph.show_length(route.length)), Some((palette::ROUTE, 6))));
+        }
         entries.extend(self.keys.iter().map(|&(name, colour)| (name.to_owned(), Some((colour, 10)))));
         let (mut x, mut middle) = (MARGIN, top + ROW);
         for (text, swatch) in entries {
@@ -64,18 +62,12 @@ impl Canvas<'_> {
             x += width + 20.0;
         }
         let units = if self.graph.units() == Units::Inches { "in" } else { "m" };
-        let length = [0.1, 1.0, 10.0, 100.0, 1.0e3, 1.0e4, 1.0e5, 1.0e6]
-            .into_iter()
-            .find(|length| length * self.scale > 14.0)
-            .unwrap_or(0.0);
+        let lengths = [0.1, 1.0, 10.0, 100.0, 1.0e3, 1.0e4, 1.0e5, 1.0e6];
+        let length = lengths.into_iter().find(|length| length * self.scale > 14.0).unwrap_or(0.0);
         let (right, bar) = (self.size.x - MARGIN, length * self.scale);
-        self.over
-            .push(format!(r##"<path d="M{right} {}v4h-{bar:.1}v-4" fill="none" stroke="#20262e"/>"##, middle - 2.0));
-        self.over.push(format!(
-            r#"<text x="{:.1}" y="{}" text-anchor="end">{length} {units}</text>"#,
-            right - bar - 8.0,
-            middle + 4.0
-        ));
+        let (bar_y, text_x, text_y) = (middle - 2.0, right - bar - 8.0, middle + 4.0);
+        self.over.push(format!(r##"<path d="M{right} {bar_y}v4h-{bar:.1}v-4" fill="none" stroke="#20262e"/>"##));
+        self.over.push(format!(r#"<text x="{text_x:.1}" y="{text_y}" text-anchor="end">{length} {units}</text>"#));
         middle + ROW - top
     }
 }

@@ -1,4 +1,4 @@
-//! The graph over the level, seen from above.
+//! Writes the SVG dump: the graph over the level, seen from above.
 
 mod lettering;
 
@@ -36,7 +36,7 @@ struct Canvas<'a> {
     view: Bounds,
     scale: f32,
     size: Vec2,
-    /// Painted in this order.
+    /// SVG elements. `under` is painted before `over`.
     under: Vec<String>,
     over: Vec<String>,
     labels: Vec<(Vec2, String)>,
@@ -53,7 +53,9 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
     canvas.level(&plan::patches(dump, canvas.view));
     canvas.floor(&floor);
     graph.draw(hull, &mut canvas);
-    dump.route.into_iter().for_each(|route| canvas.route(route));
+    if let Some(route) = dump.route {
+        canvas.route(route);
+    }
     canvas.place_labels();
     let legend_height = canvas.legend(graph.hull_name(hull), dump.route);
     let (width, height) = (canvas.size.x, canvas.size.y + legend_height);
@@ -72,10 +74,8 @@ fn path(points: impl IntoIterator<Item = Vec2>) -> String {
 
 fn arrowhead(from: Vec2, to: Vec2, size: f32, paint: &str) -> String {
     let (along, at) = ((to - from).normalize_or_zero() * size, from.lerp(to, 0.6));
-    format!(
-        r#"<path d="{}Z" {paint}/>"#,
-        path([at + along, at - along + along.perp() * 0.7, at - along - along.perp() * 0.7])
-    )
+    let outline = path([at + along, at - along + along.perp() * 0.7, at - along - along.perp() * 0.7]);
+    format!(r#"<path d="{outline}Z" {paint}/>"#)
 }
 
 impl<'a> Canvas<'a> {
@@ -93,18 +93,8 @@ impl<'a> Canvas<'a> {
         let half = (size / scale / 2.0).extend(shown.size().z / 2.0);
         let view = Bounds { min: shown.centre() - half, max: shown.centre() + half };
         let names_fit = graph.nodes().iter().filter(|node| node.name.is_some()).count() <= MAX_LABELS;
-        Canvas {
-            graph,
-            view,
-            scale,
-            size,
-            names_fit,
-            under: Vec::new(),
-            over: Vec::new(),
-            labels: Vec::new(),
-            moves: BTreeSet::new(),
-            keys: BTreeSet::new(),
-        }
+        let (under, over, labels, moves, keys) = Default::default();
+        Canvas { graph, view, scale, size, names_fit, under, over, labels, moves, keys }
     }
 
     fn on_page(&self, at: Vec2) -> Vec2 {
@@ -132,15 +122,12 @@ impl<'a> Canvas<'a> {
                         * (0.7 + 0.365 * light);
                     let [r, g, b] = colour.to_array().map(|channel| channel as u8);
                     let fill = format!("#{r:02x}{g:02x}{b:02x}");
-                    let is_triangle = is_mesh || outline.len() == 3;
-                    format!(
-                        r#"fill="{fill}" stroke="{}" stroke-width=".9""#,
-                        if is_triangle { &fill } else { "#98a2ae" }
-                    )
+                    let stroke = if is_mesh || outline.len() == 3 { &fill } else { "#98a2ae" };
+                    format!(r#"fill="{fill}" stroke="{stroke}" stroke-width=".9""#)
                 }
                 Surface::Volume(volume) => {
-                    let (colour, opacity) =
-                        (palette::of_volume(volume), if volume == Volume::Platform { 0.7 } else { 0.35 });
+                    let colour = palette::of_volume(volume);
+                    let opacity = if volume == Volume::Platform { 0.7 } else { 0.35 };
                     self.keys.insert((volume.name(), colour));
                     format!(r#"class="volume" fill="{colour}" fill-opacity="{opacity}" stroke="{colour}""#)
                 }
@@ -158,9 +145,8 @@ impl<'a> Canvas<'a> {
     }
 
     fn floor(&mut self, floor: &Floor<'_>) {
-        for (is_covered, name, colour, opacity) in
-            [(true, "covered", palette::NAVMESH, 0.3), (false, "hole", palette::HOLE, 0.7)]
-        {
+        let kinds = [(true, "covered", palette::NAVMESH, 0.3), (false, "hole", palette::HOLE, 0.7)];
+        for (is_covered, name, colour, opacity) in kinds {
             let quads = floor.quads.iter().filter(|quad| quad.1 == is_covered);
             let outlines: String = quads.map(|quad| path(quad.0.map(|at| self.on_page(at.truncate()))) + "Z").collect();
             if !outlines.is_empty() {
@@ -177,20 +163,13 @@ impl<'a> Canvas<'a> {
     }
 
     fn route(&mut self, route: &Route) {
-        let points: Vec<Vec2> = route
-            .legs
-            .iter()
-            .take(1)
-            .map(|leg| leg.from)
-            .chain(route.legs.iter().map(|leg| leg.to))
-            .map(|at| self.project(at))
-            .collect();
-        let Some((&start, &end)) = points.first().zip(points.last()) else { return };
+        let Some(first) = route.legs.first() else { return };
+        let waypoints = [first.from].into_iter().chain(route.legs.iter().map(|leg| leg.to));
+        let points: Vec<Vec2> = waypoints.map(|at| self.project(at)).collect();
+        let line = path(points.iter().copied());
         for (colour, width) in [("#20262e", 8), (palette::ROUTE, 5)] {
-            self.under.push(format!(
-                r#"<path class="route" d="{}" fill="none" stroke="{colour}" stroke-width="{width}"/>"#,
-                path(points.clone())
-            ));
+            let paint = format!(r#"fill="none" stroke="{colour}" stroke-width="{width}""#);
+            self.under.push(format!(r#"<path class="route" d="{line}" {paint}/>"#));
         }
         for (leg, ends) in route.legs.iter().zip(points.windows(2)).filter(|(leg, _)| leg.by != Move::Walk) {
             let (line, colour) = (path(ends.iter().copied()), palette::of_move(leg.by));
@@ -199,8 +178,9 @@ impl<'a> Canvas<'a> {
         let paint = format!(r##"fill="{}" stroke="#20262e" stroke-width="1.5""##, palette::ROUTE);
         let long = points.windows(2).filter(|leg| leg[0].distance(leg[1]) > 50.0);
         self.under.extend(long.map(|leg| arrowhead(leg[0], leg[1], 9.0, &paint)));
-        self.under
-            .extend([start, end].map(|at| format!(r#"<circle cx="{:.1}" cy="{:.1}" r="9" {paint}/>"#, at.x, at.y)));
+        for Vec2 { x, y } in [points[0], points[points.len() - 1]] {
+            self.under.push(format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="9" {paint}/>"#));
+        }
     }
 }
 
@@ -208,14 +188,11 @@ impl Draw for Canvas<'_> {
     fn link(&mut self, link: Link<'_>, two_way: bool, points: &[[f32; 3]]) {
         let (from, to) = (self.project(points[0]), self.project(points[points.len() - 1]));
         let (colour, gated) = (palette::of_move(link.by), if link.gates.is_empty() { "" } else { " gated" });
-        // Flights and steps off ladders are many and long, and would drown the walks.
+        // Flights and steps off ladders are many and long, and would hide the walks.
         let faint = if matches!(link.by, Move::Fly | Move::Climb) { r#" stroke-opacity=".45""# } else { "" };
         self.moves.insert(link.by);
-        self.under.push(format!(
-            r#"<path class="link {}{gated}" d="{}" stroke="{colour}"{faint}/>"#,
-            link.by,
-            path([from, to])
-        ));
+        let (by, line) = (link.by, path([from, to]));
+        self.under.push(format!(r#"<path class="link {by}{gated}" d="{line}" stroke="{colour}"{faint}/>"#));
         if !two_way {
             self.under.push(arrowhead(from, to, 4.5, &format!(r#"fill="{colour}""#)));
         }
@@ -229,10 +206,9 @@ impl Draw for Canvas<'_> {
             r#"class="unusable""#.to_owned()
         };
         let (label, radius) = (escape(&self.graph.node_label(id)), if usable { 4.5 } else { 3.0 });
-        self.over.push(format!(
-            r#"<circle cx="{:.1}" cy="{:.1}" r="{radius}" {paint}><title>{label}</title></circle>"#,
-            at.x, at.y
-        ));
+        let Vec2 { x, y } = at;
+        self.over
+            .push(format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" {paint}><title>{label}</title></circle>"#));
         if self.names_fit {
             self.labels.extend(node.name.clone().map(|name| (at, name)));
         }
@@ -241,11 +217,7 @@ impl Draw for Canvas<'_> {
     fn facing(&mut self, id: NodeId, at: [f32; 3], direction: [f32; 3]) {
         let (at, along) = (self.project(at), self.graph.to_z_up(direction).truncate() * Vec2::new(1.0, -1.0));
         let colour = palette::of_node(&self.graph.nodes[id]);
-        self.over.push(arrowhead(
-            at + along * 5.0,
-            at + along * 13.0,
-            3.5,
-            &format!(r##"fill="{colour}" stroke="#20262e" stroke-width=".5""##),
-        ));
+        let paint = format!(r##"fill="{colour}" stroke="#20262e" stroke-width=".5""##);
+        self.over.push(arrowhead(at + along * 5.0, at + along * 13.0, 3.5, &paint));
     }
 }

@@ -1,7 +1,7 @@
 /** @import { Vec3 } from "./vectors.js" */
 import { add, dot, mix, subtract } from "./vectors.js";
 
-/** One over the tangent of half the upright field of view. */
+/** One over the tangent of half the vertical field of view. */
 const FOCAL_LENGTH = 2.4;
 const GLIDE_MILLISECONDS = 450;
 
@@ -56,7 +56,7 @@ export class Camera {
     this.glide = { start: performance.now(), targets: [this.target, target], ranges: [this.range, range] };
   }
 
-  /** Moves along any glide. @returns {boolean} whether there is more to come */
+  /** Advances any camera animation. @returns {boolean} whether it is still running */
   advance() {
     if (!this.glide) return false;
     const { start, targets, ranges } = this.glide;
@@ -84,7 +84,7 @@ export class Camera {
     return new Float32Array([...columns, 0, 0, (-2 * far * near) / (far - near), 0]);
   }
 
-  /** Gives a function from a position to its pixel and its depth. @type {(width: number, height: number) => (at: Vec3) => Vec3} */
+  /** Returns a function from a position to its pixel and its depth. @type {(width: number, height: number) => (at: Vec3) => Vec3} */
   projector(width, height) {
     const { right, up, forward, eye } = this.pose();
     return (at) => {

@@ -5,7 +5,7 @@ import { add } from "./vectors.js";
 /** Pixels that a pointer may move and still click. */
 const CLICK_SLACK = 4;
 const RADIANS_PER_PIXEL = 0.005;
-/** By place on the keyboard: right, forward and up. @type {Record<string, number[]>} */
+/** The movement for each physical key, as right, forward and up. @type {Record<string, number[]>} */
 const KEY_MOVES = {
   KeyD: [1, 0, 0],
   KeyA: [-1, 0, 0],

@@ -47,7 +47,7 @@ export async function followServer(onScene) {
 export class Probes {
   /** @type {Pick[]} */
   picks = [];
-  /** Counts the questions, so that a late answer to an old one is dropped. */
+  /** Counts the requests, so that a late answer to an old request is dropped. */
   asked = 0;
 
   /** @param {View} view */

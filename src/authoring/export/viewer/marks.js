@@ -3,7 +3,7 @@
 import { fromMap, moveIndex } from "./scene.js";
 import { add, mix, pointAt, raise } from "./vectors.js";
 
-/** Stroke colours count on from those of the moves, which take the first 12. */
+/** Indices of stroke colours. The first 12 are reserved for the moves. */
 export const [GOLD, RED, WHITE] = [12, 13, 14];
 export const MARK_COLOURS = ["#ffc400", "#ff5247", "#ffffff", "#000000"];
 export const [ARROW, DASHES] = [1, 2];
@@ -63,7 +63,7 @@ export class Marks {
     return this;
   }
 
-  /** The ways over the floor that the graph lacks. @type {(scene: Scene, hull: Hull) => Marks} */
+  /** The paths over the floor that the graph lacks. @type {(scene: Scene, hull: Hull) => Marks} */
   detours(scene, hull) {
     for (const { way } of hull.coverage?.detours ?? []) {
       const points = way.map((point) => fromMap(scene, point));

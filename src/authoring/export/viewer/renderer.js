@@ -113,7 +113,7 @@ export class Renderer {
     this.drawGraph(frame, gl.LEQUAL, 1);
   }
 
-  /** The solid under a pixel of a canvas of that size, and where. @type {(frame: Frame, x: number, y: number, width: number, height: number) => {at: Vec3, solid: number} | null} */
+  /** The solid under a pixel, and the point that is hit. @type {(frame: Frame, x: number, y: number, width: number, height: number) => {at: Vec3, solid: number} | null} */
   pick(frame, x, y, width, height) {
     const { gl } = this;
     // Stretch the view until that one pixel fills the target.

@@ -35,7 +35,7 @@ export class Sidebar {
     input("search").onkeydown = (event) => {
       if (event.key === "Enter") byId("matches").querySelector("button")?.click();
     };
-    // Flying to something can lift the slice.
+    // Moving the camera to an item can raise the slice.
     document.addEventListener("click", () => this.showSlice());
     this.fill();
   }
@@ -67,7 +67,7 @@ export class Sidebar {
         ariaLabel: `${gate.name} is open`,
       });
       toggle.onchange = () => {
-        // Back in its own state, a gate follows the map again.
+        // A gate that is set back to the map's state is no longer overridden.
         if (toggle.checked === gate.open) this.view.gateStates.delete(gate.name);
         else this.view.gateStates.set(gate.name, toggle.checked);
         this.view.redraw();

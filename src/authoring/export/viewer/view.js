@@ -24,7 +24,7 @@ export class View {
   /** The gates that the user has opened or shut, by name. @type {Map<string, boolean>} */
   gateStates = new Map();
   slice = Infinity;
-  /** The slice that takes off only what lies over every ground node. */
+  /** The slice height that hides only what is above every ground node. */
   topSlice = Infinity;
   /** @type {number[]} */
   named = [];
@@ -183,7 +183,7 @@ export class View {
       slice: roofs ? this.graphSlice() : this.slice,
       graphSlice: this.graphSlice(),
       heights: [this.nodeBounds[0][2] - 128 * scene.inch, this.topSlice],
-      // The palette is made for paper, and needs lifting on a dark ground.
+      // The palette is made for a white background, so brighten it for the dark one.
       palette: colours.flatMap(channels).map((channel) => Math.min(1, (1.22 * channel) / 255)),
       hidden: this.hiddenMoves,
       linkOpacity: this.marks.styles.length ? 0.55 : 0.9,
@@ -207,7 +207,7 @@ export class View {
     return this.isOpen(kind.gate) ? [0.3, 0.9, 0.8, 0.8, 0.22] : [0.95, 0.25, 0.2, 0.6, kind.clip ? 0.35 : 0.85];
   }
 
-  /** Pins first, then the nearest names that cover no other. @private @param {CanvasRenderingContext2D} pen */
+  /** Draws pins, then the nearest names that do not overlap. @private @param {CanvasRenderingContext2D} pen */
   drawLabels(pen) {
     const [project, { clientWidth: width, clientHeight: height }] = [this.projector(), this.canvas];
     pen.reset();
