@@ -11,9 +11,9 @@ use nodegraph::wording::{count, list};
 use nodegraph::{Graph, HullId, Move, Place, Units};
 
 use super::findings::ScopeArgs;
-use super::level::OpenedMap;
+use super::opened_map::OpenedMap;
 use super::stdout::Stdout;
-use super::{Abort, Exit, level, report, trip};
+use super::{Abort, Exit, opened_map, report, traveller};
 
 /// The most holes, and the most detours, that the text lists.
 const LISTED: usize = 10;
@@ -61,7 +61,8 @@ impl FloorScope {
 
 impl SeedArgs {
     pub fn points(&self, graph: &Graph) -> Result<Vec<[f32; 3]>, Abort> {
-        let places: Vec<Place> = self.seed.iter().map(|text| trip::place(graph, text)).collect::<Result<_, _>>()?;
+        let places: Vec<Place> =
+            self.seed.iter().map(|text| traveller::place(graph, text)).collect::<Result<_, _>>()?;
         Ok(places.iter().map(|place| place.position(graph)).collect::<Result<_, _>>()?)
     }
 }
@@ -82,7 +83,7 @@ impl FloorArgs {
     }
 
     pub fn open(&self, path: &Path, scope: &ScopeArgs, format: Format) -> Result<OpenedMap, Abort> {
-        if self.is_wanted(format) { level::open_bare(path, scope) } else { level::open_with(path, scope) }
+        if self.is_wanted(format) { opened_map::open_bare(path, scope) } else { opened_map::open_with(path, scope) }
     }
 
     /// Measures the coverage that a dump in this format shows. It is empty if none is wanted.
@@ -101,7 +102,7 @@ impl FloorArgs {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let graph = level::open_bare(&args.level, &Default::default())?.graph;
+    let graph = opened_map::open_bare(&args.level, &Default::default())?.graph;
     for coverage in measure(&graph, args.scope.hulls(&graph)?, &args.scope.seeds)? {
         let text = if args.json { coverage.to_json() } else { describe(&graph, &coverage) };
         writeln!(Stdout, "{text}")?;

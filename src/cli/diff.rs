@@ -11,7 +11,7 @@ use nodegraph::export::ain::Ain;
 use nodegraph::wording::list;
 
 use super::stdout::Stdout;
-use super::{Abort, Exit, level};
+use super::{Abort, Exit, opened_map};
 
 /// How many entries of each kind are printed without `--all`.
 const SHOWN: usize = 20;
@@ -55,7 +55,7 @@ impl Version {
 fn open(path: &Path) -> Result<Version, Abort> {
     let name = path.to_string_lossy().to_ascii_lowercase();
     if !name.ends_with(".ain") && !name.ends_with(".ain.orig") {
-        return Ok(Version::Graph(level::open(path)?.graph));
+        return Ok(Version::Graph(opened_map::open(path)?.graph));
     }
     let refusal = |why: &dyn Display| Abort::Because(format!("cannot read {}: {why}", path.display()));
     let bytes = std::fs::read(path).map_err(|error| refusal(&error))?;

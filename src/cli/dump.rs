@@ -10,7 +10,7 @@ use nodegraph::{Diagnostic, Replace, Router};
 use super::coverage::FloorArgs;
 use super::findings::ScopeArgs;
 use super::stdout::Stdout;
-use super::trip::TripArgs;
+use super::traveller::TripArgs;
 use super::{Abort, Exit, options, report};
 
 /// Each format, its name, its other extensions, and its line of help.

@@ -7,8 +7,8 @@ use nodegraph::audit::{self, HullExplanation};
 use nodegraph::{Graph, Place, World};
 
 use super::stdout::Stdout;
-use super::trip::place;
-use super::{Abort, Exit, level};
+use super::traveller::place;
+use super::{Abort, Exit, opened_map};
 
 /// Say why two nodes are linked or not, how one node settled, or how a probe between positions goes
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let world = World::new(level::open(&args.level)?.graph);
+    let world = World::new(opened_map::open(&args.level)?.graph);
     let (graph, mut out) = (world.graph(), Stdout);
     let first = place(graph, &args.first)?;
     let second = args.second.as_ref().map(|text| place(graph, text)).transpose()?;

@@ -7,9 +7,9 @@ use nodegraph::export::ain::{Export, ExportError, MAX_NODES, Roster};
 use nodegraph::wording::count;
 use nodegraph::{Code, Graph, Replace};
 
-use super::level::OpenedMap;
+use super::opened_map::OpenedMap;
 use super::stdout::Stdout;
-use super::{Abort, Exit, level, options, report};
+use super::{Abort, Exit, opened_map, options, report};
 
 /// Write the graph as an .ain file for a Source game
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     options::plan_output(args.output.as_deref(), Replace::Ain)?;
-    let Some(mut level) = level::open_to_ship(&args.level)? else { return Ok(Exit::No) };
+    let Some(mut level) = opened_map::open_to_ship(&args.level)? else { return Ok(Exit::No) };
     let source = match &args.bsp {
         Some(bsp) => Some(bsp.clone()),
         None => source_level(args, &level)?,

@@ -18,7 +18,7 @@ mod export;
 mod findings;
 mod info;
 mod init;
-mod level;
+mod opened_map;
 mod options;
 mod query;
 mod report;
@@ -26,7 +26,7 @@ mod route;
 mod sight;
 mod stdout;
 mod suggest;
-mod trip;
+mod traveller;
 mod view;
 
 use std::io::Write;

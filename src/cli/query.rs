@@ -7,7 +7,7 @@ use nodegraph::World;
 use nodegraph::query::{MAX_REQUEST_BYTES, Session};
 
 use super::stdout::Stdout;
-use super::{Abort, Exit, level};
+use super::{Abort, Exit, opened_map};
 
 /// Answer JSON requests from standard input, one per line
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let world = |path: &PathBuf| {
-        let graph = level::open(path)?.graph;
+        let graph = opened_map::open(path)?.graph;
         if args.hierarchy {
             for hull in graph.hull_ids() {
                 graph.build_hierarchy(hull);

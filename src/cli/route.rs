@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use nodegraph::{Graph, Outcome, Route, Router};
 
 use super::stdout::Stdout;
-use super::trip::TripArgs;
-use super::{Abort, Exit, level};
+use super::traveller::TripArgs;
+use super::{Abort, Exit, opened_map};
 
 /// Find one route, or say why there is none
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let world = args.trip.gates.world(level::open(&args.level)?.graph)?;
+    let world = args.trip.gates.world(opened_map::open(&args.level)?.graph)?;
     let (graph, mut router, mut out) = (world.graph(), Router::new(), Stdout);
     let mut request = args.trip.request(graph, &args.from, &args.to)?;
     request.budget = args.budget;

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::stdout::Stdout;
-use super::trip::{GateArgs, place};
-use super::{Abort, Exit, level};
+use super::traveller::{GateArgs, place};
+use super::{Abort, Exit, opened_map};
 
 /// Cast a line of sight, and name what is in the way
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let world = args.gates.world(level::open(&args.level)?.graph)?;
+    let world = args.gates.world(opened_map::open(&args.level)?.graph)?;
     let (graph, mut out) = (world.graph(), Stdout);
     let hits = world.sight(place(graph, &args.from)?.position(graph)?, place(graph, &args.to)?.position(graph)?, &[]);
     writeln!(out, "{}", if hits.is_empty() { "clear" } else { "blocked" })?;

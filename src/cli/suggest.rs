@@ -9,7 +9,7 @@ use nodegraph::{Diagnostic, Graph, Output, Replace, Severity, Units, Up};
 
 use super::coverage::{FloorScope, explain_guess};
 use super::stdout::Stdout;
-use super::{Abort, Exit, has_extension, level, options, report};
+use super::{Abort, Exit, has_extension, opened_map, options, report};
 
 /// Propose nodes that close holes, join islands and cut detours
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     output.iter().try_for_each(Output::check)?;
     // An existing side file holds the nodes that earlier runs added.
     let source = target.as_ref().filter(|file| file.exists()).unwrap_or(&args.map);
-    let level = level::open_bare(source, &Default::default())?;
+    let level = opened_map::open_bare(source, &Default::default())?;
     if !level.inputs.iter().any(|input| input.canonicalize().ok() == args.map.canonicalize().ok()) {
         bail!("{} does not import {}", source.display(), args.map.display());
     }

@@ -8,13 +8,13 @@ mod grid;
 mod guess;
 mod outline;
 mod path;
-mod plot;
 mod polygons;
-mod prove;
-mod quilt;
 mod reach;
+mod rect;
 mod seeds;
+mod stitcher;
 mod tile;
+mod validate;
 mod voxels;
 
 use std::collections::{HashMap, HashSet};
@@ -24,8 +24,8 @@ use petgraph::unionfind::UnionFind;
 
 pub(crate) use grid::{CELLS_PER_WIDTH, middle_of};
 pub use guess::Piece;
-pub(crate) use plot::FloorRect;
 pub(crate) use reach::{Waters, enters_area, leads_without_walking};
+pub(crate) use rect::FloorRect;
 pub(crate) use seeds::check_seeds;
 
 use crate::base::geometry::{Bounds, Up};
@@ -35,8 +35,8 @@ use crate::runtime::probe::{Pose, Prober, Scratch};
 use crate::runtime::route::RequestError;
 use grid::{BLOCK, Grid};
 use outline::Corner;
-use quilt::TileStitcher;
 use seeds::Origins;
+use stitcher::TileStitcher;
 
 /// Where one hull can stand and walk, to within a quarter of its width. Every gate counts as open.
 ///
@@ -220,20 +220,20 @@ impl Surface {
 
     /// The point of the surface that is under a hull's feet, or just beside them.
     pub(crate) fn locate(&self, feet: Vec3) -> Option<SurfacePoint> {
-        let [min, max] = plot::cells_round(self.grid, feet);
+        let [min, max] = rect::cells_round(self.grid, feet);
         let plots_in = |block: [i32; 2]| {
             let first = self.plots.partition_point(|plot| plot.block() < block);
             (first..self.plots.len()).take_while(move |&index| self.plots[index].block() == block)
         };
         let near = grid::squares(min, max, BLOCK).flat_map(|block| plots_in(block.into()));
-        let plot = plot::under(&self.plots, near, self.grid, feet)?;
+        let plot = rect::under(&self.plots, near, self.grid, feet)?;
         let (min, max) = (self.plot(plot).min.as_dvec2(), self.plot(plot).max.as_dvec2());
         Some(SurfacePoint { plot, at: self.grid.to_lattice(feet.truncate()).clamp(min, max) })
     }
 
     /// Where the hull really rests at a point of the surface.
     pub(crate) fn stand(&self, graph: &Graph, place: SurfacePoint, scratch: &mut Scratch) -> Option<Pose> {
-        let stand = |prober: &mut Prober<'_>| prove::stand_on_plot(prober, self.grid, self.position(place));
+        let stand = |prober: &mut Prober<'_>| validate::stand_on_plot(prober, self.grid, self.position(place));
         graph.level.prober(self.hull, scratch).with_platforms(&|_| true, stand)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use glam::{DVec2, IVec2};
 
-use super::plot::FloorRect;
+use super::rect::FloorRect;
 use super::{Surface, SurfacePoint};
 
 /// The tolerance, in cells, for simplifying the boundary. A slanting wall is a staircase that deviates by one.

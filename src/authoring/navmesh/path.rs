@@ -8,7 +8,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use glam::DVec2;
 
-use super::plot::Edge;
+use super::rect::Edge;
 use super::{Surface, SurfacePoint};
 
 /// The apex of a cone: the start or a corner, with the length of the path to it and the previous root.

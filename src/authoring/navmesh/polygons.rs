@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rerecast::{BuildContoursFlags, CompactHeightfield, Contour, ContourSet, RegionVertexId};
 
 use super::grid::squares;
-use super::plot::FloorRect;
+use super::rect::FloorRect;
 use super::voxels::{Voxels, failed};
 use super::{Surface, SurfaceError};
 use crate::base::geometry::Bounds;

@@ -13,8 +13,8 @@ use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree};
 
 use super::grid::middle_of;
-use super::quilt::TileStitcher;
-use super::{SurfaceError, prove};
+use super::stitcher::TileStitcher;
+use super::{SurfaceError, validate};
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::{Body, Bounds, Move};
 use crate::runtime::graph::Graph;
@@ -166,7 +166,7 @@ impl Explorer<'_, '_> {
 
     fn leads(&self, prober: &mut Prober<'_>, from: &Place, to: &Place) -> bool {
         let mut pose =
-            |place: &Place| *place.pose.get_or_init(|| prove::stand_on_plot(prober, self.quilt.grid, place.at));
+            |place: &Place| *place.pose.get_or_init(|| validate::stand_on_plot(prober, self.quilt.grid, place.at));
         let Some((end, start)) = pose(to).and_then(|end| Some((end, pose(from)?))) else { return false };
         leads_without_walking(self.graph, self.hull, prober, start, end)
     }

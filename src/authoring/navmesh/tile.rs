@@ -3,9 +3,9 @@
 use glam::IVec2;
 
 use super::grid::{BLOCK, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_of};
-use super::plot::{Edge, FloorRect};
+use super::rect::{Edge, FloorRect};
 use super::voxels::{self, Cell};
-use super::{SurfaceError, prove};
+use super::{SurfaceError, validate};
 use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
 use crate::runtime::probe::Scratch;
@@ -25,7 +25,7 @@ pub(super) struct Tile {
 pub(super) fn build(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2) -> Result<Tile, SurfaceError> {
     let cells = graph.level.prober(hull, &mut Scratch::default()).with_platforms(&|_| true, |prober| {
         let mut cells = voxels::cells(grid, prober.level, tile)?;
-        prove::prove(graph, hull, prober, grid, tile, &mut cells);
+        validate::prove(graph, hull, prober, grid, tile, &mut cells);
         Ok::<_, SurfaceError>(cells)
     })?;
 

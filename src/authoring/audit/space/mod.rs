@@ -1,8 +1,8 @@
 //! The floor, air or water that a hull can reach: a graph of adjacent places, with samples to test the nodes against.
 
+mod dijkstra;
 mod floor;
 mod mover;
-mod spread;
 mod volume;
 
 use std::collections::HashMap;
@@ -12,9 +12,9 @@ use petgraph::unionfind::UnionFind;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
+pub(super) use dijkstra::Adjoining;
 pub(super) use floor::{Part, parts, reached_floor};
 pub(super) use mover::Mover;
-pub(super) use spread::Adjoining;
 
 use crate::authoring::navmesh::Surface;
 use crate::runtime::probe::Pose;
@@ -62,7 +62,7 @@ pub(super) struct Space<'a> {
 impl<'a> Space<'a> {
     fn new(mover: Mover<'a>, floor: Option<Surface>, stride: f32, places: Vec<Place>, samples: Vec<Sample>) -> Self {
         let sample_tree = point_tree(samples.iter().map(|sample| sample.pose.at).enumerate());
-        Space { depths: spread::depths(&places), mover, floor, stride, places, samples, sample_tree }
+        Space { depths: dijkstra::depths(&places), mover, floor, stride, places, samples, sample_tree }
     }
 
     /// Roughly how far a sample is from the nearest wall. It is 0 beside a wall.

@@ -1,7 +1,7 @@
 //! Joins islands and shortens detours, by adding a chain of nodes between adjacent nodes that lack a good route.
 
 use super::chain::ChainPoint;
-use super::round::Planner;
+use super::planner::Planner;
 use crate::authoring::audit::space::{Adjoining, length_of};
 
 /// How long a route may be: `times` the shortest length, plus `strides` times the space's unit.

@@ -7,8 +7,8 @@ use glam::{DVec2, Vec3};
 
 use super::Role;
 use super::draft::Site;
-use super::landmarks::{outside_of, roomy_near};
-use super::round::Planner;
+use super::key_points::{outside_of, roomy_near};
+use super::planner::Planner;
 use crate::authoring::audit::space::Adjoining;
 use crate::authoring::navmesh::{Surface, SurfacePoint, middle_of};
 use crate::runtime::probe::Pose;

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::Role;
 use super::draft::Site;
-use super::landmarks::roomy_near;
-use super::round::Planner;
+use super::key_points::roomy_near;
+use super::planner::Planner;
 use crate::authoring::audit::space::nearest_first;
 
 /// A new node covers the space within this share of link range, so that it can link to the next node.

@@ -4,9 +4,9 @@ mod bridge;
 mod chain;
 mod cover;
 mod draft;
-mod landmarks;
+mod key_points;
 mod outlying;
-mod round;
+mod planner;
 mod splice;
 mod stairs;
 mod thin;
@@ -25,7 +25,7 @@ use crate::runtime::graph::{Graph, NodeKind};
 use crate::runtime::level::HullId;
 use crate::runtime::probe::Pose;
 use draft::Draft;
-use round::Planner;
+use planner::Planner;
 
 /// Rounds repeat until one adds no node. Two or three are usual.
 const MAX_ROUNDS: usize = 12;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use petgraph::unionfind::UnionFind;
 
-use super::landmarks::roomy_near;
+use super::key_points::roomy_near;
 use crate::authoring::navmesh::{CELLS_PER_WIDTH, Surface, SurfacePoint};
 
 /// In hull widths: a flight's least rise, and the greatest width of its end. Anything wider is a hillside.

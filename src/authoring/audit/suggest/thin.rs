@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Role;
 use super::bridge::Slack;
 use super::cover::SAFE_RANGE;
-use super::round::Planner;
+use super::planner::Planner;
 
 /// How much longer a route through a node may become when the node is removed.
 const HARMLESS: Slack = Slack { times: 1.03, strides: 0.5 };

@@ -10,10 +10,10 @@ use petgraph::algo::astar;
 use petgraph::graphmap::UnGraphMap;
 
 use super::AinLink;
+use super::edges::Way;
 use super::losses::{Loss, Losses};
 use super::neighbours::Ends;
 use super::nodes::Nodes;
-use super::ways::Way;
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::Body;
 use crate::runtime::graph::Graph;

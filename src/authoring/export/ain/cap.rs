@@ -9,10 +9,10 @@ use std::collections::{BTreeMap, HashSet};
 use petgraph::unionfind::UnionFind;
 
 use super::AinLink;
+use super::edges::Way;
 use super::losses::{Loss, Losses};
 use super::neighbours::Ends;
 use super::nodes::Nodes;
-use super::ways::Way;
 use crate::runtime::level::GateId;
 
 pub(super) const MAX_LINKS: usize = 30;

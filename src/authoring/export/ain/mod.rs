@@ -15,12 +15,12 @@
 
 mod bypasses;
 mod cap;
+mod edges;
 mod floor;
 mod ladders;
 mod losses;
 mod neighbours;
 mod nodes;
-mod ways;
 
 use std::collections::HashMap;
 
@@ -117,7 +117,7 @@ impl Export {
         if needed > limit {
             return Err(ExportError::TooManyNodes { needed, limit });
         }
-        let ways = ways::gather(graph, &hulls, &nodes, &mut losses);
+        let ways = edges::gather(graph, &hulls, &nodes, &mut losses);
         let ways = bypasses::remove(graph, &nodes, ways, &mut losses);
         let links = cap::choose(&ways, &nodes, hulls.len(), &mut losses);
         losses.add_what_has_no_place(graph, &hulls, roster);

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::SurfaceError;
 use super::grid::{Grid, TILE, squares};
-use super::plot::{self, FloorRect};
+use super::rect::{self, FloorRect};
 use super::tile::{self, BEYOND, Tile};
 use crate::base::geometry::Bounds;
 use crate::runtime::graph::Graph;
@@ -63,12 +63,12 @@ impl<'a> TileStitcher<'a> {
     pub fn under(&mut self, feet: &[Vec3]) -> Result<Vec<u32>, SurfaceError> {
         let grid = self.grid;
         let tiles_round = |at: Vec3| {
-            let [min, max] = plot::cells_round(grid, at);
+            let [min, max] = rect::cells_round(grid, at);
             squares(min, max, TILE)
         };
         self.add(feet.iter().flat_map(|&at| tiles_round(at)).map(Into::into).collect())?;
         let near = |at: Vec3| tiles_round(at).flat_map(|tile| self.tiles[&tile].clone());
-        Ok(feet.iter().filter_map(|&at| plot::under(&self.plots, near(at), grid, at)).collect())
+        Ok(feet.iter().filter_map(|&at| rect::under(&self.plots, near(at), grid, at)).collect())
     }
 
     /// Marks the rectangles that a walk reaches from `starts`, and returns those that are newly marked.

@@ -6,7 +6,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::draft::{Draft, Site};
-use super::landmarks::{Landmark, landmarks};
+use super::key_points::{Landmark, landmarks};
 use crate::authoring::audit::space::{PointTree, Space, nearest_first, point_tree};
 
 /// A node must cover this weight of samples or, if it is less, this share of the whole space.
