@@ -58,16 +58,16 @@ pub struct Report {
 impl Report {
     /// The rules that tell make and ninja what the graph file depends on. An input that is deleted breaks no build.
     pub fn depfile(&self) -> String {
-        let spell = |path: &Path| {
+        let escape = |path: &Path| {
             let path = path.to_string_lossy().replace('\\', "/");
             // The colon of a Windows drive needs no escape.
             let (drive, rest) = path.split_at(if cfg!(windows) { path.find(':').map_or(0, |at| at + 1) } else { 0 });
             let path = drive.to_owned() + &rest.trim_start_matches("./").replace(':', "\\:");
             path.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$")
         };
-        let inputs = Vec::from_iter(self.inputs.iter().filter(|input| input.is_file()).map(|input| spell(input)));
+        let inputs = Vec::from_iter(self.inputs.iter().filter(|input| input.is_file()).map(|input| escape(input)));
         let empty_rules = String::from_iter(inputs.iter().skip(1).map(|input| format!("{input}:\n")));
-        format!("{}: {}\n{empty_rules}", spell(&self.graph_path), inputs.join(" "))
+        format!("{}: {}\n{empty_rules}", escape(&self.graph_path), inputs.join(" "))
     }
 
     /// The report as one line of JSON.

@@ -83,7 +83,11 @@ impl FloorArgs {
     }
 
     pub fn open(&self, path: &Path, scope: &ScopeArgs, format: Format) -> Result<OpenedMap, Abort> {
-        if self.is_wanted(format) { opened_map::open_bare(path, scope) } else { opened_map::open_with(path, scope) }
+        if self.is_wanted(format) {
+            opened_map::open_without_nodes(path, scope)
+        } else {
+            opened_map::open_with(path, scope)
+        }
     }
 
     /// Measures the coverage that a dump in this format shows. It is empty if none is wanted.
@@ -102,7 +106,7 @@ impl FloorArgs {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let graph = opened_map::open_bare(&args.level, &Default::default())?.graph;
+    let graph = opened_map::open_without_nodes(&args.level, &Default::default())?.graph;
     for coverage in measure(&graph, args.scope.hulls(&graph)?, &args.scope.seeds)? {
         let text = if args.json { coverage.to_json() } else { describe(&graph, &coverage) };
         writeln!(Stdout, "{text}")?;

@@ -10,7 +10,7 @@ use nodegraph::{Diagnostic, Replace, Router};
 use super::coverage::FloorArgs;
 use super::findings::ScopeArgs;
 use super::stdout::Stdout;
-use super::traveller::TripArgs;
+use super::traveller::TravellerArgs;
 use super::{Abort, Exit, options, report};
 
 /// Each format, its name, its other extensions, and its line of help.
@@ -58,7 +58,7 @@ pub struct Args {
     #[arg(long, value_name = "N|CODE", conflicts_with = "from")]
     finding: Option<String>,
     #[command(flatten)]
-    trip: TripArgs,
+    traveller: TravellerArgs,
     #[command(flatten)]
     floor: FloorArgs,
     #[command(flatten)]
@@ -74,14 +74,14 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         bail!("only a picture can show a route: use the format svg, html, gltf, glb or pointfile");
     }
     options::plan_output(args.output.as_deref(), Replace::Generated)?;
-    let level = args.floor.open(&args.level, &args.scope, format)?;
-    let world = args.trip.gates.world(level.graph.clone())?;
+    let opened = args.floor.open(&args.level, &args.scope, format)?;
+    let world = args.traveller.gates.world(opened.graph.clone())?;
     let (graph, mut router, mut exit) = (world.graph(), Router::new(), Exit::Done);
 
     let ends = args.from.as_ref().zip(args.to.as_ref());
     let mut outcome = None;
     if let Some((from, to)) = ends {
-        let request = args.trip.request(graph, from, to)?;
+        let request = args.traveller.request(graph, from, to)?;
         outcome = Some(router.route(&world, &request)?);
         if let Some(diagnosis) = router.diagnose(&world, &request)? {
             report::say(&format!("no route: {}", diagnosis.message));
@@ -89,7 +89,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         }
     }
     let route = outcome.as_ref().and_then(|found| found.route());
-    let findings = chosen(&level.findings, args.finding.as_deref())?;
+    let findings = chosen(&opened.findings, args.finding.as_deref())?;
     if format == Format::Pointfile && route.is_none() {
         if exit == Exit::No {
             return Ok(exit);
@@ -98,8 +98,8 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
             bail!("a pointfile needs a finding with a place, or --from and --to");
         }
     }
-    let hull = args.trip.hull(graph)?;
-    let coverage = args.floor.measure(&level.graph, hull, format)?;
+    let hull = args.traveller.hull(graph)?;
+    let coverage = args.floor.measure(&opened.graph, hull, format)?;
     let polygons = match coverage.first() {
         Some(first) if !matches!(format, Format::Html | Format::Svg) => first.surface.polygons()?,
         _ => Vec::new(),
@@ -107,7 +107,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let dump = Dump::new(graph).hull(hull).route(route).findings(&findings);
     let bytes = dump.coverage(&coverage).navmesh(&polygons).render(format);
     match &args.output {
-        Some(path) => _ = level.output(path, Replace::Generated).write(&bytes)?,
+        Some(path) => _ = opened.output(path, Replace::Generated).write(&bytes)?,
         None => Stdout.write_all(&bytes)?,
     }
     Ok(exit)

@@ -43,20 +43,20 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 
     // Hulls with the same text are printed together.
     let is_probe = [Some(&first), second.as_ref()].iter().any(|place| matches!(place, Some(Place::Position(_))));
-    let mut stories: Vec<(Vec<&str>, String)> = Vec::new();
+    let mut texts: Vec<(Vec<&str>, String)> = Vec::new();
     for each in &explanation.hulls {
-        let story = story(graph, each, is_probe);
-        match stories.iter_mut().find(|(_, known)| *known == story) {
+        let text = describe(graph, each, is_probe);
+        match texts.iter_mut().find(|(_, known)| *known == text) {
             Some((hulls, _)) => hulls.push(&each.hull),
-            None => stories.push((vec![&each.hull], story)),
+            None => texts.push((vec![&each.hull], text)),
         }
     }
     writeln!(out, "{}", explanation.subject)?;
-    stories.iter().try_for_each(|(hulls, story)| write!(out, "\n{}:\n{story}", hulls.join(", ")))?;
+    texts.iter().try_for_each(|(hulls, text)| write!(out, "\n{}:\n{text}", hulls.join(", ")))?;
     Ok(Exit::Done)
 }
 
-fn story(graph: &Graph, hull: &HullExplanation, is_probe: bool) -> String {
+fn describe(graph: &Graph, hull: &HullExplanation, is_probe: bool) -> String {
     let mut lines: Vec<String> = hull.remarks.iter().map(|remark| format!("  {remark}\n")).collect();
     for verdict in &hull.moves {
         let ends = if is_probe { String::new() } else { format!(" {} to {}:", verdict.from, verdict.to) };

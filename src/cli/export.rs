@@ -35,15 +35,15 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     options::plan_output(args.output.as_deref(), Replace::Ain)?;
-    let Some(mut level) = opened_map::open_to_ship(&args.level)? else { return Ok(Exit::No) };
+    let Some(mut opened) = opened_map::open_for_export(&args.level)? else { return Ok(Exit::No) };
     let source = match &args.bsp {
         Some(bsp) => Some(bsp.clone()),
-        None => source_level(args, &level)?,
+        None => source_level(args, &opened)?,
     };
     let output = args.output.clone().unwrap_or_else(|| Roster::path_for(source.as_ref().unwrap_or(&args.level)));
     // The game checks the file against the .bsp, which may be older than the .vmf.
     let source = args.bsp.clone().or_else(|| Roster::served_by(&output, "bsp")).or(source);
-    level.inputs.extend(source.clone());
+    opened.inputs.extend(source.clone());
     let mut roster = match &source {
         Some(path) => Roster::load(path).map_err(|error| Abort::Because(error.message))?,
         None => Roster::default(),
@@ -54,11 +54,11 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         |error| Abort::Because(format!("{error}; if it loads version 37, 41 or 42, say which with --ain-version"));
     roster.ain_version = Some(version.map_err(unknown)?);
 
-    let Export { ain, losses, .. } = export(args, &level.graph, &roster)?;
-    if let Some(copy) = level.output(&output, Replace::Ain).write(&ain.to_bytes())? {
+    let Export { ain, losses, .. } = export(args, &opened.graph, &roster)?;
+    if let Some(copy) = opened.output(&output, Replace::Ain).write(&ain.to_bytes())? {
         report::say(&format!("note: the file that was at {} is kept as {}", output.display(), copy.display()));
     }
-    for unread in level.findings.iter().filter(|found| found.code == Code::MissingCollision) {
+    for unread in opened.findings.iter().filter(|found| found.code == Code::MissingCollision) {
         report::say(&format!("note: the file's links may pass through props or instances: {}", unread.message));
     }
     losses.iter().for_each(|loss| report::say(&format!("note: {loss}")));
@@ -84,15 +84,15 @@ fn export(args: &Args, graph: &Graph, roster: &Roster) -> Result<Export, Abort> 
 }
 
 /// The `.bsp` or `.vmf` that the map is or imports.
-fn source_level(args: &Args, level: &OpenedMap) -> Result<Option<PathBuf>, Abort> {
-    let Some(name) = Roster::level_of(&level.graph) else { return Ok(None) };
+fn source_level(args: &Args, opened: &OpenedMap) -> Result<Option<PathBuf>, Abort> {
+    let Some(name) = Roster::level_of(&opened.graph) else { return Ok(None) };
     if !nodegraph::is_map(&args.level) {
         bail!("a graph file lacks the node ids of {name}; export the map, or give --bsp");
     }
     let Some(file_name) = Path::new(name).file_name() else { return Ok(None) };
     // The inputs have the letter case that the file really has.
     let has_name = |input: &Path| input.file_name().is_some_and(|real| real.eq_ignore_ascii_case(file_name));
-    Ok(level.inputs.iter().find(|input| input.is_file() && has_name(input)).cloned())
+    Ok(opened.inputs.iter().find(|input| input.is_file() && has_name(input)).cloned())
 }
 
 fn with_advice(error: ExportError) -> Abort {

@@ -99,7 +99,7 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
-    options.adopt();
+    options.install();
     let result = match command {
         Command::Coverage(args) => coverage::run(&args),
         Command::Suggest(args) => suggest::run(&args),

@@ -49,7 +49,7 @@ pub fn open(path: &Path) -> Result<OpenedMap, Abort> {
 }
 
 /// Opens a map that need have no nodes. It is compiled in memory, and only missing collision is reported.
-pub fn open_bare(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
+pub fn open_without_nodes(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
     if !nodegraph::is_map(path) {
         return open_with(path, scope);
     }
@@ -57,10 +57,10 @@ pub fn open_bare(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
         let compiler = scope.apply(options::compiler(path)).allow([Code::MissingCollision]);
         compiler.needs_nodes(false).progress(progress).check()
     });
-    let level = OpenedMap::of(built)?;
-    let missing = level.findings.iter().filter(|found| found.code == Code::MissingCollision && fails_a_build(found));
+    let opened = OpenedMap::of(built)?;
+    let missing = opened.findings.iter().filter(|found| found.code == Code::MissingCollision && fails_a_build(found));
     missing.for_each(|found| report::say(&found.to_string()));
-    Ok(level)
+    Ok(opened)
 }
 
 pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
@@ -68,12 +68,12 @@ pub fn open_with(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
 }
 
 /// Opens a map for export to a game. If `compile` would fail, prints the errors and returns `None`.
-pub fn open_to_ship(path: &Path) -> Result<Option<OpenedMap>, Abort> {
-    let level = load(path, &ScopeArgs::default())?;
-    let mut errors = Vec::from_iter(level.findings.iter().filter(|found| fails_a_build(found)).cloned());
+pub fn open_for_export(path: &Path) -> Result<Option<OpenedMap>, Abort> {
+    let opened = load(path, &ScopeArgs::default())?;
+    let mut errors = Vec::from_iter(opened.findings.iter().filter(|found| fails_a_build(found)).cloned());
     errors.iter_mut().for_each(|found| found.severity = Severity::Error);
     report::diagnostics(&errors);
-    Ok(errors.is_empty().then(|| level.warn()))
+    Ok(errors.is_empty().then(|| opened.warn()))
 }
 
 fn load(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {

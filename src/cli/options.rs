@@ -31,7 +31,7 @@ fn allowable() -> PossibleValuesParser {
 }
 
 impl Options {
-    pub fn adopt(self) {
+    pub fn install(self) {
         GIVEN.get_or_init(|| self);
     }
 }

@@ -11,7 +11,7 @@ use nodegraph::{Diagnostic, Severity};
 use super::{Abort, Exit};
 
 /// A compile that ends sooner than this shows no bar.
-const PATIENCE: Duration = Duration::from_millis(300);
+const BAR_DELAY: Duration = Duration::from_millis(300);
 
 /// Prints a line. A failure to write is ignored, since there is nowhere to report it.
 pub fn say(text: &str) {
@@ -68,7 +68,7 @@ pub fn with_progress<T>(label: &str, work: impl FnOnce(&(dyn Fn(f32) + Sync)) ->
         ProgressStyle::with_template("linking {msg} {wide_bar} {percent}%").unwrap_or(ProgressStyle::default_bar());
     let (bar, start) = (std::sync::OnceLock::new(), Instant::now());
     let result = work(&|share| {
-        if start.elapsed() > PATIENCE {
+        if start.elapsed() > BAR_DELAY {
             let new = || ProgressBar::new(STEPS as u64).with_style(style.clone()).with_message(label.to_owned());
             bar.get_or_init(new).set_position((share * STEPS) as u64);
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use nodegraph::{Graph, Outcome, Route, Router};
 
 use super::stdout::Stdout;
-use super::traveller::TripArgs;
+use super::traveller::TravellerArgs;
 use super::{Abort, Exit, opened_map};
 
 /// Find one route, or say why there is none
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
     to: String,
     #[command(flatten)]
-    trip: TripArgs,
+    traveller: TravellerArgs,
     /// The most node expansions plus probes to spend
     #[arg(long, value_name = "N")]
     budget: Option<u64>,
@@ -31,9 +31,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit, Abort> {
-    let world = args.trip.gates.world(opened_map::open(&args.level)?.graph)?;
+    let world = args.traveller.gates.world(opened_map::open(&args.level)?.graph)?;
     let (graph, mut router, mut out) = (world.graph(), Router::new(), Stdout);
-    let mut request = args.trip.request(graph, &args.from, &args.to)?;
+    let mut request = args.traveller.request(graph, &args.from, &args.to)?;
     request.budget = args.budget;
     let outcome = router.route(&world, &request)?;
     if args.json {

@@ -29,11 +29,11 @@ impl Write for Stdout {
     }
 }
 
-fn unless_closed<T>(result: io::Result<T>, as_if: T) -> io::Result<T> {
+fn unless_closed<T>(result: io::Result<T>, fallback: T) -> io::Result<T> {
     result.or_else(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => {
             IS_CLOSED.store(true, Ordering::Relaxed);
-            Ok(as_if)
+            Ok(fallback)
         }
         kind => Err(io::Error::new(kind, format!("cannot write to standard output: {error}"))),
     })

@@ -38,14 +38,14 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     output.iter().try_for_each(Output::check)?;
     // An existing side file holds the nodes that earlier runs added.
     let source = target.as_ref().filter(|file| file.exists()).unwrap_or(&args.map);
-    let level = opened_map::open_bare(source, &Default::default())?;
-    if !level.inputs.iter().any(|input| input.canonicalize().ok() == args.map.canonicalize().ok()) {
+    let opened = opened_map::open_without_nodes(source, &Default::default())?;
+    if !opened.inputs.iter().any(|input| input.canonicalize().ok() == args.map.canonicalize().ok()) {
         bail!("{} does not import {}", source.display(), args.map.display());
     }
     if *source != args.map {
         report::say(&format!("with the nodes in {}", source.display()));
     }
-    let graph = &level.graph;
+    let graph = &opened.graph;
     let suggester = Suggester::new(graph).hulls(args.scope.hulls(graph)?).seeds(args.scope.seeds.points(graph)?);
     let found = suggester.walkers_fly(args.fly).run()?;
     explain_guess(graph, &found.guessed_from);
@@ -59,9 +59,9 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         let start = before.clone().or_else(|| (*file != args.map).then(new_file));
         let start = start.ok_or_else(|| cannot_write(io::ErrorKind::NotFound.into()))?;
         let bytes = add_nodes(&start, &found.nodes).map_err(|error| cannot_write(io::Error::other(error)))?;
-        let news = new_findings(file, &bytes, &level.findings).map_err(cannot_write)?;
-        news.iter().for_each(|found| report::say(&format!("with these nodes: {}", found.message)));
-        if news.iter().any(|found| found.severity == Severity::Error) {
+        let added = new_findings(file, &bytes, &opened.findings).map_err(cannot_write)?;
+        added.iter().for_each(|found| report::say(&format!("with these nodes: {}", found.message)));
+        if added.iter().any(|found| found.severity == Severity::Error) {
             report::say("nothing was written; without --write, the nodes are printed for you to choose from");
             return Ok(Exit::No);
         }

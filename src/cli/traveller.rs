@@ -7,7 +7,7 @@ use nodegraph::{Graph, HullId, Move, NodeId, Place, Request, Traveller, World};
 use super::Abort;
 
 #[derive(clap::Args)]
-pub struct TripArgs {
+pub struct TravellerArgs {
     /// The hull [default: the first; a text or JSON dump has all]
     #[arg(long, value_name = "NAME")]
     hull: Option<String>,
@@ -54,7 +54,7 @@ impl GateArgs {
     }
 }
 
-impl TripArgs {
+impl TravellerArgs {
     pub fn hull(&self, graph: &Graph) -> Result<Option<HullId>, Abort> {
         Ok(self.hull.as_deref().map(|name| graph.hull_named(name)).transpose()?)
     }

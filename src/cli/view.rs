@@ -41,11 +41,11 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         return watch(args);
     }
     options::plan_output(args.output.as_deref(), Replace::Generated)?;
-    let level = args.floor.open(&args.level, &args.scope, Format::Html)?;
-    let coverage = args.floor.measure(&level.graph, None, Format::Html)?;
-    let page = args.output.clone().unwrap_or_else(|| level.graph_path.with_extension("html"));
-    let html = Dump::new(&level.graph).findings(&level.findings).coverage(&coverage).render(Format::Html);
-    level.output(&page, Replace::Generated).write(&html)?;
+    let opened = args.floor.open(&args.level, &args.scope, Format::Html)?;
+    let coverage = args.floor.measure(&opened.graph, None, Format::Html)?;
+    let page = args.output.clone().unwrap_or_else(|| opened.graph_path.with_extension("html"));
+    let html = Dump::new(&opened.graph).findings(&opened.findings).coverage(&coverage).render(Format::Html);
+    opened.output(&page, Replace::Generated).write(&html)?;
     announce(&page, args)?;
     Ok(Exit::Done)
 }

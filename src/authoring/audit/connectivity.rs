@@ -50,8 +50,8 @@ pub(super) fn islands_and_traps(networks: &[Network<'_>], map: &Annotations) -> 
     let mut findings = Vec::new();
     for same_network in groups.chunk_by(|a, b| a.network == b.network) {
         let network = &networks[same_network[0].network];
-        let everyone = EndpointTree::new(network.ends(&network.members));
-        findings.par_extend(same_network.par_iter().map(|group| report(group, network, &everyone, map)));
+        let all_ends = EndpointTree::new(network.ends(&network.members));
+        findings.par_extend(same_network.par_iter().map(|group| report(group, network, &all_ends, map)));
     }
     findings
 }
@@ -80,11 +80,11 @@ fn traps(network: &Network<'_>, parts: &[Vec<NodeId>]) -> Vec<Vec<NodeId>> {
     traps
 }
 
-fn report(group: &Group, network: &Network<'_>, everyone: &EndpointTree, map: &Annotations) -> Diagnostic {
+fn report(group: &Group, network: &Network<'_>, all_ends: &EndpointTree, map: &Annotations) -> Diagnostic {
     let (graph, hull) = (network.graph, network.hull);
     let is_outside = |node: NodeId| group.nodes.binary_search(&node).is_err();
     let explainer = Explainer::new(graph, hull);
-    let miss = explainer.nearest_miss_in(&network.ends(&group.nodes), everyone, is_outside);
+    let miss = explainer.nearest_miss_in(&network.ends(&group.nodes), all_ends, is_outside);
     let nearest = miss.and_then(|miss| miss.from.node).unwrap_or(group.nodes[0]);
     let hulls: Vec<&str> = group.hulls.iter().map(|&hull| graph.hull_name(hull)).collect();
 

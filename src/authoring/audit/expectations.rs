@@ -54,11 +54,11 @@ fn check(mut world: World, router: &mut Router, expected: &ExpectedTrip) -> Resu
 
     let (message, at) = match (router.route(&world, request)?, expected.max_length) {
         (Outcome::Arrived(route), _) if !expected.arrives => {
-            (format!("expected no route {trip}, but there is one: {}", outline(graph, &route)), landmark(&route))
+            (format!("expected no route {trip}, but there is one: {}", outline(graph, &route)), middle_waypoint(&route))
         }
         (Outcome::Arrived(route), Some(most)) if route.length > most => {
             let (most, best) = (graph.show_length(most), outline(graph, &route));
-            (format!("expected a route {trip} of at most {most}, but the best is {best}"), landmark(&route))
+            (format!("expected a route {trip} of at most {most}, but the best is {best}"), middle_waypoint(&route))
         }
         (Outcome::Arrived(_), _) => return Ok(None),
         _ if !expected.arrives => {
@@ -153,7 +153,7 @@ fn outline(graph: &Graph, route: &Route) -> String {
 }
 
 /// The route's middle waypoint, or the middle of its only leg.
-fn landmark(route: &Route) -> Option<[f32; 3]> {
+fn middle_waypoint(route: &Route) -> Option<[f32; 3]> {
     match &route.legs[..] {
         [only] => Some(std::array::from_fn(|axis| only.from[axis].midpoint(only.to[axis]))),
         legs => legs.get(legs.len() / 2).map(|leg| leg.from),

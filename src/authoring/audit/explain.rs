@@ -94,7 +94,7 @@ impl Verdict {
         Verdict { by: by.name(), from, to, verdict, message, at: None, solid: None, source: None, served_by, trace }
     }
 
-    fn blaming(self, graph: &Graph, refusal: Refusal) -> Verdict {
+    fn with_refusal(self, graph: &Graph, refusal: Refusal) -> Verdict {
         let solid = refusal.obstacle.map(|obstacle| graph.obstacle_name(obstacle));
         let source = refusal.obstacle.and_then(|obstacle| graph.obstacle_source(obstacle));
         Verdict { at: Some(refusal.at), solid, source, ..self }
@@ -135,7 +135,7 @@ pub fn explain(
     Ok(Explanation { subject, hulls })
 }
 
-fn how_it_settled(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scratch) -> String {
+fn describe_settling(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scratch) -> String {
     let label = graph.node_label(node);
     let pose = match graph.nodes.settle(&graph.level, node, hull, scratch) {
         Ok(pose) => pose,
@@ -162,7 +162,7 @@ fn one_node(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scratch) ->
         }
     }
     moves.extend(near_misses(graph, hull, node, 4 * NEAR_MISSES).into_iter().take(NEAR_MISSES).map(|(_, miss)| miss));
-    (vec![how_it_settled(graph, hull, node, scratch)], moves)
+    (vec![describe_settling(graph, hull, node, scratch)], moves)
 }
 
 /// Of the `nearest` other nodes, those that the hull cannot move to straight from this one, and why.
@@ -191,16 +191,16 @@ pub(crate) fn near_misses(graph: &Graph, hull: HullId, node: NodeId, nearest: us
 fn two_nodes(graph: &Graph, hull: HullId, nodes: [NodeId; 2], scratch: &mut Scratch) -> (Vec<String>, Vec<Verdict>) {
     let [Some(a), Some(b)] = nodes.map(|node| graph.endpoint(node, hull)) else {
         let unusable = nodes.into_iter().filter(|&node| graph.pose(node, hull).is_none());
-        return (unusable.map(|node| how_it_settled(graph, hull, node, scratch)).collect(), Vec::new());
+        return (unusable.map(|node| describe_settling(graph, hull, node, scratch)).collect(), Vec::new());
     };
     let (able, usual, mut moves) = (graph.level.hull(hull).moves, a.pose.move_to(b.pose), Vec::new());
     for (from, to, [start, end]) in [(a, b, nodes), (b, a, [nodes[1], nodes[0]])] {
         let fits = |by: Move| {
-            let stands_in = match by {
+            let is_alternative = match by {
                 Move::Drop => from.pose.may_drop_to(to.pose),
                 _ => by == Move::Jump && from.pose.may_jump_to(to.pose),
             };
-            able.contains(by) && (usual == Some(by) || stands_in)
+            able.contains(by) && (usual == Some(by) || is_alternative)
         };
         let is_linked = |by: Move| graph.links_from(start, hull).any(|link| (link.to, link.by) == (end, by));
         let tried = Move::ALL.iter().copied().filter(|&by| start != end && (fits(by) || is_linked(by)));
@@ -264,10 +264,11 @@ fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoin
             if apart > limit && graph.hull_links(hull).override_of(start, end) != Some(PairOverride::Switched) =>
         {
             let range = explainer.describe(LinkStatus::OutOfRange { apart, limit });
-            new(VerdictKind::OutOfRange, format!("out of range: {range}; besides, {words}")).blaming(graph, refusal)
+            new(VerdictKind::OutOfRange, format!("out of range: {range}; besides, {words}"))
+                .with_refusal(graph, refusal)
         }
         LinkStatus::Refused { refusal, .. } => {
-            new(VerdictKind::Refused, format!("refused: {words}")).blaming(graph, refusal)
+            new(VerdictKind::Refused, format!("refused: {words}")).with_refusal(graph, refusal)
         }
     }
 }
@@ -292,7 +293,7 @@ fn probes(world: &World, hull: HullId, from: [f32; 3], to: [f32; 3]) -> Result<V
         let verdict = match probe.refusal {
             Some(refusal) => {
                 let message = format!("refused: {}", graph.describe(&refusal, hull));
-                Verdict::new(by, ends, VerdictKind::Refused, message).blaming(graph, refusal)
+                Verdict::new(by, ends, VerdictKind::Refused, message).with_refusal(graph, refusal)
             }
             None => Verdict::new(by, ends, VerdictKind::Clear, format!("clear{}", graph.describe_gates(&probe.gates))),
         };

@@ -60,27 +60,31 @@ pub(crate) fn audit(
     if scope.notes {
         found.extend(notes::notes(graph, &networks, map));
     }
-    let is_used = drop_intended(&map.intents, &mut found);
+    let is_used = drop_suppressed(&map.intents, &mut found);
     if scope.notes {
         let unused = map.intents.iter().zip(is_used).filter(|(_, is_used)| !is_used);
-        found.extend(unused.map(|(intent, _)| {
-            Diagnostic::note(Code::UnusedIntent, &intent.site.span(), format!("no {} matches this", intent.code))
+        found.extend(unused.map(|(suppression, _)| {
+            Diagnostic::note(
+                Code::UnusedIntent,
+                &suppression.site.span(),
+                format!("no {} matches this", suppression.code),
+            )
         }));
     }
     found
 }
 
 /// Removes the suppressed findings, and returns whether each suppression matched any.
-fn drop_intended(intents: &[Suppression], found: &mut Vec<Diagnostic>) -> Vec<bool> {
+fn drop_suppressed(intents: &[Suppression], found: &mut Vec<Diagnostic>) -> Vec<bool> {
     let mut by_subject: HashMap<(Code, Option<u32>), Vec<usize>> = HashMap::new();
-    for (index, intent) in intents.iter().enumerate() {
-        by_subject.entry((intent.code, intent.node.map(u32::from))).or_default().push(index);
+    for (index, suppression) in intents.iter().enumerate() {
+        by_subject.entry((suppression.code, suppression.node.map(u32::from))).or_default().push(index);
     }
     let mut is_used = vec![false; intents.len()];
     found.retain(|finding| {
         let nodes = finding.nodes.iter().copied().map(Some).chain([None]);
         let candidates = nodes.filter_map(|node| by_subject.get(&(finding.code, node))).flatten();
-        let matching = Vec::from_iter(candidates.filter(|&&index| covers(&intents[index], finding)));
+        let matching = Vec::from_iter(candidates.filter(|&&index| suppresses(&intents[index], finding)));
         matching.iter().for_each(|&&index| is_used[index] = true);
         matching.is_empty()
     });
@@ -95,10 +99,10 @@ pub fn usual_hulls(graph: &Graph) -> Vec<HullId> {
 }
 
 /// Whether a suppression applies to a finding. The caller has already matched the code and the node.
-fn covers(intent: &Suppression, finding: &Diagnostic) -> bool {
+fn suppresses(suppression: &Suppression, finding: &Diagnostic) -> bool {
     finding.severity != Severity::Error
-        && intent.within.as_ref().is_none_or(|parts| parts.account_for(finding))
-        && intent.hulls.as_ref().is_none_or(|meant| finding.hulls.iter().all(|hull| meant.contains(hull)))
+        && suppression.within.as_ref().is_none_or(|parts| parts.account_for(finding))
+        && suppression.hulls.as_ref().is_none_or(|meant| finding.hulls.iter().all(|hull| meant.contains(hull)))
 }
 
 /// A few of the nodes by name, named ones first, and a count of the rest.

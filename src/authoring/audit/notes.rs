@@ -86,7 +86,7 @@ fn middle(graph: &Graph, a: NodeId, b: NodeId) -> [f32; 3] {
     graph.to_map_axes(graph.nodes.placed_at(a).midpoint(graph.nodes.placed_at(b)))
 }
 
-fn is_much(network: &Network<'_>, nodes: usize) -> bool {
+fn is_many(network: &Network<'_>, nodes: usize) -> bool {
     nodes >= BOTTLENECK_NODES.max(network.members.len() / 10)
 }
 
@@ -118,13 +118,13 @@ fn single_links(network: &Network<'_>) -> Vec<Note> {
         let Some((inner, outer)) = touching[leaf].pop_first() else { continue };
         let parent = block_of[&outer];
         // A corridor of single nodes is one bottleneck, not one for each link.
-        if is_much(network, count) && !continues_a_noted_run[leaf] {
+        if is_many(network, count) && !continues_a_noted_run[leaf] {
             let (from, to) = (network.graph.node_label(outer), network.graph.node_label(inner));
             let message = format!("{} depend on the one link between {from} and {to}", wording::count(count, "node"));
             let at = middle(network.graph, inner, outer);
             notes.push(Note { code: Code::Bottleneck, nodes: vec![inner, outer], message, at });
         }
-        continues_a_noted_run[parent] |= is_much(network, count) && blocks[parent].len() == 1;
+        continues_a_noted_run[parent] |= is_many(network, count) && blocks[parent].len() == 1;
         touching[parent].remove(&(outer, inner));
         behind[parent] += count;
         if touching[parent].len() == 1 {
@@ -140,13 +140,13 @@ fn single_gates(network: &Network<'_>) -> Vec<Note> {
     let Some(whole) = network.parts(|_| true).into_iter().next() else { return Vec::new() };
     let links = Vec::from_iter(network.links.edge_weights().filter(|link| whole.binary_search(&link.from).is_ok()));
     let mut cuts = gate_cuts(graph.nodes().len(), &links);
-    cuts.retain(|cut| is_much(network, cut.count));
+    cuts.retain(|cut| is_many(network, cut.count));
     cuts.sort_by_key(|cut| std::cmp::Reverse(cut.count));
 
     // The nodes that each note is about, and its gates, outermost first.
     let mut runs: Vec<(Vec<NodeId>, Vec<GateId>)> = Vec::new();
     for GateCut { gate, count, node } in cuts {
-        let is_behind = |nodes: &[NodeId]| nodes.binary_search(&node).is_ok() && !is_much(network, nodes.len() - count);
+        let is_behind = |nodes: &[NodeId]| nodes.binary_search(&node).is_ok() && !is_many(network, nodes.len() - count);
         if let Some((_, gates)) = runs.iter_mut().rfind(|(nodes, _)| is_behind(nodes)) {
             gates.push(gate);
             continue;
@@ -176,13 +176,13 @@ fn tight_links(network: &Network<'_>) -> Vec<Note> {
     // A climber is meant to hang close to the ladder, and a jump's arc is chosen to just clear.
     let is_judged = |link: &&Link<'_>| matches!(link.by, Move::Walk | Move::Drop | Move::Fly) && !link.forced;
     let links: Vec<&Link<'_>> = network.links.edge_weights().filter(is_judged).collect();
-    let brush = |scratch: &mut Scratch, link: &&Link<'_>| {
+    let collision = |scratch: &mut Scratch, link: &&Link<'_>| {
         let (from, to) = (graph.pose(link.from, hull)?, graph.pose(link.to, hull)?);
         let failure = Explainer::new(graph, hull).attempt_as(&larger, link.by, from, to, scratch).err()?;
         Some((graph.refusal(failure), pair(link))).filter(|(refusal, _)| refusal.obstacle.is_some())
     };
     let mut by_solid = BTreeMap::new();
-    for (refusal, ends) in links.par_iter().map_init(Scratch::default, brush).flatten().collect::<Vec<_>>() {
+    for (refusal, ends) in links.par_iter().map_init(Scratch::default, collision).flatten().collect::<Vec<_>>() {
         by_solid.entry(refusal.obstacle).or_insert((refusal, ends, BTreeSet::new())).2.insert(ends);
     }
     let note = |(refusal, (a, b), all): (Refusal, _, BTreeSet<_>)| {
@@ -230,16 +230,16 @@ fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
     let places = map.expectations.iter().flat_map(|each| each.places());
     let expected: BTreeSet<NodeId> = places.filter_map(|place| place.node(graph).ok()?).collect();
     let (mut taken, mut notes) = (BTreeSet::new(), Vec::new());
-    for &keeper in &network.members {
-        let Some(own) = graph.pose(keeper, hull).filter(|_| !taken.contains(&keeper)) else { continue };
-        let mut stands_in_for = |other: NodeId| {
+    for &kept in &network.members {
+        let Some(own) = graph.pose(kept, hull).filter(|_| !taken.contains(&kept)) else { continue };
+        let mut replaces = |other: NodeId| {
             let mut serves = |link: &Link<'_>, far: NodeId, leaving: bool| {
-                let Some(far_spot) = graph.pose(far, hull) else { return false };
-                let (from, to) = if leaving { (own, far_spot) } else { (far_spot, own) };
-                let in_range = own.at.distance(far_spot.at) <= graph.level.range_between(own, far_spot);
+                let Some(far_pose) = graph.pose(far, hull) else { return false };
+                let (from, to) = if leaving { (own, far_pose) } else { (far_pose, own) };
+                let in_range = own.at.distance(far_pose.at) <= graph.level.range_between(own, far_pose);
                 let is_free = link.gates.is_empty() && graph.hull_links(hull).override_of(link.from, link.to).is_none();
                 is_free
-                    && (far == keeper
+                    && (far == kept
                         || in_range && graph.level.prober(hull, &mut scratch).attempt(link.by, from, to).is_ok())
             };
             let mut incoming = network.links.edges_directed(other.0.into(), petgraph::Incoming);
@@ -249,19 +249,19 @@ fn clusters(network: &Network<'_>, map: &Annotations) -> Vec<Note> {
         let is_near = |other: &NodeId| {
             let is_beside = |pose: Pose| pose.stance == own.stance && pose.at.distance(own.at) <= radius;
             graph.pose(*other, hull).is_some_and(is_beside)
-                && *other != keeper
+                && *other != kept
                 && graph.nodes[*other].hint.is_none()
                 && !taken.contains(other)
                 && !expected.contains(other)
                 && graph.links_from(*other, hull).next().is_some()
         };
         let near = graph.nodes.within(own.at.truncate(), radius).filter(is_near);
-        let mut spare: Vec<NodeId> = near.filter(|&other| stands_in_for(other)).collect();
+        let mut spare: Vec<NodeId> = near.filter(|&other| replaces(other)).collect();
         spare.sort_unstable();
         if spare.len() >= 2 {
-            let (names, keeper_name) = (group_label(graph, &spare), graph.node_label(keeper));
-            let message = format!("{names} add nothing to {keeper_name}, which is beside them");
-            taken.extend(spare.iter().copied().chain([keeper]));
+            let (names, kept_name) = (group_label(graph, &spare), graph.node_label(kept));
+            let message = format!("{names} add nothing to {kept_name}, which is beside them");
+            taken.extend(spare.iter().copied().chain([kept]));
             notes.push(Note { code: Code::NeedlessNodes, nodes: spare, message, at: graph.to_map_axes(own.at) });
         }
     }

@@ -25,13 +25,13 @@ pub(super) fn opposite(side: usize) -> usize {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid {
     pub cell: f32,
-    pub(super) hull_links: f32,
+    pub(super) voxel_height: f32,
     pub(super) height: f32,
     pub(super) step: f32,
     /// The tangent of the hull's steepest slope.
     pub(super) gradient: f32,
     /// Whether water can be too deep for the hull.
-    pub(super) minds_water: bool,
+    pub(super) has_wade_limit: bool,
 }
 
 impl Grid {
@@ -41,11 +41,11 @@ impl Grid {
         let thinnest = (hull.height / 200.0).max((level.size().z + hull.height) / 60_000.0);
         Grid {
             cell,
-            hull_links: (cell / 4.0).min(hull.height / 16.0).max(thinnest),
+            voxel_height: (cell / 4.0).min(hull.height / 16.0).max(thinnest),
             height: hull.height,
             step: hull.step,
             gradient: libm::tanf(hull.max_slope.to_radians()),
-            minds_water: hull.wade.is_some(),
+            has_wade_limit: hull.wade.is_some(),
         }
     }
 
@@ -58,23 +58,23 @@ impl Grid {
     }
 
     /// How far a rectangle may lie above or below the real floor.
-    pub(super) fn slack(self) -> f32 {
-        (self.step / 4.0).max(1.5 * self.hull_links)
+    pub(super) fn tolerance(self) -> f32 {
+        (self.step / 4.0).max(1.5 * self.voxel_height)
     }
 
     /// The most that the floor may rise from one cell to the next: a step, on a slope.
     pub(super) fn climb(self) -> f32 {
         let slope = self.cell * self.gradient;
-        (self.step.max(slope) + slope + self.hull_links).min(250.0 * self.hull_links)
+        (self.step.max(slope) + slope + self.voxel_height).min(250.0 * self.voxel_height)
     }
 
     /// The most that the hull can rest above the floor under its centre, when a step or a slope holds up its edge.
-    pub(super) fn perch(self) -> f32 {
-        self.step + CELLS_PER_WIDTH as f32 * self.cell * self.gradient + self.slack()
+    pub(super) fn max_rest_height(self) -> f32 {
+        self.step + CELLS_PER_WIDTH as f32 * self.cell * self.gradient + self.tolerance()
     }
 
     pub(super) fn layers(self, length: f32) -> u16 {
-        (length / self.hull_links).ceil() as u16
+        (length / self.voxel_height).ceil() as u16
     }
 
     /// The least headroom, in voxels, that might be enough. Voxels round the floor up and the ceiling down.

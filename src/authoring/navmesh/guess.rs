@@ -16,7 +16,7 @@ use crate::runtime::probe::Scratch;
 /// A piece whose score is under this share of the best is a crate's top, a ledge or scenery.
 const LEAST_SCORE: f64 = 0.2;
 /// About how many of a piece's rectangles are tested for a ceiling.
-const SHELTER_TESTS: usize = 16;
+const CEILING_TESTS: usize = 16;
 
 /// One piece of floor that a walk connects.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -45,14 +45,14 @@ impl Candidate {
 
 impl Surface {
     /// Returns every piece, the likeliest first, and marks those that are taken to be the level.
-    pub(super) fn judge_pieces(&self, graph: &Graph) -> Vec<Piece> {
+    pub(super) fn rank_pieces(&self, graph: &Graph) -> Vec<Piece> {
         let mut members: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
-        for (index, _) in (0..).zip(&self.plots).filter(|(_, plot)| !plot.is_excluded) {
+        for (index, _) in (0..).zip(&self.rects).filter(|(_, rect)| !rect.is_excluded) {
             members.entry(self.piece_of(index)).or_default().push(index);
         }
         let mut bends: BTreeMap<u32, usize> = BTreeMap::new();
         for outline in self.outlines() {
-            *bends.entry(self.piece_of(outline[0].plot)).or_default() += outline.len();
+            *bends.entry(self.piece_of(outline[0].rect)).or_default() += outline.len();
         }
         let candidate = |(label, bends)| self.candidate(graph, members.get(&label)?, bends);
         let mut ranked: Vec<Candidate> = bends.into_iter().filter_map(candidate).collect();
@@ -67,24 +67,24 @@ impl Surface {
         ranked.into_iter().map(|candidate| candidate.piece).collect()
     }
 
-    fn candidate(&self, graph: &Graph, plots: &[u32], bends: usize) -> Option<Candidate> {
-        let broadest = plots.iter().copied().max_by_key(|&plot| self.plot(plot).cell_count())?;
+    fn candidate(&self, graph: &Graph, rects: &[u32], bends: usize) -> Option<Candidate> {
+        let broadest = rects.iter().copied().max_by_key(|&rect| self.rect(rect).cell_count())?;
         // Only a brush's faces are voxelised, so there may be a false floor inside it.
         let pose = self.stand(graph, self.middle(broadest), &mut Scratch::default())?;
 
-        let cells: f64 = plots.iter().map(|&plot| f64::from(self.plot(plot).cell_count())).sum();
-        let tested = plots.iter().step_by(plots.len().div_ceil(SHELTER_TESTS));
-        let sheltered = tested.clone().filter(|&&plot| self.has_ceiling(graph, self.middle(plot))).count();
-        let shelter = sheltered as f64 / tested.count() as f64;
+        let cells: f64 = rects.iter().map(|&rect| f64::from(self.rect(rect).cell_count())).sum();
+        let tested = rects.iter().step_by(rects.len().div_ceil(CEILING_TESTS));
+        let roofed = tested.clone().filter(|&&rect| self.has_ceiling(graph, self.middle(rect))).count();
+        let roofed_share = roofed as f64 / tested.count() as f64;
 
         let mut filled: BTreeMap<[i32; 2], i32> = BTreeMap::new();
-        for plot in plots.iter().map(|&plot| self.plot(plot)) {
-            *filled.entry(plot.block()).or_default() += plot.cell_count();
+        for rect in rects.iter().map(|&rect| self.rect(rect)) {
+            *filled.entry(rect.block()).or_default() += rect.cell_count();
         }
         filled.retain(|_, cells| 2 * *cells > super::BLOCK.pow(2));
         Some(Candidate {
             piece: Piece { at: graph.to_map_axes(pose.at), area: cells as f32 * self.cell_area(), taken: false },
-            score: bends as f64 * cells.sqrt().sqrt() * (1.0 + 2.0 * shelter),
+            score: bends as f64 * cells.sqrt().sqrt() * (1.0 + 2.0 * roofed_share),
             blocks: filled.into_keys().collect(),
         })
     }

@@ -24,7 +24,7 @@ use petgraph::unionfind::UnionFind;
 
 pub(crate) use grid::{CELLS_PER_WIDTH, middle_of};
 pub use guess::Piece;
-pub(crate) use reach::{Waters, enters_area, leads_without_walking};
+pub(crate) use reach::{WaterSamples, enters_area, reaches_without_walking};
 pub(crate) use rect::FloorRect;
 pub(crate) use seeds::check_seeds;
 
@@ -35,7 +35,7 @@ use crate::runtime::probe::{Pose, Prober, Scratch};
 use crate::runtime::route::RequestError;
 use grid::{BLOCK, Grid};
 use outline::Corner;
-use seeds::Origins;
+use seeds::StartPoints;
 use stitcher::TileStitcher;
 
 /// Where one hull can stand and walk, to within a quarter of its width. Every gate counts as open.
@@ -55,7 +55,7 @@ pub struct Surface {
     up: Up,
     pub(crate) grid: Grid,
     /// Sorted by block.
-    pub(crate) plots: Vec<FloorRect>,
+    pub(crate) rects: Vec<FloorRect>,
     /// For each rectangle, the label of its piece. A piece is all the floor that walking connects.
     pieces: Vec<u32>,
     /// The labels of the pieces that have a node, a player start or a seed, or that were guessed.
@@ -87,7 +87,7 @@ pub enum SurfaceError {
 /// A point of the surface: a rectangle's index, and a position in cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SurfacePoint {
-    pub plot: u32,
+    pub rect: u32,
     pub at: DVec2,
 }
 
@@ -104,38 +104,40 @@ impl Surface {
         graph: &Graph,
         hull: HullId,
         seeds: &[[f32; 3]],
-        waters: Option<&Waters>,
+        waters: Option<&WaterSamples>,
     ) -> Result<Surface, SurfaceError> {
-        let (mut quilt, mut guessed_from) = (TileStitcher::new(graph, hull), Vec::new());
-        let (grid, Origins { mut feet, afloat, are_lacking }) = (quilt.grid, Origins::new(graph, hull, seeds));
-        if are_lacking {
-            guessed_from = Surface::of(quilt.over(solid_bounds(graph))?, graph, hull, grid).judge_pieces(graph);
+        let (mut stitcher, mut guessed_from) = (TileStitcher::new(graph, hull), Vec::new());
+        let (grid, StartPoints { mut feet, swimming, are_missing }) =
+            (stitcher.grid, StartPoints::new(graph, hull, seeds));
+        if are_missing {
+            guessed_from = Surface::of(stitcher.over(solid_bounds(graph))?, graph, hull, grid).rank_pieces(graph);
             feet.extend(guessed_from.iter().filter(|piece| piece.taken).map(|piece| graph.to_z_up(piece.at)));
         }
-        let starts = quilt.under(&feet)?;
-        let walked = quilt.walk_from(&starts)?;
+        let starts = stitcher.under(&feet)?;
+        let walked = stitcher.walk_from(&starts)?;
         if let Some(waters) = waters {
-            reach::explore(&mut quilt, walked, afloat.into_iter(), waters)?;
+            reach::explore(&mut stitcher, walked, swimming.into_iter(), waters)?;
         }
         for piece in &mut guessed_from {
-            piece.taken |= quilt.under(&[graph.to_z_up(piece.at)])?.into_iter().any(|plot| quilt.is_reached(plot));
+            piece.taken |=
+                stitcher.under(&[graph.to_z_up(piece.at)])?.into_iter().any(|rect| stitcher.is_reached(rect));
         }
-        let surface = Surface::of(quilt.finish(), graph, hull, grid);
+        let surface = Surface::of(stitcher.finish(), graph, hull, grid);
         let seeded = feet.iter().filter_map(|&at| surface.piece_at(at)).collect();
         Ok(Surface { guessed_from, seeded, ..surface })
     }
 
-    fn of(mut plots: Vec<FloorRect>, graph: &Graph, hull: HullId, grid: Grid) -> Surface {
-        let (mut pieces, mut cells_so_far) = (UnionFind::new(plots.len()), Vec::new());
-        for (index, plot) in (0..).zip(&plots) {
-            for neighbour in plot.neighbours() {
+    fn of(mut rects: Vec<FloorRect>, graph: &Graph, hull: HullId, grid: Grid) -> Surface {
+        let (mut pieces, mut cells_so_far) = (UnionFind::new(rects.len()), Vec::new());
+        for (index, rect) in (0..).zip(&rects) {
+            for neighbour in rect.neighbours() {
                 pieces.union(index, neighbour);
             }
-            cells_so_far.push(cells_so_far.last().unwrap_or(&0) + plot.cell_count() as u64);
+            cells_so_far.push(cells_so_far.last().unwrap_or(&0) + rect.cell_count() as u64);
         }
-        let (corners, pieces) = (outline::mark_corners(&mut plots), pieces.into_labeling());
+        let (corners, pieces) = (outline::mark_corners(&mut rects), pieces.into_labeling());
         let (seeded, guessed_from) = Default::default();
-        Surface { hull, up: graph.up(), grid, plots, pieces, seeded, cells_so_far, corners, guessed_from }
+        Surface { hull, up: graph.up(), grid, rects, pieces, seeded, cells_so_far, corners, guessed_from }
     }
 
     /// The hull that it was built for.
@@ -158,9 +160,9 @@ impl Surface {
     pub fn point(&self, [which, x, y]: [f32; 3]) -> Option<[f32; 3]> {
         let cell = f64::from(which) * *self.cells_so_far.last()? as f64;
         let index = self.cells_so_far.partition_point(|&so_far| so_far as f64 <= cell);
-        let plot = &self.plots[index.min(self.plots.len() - 1)];
-        let at = plot.min.as_dvec2() + (plot.max - plot.min).as_dvec2() * DVec2::new(x.into(), y.into());
-        Some(self.up.to_map_axes(plot.point(self.grid, at)))
+        let rect = &self.rects[index.min(self.rects.len() - 1)];
+        let at = rect.min.as_dvec2() + (rect.max - rect.min).as_dvec2() * DVec2::new(x.into(), y.into());
+        Some(self.up.to_map_axes(rect.point(self.grid, at)))
     }
 
     /// Whether both points are on the surface, and a walk over it joins them.
@@ -172,12 +174,12 @@ impl Surface {
     /// Returns the ends and bends of the shortest path, measured from above. Returns `None` unless the surface
     /// [`connects`](Surface::connects) the points.
     pub fn shortest_path(&self, from: [f32; 3], to: [f32; 3]) -> Option<Vec<[f32; 3]>> {
-        let way = self.way(self.locate(self.up.to_z_up(from))?, self.locate(self.up.to_z_up(to))?)?;
-        Some(way.into_iter().map(|bend| self.up.to_map_axes(self.position(bend))).collect())
+        let path = self.path_between(self.locate(self.up.to_z_up(from))?, self.locate(self.up.to_z_up(to))?)?;
+        Some(path.into_iter().map(|bend| self.up.to_map_axes(self.position(bend))).collect())
     }
 
-    pub(crate) fn plot(&self, index: u32) -> &FloorRect {
-        &self.plots[index as usize]
+    pub(crate) fn rect(&self, index: u32) -> &FloorRect {
+        &self.rects[index as usize]
     }
 
     pub(crate) fn is_seeded(&self, piece: u32) -> bool {
@@ -186,23 +188,23 @@ impl Surface {
 
     pub(crate) fn piece_areas(&self) -> HashMap<u32, f32> {
         let mut areas = HashMap::new();
-        for (plot, &piece) in self.plots.iter().zip(&self.pieces) {
-            *areas.entry(piece).or_default() += plot.cell_count() as f32 * self.cell_area();
+        for (rect, &piece) in self.rects.iter().zip(&self.pieces) {
+            *areas.entry(piece).or_default() += rect.cell_count() as f32 * self.cell_area();
         }
         areas
     }
 
-    pub(crate) fn piece_of(&self, plot: u32) -> u32 {
-        self.pieces[plot as usize]
+    pub(crate) fn piece_of(&self, rect: u32) -> u32 {
+        self.pieces[rect as usize]
     }
 
     /// The label of the piece under a hull's feet.
     pub(crate) fn piece_at(&self, feet: Vec3) -> Option<u32> {
-        Some(self.piece_of(self.locate(feet)?.plot))
+        Some(self.piece_of(self.locate(feet)?.rect))
     }
 
-    pub(crate) fn middle(&self, plot: u32) -> SurfacePoint {
-        SurfacePoint { plot, at: middle_of(self.plot(plot).middle_cell()) }
+    pub(crate) fn middle(&self, rect: u32) -> SurfacePoint {
+        SurfacePoint { rect, at: middle_of(self.rect(rect).middle_cell()) }
     }
 
     pub(crate) fn cell_area(&self) -> f32 {
@@ -210,30 +212,30 @@ impl Surface {
     }
 
     pub(crate) fn position(&self, place: SurfacePoint) -> Vec3 {
-        self.plot(place.plot).point(self.grid, place.at)
+        self.rect(place.rect).point(self.grid, place.at)
     }
 
     /// The corners, anticlockwise, of the part of a rectangle from `min` to `max`.
-    pub(crate) fn quad(&self, plot: &FloorRect, min: DVec2, max: DVec2) -> [Vec3; 4] {
-        [min, min.with_x(max.x), max, min.with_y(max.y)].map(|at| plot.point(self.grid, at))
+    pub(crate) fn quad(&self, rect: &FloorRect, min: DVec2, max: DVec2) -> [Vec3; 4] {
+        [min, min.with_x(max.x), max, min.with_y(max.y)].map(|at| rect.point(self.grid, at))
     }
 
     /// The point of the surface that is under a hull's feet, or just beside them.
     pub(crate) fn locate(&self, feet: Vec3) -> Option<SurfacePoint> {
-        let [min, max] = rect::cells_round(self.grid, feet);
-        let plots_in = |block: [i32; 2]| {
-            let first = self.plots.partition_point(|plot| plot.block() < block);
-            (first..self.plots.len()).take_while(move |&index| self.plots[index].block() == block)
+        let [min, max] = rect::cells_near(self.grid, feet);
+        let rects_in = |block: [i32; 2]| {
+            let first = self.rects.partition_point(|rect| rect.block() < block);
+            (first..self.rects.len()).take_while(move |&index| self.rects[index].block() == block)
         };
-        let near = grid::squares(min, max, BLOCK).flat_map(|block| plots_in(block.into()));
-        let plot = rect::under(&self.plots, near, self.grid, feet)?;
-        let (min, max) = (self.plot(plot).min.as_dvec2(), self.plot(plot).max.as_dvec2());
-        Some(SurfacePoint { plot, at: self.grid.to_lattice(feet.truncate()).clamp(min, max) })
+        let near = grid::squares(min, max, BLOCK).flat_map(|block| rects_in(block.into()));
+        let rect = rect::under(&self.rects, near, self.grid, feet)?;
+        let (min, max) = (self.rect(rect).min.as_dvec2(), self.rect(rect).max.as_dvec2());
+        Some(SurfacePoint { rect, at: self.grid.to_lattice(feet.truncate()).clamp(min, max) })
     }
 
     /// Where the hull really rests at a point of the surface.
     pub(crate) fn stand(&self, graph: &Graph, place: SurfacePoint, scratch: &mut Scratch) -> Option<Pose> {
-        let stand = |prober: &mut Prober<'_>| validate::stand_on_plot(prober, self.grid, self.position(place));
+        let stand = |prober: &mut Prober<'_>| validate::stand_on_rect(prober, self.grid, self.position(place));
         graph.level.prober(self.hull, scratch).with_platforms(&|_| true, stand)
     }
 }

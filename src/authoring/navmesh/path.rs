@@ -24,7 +24,7 @@ struct Root {
 #[derive(Clone, Copy)]
 struct Cone {
     root: usize,
-    plot: u32,
+    rect: u32,
     came_from: Option<u32>,
     right: DVec2,
     left: DVec2,
@@ -69,27 +69,28 @@ struct Search<'a> {
 
 impl Surface {
     /// Returns the start, the corners passed and the goal, or `None` if the ends are on different pieces.
-    pub(crate) fn way(&self, start: SurfacePoint, goal: SurfacePoint) -> Option<Vec<SurfacePoint>> {
-        if self.piece_of(start.plot) != self.piece_of(goal.plot) {
+    pub(crate) fn path_between(&self, start: SurfacePoint, goal: SurfacePoint) -> Option<Vec<SurfacePoint>> {
+        if self.piece_of(start.rect) != self.piece_of(goal.rect) {
             return None;
         }
-        let (start, goal) = (self.well_inside(start), self.well_inside(goal));
+        let (start, goal) = (self.off_the_edges(start), self.off_the_edges(goal));
         let roots = vec![Root { place: start, corner: None, length: 0.0, before: None }];
         let (cones, queue, shortest_to_corner) = Default::default();
         let mut search = Search { surface: self, goal, roots, cones, queue, shortest_to_corner };
-        search.push(0.0, Cone { root: 0, plot: start.plot, came_from: None, right: DVec2::ZERO, left: DVec2::ZERO });
+        search.push(0.0, Cone { root: 0, rect: start.rect, came_from: None, right: DVec2::ZERO, left: DVec2::ZERO });
         let last = search.run()?;
 
         let roots = std::iter::successors(Some(last), |&root| search.roots[root].before);
-        let mut way: Vec<SurfacePoint> = [goal].into_iter().chain(roots.map(|root| search.roots[root].place)).collect();
-        way.reverse();
-        Some(way)
+        let mut path: Vec<SurfacePoint> =
+            [goal].into_iter().chain(roots.map(|root| search.roots[root].place)).collect();
+        path.reverse();
+        Some(path)
     }
 
     /// Moves a point off its rectangle's edges, since a cone rooted on an edge would circle its root for ever.
-    fn well_inside(&self, place: SurfacePoint) -> SurfacePoint {
-        let plot = self.plot(place.plot);
-        SurfacePoint { at: place.at.clamp(plot.min.as_dvec2() + 1.0e-3, plot.max.as_dvec2() - 1.0e-3), ..place }
+    fn off_the_edges(&self, place: SurfacePoint) -> SurfacePoint {
+        let rect = self.rect(place.rect);
+        SurfacePoint { at: place.at.clamp(rect.min.as_dvec2() + 1.0e-3, rect.max.as_dvec2() - 1.0e-3), ..place }
     }
 }
 
@@ -102,10 +103,10 @@ impl Search<'_> {
             if root.corner.is_some_and(|corner| self.shortest_to_corner[&corner] < root.length) {
                 continue;
             }
-            if cone.plot == self.goal.plot && cone.holds(self.goal.at - root.place.at) {
+            if cone.rect == self.goal.rect && cone.holds(self.goal.at - root.place.at) {
                 return Some(cone.root);
             }
-            for edge in &self.surface.plot(cone.plot).edges {
+            for edge in &self.surface.rect(cone.rect).edges {
                 self.turn_corner(cone, edge);
                 self.cross(cone, edge);
             }
@@ -123,7 +124,7 @@ impl Search<'_> {
             return;
         }
         self.shortest_to_corner.insert(id, length);
-        let place = SurfacePoint { plot: corner.plot, at };
+        let place = SurfacePoint { rect: corner.rect, at };
         self.roots.push(Root { place, corner: Some(id), length, before: Some(cone.root) });
         // A taut path turns toward the wall.
         let (right, left) = match corner.inward.map(|inward| inward.as_dvec2()) {
@@ -131,16 +132,16 @@ impl Search<'_> {
             Some(inward) => (inward, heading),
             None => (DVec2::ZERO, DVec2::ZERO),
         };
-        let round_it = Cone { root: self.roots.len() - 1, plot: cone.plot, came_from: None, right, left };
+        let round_it = Cone { root: self.roots.len() - 1, rect: cone.rect, came_from: None, right, left };
         self.push(length + at.distance(self.goal.at), round_it);
     }
 
     fn cross(&mut self, cone: Cone, edge: &Edge) {
-        let Some(plot) = edge.across.filter(|_| edge.across != cone.came_from) else { return };
+        let Some(rect) = edge.across.filter(|_| edge.across != cone.came_from) else { return };
         let Root { place: SurfacePoint { at, .. }, length, .. } = self.roots[cone.root];
         if let Some((narrowed, gap)) = cone.through(edge.from.as_dvec2() - at, edge.to.as_dvec2() - at) {
             let estimate = length + distance_through(gap, self.goal.at - at);
-            self.push(estimate, Cone { plot, came_from: Some(cone.plot), ..narrowed });
+            self.push(estimate, Cone { rect, came_from: Some(cone.rect), ..narrowed });
         }
     }
 

@@ -27,20 +27,20 @@ impl Surface {
     /// surface's own by up to a third of the hull's width, and only their corners follow its height.
     pub fn polygons(&self) -> Result<Vec<Vec<[f32; 3]>>, SurfaceError> {
         let mut sheets: BTreeMap<[i32; 2], Vec<&FloorRect>> = BTreeMap::new();
-        for plot in &self.plots {
-            for sheet in squares(plot.min - BORDER, plot.max - 1 + BORDER, SHEET) {
-                sheets.entry(sheet.into()).or_default().push(plot);
+        for rect in &self.rects {
+            for sheet in squares(rect.min - BORDER, rect.max - 1 + BORDER, SHEET) {
+                sheets.entry(sheet.into()).or_default().push(rect);
             }
         }
-        let by_sheet: Vec<_> = sheets.par_iter().map(|(&sheet, plots)| self.polygons_of(sheet.into(), plots)).collect();
+        let by_sheet: Vec<_> = sheets.par_iter().map(|(&sheet, rects)| self.polygons_of(sheet.into(), rects)).collect();
         Ok(by_sheet.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
     }
 
-    fn polygons_of(&self, sheet: IVec2, plots: &[&FloorRect]) -> Result<Vec<Vec<[f32; 3]>>, SurfaceError> {
+    fn polygons_of(&self, sheet: IVec2, rects: &[&FloorRect]) -> Result<Vec<Vec<[f32; 3]>>, SurfaceError> {
         let grid = self.grid;
         // Each quad is shrunk a little, so that it is not rasterised into the cells round it.
-        let quad = |plot: &&FloorRect| self.quad(plot, plot.min.as_dvec2() + 0.25, plot.max.as_dvec2() - 0.25);
-        let quads: Vec<[Vec3; 4]> = plots.iter().map(quad).collect();
+        let quad = |rect: &&FloorRect| self.quad(rect, rect.min.as_dvec2() + 0.25, rect.max.as_dvec2() - 0.25);
+        let quads: Vec<[Vec3; 4]> = rects.iter().map(quad).collect();
         let bounds = Bounds::of(quads.iter().flatten().copied());
         let mut voxels = Voxels::new(grid, sheet * SHEET - BORDER, SHEET + 2 * BORDER, bounds)?;
         for quad in &quads {
@@ -61,7 +61,7 @@ impl Surface {
         let corner = |index: u16| {
             let voxel = mesh.vertices[usize::from(index)];
             let in_plan = grid.to_level((sheet * SHEET + plan_of(voxel)).as_dvec2());
-            self.up.to_map_axes(in_plan.extend(base + f32::from(voxel.y) * grid.hull_links))
+            self.up.to_map_axes(in_plan.extend(base + f32::from(voxel.y) * grid.voxel_height))
         };
         let anticlockwise = |polygon: Vec<u16>| polygon.into_iter().rev().map(corner).collect();
         Ok(mesh.polygons().map(Vec::from_iter).map(anticlockwise).collect())

@@ -26,7 +26,7 @@ const RUNG_SPACING: f32 = 36.0;
 
 /// The water that a hull can swim in, as points of a lattice.
 #[derive(Default)]
-pub(crate) struct Waters {
+pub(crate) struct WaterSamples {
     pub spacing: f32,
     /// Each connected body's points, and whether each point is beside the water's surface or a solid.
     pub bodies: Vec<Vec<(Pose, bool)>>,
@@ -44,52 +44,53 @@ enum Group {
 struct Place {
     at: Vec3,
     /// A move is tried only if one end is on a boundary, since any other clear move implies such a one.
-    is_at_rim: bool,
+    is_boundary: bool,
     pose: OnceLock<Option<Pose>>,
 }
 
 impl Place {
-    fn of_spot((pose, is_at_rim): (Pose, bool)) -> Place {
-        Place { at: pose.at, is_at_rim, pose: Some(pose).into() }
+    fn of_pose((pose, is_boundary): (Pose, bool)) -> Place {
+        Place { at: pose.at, is_boundary, pose: Some(pose).into() }
     }
 }
 
 struct Explorer<'a, 'b> {
     graph: &'a Graph,
     hull: HullId,
-    quilt: &'b mut TileStitcher<'a>,
+    stitcher: &'b mut TileStitcher<'a>,
     /// The box, relative to a place, that holds every place that one move can lead to.
     span: Bounds,
 }
 
-/// Marks all the floor that the hull can get to from `reached`, from its ladders and from `afloat`.
+/// Marks all the floor that the hull can get to from `reached`, from its ladders and from `swimming`.
 pub(super) fn explore(
-    quilt: &mut TileStitcher<'_>,
+    stitcher: &mut TileStitcher<'_>,
     reached: Vec<u32>,
-    afloat: impl Iterator<Item = Pose>,
-    waters: &Waters,
+    swimming: impl Iterator<Item = Pose>,
+    waters: &WaterSamples,
 ) -> Result<(), SurfaceError> {
-    let (graph, hull) = (quilt.graph, quilt.hull);
-    let explorer = Explorer { graph, hull, span: span(graph, hull, waters), quilt };
-    let adrift = ladder_spots(graph, hull).into_iter().chain(afloat).map(|pose| Place::of_spot((pose, true)));
-    let mut sources = Vec::from_iter(adrift.chain(explorer.floor_sources(reached, waters)));
-    let mut dry: BTreeSet<usize> = (0..waters.bodies.len()).collect();
-    let water = |body: usize| waters.bodies[body].iter().copied().map(Place::of_spot);
+    let (graph, hull) = (stitcher.graph, stitcher.hull);
+    let explorer = Explorer { graph, hull, span: span(graph, hull, waters), stitcher };
+    let off_floor = ladder_poses(graph, hull).into_iter().chain(swimming).map(|pose| Place::of_pose((pose, true)));
+    let mut sources = Vec::from_iter(off_floor.chain(explorer.floor_sources(reached, waters)));
+    let mut unreached_water: BTreeSet<usize> = (0..waters.bodies.len()).collect();
+    let water = |body: usize| waters.bodies[body].iter().copied().map(Place::of_pose);
     while !sources.is_empty() {
-        let plots = explorer.quilt.unreached_near(sources.iter().map(|source| around(explorer.span, source)))?;
-        let floor = plots.into_iter().map(|plot| (Group::Floor(explorer.quilt.piece_of(plot)), explorer.place(plot)));
-        let wet = dry.iter().flat_map(|&body| water(body).map(move |place| (Group::Water(body), place)));
+        let rects = explorer.stitcher.unreached_near(sources.iter().map(|source| around(explorer.span, source)))?;
+        let floor =
+            rects.into_iter().map(|rect| (Group::Floor(explorer.stitcher.piece_of(rect)), explorer.place(rect)));
+        let wet = unreached_water.iter().flat_map(|&body| water(body).map(move |place| (Group::Water(body), place)));
         let entered = explorer.entered(&sources, &Vec::from_iter(floor.chain(wet)));
 
-        let mut plots = Vec::new();
+        let mut rects = Vec::new();
         sources.clear();
         for group in entered {
             match group {
-                Group::Floor(plot) => plots.push(plot),
-                Group::Water(body) => sources.extend(dry.take(&body).into_iter().flat_map(water)),
+                Group::Floor(rect) => rects.push(rect),
+                Group::Water(body) => sources.extend(unreached_water.take(&body).into_iter().flat_map(water)),
             }
         }
-        let reached = explorer.quilt.walk_from(&plots)?;
+        let reached = explorer.stitcher.walk_from(&rects)?;
         sources.extend(explorer.floor_sources(reached, waters));
     }
     Ok(())
@@ -99,10 +100,10 @@ fn around(span: Bounds, source: &Place) -> Bounds {
     Bounds { min: source.at + span.min, max: source.at + span.max }
 }
 
-fn span(graph: &Graph, hull: HullId, waters: &Waters) -> Bounds {
+fn span(graph: &Graph, hull: HullId, waters: &WaterSamples) -> Bounds {
     let (own, inch) = (graph.level.hull(hull), graph.units().inch() as f32);
     let (jumps, drops) = (own.moves.contains(Move::Jump), own.moves.contains(Move::Drop));
-    // Far enough for a step off a ladder or onto a bank, and from the middle of one plot to that of the next.
+    // Far enough for a step off a ladder or onto a bank, and from the middle of one rectangle to that of the next.
     let near = (2.0 * own.width + RUNG_SPACING * inch).max(2.0 * waters.spacing);
     let across = near + if jumps { own.jump_across.min(graph.settings().link_range) } else { own.width };
     let up = near.max(if jumps { own.jump_up + own.step } else { 0.0 });
@@ -111,7 +112,7 @@ fn span(graph: &Graph, hull: HullId, waters: &Waters) -> Bounds {
 }
 
 /// The climb nodes, and places on the links between them.
-fn ladder_spots(graph: &Graph, hull: HullId) -> Vec<Pose> {
+fn ladder_poses(graph: &Graph, hull: HullId) -> Vec<Pose> {
     let hanging = |node| graph.pose(node, hull).filter(|pose| matches!(pose.stance, Stance::Hanging { .. }));
     let mut poses = Vec::from_iter(graph.node_ids().filter_map(hanging));
     let climbs = graph.links(hull).filter(|link| link.by == Move::Climb && !link.forced && link.from < link.to);
@@ -123,16 +124,16 @@ fn ladder_spots(graph: &Graph, hull: HullId) -> Vec<Pose> {
 }
 
 impl Explorer<'_, '_> {
-    fn floor_sources(&self, plots: Vec<u32>, waters: &Waters) -> impl Iterator<Item = Place> {
+    fn floor_sources(&self, rects: Vec<u32>, waters: &WaterSamples) -> impl Iterator<Item = Place> {
         let moves = self.graph.level.hull(self.hull).moves;
         let leaves_the_floor = moves.contains(Move::Drop) || moves.contains(Move::Jump) || !waters.bodies.is_empty();
-        plots.into_iter().filter(move |_| leaves_the_floor).map(|plot| self.place(plot))
+        rects.into_iter().filter(move |_| leaves_the_floor).map(|rect| self.place(rect))
     }
 
     fn place(&self, index: u32) -> Place {
-        let plot = self.quilt.plot(index);
-        let at = plot.point(self.quilt.grid, middle_of(plot.middle_cell()));
-        Place { at, is_at_rim: plot.walls().next().is_some(), pose: OnceLock::new() }
+        let rect = self.stitcher.rect(index);
+        let at = rect.point(self.stitcher.grid, middle_of(rect.middle_cell()));
+        Place { at, is_boundary: rect.walls().next().is_some(), pose: OnceLock::new() }
     }
 
     /// The groups that some move from a source enters. The result does not depend on the order of the threads.
@@ -144,7 +145,7 @@ impl Explorer<'_, '_> {
             let Bounds { min, max } = around(self.span, from);
             let near = tree.locate_in_envelope(AABB::from_corners(min.to_array(), max.to_array()));
             let mut near: Vec<_> = near.map(|entry| entry.data).collect();
-            near.retain(|(_, to)| from.is_at_rim || to.is_at_rim);
+            near.retain(|(_, to)| from.is_boundary || to.is_boundary);
             near.sort_by_cached_key(|(group, to)| {
                 (*group, to.at.distance(from.at).to_bits(), to.at.to_array().map(f32::to_bits))
             });
@@ -166,14 +167,14 @@ impl Explorer<'_, '_> {
 
     fn leads(&self, prober: &mut Prober<'_>, from: &Place, to: &Place) -> bool {
         let mut pose =
-            |place: &Place| *place.pose.get_or_init(|| validate::stand_on_plot(prober, self.quilt.grid, place.at));
+            |place: &Place| *place.pose.get_or_init(|| validate::stand_on_rect(prober, self.stitcher.grid, place.at));
         let Some((end, start)) = pose(to).and_then(|end| Some((end, pose(from)?))) else { return false };
-        leads_without_walking(self.graph, self.hull, prober, start, end)
+        reaches_without_walking(self.graph, self.hull, prober, start, end)
     }
 }
 
 /// Whether the hull gets from one pose to the other by a drop, a jump, a climb or a swim, and enters no ban.
-pub(crate) fn leads_without_walking(
+pub(crate) fn reaches_without_walking(
     graph: &Graph,
     hull: HullId,
     prober: &mut Prober<'_>,
@@ -197,18 +198,12 @@ pub(crate) fn leads_without_walking(
 }
 
 /// Whether feet that move in a straight line enter an area that passes `filter`.
-pub(crate) fn enters_area(
-    graph: &Graph,
-    hull: HullId,
-    from: DVec3,
-    to: DVec3,
-    is_meant: impl Fn(&Area) -> bool,
-) -> bool {
+pub(crate) fn enters_area(graph: &Graph, hull: HullId, from: DVec3, to: DVec3, filter: impl Fn(&Area) -> bool) -> bool {
     // The feet are an inch tall, so that they enter an area that starts at the floor.
     let feet = Body { above: graph.units().inch(), ..Body::POINT };
     let (areas, mut entered) = (graph.level.areas_of(hull), false);
     areas.solids.visit(&Region::swept(&feet, from, to), &mut |solid| {
-        entered |= is_meant(&areas.list[solid.owner as usize]) && solid.overlap(&feet, from, to).is_some();
+        entered |= filter(&areas.list[solid.owner as usize]) && solid.overlap(&feet, from, to).is_some();
     });
     entered
 }

@@ -28,7 +28,7 @@ pub(crate) struct FloorRect {
 pub(crate) struct Edge {
     pub from: IVec2,
     pub to: IVec2,
-    /// The plot that a walk crosses into. `None` at a wall or a ledge.
+    /// The rectangle that a walk crosses into. `None` at a wall or a ledge.
     pub across: Option<u32>,
     /// The corner that juts into the floor at `from`.
     pub(super) corner: Option<u32>,
@@ -101,7 +101,7 @@ impl FloorRect {
         // A hull on a slope or by a step rests well above its own floor, so height counts for less.
         let gap = ((feet - floor) * Vec3::new(1.0, 1.0, 0.25)).length();
         let is_near = at.distance(nearest) <= f64::from(REACH);
-        (is_near && (-grid.climb()..=grid.perch()).contains(&(feet.z - floor.z))).then_some(gap)
+        (is_near && (-grid.climb()..=grid.max_rest_height()).contains(&(feet.z - floor.z))).then_some(gap)
     }
 
     /// Merges consecutive edges that have the same direction and the same neighbour.
@@ -118,13 +118,13 @@ impl FloorRect {
 }
 
 /// Returns the rectangle of `among` that a hull with these feet stands on.
-pub(super) fn under(plots: &[FloorRect], among: impl Iterator<Item = usize>, grid: Grid, feet: Vec3) -> Option<u32> {
-    let gaps = among.filter_map(|index| Some((plots[index].gap_to(grid, feet)?.to_bits(), index as u32)));
+pub(super) fn under(rects: &[FloorRect], among: impl Iterator<Item = usize>, grid: Grid, feet: Vec3) -> Option<u32> {
+    let gaps = among.filter_map(|index| Some((rects[index].gap_to(grid, feet)?.to_bits(), index as u32)));
     gaps.min().map(|(_, index)| index)
 }
 
 /// The least and greatest cell of any rectangle that [`under`] could return.
-pub(super) fn cells_round(grid: Grid, feet: Vec3) -> [IVec2; 2] {
+pub(super) fn cells_near(grid: Grid, feet: Vec3) -> [IVec2; 2] {
     let cell = grid.to_lattice(feet.truncate()).floor().as_ivec2();
     [cell.saturating_sub(IVec2::splat(REACH)), cell.saturating_add(IVec2::splat(REACH))]
 }

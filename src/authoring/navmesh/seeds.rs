@@ -11,34 +11,34 @@ use crate::runtime::probe::{Pose, ProbeFailure, Scratch, Stance};
 use crate::runtime::route::RequestError;
 
 /// The hull's positions at those points.
-pub(super) struct Origins {
+pub(super) struct StartPoints {
     pub feet: Vec<Vec3>,
-    pub afloat: Vec<Pose>,
+    pub swimming: Vec<Pose>,
     /// Whether there is no seed, ground node or usable player start.
-    pub are_lacking: bool,
+    pub are_missing: bool,
 }
 
-impl Origins {
-    pub fn new(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> Origins {
-        let (mut feet, mut afloat) = (Vec::new(), Vec::new());
+impl StartPoints {
+    pub fn new(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> StartPoints {
+        let (mut feet, mut swimming) = (Vec::new(), Vec::new());
         let stand = |at| stand_at_seed(graph, hull, at).ok().map(|pose| pose.at);
         for &at in seeds.iter().chain(&graph.level.starts) {
             feet.extend(stand(at));
-            afloat.extend(graph.level.prober(hull, &mut Scratch::default()).float(graph.to_z_up(at)));
+            swimming.extend(graph.level.prober(hull, &mut Scratch::default()).float(graph.to_z_up(at)));
         }
         let has_nodes = graph.nodes().iter().any(|node| node.linked && node.kind == NodeKind::Ground);
-        let are_lacking = seeds.is_empty() && feet.is_empty() && !has_nodes;
+        let are_missing = seeds.is_empty() && feet.is_empty() && !has_nodes;
         for &pose in graph.hull_links(hull).poses.iter().flatten() {
             match pose.stance {
                 Stance::Standing | Stance::Pinned => feet.push(pose.at),
-                Stance::Swimming => afloat.push(pose),
+                Stance::Swimming => swimming.push(pose),
                 _ => {}
             }
         }
         // A forced link, such as a teleport, may end over the floor.
         let ends = graph.links(hull).filter(|link| link.forced).filter_map(|link| graph.pose(link.to, hull));
         feet.extend(ends.filter(|end| end.stance == Stance::Forced).filter_map(|end| stand(graph.to_map_axes(end.at))));
-        Origins { feet, afloat, are_lacking }
+        StartPoints { feet, swimming, are_missing }
     }
 }
 

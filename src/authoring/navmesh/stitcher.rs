@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::SurfaceError;
 use super::grid::{Grid, TILE, squares};
 use super::rect::{self, FloorRect};
-use super::tile::{self, BEYOND, Tile};
+use super::tile::{self, OTHER_TILE, Tile};
 use crate::base::geometry::Bounds;
 use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
@@ -22,7 +22,7 @@ type Tiles = BTreeSet<[i32; 2]>;
 
 /// An edge on a tile's side that is not yet joined to the next tile.
 struct OpenEdge {
-    plot: u32,
+    rect: u32,
     edge: usize,
     height: f32,
 }
@@ -31,50 +31,50 @@ pub(super) struct TileStitcher<'a> {
     pub graph: &'a Graph,
     pub hull: HullId,
     pub grid: Grid,
-    plots: Vec<FloorRect>,
+    rects: Vec<FloorRect>,
     is_reached: Vec<bool>,
     pieces: UnionFind<u32>,
     tiles: HashMap<IVec2, Range<usize>>,
     /// Keyed by the edge's two ends.
-    loose_ends: HashMap<[IVec2; 2], Vec<OpenEdge>>,
+    open_edges: HashMap<[IVec2; 2], Vec<OpenEdge>>,
 }
 
 impl<'a> TileStitcher<'a> {
     pub fn new(graph: &'a Graph, hull: HullId) -> TileStitcher<'a> {
         let grid = Grid::new(graph.level.hull(hull), super::level_bounds(graph));
-        let (plots, is_reached, tiles, loose_ends) = Default::default();
-        TileStitcher { graph, hull, grid, plots, is_reached, pieces: UnionFind::new_empty(), tiles, loose_ends }
+        let (rects, is_reached, tiles, open_edges) = Default::default();
+        TileStitcher { graph, hull, grid, rects, is_reached, pieces: UnionFind::new_empty(), tiles, open_edges }
     }
 
-    pub fn plot(&self, index: u32) -> &FloorRect {
-        &self.plots[index as usize]
+    pub fn rect(&self, index: u32) -> &FloorRect {
+        &self.rects[index as usize]
     }
 
-    pub fn is_reached(&self, plot: u32) -> bool {
-        self.is_reached[plot as usize]
+    pub fn is_reached(&self, rect: u32) -> bool {
+        self.is_reached[rect as usize]
     }
 
     /// A rectangle that represents this one's piece, among the tiles built so far.
-    pub fn piece_of(&self, plot: u32) -> u32 {
-        self.pieces.find(plot)
+    pub fn piece_of(&self, rect: u32) -> u32 {
+        self.pieces.find(rect)
     }
 
-    /// The plots on which these feet stand.
+    /// The rectangles on which these feet stand.
     pub fn under(&mut self, feet: &[Vec3]) -> Result<Vec<u32>, SurfaceError> {
         let grid = self.grid;
-        let tiles_round = |at: Vec3| {
-            let [min, max] = rect::cells_round(grid, at);
+        let tiles_near = |at: Vec3| {
+            let [min, max] = rect::cells_near(grid, at);
             squares(min, max, TILE)
         };
-        self.add(feet.iter().flat_map(|&at| tiles_round(at)).map(Into::into).collect())?;
-        let near = |at: Vec3| tiles_round(at).flat_map(|tile| self.tiles[&tile].clone());
-        Ok(feet.iter().filter_map(|&at| rect::under(&self.plots, near(at), grid, at)).collect())
+        self.add(feet.iter().flat_map(|&at| tiles_near(at)).map(Into::into).collect())?;
+        let near = |at: Vec3| tiles_near(at).flat_map(|tile| self.tiles[&tile].clone());
+        Ok(feet.iter().filter_map(|&at| rect::under(&self.rects, near(at), grid, at)).collect())
     }
 
     /// Marks the rectangles that a walk reaches from `starts`, and returns those that are newly marked.
     pub fn walk_from(&mut self, starts: &[u32]) -> Result<Vec<u32>, SurfaceError> {
         loop {
-            let pieces: HashSet<u32> = starts.iter().map(|&plot| self.pieces.find_mut(plot)).collect();
+            let pieces: HashSet<u32> = starts.iter().map(|&rect| self.pieces.find_mut(rect)).collect();
             let frontier = self.tiles_beyond(&pieces);
             if frontier.is_empty() {
                 break;
@@ -82,31 +82,31 @@ impl<'a> TileStitcher<'a> {
             self.add(frontier)?;
         }
         let (mut pending, mut marked) = (starts.to_vec(), Vec::new());
-        while let Some(plot) = pending.pop() {
-            if !std::mem::replace(&mut self.is_reached[plot as usize], true) {
-                marked.push(plot);
-                pending.extend(self.plot(plot).neighbours());
+        while let Some(rect) = pending.pop() {
+            if !std::mem::replace(&mut self.is_reached[rect as usize], true) {
+                marked.push(rect);
+                pending.extend(self.rect(rect).neighbours());
             }
         }
         Ok(marked)
     }
 
-    /// The plots that are not marked, in the tiles that these boxes touch.
+    /// The rectangles that are not marked, in the tiles that these boxes touch.
     pub fn unreached_near(&mut self, places: impl Iterator<Item = Bounds>) -> Result<Vec<u32>, SurfaceError> {
         let tiles = self.tiles_over(places);
         self.add(tiles.clone())?;
-        let plots = tiles.into_iter().flat_map(|tile| self.tiles[&IVec2::from(tile)].clone());
-        Ok(plots.filter(|&plot| !self.is_reached[plot]).map(|plot| plot as u32).collect())
+        let rects = tiles.into_iter().flat_map(|tile| self.tiles[&IVec2::from(tile)].clone());
+        Ok(rects.filter(|&rect| !self.is_reached[rect]).map(|rect| rect as u32).collect())
     }
 
     pub fn finish(self) -> Vec<FloorRect> {
-        keep(self.plots, |plot| self.is_reached[plot])
+        keep(self.rects, |rect| self.is_reached[rect])
     }
 
-    /// The plots over all these solids.
+    /// The rectangles over all these solids.
     pub fn over(&mut self, solids: impl Iterator<Item = Bounds>) -> Result<Vec<FloorRect>, SurfaceError> {
         self.add(self.tiles_over(solids))?;
-        Ok(keep(self.plots.clone(), |_| true))
+        Ok(keep(self.rects.clone(), |_| true))
     }
 
     /// The tiles that these boxes touch. Stops early once there are more than `MAX_TILES`.
@@ -123,12 +123,12 @@ impl<'a> TileStitcher<'a> {
     }
 
     fn tiles_beyond(&self, pieces: &HashSet<u32>) -> Tiles {
-        let leads_on = |ends: &[OpenEdge]| ends.iter().any(|end| pieces.contains(&self.pieces.find(end.plot)));
+        let leads_on = |ends: &[OpenEdge]| ends.iter().any(|end| pieces.contains(&self.pieces.find(end.rect)));
         let beyond = |&[from, to]: &[IVec2; 2]| {
             let cell_on_the_right = from.min(to).min(from.min(to) - (to - from).perp());
             cell_on_the_right.div_euclid(IVec2::splat(TILE))
         };
-        let tiles = self.loose_ends.iter().filter(|(_, ends)| leads_on(ends)).map(|(edge, _)| beyond(edge));
+        let tiles = self.open_edges.iter().filter(|(_, ends)| leads_on(ends)).map(|(edge, _)| beyond(edge));
         tiles.filter(|tile| !self.tiles.contains_key(tile)).map(Into::into).collect()
     }
 
@@ -140,68 +140,70 @@ impl<'a> TileStitcher<'a> {
         let build = |&at: &[i32; 2]| tile::build(self.graph, self.hull, self.grid, at.into());
         let built: Vec<_> = tiles.par_iter().map(build).collect();
         for (at, tile) in tiles.into_iter().zip(built) {
-            let first = self.plots.len();
-            self.sew(tile?);
-            self.tiles.insert(at.into(), first..self.plots.len());
+            let first = self.rects.len();
+            self.stitch(tile?);
+            self.tiles.insert(at.into(), first..self.rects.len());
         }
         Ok(())
     }
 
-    fn sew(&mut self, Tile { plots, seam_heights }: Tile) {
-        let (first, mut seam_heights) = (self.plots.len() as u32, seam_heights.into_iter());
-        for _ in &plots {
+    fn stitch(&mut self, Tile { rects, seam_heights }: Tile) {
+        let (first, mut seam_heights) = (self.rects.len() as u32, seam_heights.into_iter());
+        for _ in &rects {
             self.pieces.new_set();
         }
-        self.plots.extend(plots);
-        self.is_reached.resize(self.plots.len(), false);
-        for plot in first..self.plots.len() as u32 {
-            for edge in 0..self.plots[plot as usize].edges.len() {
-                match self.plots[plot as usize].edges[edge].across.take() {
-                    Some(BEYOND) => self.tie(OpenEdge { plot, edge, height: seam_heights.next().unwrap_or_default() }),
-                    Some(local) => self.link(plot, edge, first + local),
+        self.rects.extend(rects);
+        self.is_reached.resize(self.rects.len(), false);
+        for rect in first..self.rects.len() as u32 {
+            for edge in 0..self.rects[rect as usize].edges.len() {
+                match self.rects[rect as usize].edges[edge].across.take() {
+                    Some(OTHER_TILE) => {
+                        self.join_edge(OpenEdge { rect, edge, height: seam_heights.next().unwrap_or_default() })
+                    }
+                    Some(local) => self.link(rect, edge, first + local),
                     None => {}
                 }
             }
         }
     }
 
-    fn tie(&mut self, end: OpenEdge) {
-        let edge = self.plots[end.plot as usize].edges[end.edge];
-        let twins = self.loose_ends.remove(&[edge.to, edge.from]).unwrap_or_default();
+    fn join_edge(&mut self, end: OpenEdge) {
+        let edge = self.rects[end.rect as usize].edges[end.edge];
+        let twins = self.open_edges.remove(&[edge.to, edge.from]).unwrap_or_default();
         let (twins, others): (Vec<_>, Vec<_>) =
             twins.into_iter().partition(|twin| (twin.height - end.height).abs() < self.grid.height / 2.0);
         if !others.is_empty() {
-            self.loose_ends.insert([edge.to, edge.from], others);
+            self.open_edges.insert([edge.to, edge.from], others);
         }
         match twins.first() {
             Some(twin) => {
-                self.link(end.plot, end.edge, twin.plot);
-                self.link(twin.plot, twin.edge, end.plot);
+                self.link(end.rect, end.edge, twin.rect);
+                self.link(twin.rect, twin.edge, end.rect);
             }
-            None => self.loose_ends.entry([edge.from, edge.to]).or_default().push(end),
+            None => self.open_edges.entry([edge.from, edge.to]).or_default().push(end),
         }
     }
 
-    fn link(&mut self, plot: u32, edge: usize, across: u32) {
-        self.plots[plot as usize].edges[edge].across = Some(across);
-        self.pieces.union(plot, across);
+    fn link(&mut self, rect: u32, edge: usize, across: u32) {
+        self.rects[rect as usize].edges[edge].across = Some(across);
+        self.pieces.union(rect, across);
     }
 }
 
 /// Keeps the wanted rectangles, which must be whole pieces. Sorting by block hides the order that tiles were built in.
-pub(super) fn keep(plots: Vec<FloorRect>, wanted: impl Fn(usize) -> bool) -> Vec<FloorRect> {
-    let mut new_index = vec![0; plots.len()];
-    let mut kept: Vec<(usize, FloorRect)> = plots.into_iter().enumerate().filter(|&(index, _)| wanted(index)).collect();
-    kept.sort_by_key(|(_, plot)| plot.block());
+pub(super) fn keep(rects: Vec<FloorRect>, wanted: impl Fn(usize) -> bool) -> Vec<FloorRect> {
+    let mut new_index = vec![0; rects.len()];
+    let mut kept: Vec<(usize, FloorRect)> = rects.into_iter().enumerate().filter(|&(index, _)| wanted(index)).collect();
+    kept.sort_by_key(|(_, rect)| rect.block());
     for (new, (old, _)) in kept.iter().enumerate() {
         new_index[*old] = new as u32;
     }
-    let renumbered = |(_, mut plot): (usize, FloorRect)| {
-        for edge in &mut plot.edges {
+    let renumbered = |(_, mut rect): (usize, FloorRect)| {
+        for edge in &mut rect.edges {
             (edge.across, edge.corner) = (edge.across.map(|old| new_index[old as usize]), None);
         }
-        plot.merge_edges(|_| true);
-        plot
+        rect.merge_edges(|_| true);
+        rect
     };
     kept.into_iter().map(renumbered).collect()
 }

@@ -11,37 +11,37 @@ use crate::runtime::level::HullId;
 use crate::runtime::probe::Scratch;
 
 /// The value of `across` for an edge that leads into another tile, until the tiles are stitched.
-pub(super) const BEYOND: u32 = u32::MAX;
+pub(super) const OTHER_TILE: u32 = u32::MAX;
 /// The least gradient of a stair or a ramp.
 const INCLINE: f32 = 0.15;
 
 pub(super) struct Tile {
     /// Their edges index this list.
-    pub plots: Vec<FloorRect>,
-    /// The floor's height at each edge that leads [`BEYOND`], in order. Such an edge is one cell long.
+    pub rects: Vec<FloorRect>,
+    /// The floor's height at each edge that leads [`OTHER_TILE`], in order. Such an edge is one cell long.
     pub seam_heights: Vec<f32>,
 }
 
 pub(super) fn build(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2) -> Result<Tile, SurfaceError> {
     let cells = graph.level.prober(hull, &mut Scratch::default()).with_platforms(&|_| true, |prober| {
         let mut cells = voxels::cells(grid, prober.level, tile)?;
-        validate::prove(graph, hull, prober, grid, tile, &mut cells);
+        validate::validate_cells(graph, hull, prober, grid, tile, &mut cells);
         Ok::<_, SurfaceError>(cells)
     })?;
 
-    let mut merger = Merger { grid, cells: &cells, owners: vec![BEYOND; cells.len()] };
+    let mut merger = Merger { grid, cells: &cells, owners: vec![OTHER_TILE; cells.len()] };
     let mut rectangles = Vec::new();
     for (index, cell) in cells.iter().enumerate() {
         let is_inside = cell.at.div_euclid(IVec2::splat(TILE)) == tile;
-        if cell.is_floor && is_inside && merger.owners[index] == BEYOND {
+        if cell.is_floor && is_inside && merger.owners[index] == OTHER_TILE {
             let rectangle = merger.grow(index);
             rectangle.cells.iter().for_each(|&member| merger.owners[member] = rectangles.len() as u32);
             rectangles.push(rectangle);
         }
     }
     let mut seam_heights = Vec::new();
-    let plots = rectangles.iter().map(|rectangle| merger.finish(rectangle, &mut seam_heights)).collect();
-    Ok(Tile { plots, seam_heights })
+    let rects = rectangles.iter().map(|rectangle| merger.finish(rectangle, &mut seam_heights)).collect();
+    Ok(Tile { rects, seam_heights })
 }
 
 /// The cells of a rectangle that is being grown, row by row from the south.
@@ -53,7 +53,7 @@ struct Rectangle {
 struct Merger<'a> {
     grid: Grid,
     cells: &'a [Cell],
-    /// Each cell's plot.
+    /// Each cell's rectangle.
     owners: Vec<u32>,
 }
 
@@ -81,7 +81,7 @@ impl Merger<'_> {
     fn free_beside(&self, index: usize, side: usize) -> Option<usize> {
         let next = self.cells[index].next[side]? as usize;
         let kind = |cell: &Cell| (cell.at.div_euclid(IVec2::splat(BLOCK)), cell.is_excluded);
-        (self.owners[next] == BEYOND && kind(&self.cells[next]) == kind(&self.cells[index])).then_some(next)
+        (self.owners[next] == OTHER_TILE && kind(&self.cells[next]) == kind(&self.cells[index])).then_some(next)
     }
 
     fn row_after(&self, last: &[usize]) -> Option<Vec<usize>> {
@@ -94,12 +94,12 @@ impl Merger<'_> {
         if rectangle.cells.iter().all(|index| floor(index) == floor(&rectangle.cells[0])) {
             return true;
         }
-        let plot = self.bare_plot(rectangle);
-        let fits = |cell: &Cell| (plot.height_at(middle_of(cell.at)) - cell.floor).abs() <= self.grid.slack();
+        let rect = self.bare_rect(rectangle);
+        let fits = |cell: &Cell| (rect.height_at(middle_of(cell.at)) - cell.floor).abs() <= self.grid.tolerance();
         rectangle.cells.iter().all(|&index| fits(&self.cells[index]))
     }
 
-    fn bare_plot(&self, Rectangle { cells, width }: &Rectangle) -> FloorRect {
+    fn bare_rect(&self, Rectangle { cells, width }: &Rectangle) -> FloorRect {
         let corners = [0, width - 1, cells.len() - width, cells.len() - 1].map(|index| &self.cells[cells[index]]);
         FloorRect {
             min: corners[0].at,
@@ -112,25 +112,25 @@ impl Merger<'_> {
     }
 
     fn finish(&self, rectangle: &Rectangle, seam_heights: &mut Vec<f32>) -> FloorRect {
-        let (mut plot, Rectangle { cells, width }) = (self.bare_plot(rectangle), rectangle);
+        let (mut rect, Rectangle { cells, width }) = (self.bare_rect(rectangle), rectangle);
         let rows = || cells.chunks(*width);
         let south = cells[..*width].iter().map(|&cell| (cell, SOUTH, IVec2::X));
         let east = rows().map(|row| (row[width - 1], EAST, IVec2::Y));
         let north = cells.iter().rev().take(*width).map(|&cell| (cell, NORTH, IVec2::NEG_X));
         let west = rows().rev().map(|row| (row[0], WEST, IVec2::NEG_Y));
 
-        let mut from = plot.min;
+        let mut from = rect.min;
         for (index, side, along) in south.chain(east).chain(north).chain(west) {
             let next = self.cells[index].next[side].map(|next| next as usize);
-            plot.edges.push(Edge { from, to: from + along, across: next.map(|next| self.owners[next]), corner: None });
-            if let Some(next) = next.filter(|&next| self.owners[next] == BEYOND) {
+            rect.edges.push(Edge { from, to: from + along, across: next.map(|next| self.owners[next]), corner: None });
+            if let Some(next) = next.filter(|&next| self.owners[next] == OTHER_TILE) {
                 seam_heights.push(self.cells[index].floor.midpoint(self.cells[next].floor));
             }
             from += along;
         }
-        plot.merge_edges(|edge| edge.across != Some(BEYOND));
-        plot.is_inclined = 2 * cells.iter().filter(|&&index| self.is_inclined(index)).count() > cells.len();
-        plot
+        rect.merge_edges(|edge| edge.across != Some(OTHER_TILE));
+        rect.is_inclined = 2 * cells.iter().filter(|&&index| self.is_inclined(index)).count() > cells.len();
+        rect
     }
 
     /// Measures the slope over a hull's width, which spans a stair's tread.

@@ -11,15 +11,22 @@ use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, Prober};
 
-pub(super) fn prove(graph: &Graph, hull: HullId, prober: &mut Prober<'_>, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
-    let doubtful = doubtful_cells(graph, grid, tile, cells);
+pub(super) fn validate_cells(
+    graph: &Graph,
+    hull: HullId,
+    prober: &mut Prober<'_>,
+    grid: Grid,
+    tile: IVec2,
+    cells: &mut [Cell],
+) {
+    let uncertain = uncertain_cells(graph, grid, tile, cells);
     // The ring round the tile is needed only for the links into it.
     let matters = |cell: &Cell| cell.at.cmpge(tile * TILE - 1).all() && cell.at.cmple((tile + 1) * TILE).all();
 
     let mut poses: Vec<Option<Pose>> = vec![None; cells.len()];
     for (index, cell) in cells.iter_mut().enumerate() {
-        if doubtful[index] && matters(cell) {
-            poses[index] = stand(prober, grid, position(grid, cell), &[0.0, -grid.hull_links]);
+        if uncertain[index] && matters(cell) {
+            poses[index] = stand(prober, grid, position(grid, cell), &[0.0, -grid.voxel_height]);
             cell.is_floor = poses[index].is_some();
         }
     }
@@ -33,7 +40,7 @@ pub(super) fn prove(graph: &Graph, hull: HullId, prober: &mut Prober<'_>, grid: 
         }
     }
     apply_areas(graph, hull, grid, tile, cells);
-    voxels::mend_links(cells);
+    voxels::keep_mutual_links(cells);
 }
 
 fn walks_both_ways(prober: &mut Prober<'_>, a: Pose, b: Pose) -> bool {
@@ -44,9 +51,9 @@ fn position(grid: Grid, cell: &Cell) -> Vec3 {
     grid.to_level(middle_of(cell.at)).extend(cell.floor)
 }
 
-/// Where the hull really rests at a point of a plot.
-pub(super) fn stand_on_plot(prober: &mut Prober<'_>, grid: Grid, at: Vec3) -> Option<Pose> {
-    stand(prober, grid, at, &[0.0, grid.slack(), -grid.slack() - grid.hull_links])
+/// Where the hull really rests at a point of a rectangle.
+pub(super) fn stand_on_rect(prober: &mut Prober<'_>, grid: Grid, at: Vec3) -> Option<Pose> {
+    stand(prober, grid, at, &[0.0, grid.tolerance(), -grid.tolerance() - grid.voxel_height])
 }
 
 /// Settles the hull near `at`, trying each of `errors` in turn as the error in the floor's height.
@@ -56,29 +63,29 @@ fn stand(prober: &mut Prober<'_>, grid: Grid, at: Vec3, errors: &[f32]) -> Optio
 }
 
 /// Marks the cells within half a hull of a wall, a step, a low ceiling or water that might be too deep.
-fn doubtful_cells(graph: &Graph, grid: Grid, tile: IVec2, cells: &[Cell]) -> Vec<bool> {
-    let gentle = (grid.cell * grid.gradient + grid.hull_links).min(grid.step - grid.hull_links).max(0.0);
+fn uncertain_cells(graph: &Graph, grid: Grid, tile: IVec2, cells: &[Cell]) -> Vec<bool> {
+    let gentle = (grid.cell * grid.gradient + grid.voxel_height).min(grid.step - grid.voxel_height).max(0.0);
     let is_rough = |cell: &Cell| {
         let rises = cell.next.map(|next| next.map_or(f32::INFINITY, |next| cells[next as usize].floor - cell.floor));
         let steepest = rises.into_iter().map(f32::abs).fold(0.0, f32::max);
-        let needed = grid.height + 2.0 * grid.hull_links + CELLS_PER_WIDTH as f32 * steepest;
+        let needed = grid.height + 2.0 * grid.voxel_height + CELLS_PER_WIDTH as f32 * steepest;
         steepest > gentle || cell.headroom.is_some_and(|headroom| headroom < needed)
     };
-    let mut doubtful: Vec<bool> = cells.iter().map(is_rough).collect();
-    if grid.minds_water {
+    let mut uncertain: Vec<bool> = cells.iter().map(is_rough).collect();
+    if grid.has_wade_limit {
         graph.level.water.visit(&voxels::region_of(grid, tile), &mut |water| {
             for (index, cell) in cells.iter().enumerate() {
-                doubtful[index] |= holds(water, grid, cell);
+                uncertain[index] |= holds(water, grid, cell);
             }
         });
     }
     for sides in [[EAST, WEST], [NORTH, SOUTH]] {
         for _ in 0..CELLS_PER_WIDTH / 2 {
-            let beside = |cell: &Cell| sides.iter().filter_map(|&side| cell.next[side]).any(|i| doubtful[i as usize]);
-            doubtful = cells.iter().zip(&doubtful).map(|(cell, &own)| own || beside(cell)).collect();
+            let beside = |cell: &Cell| sides.iter().filter_map(|&side| cell.next[side]).any(|i| uncertain[i as usize]);
+            uncertain = cells.iter().zip(&uncertain).map(|(cell, &own)| own || beside(cell)).collect();
         }
     }
-    doubtful
+    uncertain
 }
 
 fn apply_areas(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
@@ -95,6 +102,6 @@ fn apply_areas(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2, cells: &mut
 }
 
 fn holds(solid: Solid<'_>, grid: Grid, cell: &Cell) -> bool {
-    let (at, reach) = (position(grid, cell).as_dvec3(), f64::from(grid.hull_links));
+    let (at, reach) = (position(grid, cell).as_dvec3(), f64::from(grid.voxel_height));
     solid.overlap(&Body { below: reach, above: reach, ..Body::POINT }, at, at).is_some()
 }

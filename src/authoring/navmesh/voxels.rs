@@ -38,10 +38,10 @@ pub(super) fn failed(error: impl ToString) -> SurfaceError {
 impl Voxels {
     pub fn new(grid: Grid, min: IVec2, side: i32, heights: Bounds) -> Result<Voxels, SurfaceError> {
         // The base is a whole number of voxels, so that every tile rounds heights alike.
-        let base = ((heights.min.z / grid.hull_links).floor() - 1.0) * grid.hull_links;
-        let (across, up) = (side as f32 * grid.cell, heights.max.z - base + 2.0 * grid.hull_links);
+        let base = ((heights.min.z / grid.voxel_height).floor() - 1.0) * grid.voxel_height;
+        let (across, up) = (side as f32 * grid.cell, heights.max.z - base + 2.0 * grid.voxel_height);
         let aabb = Aabb3d { min: Vec3::ZERO, max: Vec3::new(across, up, across) };
-        let field = HeightfieldBuilder { aabb, cell_size: grid.cell, cell_height: grid.hull_links }.build();
+        let field = HeightfieldBuilder { aabb, cell_size: grid.cell, cell_height: grid.voxel_height }.build();
         Ok(Voxels { grid, origin: grid.to_level(min.as_dvec2()).extend(base), field: field.map_err(failed)? })
     }
 
@@ -121,8 +121,8 @@ fn unpack(grid: Grid, field: &CompactHeightfield, min: IVec2, base: f32) -> Vec<
             };
             cells.push(Cell {
                 at: min + at,
-                floor: base + f32::from(span.y) * grid.hull_links,
-                headroom: (span.height() < u8::MAX).then(|| f32::from(span.height()) * grid.hull_links),
+                floor: base + f32::from(span.y) * grid.voxel_height,
+                headroom: (span.height() < u8::MAX).then(|| f32::from(span.height()) * grid.voxel_height),
                 next: std::array::from_fn(next),
                 is_floor: true,
                 is_excluded: false,
@@ -133,7 +133,7 @@ fn unpack(grid: Grid, field: &CompactHeightfield, min: IVec2, base: f32) -> Vec<
 }
 
 /// Keeps only the links that join two floor cells in both directions.
-pub(super) fn mend_links(cells: &mut [Cell]) {
+pub(super) fn keep_mutual_links(cells: &mut [Cell]) {
     for index in 0..cells.len() {
         for side in 0..SIDES.len() {
             let is_mutual = |&other: &u32| {

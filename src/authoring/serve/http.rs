@@ -6,7 +6,7 @@ use std::time::Duration;
 
 const MAX_HEAD: usize = 32 * 1024;
 const MAX_BODY: usize = 1024 * 1024;
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) struct Request {
     pub method: String,
@@ -23,8 +23,8 @@ pub(super) struct Response {
 
 impl Request {
     pub fn read(stream: &mut TcpStream) -> io::Result<Request> {
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.set_write_timeout(Some(PATIENCE))?;
+        stream.set_read_timeout(Some(TIMEOUT))?;
+        stream.set_write_timeout(Some(TIMEOUT))?;
         let (mut bytes, mut chunk) = (Vec::new(), [0; 4096]);
         loop {
             let count = stream.read(&mut chunk)?;

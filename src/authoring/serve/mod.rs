@@ -21,7 +21,7 @@ use http::{Request, Response};
 pub struct Viewer {
     port: u16,
     shown: Arc<Mutex<Shown>>,
-    is_over: Arc<AtomicBool>,
+    is_stopped: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,10 +38,10 @@ impl Viewer {
     /// Listens on 127.0.0.1 alone. Port 0 takes any free one.
     pub fn start(port: u16) -> io::Result<Viewer> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
-        let viewer = Viewer { port: listener.local_addr()?.port(), shown: Arc::default(), is_over: Arc::default() };
-        let (port, shown, is_over) = (viewer.port, viewer.shown.clone(), viewer.is_over.clone());
+        let viewer = Viewer { port: listener.local_addr()?.port(), shown: Arc::default(), is_stopped: Arc::default() };
+        let (port, shown, is_stopped) = (viewer.port, viewer.shown.clone(), viewer.is_stopped.clone());
         std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten().take_while(|_| !is_over.load(Ordering::SeqCst)) {
+            for mut stream in listener.incoming().flatten().take_while(|_| !is_stopped.load(Ordering::SeqCst)) {
                 let shown = shown.clone();
                 let serve = move || {
                     let now = || shown.lock().unwrap_or_else(PoisonError::into_inner).clone();
@@ -80,7 +80,7 @@ impl Viewer {
 
 impl Drop for Viewer {
     fn drop(&mut self) {
-        self.is_over.store(true, Ordering::SeqCst);
+        self.is_stopped.store(true, Ordering::SeqCst);
         // Only a connection wakes the thread that listens.
         TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).ok();
     }

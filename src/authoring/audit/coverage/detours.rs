@@ -6,7 +6,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::authoring::audit::space::{Adjoining, Space, length_of};
+use crate::authoring::audit::space::{AdjacentPair, Space, length_of};
 use crate::runtime::graph::NodeId;
 use crate::runtime::route::{Request, Router};
 use crate::runtime::world::World;
@@ -38,8 +38,8 @@ pub struct Detour {
 pub(super) fn find(space: &Space<'_>, world: &World) -> Vec<Detour> {
     let (graph, hull) = (space.mover.graph, space.mover.hull);
     let standing = graph.node_ids().filter_map(|node| Some((node.index(), graph.pose(node, hull)?)));
-    let pairs = space.adjoining(&Vec::from_iter(standing.filter(|&(_, pose)| space.mover.is_at_home(pose))));
-    let judge = |router: &mut Router, pair: &Adjoining| detour(space, world, router, pair);
+    let pairs = space.adjacent_pairs(&Vec::from_iter(standing.filter(|&(_, pose)| space.mover.suits(pose))));
+    let judge = |router: &mut Router, pair: &AdjacentPair| detour(space, world, router, pair);
     let mut found: Vec<Detour> = pairs.par_iter().map_init(Router::new, judge).flatten().collect();
     // The sort is stable, so the shortest of the missing paths between two islands comes first.
     let waste = |detour: &Detour| detour.route.map_or(f32::INFINITY, |route| route / detour.shortest);
@@ -51,7 +51,7 @@ pub(super) fn find(space: &Space<'_>, world: &World) -> Vec<Detour> {
         let [a, b] = [detour.from, detour.to].map(|node| zones.of(node));
         let is_new = match detour.route {
             None => parted.insert([a.min(b), a.max(b)]),
-            Some(_) => !kept.iter().any(|known| passes(&detour.way, known.at, SAME_PLACE * space.stride)),
+            Some(_) => !kept.iter().any(|known| passes(&detour.way, known.at, SAME_PLACE * space.unit)),
         };
         if is_new {
             kept.push(detour);
@@ -60,7 +60,7 @@ pub(super) fn find(space: &Space<'_>, world: &World) -> Vec<Detour> {
     kept
 }
 
-fn detour(space: &Space<'_>, world: &World, router: &mut Router, pair: &Adjoining) -> Option<Detour> {
+fn detour(space: &Space<'_>, world: &World, router: &mut Router, pair: &AdjacentPair) -> Option<Detour> {
     let (graph, hull, surface) = (space.mover.graph, space.mover.hull, space.floor.as_ref()?);
     let [a, b] = pair.nodes.map(|node| NodeId(node as u32));
     let is_overridden = |from, to| graph.hull_links(hull).override_of(from, to).is_some();
@@ -76,7 +76,7 @@ fn detour(space: &Space<'_>, world: &World, router: &mut Router, pair: &Adjoinin
     let is_back_worse = back.unwrap_or(f32::INFINITY) > out.unwrap_or(f32::INFINITY);
     let (from, to, route) = if is_back_worse { (b, a, back) } else { (a, b, out) };
 
-    let is_fine = |shortest: f32| route.is_some_and(|route| route <= TIMES * shortest + WIDTHS * space.stride);
+    let is_fine = |shortest: f32| route.is_some_and(|route| route <= TIMES * shortest + WIDTHS * space.unit);
     let (start, goal) = (graph.rest(from, hull)?, graph.rest(to, hull)?);
     if is_fine(Vec3::from(start).distance(goal.into())) {
         return None;

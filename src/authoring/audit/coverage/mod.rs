@@ -73,7 +73,7 @@ impl Coverage {
     fn of(graph: &Arc<Graph>, surface: Surface) -> Coverage {
         let hull = surface.hull();
         let corners =
-            |part: space::Part| surface.quad(surface.plot(part.plot), part.min.as_dvec2(), part.max.as_dvec2());
+            |part: space::Part| surface.quad(surface.rect(part.rect), part.min.as_dvec2(), part.max.as_dvec2());
         let quads: Vec<[Vec3; 4]> = space::parts(&surface).map(corners).collect();
         let space = Space::of_floor(Mover { graph, hull, by: Move::Walk }, surface);
 
@@ -82,7 +82,7 @@ impl Coverage {
         // Only walking counts: a hull could drop from a ledge to a node, but no route could end on that ledge.
         let walker = Traveller::new(hull).moves([Move::Walk]);
         let surface = space.floor.as_ref().expect("it is the space of a floor");
-        let nodes = graph.hull_links(hull).poses.iter().flatten().filter(|&&pose| space.mover.is_at_home(pose));
+        let nodes = graph.hull_links(hull).poses.iter().flatten().filter(|&&pose| space.mover.suits(pose));
         let with_nodes: HashSet<u32> = nodes.filter_map(|pose| surface.piece_at(pose.at)).collect();
         let is_served = |router: &mut Router, sample: &space::Sample| {
             let at = graph.to_map_axes(sample.pose.at);
@@ -98,7 +98,7 @@ impl Coverage {
         let weight = space.weight_of(0..covered.len());
         Coverage {
             hull: graph.hull_name(hull).to_owned(),
-            area: weight * space.stride.powi(2),
+            area: weight * space.unit.powi(2),
             share: if weight > 0.0 { 1.0 - space.weight_of(missed) / weight } else { 0.0 },
             holes,
             detours: detours::find(&space, &world),
@@ -153,6 +153,6 @@ fn hole(space: &Space<'_>, patch: &[usize], quads: &[[Vec3; 4]]) -> Hole {
     let bounds = Bounds::of(patch.iter().flat_map(|&sample| quads[sample]).chain(points.clone()));
     let middle = points.min_by_key(|at| at.distance(bounds.centre()).to_bits()).unwrap_or(bounds.centre());
     let Bounds { min, max } = Bounds::of([bounds.min, bounds.max].map(|at| graph.to_map_axes(at).into()));
-    let area = space.weight_of(patch.iter().copied()) * space.stride.powi(2);
+    let area = space.weight_of(patch.iter().copied()) * space.unit.powi(2);
     Hole { at: graph.to_map_axes(middle), area, min: min.into(), max: max.into() }
 }

@@ -105,7 +105,7 @@ impl<'a> Cuts<'a> {
         self.classes.range((before, 0)..=(before, u32::MAX))
     }
 
-    fn once_reached(&self, before: u32) -> impl Iterator<Item = (&Groups, &Class<'a>)> {
+    fn reached_before(&self, before: u32) -> impl Iterator<Item = (&Groups, &Class<'a>)> {
         self.had.flood(before, Outgoing).into_iter().flat_map(|group| self.classes_in(group))
     }
 
@@ -116,7 +116,7 @@ impl<'a> Cuts<'a> {
         for siblings in all.chunk_by(|a, b| a.0.0 == b.0.0) {
             let before = siblings[0].0.0;
             let mut reached: FxHashMap<u32, Digest> = FxHashMap::default();
-            for (&(_, after), class) in self.once_reached(before) {
+            for (&(_, after), class) in self.reached_before(before) {
                 let known = reached.entry(after).or_default();
                 *known = *known + class.digest;
             }
@@ -134,9 +134,10 @@ impl<'a> Cuts<'a> {
                 let back = self.lacks.flood(after, Incoming);
                 let joined = || still.union(&back).filter_map(|&group| self.classes.get(&(before, group)));
                 let mutual = all_siblings - joined().map(|other| other.digest).sum();
-                let told_here =
+                let reported_here =
                     higher - joined().filter(|other| other.rank() > class.rank()).map(|other| other.digest).sum();
-                for ends in [(told_here, true), (lost - mutual, false)].into_iter().filter(|(ends, _)| ends.len > 0) {
+                for ends in [(reported_here, true), (lost - mutual, false)].into_iter().filter(|(ends, _)| ends.len > 0)
+                {
                     sources_of.entry(ends).or_default().push((before, after));
                 }
             }
@@ -163,7 +164,7 @@ impl<'a> Cuts<'a> {
         };
         [
             cut.sources.iter().flat_map(|groups| &self.classes[groups].cells).copied().collect(),
-            self.once_reached(before).filter(is_end).flat_map(|(_, class)| &class.cells).copied().collect(),
+            self.reached_before(before).filter(is_end).flat_map(|(_, class)| &class.cells).copied().collect(),
         ]
     }
 }

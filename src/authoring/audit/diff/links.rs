@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::engine::{EngineRoutes, is_beyond_limits};
-use super::{LinkChange, Opened};
+use super::{LinkChange, Prepared};
 use crate::base::geometry::Move;
 use crate::runtime::explain::{Explainer, LinkStatus};
 use crate::runtime::graph::{Graph, Link, NodeId};
@@ -15,7 +15,7 @@ pub(super) struct Side<'a> {
     other: &'a Graph,
     /// For each node, its match in the other graph.
     twin: Vec<Option<NodeId>>,
-    is_engines: bool,
+    is_engine: bool,
     /// Present if the other graph is the engine's, which has no collision to probe.
     engine_routes: Option<EngineRoutes<'a>>,
 }
@@ -30,12 +30,12 @@ fn placed_label(graph: &Graph, id: NodeId) -> String {
 pub(super) type LinkKey = ((HullId, HullId), NodeId, NodeId, Move);
 
 impl<'a> Side<'a> {
-    pub fn new(this: &'a Opened<'_>, that: &'a Opened<'_>, matched: &[(NodeId, NodeId)]) -> Side<'a> {
+    pub fn new(this: &'a Prepared<'_>, that: &'a Prepared<'_>, matched: &[(NodeId, NodeId)]) -> Side<'a> {
         let (graph, other) = (this.graph(), that.graph());
         let mut twin = vec![None; graph.nodes().len()];
         matched.iter().for_each(|&(own, its)| twin[own.index()] = Some(its));
-        let engine_routes = that.is_engines().then(|| EngineRoutes::new(other));
-        Side { graph, other, twin, is_engines: this.is_engines(), engine_routes }
+        let engine_routes = that.is_engine().then(|| EngineRoutes::new(other));
+        Side { graph, other, twin, is_engine: this.is_engine(), engine_routes }
     }
 
     pub fn shared_hulls(&self) -> impl Iterator<Item = (HullId, HullId)> {
@@ -57,7 +57,7 @@ impl<'a> Side<'a> {
         for hulls in self.shared_hulls() {
             // A jump that the hull can take one way only counts in that direction.
             let is_only_a_way_back = |link: &Link<'_>| {
-                self.is_engines
+                self.is_engine
                     && is_beyond_limits(graph, hulls.0, link)
                     && !is_beyond_limits(graph, hulls.0, &Link { from: link.to, to: link.from, ..*link })
             };
@@ -94,7 +94,7 @@ impl<'a> Side<'a> {
         let is_clear = |by| matches!(explainer.status(by, from, to), LinkStatus::Linked | LinkStatus::Clear);
         let serves = |by| moves.contains(by) && is_clear(by);
         // The engine has no drop, and jumps wherever its own walk fails.
-        if self.is_engines && by == Move::Jump && (serves(Move::Walk) || serves(Move::Drop)) {
+        if self.is_engine && by == Move::Jump && (serves(Move::Walk) || serves(Move::Drop)) {
             return None;
         }
         match explainer.status(by, from, to) {
@@ -106,23 +106,23 @@ impl<'a> Side<'a> {
         }
     }
 
-    pub fn other_terms(&self, ((own_hull, hull), from, to, by): LinkKey) -> Option<String> {
-        let terms = |graph: &'a Graph, hull, from, to| {
+    pub fn attribute_changes(&self, ((own_hull, hull), from, to, by): LinkKey) -> Option<String> {
+        let summary = |graph: &'a Graph, hull, from, to| {
             let hull_links = graph.hull_links(hull);
             let edge = hull_links.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, by))?;
             let attributes = hull_links.attributes(edge);
             let mut names = graph.gate_names(&attributes.gates);
             names.sort_unstable();
             let gates = if names.is_empty() { "no gate".to_owned() } else { format!("gates {}", names.join(" and ")) };
-            let mut terms = vec![gates];
-            terms.extend(attributes.forced.then(|| format!("forced at a cost of {}", graph.show_length(edge.cost))));
-            terms.extend(attributes.action.iter().map(|action| format!("action {action:?}")));
-            terms.extend(attributes.labels.tags.iter().map(|tag| format!("tag {tag}")));
-            terms.extend(attributes.labels.data.clone());
-            Some(terms.join(", "))
+            let mut summary = vec![gates];
+            summary.extend(attributes.forced.then(|| format!("forced at a cost of {}", graph.show_length(edge.cost))));
+            summary.extend(attributes.action.iter().map(|action| format!("action {action:?}")));
+            summary.extend(attributes.labels.tags.iter().map(|tag| format!("tag {tag}")));
+            summary.extend(attributes.labels.data.clone());
+            Some(summary.join(", "))
         };
-        let now = terms(self.graph, own_hull, from, to)?;
-        let was = terms(self.other, hull, self.twin[from.index()]?, self.twin[to.index()]?)?;
+        let now = summary(self.graph, own_hull, from, to)?;
+        let was = summary(self.other, hull, self.twin[from.index()]?, self.twin[to.index()]?)?;
         (now != was).then(|| format!("was [{was}], and is [{now}]"))
     }
 }

@@ -93,33 +93,33 @@ impl<'a> From<&'a Ain> for Compared<'a> {
 }
 
 /// A [`Compared`], as a graph.
-enum Opened<'a> {
+enum Prepared<'a> {
     Own(&'a Graph),
     WithBans(Box<Graph>),
-    Engines(Box<Graph>),
+    Engine(Box<Graph>),
 }
 
-impl Opened<'_> {
-    fn new<'a>(compared: Compared<'a>, other: Compared<'_>) -> Opened<'a> {
+impl Prepared<'_> {
+    fn new<'a>(compared: Compared<'a>, other: Compared<'_>) -> Prepared<'a> {
         let like = if let Compared::Graph(graph) = other { Some(graph) } else { None };
         match compared {
             // The engine's graph has no bans, so they are applied only when both sides are compiled graphs.
             Compared::Graph(graph) => like
                 .and_then(|_| super::bans::apply(graph, &Vec::from_iter(graph.hull_ids())))
-                .map_or(Opened::Own(graph), |applied| Opened::WithBans(applied.into())),
-            Compared::Ain(ain) => Opened::Engines(Box::new(ain.to_graph(like))),
+                .map_or(Prepared::Own(graph), |applied| Prepared::WithBans(applied.into())),
+            Compared::Ain(ain) => Prepared::Engine(Box::new(ain.to_graph(like))),
         }
     }
 
     fn graph(&self) -> &Graph {
         match self {
-            Opened::Own(graph) => graph,
-            Opened::WithBans(graph) | Opened::Engines(graph) => graph,
+            Prepared::Own(graph) => graph,
+            Prepared::WithBans(graph) | Prepared::Engine(graph) => graph,
         }
     }
 
-    fn is_engines(&self) -> bool {
-        matches!(self, Opened::Engines(_))
+    fn is_engine(&self) -> bool {
+        matches!(self, Prepared::Engine(_))
     }
 }
 
@@ -137,8 +137,8 @@ impl Diff {
     }
 
     fn new(old: Compared<'_>, new: Compared<'_>, listing: Listing) -> Diff {
-        let sides = [Opened::new(old, new), Opened::new(new, old)];
-        let ([old, new], with_engine) = (sides.each_ref().map(Opened::graph), sides.iter().any(Opened::is_engines));
+        let sides = [Prepared::new(old, new), Prepared::new(new, old)];
+        let ([old, new], with_engine) = (sides.each_ref().map(Prepared::graph), sides.iter().any(Prepared::is_engine));
         let matched = match_nodes(old, new);
         let swapped: Vec<(NodeId, NodeId)> = matched.iter().map(|&(a, b)| (b, a)).collect();
         let (before, after) = (Side::new(&sides[0], &sides[1], &matched), Side::new(&sides[1], &sides[0], &swapped));
@@ -152,7 +152,7 @@ impl Diff {
         };
         if !with_engine {
             diff.changes = header_changes(old, new);
-            diff.links_changed = after.link_changes(Side::other_terms);
+            diff.links_changed = after.link_changes(Side::attribute_changes);
             let removed = old.hulls().iter().filter(|hull| new.hull_named(&hull.name).is_err());
             diff.hulls_removed = removed.map(|hull| hull.name.clone()).collect();
         }

@@ -7,7 +7,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Opened;
+use super::Prepared;
 use super::engine::is_beyond_limits;
 use crate::authoring::audit::network::digraph;
 use crate::base::geometry::Move;
@@ -16,30 +16,30 @@ use crate::runtime::level::{Gate, GateId, HullId};
 
 /// Which locked gates and long jumps may be used.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Passage<'a> {
-    AsTheyStart,
+pub(super) enum Access<'a> {
+    Initial,
     WithKey(&'a String),
     AllOpen,
     /// Every gate open, and every jump of the engine's, however long.
     LongJumps,
 }
 
-impl Passage<'_> {
+impl Access<'_> {
     pub fn admits(self, graph: &Graph, edge: &Edge<'_>) -> bool {
         let passes = |gate: &Gate| match self {
-            Passage::AsTheyStart => gate.invert,
-            Passage::WithKey(key) => gate.allow.contains(key) != gate.invert,
-            Passage::AllOpen | Passage::LongJumps => true,
+            Access::Initial => gate.invert,
+            Access::WithKey(key) => gate.allow.contains(key) != gate.invert,
+            Access::AllOpen | Access::LongJumps => true,
         };
-        (!edge.is_long_jump || self == Passage::LongJumps) && edge.locks(graph).all(passes)
+        (!edge.is_long_jump || self == Access::LongJumps) && edge.locks(graph).all(passes)
     }
 
     pub fn condition(self) -> Option<String> {
         match self {
-            Passage::AsTheyStart => None,
-            Passage::WithKey(key) => Some(format!("with the key {key}")),
-            Passage::AllOpen => Some("with every gate open".to_owned()),
-            Passage::LongJumps => Some("with jumps beyond the usual limits".to_owned()),
+            Access::Initial => None,
+            Access::WithKey(key) => Some(format!("with the key {key}")),
+            Access::AllOpen => Some("with every gate open".to_owned()),
+            Access::LongJumps => Some("with jumps beyond the usual limits".to_owned()),
         }
     }
 }
@@ -69,7 +69,7 @@ pub(super) struct Zones<'a> {
 }
 
 impl<'a> Zones<'a> {
-    pub fn new(side: &'a Opened<'_>, hull: HullId) -> Zones<'a> {
+    pub fn new(side: &'a Prepared<'_>, hull: HullId) -> Zones<'a> {
         let graph = side.graph();
         let is_air = |node: NodeId| graph.nodes[node].kind == NodeKind::Air;
         // A hull that walks does not take off unless asked to, so flight must not hide a broken walk.
@@ -78,7 +78,7 @@ impl<'a> Zones<'a> {
             zones,
             hull,
             gates: link.gates,
-            is_long_jump: side.is_engines() && is_beyond_limits(graph, hull, link),
+            is_long_jump: side.is_engine() && is_beyond_limits(graph, hull, link),
         };
         let is_free = |edge: Edge<'_>| !edge.is_long_jump && edge.locks(graph).next().is_none();
         let free = graph.links(hull).filter(|link| counts(link) && is_free(edge(link, [0; 2])));

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 use serde::Serialize;
 
-use super::Opened;
+use super::Prepared;
 use super::cuts::{Cell, Cuts, Digest};
-use super::reach::{Edge, Passage, Reach, Zones};
+use super::reach::{Access, Edge, Reach, Zones};
 use crate::runtime::graph::{Graph, NodeId};
 use crate::runtime::level::HullId;
 
@@ -44,9 +44,9 @@ struct Changes<'a> {
     listed: Vec<ReachChange>,
     nodes_listed: usize,
     /// Every change, with its index in `listed` if it is there.
-    places: HashMap<(CutKey, Passage<'a>), Option<usize>>,
+    places: HashMap<(CutKey, Access<'a>), Option<usize>>,
     /// The cuts already reported for this hull. They are not repeated under a later condition.
-    told: HashSet<CutKey>,
+    reported: HashSet<CutKey>,
 }
 
 /// Some cells, with the edges of each graph that may lead between them.
@@ -57,14 +57,14 @@ struct Region<'a> {
 }
 
 pub(super) struct Routes<'a> {
-    sides: &'a [Opened<'a>; 2],
+    sides: &'a [Prepared<'a>; 2],
     matched: &'a [(NodeId, NodeId)],
     listing: Listing,
     changes: [Changes<'a>; 2],
 }
 
 impl<'a> Routes<'a> {
-    pub fn new(sides: &'a [Opened<'a>; 2], matched: &'a [(NodeId, NodeId)], listing: Listing) -> Routes<'a> {
+    pub fn new(sides: &'a [Prepared<'a>; 2], matched: &'a [(NodeId, NodeId)], listing: Listing) -> Routes<'a> {
         Routes { sides, matched, listing, changes: Default::default() }
     }
 
@@ -77,21 +77,21 @@ impl<'a> Routes<'a> {
     }
 
     pub fn compare(&mut self, hulls: [HullId; 2]) {
-        self.changes.iter_mut().for_each(|changes| changes.told.clear());
+        self.changes.iter_mut().for_each(|changes| changes.reported.clear());
         let zones = [0, 1].map(|side| Zones::new(&self.sides[side], hulls[side]));
         let cells = self.cells(&zones);
         let whole = Region { cells: cells.iter().collect(), edges: zones.each_ref().map(|zones| zones.edges.clone()) };
-        match self.sides.each_ref().map(Opened::is_engines) {
+        match self.sides.each_ref().map(Prepared::is_engine) {
             [false, false] => {
-                self.add(hulls[1], Passage::AsTheyStart, &whole);
+                self.add(hulls[1], Access::Initial, &whole);
                 self.add_keys(hulls[1], &whole, zones.each_ref().map(|zones| zones.count));
-                self.add(hulls[1], Passage::AllOpen, &whole);
+                self.add(hulls[1], Access::AllOpen, &whole);
             }
             [true, true] => {
-                self.add(hulls[1], Passage::AllOpen, &whole);
-                self.add(hulls[1], Passage::LongJumps, &whole);
+                self.add(hulls[1], Access::AllOpen, &whole);
+                self.add(hulls[1], Access::LongJumps, &whole);
             }
-            _ => self.add(hulls[1], Passage::AllOpen, &whole),
+            _ => self.add(hulls[1], Access::AllOpen, &whole),
         }
     }
 
@@ -109,9 +109,9 @@ impl<'a> Routes<'a> {
 
     /// Compares the graphs for each key, in only those connected parts that touch the key's gates.
     fn add_keys(&mut self, hull: HullId, whole: &Region<'_>, zone_counts: [usize; 2]) {
-        let graphs = self.sides.each_ref().map(Opened::graph);
+        let graphs = self.sides.each_ref().map(Prepared::graph);
         let edges = || [0, 1].into_iter().flat_map(|side| whole.edges[side].iter().map(move |&edge| (side, edge)));
-        let is_open = |&(side, edge): &(usize, Edge<'_>)| Passage::AsTheyStart.admits(graphs[side], &edge);
+        let is_open = |&(side, edge): &(usize, Edge<'_>)| Access::Initial.admits(graphs[side], &edge);
         let index = |side: usize, zone: u32| side * zone_counts[0] + zone as usize;
 
         let mut joined = UnionFind::new(zone_counts.iter().sum());
@@ -140,25 +140,25 @@ impl<'a> Routes<'a> {
             }
             region.cells.sort_unstable_by_key(|cell| cell.members[0]);
             own.into_iter().for_each(|(side, edge)| region.edges[side].push(edge));
-            self.add(hull, Passage::WithKey(key), &region);
+            self.add(hull, Access::WithKey(key), &region);
         }
     }
 
     /// `hull` is the new graph's.
-    fn add(&mut self, hull: HullId, passage: Passage<'a>, region: &Region<'_>) {
-        let graphs = self.sides.each_ref().map(Opened::graph);
+    fn add(&mut self, hull: HullId, access: Access<'a>, region: &Region<'_>) {
+        let graphs = self.sides.each_ref().map(Prepared::graph);
         let reaches = [0, 1].map(|side| {
-            let open = region.edges[side].iter().filter(|edge| passage.admits(graphs[side], edge));
+            let open = region.edges[side].iter().filter(|edge| access.admits(graphs[side], edge));
             Reach::new(open.map(|edge| edge.zones))
         });
         // An .ain has no gates, so the condition would mean nothing.
-        let is_plain = passage == Passage::AllOpen && self.sides.iter().any(Opened::is_engines);
-        let (name, condition) = (graphs[1].hull_name(hull), passage.condition().filter(|_| !is_plain));
+        let is_plain = access == Access::AllOpen && self.sides.iter().any(Prepared::is_engine);
+        let (name, condition) = (graphs[1].hull_name(hull), access.condition().filter(|_| !is_plain));
         for (side, changes) in self.changes.iter_mut().enumerate() {
             let cuts = Cuts::new(&reaches, side, &region.cells);
             for cut in cuts.find() {
                 let key = (cut.from, cut.to, cut.two_way);
-                if !changes.told.insert(key) {
+                if !changes.reported.insert(key) {
                     continue;
                 }
                 let list = || {
@@ -173,7 +173,7 @@ impl<'a> Routes<'a> {
                         changes.listed.len() - 1
                     })
                 };
-                if let Some(place) = *changes.places.entry((key, passage)).or_insert_with(list) {
+                if let Some(place) = *changes.places.entry((key, access)).or_insert_with(list) {
                     changes.listed[place].hulls.push(name.to_owned());
                 }
             }

@@ -17,7 +17,7 @@ struct Arrival {
 }
 
 /// Each source is a label and the index of its place.
-fn spread(places: &[Place], sources: impl Iterator<Item = (usize, usize)>) -> Vec<Option<Arrival>> {
+fn dijkstra(places: &[Place], sources: impl Iterator<Item = (usize, usize)>) -> Vec<Option<Arrival>> {
     let mut arrivals = vec![None; places.len()];
     // Distances are never negative, so their bits sort as they do.
     let mut queue: BinaryHeap<_> = sources.map(|(source, place)| Reverse((0, place, source, None))).collect();
@@ -38,12 +38,12 @@ fn spread(places: &[Place], sources: impl Iterator<Item = (usize, usize)>) -> Ve
 }
 
 pub(super) fn depths(places: &[Place]) -> Vec<f32> {
-    let rim = (0..places.len()).filter(|&place| places[place].is_at_rim).map(|place| (0, place));
-    spread(places, rim).into_iter().map(|arrival| arrival.map_or(0.0, |arrival| arrival.distance)).collect()
+    let boundary = (0..places.len()).filter(|&place| places[place].is_boundary).map(|place| (0, place));
+    dijkstra(places, boundary).into_iter().map(|arrival| arrival.map_or(0.0, |arrival| arrival.distance)).collect()
 }
 
 /// Two nodes whose Voronoi regions touch.
-pub(in crate::authoring::audit) struct Adjoining {
+pub(in crate::authoring::audit) struct AdjacentPair {
     pub nodes: [usize; 2],
     /// The places from the first to the second.
     pub trail: Vec<usize>,
@@ -51,10 +51,10 @@ pub(in crate::authoring::audit) struct Adjoining {
 
 impl Space<'_> {
     /// Returns the pairs, nearest first. If the links lack a path that the space has, some pair has a detour.
-    pub fn adjoining(&self, nodes: &[(usize, Pose)]) -> Vec<Adjoining> {
+    pub fn adjacent_pairs(&self, nodes: &[(usize, Pose)]) -> Vec<AdjacentPair> {
         let placed: Vec<(usize, usize)> =
             nodes.par_iter().filter_map(|&(node, pose)| Some((node, self.place_of(pose)?))).collect();
-        let arrivals = spread(&self.places, placed.iter().copied());
+        let arrivals = dijkstra(&self.places, placed.iter().copied());
 
         // For each pair: the length of its shortest trail, and the two places where that crosses between the regions.
         let mut meetings: BTreeMap<[usize; 2], (u32, [usize; 2])> = BTreeMap::new();
@@ -81,7 +81,7 @@ impl Space<'_> {
             trail.reverse();
             trail.extend(back_from(there));
             trail.dedup();
-            Adjoining { nodes, trail }
+            AdjacentPair { nodes, trail }
         };
         meetings.into_iter().map(pair).collect()
     }

@@ -4,7 +4,9 @@ use glam::{BVec2, IVec2};
 use rayon::prelude::*;
 
 use super::{Mover, Place, Sample, Space};
-use crate::authoring::navmesh::{CELLS_PER_WIDTH, FloorRect, Surface, SurfaceError, SurfacePoint, Waters, middle_of};
+use crate::authoring::navmesh::{
+    CELLS_PER_WIDTH, FloorRect, Surface, SurfaceError, SurfacePoint, WaterSamples, middle_of,
+};
 use crate::base::geometry::Move;
 use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
@@ -16,20 +18,20 @@ pub(in crate::authoring::audit) fn reached_floor(
     hull: HullId,
     seeds: &[[f32; 3]],
 ) -> Result<Surface, SurfaceError> {
-    let mut waters = Waters::default();
+    let mut waters = WaterSamples::default();
     if graph.level.hull(hull).moves.contains(Move::Swim) && graph.level.water.len() > 0 {
         let water = Space::of_water(Mover { graph, hull, by: Move::Swim });
-        let point = |index: usize| (water.samples[index].pose, water.places[water.samples[index].place].is_at_rim);
+        let point = |index: usize| (water.samples[index].pose, water.places[water.samples[index].place].is_boundary);
         let bodies = water.patches(&Vec::from_iter(0..water.samples.len())).into_iter();
         waters.bodies = bodies.map(|body| body.into_iter().map(point).collect()).collect();
-        waters.spacing = water.stride;
+        waters.spacing = water.unit;
     }
     Surface::from_seeds(graph, hull, seeds, Some(&waters))
 }
 
 /// A part of a floor rectangle, and the one cell that is tested for it.
 pub(in crate::authoring::audit) struct Part {
-    pub plot: u32,
+    pub rect: u32,
     pub min: IVec2,
     pub max: IVec2,
     tested_cell: IVec2,
@@ -37,19 +39,19 @@ pub(in crate::authoring::audit) struct Part {
 
 /// The part that each sample represents, in the order of the samples.
 pub(in crate::authoring::audit) fn parts(surface: &Surface) -> impl Iterator<Item = Part> {
-    let plots = (0..).zip(&surface.plots).filter(|(_, plot)| !plot.is_excluded);
-    plots.flat_map(|(index, plot)| parts_of(index, plot))
+    let rects = (0..).zip(&surface.rects).filter(|(_, rect)| !rect.is_excluded);
+    rects.flat_map(|(index, rect)| parts_of(index, rect))
 }
 
-/// In the open, a plot is tested at its middle. Beside a wall, each quarter is tested at its outer corner, which is
+/// In the open, a rectangle is tested at its middle. Beside a wall, each quarter is tested at its outer corner, which is
 /// where the nodes are hardest to reach from.
-fn parts_of(index: u32, plot: &FloorRect) -> Vec<Part> {
-    let (min, max, middle) = (plot.min, plot.max, plot.middle_cell());
-    if plot.walls().next().is_none() {
-        return vec![Part { plot: index, min, max, tested_cell: middle }];
+fn parts_of(index: u32, rect: &FloorRect) -> Vec<Part> {
+    let (min, max, middle) = (rect.min, rect.max, rect.middle_cell());
+    if rect.walls().next().is_none() {
+        return vec![Part { rect: index, min, max, tested_cell: middle }];
     }
     let quarter = |is_far: BVec2| Part {
-        plot: index,
+        rect: index,
         min: IVec2::select(is_far, middle, min),
         max: IVec2::select(is_far, max, middle),
         tested_cell: IVec2::select(is_far, max - 1, min),
@@ -60,22 +62,22 @@ fn parts_of(index: u32, plot: &FloorRect) -> Vec<Part> {
 
 impl<'a> Space<'a> {
     pub fn of_floor(mover: Mover<'a>, surface: Surface) -> Space<'a> {
-        let place = |(index, plot): (u32, &FloorRect)| Place {
-            at: surface.position(SurfacePoint { plot: index, at: (plot.min + plot.max).as_dvec2() / 2.0 }),
-            neighbours: plot.neighbours().collect(),
-            is_at_rim: plot.walls().next().is_some(),
+        let place = |(index, rect): (u32, &FloorRect)| Place {
+            at: surface.position(SurfacePoint { rect: index, at: (rect.min + rect.max).as_dvec2() / 2.0 }),
+            neighbours: rect.neighbours().collect(),
+            is_boundary: rect.walls().next().is_some(),
         };
         let sample = |scratch: &mut Scratch, part: Part| {
-            let point = SurfacePoint { plot: part.plot, at: middle_of(part.tested_cell) };
+            let point = SurfacePoint { rect: part.rect, at: middle_of(part.tested_cell) };
             // If the hull does not fit here after all, the sample still counts, as uncovered.
             let pose = surface.stand(mover.graph, point, scratch);
             Sample {
                 pose: pose.unwrap_or(Pose::standing(surface.position(point))),
-                place: part.plot as usize,
+                place: part.rect as usize,
                 weight: (part.max - part.min).element_product() as f32 / CELLS_PER_WIDTH.pow(2) as f32,
             }
         };
-        let places = (0..).zip(&surface.plots).map(place).collect();
+        let places = (0..).zip(&surface.rects).map(place).collect();
         let samples = Vec::from_iter(parts(&surface)).into_par_iter().map_init(Scratch::default, sample).collect();
         Space::new(mover, Some(surface), mover.width(), places, samples)
     }

@@ -12,7 +12,7 @@ use petgraph::unionfind::UnionFind;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-pub(super) use dijkstra::Adjoining;
+pub(super) use dijkstra::AdjacentPair;
 pub(super) use floor::{Part, parts, reached_floor};
 pub(super) use mover::Mover;
 
@@ -31,11 +31,11 @@ pub(super) fn nearest_first(tree: &PointTree, centre: Vec3, radius: f32) -> impl
     entries.take_while(move |&(_, squared)| squared <= radius * radius).map(|(entry, _)| entry.data)
 }
 
-/// A plot of the floor, or a point of a lattice in the air or the water.
+/// A rectangle of the floor, or a point of a lattice in the air or the water.
 pub(super) struct Place {
     pub at: Vec3,
     pub neighbours: Vec<u32>,
-    pub is_at_rim: bool,
+    pub is_boundary: bool,
 }
 
 /// A pose that represents the space round it.
@@ -51,7 +51,7 @@ pub(super) struct Space<'a> {
     /// The surface, if this space is a floor. Its rectangles are the places.
     pub floor: Option<Surface>,
     /// The unit for tolerances: the hull's width on the floor, and the lattice's spacing in air or water.
-    pub stride: f32,
+    pub unit: f32,
     pub places: Vec<Place>,
     pub samples: Vec<Sample>,
     pub sample_tree: PointTree,
@@ -60,9 +60,9 @@ pub(super) struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
-    fn new(mover: Mover<'a>, floor: Option<Surface>, stride: f32, places: Vec<Place>, samples: Vec<Sample>) -> Self {
+    fn new(mover: Mover<'a>, floor: Option<Surface>, unit: f32, places: Vec<Place>, samples: Vec<Sample>) -> Self {
         let sample_tree = point_tree(samples.iter().map(|sample| sample.pose.at).enumerate());
-        Space { depths: dijkstra::depths(&places), mover, floor, stride, places, samples, sample_tree }
+        Space { depths: dijkstra::depths(&places), mover, floor, unit, places, samples, sample_tree }
     }
 
     /// Roughly how far a sample is from the nearest wall. It is 0 beside a wall.
@@ -72,8 +72,8 @@ impl<'a> Space<'a> {
 
     pub fn place_of(&self, pose: Pose) -> Option<usize> {
         match &self.floor {
-            Some(surface) => surface.locate(pose.at).map(|point| point.plot as usize),
-            None => nearest_first(&self.sample_tree, pose.at, 3.0 * self.stride)
+            Some(surface) => surface.locate(pose.at).map(|point| point.rect as usize),
+            None => nearest_first(&self.sample_tree, pose.at, 3.0 * self.unit)
                 .map(|index| &self.samples[index])
                 .find(|sample| self.mover.joins(pose, sample.pose))
                 .map(|sample| sample.place),

@@ -41,7 +41,7 @@ impl Mover<'_> {
     }
 
     /// Whether two poses of this stance are joined by this mover's move.
-    pub fn is_at_home(self, pose: Pose) -> bool {
+    pub fn suits(self, pose: Pose) -> bool {
         pose.stance != Stance::Forced && pose.move_to(pose) == Some(self.by)
     }
 
@@ -79,7 +79,7 @@ impl Mover<'_> {
         area.bans(&self.graph.level.hull(self.hull).allow)
     }
 
-    fn enters(self, from: Vec3, to: Vec3, is_meant: impl Fn(&Area) -> bool) -> bool {
-        enters_area(self.graph, self.hull, from.as_dvec3(), to.as_dvec3(), is_meant)
+    fn enters(self, from: Vec3, to: Vec3, filter: impl Fn(&Area) -> bool) -> bool {
+        enters_area(self.graph, self.hull, from.as_dvec3(), to.as_dvec3(), filter)
     }
 }

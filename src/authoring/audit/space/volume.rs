@@ -124,7 +124,7 @@ impl<'a> Lattice<'a> {
         let place = |point: &[i32; 3]| {
             let (pose, onward) = &reached[&IVec3::from(*point)];
             let neighbours = onward.iter().filter_map(index_of).collect();
-            (Place { at: pose.at, neighbours, is_at_rim: onward.len() < DIRECTIONS.len() }, *pose)
+            (Place { at: pose.at, neighbours, is_boundary: onward.len() < DIRECTIONS.len() }, *pose)
         };
         Some(points.iter().map(place).unzip())
     }

@@ -15,7 +15,7 @@ use crate::runtime::level::GateKind;
 use crate::runtime::probe::{Pose, Scratch};
 
 /// A site bypasses a forbidden or switched link if the path through it is under this many times the link's length.
-const FAIR_WAY_ROUND: f32 = 1.5;
+const BYPASS_RATIO: f32 = 1.5;
 
 /// So does a site with a link through the same opening, within this many hull widths of that link's middle.
 const SAME_OPENING: f32 = 4.0;
@@ -49,7 +49,7 @@ impl<'a> Draft<'a> {
         let poses = Vec::from_iter(hull_links.poses.iter().copied().chain(others.map(|at| mover.pose(at))));
         let links = vec![Vec::new(); poses.len()];
         let mut draft = Draft { mover, links, poses, tree: PointTree::new(), guarded: Vec::new() };
-        draft.tree = point_tree(draft.at_home().into_iter().map(|(node, pose)| (node, pose.at)));
+        draft.tree = point_tree(draft.suitable_nodes().into_iter().map(|(node, pose)| (node, pose.at)));
 
         for link in graph.links(mover.hull).filter(|link| (link.by == Move::Fly) == (mover.by == Move::Fly)) {
             let (from, to) = (link.from.index(), link.to.index());
@@ -65,10 +65,14 @@ impl<'a> Draft<'a> {
             let neighbours = draft.in_range(pose).filter(|&other| other < node && mover.joins(pose, draft.pose(other)));
             Vec::from_iter(neighbours.map(|other| [node, other]))
         };
-        let pairs: Vec<[usize; 2]> = draft.at_home().into_par_iter().flat_map_iter(earlier_neighbours).collect();
+        let pairs: Vec<[usize; 2]> = draft.suitable_nodes().into_par_iter().flat_map_iter(earlier_neighbours).collect();
         for [a, b] in pairs {
-            let binding = |from: usize, to: usize| hull_links.override_of(NodeId(from as u32), NodeId(to as u32));
-            if [binding(a, b), binding(b, a)].into_iter().flatten().any(|binding| binding != PairOverride::Forced) {
+            let pair_override = |from: usize, to: usize| hull_links.override_of(NodeId(from as u32), NodeId(to as u32));
+            if [pair_override(a, b), pair_override(b, a)]
+                .into_iter()
+                .flatten()
+                .any(|pair_override| pair_override != PairOverride::Forced)
+            {
                 draft.guarded.push([a, b]);
             }
             draft.link(a, b);
@@ -76,9 +80,9 @@ impl<'a> Draft<'a> {
         draft
     }
 
-    pub fn at_home(&self) -> Vec<(usize, Pose)> {
+    pub fn suitable_nodes(&self) -> Vec<(usize, Pose)> {
         let usable = self.poses.iter().enumerate().filter_map(|(node, pose)| Some((node, (*pose)?)));
-        usable.filter(|&(_, pose)| self.mover.is_at_home(pose)).collect()
+        usable.filter(|&(_, pose)| self.mover.suits(pose)).collect()
     }
 
     pub fn pose(&self, node: usize) -> Pose {
@@ -103,7 +107,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The nearest node within `radius` that the hull can move to and from.
-    pub fn server(&self, pose: Pose, radius: f32, except: Option<usize>) -> Option<usize> {
+    pub fn nearest_joined(&self, pose: Pose, radius: f32, except: Option<usize>) -> Option<usize> {
         self.near(pose.at, radius).find(|&node| Some(node) != except && self.mover.joins(pose, self.pose(node)))
     }
 
@@ -134,7 +138,7 @@ impl<'a> Draft<'a> {
     fn bypasses(&self, pose: Pose, pair: [usize; 2]) -> bool {
         let [a, b] = pair.map(|node| self.pose(node));
         let (mover, middle) = (self.mover, a.at.midpoint(b.at));
-        if length_of([a.at, pose.at, b.at]) < FAIR_WAY_ROUND * a.at.distance(b.at)
+        if length_of([a.at, pose.at, b.at]) < BYPASS_RATIO * a.at.distance(b.at)
             && mover.joins(a, pose)
             && mover.joins(pose, b)
         {
@@ -167,7 +171,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Removes a node that [`add`](Draft::add) returned.
-    pub fn withdraw(&mut self, node: usize) {
+    pub fn remove(&mut self, node: usize) {
         self.tree.remove(&GeomWithData::new(self.pose(node).at.to_array(), node));
         for (other, _) in std::mem::take(&mut self.links[node]) {
             self.links[other].retain(|&(to, _)| to != node);

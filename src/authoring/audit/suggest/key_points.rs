@@ -11,19 +11,20 @@ use crate::authoring::navmesh::{Surface, SurfacePoint, middle_of};
 /// The sine of the least turn that makes a corner.
 const LEAST_TURN: f64 = 0.3;
 /// How much room a node leaves between the hull and a corner. Routes bend there, so more makes them longer.
-const ELBOW_ROOM: f64 = 1.5;
+const CORNER_CLEARANCE: f64 = 1.5;
 /// Corners that face each other across less than this are the posts of a doorway.
 const DOORWAY: f64 = 12.0;
 
 #[derive(Clone, Copy)]
-pub(super) struct Landmark {
+pub(super) struct KeyPoint {
     pub at: Vec3,
     pub role: Role,
 }
 
 /// Returns the key points in the order of their roles.
-pub(super) fn landmarks(surface: &Surface) -> Vec<Landmark> {
-    let corners: Vec<Corner> = surface.outlines().par_iter().flat_map_iter(|rim| corners_of(surface, rim)).collect();
+pub(super) fn key_points(surface: &Surface) -> Vec<KeyPoint> {
+    let corners: Vec<Corner> =
+        surface.outlines().par_iter().flat_map_iter(|boundary| corners_of(surface, boundary)).collect();
     let tree = point_tree(corners.iter().map(|corner| surface.position(corner.tip)).enumerate());
     let facing = |corner: &Corner| {
         let mut near = nearest_first(&tree, surface.position(corner.tip), DOORWAY as f32 * surface.grid.cell);
@@ -37,13 +38,13 @@ pub(super) fn landmarks(surface: &Surface) -> Vec<Landmark> {
             Some(other) if other < index => {}
             Some(other) => {
                 let middle = corner.beside.at.midpoint(corners[other].beside.at);
-                found.push((roomy_near(surface, corner.tip, middle, ELBOW_ROOM), Role::Doorway));
+                found.push((clear_point_near(surface, corner.tip, middle, CORNER_CLEARANCE), Role::Doorway));
             }
             None => found.push((corner.beside, Role::Corner)),
         }
     }
     found.sort_by_key(|&(_, role)| role);
-    found.into_iter().map(|(place, role)| Landmark { at: surface.position(place), role }).collect()
+    found.into_iter().map(|(place, role)| KeyPoint { at: surface.position(place), role }).collect()
 }
 
 struct Corner {
@@ -67,27 +68,32 @@ fn corners_of(surface: &Surface, bends: &[SurfacePoint]) -> Vec<Corner> {
 /// Whether there is floor between the two, and no wall nearer to its middle than they are.
 fn faces(surface: &Surface, a: &Corner, b: &Corner) -> bool {
     let (gap, middle) = (a.tip.at.distance(b.tip.at), a.tip.at.midpoint(b.tip.at));
-    let plots = surface.plots_near(a.tip, gap);
-    let holds_middle = |&plot: &u32| surface.plot(plot).nearest_cell(middle) == middle.floor().as_ivec2();
+    let rects = surface.rects_near(a.tip, gap);
+    let holds_middle = |&rect: &u32| surface.rect(rect).nearest_cell(middle) == middle.floor().as_ivec2();
     gap > 0.0
-        && plots.contains(&b.tip.plot)
-        && plots.iter().any(holds_middle)
-        && surface.clearance(middle, &plots, gap) >= 0.4 * gap
+        && rects.contains(&b.tip.rect)
+        && rects.iter().any(holds_middle)
+        && surface.clearance(middle, &rects, gap) >= 0.4 * gap
 }
 
 /// A place just off the outside of a bend, from which both its arms can be seen.
 pub(super) fn outside_of(surface: &Surface, arms: [DVec2; 2], tip: SurfacePoint) -> SurfacePoint {
     let outward: DVec2 = arms.into_iter().map(|arm| (tip.at - arm).normalize_or_zero()).sum();
-    roomy_near(surface, tip, tip.at + outward.normalize_or_zero() * ELBOW_ROOM * std::f64::consts::SQRT_2, ELBOW_ROOM)
+    clear_point_near(
+        surface,
+        tip,
+        tip.at + outward.normalize_or_zero() * CORNER_CLEARANCE * std::f64::consts::SQRT_2,
+        CORNER_CLEARANCE,
+    )
 }
 
 /// Returns a cell near `wanted`, within a short walk of `start`. It prefers cells with `room` between them and a wall.
-pub(super) fn roomy_near(surface: &Surface, start: SurfacePoint, wanted: DVec2, room: f64) -> SurfacePoint {
+pub(super) fn clear_point_near(surface: &Surface, start: SurfacePoint, wanted: DVec2, room: f64) -> SurfacePoint {
     let radius = room + 1.0;
-    let plots = surface.plots_near(start, start.at.distance(wanted) + radius + room);
-    let cells_of = |&plot: &u32| surface.plot(plot).cells().map(move |cell| SurfacePoint { plot, at: middle_of(cell) });
-    let cells = plots.iter().flat_map(cells_of);
-    let cost = |cell: &SurfacePoint| cell.at.distance(wanted) + 2.0 * (room - surface.clearance(cell.at, &plots, room));
-    let fallback = SurfacePoint { at: middle_of(surface.plot(start.plot).nearest_cell(wanted)), ..start };
+    let rects = surface.rects_near(start, start.at.distance(wanted) + radius + room);
+    let cells_of = |&rect: &u32| surface.rect(rect).cells().map(move |cell| SurfacePoint { rect, at: middle_of(cell) });
+    let cells = rects.iter().flat_map(cells_of);
+    let cost = |cell: &SurfacePoint| cell.at.distance(wanted) + 2.0 * (room - surface.clearance(cell.at, &rects, room));
+    let fallback = SurfacePoint { at: middle_of(surface.rect(start.rect).nearest_cell(wanted)), ..start };
     cells.filter(|cell| cell.at.distance(wanted) <= radius).min_by_key(|cell| cost(cell).to_bits()).unwrap_or(fallback)
 }

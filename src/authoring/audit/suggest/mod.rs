@@ -53,7 +53,7 @@ pub enum Role {
 
 impl Role {
     /// A factor on the score of a site with this role.
-    fn appeal(self) -> f32 {
+    fn preference(self) -> f32 {
         match self {
             Role::Stair | Role::Doorway => 1.5,
             Role::Corner => 1.3,

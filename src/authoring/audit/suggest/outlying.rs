@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Suggestion;
 use super::draft::Site;
 use crate::authoring::audit::space::{Mover, Space, nearest_first, point_tree};
-use crate::authoring::navmesh::leads_without_walking;
+use crate::authoring::navmesh::reaches_without_walking;
 use crate::base::geometry::Move;
 use crate::runtime::graph::NodeKind;
 use crate::runtime::probe::Pose;
@@ -23,13 +23,13 @@ const FEW_NODES: usize = 8;
 pub(super) fn drop_unlinked(space: &Space<'_>, earlier: &[Suggestion], sites: &mut Vec<Site>) {
     let (Some(floor), mover @ Mover { graph, hull, .. }) = (&space.floor, space.mover) else { return };
     let outlying = |site: &Site| floor.piece_at(site.pose.at).filter(|&piece| !floor.is_seeded(piece));
-    let spot_of = |node: &Suggestion| match node.kind {
+    let pose_of = |node: &Suggestion| match node.kind {
         NodeKind::Ground => mover.pose(graph.to_z_up(node.at)),
         NodeKind::Swim => Mover { by: Move::Swim, ..mover }.pose(graph.to_z_up(node.at)),
         _ => None,
     };
     let mut linked = Vec::from_iter(graph.hull_links(hull).poses.iter().flatten().copied());
-    linked.extend(earlier.iter().filter_map(spot_of));
+    linked.extend(earlier.iter().filter_map(pose_of));
     let mut unlinked: BTreeMap<u32, Vec<Pose>> = BTreeMap::new();
     for site in &*sites {
         outlying(site).map_or(&mut linked, |piece| unlinked.entry(piece).or_default()).push(site.pose);
@@ -38,7 +38,7 @@ pub(super) fn drop_unlinked(space: &Space<'_>, earlier: &[Suggestion], sites: &m
     loop {
         let tree = point_tree(linked.iter().map(|pose| pose.at).enumerate());
         let near = |pose: Pose| nearest_first(&tree, pose.at, mover.range()).map(|index| linked[index]);
-        let leads = |from, to| mover.probe(|prober| leads_without_walking(graph, hull, prober, from, to));
+        let leads = |from, to| mover.probe(|prober| reaches_without_walking(graph, hull, prober, from, to));
         let is_entered = |&pose: &Pose| near(pose).any(|other| leads(other, pose));
         let is_left = |&pose: &Pose| near(pose).any(|other| leads(pose, other));
         let is_sound = |piece: &u32, poses: &mut Vec<Pose>| {

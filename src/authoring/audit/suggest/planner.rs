@@ -6,7 +6,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::draft::{Draft, Site};
-use super::key_points::{Landmark, landmarks};
+use super::key_points::{KeyPoint, key_points};
 use crate::authoring::audit::space::{PointTree, Space, nearest_first, point_tree};
 
 /// A node must cover this weight of samples or, if it is less, this share of the whole space.
@@ -16,48 +16,48 @@ const LEAST_SHARE: f32 = 0.001;
 pub(super) struct Planner<'a> {
     pub space: &'a Space<'a>,
     pub draft: Draft<'a>,
-    pub landmarks: Vec<Landmark>,
-    landmark_tree: PointTree,
+    pub key_points: Vec<KeyPoint>,
+    key_point_tree: PointTree,
     pub least_gain: f32,
     /// For each sample, a node that covers it.
-    pub servers: Vec<Option<usize>>,
+    pub covered_by: Vec<Option<usize>>,
     /// This round's nodes. Only these may be removed again.
     pub added: BTreeMap<usize, Site>,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(space: &'a Space<'a>, draft: Draft<'a>) -> Planner<'a> {
-        let landmarks = space.floor.as_ref().map(landmarks).unwrap_or_default();
-        let landmark_tree = point_tree(landmarks.iter().map(|landmark| landmark.at).enumerate());
-        let servers = vec![None; space.samples.len()];
-        let least_gain = LEAST_GAIN.min(LEAST_SHARE * space.weight_of(0..servers.len()));
-        Planner { space, draft, least_gain, landmarks, landmark_tree, servers, added: BTreeMap::new() }
+        let key_points = space.floor.as_ref().map(key_points).unwrap_or_default();
+        let key_point_tree = point_tree(key_points.iter().map(|key_point| key_point.at).enumerate());
+        let covered_by = vec![None; space.samples.len()];
+        let least_gain = LEAST_GAIN.min(LEAST_SHARE * space.weight_of(0..covered_by.len()));
+        Planner { space, draft, least_gain, key_points, key_point_tree, covered_by, added: BTreeMap::new() }
     }
 
     /// Returns the nodes that the round adds.
     pub fn round(&mut self) -> Vec<Site> {
-        self.serve(self.space.mover.range());
+        self.assign_samples(self.space.mover.range());
         self.cover();
         self.bridge();
-        self.serve(self.space.mover.range());
+        self.assign_samples(self.space.mover.range());
         self.thin();
-        self.withdraw_strays();
+        self.remove_strays();
         std::mem::take(&mut self.added).into_values().collect()
     }
 
     /// Removes the new nodes that link to nothing on a piece that has other nodes. They would be islands.
-    fn withdraw_strays(&mut self) {
+    fn remove_strays(&mut self) {
         let Some(floor) = &self.space.floor else { return };
         let piece = |node: usize| floor.piece_at(self.draft.pose(node).at);
         let is_alone = |node: &usize| self.draft.neighbours(*node).next().is_none();
         let is_kept = |node: &usize| !self.added.contains_key(node) || !is_alone(node);
-        let nodes = self.draft.at_home().into_iter().map(|(node, _)| node);
+        let nodes = self.draft.suitable_nodes().into_iter().map(|(node, _)| node);
         let served: HashSet<u32> = nodes.filter(is_kept).filter_map(piece).collect();
         let has_others = |node: &usize| piece(*node).is_some_and(|piece| served.contains(&piece));
         let strays = self.added.keys().copied().filter(is_alone).filter(has_others);
         for node in Vec::from_iter(strays) {
-            self.servers.iter_mut().for_each(|server| _ = server.take_if(|server| *server == node));
-            self.draft.withdraw(node);
+            self.covered_by.iter_mut().for_each(|covering| _ = covering.take_if(|covering| *covering == node));
+            self.draft.remove(node);
             self.added.remove(&node);
         }
     }
@@ -69,17 +69,18 @@ impl<'a> Planner<'a> {
     }
 
     /// Looks for a covering node within `radius` of each sample that has none.
-    pub fn serve(&mut self, radius: f32) {
-        let unserved = self.servers.par_iter_mut().zip(&self.space.samples).filter(|(server, _)| server.is_none());
-        unserved.for_each(|(server, sample)| *server = self.draft.server(sample.pose, radius, None));
+    pub fn assign_samples(&mut self, radius: f32) {
+        let uncovered =
+            self.covered_by.par_iter_mut().zip(&self.space.samples).filter(|(covering, _)| covering.is_none());
+        uncovered.for_each(|(covering, sample)| *covering = self.draft.nearest_joined(sample.pose, radius, None));
     }
 
     /// Nearest first.
-    pub fn landmarks_near(&self, at: Vec3, radius: f32) -> impl Iterator<Item = usize> {
-        nearest_first(&self.landmark_tree, at, radius)
+    pub fn key_points_near(&self, at: Vec3, radius: f32) -> impl Iterator<Item = usize> {
+        nearest_first(&self.key_point_tree, at, radius)
     }
 
-    pub fn landmark_site(&self, index: usize) -> Option<Site> {
-        self.draft.site(self.landmarks[index].at, self.landmarks[index].role)
+    pub fn key_point_site(&self, index: usize) -> Option<Site> {
+        self.draft.site(self.key_points[index].at, self.key_points[index].role)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use petgraph::unionfind::UnionFind;
 
-use super::key_points::roomy_near;
+use super::key_points::clear_point_near;
 use crate::authoring::navmesh::{CELLS_PER_WIDTH, Surface, SurfacePoint};
 
 /// In hull widths: a flight's least rise, and the greatest width of its end. Anything wider is a hillside.
@@ -16,7 +16,7 @@ const LANDING: f64 = 2.0;
 
 /// An edge where an incline meets level floor.
 struct InclineEdge {
-    /// Its middle, on the level plot.
+    /// Its middle, on the level rectangle.
     middle: SurfacePoint,
     height: f32,
     /// Points away from the incline, and is as long as the edge.
@@ -26,11 +26,11 @@ struct InclineEdge {
 pub(super) fn stair_ends(surface: &Surface) -> Vec<SurfacePoint> {
     let width = surface.grid.cell * CELLS_PER_WIDTH as f32;
     let mut ends = Vec::new();
-    for sills in flights(surface) {
-        let heights = || sills.iter().map(|sill| sill.height);
+    for edges in flights(surface) {
+        let heights = || edges.iter().map(|edge| edge.height);
         let (low, high) = (heights().fold(f32::INFINITY, f32::min), heights().fold(f32::NEG_INFINITY, f32::max));
         let end = |height: f32| {
-            let level = sills.iter().filter(|sill| (sill.height - height).abs() < LEAST_RISE * width / 2.0);
+            let level = edges.iter().filter(|edge| (edge.height - height).abs() < LEAST_RISE * width / 2.0);
             landing(surface, &Vec::from_iter(level))
         };
         if high - low >= LEAST_RISE * width
@@ -44,20 +44,20 @@ pub(super) fn stair_ends(surface: &Surface) -> Vec<SurfacePoint> {
 
 /// For each connected group of inclined rectangles, the edges where it meets level floor.
 fn flights(surface: &Surface) -> impl Iterator<Item = Vec<InclineEdge>> {
-    let inclined = || (0..).zip(&surface.plots).filter(|(_, plot)| plot.is_inclined);
-    let mut groups = UnionFind::<u32>::new(surface.plots.len());
-    for (index, plot) in inclined() {
-        for next in plot.neighbours().filter(|&next| surface.plot(next).is_inclined) {
+    let inclined = || (0..).zip(&surface.rects).filter(|(_, rect)| rect.is_inclined);
+    let mut groups = UnionFind::<u32>::new(surface.rects.len());
+    for (index, rect) in inclined() {
+        for next in rect.neighbours().filter(|&next| surface.rect(next).is_inclined) {
             groups.union(index, next);
         }
     }
     let mut flights: BTreeMap<u32, Vec<InclineEdge>> = BTreeMap::new();
-    for (index, plot) in inclined() {
-        for edge in &plot.edges {
-            if let Some(level) = edge.across.filter(|&next| !surface.plot(next).is_inclined) {
-                let (middle, outward) = (SurfacePoint { plot: level, at: edge.middle() }, (edge.from - edge.to).perp());
-                let sill = InclineEdge { middle, height: surface.position(middle).z, outward: outward.as_dvec2() };
-                flights.entry(groups.find_mut(index)).or_default().push(sill);
+    for (index, rect) in inclined() {
+        for edge in &rect.edges {
+            if let Some(level) = edge.across.filter(|&next| !surface.rect(next).is_inclined) {
+                let (middle, outward) = (SurfacePoint { rect: level, at: edge.middle() }, (edge.from - edge.to).perp());
+                let edge = InclineEdge { middle, height: surface.position(middle).z, outward: outward.as_dvec2() };
+                flights.entry(groups.find_mut(index)).or_default().push(edge);
             }
         }
     }
@@ -65,11 +65,11 @@ fn flights(surface: &Surface) -> impl Iterator<Item = Vec<InclineEdge>> {
 }
 
 /// A point in front of the middle of these edges.
-fn landing(surface: &Surface, sills: &[&InclineEdge]) -> Option<SurfacePoint> {
-    let length: f64 = sills.iter().map(|sill| sill.outward.length()).sum();
-    let centre = sills.iter().map(|sill| sill.middle.at * sill.outward.length()).sum::<DVec2>() / length;
-    let is_near = |sill: &&InclineEdge| sill.middle.at.distance(centre) <= BROADEST / 2.0 * f64::from(CELLS_PER_WIDTH);
-    let nearest = sills.iter().min_by_key(|sill| sill.middle.at.distance(centre).to_bits())?;
-    let outward = sills.iter().map(|sill| sill.outward).sum::<DVec2>().normalize_or_zero();
-    sills.iter().all(is_near).then(|| roomy_near(surface, nearest.middle, centre + outward * LANDING, LANDING))
+fn landing(surface: &Surface, edges: &[&InclineEdge]) -> Option<SurfacePoint> {
+    let length: f64 = edges.iter().map(|edge| edge.outward.length()).sum();
+    let centre = edges.iter().map(|edge| edge.middle.at * edge.outward.length()).sum::<DVec2>() / length;
+    let is_near = |edge: &&InclineEdge| edge.middle.at.distance(centre) <= BROADEST / 2.0 * f64::from(CELLS_PER_WIDTH);
+    let nearest = edges.iter().min_by_key(|edge| edge.middle.at.distance(centre).to_bits())?;
+    let outward = edges.iter().map(|edge| edge.outward).sum::<DVec2>().normalize_or_zero();
+    edges.iter().all(is_near).then(|| clear_point_near(surface, nearest.middle, centre + outward * LANDING, LANDING))
 }

@@ -10,9 +10,9 @@ use super::cover::SAFE_RANGE;
 use super::planner::Planner;
 
 /// How much longer a route through a node may become when the node is removed.
-const HARMLESS: Slack = Slack { times: 1.03, strides: 0.5 };
+const FLOOR_SLACK: Slack = Slack { times: 1.03, units: 0.5 };
 /// The limit in air and water. It is looser, since lattice points are coarse.
-const HARMLESS_ADRIFT: Slack = Slack { times: 1.2, strides: 1.0 };
+const LATTICE_SLACK: Slack = Slack { times: 1.2, units: 1.0 };
 /// Routes may exceed that limit from floor of up to this weight.
 const NEGLIGIBLE: f32 = 6.0;
 /// About how many of a node's samples are tested for that.
@@ -32,12 +32,15 @@ impl Planner<'_> {
         removable.sort_unstable_by(|a, b| b.cmp(a));
         for (_, node) in removable {
             let Some(neighbours) = self.neighbours_without(node) else { continue };
-            let served = self.served_by(node);
-            if self.floor_does_without(node, &served, &neighbours)
-                && let Some(heirs) = self.heirs(node, &served)
+            let served = self.samples_of(node);
+            if self.floor_routes_stay_short(node, &served, &neighbours)
+                && let Some(replacements) = self.replacements(node, &served)
             {
-                served.into_iter().zip(heirs).for_each(|(sample, heir)| self.servers[sample] = heir);
-                self.draft.withdraw(node);
+                served
+                    .into_iter()
+                    .zip(replacements)
+                    .for_each(|(sample, replacement)| self.covered_by[sample] = replacement);
+                self.draft.remove(node);
                 self.added.remove(&node);
             }
         }
@@ -45,8 +48,8 @@ impl Planner<'_> {
 
     /// The length allowed for a route that now goes `so_far` to `node`, and then on to `neighbour`.
     fn allowed(&self, so_far: f32, node: usize, neighbour: usize) -> f32 {
-        let slack = if self.space.floor.is_some() { HARMLESS } else { HARMLESS_ADRIFT };
-        slack.allows(so_far + self.draft.distance_between(node, neighbour), self.space.stride)
+        let slack = if self.space.floor.is_some() { FLOOR_SLACK } else { LATTICE_SLACK };
+        slack.allows(so_far + self.draft.distance_between(node, neighbour), self.space.unit)
     }
 
     /// Returns the node's neighbours, or `None` if removing it would make a route between two of them too long.
@@ -61,18 +64,18 @@ impl Planner<'_> {
         Vec::from_iter(draft.neighbours(node)).into_par_iter().map(neighbour).collect()
     }
 
-    fn served_by(&self, node: usize) -> Vec<usize> {
+    fn samples_of(&self, node: usize) -> Vec<usize> {
         let (at, radius) = (self.draft.pose(node).at.to_array(), 1.01 * self.space.mover.range());
         let near = self.space.sample_tree.locate_within_distance(at, radius * radius).map(|entry| entry.data);
-        let mut served: Vec<usize> = near.filter(|&sample| self.servers[sample] == Some(node)).collect();
+        let mut served: Vec<usize> = near.filter(|&sample| self.covered_by[sample] == Some(node)).collect();
         served.sort_unstable();
         served
     }
 
     /// Whether routes from the node's samples stay short without it. They may need a corner that no two nodes need.
-    fn floor_does_without(&self, node: usize, served: &[usize], neighbours: &[Neighbour]) -> bool {
+    fn floor_routes_stay_short(&self, node: usize, served: &[usize], neighbours: &[Neighbour]) -> bool {
         let (space, draft) = (self.space, &self.draft);
-        let suffers = |&sample: &usize| {
+        let is_worse = |&sample: &usize| {
             let pose = space.samples[sample].pose;
             let reach = |to: usize| pose.at.distance(draft.pose(to).at);
             let in_sight: Vec<&Neighbour> =
@@ -88,24 +91,25 @@ impl Planner<'_> {
             return true;
         }
         let tried: Vec<usize> = served.iter().copied().step_by(served.len().div_ceil(TRIED)).collect();
-        let suffering: Vec<usize> = tried.par_iter().copied().filter(suffers).collect();
-        weight * space.weight_of(suffering) / space.weight_of(tried) <= NEGLIGIBLE
+        let worse: Vec<usize> = tried.par_iter().copied().filter(is_worse).collect();
+        weight * space.weight_of(worse) / space.weight_of(tried) <= NEGLIGIBLE
     }
 
     /// Another covering node for each sample. Returns `None` if too many samples would have none.
-    fn heirs(&self, node: usize, samples: &[usize]) -> Option<Vec<Option<usize>>> {
+    fn replacements(&self, node: usize, samples: &[usize]) -> Option<Vec<Option<usize>>> {
         let (space, radius) = (self.space, SAFE_RANGE * self.space.mover.range());
-        let (mut heirs, mut lost) = (Vec::new(), 0.0);
+        let (mut replacements, mut lost) = (Vec::new(), 0.0);
         for batch in samples.chunks(64) {
-            let heir = |&sample: &usize| self.draft.server(space.samples[sample].pose, radius, Some(node));
-            let found: Vec<Option<usize>> = batch.par_iter().map(heir).collect();
-            let uncovered = batch.iter().zip(&found).filter(|(_, heir)| heir.is_none());
+            let replacement =
+                |&sample: &usize| self.draft.nearest_joined(space.samples[sample].pose, radius, Some(node));
+            let found: Vec<Option<usize>> = batch.par_iter().map(replacement).collect();
+            let uncovered = batch.iter().zip(&found).filter(|(_, replacement)| replacement.is_none());
             lost += space.weight_of(uncovered.map(|(&sample, _)| sample));
             if lost >= self.least_gain / 2.0 {
                 return None;
             }
-            heirs.extend(found);
+            replacements.extend(found);
         }
-        Some(heirs)
+        Some(replacements)
     }
 }

@@ -10,7 +10,7 @@ use petgraph::algo::astar;
 use petgraph::graphmap::UnGraphMap;
 
 use super::AinLink;
-use super::edges::Way;
+use super::edges::Edge;
 use super::losses::{Loss, Losses};
 use super::neighbours::Ends;
 use super::nodes::Nodes;
@@ -40,46 +40,47 @@ struct Network<'a> {
 }
 
 impl Network<'_> {
-    fn add(&mut self, way: &Way) {
-        let mut users = self.links.edge_weight(way.from, way.to).copied().unwrap_or_default();
-        users.all |= 1 << way.hull;
-        users.without_jumping |= u32::from(way.bit != AinLink::JUMP) << way.hull;
-        self.links.add_edge(way.from, way.to, users);
+    fn add(&mut self, edge: &Edge) {
+        let mut users = self.links.edge_weight(edge.from, edge.to).copied().unwrap_or_default();
+        users.all |= 1 << edge.hull;
+        users.without_jumping |= u32::from(edge.bit != AinLink::JUMP) << edge.hull;
+        self.links.add_edge(edge.from, edge.to, users);
     }
 
     /// Whether the shortest route between the edge's ends, for any of `hulls`, has a switch that the edge lacks.
-    fn is_bypassed_by(&self, way: &Way, hulls: u32) -> bool {
+    fn is_bypassed_by(&self, edge: &Edge, hulls: u32) -> bool {
         let usable = petgraph::visit::EdgeFiltered::from_fn(&self.links, |(.., users): (_, _, &Users)| {
-            hulls & if way.bit == AinLink::JUMP { users.all } else { users.without_jumping } != 0
+            hulls & if edge.bit == AinLink::JUMP { users.all } else { users.without_jumping } != 0
         });
-        let (length, left) = (|(a, b, _)| self.nodes.distance([a, b]), |slot| self.nodes.distance([slot, way.to]));
-        let route = astar(&usable, way.from, |slot| slot == way.to, length, left).unwrap_or_default().1;
-        let own = &self.switches[&way.ends()];
+        let (length, left) = (|(a, b, _)| self.nodes.distance([a, b]), |slot| self.nodes.distance([slot, edge.to]));
+        let route = astar(&usable, edge.from, |slot| slot == edge.to, length, left).unwrap_or_default().1;
+        let own = &self.switches[&edge.ends()];
         route.windows(2).any(|leg| !self.switches[&super::neighbours::ends(leg[0], leg[1])].is_subset(own))
     }
 }
 
-pub(super) fn remove(graph: &Graph, nodes: &Nodes, ways: Vec<Way>, losses: &mut Losses) -> Vec<Way> {
-    let pairs = BTreeSet::from_iter(ways.iter().map(Way::ends));
+pub(super) fn remove(graph: &Graph, nodes: &Nodes, edges: Vec<Edge>, losses: &mut Losses) -> Vec<Edge> {
+    let pairs = BTreeSet::from_iter(edges.iter().map(Edge::ends));
     let mut switches = BTreeMap::from_iter(pairs.into_iter().map(|ends| (ends, controllers(graph, nodes, ends))));
-    for ends in ways.iter().filter(|way| way.is_switched).map(Way::ends) {
+    for ends in edges.iter().filter(|edge| edge.is_switched).map(Edge::ends) {
         switches.entry(ends).or_default().insert(Switch::Link(ends));
     }
     if switches.values().all(BTreeSet::is_empty) {
-        return ways;
+        return edges;
     }
-    let (mut kept, mut others): (Vec<Way>, Vec<Way>) = ways.into_iter().partition(|way| way.is_bound || way.is_engines);
+    let (mut kept, mut others): (Vec<Edge>, Vec<Edge>) =
+        edges.into_iter().partition(|edge| edge.is_overridden || edge.is_engine_pair);
     let mut network = Network { nodes, links: UnGraphMap::new(), switches };
-    kept.iter().for_each(|way| network.add(way));
+    kept.iter().for_each(|edge| network.add(edge));
     // Edges are added one at a time, so that two of them cannot make a bypass together.
-    others.sort_by_key(|way| (nodes.distance(way.ends()).to_bits(), way.ends()));
-    for way in others {
+    others.sort_by_key(|edge| (nodes.distance(edge.ends()).to_bits(), edge.ends()));
+    for edge in others {
         // A hull that is too large for the switched link must not get past the switch either.
-        if [u32::MAX, 1 << way.hull].into_iter().any(|hulls| network.is_bypassed_by(&way, hulls)) {
-            losses.add(Loss::Bypass, nodes.label(way.ends()));
+        if [u32::MAX, 1 << edge.hull].into_iter().any(|hulls| network.is_bypassed_by(&edge, hulls)) {
+            losses.add(Loss::Bypass, nodes.label(edge.ends()));
         } else {
-            network.add(&way);
-            kept.push(way);
+            network.add(&edge);
+            kept.push(edge);
         }
     }
     kept

@@ -18,7 +18,7 @@ use crate::runtime::probe::{HullParams, Pose, Scratch, Stance};
 const JUMP_REACH: f64 = 1024.0;
 
 /// One hull's move from one slot to another.
-pub(super) struct Way {
+pub(super) struct Edge {
     /// The hull's index in the engine.
     pub hull: usize,
     pub from: usize,
@@ -31,20 +31,20 @@ pub(super) struct Way {
     /// Whether it is a jump beyond the hull's own limits.
     pub is_long_jump: bool,
     /// Whether the mapper forced or switched it.
-    pub is_bound: bool,
+    pub is_overridden: bool,
     pub is_switched: bool,
     /// Whether the engine's own build tests this pair.
-    pub is_engines: bool,
+    pub is_engine_pair: bool,
 }
 
-impl Way {
+impl Edge {
     pub fn ends(&self) -> Ends {
         neighbours::ends(self.from, self.to)
     }
 }
 
 /// Collects the edges of one hull.
-struct Gatherer<'a, 'b> {
+struct EdgeCollector<'a, 'b> {
     graph: &'a Graph,
     nodes: &'b Nodes,
     /// The pairs that the engine tests.
@@ -56,27 +56,28 @@ struct Gatherer<'a, 'b> {
     /// The hull with the limits of the engine's build.
     jumper: HullParams,
     scratch: Scratch,
-    ways: Vec<Way>,
+    edges: Vec<Edge>,
 }
 
-pub(super) fn gather(graph: &Graph, hulls: &[EngineHull], nodes: &Nodes, losses: &mut Losses) -> Vec<Way> {
+pub(super) fn collect(graph: &Graph, hulls: &[EngineHull], nodes: &Nodes, losses: &mut Losses) -> Vec<Edge> {
     let (pairs, reach) = (&neighbours::pairs(graph, &nodes.slots), (JUMP_REACH * graph.units().inch()) as f32);
     let mut all = Vec::new();
     for (index, engine_hull) in hulls.iter().enumerate() {
         let Some(hull) = engine_hull.own else { continue };
         let unlimited = Hull { jump_up: reach, jump_across: reach, drop: reach, ..graph.level.hull(hull).clone() };
-        let (jumper, scratch, ways) = (graph.level.params_of(&unlimited), Scratch::default(), Vec::new());
-        let mut gatherer = Gatherer { graph, nodes, pairs, losses, engine_hull, index, hull, jumper, scratch, ways };
-        graph.links(hull).for_each(|link| gatherer.add_link(link));
-        gatherer.add_engines_pairs();
-        gatherer.ends(NodeKind::Climb).into_iter().for_each(|climb| gatherer.add_landings(climb));
-        gatherer.rejoin_the_air();
-        all.append(&mut gatherer.ways);
+        let (jumper, scratch, edges) = (graph.level.params_of(&unlimited), Scratch::default(), Vec::new());
+        let mut collector =
+            EdgeCollector { graph, nodes, pairs, losses, engine_hull, index, hull, jumper, scratch, edges };
+        graph.links(hull).for_each(|link| collector.add_link(link));
+        collector.add_engine_pairs();
+        collector.ends(NodeKind::Climb).into_iter().for_each(|climb| collector.add_landings(climb));
+        collector.reconnect_air_nodes();
+        all.append(&mut collector.edges);
     }
     all
 }
 
-impl<'a> Gatherer<'a, '_> {
+impl<'a> EdgeCollector<'a, '_> {
     fn kind(&self, node: NodeId) -> NodeKind {
         self.graph.nodes[node].kind
     }
@@ -122,20 +123,21 @@ impl<'a> Gatherer<'a, '_> {
         gates_needed(&crossed, &self.scratch.required_platforms).0
     }
 
-    fn binding(&self, from: usize, to: usize) -> Option<PairOverride> {
+    fn override_between(&self, from: usize, to: usize) -> Option<PairOverride> {
         let [from, to] = [from, to].map(|slot| self.nodes.slots[slot].node);
         self.graph.hull_links(self.hull).override_of(from?, to?)
     }
 
-    fn way(&self, from: usize, to: usize, bit: u8, gates: Gates) -> Way {
-        let (binding, is_engines) = (self.binding(from, to), self.pairs.contains(&neighbours::ends(from, to)));
-        let (is_bound, is_switched) = (binding.is_some(), binding == Some(PairOverride::Switched));
+    fn edge(&self, from: usize, to: usize, bit: u8, gates: Gates) -> Edge {
+        let (pair_override, is_engine_pair) =
+            (self.override_between(from, to), self.pairs.contains(&neighbours::ends(from, to)));
+        let (is_overridden, is_switched) = (pair_override.is_some(), pair_override == Some(PairOverride::Switched));
         let (hull, is_two_way, is_long_jump) = (self.index, true, false);
-        Way { hull, from, to, bit, gates, is_two_way, is_long_jump, is_bound, is_switched, is_engines }
+        Edge { hull, from, to, bit, gates, is_two_way, is_long_jump, is_overridden, is_switched, is_engine_pair }
     }
 
     fn add_plain(&mut self, from: usize, to: usize, bit: u8, gates: Gates) {
-        self.ways.push(self.way(from, to, bit, gates));
+        self.edges.push(self.edge(from, to, bit, gates));
     }
 
     fn lose(&mut self, loss: Loss, link: Link<'_>) {
@@ -168,7 +170,7 @@ impl<'a> Gatherer<'a, '_> {
             return self.lose(Loss::IndirectJump, link);
         }
         let back = if link.by == Move::Drop { Move::Jump } else { link.by };
-        let game_goes_back = bit != AinLink::JUMP || Ain::allows_jump(&self.engine_hull.figures, start.at - end.at);
+        let game_goes_back = bit != AinLink::JUMP || Ain::allows_jump(&self.engine_hull.spec, start.at - end.at);
         if game_goes_back && self.is_forbidden(link.to, link.from) {
             return self.lose(Loss::ForbiddenBack, link);
         }
@@ -179,18 +181,18 @@ impl<'a> Gatherer<'a, '_> {
             self.lose(Loss::MadeTwoWay, link);
         }
         // Look up the override by node, since a duplicate node shares another node's slot.
-        let binding = self.graph.hull_links(self.hull).override_of(link.from, link.to);
-        let (is_bound, is_switched) = (binding.is_some(), binding == Some(PairOverride::Switched));
-        self.ways.push(Way { is_two_way, is_bound, is_switched, ..self.way(from, to, bit, link.gates.into()) });
+        let pair_override = self.graph.hull_links(self.hull).override_of(link.from, link.to);
+        let (is_overridden, is_switched) = (pair_override.is_some(), pair_override == Some(PairOverride::Switched));
+        self.edges.push(Edge { is_two_way, is_overridden, is_switched, ..self.edge(from, to, bit, link.gates.into()) });
     }
 
     /// Tests the pairs that the engine would, and that the graph has pruned or finds too far to jump.
-    fn add_engines_pairs(&mut self) {
-        let known = BTreeSet::from_iter(self.ways.iter().map(Way::ends));
+    fn add_engine_pairs(&mut self) {
+        let known = BTreeSet::from_iter(self.edges.iter().map(Edge::ends));
         let named = self.switched_pairs();
         for &ends in BTreeSet::from_iter(self.pairs.iter().copied().chain(named)).difference(&known) {
-            let way = self.test(ends);
-            self.ways.extend(way);
+            let edge = self.test(ends);
+            self.edges.extend(edge);
         }
     }
 
@@ -199,17 +201,17 @@ impl<'a> Gatherer<'a, '_> {
         let nodes = self.graph.hull_links(self.hull).overridden_nodes();
         let slots = Vec::from_iter(nodes.filter_map(|node| self.nodes.slot_of(node)));
         let pairs = slots.iter().flat_map(|&a| slots.iter().map(move |&b| [a, b]));
-        pairs.filter(|&[a, b]| a < b && self.binding(a, b) == Some(PairOverride::Switched)).collect()
+        pairs.filter(|&[a, b]| a < b && self.override_between(a, b) == Some(PairOverride::Switched)).collect()
     }
 
-    fn test(&mut self, [from, to]: Ends) -> Option<Way> {
+    fn test(&mut self, [from, to]: Ends) -> Option<Edge> {
         let end = |slot: usize| self.graph.endpoint(self.nodes.slots[slot].node?, self.hull);
         let (a, b) = (end(from)?, end(to)?);
-        let (start, end, moves) = (a.pose, b.pose, self.engine_hull.figures.moves);
-        let bindings = [self.binding(from, to), self.binding(to, from)];
+        let (start, end, moves) = (a.pose, b.pose, self.engine_hull.spec.moves);
+        let overrides = [self.override_between(from, to), self.override_between(to, from)];
         let is_in_range =
-            self.graph.nodes.separation(a, b) <= self.graph.level.range_between(start, end) || bindings[0].is_some();
-        if !is_in_range || bindings.contains(&Some(PairOverride::Forbidden)) {
+            self.graph.nodes.separation(a, b) <= self.graph.level.range_between(start, end) || overrides[0].is_some();
+        if !is_in_range || overrides.contains(&Some(PairOverride::Forbidden)) {
             return None;
         }
         let both_are = |kind, stance| {
@@ -226,8 +228,8 @@ impl<'a> Gatherer<'a, '_> {
             () => return None,
         };
         let (gates, is_two_way) = (self.gates_passed(), bit != AinLink::JUMP);
-        let is_long_jump = bit == AinLink::JUMP && Ain::is_long_jump(&self.engine_hull.figures, end.at - start.at);
-        Some(Way { is_two_way, is_long_jump, ..self.way(from, to, bit, gates) })
+        let is_long_jump = bit == AinLink::JUMP && Ain::is_long_jump(&self.engine_hull.spec, end.at - start.at);
+        Some(Edge { is_two_way, is_long_jump, ..self.edge(from, to, bit, gates) })
     }
 
     /// Joins a climb node to the ground through its landings.
@@ -272,10 +274,10 @@ impl<'a> Gatherer<'a, '_> {
     }
 
     /// Restores flights that were pruned in favour of a path through a ground node, which the engine cannot use.
-    fn rejoin_the_air(&mut self) {
+    fn reconnect_air_nodes(&mut self) {
         let mut joined = UnionFind::new(self.nodes.slots.len());
-        for way in self.ways.iter().filter(|way| way.bit == AinLink::FLY) {
-            joined.union(way.from, way.to);
+        for edge in self.edges.iter().filter(|edge| edge.bit == AinLink::FLY) {
+            joined.union(edge.from, edge.to);
         }
         for (node, start) in self.ends(NodeKind::Air) {
             for (other, end) in self.near((node, start), NodeKind::Air).into_iter().filter(|&(other, _)| node < other) {

@@ -62,7 +62,7 @@ pub(super) fn drop_plate(graph: &Graph, width: f32, from: DVec3, inches: f64) ->
 /// Drops the hull from `at`, and returns the height of its position relative to `at`.
 pub(super) fn offset(graph: &Graph, hull: &EngineHull, at: DVec3) -> f32 {
     let inch = graph.units().inch();
-    let feet = match drop_plate(graph, hull.figures.width, at + DVec3::Z * (LIFT * inch), DROP) {
+    let feet = match drop_plate(graph, hull.spec.width, at + DVec3::Z * (LIFT * inch), DROP) {
         Trace::StartsSolid => 0.0,
         Trace::Hits(fraction) => LIFT - fraction * DROP + SKIN,
         Trace::Clear => LIFT - DROP,
@@ -85,6 +85,6 @@ pub(super) fn strider_origin(graph: &Graph, placed: Vec3) -> Vec3 {
 impl EngineHull {
     /// In the engine a centred hull's position is its centre, even on the ground.
     pub(super) fn feet_to_position(&self) -> f32 {
-        if self.figures.centred { self.figures.height / 2.0 } else { 0.0 }
+        if self.spec.centred { self.spec.height / 2.0 } else { 0.0 }
     }
 }

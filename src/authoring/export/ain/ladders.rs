@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::floor::{self, Trace, drop_plate, trace};
-use super::{AinNode, EngineHull, SCOUT};
+use super::{AinNode, EngineHull, TRACE_HULL};
 use crate::base::geometry::{Body, Footprint, heading};
 use crate::runtime::graph::Graph;
 
@@ -25,7 +25,7 @@ pub(super) struct ClimbNode<'a> {
 impl ClimbNode<'_> {
     /// Where the engine puts a hull at a node with this role, before adding the hull's offset.
     pub fn position(&self, role: u32, hull: &EngineHull) -> DVec3 {
-        let shift = f64::from(hull.figures.width) / 2.0 + GAP * self.graph.units().inch();
+        let shift = f64::from(hull.spec.width) / 2.0 + GAP * self.graph.units().inch();
         let forward = heading(self.yaw.into()) * shift;
         let level = match role {
             AinNode::EXIT_FORWARD => forward,
@@ -37,8 +37,8 @@ impl ClimbNode<'_> {
     }
 
     pub fn is_bottom(&self, hulls: &[EngineHull]) -> bool {
-        let (scout, start) = (&hulls[SCOUT].figures, self.position(AinNode::ON_LADDER, &hulls[SCOUT]));
-        let (half, half_height) = (f64::from(scout.width) / 2.0, f64::from(scout.height) / 2.0);
+        let (tracer, start) = (&hulls[TRACE_HULL].spec, self.position(AinNode::ON_LADDER, &hulls[TRACE_HULL]));
+        let (half, half_height) = (f64::from(tracer.width) / 2.0, f64::from(tracer.height) / 2.0);
         let body = Body { footprint: Footprint::Box, half, below: half_height, above: half_height };
         let end = start - DVec3::Z * (BOTTOM_HEIGHT * self.graph.units().inch());
         matches!(trace(self.graph, &body, start, end), Trace::Hits(_))
@@ -48,7 +48,7 @@ impl ClimbNode<'_> {
     pub fn exits(&self, hulls: &[EngineHull]) -> Vec<u32> {
         // Raise the ray, so that it does not graze a floor that is level with the node.
         let clear_of_the_floor = DVec3::Z * self.graph.level.tolerance().clearance();
-        let position = |role| self.position(role, &hulls[SCOUT]) + clear_of_the_floor;
+        let position = |role| self.position(role, &hulls[TRACE_HULL]) + clear_of_the_floor;
         let is_exit = |&role: &u32, width: f32| {
             matches!(trace(self.graph, &Body::POINT, position(AinNode::ON_LADDER), position(role)), Trace::Clear)
                 && matches!(drop_plate(self.graph, width, position(role), EXIT_HEIGHT), Trace::Hits(_))
@@ -56,7 +56,7 @@ impl ClimbNode<'_> {
         let found = |width| Vec::from_iter(EXITS.into_iter().filter(|role| is_exit(role, width)));
         // The engine looks for floor with a ray. Where that finds none, a wider foot may still keep the ladder in use.
         let exits = found(0.0);
-        if exits.is_empty() { found(hulls[SCOUT].figures.width) } else { exits }
+        if exits.is_empty() { found(hulls[TRACE_HULL].spec.width) } else { exits }
     }
 
     /// Drops each hull at the exit's own position. The engine drops it at the ladder, where it can miss the ledge.

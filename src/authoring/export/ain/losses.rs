@@ -32,7 +32,7 @@ pub(super) enum Loss {
 impl Loss {
     /// The noun to count, and what happened to those things.
     fn wording(&self) -> (&'static str, String) {
-        let (noun, status) = match self {
+        let (noun, outcome) = match self {
             Loss::Ban => ("ban", "left out, since the engine has none, so links through it are written as open"),
             Loss::Crowded => {
                 return ("link", format!("left out with no other in its place, since a node holds only {MAX_LINKS}"));
@@ -54,7 +54,7 @@ impl Loss {
             Loss::MissingHull => ("hull", "of the engine's given no links, since the graph has none of that name"),
             Loss::Cost => ("cost rule", "left out, since the engine prices a link by its length"),
         };
-        (noun, status.to_owned())
+        (noun, outcome.to_owned())
     }
 }
 
@@ -72,7 +72,7 @@ impl Losses {
     }
 
     /// Adds the gates, hulls, bans and costs that the file cannot hold.
-    pub fn add_what_has_no_place(&mut self, graph: &Graph, hulls: &[EngineHull], roster: &Roster) {
+    pub fn add_unsupported(&mut self, graph: &Graph, hulls: &[EngineHull], roster: &Roster) {
         // An import may have put a prefix on a gate's name.
         let is_known = |name: &str| roster.gates.iter().any(|known| name.ends_with(known.as_str()));
         for gate in graph.gates().iter().filter(|gate| !is_known(&gate.name)) {
@@ -82,7 +82,7 @@ impl Losses {
             self.add(Loss::UnknownHull, graph.hull_name(own).to_owned());
         }
         for hull in hulls.iter().filter(|hull| hull.own.is_none()) {
-            self.add(Loss::MissingHull, hull.figures.name.clone());
+            self.add(Loss::MissingHull, hull.spec.name.clone());
         }
         for (index, area) in graph.level.areas.list.iter().enumerate() {
             if area.exclude || area.cost != 1.0 {
@@ -96,8 +96,8 @@ impl Losses {
             if hulls.is_empty() { name.clone() } else { format!("{name} (for {})", list(hulls, 3)) }
         };
         let sentence = |(loss, names): (&Loss, &BTreeMap<String, Vec<String>>)| {
-            let (noun, status) = loss.wording();
-            format!("{} {status}: {}", count(names.len(), noun), list(names.iter().map(example), 4))
+            let (noun, outcome) = loss.wording();
+            format!("{} {outcome}: {}", count(names.len(), noun), list(names.iter().map(example), 4))
         };
         self.0.iter().map(sentence).collect()
     }

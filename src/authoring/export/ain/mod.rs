@@ -38,7 +38,7 @@ use nodes::Nodes;
 pub const MAX_NODES: usize = 1500;
 
 /// The index of `small_centered`, with which the engine finds neighbours and ladder exits for every hull.
-const SCOUT: usize = 1;
+const TRACE_HULL: usize = 1;
 
 /// A graph in the engine's terms.
 #[derive(Clone, Debug)]
@@ -92,7 +92,7 @@ struct EngineHull {
     /// The graph's hull of that name.
     own: Option<HullId>,
     /// The graph's hull or else the stock hull, in the graph's units.
-    figures: Hull,
+    spec: Hull,
 }
 
 impl Export {
@@ -117,10 +117,10 @@ impl Export {
         if needed > limit {
             return Err(ExportError::TooManyNodes { needed, limit });
         }
-        let ways = edges::gather(graph, &hulls, &nodes, &mut losses);
-        let ways = bypasses::remove(graph, &nodes, ways, &mut losses);
-        let links = cap::choose(&ways, &nodes, hulls.len(), &mut losses);
-        losses.add_what_has_no_place(graph, &hulls, roster);
+        let edges = edges::collect(graph, &hulls, &nodes, &mut losses);
+        let edges = bypasses::remove(graph, &nodes, edges, &mut losses);
+        let links = cap::choose(&edges, &nodes, hulls.len(), &mut losses);
+        losses.add_unsupported(graph, &hulls, roster);
 
         let inch = graph.units().inch() as f32;
         let zoned = nodes.slots.iter().zip(zones(needed, &links));
@@ -133,11 +133,11 @@ fn engine_hulls(graph: &Graph, version: i32) -> Vec<EngineHull> {
     let inch = graph.units().inch() as f32;
     let matched = |stock: Hull| {
         let own = graph.hull_named(&stock.name).ok();
-        let figures = match own {
+        let spec = match own {
             Some(id) => Hull { centred: stock.centred, ..graph.level.hull(id).clone() },
             None => Hull { width: stock.width * inch, height: stock.height * inch, ..stock },
         };
-        EngineHull { own, figures }
+        EngineHull { own, spec }
     };
     Ain::stock_hulls(version).into_iter().map(matched).collect()
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 
 use super::nodes::Slot;
-use super::{AinNode, SCOUT};
+use super::{AinNode, TRACE_HULL};
 use crate::base::collision::first_hit;
 use crate::base::geometry::Body;
 use crate::compiler::import::ain::ENGINE_SETTINGS;
@@ -47,7 +47,7 @@ fn sees(graph: &Graph, from: &Slot, to: &Slot) -> bool {
     let range = if to.kind == AinNode::AIR { air_link_range } else { link_range };
     let is_clear = |rises: [f32; 2]| {
         let [start, end] = [(from, rises[0]), (to, rises[1])]
-            .map(|(slot, rise)| (slot.origin + Vec3::Z * (slot.offsets[SCOUT] + rise * inch)).as_dvec3());
+            .map(|(slot, rise)| (slot.origin + Vec3::Z * (slot.offsets[TRACE_HULL] + rise * inch)).as_dvec3());
         // This is not a test of sight, since clips stop it too.
         first_hit(&graph.level.solids, &Body::POINT, start, end).is_none()
     };
@@ -82,6 +82,6 @@ fn compete(node: &Slot, [a, b]: [&Slot; 2]) -> bool {
     let are_apart = is_air(a) != is_air(b)
         || is_climb(node) && (is_climb(a) || is_climb(b))
         || is_climb(a) && is_climb(b) && a.origin == b.origin
-        || node.is_striders && a.is_striders != b.is_striders;
+        || node.is_for_striders && a.is_for_striders != b.is_for_striders;
     !are_apart
 }

@@ -23,7 +23,7 @@ pub(super) struct Slot {
     pub label: String,
     /// The graph's node whose links it takes. `None` for a ladder's exit and an unused entity.
     pub node: Option<NodeId>,
-    pub is_striders: bool,
+    pub is_for_striders: bool,
     pub origin: Vec3,
     pub yaw: f32,
     pub offsets: Vec<f32>,
@@ -46,7 +46,7 @@ impl Slot {
         Slot {
             label: entity.name.clone(),
             node: None,
-            is_striders: false,
+            is_for_striders: false,
             origin: Vec3::from(entity.at) * inch,
             yaw: entity.yaw,
             offsets: vec![0.0; hull_count],
@@ -139,7 +139,7 @@ impl Nodes {
         if kind == AinNode::GROUND && !node.pinned {
             slot.drop_to_the_floor(graph, hulls);
         } else if kind == AinNode::AIR && node.hint.as_ref().is_some_and(|hint| hint.kind == "strider") {
-            (slot.is_striders, slot.origin) = (true, floor::strider_origin(graph, slot.origin));
+            (slot.is_for_striders, slot.origin) = (true, floor::strider_origin(graph, slot.origin));
         }
         self.slot_of[id.index()] = twin.or(Some(self.slots.len()));
         self.slots.push(slot);

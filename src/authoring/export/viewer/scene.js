@@ -7,9 +7,9 @@
  * @property {number} height
  * @property {string[]} moves
  * @property {Coverage | null} coverage
- * @property {Float32Array} covered The triangles of the floor from which it gets onto the graph.
- * @property {Float32Array} uncovered Those of the rest of its floor.
- * @property {Float32Array} rests Where it is at each node or, if it cannot use one, where that was placed.
+ * @property {Float32Array} covered The triangles of the floor from which the hull can reach a node.
+ * @property {Float32Array} uncovered The triangles of the rest of its floor.
+ * @property {Float32Array} rests The hull's position at each node, or the node's own if the hull cannot use it.
  * @property {Float32Array} strokeEnds Two points for each straight piece of a link.
  * @property {Uint32Array} strokeStyles For each piece, its colour's index and its flags.
  * @property {Uint32Array} links For each directed link: from, to, move, and the bits of its cost.
@@ -30,7 +30,7 @@
 /**
  * @typedef {object} Level
  * @property {Float32Array} vertices
- * @property {Uint32Array} owners For each vertex, its solid. Gates count on from the solids.
+ * @property {Uint32Array} owners For each vertex, its solid. Gates are numbered after the solids.
  * @property {Uint32Array} indices
  * @property {{first: number, count: number, kind: BatchKind}[]} batches
  * @property {Record<string, [string, string]>} volumes The name and colour of each kind that it has.
