@@ -22,7 +22,7 @@ pub enum Status {
     Checked,
     /// Nothing was written. The diagnostics say why.
     Failed,
-    /// The graph file is not up to date, and was left so. Only [`Compiler::verify`](super::Compiler::verify) gives this.
+    /// The graph file is stale, and was not rebuilt. Only [`Compiler::verify`](super::Compiler::verify) returns this.
     Stale,
 }
 

@@ -13,7 +13,8 @@ use nodegraph::{Graph, HullId, Move, Place, Units};
 use super::findings::ScopeArgs;
 use super::opened_map::OpenedMap;
 use super::stdout::Stdout;
-use super::{Abort, Exit, opened_map, report, traveller};
+use super::traveller::place;
+use super::{Abort, Exit, opened_map, report};
 
 /// The most holes, and the most detours, that the text lists.
 const LISTED: usize = 10;
@@ -61,8 +62,7 @@ impl FloorScope {
 
 impl SeedArgs {
     pub fn points(&self, graph: &Graph) -> Result<Vec<[f32; 3]>, Abort> {
-        let places: Vec<Place> =
-            self.seed.iter().map(|text| traveller::place(graph, text)).collect::<Result<_, _>>()?;
+        let places: Vec<Place> = self.seed.iter().map(|text| place(graph, text)).collect::<Result<_, _>>()?;
         Ok(places.iter().map(|place| place.position(graph)).collect::<Result<_, _>>()?)
     }
 }

@@ -239,10 +239,8 @@ fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoin
     match status {
         LinkStatus::Linked => {
             let link = graph.links_from(start, hull).find(|link| (link.to, link.by) == (end, by));
-            new(
-                VerdictKind::Linked,
-                format!("linked, {}", link.map(|link| link_summary(graph, link)).unwrap_or_default()),
-            )
+            let summary = link.map(|link| link_summary(graph, link)).unwrap_or_default();
+            new(VerdictKind::Linked, format!("linked, {summary}"))
         }
         LinkStatus::Clear => {
             // A jump that needs a take-off point is pruned if other jumps or the usual moves can replace it.

@@ -40,7 +40,8 @@ fn find(gates: &[GateId], links: &[&Link<'_>], sets: &mut UndoableSets, cuts: &m
         cuts.extend(parts.get(1).map(|&node| GateCut { gate, count, node }));
     } else {
         let halves = gates.split_at(gates.len() / 2);
-        [halves.0, halves.1].into_iter().for_each(|half| find(half, &gated, sets, cuts));
+        find(halves.0, &gated, sets, cuts);
+        find(halves.1, &gated, sets, cuts);
     }
     sets.undo_to(joined_before);
 }

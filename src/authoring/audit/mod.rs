@@ -64,11 +64,8 @@ pub(crate) fn audit(
     if scope.notes {
         let unused = map.intents.iter().zip(is_used).filter(|(_, is_used)| !is_used);
         found.extend(unused.map(|(suppression, _)| {
-            Diagnostic::note(
-                Code::UnusedIntent,
-                &suppression.site.span(),
-                format!("no {} matches this", suppression.code),
-            )
+            let message = format!("no {} matches this", suppression.code);
+            Diagnostic::note(Code::UnusedIntent, &suppression.site.span(), message)
         }));
     }
     found

@@ -107,8 +107,8 @@ impl Surface {
         waters: Option<&WaterSamples>,
     ) -> Result<Surface, SurfaceError> {
         let (mut stitcher, mut guessed_from) = (TileStitcher::new(graph, hull), Vec::new());
-        let (grid, StartPoints { mut feet, swimming, are_missing }) =
-            (stitcher.grid, StartPoints::new(graph, hull, seeds));
+        let grid = stitcher.grid;
+        let StartPoints { mut feet, swimming, are_missing } = StartPoints::new(graph, hull, seeds);
         if are_missing {
             guessed_from = Surface::of(stitcher.over(solid_bounds(graph))?, graph, hull, grid).rank_pieces(graph);
             feet.extend(guessed_from.iter().filter(|piece| piece.taken).map(|piece| graph.to_z_up(piece.at)));

@@ -102,10 +102,10 @@ fn respond(request: &Request, port: u16, shown: &Shown) -> Response {
     }
     match (request.method.as_str(), request.path.as_str(), &shown.level) {
         ("GET", "/", _) => Response::ok("text/html; charset=utf-8", live_page()),
-        ("GET", "/status", _) => Response::ok(
-            "application/json",
-            json!({"generation": shown.generation, "errors": &shown.errors[..]}).to_string(),
-        ),
+        ("GET", "/status", _) => {
+            let status = json!({"generation": shown.generation, "errors": &shown.errors[..]});
+            Response::ok("application/json", status.to_string())
+        }
         ("GET", "/scene", Some((_, scene))) => Response::ok("application/octet-stream", &scene[..]),
         // Each request starts from the map's initial state, so the server keeps no state for a page.
         ("POST", "/query", Some((graph, _))) => {

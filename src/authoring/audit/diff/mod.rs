@@ -104,9 +104,11 @@ impl Prepared<'_> {
         let like = if let Compared::Graph(graph) = other { Some(graph) } else { None };
         match compared {
             // The engine's graph has no bans, so they are applied only when both sides are compiled graphs.
-            Compared::Graph(graph) => like
-                .and_then(|_| super::bans::apply(graph, &Vec::from_iter(graph.hull_ids())))
-                .map_or(Prepared::Own(graph), |applied| Prepared::WithBans(applied.into())),
+            Compared::Graph(graph) if like.is_none() => Prepared::Own(graph),
+            Compared::Graph(graph) => match super::bans::apply(graph, &Vec::from_iter(graph.hull_ids())) {
+                Some(applied) => Prepared::WithBans(applied.into()),
+                None => Prepared::Own(graph),
+            },
             Compared::Ain(ain) => Prepared::Engine(Box::new(ain.to_graph(like))),
         }
     }

@@ -115,7 +115,9 @@ impl<'a> Routes<'a> {
         let index = |side: usize, zone: u32| side * zone_counts[0] + zone as usize;
 
         let mut joined = UnionFind::new(zone_counts.iter().sum());
-        whole.cells.iter().for_each(|cell| _ = joined.union(index(0, cell.zones[0]), index(1, cell.zones[1])));
+        for cell in &whole.cells {
+            joined.union(index(0, cell.zones[0]), index(1, cell.zones[1]));
+        }
         for (side, Edge { zones: [a, b], .. }) in edges().filter(is_open) {
             joined.union(index(side, a), index(side, b));
         }

@@ -43,8 +43,8 @@ pub(in crate::authoring::audit) fn parts(surface: &Surface) -> impl Iterator<Ite
     rects.flat_map(|(index, rect)| parts_of(index, rect))
 }
 
-/// In the open, a rectangle is tested at its middle. Beside a wall, each quarter is tested at its outer corner, which is
-/// where the nodes are hardest to reach from.
+/// In the open, a rectangle is tested at its middle. Beside a wall, each quarter is tested at its outer corner,
+/// which is where the nodes are hardest to reach from.
 fn parts_of(index: u32, rect: &FloorRect) -> Vec<Part> {
     let (min, max, middle) = (rect.min, rect.max, rect.middle_cell());
     if rect.walls().next().is_none() {

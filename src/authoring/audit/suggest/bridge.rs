@@ -48,7 +48,7 @@ impl Planner<'_> {
             if is_served(slack, length_of(path.iter().map(|&bend| surface.position(bend)))) {
                 return None;
             }
-            chain = self.preferred_chain(surface, pair, &path);
+            chain = self.natural_chain(surface, pair, &path);
         }
         let chain = chain.or_else(|| self.fallback_chain(pair))?;
         (!is_served(slack, length_of(chain.iter().map(|point| point.pose.at)))).then_some(chain)

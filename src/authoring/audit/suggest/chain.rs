@@ -42,7 +42,7 @@ impl Planner<'_> {
     }
 
     /// A chain through the places that a mapper would choose: key points, the outsides of bends, and open floor.
-    pub fn preferred_chain(
+    pub fn natural_chain(
         &self,
         surface: &Surface,
         pair: &AdjacentPair,
@@ -96,7 +96,7 @@ impl Planner<'_> {
     }
 
     /// Follows the trail, skipping the points that a probe shows to be unnecessary. Each step of the trail was probed
-    /// when the space was built, so this succeeds where `preferred_chain` fails.
+    /// when the space was built, so this succeeds where `natural_chain` fails.
     pub fn fallback_chain(&self, pair: &AdjacentPair) -> Option<Vec<ChainPoint>> {
         let (points, role) = match &self.space.floor {
             Some(surface) => (cells_along(surface, pair, pair.nodes.map(|node| self.draft.pose(node)))?, Role::Passage),

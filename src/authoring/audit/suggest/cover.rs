@@ -31,8 +31,7 @@ const SCORED_SAMPLES: usize = 48;
 impl Planner<'_> {
     pub fn cover(&mut self) {
         let space = self.space;
-        let uncovered: Vec<usize> =
-            (0..self.covered_by.len()).filter(|&sample| self.covered_by[sample].is_none()).collect();
+        let uncovered = Vec::from_iter((0..space.samples.len()).filter(|&sample| self.covered_by[sample].is_none()));
         let holes = space.patches(&uncovered).into_iter();
         let mut in_holes: Vec<usize> =
             holes.filter(|hole| space.weight_of(hole.iter().copied()) >= self.least_gain).flatten().collect();

@@ -68,11 +68,8 @@ impl<'a> Draft<'a> {
         let pairs: Vec<[usize; 2]> = draft.suitable_nodes().into_par_iter().flat_map_iter(earlier_neighbours).collect();
         for [a, b] in pairs {
             let pair_override = |from: usize, to: usize| hull_links.override_of(NodeId(from as u32), NodeId(to as u32));
-            if [pair_override(a, b), pair_override(b, a)]
-                .into_iter()
-                .flatten()
-                .any(|pair_override| pair_override != PairOverride::Forced)
-            {
+            let is_guarded = |from, to| pair_override(from, to).is_some_and(|found| found != PairOverride::Forced);
+            if is_guarded(a, b) || is_guarded(b, a) {
                 draft.guarded.push([a, b]);
             }
             draft.link(a, b);

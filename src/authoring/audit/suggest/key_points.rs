@@ -79,12 +79,8 @@ fn faces(surface: &Surface, a: &Corner, b: &Corner) -> bool {
 /// A place just off the outside of a bend, from which both its arms can be seen.
 pub(super) fn outside_of(surface: &Surface, arms: [DVec2; 2], tip: SurfacePoint) -> SurfacePoint {
     let outward: DVec2 = arms.into_iter().map(|arm| (tip.at - arm).normalize_or_zero()).sum();
-    clear_point_near(
-        surface,
-        tip,
-        tip.at + outward.normalize_or_zero() * CORNER_CLEARANCE * std::f64::consts::SQRT_2,
-        CORNER_CLEARANCE,
-    )
+    let wanted = tip.at + outward.normalize_or_zero() * CORNER_CLEARANCE * std::f64::consts::SQRT_2;
+    clear_point_near(surface, tip, wanted, CORNER_CLEARANCE)
 }
 
 /// Returns a cell near `wanted`, within a short walk of `start`. It prefers cells with `room` between them and a wall.

@@ -56,7 +56,9 @@ impl<'a> Planner<'a> {
         let has_others = |node: &usize| piece(*node).is_some_and(|piece| served.contains(&piece));
         let strays = self.added.keys().copied().filter(is_alone).filter(has_others);
         for node in Vec::from_iter(strays) {
-            self.covered_by.iter_mut().for_each(|covering| _ = covering.take_if(|covering| *covering == node));
+            for covering in self.covered_by.iter_mut().filter(|covering| **covering == Some(node)) {
+                *covering = None;
+            }
             self.draft.remove(node);
             self.added.remove(&node);
         }

@@ -56,8 +56,8 @@ fn flights(surface: &Surface) -> impl Iterator<Item = Vec<InclineEdge>> {
         for edge in &rect.edges {
             if let Some(level) = edge.across.filter(|&next| !surface.rect(next).is_inclined) {
                 let (middle, outward) = (SurfacePoint { rect: level, at: edge.middle() }, (edge.from - edge.to).perp());
-                let edge = InclineEdge { middle, height: surface.position(middle).z, outward: outward.as_dvec2() };
-                flights.entry(groups.find_mut(index)).or_default().push(edge);
+                let found = InclineEdge { middle, height: surface.position(middle).z, outward: outward.as_dvec2() };
+                flights.entry(groups.find_mut(index)).or_default().push(found);
             }
         }
     }

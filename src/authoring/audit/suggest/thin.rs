@@ -36,10 +36,9 @@ impl Planner<'_> {
             if self.floor_routes_stay_short(node, &served, &neighbours)
                 && let Some(replacements) = self.replacements(node, &served)
             {
-                served
-                    .into_iter()
-                    .zip(replacements)
-                    .for_each(|(sample, replacement)| self.covered_by[sample] = replacement);
+                for (sample, replacement) in served.into_iter().zip(replacements) {
+                    self.covered_by[sample] = replacement;
+                }
                 self.draft.remove(node);
                 self.added.remove(&node);
             }

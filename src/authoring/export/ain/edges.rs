@@ -14,7 +14,7 @@ use crate::runtime::graph::{Endpoint, Gates, Graph, Link, NodeId, NodeKind, Pair
 use crate::runtime::level::HullId;
 use crate::runtime::probe::{HullParams, Pose, Scratch, Stance};
 
-/// Inches that the engine's build lets any hull jump up, down and across. Each character applies its own limits in play.
+/// Inches that the engine's build lets any hull jump in any direction. Characters apply their own limits in play.
 const JUMP_REACH: f64 = 1024.0;
 
 /// One hull's move from one slot to another.
@@ -70,7 +70,9 @@ pub(super) fn collect(graph: &Graph, hulls: &[EngineHull], nodes: &Nodes, losses
             EdgeCollector { graph, nodes, pairs, losses, engine_hull, index, hull, jumper, scratch, edges };
         graph.links(hull).for_each(|link| collector.add_link(link));
         collector.add_engine_pairs();
-        collector.ends(NodeKind::Climb).into_iter().for_each(|climb| collector.add_landings(climb));
+        for climb in collector.ends(NodeKind::Climb) {
+            collector.add_landings(climb);
+        }
         collector.reconnect_air_nodes();
         all.append(&mut collector.edges);
     }
@@ -129,8 +131,8 @@ impl<'a> EdgeCollector<'a, '_> {
     }
 
     fn edge(&self, from: usize, to: usize, bit: u8, gates: Gates) -> Edge {
-        let (pair_override, is_engine_pair) =
-            (self.override_between(from, to), self.pairs.contains(&neighbours::ends(from, to)));
+        let pair_override = self.override_between(from, to);
+        let is_engine_pair = self.pairs.contains(&neighbours::ends(from, to));
         let (is_overridden, is_switched) = (pair_override.is_some(), pair_override == Some(PairOverride::Switched));
         let (hull, is_two_way, is_long_jump) = (self.index, true, false);
         Edge { hull, from, to, bit, gates, is_two_way, is_long_jump, is_overridden, is_switched, is_engine_pair }
@@ -217,8 +219,8 @@ impl<'a> EdgeCollector<'a, '_> {
         let both_are = |kind, stance| {
             [a, b].iter().all(|end| end.node.map(|node| self.kind(node)) == Some(kind) && end.pose.stance == stance)
         };
-        let (is_on_foot, is_in_flight) =
-            (both_are(NodeKind::Ground, Stance::Standing), both_are(NodeKind::Air, Stance::Flying));
+        let is_on_foot = both_are(NodeKind::Ground, Stance::Standing);
+        let is_in_flight = both_are(NodeKind::Air, Stance::Flying);
         let mut goes_both_ways =
             |by| moves.contains(by) && self.is_clear(by, end, start) && self.is_clear(by, start, end);
         let bit = match () {
