@@ -1,9 +1,9 @@
-//! Help in the terms of the file that a diagnostic points into.
+//! Chooses a diagnostic's help text by the format of the file that it points into.
 
 use super::MapFormat;
 use crate::base::diagnostic::Diagnostic;
 
-/// The same advice for each kind of map.
+/// One piece of advice, worded for each kind of map.
 pub(crate) struct Advice<'a> {
     pub ron: &'a str,
     /// For a `.vmf`, a `.bsp` or a `.map`.

@@ -1,19 +1,19 @@
-//! Brushes: convex solids that level editors give as planes.
+//! Builds convex solids from brushes, which level editors store as lists of planes.
 
 use glam::{DVec3, Vec3};
 
 use crate::base::geometry::{MAX_COORDINATE, Plane, Polytope};
 
-/// Corners nearer than this, in map units, are one corner.
+/// Corners closer than this, in map units, are merged.
 const WELD: f64 = 1.0e-4;
 
-/// The plane through three points that run clockwise seen from outside, or `None` if they lie on a line.
+/// Returns the plane through three points that run clockwise seen from outside, or `None` if they are collinear.
 pub(crate) fn plane_through([a, b, c]: [DVec3; 3]) -> Option<Plane> {
     let normal = (a - b).cross(c - b).try_normalize()?;
     Some(Plane { normal, offset: normal.dot(a) })
 }
 
-/// The corners of the face that lies on `planes[index]`, anticlockwise from outside. Empty if it has none.
+/// Returns the corners of the face on `planes[index]`, anticlockwise from outside. Empty if the plane has no face.
 pub(crate) fn face(planes: &[Plane], index: usize) -> Vec<DVec3> {
     let own = planes[index];
     let same = |other: &Plane| other.normal.abs_diff_eq(own.normal, 1.0e-9) && (other.offset - own.offset).abs() < WELD;
@@ -22,9 +22,9 @@ pub(crate) fn face(planes: &[Plane], index: usize) -> Vec<DVec3> {
     }
     let across = own.normal.any_orthonormal_vector() * f64::from(MAX_COORDINATE) * 4.0;
     let (along, centre) = (own.normal.cross(across), own.normal * own.offset);
-    let sheet = vec![centre + across, centre + along, centre - across, centre - along];
-    let mut corners = planes.iter().filter(|other| !same(other)).fold(sheet, |corners, plane| clip(&corners, plane));
-    // Clipping so large a sheet leaves noise, which would tilt walls that the mapper made upright.
+    let quad = vec![centre + across, centre + along, centre - across, centre - along];
+    let mut corners = planes.iter().filter(|other| !same(other)).fold(quad, |corners, plane| clip(&corners, plane));
+    // Clipping such a large quad leaves rounding errors, which would tilt vertical walls.
     for corner in &mut corners {
         *corner = (*corner * 65536.0).round() / 65536.0;
     }
@@ -35,7 +35,7 @@ pub(crate) fn face(planes: &[Plane], index: usize) -> Vec<DVec3> {
     if corners.len() < 3 { Vec::new() } else { corners }
 }
 
-/// The solid inside all the planes, or `None` if it is empty or open on some side.
+/// Returns the solid inside all the planes, or `None` if it is empty or open on some side.
 pub(crate) fn solid(planes: &[Plane]) -> Option<Polytope> {
     let mut vertices: Vec<DVec3> = Vec::new();
     let mut weld = |corner: DVec3| {

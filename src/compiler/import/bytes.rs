@@ -1,9 +1,9 @@
-//! Reading binary files that may be cut short or corrupt. Nothing is allocated for a count that the bytes cannot hold.
+//! Reads binary files that may be truncated or corrupt. A count is checked against the data before any allocation.
 
 use std::fmt::Display;
 
 use glam::{DVec3, Vec3};
-use zerocopy::little_endian::F32;
+use zerocopy::little_endian::{F32, I32};
 use zerocopy::{FromBytes, Immutable};
 
 use crate::base::diagnostic::Code;
@@ -31,7 +31,7 @@ impl From<Exceeded> for Malformed {
 
 pub(super) type Parsed<T> = Result<T, Malformed>;
 
-/// A part of a file, laid out as it is there. Its fields are unaligned.
+/// A struct with the same layout as in the file. Its fields are unaligned.
 pub(super) trait Record: FromBytes + Immutable + Copy + 'static {}
 
 impl<T: FromBytes + Immutable + Copy + 'static> Record for T {}
@@ -46,17 +46,17 @@ impl Vector {
     }
 }
 
-pub(super) fn require(holds: bool, otherwise: impl Display) -> Parsed<()> {
-    if holds { Ok(()) } else { Err(Malformed::new(otherwise.to_string())) }
+pub(super) fn require(condition: bool, message: impl Display) -> Parsed<()> {
+    if condition { Ok(()) } else { Err(Malformed::new(message.to_string())) }
 }
 
-/// The item that an index in the file refers to.
-pub(super) fn item<'a, T>(table: &'a [T], index: impl Into<i64>, what: &str) -> Parsed<&'a T> {
-    Ok(&items(table, index, 1, what)?[0])
+/// Returns `table[index]`, for an index that was read from the file.
+pub(super) fn lookup<'a, T>(table: &'a [T], index: impl Into<i64>, what: &str) -> Parsed<&'a T> {
+    Ok(&lookup_range(table, index, 1, what)?[0])
 }
 
-/// The run of items that an index and a count in the file refer to.
-pub(super) fn items<'a, T>(
+/// Returns `count` items from `first` on, for numbers that were read from the file.
+pub(super) fn lookup_range<'a, T>(
     table: &'a [T],
     first: impl Into<i64>,
     count: impl Into<i64>,
@@ -70,12 +70,12 @@ pub(super) fn items<'a, T>(
     })
 }
 
-/// The text before the first zero byte.
-pub(super) fn zero_ended(bytes: &[u8]) -> String {
+/// Returns the text before the first zero byte.
+pub(super) fn c_string(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
 }
 
-/// Reads records one after another. Each call names what it reads, for the error.
+/// Reads records in sequence. The `what` of each method names the data in the error message.
 pub(super) struct Reader<'a> {
     pub rest: &'a [u8],
 }
@@ -85,27 +85,33 @@ impl<'a> Reader<'a> {
         Reader { rest: bytes }
     }
 
-    /// An offset that is out of range leaves nothing to read.
+    /// Starts at `offset`. If that is out of range, the reader is empty.
     pub fn at(bytes: &'a [u8], offset: impl Into<i64>) -> Reader<'a> {
         let rest = usize::try_from(offset.into()).ok().and_then(|offset| bytes.get(offset..));
         Reader { rest: rest.unwrap_or_default() }
     }
 
-    pub fn one<T: Record>(&mut self, what: &str) -> Parsed<T> {
-        Ok(self.many(1, what)?[0])
+    pub fn read<T: Record>(&mut self, what: &str) -> Parsed<T> {
+        Ok(self.read_slice(1, what)?[0])
     }
 
-    pub fn many<T: Record>(&mut self, count: impl Into<i64>, what: &str) -> Parsed<&'a [T]> {
+    pub fn read_slice<T: Record>(&mut self, count: impl Into<i64>, what: &str) -> Parsed<&'a [T]> {
         let count = usize::try_from(count.into()).unwrap_or(usize::MAX);
         let (records, rest) = <[T]>::ref_from_prefix_with_elems(self.rest, count).map_err(|_| cut_short(what))?;
         self.rest = rest;
         Ok(records)
     }
 
-    pub fn zero_ended(&mut self, what: &str) -> Parsed<String> {
+    /// Reads a 32-bit count, then that many records.
+    pub fn read_counted<T: Record>(&mut self, what: &str) -> Parsed<&'a [T]> {
+        let count = self.read::<I32>(what)?;
+        self.read_slice(count.get(), what)
+    }
+
+    pub fn c_string(&mut self, what: &str) -> Parsed<String> {
         let length = self.rest.iter().position(|&byte| byte == 0).ok_or_else(|| cut_short(what))?;
         limits::NAME.check(length)?;
-        self.many(length as i64 + 1, what).map(zero_ended)
+        self.read_slice(length as i64 + 1, what).map(c_string)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reading and hashing the files that a build uses, alike on every machine.
+//! Reads and hashes a build's files, with the same results on every platform.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -8,28 +8,25 @@ use super::{MapFormat, props};
 use crate::compiler::limits::{self, Limit};
 use crate::compiler::schema::decode;
 
-/// The name under which the list of a folder's packages and folders is an input, so that a new one is noticed.
+/// A pseudo file name. Its content lists the folder's packages and subfolders, so that a new one causes a rebuild.
 pub(super) const LISTING: &str = "*";
 
-const PIECE: usize = 1 << 20;
+const CHUNK: usize = 1 << 20;
 
-/// Maps made on Windows name their files in any letter case. Of several that fit, the first in order is taken.
+/// Finds a file whatever its letter case, as Windows does. If several names match, it takes the first in sort order.
 pub(crate) fn ignoring_case(path: &Path) -> PathBuf {
-    let Some((parent, name)) =
-        path.parent().zip(path.file_name()).filter(|_| path.as_os_str().len() <= limits::PATH && !path.exists())
-    else {
+    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
+    if path.as_os_str().len() > limits::PATH || path.exists() {
         return path.to_owned();
-    };
+    }
     let folder = if parent.as_os_str().is_empty() { PathBuf::from(".") } else { ignoring_case(parent) };
     let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let fits = entries.filter(|entry| entry.to_string_lossy().to_lowercase() == name.to_string_lossy().to_lowercase());
-    Some(folder.join(name))
-        .filter(|exact| exact.exists())
-        .or(fits.min().map(|found| folder.join(found)))
-        .unwrap_or(folder.join(name))
+    let found = entries.filter(|entry| entry.to_string_lossy().to_lowercase() == name.to_string_lossy().to_lowercase());
+    let exact = folder.join(name);
+    if exact.exists() { exact } else { found.min().map_or(exact, |name| folder.join(name)) }
 }
 
-/// With its length. Some of the system's files claim to be empty and never end, so nothing past that is read.
+/// Returns the file and its length. Callers stop at that length, since some system files report 0 and never end.
 fn open(path: &Path) -> io::Result<(File, u64)> {
     let path = &ignoring_case(path);
     let metadata = std::fs::metadata(path)?;
@@ -47,7 +44,7 @@ fn size_limit(path: &Path) -> Limit {
     }
 }
 
-/// At most `length` bytes, from `start`.
+/// Reads at most `length` bytes, from `start`.
 pub(super) fn read_part(path: &Path, start: u64, length: u64) -> io::Result<Vec<u8>> {
     let ((mut file, whole), mut bytes) = (open(path)?, Vec::new());
     let length = length.min(whole.saturating_sub(start));
@@ -62,6 +59,10 @@ pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
+pub(super) fn has_name(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+}
+
 pub(super) fn is_package(path: impl AsRef<Path>) -> bool {
     has_extension(path.as_ref(), &["vpk"])
 }
@@ -72,7 +73,7 @@ fn is_text(path: &Path) -> bool {
 
 /// Version control may check text out with CRLF, which must change neither a hash nor a graph.
 fn with_unix_line_ends(mut bytes: Vec<u8>) -> Vec<u8> {
-    // A binary glTF file is read whatever its extension.
+    // A binary glTF file may have the extension of a text one.
     if bytes.starts_with(b"glTF") {
         return bytes;
     }
@@ -96,7 +97,7 @@ fn is_utf16(bytes: &[u8]) -> bool {
     matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
 }
 
-/// An input's content. A game's packages run to gigabytes, so of those it is only the directory, with its checksums.
+/// Reads an input. For a package, which can be gigabytes long, it reads only the directory, which has checksums.
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
     if path.ends_with(LISTING) {
         let entries = std::fs::read_dir(ignoring_case(&path.with_file_name(".")))?.flatten().map(|entry| entry.path());
@@ -112,12 +113,12 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-/// A map file's text as the compiler reads it, which is what a diagnostic's line and column count in.
+/// Returns a map file's text as the compiler reads it. A diagnostic's line and column refer to this text.
 pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
     read(path.as_ref()).map(|bytes| decode(&bytes))
 }
 
-/// The hash of a file's content, or `None` if it cannot be read.
+/// Returns the hash of what [`read`] returns, or `None` if the file cannot be read.
 pub(crate) fn hash(path: &Path) -> Option<[u8; 32]> {
     let of_whole = || read(path).ok().map(|bytes| blake3::hash(&bytes).into());
     if path.ends_with(LISTING) || is_package(path) {
@@ -125,14 +126,14 @@ pub(crate) fn hash(path: &Path) -> Option<[u8; 32]> {
     }
     let (file, length) = open(path).ok()?;
     size_limit(path).check(length).ok()?;
-    // A piece at a time, since making room for all of a large file takes as long as hashing it.
-    let (mut file, mut hasher, mut piece) = (file.take(length), blake3::Hasher::new(), Vec::with_capacity(PIECE));
-    while file.by_ref().take(PIECE as u64).read_to_end(&mut piece).ok()? > 0 {
-        if is_text(path) && (piece.contains(&b'\r') || is_utf16(&piece)) {
+    // Hash in chunks, because allocating a buffer for a large file takes as long as hashing it.
+    let (mut file, mut hasher, mut chunk) = (file.take(length), blake3::Hasher::new(), Vec::with_capacity(CHUNK));
+    while file.by_ref().take(CHUNK as u64).read_to_end(&mut chunk).ok()? > 0 {
+        if is_text(path) && (chunk.contains(&b'\r') || is_utf16(&chunk)) {
             return of_whole();
         }
-        hasher.update_rayon(&piece);
-        piece.clear();
+        hasher.update_rayon(&chunk);
+        chunk.clear();
     }
     Some(hasher.finalize().into())
 }

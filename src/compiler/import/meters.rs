@@ -1,4 +1,4 @@
-//! What the readers have taken and made so far, over all the files of one build.
+//! Counts the importers' work over a whole build, so that the limits apply to all its files together.
 
 use crate::compiler::limits::{self, Meter};
 

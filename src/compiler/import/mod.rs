@@ -1,4 +1,19 @@
-//! Foreign formats. Each editor's map becomes a [`MapFile`].
+//! Reads the files of editors and games.
+//!
+//! An importer turns one file into a [`MapFile`], the same structure that a RON map parses to. It sets the file's
+//! units and up axis there, and gives each item the place where it was written. `compiler::map` then validates and
+//! converts the items. An importer must also:
+//!
+//! - read every file through [`Inputs`], so that a change to it causes a rebuild;
+//! - add to the [`Meters`] before it builds anything large;
+//! - push problems that it can skip to `diagnostics`, and return `Err` only if it cannot go on.
+//!
+//! To add a map format, write a module with a `read` function (`ain` has the shortest), and add a variant to
+//! [`MapFormat`] with its arms in `of` and `read`. Name the extension in `MapFormat::HINT` and the command's help.
+//! `obj` and `heightmap` read a single shape, not a map, so `compiler::map` calls them directly.
+//!
+//! Shared code: `bytes` reads binary files, `brush` turns planes into solids, `entities` interprets the entities of
+//! `vmf`, `bsp` and `quake`, and `props` finds the collision of their models.
 
 mod advice;
 pub(crate) mod ain;
@@ -11,6 +26,7 @@ pub(crate) mod gltf;
 pub(crate) mod heightmap;
 mod inputs;
 mod meters;
+mod names;
 pub(crate) mod obj;
 pub(crate) mod presets;
 mod props;
@@ -59,7 +75,7 @@ impl MapFormat {
         }
     }
 
-    /// Fails if the file cannot be read. Gives `None` if the diagnostics say why it cannot be understood.
+    /// Fails if the file cannot be read. Returns `None`, and adds an error, if its content cannot be imported.
     pub fn read(
         self,
         path: &str,
@@ -67,13 +83,14 @@ impl MapFormat {
         inputs: &mut Inputs,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> io::Result<Option<MapFile>> {
-        Ok(match self {
-            MapFormat::Ron => schema::parse(&inputs.source(path)?, diagnostics),
-            MapFormat::Vmf => vmf::read(&inputs.source(path)?, rules, inputs, diagnostics),
+        let map = match self {
+            MapFormat::Ron => return Ok(schema::parse(&inputs.source(path)?, diagnostics)),
+            MapFormat::Vmf => vmf::read(&inputs.source(path)?, rules, inputs, diagnostics).map(|level| level.map),
+            MapFormat::Bsp => bsp::read(&inputs.binary(path)?, rules, inputs, diagnostics).map(|level| level.map),
             MapFormat::Quake => quake::read(&inputs.source(path)?, rules, inputs, diagnostics),
-            MapFormat::Bsp => bsp::read(&inputs.binary(path)?, rules, inputs, diagnostics),
-            MapFormat::Ain => ain::read(&inputs.binary(path)?, diagnostics),
+            MapFormat::Ain => ain::read(&inputs.binary(path)?),
             MapFormat::Gltf => gltf::read(&inputs.binary(path)?, rules, inputs, diagnostics),
-        })
+        };
+        Ok(map.map_err(|fatal| diagnostics.push(fatal)).ok())
     }
 }

@@ -1,4 +1,4 @@
-//! Games' stock hulls, in inches.
+//! Lists the stock hulls of each game, in inches.
 
 use super::ain;
 use crate::base::geometry::Move::{self, Climb, Drop, Fly, Jump, Swim, Walk};
@@ -6,7 +6,7 @@ use crate::compiler::schema::HullSpec;
 
 pub(crate) const GAMES: &[&str] = &["source", "alien_swarm", "reactive_drop", "half_life", "quake", "quake2", "quake3"];
 
-/// In all these games a player leaves the ground at about 270 a second and runs at up to 320, under a gravity of 800.
+/// In all these games a player jumps at about 270 inches a second and runs at up to 320, under a gravity of 800.
 const JUMP_UP: f32 = 45.0;
 const JUMP_ACROSS: f32 = 216.0;
 
@@ -16,7 +16,7 @@ const MONSTER: &[Move] = &[Walk, Fly, Swim];
 /// Name, width, height and moves.
 type Row = (&'static str, f32, f32, &'static [Move]);
 
-/// The four that its node graph tests, with the commonest first, and one for bots.
+/// The four hulls that Half-Life's node graph tests, the commonest first, and a hull for bots.
 const HALF_LIFE: &[Row] = &[
     ("human", 32.0, 72.0, &[Walk, Swim]),
     ("small", 24.0, 24.0, &[Walk, Swim]),
@@ -31,17 +31,16 @@ const QUAKE: &[Row] =
 
 const QUAKE_3: &[Row] = &[("player", 30.0, 56.0, PLAYER)];
 
-/// A game's hulls, or the one named after a dot. Empty if there are none by that name.
+/// Returns all the hulls of `game`, or one for `game.hull`. Empty if the name is unknown.
 pub(crate) fn named(name: &str) -> Vec<HullSpec> {
     let (game, only) = name.split_once('.').map_or((name, None), |(game, hull)| (game, Some(hull)));
     hulls(game).into_iter().flatten().filter(|spec| only.is_none_or(|hull| spec.name == hull)).collect()
 }
 
-/// Every name that [`named`] knows.
+/// Returns every name that [`named`] accepts.
 pub(crate) fn names() -> Vec<String> {
-    let single =
-        |game: &&str| named(game).into_iter().map(move |spec| format!("{game}.{}", spec.name)).collect::<Vec<_>>();
-    GAMES.iter().map(|game| game.to_string()).chain(GAMES.iter().flat_map(single)).collect()
+    let hulls = GAMES.iter().flat_map(|game| named(game).into_iter().map(move |hull| format!("{game}.{}", hull.name)));
+    GAMES.iter().map(|game| game.to_string()).chain(hulls).collect()
 }
 
 /// `None` if the game is not one of [`GAMES`].

@@ -1,10 +1,11 @@
-//! What a RON file says of a map that it imports: what its materials are, and what stands in for its models.
+//! Holds the `materials` and `models` rules of a RON `Import`, which override what the imported map says.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use wildmatch::WildMatch;
 
+use super::names::normalize_name;
 use crate::compiler::schema::{Built, Material, Materials};
 
 /// Patterns for names, tried in order and without regard to case.
@@ -12,24 +13,20 @@ use crate::compiler::schema::{Built, Material, Materials};
 pub(crate) struct ImportRules {
     // Shared, since every shape's placement has a copy.
     materials: Arc<Patterns<Material>>,
-    /// Each in its model's own frame.
+    /// Stand-in solids, each in its model's own frame.
     models: Arc<Patterns<Arc<[Built]>>>,
 }
 
 type Patterns<T> = Vec<(WildMatch, T)>;
 
-fn fold(name: &str) -> String {
-    name.to_lowercase().replace('\\', "/")
-}
-
 fn longest_first<T: Clone>(rules: &BTreeMap<String, T>) -> impl Iterator<Item = (WildMatch, T)> {
     let mut rules = Vec::from_iter(rules);
     rules.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.len()));
-    rules.into_iter().map(|(pattern, value)| (WildMatch::new(&fold(pattern)), value.clone()))
+    rules.into_iter().map(|(pattern, value)| (WildMatch::new(&normalize_name(pattern)), value.clone()))
 }
 
 fn first_match<'a, T>(rules: &'a [(WildMatch, T)], name: &str) -> Option<&'a T> {
-    let name = fold(name);
+    let name = normalize_name(name);
     rules.iter().find(|(pattern, _)| pattern.matches(&name)).map(|(_, value)| value)
 }
 
@@ -38,7 +35,7 @@ impl ImportRules {
         self.materials.len() + self.models.len()
     }
 
-    /// These rules, then the mapper's further ones, of which the longest pattern goes first.
+    /// Returns these rules followed by the mapper's new ones. Among the new ones, the longest pattern is first.
     pub fn then_mapped(&self, materials: &Materials, models: &BTreeMap<String, Arc<[Built]>>) -> ImportRules {
         let mut all = self.clone();
         Arc::make_mut(&mut all.materials).extend(longest_first(materials));
@@ -46,15 +43,14 @@ impl ImportRules {
         all
     }
 
-    /// These rules, then a game's.
+    /// Returns these rules followed by a game's stock materials.
     pub(super) fn then(&self, materials: &[(&str, Material)]) -> ImportRules {
         let mut all = self.clone();
-        Arc::make_mut(&mut all.materials)
-            .extend(materials.iter().map(|&(pattern, is)| (WildMatch::new(&fold(pattern)), is)));
+        let stock = materials.iter().map(|&(pattern, material)| (WildMatch::new(&normalize_name(pattern)), material));
+        Arc::make_mut(&mut all.materials).extend(stock);
         all
     }
 
-    /// `None` if no rule names it.
     pub(super) fn named_material(&self, name: &str) -> Option<Material> {
         first_match(&self.materials, name).copied()
     }
@@ -63,7 +59,7 @@ impl ImportRules {
         self.named_material(name).unwrap_or(Material::Solid)
     }
 
-    /// The solids that the mapper gave for a model. An empty list says that it has no collision.
+    /// Returns the solids that the mapper gave for a model. An empty list means that it has no collision.
     pub(super) fn stand_in(&self, model: &str) -> Option<&[Built]> {
         first_match(&self.models, model).map(|solids| &**solids)
     }

@@ -1,21 +1,22 @@
-//! The bytes of an `.ain`.
+//! Reads and writes the bytes of an `.ain`.
 
 use zerocopy::little_endian::{F32, I16, I32, U16, U32};
 
+use crate::base::geometry::MAX_COORDINATE;
 use crate::compiler::import::bytes::{Malformed, Parsed, Reader, require};
 use crate::compiler::limits;
 
-/// A Source game's node graph, field for field, so that reading one and writing it gives the same bytes.
+/// A Source game's node graph, field for field, so that reading and then writing it changes no byte.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ain {
     /// 37, or 41 or 42 for Alien Swarm and Reactive Drop.
     pub version: i32,
-    /// The game refuses the file unless its `.bsp` has the same.
+    /// The game refuses the file unless this equals the version of its `.bsp`.
     pub map_version: i32,
     /// The level's node entities in order, then the nodes that were generated.
     pub nodes: Vec<AinNode>,
-    /// Each pair once.
+    /// Each pair of nodes appears once.
     pub links: Vec<AinLink>,
 }
 
@@ -33,7 +34,7 @@ pub struct AinNode {
     pub kind: u8,
     /// Five bits for its role on a ladder, then its entity's spawn flags.
     pub info: u32,
-    /// The same for nodes that links join, and 1 for a node without links.
+    /// A number shared by all the nodes that links connect. It is 1 for a node without links.
     pub zone: i16,
     /// Its entity's `nodeid`, or -1.
     pub id: i32,
@@ -78,7 +79,7 @@ impl AinLink {
     pub(crate) const CLIMB: u8 = 8;
 }
 
-/// A hull is a bit in 32.
+/// The engine stores a set of hulls in 32 bits.
 const MAX_HULLS: i32 = 32;
 
 impl Ain {
@@ -87,15 +88,15 @@ impl Ain {
     /// Reads version 37, 41 or 42.
     pub fn from_bytes(file: &[u8]) -> Result<Ain, Malformed> {
         require(!file.starts_with(b"Ver"), "it is in the old text format")?;
-        let version = Reader::new(file).one::<I32>("the header")?.get();
+        let version = Reader::new(file).read::<I32>("the header")?.get();
         let stock_hulls = Ain::stock_hulls(version).len() as i32;
         require(stock_hulls > 0, format_args!("it is version {version}, and only 37, 41 and 42 are read"))?;
         // A mod may add hulls and keep the version. Only the right count fits the file's length.
-        let modded = |error| (stock_hulls + 1..=MAX_HULLS).find_map(|hulls| parse(file, hulls).ok()).ok_or(error);
-        parse(file, stock_hulls).or_else(modded)
+        let try_more_hulls = || (stock_hulls + 1..=MAX_HULLS).find_map(|hulls| parse(file, hulls).ok());
+        parse(file, stock_hulls).or_else(|error| try_more_hulls().ok_or(error))
     }
 
-    /// The file's content.
+    /// Returns the file's content.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut file = [self.version, self.map_version, self.nodes.len() as i32].map(i32::to_le_bytes).concat();
         for node in &self.nodes {
@@ -117,17 +118,17 @@ impl Ain {
 
 fn parse(file: &[u8], hulls: i32) -> Parsed<Ain> {
     let mut reader = Reader::new(file);
-    let [version, map_version, node_count] = reader.one::<[I32; 3]>("the header")?.map(I32::get);
+    let [version, map_version, node_count] = reader.read::<[I32; 3]>("the header")?.map(I32::get);
     require(node_count >= 0, format_args!("it claims to have {node_count} nodes"))?;
     limits::NODES.check(node_count.min(i32::try_from(file.len()).unwrap_or(i32::MAX)))?;
     let mut nodes = (0..node_count).map(|_| parse_node(&mut reader, version, hulls)).collect::<Parsed<Vec<_>>>()?;
 
     let mut links = Vec::new();
-    for _ in 0..reader.one::<U32>("the links")?.get() {
-        let ends = reader.one::<[U16; 2]>("the links")?.map(U16::get);
-        links.push(AinLink { ends, moves: reader.many(hulls, "the links")?.to_vec() });
+    for _ in 0..reader.read::<U32>("the links")?.get() {
+        let ends = reader.read::<[U16; 2]>("the links")?.map(U16::get);
+        links.push(AinLink { ends, moves: reader.read_slice(hulls, "the links")?.to_vec() });
     }
-    let ids: &[I32] = reader.many(node_count, "the nodes' ids")?;
+    let ids: &[I32] = reader.read_slice(node_count, "the nodes' ids")?;
     nodes.iter_mut().zip(ids).for_each(|(node, id)| node.id = id.get());
     require(reader.rest.is_empty(), format_args!("it is corrupt: {} bytes are left over", reader.rest.len()))?;
     Ok(Ain { version, map_version, nodes, links })
@@ -135,15 +136,14 @@ fn parse(file: &[u8], hulls: i32) -> Parsed<Ain> {
 
 fn parse_node(reader: &mut Reader<'_>, version: i32, hulls: i32) -> Parsed<AinNode> {
     const WHAT: &str = "the nodes";
-    let [x, y, z, yaw] = reader.one::<[F32; 4]>(WHAT)?.map(F32::get);
-    let offsets: Vec<f32> = reader.many::<F32>(hulls, WHAT)?.iter().map(|offset| offset.get()).collect();
-    let is_sound =
-        [x, y, z, yaw].iter().chain(&offsets).all(|value| value.abs() <= crate::base::geometry::MAX_COORDINATE);
-    require(is_sound, "a node's position is corrupt")?;
-    let kind = reader.one(WHAT)?;
+    let [x, y, z, yaw] = reader.read::<[F32; 4]>(WHAT)?.map(F32::get);
+    let offsets: Vec<f32> = reader.read_slice::<F32>(hulls, WHAT)?.iter().map(|offset| offset.get()).collect();
+    let is_in_range = [x, y, z, yaw].iter().chain(&offsets).all(|value| value.abs() <= MAX_COORDINATE);
+    require(is_in_range, "a node's position is corrupt")?;
+    let kind = reader.read(WHAT)?;
     let info = match version {
-        Ain::VERSION => reader.one::<U16>(WHAT)?.get().into(),
-        _ => reader.one::<U32>(WHAT)?.get(),
+        Ain::VERSION => reader.read::<U16>(WHAT)?.get().into(),
+        _ => reader.read::<U32>(WHAT)?.get(),
     };
-    Ok(AinNode { origin: [x, y, z], yaw, offsets, kind, info, zone: reader.one::<I16>(WHAT)?.get(), id: -1 })
+    Ok(AinNode { origin: [x, y, z], yaw, offsets, kind, info, zone: reader.read::<I16>(WHAT)?.get(), id: -1 })
 }

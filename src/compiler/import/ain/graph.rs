@@ -1,10 +1,10 @@
-//! The engine's links as a [`Graph`] without collision.
+//! Converts an `.ain` to a [`Graph`] that has the engine's links and no collision.
 
 use std::collections::{BTreeSet, HashMap};
 
 use glam::Vec3;
 
-use super::{Ain, AinLink, AinNode, Placed};
+use super::{Ain, AinLink, AinNode, PlacedNode};
 use crate::base::geometry::{Frame, Hull, Move, Units};
 use crate::runtime::graph::{CompiledLink, Graph, HullLinks, Labels, Node, NodeId, NodeKind, NodeTable};
 use crate::runtime::level::{Geometry, Header, Level, Settings};
@@ -21,14 +21,12 @@ pub(crate) const ENGINE_SETTINGS: Settings =
     Settings { link_range: 720.0, air_link_range: 1440.0, local_limit: 600.0, settle_depth: 384.0, prune: true };
 
 impl Ain {
-    /// In this crate's terms: a ladder's exits are one with their climb node, and every jump goes both ways.
-    /// The file holds no limits on jumping, so a hull has those of its namesake in `like`, or else the usual ones.
+    /// Merges each ladder exit with its climb node, and makes every jump two-way. The file has no jump limits, so a
+    /// hull takes those of the hull with the same name in `like`, or else the defaults.
     pub(crate) fn to_graph(&self, like: Option<&Graph>) -> Graph {
         let placed = self.placed_nodes();
-        let namesake = |stock: &Hull| {
-            like.filter(|graph| graph.units() == Units::Inches)?.hulls().iter().find(|hull| hull.name == stock.name)
-        };
-        let limited = |stock: Hull| match namesake(&stock) {
+        let like = like.filter(|graph| graph.units() == Units::Inches).map_or(&[][..], Graph::hulls);
+        let limited = |stock: Hull| match like.iter().find(|hull| hull.name == stock.name) {
             Some(&Hull { jump_up, jump_across, drop, .. }) => Hull { jump_up, jump_across, drop, ..stock },
             None => stock,
         };
@@ -41,13 +39,14 @@ impl Ain {
             gates: Vec::new(),
             hull_rules: Default::default(),
         };
-        let (nodes, ids) = (NodeTable::new(placed.iter().map(Placed::node).collect(), &header), self.node_ids(&placed));
+        let (nodes, ids) =
+            (NodeTable::new(placed.iter().map(PlacedNode::node).collect(), &header), self.node_ids(&placed));
         let links = (0..header.hulls.len()).map(|hull| self.hull_links(hull, &placed, &ids)).collect();
         Graph::new(Level::new(header, Geometry::default(), nodes.bounds()), nodes, links, None)
     }
 
-    /// What each of the file's nodes has become.
-    fn node_ids(&self, placed: &[Placed<'_>]) -> Vec<Option<NodeId>> {
+    /// Returns the graph's id for each of the file's nodes.
+    fn node_ids(&self, placed: &[PlacedNode<'_>]) -> Vec<Option<NodeId>> {
         // Adding zero turns -0 into 0.
         let place = |node: &AinNode| node.origin.map(|axis| (axis + 0.0).to_bits());
         let climbs = placed.iter().enumerate().rev().filter(|(_, node)| node.kind == NodeKind::Climb);
@@ -63,14 +62,14 @@ impl Ain {
         self.nodes.iter().enumerate().map(id_of).collect()
     }
 
-    fn hull_links(&self, hull_index: usize, placed: &[Placed<'_>], ids: &[Option<NodeId>]) -> HullLinks {
-        let position = |node: &Placed<'_>| Vec3::from(node.stored.origin) + Vec3::Z * node.stored.offsets[hull_index];
+    fn hull_links(&self, hull_index: usize, placed: &[PlacedNode<'_>], ids: &[Option<NodeId>]) -> HullLinks {
+        let position =
+            |node: &PlacedNode<'_>| Vec3::from(node.stored.origin) + Vec3::Z * node.stored.offsets[hull_index];
         let positions: Vec<Vec3> = placed.iter().map(position).collect();
-        let span = |from: NodeId, to: NodeId| positions[to.index()] - positions[from.index()];
 
         let mut links = BTreeSet::new();
         for link in &self.links {
-            // Like the engine, pass over a link whose ends are out of range.
+            // Like the engine, skip a link whose ends are out of range.
             let [Some(a), Some(b)] = link.ends.map(|end| *ids.get(usize::from(end))?) else { continue };
             let is_at_a_ladder = [a, b].iter().any(|end| placed[end.index()].kind == NodeKind::Climb);
             for (_, by) in MOVES.into_iter().filter(|(bit, _)| a != b && link.moves[hull_index] & bit != 0) {
@@ -78,12 +77,9 @@ impl Ain {
                 links.extend([(a, b, by), (b, a, by)]);
             }
         }
-        let priced = |(from, to, by): (NodeId, NodeId, Move)| CompiledLink {
-            from,
-            to,
-            by,
-            cost: span(from, to).length() * by.cost_factor(),
-            attributes: None,
+        let priced = |(from, to, by): (NodeId, NodeId, Move)| {
+            let length = (positions[to.index()] - positions[from.index()]).length();
+            CompiledLink { from, to, by, cost: length * by.cost_factor(), attributes: None }
         };
         let poses = positions.iter().map(|&at| Some(Pose::standing(at))).collect();
         HullLinks::new(poses, links.into_iter().map(priced), Vec::new())
@@ -100,7 +96,7 @@ impl Ain {
     }
 }
 
-impl Placed<'_> {
+impl PlacedNode<'_> {
     fn node(&self) -> Node {
         Node {
             name: self.name.clone(),

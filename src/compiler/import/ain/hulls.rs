@@ -1,17 +1,14 @@
-//! The hulls of each version of the file, in its order.
+//! Lists the hulls of each `.ain` version, in the file's order.
 
 use super::Ain;
 use crate::base::geometry::Hull;
 use crate::compiler::import::entities::tables;
 use crate::compiler::schema::HullSpec;
 
-/// Each version, with the preset for its game.
-const VERSIONS: [(i32, &str); 3] = [(Ain::VERSION, "source"), (41, "alien_swarm"), (42, "reactive_drop")];
-
 /// Name, width and height.
 type Size = (&'static str, f32, f32);
 
-/// How both games of the series differ from Source's hulls.
+/// The hulls that Alien Swarm and Reactive Drop resize or add.
 const SWARM: &[Size] = &[
     ("wide_human", 40.0, 72.0),
     ("tiny", 24.0, 12.0),
@@ -23,24 +20,16 @@ const SWARM: &[Size] = &[
     ("mediumbig", 40.0, 69.0),
 ];
 
-/// The queen's hull, which has a place of its own only in the later game. The first's width is fitted to a graph that
-/// the game built.
+/// The queen's hull, which has its own slot only in Reactive Drop. Alien Swarm's width is fitted to a graph that the
+/// game built.
 const ALIEN_SWARM: Size = ("large_centered", 160.0, 160.0);
 const REACTIVE_DROP: Size = ("huge", 240.0, 160.0);
 
-/// In the order of the game's `.ain`.
 fn swarm_hulls(queen: Size) -> Vec<HullSpec> {
     let mut hulls = Vec::from_iter(tables::hulls());
     for &(name, width, height) in SWARM.iter().chain([&queen]) {
-        let centred = name == "tiny_centered";
-        let hull = HullSpec {
-            name: name.to_owned(),
-            width,
-            height,
-            centred,
-            moves: hulls[0].moves.clone(),
-            ..HullSpec::default()
-        };
+        let (centred, moves) = (name == "tiny_centered", hulls[0].moves.clone());
+        let hull = HullSpec { name: name.to_owned(), width, height, centred, moves, ..HullSpec::default() };
         match hulls.iter_mut().find(|known| known.name == name) {
             Some(known) => *known = hull,
             None => hulls.push(hull),
@@ -49,7 +38,7 @@ fn swarm_hulls(queen: Size) -> Vec<HullSpec> {
     hulls
 }
 
-/// The hulls of the game that a preset is named for, in inches.
+/// Returns the hulls of a Source game's preset, in inches.
 pub(crate) fn hulls_of(preset: &str) -> Option<Vec<HullSpec>> {
     match preset {
         "source" => Some(tables::hulls().collect()),
@@ -62,7 +51,12 @@ pub(crate) fn hulls_of(preset: &str) -> Option<Vec<HullSpec>> {
 impl Ain {
     /// The name of the preset that has the hulls of a version's game. `None` if the version is not known.
     pub fn preset_for(version: i32) -> Option<&'static str> {
-        VERSIONS.into_iter().find(|&(known, _)| known == version).map(|(_, preset)| preset)
+        match version {
+            Ain::VERSION => Some("source"),
+            41 => Some("alien_swarm"),
+            42 => Some("reactive_drop"),
+            _ => None,
+        }
     }
 
     /// In inches. Empty if the version is not known.

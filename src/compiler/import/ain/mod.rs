@@ -1,4 +1,4 @@
-//! Source's node graphs, as nodes for a map and as a graph to compare with.
+//! Reads Source's `.ain` node graphs, either as the nodes of a map or as a graph to compare with.
 
 mod file;
 mod game;
@@ -22,17 +22,16 @@ use crate::base::diagnostic::Diagnostic;
 use crate::compiler::schema::{ClimbNode, Located, MapFile, NodeSpec, PlainNode};
 use crate::runtime::graph::NodeKind;
 
-/// The nodes alone. The file holds no geometry and no hints, and links are proved afresh.
-pub(crate) fn read(file: &Binary, diagnostics: &mut Vec<Diagnostic>) -> Option<MapFile> {
-    let ain = Ain::from_bytes(&file.bytes).map_err(|why| diagnostics.push(file.refusal(&why))).ok()?;
+/// Imports only the nodes. The file has no geometry or hints, and the compiler makes its own links.
+pub(crate) fn read(file: &Binary) -> Result<MapFile, Diagnostic> {
+    let ain = Ain::from_bytes(&file.bytes).map_err(|why| file.error(&why))?;
     let site = file.source.start();
     let nodes = ain.placed_nodes().into_iter().map(|placed| Located { value: placed.spec(), site: site.clone() });
-    let hulls = tables::hulls().map(|value| Located { value, site: site.clone() });
-    Some(MapFile { nodes: nodes.collect(), hulls: hulls.collect(), hulls_are_preset: true, ..MapFile::default() })
+    Ok(MapFile { nodes: nodes.collect(), ..tables::empty_map(&site) })
 }
 
 /// A node that a mapper placed.
-struct Placed<'a> {
+struct PlacedNode<'a> {
     index: usize,
     stored: &'a AinNode,
     kind: NodeKind,
@@ -40,8 +39,8 @@ struct Placed<'a> {
 }
 
 impl Ain {
-    /// All but the deleted nodes and the ladder exits, named as their entities would be without a `targetname`.
-    fn placed_nodes(&self) -> Vec<Placed<'_>> {
+    /// Returns all nodes except deleted ones and ladder exits. Names match those of entities without a `targetname`.
+    fn placed_nodes(&self) -> Vec<PlacedNode<'_>> {
         let (mut placed, mut uses) = (Vec::new(), HashMap::new());
         for (index, stored) in self.nodes.iter().enumerate().filter(|(_, node)| !node.is_ladder_exit()) {
             let count = *uses.entry(stored.id).and_modify(|count| *count += 1).or_insert(1);
@@ -57,27 +56,25 @@ impl Ain {
                 id if count == 1 => Some(format!("node{id}")),
                 id => Some(format!("node{id}_{count}")),
             };
-            placed.push(Placed { index, stored, kind, name });
+            placed.push(PlacedNode { index, stored, kind, name });
         }
         placed
     }
 }
 
-impl Placed<'_> {
+impl PlacedNode<'_> {
     fn is_pinned(&self) -> bool {
         self.stored.info & AinNode::NO_DROP != 0
     }
 
     fn spec(&self) -> NodeSpec {
-        let (name, at) = (self.name.clone(), self.stored.origin);
-        let plain = |name| PlainNode { name, at, settle: !self.is_pinned(), tags: Vec::new(), data: None };
+        let (name, at, yaw) = (self.name.clone(), self.stored.origin, self.stored.yaw);
+        let (settle, tags, data) = (!self.is_pinned(), Vec::new(), None);
         match self.kind {
-            NodeKind::Ground => NodeSpec::Ground(plain(name)),
-            NodeKind::Air => NodeSpec::Air(plain(name)),
-            NodeKind::Swim => NodeSpec::Swim(plain(name)),
-            NodeKind::Climb => {
-                NodeSpec::Climb(ClimbNode { name, at, yaw: self.stored.yaw, tags: Vec::new(), data: None })
-            }
+            NodeKind::Ground => NodeSpec::Ground(PlainNode { name, at, settle, tags, data }),
+            NodeKind::Air => NodeSpec::Air(PlainNode { name, at, settle, tags, data }),
+            NodeKind::Swim => NodeSpec::Swim(PlainNode { name, at, settle, tags, data }),
+            NodeKind::Climb => NodeSpec::Climb(ClimbNode { name, at, yaw, tags, data }),
         }
     }
 }

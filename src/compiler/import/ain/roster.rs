@@ -1,4 +1,4 @@
-//! What an `.ain` must share with its level.
+//! Reads from a level the facts that its `.ain` must match.
 
 use std::path::Path;
 
@@ -18,7 +18,7 @@ pub struct Roster {
     /// The version of `.ain` that the game loads. `None` means 37.
     pub ain_version: Option<i32>,
     pub(crate) nodes: Vec<Listed>,
-    /// The gates that the game knows of.
+    /// The names of the gates that are entities in the level.
     pub(crate) gates: Vec<String>,
 }
 
@@ -27,31 +27,22 @@ impl Roster {
     pub fn load(path: impl AsRef<Path>) -> Result<Roster, Diagnostic> {
         let path = path.as_ref();
         let (shown, name) = (path.to_string_lossy(), path.file_name().unwrap_or_default().to_string_lossy());
-        let (mut inputs, mut found) = (Inputs::new(path.parent().unwrap_or(Path::new(""))), Vec::new());
-        let rules = ImportRules::default();
+        let mut inputs = Inputs::new(path.parent().unwrap_or(Path::new("")));
+        let (rules, mut ignored) = (ImportRules::default(), Vec::new());
         let level = match MapFormat::of(path) {
-            Some(MapFormat::Bsp) => {
-                inputs.binary(&name).map(|file| bsp::read_level(&file, &rules, &mut inputs, &mut found))
-            }
-            Some(MapFormat::Vmf) => {
-                inputs.source(&name).map(|file| vmf::read_level(&file, &rules, &mut inputs, &mut found))
-            }
+            Some(MapFormat::Bsp) => inputs.binary(&name).map(|bsp| bsp::read(&bsp, &rules, &mut inputs, &mut ignored)),
+            Some(MapFormat::Vmf) => inputs.source(&name).map(|vmf| vmf::read(&vmf, &rules, &mut inputs, &mut ignored)),
             _ => Err(std::io::Error::other("it is neither a .bsp nor a .vmf")),
         };
-        let level = level.map_err(|error| unreadable(&shown, &shown, &error.into()))?;
-        let Some(level) = level else { return Err(found.pop().expect("an importer says why it gives no map")) };
+        let level = level.map_err(|error| unreadable(&shown, &shown, &error.into()))??;
 
         let movables = level.map.movables.into_iter().map(|movable| movable.value.name);
         let switches = level.map.links.into_iter().filter_map(|link| match link.value {
             LinkSpec::Switch { name, .. } | LinkSpec::Controller { name, .. } => Some(name),
             _ => None,
         });
-        Ok(Roster {
-            map_version: level.version,
-            ain_version: None,
-            nodes: level.listed,
-            gates: movables.chain(switches).collect(),
-        })
+        let gates = movables.chain(switches).collect();
+        Ok(Roster { map_version: level.version, ain_version: None, nodes: level.listed, gates })
     }
 
     /// The first `.bsp` or `.vmf` that a graph was built from, relative to the folder of its map.

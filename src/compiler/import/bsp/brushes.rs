@@ -1,4 +1,4 @@
-//! The brushes of the world and of each entity. Only the tree under a model says which are its own.
+//! Reads the brushes of the world and of each entity. A model's brushes are found by walking its BSP tree.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -9,10 +9,9 @@ use zerocopy::{FromBytes, Immutable};
 use super::lumps::{Bsp, Lump};
 use super::textures::{Surfaces, material_of};
 use crate::base::geometry::{Plane, Polytope};
-use crate::compiler::import::Meters;
-use crate::compiler::import::brush;
-use crate::compiler::import::bytes::{Parsed, Vector, item, items, require};
+use crate::compiler::import::bytes::{Parsed, Vector, lookup, lookup_range, require};
 use crate::compiler::import::entities::tables::brush_material;
+use crate::compiler::import::{Meters, brush};
 use crate::compiler::limits::{self, Meter};
 use crate::compiler::schema::Material;
 
@@ -26,9 +25,9 @@ struct Model {
 
 #[derive(Clone, Copy, FromBytes, Immutable)]
 #[repr(C)]
-struct Branch {
+struct TreeNode {
     _plane: I32,
-    /// A negative one is the complement of a leaf's index.
+    /// A negative child is the bitwise complement of a leaf's index.
     children: [I32; 2],
     _rest: [u8; 20],
 }
@@ -82,14 +81,14 @@ pub(super) struct Brush {
     /// `None` if its planes enclose nothing.
     pub solid: Option<Polytope>,
     pub material: Material,
-    /// Whether every side wears the trigger texture.
+    /// Whether every side has the trigger texture.
     pub is_trigger: bool,
 }
 
 pub(super) struct Brushes<'a> {
     surfaces: &'a Surfaces,
     models: Vec<Model>,
-    branches: Vec<Branch>,
+    nodes: Vec<TreeNode>,
     leaves: Vec<Leaf>,
     leaf_brushes: Vec<U16>,
     brushes: Vec<StoredBrush>,
@@ -107,7 +106,7 @@ impl<'a> Brushes<'a> {
         Ok(Brushes {
             surfaces,
             models: bsp.table(Lump::MODELS)?,
-            branches: bsp.table(Lump::NODES)?,
+            nodes: bsp.table(Lump::NODES)?,
             leaves,
             leaf_brushes: bsp.table(Lump::LEAF_BRUSHES)?,
             brushes: bsp.table(Lump::BRUSHES)?,
@@ -117,20 +116,21 @@ impl<'a> Brushes<'a> {
         })
     }
 
-    /// The indices of a model's brushes, which are counted as made. Model 0 is the world.
+    /// Returns the indices of a model's brushes, and adds them to the meters. Model 0 is the world.
     pub fn of_model(&self, model: u32, meters: &Meters) -> Parsed<BTreeSet<u16>> {
-        let mut waiting = vec![item(&self.models, model, "model")?.root.get()];
+        let mut stack = vec![lookup(&self.models, model, "model")?.root.get()];
         let (mut seen, mut own) = (HashSet::new(), BTreeSet::new());
-        while let Some(next) = waiting.pop() {
+        while let Some(next) = stack.pop() {
             self.steps.add(1)?;
             if next < 0 {
-                let leaf = item(&self.leaves, !next, "leaf")?;
-                let listed = items(&self.leaf_brushes, leaf.first_brush.get(), leaf.brush_count.get(), "leaf brush")?;
+                let leaf = lookup(&self.leaves, !next, "leaf")?;
+                let listed =
+                    lookup_range(&self.leaf_brushes, leaf.first_brush.get(), leaf.brush_count.get(), "leaf brush")?;
                 self.steps.add(listed.len())?;
                 own.extend(listed.iter().map(|index| index.get()));
             } else {
                 require(seen.insert(next), format_args!("its tree comes back to node {next}"))?;
-                waiting.extend(item(&self.branches, next, "node")?.children.map(I32::get));
+                stack.extend(lookup(&self.nodes, next, "node")?.children.map(I32::get));
             }
         }
         for &index in &own {
@@ -144,27 +144,25 @@ impl<'a> Brushes<'a> {
         Ok(own)
     }
 
-    /// An entity's brushes are stored about its origin.
+    /// An entity's brushes are stored relative to its `origin`.
     pub fn build(&self, indices: BTreeSet<u16>, origin: DVec3) -> Parsed<Vec<Brush>> {
         indices.into_iter().map(|index| self.brush(index, origin)).collect()
     }
 
     fn sides_of(&self, index: u16) -> Parsed<&[Side]> {
-        let stored = item(&self.brushes, index, "brush")?;
-        items(&self.sides, stored.first_side.get(), stored.side_count.get(), "brush side")
+        let stored = lookup(&self.brushes, index, "brush")?;
+        lookup_range(&self.sides, stored.first_side.get(), stored.side_count.get(), "brush side")
     }
 
     fn brush(&self, index: u16, origin: DVec3) -> Parsed<Brush> {
-        let (stored, sides) = (item(&self.brushes, index, "brush")?, self.sides_of(index)?);
+        let (stored, sides) = (lookup(&self.brushes, index, "brush")?, self.sides_of(index)?);
         let (mut planes, mut surfaces) = (Vec::new(), Vec::new());
         for side in sides.iter().filter(|side| side.is_bevel == 0) {
-            let plane = item(&self.planes, side.plane.get(), "plane")?;
+            let plane = lookup(&self.planes, side.plane.get(), "plane")?;
             let (normal, offset) = (plane.normal.get(), f64::from(plane.offset.get()));
             let length = normal.length();
-            require(
-                offset.is_finite() && (length - 1.0).abs() < 0.01,
-                format_args!("plane {} is corrupt", side.plane),
-            )?;
+            let is_valid = offset.is_finite() && (length - 1.0).abs() < 0.01;
+            require(is_valid, format_args!("plane {} is corrupt", side.plane))?;
             planes.push(Plane { normal: normal / length, offset: (offset + normal.dot(origin)) / length });
             surfaces.push(self.surfaces.get(side.mapping.get()));
         }

@@ -1,4 +1,4 @@
-//! Compiled displacements, which all belong to the world.
+//! Reads the displacements of a `.bsp`, which all belong to the world.
 
 use glam::DVec3;
 use zerocopy::little_endian::{F32, I16, I32, U16, U32};
@@ -7,7 +7,7 @@ use zerocopy::{FromBytes, Immutable};
 use super::lumps::{Bsp, Lump};
 use super::textures::{Surfaces, material_of};
 use crate::compiler::import::Meters;
-use crate::compiler::import::bytes::{Parsed, Vector, item, items, require};
+use crate::compiler::import::bytes::{Parsed, Vector, lookup, lookup_range, require};
 use crate::compiler::import::entities::displacement::{self, NO_HULL_COLLISION};
 use crate::compiler::schema::{Built, Shape};
 
@@ -45,21 +45,23 @@ struct Face {
 }
 
 /// The tables that lead from a face to its corners.
-struct Outlines {
-    /// A negative one runs its edge backwards.
+struct FaceTables {
+    /// A negative index means that the edge is reversed.
     face_edges: Vec<I32>,
     edges: Vec<[U16; 2]>,
     vertices: Vec<Vector>,
 }
 
-impl Outlines {
+impl FaceTables {
     /// Clockwise, seen from outside.
     fn corners(&self, face: &Face) -> Parsed<[DVec3; 4]> {
         require(face.edge_count.get() == 4, format_args!("a displaced face has {} corners", face.edge_count))?;
         let mut corners = [DVec3::ZERO; 4];
-        for (corner, edge) in corners.iter_mut().zip(items(&self.face_edges, face.first_edge.get(), 4, "face edge")?) {
-            let ends = item(&self.edges, edge.get().unsigned_abs(), "edge")?;
-            *corner = item(&self.vertices, ends[usize::from(edge.get() < 0)].get(), "vertex")?.get();
+        for (corner, edge) in
+            corners.iter_mut().zip(lookup_range(&self.face_edges, face.first_edge.get(), 4, "face edge")?)
+        {
+            let ends = lookup(&self.edges, edge.get().unsigned_abs(), "edge")?;
+            *corner = lookup(&self.vertices, ends[usize::from(edge.get() < 0)].get(), "vertex")?.get();
         }
         Ok(corners)
     }
@@ -71,12 +73,12 @@ pub(super) fn read(bsp: &Bsp<'_>, surfaces: &Surfaces, meters: &Meters) -> Parse
     if all.is_empty() {
         return Ok(Vec::new());
     }
-    // They may all share their vertices. One whose power is out of range is refused below.
+    // Count first, since displacements may share vertices. A power that is out of range is an error below.
     meters.faces.add(all.iter().map(|stored| 2_u64 << (2 * stored.power.get().min(4))).sum::<u64>())?;
     let faces: Vec<Face> =
         bsp.table(if bsp.stored(Lump::FACES)?.is_empty() { Lump::HDR_FACES } else { Lump::FACES })?;
     let displaced: Vec<DisplacedVertex> = bsp.table(Lump::DISPLACED_VERTICES)?;
-    let outlines = Outlines {
+    let tables = FaceTables {
         face_edges: bsp.table(Lump::FACE_EDGES)?,
         edges: bsp.table(Lump::EDGES)?,
         vertices: bsp.table(Lump::VERTICES)?,
@@ -90,11 +92,11 @@ pub(super) fn read(bsp: &Bsp<'_>, surfaces: &Surfaces, meters: &Meters) -> Parse
         }
         require((1..=4).contains(&power), format_args!("displacement {index} has the power {power}"))?;
         let size: u32 = (1 << power) + 1;
-        let vertices = items(&displaced, stored.first_vertex.get(), size * size, "displacement vertex")?;
+        let vertices = lookup_range(&displaced, stored.first_vertex.get(), size * size, "displacement vertex")?;
         let offsets: Vec<DVec3> =
             vertices.iter().map(|vertex| vertex.direction.get() * f64::from(vertex.distance.get())).collect();
-        let face = item(&faces, stored.face.get(), "face")?;
-        let (corners, start) = (outlines.corners(face)?, stored.start.get());
+        let face = lookup(&faces, stored.face.get(), "face")?;
+        let (corners, start) = (tables.corners(face)?, stored.start.get());
         let is_finite = offsets.iter().chain(&corners).chain([&start]).all(|at| at.is_finite());
         require(is_finite, format_args!("displacement {index} has a number that is not finite"))?;
         shapes.push(Shape::Built {

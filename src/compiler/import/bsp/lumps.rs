@@ -1,4 +1,4 @@
-//! The header of a `.bsp`, and the lumps that it lists.
+//! Reads the header of a `.bsp` and the lumps that it lists.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -50,7 +50,7 @@ struct Header {
 
 #[derive(Clone, Copy, FromBytes, Immutable)]
 #[repr(C)]
-struct Packing {
+struct LzmaHeader {
     _magic: [u8; 4],
     unpacked_size: U32,
     packed_size: U32,
@@ -62,6 +62,7 @@ pub(super) struct Bsp<'a> {
     pub version: i32,
     /// The `mapversion` of the `.vmf` that it was compiled from.
     pub revision: i32,
+    /// Counts the bytes that have been decompressed.
     pub unpacked: Meter,
     lumps: [[i32; 3]; 64],
 }
@@ -69,20 +70,18 @@ pub(super) struct Bsp<'a> {
 impl<'a> Bsp<'a> {
     pub fn open(file: &'a [u8]) -> Parsed<Bsp<'a>> {
         let mut reader = Reader::new(file);
-        let other_kind = match &reader.one::<[u8; 4]>("the header")? {
-            b"VBSP" => None,
-            b"PSBV" => Some("it is a console's map, and only those for the PC are read"),
-            b"IBSP" | b"RBSP" => Some("it is a Quake 2 or Quake 3 map; use the .map that it was compiled from"),
-            b"BSP2" | [29 | 30, 0, 0, 0] => {
-                Some("it is a Quake or Half-Life map; use the .map that it was compiled from")
-            }
-            _ => Some("it is not a Source map: it does not start with VBSP"),
+        let magic: [u8; 4] = reader.read("the header")?;
+        let why_not = match &magic {
+            b"PSBV" => "it is a console's map, and only those for the PC are read",
+            b"IBSP" | b"RBSP" => "it is a Quake 2 or Quake 3 map; use the .map that it was compiled from",
+            b"BSP2" | [29 | 30, 0, 0, 0] => "it is a Quake or Half-Life map; use the .map that it was compiled from",
+            _ => "it is not a Source map: it does not start with VBSP",
         };
-        other_kind.map_or(Ok(()), |kind| Err(Malformed::new(kind.to_owned())))?;
-        let version = reader.one::<I32>("the header")?.get();
+        require(&magic == b"VBSP", why_not)?;
+        let version = reader.read::<I32>("the header")?.get();
         require((19..=21).contains(&version), format_args!("it is version {version}, and only 19 to 21 are read"))?;
 
-        let header: Header = reader.one("the header")?;
+        let header: Header = reader.read("the header")?;
         let mut lumps = header.lumps.map(|[offset, length, version, _]| [offset.get(), length.get(), version.get()]);
         // Left 4 Dead 2 puts the version first. No lump can start inside the header.
         if version == 21 && lumps.iter().all(|&[first, ..]| first < size_of::<Header>() as i32) {
@@ -95,22 +94,26 @@ impl<'a> Bsp<'a> {
         self.lumps[lump.index][2]
     }
 
-    /// As it lies in the file, compressed or not.
+    /// Returns a lump's bytes as they are in the file, which may be compressed.
     pub fn stored(&self, lump: Lump) -> Parsed<&'a [u8]> {
         let [offset, length, _] = self.lumps[lump.index];
-        Reader::at(self.file, offset).many(length, &format!("the {} lump", lump.name))
+        Reader::at(self.file, offset).read_slice(length, &format!("the {} lump", lump.name))
     }
 
-    /// As it will be once it is unpacked.
+    /// Returns a lump's length after decompression.
     pub fn length_of(&self, lump: Lump) -> Parsed<usize> {
         let stored = self.stored(lump)?;
-        let packing = Reader::new(stored).one::<Packing>("").ok().filter(|_| is_packed(stored));
-        Ok(packing.map_or(stored.len(), |packing| packing.unpacked_size.get() as usize))
+        let lzma = Reader::new(stored).read::<LzmaHeader>("").ok().filter(|_| is_compressed(stored));
+        Ok(lzma.map_or(stored.len(), |lzma| lzma.unpacked_size.get() as usize))
     }
 
     pub fn bytes(&self, lump: Lump) -> Parsed<Cow<'a, [u8]>> {
         let stored = self.stored(lump)?;
-        if is_packed(stored) { unpack(stored, lump.name, &self.unpacked).map(Cow::Owned) } else { Ok(stored.into()) }
+        if is_compressed(stored) {
+            decompress(stored, lump.name, &self.unpacked).map(Cow::Owned)
+        } else {
+            Ok(stored.into())
+        }
     }
 
     pub fn table<T: Record>(&self, lump: Lump) -> Parsed<Vec<T>> {
@@ -123,21 +126,21 @@ impl<'a> Bsp<'a> {
     }
 }
 
-pub(super) fn is_packed(stored: &[u8]) -> bool {
+pub(super) fn is_compressed(stored: &[u8]) -> bool {
     stored.starts_with(b"LZMA")
 }
 
-/// Valve's own header, then a raw LZMA stream. Whatever follows the stream is ignored.
-pub(super) fn unpack(stored: &[u8], name: &str, meter: &Meter) -> Parsed<Vec<u8>> {
+/// Decompresses a lump: Valve's own header, then a raw LZMA stream. Bytes after the stream are ignored.
+pub(super) fn decompress(stored: &[u8], name: &str, meter: &Meter) -> Parsed<Vec<u8>> {
     let (mut reader, what) = (Reader::new(stored), format!("the compressed {name} lump"));
-    let packing: Packing = reader.one(&what)?;
-    let stream: &[u8] = reader.many(packing.packed_size.get(), &what)?;
-    let size = packing.unpacked_size.get();
+    let lzma: LzmaHeader = reader.read(&what)?;
+    let stream: &[u8] = reader.read_slice(lzma.packed_size.get(), &what)?;
+    let size = lzma.unpacked_size.get();
     meter.add(size)?;
 
     let options = Options { unpacked_size: UnpackedSize::UseProvided(Some(size.into())), ..Options::default() };
     let mut unpacked = Vec::new();
-    lzma_rs::lzma_decompress_with_options(&mut packing.properties.chain(stream), &mut unpacked, &options)
+    lzma_rs::lzma_decompress_with_options(&mut lzma.properties.chain(stream), &mut unpacked, &options)
         .map_err(|_| Malformed::new(format!("{what} is corrupt")))?;
     Ok(unpacked)
 }

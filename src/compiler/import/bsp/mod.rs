@@ -1,4 +1,4 @@
-//! Source's compiled maps, versions 19 to 21. `docs/mapping/hammer.md` says what becomes of each thing in one.
+//! Imports Source's `.bsp` maps, versions 19 to 21. `docs/mapping/hammer.md` describes the result for mappers.
 
 mod brushes;
 mod displacements;
@@ -10,34 +10,25 @@ use glam::DVec3;
 
 use super::bytes::{Malformed, Parsed, require};
 use super::entities::entity::{Entity, Scope};
+use super::entities::keyvalues::{self, Dialect};
 use super::entities::level::{LevelBuilder, SourceLevel};
-use super::entities::{keyvalues, source};
+use super::entities::source;
 use super::inputs::Binary;
-use super::props::Models;
 use super::{ImportRules, Inputs};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::compiler::limits;
-use crate::compiler::schema::{Built, Located, MapFile, Material, Shape, Source, SourceRange, decode};
+use crate::compiler::schema::{Built, Located, Material, Shape, Source, SourceRange, decode};
 use brushes::{Brush, Brushes};
 use lumps::{Bsp, Lump};
 use textures::Surfaces;
 
-pub(crate) fn read(
+pub(super) fn read(
     file: &Binary,
     rules: &ImportRules,
     inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<MapFile> {
-    read_level(file, rules, inputs, diagnostics).map(|level| level.map)
-}
-
-pub(super) fn read_level(
-    file: &Binary,
-    rules: &ImportRules,
-    inputs: &mut Inputs,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Option<SourceLevel> {
-    build(file, rules, inputs, diagnostics).map_err(|why| diagnostics.push(file.refusal(&why))).ok()
+) -> Result<SourceLevel, Diagnostic> {
+    build(file, rules, inputs, diagnostics).map_err(|why| file.error(&why))
 }
 
 fn build(
@@ -48,10 +39,9 @@ fn build(
 ) -> Parsed<SourceLevel> {
     let bsp = Bsp::open(&file.bytes)?;
     limits::ENTITY_LUMP.check(bsp.length_of(Lump::ENTITIES)?)?;
-    let (scope, meters) = (Scope::whole(&file.source, inputs), inputs.meters.clone());
+    let (scope, meters) = (Scope::root(&file.source, inputs), inputs.meters.clone());
     let site = file.source.start();
-    let models = Models::new(rules).with_pakfile(&file.source.path, bsp.stored(Lump::PAKFILE)?);
-    let mut level = LevelBuilder::new(&file.source, models, inputs, diagnostics);
+    let mut level = LevelBuilder::new(&file.source, bsp.stored(Lump::PAKFILE)?, rules, inputs, diagnostics);
 
     let surfaces = Surfaces::read(&bsp, rules)?;
     let brushes = Brushes::read(&bsp, &surfaces)?;
@@ -64,23 +54,33 @@ fn build(
     }
 
     let text = Source::new(&file.source.path, file.source.input, decode(&bsp.bytes(Lump::ENTITIES)?));
-    let entities = keyvalues::parse_entities(&text).map_err(|error| {
+    let lump = keyvalues::parse(&text, Dialect::Compiled).map_err(|error| {
         Malformed::new(format!("on line {} of its entities, {}", error.line.unwrap_or(1), error.message))
     })?;
+    let entities = Vec::from_iter(lump.blocks.iter().map(|block| Entity::new(block, &scope)));
     require(!entities.is_empty(), "it has no entities, not even the world")?;
     meters.bytes.add(bsp.unpacked.total())?;
     meters.entries.add(entities.len())?;
-    let entities = Vec::from_iter(entities.iter().map(|block| Entity::new(block, &scope)));
     // Entities may share a model, so all their brushes are counted before any is built.
     let own = |entity| brush_model(entity).map(|model| brushes.of_model(model, &meters)).transpose();
     for (entity, own) in entities.iter().zip(entities.iter().map(own).collect::<Parsed<Vec<_>>>()?) {
         let outcome = match (own, entity.vector("origin", DVec3::ZERO)) {
             (None, _) => level.add_point_entity(entity),
             (Some(_), Err(error)) => Err(error),
-            (Some(own), Ok(origin)) => add_brush_entity(&mut level, entity, brushes.build(own, origin)?),
+            (Some(own), Ok(origin)) => {
+                let own = brushes.build(own, origin)?;
+                if own.iter().any(|brush| !brush.is_trigger || source::ignores_trigger_texture(&entity.class)) {
+                    let shapes = shapes(own, &entity.site_of("model"), level.diagnostics);
+                    level.add_brushes(entity, shapes)
+                } else {
+                    Ok(())
+                }
+            }
         };
-        for error in outcome.err().into_iter().chain(scope.faults.take()) {
-            level.diagnostics.push(naming(entity, error));
+        for error in outcome.err().into_iter().chain(scope.errors.take()) {
+            // There is no line to point at, so the message names the entity.
+            let message = format!("in {}, {}", entity.name_or_id(), error.message);
+            level.diagnostics.push(Diagnostic { message, ..error });
         }
         if level.diagnostics.last().is_some_and(|last| last.code == Code::OverLimit) {
             break;
@@ -93,14 +93,6 @@ fn build(
 /// A brush entity's `model` is a star and an index.
 fn brush_model(entity: &Entity<'_>) -> Option<u32> {
     entity.text("model")?.strip_prefix('*')?.parse().ok()
-}
-
-fn add_brush_entity(level: &mut LevelBuilder<'_>, entity: &Entity<'_>, brushes: Vec<Brush>) -> Result<(), Diagnostic> {
-    if brushes.iter().any(|brush| !brush.is_trigger || source::ignores_trigger_texture(&entity.class)) {
-        let shapes = shapes(brushes, &entity.site_of("model"), level.diagnostics);
-        level.add_brushes(entity, shapes)?;
-    }
-    Ok(())
 }
 
 fn shapes(brushes: Vec<Brush>, site: &SourceRange, diagnostics: &mut Vec<Diagnostic>) -> Vec<Located<Shape>> {
@@ -116,9 +108,4 @@ fn shapes(brushes: Vec<Brush>, site: &SourceRange, diagnostics: &mut Vec<Diagnos
         shapes.push(Located { value: Shape::Built { name, material, form: Built::Convex(solid) }, site: site.clone() });
     }
     shapes
-}
-
-/// There is no line to point at, so the message must say which entity it is about.
-fn naming(entity: &Entity<'_>, error: Diagnostic) -> Diagnostic {
-    Diagnostic { message: format!("in {}, {}", entity.name_or_id(), error.message), ..error }
 }

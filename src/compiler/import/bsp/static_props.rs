@@ -1,4 +1,4 @@
-//! Static props, which the map compiler moves from the entities into the game lump.
+//! Reads static props, which the map compiler moves from the entities into the game lump.
 
 use std::borrow::Cow;
 
@@ -8,7 +8,7 @@ use zerocopy::{FromBytes, Immutable};
 
 use super::lumps::{self, Bsp, Lump};
 use crate::compiler::import::Meters;
-use crate::compiler::import::bytes::{Parsed, Reader, Vector, item, require, zero_ended};
+use crate::compiler::import::bytes::{Parsed, Reader, Vector, c_string, lookup, require};
 use crate::compiler::import::entities::entity::pose;
 use crate::compiler::import::props::{Prop, Solidity};
 
@@ -23,7 +23,7 @@ struct GameLump {
     length: I32,
 }
 
-/// How a prop starts in every version. What follows differs between games, even at one version number.
+/// The fields that every version starts with. The rest differs between games, even at one version number.
 #[derive(Clone, Copy, FromBytes, Immutable)]
 #[repr(C)]
 struct StoredProp {
@@ -37,15 +37,13 @@ struct StoredProp {
 /// The size of a prop whose last field is its scale, as in Counter-Strike: Global Offensive.
 const SCALED_SIZE: usize = 80;
 
-/// The solid ones.
+/// Returns the solid props.
 pub(super) fn read(bsp: &Bsp<'_>, meters: &Meters) -> Parsed<Vec<Prop>> {
     let Some((version, bytes)) = find(bsp)? else { return Ok(Vec::new()) };
     let mut reader = Reader::new(&bytes);
-    let count = reader.one::<I32>("the static props' models")?;
-    let models: &[[u8; 128]] = reader.many(count.get(), "the static props' models")?;
-    let count = reader.one::<I32>("the static props' leaves")?;
-    reader.many::<U16>(count.get(), "the static props' leaves")?;
-    let (count, length) = (reader.one::<I32>("the static props")?.get() as usize, reader.rest.len());
+    let models: &[[u8; 128]] = reader.read_counted("the static props' models")?;
+    reader.read_counted::<U16>("the static props' leaves")?;
+    let (count, length) = (reader.read::<I32>("the static props")?.get() as usize, reader.rest.len());
     if count == 0 {
         return Ok(Vec::new());
     }
@@ -55,39 +53,36 @@ pub(super) fn read(bsp: &Bsp<'_>, meters: &Meters) -> Parsed<Vec<Prop>> {
 
     let mut props = Vec::new();
     for record in reader.rest.chunks_exact(size) {
-        let stored: StoredProp = Reader::new(record).one("a static prop")?;
+        let stored: StoredProp = Reader::new(record).read("a static prop")?;
         let Some(solidity) = Solidity::of(stored.solidity.into()) else { continue };
         let is_scaled = bsp.version == 21 && version >= 11 && size == SCALED_SIZE;
-        let scale = if is_scaled { Reader::new(&record[size - 4..]).one::<F32>("a static prop")?.get() } else { 1.0 };
-        require(
-            stored.origin.get().is_finite() && stored.angles.get().is_finite(),
-            "a static prop's place is not finite",
-        )?;
+        let scale = if is_scaled { Reader::new(&record[size - 4..]).read::<F32>("a static prop")?.get() } else { 1.0 };
+        let (origin, angles) = (stored.origin.get(), stored.angles.get());
+        require(origin.is_finite() && angles.is_finite(), "a static prop's place is not finite")?;
         require(scale > 0.0 && scale.is_finite(), format_args!("a static prop has the scale {scale}"))?;
         props.push(Prop {
-            model: zero_ended(item(models, stored.model.get(), "static prop model")?),
-            pose: pose(stored.origin.get(), stored.angles.get()) * DAffine3::from_scale(DVec3::splat(scale.into())),
+            model: c_string(lookup(models, stored.model.get(), "static prop model")?),
+            pose: pose(origin, angles) * DAffine3::from_scale(DVec3::splat(scale.into())),
             solidity,
         });
     }
     Ok(props)
 }
 
-/// The version and the content of the static props' part of the game lump.
+/// Returns the version and content of the static props' part of the game lump.
 fn find<'a>(bsp: &Bsp<'a>) -> Parsed<Option<(u16, Cow<'a, [u8]>)>> {
     let mut directory = Reader::new(bsp.stored(Lump::GAME)?);
     if directory.rest.is_empty() {
         return Ok(None);
     }
-    let count = directory.one::<I32>("the game lump's directory")?;
-    let parts: &[GameLump] = directory.many(count.get(), "the game lump's directory")?;
+    let parts: &[GameLump] = directory.read_counted("the game lump's directory")?;
     let Some(part) = parts.iter().find(|part| &part.id == b"prps") else { return Ok(None) };
     let mut stored = Reader::at(bsp.file, part.offset.get());
     // A compressed part is listed with its unpacked length.
-    let bytes = if lumps::is_packed(stored.rest) {
-        lumps::unpack(stored.rest, "static prop", &bsp.unpacked)?.into()
+    let bytes = if lumps::is_compressed(stored.rest) {
+        lumps::decompress(stored.rest, "static prop", &bsp.unpacked)?.into()
     } else {
-        stored.many(part.length.get(), "the static prop lump")?.into()
+        stored.read_slice(part.length.get(), "the static prop lump")?.into()
     };
     Ok(Some((part.version.get(), bytes)))
 }

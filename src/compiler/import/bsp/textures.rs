@@ -1,11 +1,11 @@
-//! What a compiled brush or displacement is made of.
+//! Finds the material of a compiled brush or displacement.
 
 use zerocopy::little_endian::{I32, U32};
 use zerocopy::{FromBytes, Immutable};
 
 use super::lumps::{Bsp, Lump};
 use crate::compiler::import::ImportRules;
-use crate::compiler::import::bytes::{Parsed, Reader, item};
+use crate::compiler::import::bytes::{Parsed, Reader, lookup};
 use crate::compiler::import::entities::tables::TRIGGER_TEXTURE;
 use crate::compiler::schema::Material;
 
@@ -27,12 +27,12 @@ struct Texture {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Surface {
-    /// What an import's `materials` say that it is.
+    /// The material that the import's `materials` rules give it.
     pub mapped: Option<Material>,
     pub is_trigger: bool,
 }
 
-/// Indexed as sides and faces refer to their texture mappings.
+/// One surface for each texture mapping (`texinfo`), which sides and faces refer to by index.
 pub(super) struct Surfaces(Vec<Surface>);
 
 impl Surfaces {
@@ -41,13 +41,13 @@ impl Surfaces {
         let (names, offsets) = (bsp.bytes(Lump::NAMES)?, bsp.table::<I32>(Lump::NAME_OFFSETS)?);
         let mut by_texture = Vec::new();
         for texture in bsp.table::<Texture>(Lump::TEXTURES)? {
-            let offset = item(&offsets, texture.name.get(), "texture name")?.get();
-            let name = Reader::at(&names, offset).zero_ended("a texture's name")?;
-            let mapped = rules.named_material(as_in_the_editor(&name));
+            let offset = lookup(&offsets, texture.name.get(), "texture name")?.get();
+            let name = Reader::at(&names, offset).c_string("a texture's name")?;
+            let mapped = rules.named_material(original_name(&name));
             by_texture.push(Surface { mapped, is_trigger: name.eq_ignore_ascii_case(TRIGGER_TEXTURE) });
         }
         let surface = |mapping: Mapping| {
-            let texture = item(&by_texture, mapping.texture.get(), "texture").copied().unwrap_or_default();
+            let texture = lookup(&by_texture, mapping.texture.get(), "texture").copied().unwrap_or_default();
             Surface { is_trigger: texture.is_trigger || mapping.flags.get() & TRIGGER != 0, ..texture }
         };
         Ok(Surfaces(bsp.table(Lump::MAPPINGS)?.into_iter().map(surface).collect()))
@@ -55,12 +55,12 @@ impl Surfaces {
 
     /// A side that is never drawn may have no texture.
     pub fn get(&self, index: i16) -> Surface {
-        item(&self.0, index, "texture mapping").copied().unwrap_or_default()
+        lookup(&self.0, index, "texture mapping").copied().unwrap_or_default()
     }
 }
 
 /// The map compiler copies a shiny or watery material to `maps/MAP/NAME_X_Y_Z` or `maps/MAP/NAME_depth_N`.
-fn as_in_the_editor(name: &str) -> &str {
+fn original_name(name: &str) -> &str {
     let Some((_, mut copied)) = name.strip_prefix("maps/").and_then(|rest| rest.split_once('/')) else { return name };
     if let Some((original, _)) = copied.split_once("_depth_").or(copied.split_once("_wvt_patch")) {
         copied = original;
@@ -70,7 +70,7 @@ fn as_in_the_editor(name: &str) -> &str {
     parts.next().filter(|_| ends_with_a_position).unwrap_or(copied)
 }
 
-/// What the engine's contents flags are to a character.
+/// Converts the engine's contents flags to a material.
 pub(super) fn material_of(contents: u32) -> Material {
     const SOLID: u32 = 0x1;
     const WINDOW: u32 = 0x2;

@@ -1,4 +1,4 @@
-//! The surface of a displaced face.
+//! Triangulates a displacement: a four-sided brush face with a grid of offsets.
 
 use glam::DVec3;
 

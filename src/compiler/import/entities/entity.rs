@@ -1,4 +1,4 @@
-//! An entity, as it stands once its instance has been placed.
+//! Reads an entity's keys, applying the transform, name affixes and variables of its instance.
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -14,27 +14,26 @@ use crate::compiler::import::Inputs;
 use crate::compiler::limits;
 use crate::compiler::schema::{Located, Source, SourceRange};
 
-/// The map itself, or one placing of an instance.
+/// The main map, or one copy of a `func_instance`.
 pub(crate) struct Scope {
     pub source: Arc<Source>,
     pub placement: DAffine3,
-    /// What goes before and after an entity's name.
+    /// The prefix and suffix for entity names.
     pub affixes: (String, String),
-    /// What goes before the names made from node ids. Never empty in an instance, since ids collide.
+    /// The prefix for names made from ids. It is never empty in an instance, since ids repeat between files.
     pub id_prefix: String,
-    /// Tells this placing from every other, even one of the same name.
+    /// 0 for the main map, and unique for each instance.
     pub number: usize,
     /// `$variable` and its value, longest first so that `$ab` is not read as `$a`.
     pub replacements: Vec<(String, String)>,
-    /// The files that led here, this one last.
+    /// The chain of files from the main map to this one.
     pub import_stack: Vec<PathBuf>,
-    /// Values that were asked for and read as absent, being too long or not finite. The importer must report them.
-    pub faults: RefCell<Vec<Diagnostic>>,
+    /// Errors for values that were too long or not finite, and so were read as absent. The importer reports them.
+    pub errors: RefCell<Vec<Diagnostic>>,
 }
 
 impl Scope {
-    /// The map itself.
-    pub fn whole(source: &Arc<Source>, inputs: &Inputs) -> Scope {
+    pub fn root(source: &Arc<Source>, inputs: &Inputs) -> Scope {
         Scope {
             source: source.clone(),
             placement: DAffine3::IDENTITY,
@@ -43,7 +42,7 @@ impl Scope {
             number: 0,
             replacements: Vec::new(),
             import_stack: vec![inputs.identity(&source.path)],
-            faults: RefCell::default(),
+            errors: RefCell::default(),
         }
     }
 
@@ -51,13 +50,13 @@ impl Scope {
         Located { value, site: self.site(at) }
     }
 
-    /// A compiled map has no lines, so its entities point at the whole of it.
+    /// A `.bsp` has no lines, so its entities point at the whole file.
     fn site(&self, at: &str) -> SourceRange {
         if self.source.text.is_empty() { self.source.start() } else { self.source.site(at) }
     }
 }
 
-/// The frame at `origin`, turned by a pitch, a yaw and a roll in degrees.
+/// Returns the transform for an origin and a pitch, yaw and roll in degrees.
 pub(crate) fn pose(origin: DVec3, angles: DVec3) -> DAffine3 {
     let (pitch, roll) = (heading(angles.x), heading(angles.z));
     let about_y = DMat3::from_cols(DVec3::new(pitch.x, 0.0, -pitch.y), DVec3::Y, DVec3::new(pitch.y, 0.0, pitch.x));
@@ -65,8 +64,8 @@ pub(crate) fn pose(origin: DVec3, angles: DVec3) -> DAffine3 {
     DAffine3::from_mat3_translation(turn(angles.y) * about_y * about_x, origin)
 }
 
-/// The map compiler matches a variable without regard to case.
-fn replaced(text: &str, variable: &str, with: &str) -> String {
+/// Replaces a variable without regard to case, as the map compiler does.
+fn replace_variable(text: &str, variable: &str, with: &str) -> String {
     let (mut result, mut rest) = (String::new(), 0);
     for (start, found) in text.to_ascii_lowercase().match_indices(&variable.to_ascii_lowercase()) {
         result.extend([&text[rest..start], with]);
@@ -87,12 +86,11 @@ impl<'a> Entity<'a> {
         Entity { block, scope, class: block.get("classname").unwrap_or_default().to_ascii_lowercase() }
     }
 
-    /// Whether its class matches one of the patterns.
-    pub fn is_among(&self, patterns: &[&str]) -> bool {
+    pub fn class_matches(&self, patterns: &[&str]) -> bool {
         patterns.iter().any(|pattern| WildMatch::new(pattern).matches(&self.class))
     }
 
-    /// The value of a key or, if it has none, the entity's class.
+    /// Returns where a key's value is written or, if the key is absent, where the class name is.
     pub fn site_of(&self, key: &str) -> SourceRange {
         self.scope.site(self.block.get(key).or(self.block.get("classname")).unwrap_or(self.block.name))
     }
@@ -101,19 +99,20 @@ impl<'a> Entity<'a> {
         Located { value, site: self.site_of("classname") }
     }
 
-    /// A key's value, unless it is empty.
+    /// Returns a key's value with the instance's variables replaced, or `None` if it is empty.
     pub fn text(&self, key: &str) -> Option<String> {
-        // Checked after each variable, since one's value may hold the next.
-        let replace =
-            |value: String, (variable, with): &(String, String)| self.bounded(key, replaced(&value, variable, with));
-        let written = self.bounded(key, self.block.get(key)?.to_owned())?;
+        // The length is checked after each replacement, since one variable's value may contain the next.
+        let replace = |value: String, (variable, with): &(String, String)| {
+            self.check_length(key, replace_variable(&value, variable, with))
+        };
+        let written = self.check_length(key, self.block.get(key)?.to_owned())?;
         self.scope.replacements.iter().try_fold(written, replace).filter(|value| !value.is_empty())
     }
 
-    fn bounded(&self, key: &str, value: String) -> Option<String> {
+    fn check_length(&self, key: &str, value: String) -> Option<String> {
         let Err(exceeded) = limits::NAME.check(value.len()) else { return Some(value) };
         let error = Diagnostic::over_limit(&self.site_of("classname").span(), exceeded);
-        self.scope.faults.borrow_mut().push(error.with_help(format!("shorten its `{key}`")));
+        self.scope.errors.borrow_mut().push(error.with_help(format!("shorten its `{key}`")));
         None
     }
 
@@ -122,7 +121,7 @@ impl<'a> Entity<'a> {
         let found = numbers(&text);
         if found.is_none() && has_non_finite(&text) {
             let message = format!("`{key}` must be finite, and is {text:?}");
-            self.scope.faults.borrow_mut().push(Diagnostic::error(Code::BadValue, &self.site_of(key).span(), message));
+            self.scope.errors.borrow_mut().push(Diagnostic::error(Code::BadValue, &self.site_of(key).span(), message));
         }
         found?.first().copied()
     }
@@ -135,7 +134,7 @@ impl<'a> Entity<'a> {
         self.integer(key).is_some_and(|value| value != 0)
     }
 
-    /// For a key that the game gives a default when it is 0.
+    /// Treats 0 as absent, for keys where the game does.
     pub fn nonzero(&self, key: &str) -> Option<f64> {
         self.number(key).filter(|&number| number != 0.0)
     }
@@ -144,8 +143,8 @@ impl<'a> Entity<'a> {
         self.integer("spawnflags").unwrap_or(0) as u32
     }
 
-    /// Whether any of these spawn flags is set.
-    pub fn flag(&self, bits: u32) -> bool {
+    /// Whether any of the `bits` is set in the spawn flags.
+    pub fn has_flag(&self, bits: u32) -> bool {
         self.flags() & bits != 0
     }
 
@@ -160,23 +159,29 @@ impl<'a> Entity<'a> {
         }
     }
 
-    /// From the entity's own frame to the map's.
+    /// Returns the transform from the entity's frame to the map's.
     pub fn pose(&self) -> Result<DAffine3, Diagnostic> {
         Ok(self.scope.placement * pose(self.vector("origin", DVec3::ZERO)?, self.vector("angles", DVec3::ZERO)?))
     }
 
-    /// An entity name held in a key, with its instance's affixes.
-    pub fn name(&self, key: &str) -> Option<String> {
-        let (name, (before, after)) = (self.text(key)?, &self.scope.affixes);
-        self.bounded(key, if name.starts_with(['@', '!']) { name } else { format!("{before}{name}{after}") })
+    /// Returns the pose with the uniform scale in `key`, if that is positive.
+    pub fn scaled_pose(&self, key: &str) -> Result<DAffine3, Diagnostic> {
+        let scale = self.number(key).filter(|&scale| scale > 0.0).unwrap_or(1.0);
+        Ok(self.pose()? * DAffine3::from_scale(DVec3::splat(scale)))
     }
 
-    /// The entity's own name, or one made from its class and its id in the editor.
+    /// Returns the entity name in a key, with the instance's affixes.
+    pub fn name(&self, key: &str) -> Option<String> {
+        let (name, (before, after)) = (self.text(key)?, &self.scope.affixes);
+        self.check_length(key, if name.starts_with(['@', '!']) { name } else { format!("{before}{name}{after}") })
+    }
+
+    /// Returns the `targetname`, or else a name made from the class and the editor's id.
     pub fn name_or_id(&self) -> String {
         self.name("targetname").unwrap_or_else(|| format!("{}{}_{}", self.scope.id_prefix, self.class, self.id()))
     }
 
-    /// A compiled map renames the editor's key. The oldest leave it out, and have no lines to go by either.
+    /// A `.bsp` calls the key `hammerid`. The oldest have neither that nor lines, so the model or origin is used.
     fn id(&self) -> String {
         self.text("id").or_else(|| self.text("hammerid")).unwrap_or_else(|| match self.site_of("classname").line() {
             0 => {

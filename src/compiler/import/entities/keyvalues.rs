@@ -1,11 +1,11 @@
-//! Valve's KeyValues text: nested `name { "key" "value" }` blocks.
+//! Parses Valve's KeyValues text: nested `name { "key" "value" }` blocks.
 //!
-//! The crates that read it keep no positions, and a refusal must name its brush's line. Every string here is a
-//! slice of the source, which is its position.
+//! The existing crates keep no positions, and diagnostics need line numbers. Every string here is a slice of the
+//! source, so its address gives its position.
 
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::Diagnostic;
 use crate::compiler::limits::{self, Exceeded};
 use crate::compiler::schema::Source;
 
@@ -17,7 +17,7 @@ pub(crate) struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    /// The last value of a key, as the map compiler takes it. Keys and names ignore case.
+    /// Returns the last value of a key, as the map compiler does. Keys and block names ignore case.
     pub fn get(&self, key: &str) -> Option<&'a str> {
         self.pairs.iter().rev().find(|(found, _)| found.eq_ignore_ascii_case(key)).map(|&(_, value)| value)
     }
@@ -27,7 +27,7 @@ impl<'a> Block<'a> {
     }
 }
 
-/// The numbers in a value such as `(0 0 1) (0 1 1e-3)` or `[1 2 3]`; `None` if any part is not a finite number.
+/// Parses a value such as `(0 0 1) (0 1 1e-3)` or `[1 2 3]`. Returns `None` if any part is not a finite number.
 pub(crate) fn numbers(value: &str) -> Option<Vec<f64>> {
     words(value).map(|word| word.parse().ok().filter(|number: &f64| number.is_finite())).collect()
 }
@@ -50,13 +50,13 @@ enum Token<'a> {
     Condition(&'a str),
 }
 
-/// The ways in which the text is written.
 #[derive(Clone, Copy, PartialEq)]
-enum Dialect {
-    /// Every block has a name, and a value never spans lines.
+pub(crate) enum Dialect {
+    /// A `.vmf`. Every block has a name, and a value never spans lines.
     Editor,
+    /// The entity lump of a `.bsp`.
     Compiled,
-    /// A condition may follow a pair, or the name of a block.
+    /// `gameinfo.txt`. A condition may follow a pair or the name of a block.
     Game,
 }
 
@@ -90,37 +90,23 @@ fn next_token<'a>(rest: &mut &'a str, dialect: Dialect) -> Option<Token<'a>> {
     Some(token)
 }
 
-/// The whole file, as one block without a name.
-pub(crate) fn parse(source: &Arc<Source>) -> Result<Block<'_>, Diagnostic> {
-    parse_as(source, Dialect::Editor)
-}
-
-/// The entities of a compiled map.
-pub(crate) fn parse_entities(source: &Arc<Source>) -> Result<Vec<Block<'_>>, Diagnostic> {
-    parse_as(source, Dialect::Compiled).map(|file| file.blocks)
-}
-
-/// The blocks of a file such as `gameinfo.txt`.
-pub(crate) fn parse_game_file(source: &Arc<Source>) -> Result<Vec<Block<'_>>, Diagnostic> {
-    parse_as(source, Dialect::Game).map(|file| file.blocks)
-}
-
-/// Only a console's condition fails, so that every machine reads the same text.
-fn holds(condition: &str) -> bool {
+/// Only console conditions are false, so that every machine gets the same result.
+fn is_true(condition: &str) -> bool {
     let is_console = |term: &str| ["$X360", "$PS3", "$GAMECONSOLE"].contains(&term.trim().to_uppercase().as_str());
     !condition.split("||").all(is_console)
 }
 
-fn parse_as(source: &Arc<Source>, dialect: Dialect) -> Result<Block<'_>, Diagnostic> {
-    let error = |at: &str, message: &str| Err(Diagnostic::error(Code::Syntax, &source.site(at).span(), message));
+/// Returns the whole file as one block without a name.
+pub(crate) fn parse(source: &Arc<Source>, dialect: Dialect) -> Result<Block<'_>, Diagnostic> {
+    let error = |at: &str, message: &str| Err(source.syntax_error(at, message));
     let (mut rest, mut key) = (source.text.as_str(), None);
     let (mut enclosing, mut block) = (Vec::new(), Block::default());
     while let Some(token) = next_token(&mut rest, dialect) {
         match (token, key.take()) {
             (Token::Unclosed(at), _) => return error(at, "this quote is never closed"),
-            (Token::Condition(condition), name) if holds(condition) => key = name,
+            (Token::Condition(condition), name) if is_true(condition) => key = name,
             (Token::Condition(_), None) => _ = block.pairs.pop(),
-            // Under this name, nothing finds what follows.
+            // Naming the next block after its false condition hides it from every lookup.
             (Token::Condition(condition), Some(_)) => key = Some(condition),
             (Token::Text(text), None) => key = Some(text),
             (Token::Text(value), Some(key)) => block.pairs.push((key, value)),

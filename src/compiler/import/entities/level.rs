@@ -1,32 +1,34 @@
-//! A Source level as it is gathered, entity by entity. A `.vmf` and its `.bsp` differ only in how they give brushes.
+//! Builds a Source level from its entities. The `.vmf` and `.bsp` importers differ only in how they read brushes.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::Vec3;
 
 use super::entity::Entity;
-use super::movers::{self, Mover, Movers, Shapes, Start, Train};
+use super::movers::{self, Mover, Movers, Role, Shapes, Train};
 use super::nodes::{self, Listed, Nodes};
-use super::source::{self, Role};
+use super::source;
 use super::starts::player_start;
 use super::tables;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{Bounds, Polytope};
-use crate::compiler::import::Inputs;
-use crate::compiler::import::props::{Missing, Models, Prop, Solidity, Unread, placed};
+use crate::compiler::import::props::{
+    MissingCollision, MissingKind, Models, Prop, Solidity, model_shapes, transformed,
+};
+use crate::compiler::import::{ImportRules, Inputs};
 use crate::compiler::limits::Exceeded;
 use crate::compiler::schema::{Built, Hurt, Located, MapFile, Material, Shape, Source, SourceRange};
 use crate::runtime::level::Victims;
 
-/// The leaf of Half-Life 2's stock door, about its hinge.
+/// The bounds of Half-Life 2's stock door, relative to its hinge.
 const STOCK_DOOR: Bounds = Bounds { min: Vec3::new(-1.0, -1.0, -54.0), max: Vec3::new(1.0, 47.0, 54.0) };
 
-/// A map, with what else the engine knows it by.
+/// A map, with the extra facts that an `.ain` must match.
 pub(crate) struct SourceLevel {
     pub map: MapFile,
     pub version: Option<i32>,
-    /// The entities that the engine makes nodes of, in its order.
+    /// The entities that the engine turns into nodes, in its order.
     pub listed: Vec<Listed>,
 }
 
@@ -34,40 +36,39 @@ pub(crate) struct LevelBuilder<'a> {
     pub map: MapFile,
     pub inputs: &'a mut Inputs,
     pub diagnostics: &'a mut Vec<Diagnostic>,
-    pub missing: Missing,
+    pub missing: MissingCollision,
     models: Models<'a>,
     nodes: Nodes,
     movers: Movers,
-    /// Each with the name of its filter.
+    /// Each `trigger_hurt`, with the name of its filter.
     hurts: Vec<(Located<Hurt>, Option<String>)>,
-    /// Whom each filter may pass, by its name.
+    /// The victims that each filter lets through, by the filter's name.
     filters: HashMap<String, Victims>,
 }
 
 impl<'a> LevelBuilder<'a> {
+    /// `pakfile` is the archive in a `.bsp`, and is empty for a `.vmf`.
     pub fn new(
-        source: &Arc<Source>,
-        models: Models<'a>,
+        source: &'a Arc<Source>,
+        pakfile: &'a [u8],
+        rules: &'a ImportRules,
         inputs: &'a mut Inputs,
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> LevelBuilder<'a> {
-        let hulls = tables::hulls().map(|value| Located { value, site: source.start() }).collect();
-        let map = MapFile { hulls, hulls_are_preset: true, ..MapFile::default() };
-        let models = models.of_level(&source.path);
         LevelBuilder {
-            map,
+            map: tables::empty_map(&source.start()),
             inputs,
             diagnostics,
-            models,
+            models: Models::new(rules, &source.path, pakfile),
             nodes: Nodes::of_source(),
-            missing: Missing::default(),
+            missing: MissingCollision::default(),
             movers: Movers::default(),
             hurts: Vec::new(),
             filters: HashMap::new(),
         }
     }
 
-    /// Adds a player start, a node, a link, a prop, a filter or a stop of a path. Any other class is passed over.
+    /// Adds a player start, node, link, prop, filter or path stop. Other classes are ignored.
     pub fn add_point_entity(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
         self.map.starts.extend(player_start(entity, 0.0)?);
         match entity.class.as_str() {
@@ -78,30 +79,28 @@ impl<'a> LevelBuilder<'a> {
             | "info_node_air_hint"
             | "info_hint"
             | "info_node_marine_hint"
-            | "info_marine_hint" => self.nodes.add_node(entity)?,
+            | "info_marine_hint" => self.nodes.add_node(entity, None)?,
             "info_node_link" => self.nodes.add_link(entity),
             "info_node_link_controller" => self.map.links.push(nodes::controller(entity)?),
             "info_radial_link_controller" => self.map.links.extend(nodes::radial_controller(entity)?),
             class if class.starts_with("filter_") => {
-                self.filters.extend(entity.name("targetname").zip(source::passed(entity)))
+                self.filters.extend(entity.name("targetname").zip(source::filter_victims(entity)))
             }
             "prop_static" => {
-                if let Some(prop) = prop_of(entity, "uniformscale")? {
-                    let site = entity.site_of("model");
-                    self.add_static_prop(&prop, site.clone())
-                        .map_err(|why| Diagnostic::over_limit(&site.span(), why))?;
-                }
+                let Some(prop) = prop_of(entity, "uniformscale")? else { return Ok(()) };
+                let site = entity.site_of("model");
+                self.add_static_prop(&prop, site.clone()).map_err(|why| Diagnostic::over_limit(&site.span(), why))?;
             }
             _ if source::is_movable_prop(entity) => self.add_movable_prop(entity)?,
-            _ => self.movers.note_stop(entity)?,
+            _ => self.movers.add_stop(entity)?,
         }
         Ok(())
     }
 
     pub fn add_static_prop(&mut self, prop: &Prop, site: SourceRange) -> Result<(), Exceeded> {
         match self.models.solids(prop, self.inputs, self.diagnostics)? {
-            Some(solids) => self.map.geometry.extend(prop_shapes(prop, solids, &site)),
-            None => self.missing.add(Unread::StaticProp, &prop.model, site),
+            Some(solids) => self.map.geometry.extend(model_shapes(&prop.model, solids, &site)),
+            None => self.missing.add(MissingKind::StaticProp, &prop.model, site),
         }
         Ok(())
     }
@@ -114,31 +113,31 @@ impl<'a> LevelBuilder<'a> {
         let solids = match solids.map_err(|why| Diagnostic::over_limit(&site.span(), why))? {
             Some(solids) => solids,
             None if source::is_prop_door(entity) => {
-                self.missing.add(Unread::Door, &prop.model, site.clone());
-                vec![placed(&Built::Convex(Polytope::cuboid(STOCK_DOOR)), prop.pose)]
+                self.missing.add(MissingKind::Door, &prop.model, site.clone());
+                vec![transformed(&Built::Convex(Polytope::cuboid(STOCK_DOOR)), prop.pose)]
             }
             None => {
-                self.missing.add(Unread::MovableProp, &prop.model, site.clone());
+                self.missing.add(MissingKind::MovableProp, &prop.model, site.clone());
                 Vec::new()
             }
         };
-        self.add_solids(entity, prop_shapes(&prop, solids, &site))
+        self.add_solids(entity, model_shapes(&prop.model, solids, &site))
     }
 
-    /// Adds a brush entity, given its shapes as they are drawn.
+    /// Adds a brush entity, given its shapes before any rotation.
     pub fn add_brushes(&mut self, entity: &Entity<'_>, shapes: Shapes) -> Result<(), Diagnostic> {
-        self.add_solids(entity, movers::moved(shapes, source::turn(entity)?))
+        self.add_solids(entity, movers::moved(shapes, source::rotation(entity)?))
     }
 
     fn add_solids(&mut self, entity: &Entity<'_>, mut shapes: Shapes) -> Result<(), Diagnostic> {
-        let is_of = |shape: &Located<Shape>, holds: fn(Material) -> bool| matches!(shape.value, Shape::Built { material, .. } if holds(material));
-        shapes.retain(|shape| is_of(shape, |material| material != Material::Passable));
+        shapes.retain(|shape| matches!(shape.value, Shape::Built { material, .. } if material != Material::Passable));
         if shapes.is_empty() {
             return Ok(());
         }
         match source::role(entity) {
-            Role::Nothing if entity.class.starts_with("func_water") => {
-                self.map.geometry.extend(shapes.into_iter().filter(|shape| is_of(shape, Material::is_liquid)))
+            Role::Liquid => {
+                shapes.retain(|shape| matches!(shape.value, Shape::Built { material, .. } if material.is_liquid()));
+                self.map.geometry.extend(shapes)
             }
             Role::Nothing => {}
             Role::Level => self.map.geometry.extend(shapes),
@@ -155,8 +154,7 @@ impl<'a> LevelBuilder<'a> {
                     "func_train" => Train::at_corner(entity, movers::bounds(&shapes).centre().as_dvec3()),
                     _ => Train::on_track(entity, entity.pose()?.translation, source::steers(entity), false),
                 };
-                let mover = Mover::new(entity.name_or_id(), Start::locked(false), shapes);
-                self.movers.add_train(entity.locate(mover), train);
+                self.movers.add_train(entity, entity.name_or_id(), shapes, train);
             }
             Role::Movable(start) => self.movers.add(entity.locate(Mover::new(entity.name_or_id(), start, shapes))),
         }
@@ -179,15 +177,9 @@ impl<'a> LevelBuilder<'a> {
     }
 }
 
-/// `None` if it is not solid.
+/// Returns `None` if the prop is not solid.
 fn prop_of(entity: &Entity<'_>, scale_key: &str) -> Result<Option<Prop>, Diagnostic> {
     let Some(solidity) = entity.integer("solid").map_or(Some(Solidity::Model), Solidity::of) else { return Ok(None) };
-    let scale = entity.number(scale_key).filter(|&scale| scale > 0.0).unwrap_or(1.0);
-    let pose = entity.pose()? * DAffine3::from_scale(DVec3::splat(scale));
+    let pose = entity.scaled_pose(scale_key)?;
     Ok(Some(Prop { model: source::model(entity).unwrap_or_default(), pose, solidity }))
-}
-
-fn prop_shapes(prop: &Prop, solids: Vec<Built>, site: &SourceRange) -> Vec<Located<Shape>> {
-    let shape = |form| Shape::Built { name: prop.model.clone(), material: Material::Solid, form };
-    solids.into_iter().map(|form| Located { value: shape(form), site: site.clone() }).collect()
 }

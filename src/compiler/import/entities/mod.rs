@@ -1,4 +1,4 @@
-//! Entities, as the editors and compilers of Quake's descendants write them.
+//! Interprets the entities of Quake-family and Source maps. `level`, `source` and `tables` are mainly for Source.
 
 pub(crate) mod displacement;
 pub(crate) mod entity;

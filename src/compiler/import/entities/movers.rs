@@ -1,4 +1,4 @@
-//! Entities that move or come and go, gathered into gates.
+//! Turns entities that move, appear or disappear into gates.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -7,14 +7,28 @@ use glam::{DAffine3, DVec3};
 use super::entity::{Entity, pose};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::Bounds;
-use crate::compiler::import::props::placed;
+use crate::compiler::import::props::transformed;
 use crate::compiler::schema::{Built, GateSpec, LinkSpec, Located, MapFile, Movable, Shape};
+use crate::runtime::level::Victims;
 
 pub(crate) type Shapes = Vec<Located<Shape>>;
 
-/// How a gate starts.
+/// What an entity's brushes or model become in the map.
+pub(crate) enum Role {
+    Level,
+    Nothing,
+    /// Water that can move, such as `func_water`.
+    Liquid,
+    Hurt(Victims),
+    Door,
+    Lift,
+    Train,
+    Movable(GateState),
+}
+
+/// A gate's state when the level starts.
 #[derive(Clone, Default)]
-pub(crate) struct Start {
+pub(crate) struct GateState {
     pub open: bool,
     pub locked: bool,
     pub locked_for_player: bool,
@@ -22,10 +36,10 @@ pub(crate) struct Start {
     pub invert: bool,
 }
 
-impl Start {
-    /// For what only the game moves.
-    pub fn locked(open: bool) -> Start {
-        Start { open, locked: true, locked_for_player: true, ..Start::default() }
+impl GateState {
+    /// Returns the state of a gate that no character can open.
+    pub fn locked(open: bool) -> GateState {
+        GateState { open, locked: true, locked_for_player: true, ..GateState::default() }
     }
 
     fn strictness(&self) -> (bool, bool) {
@@ -35,29 +49,29 @@ impl Start {
 
 pub(crate) struct Mover {
     pub name: String,
-    pub start: Start,
-    /// In the way while it is shut.
+    pub start: GateState,
+    /// The solids that are present while the gate is shut.
     pub shapes: Shapes,
-    /// There while it is open.
+    /// The solids that are present while the gate is open.
     pub deck: Shapes,
 }
 
 impl Mover {
-    pub fn new(name: String, start: Start, shapes: Shapes) -> Mover {
+    pub fn new(name: String, start: GateState, shapes: Shapes) -> Mover {
         Mover { name, start, shapes, deck: Vec::new() }
     }
 
-    /// One that starts open is solid at the end of its `travel`.
-    pub fn door(name: String, start: Start, shapes: Shapes, travel: DAffine3) -> Mover {
+    /// A door that starts open also gets a deck, at the end of its `travel`.
+    pub fn door(name: String, start: GateState, shapes: Shapes, travel: DAffine3) -> Mover {
         let deck = if start.open { moved(shapes.clone(), travel) } else { Vec::new() };
         Mover { name, start, shapes, deck }
     }
 }
 
-/// How a train is put on the first stop of its path.
+/// How a train is placed on the first stop of its path.
 pub(crate) struct Train {
     pub stop: String,
-    /// The point of it, as it is drawn, that goes to the stop.
+    /// The point of the train, as drawn in the editor, that is moved to the stop.
     pub anchor: DVec3,
     pub steering: Option<Steering>,
 }
@@ -77,7 +91,7 @@ struct Stop {
 #[derive(Default)]
 pub(crate) struct Movers {
     all: Vec<Located<Mover>>,
-    /// Each with its place in `all`.
+    /// Each train, with its index in `all`.
     trains: Vec<(usize, Train)>,
     stops: HashMap<String, Stop>,
 }
@@ -87,23 +101,23 @@ impl Movers {
         self.all.push(mover);
     }
 
-    /// One without a path stays where it is drawn.
-    pub fn add_train(&mut self, mover: Located<Mover>, train: Option<Train>) {
+    /// A train without a path stays where it is drawn.
+    pub fn add_train(&mut self, entity: &Entity<'_>, name: String, shapes: Shapes, train: Option<Train>) {
         self.trains.extend(train.map(|train| (self.all.len(), train)));
-        self.add(mover);
+        self.add(entity.locate(Mover::new(name, GateState::locked(false), shapes)));
     }
 
-    /// A lift is drawn at the top. Each end of its travel is a platform, and it is at one of them.
+    /// Adds a platform for each end of the lift's travel, of which one is open. `shapes` are at the top.
     pub fn add_lift(&mut self, entity: &Entity<'_>, name: String, shapes: Shapes, lip: f64, is_at_top: bool) {
         let height = entity.nonzero("height").unwrap_or(f64::from(bounds(&shapes).size().z) - lip);
         let lowered = moved(shapes.clone(), DAffine3::from_translation(DVec3::NEG_Z * height));
         for (name, open, deck) in [(format!("{name}_bottom"), !is_at_top, lowered), (name, is_at_top, shapes)] {
-            self.add(entity.locate(Mover { name, start: Start::locked(open), shapes: Vec::new(), deck }));
+            self.add(entity.locate(Mover { name, start: GateState::locked(open), shapes: Vec::new(), deck }));
         }
     }
 
-    /// Passes over any entity but a stop of a train's path.
-    pub fn note_stop(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
+    /// Records a stop on a train's path. Other classes are ignored.
+    pub fn add_stop(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
         if let ("path_corner" | "path_track", Some(name)) = (entity.class.as_str(), entity.name("targetname")) {
             let stop = Stop { at: entity.pose()?.translation, next: entity.name("target") };
             self.stops.entry(name).or_insert(stop);
@@ -111,8 +125,8 @@ impl Movers {
         Ok(())
     }
 
-    /// Entities that share a name are one gate, which starts shut if any of them is, and locked if any shut one is.
-    /// The map's link entities count among them.
+    /// Adds the gates to the map. Entities that share a name, link entities included, form one gate. It starts shut if
+    /// any of them is shut, and locked if any shut one is locked.
     pub fn finish(mut self, map: &mut MapFile) {
         for (index, train) in &self.trains {
             if let Some(placement) = self.placement(train) {
@@ -127,8 +141,8 @@ impl Movers {
             _ => None,
         }));
         let of_movers = self.all.iter().map(|Located { value, .. }| (value.name.clone(), value.start.clone()));
-        let of_links = links.iter().map(|(name, open, _)| ((*name).clone(), Start::locked(**open != Some(false))));
-        let mut starts: BTreeMap<String, Start> = BTreeMap::new();
+        let of_links = links.iter().map(|(name, open, _)| ((*name).clone(), GateState::locked(**open != Some(false))));
+        let mut starts: BTreeMap<String, GateState> = BTreeMap::new();
         for (name, start) in of_movers.chain(of_links) {
             let known = starts.entry(name).or_insert_with(|| start.clone());
             if start.strictness() > known.strictness() {
@@ -169,13 +183,14 @@ impl Movers {
     fn placement(&self, train: &Train) -> Option<DAffine3> {
         let stop = self.stops.get(&train.stop)?;
         let next = stop.next.as_ref().and_then(|next| self.stops.get(next));
-        let (angles, faces_west) =
-            train.steering.as_ref().zip(next).map_or_else(Default::default, |(steering, next)| {
-                let ahead = next.at - stop.at;
-                let pitch = if steering.pitches { libm::atan2(-ahead.z, ahead.truncate().length()) } else { 0.0 };
-                (DVec3::new(pitch, libm::atan2(ahead.y, ahead.x), 0.0).map(f64::to_degrees), steering.faces_west)
-            });
-        let about = pose(DVec3::ZERO, DVec3::Y * if faces_west { 180.0 } else { 0.0 });
+        let (mut angles, mut model_yaw) = (DVec3::ZERO, 0.0);
+        if let (Some(steering), Some(next)) = (&train.steering, next) {
+            let ahead = next.at - stop.at;
+            let pitch = if steering.pitches { libm::atan2(-ahead.z, ahead.truncate().length()) } else { 0.0 };
+            angles = DVec3::new(pitch, libm::atan2(ahead.y, ahead.x), 0.0).map(f64::to_degrees);
+            model_yaw = if steering.faces_west { 180.0 } else { 0.0 };
+        }
+        let about = pose(DVec3::ZERO, DVec3::Y * model_yaw);
         Some(pose(stop.at, angles) * about * DAffine3::from_translation(-train.anchor))
     }
 }
@@ -187,7 +202,7 @@ impl Train {
         Some(Train {
             stop: entity.name("target")?,
             anchor: origin - DVec3::Z * entity.number("height").unwrap_or(0.0),
-            steering: steers.then(|| Steering { faces_west, pitches: !entity.flag(NO_PITCH) }),
+            steering: steers.then(|| Steering { faces_west, pitches: !entity.has_flag(NO_PITCH) }),
         })
     }
 
@@ -197,24 +212,24 @@ impl Train {
     }
 }
 
-/// A sliding door goes its own extent along its direction, less its lip.
+/// Returns a sliding door's travel: its own size along `direction`, minus its lip.
 pub(crate) fn slide(shapes: &Shapes, direction: DVec3, lip: f64) -> DAffine3 {
     DAffine3::from_translation(direction * (direction.abs().dot(bounds(shapes).size().as_dvec3()) - lip))
 }
 
-/// The angles by which a rotating door turns. Quake 2, Half-Life and Source share these flags.
+/// Returns the angles by which a rotating door turns. Quake 2, Half-Life and Source share these flags.
 pub(crate) fn swing(entity: &Entity<'_>, degrees: f64) -> DVec3 {
     const REVERSED: u32 = 2;
     const ROLLS: u32 = 64;
     const PITCHES: u32 = 128;
-    let axis = [(ROLLS, DVec3::Z), (PITCHES, DVec3::X)].into_iter().find(|&(flag, _)| entity.flag(flag));
-    axis.map_or(DVec3::Y, |(_, axis)| axis) * if entity.flag(REVERSED) { -degrees } else { degrees }
+    let axis = [(ROLLS, DVec3::Z), (PITCHES, DVec3::X)].into_iter().find(|&(flag, _)| entity.has_flag(flag));
+    axis.map_or(DVec3::Y, |(_, axis)| axis) * if entity.has_flag(REVERSED) { -degrees } else { degrees }
 }
 
 pub(crate) fn moved(mut shapes: Shapes, by: DAffine3) -> Shapes {
     for shape in shapes.iter_mut().filter(|_| by != DAffine3::IDENTITY) {
         if let Shape::Built { form, .. } = &mut shape.value {
-            *form = placed(form, by);
+            *form = transformed(form, by);
         }
     }
     shapes

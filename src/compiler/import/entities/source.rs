@@ -1,9 +1,9 @@
-//! What each class of Source's entities is to a graph, and where its solids stand when the level starts.
+//! Gives each Source entity class its role, and finds where its solids are when the level starts.
 
 use glam::{DAffine3, DVec3};
 
 use super::entity::{Entity, pose};
-use super::movers::{self, Mover, Shapes, Start};
+use super::movers::{self, GateState, Mover, Role, Shapes};
 use crate::base::diagnostic::Diagnostic;
 use crate::runtime::level::Victims;
 
@@ -36,12 +36,11 @@ const NEVER_SOLID: &[&str] = &[
     "func_traincontrols",
     "func_vehicleclip",
     "func_viscluster",
-    "func_water*",
     "game_zone_player",
     "info_changelevel",
 ];
 
-/// Classes whose brushes count even when they wear the trigger texture.
+/// Whether a class's brushes count even when they have the trigger texture.
 pub(crate) fn ignores_trigger_texture(class: &str) -> bool {
     ["func_brush", "func_wall", "func_door", "func_button", "func_movelinear", "func_breakable"]
         .iter()
@@ -60,20 +59,19 @@ pub(super) fn is_prop_door(entity: &Entity<'_>) -> bool {
 }
 
 pub(super) fn is_movable_prop(entity: &Entity<'_>) -> bool {
-    is_prop_door(entity) || [PHYSICS_PROPS, DYNAMIC_PROPS, FIXED_PROPS].iter().any(|classes| entity.is_among(classes))
+    is_prop_door(entity)
+        || [PHYSICS_PROPS, DYNAMIC_PROPS, FIXED_PROPS].iter().any(|classes| entity.class_matches(classes))
 }
 
-/// A prop's model. For some classes the game chooses it.
+/// Returns a prop's model. For some classes the game chooses it.
 pub(super) fn model(prop: &Entity<'_>) -> Option<String> {
     const AMMO_CRATES: [&str; 10] =
         ["pistol", "smg1", "ar2", "rockets", "buckshot", "grenade", "smg1", "smg1", "ar2", "smg2"];
-    let chosen = |key, names: &[&'static str]| {
-        usize::try_from(prop.integer(key).unwrap_or(0)).ok().and_then(|index| names.get(index).copied())
-    };
-    // A mod may add kinds, so an unknown one has its `model` or else the first kind's.
-    let stock = |prefix: &str, key, names: &[&'static str]| {
-        let path = |name| format!("models/items/{prefix}{name}.mdl");
-        chosen(key, names).map(path).or_else(|| prop.text("model")).or_else(|| Some(path(names[0])))
+    // A mod may add kinds. An unknown kind uses its `model` key, or else the first kind's model.
+    let stock = |prefix: &str, key, names: &[&str]| {
+        let path = |name: &&str| format!("models/items/{prefix}{name}.mdl");
+        let known = usize::try_from(prop.integer(key).unwrap_or(0)).ok().and_then(|index| names.get(index));
+        known.map(path).or_else(|| prop.text("model")).or_else(|| Some(path(&names[0])))
     };
     match prop.class.as_str() {
         "item_ammo_crate" => stock("ammocrate_", "ammotype", &AMMO_CRATES),
@@ -87,20 +85,12 @@ pub(super) fn model(prop: &Entity<'_>) -> Option<String> {
 const NEVER_TURNED: &[&str] =
     &["func_breakable", "func_conveyor", "func_detail", "func_ladder", "func_plat*", "func_wall*"];
 
-/// What an entity's brushes or its model are to a graph.
-pub(super) enum Role {
-    Level,
-    Nothing,
-    Hurt(Victims),
-    Door,
-    Lift,
-    Train,
-    Movable(Start),
-}
-
 pub(super) fn role(entity: &Entity<'_>) -> Role {
+    const DEBRIS: u32 = 4;
+    const MOTION_DISABLED: u32 = 8;
+    const STARTS_WITHOUT_COLLISION: u32 = 256;
     let class = entity.class.as_str();
-    let locked = |open| Role::Movable(Start::locked(open));
+    let locked = |open| Role::Movable(GateState::locked(open));
     let passable_flag = match class {
         "func_door" | "func_door_rotating" | "func_movelinear" | "func_train" | "func_tracktrain"
         | "func_tanktrain" => 8,
@@ -111,10 +101,13 @@ pub(super) fn role(entity: &Entity<'_>) -> Role {
     };
     match class {
         "trigger_hurt" => victims(entity).map_or(Role::Nothing, Role::Hurt),
-        _ if entity.is_among(NEVER_SOLID) || entity.flag(passable_flag) || entity.is_set("notsolid") => Role::Nothing,
-        // Its key is the wrong way round.
+        _ if class.starts_with("func_water") => Role::Liquid,
+        _ if entity.class_matches(NEVER_SOLID) || entity.has_flag(passable_flag) || entity.is_set("notsolid") => {
+            Role::Nothing
+        }
+        // For this class, a nonzero `solid` means not solid.
         "func_lod" if entity.is_set("solid") => Role::Nothing,
-        _ if entity.is_among(STATIC) => Role::Level,
+        _ if entity.class_matches(STATIC) => Role::Level,
         "func_door" | "func_door_rotating" => Role::Door,
         _ if is_prop_door(entity) => Role::Door,
         "func_plat" | "func_platrot" => Role::Lift,
@@ -124,33 +117,22 @@ pub(super) fn role(entity: &Entity<'_>) -> Role {
             solidity => {
                 let allow = Vec::from_iter(entity.text("excludednpc"));
                 let invert = !allow.is_empty() && entity.is_set("invert_exclusion");
-                Role::Movable(Start {
-                    allow,
-                    invert,
-                    ..Start::locked(solidity != Some(2) && entity.is_set("startdisabled"))
-                })
+                let open = solidity != Some(2) && entity.is_set("startdisabled");
+                Role::Movable(GateState { allow, invert, ..GateState::locked(open) })
             }
         },
-        _ if entity.is_among(PHYSICS_PROPS) => {
-            const DEBRIS: u32 = 4;
-            const MOTION_DISABLED: u32 = 8;
-            match () {
-                () if entity.flag(DEBRIS) => Role::Nothing,
-                () if entity.flag(MOTION_DISABLED) => locked(false),
-                // Characters push a loose prop aside.
-                () => Role::Movable(Start::default()),
-            }
+        _ if entity.class_matches(PHYSICS_PROPS) && entity.has_flag(DEBRIS) => Role::Nothing,
+        // Characters push a loose prop aside.
+        _ if entity.class_matches(PHYSICS_PROPS) && !entity.has_flag(MOTION_DISABLED) => {
+            Role::Movable(GateState::default())
         }
-        _ if entity.is_among(DYNAMIC_PROPS) => {
-            const STARTS_WITHOUT_COLLISION: u32 = 256;
-            locked(entity.flag(STARTS_WITHOUT_COLLISION))
-        }
-        "func_wall_toggle" => locked(entity.flag(1)),
+        _ if entity.class_matches(DYNAMIC_PROPS) => locked(entity.has_flag(STARTS_WITHOUT_COLLISION)),
+        "func_wall_toggle" => locked(entity.has_flag(1)),
         _ => locked(false),
     }
 }
 
-/// Whom a `trigger_hurt` harms when the level starts, before its filter.
+/// Returns the characters that a `trigger_hurt` harms when the level starts, ignoring its filter.
 fn victims(entity: &Entity<'_>) -> Option<Victims> {
     const PLAYERS: u32 = 1;
     const NPCS: u32 = 2;
@@ -159,13 +141,13 @@ fn victims(entity: &Entity<'_>) -> Option<Victims> {
     const ONLY_NPCS_IN_VEHICLES: u32 = 2048;
     let is_on = entity.number("damage").is_some_and(|damage| damage > 0.0) && !entity.is_set("startdisabled");
     Victims::of(
-        is_on && entity.flag(PLAYERS | EVERYTHING) && !entity.flag(ONLY_PLAYERS_IN_VEHICLES),
-        is_on && entity.flag(NPCS | EVERYTHING) && !entity.flag(ONLY_NPCS_IN_VEHICLES),
+        is_on && entity.has_flag(PLAYERS | EVERYTHING) && !entity.has_flag(ONLY_PLAYERS_IN_VEHICLES),
+        is_on && entity.has_flag(NPCS | EVERYTHING) && !entity.has_flag(ONLY_NPCS_IN_VEHICLES),
     )
 }
 
-/// Whom a filter entity may pass. `None` if its keys do not narrow that.
-pub(super) fn passed(filter: &Entity<'_>) -> Option<Victims> {
+/// Returns the characters that a filter entity may let through, or `None` if its keys exclude nobody.
+pub(super) fn filter_victims(filter: &Entity<'_>) -> Option<Victims> {
     let (is_player, is_object) = match filter.class.as_str() {
         "filter_activator_class" => {
             let class = filter.text("filterclass")?.to_ascii_lowercase();
@@ -184,19 +166,22 @@ pub(super) fn passed(filter: &Entity<'_>) -> Option<Victims> {
 /// Whether a train faces along its path, rather than by its own `angles`.
 pub(super) fn steers(train: &Entity<'_>) -> bool {
     const FIXED_ORIENTATION: u32 = 16;
-    train.class != "func_train" && !train.flag(FIXED_ORIENTATION)
+    train.class != "func_train" && !train.has_flag(FIXED_ORIENTATION)
 }
 
-/// From where a brush entity is drawn to where its `angles` turn it.
-pub(super) fn turn(entity: &Entity<'_>) -> Result<DAffine3, Diagnostic> {
+/// Returns the rotation that a brush entity's `angles` apply to its brushes.
+pub(super) fn rotation(entity: &Entity<'_>) -> Result<DAffine3, Diagnostic> {
     let is_steered = matches!(role(entity), Role::Train) && steers(entity) && entity.text("target").is_some();
-    let angles =
-        if entity.is_among(NEVER_TURNED) || is_steered { DVec3::ZERO } else { entity.vector("angles", DVec3::ZERO)? };
-    if angles == DVec3::ZERO { Ok(DAffine3::IDENTITY) } else { turn_between(entity, DVec3::ZERO, angles) }
+    let angles = if entity.class_matches(NEVER_TURNED) || is_steered {
+        DVec3::ZERO
+    } else {
+        entity.vector("angles", DVec3::ZERO)?
+    };
+    if angles == DVec3::ZERO { Ok(DAffine3::IDENTITY) } else { rotation_between(entity, DVec3::ZERO, angles) }
 }
 
-/// About the entity's origin, from one set of angles to another.
-fn turn_between(entity: &Entity<'_>, from: DVec3, to: DVec3) -> Result<DAffine3, Diagnostic> {
+/// Returns the rotation about the entity's origin from one set of angles to another.
+fn rotation_between(entity: &Entity<'_>, from: DVec3, to: DVec3) -> Result<DAffine3, Diagnostic> {
     let origin = entity.vector("origin", DVec3::ZERO)?;
     let [from, to] = [from, to].map(|angles| entity.scope.placement * pose(origin, angles));
     Ok(to * from.inverse())
@@ -209,32 +194,34 @@ pub(super) fn door(entity: &Entity<'_>, shapes: Shapes) -> Result<Mover, Diagnos
     const STARTS_LOCKED: u32 = 2048;
     let (name, angles, position) =
         (entity.name_or_id(), entity.vector("angles", DVec3::ZERO)?, entity.integer("spawnpos"));
-    let is_locked = entity.flag(STARTS_LOCKED);
-    let mut start = Start::locked(entity.flag(STARTS_OPEN) || matches!(position, Some(1 | 2)));
+    let is_locked = entity.has_flag(STARTS_LOCKED);
+    let mut start = GateState::locked(entity.has_flag(STARTS_OPEN) || matches!(position, Some(1 | 2)));
     let travel = if is_prop_door(entity) {
         const IGNORES_USE: u32 = 32768;
-        start.locked_for_player = is_locked || entity.flag(IGNORES_USE);
+        start.locked_for_player = is_locked || entity.has_flag(IGNORES_USE);
         if position == Some(3) && !start.open {
             // It is ajar, and an NPC opens only a door that is closed.
-            let ajar = turn_between(entity, angles, entity.vector("ajarangles", DVec3::ZERO)?)?;
+            let ajar = rotation_between(entity, angles, entity.vector("ajarangles", DVec3::ZERO)?)?;
             return Ok(Mover::new(name, start, movers::moved(shapes, ajar)));
         }
         start.locked = is_locked;
         let degrees = entity.nonzero("distance").map_or(90.0, f64::abs);
-        let is_backward = position == Some(2) && !entity.flag(STARTS_OPEN);
-        turn_between(entity, angles, angles + DVec3::Y * if is_backward { degrees } else { -degrees })?
+        let is_backward = position == Some(2) && !entity.has_flag(STARTS_OPEN);
+        rotation_between(entity, angles, angles + DVec3::Y * if is_backward { degrees } else { -degrees })?
     } else {
         // No NPC opens a brush door.
-        start.locked_for_player = is_locked || !entity.flag(OPENS_BY_USE_OR_TOUCH);
+        start.locked_for_player = is_locked || !entity.has_flag(OPENS_BY_USE_OR_TOUCH);
         if entity.class == "func_door" {
             let direction = entity.scope.placement * pose(DVec3::ZERO, entity.vector("movedir", DVec3::ZERO)?);
             movers::slide(&shapes, direction.x_axis, entity.number("lip").unwrap_or(0.0) + 2.0)
         } else {
             const ONE_WAY: u32 = 16;
             let swing = movers::swing(entity, entity.number("distance").unwrap_or(0.0));
-            let travel = turn_between(entity, angles, angles + swing)?;
-            // Any other swings away from the player who opens it, so its side is not known.
-            if swing != DVec3::ZERO && (swing.y == 0.0 || entity.flag(ONE_WAY) || !entity.flag(OPENS_BY_USE_OR_TOUCH)) {
+            let travel = rotation_between(entity, angles, angles + swing)?;
+            // These doors always swing to the same side. Others swing away from whoever opens them.
+            if swing != DVec3::ZERO
+                && (swing.y == 0.0 || entity.has_flag(ONE_WAY) || !entity.has_flag(OPENS_BY_USE_OR_TOUCH))
+            {
                 return Ok(Mover { name, start, deck: movers::moved(shapes.clone(), travel), shapes });
             }
             travel

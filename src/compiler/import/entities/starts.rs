@@ -1,4 +1,4 @@
-//! Where players start.
+//! Finds where players start.
 
 use glam::DVec3;
 
@@ -23,9 +23,9 @@ const CLASSES: [&str; 13] = [
     "team_ctf_*spawn",
 ];
 
-/// Where the feet are, if the entity is a player start. The game's player has its origin so far above them.
+/// If the entity is a player start, returns the position of the feet, which are `origin_height` below its origin.
 pub(crate) fn player_start(entity: &Entity<'_>, origin_height: f64) -> Result<Option<Located<Point>>, Diagnostic> {
-    if !entity.is_among(&CLASSES) {
+    if !entity.class_matches(&CLASSES) {
         return Ok(None);
     }
     let feet = entity.pose()?.translation - DVec3::Z * origin_height;

@@ -1,8 +1,8 @@
-//! Facts about Source: its hulls, materials and hint types.
+//! Lists facts about Source: its hulls, materials and hint types.
 
 use crate::base::geometry::Move;
-use crate::compiler::schema::HullSpec;
 use crate::compiler::schema::Material::{self, Clip, Lava, Passable, Slime, Solid, Water};
+use crate::compiler::schema::{HullSpec, Located, MapFile, SourceRange};
 
 /// Name, width and height, in the engine's order, which is also that of the hull bits in spawn flags.
 pub(crate) const HULLS: [(&str, f32, f32); 10] = [
@@ -31,16 +31,22 @@ pub(crate) fn hulls() -> impl Iterator<Item = HullSpec> {
     })
 }
 
+/// Returns a map that has only Source's hulls.
+pub(crate) fn empty_map(site: &SourceRange) -> MapFile {
+    let hulls = hulls().map(|value| Located { value, site: site.clone() }).collect();
+    MapFile { hulls, hulls_are_preset: true, ..MapFile::default() }
+}
+
 pub(crate) const TRIGGER_TEXTURE: &str = "tools/toolstrigger";
 
-/// A brush is what its first side is, except that a liquid or something see-through on any side spreads to it.
+/// A brush has the material of its first side, unless any side is a liquid or see-through.
 pub(crate) fn brush_material(sides: &[Material]) -> Material {
     let liquid = [Lava, Slime, Water].into_iter().find(|liquid| sides.contains(liquid));
     let clip = sides.iter().copied().find(|side| sides[0] == Solid && *side != Solid && side.stops_hulls());
     liquid.or(clip).unwrap_or(sides[0])
 }
 
-/// A `.vmf` names its materials and does not hold their flags, so these go by the stock names. First match wins.
+/// A `.vmf` has material names but not their flags, so the stock names are listed here. The first match wins.
 pub(crate) const MATERIALS: &[(&str, Material)] = &[
     ("tools/toolsclip", Clip),
     ("tools/toolsclip_*", Clip),
@@ -72,7 +78,7 @@ pub(crate) const MATERIALS: &[(&str, Material)] = &[
     ("liquids/*", Water),
 ];
 
-/// A hint's `kind`. A type that is not listed keeps its number.
+/// Returns a hint's `kind`. A type that is not listed keeps its number.
 pub(crate) fn hint_kind(hint_type: i64) -> String {
     let kind = match hint_type {
         0 => "",

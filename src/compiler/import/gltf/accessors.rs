@@ -1,4 +1,4 @@
-//! Numbers out of buffers: the triangles of a mesh, and the poses of its instances.
+//! Decodes accessors into the triangles of a mesh and the transforms of its instances.
 
 use std::collections::HashMap;
 
@@ -22,7 +22,7 @@ pub(super) struct Part<'a> {
     pub faces: Mesh,
 }
 
-/// The parts of a mesh that have faces. Points and lines stop nothing.
+/// Returns the parts of a mesh that have faces. Points and lines are skipped.
 pub(super) fn parts<'a>(asset: &'a Asset, mesh: usize, deformation: &Deformation) -> Result<Vec<Part<'a>>, Fault> {
     let primitives = &asset.document.meshes.get(mesh).ok_or(format!("there is no mesh {mesh}"))?.primitives;
     let mut parts = Vec::new();
@@ -33,7 +33,7 @@ pub(super) fn parts<'a>(asset: &'a Asset, mesh: usize, deformation: &Deformation
         let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| mode >= TRIANGLES) else { continue };
         let faces = if primitive.extensions.contains_key(KHR_DRACO_MESH_COMPRESSION) {
             draco_faces(asset, primitive, PrimitiveIndex::new(MeshIndex(mesh), index), deformation)?
-        } else if !deformation.is_none() {
+        } else if !deformation.is_identity() {
             let attribute = |name: &str| primitive.attributes.get(name).map(|&found| read(asset, found, 4)).transpose();
             let positions = deformation.apply(asset, primitive, read(asset, positions, 3)?, attribute)?;
             plain_faces(asset, primitive, &positions, mode)?
@@ -51,7 +51,7 @@ pub(super) fn parts<'a>(asset: &'a Asset, mesh: usize, deformation: &Deformation
     Ok(parts)
 }
 
-/// From each instance's frame to its node's.
+/// Returns the transform from each instance's frame to its node's.
 pub(super) fn instances(asset: &Asset, instancing: &Instancing) -> Result<Vec<DAffine3>, Fault> {
     let column = |name: &str, width: u8| match instancing.attributes.get(name) {
         Some(&accessor) => read(asset, accessor, width),
@@ -63,11 +63,8 @@ pub(super) fn instances(asset: &Asset, instancing: &Instancing) -> Result<Vec<DA
     let vector = |column: &[f64], row: usize| column.get(3 * row..3 * row + 3).map(DVec3::from_slice);
     let pose = |row: usize| {
         let rotation = rotations.get(4 * row..4 * row + 4).map_or(DQuat::IDENTITY, DQuat::from_slice);
-        document::pose(
-            vector(&translations, row).unwrap_or_default(),
-            rotation,
-            vector(&scales, row).unwrap_or(DVec3::ONE),
-        )
+        let translation = vector(&translations, row).unwrap_or_default();
+        document::pose(translation, rotation, vector(&scales, row).unwrap_or(DVec3::ONE))
     };
     Ok((0..count).map(pose).collect())
 }
@@ -80,7 +77,7 @@ fn plain_faces(asset: &Asset, primitive: &Primitive, positions: &[f64], mode: u3
     assemble(asset, positions, &order, mode)
 }
 
-/// Draco gives a list of triangles whatever the primitive's mode.
+/// Draco decodes to a triangle list, whatever the primitive's mode.
 fn draco_faces(
     asset: &Asset,
     primitive: &Primitive,
@@ -124,7 +121,7 @@ fn assemble(asset: &Asset, positions: &[f64], order: &[f64], mode: u32) -> Resul
     Ok(mesh)
 }
 
-/// An accessor's numbers, which must come `width` to an element.
+/// Reads an accessor whose elements must have `width` components.
 pub(super) fn read(asset: &Asset, accessor: usize, width: u8) -> Result<Vec<f64>, Fault> {
     let read = || {
         let data = asset.data.accessor_source().read_accessor(accessor)?;
@@ -153,9 +150,9 @@ fn numbers(asset: &Asset, bytes: &[u8], kind: ComponentType, normalized: bool) -
         ComponentType::U16 => (widen(bytes, u16::from_le_bytes), u16::MAX.into()),
         ComponentType::U32 => return Ok(widen(bytes, u32::from_le_bytes)),
         ComponentType::F32 => {
-            let numbers =
-                Some(widen(bytes, f32::from_le_bytes)).filter(|all| all.iter().all(|number| number.is_finite()));
-            return numbers.ok_or_else(|| "a number is not finite".to_owned().into());
+            let numbers = widen(bytes, f32::from_le_bytes);
+            let is_finite = numbers.iter().all(|number| number.is_finite());
+            return if is_finite { Ok(numbers) } else { Err("a number is not finite".to_owned().into()) };
         }
         other => return Err(format!("glTF 2.0 has no numbers of type {other:?}").into()),
     };

@@ -9,7 +9,7 @@ use draco_gltf::{Error, GltfError, ImportOptions, ResourceLimits, ResourceResolv
 use percent_encoding::percent_decode_str;
 use wildmatch::WildMatch;
 
-use super::document::{Document, Outline};
+use super::document::{Document, RawNodes};
 use super::fault::Fault;
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compiler::import::inputs::Binary;
@@ -17,7 +17,7 @@ use crate::compiler::import::{Inputs, Meters, beside, code_of};
 use crate::compiler::limits;
 use crate::compiler::schema::{Source, SourceRange, decode};
 
-/// The extensions that a file may require: those that are read, and those that change only how it looks or moves.
+/// The extensions that a file may require: those that are read, and those that affect only looks or animation.
 const EXTENSIONS: &[&str] = &[
     "???_meshopt_compression",
     "KHR_draco_mesh_compression",
@@ -34,16 +34,16 @@ const EXTENSIONS: &[&str] = &[
 pub(super) struct Asset {
     pub document: Document,
     pub data: draco_gltf::Import,
-    /// Where each node is written. A `.glb` has no lines, so there each is the whole file.
+    /// Where each node is written. A `.glb` has no lines, so each points at the whole file.
     pub sites: Vec<SourceRange>,
     pub whole: Span,
     pub meters: Rc<Meters>,
 }
 
-/// The files that buffers name, by URI.
-struct Companions(HashMap<String, Vec<u8>>);
+/// The content of each external buffer, by URI.
+struct ExternalBuffers(HashMap<String, Vec<u8>>);
 
-impl ResourceResolver for Companions {
+impl ResourceResolver for ExternalBuffers {
     fn resolve(&self, uri: &str) -> Result<Vec<u8>, GltfError> {
         self.0.get(uri).cloned().ok_or_else(|| GltfError::ExternalResourceDenied(uri.to_owned()))
     }
@@ -65,13 +65,13 @@ impl Asset {
         let sites = if is_binary {
             vec![file.source.start(); document.nodes.len()]
         } else {
-            let outline: Outline<'_> = serde_json::from_str(&json.text).map_err(unreadable)?;
-            outline.nodes.iter().map(|node| json.site(node.get())).collect()
+            let raw: RawNodes<'_> = serde_json::from_str(&json.text).map_err(unreadable)?;
+            raw.nodes.iter().map(|node| json.site(node.get())).collect()
         };
         check_extensions(&document, &whole)?;
 
-        let companions = read_companions(&document, &whole, inputs)?;
-        let stored = file.bytes.len() + companions.0.values().map(Vec::len).sum::<usize>();
+        let buffers = read_external_buffers(&document, &whole, inputs)?;
+        let stored = file.bytes.len() + buffers.0.values().map(Vec::len).sum::<usize>();
         let allowance =
             (stored as u64 * limits::GLTF_EXPANSION).clamp(limits::GLTF_ALLOWANCE, limits::FILE.most) as usize;
         let limits = ResourceLimits {
@@ -79,7 +79,7 @@ impl Asset {
             max_total_buffer_bytes: Some(allowance),
             ..ResourceLimits::default()
         };
-        let mut options = ImportOptions { resolver: Some(&companions), limits, ..ImportOptions::default() };
+        let mut options = ImportOptions { resolver: Some(&buffers), limits, ..ImportOptions::default() };
         let draco = &mut options.draco_decode_limits;
         draco.max_decoded_bytes = allowance as u64;
         draco.max_points = (allowance / size_of::<[f32; 3]>()) as u64;
@@ -99,8 +99,8 @@ impl Asset {
     }
 }
 
-/// glTF lets an index or a count be written as `2.0`. Spaces take the place of such fractions, so that all else keeps
-/// its place. Extras are the game's, and stay as they are.
+/// glTF allows an index or a count to be written as `2.0`. This replaces such fractions with spaces, so that offsets do
+/// not change. `extras` belong to the game, and are left unchanged.
 fn without_zero_fractions(json: &str) -> String {
     let (mut text, mut bytes) = (json.to_owned(), json.bytes().enumerate());
     let (mut depth, mut extras_depth) = (0, None);
@@ -109,7 +109,9 @@ fn without_zero_fractions(json: &str) -> String {
             b'"' => {
                 extras_depth = extras_depth.or(json[at..].starts_with(r#""extras""#).then_some(depth));
                 while let Some((_, inner)) = bytes.next().filter(|&(_, inner)| inner != b'"') {
-                    _ = (inner == b'\\').then(|| bytes.next());
+                    if inner == b'\\' {
+                        bytes.next();
+                    }
                 }
             }
             b'{' | b'[' => depth += 1,
@@ -152,8 +154,12 @@ fn check_extensions(document: &Document, whole: &Span) -> Result<(), Diagnostic>
     Err(Diagnostic::error(Code::BadValue, whole, message).help("export it uncompressed, or with meshopt or Draco"))
 }
 
-/// Images are never read, so a lost texture does no harm.
-fn read_companions(document: &Document, whole: &Span, inputs: &mut Inputs) -> Result<Companions, Diagnostic> {
+/// Images are never read, so a missing texture is not an error.
+fn read_external_buffers(
+    document: &Document,
+    whole: &Span,
+    inputs: &mut Inputs,
+) -> Result<ExternalBuffers, Diagnostic> {
     let uris = document.buffers.iter().filter_map(|buffer| buffer.uri.as_ref());
     let mut files = HashMap::new();
     for uri in uris.filter(|uri| !uri.starts_with("data:")) {
@@ -164,5 +170,5 @@ fn read_companions(document: &Document, whole: &Span, inputs: &mut Inputs) -> Re
         })?;
         files.insert(uri.clone(), file.bytes);
     }
-    Ok(Companions(files))
+    Ok(ExternalBuffers(files))
 }

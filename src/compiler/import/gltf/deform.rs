@@ -1,4 +1,4 @@
-//! A mesh's shape at rest: its morph targets at their default weights, then its skin.
+//! Computes a mesh's rest shape: it applies the morph targets at their default weights, then the skin.
 
 use std::collections::HashMap;
 
@@ -17,7 +17,7 @@ pub(super) struct Deformation<'a> {
 }
 
 impl<'a> Deformation<'a> {
-    /// `poses` has those of the scene's nodes.
+    /// `poses` maps each node's index to its pose in the scene.
     pub fn of(asset: &'a Asset, node: &'a Node, poses: &HashMap<usize, DAffine3>) -> Result<Deformation<'a>, Fault> {
         let mesh = node.mesh.and_then(|mesh| asset.document.meshes.get(mesh));
         let weights = node.weights.as_deref().or(mesh.map(|mesh| &*mesh.weights)).unwrap_or_default();
@@ -25,11 +25,11 @@ impl<'a> Deformation<'a> {
         Ok(Deformation { weights, joints: node.skin.map(|skin| joints(asset, skin, poses)).transpose()? })
     }
 
-    pub fn is_none(&self) -> bool {
+    pub fn is_identity(&self) -> bool {
         self.joints.is_none() && self.weights.iter().all(|&weight| weight == 0.0)
     }
 
-    /// `attribute` gives one of the primitive's that has four numbers to a vertex.
+    /// `attribute` reads a four-component vertex attribute of the primitive, by name.
     pub fn apply(
         &self,
         asset: &Asset,
@@ -38,9 +38,8 @@ impl<'a> Deformation<'a> {
         attribute: impl Fn(&str) -> Result<Option<Vec<f64>>, Fault>,
     ) -> Result<Vec<f64>, Fault> {
         let count = positions.len() / 3;
-        let require_all = |what: &str, found: usize| match found == count {
-            true => Ok(()),
-            false => Err(format!("it has {count} vertices, and {what} for {found}")),
+        let require_all = |what: &str, found: usize| {
+            if found == count { Ok(()) } else { Err(format!("it has {count} vertices, and {what} for {found}")) }
         };
         for (target, &weight) in primitive.targets.iter().zip(self.weights).filter(|(_, weight)| **weight != 0.0) {
             let Some(&accessor) = target.get("POSITION") else { continue };

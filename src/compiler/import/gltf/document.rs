@@ -1,4 +1,4 @@
-//! The part of a glTF file's JSON that says what is where.
+//! Declares the parts of a glTF file's JSON that the importer reads.
 
 use std::collections::BTreeMap;
 
@@ -21,10 +21,10 @@ pub(super) struct Document {
     pub buffers: Vec<Buffer>,
 }
 
-/// The same document, for where in the text each node is.
+/// The same document, parsed only to find where each node is in the text.
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-pub(super) struct Outline<'a> {
+pub(super) struct RawNodes<'a> {
     pub nodes: Vec<&'a RawValue>,
 }
 
@@ -41,7 +41,7 @@ pub(super) struct Node {
     pub children: Vec<usize>,
     pub mesh: Option<usize>,
     pub skin: Option<usize>,
-    /// Of its mesh's morph targets, in the place of the mesh's own.
+    /// Morph target weights, which override those of the mesh.
     pub weights: Option<Vec<f64>>,
     matrix: Option<[f64; 16]>,
     translation: DVec3,
@@ -104,7 +104,7 @@ pub(super) struct Buffer {
 }
 
 impl Node {
-    /// From the node's frame to its parent's.
+    /// Returns the transform from the node's frame to its parent's.
     pub fn pose(&self) -> DAffine3 {
         match &self.matrix {
             Some(columns) => DAffine3::from_mat4(DMat4::from_cols_array(columns)),
@@ -113,7 +113,7 @@ impl Node {
     }
 }
 
-/// Exporters round their rotations, which would otherwise scale what they turn.
+/// Normalises the rotation, because exporters round it and that would add a scale.
 pub(super) fn pose(translation: DVec3, rotation: DQuat, scale: DVec3) -> DAffine3 {
     let rotation = if rotation.length() > 0.0 { rotation.normalize() } else { DQuat::IDENTITY };
     DAffine3::from_scale_rotation_translation(scale, rotation, translation)

@@ -1,4 +1,4 @@
-//! What is wrong with a scene's data, before it is known which object to blame.
+//! Describes an error in a scene's data that is not yet tied to an object.
 
 use draco_gltf::{Error, GltfError};
 
@@ -22,7 +22,7 @@ impl From<Exceeded> for Fault {
     }
 }
 
-/// Without the crate's own headings.
+/// Strips the crate's own prefixes from the message.
 impl From<Error> for Fault {
     fn from(error: Error) -> Fault {
         Fault::from(match error {
@@ -32,7 +32,7 @@ impl From<Error> for Fault {
                 return Fault { code: Code::OverLimit, why };
             }
             Error::Container(GltfError::Unsupported(what)) => format!("{what} is not supported"),
-            // The decoder's own account means nothing to a mapper.
+            // The decoder's own message would mean nothing to a mapper.
             Error::Decode(_) => format!("its Draco data is damaged, or unpacks {}", past_the_limit()),
             Error::Validation(faults) => faults.join("; "),
             other => other.to_string(),

@@ -1,8 +1,8 @@
-//! From objects with roles to a map's nodes, gates, overrides, areas and hulls.
+//! Turns objects with roles into a map's nodes, gates, overrides, areas and hulls.
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::layout::{Marked, Surface};
+use super::layout::{RoleObject, Surface};
 use super::names::{self, Names};
 use super::properties::Properties;
 use super::roles::{LinkRole, NodeRole, Role};
@@ -22,7 +22,7 @@ struct Builder<'a> {
 }
 
 pub(super) fn add(
-    mut marked: Vec<Marked<'_>>,
+    mut marked: Vec<RoleObject<'_>>,
     map: &mut MapFile,
     meters: &Meters,
     diagnostics: &mut Vec<Diagnostic>,
@@ -30,31 +30,32 @@ pub(super) fn add(
     // Links go last, since they name nodes and gates.
     marked.sort_by_key(|item| matches!(item.role, Role::Link(_)));
     let mut builder = Builder { map, nodes: Names::default(), gates: Names::default() };
-    for Marked { object, role, surfaces } in marked {
+    for RoleObject { object, role, surfaces } in marked {
         if role.has_shape() && surfaces.is_empty() {
-            let warning = object.warning("it is left out, since it has no faces");
-            diagnostics
-                .push(warning.help("give the role to a mesh, to its parent, or to a cube empty with no children"));
+            let help = "give the role to a mesh, to its parent, or to a cube empty with no children";
+            diagnostics.push(object.warning("it is left out, since it has no faces").help(help));
             continue;
         }
-        Properties::read(object, diagnostics, |properties| match role {
+        let properties = &mut Properties::new(object, diagnostics);
+        match role {
             Role::Node(kind) => builder.add_node(object, kind, properties),
             Role::Link(kind) => builder.add_link(object, kind, properties),
             Role::Hull => builder.map.hulls.extend(hull(object, properties).map(|hull| object.locate(hull))),
-            Role::Door | Role::Platform => builder.add_movable(object, role == Role::Platform, surfaces, properties),
+            Role::Door | Role::Platform => builder.add_movable(RoleObject { object, role, surfaces }, properties),
             Role::Controller => builder.add_controller(object, surfaces, properties),
             Role::Area => builder.map.areas.push(object.locate(area(surfaces, properties))),
-            Role::MadeOf(_) => builder.map.geometry.extend(surfaces.into_iter().map(Surface::into_shape)),
-        });
+            Role::Material(_) => builder.map.geometry.extend(surfaces.into_iter().map(Surface::into_shape)),
+        }
+        properties.warn_of_typos();
         let compared = builder.nodes.compared.take() + builder.gates.compared.take();
-        meters.comparisons.add(compared).map_err(|why| object.refusal(why))?;
+        meters.comparisons.add(compared).map_err(|why| object.fault_error(why))?;
     }
     Ok(())
 }
 
 impl Builder<'_> {
     fn add_node(&mut self, object: &Object<'_>, kind: NodeRole, properties: &mut Properties<'_>) {
-        let name = self.nodes.give(object);
+        let name = self.nodes.assign(object);
         for code in properties.list("intended").unwrap_or_default() {
             let at = Some(PlaceSpec::Name(name.clone()));
             self.map.intended.push(object.locate(IntentSpec { code, at, hulls: None }));
@@ -81,7 +82,7 @@ impl Builder<'_> {
 
     fn add_link(&mut self, object: &Object<'_>, kind: LinkRole, properties: &mut Properties<'_>) {
         let ends =
-            ["from", "to"].map(|key| Some(self.nodes.meant(properties.required(key, Properties::text)?, object)));
+            ["from", "to"].map(|key| Some(self.nodes.resolve(properties.required(key, Properties::text)?, object)));
         let [Some(from), Some(to)] = ends else { return };
         let hulls = properties.list("hulls");
         let link = match kind {
@@ -92,7 +93,7 @@ impl Builder<'_> {
                 by: properties.one_move("by").unwrap_or_default(),
                 one_way: properties.flag("one_way").unwrap_or(false),
                 cost: properties.number("cost"),
-                gate: properties.text("gate").map(|gate| self.gates.meant(gate, object)),
+                gate: properties.text("gate").map(|gate| self.gates.resolve(gate, object)),
                 action: properties.text("action"),
                 tags: properties.list("tags").unwrap_or_default(),
                 data: properties.data("data"),
@@ -108,23 +109,17 @@ impl Builder<'_> {
         self.map.links.push(object.locate(link));
     }
 
-    fn add_movable(
-        &mut self,
-        object: &Object<'_>,
-        is_platform: bool,
-        surfaces: Vec<Surface<'_>>,
-        properties: &mut Properties<'_>,
-    ) {
+    fn add_movable(&mut self, RoleObject { object, role, surfaces }: RoleObject<'_>, properties: &mut Properties<'_>) {
         let (name, mut gate) = self.gate(object, properties);
-        if !is_platform {
-            // A door is modelled closed, and is an ordinary one unless the mapper locks it.
+        if role == Role::Door {
+            // A door is modelled closed, and is unlocked unless the mapper locks it.
             (gate.open, gate.locked) = (gate.open.or(Some(false)), gate.locked.or(Some(false)));
         }
         let shapes = surfaces.into_iter().map(Surface::into_shape).collect();
-        self.map.movables.push(object.locate(Movable { name, shapes, gate, is_platform }));
+        self.map.movables.push(object.locate(Movable { name, shapes, gate, is_platform: role == Role::Platform }));
     }
 
-    /// Its box is the least that holds the faces and is turned as the object is.
+    /// The controller's box is the smallest that contains the faces and has the object's yaw.
     fn add_controller(&mut self, object: &Object<'_>, surfaces: Vec<Surface<'_>>, properties: &mut Properties<'_>) {
         let yaw = yaw(object);
         let facing = heading(yaw.into());
@@ -138,7 +133,7 @@ impl Builder<'_> {
         self.map.links.push(object.locate(controller));
     }
 
-    /// Objects are one gate only if their `gate` properties say so.
+    /// Objects share a gate only if they have the same `gate` property.
     fn gate(&mut self, object: &Object<'_>, properties: &mut Properties<'_>) -> (String, GateSpec) {
         let state = GateSpec {
             open: properties.flag("open"),
@@ -147,7 +142,7 @@ impl Builder<'_> {
             invert: properties.flag("invert"),
             cost: properties.number("cost"),
         };
-        (properties.text("gate").unwrap_or_else(|| self.gates.give(object)), state)
+        (properties.text("gate").unwrap_or_else(|| self.gates.assign(object)), state)
     }
 }
 
@@ -201,7 +196,7 @@ fn corners(surfaces: Vec<Surface<'_>>) -> impl Iterator<Item = Vec3> {
     surfaces.into_iter().flat_map(|surface| surface.into_faces().vertices)
 }
 
-/// The way that the object's own X axis points, to a thousandth of a degree: exporters round their rotations.
+/// Returns the heading of the object's X axis, rounded to 0.001 degrees because exporters round their rotations.
 fn yaw(object: &Object<'_>) -> f32 {
     let forward = object.pose.x_axis;
     let degrees = libm::atan2(-forward.z, forward.x).to_degrees();

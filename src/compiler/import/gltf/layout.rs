@@ -1,4 +1,4 @@
-//! Sorts a scene's faces into the level's own and those of the objects that have roles.
+//! Assigns each of a scene's faces to the level, or to an object that has a role.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -25,8 +25,8 @@ pub(super) struct Surface<'a> {
     pub form: Built,
 }
 
-/// An object with a role, and the faces of it and of all beneath it.
-pub(super) struct Marked<'a> {
+/// An object with a role, and the faces of it and its descendants.
+pub(super) struct RoleObject<'a> {
     pub object: &'a Object<'a>,
     pub role: Role,
     pub surfaces: Vec<Surface<'a>>,
@@ -35,13 +35,13 @@ pub(super) struct Marked<'a> {
 #[derive(Default)]
 pub(super) struct Layout<'a> {
     pub level: Vec<Surface<'a>>,
-    pub marked: Vec<Marked<'a>>,
+    pub marked: Vec<RoleObject<'a>>,
 }
 
 /// What an object passes on to its children.
 #[derive(Clone, Copy, Default)]
 struct InheritedState {
-    /// A place in [`Layout::marked`].
+    /// An index into [`Layout::marked`].
     owner: Option<usize>,
     material: Option<Material>,
 }
@@ -51,7 +51,7 @@ struct Placer<'a> {
     rules: &'a ImportRules,
     /// Each mesh is decoded once, however many objects share it, unless they deform it.
     meshes: HashMap<usize, Vec<Part<'a>>>,
-    /// Each object's, by its node's place in the file.
+    /// Each object's pose, by its node's index.
     poses: HashMap<usize, DAffine3>,
 }
 
@@ -64,40 +64,36 @@ pub(super) fn lay_out<'a>(
     let poses = objects.iter().map(|object| (object.index, object.pose)).collect();
     let mut placer = Placer { asset, rules, meshes: HashMap::new(), poses };
     let mut layout = Layout::default();
-    let mut heritages: Vec<InheritedState> = Vec::new();
+    let mut states: Vec<InheritedState> = Vec::new();
     for object in objects {
-        let mut heritage = object.parent.map(|parent| heritages[parent]).unwrap_or_default();
+        let mut state = object.parent.map(|parent| states[parent]).unwrap_or_default();
         let role = Role::of(object, diagnostics);
         match role {
-            Some(Role::MadeOf(material)) => heritage.material = Some(material),
+            Some(Role::Material(material)) => state.material = Some(material),
             Some(role) => {
-                heritage.owner = Some(layout.marked.len());
-                layout.marked.push(Marked { object, role, surfaces: Vec::new() });
+                state.owner = Some(layout.marked.len());
+                layout.marked.push(RoleObject { object, role, surfaces: Vec::new() });
             }
             None => {}
         }
-        heritages.push(heritage);
+        states.push(state);
 
-        let surfaces = match heritage.owner.map(|owner| &mut layout.marked[owner]) {
+        let surfaces = match state.owner.map(|owner| &mut layout.marked[owner]) {
             Some(owner) if owner.role.has_shape() => &mut owner.surfaces,
-            // The mesh of a marker is only there to be seen.
+            // The mesh of a marker is only a visual aid.
             Some(_) => continue,
             None => &mut layout.level,
         };
-        match object.node.mesh {
-            Some(mesh) => surfaces.extend(placer.place(object, mesh, heritage.material)?),
-            None if role.is_some() && object.node.children.is_empty() => {
-                match cube(object, heritage.material.unwrap_or(Material::Solid))? {
-                    Some(cube) => surfaces.push(cube),
-                    // An object with a role of its own is reported later, for having no faces.
-                    None if !matches!(role, Some(Role::MadeOf(_))) => {}
-                    None => {
-                        let warning = object.warning("it is left out, since it is scaled to nothing");
-                        diagnostics.push(Diagnostic { code: Code::BadShape, ..warning });
-                    }
-                }
+        if let Some(mesh) = object.node.mesh {
+            surfaces.extend(placer.place(object, mesh, state.material)?);
+        } else if role.is_some() && object.node.children.is_empty() {
+            if let Some(cube) = cube(object, state.material.unwrap_or(Material::Solid))? {
+                surfaces.push(cube);
+            } else if matches!(role, Some(Role::Material(_))) {
+                // An object with any other role is reported later, for having no faces.
+                let warning = object.warning("it is left out, since it is scaled to nothing");
+                diagnostics.push(Diagnostic { code: Code::BadShape, ..warning });
             }
-            None => {}
         }
     }
     Ok(layout)
@@ -110,12 +106,12 @@ impl<'a> Placer<'a> {
         mesh: usize,
         inherited: Option<Material>,
     ) -> Result<Vec<Surface<'a>>, Diagnostic> {
-        let fault = |why| object.refusal(why);
+        let fault = |why| object.fault_error(why);
         let deformation = Deformation::of(self.asset, object.node, &self.poses).map_err(fault)?;
-        let is_decoded = deformation.is_none() && self.meshes.contains_key(&mesh);
+        let is_decoded = deformation.is_identity() && self.meshes.contains_key(&mesh);
         let decode = || accessors::parts(self.asset, mesh, &deformation).map_err(fault);
         let parts: &[Part<'_>] = match self.meshes.entry(mesh) {
-            _ if !deformation.is_none() => &decode()?,
+            _ if !deformation.is_identity() => &decode()?,
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(decode()?),
         };
@@ -126,10 +122,10 @@ impl<'a> Placer<'a> {
             None => vec![DAffine3::IDENTITY],
         };
         let each: usize = parts.iter().map(|part| part.faces.triangles.len()).sum();
-        // Decoding has counted one placing. Instances of a mesh without faces take time all the same.
+        // Decoding has already counted one copy. An instance without faces counts as one, since it still takes time.
         let faces = each.max(1).saturating_mul(instances.len()).saturating_sub(if is_decoded { 0 } else { each });
         let meters = &self.asset.meters;
-        meters.faces.add(faces).and(meters.entries.add(parts.len())).map_err(|why| object.refusal(why))?;
+        meters.faces.add(faces).and(meters.entries.add(parts.len())).map_err(|why| object.fault_error(why))?;
 
         let mut surfaces = Vec::new();
         for part in parts.iter() {
@@ -149,7 +145,7 @@ impl<'a> Placer<'a> {
 fn material(rules: &ImportRules, object: &Object<'_>, part: &Part<'_>, inherited: Option<Material>) -> Material {
     let mapped = part.material.into_iter().chain([object.name.as_str()]).find_map(|name| rules.named_material(name));
     let painted = match part.material.and_then(roles::from_name) {
-        Some((Role::MadeOf(material), _)) => material,
+        Some((Role::Material(material), _)) => material,
         _ => Material::Solid,
     };
     mapped.or(inherited).unwrap_or(painted)

@@ -1,4 +1,5 @@
-//! An object's custom properties. They are typed into a form, so a flag may be a number and a list may be text.
+//! Reads an object's custom properties. Mappers type them into a form, so a flag may be a number and a list may be
+//! text.
 
 use serde_json::Value;
 
@@ -15,21 +16,18 @@ pub(super) struct Properties<'a> {
 }
 
 impl<'a> Properties<'a> {
-    /// Runs `read`, then warns of each other property that looks like a slip for one that it asked for.
-    pub fn read<T>(
-        object: &'a Object<'a>,
-        diagnostics: &'a mut Vec<Diagnostic>,
-        read: impl FnOnce(&mut Properties<'a>) -> T,
-    ) -> T {
-        let mut properties = Properties { object, diagnostics, asked: Vec::new() };
-        let result = read(&mut properties);
-        for key in object.node.extras.as_object().into_iter().flat_map(|all| all.keys()) {
-            if let Some(known) = wording::nearest(key, properties.asked.iter().copied()).filter(|known| known != key) {
-                let warning = object.warning(format!("the property `{key}` is not read"));
-                properties.diagnostics.push(warning.with_help(format!("did you mean `{known}`?")));
+    pub fn new(object: &'a Object<'a>, diagnostics: &'a mut Vec<Diagnostic>) -> Properties<'a> {
+        Properties { object, diagnostics, asked: Vec::new() }
+    }
+
+    /// Warns of each property whose name is close to, but not the same as, one that has been read.
+    pub fn warn_of_typos(&mut self) {
+        for key in self.object.node.extras.as_object().into_iter().flat_map(|all| all.keys()) {
+            if let Some(known) = wording::nearest(key, self.asked.iter().copied()).filter(|known| known != key) {
+                let warning = self.object.warning(format!("the property `{key}` is not read"));
+                self.diagnostics.push(warning.with_help(format!("did you mean `{known}`?")));
             }
         }
-        result
     }
 
     /// A field that is left blank is absent.
@@ -87,7 +85,7 @@ impl<'a> Properties<'a> {
         self.get(key, &format!("some of {}", names(&choices)), convert)
     }
 
-    /// Anything at all. Text that holds JSON is read as that.
+    /// Accepts any value. Text that contains JSON is parsed.
     pub fn data(&mut self, key: &'static str) -> Option<Value> {
         let parsed = |value: &Value| serde_json::from_str(value.as_str()?).ok();
         self.get(key, "anything", |value| parsed(value).or_else(|| Some(value.clone())))

@@ -1,4 +1,4 @@
-//! What an object is for, which its `nodegraph` property or its name says.
+//! Reads an object's role from its `nodegraph` property or its name.
 
 use super::scene::Object;
 use crate::base::diagnostic::Diagnostic;
@@ -7,7 +7,7 @@ use crate::compiler::schema::Material;
 
 /// The custom property that holds a role.
 const PROPERTY: &str = "nodegraph";
-/// What a name starts with if it holds one. Bare words such as "Node" and "Ground" are too common to go by.
+/// The prefix of a name that holds a role. Bare words such as "Node" and "Ground" are too common to use.
 const PREFIX: &str = "ng_";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +19,7 @@ pub(super) enum Role {
     Platform,
     Controller,
     Area,
-    MadeOf(Material),
+    Material(Material),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +39,7 @@ pub(super) enum LinkRole {
     Switch,
 }
 
-/// `air_hint` comes before `air`, which would take it for an air node called "hint".
+/// `air_hint` must come before `air`, or it would be read as an air node called "hint".
 const ROLES: [(&str, Role); 18] = [
     ("node", Role::Node(NodeRole::Ground)),
     ("air_hint", Role::Node(NodeRole::AirHint)),
@@ -55,14 +55,14 @@ const ROLES: [(&str, Role); 18] = [
     ("platform", Role::Platform),
     ("controller", Role::Controller),
     ("area", Role::Area),
-    ("solid", Role::MadeOf(Material::Solid)),
-    ("clip", Role::MadeOf(Material::Clip)),
-    ("water", Role::MadeOf(Material::Water)),
-    ("passable", Role::MadeOf(Material::Passable)),
+    ("solid", Role::Material(Material::Solid)),
+    ("clip", Role::Material(Material::Clip)),
+    ("water", Role::Material(Material::Water)),
+    ("passable", Role::Material(Material::Passable)),
 ];
 
 impl Role {
-    /// Whether it fills space, rather than marking a point or nothing.
+    /// Whether the role needs faces. The others mark a point or only hold properties.
     pub fn has_shape(self) -> bool {
         !matches!(self, Role::Node(_) | Role::Link(_) | Role::Hull)
     }
@@ -78,7 +78,7 @@ impl Role {
             return found.map(|&(_, role)| role);
         }
         let name = object.node.name.as_deref()?;
-        let rest = after(name, PREFIX)?;
+        let rest = strip_prefix_ignoring_case(name, PREFIX)?;
         let found = from_name(name);
         if found.is_none() {
             let word = rest.split(|next: char| !next.is_alphabetic()).next().unwrap_or(rest);
@@ -88,15 +88,15 @@ impl Role {
     }
 }
 
-/// The role in a name, and what is left to call the thing: `spawn` of `ng_node_spawn`, `node.001` of `ng_node.001`.
+/// Splits a name into its role and its label. The label of `ng_node_spawn` is `spawn`; of `ng_node.001`, `node.001`.
 pub(super) fn from_name(name: &str) -> Option<(Role, &str)> {
-    let rest = after(name, PREFIX)?;
+    let rest = strip_prefix_ignoring_case(name, PREFIX)?;
     ROLES.iter().find_map(|&(word, role)| {
-        let tail = after(rest, word).filter(|tail| !tail.starts_with(char::is_alphabetic))?;
+        let tail = strip_prefix_ignoring_case(rest, word).filter(|tail| !tail.starts_with(char::is_alphabetic))?;
         Some((role, tail.strip_prefix(['_', ' ']).filter(|label| !label.is_empty()).unwrap_or(rest)))
     })
 }
 
-fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     text.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
 }

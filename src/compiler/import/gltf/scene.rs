@@ -1,4 +1,4 @@
-//! The scene's tree, as a list of placed objects. "Object" is Blender's word; glTF's "node" is taken.
+//! Flattens the scene's tree into a list of objects. "Object" is Blender's word, used because "node" means a waypoint.
 
 use std::collections::HashSet;
 
@@ -13,13 +13,13 @@ use crate::compiler::schema::{Located, SourceRange};
 
 pub(super) struct Object<'a> {
     pub node: &'a Node,
-    /// The node's place in the file.
+    /// The node's index in the file.
     pub index: usize,
     pub name: String,
     pub site: &'a SourceRange,
     /// From its own frame to the scene's.
     pub pose: DAffine3,
-    /// An earlier place in the list.
+    /// The parent's index in the list of objects, which is always lower.
     pub parent: Option<usize>,
 }
 
@@ -32,7 +32,7 @@ impl Object<'_> {
         Diagnostic::error(Code::BadValue, &self.site.span(), self.about(why.as_ref()))
     }
 
-    pub fn refusal(&self, fault: impl Into<Fault>) -> Diagnostic {
+    pub fn fault_error(&self, fault: impl Into<Fault>) -> Diagnostic {
         let Fault { code, why } = fault.into();
         Diagnostic { code, ..self.error(why) }
     }
@@ -46,7 +46,7 @@ impl Object<'_> {
     }
 }
 
-/// The objects of the default scene, depth first.
+/// Returns the objects of the default scene, depth first.
 pub(super) fn objects(asset: &Asset) -> Result<Vec<Object<'_>>, Diagnostic> {
     let nodes = &asset.document.nodes;
     let mut pending: Vec<(usize, Option<usize>)> = roots(asset)?.into_iter().rev().map(|root| (root, None)).collect();
@@ -60,7 +60,7 @@ pub(super) fn objects(asset: &Asset) -> Result<Vec<Object<'_>>, Diagnostic> {
                 None => Diagnostic::error(Code::BadValue, &asset.whole, format!("node {index} is not in the file")),
             });
         };
-        // Optimisers move a mesh into a child without a name, which so goes by its parent's.
+        // Optimisers move a mesh into an unnamed child, so such a child takes its parent's name.
         let inherited = above.filter(|above| above.node.name.is_some()).map(|above| &above.name);
         let name = node.name.as_ref().filter(|name| !name.is_empty()).or(inherited);
         let name = name.cloned().unwrap_or_else(|| format!("object {index}"));
@@ -76,7 +76,7 @@ pub(super) fn objects(asset: &Asset) -> Result<Vec<Object<'_>>, Diagnostic> {
     Ok(objects)
 }
 
-/// A file without scenes is a library of parts, all of which are taken.
+/// A file without scenes is a library of parts, and all of them are imported.
 fn roots(asset: &Asset) -> Result<Vec<usize>, Diagnostic> {
     let document = &asset.document;
     if document.scenes.is_empty() {

@@ -1,11 +1,11 @@
-//! A Source game's `gameinfo.txt`, which lists where the game looks for its files.
+//! Parses a Source game's `gameinfo.txt`, which lists where the game looks for its files.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::compiler::import::entities::keyvalues;
+use crate::compiler::import::entities::keyvalues::{self, Dialect};
 use crate::compiler::schema::Source;
 
 pub(super) const NAME: &str = "gameinfo.txt";
@@ -14,13 +14,13 @@ pub(super) const NAME: &str = "gameinfo.txt";
 pub(super) struct GameInfo {
     /// Folders, packages and patterns, in order.
     pub search_paths: Vec<String>,
-    /// The Steam apps that it takes content from, and that are not installed.
+    /// The Steam apps that the game takes content from and that are not installed.
     pub absent_apps: BTreeSet<u32>,
 }
 
-/// `folder` holds the file, and is absolute.
+/// `folder` is the absolute path of the file's folder.
 pub(super) fn parse(source: &Arc<Source>, folder: &Path) -> Result<GameInfo, Diagnostic> {
-    let blocks = keyvalues::parse_game_file(source)?;
+    let blocks = keyvalues::parse(source, Dialect::Game)?.blocks;
     let mut info = GameInfo::default();
     let Some(system) = blocks.iter().flat_map(|block| block.children("FileSystem")).next() else { return Ok(info) };
     let mut app_folder = |id: &str| {
@@ -40,14 +40,14 @@ pub(super) fn parse(source: &Arc<Source>, folder: &Path) -> Result<GameInfo, Dia
         let value = value.replace('\\', "/");
         let (roots, rest) = match value.strip_prefix('|').and_then(|rest| rest.split_once('|')) {
             None => (bases.clone(), value.as_str()),
-            Some((root, rest)) => match root.to_ascii_lowercase().as_str() {
-                "gameinfo_path" => (vec![folder.to_owned()], rest.trim_start_matches('/')),
-                "all_source_engine_paths" => (bases.clone(), rest.trim_start_matches('/')),
-                other => (
-                    Vec::from_iter(other.strip_prefix("appid_").and_then(&mut app_folder)),
-                    rest.trim_start_matches('/'),
-                ),
-            },
+            Some((root, rest)) => {
+                let roots = match root.to_ascii_lowercase().as_str() {
+                    "gameinfo_path" => vec![folder.to_owned()],
+                    "all_source_engine_paths" => bases.clone(),
+                    other => Vec::from_iter(other.strip_prefix("appid_").and_then(&mut app_folder)),
+                };
+                (roots, rest.trim_start_matches('/'))
+            }
         };
         let paths = roots.iter().map(|root| PathBuf::from_iter(root.join(rest).components()));
         info.search_paths.extend(paths.map(|path| path.to_string_lossy().replace('\\', "/")));

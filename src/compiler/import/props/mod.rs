@@ -1,4 +1,4 @@
-//! The collision of Source's models: the mapper's stand-in, or else what the map's pakfile or a game holds.
+//! Finds the collision of Source's models: the mapper's stand-in, or else a file in the map's pakfile or the game.
 
 mod files;
 mod gameinfo;
@@ -12,26 +12,27 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, Vec3};
 
 use super::bytes::{Parsed, Reader, Vector, require};
+use super::names::normalize_name;
 use super::{ImportRules, Inputs, Meters};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{Bounds, Polytope};
 use crate::compiler::limits::{self, Exceeded};
-use crate::compiler::schema::{Built, Mesh};
+use crate::compiler::schema::{Built, Located, Material, Mesh, Shape, SourceRange};
 use files::GameFiles;
-pub(super) use missing::{Missing, Unread};
-pub(crate) use search::{Found, GameSearch};
+pub(super) use missing::{MissingCollision, MissingKind};
+pub(crate) use search::{GameFile, GameSearch};
 pub(super) use vpk::directory_length;
 
 /// Which of a model's shapes a prop collides with.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Solidity {
-    /// The upright box round its turned bounds.
+    /// The axis-aligned box around its rotated bounds.
     Bounds,
     Model,
 }
 
 impl Solidity {
-    /// From the `solid` key. `None` if the prop is not solid.
+    /// Converts the `solid` key. Returns `None` if the prop is not solid.
     pub fn of(key: i64) -> Option<Solidity> {
         match key {
             0 => None,
@@ -51,27 +52,17 @@ pub(super) struct Prop {
 pub(super) struct Models<'a> {
     rules: &'a ImportRules,
     files: GameFiles<'a>,
-    /// Each in its own frame; `None` if it was not found.
-    sought: BTreeMap<(String, Solidity), Option<Vec<Built>>>,
+    /// Each model's solids in its own frame, or `None` if it was not found.
+    cache: BTreeMap<(String, Solidity), Option<Vec<Built>>>,
 }
 
 impl<'a> Models<'a> {
-    pub fn new(rules: &'a ImportRules) -> Models<'a> {
-        Models { rules, files: GameFiles::default(), sought: BTreeMap::new() }
+    /// Models are looked for in `pakfile`, then in the game of the map at `level`.
+    pub fn new(rules: &'a ImportRules, level: &'a str, pakfile: &'a [u8]) -> Models<'a> {
+        Models { rules, files: GameFiles::new(level, pakfile), cache: BTreeMap::new() }
     }
 
-    /// Looks in the game that the map at `path` belongs to.
-    pub fn of_level(mut self, path: &str) -> Models<'a> {
-        self.files.level = path.to_owned();
-        self
-    }
-
-    /// Looks first in the archive that the compiled map at `path` carries.
-    pub fn with_pakfile(self, path: &'a str, pakfile: &'a [u8]) -> Models<'a> {
-        Models { files: GameFiles::with_pakfile(path, pakfile), ..self }
-    }
-
-    /// The prop's solids in the map's frame, or `None` if its collision is not known.
+    /// Returns the prop's solids in the map's frame, or `None` if its collision was not found.
     pub fn solids(
         &mut self,
         prop: &Prop,
@@ -80,21 +71,20 @@ impl<'a> Models<'a> {
     ) -> Result<Option<Vec<Built>>, Exceeded> {
         if let Some(stand_in) = self.rules.stand_in(&prop.model) {
             count(stand_in, &inputs.meters)?;
-            return Ok(Some(stand_in.iter().map(|solid| placed(solid, prop.pose)).collect()));
+            return Ok(Some(stand_in.iter().map(|solid| transformed(solid, prop.pose)).collect()));
         }
-        let key = (normal_name(&prop.model), prop.solidity);
-        let own = self.sought.entry(key).or_insert_with_key(|(model, solidity)| {
+        let key = (normalize_name(&prop.model), prop.solidity);
+        let own = self.cache.entry(key).or_insert_with_key(|(model, solidity)| {
             load(&mut self.files, model, *solidity, inputs).unwrap_or_else(|error| {
-                errors.push(
-                    error.help("replace the file, or give the model a stand-in in a .ron map that imports this one"),
-                );
+                let help = "replace the file, or give the model a stand-in in a .ron map that imports this one";
+                errors.push(error.help(help));
                 Some(Vec::new())
             })
         });
         limits::FAULTS.check(errors.len())?;
         let Some(own) = own else { return Ok(None) };
         count(own, &inputs.meters)?;
-        let solids = own.iter().map(|solid| match placed(solid, prop.pose) {
+        let solids = own.iter().map(|solid| match transformed(solid, prop.pose) {
             Built::Convex(turned) if prop.solidity == Solidity::Bounds => {
                 Built::Convex(Polytope::cuboid(turned.bounds()))
             }
@@ -104,12 +94,7 @@ impl<'a> Models<'a> {
     }
 }
 
-/// Games ignore letter case, and take either slash.
-fn normal_name(name: &str) -> String {
-    name.to_lowercase().replace('\\', "/")
-}
-
-/// Counts one more placing of a model.
+/// Adds one more copy of a model to the meters.
 pub(super) fn count(solids: &[Built], meters: &Meters) -> Result<(), Exceeded> {
     meters.entries.add(solids.len())?;
     meters.faces.add(solids.iter().map(Built::size).sum::<usize>())
@@ -134,16 +119,21 @@ fn load(
     }
 }
 
-/// The box that the header of an `.mdl` gives for collision.
+/// Reads the collision box from the header of an `.mdl`.
 fn hull_bounds(mdl: &[u8]) -> Parsed<Bounds> {
     const HULL_OFFSET: i32 = 104;
     require(mdl.starts_with(b"IDST"), "it is not a model: it does not start with IDST")?;
-    let corners = Reader::at(mdl, HULL_OFFSET).one::<[Vector; 2]>("the header")?.map(|at| at.get().as_vec3());
+    let corners = Reader::at(mdl, HULL_OFFSET).read::<[Vector; 2]>("the header")?.map(|at| at.get().as_vec3());
     require(corners.iter().all(|at| at.is_finite()), "its bounds are corrupt")?;
     Ok(Bounds::of(corners))
 }
 
-pub(super) fn placed(solid: &Built, pose: DAffine3) -> Built {
+pub(super) fn model_shapes(model: &str, solids: Vec<Built>, site: &SourceRange) -> Vec<Located<Shape>> {
+    let shape = |form| Shape::Built { name: model.to_owned(), material: Material::Solid, form };
+    solids.into_iter().map(|form| Located { value: shape(form), site: site.clone() }).collect()
+}
+
+pub(super) fn transformed(solid: &Built, pose: DAffine3) -> Built {
     let place = |at: Vec3| pose.transform_point3(at.as_dvec3()).as_vec3();
     match solid {
         Built::Convex(polytope) => Built::Convex(polytope.placed(place)),

@@ -1,4 +1,4 @@
-//! A model's `.phy` file: convex pieces, at the leaves of a tree in the physics engine's own format.
+//! Reads a model's `.phy` file: convex pieces at the leaves of a tree, in the physics engine's own format.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -20,7 +20,7 @@ struct Header {
     _checksum: I32,
 }
 
-/// Files from before 2004 do without it.
+/// Files from before 2004 do not have this header.
 #[derive(Clone, Copy, FromBytes, Immutable)]
 #[repr(C)]
 struct SolidHeader {
@@ -39,10 +39,10 @@ struct Surface {
     _rest: [u8; 12],
 }
 
-/// Its left child follows it. Here and below, an offset counts from the start of its own record.
+/// The left child follows this record. Here and below, an offset counts from the start of its own record.
 #[derive(Clone, Copy, FromBytes, Immutable)]
 #[repr(C)]
-struct Branch {
+struct TreeNode {
     /// 0 at a leaf.
     right: I32,
     piece: I32,
@@ -70,37 +70,36 @@ struct Triangle {
 /// Three floats, and one spare.
 const POINT_SIZE: i64 = 16;
 
-/// The pieces in the model's frame. `None` for a jointed model, whose solids lie in the frames of its bones.
+/// Returns the pieces in the model's frame, or `None` for a jointed model, whose solids are relative to its bones.
 pub(super) fn read(file: &[u8], meters: &Meters) -> Parsed<Option<Vec<Polytope>>> {
-    let header: Header = Reader::new(file).one("the header")?;
+    let header: Header = Reader::new(file).read("the header")?;
     require(header.size.get() == size_of::<Header>() as i32, "it is not a collision model: its header is wrong")?;
     if header.solid_count.get() != 1 {
         return Ok(None);
     }
     let mut reader = Reader::at(file, header.size.get());
-    let length = reader.one::<I32>("the solid")?;
-    let mut solid = Reader::new(reader.many(length.get(), "the solid")?);
-    if solid.rest.starts_with(b"VPHY") && solid.one::<SolidHeader>("the solid's header")?.kind.get() != 0 {
+    let mut solid = Reader::new(reader.read_counted("the solid")?);
+    if solid.rest.starts_with(b"VPHY") && solid.read::<SolidHeader>("the solid's header")?.kind.get() != 0 {
         return Ok(None);
     }
     pieces(solid.rest, meters).map(Some)
 }
 
 fn pieces(surface: &[u8], meters: &Meters) -> Parsed<Vec<Polytope>> {
-    let root = Reader::new(surface).one::<Surface>("the solid's header")?.root;
-    let (mut waiting, mut seen, mut starts) = (vec![i64::from(root.get())], HashSet::new(), BTreeSet::new());
-    while let Some(at) = waiting.pop() {
+    let root = Reader::new(surface).read::<Surface>("the solid's header")?.root;
+    let (mut stack, mut seen, mut starts) = (vec![i64::from(root.get())], HashSet::new(), BTreeSet::new());
+    while let Some(at) = stack.pop() {
         require(seen.insert(at), "its tree of pieces has a loop")?;
-        let branch: Branch = Reader::at(surface, at).one("a branch of its tree")?;
+        let branch: TreeNode = Reader::at(surface, at).read("a branch of its tree")?;
         if branch.right.get() == 0 {
             starts.insert(at + i64::from(branch.piece.get()));
         } else {
-            waiting.extend([at + size_of::<Branch>() as i64, at + i64::from(branch.right.get())]);
+            stack.extend([at + size_of::<TreeNode>() as i64, at + i64::from(branch.right.get())]);
         }
     }
     // Pieces may share their bytes, so all are counted before any is built.
     for &start in &starts {
-        let faces = Reader::at(surface, start).one::<Piece>("a piece")?.triangle_count.get().max(0) as usize;
+        let faces = Reader::at(surface, start).read::<Piece>("a piece")?.triangle_count.get().max(0) as usize;
         limits::CONVEX_FACES.check(faces)?;
         meters.faces.add(limits::solid_size(faces))?;
     }
@@ -116,14 +115,14 @@ fn pieces(surface: &[u8], meters: &Meters) -> Parsed<Vec<Polytope>> {
 
 fn corners(surface: &[u8], start: i64) -> Parsed<Vec<Vec3>> {
     let mut reader = Reader::at(surface, start);
-    let piece: Piece = reader.one("a piece")?;
-    let triangles: &[Triangle] = reader.many(piece.triangle_count.get(), "a piece's faces")?;
-    // Pieces share their points, so only the faces say which are this one's.
+    let piece: Piece = reader.read("a piece")?;
+    let triangles: &[Triangle] = reader.read_slice(piece.triangle_count.get(), "a piece's faces")?;
+    // Pieces share one list of points, so the faces determine which points belong to this piece.
     let used: BTreeSet<u16> = triangles.iter().flat_map(|face| face.edges).map(|[point, _]| point.get()).collect();
     let corner = |index: u16| {
         let offset = start + i64::from(piece.points.get()) + i64::from(index) * POINT_SIZE;
         // The physics engine counts in metres, with Y pointing down.
-        let DVec3 { x, y, z } = Reader::at(surface, offset).one::<Vector>("a piece's corner")?.get();
+        let DVec3 { x, y, z } = Reader::at(surface, offset).read::<Vector>("a piece's corner")?.get();
         let corner = (DVec3::new(x, z, -y) / Units::Metres.inch()).as_vec3();
         require(is_in_range(corner), "a piece's corner is corrupt").map(|()| corner)
     };

@@ -1,4 +1,4 @@
-//! Valve's packages, versions 1 and 2. A directory lists each file with its checksum, and says which archive holds it.
+//! Reads Valve's VPK packages, versions 1 and 2. A directory lists each file with its checksum and its archive.
 
 use std::collections::HashMap;
 
@@ -23,7 +23,7 @@ struct Header {
 
 impl Header {
     fn read(file: &[u8]) -> Parsed<Header> {
-        let header: Header = Reader::new(file).one("the header")?;
+        let header: Header = Reader::new(file).read("the header")?;
         require(header.signature.get() == SIGNATURE, "it is not a VPK: its signature is wrong")?;
         let version = header.version.get();
         require((1..=2).contains(&version), format_args!("it is version {version}, and only 1 and 2 are read"))?;
@@ -51,7 +51,7 @@ struct Entry {
     _terminator: U16,
 }
 
-/// How much of a file that starts like this is a package's directory. An archive has none.
+/// Returns the length of a package's directory, given the file's first bytes. It is 0 for a numbered archive.
 pub(in crate::compiler::import) fn directory_length(start: &[u8]) -> u64 {
     Header::read(start).map_or(0, Header::tree_end)
 }
@@ -74,16 +74,17 @@ impl Package {
     pub fn parse(path: &str, directory: &[u8]) -> Parsed<Package> {
         const WHAT: &str = "the list of files";
         let header = Header::read(directory)?;
-        let mut tree = Reader::new(Reader::at(directory, header.tree_start()).many(header.tree_size.get(), WHAT)?);
+        let mut tree =
+            Reader::new(Reader::at(directory, header.tree_start()).read_slice(header.tree_size.get(), WHAT)?);
         // The tree nests extensions, folders and names. An empty one ends its level.
-        let next = |tree: &mut Reader<'_>| tree.zero_ended(WHAT).map(|text| Some(text).filter(|text| !text.is_empty()));
+        let next = |tree: &mut Reader<'_>| tree.c_string(WHAT).map(|text| Some(text).filter(|text| !text.is_empty()));
         let mut entries = HashMap::new();
         while let Some(extension) = next(&mut tree)? {
             let is_wanted = ["phy", "mdl"].contains(&extension.to_lowercase().as_str());
             while let Some(folder) = next(&mut tree)? {
                 while let Some(name) = next(&mut tree)? {
-                    let entry: Entry = tree.one(WHAT)?;
-                    let preloaded: &[u8] = tree.many(entry.preloaded.get(), WHAT)?;
+                    let entry: Entry = tree.read(WHAT)?;
+                    let preloaded: &[u8] = tree.read_slice(entry.preloaded.get(), WHAT)?;
                     if is_wanted {
                         let path = format!("{folder}/{name}.{extension}").to_lowercase();
                         entries.insert(path.trim_start_matches([' ', '/']).to_owned(), (entry, preloaded.to_vec()));
@@ -94,7 +95,7 @@ impl Package {
         Ok(Package { path: path.to_owned(), tree_end: header.tree_end(), entries })
     }
 
-    /// The checksum is verified, so the directory vouches for the archives, and they need never be hashed.
+    /// Verifies the checksum from the directory, which is why the archives never need to be hashed.
     pub fn extract(&self, name: &str, inputs: &mut Inputs) -> Parsed<Option<Vec<u8>>> {
         let Some((entry, preloaded)) = self.entries.get(name) else { return Ok(None) };
         limits::MODEL.check(entry.length.get())?;
@@ -106,7 +107,7 @@ impl Package {
                 number => (self.archive_path(number), 0),
             };
             let rest =
-                inputs.part_of_package(&archive, start + u64::from(entry.offset.get()), entry.length.get().into());
+                inputs.read_package_range(&archive, start + u64::from(entry.offset.get()), entry.length.get().into());
             bytes.extend(rest.map_err(|error| Malformed::new(format!("{archive} should hold it, but {error}")))?);
         }
         let mut checksum = flate2::Crc::new();

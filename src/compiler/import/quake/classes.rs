@@ -1,14 +1,15 @@
-//! What each class of brush entity is to a graph.
+//! Gives each Quake-family brush entity its role and material.
 
 use super::doors::STARTS_OPEN;
 use super::game::Game;
 use crate::compiler::import::entities::entity::Entity;
+use crate::compiler::import::entities::movers::{GateState, Role};
 use crate::compiler::schema::Material;
 use crate::runtime::level::Victims;
 
 const STATIC: &[&str] = &["func_wall", "func_static", "func_conveyor", "func_clip"];
 
-/// What the map compiler makes one with the world.
+/// Classes that the map compiler merges into the world.
 const WORLD: &[&str] = &["worldspawn", "func_group", "func_detail*"];
 
 const NEVER_SOLID: &[&str] = &[
@@ -31,58 +32,44 @@ const NEVER_SOLID: &[&str] = &[
     "info_*",
 ];
 
-/// Classes whose brushes collide even when they wear the trigger texture.
+/// Classes whose brushes collide even when they have the trigger texture.
 const ALWAYS_SOLID: &[&str] = &["func_wall*", "func_door*", "func_button", "func_breakable", "func_plat*"];
 
-pub(super) enum Role {
-    Level,
-    Nothing,
-    /// A liquid that moves as a door does.
-    Pool,
-    Hurt(Victims),
-    Door,
-    Lift,
-    Train,
-    /// Only the game moves it.
-    Movable {
-        open: bool,
-    },
-}
-
-/// `is_all_trigger` gives away the volumes of classes that are not in the tables.
+/// `is_all_trigger` says that every face has the trigger texture. It catches volumes whose class is not listed.
 pub(super) fn role(game: Game, entity: &Entity<'_>, is_all_trigger: bool) -> Role {
     const SWITCHED: u32 = 0b111;
     const STARTS_ON: u32 = 0b100;
     const APPEARS_WHEN_FIRED: u32 = 1;
     let class = entity.class.as_str();
+    let locked = |open| Role::Movable(GateState::locked(open));
     match class {
         "trigger_hurt" => victims(game, entity).map_or(Role::Nothing, Role::Hurt),
-        "func_water" => Role::Pool,
-        "func_door" if contents(game, entity).is_some() => Role::Pool,
+        "func_water" => Role::Liquid,
+        "func_door" if contents(game, entity).is_some() => Role::Liquid,
         "func_illusionary" if contents(game, entity).is_some_and(Material::is_liquid) => Role::Level,
-        _ if entity.is_among(NEVER_SOLID) || is_passable(game, entity) => Role::Nothing,
-        "func_wall" if game == Game::Quake2 && entity.flag(SWITCHED) => Role::Movable { open: !entity.flag(STARTS_ON) },
-        _ if entity.is_among(WORLD) || entity.is_among(STATIC) => Role::Level,
-        _ if is_all_trigger && !entity.is_among(ALWAYS_SOLID) => Role::Nothing,
+        _ if entity.class_matches(NEVER_SOLID) || is_passable(game, entity) => Role::Nothing,
+        "func_wall" if game == Game::Quake2 && entity.has_flag(SWITCHED) => locked(!entity.has_flag(STARTS_ON)),
+        _ if entity.class_matches(WORLD) || entity.class_matches(STATIC) => Role::Level,
+        _ if is_all_trigger && !entity.class_matches(ALWAYS_SOLID) => Role::Nothing,
         "func_door" | "func_door_rotating" => Role::Door,
         "func_plat" | "func_platrot" => Role::Lift,
         "func_train" | "func_tracktrain" => Role::Train,
-        "func_wall_toggle" => Role::Movable { open: entity.flag(STARTS_OPEN) },
-        "func_explosive" | "func_object" => Role::Movable { open: entity.flag(APPEARS_WHEN_FIRED) },
+        "func_wall_toggle" => locked(entity.has_flag(STARTS_OPEN)),
+        "func_explosive" | "func_object" => locked(entity.has_flag(APPEARS_WHEN_FIRED)),
         // It appears once the player has a rune.
-        "func_episodegate" => Role::Movable { open: true },
-        _ => Role::Movable { open: false },
+        "func_episodegate" => locked(true),
+        _ => locked(false),
     }
 }
 
-/// What the entity makes of a brush that is this by its textures.
+/// Returns the material of an entity's brush, given the material `own` that its textures imply.
 pub(super) fn material(game: Game, entity: &Entity<'_>, own: Material) -> Material {
     match (entity.class.as_str(), contents(game, entity)) {
         (_, Some(contents)) => contents,
         ("func_water", _) if own == Material::Solid && game != Game::Quake2 => Material::Water,
         ("func_water", _) => own,
         // Quake has liquids only in the world.
-        _ if own.is_liquid() && game == Game::Quake && !entity.is_among(WORLD) => Material::Solid,
+        _ if own.is_liquid() && game == Game::Quake && !entity.class_matches(WORLD) => Material::Solid,
         _ if own != Material::Solid => own,
         ("func_clip", _) => Material::Clip,
         // Monsters see through whatever is not drawn in the normal way.
@@ -91,9 +78,9 @@ pub(super) fn material(game: Game, entity: &Entity<'_>, own: Material) -> Materi
     }
 }
 
-/// Whether the game turns it by its `angles`. To the other classes they are a direction, or nothing.
+/// Whether the game rotates the entity by its `angles`. For other classes they are a direction, or unused.
 pub(super) fn is_turned(game: Game, entity: &Entity<'_>) -> bool {
-    entity.is_among(match game {
+    entity.class_matches(match game {
         Game::HalfLife => &["func_*rotating", "*_rot_button", "func_pendulum", "func_tank*", "func_train"],
         Game::Quake2 => &["func_rotating"],
         Game::Quake | Game::Quake3 => &[],
@@ -113,7 +100,7 @@ fn contents(game: Game, entity: &Entity<'_>) -> Option<Material> {
     }
 }
 
-/// Whom a `trigger_hurt` harms when the level starts.
+/// Returns the characters that a `trigger_hurt` harms when the level starts.
 fn victims(game: Game, entity: &Entity<'_>) -> Option<Victims> {
     const STARTS_OFF: u32 = 1;
     const HALF_LIFE_STARTS_OFF: u32 = 2;
@@ -123,10 +110,10 @@ fn victims(game: Game, entity: &Entity<'_>) -> Option<Victims> {
     match game {
         // In the Quakes, no `dmg` means 5. Quake 3 deals at least 1.
         Game::Quake => (damage >= 0.0).then_some(Victims::ALL),
-        Game::Quake2 => (damage >= 0.0 && !entity.flag(STARTS_OFF)).then_some(Victims::ALL),
-        Game::Quake3 => (!entity.flag(STARTS_OFF)).then_some(Victims::ALL),
-        Game::HalfLife if damage <= 0.0 || entity.flag(HALF_LIFE_STARTS_OFF) => None,
-        Game::HalfLife => Victims::of(!entity.flag(SPARES_PLAYERS), !entity.flag(SPARES_MONSTERS)),
+        Game::Quake2 => (damage >= 0.0 && !entity.has_flag(STARTS_OFF)).then_some(Victims::ALL),
+        Game::Quake3 => (!entity.has_flag(STARTS_OFF)).then_some(Victims::ALL),
+        Game::HalfLife if damage <= 0.0 || entity.has_flag(HALF_LIFE_STARTS_OFF) => None,
+        Game::HalfLife => Victims::of(!entity.has_flag(SPARES_PLAYERS), !entity.has_flag(SPARES_MONSTERS)),
     }
 }
 
@@ -138,5 +125,5 @@ fn is_passable(game: Game, entity: &Entity<'_>) -> bool {
         "func_rot_button" => 1,
         _ => 0,
     };
-    game == Game::HalfLife && entity.flag(flag) || entity.is_set("zhlt_noclip")
+    game == Game::HalfLife && entity.has_flag(flag) || entity.is_set("zhlt_noclip")
 }

@@ -1,4 +1,4 @@
-//! Doors: who opens each, which of them act as one, and where one that starts open stands.
+//! Imports doors: who can open each, which ones act together, and where one that starts open stands.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ use super::game::Game;
 use crate::base::diagnostic::Diagnostic;
 use crate::compiler::import::Meters;
 use crate::compiler::import::entities::entity::{Entity, pose};
-use crate::compiler::import::entities::movers::{self, Mover, Movers, Shapes, Start};
+use crate::compiler::import::entities::movers::{self, GateState, Mover, Movers, Shapes};
 use crate::compiler::schema::Located;
 
 pub(super) const STARTS_OPEN: u32 = 1;
@@ -23,7 +23,7 @@ pub(super) struct Door {
     flags: u32,
     team: Option<String>,
     shapes: Shapes,
-    /// `None` if it is nowhere while it is open.
+    /// `None` if the open door has no collision.
     travel: Option<DAffine3>,
 }
 
@@ -46,7 +46,7 @@ impl Door {
     }
 }
 
-/// From where a sliding door is drawn to the far end of its travel.
+/// Returns a sliding door's travel, from where it is drawn to its far end.
 pub(super) fn slide(game: Game, entity: &Entity<'_>, shapes: &Shapes) -> Result<DAffine3, Diagnostic> {
     let angles = entity.vector("angles", DVec3::Y * entity.number("angle").unwrap_or(0.0))?;
     let direction = match angles.to_array() {
@@ -63,7 +63,7 @@ pub(super) fn slide(game: Game, entity: &Entity<'_>, shapes: &Shapes) -> Result<
     Ok(movers::slide(shapes, direction, lip))
 }
 
-/// Doors that act as one share a gate. One that has a name keeps it, since a game knows it by that.
+/// Doors that act together share a gate. A door with a `targetname` keeps that name, since the game uses it.
 pub(super) fn add_all(
     game: Game,
     doors: Vec<Located<Door>>,
@@ -76,7 +76,9 @@ pub(super) fn add_all(
         Game::HalfLife => (0..doors.len()).collect(),
     };
     let mut groups: HashMap<usize, Vec<&Door>> = HashMap::new();
-    leaders.iter().zip(&doors).for_each(|(&leader, door)| groups.entry(leader).or_default().push(&door.value));
+    for (&leader, door) in leaders.iter().zip(&doors) {
+        groups.entry(leader).or_default().push(&door.value);
+    }
     let describe = |(leader, group): (usize, Vec<&Door>)| {
         let named = group.iter().find(|door| door.is_named);
         (leader, (named.unwrap_or(&group[0]).name.clone(), named.is_some(), lock(game, &group)))
@@ -85,9 +87,9 @@ pub(super) fn add_all(
     for (leader, Located { value: door, site }) in leaders.iter().zip(doors) {
         let (shared_name, is_named, lock) = &groups[leader];
         let (starts_open, name) = (door.has(STARTS_OPEN), if door.is_named { door.name } else { shared_name.clone() });
-        let start = Start { open: starts_open, ..lock.clone() };
+        let start = GateState { open: starts_open, ..lock.clone() };
         let value = match door.travel {
-            // Starting open swaps a door's two ends, so one that opens at a touch is an ordinary door at the far end.
+            // Starting open swaps a door's two ends, so a touch-operated door is an ordinary door at its far end.
             Some(travel) if starts_open && !is_named && !lock.locked => {
                 Mover::new(name, lock.clone(), movers::moved(door.shapes, travel))
             }
@@ -99,8 +101,8 @@ pub(super) fn add_all(
     Ok(())
 }
 
-/// Who cannot open a group of doors, given in file order.
-fn lock(game: Game, group: &[&Door]) -> Start {
+/// Returns the locks and keys of a group of doors, which must be in file order.
+fn lock(game: Game, group: &[&Door]) -> GateState {
     const QUAKE_KEYS: [(u32, &str); 2] = [(8, "gold_key"), (16, "silver_key")];
     const QUAKE_2_NO_MONSTERS: u32 = 8;
     const HALF_LIFE_OPENS_BY_USE: u32 = 256;
@@ -113,22 +115,22 @@ fn lock(game: Game, group: &[&Door]) -> Start {
         Game::Quake => [group.iter().any(waits) || first.has(UNLINKED) || !allow.is_empty(); 2],
         Game::Quake2 => [waits(&first) || first.has(QUAKE_2_NO_MONSTERS), waits(&first)],
         Game::Quake3 => [first.is_shot || group.iter().any(|door| door.is_named); 2],
-        // Its monsters open even a door that has a name.
+        // Half-Life's monsters open even a door that has a name.
         Game::HalfLife => [
             first.has_master || first.has(HALF_LIFE_NO_MONSTERS),
             first.has_master || first.is_named && !first.has(HALF_LIFE_OPENS_BY_USE),
         ],
     };
-    Start { locked, locked_for_player, allow, ..Start::default() }
+    GateState { locked, locked_for_player, allow, ..GateState::default() }
 }
 
 /// Quake's flag for a door that joins no chain, and so gets no opening volume.
 const UNLINKED: u32 = 4;
 
-/// For each door, the first of its chain. Each is chained to the next in the file whose bounds touch its own.
+/// Returns the first door of each door's chain. Quake chains a door to the next in the file whose bounds touch it.
 fn chains(doors: &[Located<Door>], meters: &Meters) -> Result<Vec<usize>, Diagnostic> {
     let entry = |index: usize| {
-        // Rounding must not part doors that touch.
+        // The margin stops rounding errors from separating doors that touch.
         let bounds = movers::bounds(&doors[index].value.shapes).grown(1.0 / 32.0);
         GeomWithData::new(Rectangle::from_corners(bounds.min.to_array(), bounds.max.to_array()), index)
     };
@@ -145,7 +147,7 @@ fn chains(doors: &[Located<Door>], meters: &Meters) -> Result<Vec<usize>, Diagno
     Ok(leaders)
 }
 
-/// For each door, the first with the same `team`.
+/// Returns, for each door, the first door with the same `team`.
 fn teams(doors: &[Located<Door>]) -> Vec<usize> {
     let mut firsts = HashMap::new();
     let teams = doors.iter().map(|door| door.value.team.as_ref()).enumerate();

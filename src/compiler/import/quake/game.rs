@@ -1,9 +1,9 @@
-//! Which game a map is for. One texture or spawn flag means different things in each.
+//! Detects which game a map is for. Textures and spawn flags mean different things in each.
 
 use std::sync::Arc;
 
 use super::parse::RawEntity;
-use super::primitive::{Dialect, Face, Form};
+use super::primitive::{Dialect, Face, PrimitiveShape};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::wording;
 use crate::compiler::schema::{SettingsSpec, Source};
@@ -39,19 +39,18 @@ impl Game {
         (self == Game::HalfLife).then_some(settings)
     }
 
-    /// Goes by the mapper's word, then the editor's, then the look of the faces.
+    /// Uses the mapper's `nodegraph_game` key, or else the editor's note, or else the format of the faces.
     pub fn of(source: &Arc<Source>, entities: &[RawEntity<'_>]) -> Result<Game, Diagnostic> {
         let world = |key: &str| entities.first()?.keys.get(key).filter(|value| !value.is_empty());
         if let Some(name) = world(KEY) {
             return Game::named(name).ok_or_else(|| {
-                let error =
-                    Diagnostic::error(Code::BadValue, &source.site(name).span(), format!("no game is called `{name}`"));
-                error.with_help(wording::suggest(name, Game::ALL.map(Game::name)))
+                Diagnostic::error(Code::BadValue, &source.site(name).span(), format!("no game is called `{name}`"))
+                    .with_help(wording::suggest(name, Game::ALL.map(Game::name)))
             });
         }
         // As in "J.A.C.K. 1.1.1064 (vpHalfLife)".
         let jack = world("_generator").and_then(|editor| editor.split_once("(vp")).map(|(_, plugin)| plugin);
-        Ok(trenchbroom_game(source).or(jack).and_then(Game::named).unwrap_or_else(|| Game::by_looks(entities)))
+        Ok(trenchbroom_game(source).or(jack).and_then(Game::named).unwrap_or_else(|| Game::from_faces(entities)))
     }
 
     /// How far the player's origin is above its feet.
@@ -64,10 +63,10 @@ impl Game {
         Game::ALL.into_iter().find(|game| fold(game.name()) == fold(name))
     }
 
-    fn by_looks(entities: &[RawEntity<'_>]) -> Game {
+    fn from_faces(entities: &[RawEntity<'_>]) -> Game {
         let primitives = || entities.iter().flat_map(|entity| &entity.primitives);
         let any = |holds: fn(&Face<'_>) -> bool| primitives().flat_map(|primitive| primitive.faces()).any(holds);
-        let has_patches = primitives().any(|primitive| matches!(primitive.form, Ok(Form::Patch { .. })));
+        let has_patches = primitives().any(|primitive| matches!(primitive.form, Ok(PrimitiveShape::Patch { .. })));
         if has_patches || any(|face| face.dialect == Dialect::BrushDef || face.texture.starts_with("common/")) {
             Game::Quake3
         } else if any(|face| face.flags.is_some()) {
@@ -84,7 +83,7 @@ fn trenchbroom_game(source: &Source) -> Option<&str> {
     source.text.lines().next()?.strip_prefix("// Game:")
 }
 
-/// Whether the map was made with our own TrenchBroom configuration, whose doors and platforms have nowhere to travel.
+/// Whether the map uses this project's TrenchBroom configuration, in which doors and platforms do not travel.
 pub(super) fn is_standalone(source: &Source) -> bool {
     trenchbroom_game(source).is_some_and(|name| name.trim() == "Nodegraph")
 }

@@ -1,4 +1,4 @@
-//! TrenchBroom's layers and groups. Each is a `func_group` with an id, by which its members name it.
+//! Handles TrenchBroom's layers and groups. Each is a `func_group` with an id, which its members refer to.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,15 +6,15 @@ use super::parse::RawEntity;
 use crate::compiler::import::entities::keyvalues::Block;
 
 /// The id of a layer or a group. The default layer, which is the world, has none.
-type Holder<'a> = Option<&'a str>;
+type ParentId<'a> = Option<&'a str>;
 
-/// Drops all that lies in a layer marked "omit from export", as TrenchBroom does before it compiles.
+/// Removes everything in a layer marked "omit from export", as TrenchBroom does before it compiles.
 pub(super) fn drop_omitted(entities: &mut Vec<RawEntity<'_>>) {
-    let mut groups_in: HashMap<Holder<'_>, Vec<Holder<'_>>> = HashMap::new();
+    let mut groups_in: HashMap<ParentId<'_>, Vec<ParentId<'_>>> = HashMap::new();
     let mut pending = Vec::new();
     for RawEntity { keys, .. } in entities.iter() {
         if keys.get("_tb_type") == Some("_tb_group") {
-            groups_in.entry(holder(keys)).or_default().push(keys.get("_tb_id"));
+            groups_in.entry(parent_id(keys)).or_default().push(keys.get("_tb_id"));
         } else if keys.get("_tb_layer_omit_from_export") == Some("1") {
             pending.push(keys.get("_tb_id"));
         }
@@ -24,9 +24,9 @@ pub(super) fn drop_omitted(entities: &mut Vec<RawEntity<'_>>) {
         omitted.insert(id);
         pending.extend(groups_in.remove(&id).unwrap_or_default());
     }
-    entities.retain(|RawEntity { keys, .. }| !omitted.contains(&keys.get("_tb_id").or(holder(keys))));
+    entities.retain(|RawEntity { keys, .. }| !omitted.contains(&keys.get("_tb_id").or(parent_id(keys))));
 }
 
-fn holder<'a>(keys: &Block<'a>) -> Holder<'a> {
+fn parent_id<'a>(keys: &Block<'a>) -> ParentId<'a> {
     keys.get("_tb_group").or(keys.get("_tb_layer"))
 }

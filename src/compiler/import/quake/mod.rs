@@ -1,4 +1,4 @@
-//! Quake-family `.map` files. `docs/mapping/quake-maps.md` says what becomes of each thing in one.
+//! Imports Quake-family `.map` files. `docs/mapping/quake-maps.md` describes the result for mappers.
 
 mod classes;
 mod doors;
@@ -17,26 +17,17 @@ use std::sync::Arc;
 
 use super::entities::entity::{Entity, Scope};
 use super::entities::starts::player_start;
+use super::props::MissingCollision;
 use super::{ImportRules, Inputs};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::compiler::limits;
 use crate::compiler::schema::{Located, MapFile, Source};
 use game::Game;
-use models::Models;
-use points::{Points, Supplied};
+use points::{DefaultKeys, PointEntities};
 use solids::Solids;
 use textures::Textures;
 
-pub(crate) fn read(
-    source: &Arc<Source>,
-    rules: &ImportRules,
-    inputs: &mut Inputs,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Option<MapFile> {
-    import(source, rules, inputs, diagnostics).map_err(|fatal| diagnostics.push(fatal)).ok()
-}
-
-fn import(
+pub(super) fn read(
     source: &Arc<Source>,
     rules: &ImportRules,
     inputs: &Inputs,
@@ -46,22 +37,22 @@ fn import(
     let game = Game::of(source, &entities)?;
     layers::drop_omitted(&mut entities);
 
-    let scope = Scope::whole(source, inputs);
+    let scope = Scope::root(source, inputs);
     let preset = Located { value: game.name().to_owned(), site: source.start() };
     let settings = game.settings().map(|value| Located { value, site: source.start() });
     let mut map = MapFile { presets: vec![preset], settings, ..MapFile::default() };
     let mut solids = Solids::new(game, Textures::new(game, &entities, rules), &inputs.meters);
-    let (mut points, mut models) = (Points::default(), Models::default());
-    for written in &entities {
-        let supplied = Supplied::new(&written.keys);
-        let keys = supplied.before(&written.keys);
+    let (mut points, mut missing) = (PointEntities::default(), MissingCollision::default());
+    for raw in &entities {
+        let defaults = DefaultKeys::new(&raw.keys);
+        let keys = defaults.merged_with(&raw.keys);
         let entity = Entity::new(&keys, &scope);
-        let added = solids.add(&entity, written, &mut map, diagnostics);
+        let added = solids.add(&entity, raw, &mut map, diagnostics);
         diagnostics.extend(added.err());
         diagnostics.extend(player_start(&entity, game.origin_height()).map(|at| map.starts.extend(at)).err());
         diagnostics.extend(points.add(game, &entity).err());
-        diagnostics.extend(models.add(&entity, rules, &inputs.meters, &mut map).err());
-        diagnostics.extend(scope.faults.take());
+        diagnostics.extend(models::add(&entity, rules, &inputs.meters, &mut map, &mut missing).err());
+        diagnostics.extend(scope.errors.take());
         if is_past_a_limit(diagnostics) {
             limits::FAULTS.check(diagnostics.len()).map_err(|why| Diagnostic::over_limit(&source.span(), why))?;
             return Ok(map);
@@ -69,7 +60,7 @@ fn import(
     }
     points.finish(&mut map, diagnostics);
     solids.finish(&mut map)?;
-    diagnostics.extend(models.warning());
+    diagnostics.extend(missing.warning());
     Ok(map)
 }
 

@@ -1,4 +1,4 @@
-//! Quake 3's curves: grids of quadratic Bézier patches that share their edges.
+//! Triangulates Quake 3's curves: grids of quadratic Bézier patches that share their edges.
 
 use glam::DVec3;
 
@@ -9,8 +9,8 @@ const TOLERANCE: f64 = 1.0;
 /// The most pieces that one arc is cut into.
 const MAX_PIECES: usize = 16;
 
-/// No fewer than [`triangles`] gives: no arc of the refined grid bulges more than those of the control points.
-pub(super) fn most_triangles(control: &[Vec<DVec3>]) -> usize {
+/// Returns an upper bound for [`triangles`]. No arc of the refined grid bulges more than those of the control points.
+pub(super) fn max_triangles(control: &[Vec<DVec3>]) -> usize {
     let across = |rows: &[Vec<DVec3>]| -> usize {
         let most = |at: usize| rows.iter().map(|row| pieces([row[at], row[at + 1], row[at + 2]])).max().unwrap_or(1);
         (0..rows[0].len() - 1).step_by(2).map(most).sum()
@@ -24,7 +24,7 @@ pub(super) fn triangles(control: &[Vec<DVec3>]) -> Mesh {
     let width = grid[0].len() as u32;
     let cells = (0..vertices.len() as u32 - width).filter(|cell| cell % width != width - 1);
     let halves = cells.flat_map(|cell| [[cell, cell + 1, cell + width + 1], [cell, cell + width + 1, cell + width]]);
-    // A cone's tip or a cap's centre is a whole edge drawn into a point.
+    // At a cone's tip or a cap's centre, a whole edge collapses to a point.
     let has_area = |corners: &[u32; 3]| {
         let [a, b, c] = corners.map(|corner| vertices[corner as usize]);
         (b - a).cross(c - a).length_squared() != 0.0
@@ -47,7 +47,7 @@ fn refine_rows(rows: &[Vec<DVec3>]) -> Vec<Vec<DVec3>> {
     refined
 }
 
-/// An arc strays from its chord by half as much as its middle control point does, and a piece by the square less.
+/// An arc is half as far from its chord as its middle control point is. Cutting it into n pieces divides that by n².
 fn pieces([from, via, to]: [DVec3; 3]) -> usize {
     let bulge = via.distance(from.midpoint(to)) / 2.0;
     ((bulge / TOLERANCE).sqrt().ceil() as usize).clamp(1, MAX_PIECES)

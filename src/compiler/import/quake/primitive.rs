@@ -1,4 +1,4 @@
-//! Brushes and patches as they are written, in any of the dialects.
+//! Parses one brush or patch, in any dialect.
 
 use glam::DVec3;
 
@@ -10,10 +10,10 @@ use crate::compiler::limits::{self, Exceeded};
 pub(super) struct Primitive<'a> {
     /// Its opening brace.
     pub at: &'a str,
-    pub form: Result<Form<'a>, Fault<'a>>,
+    pub form: Result<PrimitiveShape<'a>, Fault<'a>>,
 }
 
-pub(super) enum Form<'a> {
+pub(super) enum PrimitiveShape<'a> {
     Brush(Vec<Face<'a>>),
     /// Rows of control points, of equal length. Both counts are odd.
     Patch {
@@ -47,7 +47,7 @@ pub(super) struct Flags {
 pub(super) struct Fault<'a> {
     pub at: &'a str,
     pub why: String,
-    /// With `BadShape`, the map goes on without it. Any other is an error.
+    /// `BadShape` is a warning, and the primitive is left out. Any other code is an error.
     pub code: Code,
 }
 
@@ -69,9 +69,9 @@ struct Reader<'a, 'b> {
 
 pub(super) fn read<'a>(opening: &'a str, tokens: &[&'a str]) -> Primitive<'a> {
     let mut reader = Reader { tokens, at: opening };
-    let form = if reader.takes("brushDef") {
+    let form = if reader.accept("brushDef") {
         reader.brush(true)
-    } else if reader.takes("patchDef2") || reader.takes("patchDef3") {
+    } else if reader.accept("patchDef2") || reader.accept("patchDef3") {
         reader.patch()
     } else {
         reader.brush(false)
@@ -81,7 +81,7 @@ pub(super) fn read<'a>(opening: &'a str, tokens: &[&'a str]) -> Primitive<'a> {
 
 impl<'a> Primitive<'a> {
     pub fn faces(&self) -> &[Face<'a>] {
-        if let Ok(Form::Brush(faces)) = &self.form { faces } else { &[] }
+        if let Ok(PrimitiveShape::Brush(faces)) = &self.form { faces } else { &[] }
     }
 }
 
@@ -95,7 +95,7 @@ impl<'a> Reader<'a, '_> {
         Ok(self.at)
     }
 
-    fn takes(&mut self, token: &str) -> bool {
+    fn accept(&mut self, token: &str) -> bool {
         self.tokens.first() == Some(&token) && self.take().is_ok()
     }
 
@@ -113,11 +113,11 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    /// Items in brackets.
+    /// Reads items between parentheses.
     fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T, Fault<'a>>) -> Result<Vec<T>, Fault<'a>> {
         self.expect("(")?;
         let mut items = Vec::new();
-        while !self.takes(")") {
+        while !self.accept(")") {
             items.push(item(self)?);
         }
         Ok(items)
@@ -132,7 +132,7 @@ impl<'a> Reader<'a, '_> {
         })
     }
 
-    /// Three numbers in brackets, after which come `extra` that place a texture.
+    /// Reads three numbers in parentheses, and skips the `extra` texture coordinates after them.
     fn point(&mut self, extra: usize) -> Result<DVec3, Fault<'a>> {
         self.expect("(")?;
         let point = DVec3::new(self.number()?, self.number()?, self.number()?);
@@ -142,13 +142,13 @@ impl<'a> Reader<'a, '_> {
         self.expect(")").map(|()| point)
     }
 
-    fn brush(&mut self, is_brush_def: bool) -> Result<Form<'a>, Fault<'a>> {
+    fn brush(&mut self, is_brush_def: bool) -> Result<PrimitiveShape<'a>, Fault<'a>> {
         let mut faces = Vec::new();
         while !self.tokens.is_empty() {
             faces.push(self.face(is_brush_def)?);
             limits::BRUSH_SIDES.check(faces.len()).map_err(|why| Fault::over_limit(self.at, why))?;
         }
-        Ok(Form::Brush(faces))
+        Ok(PrimitiveShape::Brush(faces))
     }
 
     /// The numbers that align a texture are not checked: editors write such things as `-1.#IND` there.
@@ -159,8 +159,7 @@ impl<'a> Reader<'a, '_> {
         }
         let texture = self.texture()?;
         let length = self.tokens.iter().position(|&token| token == "(").unwrap_or(self.tokens.len());
-        let trailer;
-        (trailer, self.tokens) = self.tokens.split_at(length);
+        let trailer = self.tokens.split_off(..length).unwrap_or_default();
         let (dialect, alignment) = match trailer.first() {
             _ if is_brush_def => (Dialect::BrushDef, 0),
             Some(&"[") => (Dialect::Valve, 15),
@@ -174,13 +173,13 @@ impl<'a> Reader<'a, '_> {
         Ok(Face { points, texture, dialect, flags })
     }
 
-    fn patch(&mut self) -> Result<Form<'a>, Fault<'a>> {
+    fn patch(&mut self) -> Result<PrimitiveShape<'a>, Fault<'a>> {
         let texture = self.texture()?;
         let (size, header) = (self.list(Reader::number)?, self.at);
         let rows = self.list(|rows| rows.list(|row| row.point(2)))?;
         let fits = |count: usize, axis: usize| count >= 3 && count % 2 == 1 && size.get(axis) == Some(&(count as f64));
         if fits(rows.len(), 0) && rows.iter().all(|row| fits(row.len(), 1)) {
-            return Ok(Form::Patch { texture, rows });
+            return Ok(PrimitiveShape::Patch { texture, rows });
         }
         Err(Fault::bad_shape(header, "its points must fill a grid of this size, with odd sides of 3 or more"))
     }

@@ -1,4 +1,4 @@
-//! What a brush is made of. A `.map` names its textures and does not hold their flags, so these go by the stock names.
+//! Finds a brush's material. A `.map` may have only texture names, so the stock names are listed here.
 
 use std::collections::HashMap;
 
@@ -92,14 +92,14 @@ const AREA_PORTAL: u32 = 1 << 15;
 const PLAYER_CLIP: u32 = 1 << 16;
 const MONSTER_CLIP: u32 = 1 << 17;
 const ORIGIN: u32 = 1 << 24;
-/// Its surface flags.
+/// Quake 2's surface flags.
 const HINT_OR_SKIP: u32 = 0b11 << 8;
 
 pub(super) struct Textures<'a> {
     game: Game,
     mapped: &'a ImportRules,
     stock: ImportRules,
-    /// A map has thousands of faces to each texture.
+    /// A cache, since a map has thousands of faces for each texture.
     known: HashMap<(&'a str, Flags), Material>,
 }
 
@@ -124,17 +124,17 @@ impl<'a> Textures<'a> {
         *self.known.entry((texture, flags)).or_insert_with(|| {
             let name = texture.strip_prefix("textures/").unwrap_or(texture);
             let liquid = name.strip_prefix('*').map(starred_liquid);
-            let given = self.mapped.named_material(name).or(flagged(flags)).or(liquid);
+            let given = self.mapped.named_material(name).or(material_from_flags(flags)).or(liquid);
             given.unwrap_or_else(|| self.stock.material(name))
         })
     }
 
-    /// As in Source, but that in Quake and Half-Life one face of hint makes the whole brush a hint, and that in Quake
-    /// only the first face makes it a liquid.
+    /// Returns a brush's material by Source's rule, with two exceptions. In Quake and Half-Life, one hint face makes
+    /// the whole brush a hint. In Quake, only the first face can make it a liquid.
     pub fn contents(&mut self, faces: &[Face<'a>]) -> Material {
         let mut all: Vec<Material> = faces.iter().map(|face| self.material(face.texture, face.flags)).collect();
         if self.game == Game::Quake {
-            // Later compilers pass over `skip`, with which mappers hide a pool's sides.
+            // Later compilers ignore `skip`, which mappers use to hide a pool's sides.
             let first = faces.iter().position(|face| !face.texture.eq_ignore_ascii_case("skip"));
             match first.map(|first| all[first]).filter(|first| first.is_liquid()) {
                 Some(liquid) => return liquid,
@@ -150,14 +150,14 @@ impl<'a> Textures<'a> {
     }
 }
 
-/// From what follows the `*` of a name.
+/// `name` is the part after the `*`.
 fn starred_liquid(name: &str) -> Material {
     let name = name.to_ascii_lowercase();
     let harmful = [("lava", Lava), ("slime", Slime)].into_iter().find(|(start, _)| name.starts_with(start));
     harmful.map_or(Water, |(_, liquid)| liquid)
 }
 
-fn flagged(Flags { contents, surface }: Flags) -> Option<Material> {
+fn material_from_flags(Flags { contents, surface }: Flags) -> Option<Material> {
     let kinds = [
         (LAVA, Lava),
         (SLIME, Slime),

@@ -1,24 +1,24 @@
-//! Cuts a `.map` into tokens. Each is a slice of the text, which is its position.
+//! Splits a `.map` into tokens. Each is a slice of the text, so its address gives its position.
 
 pub(super) struct Tokens<'a>(pub &'a str);
 
 impl<'a> Iterator for Tokens<'a> {
     type Item = &'a str;
 
-    /// Quoted text keeps its quotes. A quote that is never closed comes alone.
+    /// Quoted text keeps its quotes. An unclosed quote is a token by itself.
     fn next(&mut self) -> Option<&'a str> {
         self.skip_space_and_comments();
         let mut characters = self.0.chars();
         let length = match (characters.next()?, characters.next()) {
             ('"', _) => quoted_length(self.0),
-            // Half-Life's see-through textures have names such as `{grate`, and any may have brackets.
+            // Half-Life's see-through textures have names such as `{grate`, and any name may have brackets.
             ('{', Some(next)) if !next.is_whitespace() && !"\"({}/".contains(next) => word_length(self.0),
             ('(' | '[', Some(next)) if next.is_alphabetic() => word_length(self.0),
             ('{' | '}' | '(' | ')' | '[' | ']', _) => 1,
             _ => word_length(self.0),
         };
-        let token;
-        (token, self.0) = self.0.split_at(length);
+        let (token, rest) = self.0.split_at(length);
+        self.0 = rest;
         Some(token)
     }
 }
@@ -31,7 +31,7 @@ impl Tokens<'_> {
             self.0 = self.0.trim_start_matches(is_space);
             let end = match self.0.as_bytes() {
                 [b'/', b'/', ..] | [b';', ..] => "\n",
-                // One that is never closed would swallow the rest of the map, so it is left for the parser to refuse.
+                // An unclosed comment would hide the rest of the map, so it is left for the parser to report.
                 [b'/', b'*', ..] if self.0.contains("*/") => "*/",
                 _ => return,
             };
@@ -56,7 +56,7 @@ fn quoted_length(text: &str) -> usize {
     ends.find(|&(at, _)| !text[..at].ends_with('\\') || ends_line(&text[at + 1..])).map_or(1, |(at, _)| at + 1)
 }
 
-/// The text between a token's quotes, if it has them.
+/// Returns the text between a token's quotes, if it has them.
 pub(super) fn unquoted(token: &str) -> Option<&str> {
     token.strip_prefix('"')?.strip_suffix('"')
 }

@@ -1,19 +1,19 @@
-//! Brushes and displacements.
+//! Reads the brushes and displacements of a `.vmf`.
 
 use glam::DVec3;
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::Plane;
-use crate::compiler::import::brush;
 use crate::compiler::import::entities::displacement::{self, NO_HULL_COLLISION};
 use crate::compiler::import::entities::entity::Scope;
 use crate::compiler::import::entities::keyvalues::{Block, has_non_finite, numbers};
 use crate::compiler::import::entities::tables::brush_material;
-use crate::compiler::import::{ImportRules, Meters};
+use crate::compiler::import::props::transformed;
+use crate::compiler::import::{ImportRules, Meters, brush};
 use crate::compiler::limits::{self, Exceeded};
 use crate::compiler::schema::{Built, Located, Mesh, Shape};
 
-/// The shapes of one `solid` block: a convex solid, or the surfaces of its displaced faces.
+/// Returns the shapes of one `solid` block: a convex solid, or a mesh for each displaced face.
 pub(super) fn shapes(
     solid: &Block<'_>,
     scope: &Scope,
@@ -32,11 +32,8 @@ pub(super) fn shapes(
             .help("links may pass through where it stands; mend it in Hammer with Map > Check for Problems")
     };
     let not_finite = |at: &str| {
-        Diagnostic::error(
-            Code::BadValue,
-            &scope.source.site(at).span(),
-            format!("{name} has a number that is not finite"),
-        )
+        let message = format!("{name} has a number that is not finite");
+        Diagnostic::error(Code::BadValue, &scope.source.site(at).span(), message)
     };
     let (mut sides, mut planes) = (Vec::new(), Vec::new());
     for side in solid.children("side") {
@@ -46,38 +43,40 @@ pub(super) fn shapes(
             _ if has_non_finite(text) => return Err(not_finite(text)),
             _ => return Err(fault(text, "a plane needs nine numbers")),
         };
-        // Like the map compiler, go on without a plane whose points lie on a line.
+        // Like the map compiler, skip a plane whose points are collinear.
         if let Some(plane) = brush::plane_through([0, 3, 6].map(|first| DVec3::from_slice(&points[first..]))) {
             sides.push(side);
             planes.push(plane);
         }
     }
     let material_of = |side: &Block<'_>| rules.material(side.get("material").unwrap_or_default());
-    let place = |at: glam::Vec3| scope.placement.transform_point3(at.as_dvec3()).as_vec3();
-    let built = |material, form| scope.locate(Shape::Built { name: name.clone(), material, form }, solid.name);
+    let built = |material, form: Built| {
+        scope.locate(
+            Shape::Built { name: name.clone(), material, form: transformed(&form, scope.placement) },
+            solid.name,
+        )
+    };
 
     let displaced: Vec<_> =
         sides.iter().enumerate().filter_map(|(i, side)| Some((i, side.children("dispinfo").next()?))).collect();
     if displaced.is_empty() {
         let polytope = brush::solid(&planes).ok_or_else(|| fault(solid.name, "its planes do not enclose a solid"))?;
         let material = brush_material(&Vec::from_iter(sides.into_iter().map(material_of)));
-        return Ok(vec![built(material, Built::Convex(polytope.placed(place)))]);
+        return Ok(vec![built(material, Built::Convex(polytope))]);
     }
-    let collides = |info: &Block<'_>| {
-        info.get("flags").and_then(|flags| flags.parse::<u32>().ok()).unwrap_or(0) & NO_HULL_COLLISION == 0
-    };
-    (displaced.into_iter().filter(|(_, info)| collides(info)))
-        .map(|(index, info)| {
-            let mut mesh = displaced_face(&planes, index, info)
+    let mut shapes = Vec::new();
+    for (index, info) in displaced {
+        if info.get("flags").and_then(|flags| flags.parse::<u32>().ok()).unwrap_or(0) & NO_HULL_COLLISION == 0 {
+            let mesh = displaced_face(&planes, index, info)
                 .map_err(|what| first_non_finite(info).map_or_else(|| fault(info.name, what), not_finite))?;
             meters.faces.add(mesh.triangles.len()).map_err(over)?;
-            mesh.vertices.iter_mut().for_each(|at| *at = place(*at));
-            Ok(built(material_of(sides[index]), Built::Mesh(mesh)))
-        })
-        .collect()
+            shapes.push(built(material_of(sides[index]), Built::Mesh(mesh)));
+        }
+    }
+    Ok(shapes)
 }
 
-/// Among the values that give a displacement its shape.
+/// Searches only the values that affect a displacement's shape.
 fn first_non_finite<'a>(info: &Block<'a>) -> Option<&'a str> {
     let own = ["power", "startposition", "elevation"].into_iter().filter_map(|key| info.get(key));
     let tables = ["normals", "distances", "offsets"].into_iter().flat_map(|table| info.children(table));

@@ -1,72 +1,62 @@
-//! Hammer's `.vmf` maps. `docs/mapping/hammer.md` says what becomes of each thing in one.
+//! Imports Hammer's `.vmf` maps. `docs/mapping/hammer.md` describes the result for mappers.
 
 mod brushes;
 
 use std::collections::VecDeque;
-use std::path::Path;
 use std::sync::Arc;
 
+use super::disk::has_name;
 use super::entities::entity::{Entity, Scope};
-use super::entities::keyvalues::{self, Block};
+use super::entities::keyvalues::{self, Block, Dialect};
 use super::entities::level::{LevelBuilder, SourceLevel};
 use super::entities::{source, tables};
 use super::inputs::exceeded;
-use super::props::{Models, Unread};
+use super::props::MissingKind;
 use super::{ImportRules, Inputs, beside};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compiler::limits;
-use crate::compiler::schema::{Located, MapFile, Shape, Source, SourceRange};
+use crate::compiler::schema::{Located, Shape, Source};
 
 struct Importer<'a> {
     level: LevelBuilder<'a>,
     rules: ImportRules,
     main: Arc<Source>,
-    /// How many folders above the main map's the enclosing `maps` folder is.
+    /// How many levels above the main map's folder the enclosing `maps` folder is.
     maps_folder: Option<usize>,
     version: Option<i32>,
-    /// Instances wait their turn, so that nodes come in the order that the map compiler gives them.
+    /// Instances are read breadth first, so that nodes come in the map compiler's order.
     pending: VecDeque<Scope>,
     instances: usize,
 }
 
-pub(crate) fn read(
+pub(super) fn read(
     source: &Arc<Source>,
     rules: &ImportRules,
     inputs: &mut Inputs,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<MapFile> {
-    read_level(source, rules, inputs, diagnostics).map(|level| level.map)
-}
-
-pub(super) fn read_level(
-    source: &Arc<Source>,
-    rules: &ImportRules,
-    inputs: &mut Inputs,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Option<SourceLevel> {
-    let is_maps = |folder: &Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps"));
+) -> Result<SourceLevel, Diagnostic> {
     let mut importer = Importer {
-        maps_folder: inputs.identity(&source.path).ancestors().skip(1).position(is_maps),
-        pending: VecDeque::from([Scope::whole(source, inputs)]),
-        level: LevelBuilder::new(source, Models::new(rules), inputs, diagnostics),
+        maps_folder: inputs.identity(&source.path).ancestors().skip(1).position(|folder| has_name(folder, "maps")),
+        pending: VecDeque::from([Scope::root(source, inputs)]),
+        level: LevelBuilder::new(source, &[], rules, inputs, diagnostics),
         rules: rules.then(tables::MATERIALS),
         main: source.clone(),
         version: None,
         instances: 0,
     };
     while let Some(scope) = importer.pending.pop_front() {
-        importer.read_scope(&scope).map_err(|fatal| importer.level.diagnostics.push(fatal)).ok()?;
+        importer.read_scope(&scope)?;
     }
-    Some(importer.level.finish(importer.version))
+    Ok(importer.level.finish(importer.version))
 }
 
 impl Importer<'_> {
-    /// Hidden objects sit in `hidden` blocks, so they are passed over with every other unknown block.
+    /// Hidden objects are in `hidden` blocks, which are ignored like every other unknown block.
     fn read_scope(&mut self, scope: &Scope) -> Result<(), Diagnostic> {
-        let file = keyvalues::parse(&scope.source)?;
+        let file = keyvalues::parse(&scope.source, Dialect::Editor)?;
         if file.children("world").chain(file.children("entity")).next().is_none() {
-            let start = scope.source.start().span();
-            return Err(Diagnostic::error(Code::Syntax, &start, "this is not a Hammer map: it has no `world` block"));
+            let start = &scope.source.text[..0];
+            return Err(scope.source.syntax_error(start, "this is not a Hammer map: it has no `world` block"));
         }
         for world in file.children("world") {
             if scope.number == 0 {
@@ -80,12 +70,12 @@ impl Importer<'_> {
             let over = |why| Diagnostic::over_limit(&entity.site_of("classname").span(), why);
             self.level.inputs.meters.entries.add(1).map_err(over)?;
             let outcome = self.read_entity(&entity);
-            scope.faults.take().into_iter().chain(outcome.err()).try_for_each(|fault| self.report(fault))?;
+            scope.errors.take().into_iter().chain(outcome.err()).try_for_each(|fault| self.report(fault))?;
         }
         Ok(())
     }
 
-    /// Fails once a limit is passed, since to go on would only pass it further.
+    /// Adds a diagnostic. Fails if a limit has been exceeded, which ends the import.
     fn report(&mut self, fault: Diagnostic) -> Result<(), Diagnostic> {
         if fault.code == Code::OverLimit {
             return Err(fault);
@@ -120,23 +110,18 @@ impl Importer<'_> {
         let (outer, site) = (entity.scope, entity.site_of("file"));
         let over = |why| Diagnostic::over_limit(&site.span(), why);
         let file = entity.text("file").unwrap_or_default();
-        let Some(source) = self.find_instance(&file, outer, &site)? else {
-            self.level.missing.add(Unread::Instance, &file, site);
+        let Some(source) = self.find_instance(&file, outer, &site.span())? else {
+            self.level.missing.add(MissingKind::Instance, &file, site);
             return Ok(());
         };
         let identity = self.level.inputs.identity(&source.path);
         if outer.import_stack.contains(&identity) {
-            return Err(Diagnostic::error(
-                Code::BadValue,
-                &site.span(),
-                format!("{} is an instance of itself", source.path),
-            ));
+            let message = format!("{} is an instance of itself", source.path);
+            return Err(Diagnostic::error(Code::BadValue, &site.span(), message));
         }
         self.instances += 1;
-        limits::INSTANCES
-            .check(self.instances)
-            .and(limits::INSTANCE_DEPTH.check(outer.import_stack.len()))
-            .map_err(over)?;
+        limits::INSTANCES.check(self.instances).map_err(over)?;
+        limits::INSTANCE_DEPTH.check(outer.import_stack.len()).map_err(over)?;
         let keys = entity.block.pairs.iter().map(|&(key, _)| key);
         let keys = Vec::from_iter(keys.filter(|key| key.to_ascii_lowercase().starts_with("replace")));
         limits::REPLACEMENTS.check(keys.len()).map_err(over)?;
@@ -162,18 +147,13 @@ impl Importer<'_> {
             number: self.instances,
             replacements,
             import_stack: outer.import_stack.iter().cloned().chain([identity]).collect(),
-            faults: Default::default(),
+            errors: Default::default(),
         });
         Ok(())
     }
 
-    /// Looks beside the file that names it, beside the main map, then in the `maps` folder that holds that.
-    fn find_instance(
-        &mut self,
-        file: &str,
-        outer: &Scope,
-        site: &SourceRange,
-    ) -> Result<Option<Arc<Source>>, Diagnostic> {
+    /// Looks beside the file that names the instance, beside the main map, then in the enclosing `maps` folder.
+    fn find_instance(&mut self, file: &str, outer: &Scope, at: &Span) -> Result<Option<Arc<Source>>, Diagnostic> {
         let file = if file.to_ascii_lowercase().ends_with(".vmf") { file.to_owned() } else { format!("{file}.vmf") };
         let in_maps = self.maps_folder.map(|levels| "../".repeat(levels) + &file);
         let near = [beside(&outer.source.path, &file), beside(&self.main.path, &file)];
@@ -181,7 +161,7 @@ impl Importer<'_> {
             match self.level.inputs.source(&path).map_err(|error| exceeded(&error)) {
                 Ok(source) => return Ok(Some(source)),
                 Err(Some(why)) => {
-                    return Err(Diagnostic::error(Code::OverLimit, &site.span(), format!("cannot read {path}: {why}")));
+                    return Err(Diagnostic::error(Code::OverLimit, at, format!("cannot read {path}: {why}")));
                 }
                 Err(None) => {}
             }
@@ -190,7 +170,7 @@ impl Importer<'_> {
     }
 }
 
-/// Volumes of classes that are not in the tables give themselves away by the trigger texture.
+/// Brushes with only the trigger texture are not solid. This catches volumes whose class is not in the tables.
 fn has_solid_brushes(entity: &Entity<'_>) -> bool {
     let is_trigger =
         |side: &Block<'_>| side.get("material").is_some_and(|name| name.eq_ignore_ascii_case(tables::TRIGGER_TEXTURE));
