@@ -8,13 +8,13 @@ mod decks;
 mod fly;
 mod jump;
 mod nudge;
+mod partial;
 mod pose;
 mod refusal;
 mod section;
 mod settle;
 mod slice;
 mod split;
-mod stretch;
 mod survey;
 #[cfg(test)]
 mod tests;

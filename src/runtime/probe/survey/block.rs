@@ -2,10 +2,10 @@
 
 use glam::{DVec2, Vec2};
 
+use super::builder::Draft;
 use super::cells::Cells;
-use super::draft::Draft;
 use super::grown::{Grown, Line};
-use super::{Scale, seams, sheets};
+use super::{Scale, boundary, sheets};
 use crate::base::collision::{Region, Solid, SolidShape, Solids};
 use crate::base::geometry::{Bounds, Polytope};
 
@@ -25,17 +25,17 @@ impl Block {
             SolidShape::Triangle(corners) => triangles.push(corners),
             SolidShape::Convex(polytope) => solids.extend(Convex::new(polytope, scale, corner)),
         });
-        let hems = seams::hems(&triangles, scale, &region, corner);
+        let hems = boundary::hems(&triangles, scale, &region, corner);
 
         let half = scale.block() as f32 / 2.0;
         let is_clear = |hem: &Line| hem.at(Vec2::splat(half)) > hem.rate * (half + scale.margin);
-        let is_amid = |hems: &Option<seams::Hems>| hems.as_ref().is_some_and(|hems| hems.iter().all(is_clear));
+        let is_amid = |hems: &Option<boundary::Hems>| hems.as_ref().is_some_and(|hems| hems.iter().all(is_clear));
         if hems.iter().all(is_amid)
             && solids.iter().all(|solid| solid.grown.sides.is_empty() && solid.grown.is_walkable(scale))
         {
             // With no hem in the block, each sheet covers all of it. The point is one that no grid's edges run through.
             let at = Vec2::new(0.83, 1.237) * half;
-            let sheets = triangles.iter().filter_map(|&each| seams::height_over(each, corner)(at));
+            let sheets = triangles.iter().filter_map(|&each| boundary::height_over(each, corner)(at));
             let is_one_sheet = solids.is_empty() && sheets.count() == 1;
             if is_one_sheet || triangles.is_empty() && solids.len() == 1 {
                 return Block::Open;
@@ -59,7 +59,7 @@ impl Block {
             };
             let is_clear = |hem: &Line, at| hem.at(at) > hem.rate * (scale.cell / 2.0 + scale.margin);
             let is_smooth = |at, _| hems.as_ref().is_some_and(|hems| hems.iter().all(|hem| is_clear(hem, at)));
-            draft.add(grown, Bounds::of(corners), seams::height_over(corners, corner), is_smooth);
+            draft.add(grown, Bounds::of(corners), boundary::height_over(corners, corner), is_smooth);
         }
         Block::Cells(Box::new(draft.into_cells()))
     }

@@ -7,9 +7,9 @@ use glam::{DVec2, Vec2, Vec3};
 
 use super::block::Block;
 use super::cells::{Cells, Storey, first_contacts};
-use super::march::{March, cell_at, cells_between};
+use super::traversal::{March, cell_at, cells_between};
 use super::{Scale, Survey};
-use crate::runtime::probe::stretch::SlopeBounds;
+use crate::runtime::probe::partial::SlopeBounds;
 use crate::runtime::probe::{Prober, Reason};
 
 /// How a walk ends.

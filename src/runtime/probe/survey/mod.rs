@@ -5,16 +5,16 @@
 //! [`Survey::judge`] proves that the walk probe would pass, proves that it would fail, or says that it cannot tell.
 
 mod block;
+mod boundary;
+mod builder;
 mod cells;
-mod draft;
 mod grown;
 mod judge;
-mod march;
-mod seams;
 mod sheets;
 mod storey;
 #[cfg(test)]
 mod tests;
+mod traversal;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -137,7 +137,7 @@ impl Survey {
         let Block::Cells(cells) = self.block(level, index)? else { return None };
         let within = (place - index.as_dvec2() * self.scale.block()).as_vec2();
         let storey =
-            cells.storeys(march::cell_at(within / cell)).iter().find(|storey| storey.low < at.z + step - margin)?;
+            cells.storeys(traversal::cell_at(within / cell)).iter().find(|storey| storey.low < at.z + step - margin)?;
         let is_free = at.z <= storey.clear_to && f64::from(at.z - storey.low + margin) < params.settle_depth;
         (is_free && storey.fence_count == 0).then(|| at.with_z(storey.low))
     }

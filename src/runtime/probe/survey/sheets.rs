@@ -3,8 +3,8 @@
 
 use glam::{DVec2, Vec2, Vec3, Vec4};
 
-use super::draft::Piece;
-use super::{CELLS, Scale, seams};
+use super::builder::Piece;
+use super::{CELLS, Scale, boundary};
 use crate::base::geometry::Bounds;
 
 const GROUPS: usize = CELLS * CELLS / 4;
@@ -49,7 +49,7 @@ pub(super) fn add(sheets: &mut Vec<Sheet>, corners: [Vec3; 3], scale: &Scale, co
     }
 
     let ([first, last], height_over) =
-        (scale.cells_over(min + cell * 0.49, max - cell * 0.49), seams::height_over(corners, corner));
+        (scale.cells_over(min + cell * 0.49, max - cell * 0.49), boundary::height_over(corners, corner));
     for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {
         let ground = height_over((Vec2::new(x as f32, y as f32) + 0.5) * cell).unwrap_or(f32::NEG_INFINITY);
         sheet.grounds[y * CELLS + x] = sheet.grounds[y * CELLS + x].max(ground);

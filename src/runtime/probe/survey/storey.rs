@@ -4,8 +4,8 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::Scale;
+use super::builder::{Draft, Piece};
 use super::cells::{Fence, Storey};
-use super::draft::{Draft, Piece};
 use super::grown::{Grown, Line};
 
 /// A cell that has more in the way than this is left to the probe.
