@@ -61,7 +61,7 @@ impl fmt::Display for Code {
     }
 }
 
-/// A stretch of one line of a file.
+/// A range of characters on one line of a file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg(feature = "compile")]
 pub(crate) struct Span {
@@ -106,7 +106,7 @@ pub struct Diagnostic {
     pub at: Option<[f32; 3]>,
     /// The ids of the nodes that it is about. The first is the one nearest to `at`, where that matters.
     pub nodes: Vec<u32>,
-    /// The names of the hulls that it holds for; empty if it is not about particular hulls.
+    /// The names of the hulls that it applies to; empty if it is not about particular hulls.
     pub hulls: Vec<String>,
 }
 

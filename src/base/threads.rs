@@ -1,4 +1,4 @@
-//! Work that is shared among rayon's threads where the compiler is built in, and done in turn where it is not.
+//! Runs work on rayon's threads with the `compile` feature, and sequentially without it.
 
 #[cfg(feature = "compile")]
 pub(crate) fn map<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {

@@ -1,22 +1,24 @@
-//! Whole numbers as scripts write them: `1000.0` and `1e3` are 1000.
+//! Reads integers that scripts write as floats, such as `1000.0` and `1e3`.
 
 use std::fmt;
 
 use serde::de::{Error, IntoDeserializer, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 
-/// The number, if it has no fraction and fits.
-fn exactly(number: f64) -> Option<u64> {
+/// Converts a float that has no fraction and fits in a `u64`.
+fn to_integer(number: f64) -> Option<u64> {
     (number.fract() == 0.0 && (0.0..u64::MAX as f64).contains(&number)).then_some(number as u64)
 }
 
-/// Turns each whole number in a JSON value into an integer, which serves wherever a float does.
+/// Replaces each whole float in a JSON value with an integer. Serde also accepts an integer for a float field.
 #[cfg(feature = "query")]
 pub(crate) fn in_json(value: &mut serde_json::Value) {
     use serde_json::Value;
     match value {
         Value::Number(number) if number.is_f64() => {
-            number.as_f64().and_then(exactly).into_iter().for_each(|whole| *value = whole.into())
+            if let Some(whole) = number.as_f64().and_then(to_integer) {
+                *value = whole.into();
+            }
         }
         Value::Array(items) => items.iter_mut().for_each(in_json),
         Value::Object(fields) => fields.values_mut().for_each(in_json),
@@ -45,7 +47,7 @@ impl Visitor<'_> for WholeVisitor {
     }
 
     fn visit_f64<E: Error>(self, number: f64) -> Result<u64, E> {
-        exactly(number).ok_or_else(|| E::invalid_value(Unexpected::Float(number), &self))
+        to_integer(number).ok_or_else(|| E::invalid_value(Unexpected::Float(number), &self))
     }
 }
 
@@ -56,9 +58,9 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Whole<T> {
     }
 }
 
-/// For `deserialize_with`.
+/// Reads one integer, for `deserialize_with`.
 pub(crate) fn one<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
-    // A binary format may not say what kind of value comes next.
+    // A binary format may not support `deserialize_any`.
     if !input.is_human_readable() {
         return T::deserialize(input);
     }

@@ -1,13 +1,13 @@
 //! Small helpers for messages.
 
-/// The known name that `given` is most likely a slip for.
+/// The known name that `given` most likely misspells.
 pub(crate) fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let given = given.to_lowercase();
     let distances = known.into_iter().map(|name| (strsim::osa_distance(&given, &name.to_lowercase()), name));
     distances.min().filter(|&(distance, _)| distance <= given.chars().count().div_ceil(3)).map(|(_, name)| name)
 }
 
-/// Offers the likeliest of the known names or, if there are few, all of them.
+/// Suggests the nearest known name. If none is near and there are few, lists them all.
 pub(crate) fn suggest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let known: Vec<&str> = known.into_iter().collect();
     match nearest(given, known.iter().copied()) {

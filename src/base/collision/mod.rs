@@ -25,22 +25,19 @@ pub(crate) use tiled::TiledSolids;
 pub(crate) use tiles::PackedTile;
 pub(crate) use tiles::Tiles;
 
-/// All that a probe knows of the world. No answer may depend on the order of the solids.
+/// A source of solids for probes. No result may depend on the order of the solids.
 pub(crate) trait Solids {
-    /// Yields every solid that touches the region, and possibly others.
+    /// Calls `found` with every solid that touches the region, and possibly with others.
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>));
 }
 
-/// The values of the keys that only one of the two has.
+/// Returns the values whose keys are in only one of the two lists.
 pub(crate) fn differing<K: Hash + Eq + Copy, V>(
     old: impl IntoIterator<Item = (K, V)>,
     new: impl IntoIterator<Item = (K, V)>,
 ) -> Vec<V> {
     let (old, new) = (Vec::from_iter(old), Vec::from_iter(new));
     let [old_keys, new_keys] = [&old, &new].map(|all| HashSet::<K>::from_iter(all.iter().map(|(key, _)| *key)));
-    old.into_iter()
-        .chain(new)
-        .filter(|(key, _)| !(old_keys.contains(key) && new_keys.contains(key)))
-        .map(|(_, value)| value)
-        .collect()
+    let differs = |key: &K| !(old_keys.contains(key) && new_keys.contains(key));
+    old.into_iter().chain(new).filter(|(key, _)| differs(key)).map(|(_, value)| value).collect()
 }

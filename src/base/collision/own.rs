@@ -1,4 +1,4 @@
-//! A game's own collision, as probes see it.
+//! Adapts a game's own collision to [`Solids`], so that probes can use it.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::{Region, Solid, SolidShape, Solids};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope, Up, is_in_range};
 
-/// The level as a game's physics knows it. See [`World::set_own_collision`](crate::World::set_own_collision).
+/// Supplies solids from a game's physics. See [`World::set_own_collision`](crate::World::set_own_collision).
 ///
 /// ```
 /// use nodegraph::{Gatherer, OwnCollision};
@@ -22,7 +22,7 @@ use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope, Up, is_in_range};
 /// }
 /// ```
 pub trait OwnCollision: Send + Sync {
-    /// Hands over every solid that touches the box, floors too, in any order. Others do no harm.
+    /// Passes to `found` every solid that touches the box, including floors, in any order. Extra solids do no harm.
     fn gather(&self, min: [f32; 3], max: [f32; 3], found: &mut Gatherer<'_>);
 }
 
@@ -34,7 +34,7 @@ pub struct Convex {
 }
 
 impl Convex {
-    /// The least one that holds the points. `None` if they lie on one line, or one is out of range.
+    /// The convex hull of the points. `None` if they lie on one line, or one is out of range.
     pub fn new(points: &[[f32; 3]]) -> Option<Convex> {
         let points = Vec::from_iter(points.iter().copied().map(Vec3::from));
         let z_up = points.iter().copied().all(is_in_range).then(|| Polytope::around(&points))??;
@@ -42,7 +42,7 @@ impl Convex {
     }
 }
 
-/// Takes the solids for one probe, in the map's units and axes.
+/// Receives the solids for one probe, in the map's units and axes.
 pub struct Gatherer<'a> {
     up: Up,
     region: &'a Region,
@@ -50,7 +50,7 @@ pub struct Gatherer<'a> {
 }
 
 impl Gatherer<'_> {
-    /// One that blocks from both sides. It is ignored if it has no area, or a corner is out of range.
+    /// Adds a triangle, which blocks from both sides. It is ignored if it has no area, or a corner is out of range.
     pub fn triangle(&mut self, corners: [[f32; 3]; 3]) {
         let corners @ [a, b, c] = corners.map(|at| self.up.to_z_up(at));
         if corners.into_iter().all(is_in_range) && (b - a).cross(c - a) != Vec3::ZERO {
@@ -58,7 +58,7 @@ impl Gatherer<'_> {
         }
     }
 
-    /// A brush, a box or any other convex solid.
+    /// Adds a brush, a box or any other convex solid.
     pub fn convex(&mut self, solid: &Convex) {
         let up = self.up;
         let turned = || solid.z_up.placed(|at| up.to_z_up(at.into()));
@@ -86,13 +86,13 @@ pub(crate) struct GameCollision {
 }
 
 impl GameCollision {
-    /// That of all its solids. The level's own are below it, and the decks' above.
+    /// The owner of all the game's solids. The level's owners are below it, and the decks' are above it.
     pub const OWNER: u32 = (1 << 31) - 1;
 }
 
 impl Solids for GameCollision {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        // A region may be endless, which a physics engine would refuse.
+        // A region may be infinite, which a physics engine would reject.
         let limit = Vec3::splat(MAX_COORDINATE);
         let corners =
             [region.bounds.min, region.bounds.max].map(|at| self.up.to_map_axes(at.clamp(-limit, limit)).into());

@@ -1,6 +1,6 @@
-//! A tile's solids as few bytes, with every bit of every coordinate kept.
+//! Compresses a tile's solids without loss.
 //!
-//! Like goes with like, and each number is told as its difference from the last, which leaves long runs for LZ4.
+//! Values of one kind are stored together, and coordinates are delta-encoded. This leaves long runs for LZ4.
 
 #[cfg(feature = "compile")]
 use std::collections::HashMap;
@@ -13,16 +13,16 @@ use super::SolidShape;
 use super::{SolidSet, Tag};
 use crate::base::geometry::Polytope;
 
-/// LZ4 cannot shrink anything by more than this, so a size that says otherwise is damage.
+/// LZ4's greatest compression ratio. A stored size that implies more means that the data is damaged.
 const MAX_RATIO: usize = 256;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Channels {
-    /// Each run of polytopes with one tag, and the same for triangles.
+    /// The run-length encoded tags of the polytopes, and those of the triangles.
     runs: [Vec<(Tag, u32)>; 2],
     /// Each polytope's number of vertices, and its faces.
     shapes: Vec<(u32, Vec<Vec<u32>>)>,
-    /// For each corner of a triangle, how far back its vertex is from the next new one.
+    /// For each corner of a triangle, the number of vertices so far minus its index. So 0 means a new vertex.
     corners: Vec<u32>,
     /// The polytopes' vertices and then the triangles': by axis, by byte, then by vertex.
     vertices: Vec<u8>,
@@ -52,29 +52,29 @@ pub(super) fn pack<'a>(solids: impl Iterator<Item = (Tag, SolidShape<'a>)>) -> V
         }
     }
     vertices.append(&mut shared);
-    channels.vertices = split(&vertices);
+    channels.vertices = encode_vertices(&vertices);
     lz4_flex::compress_prepend_size(&postcard::to_stdvec(&channels).expect("channels are plain lists"))
 }
 
-fn channels(bytes: &[u8]) -> Option<Channels> {
+fn decompress_channels(bytes: &[u8]) -> Option<Channels> {
     let (size, compressed) =
         lz4_flex::block::uncompressed_size(bytes).ok().filter(|(size, _)| *size <= MAX_RATIO * bytes.len())?;
     postcard::from_bytes(&lz4_flex::decompress(compressed, size).ok()?).ok()
 }
 
-/// What stays the same in a tile when its owners are renumbered.
+/// The tile's content with every owner set to 0, for a hash that ignores renumbering.
 pub(super) fn without_owners(bytes: &[u8]) -> Option<impl Serialize + use<>> {
-    let mut channels = channels(bytes)?;
+    let mut channels = decompress_channels(bytes)?;
     channels.runs.iter_mut().flatten().for_each(|(tag, _)| tag.owner = 0);
     Some(channels)
 }
 
 /// `None` if the bytes are not those of a tile.
 pub(super) fn unpack(bytes: &[u8]) -> Option<SolidSet> {
-    let channels = channels(bytes)?;
+    let channels = decompress_channels(bytes)?;
     let [mut polytope_tags, mut triangle_tags] =
         channels.runs.map(|runs| runs.into_iter().flat_map(|(tag, count)| std::iter::repeat_n(tag, count as usize)));
-    let (vertices, mut polytopes) = (join(&channels.vertices), Vec::with_capacity(channels.shapes.len()));
+    let (vertices, mut polytopes) = (decode_vertices(&channels.vertices), Vec::with_capacity(channels.shapes.len()));
     let mut rest = vertices.as_slice();
     for (count, faces) in channels.shapes {
         polytopes.push((polytope_tags.next()?, Polytope::new(rest.split_off(..count as usize)?.to_vec(), faces)));
@@ -92,26 +92,26 @@ pub(super) fn unpack(bytes: &[u8]) -> Option<SolidSet> {
 }
 
 #[cfg(feature = "compile")]
-fn split(vertices: &[Vec3]) -> Vec<u8> {
+fn encode_vertices(vertices: &[Vec3]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(12 * vertices.len());
     for axis in 0..3 {
         let mut last = 0;
-        let steps = vertices
+        let deltas = vertices
             .iter()
             .map(|at| at[axis].to_bits().wrapping_sub(std::mem::replace(&mut last, at[axis].to_bits())) as i32);
-        // A small step either way has high bytes of zero.
-        let steps = Vec::from_iter(steps.map(|step| (step << 1 ^ step >> 31).to_le_bytes()));
-        (0..4).for_each(|byte| bytes.extend(steps.iter().map(|step| step[byte])));
+        // Zigzag encoding: a small delta of either sign has high bytes of zero.
+        let deltas = Vec::from_iter(deltas.map(|delta| (delta << 1 ^ delta >> 31).to_le_bytes()));
+        (0..4).for_each(|byte| bytes.extend(deltas.iter().map(|delta| delta[byte])));
     }
     bytes
 }
 
-fn join(bytes: &[u8]) -> Vec<Vec3> {
+fn decode_vertices(bytes: &[u8]) -> Vec<Vec3> {
     let (count, mut last) = (bytes.len() / 12, [0_u32; 3]);
     let vertex = |index: usize| {
         for (axis, bits) in last.iter_mut().enumerate() {
-            let step = u32::from_le_bytes(std::array::from_fn(|byte| bytes[(4 * axis + byte) * count + index]));
-            *bits = bits.wrapping_add(step >> 1 ^ (step & 1).wrapping_neg());
+            let delta = u32::from_le_bytes(std::array::from_fn(|byte| bytes[(4 * axis + byte) * count + index]));
+            *bits = bits.wrapping_add(delta >> 1 ^ (delta & 1).wrapping_neg());
         }
         Vec3::from(last.map(f32::from_bits))
     };

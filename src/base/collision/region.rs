@@ -1,14 +1,15 @@
-//! The space that a probe asks for solids in.
+//! The volume of a broad-phase query.
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use crate::base::geometry::{Body, Bounds};
 
-/// A box, cut down in plan to the strip that a moving body covers.
+/// The intersection of a box with the vertical strip that a moving body covers.
 #[derive(Clone, Copy)]
 pub(crate) struct Region {
     pub bounds: Bounds,
     centre: Vec2,
+    /// The strip's horizontal unit normal, or zero if the region is only a box.
     across: Vec2,
     half_strip: f32,
 }
@@ -34,19 +35,19 @@ impl Region {
         Region { bounds, centre: Vec2::ZERO, across: Vec2::ZERO, half_strip: 0.0 }
     }
 
-    /// The same at every height.
+    /// A strip that covers all heights.
     pub fn in_plan(from: Vec3, to: Vec3, half: f32) -> Region {
         let (from, to) = (from.truncate().as_dvec2(), to.truncate().as_dvec2());
         Region::strip(from, to, half.into(), [f64::NEG_INFINITY, f64::INFINITY])
     }
 
-    /// What the body covers on a straight move.
+    /// The region that the body covers on a straight move.
     pub fn swept(body: &Body, from: DVec3, to: DVec3) -> Region {
         let heights = [from.z.min(to.z) - body.below, from.z.max(to.z) + body.above];
         Region::strip(from.truncate(), to.truncate(), body.half, heights)
     }
 
-    /// Where it starts and ends along X between two values of Y, or a little further.
+    /// A conservative range of X for the part of the region between two values of Y.
     #[inline]
     pub fn x_range(&self, south: f32, north: f32) -> [f32; 2] {
         let (west, east) = (self.bounds.min.x, self.bounds.max.x);
@@ -58,20 +59,20 @@ impl Region {
         [(a.min(b) - half).max(west), (a.max(b) + half).min(east)]
     }
 
-    /// Whether its box is clear of these points in plan, going by the sides of a convex outline through them.
-    /// It is for long shapes that lie aslant, whose own boxes say little. For any other it is false.
+    /// Whether an edge of a convex outline separates it from the region's box, seen from above. This rejects long
+    /// diagonal shapes, whose bounding boxes are loose. It is always false for a small shape.
     #[inline]
-    pub fn is_beside<const N: usize>(&self, points: [Vec3; N]) -> bool {
+    pub fn is_separated_from<const N: usize>(&self, points: [Vec3; N]) -> bool {
         let (centre, size) = (self.bounds.centre().truncate().as_dvec2(), self.bounds.size().truncate());
         let is_long = || Bounds::of(points).size().truncate().cmpgt(size).all();
-        let parts_them = |side: usize| {
+        let separates = |side: usize| {
             let across = (points[(side + 1) % N].as_dvec3() - points[side].as_dvec3()).truncate().perp();
             let offsets = points.map(|at| across.dot(at.truncate().as_dvec2() - centre));
             // A little over half, for the rounding.
             let half = 0.51 * across.abs().dot(size.as_dvec2());
             offsets.iter().all(|&offset| offset > half) || offsets.iter().all(|&offset| offset < -half)
         };
-        is_long() && (0..N).any(parts_them)
+        is_long() && (0..N).any(separates)
     }
 
     #[inline]

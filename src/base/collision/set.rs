@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Region, Solid, SolidShape, Solids};
 use crate::base::geometry::{Bounds, Polytope, is_in_range};
 
+/// The attributes that are stored with each solid.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tag {
     pub owner: u32,
@@ -24,7 +25,7 @@ pub(crate) struct SolidSet {
     polytopes: Vec<(Tag, Polytope)>,
     vertices: Vec<Vec3>,
     triangles: Vec<(Tag, [u32; 3])>,
-    /// Built on first use. Leaves count the polytopes, then the triangles.
+    /// Built on first use. Leaf indices number the polytopes first, then the triangles.
     #[serde(skip)]
     tree: OnceLock<Bvh>,
 }
@@ -38,15 +39,12 @@ impl SolidSet {
         SolidSet { polytopes, vertices, triangles, tree: OnceLock::new() }
     }
 
-    /// About the bytes that it holds, once it has been probed.
+    /// An estimate of its memory in bytes, including what the first probe builds.
     pub(super) fn memory(&self) -> usize {
         const TREE_PER_LEAF: usize = 80;
-        let behind: usize = self.polytopes.iter().map(|(_, polytope)| polytope.memory()).sum();
-        size_of_val(&*self.polytopes)
-            + behind
-            + size_of_val(&*self.vertices)
-            + size_of_val(&*self.triangles)
-            + TREE_PER_LEAF * self.len()
+        let heap: usize = self.polytopes.iter().map(|(_, polytope)| polytope.memory()).sum();
+        let lists = size_of_val(&*self.polytopes) + size_of_val(&*self.vertices) + size_of_val(&*self.triangles);
+        lists + heap + TREE_PER_LEAF * self.len()
     }
 
     pub fn add_polytope(&mut self, tag: Tag, polytope: Polytope) {
@@ -126,7 +124,7 @@ impl SolidSet {
     }
 
     #[inline]
-    pub(super) fn each_in(&self, region: &Region, mut found: impl FnMut(Solid<'_>)) {
+    pub(super) fn for_each_in(&self, region: &Region, mut found: impl FnMut(Solid<'_>)) {
         if self.len() == 0 {
             return;
         }
@@ -139,6 +137,6 @@ impl SolidSet {
 
 impl Solids for SolidSet {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        self.each_in(region, found);
+        self.for_each_in(region, found);
     }
 }

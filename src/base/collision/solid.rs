@@ -1,4 +1,4 @@
-//! One convex solid, as probes see it: a list of planes.
+//! A borrowed triangle or convex solid, and the planes that probes test it by.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -21,7 +21,7 @@ impl SolidShape<'_> {
         }
     }
 
-    /// The same for two forms of the same corners and faces, and all but never for others.
+    /// A hash of the corners and faces.
     pub fn fingerprint(self) -> u64 {
         let (vertices, faces): (&[Vec3], &[Vec<u32>]) = match &self {
             SolidShape::Triangle(corners) => (corners, &[]),
@@ -50,8 +50,8 @@ pub(crate) struct Solid<'a> {
 }
 
 impl Solid<'_> {
-    /// Feeds `keep_going` the planes that can separate the solid from a prism of that footprint: the faces of
-    /// each, and one bevel for each pair of edges. Returns false as soon as `keep_going` does.
+    /// Calls `keep_going` with each plane that can separate the solid from a prism with that footprint: the faces of
+    /// both, and a bevel for each pair of edges. Stops and returns false as soon as `keep_going` returns false.
     #[inline]
     pub fn all_planes(&self, footprint: Footprint, mut keep_going: impl FnMut(Plane) -> bool) -> bool {
         match self.shape {
@@ -66,9 +66,9 @@ fn triangle_planes([a, b, c]: [DVec3; 3], footprint: Footprint, mut keep_going: 
     let face = (b - a).cross(c - a);
     let mut offer =
         |normal: DVec3| keep_going(Plane { normal, offset: normal.dot(a).max(normal.dot(b)).max(normal.dot(c)) });
-    // Z comes first: its bevels are the outline in plan, which rejects most triangles.
-    let (level, diagonal) = (&footprint.axes()[..2], &footprint.axes()[3..]);
-    [DVec3::Z].iter().chain(level).chain(diagonal).all(|&axis| {
+    // Z comes first: its bevels are the triangle's outline from above, which rejects most triangles.
+    let (horizontal, diagonal) = (&footprint.axes()[..2], &footprint.axes()[3..]);
+    [DVec3::Z].iter().chain(horizontal).chain(diagonal).all(|&axis| {
         let facing = face.dot(axis);
         let outward = axis * facing.signum();
         (facing == 0.0 || [b - a, c - b, a - c].into_iter().all(|edge| offer(edge.cross(outward))))

@@ -1,10 +1,11 @@
-//! The separating-axis sweep that decides whether a moving body meets a solid.
+//! Sweeps a body against solids. As in Quake's trace, the move is clipped against the planes of each grown solid.
 
 use glam::DVec3;
 
 use super::{Region, Solid, Solids};
 use crate::base::geometry::Body;
 
+/// The least length of one part of a long sweep, in half-widths of the body.
 const PART_IN_HALF_WIDTHS: f64 = 10.0;
 const MAX_PARTS: f64 = 5.0;
 
@@ -36,22 +37,22 @@ impl Solid<'_> {
         .then_some([enter, leave])
     }
 
-    /// The fraction at which a ray enters it. A ray that only touches would slip along the seam between two solids,
-    /// so it is tried again a hair higher and aside. It still skims a floor, and ends on any face.
+    /// The fraction at which a ray enters the solid. A ray could pass along the seam between two solids, so a miss is
+    /// retried with a tiny offset up and sideways. A ray can still run along a floor, or end on a face.
     pub fn ray_entry(&self, from: DVec3, to: DVec3) -> Option<f32> {
-        const HAIR: DVec3 = DVec3::new(0.37e-6, 0.61e-6, 1.0e-6);
+        const OFFSET: DVec3 = DVec3::new(0.37e-6, 0.61e-6, 1.0e-6);
         let shifted = || {
             let trim = 1.0e-3 / from.distance(to);
-            let [enter, leave] = self.overlap(&Body::POINT, from + HAIR, to + HAIR)?;
+            let [enter, leave] = self.overlap(&Body::POINT, from + OFFSET, to + OFFSET)?;
             (leave > trim && enter < 1.0 - trim).then_some([enter, leave])
         };
         self.overlap(&Body::POINT, from, to).or_else(shifted).map(|[enter, _]| enter as f32)
     }
 }
 
-/// The first solid that the body overlaps on a straight move. Of several at once, the one with the lowest id.
+/// The first solid that the body overlaps on a straight move. The lowest owner wins a tie.
 pub(crate) fn first_hit(solids: &dyn Solids, body: &Body, from: DVec3, to: DVec3) -> Option<Hit> {
-    // A long sweep gathers its solids a part at a time, so that one that soon hits does not pay for all its length.
+    // A long sweep collects its solids in parts, so that an early hit does not pay for the whole length.
     let parts = (from.distance(to) / (PART_IN_HALF_WIDTHS * body.half)).clamp(1.0, MAX_PARTS);
     let parts = if body.half > 0.0 { parts as u8 } else { 1 };
     let mut first: Option<Hit> = None;

@@ -1,4 +1,4 @@
-//! The sweep, held against parry3d in f64 on the large oblique solids that its f32 casts get wrong.
+//! Compares the sweep with parry3d in f64, on the large oblique solids that parry3d's f32 casts get wrong.
 
 use fastrand::Rng;
 use glam::{DQuat, DVec3, Vec3};
@@ -11,8 +11,8 @@ use super::{SolidSet, Tag, first_hit};
 use crate::base::geometry::{Body, Bounds, Footprint, Polytope, heading};
 
 const TAG: Tag = Tag { owner: 0, opaque: true };
-/// Cases that turn on less than this are not judged.
-const DOUBT: f64 = 0.01;
+/// Differences smaller than this distance are accepted.
+const TOLERANCE: f64 = 0.01;
 
 fn between(random: &mut Rng, low: f64, high: f64) -> f64 {
     low + random.f64() * (high - low)
@@ -69,7 +69,7 @@ fn the_sweep_agrees_with_parry_in_f64() {
         let oracle = Cloud(local.clone());
         let footprint = if case % 4 == 0 { Footprint::Round } else { Footprint::Box };
         let body = Body { footprint, half: 13.0, below: 36.0, above: 36.0 };
-        let (larger, smaller) = (oracle_body(&body, DOUBT), oracle_body(&body, -DOUBT));
+        let (larger, smaller) = (oracle_body(&body, TOLERANCE), oracle_body(&body, -TOLERANCE));
 
         for cast in 0..60 {
             let (from, to) = if cast % 2 == 0 {
@@ -118,11 +118,8 @@ fn no_ray_slips_between_the_triangles_of_a_mesh() {
     for _ in 0..2000 {
         let (origin, u, v) = (vector(&mut random) * 16_000.0, vector(&mut random) * 900.0, vector(&mut random) * 900.0);
         let mut solids = SolidSet::default();
-        solids.add_mesh(
-            TAG,
-            &[origin, origin + u, origin + u + v, origin + v].map(DVec3::as_vec3),
-            &[[0, 1, 2], [0, 2, 3]],
-        );
+        let corners = [origin, origin + u, origin + u + v, origin + v].map(DVec3::as_vec3);
+        solids.add_mesh(TAG, &corners, &[[0, 1, 2], [0, 2, 3]]);
         let (seam, across) = (origin + (u + v) * between(&mut random, 0.2, 0.8), u.cross(v).normalize() * 100.0);
         let met = solids.cast_ray((seam + across).as_vec3(), (seam - across).as_vec3()).next().is_some();
         assert!(met, "a ray passed through {seam}");

@@ -1,4 +1,4 @@
-//! The level's solids, in tiles that are made when they are first touched.
+//! The level's solids at run time, in tiles that are loaded on first use.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -12,7 +12,7 @@ use super::tiles::{TileSource, Tiles};
 use super::{Region, Solid, SolidSet, SolidShape, Solids, Tag, differing};
 use crate::base::geometry::Bounds;
 
-/// When more tiles than this differ between two levels, all of each counts as changed, rather than just its solids that do.
+/// If more tiles than this differ between two levels, whole tiles count as changed, rather than single solids.
 const MAX_TILES_COMPARED: usize = 64;
 
 #[derive(Clone)]
@@ -20,17 +20,17 @@ struct Tile {
     source: TileSource,
     bounds: Bounds,
     first_owner: u32,
-    /// Shared with the same tile in an earlier build. Boxed, since most tiles are never made.
-    kept: Arc<OnceLock<Box<SolidSet>>>,
+    /// Shared with an identical tile of an earlier build. It is boxed because most tiles are never loaded.
+    loaded: Arc<OnceLock<Box<SolidSet>>>,
 }
 
-/// The tiles that are made, under a budget.
+/// A least-recently-used cache of loaded tiles, with a budget in bytes.
 #[derive(Default)]
 struct TileCache {
     budget: usize,
     bytes: usize,
     clock: u64,
-    /// Each with when it was last used.
+    /// By tile index: the solids, and the value of `clock` at their last use.
     sets: HashMap<usize, (Arc<SolidSet>, u64)>,
 }
 
@@ -45,23 +45,21 @@ pub(crate) struct TiledSolids {
 }
 
 impl TileCache {
-    fn take(&mut self, index: usize) -> Option<Arc<SolidSet>> {
+    fn get(&mut self, index: usize) -> Option<Arc<SolidSet>> {
         self.clock += 1;
-        self.sets.get_mut(&index).map(|(set, used)| {
-            *used = self.clock;
-            set.clone()
-        })
+        let (set, used) = self.sets.get_mut(&index)?;
+        *used = self.clock;
+        Some(set.clone())
     }
 
-    fn keep(&mut self, index: usize, set: &Arc<SolidSet>) {
+    fn insert(&mut self, index: usize, set: &Arc<SolidSet>) {
         let size = set.memory();
         if size > self.budget || self.sets.contains_key(&index) {
             return;
         }
         while self.bytes + size > self.budget {
-            let stalest = self.sets.iter().min_by_key(|(_, (_, used))| *used).map(|(index, _)| *index);
-            self.bytes -=
-                stalest.and_then(|index| self.sets.remove(&index)).map_or(self.bytes, |(set, _)| set.memory());
+            let oldest = self.sets.iter().min_by_key(|(_, (_, used))| *used).map(|(index, _)| *index);
+            self.bytes -= oldest.and_then(|index| self.sets.remove(&index)).map_or(self.bytes, |(set, _)| set.memory());
         }
         self.bytes += size;
         self.sets.insert(index, (set.clone(), self.clock));
@@ -72,30 +70,23 @@ impl TiledSolids {
     /// The plan must be valid for that many owners.
     pub fn new(plan: Tiles, owners: usize) -> TiledSolids {
         let tile = |source| {
-            let (bounds, first_owner) = plan.place(source);
-            Tile { source, bounds, first_owner, kept: Arc::default() }
+            let (bounds, first_owner) = plan.bounds_and_owner(source);
+            Tile { source, bounds, first_owner, loaded: Arc::default() }
         };
         let tiles = Vec::from_iter(plan.sources().map(tile));
-        let tree = Bvh::from_iter(
-            BvhBuildStrategy::Binned,
-            tiles.iter().map(|tile| Aabb::new(tile.bounds.min, tile.bounds.max)).enumerate(),
-        );
+        let boxes = tiles.iter().map(|tile| Aabb::new(tile.bounds.min, tile.bounds.max));
+        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate());
         TiledSolids { plan: plan.into(), owners, tiles, tree, cache: None }
     }
 
-    /// Another handle on the same tiles, with no budget.
+    /// A copy that shares the loaded tiles, and has no budget.
     pub fn share(&self) -> TiledSolids {
-        TiledSolids {
-            plan: self.plan.clone(),
-            owners: self.owners,
-            tiles: self.tiles.clone(),
-            tree: self.tree.clone(),
-            cache: None,
-        }
+        let TiledSolids { plan, owners, tiles, tree, cache: _ } = self;
+        TiledSolids { plan: plan.clone(), owners: *owners, tiles: tiles.clone(), tree: tree.clone(), cache: None }
     }
 
     pub fn set_budget(&mut self, bytes: Option<usize>) {
-        self.tiles.iter_mut().for_each(|tile| tile.kept = Arc::default());
+        self.tiles.iter_mut().for_each(|tile| tile.loaded = Arc::default());
         self.cache = bytes.map(|budget| Mutex::new(TileCache { budget, ..TileCache::default() }));
     }
 
@@ -103,28 +94,28 @@ impl TiledSolids {
         self.tiles.len()
     }
 
-    /// How many tiles are made, and about the bytes that they hold.
+    /// The number of loaded tiles, and an estimate of their memory in bytes.
     pub fn usage(&self) -> (usize, usize) {
         let cache = self.cache.as_ref().map(|cache| cache.lock().unwrap_or_else(PoisonError::into_inner));
-        let kept = self.tiles.iter().filter_map(|tile| tile.kept.get());
-        kept.fold(cache.map_or((0, 0), |cache| (cache.sets.len(), cache.bytes)), |(count, bytes), set| {
+        let loaded = self.tiles.iter().filter_map(|tile| tile.loaded.get());
+        loaded.fold(cache.map_or((0, 0), |cache| (cache.sets.len(), cache.bytes)), |(count, bytes), set| {
             (count + 1, bytes + set.memory())
         })
     }
 
-    fn kept<'a>(&self, tile: &'a Tile) -> &'a SolidSet {
-        tile.kept.get_or_init(|| self.plan.make(tile.source, self.owners).into())
+    fn loaded<'a>(&self, tile: &'a Tile) -> &'a SolidSet {
+        tile.loaded.get_or_init(|| self.plan.load(tile.source, self.owners).into())
     }
 
     #[inline]
     fn with_tile<T>(&self, index: usize, work: impl FnOnce(&SolidSet, u32) -> T) -> T {
         let tile = &self.tiles[index];
-        let Some(cache) = &self.cache else { return work(self.kept(tile), tile.first_owner) };
+        let Some(cache) = &self.cache else { return work(self.loaded(tile), tile.first_owner) };
         let lock = || cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().take(index);
+        let known = lock().get(index);
         let set = known.unwrap_or_else(|| {
-            let set = Arc::new(self.plan.make(tile.source, self.owners));
-            lock().keep(index, &set);
+            let set = Arc::new(self.plan.load(tile.source, self.owners));
+            lock().insert(index, &set);
             set
         });
         work(&set, tile.first_owner)
@@ -134,44 +125,47 @@ impl TiledSolids {
         self.tree.leaves(|node| region.touches(node.mins(), node.maxs())).map(|index| index as usize)
     }
 
-    /// Makes the tiles that touch the region.
+    /// Loads the tiles that touch the region.
     pub fn prepare(&self, region: &Region) {
         crate::base::threads::map(&Vec::from_iter(self.touching(region)), |&index| {
             self.with_tile(index, |set, _| _ = set.tree())
         });
     }
 
-    /// Every solid. This makes and keeps every tile, whatever the budget.
+    /// Iterates over every solid. This loads and keeps every tile, whatever the budget.
     pub fn iter(&self) -> impl Iterator<Item = (Tag, SolidShape<'_>)> {
         let owned = |first: u32| move |(tag, shape): (Tag, _)| (Tag { owner: tag.owner + first, ..tag }, shape);
-        self.tiles.iter().flat_map(move |tile| self.kept(tile).iter().map(owned(tile.first_owner)))
+        self.tiles.iter().flat_map(move |tile| self.loaded(tile).iter().map(owned(tile.first_owner)))
     }
 
-    /// Offers the owner of each opaque solid that the segment meets, with the fraction at which it does, until one is taken.
-    pub fn ray_meets(&self, from: Vec3, to: Vec3, mut is_taken: impl FnMut(u32, f32) -> bool) -> bool {
+    /// Calls `accept` with the owner and fraction of each opaque solid that the segment hits, until it returns true.
+    /// Returns whether it did.
+    pub fn ray_meets(&self, from: Vec3, to: Vec3, mut accept: impl FnMut(u32, f32) -> bool) -> bool {
         let ray = Ray::new(from, to - from);
         self.tree.leaves(|node| node.cast_ray(&ray, 1.0) <= 1.0).any(|index| {
             self.with_tile(index as usize, |set, first| {
-                set.cast_ray(from, to).any(|(owner, fraction)| is_taken(owner + first, fraction))
+                set.cast_ray(from, to).any(|(owner, fraction)| accept(owner + first, fraction))
             })
         })
     }
 
-    /// Takes the solids that `old` has already made, for each tile that is the same in both.
+    /// Shares the loaded solids of `old`, for each tile that is identical in both.
     #[cfg(feature = "compile")]
     pub fn inherit(&mut self, old: &TiledSolids) {
         let known: HashMap<_, _> = old.plan.digests().into_iter().zip(&old.tiles).collect();
         for (digest, tile) in self.plan.digests().into_iter().zip(&mut self.tiles) {
-            known.get(&digest).into_iter().for_each(|same| tile.kept = same.kept.clone());
+            if let Some(same) = known.get(&digest) {
+                tile.loaded = same.loaded.clone();
+            }
         }
     }
 
-    /// Places that hold every solid which is in only one of the two.
+    /// Returns boxes that cover every solid that is in only one of the two levels.
     pub fn changes_from(&self, old: &TiledSolids) -> Vec<Bounds> {
         let (levels, digests) = ([old, self], [old, self].map(|level| level.plan.digests()));
         let tiles = |side: usize| digests[side].iter().enumerate().map(move |(index, digest)| (digest, (side, index)));
         let suspects = differing(tiles(0), tiles(1));
-        // One shape more or less renumbers the owners in every packed tile after it.
+        // Adding or removing a shape renumbers the owners in later packed tiles, so compare again without owners.
         let ownerless = |wanted: usize| {
             Vec::from_iter(suspects.iter().filter(|(side, _)| *side == wanted).map(|&(side, index)| {
                 let digest = levels[side].plan.ownerless_digest(levels[side].tiles[index].source);
@@ -186,10 +180,8 @@ impl TiledSolids {
             let of = |set: &SolidSet, _| {
                 Vec::from_iter(set.iter().map(|(tag, shape)| ((tag.opaque, shape.fingerprint()), shape.bounds())))
             };
-            changed
-                .iter()
-                .filter(move |(side, _)| *side == wanted)
-                .flat_map(move |&(side, index)| levels[side].with_tile(index, of))
+            let tiles = changed.iter().filter(move |(side, _)| *side == wanted);
+            tiles.flat_map(move |&(side, index)| levels[side].with_tile(index, of))
         };
         differing(solids(0), solids(1))
     }
@@ -199,7 +191,7 @@ impl Solids for TiledSolids {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
         let mut visit = |index| {
             self.with_tile(index, |set, first| {
-                set.each_in(region, |solid| found(Solid { owner: solid.owner + first, ..solid }))
+                set.for_each_in(region, |solid| found(Solid { owner: solid.owner + first, ..solid }))
             })
         };
         // Most levels are one tile.

@@ -1,4 +1,4 @@
-//! What a graph file says of the level's solids: packed tiles, and the parameters of those that are generated.
+//! The level's solids as a graph file stores them: packed tiles, and the parameters of generated tiles.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use crate::base::procedural::{Patch, Scatter, Terrain};
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct PackedTile {
     bounds: Bounds,
-    /// Added to its solids' owners, so that a mesh's tiles stay the same when a shape is put before it.
+    /// Added to the owners of its solids, so that a mesh's bytes do not change when a shape is inserted before it.
     first_owner: u32,
     bytes: Arc<[u8]>,
 }
@@ -23,7 +23,7 @@ pub(crate) struct Tiles {
     pub scatters: Vec<(Tag, Scatter)>,
 }
 
-/// Where one tile's solids come from. Each indexes its own list.
+/// The source of one tile's solids. Each variant has an index into the matching list of [`Tiles`].
 #[derive(Clone, Copy)]
 pub(super) enum TileSource {
     Packed(usize),
@@ -32,10 +32,10 @@ pub(super) enum TileSource {
 }
 
 impl Tiles {
-    /// Each takes memory before it is touched, and a few bytes of parameters can ask for millions.
+    /// The limit on generated tiles. Each uses memory before it is loaded, and a few parameters can describe millions.
     pub const MAX_GENERATED: usize = 1_000_000;
 
-    /// The plan must be valid.
+    /// The number of generated tiles. `self` must be valid.
     pub fn generated_count(&self) -> usize {
         let terrains = self.terrains.iter().map(|(_, terrain)| terrain.patch_count());
         terrains.chain(self.scatters.iter().map(|(_, scatter)| scatter.patch_count())).fold(0, usize::saturating_add)
@@ -45,7 +45,7 @@ impl Tiles {
         self.terrains.get(scatter.ground? as usize).map(|(_, terrain)| terrain)
     }
 
-    /// A packed tile's content is checked when it is unpacked.
+    /// Checks everything except the content of packed tiles, which is checked when they are unpacked.
     pub fn is_valid(&self, owners: usize) -> bool {
         let is_owned = |owner: u32| (owner as usize) < owners;
         self.packed.iter().all(|tile| is_owned(tile.first_owner) && tile.bounds.is_in_range())
@@ -54,19 +54,15 @@ impl Tiles {
     }
 
     pub(super) fn sources(&self) -> impl Iterator<Item = TileSource> {
-        let terrains =
-            self.terrains.iter().enumerate().flat_map(|(index, (_, terrain))| {
-                terrain.patches().map(move |patch| TileSource::Terrain(index, patch))
-            });
-        let scatters =
-            self.scatters.iter().enumerate().flat_map(|(index, (_, scatter))| {
-                scatter.patches().map(move |patch| TileSource::Scatter(index, patch))
-            });
+        let terrains = (self.terrains.iter().enumerate())
+            .flat_map(|(index, (_, terrain))| terrain.patches().map(move |patch| TileSource::Terrain(index, patch)));
+        let scatters = (self.scatters.iter().enumerate())
+            .flat_map(|(index, (_, scatter))| scatter.patches().map(move |patch| TileSource::Scatter(index, patch)));
         (0..self.packed.len()).map(TileSource::Packed).chain(terrains).chain(scatters)
     }
 
-    /// Its bounds, and what to add to its solids' owners.
-    pub(super) fn place(&self, source: TileSource) -> (Bounds, u32) {
+    /// Returns a tile's bounds, and the offset to add to the owners of its solids.
+    pub(super) fn bounds_and_owner(&self, source: TileSource) -> (Bounds, u32) {
         match source {
             TileSource::Packed(index) => (self.packed[index].bounds, self.packed[index].first_owner),
             TileSource::Terrain(index, patch) => {
@@ -79,18 +75,18 @@ impl Tiles {
         }
     }
 
-    /// A tile that makes no sense is solid throughout, so that no route goes through what it should have held.
-    pub(super) fn make(&self, source: TileSource, owners: usize) -> SolidSet {
-        let (bounds, first_owner) = self.place(source);
-        self.unchecked(source).filter(|set| set.is_valid(owners - first_owner as usize)).unwrap_or_else(|| {
+    /// Unpacks or generates a tile. An invalid tile becomes a solid box, so that no route passes through it.
+    pub(super) fn load(&self, source: TileSource, owners: usize) -> SolidSet {
+        let (bounds, first_owner) = self.bounds_and_owner(source);
+        self.load_unchecked(source).filter(|set| set.is_valid(owners - first_owner as usize)).unwrap_or_else(|| {
             let mut set = SolidSet::default();
             set.add_polytope(Tag { owner: 0, opaque: true }, Polytope::cuboid(bounds));
             set
         })
     }
 
-    /// Parameters that are each in range may still overflow together, so what they generate is not trusted either.
-    fn unchecked(&self, source: TileSource) -> Option<SolidSet> {
+    /// The caller must validate even a generated tile: parameters that are each in range may overflow together.
+    fn load_unchecked(&self, source: TileSource) -> Option<SolidSet> {
         let mut set = SolidSet::default();
         match source {
             TileSource::Packed(index) => return pack::unpack(&self.packed[index].bytes),
@@ -101,32 +97,32 @@ impl Tiles {
             }
             TileSource::Scatter(index, patch) => {
                 let (tag, scatter) = &self.scatters[index];
-                scatter
-                    .solids_in(patch, self.ground(scatter))
-                    .for_each(|solid| set.add_polytope(Tag { owner: 0, ..*tag }, solid));
+                for solid in scatter.solids_in(patch, self.ground(scatter)) {
+                    set.add_polytope(Tag { owner: 0, ..*tag }, solid);
+                }
             }
         }
         Some(set)
     }
 
-    /// For each recipe in order, a hash of all that its solids depend on, and of nothing that lies elsewhere.
+    /// For each tile in order, a hash of exactly the inputs that its solids depend on.
     pub(super) fn digests(&self) -> Vec<blake3::Hash> {
         let shapes = Vec::from_iter(self.scatters.iter().map(|(tag, scatter)| digest(&(tag.opaque, &scatter.solids))));
         let of = |source| match source {
             TileSource::Packed(index) => blake3::hash(&self.packed[index].bytes),
             TileSource::Terrain(index, patch) => {
                 let (tag, terrain) = &self.terrains[index];
-                digest(&(tag.opaque, terrain.basis_of(patch)))
+                digest(&(tag.opaque, terrain.inputs_of(patch)))
             }
             TileSource::Scatter(index, patch) => {
                 let (_, scatter) = &self.scatters[index];
-                digest(&(shapes[index].as_bytes(), scatter.basis_of(patch, self.ground(scatter))))
+                digest(&(shapes[index].as_bytes(), scatter.inputs_of(patch, self.ground(scatter))))
             }
         };
         self.sources().map(of).collect()
     }
 
-    /// For a packed tile, whose bytes hold its solids' owners, a slower hash that leaves those out.
+    /// A slower hash of a packed tile, which ignores the owners. Returns `None` for a generated or damaged tile.
     pub(super) fn ownerless_digest(&self, source: TileSource) -> Option<blake3::Hash> {
         let TileSource::Packed(index) = source else { return None };
         pack::without_owners(&self.packed[index].bytes).map(|content| digest(&content))
@@ -139,14 +135,14 @@ fn digest(value: &impl Serialize) -> blake3::Hash {
 
 #[cfg(feature = "compile")]
 impl PackedTile {
-    /// The most solids in a tile, unless they all have one middle.
+    /// The most solids in a tile, unless they all have the same centre.
     pub const MAX_SOLIDS: usize = 4096;
 
     pub fn owned_by(self, first_owner: u32) -> PackedTile {
         PackedTile { first_owner, ..self }
     }
 
-    /// Each solid goes in one tile. Space is cut at multiples of powers of two, so an edit moves no cut.
+    /// Partitions the solids into tiles. Space is split at multiples of powers of two, so an edit seldom moves a split.
     pub fn cover(set: &SolidSet) -> Vec<PackedTile> {
         use rayon::prelude::*;
         let solids = Vec::from_iter(set.iter().map(|(_, shape)| shape.bounds()).zip(0..));
@@ -155,12 +151,12 @@ impl PackedTile {
             first_owner: 0,
             bytes: pack::pack(members.iter().map(|&(_, index)| set.leaf(index))).into(),
         };
-        cut(solids).into_par_iter().map(pack).collect()
+        partition_space(solids).into_par_iter().map(pack).collect()
     }
 }
 
 #[cfg(feature = "compile")]
-fn cut(solids: Vec<(Bounds, usize)>) -> Vec<Vec<(Bounds, usize)>> {
+fn partition_space(solids: Vec<(Bounds, usize)>) -> Vec<Vec<(Bounds, usize)>> {
     let middles = Bounds::of(solids.iter().map(|(bounds, _)| bounds.centre()));
     let axis = middles.size().max_position();
     let (low, high) = (f64::from(middles.min[axis]), f64::from(middles.max[axis]));
@@ -169,10 +165,10 @@ fn cut(solids: Vec<(Bounds, usize)>) -> Vec<Vec<(Bounds, usize)>> {
     }
     let grain = libm::exp2(libm::floor(libm::log2(high - low)) - 1.0);
     let plane = (low.midpoint(high) / grain).round() * grain;
-    // One that is far larger than the rest would stretch its tile over many others.
+    // Very large solids get their own tiles. Otherwise they would stretch a tile over many others.
     let is_giant = |(bounds, _): &(Bounds, usize)| f64::from(bounds.size().max_element()) > high - low;
     let (giants, rest): (Vec<_>, Vec<_>) = solids.into_iter().partition(is_giant);
     let (before, after) = rest.into_iter().partition(|(bounds, _)| f64::from(bounds.centre()[axis]) < plane);
-    let (before, after) = rayon::join(|| cut(before), || cut(after));
+    let (before, after) = rayon::join(|| partition_space(before), || partition_space(after));
     giants.chunks(PackedTile::MAX_SOLIDS).map(Vec::from).chain(before).chain(after).collect()
 }

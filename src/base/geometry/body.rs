@@ -1,4 +1,4 @@
-//! The upright prism that a probe moves.
+//! The vertical prism that represents a hull in collision tests.
 
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ pub enum Footprint {
 }
 
 impl Footprint {
-    /// How far an outline of half-width 1 reaches along `direction`, times that vector's length.
+    /// The support function: the greatest dot product of `direction` with a point in the footprint of half-width 1.
     #[inline]
     pub(crate) fn reach(self, direction: DVec2) -> f64 {
         let DVec2 { x, y } = direction.abs();
@@ -40,7 +40,8 @@ impl Footprint {
     }
 }
 
-/// A prism about a reference point, usually a hull's feet.
+/// A prism that extends `half` to each side of a reference point, and `below` and `above` it. The point is usually a
+/// hull's feet.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Body {
     pub footprint: Footprint,
@@ -52,7 +53,7 @@ pub(crate) struct Body {
 impl Body {
     pub const POINT: Body = Body { footprint: Footprint::Box, half: 0.0, below: 0.0, above: 0.0 };
 
-    /// The feet, as areas see them. An area that starts at the floor holds the feet that stand on it.
+    /// The body that is tested against areas. It is an inch tall, so it overlaps an area that starts at the floor.
     pub fn feet(tolerance: Tolerance) -> Body {
         Body { above: tolerance.inch, ..Body::POINT }
     }

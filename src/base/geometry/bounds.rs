@@ -1,4 +1,4 @@
-//! Axis-aligned boxes, and other quick tests of nearness.
+//! Axis-aligned bounding boxes, and the distance from a point to a segment.
 
 use glam::{DAffine3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    /// The least box that holds the points. Of no points, a box that holds nothing.
+    /// The smallest box that contains the points. With no points, the box is empty.
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Bounds {
         let empty = Bounds { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
         points.into_iter().fold(empty, |so_far, at| Bounds { min: so_far.min.min(at), max: so_far.max.max(at) })
@@ -26,7 +26,7 @@ impl Bounds {
         (self.min + self.max) / 2.0
     }
 
-    /// The least box that holds it once it is moved.
+    /// The bounding box of this box after a transform.
     pub fn placed(self, placement: DAffine3) -> Bounds {
         Bounds::of(self.corners().map(|at| placement.transform_point3(at.as_dvec3()).as_vec3()))
     }

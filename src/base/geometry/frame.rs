@@ -38,7 +38,7 @@ pub enum Up {
 }
 
 impl Up {
-    /// From this frame to Z-up. Exact, so a position survives the round trip.
+    /// Converts a position to Z-up. It is exact, so converting back returns the same position.
     pub(crate) fn to_z_up(self, [x, y, z]: [f32; 3]) -> Vec3 {
         match self {
             Up::Z => Vec3::new(x, y, z),
@@ -46,7 +46,6 @@ impl Up {
         }
     }
 
-    /// From Z-up to this frame.
     pub(crate) fn to_map_axes(self, at: Vec3) -> [f32; 3] {
         let turned = match self {
             Up::Z => at,
@@ -68,7 +67,7 @@ impl Frame {
         Tolerance { inch: self.units.inch() }
     }
 
-    /// A length for a person: as many decimals as the units need, and no trailing zeros.
+    /// Formats a length, with as many decimals as the units need and no trailing zeros.
     pub fn show_length(self, length: f32) -> String {
         let scale = match self.units {
             Units::Inches => 100.0,
@@ -77,13 +76,13 @@ impl Frame {
         ((f64::from(length) * scale).round() / scale + 0.0).to_string()
     }
 
-    /// A position in the map's own frame, for a person.
+    /// Formats a position that is in the map's axes.
     pub fn show_point(self, at: [f32; 3]) -> String {
         format!("({})", at.map(|axis| self.show_length(axis)).join(", "))
     }
 }
 
-/// The level direction of a yaw in degrees. Exact at right angles, so turned boxes keep their flat faces.
+/// The horizontal direction of a yaw in degrees. It is exact at right angles, so rotated boxes stay axis-aligned.
 pub(crate) fn heading(yaw: f64) -> DVec2 {
     let quarters = yaw.rem_euclid(360.0) / 90.0;
     if quarters.fract() == 0.0 {

@@ -12,7 +12,7 @@ pub struct Hull {
     pub name: String,
     /// The outline seen from above.
     pub shape: Footprint,
-    /// The size along both level axes.
+    /// The size along both horizontal axes.
     pub width: f32,
     /// The size along the up axis.
     pub height: f32,
@@ -24,7 +24,7 @@ pub struct Hull {
     pub moves: Moves,
     /// The highest that a jump's apex lies above its take-off.
     pub jump_up: f32,
-    /// The longest jump, in plan.
+    /// The greatest horizontal length of a jump.
     pub jump_across: f32,
     /// The furthest that a drop falls, or a jump lands below its take-off.
     pub drop: f32,
@@ -33,7 +33,7 @@ pub struct Hull {
     /// Whether a position in flight or afloat is the hull's centre rather than its feet.
     pub centred: bool,
     /// Tags, such as `harm` or `lava`. An excluded area that has one of them is not banned to this hull.
-    // A graph file has it in a section of its own.
+    // A graph file stores this in a separate section.
     #[serde(skip)]
     pub allow: Vec<String>,
 }
@@ -60,7 +60,7 @@ impl Hull {
         }
     }
 
-    /// Each field that is out of range, with what it must be.
+    /// Returns the name, the value and the allowed range of each field that is out of range.
     pub(crate) fn faults(&self) -> impl Iterator<Item = (&'static str, f32, &'static str)> {
         let size = |field, value: f32| (field, value, "more than 0", value > 0.0 && value <= MAX_COORDINATE);
         let reach = |field, value: f32| (field, value, "0 or more", (0.0..=MAX_COORDINATE).contains(&value));

@@ -73,9 +73,8 @@ impl FromStr for Move {
 
     fn from_str(name: &str) -> Result<Move, String> {
         let known = || Move::ALL.iter().copied();
-        known()
-            .find(|by| by.name().eq_ignore_ascii_case(name))
-            .ok_or_else(|| format!("no move is called {name:?}; the moves are {}", known().collect::<Moves>()))
+        let found = known().find(|by| by.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| format!("no move is called {name:?}; the moves are {}", known().collect::<Moves>()))
     }
 }
 

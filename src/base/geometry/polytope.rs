@@ -1,4 +1,7 @@
-//! Convex solids, with the planes that bound them once a hull has grown them.
+//! Convex solids and their separating planes.
+//!
+//! A solid that is grown by a prism is bounded by the faces of both, and by a *bevel* for each pair of their edges.
+//! These planes depend on the prism's footprint but not on its size, so they are computed once per footprint.
 
 use std::sync::OnceLock;
 
@@ -34,20 +37,18 @@ impl Polytope {
         Polytope::new(bounds.corners().to_vec(), faces.map(Vec::from).to_vec())
     }
 
-    /// An anticlockwise outline between two heights.
+    /// Extrudes an anticlockwise outline between two heights.
     pub fn prism(outline: &[Vec2], heights: [f32; 2]) -> Polytope {
         let count = outline.len() as u32;
         let vertices = heights.iter().flat_map(|&z| outline.iter().map(move |at| at.extend(z)));
         let sides = (0..count).map(|i| vec![i, (i + 1) % count, (i + 1) % count + count, i + count]);
-        Polytope::new(
-            vertices.collect(),
-            sides.chain([(0..count).rev().collect(), (count..2 * count).collect()]).collect(),
-        )
+        let caps = [(0..count).rev().collect(), (count..2 * count).collect()];
+        Polytope::new(vertices.collect(), sides.chain(caps).collect())
     }
 
     /// The convex hull of the points, or `None` if they all lie on one line.
     pub fn around(points: &[Vec3]) -> Option<Polytope> {
-        let scaled = rounded_out(points)?;
+        let scaled = normalise_extents(points)?;
         let (corners, triangles) = parry3d::transformation::try_convex_hull(&scaled).ok()?;
         let original = |corner: &Vec3| {
             let distance = |i: &usize| scaled[*i].distance_squared(*corner);
@@ -80,14 +81,12 @@ impl Polytope {
         &self.faces
     }
 
-    /// At most about this many bytes lie behind it, once it has its planes for both footprints.
+    /// An estimate of its heap memory in bytes, including the planes for both footprints.
     pub fn memory(&self) -> usize {
         let corners: usize = self.faces.iter().map(Vec::len).sum();
         let planes = 2 * self.faces.len() + 2 * corners + 16;
-        size_of_val(&*self.vertices)
-            + size_of_val(&*self.faces)
-            + size_of::<u32>() * corners
-            + size_of::<Plane>() * planes
+        let lists = size_of_val(&*self.vertices) + size_of_val(&*self.faces);
+        lists + size_of::<u32>() * corners + size_of::<Plane>() * planes
     }
 
     /// The corners of each face.
@@ -95,7 +94,7 @@ impl Polytope {
         self.faces.iter().map(|face| face.iter().map(|&i| self.vertices[i as usize]).collect())
     }
 
-    /// Every plane that can separate this solid from a prism of that footprint, upright ones first.
+    /// Every plane that can separate this solid from a prism with that footprint. The vertical planes come first.
     pub fn planes(&self, footprint: Footprint) -> &[Plane] {
         self.planes[footprint as usize].get_or_init(|| self.separating_planes(footprint))
     }
@@ -109,7 +108,7 @@ impl Polytope {
         face[1..].windows(2).map(|pair| spoke(pair[0]).cross(spoke(pair[1]))).sum()
     }
 
-    /// Each plane is pushed out to the furthest vertex, so an inexact normal can never cut into the solid.
+    /// The plane with this normal through the furthest vertex. Even with an inexact normal, it cannot cut the solid.
     fn supporting(&self, normal: DVec3) -> Plane {
         let offset = self.vertices.iter().map(|at| normal.dot(at.as_dvec3())).fold(f64::NEG_INFINITY, f64::max);
         Plane { normal, offset }
@@ -135,7 +134,7 @@ impl Polytope {
             offer(self.normal(face), None);
             for (&from, &to) in face.iter().zip(face.iter().cycle().skip(1)) {
                 for &axis in footprint.axes() {
-                    // The face across this edge runs it the other way, and so offers the opposite bevel.
+                    // The adjacent face has this edge reversed, so it adds the opposite bevel.
                     offer((self.corner(to) - self.corner(from)).cross(axis), Some(self.corner(from)));
                 }
             }
@@ -145,9 +144,9 @@ impl Polytope {
     }
 }
 
-/// The points, stretched along their own axes to fill a unit cube. parry3d's hull takes a thin oblique slab for
-/// flat and loses corners, and stretching changes nothing about which points make which faces.
-fn rounded_out(points: &[Vec3]) -> Option<Vec<Vec3>> {
+/// Scales the points along their own axes to about a unit cube. parry3d treats a thin oblique slab as flat, and loses
+/// corners of its hull. Scaling does not change which points form which faces.
+fn normalise_extents(points: &[Vec3]) -> Option<Vec<Vec3>> {
     let first = points.first()?.as_dvec3();
     let offsets = || points.iter().map(move |at| at.as_dvec3() - first);
     let longest =

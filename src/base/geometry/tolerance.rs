@@ -5,7 +5,7 @@ use glam::Vec3;
 /// The largest coordinate or size that a map or a request may hold. Past it, `f32` cannot tell whole units apart.
 pub(crate) const MAX_COORDINATE: f32 = 1.0e7;
 
-/// False for NaN too.
+/// Whether every coordinate is within [`MAX_COORDINATE`] of zero. NaN is not.
 pub(crate) fn is_in_range(at: Vec3) -> bool {
     at.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()
 }
@@ -17,7 +17,7 @@ pub(crate) struct Tolerance {
 }
 
 impl Tolerance {
-    /// What a hull keeps from walls and ceilings, as in Source. It makes an exact fit a refusal.
+    /// The gap that a hull keeps from walls and ceilings, as in Source. Because of it, an exact fit is refused.
     pub fn clearance(self) -> f64 {
         self.inch / 32.0 + 2.0 * self.noise()
     }
@@ -27,8 +27,8 @@ impl Tolerance {
         self.inch / 128.0
     }
 
-    /// How far past a corner a walk looks for its next floor. It is under the clearance, so no wall hides in it,
-    /// and over the rounding of a large level's corners, so faces that should be flush leave no slivers to stand on.
+    /// How far past a corner a walk looks for its next floor. It is less than the clearance, so it cannot skip a wall.
+    /// It is more than the rounding error in a large level, so it skips the slivers between faces that should be flush.
     pub fn lookahead(self) -> f64 {
         self.inch / 64.0
     }

@@ -1,5 +1,5 @@
-//! Shapes from parameters. The same parameters give the same solids on any platform: the only arithmetic is on
-//! integers, and what IEEE 754 defines exactly.
+//! Generates terrain and scattered solids from parameters. The result is identical on every platform, because it uses
+//! only integer arithmetic and the float operations that IEEE 754 defines exactly.
 
 mod noise;
 mod scatter;
@@ -25,7 +25,7 @@ pub(crate) struct Patch {
 }
 
 impl Patch {
-    /// Squares of that side which cover so many cells.
+    /// Divides a grid of `cells` into squares that are `side` cells wide.
     fn covering(cells: UVec2, side: u32) -> impl Iterator<Item = Patch> {
         let starts = move |count: u32| (0..count).step_by(side as usize);
         let firsts = starts(cells.y).flat_map(move |y| starts(cells.x).map(move |x| UVec2::new(x, y)));
@@ -36,7 +36,7 @@ impl Patch {
         cells.map(|count| count.div_ceil(side)).element_product() as usize
     }
 
-    /// Row by row.
+    /// The cells, row by row.
     pub fn cells(self) -> impl Iterator<Item = UVec2> {
         (self.first.y..self.end.y).flat_map(move |y| (self.first.x..self.end.x).map(move |x| UVec2::new(x, y)))
     }

@@ -1,10 +1,9 @@
-//! Random numbers that depend on a seed and a place alone, so that any part of a world can be made without the rest.
+//! Random numbers that depend only on a seed and a position, so that each tile can be generated separately.
 //!
-//! Graph files hold seeds, so these must never change: that rules out a crate's generator.
+//! Graph files store seeds, so the output must never change. That is why no crate's generator is used.
 
 use glam::{DVec2, I64Vec2};
 
-/// SplitMix64.
 pub(crate) struct SplitMix64(u64);
 
 impl SplitMix64 {
@@ -20,21 +19,20 @@ impl SplitMix64 {
         bits ^ bits >> 31
     }
 
-    /// From 0 up to 1.
+    /// The next number, at least 0 and less than 1.
     pub fn roll(&mut self) -> f64 {
         (self.next() >> 11) as f64 / (1_u64 << 53) as f64
     }
 }
 
-/// Smooth hills from 0 to 1, a unit apart. Each further octave adds hills of half the width and half the height.
+/// Fractal value noise from 0 to 1, with a wavelength of 1. Each further octave has half the wavelength and amplitude.
 pub(super) fn hills(seed: u64, at: DVec2, octaves: u8) -> f64 {
     let weights = (0..octaves).map(|octave| (octave, 1.0 / f64::from(1_u32 << octave)));
-    let layers =
-        weights.clone().map(|(octave, weight)| weight * value(seed.wrapping_add(u64::from(octave) << 56), at / weight));
-    layers.sum::<f64>() / weights.map(|(_, weight)| weight).sum::<f64>()
+    let term = |(octave, weight)| weight * value_noise(seed.wrapping_add(u64::from(octave) << 56), at / weight);
+    weights.clone().map(term).sum::<f64>() / weights.map(|(_, weight)| weight).sum::<f64>()
 }
 
-fn value(seed: u64, at: DVec2) -> f64 {
+fn value_noise(seed: u64, at: DVec2) -> f64 {
     let (cell, within) = (at.floor().as_i64vec2(), at - at.floor());
     let ease = within * within * (3.0 - 2.0 * within);
     let corner = |x, y| SplitMix64::at(seed, cell.wrapping_add(I64Vec2::new(x, y))).roll();

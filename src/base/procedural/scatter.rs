@@ -1,4 +1,4 @@
-//! Copies of some solids strewn over an area: at most one in each cell of a grid, anywhere in that cell.
+//! Scatters copies of some solids over a jittered grid: at most one copy per cell, at a random point in it.
 
 use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Patch, SplitMix64, Terrain};
 use crate::base::geometry::{Bounds, Polytope, turn};
 
-/// A circle in plan in which no copy stands.
+/// A circle on the ground in which no copy is placed.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Clearing {
     pub centre: Vec2,
@@ -15,15 +15,15 @@ pub(crate) struct Clearing {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Scatter {
-    /// From a frame in which each cell is a unit square.
+    /// The transform from a frame in which each cell is a unit square.
     pub placement: DAffine3,
     pub cells: UVec2,
     pub seed: u64,
-    /// The share of the cells that have a copy.
+    /// The probability that a cell has a copy.
     pub density: f64,
-    /// The least and the most that a copy is scaled by.
+    /// The minimum and maximum scale of a copy.
     pub scale: [f64; 2],
-    /// About the point that stands on the ground.
+    /// The solids of one copy, relative to the point that stands on the ground.
     pub solids: Vec<Polytope>,
     pub clearings: Vec<Clearing>,
     /// The index of the terrain that the copies stand on.
@@ -67,8 +67,8 @@ impl Scatter {
         Bounds { min: feet.min - reach, max: feet.max + reach }
     }
 
-    /// All that decides where a patch's copies stand, and how. It leaves out `solids`, which every patch shares.
-    pub fn basis_of(&self, patch: Patch, ground: Option<&Terrain>) -> impl Serialize + use<> {
+    /// The inputs that determine a patch's copies, for hashing. It omits `solids`, which all patches share.
+    pub fn inputs_of(&self, patch: Patch, ground: Option<&Terrain>) -> impl Serialize + use<> {
         let &Scatter { placement, seed, density, scale, ref clearings, cells: _, solids: _, ground: _ } = self;
         let Patch { first, end } = patch;
         let outline = [first, first.with_x(end.x), end, first.with_y(end.y)]
@@ -79,7 +79,7 @@ impl Scatter {
         let is_near =
             |clearing: &Clearing| middle.distance(clearing.centre.as_dvec2()) <= reach + f64::from(clearing.radius);
         let clearings = Vec::from_iter(clearings.iter().copied().filter(is_near));
-        let ground = ground.map(|ground| ground.basis_of(ground.patch_under(outline)));
+        let ground = ground.map(|ground| ground.inputs_of(ground.patch_under(outline)));
         (placement, first, end, seed, density, scale, clearings, ground)
     }
 
@@ -90,17 +90,15 @@ impl Scatter {
     }
 
     fn copy_in(&self, cell: UVec2, ground: Option<&Terrain>) -> Option<DAffine3> {
-        let mut dice = SplitMix64::at(self.seed, cell.as_i64vec2());
-        let [chance, x, y, yaw, size] = [(); 5].map(|()| dice.roll());
+        let mut random = SplitMix64::at(self.seed, cell.as_i64vec2());
+        let [chance, x, y, yaw, size] = [(); 5].map(|()| random.roll());
         let at: DVec3 = self.placement.transform_point3((cell.as_dvec2() + DVec2::new(x, y)).extend(0.0));
         let is_cleared =
             |clearing: &Clearing| at.truncate().distance(clearing.centre.as_dvec2()) < clearing.radius.into();
         (chance < self.density && !self.clearings.iter().any(is_cleared)).then(|| {
             let scale = self.scale[0] + (self.scale[1] - self.scale[0]) * size;
-            DAffine3::from_mat3_translation(
-                turn(360.0 * yaw) * scale,
-                ground.map_or(at, |ground| at.with_z(ground.height_at(at.truncate()))),
-            )
+            let at = ground.map_or(at, |ground| at.with_z(ground.height_at(at.truncate())));
+            DAffine3::from_mat3_translation(turn(360.0 * yaw) * scale, at)
         })
     }
 }

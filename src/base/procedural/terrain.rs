@@ -1,23 +1,23 @@
-//! Ground as a grid of heights.
+//! Generates ground from a heightfield.
 
-use glam::{DAffine3, DVec2, DVec3, UVec2, Vec3};
+use glam::{DAffine2, DAffine3, DVec2, DVec3, UVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Patch, noise};
 use crate::base::geometry::Bounds;
 
-/// Heights from 0 to 1.
+/// The source of a terrain's heights, which run from 0 to 1.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Relief {
     /// The wavelength is in cells.
     Hills { seed: u64, wavelength: f64, octaves: u8 },
-    /// One for each corner, row by row.
+    /// One height for each corner of the grid, row by row.
     Samples(Vec<u16>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Terrain {
-    /// From a frame in which each cell is a unit square, and heights run from 0 to 1. It keeps up as up.
+    /// The transform from a frame in which each cell is a unit square and heights run from 0 to 1. It does not tilt.
     pub placement: DAffine3,
     pub cells: UVec2,
     pub relief: Relief,
@@ -53,7 +53,7 @@ impl Terrain {
         self.bounds_of(Patch { first: UVec2::ZERO, end: self.cells })
     }
 
-    /// At any height that the terrain could have.
+    /// A box that contains the patch, whatever its heights are.
     pub fn bounds_of(&self, patch: Patch) -> Bounds {
         Bounds { min: patch.first.as_vec2().extend(0.0), max: patch.end.as_vec2().extend(1.0) }.placed(self.placement)
     }
@@ -67,8 +67,8 @@ impl Terrain {
         }
     }
 
-    /// All that a patch's surface depends on.
-    pub fn basis_of(&self, patch: Patch) -> impl Serialize + use<> {
+    /// The inputs that determine a patch's surface, for hashing.
+    pub fn inputs_of(&self, patch: Patch) -> impl Serialize + use<> {
         let Terrain { placement, cells, relief } = self;
         let relief = match relief {
             Relief::Hills { .. } => relief.clone(),
@@ -81,28 +81,25 @@ impl Terrain {
         (*placement, patch.first, patch.end, relief)
     }
 
-    /// The cells that give the heights within a convex outline in plan.
+    /// The cells that determine the heights within a convex outline.
     pub fn patch_under(&self, outline: [DVec2; 4]) -> Patch {
-        let cells = outline.map(|at| self.on_grid(at).as_uvec2());
-        let (least, most) =
-            (cells.into_iter().fold(UVec2::MAX, UVec2::min), cells.into_iter().fold(UVec2::ZERO, UVec2::max));
-        // A cell more all round, for rounding.
+        let cells = outline.map(|at| self.to_grid(at).as_uvec2());
+        let least = cells.into_iter().fold(UVec2::MAX, UVec2::min);
+        let most = cells.into_iter().fold(UVec2::ZERO, UVec2::max);
+        // One extra cell on each side covers rounding.
         Patch { first: least.saturating_sub(UVec2::ONE), end: (most + 2).min(self.cells) }
     }
 
-    /// The nearest point of the grid, in cells.
-    fn on_grid(&self, at: DVec2) -> DVec2 {
-        let plan = glam::DAffine2::from_cols(
-            self.placement.x_axis.truncate(),
-            self.placement.y_axis.truncate(),
-            self.placement.translation.truncate(),
-        );
+    /// Converts a position to grid coordinates, clamped to the grid.
+    fn to_grid(&self, at: DVec2) -> DVec2 {
+        let DAffine3 { matrix3, translation } = self.placement;
+        let plan = DAffine2::from_cols(matrix3.x_axis.truncate(), matrix3.y_axis.truncate(), translation.truncate());
         plan.inverse().transform_point2(at).max(DVec2::ZERO).min(self.cells.as_dvec2())
     }
 
-    /// The height of the surface over a point in plan or, beyond its edge, that of the edge.
+    /// The height of the surface at a point. Outside the terrain, it is the height of the nearest edge.
     pub fn height_at(&self, at: DVec2) -> f64 {
-        let at = self.on_grid(at);
+        let at = self.to_grid(at);
         let cell = at.as_uvec2().min(self.cells - 1);
         let within = at - cell.as_dvec2();
         let (side, more, less) =
