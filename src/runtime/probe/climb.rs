@@ -1,4 +1,7 @@
 //! Ladders: hanging on one, moving along it, and stepping on and off.
+//!
+//! A ladder is not a solid. Two climb nodes are on one ladder if they face the same way and one is about above the
+//! other. A climb between them is a straight sweep. A step off is three sweeps to a foothold, and then a walk.
 
 use glam::{DVec2, DVec3, Vec3};
 
@@ -7,7 +10,7 @@ use crate::base::collision::first_hit;
 use crate::base::geometry::{Body, heading};
 
 /// Inches that a climb node may be sunk into its ladder, or lie to one side of the next node.
-const OUT_OF_TRUE: u8 = 8;
+const MAX_MISALIGNMENT: u8 = 8;
 /// Inches above or below a climber's feet in which a floor can be stepped onto, as in Source.
 const STEP_OFF_HEIGHT: f64 = 36.0;
 /// Inches of open air that a climber can step across.
@@ -25,7 +28,7 @@ impl HullParams {
 }
 
 impl Prober<'_> {
-    /// Where the hull hangs from a climb node: an inch clear of the face, or as much further back as frees it.
+    /// Places the hull at a climb node: an inch from the ladder's face, or further back or higher if it needs room.
     pub fn hang(&mut self, at: Vec3, yaw: f32) -> Result<Pose, ProbeFailure> {
         let (params, facing, node) = (self.params, heading(yaw.into()), at.as_dvec3());
         let (inch, body) = (params.tolerance.inch, params.resting_body());
@@ -34,24 +37,21 @@ impl Prober<'_> {
             |back: u8, up: f64| (touching - facing.extend(0.0) * (f64::from(back) * inch) + DVec3::Z * up).as_vec3();
         let hit = |body: &Body, at: Vec3| first_hit(self.level, body, at.as_dvec3(), at.as_dvec3());
         let free = |body: &Body, up: f64| {
-            (1..=OUT_OF_TRUE + 1).map(|back| place(back, up)).find(|&at| hit(body, at).is_none())
+            (1..=MAX_MISALIGNMENT + 1).map(|back| place(back, up)).find(|&at| hit(body, at).is_none())
         };
+        let obstacle = || hit(&body, place(1, 0.0)).map(|hit| hit.owner);
         // The top node has no face beside it, so first look for a place that also clears the face below.
         free(&Body { below: STEP_OFF_HEIGHT * inch, ..body }, 0.0)
             .or_else(|| (0..=18).find_map(|up| free(&body, f64::from(up) * inch)))
             .map(|at| Pose { at, stance: Stance::Hanging { facing: facing.as_vec2() } })
-            .ok_or_else(|| ProbeFailure {
-                cause: Cause::NoRoom,
-                at: node,
-                owner: hit(&body, place(1, 0.0)).map(|hit| hit.owner),
-            })
+            .ok_or_else(|| ProbeFailure { cause: Cause::NoRoom, at: node, owner: obstacle() })
     }
 
-    /// A position on the ladder between two hanging spots, if `at` is as near to them as the ladder's face is.
+    /// Places the hull on the ladder between two hanging poses, if `at` is no further from them than the ladder's face.
     pub fn hang_between(&mut self, at: Vec3, low: Pose, high: Pose) -> Option<Pose> {
         let (body, along) = (self.params.resting_body(), (at.z - low.at.z) / (high.at.z - low.at.z));
         let on_line = low.at.lerp(high.at, along);
-        let slack = body.half * std::f64::consts::SQRT_2 + f64::from(OUT_OF_TRUE) * self.params.tolerance.inch;
+        let slack = body.half * std::f64::consts::SQRT_2 + f64::from(MAX_MISALIGNMENT) * self.params.tolerance.inch;
         if !(0.0..=1.0).contains(&along) || f64::from(at.distance(on_line)) > slack {
             return None;
         }
@@ -79,7 +79,7 @@ impl Prober<'_> {
         };
         let (offset, facing) = ((to.at - from.at).as_dvec3(), (first + second).as_dvec2().normalize_or_zero());
         let run = DVec2::new(facing.perp_dot(offset.truncate()), facing.dot(offset.truncate())).abs();
-        let allowed = MAX_LEAN * offset.z.abs() + f64::from(OUT_OF_TRUE) * self.params.tolerance.inch;
+        let allowed = MAX_LEAN * offset.z.abs() + f64::from(MAX_MISALIGNMENT) * self.params.tolerance.inch;
         first.dot(second) >= SAME_FACING && run.cmple(allowed).all()
     }
 
@@ -105,7 +105,7 @@ impl Prober<'_> {
             };
             match outcome {
                 Ok(()) => return Ok(()),
-                // No later foothold gets past what lies beyond them all.
+                // The failure is beyond every foothold, so no other foothold can avoid it.
                 Err(far) if far.at.truncate().distance(ladder.truncate()) > reach + body.half => return Err(far),
                 Err(near) => failure = near,
             }

@@ -1,12 +1,13 @@
-//! Which gates a proved path passes through.
+//! Tests a hull's path or pose against solids outside the level, such as gates and blockers.
 
 use glam::{DVec3, Vec3};
 
+use super::jump::BlockedArcs;
 use super::{Pose, Prober};
 use crate::base::collision::{Region, Solids, first_hit};
 use crate::base::geometry::Body;
 
-/// A longer path is taken in stretches, so that each solid is tested only against the legs near it.
+/// A path is tested in chunks of this many legs, so that each solid is tested only against the legs near it.
 const LEGS_AT_ONCE: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +15,7 @@ pub(crate) struct GateCrossing {
     pub owner: u32,
     /// Where the feet are when the hull first overlaps it.
     pub at: DVec3,
-    /// Grows along the path.
+    /// A sort key that increases along the path.
     order: f64,
 }
 
@@ -26,28 +27,22 @@ impl Prober<'_> {
         if let Some(arc) = scratch.arc {
             scratch.blocked_arcs.clear();
             arc.find_blocked(solids, self.params, &mut scratch.slice, &mut scratch.blocked_arcs);
-            let hits = scratch.blocked_arcs.iter().filter(|blocked| blocked.blocks(&arc));
-            found.extend(hits.map(|hit| GateCrossing {
-                owner: hit.owner,
-                at: arc.point(hit.fraction),
-                order: hit.fraction,
-            }));
+            for &BlockedArcs { owner, fraction, .. } in scratch.blocked_arcs.iter().filter(|each| each.blocks(&arc)) {
+                found.push(GateCrossing { owner, at: arc.point(fraction), order: fraction });
+            }
         } else {
             for start in (0..scratch.path.len().saturating_sub(1)).step_by(LEGS_AT_ONCE) {
-                let stretch = &scratch.path[start..scratch.path.len().min(start + LEGS_AT_ONCE + 1)];
-                let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
-                // Every path is straight in plan, so one strip holds it.
+                let chunk = &scratch.path[start..scratch.path.len().min(start + LEGS_AT_ONCE + 1)];
+                let (first, last) = (chunk[0], chunk[chunk.len() - 1]);
+                // Every path is straight when seen from above, so one strip contains the chunk.
                 let (low, high) =
-                    stretch.iter().fold((first.z, first.z), |(low, high), at| (low.min(at.z), high.max(at.z)));
+                    chunk.iter().fold((first.z, first.z), |(low, high), at| (low.min(at.z), high.max(at.z)));
                 let region = Region::strip(first.truncate(), last.truncate(), body.half, [low, high + body.above]);
                 solids.visit(&region, &mut |solid| {
-                    found.extend((start..).zip(stretch.windows(2)).find_map(|(index, leg)| {
+                    found.extend((start..).zip(chunk.windows(2)).find_map(|(index, leg)| {
                         let [enter, _] = solid.overlap(&body, leg[0], leg[1])?;
-                        Some(GateCrossing {
-                            owner: solid.owner,
-                            at: leg[0].lerp(leg[1], enter),
-                            order: index as f64 + enter,
-                        })
+                        let (at, order) = (leg[0].lerp(leg[1], enter), index as f64 + enter);
+                        Some(GateCrossing { owner: solid.owner, at, order })
                     }));
                 });
             }
@@ -57,21 +52,21 @@ impl Prober<'_> {
         found.sort_unstable_by(|a, b| a.order.total_cmp(&b.order).then(a.owner.cmp(&b.owner)));
     }
 
-    /// The owner of a solid that the hull falls right through, from a point to where it settled.
+    /// The owner of a solid that the hull passes completely through, as it falls from `from` to `pose`.
     pub fn fell_through(&self, solids: &dyn Solids, from: Vec3, pose: Pose) -> Option<u32> {
         let (top, feet) = (from.with_z(from.z.max(pose.at.z)).as_dvec3(), pose.at.as_dvec3());
         let hit = first_hit(solids, &self.params.resting_body(), top, feet).filter(|_| top.z > feet.z)?;
         self.overlapped(solids, pose).is_none().then_some(hit.owner)
     }
 
-    /// The first solid that the hull meets on a straight move, reaching `below` its feet as well.
+    /// The owner of the first solid that the hull hits on a straight move, with its body extended `below` its feet.
     pub fn met(&self, solids: &dyn Solids, from: Pose, to: Vec3, below: f64) -> Option<u32> {
         let (resting, feet) = (self.params.resting_body(), self.params.feet(from));
         let body = Body { below: resting.below + below, ..resting };
         first_hit(solids, &body, feet, feet + (to - from.at).as_dvec3()).map(|hit| hit.owner)
     }
 
-    /// The owner of a solid that the hull overlaps at this spot.
+    /// The owner of a solid that the hull overlaps in this pose.
     pub fn overlapped(&self, solids: &dyn Solids, pose: Pose) -> Option<u32> {
         let feet = self.params.feet(pose);
         first_hit(solids, &self.params.resting_body(), feet, feet).map(|hit| hit.owner)

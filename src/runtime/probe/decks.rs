@@ -1,6 +1,8 @@
-//! Platforms: solids that are there only while their gate is open.
+//! Probes near platforms. A platform's solid, its *deck*, is present only while its gate is open.
 //!
-//! A move near one is proved for no particular state. It learns which decks must be there and which must be away.
+//! One test must serve every state of the gates, so it finds which decks must be present and which must be absent. It
+//! tries the move with no decks. Failing that, it starts with all the nearby decks, removes those that block the move,
+//! and then removes those that the move does not need.
 
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -9,18 +11,18 @@ use super::{Cause, Pose, ProbeFailure, Prober, Stance};
 use crate::base::collision::{Region, Solid, SolidSet, Solids};
 use crate::base::geometry::Move;
 
-/// Set in the owner of a deck's solids while they are mixed with the level's.
+/// A bit that is set in the owner of a deck's solids while they are mixed with the level's.
 pub(crate) const DECK: u32 = 1 << 31;
 
-/// A move that holds both with some decks and without them is tried with each mixture of this many at most.
-const MAX_MIXED: usize = 3;
+/// The most decks for which every subset is tried. It also limits the decks that placing a hull may remove.
+const MAX_SUBSET_DECKS: usize = 3;
 
-/// A walk past more decks than this is judged in halves, since trying it without each in turn takes quadratic time.
+/// Above this many decks, bisection is used, since removing each deck in turn takes quadratic time.
 const MAX_TRIED_IN_TURN: usize = 16;
 
 type Gates = SmallVec<[u32; 2]>;
 
-/// What the last proved move asks of the platforms.
+/// The gates whose decks must be present, and those whose decks must be absent, for the last move.
 #[derive(Clone, Default)]
 pub(crate) struct RequiredPlatforms {
     pub there: Gates,
@@ -45,28 +47,21 @@ impl Solids for WithDecks<'_> {
 }
 
 impl ProbeFailure {
-    /// The gate of the platform that is to blame, if one is.
+    /// The gate of the platform that caused the failure, if any.
     pub fn deck(&self) -> Option<u32> {
         self.owner.filter(|owner| owner & DECK != 0).map(|owner| owner & !DECK)
     }
 }
 
 impl Prober<'_> {
-    /// Probes a level of which these platforms' decks are a part.
+    /// Calls `work` with a prober whose level includes the decks that `is_there` selects.
     pub fn with_platforms<T>(&mut self, is_there: &dyn Fn(u32) -> bool, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
         let Some(decks) = self.decks else { return work(self) };
         let level = &WithDecks { level: self.level, decks, is_there };
-        work(&mut Prober {
-            level,
-            decks: None,
-            water: self.water,
-            bans: self.bans,
-            params: self.params,
-            scratch: self.scratch,
-        })
+        work(&mut Prober { level, decks: None, scratch: self.scratch, ..*self })
     }
 
-    /// Places the hull with every deck there but those that leave it no room.
+    /// Places the hull with all decks present, except those that leave it no room.
     pub fn place_on_decks(
         &mut self,
         place: impl Fn(&mut Prober<'_>) -> Result<Pose, ProbeFailure>,
@@ -75,7 +70,7 @@ impl Prober<'_> {
         loop {
             let placed = self.with_platforms(&|deck| !away.contains(&deck), &place);
             match placed.as_ref().err().and_then(ProbeFailure::deck) {
-                Some(deck) if away.len() < MAX_MIXED => away.push(deck),
+                Some(deck) if away.len() < MAX_SUBSET_DECKS => away.push(deck),
                 Some(_) => return place(self),
                 None => return placed,
             }
@@ -91,27 +86,27 @@ impl Prober<'_> {
     ) -> Result<(), ProbeFailure> {
         let mut there = self.decks_near(decks, from, to);
         if there.is_empty() {
-            return self.make(by, from, to);
+            return self.attempt_without_decks(by, from, to);
         }
-        let bare = self.attempt_with(decks, &[], by, from, to);
-        if bare.as_ref().is_ok_and(|in_the_way| in_the_way.is_empty()) {
+        let without_decks = self.attempt_with(decks, &[], by, from, to);
+        if without_decks.as_ref().is_ok_and(|in_the_way| in_the_way.is_empty()) {
             return Ok(());
         }
         if by == Move::Walk
             && there.len() > MAX_TRIED_IN_TURN
-            && let Some(needs) = self.needs_of_halves(decks, &there, from, to)
+            && let Some(required) = self.bisect_walk(decks, &there, from, to)
         {
-            self.scratch.required_platforms = needs;
+            self.scratch.required_platforms = required;
             return Ok(());
         }
         while let Err(failure) = self.attempt_with(decks, &there, by, from, to) {
             match failure.deck() {
                 Some(obstacle) => there.retain(|deck| *deck != obstacle),
-                None if bare.is_ok() => there.clear(),
+                None if without_decks.is_ok() => there.clear(),
                 None => return Err(failure),
             }
         }
-        // Many decks are tried in runs, and a run is halved if the move needs any of it.
+        // Remove the decks that the move does not need. Many are tried as a group, which is halved if any is needed.
         let candidates = there.clone();
         let run = if candidates.len() > MAX_TRIED_IN_TURN { candidates.len() } else { 1 };
         let mut runs: SmallVec<[&[u32]; 4]> = candidates.chunks(run).rev().collect();
@@ -124,9 +119,9 @@ impl Prober<'_> {
                 runs.extend(run.chunks(run.len().div_ceil(2)).rev());
             }
         }
-        // As where a gangway lies on a floor.
-        let holds_either_way = bare.is_ok()
-            && there.len() <= MAX_MIXED
+        // The move may succeed with any subset of the decks, as when a gangway lies on a floor. Then it requires none.
+        let holds_either_way = without_decks.is_ok()
+            && there.len() <= MAX_SUBSET_DECKS
             && (1..1_u32 << there.len()).all(|bits| {
                 let some: Gates = (0..there.len()).filter(|i| bits >> i & 1 != 0).map(|i| there[i]).collect();
                 self.attempt_with(decks, &some, by, from, to).is_ok()
@@ -137,9 +132,9 @@ impl Prober<'_> {
         Ok(())
     }
 
-    /// What the two halves of a walk ask of the platforms, if the whole walk holds with that.
-    fn needs_of_halves(&mut self, decks: &SolidSet, near: &[u32], from: Pose, to: Pose) -> Option<RequiredPlatforms> {
-        // Decks that are in the way would stop a walk among them all.
+    /// Combines the requirements of the two halves of a walk. Returns `None` if the whole walk fails with them.
+    fn bisect_walk(&mut self, decks: &SolidSet, near: &[u32], from: Pose, to: Pose) -> Option<RequiredPlatforms> {
+        // Find a path to split. If some deck blocks the walk, try it with none.
         self.attempt_with(decks, near, Move::Walk, from, to)
             .or_else(|_| self.attempt_with(decks, &[], Move::Walk, from, to))
             .ok()?;
@@ -148,7 +143,7 @@ impl Prober<'_> {
         let along = |at: &DVec3| (*at - middle).truncate().dot(way);
         let leg = self.scratch.path.windows(2).find(|leg| along(&leg[1]) > 0.0)?;
         let middle = Pose::standing(leg[0].lerp(leg[1], along(&leg[0]) / (along(&leg[0]) - along(&leg[1]))).as_vec3());
-        // Halves that are shorter than the hull have the same decks.
+        // Stop the recursion: halves that are shorter than the hull are near the same decks.
         (way.length() > 2.0 * self.params.body.half).then_some(())?;
 
         let mut there = Gates::new();
@@ -170,7 +165,7 @@ impl Prober<'_> {
         near
     }
 
-    /// Proves the move with just these decks there, which must be in order, and gives the others that would be in its way.
+    /// Tests the move with only the decks in `there`, which must be sorted. Returns the other decks on its path.
     fn attempt_with(
         &mut self,
         decks: &SolidSet,
@@ -181,16 +176,16 @@ impl Prober<'_> {
     ) -> Result<Gates, ProbeFailure> {
         let is_there = |deck: u32| there.binary_search(&deck).is_ok();
         self.with_platforms(&is_there, |prober| {
-            [from, to].into_iter().try_for_each(|end| prober.keep_footing(end))?;
-            prober.make(by, from, to)
+            [from, to].into_iter().try_for_each(|end| prober.require_floor(end))?;
+            prober.attempt_without_decks(by, from, to)
         })?;
         let mut crossings = Vec::new();
         self.crossings(decks, &mut crossings);
         Ok(crossings.iter().map(|crossing| crossing.owner).filter(|&deck| !is_there(deck)).collect())
     }
 
-    /// A jump or a flight would not notice that the floor under its end has gone.
-    fn keep_footing(&mut self, end: Pose) -> Result<(), ProbeFailure> {
+    /// Checks the floor under a standing end. The probes for jumps and flights do not check it.
+    fn require_floor(&mut self, end: Pose) -> Result<(), ProbeFailure> {
         if !matches!(end.stance, Stance::Standing | Stance::Pinned) {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-//! Flight: one straight sweep.
+//! Flight, which is one straight sweep of the hull.
 
 use glam::{DVec3, Vec3};
 
@@ -6,7 +6,7 @@ use super::{Cause, Pose, ProbeFailure, Prober, Stance};
 use crate::base::geometry::Body;
 
 impl Prober<'_> {
-    /// A flyer needs only room.
+    /// Places a flyer. It needs only room.
     pub fn hover(&mut self, at: Vec3) -> Result<Pose, ProbeFailure> {
         let pose = Pose { at, stance: Stance::Flying };
         let feet = self.params.feet(pose);
@@ -16,7 +16,7 @@ impl Prober<'_> {
         }
     }
 
-    /// Hovers or floats, by the stance.
+    /// Places a swimmer or a flyer, according to `stance`.
     pub fn adrift(&mut self, at: Vec3, stance: Stance) -> Result<Pose, ProbeFailure> {
         if stance == Stance::Swimming { self.float(at) } else { self.hover(at) }
     }
@@ -29,7 +29,7 @@ impl Prober<'_> {
         self.sweep_through(&body, &[start, end]).map_err(|failure| ProbeFailure { at: failure.at + offset, ..failure })
     }
 
-    /// Sweeps straight from each point to the next, and appends them to the path as far as it gets.
+    /// Sweeps the body from each point to the next, and appends the points to the path, up to the first hit.
     pub(super) fn sweep_through(&mut self, body: &Body, points: &[DVec3]) -> Result<(), ProbeFailure> {
         self.scratch.path.extend(points.first());
         for leg in points.windows(2) {

@@ -1,7 +1,8 @@
-//! Jumping: the lowest clear parabola, found exactly.
+//! Jumps: finds the lowest clear parabola between two points, exactly.
 //!
-//! The parabolas between two points differ in one number, their *bulge*, and a larger bulge is higher all the way.
-//! So each convex section blocks one interval of bulges, and a jump exists if those leave a gap.
+//! The parabolas between two points differ in one number, their *bulge*. A larger bulge is higher at every point, so
+//! each convex section blocks one interval of bulges. The search starts at the lowest arc that is allowed, and raises
+//! it past each interval that contains it. It fails if the arc gets higher than the hull can jump.
 
 use glam::DVec3;
 
@@ -21,7 +22,7 @@ pub(super) struct Arc {
     bulge: f64,
 }
 
-/// The bulges that one solid blocks, and a fraction of the way at which it does.
+/// The interval of bulges that one solid blocks, and the fraction of the jump at which its section begins.
 #[derive(Clone, Copy)]
 pub(super) struct BlockedArcs {
     least: f64,
@@ -52,7 +53,7 @@ impl Arc {
         self.from.lerp(self.to, u) + DVec3::Z * (self.bulge * u * (1.0 - u))
     }
 
-    /// The ends of that many chords.
+    /// The arc as a polyline of `count` segments.
     pub fn chords(&self, count: u8) -> Vec<DVec3> {
         (0..=count).map(|chord| self.point(f64::from(chord) / f64::from(count))).collect()
     }
@@ -77,7 +78,8 @@ impl Arc {
             return None;
         }
         let range = [span.enter / slice.length, span.leave / slice.length];
-        // The feet may graze a floor by the rounding, or they could not leave the one that they stand on.
+        // The feet may sink into a floor by the rounding tolerance. Otherwise they could not leave the floor they are
+        // on.
         let most = self.extreme_bulge(slice.tops(section), 1.0, params.tolerance.rounding(), slice.length, range);
         let least = self.extreme_bulge(slice.bottoms(section), -1.0, 0.0, slice.length, range);
         Some(BlockedArcs { least, most, fraction: range[0], owner: section.owner })
@@ -139,15 +141,14 @@ impl Prober<'_> {
         }
         if let Some(bans) = self.bans {
             let solids = scratch.blocked_arcs.len();
-            highest.find_blocked(bans, &self.params.of_feet(), &mut scratch.slice, &mut scratch.blocked_arcs);
+            highest.find_blocked(bans, &self.params.feet_only(), &mut scratch.slice, &mut scratch.blocked_arcs);
             scratch.blocked_arcs[solids..].iter_mut().for_each(|blocked| blocked.owner = BAN);
         }
         while let Some(worst) = (scratch.blocked_arcs.iter().filter(|blocked| blocked.blocks(&arc)))
             .max_by(|a, b| a.most.total_cmp(&b.most).then(b.owner.cmp(&a.owner)))
         {
             if worst.most > highest.bulge {
-                let reached = (0..=8).map(|i| arc.point(worst.fraction * f64::from(i) / 8.0));
-                scratch.path.extend(reached);
+                scratch.path.extend((0..=8).map(|i| arc.point(worst.fraction * f64::from(i) / 8.0)));
                 let at = arc.point(worst.fraction);
                 return Err(if worst.owner == BAN {
                     ProbeFailure::new(Cause::Banned, at)
@@ -155,7 +156,7 @@ impl Prober<'_> {
                     ProbeFailure::by(worst.owner, Cause::Obstacle, at)
                 });
             }
-            // Clear the solid by as much as a wall, if the hull can jump that high.
+            // Pass over the solid with the same clearance as beside a wall, if the hull can jump that high.
             let spare = 4.0 * (self.params.tolerance.clearance() + self.params.tolerance.rounding());
             arc.bulge = (worst.most + spare).min(highest.bulge);
         }

@@ -1,6 +1,14 @@
-//! Moveprobes: each proves that a hull can make one move, or says why it cannot.
+//! Moveprobes: each tests whether a hull can make one move, and returns the reason if it cannot.
 //!
-//! Probes see only the level, its water and its platforms. [`Prober::crossings`] then tells which gates lie on the path just proved.
+//! The tests are exact, with no voxels and no sampling. They work in configuration space: each solid is *grown* by the
+//! hull (a Minkowski sum), so that the hull becomes a point, its *feet*. Every move is a straight line when seen from
+//! above, so the grown solids need only be cut by the vertical plane through that line.
+//!
+//! `section` cuts one solid, and `slice` holds the cuts of all the solids near a line. `walk`, `jump` and `settle`
+//! solve their moves in that plane. `fly`, `climb` and `water` use straight sweeps. `survey` is a cache that answers
+//! most walks without a probe. Start at [`Prober::attempt`].
+//!
+//! Probes test only the level, its water and its platforms. [`Prober::crossings`] then finds the gates on the path.
 
 mod climb;
 mod crossings;
@@ -38,13 +46,13 @@ pub(crate) use survey::{Survey, WalkResult};
 use crate::base::collision::{Hit, SolidSet, Solids, first_hit};
 use crate::base::geometry::{Body, Hull, Move, Tolerance};
 
-/// A hull's figures in the form that probes use.
+/// A hull's sizes and limits, in `f64` and with the tolerances added. [`Hull`] describes the limits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HullParams {
     pub tolerance: Tolerance,
-    /// The hull about its feet, grown by the clearance sideways and upward.
+    /// The hull, relative to its feet, grown sideways and upward by the clearance.
     body: Body,
-    /// The space in which some floor must lie: the central half of the footprint, from the feet down.
+    /// The hull is supported if a solid overlaps this: the central half of the footprint, from the feet down.
     support: Body,
     step: f64,
     /// The tangent of `max_slope`.
@@ -54,9 +62,9 @@ pub(crate) struct HullParams {
     drop: f64,
     wade: Option<f64>,
     settle_depth: f64,
-    /// From the feet up to the hull's position in flight.
+    /// The height of the hull's position above its feet, while it flies or swims.
     flight_offset: f64,
-    /// Whether it passes through walls and ceilings, and needs only floors.
+    /// Whether the hull passes through walls and ceilings, and needs only floors.
     is_ghost: bool,
 }
 
@@ -91,13 +99,13 @@ impl HullParams {
         HullParams { is_ghost: true, ..self }
     }
 
-    /// For keeping a jump's feet clear of areas.
-    fn of_feet(&self) -> HullParams {
+    /// Shrinks the body to the feet, to test a jump against banned areas.
+    fn feet_only(&self) -> HullParams {
         let body = Body { half: self.tolerance.clearance(), ..Body::feet(self.tolerance) };
         HullParams { body, is_ghost: false, ..*self }
     }
 
-    /// The first solid in the way of a sweep.
+    /// Returns the first solid that a sweep hits. A ghost hits nothing.
     fn first_hit(&self, level: &dyn Solids, body: &Body, from: DVec3, to: DVec3) -> Option<Hit> {
         if self.is_ghost { None } else { first_hit(level, body, from, to) }
     }
@@ -107,12 +115,12 @@ impl HullParams {
         Body { below: -self.tolerance.rounding(), ..self.body }
     }
 
-    /// The body that any solid which is not under its feet would stop or lift.
+    /// The full body. A solid that overlaps it stops the hull or lifts it.
     pub fn sliding_body(&self) -> Body {
         self.body
     }
 
-    /// In flight the floor is one more wall to keep clear of.
+    /// The body for flight, which also keeps the clearance from the floor.
     fn flying_body(&self) -> Body {
         Body { below: self.tolerance.clearance(), ..self.body }
     }
@@ -122,11 +130,11 @@ impl HullParams {
     }
 }
 
-/// Buffers that probes reuse, and the trace of the last one.
+/// Reusable buffers, and the results of the last probe.
 #[derive(Default)]
 pub(crate) struct Scratch {
     slice: slice::Slice,
-    /// Where the feet went, as far as they got. For a jump, only its ends.
+    /// The path of the feet, up to any failure. For a successful jump it holds only the two ends.
     path: Vec<DVec3>,
     arc: Option<jump::Arc>,
     blocked_arcs: Vec<jump::BlockedArcs>,
@@ -134,7 +142,7 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    /// Where the feet went in the last probe. A jump's chords stray from its arc by less than the hull's clearance.
+    /// The path of the feet in the last probe. A jump becomes chords that are within the clearance of its arc.
     pub fn feet(&self) -> Cow<'_, [DVec3]> {
         self.arc.map_or(Cow::Borrowed(&self.path), |arc| arc.chords(64).into())
     }
@@ -143,7 +151,7 @@ impl Scratch {
 /// Probes one hull against one level.
 pub(crate) struct Prober<'a> {
     pub level: &'a dyn Solids,
-    /// `None` if the level has none.
+    /// The platforms' solids, or `None` if the level has no platforms.
     pub decks: Option<&'a SolidSet>,
     pub water: Option<&'a SolidSet>,
     /// Areas that a jump must keep the feet out of.
@@ -153,21 +161,22 @@ pub(crate) struct Prober<'a> {
 }
 
 impl<'a> Prober<'a> {
-    /// For a level with no platforms and no water.
+    /// Creates a prober with no platforms, water or bans.
     pub fn new(level: &'a dyn Solids, params: &'a HullParams, scratch: &'a mut Scratch) -> Prober<'a> {
         Prober { level, decks: None, water: None, bans: None, params, scratch }
     }
 
-    /// Proves one move between two spots.
+    /// Tests one move between two poses, and records its path and the platforms that it requires.
     pub fn attempt(&mut self, by: Move, from: Pose, to: Pose) -> Result<(), ProbeFailure> {
         self.scratch.required_platforms = RequiredPlatforms::default();
         match self.decks {
             Some(decks) if by.is_probed() => self.attempt_near_decks(decks, by, from, to),
-            _ => self.make(by, from, to),
+            _ => self.attempt_without_decks(by, from, to),
         }
     }
 
-    fn make(&mut self, by: Move, from: Pose, to: Pose) -> Result<(), ProbeFailure> {
+    /// Tests one move against `self.level`, ignoring `self.decks`.
+    fn attempt_without_decks(&mut self, by: Move, from: Pose, to: Pose) -> Result<(), ProbeFailure> {
         self.scratch.path.clear();
         self.scratch.arc = None;
         match by {
@@ -182,14 +191,14 @@ impl<'a> Prober<'a> {
         }
     }
 
-    /// Takes the straight line as the path, untested, so that a forced link can learn its gates.
+    /// Sets the path to the straight line, without a test, so that the gates on a forced link can be found.
     pub fn assume(&mut self, from: Pose, to: Pose) {
         self.scratch.path.clear();
         self.scratch.arc = None;
         self.scratch.path.extend([self.params.feet(from), self.params.feet(to)]);
     }
 
-    /// Finds the path of a move that was proved or forced earlier. A jump that has an `apex` keeps that arc.
+    /// Recomputes the path of a move that was tested or forced earlier. A jump with an `apex` keeps that arc.
     pub fn retrace(&mut self, by: Move, from: Pose, to: Pose, apex: Option<f32>) {
         if apex.is_some() || by == Move::Fly || !by.is_probed() || self.attempt(by, from, to).is_err() {
             self.assume(from, to);
@@ -198,12 +207,12 @@ impl<'a> Prober<'a> {
         }
     }
 
-    /// How far above its take-off the last probe's parabola peaks, if it was a jump.
+    /// The height of the arc's peak above the take-off, if the last probe was a jump.
     pub fn apex(&self) -> Option<f32> {
         self.scratch.arc.map(|arc| arc.apex() as f32)
     }
 
-    /// Where the feet went in the last probe, as far as they got.
+    /// A copy of the last probe's path, for drawing. A jump has fewer chords than in [`Scratch::feet`].
     pub fn trace(&self) -> Vec<DVec3> {
         self.scratch.arc.map_or_else(|| self.scratch.path.clone(), |arc| arc.chords(16))
     }

@@ -1,7 +1,7 @@
-//! Moving a position sideways, by the least that gives the hull room.
+//! Depenetration: moves a hull sideways, by the shortest distance that frees it.
 //!
-//! At one height each grown solid is a convex polygon in plan. The nearest point outside them all is the foot of
-//! the perpendicular on one of their sides, or a point where two sides cross.
+//! At one height, each grown solid is a convex polygon. The nearest point outside all the polygons is either the foot
+//! of the perpendicular on one side, or the intersection of two sides. These candidates are tried, nearest first.
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
@@ -20,13 +20,13 @@ struct Side {
 }
 
 impl Prober<'_> {
-    /// The nearest spot beside `cramped` that is clear of the level and of `gates`, and not through either.
+    /// The nearest pose beside `cramped` that is clear of the level and of `gates`, and is not on their far side.
     pub fn nudge(&mut self, cramped: Pose, gates: &dyn Solids) -> Option<Pose> {
         let (params, feet) = (self.params, self.params.feet(cramped));
         let flying = cramped.stance.is_adrift();
         let body = if flying { params.flying_body() } else { params.resting_body() };
         let limit = body.half + params.tolerance.inch;
-        // What is low enough to step onto is no wall.
+        // A solid that is low enough to step onto is not a wall.
         let torso = Body { below: if flying { body.below } else { -params.step.min(body.above / 2.0) }, ..body };
         let margin = params.tolerance.rounding() + feet.abs().max_element() * f64::from(f32::EPSILON);
 
@@ -40,7 +40,7 @@ impl Prober<'_> {
             });
         }
 
-        let (level, spine) = (self.level, Body { half: params.tolerance.noise(), ..torso });
+        let (level, centre_line) = (self.level, Body { half: params.tolerance.noise(), ..torso });
         shifts(sides, limit).into_iter().find_map(|shift| {
             let moved = feet + shift.extend(0.0);
             let at = Vec3::new(moved.x as f32, moved.y as f32, cramped.at.z);
@@ -52,12 +52,13 @@ impl Prober<'_> {
                     settled => settled.ok(),
                 }
             }?;
-            let through_a_wall = [level, gates].into_iter().any(|solids| enters(solids, &spine, feet, moved));
+            let through_a_wall = [level, gates].into_iter().any(|solids| enters(solids, &centre_line, feet, moved));
             (!through_a_wall && self.overlapped(gates, pose).is_none()).then_some(pose)
         })
     }
 
-    /// A straight move out of the `obstacles` that the hull is in, about the shortest, that enters no other.
+    /// Finds a short straight move that leaves the `obstacles` that the hull is in, and enters no other. It tries eight
+    /// directions at increasing distances, and returns the end of the first that works.
     pub fn way_out(&mut self, trapped: Pose, obstacles: &dyn Solids, furthest: f32) -> Option<Pose> {
         let (body, feet) = (self.params.resting_body(), self.params.feet(trapped));
         let reaches = std::iter::successors(Some(body.half / 2.0), |reach| Some(reach * 1.5));
@@ -70,25 +71,30 @@ impl Prober<'_> {
         })
     }
 
-    /// Moves the hull so far in plan, over the floor or level if it is adrift, and gives where that leaves it.
+    /// Moves the hull by a horizontal offset, and returns its new pose. A standing hull follows the floor.
     pub fn shift(&mut self, from: Pose, by: Vec2) -> Result<Pose, ProbeFailure> {
-        let level = Pose { at: from.at + by.extend(0.0), ..from };
-        let (by, to) = (from.move_to(level).unwrap_or_default(), Pose::standing(level.at));
+        let target = Pose { at: from.at + by.extend(0.0), ..from };
+        let (by, to) = (from.move_to(target).unwrap_or_default(), Pose::standing(target.at));
         if by != Move::Walk {
-            return self.attempt(by, from, level).map(|()| level);
+            return self.attempt(by, from, target).map(|()| target);
         }
-        match self.attempt(by, from, to) {
-            Err(failure) if !matches!(failure.cause, Cause::WrongFloor(_)) => Err(failure),
-            _ => Ok(Pose::standing(level.at.with_z(self.scratch.path.last().map_or(level.at.z, |feet| feet.z as f32)))),
+        if let Err(failure) = self.attempt(by, from, to)
+            && !matches!(failure.cause, Cause::WrongFloor(_))
+        {
+            return Err(failure);
         }
+        let height = self.scratch.path.last().map_or(target.at.z, |feet| feet.z as f32);
+        Ok(Pose::standing(target.at.with_z(height)))
     }
 }
 
+/// Adds the sides of the grown solid that are within `limit` of the feet.
 fn add_sides(solid: Solid<'_>, body: &Body, feet: DVec3, margin: f64, limit: f64, sides: &mut Vec<Side>) {
     solid.all_planes(body.footprint, |plane| {
-        let level = plane.normal.truncate();
-        if let Some(normal) = level.try_normalize() {
-            let depth = (plane.offset - plane.normal.dot(feet) + body.growth(plane.normal)) / level.length() + margin;
+        let horizontal = plane.normal.truncate();
+        if let Some(normal) = horizontal.try_normalize() {
+            let depth =
+                (plane.offset - plane.normal.dot(feet) + body.growth(plane.normal)) / horizontal.length() + margin;
             if depth.abs() <= limit * normal.abs().element_sum() {
                 sides.push(Side { normal, depth });
             }
@@ -97,7 +103,7 @@ fn add_sides(solid: Solid<'_>, body: &Body, feet: DVec3, margin: f64, limit: f64
     });
 }
 
-/// The shifts worth trying, shortest first.
+/// The candidate shifts, shortest first.
 fn shifts(mut sides: Vec<Side>, limit: f64) -> Vec<DVec2> {
     let by_key = |a: [f64; 3], b: [f64; 3]| a.partial_cmp(&b).unwrap_or(std::cmp::Ordering::Equal);
     let key = |side: &Side| [side.depth.abs(), side.normal.x, side.normal.y];

@@ -1,4 +1,4 @@
-//! A place where a hull can be, and how it holds itself there.
+//! A hull's position, with its stance there: standing, hanging, flying or swimming.
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -8,19 +8,19 @@ use crate::base::geometry::Move;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Stance {
     Standing,
-    /// Standing where the mapper said, which may be up to a step from the floor.
+    /// Standing exactly where the mapper put the node, which may be up to a step from the floor.
     Pinned,
     Hanging {
         facing: Vec2,
     },
     Flying,
     Swimming,
-    /// The hull does not belong here, and only forced links bring it.
+    /// The hull cannot stay here. Only forced links reach this pose.
     Forced,
 }
 
 impl Stance {
-    /// Whether nothing solid holds the hull up.
+    /// Whether the hull is flying or swimming.
     pub fn is_adrift(self) -> bool {
         matches!(self, Stance::Flying | Stance::Swimming)
     }
@@ -37,7 +37,7 @@ impl Pose {
         Pose { at, stance: Stance::Standing }
     }
 
-    /// The move that joins two spots. Where it fails, a drop or a jump may stand in.
+    /// The basic move between two poses. If it fails, a drop or a jump may still succeed.
     pub fn move_to(self, other: Pose) -> Option<Move> {
         use Stance::{Flying, Forced, Hanging, Swimming};
         match (self.stance, other.stance) {
@@ -50,7 +50,7 @@ impl Pose {
         }
     }
 
-    /// Whether a drop can lead from here to there: off a ledge onto a floor or into water, or off a ladder onto a floor.
+    /// Whether the stances allow a drop: from a ledge onto a floor or into water, or from a ladder onto a floor.
     pub fn may_drop_to(self, other: Pose) -> bool {
         use Stance::{Hanging, Pinned, Standing, Swimming};
         matches!(
@@ -59,12 +59,12 @@ impl Pose {
         )
     }
 
-    /// Whether a drop or a jump can be all of the way from here to there. One that meets water starts or ends on its surface.
+    /// Whether a drop or a jump can be the only move of the link. With a swimmer it cannot: it must meet the surface.
     pub fn may_move_straight(self, other: Pose) -> bool {
         self.stance != Stance::Swimming && other.stance != Stance::Swimming
     }
 
-    /// Whether a jump can lead from here to there. It can start or end on a floor, on a ladder or in water.
+    /// Whether the stances allow a jump. It can start or end on a floor, on a ladder or in water.
     pub fn may_jump_to(self, other: Pose) -> bool {
         self.move_to(other).is_some_and(|by| by != Move::Fly)
     }

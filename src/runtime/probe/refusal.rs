@@ -1,4 +1,4 @@
-//! Why a probe fails.
+//! The reasons why a probe fails.
 
 use glam::DVec3;
 
@@ -37,7 +37,7 @@ impl Reason {
     }
 }
 
-/// Exactly which rule a move broke, with the figure that broke it.
+/// The exact rule that a move broke, with the measurement that broke it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Cause {
@@ -57,7 +57,7 @@ pub enum Cause {
     Stale,
     /// The floor falls away, by this much if it was found again.
     Ledge(Option<f32>),
-    /// A drop whose falls come to this much.
+    /// A drop whose falls add up to this height.
     FallTooDeep(f32),
     /// No floor under the middle of the hull.
     Unsupported,
@@ -73,7 +73,7 @@ pub enum Cause {
     NoFloor,
     /// The hull rests on an edge, with no floor under its middle.
     NoFooting,
-    /// A jump this long in plan.
+    /// A jump of this horizontal length.
     JumpTooFar(f32),
     /// A jump that needs an apex this high.
     JumpTooHigh(f32),
@@ -140,7 +140,7 @@ impl Cause {
 pub(crate) struct ProbeFailure {
     pub cause: Cause,
     pub at: DVec3,
-    /// The solid to blame or, for [`Cause::Gate`], the gate.
+    /// The solid that caused the failure or, for [`Cause::Gate`], the gate.
     pub owner: Option<u32>,
 }
 

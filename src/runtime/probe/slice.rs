@@ -1,23 +1,26 @@
-//! The level as a hull sees it along one straight line in plan.
+//! The cross-section of the level along one straight move.
 //!
-//! Each solid, grown by the hull, cuts the line's vertical plane in a convex *section*. In that plane the hull is
-//! a point `(s, z)`: the distance along the line and the height of the feet. It overlaps a solid exactly when
-//! the point is inside the solid's section, and rests on it when the point is on the section's top.
+//! Each solid, grown by the hull, meets the vertical plane of the move in a convex polygon, its [`Section`]. In that
+//! plane the hull is a point `(s, z)`: the distance along the line, and the height of the feet. The hull overlaps a
+//! solid exactly when the point is inside the section, and stands on it when the point is on the section's top.
+//!
+//! Sections are sorted by where they begin, so a walk goes through them like a sweep line. They are cut in batches.
 
 use glam::{DVec2, DVec3};
 
 use super::HullParams;
-use super::section::{Edge, PlaneCutter, Section, Span, greater, lesser};
+use super::section::{Edge, PlaneCutter, Section, Span, fast_max, fast_min};
 use crate::base::collision::{Region, SolidShape, Solids};
 
-/// About how many sections are cut at a time, and in how many batches at most.
+/// The target number of sections in a batch.
 const BATCH: f64 = 40.0;
 const MAX_BATCHES: f64 = 1024.0;
 
-/// One section at one distance along the line.
+/// The vertical extent of one section at one distance along the line.
 #[derive(Clone, Copy)]
 pub(super) struct Column<'a> {
     pub section: &'a Section,
+    /// The edge that is the section's top there.
     pub edge: &'a Edge,
     pub top: f64,
     pub bottom: f64,
@@ -27,50 +30,50 @@ pub(super) struct Column<'a> {
 pub(super) struct Slice {
     cutter: PlaneCutter,
     pub length: f64,
-    /// Between which solids are looked for.
+    /// The range of heights in which solids are collected.
     heights: [f64; 2],
-    /// Sections to a unit of length, of late. No answer depends on it.
+    /// A running average of sections per unit of length. It sets the batch size, and affects no result.
     density: f64,
     /// Sorted by where they begin, except among those that the walk has already reached.
     sections: Vec<Section>,
     /// The sections before this index lie behind the walk.
     passed: usize,
-    /// For a ghost, the height above its feet past which a solid is a wall, and so not there.
+    /// For a ghost, its step height. A solid that rises more than this above the feet is a wall, and is ignored.
     ghost_step: Option<f64>,
 }
 
 impl Slice {
-    /// Cuts every solid that can matter while the feet stay between the two heights.
+    /// Cuts every solid that the hull can touch on the line while its feet stay between the two heights.
     pub fn cut(&mut self, solids: &dyn Solids, params: &HullParams, from: DVec2, to: DVec2, heights: [f64; 2]) {
-        self.aim(params, from, to, heights);
+        self.set_line(params, from, to, heights);
         self.cut_up_to(solids, params, self.length);
     }
 
-    /// The same, but it cuts nothing yet.
-    pub fn aim(&mut self, params: &HullParams, from: DVec2, to: DVec2, [low, high]: [f64; 2]) {
-        self.cutter.aim(from, to);
+    /// Sets the line and the heights, and cuts nothing yet.
+    pub fn set_line(&mut self, params: &HullParams, from: DVec2, to: DVec2, [low, high]: [f64; 2]) {
+        self.cutter.set_line(from, to);
         (self.length, self.passed, self.ghost_step) = (self.cutter.length, 0, params.is_ghost.then_some(params.step));
         self.heights = [low - params.support.below, high + params.body.above];
         self.sections.clear();
     }
 
-    /// How far along the line every section is known.
-    pub fn horizon(&self) -> f64 {
-        if self.cutter.stretch[1] >= self.length { f64::INFINITY } else { self.cutter.stretch[1] }
+    /// The distance up to which all sections have been cut. It is infinite once the whole line is cut.
+    pub fn cut_distance(&self) -> f64 {
+        if self.cutter.batch[1] >= self.length { f64::INFINITY } else { self.cutter.batch[1] }
     }
 
-    /// Cuts a batch more, of a size judged by the last, so that a walk that soon fails does not pay for all its length.
+    /// Cuts the next batch. With batches, a walk that fails early does not pay for its whole length.
     pub fn cut_more(&mut self, solids: &dyn Solids, params: &HullParams) {
-        let (start, known) = (self.cutter.stretch[1].max(0.0), self.sections.len());
+        let (start, known) = (self.cutter.batch[1].max(0.0), self.sections.len());
         let end = start + (BATCH / self.density).max(4.0 * params.body.half).max(self.length / MAX_BATCHES);
         self.cut_up_to(solids, params, if end + params.body.half < self.length { end } else { self.length });
-        let density = (self.sections.len() - known) as f64 / (self.cutter.stretch[1] - start + 2.0 * params.body.half);
+        let density = (self.sections.len() - known) as f64 / (self.cutter.batch[1] - start + 2.0 * params.body.half);
         self.density = self.density.midpoint(density);
     }
 
     fn cut_up_to(&mut self, solids: &dyn Solids, params: &HullParams, end: f64) {
-        let (start, known) = (self.cutter.stretch[1], self.sections.len());
-        self.cutter.stretch = [start, greater(end, f64::MIN_POSITIVE)];
+        let (start, known) = (self.cutter.batch[1], self.sections.len());
+        self.cutter.batch = [start, fast_max(end, f64::MIN_POSITIVE)];
         let [from, to] = [start.max(0.0), end].map(|s| self.point(s, 0.0).truncate());
         solids.visit(&Region::strip(from, to, params.body.half, self.heights), &mut |solid| {
             self.sections.extend(match solid.shape {
@@ -83,7 +86,7 @@ impl Slice {
         self.sort_from(known);
     }
 
-    /// Makes ready for another walk from the start.
+    /// Restores the discarded sections, for another walk from the start.
     pub fn rewind(&mut self) {
         self.passed = 0;
         self.sort_from(0);
@@ -99,8 +102,8 @@ impl Slice {
         (self.cutter.origin + self.cutter.direction * s).extend(z)
     }
 
-    /// Forgets the sections that end before `s`, so that a long walk looks only at those near it.
-    pub fn pass(&mut self, s: f64) {
+    /// Discards the sections that end before `s`, so that a long walk tests only those near it.
+    pub fn discard_before(&mut self, s: f64) {
         for index in self.passed..self.sections.len() {
             let extent = self.sections[index].extent;
             if extent.enter >= s {
@@ -113,7 +116,7 @@ impl Slice {
         }
     }
 
-    /// The sections not yet passed that begin before `s`.
+    /// The sections that begin before `s` and have not been discarded.
     pub fn sections_before(&self, s: f64) -> impl Iterator<Item = &Section> {
         self.sections[self.passed..].iter().take_while(move |section| section.extent.enter < s)
     }
@@ -136,32 +139,32 @@ impl Slice {
         self.sections_before(s).filter(move |section| s < section.extent.leave)
     }
 
-    /// `None` if its top is under `least`.
+    /// Returns `None` if the section's top at `s` is below `least`, or the section has no height there.
     #[inline]
     fn column<'a>(&'a self, section: &'a Section, s: f64, least: f64) -> Option<Column<'a>> {
         let (mut top, mut lowest) = (f64::INFINITY, None);
         for edge in self.tops(section) {
             let height = edge.at(s);
             lowest = std::hint::select_unpredictable(height < top, Some(edge), lowest);
-            top = lesser(height, top);
+            top = fast_min(height, top);
         }
         let edge = lowest.filter(|_| top >= least)?;
-        let bottom = self.bottoms(section).iter().map(|edge| edge.at(s)).fold(f64::NEG_INFINITY, greater);
+        let bottom = self.bottoms(section).iter().map(|edge| edge.at(s)).fold(f64::NEG_INFINITY, fast_max);
         (bottom < top).then_some(Column { section, edge, top, bottom })
     }
 
-    /// How far `edge` goes on being the top of its section.
-    pub fn end_of(&self, section: &Section, edge: &Edge) -> f64 {
+    /// The distance at which `edge` stops being the top of its section.
+    pub fn edge_end(&self, section: &Section, edge: &Edge) -> f64 {
         let steeper_down = self.tops(section).iter().filter(|other| other.slope < edge.slope);
         steeper_down
             .map(|other| (other.height - edge.height) / (edge.slope - other.slope))
             .fold(section.extent.leave, f64::min)
     }
 
-    /// Where feet that follow `floor` from `from` to `to` first go more than `depth` into a section; else `to`.
+    /// Follows `floor` from `from`, and returns where the feet first go more than `depth` into a section, or else `to`.
     pub fn first_overlap(&self, floor: &Edge, from: f64, to: f64, depth: f64) -> f64 {
         let (mut first, ends) = (to, [floor.at(from), floor.at(to)]);
-        let (low, high) = (lesser(ends[0], ends[1]), greater(ends[0], ends[1]));
+        let (low, high) = (fast_min(ends[0], ends[1]), fast_max(ends[0], ends[1]));
         for section in &self.sections[self.passed..] {
             if section.extent.enter >= first {
                 break;
@@ -180,13 +183,15 @@ impl Slice {
         first
     }
 
-    /// The stretches between `from` and `to` over which each solid supports feet that follow `floor`.
+    /// For each solid, the interval between `from` and `to` in which it supports feet that follow `floor`.
     pub fn supports<'a>(&'a self, floor: &'a Edge, from: f64, to: f64) -> impl Iterator<Item = Span> {
         self.sections_before(to).filter_map(move |section| {
             self.inside(section, section.support_extent.within(from, to), floor, 0.0, |edge| edge.support_height)
         })
     }
 
+    /// Clips `span` to where the line `floor` is more than `depth` inside the section. `height` selects the body that
+    /// the section is grown by.
     #[inline]
     fn inside(
         &self,
@@ -199,27 +204,28 @@ impl Slice {
         if span.is_empty() {
             return None;
         }
-        let mut keep = |edge: &Edge, side: f64| {
+        let mut clip = |edge: &Edge, side: f64| {
             let (rate, room) = (side * (floor.slope - edge.slope), side * (height(edge) - floor.height) - depth);
             match (rate * span.enter < room, rate * span.leave < room) {
                 (true, true) => return true,
-                (true, false) => span.leave = lesser(span.leave, room / rate),
-                (false, true) => span.enter = greater(span.enter, room / rate),
+                (true, false) => span.leave = fast_min(span.leave, room / rate),
+                (false, true) => span.enter = fast_max(span.enter, room / rate),
                 (false, false) => return false,
             }
             !span.is_empty()
         };
-        (self.tops(section).iter().all(|edge| keep(edge, 1.0))
-            && self.bottoms(section).iter().all(|edge| keep(edge, -1.0)))
+        (self.tops(section).iter().all(|edge| clip(edge, 1.0))
+            && self.bottoms(section).iter().all(|edge| clip(edge, -1.0)))
         .then_some(span)
     }
 
-    /// Where feet at `(s, z)` come to rest: lifted out of solids by the least that frees them, or else lowered.
-    /// Fails with the solid that needs a lift over `lift`. Gives `None` if nothing at all lies below.
-    pub fn rest(&self, s: f64, z: f64, lift: f64, noise: f64) -> Result<Option<Column<'_>>, Column<'_>> {
+    /// Finds the floor for feet at `(s, z)`. Feet inside solids rise until they are free, and other feet fall. Returns
+    /// `Ok(None)` if nothing lies below. Fails with the solid that would raise them by more than `lift`.
+    pub fn find_floor(&self, s: f64, z: f64, lift: f64, noise: f64) -> Result<Option<Column<'_>>, Column<'_>> {
         let (mut feet, mut beneath) = (z, None::<Column<'_>>);
         loop {
-            let (mut holding, mut least) = (None::<Column<'_>>, beneath.map_or(f64::NEG_INFINITY, |known| known.top));
+            let (mut containing, mut least) =
+                (None::<Column<'_>>, beneath.map_or(f64::NEG_INFINITY, |known| known.top));
             for section in self.sections_at(s) {
                 let may_matter = section.highest >= least && section.lowest < feet + noise;
                 let column = if may_matter { self.column(section, s, least) } else { None };
@@ -229,7 +235,7 @@ impl Slice {
                 let best = if column.top <= feet + noise {
                     &mut beneath
                 } else if column.bottom < feet - noise {
-                    &mut holding
+                    &mut containing
                 } else {
                     continue;
                 };
@@ -237,17 +243,17 @@ impl Slice {
                     (*best, least) = (Some(column), column.top);
                 }
             }
-            match holding {
+            match containing {
                 None => return Ok(beneath),
                 Some(column) if column.top > z + lift => return Err(column),
-                Some(column) => (feet, beneath) = (column.top, holding),
+                Some(column) => (feet, beneath) = (column.top, containing),
             }
         }
     }
 }
 
 impl Column<'_> {
-    /// Orders floors by height, with ties broken so that the order of the solids never shows.
+    /// Orders floors by height. The tie-breaks make the result independent of the order of the solids.
     fn rank(&self) -> (f64, f64, f64, i64) {
         (self.top, self.edge.slope, -self.edge.gradient.length_squared(), -i64::from(self.section.owner))
     }

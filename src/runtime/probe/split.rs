@@ -1,6 +1,8 @@
-//! Links of several moves: getting to a take-off, a jump or a dive, and going on from where it lands.
+//! Splits a link into several moves: the approach to a take-off, a jump or a dive, and the rest after the landing.
 //!
-//! This finds where the moves meet, on the straight line in plan. The caller then proves each move on its own.
+//! For a jump, it goes from each end towards the other until it is stopped. The gap between the two approaches is what
+//! the jump must cross. It then tries take-offs and landings at a few distances back from the gap. The caller tests
+//! each of the resulting moves separately.
 
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
@@ -9,23 +11,22 @@ use super::{Cause, Pose, ProbeFailure, Prober, Stance};
 use crate::base::collision::{Region, first_hit};
 use crate::base::geometry::Move;
 
-/// Inches that a jump keeps from an edge beyond half the hull's width, if it can. That is also how far it may reach
-/// past a link's ends, so it must stay under the 16 within which an incremental build looks for changes.
+/// The preferred distance in inches from a take-off or a landing to the edge, beyond half the hull's width. A jump may
+/// reach this far past a link's ends, so it must stay under the 16 within which a rebuild looks for changes.
 const RUN_UP: f64 = 15.0;
 
-/// One move of several.
+/// One of the moves that make up a link.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Segment {
     pub by: Move,
     pub from: Pose,
     pub to: Pose,
-    /// What it adds to the link's cost.
     pub cost: f32,
 }
 
 pub(crate) type Segments = SmallVec<[Segment; 3]>;
 
-/// A walk from one end of a link towards the other, which need not be probed again.
+/// The result of a failed walk along a link, kept so that the walk is not probed again.
 pub(crate) struct FailedWalk {
     path: SmallVec<[DVec3; 8]>,
     failure: ProbeFailure,
@@ -37,7 +38,7 @@ struct Approach {
     direction: DVec2,
     /// Its positions on the way. For a swimmer they are on the surface.
     path: SmallVec<[DVec3; 8]>,
-    /// In plan.
+    /// The horizontal length of the path.
     reach: f64,
     /// The wall or the ceiling that stopped it.
     obstacle: Option<ProbeFailure>,
@@ -48,7 +49,7 @@ impl Approach {
         (at - self.start.at.as_dvec3()).truncate().dot(self.direction)
     }
 
-    /// Where the hull is that far along, or at the nearer end of the path.
+    /// The pose at a horizontal distance along the path, clamped to its ends.
     fn pose(&self, distance: f64, inch: f64) -> Pose {
         let is_swimming = self.start.stance == Stance::Swimming;
         let distance = if distance < inch { 0.0 } else { distance.min(self.reach) };
@@ -65,7 +66,7 @@ impl Approach {
 }
 
 impl Prober<'_> {
-    /// The moves that join two spots by way of one jump or, for [`Move::Drop`], one fall into water.
+    /// Returns the moves that join two poses through one jump or, for [`Move::Drop`], one fall into water.
     pub fn split(
         &mut self,
         by: Move,
@@ -85,7 +86,8 @@ impl Prober<'_> {
             |by: Move, from: Pose, to: Pose| Segment { by, from, to, cost: from.at.distance(to.at) * by.cost_factor() };
         let [before, after] = [(from, take_off), (landing, to)]
             .map(|(from, to)| from.move_to(to).filter(|_| from != to).map(|by| segment(by, from, to)));
-        // The whole link costs as its main move does, so that jumping is not preferred to a slightly longer walk.
+        // The main move's cost factor applies to the whole link, so that a jump is not preferred to a slightly longer
+        // walk.
         let surplus = |other: &Segment| (other.from.at.distance(other.to.at) * by.cost_factor() - other.cost).max(0.0);
         let mut main = segment(by, take_off, landing);
         main.cost += before.iter().chain(&after).map(surplus).sum::<f32>();
@@ -104,12 +106,12 @@ impl Prober<'_> {
         let in_parts = self
             .split(by, from, to, None)
             .and_then(|parts| parts.iter().try_for_each(|part| self.attempt(part.by, part.from, part.to)));
-        // The distance between the nodes is no reason, since the take-off need not be at either.
+        // "Too far" is not a useful reason, since the take-off and the landing need not be at the nodes.
         let reason = straight.and_then(Result::err).filter(|failure| !matches!(failure.cause, Cause::JumpTooFar(_)));
         in_parts.map_err(|failure| reason.unwrap_or(failure))
     }
 
-    /// Keeps the walk that has just failed, unless platforms may have borne on it.
+    /// Saves the walk that has just failed. Returns `None` if the level has platforms, which may have affected it.
     #[cfg(feature = "compile")]
     pub fn failed_walk(&self, failure: ProbeFailure) -> Option<FailedWalk> {
         self.decks.is_none().then(|| FailedWalk { path: SmallVec::from_slice(&self.scratch.path), failure })
@@ -128,7 +130,7 @@ impl Prober<'_> {
         if to.stance != Stance::Swimming {
             return Err(ProbeFailure::new(Cause::OutOfWater, to.at.as_dvec3()));
         }
-        self.make(Move::Drop, from, to)?;
+        self.attempt_without_decks(Move::Drop, from, to)?;
         let surface =
             self.scratch.path.iter().rev().nth(1).ok_or(ProbeFailure::new(Cause::NoShore, from.at.as_dvec3()))?;
         Ok([from, Pose { at: self.just_under(*surface), stance: Stance::Swimming }])
@@ -142,9 +144,9 @@ impl Prober<'_> {
         }
         let before = self.approach(from, to, walk)?;
         let highest = before.path.iter().fold(f64::MIN, |high, at| high.max(at.z)) + params.jump_up;
-        self.check_top(&before, highest)?;
+        self.check_obstacle_height(&before, highest)?;
         let after = self.approach(to, from, None)?;
-        self.check_top(&after, highest)?;
+        self.check_obstacle_height(&after, highest)?;
 
         // Where one end passes under the other's floor, the jump is at the edge of the upper one.
         let [mut first, mut last] = [before.reach, length - after.reach];
@@ -155,7 +157,8 @@ impl Prober<'_> {
         let spare = (params.jump_across - (last - first)) / 2.0 - inch;
         let (wide, widest) = ((params.body.half + RUN_UP * inch).min(spare).max(inch), spare.max(inch));
         let rise = f64::from(after.pose(length - last, inch).at.z - before.pose(first, inch).at.z);
-        // A roomy jump is safest. A high ledge needs a landing on its very edge, and a thick obstacle the longest arc.
+        // Wide margins are safest. A high ledge needs a landing on its edge, and a thick obstacle needs the longest
+        // arc.
         let margins: &[(f64, f64)] = match rise {
             _ if rise > params.step => &[(wide, wide), (wide, inch), (widest, inch)],
             _ if rise < -params.step => &[(wide, wide), (inch, wide), (widest, widest)],
@@ -164,17 +167,16 @@ impl Prober<'_> {
         let mut tried = SmallVec::<[[Pose; 2]; 8]>::new();
         let mut refusal = None;
         let within_ends = margins.iter().map(|&both| (false, both));
-        for (past_ends, (back, on)) in
-            within_ends.chain(margins[..2].iter().map(|&(back, on)| (true, (back.min(wide), on.min(wide)))))
-        {
+        let beyond_ends = margins[..2].iter().map(|&(back, on)| (true, (back.min(wide), on.min(wide))));
+        for (past_ends, (back, on)) in within_ends.chain(beyond_ends) {
             let mut place = |approach: &Approach, distance: f64| {
-                let behind = (past_ends && distance < -inch).then(|| self.behind(approach, -distance)).flatten();
+                let behind = (past_ends && distance < -inch).then(|| self.pose_behind(approach, -distance)).flatten();
                 behind.unwrap_or_else(|| approach.pose(distance, inch))
             };
             let ends = [place(&before, first - back), place(&after, length - last - on)];
             if !tried.contains(&ends) {
                 tried.push(ends);
-                match self.make(Move::Jump, ends[0], ends[1]) {
+                match self.attempt_without_decks(Move::Jump, ends[0], ends[1]) {
                     Ok(()) => return Ok(ends),
                     Err(failure) => refusal = refusal.or(Some(failure)),
                 }
@@ -199,32 +201,27 @@ impl Prober<'_> {
             }
             _ => None,
         };
-        let mut path = SmallVec::from_slice(if self.scratch.path.is_empty() {
-            std::slice::from_ref(&from)
-        } else {
-            &self.scratch.path
-        });
+        let walked = if self.scratch.path.is_empty() { &[from][..] } else { &self.scratch.path };
+        let mut path = SmallVec::from_slice(walked);
         let is_banned = self.stop_at_bans(&mut path);
         let direction = (to - from).truncate().normalize_or_zero();
         let reach = (path[path.len() - 1] - from).truncate().dot(direction).max(0.0);
         Ok(Approach { start, direction, path, reach, obstacle: obstacle.filter(|_| !is_banned) })
     }
 
-    /// Cuts the path where the feet enter a ban, and gives whether they do.
+    /// Truncates the path where the feet enter a banned area. Returns whether they do.
     fn stop_at_bans(&self, path: &mut SmallVec<[DVec3; 8]>) -> bool {
-        let (Some(bans), feet) = (self.bans, self.params.of_feet().body) else { return false };
-        let entry = path.windows(2).enumerate().find_map(|(index, leg)| {
-            Some((index, leg[0].lerp(leg[1], first_hit(bans, &feet, leg[0], leg[1])?.fraction)))
-        });
-        if let Some((index, at)) = entry {
-            path.truncate(index + 1);
-            path.push(at);
-        }
-        entry.is_some()
+        let (Some(bans), feet) = (self.bans, self.params.feet_only().body) else { return false };
+        let entry = |leg: &[DVec3]| Some(leg[0].lerp(leg[1], first_hit(bans, &feet, leg[0], leg[1])?.fraction));
+        let first_entry = path.windows(2).enumerate().find_map(|(index, leg)| Some((index, entry(leg)?)));
+        let Some((index, at)) = first_entry else { return false };
+        path.truncate(index + 1);
+        path.push(at);
+        true
     }
 
-    /// Refuses at once if what stopped the approach is higher than any jump, as most walls are.
-    fn check_top(&mut self, approach: &Approach, highest: f64) -> Result<(), ProbeFailure> {
+    /// Fails early if the obstacle that stopped the approach is higher than any jump, as most walls are.
+    fn check_obstacle_height(&mut self, approach: &Approach, highest: f64) -> Result<(), ProbeFailure> {
         let Some(obstacle @ ProbeFailure { cause, at: end, .. }) = approach.obstacle else { return Ok(()) };
         if matches!(cause, Cause::Wall(rise) if end.z + f64::from(rise) > highest + self.params.tolerance.clearance()) {
             return Err(ProbeFailure { cause: Cause::Obstacle, ..obstacle });
@@ -233,12 +230,12 @@ impl Prober<'_> {
         let ahead = end.truncate() + approach.direction * tolerance.lookahead();
         let feet = end.z + self.params.step;
         slice.cut(self.level, self.params, ahead, ahead, [feet, highest.max(feet)]);
-        let rest = slice.rest(0.0, feet, highest - feet, tolerance.noise());
+        let rest = slice.find_floor(0.0, feet, highest - feet, tolerance.noise());
         rest.map(drop).map_err(|solid| ProbeFailure::by(solid.section.owner, Cause::Obstacle, end))
     }
 
-    /// A place to stand a little way behind the approach's start, for a node that is hard against a ledge.
-    fn behind(&mut self, approach: &Approach, distance: f64) -> Option<Pose> {
+    /// A standing pose `distance` behind the approach's start, for a node that is very close to a ledge.
+    fn pose_behind(&mut self, approach: &Approach, distance: f64) -> Option<Pose> {
         let back = -approach.direction * distance;
         let at = (approach.start.at.as_dvec3() + back.extend(0.0)).as_vec3().as_dvec3();
         let stands = matches!(approach.start.stance, Stance::Standing | Stance::Pinned);

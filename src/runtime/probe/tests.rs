@@ -1,4 +1,4 @@
-//! The walk and the jump, held against slow walkers that sample, and share only the sweep with them.
+//! Compares the walk and the jump with slow versions that sample the path, and share only the sweep with them.
 
 use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec2, Vec3};
@@ -64,7 +64,7 @@ pub(super) fn params(hull: &Hull) -> HullParams {
     HullParams::new(hull, Tolerance { inch: 1.0 }, 384.0)
 }
 
-/// Calls `check` with pairs of spots on random levels.
+/// Calls `check` with pairs of poses on random levels.
 fn for_random_moves(seed: u64, levels: usize, mut check: impl FnMut(&SolidSet, &Hull, Pose, Pose)) {
     let mut random = Rng::with_seed(seed);
     for index in 0..levels {
@@ -73,14 +73,8 @@ fn for_random_moves(seed: u64, levels: usize, mut check: impl FnMut(&SolidSet, &
         for _ in 0..40 {
             let from = origin + Vec3::new(between(&mut random, 0.0, SIZE), between(&mut random, 0.0, SIZE), 130.0);
             let to = from + (heading(random.f64() * 360.0).as_vec2() * between(&mut random, 20.0, 220.0)).extend(0.0);
-            let mut prober = Prober {
-                level: &solids,
-                decks: None,
-                water: None,
-                bans: None,
-                params: &params(&hull),
-                scratch: &mut Scratch::default(),
-            };
+            let (params, mut scratch) = (params(&hull), Scratch::default());
+            let mut prober = Prober::new(&solids, &params, &mut scratch);
             if let (Ok(from), Ok(to)) = (prober.settle(from), prober.settle(to)) {
                 check(&solids, &hull, from, to);
             }
@@ -155,14 +149,8 @@ fn walks_and_drops_agree_with_a_fine_stepping_walker() {
     let mut verdicts = std::collections::HashMap::<String, usize>::new();
     let (mut cases, mut doubtful) = (0, 0);
     for_random_moves(1, 120, |solids, hull, from, to| {
-        let mut prober = Prober {
-            level: solids,
-            decks: None,
-            water: None,
-            bans: None,
-            params: &params(hull),
-            scratch: &mut Scratch::default(),
-        };
+        let (params, mut scratch) = (params(hull), Scratch::default());
+        let mut prober = Prober::new(solids, &params, &mut scratch);
         for (by, fall) in [(Move::Walk, 0.0), (Move::Drop, f64::from(hull.drop))] {
             let ours = prober.attempt(by, from, to).map_err(|failure| failure.cause.reason());
             let agrees = |change: f32| {
@@ -206,14 +194,8 @@ fn a_jump_is_found_exactly_when_some_parabola_is_clear() {
     for_random_moves(2, 200, |solids, hull, from, to| {
         let (params, start, end) = (params(hull), from.at.as_dvec3(), to.at.as_dvec3());
         let Ok(lowest) = params.lowest_apex(start, end) else { return };
-        let mut prober = Prober {
-            level: solids,
-            decks: None,
-            water: None,
-            bans: None,
-            params: &params,
-            scratch: &mut Scratch::default(),
-        };
+        let mut scratch = Scratch::default();
+        let mut prober = Prober::new(solids, &params, &mut scratch);
         let body = params.resting_body();
         if prober.attempt(Move::Jump, from, to).is_ok() {
             let (apex, smaller) =
@@ -248,15 +230,7 @@ fn no_answer_depends_on_the_order_of_the_solids() {
     for_random_moves(3, 40, |solids, hull, from, to| {
         for by in [Move::Walk, Move::Drop, Move::Jump, Move::Fly] {
             let [indexed, backwards] = [solids as &dyn Solids, &Backwards(solids)].map(|level| {
-                let verdict = Prober {
-                    level,
-                    decks: None,
-                    water: None,
-                    bans: None,
-                    params: &params(hull),
-                    scratch: &mut Scratch::default(),
-                }
-                .attempt(by, from, to);
+                let verdict = Prober::new(level, &params(hull), &mut Scratch::default()).attempt(by, from, to);
                 verdict.map_err(|failure| (failure.cause.reason(), failure.owner, failure.at.as_vec3()))
             });
             assert_eq!(indexed, backwards, "{by} from {} to {}", from.at, to.at);

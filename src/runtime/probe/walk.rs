@@ -1,4 +1,12 @@
-//! Walking and dropping: following the tops of a [`Slice`] from corner to corner, with no sampling.
+//! Walks and drops. The feet follow the tops of a [`Slice`] from corner to corner, with no sampling.
+//!
+//! At each corner, [`Walker`] finds the floor just ahead and steps up or down onto it. It follows that edge until the
+//! edge ends or enters another section. These rules apply, where `step` and `gradient` are the hull's:
+//!
+//! - The feet rise or descend by at most `step` at once. A drop may fall further, up to a total.
+//! - Between any two points, the height changes by at most `step + distance * gradient`. This rejects steep stairs.
+//! - The feet climb at most `step` on faces that are steeper than `gradient`.
+//! - Some floor lies under the middle of the hull. A drop may lose this support just before it falls.
 
 use glam::DVec3;
 
@@ -6,21 +14,20 @@ use super::section::Edge;
 use super::slice::{Column, Slice};
 use super::{Cause, HullParams, Pose, ProbeFailure, Prober, Stance};
 
-/// The tangent of 80 degrees. A drop goes down a face steeper than this as it would down a sheer one: few cliffs
-/// in a mesh are exactly upright.
+/// The tangent of 80 degrees. A drop treats a steeper face as vertical, since few cliffs in a mesh are exactly so.
 const SHEER: f64 = 5.671;
 
 impl Prober<'_> {
-    /// Walks, falling off ledges by `fall` in all. Appends the feet's corners to the path.
+    /// Walks to `to`, and may fall off ledges by a total of `fall`. Appends the corners of the walk to the path.
     pub(super) fn walk(&mut self, from: DVec3, to: Pose, fall: f64) -> Result<(), ProbeFailure> {
         let first = self.scratch.path.len();
         let walked = self.walk_dry(from, to, fall);
-        self.wade_path(first).and(walked)
+        self.stop_at_deep_water(first).and(walked)
     }
 
     fn walk_dry(&mut self, from: DVec3, to: Pose, fall: f64) -> Result<(), ProbeFailure> {
         let (params, target) = (self.params, to.at.as_dvec3());
-        // Most walks stay near the height of their ends, and other storeys need not be cut for them.
+        // Most walks stay near the height of their ends, so the first try does not cut the other storeys.
         let margin = 2.0 * params.step;
         let likely = [from.z.min(target.z) - margin, from.z.max(target.z) + margin];
         let feet = match self.walk_between(from, target, fall, likely)? {
@@ -34,7 +41,7 @@ impl Prober<'_> {
         Ok(())
     }
 
-    /// The height at which the walk ends, or `None` if the feet stray from between the two heights.
+    /// Returns the height at which the walk ends, or `None` if the feet leave the range of heights.
     fn walk_between(
         &mut self,
         from: DVec3,
@@ -43,22 +50,20 @@ impl Prober<'_> {
         [low, high]: [f64; 2],
     ) -> Result<Option<f64>, ProbeFailure> {
         let (params, slice, path) = (self.params, &mut self.scratch.slice, &mut self.scratch.path);
-        slice.aim(params, from.truncate(), to.truncate(), [low - params.step - fall, high + params.step]);
+        slice.set_line(params, from.truncate(), to.truncate(), [low - params.step - fall, high + params.step]);
         slice.cut_more(self.level, params);
         let known = path.len();
         path.push(from);
         let mut walker = Walker::new(params, from.z, fall);
         loop {
-            slice.pass(walker.s - params.tolerance.lookahead());
+            slice.discard_before(walker.s - params.tolerance.lookahead());
             let (before, corners) = (walker.clone(), path.len());
-            let stride = walker.stride(slice, path);
-            // A drop that has lost its support looks on to where it ends.
-            let seen = if stride.is_err() && fall > 0.0 {
-                slice.length
-            } else {
-                walker.s + 2.0 * params.tolerance.lookahead()
-            };
-            if seen >= slice.horizon() {
+            let outcome = walker.advance(slice, path);
+            // Redo the advance if it depended on sections that are not cut yet. A failed drop may depend on all of
+            // them.
+            let lookahead_end = walker.s + 2.0 * params.tolerance.lookahead();
+            let seen = if outcome.is_err() && fall > 0.0 { slice.length } else { lookahead_end };
+            if seen >= slice.cut_distance() {
                 walker = before;
                 path.truncate(corners);
                 slice.cut_more(self.level, params);
@@ -68,7 +73,7 @@ impl Prober<'_> {
                 path.truncate(known);
                 return Ok(None);
             }
-            stride?;
+            outcome?;
             if walker.s >= slice.length {
                 let sliding =
                     walker.sliding_from.map(|_| ProbeFailure::new(Cause::Unsupported, slice.point(walker.s, walker.z)));
@@ -78,6 +83,7 @@ impl Prober<'_> {
     }
 }
 
+/// The state of a walk: the feet at `(s, z)`, and the history that the rules need.
 #[derive(Clone)]
 pub(super) struct Walker<'a> {
     params: &'a HullParams,
@@ -86,12 +92,12 @@ pub(super) struct Walker<'a> {
     fall_left: f64,
     /// The height at which the feet started down a sheer face, while they are on one.
     sliding_from: Option<f64>,
-    /// The extremes of `z - s * gradient` and `z + s * gradient` so far, which bound the rate of climb and descent.
+    /// The minimum of `z - s * gradient` and the maximum of `z + s * gradient` so far. They limit climb and descent.
     pub climb_base: f64,
     pub descent_base: f64,
     /// The lowest that the feet have been since they were last on a walkable face.
     pub steep_base: f64,
-    /// Where a drop lost its support. Only a fall makes that good.
+    /// Where a drop lost its support. This becomes the failure unless a fall follows.
     unsupported: Option<ProbeFailure>,
 }
 
@@ -111,7 +117,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Finds the floor just ahead and follows it to its next corner.
-    pub fn stride(&mut self, slice: &Slice, path: &mut Vec<DVec3>) -> Result<(), ProbeFailure> {
+    pub fn advance(&mut self, slice: &Slice, path: &mut Vec<DVec3>) -> Result<(), ProbeFailure> {
         let tolerance = self.params.tolerance;
         let ahead = (self.s + tolerance.lookahead()).min(slice.length);
         let floor = self.step_onto_floor(slice, ahead).map_err(|failure| match failure.cause {
@@ -122,7 +128,7 @@ impl<'a> Walker<'a> {
             path.push(slice.point(self.s, self.z));
         }
 
-        let end = slice.end_of(floor.section, floor.edge).clamp(ahead, slice.length);
+        let end = slice.edge_end(floor.section, floor.edge).clamp(ahead, slice.length);
         let end = slice.first_overlap(floor.edge, ahead, end, tolerance.noise());
         if self.sliding_from.is_some() {
             (self.s, self.z) = (end, floor.edge.at(end));
@@ -141,10 +147,10 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Moves to `ahead`, up or down onto whatever is there.
+    /// Moves the feet to `ahead`, and up or down onto the floor there.
     fn step_onto_floor<'s>(&mut self, slice: &'s Slice, ahead: f64) -> Result<Column<'s>, ProbeFailure> {
         let (params, here) = (self.params, slice.point(self.s, self.z));
-        let floor = slice.rest(ahead, self.z, params.step, params.tolerance.noise());
+        let floor = slice.find_floor(ahead, self.z, params.step, params.tolerance.noise());
         let floor =
             floor.map_err(|solid| self.blocked_by(slice, solid))?.ok_or(ProbeFailure::new(Cause::Ledge(None), here))?;
         let rise = floor.top - self.z;
@@ -157,12 +163,12 @@ impl<'a> Walker<'a> {
                 return Err(ProbeFailure::by(ceiling.section.owner, self.ceiling(ceiling, floor.top), here));
             }
         }
-        let edge = self.sliding_from.take().unwrap_or(self.z);
+        let start_height = self.sliding_from.take().unwrap_or(self.z);
         if self.fall_left > params.step && floor.edge.slope < -SHEER && rise <= 0.0 && ahead < slice.length {
-            (self.s, self.z, self.sliding_from) = (ahead, floor.top, Some(edge));
+            (self.s, self.z, self.sliding_from) = (ahead, floor.top, Some(start_height));
             return Ok(floor);
         }
-        let rise = floor.top - edge;
+        let rise = floor.top - start_height;
         if -rise > params.step {
             if -rise > self.fall_left {
                 let fallen = (params.drop - self.fall_left - rise) as f32;
@@ -188,12 +194,10 @@ impl<'a> Walker<'a> {
     }
 
     fn blocked_by(&self, slice: &Slice, solid: Column<'_>) -> ProbeFailure {
-        let cause =
-            if solid.bottom + self.params.body.above > self.z + self.params.step.min(self.params.body.above / 2.0) {
-                self.ceiling(solid, self.z.max(solid.bottom))
-            } else {
-                Cause::Wall((solid.top - self.z) as f32)
-            };
+        let HullParams { body, step, .. } = self.params;
+        let is_overhead = solid.bottom + body.above > self.z + step.min(body.above / 2.0);
+        let wall = Cause::Wall((solid.top - self.z) as f32);
+        let cause = if is_overhead { self.ceiling(solid, self.z.max(solid.bottom)) } else { wall };
         ProbeFailure::by(solid.section.owner, cause, slice.point(self.s, self.z))
     }
 
@@ -226,7 +230,7 @@ impl<'a> Walker<'a> {
         self.steep_base = if self.is_steep(floor) { self.steep_base.min(self.z) } else { self.z };
     }
 
-    /// How far along the line the slope rules let the feet follow this floor.
+    /// The distance up to which the slope rules let the feet follow this floor.
     fn slope_limit(&self, floor: &Edge) -> f64 {
         if !self.is_steep(floor) {
             return f64::INFINITY;
@@ -241,19 +245,17 @@ impl<'a> Walker<'a> {
         self.s + runs.into_iter().fold(f64::INFINITY, f64::min)
     }
 
-    /// Gives `end` if the hull is supported all the way there, or may still fall; else where it must stop.
+    /// Returns `Ok(end)` if the hull is supported up to `end`, or may still fall. Otherwise returns where it must stop.
     fn keep_support(&mut self, slice: &Slice, floor: &Edge, end: f64) -> Result<f64, f64> {
         let seam = self.params.tolerance.lookahead();
+        let unsupported_at = |s: f64| ProbeFailure::new(Cause::Unsupported, slice.point(s, floor.at(s)));
         let mut reached = self.s;
         while self.unsupported.is_none() && reached + seam < end {
             let onward = slice.supports(floor, reached, end).filter(|span| span.enter <= reached + seam);
             match onward.map(|span| span.leave).reduce(f64::max) {
                 Some(furthest) => reached = furthest,
                 None if self.fall_left <= self.params.step => return Err(reached),
-                None => {
-                    self.unsupported =
-                        Some(ProbeFailure::new(Cause::Unsupported, slice.point(reached, floor.at(reached))))
-                }
+                None => self.unsupported = Some(unsupported_at(reached)),
             }
         }
         let regained = self.unsupported.is_some() && slice.supports(floor, reached + seam, end).next().is_some();

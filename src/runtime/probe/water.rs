@@ -1,4 +1,7 @@
-//! Water: wading through it, swimming in it, and getting in and out at the shore.
+//! Wading, swimming, and entering and leaving water.
+//!
+//! Water is a set of convex volumes. Clipping a line against them gives the intervals in which it is wet. To cross a
+//! shore, the probe walks from the land towards the swimmer, and tries points on that walk as the place to change move.
 
 use glam::{DVec2, DVec3, Vec3};
 use smallvec::SmallVec;
@@ -7,24 +10,24 @@ use super::{Cause, Pose, ProbeFailure, Prober, Stance};
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::Body;
 
-/// Stretches of a line, as fractions of it.
+/// Intervals of a line, as fractions of its length.
 type Spans = SmallVec<[[f64; 2]; 4]>;
 
 impl Prober<'_> {
-    /// A swimmer needs room, and its position in water.
+    /// Places a swimmer. It needs room, and its position must be in water.
     pub fn float(&mut self, at: Vec3) -> Result<Pose, ProbeFailure> {
         self.stay_in_water(at.as_dvec3(), at.as_dvec3())?;
         self.hover(at).map(|pose| Pose { stance: Stance::Swimming, ..pose })
     }
 
-    /// Refuses a spot at which the water is deeper than the hull wades.
-    pub(super) fn wade_at(&self, pose: Pose) -> Result<Pose, ProbeFailure> {
+    /// Fails if the water at the pose is deeper than the hull can wade.
+    pub(super) fn check_wading(&self, pose: Pose) -> Result<Pose, ProbeFailure> {
         self.first_too_deep(&[pose.at.as_dvec3(); 2])
             .map_or(Ok(pose), |(_, at)| Err(ProbeFailure::new(Cause::TooDeep, at)))
     }
 
-    /// Cuts the path short, from its point `first` on, where the water gets deeper than the hull wades.
-    pub(super) fn wade_path(&mut self, first: usize) -> Result<(), ProbeFailure> {
+    /// Checks the path from index `first`. Where the water is too deep to wade, it truncates the path and fails.
+    pub(super) fn stop_at_deep_water(&mut self, first: usize) -> Result<(), ProbeFailure> {
         let Some((leg, at)) = self.first_too_deep(&self.scratch.path[first..]) else { return Ok(()) };
         self.scratch.path.truncate(first + leg + 1);
         self.scratch.path.push(at);
@@ -69,34 +72,33 @@ impl Prober<'_> {
         self.sweep_through(&self.params.resting_body(), &way)
     }
 
-    /// The highest point in water that is at most `depth` under this one.
+    /// The highest point in water that is at most `depth` below `at`.
     pub(super) fn water_below(&self, at: DVec3, depth: f64) -> Option<DVec3> {
         let below = at - DVec3::Z * depth;
         self.wet_spans(at, below).first().map(|&[enter, _]| at.lerp(below, enter))
     }
 
-    /// A position that stays in the water when it is rounded.
+    /// A position just below the surface, which stays in the water when it is rounded to `f32`.
     pub(super) fn just_under(&self, surface: DVec3) -> Vec3 {
         (surface - DVec3::Z * self.params.tolerance.clearance()).as_vec3()
     }
 
-    /// Sets the path to the swimmer's positions on the surface, from over its spot towards a point, as far as it gets.
+    /// Swims on the surface, from above `from` towards a point. Appends the start and the furthest point to the path.
     pub(super) fn swim_on_surface(&mut self, from: Pose, towards: DVec2) -> Result<(), ProbeFailure> {
         let (start, lift) = (from.at.as_dvec3(), DVec3::Z * self.params.flight_offset);
         let no_surface = ProbeFailure::new(Cause::NoShore, start);
         let surface =
             self.stay_in_water(start, start + DVec3::Z * self.params.settle_depth).err().ok_or(no_surface)?.at;
         let near = self.just_under(surface).as_dvec3();
-        let far = self
-            .stay_in_water(near, towards.extend(near.z))
-            .map_or_else(|failure| failure.at, |()| towards.extend(near.z));
+        let goal = towards.extend(near.z);
+        let far = self.stay_in_water(near, goal).map_or_else(|failure| failure.at, |()| goal);
         let hit = self.params.first_hit(self.level, &self.params.flying_body(), near - lift, far - lift);
         self.scratch.path.extend([near, near.lerp(far, hit.map_or(1.0, |hit| hit.fraction))]);
         Ok(())
     }
 
-    /// Swims between the water and a foothold on the straight line to the ground, and walks the rest. A bank may be
-    /// `height` above the surface.
+    /// Tests a move between water and land: a swim to or from a foothold on the straight line, and a walk for the rest.
+    /// A bank may be up to `height` above the surface.
     pub(super) fn cross_shore(
         &mut self,
         water: Pose,
@@ -105,14 +107,14 @@ impl Prober<'_> {
         height: f64,
     ) -> Result<(), ProbeFailure> {
         let (afloat, body) = (self.params.feet(water), self.params.resting_body());
-        // How far a walk towards the swimmer gets shows where the shore is, whether or not it arrives.
+        // A walk towards the swimmer finds the shore, whether or not it arrives.
         let walked = self.walk(ground.at.as_dvec3(), Pose::standing(afloat.as_vec3()), 0.0);
         let approach = std::mem::take(&mut self.scratch.path);
         let blocked = walked.err().filter(|failure| matches!(failure.cause, Cause::Wall(_) | Cause::Ceiling(_)));
         let mut failure =
             blocked.unwrap_or(ProbeFailure::new(Cause::NoShore, approach.last().copied().unwrap_or(afloat)));
 
-        for mut way in self.ways_in(&approach, afloat, height) {
+        for mut way in self.entry_paths(&approach, afloat, height) {
             let (foothold, wet) = (way[0], way[way.len() - 2]);
             self.scratch.path.clear();
             let outcome = self.stay_in_water(wet, water.at.as_dvec3()).and_then(|()| {
@@ -125,17 +127,15 @@ impl Prober<'_> {
                     self.sweep_through(&body, &way)
                 }
             });
-            match outcome {
-                Ok(()) => return Ok(()),
-                Err(near) => failure = near,
-            }
+            let Err(latest) = outcome else { return Ok(()) };
+            failure = latest;
         }
         Err(failure)
     }
 
-    /// Lines from a foothold to the swimmer: from each corner of the approach that is under water, as on a beach,
-    /// then off its end and down to a surface that is within `height`, as at the side of a pool.
-    fn ways_in(&self, approach: &[DVec3], afloat: DVec3, height: f64) -> Vec<SmallVec<[DVec3; 4]>> {
+    /// The candidate paths from a foothold to the swimmer. Some start at the submerged corners of the approach, as on a
+    /// beach. The others go off its end and down to a surface within `height`, as at the side of a pool.
+    fn entry_paths(&self, approach: &[DVec3], afloat: DVec3, height: f64) -> Vec<SmallVec<[DVec3; 4]>> {
         let mut ways: Vec<SmallVec<_>> = Vec::new();
         for leg in approach.windows(2) {
             let corners = self.wet_spans(leg[0], leg[1]).into_iter().flatten().map(|share| leg[0].lerp(leg[1], share));
@@ -155,7 +155,7 @@ impl Prober<'_> {
     }
 
     fn stay_in_water(&self, from: DVec3, to: DVec3) -> Result<(), ProbeFailure> {
-        // A line that starts on the surface is in, and so is one that runs along the seam of two volumes.
+        // The padding accepts a line that starts on the surface, or runs along the seam between two volumes.
         let pad = self.params.tolerance.rounding();
         let mut reached = 0.0_f64;
         for [enter, leave] in self.spans_within(&Body { half: pad, below: pad, above: pad, ..Body::POINT }, from, to) {
@@ -165,12 +165,12 @@ impl Prober<'_> {
     }
 
     fn wet_spans(&self, from: DVec3, to: DVec3) -> Spans {
-        // Water that starts at the floor holds the feet that stand on it.
+        // With the padding, feet on a floor are inside water that starts at that floor.
         let pad = self.params.tolerance.rounding() / 2.0;
         self.spans_within(&Body { half: pad, above: pad, ..Body::POINT }, from, to)
     }
 
-    /// In the order in which they begin.
+    /// The intervals in which `point` overlaps water, sorted by their starts.
     fn spans_within(&self, point: &Body, from: DVec3, to: DVec3) -> Spans {
         let mut spans = Spans::new();
         if let Some(water) = self.water {

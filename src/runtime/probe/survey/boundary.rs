@@ -1,57 +1,67 @@
-//! Where walkable triangles join. Over a sheet of them, a hull's feet rise no faster than its slope allows.
+//! Finds the boundary edges of a mesh's walkable surface.
+//!
+//! An edge that two walkable triangles share is interior, and any other edge of a walkable triangle is a boundary. Away
+//! from the boundary the floor is *smooth*: it has no step or gap, and is never too steep for the hull.
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Scale;
-use super::grown::Line;
+use super::Config;
+use super::grown::LinearFn;
 use crate::base::collision::Region;
 
-pub(super) type Hems = SmallVec<[Line; 3]>;
+pub(super) type Edges = SmallVec<[LinearFn; 3]>;
 
-/// For each triangle, `None` if it is too steep. Else a line for each edge in the region that no other walkable
-/// triangle carries on from, which is positive where the hull is clear of that edge.
-pub(super) fn hems(triangles: &[[Vec3; 3]], scale: &Scale, region: &Region, corner: DVec2) -> Vec<Option<Hems>> {
-    let mut hems = Vec::with_capacity(triangles.len());
-    let mut open = FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
+/// Returns each triangle's boundary edges in the region, or `None` for a triangle that is too steep. Each edge is a
+/// function that is positive where the hull is entirely on the triangle's side of it.
+pub(super) fn find_edges(
+    triangles: &[[Vec3; 3]],
+    config: &Config,
+    region: &Region,
+    corner: DVec2,
+) -> Vec<Option<Edges>> {
+    let mut boundaries = Vec::with_capacity(triangles.len());
+    let mut unmatched = FxHashMap::with_capacity_and_hasher(triangles.len(), Default::default());
     for (index, &[a, b, c]) in triangles.iter().enumerate() {
         let face = (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3());
-        let is_walkable = face.truncate().length_squared() < (face.z * scale.params.gradient * 0.9999).powi(2);
-        hems.push(is_walkable.then(SmallVec::new));
-        // Anticlockwise from above, so a neighbour runs the edge the other way.
+        let is_walkable = face.truncate().length_squared() < (face.z * config.params.gradient * 0.9999).powi(2);
+        boundaries.push(is_walkable.then(SmallVec::new));
+        // The edges run anticlockwise seen from above, so a neighbour has the shared edge reversed.
         let edges = if face.z > 0.0 { [[a, b], [b, c], [c, a]] } else { [[b, a], [c, b], [a, c]] };
         let is_near = |[from, to]: &[Vec3; 2]| {
             is_walkable
                 && region.touches_in_plan(from.min(*to).xy(), from.max(*to).xy())
-                && !region.is_beside([*from, *to])
+                && !region.is_separated_from([*from, *to])
         };
         for [from, to] in edges.into_iter().filter(is_near) {
-            if open.remove(&key(to, from)).is_none()
-                && let Some((twin, _)) = open.insert(key(from, to), (index, [from, to]))
+            if unmatched.remove(&key(to, from)).is_none()
+                && let Some((twin, _)) = unmatched.insert(key(from, to), (index, [from, to]))
             {
-                hems[twin].iter_mut().for_each(|own| own.push(hem([from, to], scale, corner)));
+                // An overlapping triangle has this edge in the same direction. It is a boundary of the earlier one.
+                boundaries[twin].get_or_insert_default().push(edge_function([from, to], config, corner));
             }
         }
     }
-    for (index, edge) in open.into_values() {
-        hems[index].iter_mut().for_each(|own| own.push(hem(edge, scale, corner)));
+    for (index, edge) in unmatched.into_values() {
+        boundaries[index].get_or_insert_default().push(edge_function(edge, config, corner));
     }
-    hems
+    boundaries
 }
 
+/// The bits of a directed edge. Adding zero turns -0 into 0.
 #[inline]
 fn key(from: Vec3, to: Vec3) -> [u64; 3] {
     [0, 1, 2].map(|axis| u64::from((from[axis] + 0.0).to_bits()) << 32 | u64::from((to[axis] + 0.0).to_bits()))
 }
 
-fn hem([from, to]: [Vec3; 2], scale: &Scale, corner: DVec2) -> Line {
-    let (from, body) = (from.xy().as_dvec2(), &scale.params.body);
+fn edge_function([from, to]: [Vec3; 2], config: &Config, corner: DVec2) -> LinearFn {
+    let (from, body) = (from.xy().as_dvec2(), &config.params.body);
     let inward = (to.xy().as_dvec2() - from).perp().normalize();
-    Line::new(inward.as_vec2(), (inward.dot(corner - from) - body.half * body.footprint.reach(inward)) as f32)
+    LinearFn::new(inward.as_vec2(), (inward.dot(corner - from) - body.half * body.footprint.reach(inward)) as f32)
 }
 
-/// The triangle's height over a point of the plan, if it lies there and is not all but upright.
+/// Returns a function for the triangle's height at a point. That returns `None` outside it, or if it is near vertical.
 pub(super) fn height_over(corners: [Vec3; 3], corner: DVec2) -> impl Fn(Vec2) -> Option<f32> {
     let [a, b, c] = corners.map(|at| at.as_dvec3() - corner.extend(0.0));
     let face: DVec3 = (b - a).cross(c - a);

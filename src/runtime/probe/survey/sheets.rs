@@ -1,25 +1,29 @@
-//! Triangles that are in the midst of smooth floor all over a block. Most are, so they are bounded together, and
-//! cheaply: by their boxes and their faces alone.
+//! The fast path for triangles in the interior of a smooth floor, which most triangles are.
+//!
+//! Such triangles are not grown. Those at similar heights are merged into one [`Sheet`], whose bounds come from their
+//! bounding boxes and their planes alone.
 
 use glam::{DVec2, Vec2, Vec3, Vec4};
 
 use super::builder::Piece;
-use super::{CELLS, Scale, boundary};
+use super::{CELLS, Config, boundary};
 use crate::base::geometry::Bounds;
 
 const GROUPS: usize = CELLS * CELLS / 4;
 
-/// Some of them that are at about the same height.
+/// A group of interior triangles, all between the heights `low` and `high`.
 pub(super) struct Sheet {
     low: f32,
     high: f32,
-    /// For each cell, four at a time: the most that they raise the feet, and their height at its middle.
+    /// An upper bound on the height of the feet in each cell, four cells to an element.
     tops: [Vec4; GROUPS],
+    /// The height of the surface at each cell's centre.
     grounds: [f32; CELLS * CELLS],
 }
 
-pub(super) fn add(sheets: &mut Vec<Sheet>, corners: [Vec3; 3], scale: &Scale, corner: DVec2) {
-    let (Scale { cell, margin, step, params, .. }, bounds) = (*scale, Bounds::of(corners));
+/// Adds a triangle to the first sheet that is within a step of its heights, or to a new sheet.
+pub(super) fn add(sheets: &mut Vec<Sheet>, corners: [Vec3; 3], config: &Config, corner: DVec2) {
+    let (Config { cell, margin, step, params, .. }, bounds) = (*config, Bounds::of(corners));
     let (low, high) = (bounds.min.z, bounds.max.z);
     let index =
         sheets.iter().position(|sheet| low < sheet.high + step && sheet.low - step < high).unwrap_or_else(|| {
@@ -37,7 +41,7 @@ pub(super) fn add(sheets: &mut Vec<Sheet>, corners: [Vec3; 3], scale: &Scale, co
     let (base, gradient) = ((a.z - gradient.dot(a.truncate()) + lift) as f32, gradient.as_vec2());
     let [min, max] = [bounds.min, bounds.max].map(|at| (at.truncate().as_dvec2() - corner).as_vec2());
     let reach = params.body.half as f32 + 2.0 * margin;
-    let ([first, last], middles) = (scale.cells_over(min - reach, max + reach), Vec4::new(0.5, 1.5, 2.5, 3.5));
+    let ([first, last], middles) = (config.cells_over(min - reach, max + reach), Vec4::new(0.5, 1.5, 2.5, 3.5));
     for group in first.x / 4..=last.x / 4 {
         let columns = middles + (4 * group) as f32;
         let is_near = columns.cmpgt(Vec4::splat(first.x as f32)) & columns.cmplt(Vec4::splat((last.x + 1) as f32));
@@ -48,8 +52,8 @@ pub(super) fn add(sheets: &mut Vec<Sheet>, corners: [Vec3; 3], scale: &Scale, co
         }
     }
 
-    let ([first, last], height_over) =
-        (scale.cells_over(min + cell * 0.49, max - cell * 0.49), boundary::height_over(corners, corner));
+    let [first, last] = config.cells_over(min + cell * 0.49, max - cell * 0.49);
+    let height_over = boundary::height_over(corners, corner);
     for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {
         let ground = height_over((Vec2::new(x as f32, y as f32) + 0.5) * cell).unwrap_or(f32::NEG_INFINITY);
         sheet.grounds[y * CELLS + x] = sheet.grounds[y * CELLS + x].max(ground);
@@ -57,17 +61,17 @@ pub(super) fn add(sheets: &mut Vec<Sheet>, corners: [Vec3; 3], scale: &Scale, co
 }
 
 impl Sheet {
-    pub fn piece(&self, cell: usize, scale: &Scale) -> Option<Piece> {
+    pub fn piece(&self, cell: usize, config: &Config) -> Option<Piece> {
         let (top, ground) = (self.tops[cell / 4][cell % 4], self.grounds[cell]);
         top.is_finite().then(|| Piece {
             solid: None,
-            // The cell's middle is always under the hull.
+            // The cell's centre is always under the hull, so the feet are never lower than the surface there.
             lowest_top: ground,
             highest_top: top,
-            lowest_bottom: self.low - scale.height,
+            lowest_bottom: self.low - config.height,
             ground: ground.is_finite().then_some(ground),
             is_smooth: true,
-            summit: (self.high, self.low == self.high),
+            peak: (self.high, self.low == self.high),
         })
     }
 }

@@ -1,37 +1,44 @@
-//! Telling the floor of one storey from what stands on it, and fencing that in.
+//! Builds one storey of a cell from the pieces in that cell.
+//!
+//! It starts from a piece that lies under the cell's centre, and so supports the hull anywhere in the cell. Pieces
+//! whose tops are low enough to keep that support are *floor*, and set the bounds on the height of the feet. Other
+//! pieces that reach down to the feet are *obstacles*. Each obstacle gets an outer outline, where the hull may touch
+//! it. A tall obstacle also gets an inner outline, where it is certainly a wall.
 
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use super::Scale;
-use super::builder::{Draft, Piece};
-use super::cells::{Fence, Storey};
-use super::grown::{Grown, Line};
+use super::Config;
+use super::builder::{CellsBuilder, Piece};
+use super::cells::{OutlinePart, Storey};
+use super::grown::{GrownSolid, LinearFn};
 
 /// A cell that has more in the way than this is left to the probe.
 const MAX_OBSTACLES: usize = 48;
 
-/// Sides that leave nothing out.
-const BLANK: Fence = Fence { x: [0.0; 4], y: [0.0; 4], base: [1.0; 4], goes_on: true, is_wall: false };
+/// Four sides that contain every point.
+const UNBOUNDED: OutlinePart =
+    OutlinePart { x: [0.0; 4], y: [0.0; 4], base: [1.0; 4], continues: true, is_wall: false };
 
-static EVERYWHERE: Grown =
-    Grown { sides: SmallVec::new_const(), tops: SmallVec::new_const(), bottoms: SmallVec::new_const() };
+static EVERYWHERE: GrownSolid =
+    GrownSolid { sides: SmallVec::new_const(), tops: SmallVec::new_const(), bottoms: SmallVec::new_const() };
 
-impl Draft<'_> {
-    /// For a sheet, one with no planes, which is everywhere.
-    fn solid(&self, piece: &Piece) -> &Grown {
+impl CellsBuilder<'_> {
+    /// The piece's solid. A sheet has no planes, so it fills all space.
+    fn solid(&self, piece: &Piece) -> &GrownSolid {
         piece.solid.map_or(&EVERYWHERE, |solid| &self.solids[solid as usize])
     }
 
-    /// The storey on one piece of ground, unless that cannot be relied on for support.
+    /// Builds the storey on `base`, whose height at the cell's centre is `ground`, and appends its outlines. Returns
+    /// `None` if `base` may not support the hull, or if there are too many obstacles.
     pub fn storey(
         &self,
         pieces: &[Piece],
         (ground, base): (f32, &Piece),
         middle: Vec2,
-        fences: &mut Vec<Fence>,
+        parts: &mut Vec<OutlinePart>,
     ) -> Option<Storey> {
-        let Scale { cell, margin, step, gradient, params, .. } = *self.scale;
+        let Config { cell, margin, step, gradient, params, .. } = *self.config;
         let supported = ground + params.support.below as f32 - 4.0 * margin;
         let stepped = supported.min(base.highest_top.max(base.lowest_top + step - 4.0 * margin));
         let is_floor = |piece: &&Piece| piece.highest_top <= if piece.is_smooth { supported } else { stepped };
@@ -44,64 +51,59 @@ impl Draft<'_> {
         });
         let is_smooth = high <= low || floors.clone().all(|piece| piece.is_smooth || piece.highest_top < low - margin);
 
-        let (first, half) = (fences.len(), cell / 2.0 + margin);
+        let (first, half) = (parts.len(), cell / 2.0 + margin);
         let obstacles = pieces.iter().filter(|piece| !is_floor(piece) && piece.lowest_bottom < high + margin);
-        let beyond_a_step = high + step + gradient * self.scale.run_up() + 4.0 * margin;
+        let beyond_a_step = high + step + gradient * self.config.wall_range() + 4.0 * margin;
         let fills_the_cell = |piece: &Piece| {
-            let is_low = |bottom: &Line| bottom.at(middle) - bottom.rate * half > margin - low;
+            let is_low = |bottom: &LinearFn| bottom.at(middle) - bottom.rate * half > margin - low;
             piece.solid.is_some() && piece.lowest_top > beyond_a_step && self.solid(piece).bottoms.iter().all(is_low)
         };
         if obstacles.clone().any(fills_the_cell) {
-            fences.push(Fence { goes_on: false, is_wall: true, ..BLANK });
+            parts.push(OutlinePart { continues: false, is_wall: true, ..UNBOUNDED });
         } else if obstacles.clone().count() > MAX_OBSTACLES {
             return None;
         } else {
             for piece in obstacles {
                 let grown = self.solid(piece);
-                fence_in(grown, [low - margin, high + margin], margin, middle, half, fences);
+                add_outline(grown, [low - margin, high + margin], margin, middle, half, parts);
                 if piece.solid.is_some() && piece.highest_top > beyond_a_step {
-                    fence_in(grown, [beyond_a_step, low - margin], -margin, middle, half, fences);
+                    add_outline(grown, [beyond_a_step, low - margin], -margin, middle, half, parts);
                 }
             }
         }
-        let fence_count = u16::try_from(fences.len() - first).ok()?;
+        let part_count = u16::try_from(parts.len() - first).ok()?;
         let overhead = pieces.iter().filter(|piece| !is_floor(piece)).map(|piece| piece.lowest_bottom - margin);
-        // Only on a floor that is exactly level would the probe settle at exactly this height.
-        let is_level = base.summit == (low, true)
-            && floors.clone().all(|piece| piece.summit.0 <= low || piece.highest_top < low - margin);
-        let clear_to = if is_level { overhead.fold(f32::INFINITY, f32::min).max(low) } else { f32::NEG_INFINITY };
-        Some(Storey {
-            low,
-            high,
-            clear_to,
-            first_fence: u16::try_from(first).ok()?,
-            fence_count,
-            is_smooth,
-            level: None,
-        })
+        // The probe settles at exactly `low` only if the floor is exactly horizontal.
+        let is_horizontal = base.peak == (low, true)
+            && floors.clone().all(|piece| piece.peak.0 <= low || piece.highest_top < low - margin);
+        let clear_to = if is_horizontal { overhead.fold(f32::INFINITY, f32::min).max(low) } else { f32::NEG_INFINITY };
+        let first_part = u16::try_from(first).ok()?;
+        Some(Storey { low, high, clear_to, first_part, part_count, is_smooth, layer: None })
     }
 }
 
-/// Outlines where in a cell the solid's top is over one height and its bottom under another, grown by `pad`. A
-/// shrunk outline is a wall's.
-fn fence_in(grown: &Grown, [over, under]: [f32; 2], pad: f32, middle: Vec2, half: f32, fences: &mut Vec<Fence>) {
-    let (first, mut count) = (fences.len(), 0);
-    let blank = Fence { is_wall: pad < 0.0, ..BLANK };
-    fences.push(blank);
+/// Appends the outline of the area in which the solid's top is above `over` and its bottom is below `under`. The
+/// outline is grown by `pad`, and a negative `pad` marks it as a wall. Sides that miss the cell are left out.
+fn add_outline(grown: &GrownSolid, heights: [f32; 2], pad: f32, middle: Vec2, half: f32, parts: &mut Vec<OutlinePart>) {
+    let [over, under] = heights;
+    let (first, mut count) = (parts.len(), 0);
+    let blank = OutlinePart { is_wall: pad < 0.0, ..UNBOUNDED };
+    parts.push(blank);
     for (lines, shift) in [(&grown.sides[..], 0.0), (&grown.tops, -over), (&grown.bottoms, under)] {
         for line in lines {
             let base = line.base + shift + line.rate * pad;
             let (inside, spread) = (base + line.slope.dot(middle), line.rate * half);
             if inside + spread <= 0.0 {
-                return fences.truncate(first);
+                return parts.truncate(first);
             }
             if inside <= spread {
-                fences.resize(first + count / 4 + 1, blank);
-                let (fence, lane) = (&mut fences[first + count / 4], count % 4);
-                (fence.x[lane], fence.y[lane], fence.base[lane]) = (line.slope.x, line.slope.y, base);
+                parts.resize(first + count / 4 + 1, blank);
+                let (part, lane) = (&mut parts[first + count / 4], count % 4);
+                (part.x[lane], part.y[lane], part.base[lane]) = (line.slope.x, line.slope.y, base);
                 count += 1;
             }
         }
     }
-    fences.last_mut().into_iter().for_each(|last| last.goes_on = false);
+    let last = parts.len() - 1;
+    parts[last].continues = false;
 }

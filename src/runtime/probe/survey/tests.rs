@@ -1,4 +1,4 @@
-//! The survey, held against the probes that it stands in for.
+//! Compares the survey's results with those of the probes.
 
 use std::collections::BTreeMap;
 
@@ -25,14 +25,11 @@ fn add_hills(solids: &mut SolidSet, random: &mut Rng, origin: Vec3) {
     let vertices = Vec::from_iter((0..side * side).map(corner));
     let cells = (0..side * (side - 1)).filter(|cell| cell % side != side - 1);
     let triangles = cells.flat_map(|i| [[i, i + 1, i + side + 1], [i, i + side, i + side + 1]]);
-    solids.add_mesh(
-        Tag { owner: 0, opaque: true },
-        &vertices,
-        &Vec::from_iter(triangles.filter(|_| random.f32() >= holes)),
-    );
+    let triangles = Vec::from_iter(triangles.filter(|_| random.f32() >= holes));
+    solids.add_mesh(Tag { owner: 0, opaque: true }, &vertices, &triangles);
 }
 
-/// Up to three great slopes, each folded along a line or two. They meet at one place, where they are hard to tell apart.
+/// Up to three large slopes, each with one or two folds. They all cross at one point, where they are hard to separate.
 fn slopes(random: &mut Rng, origin: Vec3) -> SolidSet {
     let mut solids = SolidSet::default();
     for _ in 0..random.choice([1, 1, 2, 3]).unwrap() {

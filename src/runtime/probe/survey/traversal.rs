@@ -1,4 +1,4 @@
-//! The squares of a grid that a line crosses.
+//! Lists the squares of a grid that a line crosses, in order, by the DDA method of Amanatides and Woo.
 
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2, Vec2};
 
 use super::CELLS;
 
-pub(super) struct March {
+pub(super) struct GridTraversal {
     square: IVec2,
     step: IVec2,
     /// The distance at which the line next crosses the grid, on each axis.
@@ -15,24 +15,24 @@ pub(super) struct March {
     stride: DVec2,
 }
 
-impl March {
-    /// `per_unit` is the distance along the line in which it goes one unit on each axis.
+impl GridTraversal {
+    /// Starts in `square`. `per_unit` is the reciprocal of the line's direction, on each axis.
     #[inline]
-    pub fn new(square: IVec2, size: f64, origin: DVec2, per_unit: DVec2) -> March {
+    pub fn new(square: IVec2, size: f64, origin: DVec2, per_unit: DVec2) -> GridTraversal {
         let is_forward = per_unit.cmpgt(DVec2::ZERO);
         let edge = (square.as_dvec2() + DVec2::select(is_forward, DVec2::ONE, DVec2::ZERO)) * size;
         let next = DVec2::select(per_unit.is_finite_mask(), (edge - origin) * per_unit, DVec2::INFINITY);
         // `advance` multiplies the stride by 0, so it must be finite even on an axis that the line never crosses.
         let stride = DVec2::select(per_unit.is_finite_mask(), per_unit.abs() * size, DVec2::ZERO);
-        March { square, step: IVec2::select(is_forward, IVec2::ONE, IVec2::NEG_ONE), next, stride }
+        GridTraversal { square, step: IVec2::select(is_forward, IVec2::ONE, IVec2::NEG_ONE), next, stride }
     }
 
     #[inline]
-    pub fn over_cells(first: usize, size: f64, origin: DVec2, per_unit: DVec2) -> March {
-        March::new(square_of(first), size, origin, per_unit)
+    pub fn over_cells(first: usize, size: f64, origin: DVec2, per_unit: DVec2) -> GridTraversal {
+        GridTraversal::new(square_of(first), size, origin, per_unit)
     }
 
-    /// The next square, and the distance at which the line leaves it.
+    /// Returns the next square, and the distance at which the line leaves it.
     #[inline]
     pub fn advance(&mut self) -> (IVec2, f64) {
         let (square, next) = (self.square, self.next);
@@ -42,7 +42,7 @@ impl March {
         (square, if next.x < next.y { next.x } else { next.y })
     }
 
-    /// The same for a block's cells, until the line leaves the block.
+    /// Like `advance`, but returns a cell's index, or `None` once the line leaves the block.
     #[inline]
     pub fn next_cell(&mut self) -> Option<(usize, f64)> {
         let (square, leave) = self.advance();
@@ -54,14 +54,14 @@ fn square_of(cell: usize) -> IVec2 {
     IVec2::new((cell % CELLS) as i32, (cell / CELLS) as i32)
 }
 
-/// The cell of a block that is nearest to a place measured in cells.
+/// The index of the cell that is nearest to a position, which is measured in cells.
 #[inline]
 pub(super) fn cell_at(at: Vec2) -> usize {
     let [x, y] = at.to_array().map(|at| (at as i32).clamp(0, CELLS as i32 - 1) as usize);
     y * CELLS + x
 }
 
-/// A bit for each cell that a line from one cell to another may cross.
+/// A mask of every cell that a line from anywhere in `first` to anywhere in `last` may cross.
 #[inline]
 pub(super) fn cells_between(first: usize, last: usize) -> u64 {
     const COUNT: usize = CELLS * CELLS;
