@@ -1,4 +1,4 @@
-//! The answers, as JSON spells them.
+//! The JSON forms of the answers.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -9,7 +9,7 @@ use crate::runtime::route::{Diagnosis, Leg, Outcome, Probe, Route};
 use crate::runtime::world::SightHit;
 
 #[derive(Serialize)]
-struct Why {
+struct JsonRefusal {
     reason: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     at: Option<[f32; 3]>,
@@ -18,9 +18,9 @@ struct Why {
     message: String,
 }
 
-impl Why {
-    fn new(graph: &Graph, hull: HullId, refusal: &Refusal) -> Why {
-        Why {
+impl JsonRefusal {
+    fn new(graph: &Graph, hull: HullId, refusal: &Refusal) -> JsonRefusal {
+        JsonRefusal {
             reason: refusal.cause.reason().name(),
             at: Some(refusal.at),
             solid: refusal.obstacle.map(|obstacle| graph.obstacle_name(obstacle)),
@@ -37,7 +37,7 @@ pub(super) struct RouteAnswer<'a> {
     cost: Option<f32>,
     legs: Vec<LegAnswer<'a>>,
     #[serde(flatten)]
-    bad_end: Option<Why>,
+    bad_end: Option<JsonRefusal>,
     #[serde(flatten)]
     explanation: Option<Explanation<'a>>,
 }
@@ -119,33 +119,23 @@ pub(super) struct FoundAnswer<'a> {
 }
 
 impl<'a> FoundAnswer<'a> {
-    pub fn new(
-        graph: &'a Graph,
-        hull: HullId,
-        found: Option<(NodeId, f32)>,
-        route: Option<&'a Route>,
-    ) -> FoundAnswer<'a> {
-        let ((node, cost), legs) =
-            (found.unzip(), route.map(|route| route.legs.iter().map(|leg| LegAnswer::new(graph, leg)).collect()));
+    pub fn new(graph: &'a Graph, hull: HullId, found: Option<(NodeId, f32)>, route: Option<&'a Route>) -> Self {
+        let (node, cost) = found.unzip();
+        let legs = route.map(|route| route.legs.iter().map(|leg| LegAnswer::new(graph, leg)).collect());
         FoundAnswer { node: NearestAnswer::new(graph, hull, node), cost, length: route.map(|route| route.length), legs }
     }
 }
 
 impl<'a> RouteAnswer<'a> {
     /// `diagnosis` is `None` if none was asked for.
-    pub fn new(
-        graph: &'a Graph,
-        hull: HullId,
-        outcome: &'a Outcome,
-        diagnosis: Option<Option<Diagnosis>>,
-    ) -> RouteAnswer<'a> {
+    pub fn new(graph: &'a Graph, hull: HullId, outcome: &'a Outcome, diagnosis: Option<Option<Diagnosis>>) -> Self {
         RouteAnswer {
             status: outcome.status(),
             length: outcome.route().map(|route| route.length),
             cost: outcome.route().map(|route| route.cost),
             legs: outcome.route().iter().flat_map(|route| &route.legs).map(|leg| LegAnswer::new(graph, leg)).collect(),
             bad_end: match outcome {
-                Outcome::BadStart(refusal) | Outcome::BadGoal(refusal) => Some(Why::new(graph, hull, refusal)),
+                Outcome::BadStart(refusal) | Outcome::BadGoal(refusal) => Some(JsonRefusal::new(graph, hull, refusal)),
                 _ => None,
             },
             explanation: diagnosis.map(|diagnosis| Explanation {
@@ -163,12 +153,13 @@ pub(super) struct ProbeAnswer<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     gates: Option<Vec<&'a str>>,
     #[serde(flatten)]
-    why: Option<Why>,
+    why: Option<JsonRefusal>,
 }
 
 impl<'a> ProbeAnswer<'a> {
     pub fn new(graph: &'a Graph, hull: HullId, probe: &Probe) -> ProbeAnswer<'a> {
-        let (clear, why) = (probe.refusal.is_none(), probe.refusal.map(|refusal| Why::new(graph, hull, &refusal)));
+        let clear = probe.refusal.is_none();
+        let why = probe.refusal.map(|refusal| JsonRefusal::new(graph, hull, &refusal));
         ProbeAnswer { clear, gates: clear.then(|| graph.gate_names(&probe.gates)), why }
     }
 }
@@ -193,15 +184,13 @@ impl<'a> NearestAnswer<'a> {
 pub(super) struct SettleAnswer {
     at: Option<[f32; 3]>,
     #[serde(flatten)]
-    why: Option<Why>,
+    why: Option<JsonRefusal>,
 }
 
 impl SettleAnswer {
     pub fn new(graph: &Graph, hull: HullId, settled: Result<[f32; 3], Refusal>) -> SettleAnswer {
-        SettleAnswer {
-            at: settled.ok(),
-            why: settled.err().map(|refusal| Why { at: None, ..Why::new(graph, hull, &refusal) }),
-        }
+        let why = settled.err().map(|refusal| JsonRefusal { at: None, ..JsonRefusal::new(graph, hull, &refusal) });
+        SettleAnswer { at: settled.ok(), why }
     }
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::request::JsonPlace;
-use super::{Fault, OK, OpenLevel, only};
+use super::{Fault, LevelContext, OK, only};
 use crate::runtime::world::{Blocker, BlockerShape, Danger, Edit, Falloff, Limits, SavedWorld, World};
 
 pub(super) const OPS: [&str; 15] = [
@@ -99,9 +99,8 @@ pub(super) struct BlockerFields {
 impl BlockerFields {
     fn shape(&self) -> Result<Option<BlockerShape>, Fault> {
         let kinds = [("box", &self.r#box), ("cylinder", &self.cylinder), ("polygon", &self.polygon)];
-        match Vec::from_iter(kinds.into_iter().filter_map(|(kind, fields)| Some(json!({kind: fields.as_ref()?}))))
-            .as_slice()
-        {
+        let given = kinds.into_iter().filter_map(|(kind, fields)| Some(json!({kind: fields.as_ref()?})));
+        match Vec::from_iter(given).as_slice() {
             [] => Ok(None),
             [shape] => BlockerShape::deserialize(shape).map(Some).map_err(|error| Fault::new("bad-request", error)),
             _ => Err(Fault::new("bad-request", "give only one of `box`, `cylinder` and `polygon`")),
@@ -117,7 +116,7 @@ struct Listed<'a> {
     shape: &'a BlockerShape,
 }
 
-impl OpenLevel<'_> {
+impl LevelContext<'_> {
     pub(super) fn edit(&mut self, phases: &[String]) -> Result<Edit<'_>, Fault> {
         match phases {
             [] => Ok(self.world.edit()),
@@ -127,8 +126,8 @@ impl OpenLevel<'_> {
     }
 
     pub(super) fn change(&mut self, change: Change, phases: &[String]) -> Result<String, Fault> {
-        let (graph, missing) =
-            (self.world.graph().clone(), |what: &str| Fault::new("bad-value", format!("give {what}")));
+        let graph = self.world.graph().clone();
+        let missing = |what: &str| Fault::new("bad-value", format!("give {what}"));
         match change {
             Change::SetLimits { .. } | Change::Advance { .. } | Change::Save {} | Change::Restore { .. }
                 if !phases.is_empty() =>
@@ -138,20 +137,17 @@ impl OpenLevel<'_> {
             Change::Set { open: None, locked: None, .. } => return Err(missing("`open`, `locked` or both")),
             Change::Set { gate, open, locked } => {
                 let (gate, mut edit) = (graph.gate_named(&gate)?, self.edit(phases)?);
-                open.into_iter().for_each(|open| edit.set_open(gate, open));
-                locked.into_iter().for_each(|locked| edit.set_locked(gate, locked));
+                if let Some(open) = open {
+                    edit.set_open(gate, open);
+                }
+                if let Some(locked) = locked {
+                    edit.set_locked(gate, locked);
+                }
             }
             Change::AddBlocker(fields) => {
                 let shape = fields.shape()?.ok_or_else(|| missing("one of `box`, `cylinder` and `polygon`"))?;
-                return Ok(only(
-                    "id",
-                    &self.edit(phases)?.add_blocker(
-                        &fields.owner,
-                        fields.id.as_deref(),
-                        shape,
-                        fields.enabled.unwrap_or(true),
-                    )?,
-                ));
+                let (id, enabled) = (fields.id.as_deref(), fields.enabled.unwrap_or(true));
+                return Ok(only("id", &self.edit(phases)?.add_blocker(&fields.owner, id, shape, enabled)?));
             }
             Change::UpdateBlocker(fields) => {
                 match (fields.id.as_ref().ok_or_else(|| missing("an `id`"))?, fields.shape()?, fields.enabled) {
@@ -161,11 +157,8 @@ impl OpenLevel<'_> {
             }
             Change::RemoveBlocker { owner, id } => self.edit(phases)?.remove_blocker(&owner, &id)?,
             Change::ListBlockers { owner } => {
-                let listed = self
-                    .world
-                    .blockers(&owner, phases)
-                    .into_iter()
-                    .map(|Blocker { id, enabled, shape, .. }| Listed { id, enabled: *enabled, shape });
+                let blockers = self.world.blockers(&owner, phases).into_iter();
+                let listed = blockers.map(|Blocker { id, enabled, shape, .. }| Listed { id, enabled: *enabled, shape });
                 return Ok(only("blockers", &Vec::from_iter(listed)));
             }
             Change::RemoveOwner { owner } => self.edit(phases)?.remove_owner(&owner),
@@ -195,12 +188,12 @@ impl OpenLevel<'_> {
             Change::RemovePhase {} => phases.iter().for_each(|phase| self.world.remove_phase(phase)),
             Change::Save {} => return Ok(only("state", &self.world.save())),
             Change::Restore { state } => {
-                // A later version's fields may not parse, and its number says why.
+                // Check the version first: a later version's fields may not parse, and that error would be less useful.
                 let version = state["version"].as_u64().and_then(|version| u32::try_from(version).ok());
                 version.map_or(Ok(()), SavedWorld::check_version).map_err(|error| Fault::new("bad-value", error))?;
                 let state = serde_json::from_value(state).map_err(|error| Fault::new("bad-request", error))?;
                 let (world, lost) = World::restore(graph, &state).map_err(|error| Fault::new("bad-value", error))?;
-                (*self.world, self.kept.characters) = (world, Default::default());
+                (*self.world, self.named.characters) = (world, Default::default());
                 return Ok(json!({"ok": true, "lost": lost}).to_string());
             }
         }

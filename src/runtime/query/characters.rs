@@ -1,11 +1,11 @@
-//! The requests about bodies and followers, which a session knows by the ids that its caller gives them.
+//! The requests about bodies and followers. The caller chooses their ids.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::request::JsonPlace;
-use super::{Fault, OK, OpenLevel, only};
+use super::{Fault, LevelContext, OK, only};
 use crate::runtime::follow::{Activity, Follower, Pace, Progress};
 use crate::runtime::graph::Graph;
 use crate::runtime::route::{RequestError, Traveller};
@@ -24,7 +24,7 @@ pub(super) const OPS: [&str; 10] = [
     "mark_stale",
 ];
 
-/// Those for which it matters who is asking. The others refuse such fields.
+/// The ops that accept a traveller's fields, such as `hull`. The other ops refuse those fields.
 pub(super) const OPS_WITH_A_TRAVELLER: [&str; 5] =
     ["set_body", "bodies_at", "add_follower", "set_traveller", "mark_stale"];
 
@@ -67,12 +67,12 @@ pub(super) struct Steering {
 }
 
 impl Steering {
-    /// Finds every fault first, so that a refused request changes nothing.
-    fn check(&self, level: &OpenLevel<'_>) -> Result<(), Fault> {
+    /// Validates all the fields before any is applied, so that a refused request changes nothing.
+    fn check(&self, level: &LevelContext<'_>) -> Result<(), Fault> {
         for place in [&self.at, &self.to, &self.straight_to].into_iter().flatten() {
             place.position(level.world.graph())?;
         }
-        self.route.iter().try_for_each(|name| level.kept.route(name).map(drop))?;
+        self.route.iter().try_for_each(|name| level.named.route(name).map(drop))?;
         let goals = [self.to.is_some(), self.straight_to.is_some(), self.route.is_some(), self.stop];
         if goals.into_iter().filter(|&is_given| is_given).count() > 1 {
             return Err(Fault::new("bad-request", "give only one of `to`, `straight_to`, `route` and `stop`"));
@@ -115,17 +115,8 @@ impl<'a> StepAnswer<'a> {
         let door =
             if let Activity::AtDoor(gate) = activity { Some(graph.gates()[gate.index()].name.as_str()) } else { None };
         let action = follower.legs().first().and_then(|leg| leg.action.as_deref());
-        StepAnswer {
-            id,
-            at,
-            velocity,
-            activity: activity.name(),
-            by: by.map(|by| by.name()),
-            routed,
-            door,
-            action,
-            blocked_at,
-        }
+        let (activity, by) = (activity.name(), by.map(|by| by.name()));
+        StepAnswer { id, at, velocity, activity, by, routed, door, action, blocked_at }
     }
 }
 
@@ -144,61 +135,59 @@ impl Characters {
     }
 }
 
-impl OpenLevel<'_> {
-    /// `traveller` is `None` if the request says nothing of one.
-    pub(super) fn direct(&mut self, order: Order, traveller: Option<Traveller>) -> Result<String, Fault> {
+impl LevelContext<'_> {
+    /// `traveller` is `None` if the request has none of a traveller's fields.
+    pub(super) fn run_order(&mut self, order: Order, traveller: Option<Traveller>) -> Result<String, Fault> {
         let (names_a_traveller, traveller) = (traveller.is_some(), traveller.unwrap_or_default());
-        let (graph, world, cast) = (self.world.graph().clone(), &mut *self.world, &mut self.kept.characters);
+        let (graph, world, characters) = (self.world.graph().clone(), &mut *self.world, &mut self.named.characters);
         let hull = &graph.hulls()[traveller.hull.index()];
-        let of_the_hull =
+        let hull_capsule =
             |at| Capsule { phases: traveller.phases.clone(), ..Capsule::new(at, hull.width / 2.0, hull.height) };
         match order {
             Order::SetBody { id, at, radius, height } => {
-                let (known, at) = (cast.bodies.get(&id).copied(), at.position(&graph)?);
-
-                let kept = known.filter(|_| !names_a_traveller).and_then(|body| world.body(body).cloned());
-                let old = kept.unwrap_or_else(|| of_the_hull(at));
+                let (known, at) = (characters.bodies.get(&id).copied(), at.position(&graph)?);
+                let current = known.filter(|_| !names_a_traveller).and_then(|body| world.body(body).cloned());
+                let old = current.unwrap_or_else(|| hull_capsule(at));
                 let capsule =
                     Capsule { at, radius: radius.unwrap_or(old.radius), height: height.unwrap_or(old.height), ..old };
                 if let Some(body) = known {
                     world.set_body(body, capsule)?;
                 } else {
-                    cast.require_free(&id)?;
-                    cast.bodies.insert(id, world.add_body(capsule)?);
+                    characters.require_free(&id)?;
+                    characters.bodies.insert(id, world.add_body(capsule)?);
                 }
             }
             Order::RemoveBody { id } => {
-                drop(world.remove_body(cast.bodies.remove(&id).ok_or_else(|| no_such("body", &id))?)?)
+                drop(world.remove_body(characters.bodies.remove(&id).ok_or_else(|| no_such("body", &id))?)?)
             }
             Order::BodiesAt { at } => {
-                let found = world.bodies_overlapping(&of_the_hull(at.position(&graph)?));
-                let all = cast
-                    .bodies
-                    .iter()
-                    .map(|(id, body)| (id, *body))
-                    .chain(cast.followers.iter().map(|(id, each)| (id, each.body())));
+                let found = world.bodies_overlapping(&hull_capsule(at.position(&graph)?));
+                let bodies = characters.bodies.iter().map(|(id, body)| (id, *body));
+                let all = bodies.chain(characters.followers.iter().map(|(id, each)| (id, each.body())));
                 let mut ids = Vec::from_iter(all.filter(|(_, body)| found.contains(body)).map(|(id, _)| id));
                 ids.sort_unstable();
                 return Ok(only("bodies", &ids));
             }
             Order::AddFollower(steering) => {
-                cast.require_free(&steering.id)?;
+                characters.require_free(&steering.id)?;
                 steering.check(self)?;
                 let at = steering.at.as_ref().ok_or_else(|| Fault::new("bad-value", "give `at`"))?.position(&graph)?;
-                self.kept.characters.followers.insert(steering.id.clone(), Follower::new(self.world, traveller, at)?);
+                self.named.characters.followers.insert(steering.id.clone(), Follower::new(self.world, traveller, at)?);
                 self.steer(&steering)?;
             }
             Order::Steer(steering) => steering.check(self).and_then(|()| self.steer(&steering))?,
-            Order::SetTraveller { id } => cast.follower(&id)?.set_traveller(world, traveller)?,
-            Order::ReportBlocked { id } => return Ok(only("blocked_at", &cast.follower(&id)?.report_blocked(world))),
+            Order::SetTraveller { id } => characters.follower(&id)?.set_traveller(world, traveller)?,
+            Order::ReportBlocked { id } => {
+                return Ok(only("blocked_at", &characters.follower(&id)?.report_blocked(world)));
+            }
             Order::RemoveFollower { id } => {
-                cast.followers.remove(&id).ok_or_else(|| no_such("follower", &id))?.remove(world)
+                characters.followers.remove(&id).ok_or_else(|| no_such("follower", &id))?.remove(world)
             }
             Order::Step { seconds } => {
                 RequestError::check_amount(seconds)?;
                 world.advance(seconds);
                 let mut answers = Vec::new();
-                for (id, follower) in &mut cast.followers {
+                for (id, follower) in &mut characters.followers {
                     let progress = follower.step(world, self.router, seconds)?;
                     answers.push(StepAnswer::new(&graph, id, follower, progress));
                 }
@@ -213,8 +202,8 @@ impl OpenLevel<'_> {
 
     fn steer(&mut self, steering: &Steering) -> Result<(), Fault> {
         let route =
-            steering.route.as_ref().map(|name| self.kept.route(name).map(|(_, route)| route.clone())).transpose()?;
-        let follower = self.kept.characters.follower(&steering.id)?;
+            steering.route.as_ref().map(|name| self.named.route(name).map(|(_, route)| route.clone())).transpose()?;
+        let follower = self.named.characters.follower(&steering.id)?;
         follower.pace = steering.pace(follower.pace);
         if let Some(at) = &steering.at {
             follower.put_at(self.world, at.position(self.world.graph())?)?;

@@ -1,4 +1,5 @@
-//! JSON requests and answers, one per line, for the `query` command and for bindings. `docs/reference/queries.md` lists them.
+//! JSON requests and answers, one per line, for the `query` command and for bindings. `docs/reference/queries.md` lists
+//! them.
 
 mod answer;
 mod changes;
@@ -26,40 +27,40 @@ const OK: &str = r#"{"ok":true}"#;
 /// The name of the level that [`Session::new`] starts with.
 const ONLY_LEVEL: &str = "level";
 
-/// Levels and a [`Router`] that speak JSON.
+/// Answers JSON requests about one or more levels.
 #[derive(Debug)]
 pub struct Session {
     atlas: Atlas,
-    /// The level of a request that names none.
-    home: String,
+    /// The level that a request uses if it names none.
+    default_level: String,
     router: Router,
     /// By level.
-    kept: HashMap<String, Kept>,
+    named: HashMap<String, NamedObjects>,
 }
 
-/// What requests have made in one level and given names to, beside its world.
+/// The named routes, searches and characters that requests have created in one level.
 #[derive(Debug, Default)]
-struct Kept {
+struct NamedObjects {
     routes: HashMap<String, (Traveller, Route)>,
-    /// Each with the name to hold its route under.
+    /// Each search, with the name under which its route will be held.
     searches: HashMap<String, (PendingRoute, Option<String>)>,
     characters: characters::Characters,
 }
 
-impl Kept {
+impl NamedObjects {
     fn route(&self, name: &str) -> Result<&(Traveller, Route), Fault> {
         self.routes.get(name).ok_or_else(|| Fault::new("unknown-route", format!("no route is held as {name:?}")))
     }
 }
 
-/// What a request about one level works on.
-struct OpenLevel<'a> {
+/// The mutable state that a request about one level uses.
+struct LevelContext<'a> {
     world: &'a mut World,
     router: &'a mut Router,
-    kept: &'a mut Kept,
+    named: &'a mut NamedObjects,
 }
 
-/// Why a request was turned down.
+/// The `error` object of a refused request.
 #[derive(Serialize)]
 struct Fault {
     code: String,
@@ -112,7 +113,7 @@ pub(crate) fn to_json(answer: &impl Serialize) -> String {
     serde_json::to_string(answer).expect("an answer has only string keys")
 }
 
-/// An answer with one field.
+/// Writes an answer that has one field.
 fn only(field: &str, value: &impl Serialize) -> String {
     format!(r#"{{"{field}":{}}}"#, to_json(value))
 }
@@ -125,34 +126,34 @@ pub fn explained_route(router: &mut Router, world: &World, request: &Request) ->
 }
 
 impl Session {
-    /// Starts from this state, as the level called `level`.
+    /// Creates a session with one level, which is called `level`.
     pub fn new(world: World) -> Session {
         Session::named(ONLY_LEVEL, world)
     }
 
-    /// Starts with one level, which is that of any request that names none.
+    /// Creates a session with one named level. Requests that name no level use it.
     pub fn named(level: &str, world: World) -> Session {
-        let mut session =
-            Session { atlas: Atlas::new(), home: level.to_owned(), router: Router::new(), kept: HashMap::new() };
+        let (atlas, router) = (Atlas::new(), Router::new());
+        let mut session = Session { atlas, default_level: level.to_owned(), router, named: HashMap::new() };
         session.set_level(level, world);
         session
     }
 
-    /// Adds a level, or replaces one with all that requests had made in it.
+    /// Adds or replaces a level. Replacing it discards the routes, searches and characters that requests created in it.
     pub fn set_level(&mut self, name: &str, world: World) {
         self.atlas.set_level(name, world);
-        self.kept.remove(name);
+        self.named.remove(name);
     }
 
-    /// The state in which requests have left the first level.
+    /// The current state of the first level.
     pub fn world(&self) -> &World {
-        self.atlas.level(&self.home).expect("a session's levels are never removed")
+        self.atlas.level(&self.default_level).expect("a session's levels are never removed")
     }
 
-    /// The same, to change. To give it another graph, use [`set_level`](Session::set_level): held routes and
-    /// followers have this graph's ids.
+    /// The first level, for changing. To give it another graph, use [`set_level`](Session::set_level), because held
+    /// routes and followers use this graph's ids.
     pub fn world_mut(&mut self) -> &mut World {
-        self.atlas.level_mut(&self.home).expect("a session's levels are never removed")
+        self.atlas.level_mut(&self.default_level).expect("a session's levels are never removed")
     }
 
     /// The state of the level with that name.
@@ -167,11 +168,7 @@ impl Session {
 
     /// Answers one request, on one line. A bad request gets an `error` object and changes nothing.
     pub fn answer(&mut self, request: impl AsRef<[u8]>) -> String {
-        #[derive(Serialize)]
-        struct Failure {
-            error: Fault,
-        }
-        self.perform(request.as_ref()).unwrap_or_else(|error| to_json(&Failure { error }))
+        self.perform(request.as_ref()).unwrap_or_else(|error| only("error", &error))
     }
 
     fn perform(&mut self, line: &[u8]) -> Result<String, Fault> {
@@ -179,9 +176,10 @@ impl Session {
             return Err(Fault::new("limit", format!("a request may be at most {} MiB long", MAX_REQUEST_BYTES >> 20)));
         }
         let mut fields = request::Fields::parse(line)?;
-        let (phases, name) = (fields.phases()?, fields.take("level")?.unwrap_or_else(|| self.home.clone()));
+        let (phases, name) = (fields.phases()?, fields.take("level")?.unwrap_or_else(|| self.default_level.clone()));
         let (world, op) = (self.atlas.level_mut(&name)?, fields.op().to_owned());
-        let mut level = OpenLevel { world, router: &mut self.router, kept: self.kept.entry(name.clone()).or_default() };
+        let mut level =
+            LevelContext { world, router: &mut self.router, named: self.named.entry(name.clone()).or_default() };
         let is_among = |ops: &[&str]| ops.contains(&op.as_str());
         if is_among(&changes::OPS) {
             return level.change(fields.into_op()?, &phases);
@@ -196,7 +194,7 @@ impl Session {
                 let message = format!("`{op}` takes no hull, phase or the like: `set_traveller` changes a follower's");
                 return Err(Fault::new("bad-request", message));
             }
-            level.direct(fields.into_op()?, traveller)
+            level.run_order(fields.into_op()?, traveller)
         } else if is_among(&travel::OPS) {
             self.travel(fields.into_op()?, &name, traveller)
         } else {

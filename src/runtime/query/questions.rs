@@ -1,10 +1,10 @@
-//! The requests that ask something on behalf of a traveller.
+//! The requests that query the world for a traveller: routes, probes, sight and searches for nodes.
 
 use serde::{Deserialize, Serialize};
 
 use super::answer::{FoundAnswer, NearestAnswer, ProbeAnswer, RouteAnswer, SettleAnswer, SightAnswer};
 use super::request::{JsonMove, JsonPlace};
-use super::{Fault, Kept, OK, OpenLevel, to_json};
+use super::{Fault, LevelContext, NamedObjects, OK, only, to_json};
 use crate::runtime::graph::Graph;
 use crate::runtime::route::{Outcome, PendingRoute, Request, RequestError, Traveller, Wanted};
 
@@ -147,18 +147,13 @@ impl FindFields {
 }
 
 #[derive(Serialize)]
-struct AllAnswer<'a> {
-    nodes: Vec<FoundAnswer<'a>>,
-}
-
-#[derive(Serialize)]
 struct NearestGoalAnswer<'a> {
     goal: Option<usize>,
     #[serde(flatten)]
     route: RouteAnswer<'a>,
 }
 
-impl Kept {
+impl NamedObjects {
     fn hold(&mut self, name: Option<String>, traveller: &Traveller, outcome: &Outcome) {
         match (name, outcome.route()) {
             (Some(name), Some(route)) => drop(self.routes.insert(name, (traveller.clone(), route.clone()))),
@@ -168,9 +163,9 @@ impl Kept {
     }
 }
 
-impl OpenLevel<'_> {
+impl LevelContext<'_> {
     pub(super) fn ask(&mut self, question: Question, traveller: Traveller) -> Result<String, Fault> {
-        let OpenLevel { world, router, kept } = self;
+        let LevelContext { world, router, named } = self;
         let (graph, hull) = (&*world.graph().clone(), traveller.hull);
         let no_search = |name: &str| Fault::new("unknown-search", format!("no search is under way as {name:?}"));
         Ok(match question {
@@ -182,66 +177,58 @@ impl OpenLevel<'_> {
                 return Err(Fault::new("bad-request", "a search cannot `explain`; ask for a `route`"));
             }
             Question::BeginSearch(fields) => {
-                let (name, request) = (
-                    fields.search.clone().ok_or_else(|| Fault::new("bad-value", "give a `search` name"))?,
-                    fields.request(traveller),
-                );
+                let name = fields.search.clone().ok_or_else(|| Fault::new("bad-value", "give a `search` name"))?;
+                let request = fields.request(traveller);
                 request.traveller.costs.check().and(request.from.position(graph)).and(request.to.position(graph))?;
                 RequestError::check_amount(request.slack)?;
-                kept.searches.insert(name, (PendingRoute::new(request), fields.hold));
+                named.searches.insert(name, (PendingRoute::new(request), fields.hold));
                 OK.to_owned()
             }
             Question::ResumeSearch { search, work } => {
-                let (pending, _) = kept.searches.get_mut(&search).ok_or_else(|| no_search(&search))?;
+                let (pending, _) = named.searches.get_mut(&search).ok_or_else(|| no_search(&search))?;
                 let Some(outcome) = pending.resume(world, router, work)? else {
                     return Ok(r#"{"status":"pending"}"#.to_owned());
                 };
-                let (pending, hold) = kept.searches.remove(&search).ok_or_else(|| no_search(&search))?;
-                kept.hold(hold, &pending.request().traveller, &outcome);
+                let (pending, hold) = named.searches.remove(&search).ok_or_else(|| no_search(&search))?;
+                named.hold(hold, &pending.request().traveller, &outcome);
                 to_json(&RouteAnswer::new(graph, pending.request().traveller.hull, &outcome, None))
             }
             Question::CancelSearch { search } => {
-                kept.searches.remove(&search).map(|_| OK.to_owned()).ok_or_else(|| no_search(&search))?
+                named.searches.remove(&search).map(|_| OK.to_owned()).ok_or_else(|| no_search(&search))?
             }
             Question::Route(fields) => {
                 let request = fields.request(traveller);
-                let (outcome, diagnosis) = (
-                    router.route(world, &request)?,
-                    fields.explain.then(|| router.diagnose(world, &request)).transpose()?,
-                );
-                kept.hold(fields.hold, &request.traveller, &outcome);
+                let outcome = router.route(world, &request)?;
+                let diagnosis = fields.explain.then(|| router.diagnose(world, &request)).transpose()?;
+                named.hold(fields.hold, &request.traveller, &outcome);
                 to_json(&RouteAnswer::new(graph, hull, &outcome, diagnosis))
             }
-            Question::Reachable(fields) => {
-                format!(r#"{{"reachable":{}}}"#, router.reachable(world, &fields.request(traveller))?)
+            Question::Reachable(fields) => only("reachable", &router.reachable(world, &fields.request(traveller))?),
+            Question::Probe { from, to, by } => {
+                let probe = router.probe(world, &traveller, by.0, from.place(), to.place())?;
+                to_json(&ProbeAnswer::new(graph, hull, &probe))
             }
-            Question::Probe { from, to, by } => to_json(&ProbeAnswer::new(
-                graph,
-                hull,
-                &router.probe(world, &traveller, by.0, from.place(), to.place())?,
-            )),
             Question::Nearest { from } => {
                 to_json(&NearestAnswer::new(graph, hull, router.nearest(world, &traveller, from.position(graph)?)?))
             }
             Question::Settle { at } => {
                 to_json(&SettleAnswer::new(graph, hull, router.settle(world, &traveller, at.position(graph)?)?))
             }
-            Question::Sight { from, to } => to_json(&SightAnswer::new(
-                graph,
-                &world.sight(from.position(graph)?, to.position(graph)?, &traveller.phases),
-            )),
-            Question::CanSee { from, to } => format!(
-                r#"{{"clear":{}}}"#,
-                world.can_see(from.position(graph)?, to.position(graph)?, &traveller.phases)
-            ),
+            Question::Sight { from, to } => {
+                let hits = world.sight(from.position(graph)?, to.position(graph)?, &traveller.phases);
+                to_json(&SightAnswer::new(graph, &hits))
+            }
+            Question::CanSee { from, to } => {
+                only("clear", &world.can_see(from.position(graph)?, to.position(graph)?, &traveller.phases))
+            }
             Question::CheckRoute { route: name } => {
-                let (own, route) = kept.route(&name)?;
+                let (own, route) = named.route(&name)?;
                 let phases = if traveller.phases.is_empty() { own.phases.clone() } else { traveller.phases };
-                format!(r#"{{"valid":{}}}"#, router.is_valid(world, &Traveller { phases, ..own.clone() }, route)?)
+                only("valid", &router.is_valid(world, &Traveller { phases, ..own.clone() }, route)?)
             }
             Question::ReleaseRoute { route } => {
-                kept.route(&route)?;
-                kept.routes.remove(&route);
+                named.route(&route)?;
+                named.routes.remove(&route);
                 OK.to_owned()
             }
             Question::Find(fields) => self.find(&fields, &traveller, false)?,
@@ -251,20 +238,12 @@ impl OpenLevel<'_> {
             }
             Question::FindAll(fields) => {
                 let found = router.find_all(world, &traveller, fields.from.place(), &fields.wanted(graph, false)?)?;
-                to_json(&AllAnswer {
-                    nodes: found
-                        .into_iter()
-                        .map(|(node, cost)| FoundAnswer::new(graph, hull, Some((node, cost)), None))
-                        .collect(),
-                })
+                let nodes = found.into_iter().map(|found| FoundAnswer::new(graph, hull, Some(found), None));
+                only("nodes", &Vec::from_iter(nodes))
             }
             Question::RouteToNearest { from, goals } => {
-                let best = router.route_to_nearest(
-                    world,
-                    &traveller,
-                    from.place(),
-                    &Vec::from_iter(goals.iter().map(JsonPlace::place)),
-                )?;
+                let goals = Vec::from_iter(goals.iter().map(JsonPlace::place));
+                let best = router.route_to_nearest(world, &traveller, from.place(), &goals)?;
                 let (goal, outcome) =
                     best.map_or((None, Outcome::Unreachable), |(index, route)| (Some(index), Outcome::Arrived(route)));
                 to_json(&NearestGoalAnswer { goal, route: RouteAnswer::new(graph, hull, &outcome, None) })
@@ -278,8 +257,8 @@ impl OpenLevel<'_> {
         if let Some((owner, (node, _))) = fields.claim.as_ref().zip(found.as_ref()) {
             self.edit(&traveller.phases)?.claim_hint(*node, owner)?;
         }
-        let (node, route) =
-            (found.as_ref().map(|(node, route)| (*node, route.cost)), found.as_ref().map(|(_, route)| route));
+        let node = found.as_ref().map(|(node, route)| (*node, route.cost));
+        let route = found.as_ref().map(|(_, route)| route);
         Ok(to_json(&FoundAnswer::new(&graph, traveller.hull, node, route)))
     }
 }

@@ -1,4 +1,4 @@
-//! The parts that many requests share, as JSON spells them.
+//! Parses the fields that many requests share: the op, the level, the phases, the traveller and places.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::base::geometry::Move;
 use crate::runtime::graph::{Graph, NodeId};
 use crate::runtime::route::{Costs, Place, RequestError, Traveller};
 
-/// A request's fields. The shared ones are taken out first, and what is left must be its op's own.
+/// A request's fields. The shared fields are removed first, and the rest must belong to the op.
 pub(super) struct Fields(Map<String, Value>);
 
 #[derive(Deserialize)]

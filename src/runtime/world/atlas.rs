@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChangeError, World};
+use super::{ChangeError, World, require};
 use crate::base::geometry::MAX_COORDINATE;
 use crate::runtime::graph::UnknownName;
 
-/// A node, by name, in a level of an [`Atlas`]. Names hold when a level is recompiled.
+/// A node in a level of an [`Atlas`]. It uses names, which stay valid when a level is recompiled.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -20,7 +20,7 @@ pub struct Whereabouts {
 }
 
 impl Whereabouts {
-    /// That node of that level.
+    /// Refers to a node by its level's name and its own.
     pub fn new(level: impl Into<String>, node: impl Into<String>) -> Whereabouts {
         Whereabouts { level: level.into(), node: node.into() }
     }
@@ -37,7 +37,7 @@ pub enum CrossingKind {
     Flight,
 }
 
-/// A way from one node to another that no graph holds, usually between levels.
+/// A connection between two nodes that is not part of any graph. It usually joins two levels.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Crossing {
@@ -47,23 +47,23 @@ pub struct Crossing {
     pub from: Whereabouts,
     /// Where it ends.
     pub to: Whereabouts,
-    /// Whether it cannot be taken back.
+    /// Whether it leads only from `from` to `to`.
     pub one_way: bool,
     /// What it adds to a journey's cost, in the units of the level at `from`.
     pub cost: f32,
     /// What it takes from the traveller's purse.
     pub fare: u32,
-    /// If there are any, only those with one of these keys may take it, as when a flight point must be found first.
+    /// If not empty, a traveller needs one of these keys. A key can stand for a flight point that has been discovered.
     pub allow: Vec<String>,
 }
 
 impl Crossing {
-    /// Both ways, free and open to all.
+    /// Creates a two-way portal that is free and open to all.
     pub fn portal(from: Whereabouts, to: Whereabouts) -> Crossing {
         Crossing { kind: CrossingKind::Portal, from, to, one_way: false, cost: 0.0, fare: 0, allow: Vec::new() }
     }
 
-    /// Both ways, and open to all who can pay.
+    /// Creates a two-way flight that is open to all who can pay.
     pub fn flight(from: Whereabouts, to: Whereabouts, cost: f32, fare: u32) -> Crossing {
         Crossing { kind: CrossingKind::Flight, cost, fare, ..Crossing::portal(from, to) }
     }
@@ -77,17 +77,17 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    /// With no levels.
+    /// Creates an atlas with no levels.
     pub fn new() -> Atlas {
         Atlas::default()
     }
 
-    /// Adds a level, and gives back the one that had that name. Crossings to nodes that it lacks are passed over.
+    /// Adds a level, and returns the one that it replaces. Journeys skip crossings to nodes that it lacks.
     pub fn set_level(&mut self, name: &str, world: World) -> Option<World> {
         self.levels.insert(name.to_owned(), world)
     }
 
-    /// Takes a level out. Its crossings are passed over until it is back.
+    /// Removes a level. Journeys skip its crossings until it is added again.
     pub fn remove_level(&mut self, name: &str) -> Option<World> {
         self.levels.remove(name)
     }
@@ -97,7 +97,7 @@ impl Atlas {
         self.levels.get(name).ok_or_else(|| UnknownName::among("level", name, self.levels.keys().map(String::as_str)))
     }
 
-    /// The same, to change.
+    /// The level of that name, for changing.
     pub fn level_mut(&mut self, name: &str) -> Result<&mut World, UnknownName> {
         self.level(name)?;
         Ok(self.levels.get_mut(name).expect("it was just found"))
@@ -108,20 +108,19 @@ impl Atlas {
         for end in [&crossing.from, &crossing.to] {
             self.level(&end.level)?.graph().node_named(&end.node)?;
         }
-        if !(0.0..=MAX_COORDINATE).contains(&crossing.cost) {
-            return Err(ChangeError::BadValue(format!("a crossing's cost must be from 0 to {MAX_COORDINATE}")));
-        }
+        let in_range = (0.0..=MAX_COORDINATE).contains(&crossing.cost);
+        require(in_range, format_args!("a crossing's cost must be from 0 to {MAX_COORDINATE}"))?;
         self.crossings.insert(name.to_owned(), crossing);
         Ok(())
     }
 
-    /// Removes a crossing, and gives it back.
+    /// Removes a crossing and returns it.
     pub fn remove_crossing(&mut self, name: &str) -> Result<Crossing, UnknownName> {
         let removed = self.crossings.remove(name);
         removed.ok_or_else(|| UnknownName::among("crossing", name, self.crossings.keys().map(String::as_str)))
     }
 
-    /// Each with its name, in order.
+    /// The crossings with their names, sorted by name.
     pub fn crossings(&self) -> impl Iterator<Item = (&str, &Crossing)> {
         self.crossings.iter().map(|(name, crossing)| (name.as_str(), crossing))
     }

@@ -1,13 +1,13 @@
-//! Blockers: upright solids that a game drops into the level.
+//! Blockers: vertical prisms that a game adds to the level in play.
 
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::ChangeError;
 use super::items::Placed;
+use super::{ChangeError, require};
 use crate::base::geometry::{Bounds, Footprint, MAX_COORDINATE, Polytope, Units, Up, distance_to_segment, heading};
 
-/// A cylinder is the prism with this many sides that just holds it. It is also the most that a polygon may have.
+/// The number of sides of the prism that encloses a cylinder, and the most that a polygon may have.
 const SIDES: usize = 16;
 
 /// A blocker's shape, in the map's frame.
@@ -36,7 +36,7 @@ pub enum BlockerShape {
     },
     /// A convex outline between two heights.
     Polygon {
-        /// 3 to 16 corners in either order. Each is its two level coordinates: X and Y, or X and Z if Y is up.
+        /// 3 to 16 corners in either order. Each has two horizontal coordinates: X and Y, or X and Z if Y is up.
         points: Vec<[f32; 2]>,
         /// The height of its bottom.
         bottom: f32,
@@ -45,13 +45,13 @@ pub enum BlockerShape {
     },
 }
 
-/// A blocker, as its owner sees it.
+/// An obstacle that a game has added.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Blocker {
-    /// Unique among those that are seen together.
+    /// Unique among the blockers that one request can see.
     pub id: String,
-    /// Who alone may read, change or remove it.
+    /// Only this owner may read, change or remove it.
     pub owner: String,
     /// A disabled blocker stops nothing.
     pub enabled: bool,
@@ -59,21 +59,21 @@ pub struct Blocker {
     pub shape: BlockerShape,
 }
 
-/// What a change to blockers may ask for. Lengths are in the map's units.
+/// The limits on adding and changing blockers. Lengths are in the map's units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
-    /// The most blockers of one owner, over all phases. 1,024 at first.
+    /// The most blockers of one owner, over all phases. The default is 1,024.
     #[serde(deserialize_with = "crate::base::whole::one")]
     pub per_owner: usize,
-    /// The most in all. 4,096 at first.
+    /// The most blockers in total. The default is 4,096.
     #[serde(deserialize_with = "crate::base::whole::one")]
     pub total: usize,
-    /// The least of each size, radius and height. 0.01 m at first.
+    /// The minimum of each size, radius and height. The default is 0.01 m.
     pub min_size: f32,
-    /// The most of each. 10 km at first.
+    /// The maximum of each size, radius and height. The default is 10 km.
     pub max_size: f32,
-    /// How far from zero a coordinate may be. 100 km at first.
+    /// How far from zero a coordinate may be. The default is 100 km.
     pub max_coordinate: f32,
 }
 
@@ -98,19 +98,16 @@ impl Limits {
     }
 
     pub(crate) fn check(self) -> Result<Limits, ChangeError> {
-        let is_sound = [self.min_size, self.max_size, self.max_coordinate]
-            .iter()
-            .all(|length| (0.0..f32::INFINITY).contains(length));
-        if is_sound { Ok(self) } else { Err(ChangeError::BadValue("a limit must be finite, and 0 or more".to_owned())) }
+        let lengths = [self.min_size, self.max_size, self.max_coordinate];
+        let is_sound = lengths.iter().all(|length| (0.0..f32::INFINITY).contains(length));
+        require(is_sound, "a limit must be finite, and 0 or more").map(|()| self)
     }
 
     fn check_sizes(&self, sizes: &[f32]) -> Result<(), ChangeError> {
-        // A size that is a difference of coordinates may be a little short.
-        match sizes.iter().find(|size| !(self.min_size * 0.999..=self.max_size).contains(size) || **size <= 0.0) {
-            Some(size) => Err(ChangeError::BadValue(format!(
-                "a size of {size} is not from {} to {}",
-                self.min_size, self.max_size
-            ))),
+        let Limits { min_size, max_size, .. } = *self;
+        // A size that is a difference of coordinates may be slightly too small, through rounding.
+        match sizes.iter().find(|size| !(min_size * 0.999..=max_size).contains(*size) || **size <= 0.0) {
+            Some(size) => Err(ChangeError::BadValue(format!("a size of {size} is not from {min_size} to {max_size}"))),
             None => Ok(()),
         }
     }
@@ -124,12 +121,13 @@ impl Limits {
     }
 }
 
-#[derive(Debug)]
+/// A validated blocker, with its geometry in the Z-up frame.
+#[derive(Clone, Debug)]
 pub(crate) struct PlacedBlocker {
     pub blocker: Blocker,
     /// Z-up, anticlockwise.
     pub outline: Vec<Vec2>,
-    /// The radii, about the middle of its bounds, of a circle inside the outline and of one round it.
+    /// The radii of a circle inside the outline and of a circle around it. Both are centred on `bounds`.
     radii: [f32; 2],
     pub solid: Polytope,
     pub bounds: Bounds,
@@ -140,25 +138,26 @@ impl Placed for PlacedBlocker {
         &self.blocker.id
     }
 
-    fn place(&self) -> Option<Bounds> {
+    fn active_bounds(&self) -> Option<Bounds> {
         self.blocker.enabled.then_some(self.bounds)
     }
 }
 
 impl PlacedBlocker {
-    /// There are no `limits` for a shape that was accepted once: they may have changed, and rounding may have bent it.
+    /// Pass no `limits` for a shape that was accepted before. The limits may have changed since, and rounding may have
+    /// made the shape slightly concave.
     pub(super) fn new(blocker: Blocker, up: Up, limits: Option<&Limits>) -> Result<PlacedBlocker, ChangeError> {
         let (mut outline, [bottom, top]) = prism(&blocker.shape, up, limits)?;
-        // What is kept, and saved, is the corners.
+        // The corners are what is stored and saved, so they must be in range too.
         outline.iter().try_for_each(|corner| Limits::NONE.check_coordinates(&[corner.x, corner.y, bottom, top]))?;
         if area(&outline) < 0.0 {
             outline.reverse();
         }
         let solid = Polytope::prism(&outline, [bottom, top]);
-        let level = |at: &Vec2| match (up, up.to_map_axes(at.extend(0.0))) {
+        let horizontal = |at: &Vec2| match (up, up.to_map_axes(at.extend(0.0))) {
             (Up::Z, [x, y, _]) | (Up::Y, [x, _, y]) => [x, y],
         };
-        let shape = BlockerShape::Polygon { points: outline.iter().map(level).collect(), bottom, top };
+        let shape = BlockerShape::Polygon { points: outline.iter().map(horizontal).collect(), bottom, top };
         let (bounds, centre) = (solid.bounds(), solid.bounds().centre().truncate());
         let inner =
             edges(&outline).map(|(a, b)| (b - a).normalize_or_zero().perp_dot(centre - a)).fold(f32::MAX, f32::min);
@@ -168,7 +167,7 @@ impl PlacedBlocker {
 
     /// Whether a footprint of that half-width crosses the outline on a straight move.
     pub fn meets_in_plan(&self, footprint: Footprint, half: f32, from: Vec2, to: Vec2) -> bool {
-        // Most moves pass well clear or go well in, which a circle shows sooner than the edges.
+        // The two circles decide most moves. The rest need the separating-axis test.
         let distance = distance_to_segment(self.bounds.centre().truncate(), from, to);
         if distance > self.radii[1] + 1.5 * half || self.radii[0] > 0.0 && distance < self.radii[0] + half {
             return distance < self.radii[0] + half;
@@ -201,16 +200,12 @@ fn prism(shape: &BlockerShape, up: Up, limits: Option<&Limits>) -> Result<(Vec<V
     match *shape {
         BlockerShape::Box { centre, size, yaw } => {
             limits.check_sizes(&size).and(limits.check_coordinates(&centre))?;
-            if !yaw.is_finite() {
-                return Err(ChangeError::BadValue("a yaw must be finite".to_owned()));
-            }
+            require(yaw.is_finite(), "a yaw must be finite")?;
             let (centre, half, along) =
                 (up.to_z_up(centre), up.to_z_up(size).abs() / 2.0, heading(yaw.into()).as_vec2());
             let corner = |signs| centre.truncate() + along.rotate(half.truncate() * Vec2::from(signs));
-            Ok((
-                [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(corner).to_vec(),
-                [centre.z - half.z, centre.z + half.z],
-            ))
+            let outline = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(corner);
+            Ok((outline.to_vec(), [centre.z - half.z, centre.z + half.z]))
         }
         BlockerShape::Cylinder { base, radius, height } => {
             limits.check_sizes(&[radius, height]).and(limits.check_coordinates(&base))?;
@@ -220,12 +215,8 @@ fn prism(shape: &BlockerShape, up: Up, limits: Option<&Limits>) -> Result<(Vec<V
             Ok(((0..SIDES).map(corner).collect(), [base.z, base.z + height]))
         }
         BlockerShape::Polygon { ref points, bottom, top } => {
-            if !(3..=SIDES).contains(&points.len()) {
-                return Err(ChangeError::BadValue(format!(
-                    "a polygon has 3 to {SIDES} points, and this has {}",
-                    points.len()
-                )));
-            }
+            let (count, is_allowed) = (points.len(), (3..=SIDES).contains(&points.len()));
+            require(is_allowed, format_args!("a polygon has 3 to {SIDES} points, and this has {count}"))?;
             limits.check_coordinates(points.as_flattened()).and(limits.check_coordinates(&[bottom, top]))?;
             let outline: Vec<Vec2> =
                 points.iter().map(|&[x, y]| Vec2::new(x, if up == Up::Y { -y } else { y })).collect();
@@ -239,9 +230,7 @@ fn prism(shape: &BlockerShape, up: Up, limits: Option<&Limits>) -> Result<(Vec<V
             let bounds_all = |(a, b): (Vec2, Vec2)| {
                 outline.iter().all(|at| (b - a).as_dvec2().perp_dot((*at - a).as_dvec2()) * turn.signum() >= -slack)
             };
-            if turn == 0.0 || !edges(&outline).all(bounds_all) {
-                return Err(ChangeError::BadValue("the polygon is not convex, or has no area".to_owned()));
-            }
+            require(turn != 0.0 && edges(&outline).all(bounds_all), "the polygon is not convex, or has no area")?;
             Ok((outline, [bottom, top]))
         }
     }

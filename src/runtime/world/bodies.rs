@@ -4,18 +4,18 @@ use glam::{Vec2, Vec3};
 use slotmap::SlotMap;
 
 use super::grid::Grid;
-use super::{ChangeError, World};
+use super::{ChangeError, World, require};
 use crate::base::collision::Region;
-use crate::base::geometry::{Bounds, MAX_COORDINATE, Units};
+use crate::base::geometry::{Bounds, MAX_COORDINATE, Units, is_in_range};
 
-/// Inches: a few characters across.
+/// The finest cell size in inches. It is a few characters wide.
 const CELL: f64 = 128.0;
 
 slotmap::new_key_type! {
     struct Key;
 }
 
-/// Names a body in its world. That of a removed body names no later one.
+/// Identifies a body in its world. The id of a removed body is not reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId(Key);
 
@@ -29,37 +29,37 @@ pub struct Capsule {
     pub radius: f32,
     /// From its lowest point to its highest.
     pub height: f32,
-    /// It is there only for those who are in all of these phases.
+    /// It exists only for those who are in all of these phases.
     pub phases: Vec<String>,
 }
 
 impl Capsule {
-    /// One that is there for everyone.
+    /// Creates a capsule that exists in every phase.
     pub fn new(at: impl Into<[f32; 3]>, radius: f32, height: f32) -> Capsule {
         Capsule { at: at.into(), radius, height, phases: Vec::new() }
     }
 }
 
-/// Who gives way to whom: the greater to the lesser.
+/// A follower's priority in a crowd. The greater rank gives way to the lesser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank {
-    /// Counts the goals that followers have been given, so whoever has been on its way longest goes first.
+    /// The sequence number of the follower's goal, so the follower that has travelled longest goes first.
     pub seniority: u64,
-    /// One who is pushed borrows the pusher's seniority, so that it can push those behind it. This counts the loans.
+    /// A pushed follower takes its pusher's seniority, so that it can push others. This is its depth in that chain.
     pub remove: u8,
 }
 
-/// What a follower's body tells the others.
+/// The state of a follower that its neighbours read in order to avoid it.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "avoidance"), allow(dead_code))]
 pub(crate) struct AvoidanceState {
     pub rank: Rank,
     pub velocity: Vec2,
-    /// The direction in which it would go if it could.
+    /// Its preferred direction, before avoidance.
     pub wish: Vec2,
-    /// Whether it is passing through those below it in rank.
+    /// Whether it is passing through followers of lower priority.
     pub squeezes: bool,
-    /// The goal at which it has arrived, in plan.
+    /// The X and Y of its goal, once it has arrived.
     pub resting_at: Option<Vec2>,
 }
 
@@ -72,7 +72,7 @@ pub(crate) struct PlacedBody {
 }
 
 impl PlacedBody {
-    fn place(&self) -> Bounds {
+    fn bounds(&self) -> Bounds {
         Bounds::of([self.feet]).grown(self.capsule.radius)
     }
 
@@ -80,7 +80,8 @@ impl PlacedBody {
         self.feet.truncate().distance(feet.truncate()) < self.reach(feet.z, radius, height)
     }
 
-    /// How near in plan another capsule's axis can come to this one's. It shrinks to 0 as one rises past the other.
+    /// The horizontal distance between axes at which another capsule touches this one. It is 0 if one is above the
+    /// other.
     pub fn reach(&self, feet: f32, radius: f32, height: f32) -> f32 {
         let core = |feet: f32, radius: f32, height: f32| {
             [feet + radius.min(height / 2.0), feet + (height - radius).max(height / 2.0)]
@@ -117,7 +118,7 @@ impl Bodies {
         self.all.get_mut(id.0)
     }
 
-    /// Those seen in the phases whose surface is within `distance` of a point in plan, in no particular order.
+    /// Visits, in any order, the bodies in those phases whose surface is within a horizontal `distance` of a point.
     pub fn near<'a>(
         &'a self,
         at: Vec3,
@@ -137,30 +138,24 @@ impl Bodies {
 
     fn change(&mut self, id: BodyId, change: impl FnOnce(&mut PlacedBody)) -> Result<(), ChangeError> {
         let body = self.all.get_mut(id.0).ok_or(ChangeError::UnknownBody)?;
-        let before = body.place();
+        let before = body.bounds();
         change(body);
-        if body.place() != before {
+        if body.bounds() != before {
             self.by_place.remove(before, |key| *key == id.0);
-            self.by_place.insert(body.place(), id.0);
+            self.by_place.insert(body.bounds(), id.0);
         }
         Ok(())
     }
 }
 
 fn check_capsule(capsule: &Capsule) -> Result<(), ChangeError> {
-    if ![capsule.radius, capsule.height].iter().all(|size| *size > 0.0 && *size <= MAX_COORDINATE) {
-        return Err(ChangeError::BadValue(format!(
-            "a body's radius and height must be over 0, and at most {MAX_COORDINATE}"
-        )));
-    }
+    let in_range = [capsule.radius, capsule.height].iter().all(|size| *size > 0.0 && *size <= MAX_COORDINATE);
+    require(in_range, format_args!("a body's radius and height must be over 0, and at most {MAX_COORDINATE}"))?;
     check_position(capsule.at).map(drop)
 }
 
 fn check_position(at: [f32; 3]) -> Result<[f32; 3], ChangeError> {
-    let is_sound = at.iter().all(|axis| axis.abs() <= MAX_COORDINATE);
-    is_sound
-        .then_some(at)
-        .ok_or_else(|| ChangeError::BadValue(format!("a body must be within {MAX_COORDINATE} of zero")))
+    require(is_in_range(at.into()), format_args!("a body must be within {MAX_COORDINATE} of zero")).map(|()| at)
 }
 
 impl World {
@@ -168,7 +163,7 @@ impl World {
     pub fn add_body(&mut self, capsule: Capsule) -> Result<BodyId, ChangeError> {
         check_capsule(&capsule)?;
         let body = PlacedBody { feet: self.graph.to_z_up(capsule.at), capsule, conduct: None };
-        let (place, key) = (body.place(), self.bodies.all.insert(body));
+        let (place, key) = (body.bounds(), self.bodies.all.insert(body));
         self.bodies.by_place.insert(place, key);
         Ok(BodyId(key))
     }
@@ -185,14 +180,14 @@ impl World {
         self.bodies.change(id, |body| (body.feet, body.capsule) = (self.graph.to_z_up(capsule.at), capsule))
     }
 
-    /// Removes a body, and gives it back.
+    /// Removes a body and returns its capsule.
     pub fn remove_body(&mut self, id: BodyId) -> Result<Capsule, ChangeError> {
         let body = self.bodies.all.remove(id.0).ok_or(ChangeError::UnknownBody)?;
-        self.bodies.by_place.remove(body.place(), |key| *key == id.0);
+        self.bodies.by_place.remove(body.bounds(), |key| *key == id.0);
         Ok(body.capsule)
     }
 
-    /// `None` once it is removed.
+    /// A body's capsule, or `None` if it has been removed.
     pub fn body(&self, id: BodyId) -> Option<&Capsule> {
         self.bodies.all.get(id.0).map(|body| &body.capsule)
     }

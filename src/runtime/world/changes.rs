@@ -1,15 +1,15 @@
-//! Where the world has changed of late, so that a router forgets only what it knew of those places.
+//! A log of the regions that changed recently, so that a router invalidates only those parts of its cache.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::base::geometry::Bounds;
 
-/// A router that falls further behind than this forgets everything.
+/// A router that is more than this many changes behind clears its whole cache.
 const LOG_CAPACITY: usize = 512;
 
-/// Stamps are unique in the process, so two clones of a world that go their own ways never share a later one.
-/// They decide only what is cached, never an answer.
+/// A stamp identifies one state of a world. Stamps are unique in the process, so clones that diverge get different
+/// ones. They affect only caching, never a result.
 static STAMPS: AtomicU64 = AtomicU64::new(1);
 
 pub(super) fn new_stamp() -> u64 {
@@ -18,9 +18,9 @@ pub(super) fn new_stamp() -> u64 {
 
 #[derive(Clone, Debug)]
 pub(crate) struct ChangeLog {
-    /// The stamp of the state before the oldest change that is remembered.
+    /// The stamp of the state before the oldest change in the log.
     first: u64,
-    /// Each change's place, and the stamp of the state after it.
+    /// Each change's bounds, and the stamp of the state after it.
     recent: VecDeque<(Bounds, u64)>,
 }
 
@@ -40,13 +40,10 @@ impl ChangeLog {
         self.recent.back().map_or(self.first, |&(_, stamp)| stamp)
     }
 
-    /// The places changed since the state with that stamp; `None` if this world does not remember being in it.
+    /// The bounds of each change since the state with that stamp, or `None` if that state is not in the log.
     pub fn since(&self, stamp: u64) -> Option<impl Iterator<Item = Bounds>> {
-        let seen = if stamp == self.first {
-            0
-        } else {
-            1 + self.recent.binary_search_by_key(&stamp, |&(_, stamp)| stamp).ok()?
-        };
+        let find = || self.recent.binary_search_by_key(&stamp, |&(_, stamp)| stamp).ok();
+        let seen = if stamp == self.first { 0 } else { 1 + find()? };
         Some(self.recent.range(seen..).map(|&(place, _)| place))
     }
 }

@@ -1,4 +1,4 @@
-//! Dangers: spheres that make travel dearer.
+//! Dangers: spheres that add to the cost of travel.
 
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -25,7 +25,7 @@ pub enum Falloff {
 pub struct Danger {
     /// Its middle, in the map's frame.
     pub at: [f32; 3],
-    /// Its reach.
+    /// Its radius.
     pub radius: f32,
     /// The extra cost per unit of length, at its middle.
     pub cost: f32,
@@ -36,13 +36,14 @@ pub struct Danger {
 }
 
 impl Danger {
-    /// With no falloff and no tags.
+    /// Creates a danger with no falloff and no tags.
     pub fn new(at: impl Into<[f32; 3]>, radius: f32, cost: f32) -> Danger {
         Danger { at: at.into(), radius, cost, falloff: Falloff::None, tags: Vec::new() }
     }
 }
 
-#[derive(Debug)]
+/// A validated danger, with its centre in the Z-up frame.
+#[derive(Clone, Debug)]
 pub(crate) struct PlacedDanger {
     pub id: String,
     pub danger: Danger,
@@ -54,7 +55,7 @@ impl Placed for PlacedDanger {
         &self.id
     }
 
-    fn place(&self) -> Option<Bounds> {
+    fn active_bounds(&self) -> Option<Bounds> {
         Some(self.bounds())
     }
 }
@@ -62,11 +63,8 @@ impl Placed for PlacedDanger {
 impl PlacedDanger {
     pub(super) fn new(id: &str, danger: Danger, up: Up) -> Result<PlacedDanger, ChangeError> {
         let in_range = |value: f32| (0.0..=MAX_COORDINATE).contains(&value);
-        if !(danger.at.iter().all(|axis| in_range(axis.abs()))
-            && in_range(danger.cost)
-            && in_range(danger.radius)
-            && danger.radius > 0.0)
-        {
+        let is_placed = danger.at.iter().all(|axis| in_range(axis.abs()));
+        if !(is_placed && in_range(danger.cost) && in_range(danger.radius) && danger.radius > 0.0) {
             let rule = format!(
                 "a danger needs a radius over 0, a cost of 0 or more, and every number within {MAX_COORDINATE}"
             );
@@ -92,8 +90,8 @@ impl PlacedDanger {
         (enter < leave).then(|| [enter, leave].map(|end| ((end + nearest) / from.distance(to)).clamp(0.0, 1.0)))
     }
 
-    /// Where a line enters and leaves, measured from its nearest point to the middle. Also how far along the line that
-    /// point is, and how far from the middle. `None` if the line has no length.
+    /// Clips a segment to the sphere. Returns the ends of the chord, measured from the line's closest point to the
+    /// centre; that point's distance along the line; and its distance from the centre. `None` for zero length.
     fn chord(&self, from: DVec3, to: DVec3) -> Option<([f64; 2], f64, f64)> {
         let (radius, offset) = (f64::from(self.danger.radius), self.centre.as_dvec3() - from);
         let direction = (to - from).try_normalize()?;
@@ -107,11 +105,11 @@ impl PlacedDanger {
         let radius = f64::from(self.danger.radius);
         let Some(([enter, leave], _, miss)) = self.chord(from, to) else { return 0.0 };
         // The integral of the distance from the middle.
-        let remoteness = |t: f64| {
+        let integral = |t: f64| {
             (t * libm::hypot(t, miss) + if miss > 1.0e-9 { miss * miss * libm::asinh(t / miss) } else { 0.0 }) / 2.0
         };
-        let relief =
-            if self.danger.falloff == Falloff::Linear { (remoteness(leave) - remoteness(enter)) / radius } else { 0.0 };
-        f64::from(self.danger.cost) * (leave - enter - relief).max(0.0)
+        let reduction =
+            if self.danger.falloff == Falloff::Linear { (integral(leave) - integral(enter)) / radius } else { 0.0 };
+        f64::from(self.danger.cost) * (leave - enter - reduction).max(0.0)
     }
 }

@@ -6,7 +6,7 @@ use super::blocker::PlacedBlocker;
 use super::changes::new_stamp;
 use super::danger::PlacedDanger;
 use super::items::{Items, Placed};
-use super::{Blocker, BlockerShape, Claim, Danger, Limits, Overlay, View, World};
+use super::{Blocker, BlockerShape, Claim, Danger, Limits, Overlay, View, World, require};
 use crate::base::geometry::Bounds;
 use crate::runtime::graph::{NodeId, UnknownName};
 use crate::runtime::level::GateId;
@@ -18,7 +18,7 @@ pub enum ChangeError {
     /// A number or a shape is out of range.
     #[error("{0}")]
     BadValue(String),
-    /// There is no such blocker, or it is another's. The two are not told apart, so owners learn nothing of each other.
+    /// The blocker does not exist, or has another owner. One error covers both, so owners cannot detect each other.
     #[error("this owner has no blocker {0:?}")]
     UnknownBlocker(String),
     /// There is no such danger.
@@ -58,12 +58,8 @@ impl<'a> Edit<'a> {
     }
 
     pub(super) fn overlay(&mut self) -> &mut Overlay {
-        match &self.phase {
-            Some(name) => {
-                self.world.phases.entry(name.clone()).or_insert_with(|| Overlay::new(self.world.graph.units()))
-            }
-            None => &mut self.world.common,
-        }
+        let Some(name) = &self.phase else { return &mut self.world.common };
+        self.world.phases.entry(name.clone()).or_insert_with(|| Overlay::new(self.world.graph.units()))
     }
 
     fn overlays(&self) -> impl Iterator<Item = &Overlay> {
@@ -84,7 +80,7 @@ impl<'a> Edit<'a> {
         self.world.gate_stamp = new_stamp();
     }
 
-    /// Adds a blocker and gives its id. Without an `id` it gets one that this world has never made up before.
+    /// Adds a blocker and returns its id. Without an `id`, it generates one that this world has not generated before.
     pub fn add_blocker(
         &mut self,
         owner: &str,
@@ -99,16 +95,16 @@ impl<'a> Edit<'a> {
             .unwrap_or_default();
         let chosen = id.unwrap_or(&made);
         // One owner may use an id in several phases. Any other reuse would let one blocker hide another.
-        let namesakes: Vec<_> =
+        let same_id: Vec<_> =
             self.overlays().filter_map(|overlay| overlay.blockers.by_id.get(chosen)?.as_ref()).collect();
-        if namesakes.iter().any(|other| self.phase.is_none() || other.blocker.owner != owner)
+        if same_id.iter().any(|other| self.phase.is_none() || other.blocker.owner != owner)
             || self.view().blocker(chosen).is_some()
         {
             return Err(ChangeError::DuplicateId(chosen.to_owned()));
         }
         let blocker = Blocker { id: chosen.to_owned(), owner: owner.to_owned(), enabled, shape };
         let placed = PlacedBlocker::new(blocker, self.world.graph.up(), Some(&self.world.limits))?;
-        self.make_room(owner)?;
+        self.check_blocker_limits(owner)?;
         self.put_blocker(chosen, Some(placed));
         self.world.ids_made = if id.is_none() { number } else { self.world.ids_made };
         Ok(chosen.to_owned())
@@ -122,25 +118,22 @@ impl<'a> Edit<'a> {
         shape: Option<BlockerShape>,
         enabled: Option<bool>,
     ) -> Result<(), ChangeError> {
-        let (old, limits) = (self.owned(owner, id)?, shape.is_some().then_some(&self.world.limits));
+        let (old, limits) = (self.owned_blocker(owner, id)?, shape.is_some().then_some(&self.world.limits));
         let blocker =
             Blocker { shape: shape.unwrap_or(old.shape.clone()), enabled: enabled.unwrap_or(old.enabled), ..old };
         let placed = PlacedBlocker::new(blocker, self.world.graph.up(), limits)?;
         // A phase that changes a common blocker gets a copy of its own.
-        if self
-            .phase
-            .as_ref()
-            .is_some_and(|name| self.world.phases.get(name).is_none_or(|own| !own.blockers.by_id.contains_key(id)))
-        {
-            self.make_room(owner)?;
+        let lacks_copy = |name| self.world.phases.get(name).is_none_or(|own| !own.blockers.by_id.contains_key(id));
+        if self.phase.as_ref().is_some_and(lacks_copy) {
+            self.check_blocker_limits(owner)?;
         }
         self.put_blocker(id, Some(placed));
         Ok(())
     }
 
-    /// Removes a blocker. A common one goes from every phase too.
+    /// Removes a blocker. Removing a common blocker also removes it from every phase.
     pub fn remove_blocker(&mut self, owner: &str, id: &str) -> Result<(), ChangeError> {
-        self.owned(owner, id)?;
+        self.owned_blocker(owner, id)?;
         self.put_blocker(id, None);
         if self.phase.is_none() {
             let is_its_copy =
@@ -154,15 +147,10 @@ impl<'a> Edit<'a> {
         Ok(())
     }
 
-    /// Removes an owner's blockers and frees its hints. In the common state, that is in every phase too.
+    /// Removes an owner's blockers and releases its hints. An edit of the common state does so in every phase too.
     pub fn remove_owner(&mut self, owner: &str) {
-        for id in self
-            .world
-            .blockers(owner, self.phase.as_slice())
-            .into_iter()
-            .map(|blocker| blocker.id.clone())
-            .collect::<Vec<_>>()
-        {
+        let blockers = self.world.blockers(owner, self.phase.as_slice());
+        for id in Vec::from_iter(blockers.into_iter().map(|blocker| blocker.id.clone())) {
             self.remove_blocker(owner, &id).ok();
         }
         for node in self.overlays().flat_map(|overlay| overlay.claims.keys().copied()).collect::<Vec<_>>() {
@@ -186,90 +174,82 @@ impl<'a> Edit<'a> {
     pub fn remove_danger(&mut self, id: &str) -> Result<(), ChangeError> {
         self.view().danger(id).ok_or_else(|| ChangeError::UnknownDanger(id.to_owned()))?;
         self.put_danger(id, None);
-        // With nothing left to hide, a phase must not hide the next danger of that id.
+        // Remove the phases' markers that hid this danger, or they would hide the next danger with this id.
         for phase in self.world.phases.values_mut().filter(|_| self.phase.is_none()) {
             phase.dangers.by_id.retain(|own, item| own != id || item.is_some());
         }
         Ok(())
     }
 
-    /// Puts a hint in or out of use. Its node routes either way.
+    /// Enables or disables a hint. Routes can use its node in either case.
     pub fn set_hint_enabled(&mut self, node: NodeId, enabled: bool) -> Result<(), ChangeError> {
         self.require_hint(node, self.world.graph.nodes[node].hint.is_some(), "is not a hint")?;
         self.overlay().hints_enabled.insert(node, enabled);
         Ok(())
     }
 
-    /// Takes a free hint, so that no search finds it for another.
+    /// Claims a free hint, so that searches no longer return it to others.
     pub fn claim_hint(&mut self, node: NodeId, owner: &str) -> Result<(), ChangeError> {
         self.require_hint(node, self.view().is_free_hint(node, Some(owner)), "is not a free hint")?;
         self.overlay().claims.insert(node, Claim::HeldBy(owner.to_owned()));
         Ok(())
     }
 
-    /// Gives a hint back. It is free again after `cooldown` seconds of the world's clock.
+    /// Releases a hint. It is free again after `cooldown` seconds of the world's clock.
     pub fn release_hint(&mut self, node: NodeId, owner: &str, cooldown: f32) -> Result<(), ChangeError> {
-        self.require_hint(
-            node,
-            self.view().claim(node) == Some(&Claim::HeldBy(owner.to_owned())),
-            "is not held by this owner",
-        )?;
-        if !(cooldown >= 0.0 && cooldown.is_finite()) {
-            return Err(ChangeError::BadValue("a cool-down must be 0 or more".to_owned()));
-        }
+        let is_held = self.view().claim(node) == Some(&Claim::HeldBy(owner.to_owned()));
+        self.require_hint(node, is_held, "is not held by this owner")?;
+        require(cooldown >= 0.0 && cooldown.is_finite(), "a cool-down must be 0 or more")?;
         let free_at = self.world.clock + f64::from(cooldown);
         self.overlay().claims.insert(node, Claim::Released { owner: owner.to_owned(), free_at });
         Ok(())
     }
 
-    fn require_hint(&self, node: NodeId, holds: bool, complaint: &str) -> Result<(), ChangeError> {
-        if holds {
-            Ok(())
-        } else {
-            Err(ChangeError::HintUnavailable(format!("{} {complaint}", self.world.graph.node_label(node))))
-        }
+    fn require_hint(&self, node: NodeId, holds: bool, problem: &str) -> Result<(), ChangeError> {
+        let message = || format!("{} {problem}", self.world.graph.node_label(node));
+        if holds { Ok(()) } else { Err(ChangeError::HintUnavailable(message())) }
     }
 
-    fn owned(&self, owner: &str, id: &str) -> Result<Blocker, ChangeError> {
+    fn owned_blocker(&self, owner: &str, id: &str) -> Result<Blocker, ChangeError> {
         let found = self.view().blocker(id).map(|placed| placed.blocker.clone());
         found.filter(|blocker| blocker.owner == owner).ok_or_else(|| ChangeError::UnknownBlocker(id.to_owned()))
     }
 
-    fn make_room(&self, owner: &str) -> Result<(), ChangeError> {
+    fn check_blocker_limits(&self, owner: &str) -> Result<(), ChangeError> {
         let Limits { per_owner, total, .. } = self.world.limits;
-        let (own, all) = self
-            .world
-            .blocker_counts
-            .iter()
-            .fold((0, 0), |(own, all), (name, count)| (own + if name == owner { *count } else { 0 }, all + count));
-        [(all, total), (own, per_owner)]
-            .into_iter()
-            .try_for_each(|(count, most)| if count < most { Ok(()) } else { Err(ChangeError::TooMany(most)) })
+        let counts = &self.world.blocker_counts;
+        if counts.values().sum::<usize>() >= total {
+            return Err(ChangeError::TooMany(total));
+        }
+        if *counts.get(owner).unwrap_or(&0) < per_owner { Ok(()) } else { Err(ChangeError::TooMany(per_owner)) }
     }
 
     pub(super) fn put_blocker(&mut self, id: &str, new: Option<PlacedBlocker>) {
         let hides = self.phase.is_some() && self.world.common.blockers.by_id.contains_key(id);
-        for place in self.places(id, new.as_ref(), |overlay| &overlay.blockers) {
+        for place in self.affected(id, new.as_ref(), |overlay| &overlay.blockers) {
             self.world.changes.record(place);
             self.world.blocker_changes.record(place);
         }
-        let replaced = self.overlay().blockers.by_id.get(id).cloned().flatten();
-        new.iter().for_each(|added| self.world.count_blocker(&added.blocker.owner, 1));
-        replaced.iter().for_each(|gone| self.world.count_blocker(&gone.blocker.owner, -1));
+        if let Some(added) = &new {
+            self.world.count_blocker(&added.blocker.owner, 1);
+        }
+        if let Some(replaced) = self.overlay().blockers.by_id.get(id).cloned().flatten() {
+            self.world.count_blocker(&replaced.blocker.owner, -1);
+        }
         self.overlay().blockers.set(id, new.map(Arc::new), hides);
     }
 
     pub(super) fn put_danger(&mut self, id: &str, new: Option<PlacedDanger>) {
         let hides = self.phase.is_some() && self.world.common.dangers.by_id.contains_key(id);
-        for place in self.places(id, new.as_ref(), |overlay| &overlay.dangers) {
+        for place in self.affected(id, new.as_ref(), |overlay| &overlay.dangers) {
             self.world.changes.record(place);
         }
         self.overlay().dangers.set(id, new.map(Arc::new), hides);
     }
 
-    /// A change to an id can hide or show the item of that id in any other overlay, so all their places count.
-    fn places<T: Placed>(&self, id: &str, new: Option<&T>, items: impl Fn(&Overlay) -> &Items<T>) -> Vec<Bounds> {
+    /// The bounds that a change to `id` affects. It can hide or reveal that id's item in any overlay, so all count.
+    fn affected<T: Placed>(&self, id: &str, new: Option<&T>, items: impl Fn(&Overlay) -> &Items<T>) -> Vec<Bounds> {
         let copies = self.overlays().filter_map(|overlay| items(overlay).by_id.get(id)?.as_deref());
-        copies.chain(new).filter_map(Placed::place).collect()
+        copies.chain(new).filter_map(Placed::active_bounds).collect()
     }
 }

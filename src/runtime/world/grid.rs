@@ -1,7 +1,7 @@
-//! A spatial index, in plan, for things that move.
+//! A hierarchical loose grid: a 2D spatial index for items that move.
 //!
-//! Each thing is in one cell: the one that holds its middle, on the finest level whose cells are as wide as it is.
-//! So a move is two look-ups, and memory follows the number of things, whatever their sizes.
+//! Each item is in one cell: the cell that contains its centre, in the finest tier whose cells are at least as wide as
+//! the item. So a move costs two look-ups, and memory depends on the number of items but not on their sizes.
 
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 use crate::base::collision::Region;
 use crate::base::geometry::Bounds;
 
-/// Each level's cells are this many times as wide as those of the one before.
-const COARSENING: f32 = 4.0;
+/// The ratio between the cell sizes of consecutive tiers.
+const TIER_RATIO: f32 = 4.0;
 
 #[derive(Clone, Debug)]
 struct Entry<T> {
@@ -23,7 +23,7 @@ struct Entry<T> {
 #[derive(Clone, Debug)]
 struct Tier<T> {
     cell: f32,
-    /// The furthest that anything here has reached from its middle.
+    /// The furthest that any item in this tier has extended from its centre.
     overhang: f32,
     cells: FxHashMap<IVec2, SmallVec<[Entry<T>; 2]>>,
 }
@@ -31,12 +31,12 @@ struct Tier<T> {
 #[derive(Clone, Debug)]
 pub(super) struct Grid<T> {
     finest: f32,
-    /// Only those that hold something.
-    levels: Vec<Tier<T>>,
+    /// The tiers that are not empty.
+    tiers: Vec<Tier<T>>,
 }
 
 impl<T> Tier<T> {
-    /// `floor` is a call into the C library on the baseline x86-64.
+    /// Rounds down without `floor`, which is a call into the C library on baseline x86-64.
     #[inline]
     fn index_of(&self, coordinate: f32) -> i32 {
         let (cells, towards_zero) = (coordinate / self.cell, (coordinate / self.cell) as i32);
@@ -49,10 +49,9 @@ impl<T> Tier<T> {
 
     fn visit<'a>(&'a self, region: &Region, found: &mut impl FnMut(&'a T)) {
         let mut offer = |entries: &'a SmallVec<[Entry<T>; 2]>| {
-            entries
-                .iter()
-                .filter(|entry| region.touches_in_plan(entry.min, entry.max))
-                .for_each(|entry| found(&entry.item));
+            for entry in entries.iter().filter(|entry| region.touches_in_plan(entry.min, entry.max)) {
+                found(&entry.item);
+            }
         };
         let (low, high) = (region.bounds.min.truncate() - self.overhang, region.bounds.max.truncate() + self.overhang);
         if ((high - low) / self.cell + 1.0).element_product() > 4.0 * self.cells.len() as f32 {
@@ -72,51 +71,51 @@ impl<T> Tier<T> {
 
 impl<T> Grid<T> {
     pub fn new(finest: f32) -> Grid<T> {
-        Grid { finest, levels: Vec::new() }
+        Grid { finest, tiers: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.levels.is_empty()
+        self.tiers.is_empty()
     }
 
-    fn level_for(&mut self, place: Bounds) -> usize {
+    fn tier_for(&mut self, place: Bounds) -> usize {
         let mut cell = self.finest;
         while cell < place.size().truncate().max_element() {
-            cell *= COARSENING;
+            cell *= TIER_RATIO;
         }
-        self.levels.iter().position(|level| level.cell == cell).unwrap_or_else(|| {
-            self.levels.push(Tier { cell, overhang: 0.0, cells: FxHashMap::default() });
-            self.levels.len() - 1
+        self.tiers.iter().position(|tier| tier.cell == cell).unwrap_or_else(|| {
+            self.tiers.push(Tier { cell, overhang: 0.0, cells: FxHashMap::default() });
+            self.tiers.len() - 1
         })
     }
 
     pub fn insert(&mut self, place: Bounds, item: T) {
-        let index = self.level_for(place);
-        let level = &mut self.levels[index];
+        let index = self.tier_for(place);
+        let tier = &mut self.tiers[index];
         // A little extra, for the rounding of its middle far from the origin.
-        level.overhang = level.overhang.max(place.size().truncate().max_element() / 2.0 + level.cell / 64.0);
+        tier.overhang = tier.overhang.max(place.size().truncate().max_element() / 2.0 + tier.cell / 64.0);
         let entry = Entry { min: place.min.truncate(), max: place.max.truncate(), item };
-        level.cells.entry(level.cell_of(place.centre().truncate())).or_default().push(entry);
+        tier.cells.entry(tier.cell_of(place.centre().truncate())).or_default().push(entry);
     }
 
-    /// `place` must be the one that it was put in with.
-    pub fn remove(&mut self, place: Bounds, is_it: impl Fn(&T) -> bool) {
-        let index = self.level_for(place);
-        let level = &mut self.levels[index];
-        let cell = level.cell_of(place.centre().truncate());
-        let entries = level.cells.entry(cell).or_default();
-        entries.retain(|entry| !is_it(&entry.item));
+    /// Removes the matching items. `place` must equal the bounds that they were inserted with.
+    pub fn remove(&mut self, place: Bounds, matches: impl Fn(&T) -> bool) {
+        let index = self.tier_for(place);
+        let tier = &mut self.tiers[index];
+        let cell = tier.cell_of(place.centre().truncate());
+        let entries = tier.cells.entry(cell).or_default();
+        entries.retain(|entry| !matches(&entry.item));
         if entries.is_empty() {
-            level.cells.remove(&cell);
+            tier.cells.remove(&cell);
         }
-        if level.cells.is_empty() {
-            self.levels.remove(index);
+        if tier.cells.is_empty() {
+            self.tiers.remove(index);
         }
     }
 
-    /// Yields, once each and in no particular order, the things whose places touch the region in plan.
+    /// Calls `found` once for each item whose bounds touch the region, ignoring height, in no particular order.
     pub fn visit<'a>(&'a self, region: &Region, mut found: impl FnMut(&'a T)) {
-        self.levels.iter().for_each(|level| level.visit(region, &mut found));
+        self.tiers.iter().for_each(|tier| tier.visit(region, &mut found));
     }
 }
 
@@ -141,10 +140,8 @@ mod tests {
                 let (region, mut found) = (Region::in_plan(from, to, 200.0 * random.f32()), Vec::new());
                 grid.visit(&region, |&index| found.push(index));
                 found.sort_unstable();
-                assert_eq!(
-                    found,
-                    Vec::from_iter((0..1500).filter(|&index| region.touches(places[index].min, places[index].max)))
-                );
+                let scanned = (0..1500).filter(|&index| region.touches(places[index].min, places[index].max));
+                assert_eq!(found, Vec::from_iter(scanned));
             }
         }
     }

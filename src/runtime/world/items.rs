@@ -1,4 +1,4 @@
-//! Things with ids and places, in one overlay.
+//! The blockers or the dangers of one overlay, indexed by id and by position.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,18 +6,18 @@ use std::sync::Arc;
 use super::grid::Grid;
 use crate::base::geometry::{Bounds, Units};
 
-/// Inches: about the length of a link.
+/// The finest cell size in inches. It is about the length of a link.
 const CELL: f64 = 512.0;
 
 pub(crate) trait Placed {
     fn id(&self) -> &str;
-    /// `None` while it affects nothing.
-    fn place(&self) -> Option<Bounds>;
+    /// The item's bounds, or `None` while it is disabled.
+    fn active_bounds(&self) -> Option<Bounds>;
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Items<T> {
-    /// `None` hides, in a phase, the common item of that id.
+    /// In a phase, a value of `None` hides the common item with that id.
     pub by_id: BTreeMap<String, Option<Arc<T>>>,
     pub by_place: Grid<Arc<T>>,
 }
@@ -27,27 +27,20 @@ impl<T: Placed> Items<T> {
         Items { by_id: BTreeMap::new(), by_place: Grid::new((CELL * units.inch()) as f32) }
     }
 
-    /// With `item` of `None`, removes the id or, if `hides`, marks it as removed.
+    /// Replaces the item with that id. `None` removes it and, if `hides`, leaves a marker that hides the common item.
     pub fn set(&mut self, id: &str, item: Option<Arc<T>>, hides: bool) {
         if let Some(old) = self.by_id.remove(id).flatten()
-            && let Some(place) = old.place()
+            && let Some(place) = old.active_bounds()
         {
             self.by_place.remove(place, |other| Arc::ptr_eq(other, &old));
         }
         if let Some(new) = &item
-            && let Some(place) = new.place()
+            && let Some(place) = new.active_bounds()
         {
             self.by_place.insert(place, new.clone());
         }
         if item.is_some() || hides {
             self.by_id.insert(id.to_owned(), item);
         }
-    }
-}
-
-// A derive would ask the same of `T`.
-impl<T> Clone for Items<T> {
-    fn clone(&self) -> Items<T> {
-        Items { by_id: self.by_id.clone(), by_place: self.by_place.clone() }
     }
 }

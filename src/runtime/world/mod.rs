@@ -1,4 +1,4 @@
-//! What changes in play, over an immutable graph.
+//! The state that changes in play, on top of an immutable graph: gates, blockers, dangers, hints and bodies.
 
 mod atlas;
 mod blocker;
@@ -40,8 +40,8 @@ use stale::StalePlaces;
 
 /// The run-time state of one level. Cloning it shares the graph.
 ///
-/// State is common to all, or belongs to a named phase, where it is seen over the common state by those who ask
-/// for that phase. Methods that take an id panic if it belongs to another graph and is out of range here.
+/// State is either common to everyone or belongs to a named phase. For a request in that phase, the phase's state
+/// overrides the common state. Methods that take an id panic if it belongs to another graph and is out of range here.
 #[derive(Clone, Debug)]
 pub struct World {
     graph: Arc<Graph>,
@@ -50,22 +50,22 @@ pub struct World {
     phases: BTreeMap<String, Overlay>,
     /// Seconds.
     clock: f64,
-    /// How many blocker ids have been made up.
+    /// The number in the last blocker id that was generated.
     ids_made: u64,
-    /// By owner, over all phases.
+    /// The number of blockers of each owner, over all phases.
     blocker_counts: BTreeMap<String, usize>,
     pub(crate) own: Option<GameCollision>,
     pub(crate) bodies: Bodies,
     pub(crate) stale: StalePlaces,
-    /// To anything that bears on links' costs.
+    /// Changes to blockers, dangers and stale places, which all affect the costs of links.
     pub(crate) changes: ChangeLog,
-    /// To blockers alone, so that dangers on the move cost followers nothing.
+    /// Changes to blockers only. Followers read this log, so a moving danger causes them no work.
     pub(crate) blocker_changes: ChangeLog,
     /// Changes whenever a gate does.
     pub(crate) gate_stamp: u64,
 }
 
-/// What differs from the map in one phase, or for everyone.
+/// The differences from the map's initial state, in one phase or in the common state.
 #[derive(Clone, Debug)]
 struct Overlay {
     open: BTreeMap<GateId, bool>,
@@ -93,15 +93,20 @@ impl Overlay {
 #[serde(rename_all = "snake_case")]
 enum Claim {
     HeldBy(String),
-    /// It cools down until `free_at` by the world's clock. In a phase, it goes on hiding that owner's common claim.
+    /// The hint is unavailable until the clock reaches `free_at`. In a phase, this also hides the owner's common claim.
     Released {
         owner: String,
         free_at: f64,
     },
 }
 
+/// Fails with [`ChangeError::BadValue`] unless the condition holds.
+fn require(holds: bool, message: impl ToString) -> Result<(), ChangeError> {
+    if holds { Ok(()) } else { Err(ChangeError::BadValue(message.to_string())) }
+}
+
 impl World {
-    /// The level as its map starts it.
+    /// Creates a world in the map's initial state.
     pub fn new(graph: impl Into<Arc<Graph>>) -> World {
         let graph = graph.into();
         let (limits, phases) = (Limits::new(graph.units()), BTreeMap::new());
@@ -122,32 +127,34 @@ impl World {
         }
     }
 
-    /// The graph underneath.
+    /// The graph that this world is based on.
     pub fn graph(&self) -> &Arc<Graph> {
         &self.graph
     }
 
-    /// Makes the moveprobes off the graph read the game's collision instead of the level in the graph file, or with
-    /// `None` read the level again. They place a route's ends, move directly, join the graph and smooth. Links are
-    /// still trusted as they were compiled, and sight, water, gates and blockers are as before.
+    /// Makes run-time moveprobes use the game's collision instead of the level in the graph file. `None` restores the
+    /// level. These probes place a route's ends, test direct moves, join the graph and smooth. Compiled links, sight,
+    /// water, gates and blockers are not affected.
     pub fn set_own_collision(&mut self, collision: Option<Arc<dyn OwnCollision>>) {
         self.own = collision.map(|collision| GameCollision { collision, up: self.graph.up() });
     }
 
-    /// For changing the common state.
+    /// Returns an editor for the common state.
     pub fn edit(&mut self) -> Edit<'_> {
         Edit::new(self, None)
     }
 
-    /// For changing what is seen in one phase alone. A phase needs no declaring.
+    /// Returns an editor for one phase. A phase does not need to be declared first.
     pub fn edit_phase(&mut self, name: &str) -> Edit<'_> {
         Edit::new(self, Some(name.to_owned()))
     }
 
-    /// Forgets all that was changed in a phase.
+    /// Discards every change that was made in a phase.
     pub fn remove_phase(&mut self, name: &str) {
         let Some(overlay) = self.phases.remove(name) else { return };
-        overlay.blockers.by_id.values().flatten().for_each(|gone| self.count_blocker(&gone.blocker.owner, -1));
+        for removed in overlay.blockers.by_id.values().flatten() {
+            self.count_blocker(&removed.blocker.owner, -1);
+        }
         (self.changes, self.blocker_changes, self.gate_stamp) =
             (ChangeLog::new(), ChangeLog::new(), changes::new_stamp());
     }
@@ -170,10 +177,10 @@ impl World {
         Ok(())
     }
 
-    /// Moves the clock on, which ends hints' cool-downs and stale links. A time that is negative or not finite is ignored.
+    /// Advances the clock, which ends hints' cool-downs and stale links. A negative or non-finite time is ignored.
     pub fn advance(&mut self, seconds: f32) {
         self.clock += if seconds.is_finite() { f64::from(seconds.max(0.0)) } else { 0.0 };
-        self.forget_stale_places();
+        self.expire_stale_places();
     }
 
     /// Whether the gate is open in the common state.
@@ -181,7 +188,7 @@ impl World {
         self.view(&[]).is_open(gate)
     }
 
-    /// Whether the gate, while shut, turns away those without its keys, in the common state.
+    /// Whether the gate is locked in the common state. A gate that is shut and locked admits travellers by their keys.
     pub fn is_locked(&self, gate: GateId) -> bool {
         self.view(&[]).is_locked(gate)
     }
@@ -196,17 +203,13 @@ impl World {
         self.edit().set_locked(gate, locked);
     }
 
-    /// An owner's blockers as they are seen in those phases, disabled ones too, in the order of their ids.
+    /// An owner's blockers in those phases, including disabled ones, sorted by id.
     pub fn blockers(&self, owner: &str, phases: &[String]) -> Vec<&Blocker> {
-        self.view(phases)
-            .all_blockers()
-            .into_values()
-            .map(|placed| &placed.blocker)
-            .filter(|blocker| blocker.owner == owner)
-            .collect()
+        let all = self.view(phases).all_blockers().into_values().map(|placed| &placed.blocker);
+        all.filter(|blocker| blocker.owner == owner).collect()
     }
 
-    /// The common state under those phases, of which a later one overrides an earlier.
+    /// The common state with those phases applied. A later phase overrides an earlier one.
     pub(crate) fn view(&self, phases: &[String]) -> View<'_> {
         View::new(self, phases.iter().filter_map(|name| self.phases.get(name)))
     }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::blocker::PlacedBlocker;
 use super::danger::PlacedDanger;
-use super::{Blocker, BlockerShape, ChangeError, Claim, Danger, Edit, Limits, Overlay, World};
+use super::items::Items;
+use super::{Blocker, BlockerShape, ChangeError, Claim, Danger, Edit, Limits, Overlay, World, require};
 use crate::runtime::graph::{Graph, NodeId};
 
 const VERSION: u32 = 1;
@@ -30,7 +31,7 @@ pub struct SavedWorld {
 struct SavedOverlay {
     open: BTreeMap<String, bool>,
     locked: BTreeMap<String, bool>,
-    /// `None` hides the common one.
+    /// A value of `None` hides the common item with that id.
     blockers: BTreeMap<String, Option<Blocker>>,
     dangers: BTreeMap<String, Option<Danger>>,
     hints_enabled: Vec<(HintKey, bool)>,
@@ -64,7 +65,7 @@ impl SavedWorld {
 }
 
 impl World {
-    /// All that has changed since the map's own state.
+    /// Returns everything that differs from the map's initial state.
     pub fn save(&self) -> SavedWorld {
         let graph = &*self.graph;
         let key = |node: &NodeId| {
@@ -78,41 +79,24 @@ impl World {
             SavedOverlay {
                 open,
                 locked,
-                blockers: overlay
-                    .blockers
-                    .by_id
-                    .iter()
-                    .map(|(id, item)| (id.clone(), item.as_ref().map(|placed| placed.blocker.clone())))
-                    .collect(),
-                dangers: overlay
-                    .dangers
-                    .by_id
-                    .iter()
-                    .map(|(id, item)| (id.clone(), item.as_ref().map(|placed| placed.danger.clone())))
-                    .collect(),
+                blockers: saved_items(&overlay.blockers, |placed| placed.blocker.clone()),
+                dangers: saved_items(&overlay.dangers, |placed| placed.danger.clone()),
                 hints_enabled: overlay.hints_enabled.iter().map(|(node, enabled)| (key(node), *enabled)).collect(),
                 claims: overlay.claims.iter().map(|(node, claim)| (key(node), claim.clone())).collect(),
             }
         };
         let phases = self.phases.iter().map(|(name, overlay)| (name.clone(), saved(overlay))).collect();
-        SavedWorld {
-            version: VERSION,
-            limits: self.limits,
-            clock: self.clock,
-            ids_made: self.ids_made,
-            common: saved(&self.common),
-            phases,
-        }
+        let World { limits, clock, ids_made, .. } = *self;
+        SavedWorld { version: VERSION, limits, clock, ids_made, common: saved(&self.common), phases }
     }
 
-    /// The saved state over a graph, with the gates and hints that the graph no longer has, each in a few words.
+    /// Applies a saved state to a graph. Also returns a short description of each saved gate or hint that it lacks.
     pub fn restore(graph: impl Into<Arc<Graph>>, saved: &SavedWorld) -> Result<(World, Vec<String>), RestoreError> {
         SavedWorld::check_version(saved.version)?;
         check_time(saved.clock)?;
         let ids_made = saved.ids_made.min(u64::MAX / 2);
-        let (mut world, mut lost) =
-            (World { limits: saved.limits.check()?, clock: saved.clock, ids_made, ..World::new(graph) }, Vec::new());
-        let graph = world.graph.clone();
+        let mut world = World { limits: saved.limits.check()?, clock: saved.clock, ids_made, ..World::new(graph) };
+        let (graph, mut lost) = (world.graph.clone(), Vec::new());
         saved.common.apply(&graph, &mut world.edit(), &mut lost)?;
         for (name, overlay) in &saved.phases {
             overlay.apply(&graph, &mut world.edit_phase(name), &mut lost)?;
@@ -123,18 +107,20 @@ impl World {
     }
 }
 
+fn saved_items<T, U>(items: &Items<T>, save: impl Fn(&T) -> U) -> BTreeMap<String, Option<U>> {
+    items.by_id.iter().map(|(id, item)| (id.clone(), item.as_deref().map(&save))).collect()
+}
+
 fn check_time(seconds: f64) -> Result<(), ChangeError> {
-    let is_sound = (0.0..f64::INFINITY).contains(&seconds);
-    if is_sound { Ok(()) } else { Err(ChangeError::BadValue("a time must be finite, and 0 or more".to_owned())) }
+    require((0.0..f64::INFINITY).contains(&seconds), "a time must be finite, and 0 or more")
 }
 
 impl SavedOverlay {
-    /// What placing a blocker or a danger does not check.
+    /// Checks the values that `PlacedBlocker::new` and `PlacedDanger::new` do not check.
     fn check(&self) -> Result<(), ChangeError> {
-        // Blockers come back without limits, and only a polygon's own numbers bound it.
-        if self.blockers.values().flatten().any(|blocker| !matches!(blocker.shape, BlockerShape::Polygon { .. })) {
-            return Err(ChangeError::BadValue("a saved blocker is a polygon".to_owned()));
-        }
+        // Blockers are restored without limits. That is safe only for polygons, whose corners are all given.
+        let is_polygon = |blocker: &Blocker| matches!(blocker.shape, BlockerShape::Polygon { .. });
+        require(self.blockers.values().flatten().all(is_polygon), "a saved blocker is a polygon")?;
         self.claims.iter().try_for_each(|(_, claim)| match claim {
             Claim::Released { free_at, .. } => check_time(*free_at),
             Claim::HeldBy(_) => Ok(()),
@@ -151,19 +137,13 @@ impl SavedOverlay {
         };
         (edit.overlay().open, edit.overlay().locked) = (gates(&self.open), gates(&self.locked));
 
+        let is_hint = |node: &NodeId| graph.nodes[*node].hint.is_some();
+        let hint_at = |at: [f32; 3]| graph.node_ids().filter(is_hint).find(|&node| graph.nodes[node].at == at);
         let mut hint = |key: &HintKey| {
             let (found, label) = match key {
-                HintKey::Name(name) => (graph.node_named(name).ok(), name.clone()),
-                HintKey::At(at) => (
-                    graph
-                        .node_ids()
-                        .zip(graph.nodes())
-                        .find(|(_, node)| node.hint.is_some() && node.at == *at)
-                        .map(|(id, _)| id),
-                    graph.show_point(*at),
-                ),
+                HintKey::Name(name) => (graph.node_named(name).ok().filter(is_hint), name.clone()),
+                HintKey::At(at) => (hint_at(*at), graph.show_point(*at)),
             };
-            let found = found.filter(|node| graph.nodes[*node].hint.is_some());
             lost.extend(found.is_none().then(|| format!("hint {label}")));
             found
         };

@@ -1,4 +1,4 @@
-//! Lines of sight.
+//! Tests lines of sight against the level and its gates.
 
 use glam::Vec3;
 
@@ -51,8 +51,8 @@ impl View<'_> {
     }
 
     fn gates_in_sight(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = (u32, f32)> {
-        let shut =
-            self.world.graph.level.gate_solids.cast_ray(from, to).filter(|&(owner, _)| !self.is_open(GateId(owner)));
-        shut.chain(self.world.graph.level.decks.cast_ray(from, to).filter(|&(owner, _)| self.is_open(GateId(owner))))
+        let level = &self.world.graph.level;
+        let shut = level.gate_solids.cast_ray(from, to).filter(|&(owner, _)| !self.is_open(GateId(owner)));
+        shut.chain(level.decks.cast_ray(from, to).filter(|&(owner, _)| self.is_open(GateId(owner))))
     }
 }

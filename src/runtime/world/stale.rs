@@ -1,15 +1,14 @@
-//! Places that a traveller found blocked by something that the world does not know of.
+//! Stale places: spheres that new routes avoid for a time, because an unknown obstacle blocked a traveller there.
 //!
-//! A place is marked rather than one link: a smoothed leg is no link, and the links beside a blocked one often
-//! pass the same doorway.
+//! A sphere is marked rather than a link. A smoothed leg is not a link, and several links often pass one doorway.
 
 use glam::Vec3;
 
-use super::{ChangeError, World};
-use crate::base::geometry::{Bounds, MAX_COORDINATE};
+use super::{ChangeError, World, require};
+use crate::base::geometry::{Bounds, is_in_range};
 use crate::runtime::level::HullId;
 
-/// The oldest gives way to a new one, which bounds what each move is tested against.
+/// At this limit a new place replaces the oldest. This bounds the tests for each move.
 const MAX_PLACES: usize = 256;
 
 #[derive(Clone, Debug)]
@@ -18,7 +17,7 @@ pub(crate) struct StalePlace {
     phases: Vec<String>,
     centre: Vec3,
     radius: f32,
-    /// By the world's clock.
+    /// When it expires, by the world's clock.
     until: f64,
 }
 
@@ -31,7 +30,7 @@ impl StalePlace {
         at.distance(self.centre) < self.radius
     }
 
-    /// One who is already there may still leave.
+    /// Whether a move goes towards the centre and enters the sphere. A traveller inside it may still move away.
     pub fn lies_ahead(&self, from: Vec3, to: Vec3) -> bool {
         let share = (self.centre - from).dot(to - from) / from.distance_squared(to);
         share > 0.0 && self.holds(from.lerp(to, share.min(1.0)))
@@ -46,8 +45,8 @@ pub(crate) struct StalePlaces {
 }
 
 impl StalePlaces {
-    /// Forgets those of a hull that has no new id.
-    pub(super) fn rename_hulls(&mut self, new_id: impl Fn(HullId) -> Option<HullId>) {
+    /// Maps each place's hull to its new id, and removes the places whose hull has none.
+    pub(super) fn remap_hulls(&mut self, new_id: impl Fn(HullId) -> Option<HullId>) {
         self.places.retain_mut(|place| new_id(place.hull).map(|hull| place.hull = hull).is_some());
     }
 
@@ -56,15 +55,14 @@ impl StalePlaces {
     }
 
     pub fn seen_by<'a>(&'a self, hull: HullId, phases: &'a [String]) -> impl Iterator<Item = &'a StalePlace> {
-        self.places
-            .iter()
-            .filter(move |place| place.hull == hull && place.phases.iter().all(|own| phases.contains(own)))
+        let in_phases = |place: &StalePlace| place.phases.iter().all(|own| phases.contains(own));
+        self.places.iter().filter(move |place| place.hull == hull && in_phases(place))
     }
 }
 
 impl World {
-    /// Keeps a hull's new routes a hull's width from a point, for some seconds of the world's clock. It holds for
-    /// those who are in all of `phases`. Routes that exist stay valid.
+    /// Keeps a hull's new routes a hull's width from a point, for some seconds of the world's clock. It applies to
+    /// travellers who are in all of `phases`. Existing routes stay valid.
     pub fn mark_stale(
         &mut self,
         hull: HullId,
@@ -73,9 +71,8 @@ impl World {
         seconds: f32,
     ) -> Result<(), ChangeError> {
         let (at, radius) = (at.into(), self.graph.level.hull(hull).width);
-        if !(seconds > 0.0 && seconds.is_finite() && at.iter().all(|axis| axis.abs() <= MAX_COORDINATE)) {
-            return Err(ChangeError::BadValue("a stale place needs a position in range and a time over 0".to_owned()));
-        }
+        let is_valid = seconds > 0.0 && seconds.is_finite() && is_in_range(at.into());
+        require(is_valid, "a stale place needs a position in range and a time over 0")?;
         let (centre, until) = (self.graph.to_z_up(at), self.clock + f64::from(seconds));
         let place = StalePlace { hull, phases: phases.to_vec(), centre, radius, until };
         if self.stale.places.len() == MAX_PLACES {
@@ -87,7 +84,7 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn forget_stale_places(&mut self) {
+    pub(super) fn expire_stale_places(&mut self) {
         for over in self.stale.places.extract_if(.., |place| place.until <= self.clock) {
             self.changes.record(over.bounds());
             self.stale.stamp += 1;

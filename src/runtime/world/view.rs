@@ -1,4 +1,4 @@
-//! The world as one request sees it: the common state under some phases.
+//! A read-only view of a world for one request: the common state, with the request's phases applied.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,11 +13,11 @@ use crate::base::collision::{Region, Solid, SolidShape, Solids};
 use crate::runtime::graph::NodeId;
 use crate::runtime::level::{GateId, HullId};
 
-/// As [`Solids`], it is the enabled blockers.
+/// A stack of overlays. Its [`Solids`] are the enabled blockers.
 #[derive(Clone)]
 pub(crate) struct View<'a> {
     pub world: &'a World,
-    /// The common state first.
+    /// The common state comes first. Later overlays override earlier ones.
     overlays: SmallVec<[&'a Overlay; 4]>,
 }
 
@@ -41,12 +41,12 @@ impl<'a> View<'a> {
         self.lock(gate).unwrap_or(self.world.graph.gates()[gate.index()].locked)
     }
 
-    /// What the game has set, which holds for every hull.
+    /// The lock state that the game has set, if any. It applies to every hull.
     fn lock(&self, gate: GateId) -> Option<bool> {
         self.latest(|overlay| overlay.locked.get(&gate).copied())
     }
 
-    /// What passing the gate costs a hull that holds these keys, or `None` if it turns them away.
+    /// The cost of passing the gate for a hull with these keys, or `None` if the gate does not admit it.
     pub fn gate_cost(&self, id: GateId, hull: HullId, keys: &[String]) -> Option<f32> {
         let gate = &self.world.graph.gates()[id.index()];
         if self.is_open(id) {
@@ -58,7 +58,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// What keeps a hint from being free, if anything does.
+    /// The claim or cool-down that is in force on a hint, if any.
     pub(super) fn claim(&self, node: NodeId) -> Option<&'a Claim> {
         let mut released = SmallVec::<[&String; 2]>::new();
         self.overlays.iter().rev().filter_map(|overlay| overlay.claims.get(&node)).find(|claim| match claim {
@@ -98,12 +98,12 @@ impl<'a> View<'a> {
         ids.filter_map(|id| Some((id.as_str(), &**self.blocker(id)?))).collect()
     }
 
-    /// The enabled blockers that touch the region in plan, in an order that depends on the world's history.
+    /// The enabled blockers that touch the region, ignoring height. Their order depends on the world's history.
     pub fn blockers_near(&self, region: Region) -> SmallVec<[&'a PlacedBlocker; 8]> {
         self.near(region, |overlay| &overlay.blockers)
     }
 
-    /// The same for dangers.
+    /// Like `blockers_near`, for dangers.
     pub fn dangers_near(&self, region: Region) -> SmallVec<[&'a PlacedDanger; 8]> {
         self.near(region, |overlay| &overlay.dangers)
     }
@@ -121,12 +121,10 @@ impl<'a> View<'a> {
 
 impl Solids for View<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        for blocker in self
-            .blockers_near(*region)
-            .into_iter()
-            .filter(|blocker| region.touches(blocker.bounds.min, blocker.bounds.max))
-        {
-            found(Solid { owner: View::BLOCKER, shape: SolidShape::Convex(&blocker.solid) });
+        for blocker in self.blockers_near(*region) {
+            if region.touches(blocker.bounds.min, blocker.bounds.max) {
+                found(Solid { owner: View::BLOCKER, shape: SolidShape::Convex(&blocker.solid) });
+            }
         }
     }
 }
