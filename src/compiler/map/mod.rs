@@ -2,21 +2,21 @@
 
 mod areas;
 mod blocks;
-mod claims;
+mod expectations;
+mod files;
 mod gates;
 mod hulls;
-mod imports;
 mod landscape;
+mod links;
+mod mesh_cache;
 mod nodes;
-mod overrides;
 mod patch;
 mod placement;
 mod prefabs;
 mod primitives;
 mod shapes;
-mod shelf;
-mod spread;
-mod totals;
+mod tile_density;
+mod validator;
 mod workload;
 
 use std::collections::{BTreeMap, HashMap};
@@ -25,9 +25,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub(crate) use claims::{Expectation, ExpectedTrip, Suppression};
-pub(crate) use overrides::{Effect, Override};
-pub(crate) use shelf::{MeshCache, Shelves};
+pub(crate) use expectations::{Expectation, ExpectedTrip, Suppression};
+pub(crate) use links::{Effect, Override};
+pub(crate) use mesh_cache::{MeshCache, Shelves};
 
 use crate::base::collision::{PackedTile, SolidSet, TiledSolids, Tiles};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
@@ -90,12 +90,12 @@ struct Loader<'a> {
     frame: Frame,
     /// The files being read, outermost first.
     import_stack: Vec<PathBuf>,
-    imports: imports::Imports,
+    imports: files::Imports,
     copies: prefabs::Tally,
     /// Whether a file or an item could not be read, so that a name that seems unknown may only be lost.
     incomplete: bool,
     is_past_a_limit: bool,
-    totals: totals::Totals,
+    totals: validator::Totals,
     settings: SettingsSpec,
     /// The solids that have no tiles of their own.
     level: SolidSet,
@@ -119,8 +119,8 @@ struct Loader<'a> {
     /// Each name, with the file whose patch removed it.
     removed_nodes: HashMap<String, Arc<str>>,
     fittings: Vec<Fitting>,
-    overrides: Vec<overrides::Unresolved>,
-    claims: claims::Unresolved,
+    overrides: Vec<links::Unresolved>,
+    claims: expectations::Unresolved,
     hulls_are_preset: bool,
 }
 
@@ -142,7 +142,7 @@ pub(crate) fn load(
         inputs,
         diagnostics,
         frame: Frame::default(),
-        imports: imports::Imports::of(name),
+        imports: files::Imports::of(name),
         copies: prefabs::Tally::default(),
         tiles: Tiles::default(),
         generated_tiles: 0,
@@ -150,7 +150,7 @@ pub(crate) fn load(
         shelves,
         incomplete: false,
         is_past_a_limit: false,
-        totals: totals::Totals::default(),
+        totals: validator::Totals::default(),
         settings: SettingsSpec::default(),
         level: SolidSet::default(),
         water: SolidSet::default(),
@@ -166,11 +166,11 @@ pub(crate) fn load(
         removed_nodes: HashMap::new(),
         fittings: Vec::new(),
         overrides: Vec::new(),
-        claims: claims::Unresolved::default(),
+        claims: expectations::Unresolved::default(),
         hulls_are_preset: false,
     };
     let map = loader.load(options, &whole_file);
-    totals::cut_short(diagnostics, &whole_file).and(map)
+    validator::cut_short(diagnostics, &whole_file).and(map)
 }
 
 impl Loader<'_> {
@@ -247,7 +247,7 @@ impl Loader<'_> {
         if !self.goes_on() || self.count_file(&file, placement, named_at).is_none() {
             return imported;
         }
-        let mut repeats = totals::Repeats::of(&file.geometry);
+        let mut repeats = validator::Repeats::of(&file.geometry);
         self.each(file.geometry, |loader, shape| {
             for hull in loader.add_counting_repeats(shape, placement, &mut repeats) {
                 // One too many is enough for a refusal, unless the file's own hulls replace them.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec2, I64Vec2, Vec2, Vec3};
 
-use super::imports::Opened;
+use super::files::Opened;
 use super::{Loader, Placement};
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
 use crate::base::geometry::{Frame, MAX_COORDINATE};

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use glam::{DVec2, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::spread::Spread;
+use super::tile_density::Spread;
 use super::{Loader, Override};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::geometry::{Bounds, Hull, Move};

@@ -1,6 +1,6 @@
 //! What a map file says, before anything is checked. Importers give the same [`MapFile`] that RON does.
 
-mod claims;
+mod expectations;
 mod parse;
 mod procedural;
 mod size;
@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use serde::Deserialize;
 
-pub(crate) use claims::*;
+pub(crate) use expectations::*;
 pub(crate) use parse::parse;
 pub(crate) use procedural::*;
 pub(crate) use source::{Located, Source, SourceRange, decode};
