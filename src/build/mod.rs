@@ -1,4 +1,4 @@
-//! The compiler behind its cache.
+//! [`Compiler`] turns a map into a graph file: it checks the cache, then loads, compiles, audits and writes.
 
 mod cache;
 mod convert;
@@ -27,17 +27,18 @@ use crate::compiler::import::{GameSearch, Inputs, MapFormat, ignoring_case};
 use crate::compiler::{compile, map};
 use crate::runtime::graph::{Graph, Input};
 
-/// Whether the path's extension is that of a map, rather than of a graph file.
+/// Returns whether the path has the extension of a map format.
 pub fn is_map(path: impl AsRef<Path>) -> bool {
     MapFormat::of(path).is_some()
 }
 
-/// What one build of a map leaves for the next, so that an edit probes only what it can affect. It changes no graph.
+/// The results of a map's last build, kept so that the next build repeats only what an edit affects.
+/// The graph is the same with or without it.
 #[derive(Default)]
 pub struct BuildMemory(Mutex<(map::MeshCache, Option<compile::PreviousBuild>)>);
 
 impl BuildMemory {
-    /// With nothing in it, so the first build is a whole one.
+    /// Returns an empty memory. The first build that uses it does all the work.
     pub fn new() -> BuildMemory {
         BuildMemory::default()
     }
@@ -69,7 +70,7 @@ pub struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    /// For the map at this path, with its graph file where [`graph_path`] puts it.
+    /// Returns a compiler for the map at this path. The graph file goes to [`graph_path`] by default.
     pub fn new(map: impl Into<PathBuf>) -> Compiler<'a> {
         let map = map.into();
         Compiler {
@@ -86,12 +87,12 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Puts the graph file elsewhere.
+    /// Sets the path of the graph file.
     pub fn output(self, path: impl Into<PathBuf>) -> Compiler<'a> {
         Compiler { output: path.into(), ..self }
     }
 
-    /// Names a file that the caller is about to write. If that will be refused, no graph is written either.
+    /// Names a file that the caller is about to write. If that write would be refused, no graph is written.
     #[doc(hidden)]
     pub fn other_output(self, other_output: Option<(PathBuf, Replace)>) -> Compiler<'a> {
         Compiler { other_output, ..self }
@@ -102,7 +103,7 @@ impl<'a> Compiler<'a> {
         Compiler { force, ..self }
     }
 
-    /// Fails on a warning.
+    /// Makes warnings fail the build.
     pub fn strict(self, strict: bool) -> Compiler<'a> {
         Compiler { strict, ..self }
     }
@@ -118,36 +119,36 @@ impl<'a> Compiler<'a> {
         Compiler { scope: audit::Scope { all_hulls, ..self.scope }, ..self }
     }
 
-    /// Adds notes: advice on what works, but might not for long.
+    /// Also reports notes, which are advice about parts of the map that work but are fragile or needless.
     pub fn notes(self, notes: bool) -> Compiler<'a> {
         Compiler { scope: audit::Scope { notes, ..self.scope }, ..self }
     }
 
-    /// Looks for the collision of a Source map's props in these games' folders first. After them comes the game whose
-    /// `gameinfo.txt` is above the map or, if there is none, in the folder that the variable `VPROJECT` names.
+    /// Searches these game folders first for the collision of a Source map's props. The search then tries the game
+    /// whose `gameinfo.txt` is in a folder above the map or, if there is none, the game that `VPROJECT` names.
     pub fn games(mut self, folders: impl IntoIterator<Item = impl AsRef<Path>>) -> Compiler<'a> {
         self.options.games = folders.into_iter().map(|game| relative_path(game.as_ref(), self.folder())).collect();
         self
     }
 
-    /// Uses games' stock hulls instead of the map's own. A name is a game's, or one hull's, as in `source.human`.
+    /// Uses games' stock hulls instead of the map's own. Each name is a game, or one hull such as `source.human`.
     pub fn presets(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Compiler<'a> {
         self.options.presets = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
         self
     }
 
-    /// Whether a map without nodes is an error, as it is at first.
+    /// Sets whether a map without nodes is an error. The default is true.
     pub fn needs_nodes(mut self, needs_nodes: bool) -> Compiler<'a> {
         self.options.allows_no_nodes = !needs_nodes;
         self
     }
 
-    /// Starts from the last build that was given this memory, and leaves this one there.
+    /// Reuses the results of the last build with this memory, and stores the new results in it.
     pub fn memory(self, memory: impl Into<Option<&'a BuildMemory>>) -> Compiler<'a> {
         Compiler { memory: memory.into(), ..self }
     }
 
-    /// Reports the share of the linking that is done, from 0 to 1, from any thread.
+    /// Sets a callback for the share of the linking that is done, from 0 to 1. Any thread may call it.
     pub fn progress(self, progress: &'a (dyn Fn(f32) + Sync)) -> Compiler<'a> {
         Compiler { progress, ..self }
     }
@@ -162,22 +163,23 @@ impl<'a> Compiler<'a> {
         self.finish(self.build(Status::Checked))
     }
 
-    /// Like [`compile`](Compiler::compile), but gives [`Status::Stale`] instead of building or writing anything.
-    /// If missing collision is allowed, a machine that lacks the game does not compare the models that it cannot find.
+    /// Like [`compile`](Compiler::compile), but returns [`Status::Stale`] instead of building or writing anything.
+    /// If missing collision is allowed, game models that this machine cannot find do not make the graph stale.
     pub fn verify(&self) -> Report {
         let wanted = cache::Wanted { trusts_models: self.allowed.contains(&Code::MissingCollision), ..self.wanted() };
         self.finish(self.cached(&wanted).unwrap_or_else(|why| {
-            let lost = ignoring_case(&self.map)
+            let missing = ignoring_case(&self.map)
                 .metadata()
                 .err()
                 .map(|error| self.whole_map_error(Code::MissingFile, format!("cannot read {}: {error}", self.name())));
-            Report { staleness: Some(why), ..self.report(Status::Stale, None, Vec::from_iter(lost), &self.inputs()) }
+            Report { staleness: Some(why), ..self.report(Status::Stale, None, Vec::from_iter(missing), &self.inputs()) }
         }))
     }
 
-    /// For a game that loads a map: like [`compile`](Compiler::compile), but only a map that gives no graph fails.
-    /// A failed expectation, missing collision or a file that cannot be written is a warning, and the graph is used from
-    /// memory. So is one whose file holds another map's graph, or one built with other options or more models.
+    /// Like [`compile`](Compiler::compile), but fails only if there is no graph. Use it when a game loads a map.
+    ///
+    /// A failed expectation, missing collision or a failed write becomes a warning, and the report still has the graph.
+    /// The graph file is not replaced if it is for another map, or was built with other options or more models.
     pub fn open(&self) -> Report {
         let mut report = self.cached_or_built(|why| {
             !matches!(why, Staleness::OtherMap(_) | Staleness::OptionsChanged | Staleness::ModelsMissing(_))
@@ -208,7 +210,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn wanted(&self) -> cache::Wanted {
-        // Reading a large mesh just to say that it has not changed too would slow every save.
+        // When rebuilding on each save, stop at the first changed input. Hashing the other meshes would be slow.
         let most_changes = if self.memory.is_some() { 1 } else { usize::MAX };
         cache::Wanted { map_name: self.name(), options: self.options.summary(), most_changes, trusts_models: false }
     }
@@ -223,17 +225,17 @@ impl<'a> Compiler<'a> {
     fn cached_or_built(&self, may_replace: impl Fn(&Staleness) -> bool) -> Report {
         let cached = if self.force { Err(Staleness::Forced) } else { self.cached(&self.wanted()) };
         let staleness = match cached {
-            // The file holds only the usual findings, so that its bytes depend on the map alone.
+            // The file holds only the findings of the default scope, so that its bytes depend on the map alone.
             Ok(_) if self.scope != audit::Scope::default() => return self.build(Status::Fresh),
             Ok(report) => return report,
             Err(staleness) => staleness,
         };
-        let is_written = may_replace(&staleness);
+        let may_write = may_replace(&staleness);
         let mut report = Report { staleness: Some(staleness), ..self.build(Status::Checked) };
         let is_refused =
             |(path, replace): &(PathBuf, _)| Output::new(path, *replace).inputs(&report.inputs).check().is_err();
-        let is_written = is_written && !self.other_output.as_ref().is_some_and(is_refused);
-        if let (true, Status::Checked, Some(graph)) = (is_written, report.status, &report.graph) {
+        let may_write = may_write && !self.other_output.as_ref().is_some_and(is_refused);
+        if let Some(graph) = report.graph.as_ref().filter(|_| may_write && report.status == Status::Checked) {
             let output = Output::new(&self.output, Replace::Generated).inputs(&report.inputs);
             report.status = match output.write(&graph.to_bytes()) {
                 Ok(_) => Status::Built,
@@ -247,32 +249,30 @@ impl<'a> Compiler<'a> {
     }
 
     fn build(&self, success: Status) -> Report {
-        let (mut inputs, mut found) = (self.inputs(), Vec::new());
+        let mut inputs = self.inputs();
         let mut memory = self.memory.map(|memory| memory.0.lock().unwrap_or_else(PoisonError::into_inner));
-        let (mut shelf, past) = memory.as_deref_mut().map(|(shelf, past)| (shelf, past)).unzip();
-        let mut shelves = map::Shelves::after(shelf.as_deref_mut().map(std::mem::take));
-        let loaded = map::load(&self.name(), &self.options, &mut shelves, &mut inputs, &mut found);
-        shelf.into_iter().zip(shelves.left(loaded.is_some())).for_each(|(shelf, left)| *shelf = left);
+        let (meshes, previous) = memory.as_deref_mut().map(|(meshes, previous)| (meshes, previous)).unzip();
+        let (loaded, mut found) = map::load(&self.name(), &self.options, meshes, &mut inputs);
         let reading_time = inputs.reading_time;
         let Some(map) = loaded else {
-            let found = in_order(found, &inputs.record);
+            let found = sort_and_dedup(found, &inputs.record);
             return Report { reading_time, ..self.report(Status::Failed, None, found, &inputs) };
         };
         let (graph, notes, pairs_judged) =
-            compile::compile(map, past, inputs.record.clone(), self.progress, &mut found);
+            compile::compile(map, previous, inputs.record.clone(), self.progress, &mut found);
         let graph = Arc::new(graph);
-        let audited = |scope| in_order(audit::audit(&graph, &notes, scope, found.clone()), &inputs.record);
-        let usual = audited(audit::Scope::default());
-        let asked = if self.scope == audit::Scope::default() { usual.clone() } else { audited(self.scope) };
+        let audited = |scope| sort_and_dedup(audit::audit(&graph, &notes, scope, found.clone()), &inputs.record);
+        let stored = audited(audit::Scope::default());
+        let reported = if self.scope == audit::Scope::default() { stored.clone() } else { audited(self.scope) };
         let mut graph = Arc::into_inner(graph).expect("the audit keeps no world");
         if let Some(provenance) = &mut graph.provenance {
             provenance.options = self.options.summary();
-            provenance.warnings = usual.into_iter().filter(|found| found.severity == Severity::Warning).collect();
+            provenance.warnings = stored.into_iter().filter(|found| found.severity == Severity::Warning).collect();
         }
-        Report { pairs_judged, reading_time, ..self.report(success, Some(graph), asked, &inputs) }
+        Report { pairs_judged, reading_time, ..self.report(success, Some(graph), reported, &inputs) }
     }
 
-    /// What fails a build is decided here and not stored, so that a graph's bytes do not depend on what was allowed.
+    /// Decides whether the build fails. This is not stored, so `allow` and `strict` do not change a graph's bytes.
     fn report(&self, status: Status, graph: Option<Graph>, mut diagnostics: Vec<Diagnostic>, read: &Inputs) -> Report {
         let is_allowed = |found: &Diagnostic| found.severity == Severity::Warning && self.allowed.contains(&found.code);
         for found in diagnostics.iter_mut().filter(|found| found.code == Code::MissingCollision) {
@@ -302,7 +302,7 @@ impl<'a> Compiler<'a> {
         Report { diagnostics: self.with_callers_paths(report.diagnostics), ..report }
     }
 
-    /// Makes the diagnostics' paths relative to where the caller is, as the map's was.
+    /// Prefixes each diagnostic's path with the map's folder, as the caller gave it.
     fn with_callers_paths(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         for found in &mut diagnostics {
             found.file = self.folder().join(&found.file).to_string_lossy().into_owned();
@@ -317,12 +317,12 @@ impl fmt::Debug for Compiler<'_> {
     }
 }
 
-fn in_order(mut diagnostics: Vec<Diagnostic>, inputs: &[Input]) -> Vec<Diagnostic> {
+fn sort_and_dedup(mut diagnostics: Vec<Diagnostic>, inputs: &[Input]) -> Vec<Diagnostic> {
     let file_order = |found: &Diagnostic| inputs.iter().position(|input| input.path == found.file);
     diagnostics.sort_by_cached_key(|found| {
         (found.severity, file_order(found), found.line, found.column, found.message.clone())
     });
-    // A file that is imported twice repeats its faults.
+    // A file that is imported twice repeats its diagnostics.
     diagnostics.dedup();
     diagnostics
 }

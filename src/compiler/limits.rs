@@ -1,6 +1,6 @@
-//! How much input is too much. `docs/reference/diagnostics.md` lists the same figures.
+//! The limits on a build's input. `docs/reference/diagnostics.md` lists the same figures.
 //!
-//! Each lies well above real use. Work is counted before it is done wherever it can be, so that a refusal is quick.
+//! Each limit is well above real use. Where possible, work is counted before it is done, so that a refusal is quick.
 
 use std::cell::Cell;
 use std::fmt;
@@ -17,15 +17,15 @@ pub(crate) const FILE: Limit = Limit::new(GIB, Bytes, "in a file");
 pub(crate) const FILES: Limit = Limit::new(100_000, Count, "files sought by a build");
 pub(crate) const READING: Limit = Limit::new(4 * GIB, Bytes, "read or unpacked by a build, counting repeats");
 pub(crate) const LUMPS: Limit = Limit::new(256 * MIB, Bytes, "unpacked from a .bsp's lumps");
-/// Parsed entities take many times the room of their text.
+/// Parsed entities take many times more memory than their text.
 pub(crate) const ENTITY_LUMP: Limit = Limit::new(16 * MIB, Bytes, "of entities in a .bsp");
 pub(crate) const MODEL: Limit = Limit::new(64 * MIB, Bytes, "in a model from a pakfile or a VPK");
 /// Branches and leaves may be shared, so a small tree can take long to walk.
 pub(crate) const TREE_STEPS: Limit = Limit::new(16_000_000, Count, "steps through a .bsp's trees");
 pub(crate) const HEIGHTMAP_SIDE: Limit = Limit::new(8193, Count, "pixels on a side of a heightmap");
-/// How many times its stored size a glTF file's data may be once unpacked. Meshopt and Draco seldom pass a few dozen.
+/// The greatest ratio of a glTF file's unpacked size to its stored size. Meshopt and Draco seldom exceed a few dozen.
 pub(crate) const GLTF_EXPANSION: u64 = 256;
-/// Bytes that any glTF file may unpack to.
+/// Any glTF file may unpack to this many bytes, whatever its stored size.
 pub(crate) const GLTF_ALLOWANCE: u64 = 16 * MIB;
 /// Bytes. No system opens a longer path.
 pub(crate) const PATH: usize = 4096;
@@ -33,7 +33,7 @@ pub(crate) const PATH: usize = 4096;
 // Nesting.
 /// Hammer nests about six deep.
 pub(crate) const BLOCK_DEPTH: Limit = Limit::new(64, Count, "levels of nested blocks");
-/// ron spends up to two levels on a bracket.
+/// The `ron` crate counts up to two levels for each bracket.
 pub(crate) const RON_DEPTH: Limit = Limit::new(128, Count, "levels of nested RON values");
 pub(crate) const IMPORT_DEPTH: Limit = Limit::new(32, Count, "levels of nested imports and prefabs");
 pub(crate) const INSTANCE_DEPTH: Limit = Limit::new(32, Count, "levels of nested instances");
@@ -50,7 +50,7 @@ pub(crate) const FACES: Limit = Limit::new(25_000_000, Count, "faces in a map");
 pub(crate) const COPIED_TEXT: Limit = Limit::new(2 * GIB, Bytes, "of text in a map's copies");
 pub(crate) const NAME: Limit = Limit::new(1024, Count, "bytes in a name or an entity's value");
 pub(crate) const PATTERNS: Limit = Limit::new(4096, Count, "`materials` and `models` patterns on an import");
-/// For the look-ups that scan a list, which are cheap until prefabs multiply both them and the list.
+/// Limits the look-ups that scan a list. Prefabs multiply both the look-ups and the length of the list.
 pub(crate) const COMPARISONS: Limit = Limit::new(2_000_000_000, Count, "comparisons to find what a map refers to");
 pub(crate) const FAULTS: Limit = Limit::new(100_000, Count, "errors and warnings in reading a map");
 
@@ -74,18 +74,18 @@ pub(crate) const GENERATED_NEAR_NODES: Limit = Limit::new(200_000_000, Count, "g
 pub(crate) const HULLS: Limit = Limit::new(1024, Count, "hulls in a map");
 pub(crate) const FOR_ALL_HULLS: Limit =
     Limit::new(32_000_000, Count, "nodes and overrides, counted once for each hull");
-/// None of their links can be pruned.
-pub(crate) const SPOT: Limit = Limit::new(256, Count, "nodes within an inch of one node");
-/// Pruning takes the cube of this.
-pub(crate) const CROWD: Limit = Limit::new(2048, Count, "nodes within link range of one node");
-/// Pairs are sought in plan, so nodes far above and below cost a little too.
-pub(crate) const COLUMN: Limit = Limit::new(16_384, Count, "nodes around one node, at any height");
+/// No link of such nodes can be pruned.
+pub(crate) const COINCIDENT_NODES: Limit = Limit::new(256, Count, "nodes within an inch of one node");
+/// The time to prune grows with the cube of this number.
+pub(crate) const NODES_IN_RANGE: Limit = Limit::new(2048, Count, "nodes within link range of one node");
+/// The pair search ignores height, so nodes far above and below also take some time.
+pub(crate) const NODES_IN_COLUMN: Limit = Limit::new(16_384, Count, "nodes around one node, at any height");
 pub(crate) const PAIRS: Limit = Limit::new(250_000_000, Count, "pairs within link range, counted once for each hull");
 pub(crate) const OVERRIDES_AT_A_NODE: Limit = Limit::new(16_384, Count, "overrides on one node");
-/// Each measures the whole level.
+/// Each of these expectations measures the whole level.
 pub(crate) const COVERAGE_EXPECTATIONS: Limit = Limit::new(128, Count, "`Coverage` expectations in a map");
 
-/// What a convex solid counts for against [`FACES`]. Finding its corners and its bevels is quadratic.
+/// Returns how much a convex solid counts against [`FACES`]. Finding its corners and bevels takes quadratic time.
 pub(crate) fn solid_size(faces: usize) -> usize {
     faces.max(faces.saturating_mul(faces) / 32)
 }
@@ -100,7 +100,7 @@ enum Unit {
 pub(crate) struct Limit {
     pub most: u64,
     unit: Unit,
-    /// Follows the figure in a message.
+    /// The text that follows the figure in a message.
     what: &'static str,
 }
 
@@ -142,7 +142,7 @@ fn in_thousands(number: u64) -> String {
     if number < 1000 { number.to_string() } else { format!("{},{:03}", in_thousands(number / 1000), number % 1000) }
 }
 
-/// A running total under a limit.
+/// A running total that is checked against a limit.
 pub(crate) struct Meter {
     limit: Limit,
     total: Cell<u64>,

@@ -1,86 +1,185 @@
-//! Opening the maps that a map names.
+//! Reads the maps, meshes and heightmaps that a map refers to.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::PathBuf;
+use std::time::Instant;
 
-use super::{Loader, Placement};
-use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::geometry::{Frame, Hull};
-use crate::compiler::import::ImportRules;
+use glam::UVec2;
+
+use super::MeshCache;
+use super::validator::{ItemContext, Validator};
+use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::procedural::Relief;
+use crate::compiler::import::{ImportRules, Inputs, MapFormat, beside, code_of, gltf, heightmap, obj};
 use crate::compiler::limits;
-use crate::compiler::schema::{MapFile, Mesh, SourceRange};
+use crate::compiler::schema::{MapFile, Mesh, Source, decode};
 
 #[derive(Clone)]
-pub(super) struct Opened {
+pub(super) struct OpenedFile {
     pub file: MapFile,
-    /// What tells the file from every other.
-    pub identity: PathBuf,
-    /// Its index in [`Imports::paths`].
+    pub canonical_path: PathBuf,
+    /// Its index in [`FileReader::paths`].
     pub id: usize,
 }
 
-#[derive(Default)]
-pub(super) struct Imports {
-    /// The outermost map's, and then one for each import or prefab, ahead of those that it names in its turn.
-    pub paths: Vec<String>,
-    /// What prefabs name, which each copy asks for again: by the id of the file that names it, and where.
-    maps: HashMap<(usize, usize, String), Opened>,
-    /// The same, by path.
-    pub meshes: HashMap<String, Mesh>,
+pub(super) struct FileReader<'a> {
+    pub inputs: &'a mut Inputs,
+    /// `None` if there will be no next build.
+    pub cache: Option<&'a mut MeshCache>,
+    /// The canonical paths of the files that are being loaded, outermost first.
+    pub import_stack: Vec<PathBuf>,
+    /// The outermost map, and then each import or prefab. A file comes before the files that it imports.
+    paths: Vec<String>,
+    /// The maps that prefabs import, kept for the next copy. The key is the importing file's id, an offset and a path.
+    prefab_maps: HashMap<(usize, usize, String), OpenedFile>,
+    /// The meshes that prefabs use, by path.
+    prefab_meshes: HashMap<String, Mesh>,
 }
 
-impl Imports {
-    pub fn of(map: &str) -> Imports {
-        Imports { paths: vec![map.to_owned()], ..Imports::default() }
+impl<'a> FileReader<'a> {
+    pub fn new(map: &str, inputs: &'a mut Inputs, cache: Option<&'a mut MeshCache>) -> FileReader<'a> {
+        let (import_stack, paths) = (vec![inputs.identity(map)], vec![map.to_owned()]);
+        FileReader { inputs, cache, import_stack, paths, prefab_maps: HashMap::new(), prefab_meshes: HashMap::new() }
     }
-}
 
-impl Loader<'_> {
-    /// `naming` is the placement of the file that `site` is in.
-    pub(super) fn open_import(
-        &mut self,
-        path: &str,
-        site: &SourceRange,
-        naming: &Placement,
-        rules: &ImportRules,
-    ) -> Option<Opened> {
-        let key = (naming.file, site.offset(), path.to_owned());
-        if let Some(known) = self.imports.maps.get(&key) {
-            return Some(known.clone());
+    /// Returns the path of the file with this id, and of every file that was opened after it.
+    pub fn paths_since(&self, id: usize) -> &[String] {
+        &self.paths[id..]
+    }
+
+    pub fn open_import(&mut self, path: &str, rules: &ImportRules, item: &mut ItemContext) -> Option<OpenedFile> {
+        let key = (item.placement.file_id, item.site.offset(), path.to_owned());
+        if let Some(opened) = self.prefab_maps.get(&key) {
+            return Some(opened.clone());
         }
-        let (identity, span, id) = (self.inputs.identity(path), site.field("path"), self.imports.paths.len());
-        self.imports.paths.push(path.to_owned());
-        if self.import_stack.contains(&identity) {
-            self.incomplete = true;
-            self.diagnostics.push(Diagnostic::error(Code::BadValue, &span, format!("{path} imports itself")));
+        let (canonical_path, span, id) = (self.inputs.identity(path), item.site.field("path"), self.paths.len());
+        self.paths.push(path.to_owned());
+        if self.import_stack.contains(&canonical_path) {
+            item.validator.is_incomplete = true;
+            item.validator.report(Diagnostic::error(Code::BadValue, &span, format!("{path} imports itself")));
             return None;
         }
         let checked = limits::IMPORT_DEPTH.check(self.import_stack.len()).and(limits::IMPORTS.check(id));
-        checked.map_err(|why| self.refuse(Diagnostic::over_limit(&span, why))).ok()?;
-        let opened = Opened { file: self.read_map(path, &span, rules)?, identity, id };
-        if naming.is_in_prefab {
-            self.imports.maps.insert(key, opened.clone());
+        checked.map_err(|why| item.validator.stop(Diagnostic::over_limit(&span, why))).ok()?;
+        let opened = OpenedFile { file: self.read_map(path, &span, rules, item.validator)?, canonical_path, id };
+        if item.placement.is_in_prefab {
+            self.prefab_maps.insert(key, opened.clone());
         }
         Some(opened)
     }
 
-    pub(super) fn import(
+    pub fn read_map(
         &mut self,
         path: &str,
-        site: &SourceRange,
-        naming: &Placement,
-        place: impl FnOnce(Frame) -> Placement,
+        span: &Span,
         rules: &ImportRules,
-    ) -> Vec<Hull> {
-        let Some(Opened { file, identity, id }) = self.open_import(path, site, naming, rules) else {
-            return Vec::new();
+        validator: &mut Validator,
+    ) -> Option<MapFile> {
+        let first = validator.diagnostics.len();
+        let file = if let Some(format) = MapFormat::of(path) {
+            let read = self.timed(validator, |files, validator| {
+                format.read(path, rules, files.inputs, &mut validator.diagnostics)
+            });
+            ok_or_report(read, path, span, validator).flatten()
+        } else {
+            let message = format!("{path} is not in a map format that nodegraph reads");
+            validator.report(Diagnostic::error(Code::BadValue, span, message).help(MapFormat::HINT));
+            None
         };
-        let mut placement = place(Frame { units: file.units, up: file.up });
-        placement.file = id;
-        self.import_stack.push(identity);
-        let (first, hulls) = (self.solids.len(), self.add_file(file, &placement, site));
-        self.import_stack.pop();
-        self.fittings.push(placement.fitting(path, site, first..self.solids.len()));
-        hulls
+        validator.is_incomplete |= validator.has_errors_since(first);
+        file
     }
+
+    /// Returns the number of cells on each axis, and the height samples.
+    pub fn read_heightmap(&mut self, path: &str, item: &mut ItemContext) -> Option<(UVec2, Relief)> {
+        let path = beside(&item.site.source.path, path);
+        let image = ok_or_report(self.inputs.binary(&path), &path, &item.site.field("path"), item.validator)?;
+        let (cells, samples) = self.timed(item.validator, |files, validator| {
+            heightmap::read(&image, &files.inputs.meters).map_err(|error| validator.report(error)).ok()
+        })?;
+        Some((cells, Relief::Samples(samples)))
+    }
+
+    pub fn read_mesh(&mut self, path: &str, item: &mut ItemContext) -> Option<Mesh> {
+        let ItemContext { site, placement, .. } = *item;
+        self.timed(item.validator, |files, validator| {
+            files.read_mesh_untimed(path, &mut validator.item(site, placement))
+        })
+    }
+
+    fn read_mesh_untimed(&mut self, path: &str, item: &mut ItemContext) -> Option<Mesh> {
+        let full_path = beside(&item.site.source.path, path);
+        if let Some(mesh) = self.prefab_meshes.get(&full_path) {
+            return Some(mesh.clone());
+        }
+        let (span, is_obj) = (item.site.field("path"), path.to_ascii_lowercase().ends_with(".obj"));
+        if let Some(cache) = &mut self.cache
+            && (is_obj && !item.placement.is_in_prefab && cache.has_previous_meshes())
+            && let Some(mesh) = self.inputs.recalled(&full_path, |hash| cache.get(hash).filter(has_area))
+        {
+            return Some(mesh);
+        }
+        let file = ok_or_report(self.inputs.binary(&full_path), &full_path, &span, item.validator)?;
+        let mesh = if MapFormat::of(path) == Some(MapFormat::Gltf) {
+            gltf::mesh(&file, self.inputs, &mut item.validator.diagnostics)?
+        } else if is_obj {
+            self.parse_obj(&full_path, file.source.input, &file.bytes, item.validator)?
+        } else {
+            item.reject("path", "an .obj, .gltf or .glb file; a map comes in through `Import`");
+            return None;
+        };
+        // The OBJ reader has already reported a file that lists no face at all.
+        if !(has_area(&mesh) || is_obj && mesh.triangles.is_empty()) {
+            item.validator.report(Diagnostic::warning(Code::BadShape, &span, format!("{path} has no faces")));
+        }
+        if item.placement.is_in_prefab {
+            self.prefab_meshes.insert(full_path, mesh.clone());
+        }
+        Some(mesh)
+    }
+
+    fn parse_obj(&mut self, path: &str, input: u32, bytes: &[u8], validator: &mut Validator) -> Option<Mesh> {
+        let hash = self.inputs.record[input as usize].hash.unwrap_or_default();
+        if let Some(mesh) = self.cache.as_mut().and_then(|cache| cache.get(hash)) {
+            return Some(mesh);
+        }
+        let (mesh, warnings) =
+            obj::read(&Source::new(path, input, decode(bytes))).map_err(|error| validator.report(error)).ok()?;
+        // A mesh with warnings is not cached, so that the next build reports them again.
+        if let Some(cache) = self.cache.as_mut().filter(|_| warnings.is_empty()) {
+            cache.insert(hash, mesh.clone());
+        }
+        validator.diagnostics.extend(warnings);
+        Some(mesh)
+    }
+
+    /// Runs `read` and adds its duration to the reading time. Stops the load if `read` reports an exceeded limit.
+    fn timed<T>(&mut self, validator: &mut Validator, read: impl FnOnce(&mut Self, &mut Validator) -> T) -> T {
+        let (start, first) = (Instant::now(), validator.diagnostics.len());
+        let result = read(self, validator);
+        self.inputs.reading_time += start.elapsed();
+        validator.stop_if_over_limit_since(first);
+        result
+    }
+}
+
+/// Returns what was read, or reports the failure at `span`, where the path is written.
+fn ok_or_report<T>(read: io::Result<T>, path: &str, span: &Span, validator: &mut Validator) -> Option<T> {
+    let report = |error: io::Error| {
+        let (code, is_absent) = (code_of(&error), error.kind() == io::ErrorKind::NotFound);
+        let why = if is_absent { "there is no such file".to_owned() } else { error.to_string() };
+        let has_hint = span.line > 0 && code == Code::MissingFile;
+        let hint = has_hint.then(|| "a path is relative to the file that names it".to_owned());
+        validator.report(Diagnostic::error(code, span, format!("cannot read {path}: {why}")).with_help(hint));
+        validator.stop_if_over_limit_since(validator.diagnostics.len() - 1);
+    };
+    read.map_err(report).ok()
+}
+
+fn has_area(mesh: &Mesh) -> bool {
+    mesh.triangles.iter().any(|triangle| {
+        let [a, b, c] = triangle.map(|corner| mesh.vertices[corner as usize].as_dvec3());
+        (b - a).cross(c - a).length_squared() != 0.0
+    })
 }

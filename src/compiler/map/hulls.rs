@@ -1,130 +1,164 @@
-//! Hulls and settings, with their defaults.
+//! Collects the map's hulls and settings, and applies their defaults.
 
-use super::{Loader, Placement};
-use crate::base::diagnostic::{Code, Diagnostic};
+use super::placement::Placement;
+use super::validator::{ItemContext, Validator};
+use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::geometry::{Frame, Hull, Move};
 use crate::compiler::import::presets;
 use crate::compiler::limits;
 use crate::compiler::schema::{HullSpec, Located, SettingsSpec};
-use crate::runtime::level::Settings;
+use crate::runtime::level::{HullId, Settings};
 
-pub(super) fn default_hull(frame: Frame) -> Hull {
-    let inch = frame.units.inch();
-    Hull {
-        moves: [Move::Walk, Move::Climb].into(),
-        ..Hull::walker("human", (26.0 * inch) as f32, (72.0 * inch) as f32, inch)
-    }
+#[derive(Default)]
+pub(super) struct HullSettings {
+    /// The frame of the outermost map.
+    pub frame: Frame,
+    /// The map's final hulls. It is empty until [`HullSettings::choose`] is called.
+    pub list: Vec<Hull>,
+    /// Whether the latest hulls to be built are all a game's stock hulls.
+    pub are_preset: bool,
+    /// The map's own hulls, if the caller's presets replaced them.
+    replaced: Vec<Hull>,
+    settings: SettingsSpec,
 }
 
-pub(super) fn settings(given: SettingsSpec, frame: Frame) -> Settings {
-    let or_inches = |length: Option<f32>, inches: f64| length.unwrap_or((inches * frame.units.inch()) as f32);
-    Settings {
-        link_range: or_inches(given.link_range, 720.0),
-        air_link_range: or_inches(given.air_link_range, 1440.0),
-        local_limit: or_inches(given.local_limit, 600.0),
-        settle_depth: or_inches(given.settle_depth, 384.0),
-        prune: given.prune.unwrap_or(true),
-    }
-}
-
-impl Loader<'_> {
-    /// Converts a length from an imported file's units. Scaling an import does not scale those who walk in it.
-    fn converter(&self, placement: &Placement) -> impl Fn(f32) -> f32 + Copy + use<> {
-        let ratio = self.frame.units.inch() / placement.frame.units.inch();
-        move |length| (f64::from(length) * ratio) as f32
+impl HullSettings {
+    pub fn new(frame: Frame) -> HullSettings {
+        HullSettings { frame, ..HullSettings::default() }
     }
 
-    /// A file is read after those that it imports, so its settings override theirs.
-    pub(super) fn add_settings(
-        &mut self,
-        Located { value: given, site }: &Located<SettingsSpec>,
-        placement: &Placement,
-    ) {
-        let (known, convert) = (self.settings, self.converter(placement));
-        let mut length = |field, given: Option<f32>, known| {
-            self.require_amount(given.map(convert), site, field);
-            given.map(convert).or(known)
+    /// Overrides the earlier settings. A file is added after its imports, so its own settings win.
+    pub fn add_settings(&mut self, given: SettingsSpec, item: &mut ItemContext) {
+        let (earlier, convert) = (self.settings, self.converter(item.placement.frame));
+        let mut length = |field, given: Option<f32>, earlier| {
+            item.require_non_negative(given.map(convert), field);
+            given.map(convert).or(earlier)
         };
         self.settings = SettingsSpec {
-            link_range: length("link_range", given.link_range, known.link_range),
-            air_link_range: length("air_link_range", given.air_link_range, known.air_link_range),
-            local_limit: length("local_limit", given.local_limit, known.local_limit),
-            settle_depth: length("settle_depth", given.settle_depth, known.settle_depth),
-            prune: given.prune.or(known.prune),
+            link_range: length("link_range", given.link_range, earlier.link_range),
+            air_link_range: length("air_link_range", given.air_link_range, earlier.air_link_range),
+            local_limit: length("local_limit", given.local_limit, earlier.local_limit),
+            settle_depth: length("settle_depth", given.settle_depth, earlier.settle_depth),
+            prune: given.prune.or(earlier.prune),
         };
     }
 
-    /// A game's stock hulls, or the one named after a dot.
-    fn preset(&mut self, Located { value: name, site }: Located<String>) -> Vec<Located<HullSpec>> {
-        let specs = presets::named(&name);
-        if specs.is_empty() {
-            let hint = self.suggest(&name, presets::names().iter().map(String::as_str));
-            let error = Diagnostic::error(Code::UnknownHull, &site.span(), format!("no preset is called `{name}`"));
-            self.diagnostics.push(error.with_help(hint));
+    pub fn settings(&self) -> Settings {
+        let or_inches = |length: Option<f32>, inches: f64| length.unwrap_or((inches * self.frame.units.inch()) as f32);
+        Settings {
+            link_range: or_inches(self.settings.link_range, 720.0),
+            air_link_range: or_inches(self.settings.air_link_range, 1440.0),
+            local_limit: or_inches(self.settings.local_limit, 600.0),
+            settle_depth: or_inches(self.settings.settle_depth, 384.0),
+            prune: self.settings.prune.unwrap_or(true),
         }
-        specs.into_iter().map(|value| Located { value, site: site.clone() }).collect()
     }
 
-    pub(super) fn hulls(
-        &mut self,
+    /// Sets the final hulls: the caller's presets if there are any, else the map's own hulls, else the default hull.
+    pub fn choose(&mut self, own: Vec<Hull>, presets: &[String], item: &mut ItemContext) {
+        if presets.is_empty() {
+            self.list = own;
+        } else {
+            let presets = presets.iter().map(|name| Located { value: name.clone(), site: item.site.clone() }).collect();
+            self.list = self.build(presets, Vec::new(), item.placement, item.validator);
+            (self.replaced, self.are_preset) = (own, true);
+        }
+        if self.list.is_empty() {
+            let inch = self.frame.units.inch();
+            let human = Hull::walker("human", (26.0 * inch) as f32, (72.0 * inch) as f32, inch);
+            self.list.push(Hull { moves: [Move::Walk, Move::Climb].into(), ..human });
+        }
+    }
+
+    /// Builds one file's hulls: those of its presets, and then its own.
+    pub fn build(
+        &self,
         presets: Vec<Located<String>>,
         own: Vec<Located<HullSpec>>,
         placement: &Placement,
+        validator: &mut Validator,
     ) -> Vec<Hull> {
-        self.hulls_are_preset = own.is_empty();
         let sites = presets.iter().map(|name| &name.site).chain(own.iter().map(|spec| &spec.site));
-        if (1..).zip(sites).any(|(count, site): (usize, _)| self.within(limits::HULLS.check(count), site).is_none()) {
-            return Vec::new();
+        for (count, site) in (1_usize..).zip(sites) {
+            if validator.item(site, placement).check_limit(limits::HULLS.check(count)).is_none() {
+                return Vec::new();
+            }
         }
-        let (from_inches, from_own) = (self.converter(&Placement::root(Frame::default())), self.converter(placement));
-        let stock: Vec<_> =
-            presets.into_iter().flat_map(|name| self.preset(name)).map(|spec| (spec, from_inches)).collect();
-        let (mut hulls, mut replaced) = (Vec::<Hull>::new(), Vec::new());
-        let stock_count = stock.len();
-        for (Located { value: spec, site }, convert) in
-            stock.into_iter().chain(own.into_iter().map(|spec| (spec, from_own)))
-        {
-            let usual = Hull::walker(&spec.name, convert(spec.width), convert(spec.height), self.frame.units.inch());
-            let hull = Hull {
-                shape: spec.shape,
-                step: spec.step.map_or(usual.step, convert),
-                max_slope: spec.max_slope.unwrap_or(usual.max_slope),
-                moves: spec.moves.map_or(usual.moves, |moves| moves.into_iter().collect()),
-                jump_up: spec.jump_up.map_or(usual.jump_up, convert),
-                jump_across: spec.jump_across.map_or(usual.jump_across, convert),
-                drop: spec.drop.map_or(usual.drop, convert),
-                wade: spec.wade.map(convert),
-                centred: spec.centred,
-                allow: spec.allow,
-                ..usual
-            };
-            for (field, value, rule) in hull.faults() {
-                self.require(false, &site, field, &format!("{rule}, and is {value}"));
+        let stock = Vec::from_iter(presets.into_iter().flat_map(|name| preset_specs(name, validator)));
+        let (stock_count, mut hulls, mut replaced) = (stock.len(), Vec::<Hull>::new(), Vec::new());
+        for (index, Located { value: spec, site }) in stock.into_iter().chain(own).enumerate() {
+            let is_stock = index < stock_count;
+            let frame = if is_stock { Frame::default() } else { placement.frame };
+            let hull = self.build_hull(spec, frame, &mut validator.item(&site, placement));
+            match hulls.iter().position(|other| other.name == hull.name) {
+                // A map's own hull replaces a stock hull of the same name, but only once.
+                Some(other) if !is_stock && other < stock_count && !replaced.contains(&other) => {
+                    replaced.push(other);
+                    hulls[other] = hull;
+                }
+                Some(_) => {
+                    let message = format!("two hulls are called `{}`", hull.name);
+                    validator.report(Diagnostic::error(Code::DuplicateName, &site.field("name"), message));
+                    hulls.push(hull);
+                }
+                None => hulls.push(hull),
             }
-            self.check_name(&hull.name, &site);
-            self.require(!hull.name.is_empty(), &site, "name", "at least one character");
-            self.require(hull.moves.iter().next().is_some(), &site, "moves", "at least one move");
-            self.require(
-                hull.moves.iter().all(Move::is_probed),
-                &site,
-                "moves",
-                "a hull's own: only a `Force` teleports or rides",
-            );
-            // A map's own hull takes the place of a preset's, once.
-            let namesake = hulls.iter().position(|known| known.name == hull.name);
-            if let Some(index) =
-                namesake.filter(|index| hulls.len() >= stock_count && *index < stock_count && !replaced.contains(index))
-            {
-                replaced.push(index);
-                hulls[index] = hull;
-                continue;
-            }
-            if namesake.is_some() {
-                let message = format!("two hulls are called `{}`", hull.name);
-                self.diagnostics.push(Diagnostic::error(Code::DuplicateName, &site.field("name"), message));
-            }
-            hulls.push(hull);
         }
         hulls
     }
+
+    /// Builds and validates a hull whose lengths are in the units of `frame`.
+    fn build_hull(&self, spec: HullSpec, frame: Frame, item: &mut ItemContext) -> Hull {
+        let convert = self.converter(frame);
+        let default = Hull::walker(&spec.name, convert(spec.width), convert(spec.height), self.frame.units.inch());
+        let hull = Hull {
+            shape: spec.shape,
+            step: spec.step.map_or(default.step, convert),
+            max_slope: spec.max_slope.unwrap_or(default.max_slope),
+            moves: spec.moves.map_or(default.moves, |moves| moves.into_iter().collect()),
+            jump_up: spec.jump_up.map_or(default.jump_up, convert),
+            jump_across: spec.jump_across.map_or(default.jump_across, convert),
+            drop: spec.drop.map_or(default.drop, convert),
+            wade: spec.wade.map(convert),
+            centred: spec.centred,
+            allow: spec.allow,
+            ..default
+        };
+        for (field, value, rule) in hull.faults() {
+            item.reject(field, &format!("{rule}, and is {value}"));
+        }
+        item.check_name_length(&hull.name);
+        item.require_name(Some(&hull.name));
+        item.require(hull.moves.iter().next().is_some(), "moves", "at least one move");
+        let are_probed = hull.moves.iter().all(Move::is_probed);
+        item.require(are_probed, "moves", "a hull's own: only a `Force` teleports or rides");
+        hull
+    }
+
+    /// Returns a function that converts lengths from `frame` to the map's units. An import's `scale` does not apply.
+    fn converter(&self, frame: Frame) -> impl Fn(f32) -> f32 + Copy + use<> {
+        let ratio = self.frame.units.inch() / frame.units.inch();
+        move |length| (f64::from(length) * ratio) as f32
+    }
+
+    /// Looks up a final hull. Reports an unknown name if there is a `span`, unless a preset replaced that hull.
+    pub fn find(&self, name: &str, span: Option<&Span>, validator: &mut Validator) -> Option<HullId> {
+        let found = self.list.iter().position(|hull| hull.name == name);
+        let is_unknown = found.is_none() && self.replaced.iter().all(|hull| hull.name != name);
+        if let Some(span) = span.filter(|_| is_unknown && !validator.is_incomplete && !validator.has_stopped()) {
+            let error = Diagnostic::error(Code::UnknownHull, span, format!("no hull is called `{name}`"));
+            validator.report_unknown(error, name, self.list.iter().map(|hull| hull.name.as_str()));
+        }
+        found.map(|index| HullId(index as u32))
+    }
+}
+
+/// Returns a game's stock hulls, in inches. A name such as `source.human` selects one of them.
+fn preset_specs(Located { value: name, site }: Located<String>, validator: &mut Validator) -> Vec<Located<HullSpec>> {
+    let specs = presets::named(&name);
+    if specs.is_empty() {
+        let error = Diagnostic::error(Code::UnknownHull, &site.span(), format!("no preset is called `{name}`"));
+        validator.report_unknown(error, &name, presets::names().iter().map(String::as_str));
+    }
+    specs.into_iter().map(|value| Located { value, site: site.clone() }).collect()
 }

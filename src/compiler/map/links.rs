@@ -1,14 +1,17 @@
-//! What the mapper says about links: `Force`, `Forbid`, `Switch` and `Controller`.
+//! Collects the map's rules about links: `Force`, `Forbid`, `Switch` and `Controller`.
 
-use super::gates::Part;
-use super::{Loader, Placement};
-use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::base::geometry::{Hull, Move};
-use crate::compiler::schema::{GateSpec, LinkSpec, Located, SourceRange};
+use super::gates::GateBuilder;
+use super::hulls::HullSettings;
+use super::nodes::{NodeBuilder, labels};
+use super::shapes;
+use super::validator::{ItemContext, Validator};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::geometry::Move;
+use crate::compiler::schema::{GateSpec, LinkSpec, SourceRange};
 use crate::runtime::graph::{Labels, NodeId};
 use crate::runtime::level::{GateId, GateKind, HullId};
 
-/// One override on one pair. A gate is known by its name until every gate is declared.
+/// What an override does to a pair of nodes. `G` is the gate's name until every gate is declared.
 #[derive(Clone)]
 pub(crate) enum Effect<G = GateId> {
     Force { by: Move, cost: Option<f32>, gate: Option<G>, action: Option<String>, labels: Labels },
@@ -31,8 +34,9 @@ impl Override {
     }
 }
 
-pub(super) struct Unresolved {
-    pub ends: [String; 2],
+/// An override that still refers to nodes, hulls and gates by name.
+struct UnresolvedOverride {
+    ends: [String; 2],
     one_way: bool,
     hulls: Option<Vec<String>>,
     effect: Effect<String>,
@@ -40,104 +44,99 @@ pub(super) struct Unresolved {
     is_imported: bool,
 }
 
-impl Unresolved {
-    /// A switch goes with its gate, and a forced link is freed of it.
-    pub fn outlives_gate(&mut self, name: &str) -> bool {
-        if let Effect::Force { gate, .. } = &mut self.effect {
-            gate.take_if(|gate| gate == name);
-        }
-        !matches!(&self.effect, Effect::Switch(gate) if gate == name)
-    }
+#[derive(Default)]
+pub(super) struct LinkRules {
+    pub gates: GateBuilder,
+    overrides: Vec<UnresolvedOverride>,
 }
 
-impl Loader<'_> {
-    pub(super) fn add_link(&mut self, Located { value: spec, site }: Located<LinkSpec>, placement: &Placement) {
+impl LinkRules {
+    pub fn add(&mut self, spec: LinkSpec, item: &mut ItemContext) {
+        let placement = item.placement;
         let (ends, one_way, hulls, effect) = match spec {
             LinkSpec::Force { from, to, by, one_way, hulls, cost, gate, action, tags, data } => {
-                let cost = cost.map(|cost| placement.length(cost));
-                self.require_amount(cost, &site, "cost");
-                let gate = gate.map(|name| placement.name(&name));
-                gate.iter()
-                    .for_each(|name| self.declare_gate(name, GateKind::Switch, GateSpec::default(), &site, placement));
-                (
-                    [from, to],
-                    one_way,
-                    hulls,
-                    Effect::Force {
-                        by,
-                        cost: cost.map(f32::abs),
-                        gate,
-                        action,
-                        labels: self.labels(tags, data, &site),
-                    },
-                )
+                let (cost, gate) = (cost.map(|cost| placement.length(cost)), gate.map(|name| placement.name(&name)));
+                item.require_non_negative(cost, "cost");
+                if let Some(name) = &gate {
+                    self.gates.declare(name, GateKind::Switch, GateSpec::default(), item);
+                }
+                let labels = labels(tags, data, item);
+                ([from, to], one_way, hulls, Effect::Force { by, cost: cost.map(f32::abs), gate, action, labels })
             }
             LinkSpec::Forbid { from, to, one_way, hulls } => ([from, to], one_way, hulls, Effect::Forbid),
             LinkSpec::Switch { name, from, to, hulls, open, locked, allow, invert, cost } => {
                 let name = placement.name(&name);
-                self.declare_gate(
-                    &name,
-                    GateKind::Switch,
-                    GateSpec { open, locked, allow, invert, cost },
-                    &site,
-                    placement,
-                );
+                self.gates.declare(&name, GateKind::Switch, GateSpec { open, locked, allow, invert, cost }, item);
                 ([from, to], false, hulls, Effect::Switch(name))
             }
             LinkSpec::Controller { name, min, max, yaw, open, locked, allow, invert, cost } => {
-                let name = placement.name(&name);
-                self.declare_gate(
-                    &name,
-                    GateKind::Controller,
-                    GateSpec { open, locked, allow, invert, cost },
-                    &site,
-                    placement,
-                );
-                if let Some(form) = self.cuboid(min, max, yaw, &site, placement) {
-                    self.add_solids(vec![form], false, name.clone(), &site, Some(Part { gate: &name, is_deck: false }));
+                let (name, spec) = (placement.name(&name), GateSpec { open, locked, allow, invert, cost });
+                let gate = self.gates.declare(&name, GateKind::Controller, spec, item);
+                for part in shapes::cuboid(min, max, yaw, item).unwrap_or_default() {
+                    if shapes::require_in_range(&part, &name, item) {
+                        gate.solids.push((part, false));
+                    }
                 }
                 return;
             }
         };
-        let ends = ends.map(|name| placement.name(&name));
-        self.require(ends[0] != ends[1], &site, "to", "another node than `from`");
-        self.overrides.push(Unresolved { ends, one_way, hulls, effect, site, is_imported: placement.is_imported });
+        let (ends, is_imported) = (ends.map(|name| placement.name(&name)), placement.is_imported);
+        item.require(ends[0] != ends[1], "to", "another node than `from`");
+        self.overrides.push(UnresolvedOverride { ends, one_way, hulls, effect, site: item.site.clone(), is_imported });
     }
 
-    pub(super) fn resolve_overrides(&mut self, hulls: &[Hull]) -> Vec<Override> {
-        let (gates, unresolved) = (self.gates.ids(), std::mem::take(&mut self.overrides));
-        let resolve = |Unresolved { ends: [from, to], one_way, hulls: named, effect, site, is_imported }| {
-            let (from, to) = (self.node_named(&from, || site.field("from")), self.node_named(&to, || site.field("to")));
-            let hulls = match named {
-                None => (0..hulls.len() as u32).map(HullId).collect(),
-                // The importing map may have replaced the hulls that an imported override names.
+    pub fn override_count(&self) -> usize {
+        self.overrides.len()
+    }
+
+    /// Removes the overrides for which `matches` accepts the two node names. Returns whether there were any.
+    pub fn remove_overrides(&mut self, matches: impl Fn(&[String; 2]) -> bool) -> bool {
+        self.overrides.extract_if(.., |each| matches(&each.ends)).count() > 0
+    }
+
+    /// Removes a gate and its switches. Its forced links stay, without a gate.
+    pub fn remove_gate(&mut self, name: &str, item: &mut ItemContext) {
+        if self.gates.remove(name) {
+            self.overrides.retain_mut(|each| {
+                if let Effect::Force { gate, .. } = &mut each.effect {
+                    gate.take_if(|gate| gate == name);
+                }
+                !matches!(&each.effect, Effect::Switch(gate) if gate == name)
+            });
+        } else if !item.validator.is_incomplete {
+            let message = format!("no import has a gate called `{name}`");
+            let error = Diagnostic::error(Code::UnknownGate, &item.site.field("name"), message);
+            item.validator.report_unknown(error, name, self.gates.ids().into_keys());
+        }
+    }
+
+    /// Replaces the names in the overrides with ids. Drops the overrides that name an unknown node.
+    pub fn resolve(
+        self,
+        nodes: &NodeBuilder,
+        hulls: &HullSettings,
+        validator: &mut Validator,
+    ) -> (Vec<Override>, GateBuilder) {
+        let gate_ids = self.gates.ids();
+        let resolve = |UnresolvedOverride { ends: [from, to], one_way, hulls: names, effect, site, is_imported }| {
+            let (from, to) = (nodes.find(&from, &site, "from", validator), nodes.find(&to, &site, "to", validator));
+            let hulls = match names {
+                None => (0..hulls.list.len() as u32).map(HullId).collect(),
                 Some(names) => {
-                    let named_at = (!is_imported).then(|| site.field("hulls"));
-                    names.iter().filter_map(|name| self.hull_named(hulls, name, named_at.as_ref())).collect()
+                    // The importing map may have replaced the hulls that an imported override names.
+                    let span = (!is_imported).then(|| site.field("hulls"));
+                    names.iter().filter_map(|name| hulls.find(name, span.as_ref(), validator)).collect()
                 }
             };
             let effect = match effect {
                 Effect::Force { by, cost, gate, action, labels } => {
-                    Effect::Force { by, cost, gate: gate.map(|name| gates[&name]), action, labels }
+                    Effect::Force { by, cost, gate: gate.map(|name| gate_ids[name.as_str()]), action, labels }
                 }
                 Effect::Forbid => Effect::Forbid,
-                Effect::Switch(name) => Effect::Switch(gates[&name]),
+                Effect::Switch(name) => Effect::Switch(gate_ids[name.as_str()]),
             };
             Some(Override { from: from?, to: to?, one_way, hulls, effect, site })
         };
-        unresolved.into_iter().filter_map(resolve).collect()
-    }
-
-    /// An unknown name is an error if there is a span to report it at, unless a preset has replaced that hull.
-    pub(super) fn hull_named(&mut self, hulls: &[Hull], name: &str, named_at: Option<&Span>) -> Option<HullId> {
-        let found = hulls.iter().position(|hull| hull.name == name);
-        let is_unknown = found.is_none() && self.replaced_hulls.iter().all(|hull| hull.name != name);
-        if let Some(span) = named_at.filter(|_| is_unknown && !self.incomplete && self.goes_on()) {
-            let hint = self.suggest(name, hulls.iter().map(|hull| hull.name.as_str()));
-            self.diagnostics.push(
-                Diagnostic::error(Code::UnknownHull, span, format!("no hull is called `{name}`")).with_help(hint),
-            );
-        }
-        found.map(|index| HullId(index as u32))
+        (self.overrides.into_iter().filter_map(resolve).collect(), self.gates)
     }
 }

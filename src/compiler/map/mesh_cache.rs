@@ -1,65 +1,61 @@
-//! The large meshes of one build, kept for the next: reading and tiling them is most of what loading a map costs.
+//! Keeps one build's large meshes for the next. Parsing and tiling them takes most of the time to load a map.
 
 use crate::base::collision::{PackedTile, SolidSet, Tag};
 use crate::compiler::schema::Mesh;
 
+/// An entry moves from `previous` to `current` when it is used. The unused entries are dropped when the build ends.
 #[derive(Default)]
 pub(crate) struct MeshCache {
-    /// By the hash of the file.
+    previous: Entries,
+    current: Entries,
+}
+
+#[derive(Default)]
+struct Entries {
+    /// Keyed by the hash of the file.
     parsed: Vec<([u8; 32], Mesh)>,
-    /// By the placed mesh, and whether it is opaque.
+    /// Keyed by the placed mesh, and whether it is opaque.
     tiled: Vec<((Mesh, bool), Vec<PackedTile>)>,
 }
 
-/// The last build's shelf, and this one's. What is not asked for again is let go.
-pub(crate) struct Shelves {
-    old: MeshCache,
-    /// `None` if there is to be no next build.
-    new: Option<MeshCache>,
-}
-
-fn take<K: PartialEq, V>(entries: &mut Vec<(K, V)>, key: &K) -> Option<V> {
-    entries.iter().position(|(known, _)| known == key).map(|index| entries.swap_remove(index).1)
-}
-
-impl Shelves {
-    pub fn after(last: Option<MeshCache>) -> Shelves {
-        Shelves { new: last.as_ref().map(|_| MeshCache::default()), old: last.unwrap_or_default() }
-    }
-
-    /// A map with a slip in it may not have got as far as its meshes, and the mended one will want them.
-    pub fn left(self, is_loaded: bool) -> Option<MeshCache> {
-        let mut shelf = self.new?;
-        if !is_loaded && shelf.parsed.is_empty() && shelf.tiled.is_empty() {
-            shelf = self.old;
+impl MeshCache {
+    /// Drops the unused entries. If loading failed before any mesh was read, keeps them all for the corrected map.
+    pub(super) fn finish_build(&mut self, is_loaded: bool) {
+        if is_loaded || !self.current.parsed.is_empty() || !self.current.tiled.is_empty() {
+            self.previous = std::mem::take(&mut self.current);
         }
-        Some(shelf)
     }
 
-    pub(super) fn has_meshes(&self) -> bool {
-        !self.old.parsed.is_empty()
+    pub(super) fn has_previous_meshes(&self) -> bool {
+        !self.previous.parsed.is_empty()
     }
 
-    pub(super) fn parsed<E>(&mut self, hash: [u8; 32], parse: impl FnOnce() -> Result<Mesh, E>) -> Result<Mesh, E> {
-        if let Some((_, mesh)) = self.new.iter().flat_map(|shelf| &shelf.parsed).find(|(known, _)| *known == hash) {
-            return Ok(mesh.clone());
+    pub(super) fn get(&mut self, hash: [u8; 32]) -> Option<Mesh> {
+        if let Some(mesh) = remove(&mut self.previous.parsed, &hash) {
+            self.insert(hash, mesh);
         }
-        let mesh = take(&mut self.old.parsed, &hash).map_or_else(parse, Ok)?;
-        let Some(shelf) = &mut self.new else { return Ok(mesh) };
-        shelf.parsed.push((hash, mesh));
-        Ok(shelf.parsed[shelf.parsed.len() - 1].1.clone())
+        self.current.parsed.iter().find(|(key, _)| *key == hash).map(|(_, mesh)| mesh.clone())
     }
 
-    pub(super) fn tiled(&mut self, mesh: Mesh, opaque: bool) -> Vec<PackedTile> {
+    pub(super) fn insert(&mut self, hash: [u8; 32], mesh: Mesh) {
+        self.current.parsed.push((hash, mesh));
+    }
+
+    /// Returns [`split_into_tiles`] of the mesh, from the cache if possible.
+    pub(super) fn tiles(&mut self, mesh: Mesh, opaque: bool) -> Vec<PackedTile> {
         let key = (mesh, opaque);
-        let tiles = take(&mut self.old.tiled, &key).unwrap_or_else(|| {
-            let mut set = SolidSet::default();
-            set.add_mesh(Tag { owner: 0, opaque }, &key.0.vertices, &key.0.triangles);
-            PackedTile::cover(&set)
-        });
-        if let Some(shelf) = &mut self.new {
-            shelf.tiled.push((key, tiles.clone()));
-        }
+        let tiles = remove(&mut self.previous.tiled, &key).unwrap_or_else(|| split_into_tiles(&key.0, opaque));
+        self.current.tiled.push((key, tiles.clone()));
         tiles
     }
+}
+
+pub(super) fn split_into_tiles(mesh: &Mesh, opaque: bool) -> Vec<PackedTile> {
+    let mut set = SolidSet::default();
+    set.add_mesh(Tag { owner: 0, opaque }, &mesh.vertices, &mesh.triangles);
+    PackedTile::cover(&set)
+}
+
+fn remove<K: PartialEq, V>(entries: &mut Vec<(K, V)>, key: &K) -> Option<V> {
+    entries.iter().position(|entry| entry.0 == *key).map(|index| entries.swap_remove(index).1)
 }

@@ -1,88 +1,119 @@
-//! Nodes and their names.
+//! Collects the map's nodes, and finds them by name.
 
-use super::{Loader, Placement};
-use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::compiler::schema::{ClimbNode, HintNode, Located, NodeSpec, PlainNode, SourceRange};
-use crate::runtime::graph::{Hint, Node, NodeId, NodeKind};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-impl Loader<'_> {
-    fn plain(
-        &mut self,
-        kind: NodeKind,
-        PlainNode { name, at, settle, tags, data }: PlainNode,
-        site: &SourceRange,
-    ) -> Node {
-        Node {
-            name,
-            kind,
-            at,
-            yaw: 0.0,
-            pinned: !settle,
-            linked: true,
-            hint: None,
-            labels: self.labels(tags, data, site),
-        }
-    }
+use serde_json::Value;
 
-    fn hinted(&mut self, kind: NodeKind, spec: HintNode, site: &SourceRange) -> Node {
-        let HintNode { name, at, settle, tags, data, .. } = spec;
-        let hint = Hint { kind: spec.kind, fov: spec.fov.unwrap_or(180.0), group: spec.group, enabled: spec.enabled };
-        let base = self.plain(kind, PlainNode { name, at, settle, tags, data }, site);
-        Node { yaw: spec.yaw, linked: spec.linked, hint: Some(Box::new(hint)), ..base }
-    }
+use super::validator::{ItemContext, Validator};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::compiler::schema::{ClimbNode, HintNode, NodeSpec, PlainNode, SourceRange};
+use crate::runtime::graph::{Hint, Labels, Node, NodeId, NodeKind};
 
-    pub(super) fn add_node(&mut self, Located { value: spec, site }: Located<NodeSpec>, placement: &Placement) {
+#[derive(Default)]
+pub(super) struct NodeBuilder {
+    pub list: Vec<Node>,
+    /// Where each node is written.
+    pub sites: Vec<SourceRange>,
+    /// How many named nodes have been added, including duplicates and removed nodes.
+    pub name_count: usize,
+    ids: HashMap<String, NodeId>,
+    /// The name of each removed node, with the file whose patch removed it.
+    removed: HashMap<String, Arc<str>>,
+}
+
+impl NodeBuilder {
+    pub fn add(&mut self, spec: NodeSpec, item: &mut ItemContext) {
         let mut node = match spec {
-            NodeSpec::Ground(spec) => self.plain(NodeKind::Ground, spec, &site),
-            NodeSpec::Air(spec) => self.plain(NodeKind::Air, spec, &site),
-            NodeSpec::Swim(spec) => self.plain(NodeKind::Swim, spec, &site),
+            NodeSpec::Ground(spec) => plain_node(NodeKind::Ground, spec, item),
+            NodeSpec::Air(spec) => plain_node(NodeKind::Air, spec, item),
+            NodeSpec::Swim(spec) => plain_node(NodeKind::Swim, spec, item),
             NodeSpec::Climb(ClimbNode { name, at, yaw, tags, data }) => {
-                Node { yaw, ..self.plain(NodeKind::Climb, PlainNode { name, at, settle: true, tags, data }, &site) }
+                Node { yaw, ..plain_node(NodeKind::Climb, PlainNode { name, at, settle: true, tags, data }, item) }
             }
-            NodeSpec::Hint(spec) => self.hinted(NodeKind::Ground, spec, &site),
-            NodeSpec::AirHint(spec) => self.hinted(NodeKind::Air, spec, &site),
+            NodeSpec::Hint(spec) => hint_node(NodeKind::Ground, spec, item),
+            NodeSpec::AirHint(spec) => hint_node(NodeKind::Air, spec, item),
         };
-        node.at = self.frame.up.to_map_axes(placement.point(node.at));
-        node.yaw += placement.yaw;
-        self.require_in_range(&node.at, &site, "at");
-        self.require_in_range(&[node.yaw], &site, "yaw");
-        let fov = node.hint.as_ref().map_or(180.0, |hint| hint.fov);
-        self.require(fov > 0.0 && fov <= 360.0, &site, "fov", "more than 0 and at most 360 degrees");
-        self.require(node.name.as_ref().is_none_or(|name| !name.is_empty()), &site, "name", "at least one character");
-
-        node.name = node.name.map(|name| placement.name(&name));
-        self.check_name(node.name.as_deref().unwrap_or_default(), &site);
-        self.copies.names_given += usize::from(node.name.is_some());
-        let id = NodeId(self.nodes.len() as u32);
-        if let Some(name) = &node.name
-            && let first = *self.node_names.entry(name.clone()).or_insert(id)
-            && first != id
-        {
-            let first = &self.node_sites[first.index()];
-            let hint = if placement.is_imported { "; `prefix` on an `Import` keeps its names apart" } else { "" };
-            let hint = format!("the first is at {}:{}{hint}", first.source.path, first.line());
-            let error =
-                Diagnostic::error(Code::DuplicateName, &site.field("name"), format!("two nodes are called `{name}`"));
-            self.diagnostics.push(error.with_help(hint));
+        node.at = item.placement.map_point(node.at);
+        node.yaw += item.placement.yaw;
+        item.require_in_range(&node.at, "at");
+        item.require_in_range(&[node.yaw], "yaw");
+        if let Some(hint) = &node.hint {
+            item.require(hint.fov > 0.0 && hint.fov <= 360.0, "fov", "more than 0 and at most 360 degrees");
         }
-        self.nodes.push(node);
-        self.node_sites.push(site);
+        if let Some(name) = &mut node.name {
+            item.require_name(Some(name));
+            *name = item.placement.name(name);
+            self.add_name(name, NodeId(self.list.len() as u32), item);
+        }
+        self.list.push(node);
+        self.sites.push(item.site.clone());
     }
 
-    pub(super) fn node_named(&mut self, name: &str, named_at: impl FnOnce() -> Span) -> Option<NodeId> {
-        let found = self.node_names.get(name).copied();
-        if found.is_none() && !self.incomplete && self.goes_on() {
-            let named_at = named_at();
-            // What an import says of a node goes with the node.
-            if self.removed_nodes.get(name).is_some_and(|by| *by != named_at.file) {
+    fn add_name(&mut self, name: &str, id: NodeId, item: &mut ItemContext) {
+        item.check_name_length(name);
+        self.name_count += 1;
+        let first = *self.ids.entry(name.to_owned()).or_insert(id);
+        if first != id {
+            let first = &self.sites[first.index()];
+            let hint = if item.placement.is_imported { "; `prefix` on an `Import` keeps its names apart" } else { "" };
+            let hint = format!("the first is at {}:{}{hint}", first.source.path, first.line());
+            let message = format!("two nodes are called `{name}`");
+            item.validator
+                .report(Diagnostic::error(Code::DuplicateName, &item.site.field("name"), message).help(&hint));
+        }
+    }
+
+    /// Looks up a name that includes its prefix. Reports an unknown name at `field` of `site`.
+    pub fn find(&self, name: &str, site: &SourceRange, field: &str, validator: &mut Validator) -> Option<NodeId> {
+        let found = self.ids.get(name).copied();
+        if found.is_none() && !validator.is_incomplete && !validator.has_stopped() {
+            // If another file removed the node, the reference is dropped without an error.
+            if self.removed.get(name).is_some_and(|by| *by != site.source.path) {
                 return None;
             }
-            let names = self.nodes.iter().filter_map(|node| node.name.as_deref());
-            let hint = self.suggest(name, names);
-            self.diagnostics.push(
-                Diagnostic::error(Code::UnknownNode, &named_at, format!("no node is called `{name}`")).with_help(hint),
-            );
+            let error = Diagnostic::error(Code::UnknownNode, &site.field(field), format!("no node is called `{name}`"));
+            validator.report_unknown(error, name, self.list.iter().filter_map(|node| node.name.as_deref()));
         }
         found
     }
+
+    /// Removes nodes and renumbers the rest. The ids must be in descending order, each with the file that removes it.
+    pub fn remove(&mut self, nodes: Vec<(NodeId, Arc<str>)>) {
+        for (id, by) in nodes {
+            self.sites.remove(id.index());
+            self.removed.extend(self.list.remove(id.index()).name.map(|name| (name, by)));
+        }
+        self.ids = (0..).zip(&self.list).filter_map(|(id, node)| Some((node.name.clone()?, NodeId(id)))).collect();
+    }
+
+    /// Returns whether a node of this name was removed, and no other node has the name.
+    pub fn is_removed(&self, name: &str) -> bool {
+        !self.ids.contains_key(name) && self.removed.contains_key(name)
+    }
+}
+
+fn plain_node(kind: NodeKind, PlainNode { name, at, settle, tags, data }: PlainNode, item: &mut ItemContext) -> Node {
+    Node { name, kind, at, yaw: 0.0, pinned: !settle, linked: true, hint: None, labels: labels(tags, data, item) }
+}
+
+fn hint_node(kind: NodeKind, spec: HintNode, item: &mut ItemContext) -> Node {
+    let HintNode { name, at, settle, tags, data, .. } = spec;
+    let hint = Hint { kind: spec.kind, fov: spec.fov.unwrap_or(180.0), group: spec.group, enabled: spec.enabled };
+    let plain = plain_node(kind, PlainNode { name, at, settle, tags, data }, item);
+    Node { yaw: spec.yaw, linked: spec.linked, hint: Some(Box::new(hint)), ..plain }
+}
+
+/// Validates the tags and data of a node or a forced link.
+pub(super) fn labels(tags: Vec<String>, data: Option<Value>, item: &mut ItemContext) -> Labels {
+    // RON reads an unquoted word as null, which would silently lose the word.
+    fn has_null(value: &Value) -> bool {
+        match value {
+            Value::Array(values) => values.iter().any(has_null),
+            Value::Object(fields) => fields.values().any(has_null),
+            _ => value.is_null(),
+        }
+    }
+    item.require(!data.as_ref().is_some_and(has_null), "data", "numbers, strings in quotes, booleans, lists and maps");
+    Labels { tags, data: data.map(|value| value.to_string()) }
 }

@@ -1,125 +1,108 @@
-//! A map's changes to the nodes, links and gates that it imports.
+//! Applies a map's `patch` list to the nodes, links and gates that it imports.
+
+use std::cmp::Reverse;
 
 use glam::Vec3;
 
-use super::{Loader, Placement};
+use super::expectations;
+use super::links::LinkRules;
+use super::nodes::NodeBuilder;
+use super::placement::Placement;
+use super::validator::{ItemContext, Validator};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::compiler::schema::{Located, PatchSpec, PlaceSpec, SourceRange};
+use crate::compiler::schema::{Located, PatchSpec, PlaceSpec};
 use crate::runtime::graph::NodeId;
 
-/// Inches from a position within which a node is the one meant.
+/// Inches. A position selects the nearest imported node within this distance.
 const PICK_RADIUS: f64 = 32.0;
 
-impl Loader<'_> {
-    /// The nodes from `first` on are those that the file has imported.
-    pub(super) fn patch(&mut self, changes: Vec<Located<PatchSpec>>, first: usize, placement: &Placement) {
-        let mut removed = Vec::new();
-        for Located { value: change, site } in changes {
-            if !self.goes_on()
-                || self.count_comparisons(self.effort(&change, first, removed.is_empty()), &site).is_none()
-            {
-                return;
-            }
-            match change {
-                PatchSpec::MoveNode { .. } | PatchSpec::RemoveNode { .. } if !placement.takes_nodes => {}
-                PatchSpec::RemoveLinks { .. } if !(placement.takes_nodes && placement.takes_links) => {}
-                PatchSpec::MoveNode { node, to, yaw } => {
-                    let node = self.pick(&node, first, placement, &site);
-                    let to = to.map(|to| self.frame.up.to_map_axes(placement.point(to)));
-                    let is_sound = self.require(to.is_some() || yaw.is_some(), &site, "to", "given, unless `yaw` is")
-                        & self.require_in_range(&to.unwrap_or_default(), &site, "to")
-                        & self.require_in_range(yaw.as_slice(), &site, "yaw");
-                    if let Some(id) = node.filter(|_| is_sound) {
-                        let node = &mut self.nodes[id.index()];
-                        (node.at, node.yaw) = (to.unwrap_or(node.at), yaw.map_or(node.yaw, |yaw| yaw + placement.yaw));
-                        // What is now wrong with the node is to be mended here.
-                        self.node_sites[id.index()] = site;
-                    }
-                }
-                PatchSpec::RemoveNode { node } => {
-                    removed
-                        .extend(self.pick(&node, first, placement, &site).map(|node| (node, site.source.path.clone())));
-                }
-                PatchSpec::RemoveLinks { from, to } => {
-                    self.remove_overrides([from, to].map(|end| placement.name(&end)), &site)
-                }
-                PatchSpec::RemoveGate { name } => self.remove_gate(&placement.name(&name), &site),
-            }
-        }
-        if removed.is_empty() {
-            return;
-        }
-        removed.sort_unstable();
-        removed.dedup();
-        for (id, by) in removed.into_iter().rev() {
-            self.node_sites.remove(id.index());
-            self.claims.remove_node(id);
-            self.removed_nodes.extend(self.nodes.remove(id.index()).name.map(|name| (name, by)));
-        }
-        self.node_names =
-            (0..).zip(&self.nodes).filter_map(|(id, node)| Some((node.name.clone()?, NodeId(id)))).collect();
-        // A node of the map's own may take a removed one's name, and does not inherit its links.
-        self.overrides.retain(|each| {
-            each.ends.iter().all(|end| self.node_names.contains_key(end) || !self.removed_nodes.contains_key(end))
-        });
-    }
+/// Renumbering one node or override takes about as long as this many comparisons.
+const RENUMBERING_COST: usize = 32;
 
-    /// In comparisons, or work worth as much.
-    fn effort(&self, change: &PatchSpec, first: usize, is_first_removal: bool) -> usize {
-        const RENAMING: usize = 32;
-        let imported = self.nodes.len() - first;
-        match change {
+/// The nodes from index `first` on are those that the patching file imported.
+pub(super) fn apply(
+    changes: Vec<Located<PatchSpec>>,
+    first: usize,
+    placement: &Placement,
+    nodes: &mut NodeBuilder,
+    links: &mut LinkRules,
+    expectations: &mut expectations::Unresolved,
+    validator: &mut Validator,
+) {
+    let (imported, mut removed) = (nodes.list.len() - first, Vec::new());
+    for Located { value: change, site } in changes {
+        let comparisons = match change {
             PatchSpec::MoveNode { node: PlaceSpec::Name(_), .. } => 0,
             PatchSpec::MoveNode { .. } => imported,
             PatchSpec::RemoveNode { .. } => {
-                let renumbered = if is_first_removal { self.nodes.len() + self.overrides.len() } else { 0 };
-                imported + self.claims.blanket_count() + RENAMING * renumbered
+                let renumbered = if removed.is_empty() { nodes.list.len() + links.override_count() } else { 0 };
+                imported + expectations.node_range_count() + RENUMBERING_COST * renumbered
             }
-            PatchSpec::RemoveLinks { .. } | PatchSpec::RemoveGate { .. } => self.overrides.len(),
-        }
-    }
-
-    fn pick(&mut self, node: &PlaceSpec, first: usize, placement: &Placement, site: &SourceRange) -> Option<NodeId> {
-        let at = match node {
-            PlaceSpec::Name(name) => return self.node_named(&placement.name(name), || site.field("node")),
-            PlaceSpec::Position(at) => Vec3::from(self.frame.up.to_map_axes(placement.point(*at))),
+            PatchSpec::RemoveLinks { .. } | PatchSpec::RemoveGate { .. } => links.override_count(),
         };
-        self.require_in_range(&at.to_array(), site, "node").then_some(())?;
-        let distances = (first..self.nodes.len()).map(|index| (at.distance(self.nodes[index].at.into()), index));
-        let nearest = distances.min_by(|a, b| a.0.total_cmp(&b.0));
-        let radius = (PICK_RADIUS * self.frame.units.inch()) as f32;
-        let found = nearest.filter(|&(distance, _)| distance <= radius).map(|(_, index)| NodeId(index as u32));
-        if found.is_none() && !self.incomplete {
-            let message = format!("no imported node is within {} of this position", self.frame.show_length(radius));
-            let hint =
-                nearest.map(|(_, index)| format!("the nearest is at {}", self.frame.show_point(self.nodes[index].at)));
-            self.diagnostics.push(Diagnostic::error(Code::UnknownNode, &site.field("node"), message).with_help(hint));
+        let item = &mut validator.item(&site, placement);
+        if item.validator.has_stopped() || item.count_comparisons(comparisons).is_none() {
+            return;
         }
-        found
+        match change {
+            PatchSpec::MoveNode { .. } | PatchSpec::RemoveNode { .. } if !placement.takes_nodes => {}
+            PatchSpec::RemoveLinks { .. } if !(placement.takes_nodes && placement.takes_links) => {}
+            PatchSpec::MoveNode { node, to, yaw } => {
+                let (id, to) = (pick_node(&node, first, nodes, item), to.map(|to| placement.map_point(to)));
+                let is_valid = item.require(to.is_some() || yaw.is_some(), "to", "given, unless `yaw` is")
+                    & item.require_in_range(&to.unwrap_or_default(), "to")
+                    & item.require_in_range(yaw.as_slice(), "yaw");
+                if let Some(id) = id.filter(|_| is_valid) {
+                    let node = &mut nodes.list[id.index()];
+                    (node.at, node.yaw) = (to.unwrap_or(node.at), yaw.map_or(node.yaw, |yaw| yaw + placement.yaw));
+                    // Later diagnostics about the node point at the patch.
+                    nodes.sites[id.index()] = site;
+                }
+            }
+            PatchSpec::RemoveNode { node } => {
+                removed.extend(pick_node(&node, first, nodes, item).map(|id| (id, site.source.path.clone())));
+            }
+            PatchSpec::RemoveLinks { from, to } => {
+                remove_links(&placement.name(&from), &placement.name(&to), links, item)
+            }
+            PatchSpec::RemoveGate { name } => links.remove_gate(&placement.name(&name), item),
+        }
     }
-
-    fn remove_overrides(&mut self, ends: [String; 2], site: &SourceRange) {
-        let count = self.overrides.len();
-        self.overrides.retain(|each| each.ends != ends && each.ends.iter().rev().ne(&ends));
-        if self.overrides.len() == count && !self.incomplete {
-            let message =
-                format!("no import forces, forbids or switches the link between `{}` and `{}`", ends[0], ends[1]);
-            let error = Diagnostic::error(Code::BadValue, &site.span(), message);
-            self.diagnostics.push(error.help("to remove a link that the compiler finds, add a `Forbid` to `links`"));
-        }
+    if removed.is_empty() {
+        return;
     }
+    removed.sort_unstable_by_key(|&(id, _)| Reverse(id));
+    removed.dedup();
+    for &(id, _) in &removed {
+        expectations.remove_node(id);
+    }
+    nodes.remove(removed);
+    // This is done now, so that a later node with a removed node's name does not inherit its overrides.
+    links.remove_overrides(|ends| ends.iter().any(|end| nodes.is_removed(end)));
+}
 
-    fn remove_gate(&mut self, name: &str, site: &SourceRange) {
-        if self.gates.remove(name) {
-            self.overrides.retain_mut(|each| each.outlives_gate(name));
-        } else if !self.incomplete {
-            let error = Diagnostic::error(
-                Code::UnknownGate,
-                &site.field("name"),
-                format!("no import has a gate called `{name}`"),
-            );
-            let hint = self.suggest(name, self.gates.ids().keys().map(String::as_str));
-            self.diagnostics.push(error.with_help(hint));
-        }
+fn pick_node(node: &PlaceSpec, first: usize, nodes: &NodeBuilder, item: &mut ItemContext) -> Option<NodeId> {
+    let at = match node {
+        PlaceSpec::Name(name) => return nodes.find(&item.placement.name(name), item.site, "node", item.validator),
+        PlaceSpec::Position(at) => item.placement.map_point(*at),
+    };
+    item.require_in_range(&at, "node").then_some(())?;
+    let (at, frame, radius) = (Vec3::from(at), item.placement.map_frame, item.placement.map_inches(PICK_RADIUS));
+    let distances = (first..nodes.list.len()).map(|index| (at.distance(nodes.list[index].at.into()), index));
+    let nearest = distances.min_by(|a, b| a.0.total_cmp(&b.0));
+    let found = nearest.filter(|&(distance, _)| distance <= radius).map(|(_, index)| NodeId(index as u32));
+    if found.is_none() && !item.validator.is_incomplete {
+        let message = format!("no imported node is within {} of this position", frame.show_length(radius));
+        let hint = nearest.map(|(_, index)| format!("the nearest is at {}", frame.show_point(nodes.list[index].at)));
+        item.validator.report(Diagnostic::error(Code::UnknownNode, &item.site.field("node"), message).with_help(hint));
+    }
+    found
+}
+
+fn remove_links(from: &str, to: &str, links: &mut LinkRules, item: &mut ItemContext) {
+    if !links.remove_overrides(|ends| *ends == [from, to] || *ends == [to, from]) && !item.validator.is_incomplete {
+        let message = format!("no import forces, forbids or switches the link between `{from}` and `{to}`");
+        let error = Diagnostic::error(Code::BadValue, &item.site.span(), message);
+        item.validator.report(error.help("to remove a link that the compiler finds, add a `Forbid` to `links`"));
     }
 }

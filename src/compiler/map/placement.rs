@@ -1,4 +1,4 @@
-//! Where a file's contents go in the map being compiled.
+//! The transform, name prefix and options with which a file is added to the outermost map.
 
 use std::ops::Range;
 
@@ -12,37 +12,39 @@ use crate::compiler::schema::{Material, Point, SourceRange};
 pub(super) struct Placement {
     /// The file's own frame.
     pub frame: Frame,
-    /// From that frame, made Z-up, to the outermost map's.
+    /// The frame of the outermost map.
+    pub map_frame: Frame,
+    /// Transforms the file's coordinates to the outermost map's. Both are Z-up.
     pub transform: DAffine3,
     pub yaw: f32,
-    /// Goes before the name of each node and gate.
+    /// The prefix for the name of each node and gate.
     prefix: String,
-    /// How much of the prefix each file round this one has, outermost first.
-    outer_prefixes: Vec<usize>,
-    /// Its id among the imports. Every copy of a prefab has the same.
-    pub file: usize,
+    /// The length of the prefix in each importing file, outermost first.
+    outer_prefix_lengths: Vec<usize>,
+    /// The id that `FileReader` gave the file. All copies of a prefab share it.
+    pub file_id: usize,
     /// The name and the material that an `Import` gave to all its solids.
     pub name: Option<String>,
     pub material: Option<Material>,
     pub rules: ImportRules,
     pub is_imported: bool,
-    /// Whether it is a prefab, or something that one imports.
+    /// Whether the file is a prefab, or is imported by a prefab.
     pub is_in_prefab: bool,
     pub takes_nodes: bool,
     pub takes_links: bool,
-    /// What the file that names this one scales it by.
+    /// The scale relative to the importing file.
     scale: f64,
 }
 
-/// How a mesh or an import was placed, for telling whether it should have been placed otherwise.
+/// Records how a mesh or an import was placed, so that the compiler can detect a wrong scale or up axis.
 pub(crate) struct Fitting {
     pub path: String,
     pub site: SourceRange,
     pub up: Up,
     pub scale: f64,
-    /// From its own frame, made Z-up.
+    /// See [`Placement::transform`].
     pub transform: DAffine3,
-    /// Their ids.
+    /// The ids of its solids.
     pub solids: Range<usize>,
 }
 
@@ -50,11 +52,12 @@ impl Placement {
     pub fn root(frame: Frame) -> Placement {
         Placement {
             frame,
+            map_frame: frame,
             transform: DAffine3::IDENTITY,
             yaw: 0.0,
             prefix: String::new(),
-            outer_prefixes: Vec::new(),
-            file: 0,
+            outer_prefix_lengths: Vec::new(),
+            file_id: 0,
             name: None,
             material: None,
             rules: ImportRules::default(),
@@ -66,7 +69,7 @@ impl Placement {
         }
     }
 
-    /// For a file that this one scales, turns and then moves.
+    /// Returns the placement of an imported file, which is scaled, rotated and then translated.
     pub fn nested(&self, frame: Frame, scale: f64, yaw: f32, at: Point) -> Placement {
         let own = DAffine3::from_mat3_translation(turn(yaw.into()) * scale, self.frame.up.to_z_up(at).as_dvec3());
         Placement {
@@ -79,63 +82,65 @@ impl Placement {
         }
     }
 
-    /// For a shape that is turned about its own middle.
-    pub fn turned_about(&self, centre: Point, yaw: f32) -> Placement {
+    /// Returns the placement of a shape that is rotated about `centre`.
+    pub fn rotated_about(&self, centre: Point, yaw: f32) -> Placement {
         let (centre, rotation): (DVec3, _) = (self.frame.up.to_z_up(centre).as_dvec3(), turn(yaw.into()));
         let own = DAffine3::from_mat3_translation(rotation, centre - rotation * centre);
         Placement { transform: self.transform * own, ..self.clone() }
     }
 
-    /// From the file's frame to the Z-up frame of the outermost map.
+    /// Transforms a point from the file's frame to the Z-up frame of the outermost map.
     pub fn point(&self, at: impl Into<Point>) -> Vec3 {
         self.transform.transform_point3(self.frame.up.to_z_up(at.into()).as_dvec3()).as_vec3()
     }
 
-    pub fn fitting(&self, path: &str, site: &SourceRange, solids: Range<usize>) -> Fitting {
-        Fitting {
-            path: path.to_owned(),
-            site: site.clone(),
-            up: self.frame.up,
-            scale: self.scale,
-            transform: self.transform,
-            solids,
-        }
+    /// Like [`Placement::point`], but returns the point in the outermost map's own axes.
+    pub fn map_point(&self, at: Point) -> Point {
+        self.map_frame.up.to_map_axes(self.point(at))
     }
 
+    pub fn fitting(&self, path: &str, site: &SourceRange, solids: Range<usize>) -> Fitting {
+        let Placement { frame, scale, transform, .. } = *self;
+        Fitting { path: path.to_owned(), site: site.clone(), up: frame.up, scale, transform, solids }
+    }
+
+    /// Converts a length from the file's units to the outermost map's, with any scaling.
     pub fn length(&self, length: f32) -> f32 {
         (f64::from(length) * self.transform.z_axis.z) as f32
     }
 
-    /// A default that is given in inches, in the file's own units.
+    /// Converts inches to the file's units.
     pub fn inches(&self, count: f64) -> f32 {
         (count * self.frame.units.inch()) as f32
     }
 
-    /// What refusals call a solid of this file.
+    /// Converts inches to the outermost map's units.
+    pub fn map_inches(&self, count: f64) -> f32 {
+        (count * self.map_frame.units.inch()) as f32
+    }
+
+    /// Returns the name by which refusals refer to a solid of this file.
     pub fn solid_name(&self, own: String) -> String {
         self.name.as_ref().map(|import| format!("{import}: {own}")).unwrap_or(own)
     }
 
-    pub fn with_up(&self, up: Up) -> Frame {
-        Frame { up, ..self.frame }
-    }
-
-    /// What goes before the names of its nodes and gates, or of its solids, whichever is longer.
+    /// Returns the length of the prefix for nodes and gates, or of the prefix for solids if that is longer.
     pub fn prefix_length(&self) -> usize {
         self.prefix.len().max(self.name.as_ref().map_or(0, String::len))
     }
 
     pub fn add_prefix(&mut self, own: &str) {
-        self.outer_prefixes.push(self.prefix.len());
+        self.outer_prefix_lengths.push(self.prefix.len());
         self.prefix.push_str(own);
     }
 
-    /// The name as this file would give it, and then as each file round it would, from the innermost.
+    /// Returns the name with this file's prefix, and then with each importing file's prefix, innermost first.
     pub fn names_outwards(&self, name: &str) -> impl Iterator<Item = String> {
-        let lengths = std::iter::once(self.prefix.len()).chain(self.outer_prefixes.iter().rev().copied());
+        let lengths = std::iter::once(self.prefix.len()).chain(self.outer_prefix_lengths.iter().rev().copied());
         lengths.map(move |length| format!("{}{name}", &self.prefix[..length]))
     }
 
+    /// Returns the name with this file's prefix.
     pub fn name(&self, name: &str) -> String {
         format!("{}{name}", self.prefix)
     }

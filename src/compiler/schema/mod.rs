@@ -1,4 +1,4 @@
-//! What a map file says, before anything is checked. Importers give the same [`MapFile`] that RON does.
+//! The contents of a map file, before validation. The RON parser and every importer produce a [`MapFile`].
 
 mod expectations;
 mod parse;
@@ -18,7 +18,7 @@ pub(crate) use procedural::*;
 pub(crate) use source::{Located, Source, SourceRange, decode};
 pub(crate) use write::{Item, quoted};
 
-use crate::base::geometry::{Footprint, Move, Polytope, Units, Up};
+use crate::base::geometry::{Footprint, Frame, Move, Polytope, Units, Up};
 use crate::runtime::level::Victims;
 
 pub(crate) type Point = [f32; 3];
@@ -37,15 +37,22 @@ pub(crate) struct MapFile {
     pub nodes: Vec<Located<NodeSpec>>,
     pub links: Vec<Located<LinkSpec>>,
     pub areas: Vec<Located<AreaSpec>>,
+    /// Triggers that do harm. Only importers fill this list and the next two.
     pub hurts: Vec<Located<Hurt>>,
-    /// The gates that start locked for the player and not for monsters, or the other way round.
+    /// The gates that start locked for the player and not for monsters, or the reverse.
     pub other_locks: Vec<String>,
-    /// Where players' feet start.
+    /// The positions of the players' feet when they spawn.
     pub starts: Vec<Located<Point>>,
     pub expect: Vec<Located<ExpectSpec>>,
     pub intended: Vec<Located<IntentSpec>>,
-    /// Whether the hulls are a game's stock set, most of which a given map has no use for.
+    /// Whether the hulls are a game's stock set. A map usually needs only a few of those.
     pub hulls_are_preset: bool,
+}
+
+impl MapFile {
+    pub fn frame(&self) -> Frame {
+        Frame { units: self.units, up: self.up }
+    }
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -91,7 +98,7 @@ pub(crate) enum Material {
     Water,
     /// Water that is also a banned area.
     Lava,
-    /// The same, with another tag.
+    /// Like lava, but the area has the tag `slime`.
     Slime,
     Passable,
 }
@@ -106,7 +113,7 @@ impl Material {
     }
 }
 
-/// Name patterns, with `*` and `?`, to materials.
+/// Maps name patterns, which may contain `*` and `?`, to materials.
 pub(crate) type Materials = BTreeMap<String, Material>;
 
 #[derive(Clone, Deserialize)]
@@ -150,7 +157,7 @@ pub(crate) enum Shape {
         up: Option<Up>,
         #[serde(default)]
         materials: Materials,
-        /// Name patterns to the shapes that stand in for those models.
+        /// Maps patterns of model names to the shapes that replace those models.
         #[serde(default)]
         models: BTreeMap<String, Vec<Shape>>,
         #[serde(default)]
@@ -175,7 +182,7 @@ pub(crate) enum Shape {
     Heightmap(HeightmapSpec),
     Scatter(ScatterSpec),
     Prefab(PrefabSpec),
-    /// What an importer made of a brush or a surface.
+    /// A brush or a surface that an importer has already converted.
     #[serde(skip)]
     Built {
         name: String,
@@ -196,7 +203,7 @@ pub(crate) struct Mesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
-/// A gate's starting state. What a declaration leaves out, another of the same name may give.
+/// A gate's starting state. Another declaration of the same gate may set the fields that are `None`.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct GateSpec {
     pub open: Option<bool>,
@@ -211,7 +218,7 @@ pub(crate) struct Movable {
     pub name: String,
     pub shapes: Vec<Located<Shape>>,
     pub gate: GateSpec,
-    /// Whether it is floor while open, rather than in the way while shut.
+    /// Whether its solids are present while it is open. Otherwise they are present while it is shut.
     pub is_platform: bool,
 }
 
@@ -343,7 +350,7 @@ pub(crate) enum AreaSpec {
     },
 }
 
-/// A trigger that harms those who touch it.
+/// A trigger that harms the characters that touch it.
 #[derive(Clone)]
 pub(crate) struct Hurt {
     pub name: Option<String>,
