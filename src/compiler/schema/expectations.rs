@@ -1,4 +1,4 @@
-//! What a mapper claims of a map: the routes that it has and lacks, its coverage, and the findings that are meant.
+//! The entries of a map's `expect` and `intended` lists.
 
 use serde::Deserialize;
 

@@ -1,4 +1,4 @@
-//! RON to [`MapFile`]. Each item is read on its own, so that one run reports every bad item and knows its line.
+//! Parses RON into a [`MapFile`]. Each item is parsed separately, so that one run reports every bad item with its line.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,10 +17,10 @@ use crate::compiler::limits::{self, Exceeded};
 
 const VERSION: u32 = 1;
 
-/// How many items are worth a thread.
+/// The number of items in one parallel task.
 const BATCH: usize = 512;
 
-/// Each is sought through the whole file, for its line.
+/// Only this many unknown fields get a line number, because finding each one scans the whole file.
 const UNKNOWN_FIELDS_LOCATED: usize = 20;
 
 const FIELDS: [&str; 13] = [
@@ -28,7 +28,7 @@ const FIELDS: [&str; 13] = [
     "expect", "intended",
 ];
 
-/// The file cut into items, each still a slice of its text.
+/// The file split into items. Each item is an unparsed slice of the text.
 #[derive(Default, Deserialize)]
 #[serde(rename = "Map", default, bound(deserialize = "'de: 'a"))]
 struct Outline<'a> {
@@ -70,7 +70,7 @@ struct MovableOutline<'a> {
     cost: Option<f32>,
 }
 
-/// Gives what could be read, or `None` if the file's outline is broken.
+/// Returns the items that could be parsed, or `None` if the file's outline or version is wrong.
 pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Option<MapFile> {
     let source = &source.with_forward_slashes();
     parse_nodes_apart(source).or_else(|| parse_whole(source, diagnostics))
@@ -95,7 +95,7 @@ fn parse_nodes_apart(source: &Arc<Source>) -> Option<MapFile> {
 fn parse_whole(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Option<MapFile> {
     let mut parser = Parser { source, diagnostics };
     if source.text.trim().is_empty() {
-        let empty = Diagnostic::error(Code::Syntax, &source.site(&source.text[..0]).span(), "the file is empty");
+        let empty = Diagnostic::error(Code::Syntax, &source.start().span(), "the file is empty");
         parser.diagnostics.push(empty.help("a map is `Map(geometry: [...], nodes: [...])`"));
         return None;
     }
@@ -118,7 +118,6 @@ fn parse_whole(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Optio
         Located { value: Movable { name, shapes: parser.items(&shapes), gate, is_platform }, site }
     };
     Some(MapFile {
-        starts: Vec::new(),
         units: outline.units,
         up: outline.up,
         movables: movables.into_iter().map(movable).collect(),
@@ -152,7 +151,7 @@ fn options() -> ron::Options {
 }
 
 impl<'a> Parser<'a> {
-    /// An unknown field here is reported and passed over, so that it does not hide the faults in the items.
+    /// Reports and skips unknown top-level fields, so that they do not hide the errors in the items.
     fn outline(&mut self) -> Option<Outline<'a>> {
         let (source, mut unknown) = (self.source, Vec::new());
         let read = ron::Deserializer::from_str_with_options(&source.text, &options()).and_then(|mut reader| {
@@ -165,7 +164,7 @@ impl<'a> Parser<'a> {
             let error = Diagnostic::error(Code::Syntax, &span, format!("unknown field `{field}`"));
             self.diagnostics.push(error.with_help(wording::suggest(&field, FIELDS)));
         }
-        read.map_err(|error| self.diagnostics.push(explain(source, &source.text, &error))).ok()
+        read.map_err(|error| self.diagnostics.push(diagnose(source, &source.text, &error))).ok()
     }
 
     fn items<'de, T: Deserialize<'de> + Send>(&mut self, raws: &[&'de RawValue]) -> Vec<Located<T>> {
@@ -180,12 +179,12 @@ impl<'a> Parser<'a> {
             (Vec::from_iter(some.iter().filter_map(|one| read(&mut parser, one))), diagnostics)
         };
         let mut items = Vec::new();
-        // In turns, so that a file of nothing but faults is given up on.
-        for turn in all.chunks(256 * BATCH) {
+        // The list is parsed in rounds, so that parsing can stop early when there are too many errors.
+        for round in all.chunks(256 * BATCH) {
             if limits::FAULTS.check(self.diagnostics.len()).is_err() {
                 break;
             }
-            let (read, diagnostics): (Vec<_>, Vec<_>) = turn.par_chunks(BATCH).map(batch).unzip();
+            let (read, diagnostics): (Vec<_>, Vec<_>) = round.par_chunks(BATCH).map(batch).unzip();
             self.diagnostics.extend(diagnostics.into_iter().flatten());
             items.push(read);
         }
@@ -193,26 +192,27 @@ impl<'a> Parser<'a> {
     }
 
     fn item<'de, T: Deserialize<'de>>(&mut self, raw: &'de RawValue) -> Option<Located<T>> {
-        // `trim` parses the item again, so it is kept for those that follow a comment.
+        // `trim` parses the item again, so it is used only when a comment comes first.
         let text = raw.get_ron().trim_start();
         self.read(if text.starts_with('/') { raw.trim().get_ron() } else { text })
     }
 
     fn read<'de, T: Deserialize<'de>>(&mut self, text: &'de str) -> Option<Located<T>> {
         let read = options().from_str(text);
-        let value = read.map_err(|error| self.diagnostics.push(explain(self.source, text, &error))).ok()?;
+        let value = read.map_err(|error| self.diagnostics.push(diagnose(self.source, text, &error))).ok()?;
         Some(Located { value, site: self.source.site(text) })
     }
 }
 
-fn offset(text: &str, Position { line, col }: Position) -> usize {
+fn byte_offset(text: &str, Position { line, col }: Position) -> usize {
     let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
     text[start..].char_indices().nth(col.saturating_sub(1)).map_or(text.len(), |(at, _)| start + at)
 }
 
-fn explain(source: &Arc<Source>, text: &str, error: &SpannedError) -> Diagnostic {
-    let (start, end) = (offset(text, error.span.start), offset(text, error.span.end));
-    let mut culprit = text[start.min(end)..end].trim_start();
+/// Converts an error from parsing `text`, which is a slice of the source, to a diagnostic.
+fn diagnose(source: &Arc<Source>, text: &str, error: &SpannedError) -> Diagnostic {
+    let (start, end) = (byte_offset(text, error.span.start), byte_offset(text, error.span.end));
+    let mut bad_text = text[start.min(end)..end].trim_start();
     let suggest = |found: &str, known: &[&'static str]| wording::suggest(found, known.iter().copied());
     let (message, hint) = match &error.code {
         Error::NoSuchStructField { found, expected, .. } => {
@@ -226,10 +226,10 @@ fn explain(source: &Arc<Source>, text: &str, error: &SpannedError) -> Diagnostic
         }
         Error::DuplicateStructField { field, .. } => (format!("the field `{field}` is given twice"), None),
         Error::ExceededRecursionLimit => {
-            return Diagnostic::over_limit(&source.site(culprit).span(), Exceeded(limits::RON_DEPTH));
+            return Diagnostic::over_limit(&source.site(bad_text).span(), Exceeded(limits::RON_DEPTH));
         }
         Error::MissingStructField { field, .. } => {
-            culprit = text;
+            bad_text = text;
             (format!("the field `{field}` is missing"), None)
         }
         Error::ExpectedDifferentLength { found, .. } => {
@@ -247,13 +247,15 @@ fn explain(source: &Arc<Source>, text: &str, error: &SpannedError) -> Diagnostic
                 _ => None,
             };
             let mut message = other.to_string();
-            message.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+            if let Some(first) = message.get_mut(..1) {
+                first.make_ascii_lowercase();
+            }
             (message, hint.map(str::to_owned))
         }
     };
-    if culprit.is_empty() && end == text.len() {
+    if bad_text.is_empty() && end == text.len() {
         // At the end of the file, point at the last thing that was written.
-        culprit = &text[text.trim_end().len()..][..0];
+        bad_text = &text[text.trim_end().len()..][..0];
     }
-    Diagnostic::error(Code::Syntax, &source.site(culprit).span(), message).with_help(hint)
+    Diagnostic::error(Code::Syntax, &source.site(bad_text).span(), message).with_help(hint)
 }

@@ -1,11 +1,11 @@
-//! Shapes that are given by a few numbers.
+//! The shapes that are generated from parameters, and prefabs.
 
 use serde::Deserialize;
 
 use super::{Material, Point, Shape, yes};
 use crate::base::whole;
 
-/// Stairs or a ramp, rising towards +X before it is turned.
+/// Stairs or a ramp, rising towards +X before `yaw` is applied.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SlopeSpec {
@@ -55,14 +55,14 @@ pub(crate) struct RoomSpec {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Doorway {
     pub wall: Wall,
-    /// From the middle of the wall, towards the east or the north.
+    /// The distance from the middle of the wall, towards the east or the north.
     #[serde(default)]
     pub offset: f32,
     pub width: Option<f32>,
     pub height: Option<f32>,
 }
 
-/// In the order of their yaws.
+/// A wall's index times 90 degrees is its yaw.
 #[derive(Clone, Copy, Deserialize)]
 pub(crate) enum Wall {
     East,

@@ -1,10 +1,10 @@
-//! What the parts of a map count for against the limits.
+//! Measures the parts of a map for the limits.
 
 use super::{AreaSpec, Built, Item, Located, MapFile, Shape};
 use crate::compiler::limits;
 
 impl Built {
-    /// In faces. A mesh whose faces are degenerate still has its vertices.
+    /// Returns the size in faces. A mesh with few triangles and many vertices is measured by its vertices.
     pub fn size(&self) -> usize {
         match self {
             Built::Convex(solid) => limits::solid_size(solid.face_indices().len()),
@@ -17,12 +17,12 @@ impl MapFile {
     pub fn entry_count(&self) -> usize {
         let parts: usize = self.movables.iter().map(|movable| 1 + movable.value.shapes.len()).sum();
         let parts = parts + self.hurts.iter().map(|hurt| 1 + hurt.value.shapes.len()).sum::<usize>();
-        let claims = self.expect.len() + self.intended.len();
+        let checks = self.expect.len() + self.intended.len();
         let placed = self.geometry.len() + self.nodes.len() + self.links.len() + self.areas.len() + self.starts.len();
-        parts + claims + placed + self.patch.len() + self.hulls.len() + self.presets.len()
+        parts + checks + placed + self.patch.len() + self.hulls.len() + self.presets.len()
     }
 
-    /// About the bytes of names, tags, data and lists that each copy of the file repeats.
+    /// Estimates the bytes of names, tags, data and lists that each copy of the file repeats.
     pub fn text_size(&self) -> usize {
         let names = |names: &[String]| names.iter().map(|name| name.len() + 1).sum::<usize>();
         let shape = |shape: &Shape| if let Shape::Built { name, .. } = shape { name.len() } else { 0 };
@@ -42,7 +42,7 @@ impl MapFile {
     }
 }
 
-/// A RON item's own text covers all that it holds. What an importer made has little or none.
-fn size<T>(items: &[Located<T>], made: impl Fn(&T) -> usize) -> usize {
-    items.iter().map(|item| item.site.text().len().max(made(&item.value))).sum()
+/// Sums the lengths of the items' text. An imported item has little or no text, so `estimate` sets a minimum.
+fn size<T>(items: &[Located<T>], estimate: impl Fn(&T) -> usize) -> usize {
+    items.iter().map(|item| item.site.text().len().max(estimate(&item.value))).sum()
 }

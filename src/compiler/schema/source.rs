@@ -1,11 +1,11 @@
-//! A map file's text, and places in it.
+//! Holds a map file's text, and finds the lines and columns of items and fields in it.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::base::diagnostic::Span;
 
-/// UTF-8, or UTF-16 with its byte-order mark. Hammer saves in the Windows code page, so that is the fallback.
+/// Decodes UTF-8, or UTF-16 with a byte-order mark. Falls back to Windows-1252, which Hammer writes.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     let text = match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => text,
@@ -15,7 +15,7 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") }
 }
 
-/// Bytes between the places at which characters are counted ahead.
+/// The number of bytes between the entries of [`Source::counts`].
 const STRIDE: usize = 4096;
 
 pub(crate) struct Source {
@@ -25,7 +25,7 @@ pub(crate) struct Source {
     pub input: u32,
     pub text: String,
     line_starts: Vec<usize>,
-    /// The characters before each multiple of [`STRIDE`], so that a file on one line is not counted for every fault.
+    /// The number of characters before each multiple of [`STRIDE`] bytes. It makes columns fast on a very long line.
     counts: OnceLock<Vec<usize>>,
 }
 
@@ -35,18 +35,13 @@ impl Source {
         Arc::new(Source { path: path.into(), input, text, line_starts, counts: OnceLock::new() })
     }
 
-    /// For a file that has no lines to point at.
+    /// Returns the source for a binary file, which has no lines.
     pub fn without_text(path: &str, input: u32) -> Arc<Source> {
-        Arc::new(Source {
-            path: path.into(),
-            input,
-            text: String::new(),
-            line_starts: Vec::new(),
-            counts: OnceLock::new(),
-        })
+        let (text, line_starts) = Default::default();
+        Arc::new(Source { path: path.into(), input, text, line_starts, counts: OnceLock::new() })
     }
 
-    /// The start of the file or, if it has no text, the whole of it.
+    /// Returns the start of the file. For a binary file, this range refers to the whole file.
     pub fn start(self: &Arc<Source>) -> SourceRange {
         self.site(&self.text[..0])
     }
@@ -72,7 +67,7 @@ impl Source {
         }))
     }
 
-    /// The same RON with a slash for each backslash in a path, a model's name or a material's. All keeps its place.
+    /// Replaces backslashes with slashes in paths and in the names of models and materials. No offset changes.
     ///
     /// `"maps\town.vmf"` would otherwise hold a tab. A string whose backslashes are all properly escaped stays as it is.
     pub fn with_forward_slashes(self: &Arc<Source>) -> Arc<Source> {
@@ -82,9 +77,9 @@ impl Source {
         let mut text = self.text.clone();
         // The field that is being read, at each depth of brackets.
         let mut fields: Vec<&str> = Vec::new();
-        for (at, next, depth) in code(&self.text) {
+        for (at, next, depth) in scan_ron(&self.text) {
             fields.resize(depth.max(0) as usize + 1, "");
-            let is_data = matches!(next, '"') && fields.contains(&"data");
+            let is_data = next == '"' && fields.contains(&"data");
             match (next, &mut fields[..]) {
                 (':', [.., field]) => {
                     let before = self.text[..at].trim_end();
@@ -93,8 +88,9 @@ impl Source {
                 }
                 ('"', [.., "path"] | [.., "models" | "materials", _]) if !is_data => {
                     let path = self.text[at + 1..].split('"').next().unwrap_or_default();
-                    let is_bare = |rest: &str| !rest.is_empty() && !rest.starts_with("u{") && !rest.starts_with('\'');
-                    if path.split(r"\\").any(|part| part.split('\\').skip(1).any(is_bare)) {
+                    let is_unescaped =
+                        |rest: &str| !rest.is_empty() && !rest.starts_with("u{") && !rest.starts_with('\'');
+                    if path.split(r"\\").any(|part| part.split('\\').skip(1).any(is_unescaped)) {
                         text.replace_range(at + 1..at + 1 + path.len(), &path.replace('\\', "/"));
                     }
                 }
@@ -107,11 +103,11 @@ impl Source {
     /// The entries of one of the file's own lists, as far as brackets and commas tell, with the space after each.
     pub fn entries(&self, name: &str) -> Vec<Range<usize>> {
         let is_named = |at: usize| self.text[..at].trim_end().strip_suffix(':').is_some_and(|key| key.ends_with(name));
-        let mut rest = code(&self.text).skip_while(|&(at, next, depth)| (next, depth) != ('[', 1) || !is_named(at));
+        let mut rest = scan_ron(&self.text).skip_while(|&(at, next, depth)| (next, depth) != ('[', 1) || !is_named(at));
         rest.next().map_or_else(Vec::new, |_| split_list(rest, 1))
     }
 
-    /// The file as a whole.
+    /// Returns the span of the whole file.
     pub fn span(&self) -> Span {
         Span::line(&self.path, 0)
     }
@@ -131,7 +127,7 @@ impl Source {
     }
 }
 
-/// The text of one item of a map.
+/// The range of text in which one item of a map is written.
 #[derive(Clone)]
 pub(crate) struct SourceRange {
     pub source: Arc<Source>,
@@ -143,7 +139,7 @@ impl SourceRange {
         &self.source.text[self.range.clone()]
     }
 
-    /// In bytes, from the start of its file.
+    /// Returns the offset in bytes from the start of the file.
     pub fn offset(&self) -> usize {
         self.range.start
     }
@@ -152,7 +148,7 @@ impl SourceRange {
         self.source.line_starts.partition_point(|&start| start <= self.range.start) as u32
     }
 
-    /// The item's first line.
+    /// Returns the span of the item's first line.
     pub fn span(&self) -> Span {
         let line = self.line();
         if line == 0 {
@@ -163,33 +159,33 @@ impl SourceRange {
         Span { file: self.source.path.clone(), line, column: before as u32 + 1, width: width as u32 }
     }
 
-    /// `name: value` in a RON item or, if that is not there, the item.
+    /// Returns the span of `name: value` in a RON item, or the item's span if there is no such field.
     pub fn field(&self, name: &str) -> Span {
         self.field_text(name).map_or_else(|| self.span(), |field| self.source.site(field).span())
     }
 
-    /// Each entry of the list under a field or a quoted key. After those it yields the item, without end.
+    /// Yields each entry of the list under a field or a quoted key, and then yields the item itself forever.
     pub fn entries(&self, name: &str) -> impl Iterator<Item = SourceRange> + use<> {
         let list = self.field_text(name).unwrap_or_default();
-        let entries = split_list(code(list).skip_while(|&(.., depth)| depth == 0), 0);
+        let entries = split_list(scan_ron(list).skip_while(|&(.., depth)| depth == 0), 0);
         let entries = Vec::from_iter(entries.into_iter().map(|entry| self.source.site(list[entry].trim_end())));
         entries.into_iter().chain(std::iter::repeat(self.clone()))
     }
 
-    /// The item's own field comes before any of that name in the items within it.
+    /// Finds `name: value`. Prefers the item's own field to a field of a nested item.
     fn field_text(&self, name: &str) -> Option<&str> {
         let text = self.text();
         let is_key = |at: usize| {
             text[at..].strip_prefix(name).is_some_and(|rest| rest.trim_start().starts_with(':'))
                 && !text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '_')
         };
-        let (start, ..) = code(text).filter(|&(at, ..)| is_key(at)).min_by_key(|&(.., depth)| depth)?;
-        let end = code(&text[start..]).find(|&(_, next, depth)| depth < 0 || depth == 0 && next == ',');
+        let (start, ..) = scan_ron(text).filter(|&(at, ..)| is_key(at)).min_by_key(|&(.., depth)| depth)?;
+        let end = scan_ron(&text[start..]).find(|&(_, next, depth)| depth < 0 || depth == 0 && next == ',');
         Some(end.map_or(&text[start..], |(length, ..)| &text[start..start + length]).trim_end())
     }
 }
 
-/// Splits the code that follows a list's opening bracket, which had so many brackets round it.
+/// Returns the ranges of a list's entries. `code` starts after the opening bracket, which is at depth `outside`.
 fn split_list(code: impl Iterator<Item = (usize, char, i32)>, outside: i32) -> Vec<Range<usize>> {
     let (mut entries, mut start) = (Vec::new(), None);
     for (at, next, depth) in code {
@@ -205,9 +201,9 @@ fn split_list(code: impl Iterator<Item = (usize, char, i32)>, outside: i32) -> V
     entries
 }
 
-/// RON's characters, each with its offset and the number of brackets round it. Comments are left out, and so is all
-/// of a string but its opening quote.
-fn code(text: &str) -> impl Iterator<Item = (usize, char, i32)> {
+/// Yields the offset, the character and the bracket depth of each character of RON.
+/// Skips comments, and all of a string except its opening quote.
+fn scan_ron(text: &str) -> impl Iterator<Item = (usize, char, i32)> {
     let (mut rest, mut depth) = (text.char_indices(), 0);
     std::iter::from_fn(move || {
         loop {

@@ -1,22 +1,23 @@
-//! Items as a mapper would write them: one to a line, with every default left out.
+//! Formats map items as RON, each on one line and without its default values.
 
 use std::fmt::{self, Display};
 
 use super::{ClimbNode, GateSpec, HintNode, IntentSpec, LinkSpec, NodeSpec, PlaceSpec, PlainNode, Point};
 use crate::base::geometry::Move;
 
-/// `Kind(field: value, ...)`.
+/// Builds the text `Kind(field: value, ...)`.
 pub(crate) struct Item {
     kind: &'static str,
     fields: Vec<String>,
 }
 
-/// A string in quotes. RON's escapes are Rust's.
+/// Returns a RON string literal. RON uses the same escapes as Rust.
 pub(crate) fn quoted(text: &str) -> String {
     format!("{text:?}")
 }
 
 fn point(at: Point) -> String {
+    // Adding zero turns -0 into 0.
     format!("({})", at.map(|axis| (axis + 0.0).to_string()).join(", "))
 }
 
@@ -33,12 +34,13 @@ impl Item {
         self.with_any(field, Some(value))
     }
 
+    /// Adds the field only if it has a value.
     pub fn with_any(mut self, field: &str, value: Option<impl Display>) -> Item {
         self.fields.extend(value.map(|value| format!("{field}: {value}")));
         self
     }
 
-    fn unless<T: Display + PartialEq>(self, field: &str, value: T, default: T) -> Item {
+    fn unless_default<T: Display + PartialEq>(self, field: &str, value: T, default: T) -> Item {
         self.with_any(field, (value != default).then_some(value))
     }
 
@@ -72,13 +74,14 @@ impl From<&NodeSpec> for Item {
         let placed =
             |kind, name: &Option<String>, at| Item::new(kind).text("name", name.as_ref()).with("at", point(at));
         let plain = |kind, PlainNode { name, at, settle, tags, data }: &PlainNode| {
-            placed(kind, name, *at).unless("settle", *settle, true).labels(tags, data.as_ref())
+            placed(kind, name, *at).unless_default("settle", *settle, true).labels(tags, data.as_ref())
         };
         let hint = |kind, node: &HintNode| {
-            let item = placed(kind, &node.name, node.at).text("kind", Some(&node.kind)).unless("yaw", node.yaw, 0.0);
-            let item = item.unless("fov", node.fov.unwrap_or(180.0), 180.0).text("group", node.group.as_ref());
-            let item = item.unless("enabled", node.enabled, true).unless("settle", node.settle, true);
-            item.unless("linked", node.linked, true).labels(&node.tags, node.data.as_ref())
+            let item =
+                placed(kind, &node.name, node.at).text("kind", Some(&node.kind)).unless_default("yaw", node.yaw, 0.0);
+            let item = item.unless_default("fov", node.fov.unwrap_or(180.0), 180.0).text("group", node.group.as_ref());
+            let item = item.unless_default("enabled", node.enabled, true).unless_default("settle", node.settle, true);
+            item.unless_default("linked", node.linked, true).labels(&node.tags, node.data.as_ref())
         };
         match node {
             NodeSpec::Ground(node) => plain("Ground", node),
@@ -100,11 +103,12 @@ impl From<&LinkSpec> for Item {
                 let item = Item::new("Force")
                     .pair(from, to, hulls.as_ref())
                     .with_any("by", (*by != Move::Walk).then(|| format!("{by:?}")));
-                let item = item.unless("one_way", *one_way, false).with_any("cost", *cost).text("gate", gate.as_ref());
+                let item =
+                    item.unless_default("one_way", *one_way, false).with_any("cost", *cost).text("gate", gate.as_ref());
                 item.text("action", action.as_ref()).labels(tags, data.as_ref())
             }
             LinkSpec::Forbid { from, to, one_way, hulls } => {
-                Item::new("Forbid").pair(from, to, hulls.as_ref()).unless("one_way", *one_way, false)
+                Item::new("Forbid").pair(from, to, hulls.as_ref()).unless_default("one_way", *one_way, false)
             }
             &LinkSpec::Switch { ref name, ref from, ref to, ref hulls, open, locked, ref allow, invert, cost } => {
                 let item = Item::new("Switch").with("name", quoted(name)).pair(from, to, hulls.as_ref());
@@ -113,7 +117,7 @@ impl From<&LinkSpec> for Item {
             &LinkSpec::Controller { ref name, min, max, yaw, open, locked, ref allow, invert, cost } => {
                 let item =
                     Item::new("Controller").with("name", quoted(name)).with("min", point(min)).with("max", point(max));
-                item.unless("yaw", yaw, 0.0).gate(GateSpec { open, locked, allow: allow.clone(), invert, cost })
+                item.unless_default("yaw", yaw, 0.0).gate(GateSpec { open, locked, allow: allow.clone(), invert, cost })
             }
         }
     }
