@@ -1,6 +1,5 @@
 //! Parses RON into a [`MapFile`]. Each item is parsed separately, so that one run reports every bad item with its line.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -73,26 +72,6 @@ struct MovableOutline<'a> {
 /// Returns the items that could be parsed, or `None` if the file's outline or version is wrong.
 pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Option<MapFile> {
     let source = &source.with_forward_slashes();
-    parse_nodes_apart(source).or_else(|| parse_whole(source, diagnostics))
-}
-
-/// ron takes longer to step over an item than to read it, so a long list of nodes is cut by its commas instead.
-/// `None` if anything is amiss: the plain way then says what.
-fn parse_nodes_apart(source: &Arc<Source>) -> Option<MapFile> {
-    let (entries, mut faults) = (source.entries("nodes"), Vec::new());
-    let is_bare_comma = |pair: &[Range<usize>]| !source.text[pair[0].end + 1..pair[1].start].contains(',');
-    if entries.len() < BATCH || !entries.windows(2).all(is_bare_comma) {
-        return None;
-    }
-    let file = parse_whole(&source.commenting_out(entries[0].end..entries.last()?.end)?, &mut faults)?;
-    // The first was left in, to show that ron takes the same list for the nodes.
-    let is_same_list = matches!(&file.nodes[..], [first] if first.site.offset() == entries[0].start);
-    let texts = Vec::from_iter(entries.into_iter().map(|entry| &source.text[entry]));
-    let nodes = Parser { source, diagnostics: &mut faults }.each(&texts, |parser, text| parser.read(text));
-    (is_same_list && faults.is_empty()).then_some(MapFile { nodes, ..file })
-}
-
-fn parse_whole(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Option<MapFile> {
     let mut parser = Parser { source, diagnostics };
     if source.text.trim().is_empty() {
         let empty = Diagnostic::error(Code::Syntax, &source.start().span(), "the file is empty");
@@ -168,19 +147,15 @@ impl<'a> Parser<'a> {
     }
 
     fn items<'de, T: Deserialize<'de> + Send>(&mut self, raws: &[&'de RawValue]) -> Vec<Located<T>> {
-        self.each(raws, |parser, raw| parser.item(raw))
-    }
-
-    fn each<T: Sync, U: Send>(&mut self, all: &[T], read: impl Fn(&mut Parser<'_>, &T) -> Option<U> + Sync) -> Vec<U> {
         let source = self.source;
-        let batch = |some: &[T]| {
+        let batch = |raws: &[&'de RawValue]| {
             let mut diagnostics = Vec::new();
             let mut parser = Parser { source, diagnostics: &mut diagnostics };
-            (Vec::from_iter(some.iter().filter_map(|one| read(&mut parser, one))), diagnostics)
+            (Vec::from_iter(raws.iter().filter_map(|raw| parser.item(raw))), diagnostics)
         };
         let mut items = Vec::new();
         // The list is parsed in rounds, so that parsing can stop early when there are too many errors.
-        for round in all.chunks(256 * BATCH) {
+        for round in raws.chunks(256 * BATCH) {
             if limits::FAULTS.check(self.diagnostics.len()).is_err() {
                 break;
             }
@@ -194,10 +169,7 @@ impl<'a> Parser<'a> {
     fn item<'de, T: Deserialize<'de>>(&mut self, raw: &'de RawValue) -> Option<Located<T>> {
         // `trim` parses the item again, so it is used only when a comment comes first.
         let text = raw.get_ron().trim_start();
-        self.read(if text.starts_with('/') { raw.trim().get_ron() } else { text })
-    }
-
-    fn read<'de, T: Deserialize<'de>>(&mut self, text: &'de str) -> Option<Located<T>> {
+        let text = if text.starts_with('/') { raw.trim().get_ron() } else { text };
         let read = options().from_str(text);
         let value = read.map_err(|error| self.diagnostics.push(diagnose(self.source, text, &error))).ok()?;
         Some(Located { value, site: self.source.site(text) })

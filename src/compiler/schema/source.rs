@@ -52,21 +52,6 @@ impl Source {
         SourceRange { source: self.clone(), range: start..start + part.len() }
     }
 
-    /// The same file with the ends of `part` turned into those of a comment. All else keeps its place.
-    pub fn commenting_out(&self, part: Range<usize>) -> Option<Arc<Source>> {
-        let mut text = self.text.clone();
-        for (at, mark) in [(part.start, "/*"), (part.end.checked_sub(2)?, "*/")] {
-            text.get(at..at + 2)?.is_ascii().then(|| text.replace_range(at..at + 2, mark))?;
-        }
-        Some(Arc::new(Source {
-            path: self.path.clone(),
-            text,
-            line_starts: self.line_starts.clone(),
-            counts: OnceLock::new(),
-            ..*self
-        }))
-    }
-
     /// Replaces backslashes with slashes in paths and in the names of models and materials. No offset changes.
     ///
     /// `"maps\town.vmf"` would otherwise hold a tab. A string whose backslashes are all properly escaped stays as it is.
@@ -98,13 +83,6 @@ impl Source {
             }
         }
         Source::new(&self.path, self.input, text)
-    }
-
-    /// The entries of one of the file's own lists, as far as brackets and commas tell, with the space after each.
-    pub fn entries(&self, name: &str) -> Vec<Range<usize>> {
-        let is_named = |at: usize| self.text[..at].trim_end().strip_suffix(':').is_some_and(|key| key.ends_with(name));
-        let mut rest = scan_ron(&self.text).skip_while(|&(at, next, depth)| (next, depth) != ('[', 1) || !is_named(at));
-        rest.next().map_or_else(Vec::new, |_| split_list(rest, 1))
     }
 
     /// Returns the span of the whole file.
@@ -167,7 +145,7 @@ impl SourceRange {
     /// Yields each entry of the list under a field or a quoted key, and then yields the item itself forever.
     pub fn entries(&self, name: &str) -> impl Iterator<Item = SourceRange> + use<> {
         let list = self.field_text(name).unwrap_or_default();
-        let entries = split_list(scan_ron(list).skip_while(|&(.., depth)| depth == 0), 0);
+        let entries = split_list(list);
         let entries = Vec::from_iter(entries.into_iter().map(|entry| self.source.site(list[entry].trim_end())));
         entries.into_iter().chain(std::iter::repeat(self.clone()))
     }
@@ -185,16 +163,16 @@ impl SourceRange {
     }
 }
 
-/// Returns the ranges of a list's entries. `code` starts after the opening bracket, which is at depth `outside`.
-fn split_list(code: impl Iterator<Item = (usize, char, i32)>, outside: i32) -> Vec<Range<usize>> {
+/// Returns the ranges of the entries of the first list in the text.
+fn split_list(text: &str) -> Vec<Range<usize>> {
     let (mut entries, mut start) = (Vec::new(), None);
-    for (at, next, depth) in code {
-        if depth == outside || depth == outside + 1 && next == ',' {
+    for (at, next, depth) in scan_ron(text).skip_while(|&(.., depth)| depth == 0) {
+        if depth == 0 || depth == 1 && next == ',' {
             entries.extend(start.take().map(|start| start..at));
         } else if !next.is_whitespace() {
             start.get_or_insert(at);
         }
-        if depth == outside {
+        if depth == 0 {
             break;
         }
     }
