@@ -27,7 +27,6 @@ fn ron(body: &str) -> Project {
 
 fn export(project: &Project, arguments: &str) -> (Ain, Run) {
     let run = project.run(&format!("export {arguments} -o out.ain"));
-    assert_eq!(run.status, 0, "{}", run.stderr);
     let (bytes, ain) = (project.read("out.ain"), Ain::from_bytes(&project.read("out.ain")).unwrap());
     assert_eq!(bytes.len(), 16 + 65 * ain.nodes.len() + 14 * ain.links.len());
     (ain, run)
@@ -168,9 +167,9 @@ fn what_the_game_would_refuse_is_not_written() {
         ("graphs/map.graph", "a graph file lacks the node ids of map.vmf"),
         ("map.vmf --bsp lost.bsp", "cannot read lost.bsp"),
     ] {
-        let run = project.run(&format!("export {arguments} -o out.ain"));
+        let run = project.run_expecting(2, &format!("export {arguments} -o out.ain"));
         assert_has(&run.stderr, cause);
-        assert_eq!((run.status, project.path("out.ain").exists()), (2, false));
+        assert!(!project.path("out.ain").exists());
     }
 }
 
@@ -201,10 +200,9 @@ fn diff_holds_an_ain_against_a_map() {
     assert_eq!(project.run("diff out.ain map.vmf").stdout, "navigation is unchanged\n");
 
     project.edit("map.vmf", r#""12""#, &format!(r#""12" {}"#, wall("brick")));
-    let run = project.run("diff out.ain map.vmf --strict");
+    let run = project.run_expecting(1, "diff out.ain map.vmf --strict");
     assert_has(&run.stdout, "can no longer get from [node1] to [node2], or back\n");
     assert_has(&run.stdout, "now, blocked by brush 7");
-    assert_eq!(run.status, 1);
     project.run("export map.vmf -o walled.ain");
     assert_has(&project.run("diff walled.ain out.ain").stdout, "before, the .ain has no way there by walking");
 }
@@ -222,7 +220,7 @@ fn no_corruption_is_more_than_an_error() {
     }
     project.write("cut.ain", &good[..99]);
     for command in ["diff cut.ain map.vmf", "check cut.ain"] {
-        assert_has(&project.run(command).stderr, "cannot read cut.ain: it is cut short or corrupt");
+        assert_has(&project.run_expecting(2, command).stderr, "cannot read cut.ain: it is cut short or corrupt");
     }
 }
 

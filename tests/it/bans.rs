@@ -110,8 +110,7 @@ fn a_hull_or_a_request_can_allow_a_banned_tag() {
     let map = r#"Map(geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0)), Ground(at: (400, 0, 0))],
         areas: [Area(shape: Box(min: (90, -90, 0), max: (99, 90, 9)), exclude: true, tags: ["lava"])])"#;
     let project = Project::with(&[("a.ron", map)]);
-    let refused = project.run("route a.ron --from 0 --to 1");
-    assert_eq!(refused.status, 1);
+    let refused = project.run_expecting(1, "route a.ron --from 0 --to 1");
     assert_has(&(refused.stdout + &refused.stderr), "at (90, 0, 0); that area is tagged lava");
     assert_has(&project.run("route a.ron --from 0 --to 1 --allow-tags lava").stdout, "400 long");
 }
@@ -261,9 +260,8 @@ fn check_diff_and_explain_see_a_ban_that_cuts_the_level() {
     assert_has(&report.diagnostics[0].message, "an area near (128, 0, 0) is banned");
     assert_findings(&project.check("jumper.ron"), &[]);
 
-    assert_eq!(project.run("diff wet.ron dry.ron --strict").status, 0);
-    let lost = project.run("diff dry.ron wet.ron --strict");
-    assert_eq!(lost.status, 1);
+    project.run("diff wet.ron dry.ron --strict");
+    let lost = project.run_expecting(1, "diff dry.ron wet.ron --strict");
     assert_has(&lost.stdout, "is banned");
     assert_has(&project.run("explain wet.ron a b").stdout, "linked, cost 600, but an area near (-128, 0, 0) is banned");
 }

@@ -3,7 +3,7 @@
 use nodegraph::{Request, Router, SavedWorld, World};
 use serde_json::{Value, json};
 
-use crate::support::{Level, assert_has, assert_json};
+use crate::support::{Level, assert_has};
 
 const FIELD: &str = r#"Map(hulls: [Hull(name: "human", width: 32, height: 72), Hull(name: "rat", width: 8, height: 8)],
     geometry: [FLOOR], nodes: [Ground(name: "a", at: (-300, 0, 0)), Ground(name: "b", at: (300, 0, 0))])"#;
@@ -12,10 +12,15 @@ fn post(x: i32, y: i32) -> Value {
     json!({"base": [x, y, 0], "radius": 20, "height": 80})
 }
 
-fn add(level: &mut Level, mut fields: Value) -> Value {
+fn add_request(mut fields: Value) -> Value {
     fields["op"] = "add_blocker".into();
     fields["owner"] = fields.get("owner").cloned().unwrap_or("me".into());
-    level.ask(fields)
+    fields
+}
+
+#[track_caller]
+fn add(level: &mut Level, fields: Value) -> Value {
+    level.ask(add_request(fields))
 }
 
 #[test]
@@ -102,7 +107,7 @@ fn a_refused_change_changes_nothing() {
         (polygon(json!([[0, 0], [9, 9], [18, 18]])), "bad-value"),
         (polygon(json!([[0, 10], [6, -8], [-10, 3], [10, 3], [-6, -8]])), "bad-value"),
     ] {
-        assert_json(&add(&mut level, fields), json!({"error": {"code": code}}));
+        level.expect(add_request(fields), json!({"error": {"code": code}}));
     }
     level.expect(
         json!({"op": "update_blocker", "owner": "you", "id": "x", "enabled": false}),
@@ -203,8 +208,8 @@ fn a_phase_leaves_nothing_behind() {
     let mut level = Level::new(DOOR);
     level.ask(json!({"op": "set_limits", "per_owner": 1}));
     add(&mut level, json!({"id": "x", "cylinder": post(0, 900), "phase": "p"}));
-    assert_json(
-        &add(&mut level, json!({"id": "x", "owner": "you", "cylinder": post(0, 0), "phase": "q"})),
+    level.expect(
+        add_request(json!({"id": "x", "owner": "you", "cylinder": post(0, 0), "phase": "q"})),
         json!({"error": {"code": "duplicate-id"}}),
     );
     level.ask(json!({"op": "remove_phase", "phase": "p"}));

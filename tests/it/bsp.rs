@@ -140,10 +140,9 @@ fn a_file_that_cannot_be_read_is_refused_with_the_cause() {
         (Bsp::default().with_entity("classname=func_door;model=*3").bytes(), "it refers to model 3, and has 1"),
         (Bsp { entities: "{ \"a\" ".to_owned(), ..Bsp::default() }.bytes(), "on line 1 of its entities"),
     ] {
-        let run = project(&bytes).run("check map.bsp");
+        let run = project(&bytes).run_expecting(2, "check map.bsp");
         assert_has(&run.stderr, "cannot read map.bsp: ");
         assert_has(&run.stderr, cause);
-        assert_eq!(run.status, 2);
     }
 }
 

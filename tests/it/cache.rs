@@ -35,9 +35,9 @@ fn a_failure_leaves_the_old_graph() {
     project.run("compile maps/depot.ron");
     let good = project.read("graphs/depot.graph");
     project.edit("maps/depot.ron", "(-1000, -520, 0)", "(-9000, -520, 0)");
-    assert_eq!(project.run("compile maps/depot.ron --strict").status, 1);
+    project.run_expecting(1, "compile maps/depot.ron --strict");
     project.edit("maps/depot.ron", "Ground", "Grund");
-    assert_eq!(project.run("compile maps/depot.ron").status, 2);
+    project.run_expecting(2, "compile maps/depot.ron");
     assert!(project.read("graphs/depot.graph") == good);
 }
 
@@ -45,9 +45,8 @@ fn a_failure_leaves_the_old_graph() {
 fn a_game_gets_its_graph_even_if_it_cannot_be_saved() {
     let project = Project::samples();
     project.write("graphs", "a file in the folder's way");
-    assert_eq!(project.run("compile maps/depot.ron").status, 2);
+    project.run_expecting(2, "compile maps/depot.ron");
     let run = project.run("route maps/depot.ron --from spawn --to vent");
-    assert_eq!(run.status, 0);
     assert_has(&run.stderr, "warning[cannot-write]");
 }
 
@@ -99,7 +98,7 @@ fn a_question_never_replaces_a_graph_that_was_built_otherwise() {
     let shipped = project.read("graphs/outpost.graph");
     assert_has(&project.run("explain maps/outpost.vmf start").stdout, "human");
     project.write("maps/outpost.ron", project.read("maps/depot.ron"));
-    assert_eq!(project.run("route maps/outpost.ron --from spawn --to vent").status, 0);
+    project.run("route maps/outpost.ron --from spawn --to vent");
     assert!(project.read("graphs/outpost.graph") == shipped);
     assert_has(&project.run("compile maps/outpost.vmf").stdout, "(the options changed)");
 }
@@ -107,17 +106,22 @@ fn a_question_never_replaces_a_graph_that_was_built_otherwise() {
 #[test]
 fn compile_check_fails_on_a_stale_graph_and_writes_nothing() {
     let project = Project::samples();
-    let check = |flags: &str| project.run(&format!("compile --check maps/ruins.ron maps/depot.ron {flags}"));
-    assert!(check("").status == 1 && !project.path("graphs").exists());
+    let check = |status, flags: &str| {
+        project.run_expecting(status, &format!("compile --check maps/ruins.ron maps/depot.ron {flags}"))
+    };
+    check(1, "");
+    assert!(!project.path("graphs").exists());
     project.run("compile maps/ruins.ron maps/depot.ron");
-    assert_eq!([check("").status, check("--preset quake").status, check("maps/lost.ron").status], [0, 1, 2]);
+    check(0, "");
+    check(1, "--preset quake");
+    check(2, "maps/lost.ron");
 
     let committed = project.read("graphs/ruins.graph");
     project.edit("maps/hills.obj", "Rolling", "Lolling");
-    let run = check("");
+    let run = check(1, "");
     assert_has(&run.stdout, "stale graphs/ruins.graph: hills.obj changed\nfresh graphs/depot.graph");
-    assert_has(&check("--json").stdout, r#""stale""#);
-    assert!(run.status == 1 && project.read("graphs/ruins.graph") == committed);
+    assert_has(&check(1, "--json").stdout, r#""stale""#);
+    assert!(project.read("graphs/ruins.graph") == committed);
 }
 
 #[test]
@@ -130,8 +134,7 @@ fn line_endings_change_no_graph() {
     let maps = ["ruins.ron", "outpost.vmf", "arena.map", "yard.ron"];
     let compile = |flag: &str| {
         maps.map(|map| {
-            let run = project.run(&format!("compile maps/{map} --allow missing-collision -o {map}.graph {flag}"));
-            assert_eq!(run.status, 0, "{map}: {}{}", run.stdout, run.stderr);
+            project.run(&format!("compile maps/{map} --allow missing-collision -o {map}.graph {flag}"));
             project.read(&format!("{map}.graph"))
         })
     };

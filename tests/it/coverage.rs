@@ -234,8 +234,7 @@ fn a_level_without_nodes_has_no_coverage_and_bad_requests_are_refused() {
     assert_has(&run.stderr, "the level is taken to be");
     assert_has(&project.run("coverage void.ron").stdout, "there is no floor that it can stand on");
     for (arguments, why) in [("--seed 900,0,0", "cannot be at the seed"), ("--hull bee", "only a hull that walks")] {
-        let run = project.run(&format!("coverage map.ron {arguments}"));
-        assert_eq!(run.status, 2);
+        let run = project.run_expecting(2, &format!("coverage map.ron {arguments}"));
         assert_has(&run.stderr, why);
     }
 }

@@ -149,7 +149,16 @@ fn in_the_example_all_who_can_arrive_do_and_none_enters_a_solid_or_stays_overlap
 #[test]
 fn the_same_calls_give_the_same_steps() {
     let [mut first, mut second] = [(); 2].map(|()| example::Crowd::new(7).unwrap());
-    (0..250).for_each(|_| assert_eq!(first.tick().unwrap(), second.tick().unwrap()));
+    let mut tick_both = || {
+        let crowd = first.tick().unwrap();
+        assert_eq!(crowd, second.tick().unwrap());
+        crowd
+    };
+    let start = tick_both();
+    let end = (1..250).map(|_| tick_both()).last().unwrap();
+    let moved =
+        start.iter().zip(&end).filter(|(start, end)| Vec3::from(start.at).distance(end.at.into()) > 100.0).count();
+    assert!(moved > example::FOLLOWERS * 3 / 4, "only {moved} moved");
 }
 
 /// Runs until all have arrived and parted, and gives the seconds that took.

@@ -1,6 +1,6 @@
 //! Bad input gets an error with its file, line and cause.
 
-use crate::support::{Project, assert_findings, assert_has};
+use crate::support::{Project, assert_findings, assert_graph_or_error_in, assert_has};
 
 #[test]
 fn every_bad_item_is_reported_in_one_run() {
@@ -48,7 +48,7 @@ fn every_bad_item_is_reported_in_one_run() {
 #[test]
 fn an_error_shows_its_source_line_and_offers_the_nearest_name() {
     let map = "Map(\n    geometry: [FLOOR],\n    nodes: [\n        Ground(name: \"é\", ta: (0, 0, 0)),\n    ],\n)\n";
-    let run = Project::with(&[("maps/yard.ron", map)]).run("compile maps/yard.ron");
+    let run = Project::with(&[("maps/yard.ron", map)]).run_expecting(2, "compile maps/yard.ron");
     let expected = r#"error[syntax]: unknown field `ta`
  --> maps/yard.ron:4:27
   |
@@ -58,10 +58,7 @@ fn an_error_shows_its_source_line_and_offers_the_nearest_name() {
   = help: did you mean `at`?
 
 "#;
-    assert_eq!(
-        (run.status, run.stderr.as_str(), run.stdout.as_str()),
-        (2, expected, "failed maps/yard.ron: 1 error\n")
-    );
+    assert_eq!((run.stderr.as_str(), run.stdout.as_str()), (expected, "failed maps/yard.ron: 1 error\n"));
 }
 
 #[test]
@@ -69,7 +66,7 @@ fn a_bad_name_is_underlined_by_its_field() {
     let map = r#"Map(geometry: [FLOOR], nodes: [Ground(name: "gate", at: (0, 0, 0)), Ground(name: "yard", at: (9, 0, 0))],
 links: [Forbid(
     from: "gate", to: "yrad", hulls: ["human"])])"#;
-    let run = Project::with(&[("map.ron", map)]).run("compile map.ron");
+    let run = Project::with(&[("map.ron", map)]).run_expecting(2, "compile map.ron");
     assert_has(
         &run.stderr,
         "3 |     from: \"gate\", to: \"yrad\", hulls: [\"human\"])])\n  |                   ^^^^^^^^^^\n",
@@ -151,15 +148,16 @@ fn no_damage_to_a_sample_map_causes_a_panic() {
         ("outpost.vmf", "outpost.vmf"),
         ("instances/hut.vmf", "outpost.vmf"),
     ] {
-        let (project, file) = (Project::samples(), format!("maps/{file}"));
+        let (project, file, map) = (Project::samples(), format!("maps/{file}"), format!("maps/{map}"));
         let good = project.read(&file);
         for _ in 0..150 {
             let (mut bytes, at) = (good.clone(), random.usize(..good.len()));
             let end = if random.u8(..10) == 0 { bytes.len() } else { (at + random.usize(..4)).min(bytes.len()) };
             bytes.splice(at..end, random.choice(scraps).unwrap().bytes());
             project.write(&file, bytes);
-            let report = project.check(&format!("maps/{map}"));
-            assert!(report.graph.is_some() || !report.diagnostics.is_empty());
+            let report = project.check(&map);
+            // A mesh with a corner out of range is reported where the map names it.
+            assert_graph_or_error_in(&report, &[&file, &map]);
             report.graph.iter().for_each(|graph| _ = nodegraph::Graph::from_bytes(&graph.to_bytes()).unwrap());
             *if report.graph.is_some() { &mut compiled } else { &mut refused } += 1;
         }

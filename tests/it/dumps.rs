@@ -17,7 +17,6 @@ const MAP: &str = r#"Map(
 fn dump(arguments: &str) -> String {
     let map = MAP.replace("Ground(at: (350", r#"Ground(name: "top", at: (350"#);
     let run = Project::with(&[("map.ron", &map)]).run(&format!("dump map.ron {arguments}"));
-    assert_eq!(run.status, 0, "{}", run.stderr);
     run.stdout
 }
 
@@ -73,7 +72,7 @@ fn svg_draws_the_level_without_its_roof_and_the_graph_and_a_route() {
 fn gltf_holds_the_level_the_links_and_the_nodes_in_metres_with_y_up() {
     let project = Project::samples();
     for file in ["depot.gltf", "depot.glb"] {
-        assert_eq!(project.run(&format!("dump maps/depot.ron --from spawn --to vent -o {file}")).status, 0);
+        project.run(&format!("dump maps/depot.ron --from spawn --to vent -o {file}"));
         let document = gltf::Gltf::from_slice(&project.read(file)).unwrap();
         let buffer = match document.buffers().next().unwrap().source() {
             gltf::buffer::Source::Bin => document.blob.clone().unwrap(),
@@ -100,9 +99,9 @@ fn a_pointfile_follows_a_route_or_marks_a_finding() {
     assert_eq!(dump("--format pointfile --from top --to 1"), "350 0 64\n200 0 4\n");
     let map = "Map(geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0)), Ground(at: (99, 0, 0)), Ground(at: (999, 0, 0))])";
     let project = Project::with(&[("map.ron", map)]);
-    assert_eq!(project.run("dump map.ron --finding island -o leak.lin").status, 0);
+    project.run("dump map.ron --finding island -o leak.lin");
     assert!(project.read("leak.lin").starts_with(b"999 0 4\n549 0 4\n573 0 4\n"));
-    assert_eq!(project.run("dump map.ron --finding 2 --format pointfile").status, 2);
+    project.run_expecting(2, "dump map.ron --finding 2 --format pointfile");
 }
 
 #[test]

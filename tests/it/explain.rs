@@ -16,7 +16,6 @@ const MAP: &str = r#"Map(
 
 fn explain(arguments: &str) -> String {
     let run = Project::with(&[("map.ron", MAP)]).run(&format!("explain map.ron {arguments}"));
-    assert_eq!(run.status, 0, "{}", run.stderr);
     run.stdout
 }
 

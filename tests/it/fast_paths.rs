@@ -7,30 +7,34 @@ use serde_json::json;
 use crate::properties::{compile, random_map};
 use crate::support::{Level, Project};
 
-/// The same smoothed routes with the survey and without, between random places near nodes. Gives how many arrive.
+/// Requests between random places near nodes.
+fn random_requests(graph: &Graph, hull: HullId, count: usize) -> Vec<Request> {
+    let mut random = Rng::with_seed(1);
+    let (spread, up) = (graph.settings().link_range / 2.0, graph.up());
+    let mut place = || {
+        let mut at = random.choice(graph.nodes()).unwrap().at;
+        for axis in [0, 1 + usize::from(up == nodegraph::Up::Y)] {
+            at[axis] += (random.f32() - 0.5) * spread;
+        }
+        at
+    };
+    (0..count).map(|_| Request::new(place(), place()).by(hull)).collect()
+}
+
+/// Asserts that smoothed routes are equal with the survey and without it. Returns how many arrive.
 pub fn compare_routes(bytes: &[u8], hull: HullId, count: usize) -> usize {
     let worlds = [true, false].map(|is_on| {
         let mut graph = Graph::from_bytes(bytes).unwrap();
         graph.set_surveying(is_on);
         World::new(graph)
     });
-    let (graph, mut random, mut router) = (worlds[0].graph(), Rng::with_seed(1), Router::new());
-    let (spread, up) = (graph.settings().link_range / 2.0, graph.up());
-    let arrives = |_: &usize| {
-        let [from, to] = [(); 2].map(|()| {
-            let mut at = random.choice(graph.nodes()).unwrap().at;
-            for axis in [0, 1 + usize::from(up == nodegraph::Up::Y)] {
-                at[axis] += (random.f32() - 0.5) * spread;
-            }
-            at
-        });
-        let request = Request::new(from, to).by(hull);
+    let (mut router, mut arrived) = (Router::new(), 0);
+    for request in random_requests(worlds[0].graph(), hull, count) {
         let [surveyed, probed] = worlds.each_ref().map(|world| router.route(world, &request).unwrap());
         assert_eq!(surveyed, probed, "{request:?}");
-        surveyed.route().is_some()
-    };
-    let arrived = (0..count).filter(arrives).count();
-    assert!(graph.survey_floor(hull) > 0 && worlds[1].graph().survey_floor(hull) == 0);
+        arrived += usize::from(surveyed.route().is_some());
+    }
+    assert_eq!(worlds.each_ref().map(|world| world.graph().survey_floor(hull) > 0), [true, false]);
     arrived
 }
 
@@ -45,7 +49,36 @@ fn the_survey_changes_no_route() {
     }
 }
 
-/// Whether each of Source's hulls gets the same links among the ten as alone, when no look is shared. Gives how many.
+/// Among the routes in the depot that are one straight walk, the share that read no solid.
+///
+/// With a tile budget of 0, each read of a solid unpacks its tile. A warm router allocates for nothing else.
+fn share_of_walks_without_a_probe(is_surveying: bool) -> f32 {
+    let mut graph = Graph::load("graphs/depot.graph").unwrap();
+    graph.set_tile_budget(Some(0));
+    graph.set_surveying(is_surveying);
+    let (requests, world, mut router) = (random_requests(&graph, HullId(0), 600), World::new(graph), Router::new());
+    let (mut walks, mut unprobed) = (0_u16, 0_u16);
+    for request in requests {
+        // This also builds the survey along the walk.
+        let Ok(Outcome::Arrived(route)) = router.route(&world, &request) else { continue };
+        if matches!(&route.legs[..], [leg] if leg.by == Move::Walk && leg.gates.is_empty()) {
+            router.recycle(route);
+            let allocations = allocation_counter::measure(|| _ = router.route(&world, &request));
+            walks += 1;
+            unprobed += u16::from(allocations.count_total == 0);
+        }
+    }
+    assert!(walks > 30, "only {walks} walks");
+    f32::from(unprobed) / f32::from(walks)
+}
+
+#[test]
+fn the_survey_answers_over_a_third_of_straight_walks() {
+    let [surveyed, probed] = [true, false].map(share_of_walks_without_a_probe);
+    assert!(surveyed > 1.0 / 3.0 && probed == 0.0, "{surveyed} with the survey, {probed} without");
+}
+
+/// Asserts that each of Source's ten hulls gets the same links among the others as alone. Returns the number of links.
 pub fn compare_hulls(map: &std::path::Path) -> usize {
     let graph = |preset: &str| Compiler::new(map).presets([preset]).check().graph.unwrap();
     let (all, links) =
@@ -146,7 +179,14 @@ fn sheets(profiles: &[&[[i32; 2]]], height: u32, nodes: &str) -> Level {
 fn a_seam_in_a_steep_ramp_is_no_wall() {
     let nodes = "Air(at: (-500, -500, 3000)), Air(at: (500, 500, 3000))";
     let mut level = sheets(&[&[[-1000, -1000], [8, 8], [1000, 1000]]], 88, nodes);
-    level.route(json!({"from": [6, 0, 70], "to": [6, 390, 70]}), json!({"status": "arrived"}));
+    // The ramp rises at 45 degrees, so the hull rests on its edge: at x = 38, plus the clearance of 1/32.
+    let leg = json!({"move": "walk", "from": [6, 0, 38.03], "to": [6, 390, 38.03]});
+    level.route(json!({"from": [6, 0, 70], "to": [6, 390, 70]}), json!({"status": "arrived", "legs": [leg]}));
+
+    let mut unsurveyed = Graph::from_bytes(&level.graph().to_bytes()).unwrap();
+    unsurveyed.set_surveying(false);
+    let route = |world| Router::new().route(world, &Request::new([6.0, 0.0, 70.0], [6.0, 390.0, 70.0])).unwrap();
+    assert_eq!(route(level.0.world()), route(&World::new(unsurveyed)));
 }
 
 #[test]

@@ -22,11 +22,11 @@ fn the_guide_goes_from_an_empty_folder_to_a_checked_graph() {
         for (command, expected) in
             block.split("$ nodegraph ").filter(|_| language == "console").filter_map(|step| step.split_once('\n'))
         {
-            let run = project.run(command);
+            let run = project.run_expecting(i32::from(expected.contains("error[expectation-failed]")), command);
             assert_eq!((run.stderr + &run.stdout).replace('\\', "/").trim(), expected.trim(), "nodegraph {command}");
             commands += 1;
         }
     }
     assert!(commands >= 6);
-    assert_eq!(project.run("check maps/level.ron --strict").status, 0);
+    project.run("check maps/level.ron --strict");
 }

@@ -67,12 +67,15 @@ fn routes_cost_the_same_under_any_gates_blockers_and_costs() {
             for _ in 0..25 {
                 let [from, to] = [(); 2].map(|()| [random.i32(0..SIDE) as f32, random.i32(0..SIDE) as f32, 50.0]);
                 let request = Request::new(from, to).by(traveller.clone()).smooth(false);
-                let [plain, strode] = [0, 1].map(|side| routers[side].route(&worlds[side], &request).unwrap());
-                assert_eq!(plain.status(), strode.status(), "seed {seed}: {request:?}");
-                let Some((plain, strode)) = plain.route().zip(strode.route()) else { continue };
-                assert!((strode.cost / plain.cost - 1.0).abs() < 1e-4, "seed {seed}: {plain:?} against {strode:?}");
+                let [plain, clustered] = [0, 1].map(|side| routers[side].route(&worlds[side], &request).unwrap());
+                assert_eq!(plain.status(), clustered.status(), "seed {seed}: {request:?}");
+                let Some((plain, clustered)) = plain.route().zip(clustered.route()) else { continue };
+                assert!(
+                    (clustered.cost / plain.cost - 1.0).abs() < 1e-4,
+                    "seed {seed}: {plain:?} against {clustered:?}"
+                );
                 (0..2).for_each(|side| work[side] += routers[side].work());
-                assert!(routers[0].is_valid(&worlds[0], &traveller, strode).unwrap());
+                assert!(routers[0].is_valid(&worlds[0], &traveller, clustered).unwrap());
                 let slack = routers[1].route(&worlds[1], &request.slack(0.02)).unwrap().route().unwrap().cost;
                 assert!((0.9999..1.0201).contains(&(slack / plain.cost)), "seed {seed}: {slack} for {plain:?}");
                 work[2] += routers[1].work();
@@ -85,10 +88,20 @@ fn routes_cost_the_same_under_any_gates_blockers_and_costs() {
 }
 
 #[test]
-fn a_search_over_frames_strides_too() {
-    let ([_, world], mut router) = (worlds(0), Router::new());
+fn a_search_over_frames_crosses_clusters_too() {
+    let (worlds, mut router) = (worlds(0), Router::new());
     let request = Request::new([200.0, 11_000.0, 50.0], [11_500.0, 6000.0, 50.0]);
-    let mut pending = PendingRoute::new(request.clone());
-    let sliced = std::iter::repeat_with(|| pending.resume(&world, &mut router, 7).unwrap()).flatten().next().unwrap();
-    assert!(sliced.route().is_some() && sliced == router.route(&world, &request).unwrap());
+    let [plain_work, clustered_work] = worlds.each_ref().map(|world| {
+        let (mut pending, mut work) = (PendingRoute::new(request.clone()), 0);
+        let sliced = loop {
+            let outcome = pending.resume(world, &mut router, 7).unwrap();
+            work += router.work();
+            if let Some(outcome) = outcome {
+                break outcome;
+            }
+        };
+        assert!(sliced.route().is_some() && sliced == router.route(world, &request).unwrap());
+        work
+    });
+    assert!(clustered_work < plain_work, "{clustered_work} with the hierarchy, {plain_work} without");
 }

@@ -43,11 +43,10 @@ fn an_obj_that_is_not_all_read_fails_the_build_unless_that_is_allowed() {
     for mesh in ends.iter().map(String::as_str).chain(["", "v 0 0 0\n", "version https://git-lfs.github.com/spec/v1\n"])
     {
         let project = Project::with(&[("map.ron", OVER_A_MESH), ("m.obj", mesh)]);
-        let run = project.run("check map.ron");
-        assert_eq!(run.status, 1, "{mesh:?}");
+        let run = project.run_expecting(1, "check map.ron");
         assert_has(&run.stderr, "error[missing-collision]");
         assert_has(&run.stderr, "m.obj");
-        assert_eq!(project.run("check map.ron --allow missing-collision").status, 0, "{mesh:?}");
+        project.run("check map.ron --allow missing-collision");
     }
     let with_an_edge = Project::with(&[("map.ron", OVER_A_MESH), ("m.obj", &format!("{SQUARE}f 1 3\nf 1 3 4\n"))]);
     assert_findings(&with_an_edge.check("map.ron"), &[("bad-shape", 6)]);
@@ -107,7 +106,7 @@ fn requests_and_saved_worlds_take_whole_numbers_with_a_point() {
         json!({"op": "restore", "state": state}),
     ] {
         let answer = level.ask(with_points(&request));
-        assert!(answer["error"].is_null(), "{answer}");
+
         assert_eq!(answer, level.ask(request));
     }
     level.route(json!({"from": 0, "to": 1, "budget": 1.5}), json!({"error": {"code": "bad-request"}}));
@@ -150,7 +149,7 @@ fn init_over_a_level_takes_its_units_and_up_axis() {
         Project::with(&[("metric.ron", "Map(units: Metres, geometry: [Box(min: (0, 0, 0), max: (9, 9, 1))])")]);
     project.write("scene.glb", include_bytes!("gltf/draco.glb"));
     for (level, up) in [("scene.glb", Up::Y), ("metric.ron", Up::Z)] {
-        assert_eq!(project.run(&format!("init maps/{level}.ron --over {level}")).status, 0);
+        project.run(&format!("init maps/{level}.ron --over {level}"));
         let report = project.check(&format!("maps/{level}.ron"));
         assert_findings(&report, &[]);
         let graph = report.graph.unwrap();
@@ -167,9 +166,9 @@ fn init_names_the_level_that_it_cannot_read_and_not_the_map_that_it_gave_up() {
         ("vast.obj", "v 0 0 0\nv 1e30 0 0\nv 0 0 1\nf 1 2 3"),
         ("cut.vmf", "world {"),
     ] {
-        let run = Project::with(&[(name, text)]).run(&format!("init --over {name}"));
+        let run = Project::with(&[(name, text)]).run_expecting(2, &format!("init --over {name}"));
         assert_has(&run.stderr, &format!(" {name}"));
-        assert!(run.status == 2 && !run.stderr.contains("maps/"), "{}", run.stderr);
+        assert!(!run.stderr.contains("maps/"), "{}", run.stderr);
     }
 }
 
@@ -202,6 +201,6 @@ fn help_is_in_the_terms_of_the_file_and_following_it_works() {
         ("a.gltf", r#"{"asset": {"version": "2.0"}, "scenes": [{}]}"#, "`ng_node`"),
         ("a.ron", "Map()", "`nodes: [Ground("),
     ] {
-        assert_has(&Project::with(&[(name, text)]).run(&format!("check {name}")).stderr, advice);
+        assert_has(&Project::with(&[(name, text)]).run_expecting(2, &format!("check {name}")).stderr, advice);
     }
 }

@@ -40,9 +40,8 @@ fn files_under(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 /// No file at all is written, not even a graph.
 #[track_caller]
 fn assert_refused(project: &Project, command: &str, file: &str, cause: &str) {
-    let (before, run) = (files_under(&project.path("")), project.run(&format!("{command} {file}")));
+    let (before, run) = (files_under(&project.path("")), project.run_expecting(2, &format!("{command} {file}")));
     assert!(files_under(&project.path("")) == before, "`{command} {file}` wrote something");
-    assert_eq!(run.status, 2, "{command} {file}");
     assert_has(&run.stderr, &format!("cannot write {file}: "));
     assert_has(&run.stderr, cause);
 }
@@ -94,7 +93,7 @@ fn a_link_leads_to_no_map_and_no_input() {
     std::os::unix::fs::symlink("../maps/other.ron", project.path("graphs/room.graph")).unwrap();
     let looking = project.run("route maps/room.ron --from west --to east");
     assert_has(&looking.stderr, "warning[cannot-write]");
-    assert_eq!([looking.status, project.run("compile maps/room.ron").status], [0, 2]);
+    project.run_expecting(2, "compile maps/room.ron");
     assert_eq!(project.read("maps/other.ron"), ROOM.as_bytes());
 
     project.write("level.vmf", map("", ""));
@@ -107,11 +106,11 @@ fn a_dump_replaces_an_earlier_one_unless_a_level_is_made_from_it() {
     for name in ["floor.obj", "floor.gltf", "floor.glb"] {
         let (project, file) = (project(), format!("maps/{name}"));
         for _ in 0..2 {
-            assert_eq!(project.run(&format!("dump maps/room.ron -o {file}")).status, 0, "{name}");
+            project.run(&format!("dump maps/room.ron -o {file}"));
         }
         project.edit("maps/room.ron", "wall.obj", name);
         for graph in ["graphs/room.graph", "far/away/room.graph"] {
-            assert_eq!(project.run(&format!("compile maps/room.ron -o {graph}")).status, 0);
+            project.run(&format!("compile maps/room.ron -o {graph}"));
         }
         // By its place, although it has changed since.
         let built = project.read(&file);
@@ -130,8 +129,8 @@ fn a_dump_replaces_an_earlier_one_unless_a_level_is_made_from_it() {
 #[test]
 fn a_read_only_graph_may_be_fresh_and_is_never_replaced() {
     let project = project();
-    assert_eq!(project.run("compile maps/room.ron --depfile graphs/room.graph").status, 2);
-    assert_eq!(project.run("compile maps/room.ron").status, 0);
+    project.run_expecting(2, "compile maps/room.ron --depfile graphs/room.graph");
+    project.run("compile maps/room.ron");
     assert_refused(&project, "dump graphs/room.graph --format json -o", "graphs/room.graph", "one of the inputs");
     make_read_only(&project, "graphs/room.graph");
     assert_has(&project.run("compile maps/room.ron").stdout, "fresh");
@@ -151,7 +150,7 @@ fn the_library_refuses_as_the_command_does() {
 fn export_keeps_the_games_own_file_once() {
     let project = Project::with(&[("maps/town.vmf", &map("", "")), ("maps/other.vmf", &map("", ""))]);
     project.edit("maps/other.vmf", "-200 0 8", "-300 0 8");
-    assert_eq!(project.run("export maps/other.vmf --map-version 1 -o shipped.ain").status, 0);
+    project.run("export maps/other.vmf --map-version 1 -o shipped.ain");
     let (ain, original) = ("maps/graphs/town.ain", project.read("shipped.ain"));
     project.write(ain, &original);
     assert_refused(&project, "compile maps/town.vmf -o", ain, "it is a map");
@@ -159,7 +158,7 @@ fn export_keeps_the_games_own_file_once() {
     let export = |version: u32| project.run(&format!("export maps/town.vmf --map-version {version}"));
     assert_has(&export(1).stderr, "is kept as maps/graphs/town.ain.orig");
     let (first, second) = (project.read(ain), export(2));
-    assert!(second.status == 0 && !second.stderr.contains("kept") && project.read(ain) != first);
+    assert!(!second.stderr.contains("kept") && project.read(ain) != first);
     assert!(project.read("maps/graphs/town.ain.orig") == original && first != original);
 
     make_read_only(&project, "shipped.ain");
@@ -170,16 +169,15 @@ fn export_keeps_the_games_own_file_once() {
 fn export_writes_nothing_after_a_failed_expectation() {
     let project = project();
     project.edit("maps/room.ron", "nodes:", r#"expect: [NoRoute(from: "west", to: "east")], nodes:"#);
-    let run = project.run("export maps/room.ron --map-version 1 -o room.ain");
+    let run = project.run_expecting(1, "export maps/room.ron --map-version 1 -o room.ain");
     assert_has(&run.stderr, "error[expectation-failed]");
-    assert!(run.status == 1 && !project.path("room.ain").exists());
+    assert!(!project.path("room.ain").exists());
 }
 
 #[test]
 fn checking_a_graph_in_place_of_its_map_is_a_usage_error() {
     let project = project();
-    assert_eq!(project.run("compile maps/room.ron").status, 0);
-    let run = project.run("compile --check graphs/room.graph");
+    project.run("compile maps/room.ron");
+    let run = project.run_expecting(2, "compile --check graphs/room.graph");
     assert_has(&run.stderr, "graphs/room.graph is not a map");
-    assert_eq!(run.status, 2);
 }

@@ -92,7 +92,7 @@ fn assert_same(converted: &Graph, original: &Graph) {
 #[test]
 fn a_converted_map_compiles_to_the_same_graph_and_is_never_overwritten_unasked() {
     let project = Project::samples();
-    assert_eq!(project.run("convert maps/outpost.vmf -o ours/outpost.ron").status, 0);
+    project.run("convert maps/outpost.vmf -o ours/outpost.ron");
     let text = String::from_utf8(project.read("ours/outpost.ron")).unwrap();
     assert_has(
         &text,
@@ -110,7 +110,7 @@ fn a_converted_map_compiles_to_the_same_graph_and_is_never_overwritten_unasked()
         "maps/outpost.vmf --level maps/hills.obj",
         "lost.bsp",
     ] {
-        assert_eq!(project.run(&format!("convert {refused}")).status, 2, "{refused}");
+        project.run_expecting(2, &format!("convert {refused}"));
     }
     assert_eq!(project.read("ours/outpost.ron"), b"edited");
 }
@@ -118,8 +118,8 @@ fn a_converted_map_compiles_to_the_same_graph_and_is_never_overwritten_unasked()
 #[test]
 fn a_shipped_graph_becomes_a_node_file_over_the_level_that_it_serves() {
     let project = Project::samples();
-    assert_eq!(project.run("export maps/outpost.vmf --map-version 1").status, 0);
-    assert_eq!(project.run("convert maps/graphs/outpost.ain -o shipped.ron").status, 0);
+    project.run("export maps/outpost.vmf --map-version 1");
+    project.run("convert maps/graphs/outpost.ain -o shipped.ron");
     let places = |map| {
         Vec::from_iter(
             project.level(map).graph().nodes().iter().filter(|node| node.linked).map(|node| (node.kind, node.at)),
@@ -163,7 +163,7 @@ fn presets_are_named_in_a_map_or_on_the_command_line_and_take_the_maps_units() {
     assert_has(&project.run("compile map.ron --preset source.tiny,half_life.human").stdout, "the options changed");
     assert_eq!(sizes(&Graph::load(project.path("graphs/map.graph")).unwrap()), ["tiny 0.6096", "human 0.8128"]);
     assert_has(&project.run("compile map.ron --preset source.tiny,half_life.human").stdout, "fresh");
-    assert_has(&project.run("check map.ron --preset quack").stderr, "quake");
+    assert_has(&project.run_expecting(2, "check map.ron --preset quack").stderr, "quake");
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn the_depfile_lists_the_inputs_as_make_spells_them() {
     let project =
         Project::with(&[("map.ron", map), ("my art/$floor #1.obj", "v -99 -99 0\nv 99 -99 0\nv 0 99 0\nf 1 2 3")]);
     for _built_then_fresh in 0..2 {
-        assert_eq!(project.run("compile map.ron --depfile map.d").status, 0);
+        project.run("compile map.ron --depfile map.d");
         let mesh = r"my\ art/$$floor\ \#1.obj";
         assert_eq!(
             String::from_utf8(project.read("map.d")).unwrap(),
@@ -206,7 +206,7 @@ fn a_mesh_in_other_units_or_axes_than_its_nodes_gets_the_hint_that_mends_it() {
         let first = &report.diagnostics[0];
         assert_eq!((first.code.to_string(), first.line), ("mesh-misfit".to_owned(), Some(2)));
         assert_has(first.help.as_ref().unwrap(), &format!("`{cure}`"));
-        assert_eq!(terraces(scale, is_y_up, cure).run("check --strict map.ron").status, 0);
+        terraces(scale, is_y_up, cure).run("check --strict map.ron");
     }
     let y_up_nodes = terraces(1.0, true, "");
     [(-200, 200, 44), (200, 600, 44), (1000, 200, 204), (1400, 600, 204)]
@@ -239,7 +239,7 @@ fn an_obj_as_people_save_it_gives_the_links_of_a_clean_one() {
 fn a_level_that_is_imported_out_of_its_place_is_not_exported() {
     let project = Project::samples();
     project.write("maps/moved.ron", r#"Map(geometry: [Import(path: "OUTPOST.vmf", at: (5000, 0, 0))])"#);
-    assert_has(&project.run("export maps/moved.ron --map-version 1").stderr, "is where the level has it");
+    assert_has(&project.run_expecting(2, "export maps/moved.ron --map-version 1").stderr, "is where the level has it");
     project.edit("maps/moved.ron", "5000", "0");
     assert_has(&project.run("export maps/moved.ron --map-version 1").stdout, "graphs/outpost.ain");
 }

@@ -178,9 +178,8 @@ fn a_damaged_model_or_package_is_an_error_with_its_cause() {
         (&[listed, ("game/a_001.vpk", &vec![0; archive.len()])], "its checksum is wrong"),
     ];
     for (files, cause) in cases {
-        let run = project("prop_static", CRATE, files).run("check map.vmf --game game");
+        let run = project("prop_static", CRATE, files).run_expecting(2, "check map.vmf --game game");
         assert_has(&run.stderr, cause);
-        assert_eq!(run.status, 2);
     }
 }
 

@@ -29,7 +29,6 @@ fn a_bad_request_gets_an_error_and_the_stream_goes_on() {
     let answers: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let expected = cases.iter().map(|(_, code)| json!({"error": {"code": code}})).chain([json!({"reachable": true})]);
     assert_json(&answers.into(), expected.collect());
-    assert_eq!(run.status, 0);
 }
 
 #[test]

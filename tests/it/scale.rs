@@ -381,7 +381,7 @@ fn a_follower_finishes_its_jump_or_ride_whatever_a_swap_changes() {
 #[test]
 fn info_counts_what_is_in_a_graph_and_says_whether_it_is_fresh() {
     let project = Project::samples();
-    assert_eq!(project.run("info maps/harbour.ron").status, 2);
+    project.run_expecting(2, "info maps/harbour.ron");
     project.run("compile maps/harbour.ron");
     let info: Value = serde_json::from_str(&project.run("info graphs/harbour.graph --json").stdout).unwrap();
     assert_json(

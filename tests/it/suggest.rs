@@ -37,7 +37,7 @@ fn a_forgotten_room_is_repaired_and_the_rest_of_the_file_is_kept() {
     let project = depot_with_an_empty_vault();
     let text = || String::from_utf8(project.read("maps/depot.ron")).unwrap();
     project.edit("maps/depot.ron", "expect: [", "expect: [Coverage(at_least: 0.96),");
-    assert_eq!(project.run("check maps/depot.ron").status, 1);
+    project.run_expecting(1, "check maps/depot.ron");
 
     let before = text();
     let printed = project.run("suggest maps/depot.ron --hull human").stdout;
@@ -188,8 +188,7 @@ fn an_editors_map_gets_a_side_file() {
     assert!(report["share"].as_f64().unwrap() > 0.995, "{report}");
 
     project.write("maps/outpost.nodes.ron", format!("Map(geometry: [{YARD}])"));
-    let run = project.run("suggest maps/outpost.vmf --write");
-    assert_eq!(run.status, 2);
+    let run = project.run_expecting(2, "suggest maps/outpost.vmf --write");
     assert_has(&run.stderr, "does not import");
 }
 
@@ -225,11 +224,8 @@ fn nodes_that_would_break_an_expectation_are_not_written() {
         expect: [NoRoute(from: "a", to: "b")])"#
     );
     let project = Project::with(&[("map.ron", &map), ("void.ron", "Map()")]);
-    let run = project.run("suggest map.ron --write");
+    let run = project.run_expecting(1, "suggest map.ron --write");
     assert_has(&run.stderr, "nothing was written");
-    assert_eq!(
-        (run.status, project.read("map.ron"), project.path("").read_dir().unwrap().count()),
-        (1, map.into_bytes(), 2)
-    );
+    assert_eq!((project.read("map.ron"), project.path("").read_dir().unwrap().count()), (map.into_bytes(), 2));
     assert_has(&project.run("suggest void.ron").stderr, "nowhere for a node");
 }

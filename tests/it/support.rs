@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use nodegraph::query::Session;
-use nodegraph::{Compiler, Graph, Report, World};
+use nodegraph::{Compiler, Graph, Report, Severity, World};
 use serde_json::{Value, json};
 
 pub const FLOOR: &str = r#"Box(min: (-4000, -4000, -16), max: (4000, 4000, 0), name: "floor")"#;
@@ -73,16 +73,28 @@ impl Project {
         Level(Session::new(World::new(Graph::from_bytes(&graph.to_bytes()).unwrap())))
     }
 
+    /// Runs the binary, which must succeed.
+    #[track_caller]
     pub fn run(&self, line: &str) -> Run {
-        self.feed(line, "")
+        self.run_expecting(0, line)
     }
 
-    pub fn run_with(&self, line: &str, variables: &[(&str, &str)]) -> Run {
-        self.command(line).envs(variables.iter().copied()).output().unwrap().into()
+    /// Runs the binary, which must exit with `status`.
+    #[track_caller]
+    pub fn run_expecting(&self, status: i32, line: &str) -> Run {
+        self.run_with(status, line, &[])
     }
 
+    /// Like `run_expecting`, with these environment variables.
+    #[track_caller]
+    pub fn run_with(&self, status: i32, line: &str, variables: &[(&str, &str)]) -> Run {
+        Run::from(self.command(line).envs(variables.iter().copied()).output().unwrap()).expect_status(status, line)
+    }
+
+    /// Like `run`, with this standard input.
+    #[track_caller]
     pub fn feed(&self, line: &str, input: impl Into<Vec<u8>>) -> Run {
-        self.command(line).write_stdin(input).output().unwrap().into()
+        Run::from(self.command(line).write_stdin(input).output().unwrap()).expect_status(0, line)
     }
 
     /// It sees none of this machine's games.
@@ -93,6 +105,14 @@ impl Project {
         }
         command.args(line.split_whitespace()).current_dir(self.0.path()).env("HOME", self.0.path());
         command
+    }
+}
+
+impl Run {
+    #[track_caller]
+    fn expect_status(self, status: i32, line: &str) -> Run {
+        assert_eq!(self.status, status, "the status of `nodegraph {line}`\n{}{}", self.stdout, self.stderr);
+        self
     }
 }
 
@@ -114,12 +134,27 @@ pub fn assert_findings(report: &Report, expected: &[(&str, u32)]) {
     assert_eq!(findings(report), expected, "{:#?}", report.diagnostics);
 }
 
+/// Asserts that there is a graph, or else an error that points into one of `files`.
+#[track_caller]
+pub fn assert_graph_or_error_in(report: &Report, files: &[&str]) {
+    let mut errors = report.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+    let names_a_file = errors.any(|error| files.iter().any(|file| Path::new(&error.file).ends_with(file)));
+    assert!(report.graph.is_some() || names_a_file, "no error in {files:?}: {:#?}", report.diagnostics);
+}
+
 #[track_caller]
 pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "no {part:?} in:\n{text}");
 }
 
-/// An expected object names only the fields that matter, and numbers may differ by a twentieth.
+/// A whole number must be right to a thousandth. Any other is taken as rounded to hundredths. Both tolerances are well
+/// under the clearance of 1/32 inch, and grow by the error that `f32` has in a large value.
+fn is_close(expected: f64, actual: f64) -> bool {
+    let tolerance = if expected.fract() == 0.0 { 0.001 } else { 0.005 };
+    (expected - actual).abs() <= tolerance + expected.abs() * 2.0e-6
+}
+
+/// An expected object names only the fields that matter. Numbers are compared by `is_close`.
 fn matches(expected: &Value, actual: &Value) -> bool {
     match (expected, actual) {
         (Value::Object(fields), Value::Object(found)) => {
@@ -128,9 +163,7 @@ fn matches(expected: &Value, actual: &Value) -> bool {
         (Value::Array(items), Value::Array(found)) => {
             items.len() == found.len() && items.iter().zip(found).all(|(item, actual)| matches(item, actual))
         }
-        (Value::Number(number), Value::Number(found)) => {
-            (number.as_f64().unwrap() - found.as_f64().unwrap()).abs() <= 0.05
-        }
+        (Value::Number(number), Value::Number(found)) => is_close(number.as_f64().unwrap(), found.as_f64().unwrap()),
         _ => expected == actual,
     }
 }
@@ -151,8 +184,16 @@ impl Level {
         self.0.world().graph()
     }
 
-    /// A route's answer gains `moves`: those of its legs, with repeats merged.
+    /// Like `try_ask`, but the answer must not be an error.
+    #[track_caller]
     pub fn ask(&mut self, request: Value) -> Value {
+        let answer = self.try_ask(request.clone());
+        assert!(answer["error"].is_null(), "{request} gave {answer}");
+        answer
+    }
+
+    /// Returns the answer or the error. A route's answer gains `moves`: the moves of its legs, with repeats merged.
+    fn try_ask(&mut self, request: Value) -> Value {
         let mut answer: Value = serde_json::from_str(&self.0.answer(request.to_string())).unwrap();
         if let Some(legs) = answer["legs"].as_array() {
             let mut moves: Vec<Value> = legs.iter().map(|leg| leg["move"].clone()).collect();
@@ -164,7 +205,8 @@ impl Level {
 
     #[track_caller]
     pub fn expect(&mut self, request: Value, expected: Value) {
-        assert_json(&self.ask(request), expected);
+        let answer = if expected["error"].is_null() { self.ask(request) } else { self.try_ask(request) };
+        assert_json(&answer, expected);
     }
 
     /// `request` needs no `op`.

@@ -84,8 +84,7 @@ fn all_nodes_in_reach_and_the_nearest_of_many_goals_go_by_route() {
 #[test]
 fn the_sight_command_names_what_is_in_the_way() {
     let (project, line) = (Project::samples(), "sight maps/depot.ron --from 688,110,64 --to 688,290,64");
-    let run = project.run(line);
-    assert_eq!((run.status, run.stdout.as_str()), (1, "blocked\n  vault_door at (688, 204, 64)\n"));
+    assert_eq!(project.run_expecting(1, line).stdout, "blocked\n  vault_door at (688, 204, 64)\n");
     assert_eq!(project.run(&format!("{line} --open vault_door")).stdout, "clear\n");
     yard().expect(json!({"op": "can_see", "from": [-99, 250, 9], "to": [99, 250, 9]}), json!({"clear": false}));
 }

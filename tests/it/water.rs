@@ -69,7 +69,11 @@ fn a_fish_keeps_to_the_water_and_crosses_the_seam_of_two_volumes() {
     assert_eq!(tanks(0).links("fish"), ["a swim b", "b swim a"]);
     let mut apart = tanks(1);
     assert_eq!(apart.links("fish"), [""; 0]);
-    apart.probe(json!({"move": "swim", "from": "a", "to": "b"}), json!({"reason": "out_of_reach", "at": [0, 0, -35]}));
+    // A swimmer is still in the water 1/128 past its side.
+    apart.probe(
+        json!({"move": "swim", "from": "a", "to": "b"}),
+        json!({"reason": "out_of_reach", "at": [0.0078, 0, -35]}),
+    );
     apart.route(json!({"from": [-100, 110, -10], "to": "a"}), json!({"status": "bad_start"}));
     apart.route(json!({"from": [-100, 0, -10], "to": [-250, 50, -80]}), json!({"moves": ["swim"]}));
 }
@@ -86,7 +90,8 @@ fn water_stops_only_those_who_wade_and_only_past_their_depth() {
     assert_eq!(flooded(30.0).links("wader").len(), 2);
     let mut deep = flooded(30.5);
     assert_eq!((deep.links("wader").len(), deep.links("diver").len()), (0, 2));
-    deep.probe(json!({"from": "a", "to": "b", "hull": "wader"}), json!({"reason": "blocked", "at": [-50, 0, 0]}));
+    // A wader meets the water 1/256 before its side.
+    deep.probe(json!({"from": "a", "to": "b", "hull": "wader"}), json!({"reason": "blocked", "at": [-50.004, 0, 0]}));
     deep.expect(json!({"op": "settle", "at": [0, 0, 0], "hull": "wader"}), json!({"at": null}));
 }
 

@@ -94,14 +94,13 @@ fn diff_tells_of_a_long_jump_that_is_lost() {
     let (mut ain, _) = export(&project, "map.ron --map-version 1");
     ain.links.clear();
     project.write("bare.ain", ain.to_bytes());
-    let run = project.run("diff out.ain bare.ain --strict");
+    let run = project.run_expecting(1, "diff out.ain bare.ain --strict");
     assert_has(&run.stdout, "human can no longer get from [#0] to [#1], or back, with jumps beyond the usual limits\n");
     assert_has(&run.stdout, "for human: now, the .ain has no way there\n");
-    assert_eq!(run.status, 1);
     assert_eq!(project.run("diff out.ain out.ain").stdout, "navigation is unchanged\n");
 
     assert_has(&project.run("diff out.ain map.ron").stdout, "no routes lost\nlinks lost (1):\n  jump #0");
     project.edit("map.ron", "height: 72", "height: 72, jump_across: 800, jump_up: 200");
     assert_eq!(project.run("diff out.ain map.ron").stdout, "navigation is unchanged\n");
-    assert_eq!(project.run("diff map.ron bare.ain --strict").status, 1);
+    project.run_expecting(1, "diff map.ron bare.ain --strict");
 }

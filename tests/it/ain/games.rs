@@ -20,8 +20,7 @@ fn empty_graph(version: i32) -> Vec<u8> {
 const OUTPUT: &str = "mod/maps/graphs/act1/town.ain";
 
 fn exported(project: &Project, flags: &str) -> Ain {
-    let run = project.run(&format!("export mod/maps/act1/town.vmf {flags}"));
-    assert_eq!(run.status, 0, "{}", run.stderr);
+    project.run(&format!("export mod/maps/act1/town.vmf {flags}"));
     Ain::from_bytes(&project.read(OUTPUT)).unwrap()
 }
 
@@ -68,9 +67,9 @@ fn nothing_is_written_for_a_game_whose_version_is_foreign_or_unknown() {
     ] {
         let project = game();
         project.write(name, &bytes);
-        let run = project.run("export mod/maps/act1/town.vmf");
+        let run = project.run_expecting(2, "export mod/maps/act1/town.vmf");
         assert_has(&run.stderr, cause);
-        assert_eq!((run.status, project.read(name), project.path(OUTPUT).exists()), (2, bytes, name == OUTPUT));
+        assert_eq!((project.read(name), project.path(OUTPUT).exists()), (bytes, name == OUTPUT));
         assert_eq!(exported(&project, "--ain-version 37").version, 37);
     }
 }

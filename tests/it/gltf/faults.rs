@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::COMPRESSED;
 use super::scene::{CUBE, F32, Scene, wall};
-use crate::support::{Project, assert_has};
+use crate::support::{Project, assert_graph_or_error_in, assert_has};
 
 #[track_caller]
 fn assert_refused(bytes: impl AsRef<[u8]>, part: &str) {
@@ -69,7 +69,7 @@ fn a_file_that_is_cut_short_says_so() {
 fn assert_graph_or_error(project: &Project, bytes: &[u8]) -> bool {
     project.write("map.glb", bytes);
     let report = project.check("map.glb");
-    assert!(report.graph.is_some() || !report.diagnostics.is_empty());
+    assert_graph_or_error_in(&report, &["map.glb"]);
     report.graph.is_some()
 }
 

@@ -140,7 +140,8 @@ fn a_nodes_hull_flag_makes_room_for_that_hull() {
     for (hull, is_used) in [("human", true), ("wide_human", false)] {
         assert_eq!(level.links(hull).contains(&"node1 walk node3".to_owned()), is_used, "{hull}");
     }
-    level.route(json!({"from": "node1", "to": "node3"}), json!({"legs": [{"to": [0, 296.97, 0]}]}));
+    // The wall at 310, less half the hull's width of 26, the clearance of 1/32 and a margin of 1/128.
+    level.route(json!({"from": "node1", "to": "node3"}), json!({"legs": [{"to": [0, 296.96, 0]}]}));
 }
 
 #[test]
@@ -210,11 +211,10 @@ fn a_preset_may_replace_the_hulls_that_a_map_names() {
     )"#;
     let project = Project::with(&[("map.vmf", &map(&wall("brick"), &link)), ("own.ron", own)]);
     for map in ["map.vmf --from node1 --to node2", "own.ron --from a --to b"] {
-        let compiled = project.run(&format!("compile {} --preset source.human -o a.graph", &map[..7]));
-        assert_eq!(compiled.status, 0, "{}", compiled.stderr);
+        project.run(&format!("compile {} --preset source.human -o a.graph", &map[..7]));
         assert_has(&project.run(&format!("route a.graph {}", &map[8..])).stdout, "walk");
     }
     project.edit("own.ron", r#"hull: "rat""#, r#"hull: "rta""#);
-    assert_has(&project.run("check own.ron --preset source.human").stderr, "no hull is called `rta`");
+    assert_has(&project.run_expecting(2, "check own.ron --preset source.human").stderr, "no hull is called `rta`");
     assert_eq!(findings(&project.check("own.ron")), [("unknown-hull".to_owned(), 5)]);
 }

@@ -1,11 +1,11 @@
 //! Imports, prefabs and instances that repeat, nest or multiply.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{assert_refused, assert_says, capped, one_file, repeated, scene, set_lump, with_geometry};
 use crate::bsp::writer::{Bsp, ints, record, shorts};
 use crate::hammer::{entity, map};
-use crate::support::{Project, assert_has};
+use crate::support::{Project, assert_json};
 
 /// Files from `0` up, each made from the name of the next, and then `last`.
 fn chain(length: usize, extension: &str, link: impl Fn(&str) -> String, last: &str) -> Project {
@@ -80,7 +80,10 @@ fn a_repeated_mesh_is_counted_before_it_is_repeated() {
 #[test]
 fn a_warning_in_every_copy_counts_once() {
     let project = copies([40, 26], &format!("Map(geometry: [{}])", "Convex(points: []),\n".repeat(100)));
-    assert_has(&capped(&project, "check --json map.ron").stdout, r#""status":"checked""#);
+    let report: Value = serde_json::from_str(&capped(&project, "check --json map.ron").stdout).unwrap();
+    let mut warnings = vec![json!({"code": "node-no-floor", "file": "map.ron"})];
+    warnings.extend((1..=100).map(|line| json!({"code": "bad-shape", "file": "p.ron", "line": line})));
+    assert_json(&report, json!({"status": "checked", "diagnostics": warnings}));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::writer::{phy_of, solid, vpk};
 use crate::hammer::{entity, map};
-use crate::support::{Project, Run, assert_has, assert_json};
+use crate::support::{Project, assert_has, assert_json};
 
 const ALLOW: (&str, &str) = ("NODEGRAPH_ALLOW", "missing-collision");
 
@@ -29,8 +29,7 @@ fn put_crate(project: &Project, path: &str, height: usize) {
 /// The height of the crate in the graph that `compile` makes.
 #[track_caller]
 fn height(project: &Project, arguments: &str, variables: &[(&str, &str)]) -> usize {
-    let run = project.run_with(&format!("compile {arguments} -o out.graph"), variables);
-    assert_eq!(run.status, 0, "{}", run.stderr);
+    project.run_with(0, &format!("compile {arguments} -o out.graph"), variables);
     let answer = project.feed("query out.graph", json!({"op": "settle", "at": [0, 500, 300]}).to_string());
     serde_json::from_str::<Value>(&answer.stdout).unwrap()["at"][2].as_f64().unwrap().round() as usize
 }
@@ -52,7 +51,7 @@ fn search_paths_are_tried_in_the_order_written() {
     {
         put_crate(&project, &format!("base/{unused}"), 99);
     }
-    assert_eq!(project.run("check base/mod/maps/sub/a.vmf").status, 1);
+    project.run_expecting(1, "check base/mod/maps/sub/a.vmf");
     let last_to_first = [
         "hl2/pak01_dir.vpk",
         "hl2/models/crate.phy",
@@ -89,9 +88,8 @@ fn a_mod_takes_content_from_the_steam_apps_that_it_names() {
     let paths = "game |appid_420|ep2/ep2_pak.vpk\ngame |all_source_engine_paths|hl2";
     let project =
         Project::with(&[("mods/mine/gameinfo.txt", &gameinfo(220, paths)), ("mods/mine/maps/a.vmf", &level())]);
-    let run = project.run("check mods/mine/maps/a.vmf");
+    let run = project.run_expecting(1, "check mods/mine/maps/a.vmf");
     assert_has(&run.stderr, "Steam has not installed the apps 220 and 420");
-    assert_eq!(run.status, 1);
 
     let library = project.path("disk").display().to_string();
     let list = format!(r#""libraryfolders" {{ "0" {{ "path" "{library}" }} }}"#);
@@ -113,7 +111,7 @@ fn a_graph_does_not_say_where_the_game_is() {
     put_crate(&project, "far/b/misc_dir.vpk", 30);
     assert_eq!(height(&project, "src/a.vmf --game a", &[]), 30);
     let (first, elsewhere) = (project.read("out.graph"), [("VPROJECT", "far/b"), ALLOW]);
-    assert_has(&project.run_with("compile src/a.vmf -o out.graph --depfile out.d", &elsewhere).stdout, "fresh");
+    assert_has(&project.run_with(0, "compile src/a.vmf -o out.graph --depfile out.d", &elsewhere).stdout, "fresh");
     assert_has(&String::from_utf8(project.read("out.d")).unwrap(), "far/b/misc_dir.vpk");
     height(&project, "src/a.vmf --force", &elsewhere);
     assert!(project.read("out.graph") == first);
@@ -123,17 +121,18 @@ fn a_graph_does_not_say_where_the_game_is() {
 fn a_machine_without_the_game_keeps_a_graph_that_has_its_models() {
     let project = Project::with(&[("a.vmf", &level()), ("empty/readme.txt", "")]);
     put_crate(&project, "game/models/crate.phy", 30);
-    assert_eq!(project.run("compile a.vmf --game game").status, 0);
+    project.run("compile a.vmf --game game");
     let good = project.read("graphs/a.graph");
-    assert_eq!(project.run_with("route a.vmf --from node1 --to node2", &[ALLOW]).status, 0);
-    assert_eq!(project.run("compile a.vmf").status, 1);
+    project.run_with(0, "route a.vmf --from node1 --to node2", &[ALLOW]);
+    project.run_expecting(1, "compile a.vmf");
     assert!(project.read("graphs/a.graph") == good);
 
-    assert_has(&project.run("compile a.vmf --check").stdout, "models/crate.phy can no longer be read");
-    let check = |flags: &str| project.run_with(&format!("compile a.vmf --check {flags}"), &[ALLOW]).status;
-    assert_eq!([check(""), check("--game empty")], [0, 1]);
+    assert_has(&project.run_expecting(1, "compile a.vmf --check").stdout, "models/crate.phy can no longer be read");
+    let check = |status, flags: &str| project.run_with(status, &format!("compile a.vmf --check {flags}"), &[ALLOW]);
+    check(0, "");
+    check(1, "--game empty");
     project.edit("a.vmf", "0 500 0", "0 400 0");
-    assert_eq!(check(""), 1);
+    check(1, "");
 }
 
 #[test]
@@ -142,16 +141,14 @@ fn a_condition_may_stand_in_the_middle_of_a_line() {
     let project = Project::with(&[("mod/gameinfo.txt", info), ("mod/maps/a.vmf", &level())]);
     project.write("console/models/crate.phy", "not this one");
     project.write("hl2/models/crate.phy", super::crate_phy(true));
-    let run = project.run("check mod/maps/a.vmf");
-    assert_eq!(run.status, 0, "{}", run.stderr);
+    project.run("check mod/maps/a.vmf");
 }
 
 #[test]
 fn a_faulty_gameinfo_is_an_error_with_its_line() {
     let project = Project::with(&[("maps/a.vmf", &level()), ("gameinfo.txt", &gameinfo(0, "game"))]);
-    let run = project.run("check maps/a.vmf");
+    let run = project.run_expecting(2, "check maps/a.vmf");
     assert_has(&run.stderr, "gameinfo.txt:9");
-    assert_eq!(run.status, 2);
 }
 
 fn lacking_models() -> Project {
@@ -167,8 +164,8 @@ fn lacking_models() -> Project {
 fn a_missing_model_fails_a_build_whether_or_not_its_graph_is_cached() {
     let project = lacking_models();
     let assert_fails = |command: &str| {
-        let Run { status, stderr, .. } = project.run_with(command, &[("NODEGRAPH_ALLOW", "")]);
-        assert!(status == 1 && !stderr.contains("leaf.mdl") && !project.path("graphs/a.ain").exists(), "{command}");
+        let stderr = project.run_with(1, command, &[("NODEGRAPH_ALLOW", "")]).stderr;
+        assert!(!stderr.contains("leaf.mdl") && !project.path("graphs/a.ain").exists(), "{command}");
         let parts =
             ["error[missing-collision]", "1 missing instance,", "2 x models/crate.mdl", "1 x m29.mdl", "1 x lost.vmf"];
         parts.iter().chain(&["--game", "--allow missing-collision"]).for_each(|part| assert_has(&stderr, part));
@@ -177,7 +174,6 @@ fn a_missing_model_fails_a_build_whether_or_not_its_graph_is_cached() {
     let assert_warns = |level: &str| {
         for command in ["route --from node1 --to node2", "dump", "view --no-open -o a.html", "coverage"] {
             let run = project.run(&format!("{command} {level}"));
-            assert_eq!(run.status, 0, "{command}");
             assert_has(&run.stderr, "warning[missing-collision]");
         }
     };
@@ -187,7 +183,7 @@ fn a_missing_model_fails_a_build_whether_or_not_its_graph_is_cached() {
             assert_has(&assert_fails(command), "no game was found");
         }
         assert_eq!(project.path("graphs/a.graph").exists(), is_cached);
-        assert_eq!(project.run("compile a.vmf --allow missing-collision").status, 0);
+        project.run("compile a.vmf --allow missing-collision");
     }
     assert_warns("graphs/a.graph");
     assert_fails("export graphs/a.graph");
@@ -198,16 +194,16 @@ fn a_missing_model_fails_a_build_whether_or_not_its_graph_is_cached() {
 fn a_mapper_can_accept_missing_models() {
     let project = lacking_models();
     for command in ["compile a.vmf", "check a.vmf --strict", "export a.vmf --map-version 1"] {
-        assert_eq!(project.run_with(command, &[ALLOW]).status, 0, "{command}");
+        project.run_with(0, command, &[ALLOW]);
     }
     let report = serde_json::from_str(&project.run("--allow missing-collision check a.vmf --json").stdout).unwrap();
     assert_json(&report, json!({"status": "checked", "diagnostics": [{"severity": "warning"}]}));
-    assert_eq!(project.run_with("check a.vmf", &[("NODEGRAPH_ALLOW", "missing-colision")]).status, 2);
+    project.run_with(2, "check a.vmf", &[("NODEGRAPH_ALLOW", "missing-colision")]);
 
     project
         .write("b.ron", r#"Map(geometry: [Import(path: "a.vmf")], intended: [Intended(code: "missing-collision")])"#);
     project.edit("a.vmf", r#""nodeid" "1""#, r#""nodeid" "1" "nodegraph_intended" "missing-collision""#);
-    assert_eq!(project.run("compile b.ron a.vmf --strict").status, 0);
+    project.run("compile b.ron a.vmf --strict");
 }
 
 #[test]
@@ -218,8 +214,8 @@ fn a_solid_model_in_a_quake_map_fails_too() {
              {{\n\"classname\" \"{class}\"\n{keys} \"gate\"\n}}\n"
         );
         let project = Project::with(&[("a.map", &text)]);
-        let run = project.run("check a.map");
+        let run = project.run_expecting(1, "check a.map");
         assert_has(&run.stderr, "1 x gate");
-        assert_eq!([run.status, project.run_with("check a.map", &[ALLOW]).status], [1, 0]);
+        project.run_with(0, "check a.map", &[ALLOW]);
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::entities::dump;
-use super::text::{entity, map, project, wall};
-use crate::support::findings;
+use super::text::{entity, level, map, project, wall};
+use super::{contents, hull_sizes};
+use crate::support::{assert_json, findings};
 
 const FGD: &str = include_str!("../../../tools/editors/nodegraph.fgd");
 const STANDALONE_FGD: &str = include_str!("../../../tools/editors/standalone.fgd");
@@ -42,7 +43,7 @@ fn classes(fgd: &'static str) -> BTreeMap<&'static str, Keys> {
 fn outcome(class: &str, keys: &str) -> String {
     let third = entity("info_node", "nodeid=3;origin=-200 300 8", "");
     let project = project(&map("quake", "", &(third + &entity(class, keys, ""))));
-    let run = project.run("dump a.map --format json");
+    let run = project.run_expecting(if keys.contains("no-such-code") { 2 } else { 0 }, "dump a.map --format json");
     format!("{} {:?}", run.stdout, findings(&project.check("a.map")))
 }
 
@@ -95,16 +96,37 @@ fn the_hint_types_are_those_that_the_importer_names() {
 }
 
 #[test]
-fn the_importer_knows_the_standalone_games_and_classes() {
-    let mut classes = classes(STANDALONE_FGD);
-    for (game, _) in &classes.remove("worldspawn").unwrap()["nodegraph_game"] {
-        assert!(project(&map(game, "", "")).check("a.map").graph.is_some(), "{game}");
-    }
-    // A class that the importer did not know would be a locked gate, as this one is.
-    let gates =
-        |class: &str| dump("quake", &entity(class, "targetname=a;spawnflags=1", &wall("brick")))["gates"].clone();
-    for class in classes.keys() {
-        assert_ne!(gates(class), gates("func_unknown"), "{class}");
+fn each_standalone_game_has_its_hulls() {
+    let hulls = |&(game, _): &(&str, &str)| format!("{game}: {}", hull_sizes(&level(game, "", "")));
+    assert_eq!(
+        Vec::from_iter(classes(STANDALONE_FGD)["worldspawn"]["nodegraph_game"].iter().map(hulls)),
+        [
+            "quake: player 32x56, monster 32x56, large 64x88",
+            "half_life: human 32x72, small 24x24, large 64x64, fly 64x64, player 32x72",
+            "quake2: player 32x56, monster 32x56, large 64x88",
+            "quake3: player 30x56",
+        ]
+    );
+}
+
+#[test]
+fn each_standalone_class_has_its_role() {
+    let gate = |name: &str, kind: &str, open: bool| json!({"name": name, "kind": kind, "open": open});
+    for &class in classes(STANDALONE_FGD).keys().filter(|&&class| class != "worldspawn") {
+        let entity = entity(class, "targetname=a;spawnflags=1", &wall("brick"));
+        let gates = dump("quake", &entity)["gates"].take();
+        let role = if gates == json!([]) { contents("quake", "", &entity, "").into() } else { gates };
+        // A class that the importer did not know would be a movable that starts shut, whatever its flags.
+        let expected = match class {
+            "func_clip" => json!("clip"),
+            "func_detail" => json!("solid"),
+            "func_illusionary" => json!("passable"),
+            "func_water" => json!("water"),
+            "func_door" => json!([gate("a", "movable", true)]),
+            "func_plat" => json!([gate("a", "platform", true), gate("a_bottom", "platform", false)]),
+            _ => panic!("this test has no role for {class}"),
+        };
+        assert_json(&json!({class: role}), json!({class: expected}));
     }
 }
 
