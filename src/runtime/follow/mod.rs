@@ -1,14 +1,14 @@
 //! Following a route, one time step after another.
 
-#[cfg(feature = "avoidance")]
-mod aside;
-#[cfg(feature = "avoidance")]
-mod avoid;
 mod course;
 mod crowd;
 mod doors;
+mod replan;
+#[cfg(feature = "avoidance")]
+mod sidestep;
+#[cfg(feature = "avoidance")]
+mod steering;
 mod stride;
-mod upkeep;
 
 use glam::{Vec2, Vec3};
 
@@ -136,7 +136,7 @@ pub struct Follower {
     velocity: Vec2,
     /// Where it arrived, and the seconds for which it will still try to get back there after a push.
     post: (Vec2, f32),
-    upkeep: upkeep::ReplanState,
+    upkeep: replan::ReplanState,
     holdup: stride::StuckState,
 }
 
@@ -160,7 +160,7 @@ impl Follower {
             seniority: 0,
             velocity: Vec2::ZERO,
             post: (Vec2::ZERO, 0.0),
-            upkeep: upkeep::ReplanState::default(),
+            upkeep: replan::ReplanState::default(),
             holdup: stride::StuckState::default(),
         };
         follower.upkeep.put_at = Some(at);

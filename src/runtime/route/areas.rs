@@ -3,7 +3,7 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::price::Motion;
+use super::cost::Motion;
 use super::trip::{Probing, Step, Trip};
 use super::{Leg, Traveller};
 use crate::base::collision::{Region, Solid, Solids};

@@ -5,9 +5,9 @@
 
 use glam::Vec4;
 
-use super::estimate::Heuristic;
+use super::generation_array::GenerationArray;
+use super::heuristic::Heuristic;
 use super::joins::Joins;
-use super::marks::GenerationArray;
 use super::trip::Trip;
 use crate::runtime::graph::{Cluster, Hierarchy, NodeId};
 

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::price::Motion;
+use super::cost::Motion;
 use super::trip::{Hop, Probing, Step, Trip};
 use crate::base::collision::Region;
 use crate::base::geometry::{Move, heading};

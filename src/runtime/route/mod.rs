@@ -1,30 +1,30 @@
 //! Routing: place the ends, try the direct move, join the graph, search, smooth.
 
 mod areas;
-mod carry;
 mod clusters;
+mod connect;
+mod cost;
 mod detour;
 mod diagnose;
-mod estimate;
-mod feasible;
-mod hops;
-mod indirect;
+mod generation_array;
+mod heuristic;
 mod joins;
 mod journey;
-mod live;
-mod marks;
+mod link_cache;
 mod outcome;
 #[cfg(feature = "compile")]
 mod outside_bans;
 mod pending;
 mod place;
-mod plan;
-mod price;
+mod planner;
 mod request;
 mod search;
 mod smooth;
+mod swap;
 mod tactics;
+mod tester;
 pub(crate) mod trip;
+mod zone_check;
 
 pub use diagnose::Diagnosis;
 pub use journey::{Journey, JourneyRequest, Section};
@@ -40,7 +40,7 @@ use crate::runtime::graph::{NodeId, Refusal};
 use crate::runtime::probe::Cause;
 use crate::runtime::world::World;
 use joins::Side;
-use plan::Planner;
+use planner::Planner;
 use trip::Trip;
 
 /// Answers requests about any [`World`]. It holds only buffers, which it reuses: keep one per thread.

@@ -1,6 +1,6 @@
 //! Rebuilds a hull's links with the map's bans applied, for the audit.
 
-use super::price::Motion;
+use super::cost::Motion;
 use super::trip::Trip;
 use super::{Router, Traveller};
 use crate::base::geometry::{Move, Moves};

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use super::plan::{Planner, Stage};
+use super::planner::{Planner, Stage};
 use super::trip::Trip;
 use super::{Outcome, Request, RequestError, Router};
 use crate::runtime::graph::Graph;

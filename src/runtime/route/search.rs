@@ -10,9 +10,9 @@ use std::ops::ControlFlow;
 use glam::Vec3;
 
 use super::clusters::{Cells, Stride};
-use super::estimate::Heuristic;
+use super::generation_array::GenerationArray;
+use super::heuristic::Heuristic;
 use super::joins::Joins;
-use super::marks::GenerationArray;
 use super::trip::{Halt, Hop, Step, Trip};
 use crate::runtime::graph::{Edge, IndexedLinks, NodeId};
 

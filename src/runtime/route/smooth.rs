@@ -1,7 +1,7 @@
 //! Dropping the waypoints that a moveprobe shows to be needless.
 
 use super::Route;
-use super::price::Motion;
+use super::cost::Motion;
 use super::trip::{Halt, Hop, Probing, Step, Trip};
 use crate::base::geometry::Move;
 use crate::runtime::graph::Endpoint;

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use glam::Vec3;
 
 use super::joins::Side;
-use super::plan::Planner;
+use super::planner::Planner;
 use super::smooth::Smoother;
 use super::trip::Trip;
 use super::{Outcome, Place, Request, RequestError, Route, Router, Traveller};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::live::LiveLinks;
+use super::link_cache::LiveLinks;
 use super::{Collision, Costs, Leg, RequestError, Traveller};
 use crate::base::geometry::{Move, Moves};
 use crate::runtime::graph::{Edge, Endpoint, Gates, Graph, HullLinks, Part, gates_of_all};

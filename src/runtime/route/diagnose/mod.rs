@@ -5,9 +5,9 @@ mod regions;
 
 pub(super) use regions::Regions;
 
+use super::cost::Motion;
 use super::joins::{Joins, Side};
-use super::plan::Planner;
-use super::price::Motion;
+use super::planner::Planner;
 use super::trip::{Halt, Probing, Trip};
 use super::{Outcome, Request, RequestError, Router};
 use crate::base::geometry::Move;

@@ -1,7 +1,7 @@
 //! A quick test, on zones, of whether a search can succeed.
 
+use super::generation_array::GenerationArray;
 use super::joins::Joins;
-use super::marks::GenerationArray;
 use super::trip::{Halt, Trip};
 
 /// In a graph of no more nodes than this, probing a join to save a search would cost more than it saves.

@@ -2,9 +2,9 @@
 
 use glam::Vec2;
 
-use super::avoid::Steering;
 use super::course::{Ahead, is_passable};
 use super::crowd::Crowd;
+use super::steering::Steering;
 use super::stride::HORIZON;
 use super::{Activity, Follower};
 use crate::runtime::route::trip::Probing;

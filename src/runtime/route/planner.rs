@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
-use super::feasible::ZoneCheck;
 use super::joins::{Joins, Side};
 use super::search::Search;
 use super::smooth::Smoother;
 use super::trip::{Halt, Hop, Step, Trip};
+use super::zone_check::ZoneCheck;
 use super::{Outcome, Request, RequestError, Route};
 use crate::base::geometry::Move;
 use crate::runtime::graph::Endpoint;

@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use super::price::Motion;
+use super::cost::Motion;
 use super::trip::{Hop, Probing, Trip};
 use super::{Collision, Costs};
 use crate::base::collision::{Region, Solids};

@@ -1,6 +1,6 @@
 //! Moves of several steps that are found in play: by way of a jump or a dive, or out of a ban.
 
-use super::price::Motion;
+use super::cost::Motion;
 use super::trip::{Halt, Hop, Probing, Step, Trip};
 use crate::base::geometry::Move;
 use crate::runtime::graph::Endpoint;

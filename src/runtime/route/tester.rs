@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Leg;
-use super::price::Motion;
+use super::cost::Motion;
 use super::trip::{Halt, Hop, ProbeScratch, Probing, Trip};
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Edge, Endpoint, Gates, gates_needed};
