@@ -1,17 +1,17 @@
-//! Noticing a shut door or platform in time to wait for it.
+//! Finds the shut door or platform that a follower must wait for.
 
-use super::Follower;
+use super::Pace;
+use super::path::Path;
 use crate::base::collision::{Region, Solid, SolidSet, Solids};
 use crate::base::geometry::Move;
 use crate::runtime::level::{GateId, GateKind};
 use crate::runtime::probe::Pose;
-use crate::runtime::route::trip::Trip;
-use crate::runtime::route::{Leg, RequestError, Router};
-use crate::runtime::world::World;
+use crate::runtime::route::{Leg, MoveTester};
 
-struct OneGate<'a>(&'a SolidSet, GateId);
+/// The solids in a set that belong to one gate.
+struct GateSolids<'a>(&'a SolidSet, GateId);
 
-impl Solids for OneGate<'_> {
+impl Solids for GateSolids<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
         self.0.visit(region, &mut |solid| {
             if solid.owner == self.1.0 {
@@ -21,42 +21,34 @@ impl Solids for OneGate<'_> {
     }
 }
 
-impl Follower {
-    /// One that the next stride of that length would bring it up to.
-    pub(super) fn door_ahead(
-        &self,
-        world: &World,
-        router: &mut Router,
-        length: f32,
-    ) -> Result<Option<GateId>, RequestError> {
-        let Some(course) = self.course.as_ref().filter(|course| !course.is_committed) else { return Ok(None) };
-        let (first, legs) = (course.leg(), &course.route.legs);
-        if legs[first..].iter().take(3).all(|leg| leg.gates.is_empty()) {
-            return Ok(None);
-        }
-        let (mut trip, ahead) =
-            (router.trip(world, &self.traveller)?, course.ahead(self.pose, length + self.pace.spacing));
-        let shut_on = |index: usize| match &legs[index] {
-            // It cannot wait in mid-air, so all that a jump needs must be open before it starts.
-            leg if leg.by == Move::Jump => self.shut_gate(&mut trip, leg, None),
-            // Nor can it wait where a lift is to set it down, if the deck is not there.
-            leg if !leg.by.is_probed() => self.shut_gate(&mut trip, legs.get(index + 1)?, Some([leg.poses[1]; 2])),
-            leg => self.shut_gate(&mut trip, leg, Some([self.pose, ahead.pose])),
-        };
-        Ok((first..legs.len().min(ahead.leg + 1)).find_map(shut_on))
-    }
+/// The gate that a stride of this length would reach.
+pub(super) fn door_ahead(
+    tester: &mut MoveTester<'_>,
+    pace: &Pace,
+    path: &Path,
+    from: Pose,
+    length: f32,
+) -> Option<GateId> {
+    let (legs, ahead) = (&path.route.legs, path.ahead(from, length + pace.spacing));
+    (path.leg()..legs.len().min(ahead.leg + 1)).find_map(|index| match &legs[index] {
+        // A follower cannot wait in mid-air, so every gate on a jump must be open before it starts.
+        leg if leg.by == Move::Jump => shut_gate(tester, pace, leg, None),
+        // It cannot wait at the end of a ride either, if the deck there is missing.
+        leg if !leg.by.is_probed() => shut_gate(tester, pace, legs.get(index + 1)?, Some([leg.poses[1]; 2])),
+        leg => shut_gate(tester, pace, leg, Some([from, ahead.pose])),
+    })
+}
 
-    /// One of the leg's that it must wait for: any at all, or one that a move between two spots would touch.
-    fn shut_gate(&self, trip: &mut Trip<'_>, leg: &Leg, between: Option<[Pose; 2]>) -> Option<GateId> {
-        let graph = trip.graph;
-        leg.gates.iter().copied().find(|&gate| {
-            let (solids, below) = match graph.gates()[gate.index()].kind {
-                _ if trip.view.is_open(gate) => return false,
-                GateKind::Movable if self.pace.waits_at_doors => (&graph.level.gate_solids, 0.0),
-                GateKind::Platform => (&graph.level.decks, graph.level.hull(trip.hull).step.into()),
-                _ => return false,
-            };
-            between.is_none_or(|[from, to]| trip.prober().met(&OneGate(solids, gate), from, to.at, below).is_some())
-        })
-    }
+/// The first gate on the leg that must be waited for. With `between`, only gates that this move touches count.
+fn shut_gate(tester: &mut MoveTester<'_>, pace: &Pace, leg: &Leg, between: Option<[Pose; 2]>) -> Option<GateId> {
+    let graph = tester.filter().graph;
+    leg.gates.iter().copied().find(|&gate| {
+        let (solids, below) = match graph.gates()[gate.index()].kind {
+            _ if tester.filter().view.is_open(gate) => return false,
+            GateKind::Movable if pace.waits_at_doors => (&graph.level.gate_solids, 0.0),
+            GateKind::Platform => (&graph.level.decks, tester.filter().hull.step.into()),
+            _ => return false,
+        };
+        between.is_none_or(|[from, to]| tester.prober().met(&GateSolids(solids, gate), from, to.at, below).is_some())
+    })
 }

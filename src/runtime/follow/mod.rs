@@ -1,8 +1,8 @@
-//! Following a route, one time step after another.
+//! Moves a character along its routes, one time step at a time.
 
-mod course;
 mod crowd;
 mod doors;
+mod path;
 mod replan;
 #[cfg(feature = "avoidance")]
 mod sidestep;
@@ -15,27 +15,26 @@ use glam::{Vec2, Vec3};
 use crate::base::geometry::{Move, Units};
 use crate::runtime::level::GateId;
 use crate::runtime::probe::Pose;
-use crate::runtime::route::trip::Trip;
 use crate::runtime::route::{Leg, Place, RequestError, Route, Router, Traveller};
 use crate::runtime::world::{BodyId, Capsule, ChangeError, Swap, World};
-use course::Course;
+use path::Path;
 
-/// A long step is taken in strides of at most half a width, and in no more than this many.
+/// A long step is split into strides of at most half the hull's width. This limits their number.
 const MAX_STRIDES: f32 = 4096.0;
 
-/// How a follower goes. Lengths are in the map's units, and times in seconds.
+/// A follower's speed and timing. Lengths are in the map's units, and times in seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pace {
-    /// On every move. Change it when [`Progress::by`] changes, to climb slower than it walks. 150 inches at first.
+    /// The speed on every move. To climb more slowly, change it when [`Progress::by`] changes. Default: 150 inches.
     pub speed: f32,
-    /// The gap that it likes to keep from other bodies. 8 inches at first.
+    /// The gap that it tries to keep from other bodies. Default: 8 inches.
     pub spacing: f32,
-    /// How long it is held up before it squeezes past another follower, or reports the way blocked. 2 at first.
+    /// How long it waits before it squeezes past another follower, or reports the way blocked. Default: 2.
     pub patience: f32,
-    /// How long a way that it reports stays stale. 5 at first.
+    /// How long a place that it reports as blocked stays stale. Default: 5.
     pub stale_for: f32,
-    /// Whether it stops at a shut door that admits it, until the game opens that. True at first. It always waits
+    /// Whether it stops at a shut door that admits it, until the game opens that. Default: true. It always waits
     /// for a platform.
     pub waits_at_doors: bool,
 }
@@ -55,7 +54,7 @@ pub enum Activity {
     Idle,
     /// It is on its way.
     Moving,
-    /// Bodies hold it up.
+    /// Other bodies block it.
     Waiting,
     /// It waits for the game to open this gate.
     AtDoor(GateId),
@@ -63,7 +62,7 @@ pub enum Activity {
     NoRoute,
     /// Its hull cannot be where it is, as when a bridge has gone from under it. Say where it ends up with `put_at`.
     Stranded,
-    /// It has reached its goal, or those who stand on it.
+    /// It has reached its goal, or the bodies that occupy the goal.
     Arrived,
 }
 
@@ -82,7 +81,7 @@ impl Activity {
     }
 }
 
-/// What one step came to.
+/// The result of one step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
@@ -107,7 +106,7 @@ struct Goal {
     is_straight: bool,
 }
 
-/// Takes a character along routes, with a body of its own in one [`World`]. The same calls give the same steps.
+/// Takes a character along routes, with a body of its own in one [`World`]. It is deterministic.
 /// Its body stays until [`remove`](Follower::remove) is called, even if it is dropped.
 ///
 /// ```
@@ -123,21 +122,24 @@ struct Goal {
 /// ```
 #[derive(Debug)]
 pub struct Follower {
-    /// It may be changed at any time.
+    /// Its speed and timing, which may be changed at any time.
     pub pace: Pace,
     traveller: Traveller,
     body: BodyId,
     pose: Pose,
     goal: Option<Goal>,
-    course: Option<Course>,
+    path: Option<Path>,
     activity: Activity,
+    /// A lower number has the right of way.
     seniority: u64,
-    /// In plan, and smoothed over the last few steps.
+    /// The horizontal velocity, smoothed over the last few steps.
     velocity: Vec2,
-    /// Where it arrived, and the seconds for which it will still try to get back there after a push.
-    post: (Vec2, f32),
-    upkeep: replan::ReplanState,
-    holdup: stride::StuckState,
+    /// Where the follower arrived.
+    rest_position: Vec2,
+    /// The seconds for which it will still try to return to `rest_position` after a push.
+    return_time: f32,
+    replan: replan::ReplanState,
+    stuck: stride::StuckState,
 }
 
 impl Follower {
@@ -155,16 +157,17 @@ impl Follower {
             body,
             pose: Pose::standing(at),
             goal: None,
-            course: None,
+            path: None,
             activity: Activity::Idle,
             seniority: 0,
             velocity: Vec2::ZERO,
-            post: (Vec2::ZERO, 0.0),
-            upkeep: replan::ReplanState::default(),
-            holdup: stride::StuckState::default(),
+            rest_position: Vec2::ZERO,
+            return_time: 0.0,
+            replan: replan::ReplanState::default(),
+            stuck: stride::StuckState::default(),
         };
-        follower.upkeep.put_at = Some(at);
-        follower.show(world, Vec2::ZERO, follower.rank());
+        follower.replan.put_at = Some(at);
+        follower.sync_body(world, Vec2::ZERO, follower.rank());
         Ok(follower)
     }
 
@@ -175,91 +178,93 @@ impl Follower {
 
     /// Sends it to a place. It asks for its route at its next step.
     pub fn go_to(&mut self, world: &mut World, goal: impl Into<Place>) -> Result<(), RequestError> {
-        self.aim(world, goal.into(), false)
+        self.set_goal(world, goal.into(), false)
     }
 
     /// Sends it straight to a place, at any distance and without the graph. It still steps round blockers and
     /// bodies, and has no route if the level is in the way.
     pub fn head_for(&mut self, world: &mut World, goal: impl Into<Place>) -> Result<(), RequestError> {
-        self.aim(world, goal.into(), true)
+        self.set_goal(world, goal.into(), true)
     }
 
-    /// Sends it along a route that was found for its traveller in this world. If that does not start near it, or is
-    /// cut, it finds another to the same end.
+    /// Sends it along a route that was found for its traveller in this world. If the route starts too far away or
+    /// is blocked, it finds another to the same end.
     pub fn follow(&mut self, world: &mut World, route: Route) -> Result<(), RequestError> {
         let end = route.legs.last().map(|last| last.node.map_or(last.to.into(), Place::Node));
-        self.aim(world, end.unwrap_or(world.graph().to_map_axes(self.pose.at).into()), false)?;
-        self.upkeep.given = Some(route);
+        self.set_goal(world, end.unwrap_or(world.graph().to_map_axes(self.pose.at).into()), false)?;
+        self.replan.given_route = Some(route);
         Ok(())
     }
 
-    fn aim(&mut self, world: &mut World, place: Place, is_straight: bool) -> Result<(), RequestError> {
+    fn set_goal(&mut self, world: &mut World, place: Place, is_straight: bool) -> Result<(), RequestError> {
         place.position(world.graph())?;
-        // A chase gives a new goal every few steps, and must not keep losing its place in the queue.
+        // A chase sets a new goal every few steps, which must not reset the seniority.
         if self.goal.is_none() || self.activity == Activity::Arrived {
             self.seniority = world.bodies.next_seniority();
         }
         (self.goal, self.activity) = (Some(Goal { place, is_straight }), Activity::Moving);
-        (self.upkeep.needs_route, self.upkeep.given) = (true, None);
+        (self.replan.needs_route, self.replan.given_route) = (true, None);
         Ok(())
     }
 
     /// Drops its goal. It first finishes a jump or a ride that it is on.
     pub fn stop(&mut self) {
-        (self.goal, self.upkeep.needs_route, self.upkeep.given) = (None, true, None);
+        (self.goal, self.replan.needs_route, self.replan.given_route) = (None, true, None);
     }
 
-    /// Says where the character really is, when the game has moved it. Within a few widths it keeps its route.
+    /// Sets the character's position after the game has moved it. Within a few widths it keeps its route.
     pub fn put_at(&mut self, world: &World, at: impl Into<[f32; 3]>) -> Result<(), RequestError> {
-        self.upkeep.put_at = Some(world.graph().to_z_up(RequestError::check_position(at.into())?));
+        self.replan.put_at = Some(world.graph().to_z_up(RequestError::check_position(at.into())?));
         Ok(())
     }
 
-    /// Says that something that the world does not know of stops the character. The way just ahead goes stale for
-    /// its hull, and it looks for another. Gives that place, or `None` if it is on no route.
+    /// Reports that something that is not in the world stops the character. The place just ahead becomes stale for
+    /// its hull, and it looks for another route. Returns that place, or `None` if it has no route.
     pub fn report_blocked(&mut self, world: &mut World) -> Option<[f32; 3]> {
         self.report_blocked_at(world, self.width(world))
     }
 
     fn report_blocked_at(&mut self, world: &mut World, distance: f32) -> Option<[f32; 3]> {
-        let (course, hull) = (self.course.as_ref()?, self.traveller.hull);
-        let ahead = Some(course.ahead(self.pose, distance)).filter(|ahead| ahead.leg < course.route.legs.len())?;
+        let (path, hull) = (self.path.as_ref()?, self.traveller.hull);
+        let ahead = Some(path.ahead(self.pose, distance)).filter(|ahead| ahead.leg < path.route.legs.len())?;
         let at = world.graph().to_map_axes(ahead.pose.at);
         world.mark_stale(hull, &self.traveller.phases, at, self.pace.stale_for).ok()?;
-        (self.upkeep.needs_route, self.upkeep.is_cut) = (true, true);
+        (self.replan.needs_route, self.replan.is_blocked) = (true, true);
         Some(at)
     }
 
-    /// Changes who it is. It routes again if its hull, moves or collision differ, or if its route is now cut.
+    /// Changes its traveller. It routes again if its hull, moves or collision differ, or if its route is now blocked.
     pub fn set_traveller(&mut self, world: &mut World, traveller: Traveller) -> Result<(), ChangeError> {
         world.set_body(self.body, capsule(world, &traveller, world.graph().to_map_axes(self.pose.at))?)?;
-        let what_routes = |who: &Traveller| (who.hull, who.moves, who.collision);
-        self.upkeep.needs_route |=
-            what_routes(&traveller) != what_routes(&self.traveller) && self.activity != Activity::Arrived;
-        self.upkeep.forget_world();
+        let route_key = |who: &Traveller| (who.hull, who.moves, who.collision);
+        self.replan.needs_route |=
+            route_key(&traveller) != route_key(&self.traveller) && self.activity != Activity::Arrived;
+        self.replan.reset_stamps();
         self.traveller = traveller;
         Ok(())
     }
 
-    /// Goes on in the graph that its world has swapped in, on the same route if what is left of that still holds.
+    /// Continues in the graph that its world has swapped in, on the same route if the rest of it is still valid.
     /// If not, it finishes a jump or a ride that it is on, and asks for another.
     /// If its hull is gone, that is an error, and it must be given another traveller before its next step.
     pub fn carry_over(&mut self, world: &mut World, swap: &Swap) -> Result<(), ChangeError> {
         let (old_hull, name) =
             (self.traveller.hull, swap.old.hulls().get(self.traveller.hull.index()).map_or("", |hull| &hull.name));
-        let is_kept = self.course.is_some() && swap.keeps(self.legs(), old_hull);
-        if let Some(course) = &mut self.course {
-            let first = course.leg();
-            // It may be in mid-air, so it leaves the leg under way only where it can stop.
+        let is_kept = self.path.is_some() && swap.keeps(self.legs(), old_hull);
+        if let Some(path) = &mut self.path {
+            let first = path.leg();
+            // The follower may be in mid-air, so it keeps the current leg until it can stop.
             if !is_kept {
-                course.end_after_this_leg();
-                self.upkeep.is_cut |= !swap.keeps(&course.route.legs[first..], old_hull);
+                path.end_after_this_leg();
+                self.replan.is_blocked |= !swap.keeps(&path.route.legs[first..], old_hull);
             }
-            course.route.legs[first..].iter_mut().for_each(|leg| swap.rename(leg));
+            for leg in &mut path.route.legs[first..] {
+                swap.rename(leg);
+            }
         }
-        self.upkeep.needs_route |= !is_kept && !matches!(self.activity, Activity::Idle | Activity::Arrived);
-        self.upkeep.given = None;
-        // A goal whose node is gone is still a place.
+        self.replan.needs_route |= !is_kept && !matches!(self.activity, Activity::Idle | Activity::Arrived);
+        self.replan.given_route = None;
+        // If the goal's node is gone, its old position becomes the goal.
         if let Some(Goal { place, .. }) = &mut self.goal
             && let Ok(Some(node)) = place.node(&swap.old)
         {
@@ -269,7 +274,7 @@ impl Follower {
         self.set_traveller(world, self.traveller.clone())
     }
 
-    /// Who it is.
+    /// Its traveller.
     pub fn traveller(&self) -> &Traveller {
         &self.traveller
     }
@@ -284,9 +289,9 @@ impl Follower {
         self.activity
     }
 
-    /// What is left of its route, from the leg that it is on.
+    /// The rest of its route, starting with the current leg.
     pub fn legs(&self) -> &[Leg] {
-        self.course.as_ref().map_or(&[], |course| &course.route.legs[course.leg()..])
+        self.path.as_ref().map_or(&[], |path| &path.route.legs[path.leg()..])
     }
 
     /// Moves it on by that many seconds. It does not move the world's clock: call [`World::advance`] once a tick.
@@ -299,19 +304,19 @@ impl Follower {
             let (from, is_teleport) = (self.pose.at, self.legs().iter().take(2).any(|leg| leg.by == Move::Teleport));
             let blocked = self.stride(world, router, seconds / strides)?;
             blocked_at = blocked.and_then(|distance| self.report_blocked_at(world, distance));
-            let has_jumped = is_teleport && from.distance(self.pose.at) > self.width(world);
-            travelled += if has_jumped { Vec3::ZERO } else { self.pose.at - from };
-            if blocked_at.is_some()
-                || !matches!(self.activity, Activity::Moving | Activity::Waiting)
-                    && from == self.pose.at
-                    && !self.upkeep.needs_route
-            {
+            let has_teleported = is_teleport && from.distance(self.pose.at) > self.width(world);
+            travelled += if has_teleported { Vec3::ZERO } else { self.pose.at - from };
+            if blocked_at.is_some() || !self.is_travelling() && from == self.pose.at && !self.replan.needs_route {
                 break;
             }
         }
         let (graph, by) = (world.graph(), self.legs().first().map(|leg| leg.by));
         let velocity = graph.to_map_axes(if seconds > 0.0 { travelled / seconds } else { Vec3::ZERO });
         Ok(Progress { at: graph.to_map_axes(self.pose.at), velocity, activity: self.activity, by, routed, blocked_at })
+    }
+
+    fn is_travelling(&self) -> bool {
+        matches!(self.activity, Activity::Moving | Activity::Waiting)
     }
 
     fn width(&self, world: &World) -> f32 {
@@ -324,10 +329,4 @@ fn capsule(world: &World, traveller: &Traveller, at: [f32; 3]) -> Result<Capsule
     let hull = world.graph().hulls().get(traveller.hull.index()).ok_or_else(unknown)?;
     traveller.costs.check().map_err(|error| ChangeError::BadValue(error.to_string()))?;
     Ok(Capsule { phases: traveller.phases.clone(), ..Capsule::new(at, hull.width / 2.0, hull.height) })
-}
-
-impl Router {
-    fn trip<'a>(&'a mut self, world: &'a World, traveller: &'a Traveller) -> Result<Trip<'a>, RequestError> {
-        Trip::new(world, traveller, &mut self.probes)
-    }
 }

@@ -1,54 +1,53 @@
-//! Leaving the line to pass bodies, by steps that probes have proved.
+//! Moves a follower off its line to pass bodies. Every such step is probed first.
 
 use glam::Vec2;
 
-use super::course::{Ahead, is_passable};
 use super::crowd::Crowd;
+use super::path::{PathPosition, is_passable};
 use super::steering::Steering;
 use super::stride::HORIZON;
 use super::{Activity, Follower};
-use crate::runtime::route::trip::Probing;
-use crate::runtime::route::{RequestError, Router};
+use crate::runtime::route::{Motion, RequestError, Router};
 use crate::runtime::world::World;
 
 impl Follower {
-    /// Takes one stride towards `next`, or wherever the crowd makes it. Gives the direction in which it wished to go.
-    pub(super) fn go(
+    /// Takes one stride towards `next`, or aside if bodies are in the way. Returns the preferred direction.
+    pub(super) fn steer(
         &mut self,
         world: &World,
         router: &mut Router,
         crowd: &mut Crowd,
-        next: Option<Ahead>,
+        next: Option<PathPosition>,
         seconds: f32,
     ) -> Result<Vec2, RequestError> {
         let (speed, spacing) = (self.pace.speed, self.pace.spacing);
         let way = match next {
             Some(next) => (next.pose.at - self.pose.at).truncate(),
-            None => self.way_back(crowd, seconds),
+            None => self.offset_to_rest(crowd, seconds),
         };
-        let (heading, is_free) = (way.normalize_or_zero(), self.is_free());
-        let wish = if is_free { crowd.give_way(heading, spacing) } else { heading };
-        if !is_free || wish == Vec2::ZERO || next.is_some() && crowd.neighbours.is_empty() || speed * seconds == 0.0 {
-            next.map(|next| self.go_on(crowd, next));
+        let (heading, can_deviate) = (way.normalize_or_zero(), self.can_deviate());
+        let wish = if can_deviate { crowd.give_way(heading, spacing) } else { heading };
+        if !can_deviate || wish == Vec2::ZERO || next.is_some() && crowd.neighbours.is_empty() || speed * seconds == 0.0
+        {
+            if let Some(next) = next {
+                self.advance_if_clear(crowd, next);
+            }
             return Ok(wish);
         }
         if wish != heading {
-            self.post.1 = 2.0 * self.pace.patience;
+            self.return_time = 2.0 * self.pace.patience;
         }
-        // What lies beyond the goal is no threat.
-        let on_last_leg = self.course.as_ref().filter(|course| course.route.legs.len() - course.leg() == 1);
-        let left = on_last_leg.map(|course| course.left(self.pose.at)).or(next.is_none().then(|| way.length()));
+        // Bodies beyond the goal do not matter.
+        let on_last_leg = self.path.as_ref().filter(|path| path.route.legs.len() - path.leg() == 1);
+        let left = on_last_leg.map(|path| path.distance_left(self.pose.at)).or(next.is_none().then(|| way.length()));
         let horizon = left.map_or(HORIZON, |left| (left / speed).clamp(HORIZON / 10.0, HORIZON));
-        for velocity in (Steering { crowd, speed, spacing, horizon, momentum: self.velocity }).options(
-            wish,
-            wish != heading,
-            next.is_some(),
-        ) {
+        let steering = Steering { crowd, speed, spacing, horizon, recent_velocity: self.velocity };
+        for velocity in steering.candidates(wish, wish != heading, next.is_some()) {
             let is_on_line = velocity == heading * speed;
             let step = if is_on_line { way.clamp_length_max(speed * seconds) } else { velocity * seconds };
             let has_moved = match next {
-                Some(next) if is_on_line => self.go_on(crowd, next),
-                _ => !crowd.bars(step) && self.step_aside(world, router, step)?,
+                Some(next) if is_on_line => self.advance_if_clear(crowd, next),
+                _ => !crowd.blocks(step) && self.step_aside(world, router, step)?,
             };
             if has_moved {
                 break;
@@ -57,25 +56,24 @@ impl Follower {
         Ok(wish)
     }
 
-    /// From where it has been pushed to where it arrived, once that is free.
-    fn way_back(&mut self, crowd: &Crowd, seconds: f32) -> Vec2 {
-        self.post.1 -= seconds;
-        let way = self.post.0 - self.pose.at.truncate();
+    /// The offset back to where the follower arrived, after a push. It is zero while that place is occupied.
+    fn offset_to_rest(&mut self, crowd: &Crowd, seconds: f32) -> Vec2 {
+        self.return_time -= seconds;
+        let way = self.rest_position - self.pose.at.truncate();
         let is_taken =
             crowd.neighbours.iter().any(|other| other.offset.distance(way) < other.reach + self.pace.spacing / 2.0);
         let goes_back =
-            self.activity == Activity::Arrived && self.post.1 > 0.0 && way.length() > self.pace.spacing / 8.0;
+            self.activity == Activity::Arrived && self.return_time > 0.0 && way.length() > self.pace.spacing / 8.0;
         if goes_back && !is_taken { way } else { Vec2::ZERO }
     }
 
-    /// Leaves the line, if probes show both the step and a way back.
+    /// Leaves the line if both the step and a way back are clear. Returns whether the follower moved.
     fn step_aside(&mut self, world: &World, router: &mut Router, step: Vec2) -> Result<bool, RequestError> {
-        let (mut trip, from) = (router.trip(world, &self.traveller)?, self.pose);
-        let Ok(to) = trip.with_open_platforms(|prober| prober.shift(from, step)) else { return Ok(false) };
-        let (by, legs) =
-            (from.move_to(to).unwrap_or_default(), self.course.as_ref().map(|course| course.near_legs().1));
-        let is_clear = trip.prove(by, from, to, Probing::OffGraph).is_ok_and(|hop| is_passable(&trip, &hop, legs));
-        let is_done = is_clear && self.course.as_mut().is_none_or(|course| course.rejoin(&mut trip, from, to));
+        let (mut tester, from) = (router.tester(world, &self.traveller)?, self.pose);
+        let Ok(to) = tester.with_open_platforms(|prober| prober.shift(from, step)) else { return Ok(false) };
+        let motion = Motion::new(from.move_to(to).unwrap_or_default(), from, to);
+        let is_clear = is_passable(&mut tester, motion, self.path.as_ref());
+        let is_done = is_clear && self.path.as_mut().is_none_or(|path| path.rejoin(&mut tester, from, to));
         self.pose = if is_done { to } else { from };
         Ok(is_done)
     }

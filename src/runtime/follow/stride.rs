@@ -1,67 +1,63 @@
-//! One short move of a follower: along its line where it can, and aside where bodies make it.
+//! Moves a follower by one stride, and detects when it has arrived or is stuck.
 
 use glam::{Vec2, Vec3};
 
-use super::course::{Ahead, Course};
 use super::crowd::Crowd;
+use super::doors::door_ahead;
+use super::path::{Path, PathPosition};
 use super::{Activity, Follower};
 use crate::runtime::probe::Stance;
 use crate::runtime::route::{RequestError, Router};
 use crate::runtime::world::{AvoidanceState, Capsule, Rank, World};
 
-/// Seconds that it looks ahead for bodies.
+/// The seconds that a follower looks ahead for bodies.
 pub(super) const HORIZON: f32 = 0.7;
 
-/// Seconds over which its velocity is smoothed.
-const MEMORY: f32 = 0.15;
+/// The seconds over which a follower's velocity is smoothed.
+const VELOCITY_SMOOTHING: f32 = 0.15;
 
 #[derive(Debug)]
 pub(super) struct StuckState {
-    /// The least that it has had left to go, and the seconds since that last shrank by much.
-    least_left: f32,
+    /// The shortest remaining distance so far, and the seconds since it last fell by a useful amount.
+    min_distance_left: f32,
     seconds: f32,
-    /// Seconds for which it may still squeeze past other followers.
+    /// The seconds for which the follower may still squeeze past other followers.
     squeezing: f32,
 }
 
 impl Default for StuckState {
     fn default() -> StuckState {
-        StuckState { least_left: f32::INFINITY, seconds: 0.0, squeezing: 0.0 }
+        StuckState { min_distance_left: f32::INFINITY, seconds: 0.0, squeezing: 0.0 }
     }
 }
 
 impl Follower {
-    /// Whether it may leave its line, or the spot where it rests.
-    pub(super) fn is_free(&self) -> bool {
+    /// Whether the follower may leave its line, or the place where it rests.
+    pub(super) fn can_deviate(&self) -> bool {
         let is_held =
             self.activity == Activity::Stranded || matches!(self.pose.stance, Stance::Hanging { .. } | Stance::Forced);
-        self.course.as_ref().map_or(!is_held, Course::is_free)
+        self.path.as_ref().map_or(!is_held, Path::can_deviate)
     }
 
     pub(super) fn rank(&self) -> Rank {
-        let is_going = matches!(self.activity, Activity::Moving | Activity::Waiting);
-        Rank { seniority: if is_going { self.seniority } else { u64::MAX }, remove: 0 }
+        Rank { seniority: if self.is_travelling() { self.seniority } else { u64::MAX }, remove: 0 }
     }
 
-    /// Puts its body where it is, and tells the others what it is about.
-    pub(super) fn show(&self, world: &mut World, wish: Vec2, rank: Rank) {
+    /// Moves the follower's body to its pose, and updates the avoidance state that other followers read.
+    pub(super) fn sync_body(&self, world: &mut World, wish: Vec2, rank: Rank) {
         let graph = world.graph();
         let feet = graph.to_map_axes(graph.level.params(self.traveller.hull).feet(self.pose).as_vec3());
         let goal = self.goal.as_ref().filter(|_| self.activity == Activity::Arrived);
         let resting_at = goal.and_then(|goal| goal.place.position(graph).ok()).map(|at| graph.to_z_up(at).truncate());
         world.move_body(self.body, feet).ok();
         if let Some(body) = world.bodies.get_mut(self.body) {
-            body.conduct = Some(AvoidanceState {
-                rank,
-                wish,
-                velocity: self.velocity,
-                squeezes: self.holdup.squeezing > 0.0,
-                resting_at,
-            });
+            let squeezes = self.stuck.squeezing > 0.0;
+            body.conduct = Some(AvoidanceState { rank, wish, velocity: self.velocity, squeezes, resting_at });
         }
     }
 
-    /// Gives how far along the line a body stands that will not give way, once that has worn out its patience.
+    /// Takes one stride. If a body that the game moves has blocked the follower for longer than its patience, returns
+    /// that body's distance along the line.
     pub(super) fn stride(
         &mut self,
         world: &mut World,
@@ -69,50 +65,63 @@ impl Follower {
         seconds: f32,
     ) -> Result<Option<f32>, RequestError> {
         let (from, length) = (self.pose.at, self.pace.speed * seconds);
-        if self.upkeep.way_out.is_some() {
-            self.get_out(world, router, length)?;
-            self.show(world, Vec2::ZERO, self.rank());
+        if let Some(target) = self.replan.escape_to {
+            let (offset, mut tester) = ((target.at - from).truncate(), router.tester(world, &self.traveller)?);
+            let moved = tester.with_open_platforms(|prober| prober.shift(self.pose, offset.clamp_length_max(length)));
+            drop(tester);
+            match moved {
+                Ok(pose) if offset.length() > length => self.pose = pose,
+                _ => (self.pose, self.replan.escape_to) = (target, None),
+            }
+            self.replan.needs_route |= self.activity == Activity::NoRoute;
+            self.sync_body(world, Vec2::ZERO, self.rank());
             return Ok(None);
         }
-        if let Some(course) = self.course.as_mut().filter(|course| course.needs_tracing()) {
-            course.trace(&mut router.trip(world, &self.traveller)?);
+        if let Some(path) = self.path.as_mut().filter(|path| path.needs_tracing()) {
+            path.trace(&mut router.tester(world, &self.traveller)?);
         }
-        let door = self.door_ahead(world, router, length)?;
-        let next = self.course.as_ref().filter(|_| door.is_none()).map(|course| course.ahead(self.pose, length));
+        let door = match &self.path {
+            Some(path) if !path.is_committed && self.legs().iter().take(3).any(|leg| !leg.gates.is_empty()) => {
+                door_ahead(&mut router.tester(world, &self.traveller)?, &self.pace, path, self.pose, length)
+            }
+            _ => None,
+        };
+        let next = self.path.as_ref().filter(|_| door.is_none()).map(|path| path.ahead(self.pose, length));
         self.activity = door.map(Activity::AtDoor).or(next.map(|_| Activity::Moving)).unwrap_or(self.activity);
 
-        if let Some((gives_way, distance)) = next.and_then(|next| self.body_beyond(world, next)) {
-            // Several may be waiting for the same jump.
-            let mut crowd = Crowd::round(world, self.body, self.pace.spacing, self.rank());
-            self.go(world, router, &mut crowd, None, seconds)?;
-            return Ok(self.hold_back(world, gives_way, distance, seconds));
+        if let Some((gives_way, distance)) = next.and_then(|next| self.body_in_the_way(world, next)) {
+            // Several followers may be waiting for the same jump, so this one must still give way.
+            let mut crowd = Crowd::around(world, self.body, self.pace.spacing, self.rank());
+            self.steer(world, router, &mut crowd, None, seconds)?;
+            return Ok(self.wait_for_body(world, gives_way, distance, seconds));
         }
         let range =
-            self.pace.spacing + if next.is_some() || self.post.1 > 0.0 { self.pace.speed * HORIZON } else { 0.0 };
-        let mut crowd = Crowd::round(world, self.body, range, self.rank());
-        crowd.squeezes = self.holdup.squeezing > 0.0;
-        let wish = self.go(world, router, &mut crowd, next, seconds)?;
+            self.pace.spacing + if next.is_some() || self.return_time > 0.0 { self.pace.speed * HORIZON } else { 0.0 };
+        let mut crowd = Crowd::around(world, self.body, range, self.rank());
+        crowd.squeezes = self.stuck.squeezing > 0.0;
+        let wish = self.steer(world, router, &mut crowd, next, seconds)?;
 
         let moved = (self.pose.at - from).truncate();
-        self.velocity = (self.velocity * MEMORY + moved.clamp_length_max(length)) / (MEMORY + seconds);
+        self.velocity =
+            (self.velocity * VELOCITY_SMOOTHING + moved.clamp_length_max(length)) / (VELOCITY_SMOOTHING + seconds);
         let blocked = if next.is_some() { self.update_progress(world, &crowd, from, seconds) } else { None };
-        self.show(world, wish, crowd.rank);
+        self.sync_body(world, wish, crowd.rank);
         Ok(blocked)
     }
 
-    /// A body that it would climb into or land in, where there is no steering round it. Gives whether that body
-    /// ought to give way, if it is a follower's, and how far along the line it is.
-    fn body_beyond(&self, world: &World, next: Ahead) -> Option<(Option<bool>, f32)> {
-        let course =
-            self.course.as_ref().filter(|course| !course.is_committed && (next.is_committed || !course.is_free()))?;
+    /// Looks for a body that the follower would climb into or land in, where it cannot steer. Returns whether that body
+    /// should give way (`None` if the game moves it), and its distance along the line.
+    fn body_in_the_way(&self, world: &World, next: PathPosition) -> Option<(Option<bool>, f32)> {
+        let path =
+            self.path.as_ref().filter(|path| !path.is_committed && (next.is_committed || !path.can_deviate()))?;
         let distance = if next.is_committed { f32::MAX } else { self.width(world) };
-        let end = if next.is_committed { course.ahead(self.pose, distance).pose } else { next.pose };
+        let end = if next.is_committed { path.ahead(self.pose, distance).pose } else { next.pose };
         let (own, rank) = (world.bodies.get(self.body)?, (self.rank(), self.body));
         let (&Capsule { radius, height, .. }, feet) = (&own.capsule, own.feet + (end.at - self.pose.at));
         let mut met = None;
         world.bodies.near(feet, radius, &own.capsule.phases, |id, body| {
-            let gives_way = body.conduct.map(|its| rank < (its.rank, id));
-            let is_passed = id == self.body || gives_way == Some(true) && self.holdup.squeezing > 0.0;
+            let gives_way = body.conduct.map(|state| rank < (state.rank, id));
+            let is_passed = id == self.body || gives_way == Some(true) && self.stuck.squeezing > 0.0;
             if !is_passed && body.overlaps(feet, radius, height) && !body.overlaps(own.feet, radius, height) {
                 met = Some(met.map_or(gives_way, |known: Option<bool>| known.min(gives_way)));
             }
@@ -120,97 +129,92 @@ impl Follower {
         met.map(|gives_way| (gives_way, distance))
     }
 
-    fn hold_back(&mut self, world: &mut World, gives_way: Option<bool>, distance: f32, seconds: f32) -> Option<f32> {
-        (self.activity, self.holdup.seconds) = (Activity::Waiting, self.holdup.seconds + seconds);
-        self.holdup.squeezing -= seconds;
-        let is_worn_out = self.holdup.seconds > self.pace.patience;
-        if is_worn_out && gives_way == Some(true) {
-            self.holdup.squeezing = self.width(world) / self.pace.speed;
+    fn wait_for_body(
+        &mut self,
+        world: &mut World,
+        gives_way: Option<bool>,
+        distance: f32,
+        seconds: f32,
+    ) -> Option<f32> {
+        (self.activity, self.stuck.seconds) = (Activity::Waiting, self.stuck.seconds + seconds);
+        self.stuck.squeezing -= seconds;
+        let has_timed_out = self.stuck.seconds > self.pace.patience;
+        if has_timed_out && gives_way == Some(true) {
+            self.stuck.squeezing = self.width(world) / self.pace.speed;
         }
-        self.show(world, Vec2::ZERO, self.rank());
-        (is_worn_out && gives_way.is_none()).then_some(distance)
+        self.sync_body(world, Vec2::ZERO, self.rank());
+        (has_timed_out && gives_way.is_none()).then_some(distance)
     }
 
-    /// Goes to the next place on the line, unless a body is in the way.
-    pub(super) fn go_on(&mut self, crowd: &Crowd, next: Ahead) -> bool {
-        let is_clear = next.is_committed || !self.is_free() || !crowd.bars((next.pose.at - self.pose.at).truncate());
-        if let Some(course) = self.course.as_mut().filter(|_| is_clear) {
-            course.advance_to(next);
+    /// Moves to `next` unless a body is in the way. Returns whether the way was clear.
+    pub(super) fn advance_if_clear(&mut self, crowd: &Crowd, next: PathPosition) -> bool {
+        let is_clear =
+            next.is_committed || !self.can_deviate() || !crowd.blocks((next.pose.at - self.pose.at).truncate());
+        if let Some(path) = self.path.as_mut().filter(|_| is_clear) {
+            path.advance_to(next);
             self.pose = next.pose;
         }
         is_clear
     }
 
-    /// Gives the direction in which it wished to go.
+    /// Without avoidance, a follower never leaves its line.
     #[cfg(not(feature = "avoidance"))]
-    fn go(
+    fn steer(
         &mut self,
         _: &World,
         _: &mut Router,
         crowd: &mut Crowd,
-        next: Option<Ahead>,
+        next: Option<PathPosition>,
         _: f32,
     ) -> Result<Vec2, RequestError> {
-        next.map(|next| self.go_on(crowd, next));
+        if let Some(next) = next {
+            self.advance_if_clear(crowd, next);
+        }
         Ok(Vec2::ZERO)
     }
 
-    /// Notes an arrival or a hold-up.
+    /// Detects that the follower has arrived or is stuck. Returns the same distance as `stride`.
     fn update_progress(&mut self, world: &World, crowd: &Crowd, from: Vec3, seconds: f32) -> Option<f32> {
-        let (Some(course), width) = (&self.course, self.width(world)) else { return None };
-        let goal = self.goal.as_ref().filter(|_| !self.upkeep.needs_route);
-        let is_filled = || {
-            let (end, placed) = (course.route.legs.last()?.poses[1].at, goal?.place.position(world.graph()).ok()?);
-            // Across a wall, those at the goal are nearer in plan than by route.
-            let is_direct = course.left(self.pose.at) < 1.5 * from.truncate().distance(end.truncate()) + width;
-            Some(
-                is_direct
-                    && course.is_free()
-                    && crowd.has_filled(from, end, world.graph().to_z_up(placed).truncate(), self.pace.spacing),
-            )
+        let (Some(path), width) = (&self.path, self.width(world)) else { return None };
+        let goal = self.goal.as_ref().filter(|_| !self.replan.needs_route);
+        let is_occupied = || {
+            let (end, placed) = (path.route.legs.last()?.poses[1].at, goal?.place.position(world.graph()).ok()?);
+            // Bodies at the goal do not count if the route to them is long, as it is across a wall.
+            let is_direct = path.distance_left(self.pose.at) < 1.5 * from.truncate().distance(end.truncate()) + width;
+            let requested = world.graph().to_z_up(placed).truncate();
+            Some(is_direct && path.can_deviate() && crowd.is_goal_occupied(from, end, requested, self.pace.spacing))
         };
-        if course.is_over() || crowd.is_touched(self.pace.spacing) && is_filled() == Some(true) {
-            self.activity = if self.upkeep.needs_route { Activity::Moving } else { Activity::Arrived };
-            (self.course, self.holdup, self.post) = (None, StuckState::default(), (self.pose.at.truncate(), 0.0));
+        if path.is_over() || crowd.is_touched(self.pace.spacing) && is_occupied() == Some(true) {
+            self.activity = if self.replan.needs_route { Activity::Moving } else { Activity::Arrived };
+            (self.path, self.stuck) = (None, StuckState::default());
+            (self.rest_position, self.return_time) = (self.pose.at.truncate(), 0.0);
             return None;
         }
-        let holdup = &mut self.holdup;
-        holdup.squeezing -= seconds;
+        let stuck = &mut self.stuck;
+        stuck.squeezing -= seconds;
         if crowd.neighbours.is_empty() || seconds * self.pace.speed == 0.0 {
-            (holdup.least_left, holdup.seconds) = (f32::INFINITY, 0.0);
+            (stuck.min_distance_left, stuck.seconds) = (f32::INFINITY, 0.0);
             return None;
         }
         self.activity = if self.pose.at == from { Activity::Waiting } else { Activity::Moving };
-        let left = course.left(self.pose.at);
-        if left < holdup.least_left - (width / 2.0).min(self.pace.speed * self.pace.patience / 4.0) {
-            (holdup.least_left, holdup.seconds) = (left, 0.0);
+        let left = path.distance_left(self.pose.at);
+        if left < stuck.min_distance_left - (width / 2.0).min(self.pace.speed * self.pace.patience / 4.0) {
+            (stuck.min_distance_left, stuck.seconds) = (left, 0.0);
         }
-        holdup.seconds += seconds;
-        if holdup.seconds <= self.pace.patience {
+        stuck.seconds += seconds;
+        if stuck.seconds <= self.pace.patience {
             return None;
         }
-        let onward = |distance: f32| (course.ahead(self.pose, distance).pose.at - self.pose.at).truncate();
+        let onward = |distance: f32| (path.ahead(self.pose, distance).pose.at - self.pose.at).truncate();
         let distances = (1..=16_u8).map(|quarters| f32::from(quarters) * width / 4.0);
-        let depths = distances.filter_map(|distance| Some((crowd.depth_in_stranger(onward(distance))?, distance)));
+        let depths = distances.filter_map(|distance| Some((crowd.depth_in_game_body(onward(distance))?, distance)));
         if let Some((_, distance)) = depths.max_by(|a, b| a.0.total_cmp(&b.0)) {
             return Some(distance);
         }
-        // One who is only queuing behind its betters has nobody to squeeze past.
-        if crowd.is_held_by_inferiors(onward(width)) {
-            holdup.squeezing = 2.0 * width / self.pace.speed;
+        // A follower that is queuing behind a higher rank must keep waiting.
+        if crowd.outranks_all_ahead(onward(width)) {
+            stuck.squeezing = 2.0 * width / self.pace.speed;
         }
         None
-    }
-
-    fn get_out(&mut self, world: &World, router: &mut Router, length: f32) -> Result<(), RequestError> {
-        let (Some(out), from) = (self.upkeep.way_out, self.pose) else { return Ok(()) };
-        let way = (out.at - from.at).truncate();
-        let step = router
-            .trip(world, &self.traveller)?
-            .with_open_platforms(|prober| prober.shift(from, way.clamp_length_max(length)));
-        (self.pose, self.upkeep.way_out) =
-            step.ok().filter(|_| way.length() > length).map_or((out, None), |pose| (pose, Some(out)));
-        self.upkeep.needs_route |= self.activity == Activity::NoRoute;
-        Ok(())
     }
 }

@@ -1,23 +1,19 @@
 //! An array of optional values that is emptied in constant time.
 
+/// An entry is present only if it was set in the current generation.
+#[derive(Default)]
 pub(super) struct GenerationArray<T> {
     entries: Vec<(u32, T)>,
-    round: u32,
-}
-
-impl<T> Default for GenerationArray<T> {
-    fn default() -> GenerationArray<T> {
-        GenerationArray { entries: Vec::new(), round: 0 }
-    }
+    generation: u32,
 }
 
 impl<T: Copy + Default> GenerationArray<T> {
-    /// Empties it, and makes room for `len` entries.
+    /// Empties the array, and makes room for `len` entries.
     pub fn reset(&mut self, len: usize) {
-        if self.round == u32::MAX {
+        if self.generation == u32::MAX {
             *self = GenerationArray::default();
         }
-        self.round += 1;
+        self.generation += 1;
         if self.entries.len() < len {
             self.entries.resize(len, (0, T::default()));
         }
@@ -25,12 +21,12 @@ impl<T: Copy + Default> GenerationArray<T> {
 
     #[inline]
     pub fn get(&self, index: usize) -> Option<T> {
-        let (round, value) = self.entries[index];
-        (round == self.round).then_some(value)
+        let (generation, value) = self.entries[index];
+        (generation == self.generation).then_some(value)
     }
 
     #[inline]
     pub fn set(&mut self, index: usize, value: T) {
-        self.entries[index] = (self.round, value);
+        self.entries[index] = (self.generation, value);
     }
 }

@@ -1,35 +1,34 @@
-//! Routes that cross between the levels of an atlas.
+//! Finds routes that cross between the levels of an atlas.
 //!
-//! The search is over the ends of crossings. A route within a level enters the queue at the least that it could cost,
-//! and is found only when it reaches the front. An end is kept once for each fare that is lower than any before it,
+//! The search runs over the ends of crossings. A route within a level enters the queue at a lower bound on its cost,
+//! and is computed only when it reaches the front. An end is expanded again whenever it is reached at a lower fare,
 //! so the journey is the cheapest that the purse allows.
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap};
 
-use super::trip::Trip;
-use super::{Outcome, Place, Request, RequestError, Route, Router, Traveller};
+use super::{Place, Request, RequestError, Route, Router, Traveller, place};
 use crate::runtime::world::{Atlas, Crossing, Whereabouts, World};
 
-/// A request for a route from a place in one level to a place in another, or in the same.
+/// A request for a route from a place in one level to a place in another, or in the same level.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JourneyRequest {
     /// A level's name, and the start there.
     pub from: (String, Place),
-    /// The same for the goal.
+    /// A level's name, and the goal there.
     pub to: (String, Place),
-    /// Who is travelling. Its hull is one of the first level's, and is known by its name in the others.
+    /// Who is travelling. Its hull id belongs to the first level. In other levels, the hull is found by name.
     pub traveller: Traveller,
-    /// The most that the fares may come to.
+    /// The limit on the sum of the fares.
     pub purse: Option<u64>,
-    /// What each unit of fare adds to the cost, for one who would rather walk a little than pay.
+    /// What each unit of fare adds to the cost. A higher value makes the traveller walk further to save money.
     pub fare_cost: f32,
 }
 
 impl JourneyRequest {
-    /// For the default [`Traveller`], to whom money is no object.
+    /// For the default [`Traveller`], with no limit on fares.
     pub fn new(from: (&str, impl Into<Place>), to: (&str, impl Into<Place>)) -> JourneyRequest {
         let (from, to) = ((from.0.to_owned(), from.1.into()), (to.0.to_owned(), to.1.into()));
         JourneyRequest { from, to, traveller: Traveller::default(), purse: None, fare_cost: 0.0 }
@@ -42,7 +41,7 @@ impl JourneyRequest {
 pub struct Journey {
     /// In order of travel.
     pub sections: Vec<Section>,
-    /// Of its routes, crossings and fares, in the units of the first level.
+    /// The total cost of its routes, crossings and fares, in the units of the first level.
     pub cost: f32,
     /// The sum of its crossings' fares.
     pub fare: u64,
@@ -66,25 +65,28 @@ struct Stop<'a> {
     world: &'a World,
     traveller: Traveller,
     place: Place,
-    /// From its level's units to the first level's.
+    /// Converts this level's units to the first level's.
     scale: f32,
 }
 
 /// One direction of a crossing, or else the goal.
 struct Exit<'a> {
+    /// The index of the stop where it begins.
     at: usize,
+    /// The crossing's name, and the index of the stop where it ends.
     crossing: Option<(&'a str, usize)>,
     cost: f32,
     fare: u64,
 }
 
-/// One way to have reached a stop: by this exit, after that way.
+/// One way to reach a stop.
 #[derive(Clone, Copy)]
-struct Way {
+struct Arrival {
     stop: usize,
     cost: f32,
     fare: u64,
-    after: Option<(usize, usize)>,
+    /// The indices of the previous arrival and of the exit taken from it.
+    parent: Option<(usize, usize)>,
 }
 
 struct Network<'a> {
@@ -101,24 +103,19 @@ impl<'a> Network<'a> {
             let world = atlas.level(level)?;
             place.position(world.graph())?;
             let traveller = Traveller { hull: world.graph().hull_named(hull)?, ..request.traveller.clone() };
-            Ok(Stop {
-                level,
-                world,
-                traveller,
-                place,
-                scale: (first.units().inch() / world.graph().units().inch()) as f32,
-            })
+            let scale = (first.units().inch() / world.graph().units().inch()) as f32;
+            Ok(Stop { level, world, traveller, place, scale })
         };
         let mut stops =
             vec![stop(&request.from.0, request.from.1.clone())?, stop(&request.to.0, request.to.1.clone())?];
         let mut exits = vec![Exit { at: 1, crossing: None, cost: 0.0, fare: 0 }];
-        let mut known = HashMap::new();
+        let mut stop_indices = HashMap::new();
         let keys = &request.traveller.keys;
         let admits =
             |crossing: &Crossing| crossing.allow.is_empty() || crossing.allow.iter().any(|key| keys.contains(key));
         for (name, crossing) in atlas.crossings().filter(|(_, crossing)| admits(crossing)) {
             let ends = [&crossing.from, &crossing.to].map(|Whereabouts { level, node }| {
-                *known.entry((level, node)).or_insert_with(|| {
+                *stop_indices.entry((level, node)).or_insert_with(|| {
                     stops.push(stop(level, node.as_str().into()).ok()?);
                     Some(stops.len() - 1)
                 })
@@ -133,68 +130,73 @@ impl<'a> Network<'a> {
     }
 }
 
-impl Router {
-    /// The cheapest journey that the purse allows, or `None` if there is none.
-    /// A level that lacks the traveller's hull is not entered.
-    pub fn journey(&mut self, atlas: &Atlas, request: &JourneyRequest) -> Result<Option<Journey>, RequestError> {
-        RequestError::check_amount(request.fare_cost)?;
-        let Network { stops, exits } = Network::new(atlas, request)?;
-        let mut routes: HashMap<(usize, usize), Option<Route>> = HashMap::new();
-        let mut least_fare = vec![None; stops.len()];
-        let mut ways = Vec::new();
-        // Each entry is a total, the fares, a way, an exit to go on to, and whether the total is only a bound.
-        let mut queue = BinaryHeap::new();
-        let mut reached = Some(Way { stop: 0, cost: 0.0, fare: 0, after: None });
-        loop {
-            if let Some(way) = reached.take() {
-                least_fare[way.stop] = Some(if request.purse.is_some() { way.fare } else { 0 });
-                for (index, exit) in
-                    exits.iter().enumerate().filter(|(_, exit)| stops[exit.at].level == stops[way.stop].level)
-                {
-                    let (least, fare) = (self.least_cost(&stops[way.stop], &stops[exit.at])?, way.fare + exit.fare);
-                    if request.purse.is_none_or(|purse| fare <= purse) {
-                        queue.push(Reverse(((way.cost + least + exit.cost).to_bits(), fare, ways.len(), index, true)));
-                    }
+pub(super) fn find(
+    router: &mut Router,
+    atlas: &Atlas,
+    request: &JourneyRequest,
+) -> Result<Option<Journey>, RequestError> {
+    RequestError::check_amount(request.fare_cost)?;
+    let Network { stops, exits } = Network::new(atlas, request)?;
+    let mut routes: HashMap<(usize, usize), Option<Route>> = HashMap::new();
+    let mut min_fare = vec![None; stops.len()];
+    let mut arrivals = Vec::new();
+    // Each entry is a total, the fares, an arrival, an exit to take next, and whether the total is an estimate.
+    let mut queue = BinaryHeap::new();
+    let mut reached = Some(Arrival { stop: 0, cost: 0.0, fare: 0, parent: None });
+    loop {
+        if let Some(arrival) = reached.take() {
+            min_fare[arrival.stop] = Some(if request.purse.is_some() { arrival.fare } else { 0 });
+            for (index, exit) in
+                exits.iter().enumerate().filter(|(_, exit)| stops[exit.at].level == stops[arrival.stop].level)
+            {
+                let (min_cost, fare) =
+                    (lower_bound(router, &stops[arrival.stop], &stops[exit.at])?, arrival.fare + exit.fare);
+                if request.purse.is_none_or(|purse| fare <= purse) {
+                    queue.push(Reverse((
+                        (arrival.cost + min_cost + exit.cost).to_bits(),
+                        fare,
+                        arrivals.len(),
+                        index,
+                        true,
+                    )));
                 }
-                ways.push(way);
             }
-            let Some(Reverse((total, fare, way, index, is_bound))) = queue.pop() else { return Ok(None) };
-            let (from, exit, cost) = (ways[way].stop, &exits[index], f32::from_bits(total));
-            match exit.crossing {
-                Some((_, to)) if least_fare[to].is_some_and(|least| least <= fare) => {}
-                _ if is_bound => {
-                    if let Entry::Vacant(unknown) = routes.entry((from, exit.at)) {
-                        unknown.insert(self.route_between(&stops[from], &stops[exit.at])?);
-                    }
-                    let total = |route: &Route| ways[way].cost + route.cost * stops[from].scale + exit.cost;
-                    let exact = routes[&(from, exit.at)].as_ref().map(total);
-                    queue.extend(exact.map(|total| Reverse((total.to_bits(), fare, way, index, false))));
+            arrivals.push(arrival);
+        }
+        let Some(Reverse((total, fare, arrival, index, is_estimate))) = queue.pop() else { return Ok(None) };
+        let (from, exit, cost) = (arrivals[arrival].stop, &exits[index], f32::from_bits(total));
+        match exit.crossing {
+            Some((_, to)) if min_fare[to].is_some_and(|min_cost| min_cost <= fare) => {}
+            _ if is_estimate => {
+                if let Entry::Vacant(unknown) = routes.entry((from, exit.at)) {
+                    let Stop { world, traveller, place, .. } = &stops[from];
+                    let request = Request::new(place.clone(), stops[exit.at].place.clone()).by(traveller.clone());
+                    unknown.insert(router.route(world, &request)?.arrived());
                 }
-                Some((_, stop)) => reached = Some(Way { stop, cost, fare, after: Some((way, index)) }),
-                None => {
-                    let back = std::iter::successors(Some((way, index)), |&(way, _)| ways[way].after);
-                    let section = |(way, index): (usize, usize)| {
-                        let (from, exit) = (ways[way].stop, &exits[index]);
-                        let (route, then) =
-                            (routes[&(from, exit.at)].clone()?, exit.crossing.map(|(name, _)| name.to_owned()));
-                        Some(Section { level: stops[from].level.to_owned(), route, then })
-                    };
-                    let mut sections: Vec<Section> = back.filter_map(section).collect();
-                    sections.reverse();
-                    return Ok(Some(Journey { sections, cost, fare }));
-                }
+                let total = |route: &Route| arrivals[arrival].cost + route.cost * stops[from].scale + exit.cost;
+                let exact = routes[&(from, exit.at)].as_ref().map(total);
+                queue.extend(exact.map(|total| Reverse((total.to_bits(), fare, arrival, index, false))));
+            }
+            Some((_, stop)) => reached = Some(Arrival { stop, cost, fare, parent: Some((arrival, index)) }),
+            None => {
+                let back = std::iter::successors(Some((arrival, index)), |&(arrival, _)| arrivals[arrival].parent);
+                let section = |(arrival, index): (usize, usize)| {
+                    let (from, exit) = (arrivals[arrival].stop, &exits[index]);
+                    let (route, then) =
+                        (routes[&(from, exit.at)].clone()?, exit.crossing.map(|(name, _)| name.to_owned()));
+                    Some(Section { level: stops[from].level.to_owned(), route, then })
+                };
+                let mut sections: Vec<Section> = back.filter_map(section).collect();
+                sections.reverse();
+                return Ok(Some(Journey { sections, cost, fare }));
             }
         }
     }
+}
 
-    fn least_cost(&mut self, from: &Stop<'_>, to: &Stop<'_>) -> Result<f32, RequestError> {
-        let mut trip = Trip::new(from.world, &from.traveller, &mut self.probes)?;
-        let ends = trip.place(&from.place)?.ok().zip(trip.place(&to.place)?.ok());
-        Ok(ends.map_or(0.0, |(start, goal)| trip.least_cost(start, goal) * from.scale))
-    }
-
-    fn route_between(&mut self, from: &Stop<'_>, to: &Stop<'_>) -> Result<Option<Route>, RequestError> {
-        let request = Request::new(from.place.clone(), to.place.clone()).by(from.traveller.clone());
-        Ok(if let Outcome::Arrived(route) = self.route(from.world, &request)? { Some(route) } else { None })
-    }
+/// A lower bound on the cost between two stops of one level, in the first level's units.
+fn lower_bound(router: &mut Router, from: &Stop<'_>, to: &Stop<'_>) -> Result<f32, RequestError> {
+    let tester = &mut router.tester(from.world, &from.traveller)?;
+    let ends = place::endpoint(tester, &from.place)?.ok().zip(place::endpoint(tester, &to.place)?.ok());
+    Ok(ends.map_or(0.0, |(start, goal)| tester.costs.min_cost(start, goal) * from.scale))
 }

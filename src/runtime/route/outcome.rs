@@ -1,6 +1,9 @@
-//! What a game gets back.
+//! The results that a router returns: outcomes, routes, legs and probes.
 
-use super::trip::{Probing, Step, Trip};
+use super::cost::Motion;
+use super::filter::QueryFilter;
+use super::hop::{BufferPool, Step};
+use super::tester::ProbeMode;
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Endpoint, Gates, Labels, NodeId, Refusal};
 use crate::runtime::level::GateId;
@@ -31,6 +34,11 @@ impl Outcome {
             Outcome::Arrived(route) | Outcome::Partial(route) => Some(route),
             _ => None,
         }
+    }
+
+    /// The route, if it reaches the goal.
+    pub(crate) fn arrived(self) -> Option<Route> {
+        if let Outcome::Arrived(route) = self { Some(route) } else { None }
     }
 
     /// The name used in JSON.
@@ -72,20 +80,21 @@ pub struct Leg {
     pub node: Option<NodeId>,
     /// The gates that it passes, open or not.
     pub gates: Vec<GateId>,
-    /// Its cost, with that of any closed doors.
+    /// Its cost, including the cost of any shut doors.
     pub cost: f32,
-    /// For a proved jump, how far above `from` the clear parabola peaks.
+    /// For a probed jump, the height of its parabola's peak above `from`.
     pub apex: Option<f32>,
-    /// What the mapper wrote on a forced link.
+    /// The action that the mapper gave a forced link.
     pub action: Option<String>,
     /// The tags and data of a forced link.
     pub labels: Labels,
     pub(crate) from_node: Option<NodeId>,
+    /// The platforms that must be shut.
     pub(crate) away: Gates,
     pub(crate) poses: [Pose; 2],
-    pub(crate) is_link: bool,
+    is_link: bool,
     /// Whether the mapper forced or switched it, so that it must be travelled from end to end.
-    pub(crate) is_bound: bool,
+    pub(crate) is_overridden: bool,
 }
 
 impl Leg {
@@ -94,8 +103,12 @@ impl Leg {
         glam::Vec3::from(self.from).distance(self.to.into())
     }
 
-    pub(crate) fn probing(&self) -> Probing {
-        if self.is_link { Probing::Link } else { Probing::OffGraph }
+    pub(crate) fn motion(&self) -> Motion<'static> {
+        Motion { apex: self.apex, ..Motion::new(self.by, self.poses[0], self.poses[1]) }
+    }
+
+    pub(crate) fn probe_mode(&self) -> ProbeMode {
+        if self.is_link { ProbeMode::Link } else { ProbeMode::OffGraph }
     }
 }
 
@@ -112,8 +125,8 @@ pub struct Probe {
 }
 
 impl Route {
-    pub(crate) fn new(trip: &mut Trip<'_>, start: Endpoint, steps: &[Step]) -> Route {
-        let mut route = Route { legs: std::mem::take(&mut trip.scratch.spare.legs), length: 0.0, cost: 0.0 };
+    pub(super) fn new(filter: &QueryFilter<'_>, pool: &mut BufferPool, start: Endpoint, steps: &[Step]) -> Route {
+        let mut route = Route { legs: std::mem::take(&mut pool.legs), length: 0.0, cost: 0.0 };
         route.legs.reserve_exact(steps.len());
         let Endpoint { pose: mut from, node: mut from_node } = start;
         // A door is paid for once between two nodes, however many legs it spans.
@@ -122,19 +135,16 @@ impl Route {
             if from_node.is_some() {
                 paid.clear();
             }
-            let known = paid.len();
-            let new: Gates = hop.gates.iter().copied().filter(|gate| !paid.contains(gate)).collect();
-            paid.extend(new);
-            let (attributes, cost) = (
-                hop.link.map(|edge| trip.hull_links.attributes(&edge)),
-                hop.cost + trip.gate_costs(&paid[known..], &[]).unwrap_or(0.0),
-            );
+            let unpaid: Gates = hop.gates.iter().copied().filter(|gate| !paid.contains(gate)).collect();
+            let cost = hop.cost + filter.gate_costs(&unpaid, &[]).unwrap_or(0.0);
+            paid.extend(unpaid);
+            let attributes = hop.link.map(|edge| filter.links.attributes(&edge));
             route.length += from.at.distance(to.pose.at);
             route.cost += cost;
             route.legs.push(Leg {
                 by: hop.by,
-                from: trip.graph.to_map_axes(from.at),
-                to: trip.graph.to_map_axes(to.pose.at),
+                from: filter.graph.to_map_axes(from.at),
+                to: filter.graph.to_map_axes(to.pose.at),
                 node: to.node,
                 gates: hop.gates.to_vec(),
                 cost,
@@ -145,7 +155,7 @@ impl Route {
                 away: hop.away.clone(),
                 poses: [from, to.pose],
                 is_link: hop.link.is_some(),
-                is_bound: attributes.is_some_and(|attributes| attributes.is_overridden),
+                is_overridden: attributes.is_some_and(|attributes| attributes.is_overridden),
             });
             (from, from_node) = (to.pose, to.node);
         }

@@ -1,7 +1,7 @@
 //! Rebuilds a hull's links with the map's bans applied, for the audit.
 
 use super::cost::Motion;
-use super::trip::Trip;
+use super::tester::MoveTester;
 use super::{Router, Traveller};
 use crate::base::geometry::{Move, Moves};
 use crate::runtime::graph::{CompiledLink, HullLinks, LinkAttributes};
@@ -9,24 +9,25 @@ use crate::runtime::level::HullId;
 use crate::runtime::world::World;
 
 impl Router {
-    /// The hull's links as a route with all its moves would find them, at their bare costs. Nodes in a ban have none.
+    /// The links that a traveller with every move can use, at their base costs. A node in a ban has no links.
     pub(crate) fn links_outside_bans(&mut self, world: &World, hull: HullId) -> HullLinks {
         let traveller = Traveller::new(hull).moves(Move::ALL.iter().copied().collect::<Moves>());
-        let mut trip = Trip::new(world, &traveller, &mut self.probes).expect("the hull is the graph's own");
-        let hull_links = trip.hull_links;
-        let poses = Vec::from_iter(hull_links.poses.iter().map(|pose| pose.filter(|&pose| !trip.is_in_ban(pose))));
+        let tester = &mut MoveTester::new(world, &traveller, &mut self.scratch).expect("the hull is the graph's own");
+        let hull_links = tester.filter().links;
+        let poses =
+            Vec::from_iter(hull_links.poses.iter().map(|pose| pose.filter(|&pose| !tester.costs.is_in_ban(pose))));
         let mut links = Vec::new();
         for (from, start) in world.graph().node_ids().zip(&poses).filter_map(|(node, pose)| Some((node, (*pose)?))) {
-            let mut hops = trip.hops_from(from);
+            let mut hops = self.cache.hops_from(tester, from);
             hops.sort_by_key(|(to, hop)| (*to, hop.by));
             hops.dedup_by_key(|(to, hop)| (*to, hop.by));
             for (to, hop) in hops {
                 let Some(end) = poses[to.index()] else { continue };
-                let woken =
+                let probed =
                     LinkAttributes { gates: hop.gates, away: hop.away, apex: hop.apex, ..LinkAttributes::default() };
-                let attributes = hop.link.map_or(woken, |edge| hull_links.attributes(&edge).clone());
+                let attributes = hop.link.map_or(probed, |edge| hull_links.attributes(&edge).clone());
                 let compiled = hull_links.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, hop.by));
-                let cost = compiled.map_or(Motion::new(hop.by, start, end).base, |edge| edge.cost);
+                let cost = compiled.map_or(Motion::new(hop.by, start, end).base_cost, |edge| edge.cost);
                 links.push(CompiledLink::new(from, to, hop.by, cost, attributes));
             }
         }

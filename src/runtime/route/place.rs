@@ -1,235 +1,179 @@
-//! From the places that a request names to spots where the hull can be.
+//! Turns the places in a request into poses where the hull fits.
 
 use glam::Vec3;
 
-use super::trip::{Probing, Trip};
+use super::filter::QueryFilter;
+use super::tester::{MoveTester, ProbeMode};
 use super::{Place, RequestError};
-use crate::base::collision::{Region, Solid, Solids};
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Endpoint, NodeId, NodeKind};
-use crate::runtime::level::{GateId, HullId};
 use crate::runtime::probe::{Cause, DECK, Pose, ProbeFailure, Stance};
 use crate::runtime::world::View;
 
-/// The solids of the gates that turn a traveller away, of open platforms, and of the blockers that it heeds.
-pub(crate) struct ActiveObstacles<'a> {
-    view: View<'a>,
-    hull: HullId,
-    keys: &'a [String],
-    with_blockers: bool,
-    with_decks: bool,
+/// A pose, or the reason why the hull cannot be there.
+type Placed<T = Pose> = Result<T, ProbeFailure>;
+
+/// The moves that need no floor, with their stances, in order of preference.
+const ADRIFT: [(Move, Stance); 2] = [(Move::Swim, Stance::Swimming), (Move::Fly, Stance::Flying)];
+
+/// Places one end of a route.
+pub(crate) fn endpoint(tester: &mut MoveTester<'_>, place: &Place) -> Result<Placed<Endpoint>, RequestError> {
+    let QueryFilter { graph, hull_id, .. } = *tester.filter();
+    let pose = match place.node(graph)?.filter(|node| graph.nodes[*node].linked) {
+        None => pose_near(tester, graph.to_z_up(place.position(graph)?)),
+        Some(node) => match graph.endpoint(node, hull_id) {
+            Some(end) => return Ok(Ok(end)),
+            // The hull cannot use the node. Settling it again finds the reason.
+            None => graph.nodes.settle(&graph.level, node, hull_id, &mut tester.scratch.probe),
+        },
+    };
+    Ok(pose.map(|pose| Endpoint { node: None, pose }))
 }
 
-impl Solids for ActiveObstacles<'_> {
-    fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        self.view.world.graph().level.gate_solids.visit(region, &mut |solid| {
-            if self.view.gate_cost(GateId(solid.owner), self.hull, self.keys).is_none() {
-                found(solid);
-            }
-        });
-        self.view.world.graph().level.decks.visit(region, &mut |solid| {
-            if self.with_decks && self.view.is_open(GateId(solid.owner)) {
-                found(Solid { owner: solid.owner | DECK, ..solid });
-            }
-        });
-        if self.with_blockers {
-            self.view.visit(region, found);
+/// Like [`pose_at`], but moves a position sideways if it is cramped or on the lip of a ledge.
+pub(crate) fn pose_near(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
+    let obstacles = tester.filter().obstacles_and_decks();
+    let nudge = |tester: &mut MoveTester<'_>, pose| tester.with_open_platforms(|prober| prober.nudge(pose, &obstacles));
+    match pose_at(tester, at) {
+        // A pose deep inside a shut gate stays there, so that the route fails on that gate.
+        Ok(pose) if check_obstacles(tester, pose).is_err() => Ok(nudge(tester, pose).unwrap_or(pose)),
+        Ok(pose) => Ok(pose),
+        Err(failure) if failure.cause == Cause::NoRoom => {
+            let standing =
+                if only_stance(tester.filter()).is_none() { nudge(tester, Pose::standing(at)) } else { None };
+            let on_floor = standing.filter(|pose| at.z - pose.at.z <= tester.filter().hull.step);
+            on_floor.or_else(|| adrift_near(tester, at)).or(standing).ok_or(failure)
         }
+        Err(failure) if failure.cause == Cause::NoFooting => {
+            let pose = tester.with_open_platforms(|prober| prober.back_from_lip(failure.at)).ok_or(failure)?;
+            check_fall(tester, pose.at.with_z(at.z), pose)
+        }
+        Err(failure) => adrift_near(tester, at).ok_or(failure),
     }
+}
+
+/// The nearest swimming or flying pose that the traveller may take, for a point that is too close to a solid.
+fn adrift_near(tester: &mut MoveTester<'_>, at: Vec3) -> Option<Pose> {
+    let filter = tester.filter();
+    let (obstacles, only) = (filter.obstacles_and_decks(), only_stance(filter));
+    let [swims, flies] =
+        ADRIFT.map(|(by, stance)| (only == Some(stance) || filter.moves.contains(by)).then_some(stance));
+    tester.with_open_platforms(|prober| {
+        let in_place = [swims, flies].into_iter().flatten().map(|stance| Pose { at, stance });
+        let on_surface = swims.and_then(|stance| Some(Pose { at: prober.surface_under(at)?, stance }));
+        in_place.chain(on_surface).find_map(|pose| prober.fit_adrift(pose).or_else(|| prober.nudge(pose, &obstacles)))
+    })
+}
+
+/// The traveller's pose at a point. In order of preference, it is on a floor within one step, on a ladder, in water,
+/// in the air, on water below, or on a floor further down.
+pub(crate) fn pose_at(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
+    let QueryFilter { hull, moves, .. } = *tester.filter();
+    if let Some(stance) = only_stance(tester.filter()) {
+        return adrift(tester, at, stance).or_else(|failure| {
+            // A hull that can stand may take off from the floor, or enter the water from the shore.
+            let standing = if hull.moves.stands() { stand_under(tester, at).ok() } else { None };
+            let afloat = if stance == Stance::Swimming { on_water(tester, at, standing) } else { None };
+            let fitted = || tester.with_open_platforms(|prober| prober.fit_adrift(Pose { at, stance }));
+            afloat.or(standing).or_else(fitted).ok_or(failure)
+        });
+    }
+    let standing = stand_under(tester, at);
+    if standing.is_ok_and(|pose| at.z - pose.at.z <= hull.step) {
+        return standing;
+    }
+    let mut pose = if moves.contains(Move::Climb) { on_ladder(tester, at) } else { None };
+    for (_, stance) in ADRIFT.into_iter().filter(|&(by, _)| moves.contains(by)) {
+        pose = pose.or_else(|| adrift(tester, at, stance).ok());
+    }
+    if pose.is_none() && moves.contains(Move::Swim) {
+        pose = on_water(tester, at, standing.ok());
+    }
+    pose.map_or(standing, Ok)
+}
+
+/// The pose on the surface of the water under a point. `None` if the floor is within one step of that surface.
+fn on_water(tester: &mut MoveTester<'_>, at: Vec3, standing: Option<Pose>) -> Option<Pose> {
+    let pose = tester.with_open_platforms(|prober| prober.settle_on_water(at, standing.map(|pose| pose.at.z)))?;
+    check_fall(tester, at, pose).ok()
+}
+
+fn adrift(tester: &mut MoveTester<'_>, at: Vec3, stance: Stance) -> Placed {
+    tester.with_open_platforms(|prober| prober.adrift(at, stance))
+}
+
+fn stand_at(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
+    let QueryFilter { graph, hull_id, .. } = *tester.filter();
+    let cached = if tester.is_surveyed(ProbeMode::OffGraph) { graph.level.cached_rest(hull_id, at) } else { None };
+    let pose = cached.map_or_else(|| tester.with_open_platforms(|prober| prober.settle(at)), Ok)?;
+    check_fall(tester, at, pose)
+}
+
+/// Like [`stand_at`], for a point that may be at eye height.
+fn stand_under(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
+    let (standing, inch) = (stand_at(tester, at), tester.filter().inch());
+    if standing.map_or_else(|failure| failure.cause != Cause::NoRoom, |pose| pose.at.z <= at.z + inch) {
+        return standing;
+    }
+    let pose = tester.with_open_platforms(|prober| prober.settle_position(at))?;
+    check_fall(tester, at, pose)
+}
+
+fn on_ladder(tester: &mut MoveTester<'_>, at: Vec3) -> Option<Pose> {
+    let QueryFilter { graph, links, .. } = *tester.filter();
+    let hanging = |node: NodeId| links.poses[node.index()].filter(|pose| matches!(pose.stance, Stance::Hanging { .. }));
+    let near = graph.nodes.within(at.truncate(), graph.settings().link_range);
+    near.filter(|node| graph.nodes[*node].kind == NodeKind::Climb)
+        .flat_map(|from| links.edges_from(from).iter().filter_map(move |edge| hanging(from).zip(hanging(edge.to))))
+        .filter_map(|(low, high)| tester.prober().hang_between(at, low, high))
+        .min_by(|a, b| a.at.distance_squared(at).total_cmp(&b.at.distance_squared(at)))
+}
+
+/// The pose at which a moveprobe starts or ends. A node's compiled pose is used if it suits the move.
+pub(super) fn pose_for_move(tester: &mut MoveTester<'_>, by: Move, place: &Place) -> Result<Placed, RequestError> {
+    let QueryFilter { graph, hull_id, moves, .. } = *tester.filter();
+    let at = graph.to_z_up(place.position(graph)?);
+    let suits = |pose: &Pose| match pose.stance {
+        Stance::Standing | Stance::Pinned => true,
+        Stance::Hanging { .. } => !matches!(by, Move::Walk | Move::Fly),
+        Stance::Swimming => matches!(by, Move::Swim | Move::Drop | Move::Jump),
+        Stance::Flying | Stance::Forced => false,
+    };
+    Ok(match (place.node(graph)?.and_then(|node| graph.pose(node, hull_id)).filter(suits), by) {
+        (Some(pose), _) => Ok(pose),
+        (None, Move::Fly) => adrift(tester, at, Stance::Flying),
+        (None, Move::Swim) => adrift(tester, at, Stance::Swimming)
+            .or_else(|failure| stand_at(tester, at).ok().or_else(|| on_ladder(tester, at)).ok_or(failure)),
+        (None, Move::Drop | Move::Jump) => stand_at(tester, at).or_else(|failure| {
+            let afloat = if moves.contains(Move::Swim) { adrift(tester, at, Stance::Swimming).ok() } else { None };
+            afloat.or_else(|| on_ladder(tester, at)).ok_or(failure)
+        }),
+        (None, Move::Climb) => on_ladder(tester, at).map_or_else(|| stand_at(tester, at), Ok),
+        (None, _) => stand_at(tester, at),
+    })
+}
+
+/// Fails if the hull overlaps a gate that refuses it, a deck or a blocker.
+pub(super) fn check_obstacles(tester: &mut MoveTester<'_>, pose: Pose) -> Placed {
+    let obstacles = tester.filter().obstacles_and_decks();
+    tester.prober().overlapped(&obstacles, pose).map_or(Ok(pose), |owner| Err(stopped_by(owner, pose.at)))
+}
+
+/// Fails if the fall from `at` to `pose` passes through an obstacle, such as a shut hatch.
+fn check_fall(tester: &mut MoveTester<'_>, at: Vec3, pose: Pose) -> Placed {
+    let obstacles = tester.filter().obstacles_and_decks();
+    tester.prober().fell_through(&obstacles, at, pose).map_or(Ok(pose), |owner| Err(stopped_by(owner, at)))
 }
 
 fn stopped_by(owner: u32, at: Vec3) -> ProbeFailure {
-    if owner == View::BLOCKER {
-        ProbeFailure::new(Cause::Blocker, at.as_dvec3())
-    } else if owner & DECK != 0 {
-        ProbeFailure::by(owner, Cause::NoRoom, at.as_dvec3())
-    } else {
-        ProbeFailure::by(owner, Cause::Gate, at.as_dvec3())
+    match owner {
+        View::BLOCKER => ProbeFailure::new(Cause::Blocker, at.as_dvec3()),
+        _ => ProbeFailure::by(owner, if owner & DECK != 0 { Cause::NoRoom } else { Cause::Gate }, at.as_dvec3()),
     }
 }
 
-impl<'a> Trip<'a> {
-    fn barred(&self) -> ActiveObstacles<'a> {
-        ActiveObstacles { with_decks: true, ..self.obstacles() }
-    }
-
-    /// The gates that turn the traveller away, and the blockers that it heeds.
-    pub fn obstacles(&self) -> ActiveObstacles<'a> {
-        ActiveObstacles {
-            view: self.view.clone(),
-            hull: self.hull,
-            keys: &self.traveller.keys,
-            with_blockers: self.heeds_blockers,
-            with_decks: false,
-        }
-    }
-
-    pub fn point(&self, at: [f32; 3]) -> Result<Vec3, RequestError> {
-        RequestError::check_position(at).map(|at| self.graph.to_z_up(at))
-    }
-
-    pub fn place(&mut self, place: &Place) -> Result<Result<Endpoint, ProbeFailure>, RequestError> {
-        let Some(node) = place.node(self.graph)?.filter(|node| self.graph.nodes[*node].linked) else {
-            return Ok(self.position(self.graph.to_z_up(place.position(self.graph)?)));
-        };
-        Ok(match self.graph.endpoint(node, self.hull) {
-            Some(end) => Ok(end),
-            // Settling again recovers the reason.
-            None => self
-                .graph
-                .nodes
-                .settle(&self.graph.level, node, self.hull, &mut self.scratch.probe)
-                .map(|pose| Endpoint { node: None, pose }),
-        })
-    }
-
-    /// Like [`pose_at`](Trip::pose_at), moving a position sideways if it is cramped or on the lip of a ledge.
-    pub fn position(&mut self, at: Vec3) -> Result<Endpoint, ProbeFailure> {
-        let barred = self.barred();
-        let pose = match self.pose_at(at) {
-            // Deep inside a shut gate it stays put, so that the gate is what the route fails on.
-            Ok(pose) if self.clear_of_gates(pose).is_err() => {
-                self.with_open_platforms(|prober| prober.nudge(pose, &barred)).unwrap_or(pose)
-            }
-            Ok(pose) => pose,
-            Err(failure) if failure.cause == Cause::NoRoom => {
-                let on_foot = self.only_stance().is_none();
-                let standing = on_foot
-                    .then(|| self.with_open_platforms(|prober| prober.nudge(Pose::standing(at), &barred)))
-                    .flatten();
-                let is_on_the_floor = |pose: &Pose| at.z - pose.at.z <= self.graph.level.hull(self.hull).step;
-                standing.filter(is_on_the_floor).or_else(|| self.adrift_near(at)).or(standing).ok_or(failure)?
-            }
-            Err(failure) if failure.cause == Cause::NoFooting => {
-                let pose = self.with_open_platforms(|prober| prober.back_from_lip(failure.at)).ok_or(failure)?;
-                self.unless_fallen_through(pose.at.with_z(at.z), pose)?
-            }
-            Err(failure) => self.adrift_near(at).ok_or(failure)?,
-        };
-        Ok(Endpoint { node: None, pose })
-    }
-
-    /// The nearest place to swim or to fly, if the traveller may, for a point that is too near a solid for that.
-    fn adrift_near(&mut self, at: Vec3) -> Option<Pose> {
-        let (barred, only) = (self.barred(), self.only_stance());
-        let [swims, flies] = [(Move::Swim, Stance::Swimming), (Move::Fly, Stance::Flying)]
-            .map(|(by, stance)| (only == Some(stance) || self.moves.contains(by)).then_some(stance));
-        self.with_open_platforms(|prober| {
-            let in_place = [swims, flies].into_iter().flatten().map(|stance| Pose { at, stance });
-            let on_surface = swims.and_then(|stance| Some(Pose { at: prober.surface_under(at)?, stance }));
-            in_place.chain(on_surface).find_map(|pose| prober.fit_adrift(pose).or_else(|| prober.nudge(pose, &barred)))
-        })
-    }
-
-    /// How the traveller holds itself at a point: on the floor if that is near, else on a ladder, in water or in the air
-    /// if it can be, else on the floor further down.
-    pub fn pose_at(&mut self, at: Vec3) -> Result<Pose, ProbeFailure> {
-        if let Some(stance) = self.only_stance() {
-            // One that can stand may take off from the floor, or go in from the shore.
-            let stands = self.graph.level.hull(self.hull).moves.stands();
-            return self.adrift(at, stance).or_else(|failure| {
-                let standing = stands.then(|| self.stand_under(at).ok()).flatten();
-                let afloat = (stance == Stance::Swimming).then(|| self.on_water(at, standing)).flatten();
-                afloat
-                    .or(standing)
-                    .or_else(|| self.with_open_platforms(|prober| prober.fit_adrift(Pose { at, stance })))
-                    .ok_or(failure)
-            });
-        }
-        let standing = self.stand_under(at);
-        let step = self.graph.level.hull(self.hull).step;
-        if standing.is_ok_and(|pose| at.z - pose.at.z <= step) {
-            return standing;
-        }
-        let hanging = if self.moves.contains(Move::Climb) { self.on_ladder(at) } else { None };
-        let mut adrift = [(Move::Swim, Stance::Swimming), (Move::Fly, Stance::Flying)].into_iter();
-        let aloft = hanging.or_else(|| {
-            adrift.find_map(|(by, stance)| self.moves.contains(by).then(|| self.adrift(at, stance).ok())?)
-        });
-        let afloat = || self.moves.contains(Move::Swim).then(|| self.on_water(at, standing.ok()))?;
-        aloft.or_else(afloat).map_or(standing, Ok)
-    }
-
-    /// On the surface of the water under a point, unless the floor is within a step of that.
-    fn on_water(&mut self, at: Vec3, standing: Option<Pose>) -> Option<Pose> {
-        let pose = self.with_open_platforms(|prober| prober.settle_on_water(at, standing.map(|pose| pose.at.z)))?;
-        self.unless_fallen_through(at, pose).ok()
-    }
-
-    fn adrift(&mut self, at: Vec3, stance: Stance) -> Result<Pose, ProbeFailure> {
-        self.with_open_platforms(|prober| prober.adrift(at, stance))
-    }
-
-    /// Settles, unless that would put the traveller on the far side of a shut gate, such as a hatch that it stands on.
-    fn stand_at(&mut self, at: Vec3) -> Result<Pose, ProbeFailure> {
-        let foreseen =
-            self.is_surveyed(Probing::OffGraph).then(|| self.graph.level.cached_rest(self.hull, at)).flatten();
-        let pose = foreseen.map_or_else(|| self.with_open_platforms(|prober| prober.settle(at)), Ok)?;
-        self.unless_fallen_through(at, pose)
-    }
-
-    /// The same for a point that may be at eye height.
-    fn stand_under(&mut self, at: Vec3) -> Result<Pose, ProbeFailure> {
-        let standing = self.stand_at(at);
-        let inch = self.graph.units().inch() as f32;
-        if standing.map_or_else(|failure| failure.cause != Cause::NoRoom, |pose| pose.at.z <= at.z + inch) {
-            return standing;
-        }
-        let pose = self.with_open_platforms(|prober| prober.settle_position(at))?;
-        self.unless_fallen_through(at, pose)
-    }
-
-    fn unless_fallen_through(&mut self, at: Vec3, pose: Pose) -> Result<Pose, ProbeFailure> {
-        let barred = self.barred();
-        self.prober().fell_through(&barred, at, pose).map_or(Ok(pose), |gate| Err(stopped_by(gate, at)))
-    }
-
-    /// The spot from which a probe of that move starts or ends: a node's own, if it suits the move.
-    pub fn pose_for(&mut self, by: Move, place: &Place) -> Result<Result<Pose, ProbeFailure>, RequestError> {
-        let at = self.graph.to_z_up(place.position(self.graph)?);
-        let suits = |pose: &Pose| match pose.stance {
-            Stance::Standing | Stance::Pinned => true,
-            Stance::Hanging { .. } => !matches!(by, Move::Walk | Move::Fly),
-            Stance::Swimming => matches!(by, Move::Swim | Move::Drop | Move::Jump),
-            Stance::Flying | Stance::Forced => false,
-        };
-        Ok(match (place.node(self.graph)?.and_then(|node| self.graph.pose(node, self.hull)).filter(suits), by) {
-            (Some(pose), _) => Ok(pose),
-            (None, Move::Fly) => self.adrift(at, Stance::Flying),
-            (None, Move::Swim) => self
-                .adrift(at, Stance::Swimming)
-                .or_else(|failure| self.stand_at(at).ok().or_else(|| self.on_ladder(at)).ok_or(failure)),
-            (None, Move::Drop | Move::Jump) => self.stand_at(at).or_else(|failure| {
-                let afloat = self.moves.contains(Move::Swim).then(|| self.adrift(at, Stance::Swimming).ok());
-                afloat.flatten().or_else(|| self.on_ladder(at)).ok_or(failure)
-            }),
-            (None, Move::Climb) => self.on_ladder(at).map_or_else(|| self.stand_at(at), Ok),
-            (None, _) => self.stand_at(at),
-        })
-    }
-
-    pub fn clear_of_gates(&mut self, pose: Pose) -> Result<Pose, ProbeFailure> {
-        let barred = self.barred();
-        self.prober().overlapped(&barred, pose).map_or(Ok(pose), |gate| Err(stopped_by(gate, pose.at)))
-    }
-
-    /// The stance of a traveller that has no move on the ground. One that both flies and swims is placed as a flyer.
-    fn only_stance(&self) -> Option<Stance> {
-        let able = self.graph.level.hull(self.hull).moves;
-        let only = |by| [self.moves, able].iter().any(|moves| moves.contains(by) && !moves.stands());
-        only(Move::Fly).then_some(Stance::Flying).or(only(Move::Swim).then_some(Stance::Swimming))
-    }
-
-    fn on_ladder(&mut self, at: Vec3) -> Option<Pose> {
-        let (graph, hull_links) = (self.graph, self.hull_links);
-        let hanging =
-            |node: NodeId| hull_links.poses[node.index()].filter(|pose| matches!(pose.stance, Stance::Hanging { .. }));
-        let climbs = |node: &NodeId| graph.nodes[*node].kind == NodeKind::Climb;
-        (graph.nodes.within(at.truncate(), graph.settings().link_range).filter(climbs))
-            .flat_map(|from| {
-                hull_links.edges_from(from).iter().filter_map(move |edge| hanging(from).zip(hanging(edge.to)))
-            })
-            .filter_map(|(low, high)| self.prober().hang_between(at, low, high))
-            .min_by(|a, b| a.at.distance_squared(at).total_cmp(&b.at.distance_squared(at)))
-    }
+/// The stance of a traveller that has no move on the ground. If it both flies and swims, it is placed as a flyer.
+fn only_stance(filter: &QueryFilter<'_>) -> Option<Stance> {
+    let only = |by| [filter.moves, filter.hull.moves].iter().any(|moves| moves.contains(by) && !moves.stands());
+    only(Move::Fly).then_some(Stance::Flying).or(only(Move::Swim).then_some(Stance::Swimming))
 }

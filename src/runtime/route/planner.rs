@@ -1,13 +1,17 @@
-//! One request from its placed ends to its outcome, in stages that can pause between any two pieces of work.
+//! Runs one request from its places to its outcome, in stages that can pause and resume.
 
 use glam::Vec3;
 
+use super::budget::{Halt, WorkBudget};
+use super::connect::direct_move;
+use super::hop::{BufferPool, Hop, Step};
 use super::joins::{Joins, Side};
+use super::link_cache::LinkCache;
 use super::search::Search;
 use super::smooth::Smoother;
-use super::trip::{Halt, Hop, Step, Trip};
+use super::tester::MoveTester;
 use super::zone_check::ZoneCheck;
-use super::{Outcome, Request, RequestError, Route};
+use super::{Outcome, Request, RequestError, Route, place};
 use crate::base::geometry::Move;
 use crate::runtime::graph::Endpoint;
 
@@ -16,116 +20,124 @@ pub(super) struct Planner {
     pub starts: Joins,
     pub goals: Joins,
     pub search: Search,
-    flood: ZoneCheck,
+    zone_check: ZoneCheck,
 }
 
 pub(super) enum Stage {
-    /// With the direct move that the graph's route must beat, if there is one.
+    /// A* is running. Holds the direct move, if there is one, which the graph's route must beat.
     Searching(Option<Step>),
-    /// With the goal, and the outcome if no node can be reached.
-    NearingGoal(Vec3, Outcome),
-    Smoothing {
-        smoother: Smoother,
-        arrives: bool,
-    },
+    /// Dijkstra is looking for a partial route. Holds the goal, and the outcome if no node is reached.
+    FindingClosest(Vec3, Outcome),
+    /// Holds the function that makes the outcome: `Arrived` or `Partial`.
+    Smoothing(Smoother, fn(Route) -> Outcome),
     Done(Outcome),
 }
 
 impl Planner {
     /// Places the ends, tries the direct move and starts the search.
-    pub fn begin(&mut self, trip: &mut Trip<'_>, request: &Request) -> Result<Stage, RequestError> {
+    pub fn begin(
+        &mut self,
+        tester: &mut MoveTester<'_>,
+        budget: &mut WorkBudget,
+        pool: &mut BufferPool,
+        request: &Request,
+    ) -> Result<Stage, RequestError> {
         RequestError::check_amount(request.slack)?;
-        Ok(match (trip.place(&request.from)?, trip.place(&request.to)?) {
-            (Err(failure), _) => Stage::Done(Outcome::BadStart(trip.graph.refusal(failure))),
+        let graph = tester.filter().graph;
+        Ok(match (place::endpoint(tester, &request.from)?, place::endpoint(tester, &request.to)?) {
+            (Err(failure), _) => Stage::Done(Outcome::BadStart(graph.refusal(failure))),
             (Ok(start), Err(failure)) if request.partial => {
-                self.starts.gather(trip, start, Side::Start);
-                self.search.spread(trip, &self.starts);
-                let goal = trip.graph.to_z_up(request.to.position(trip.graph)?);
-                Stage::NearingGoal(goal, Outcome::BadGoal(trip.graph.refusal(failure)))
+                self.starts.gather(tester, start, Side::Start);
+                self.search.start_dijkstra(tester.filter(), &self.starts);
+                let goal = graph.to_z_up(request.to.position(graph)?);
+                Stage::FindingClosest(goal, Outcome::BadGoal(graph.refusal(failure)))
             }
-            (_, Err(failure)) => Stage::Done(Outcome::BadGoal(trip.graph.refusal(failure))),
-            (Ok(start), Ok(goal)) => {
-                self.begin_between(trip, start, goal, request.slack).unwrap_or(Stage::Done(Outcome::OverBudget))
-            }
+            (_, Err(failure)) => Stage::Done(Outcome::BadGoal(graph.refusal(failure))),
+            (Ok(start), Ok(goal)) => self
+                .begin_between(tester, budget, pool, [start, goal], request.slack)
+                .unwrap_or(Stage::Done(Outcome::OverBudget)),
         })
     }
 
     fn begin_between(
         &mut self,
-        trip: &mut Trip<'_>,
-        start: Endpoint,
-        goal: Endpoint,
+        tester: &mut MoveTester<'_>,
+        budget: &mut WorkBudget,
+        pool: &mut BufferPool,
+        [start, goal]: [Endpoint; 2],
         slack: f32,
     ) -> Result<Stage, Halt> {
-        // One who starts in a ban could otherwise reach a goal in it.
-        let is_allowed = !trip.is_in_ban(goal.pose);
-        let direct =
-            if is_allowed { trip.direct(start, goal)?.filter(|hop| trip.cost_of(hop).is_some()) } else { None };
-        // A jump, a way round blockers or a move that costs bear on must be cheaper than the graph's route.
-        let is_plain = |hop: &Hop| {
+        // Without this check, a traveller that starts in a ban could reach a goal in the same ban.
+        let is_allowed = !tester.costs.is_in_ban(goal.pose);
+        let direct = if is_allowed { direct_move(tester, budget, start, goal)? } else { None };
+        let direct = direct.filter(|hop| tester.filter().can_pass(hop)).map(|hop| Step { to: goal, hop });
+        // The graph may have a cheaper route than a jump, a detour, or a move with an added cost.
+        let is_optimal = |hop: &Hop| {
             hop.steps.is_none()
                 && hop.by != Move::Jump
-                && hop.cost <= start.pose.at.distance(goal.pose.at) * hop.by.cost_factor() * trip.least_factor()
+                && hop.cost <= start.pose.at.distance(goal.pose.at) * hop.by.cost_factor() * tester.costs.min_factor()
         };
-        let direct = direct.map(|hop| Step { to: goal, hop });
-        if let Some(step) = direct.as_ref().filter(|step| is_plain(&step.hop)) {
-            return Ok(Stage::Done(Outcome::Arrived(Route::new(trip, start, std::slice::from_ref(step)))));
+        if direct.as_ref().is_some_and(|step| is_optimal(&step.hop)) {
+            return Ok(Stage::Done(Outcome::Arrived(Route::new(tester.filter(), pool, start, direct.as_slice()))));
         }
-        self.starts.gather(trip, start, Side::Start);
-        self.goals.gather(trip, goal, Side::Goal);
-        if is_allowed && self.flood.may_connect(trip, &mut self.starts, &mut self.goals)? {
-            self.search.aim(trip, &self.starts, &self.goals, slack);
+        self.starts.gather(tester, start, Side::Start);
+        self.goals.gather(tester, goal, Side::Goal);
+        if is_allowed && self.zone_check.may_connect(tester, budget, &mut self.starts, &mut self.goals)? {
+            self.search.start_astar(&tester.costs, &self.starts, &self.goals, slack);
         } else {
             self.search.abandon();
         }
         Ok(Stage::Searching(direct))
     }
 
-    /// Works until there is an outcome, or the trip pauses.
-    pub fn resume(&mut self, trip: &mut Trip<'_>, request: &Request, stage: &mut Stage) -> Option<Outcome> {
+    /// Runs the stages until there is an outcome. Fails if the budget runs out or pauses the work.
+    pub fn resume(
+        &mut self,
+        tester: &mut MoveTester<'_>,
+        budget: &mut WorkBudget,
+        cache: &mut LinkCache,
+        pool: &mut BufferPool,
+        request: &Request,
+        stage: &mut Stage,
+    ) -> Result<Outcome, Halt> {
+        let Planner { starts, goals, search, .. } = self;
         loop {
-            if let Stage::Done(outcome) = stage {
-                return Some(std::mem::replace(outcome, Outcome::Unreachable));
-            }
-            *stage = match self.next_stage(trip, request, stage) {
-                Ok(next) => next,
-                Err(Halt::Paused) => return None,
-                Err(Halt::OverBudget) => Stage::Done(Outcome::OverBudget),
+            *stage = match stage {
+                Stage::Searching(direct) => {
+                    let found = search.run_astar(tester, budget, cache, starts, goals)?.and_then(|join| {
+                        let steps = search.steps_to(tester, cache, pool, starts, goals.node(join))?;
+                        Some(match goals.hop(join).filter(|hop| hop.cost > 0.0 || steps.is_empty()) {
+                            Some(hop) => Step { to: goals.end(), hop: hop.clone() }.appended_to(steps),
+                            None => steps,
+                        })
+                    });
+                    let cost = |step: &Step| tester.filter().hop_cost(&step.hop);
+                    let is_cheaper =
+                        |step: &Step| found.as_ref().is_none_or(|all| cost(step) <= all.iter().map(cost).sum());
+                    match direct.take().filter(is_cheaper).map(|step| step.appended_to(Vec::new())).or(found) {
+                        Some(steps) => Stage::Smoothing(Smoother::new(starts.end(), steps), Outcome::Arrived),
+                        None if request.partial => {
+                            search.start_dijkstra(tester.filter(), starts);
+                            Stage::FindingClosest(goals.end().pose.at, Outcome::Unreachable)
+                        }
+                        None => return Ok(Outcome::Unreachable),
+                    }
+                }
+                Stage::FindingClosest(goal, otherwise) => {
+                    let closest = search.find_closest(tester, budget, cache, starts, *goal)?;
+                    match closest.and_then(|node| search.steps_to(tester, cache, pool, starts, node)) {
+                        Some(steps) => Stage::Smoothing(Smoother::new(starts.end(), steps), Outcome::Partial),
+                        None => return Ok(otherwise.clone()),
+                    }
+                }
+                Stage::Smoothing(smoother, outcome) => {
+                    if request.smooth {
+                        smoother.run(tester, budget, pool)?;
+                    }
+                    return Ok(outcome(smoother.finish(tester.filter(), pool)));
+                }
+                Stage::Done(outcome) => return Ok(std::mem::replace(outcome, Outcome::Unreachable)),
             };
         }
-    }
-
-    fn next_stage(&mut self, trip: &mut Trip<'_>, request: &Request, stage: &mut Stage) -> Result<Stage, Halt> {
-        let start = self.starts.end();
-        let smoothing = |steps, arrives| Stage::Smoothing { smoother: Smoother::new(start, steps), arrives };
-        Ok(match stage {
-            Stage::Searching(direct) => {
-                let found = self.search.cheapest(trip, &mut self.starts, &mut self.goals)?;
-                let cost_of = |steps: &Vec<Step>| steps.iter().map(|step| trip.cost_of(&step.hop)).sum::<Option<f32>>();
-                let direct = direct
-                    .take()
-                    .filter(|step| found.as_ref().is_none_or(|steps| trip.cost_of(&step.hop) <= cost_of(steps)));
-                match direct.map(Step::unfolded).or(found) {
-                    Some(steps) => smoothing(steps, true),
-                    None if request.partial => {
-                        self.search.spread(trip, &self.starts);
-                        Stage::NearingGoal(self.goals.end().pose.at, Outcome::Unreachable)
-                    }
-                    None => Stage::Done(Outcome::Unreachable),
-                }
-            }
-            Stage::NearingGoal(goal, otherwise) => {
-                let found = self.search.closest(trip, &mut self.starts, *goal)?;
-                found.map_or(Stage::Done(otherwise.clone()), |steps| smoothing(steps, false))
-            }
-            Stage::Smoothing { smoother, arrives } => {
-                if request.smooth {
-                    smoother.run(trip)?;
-                }
-                let route = smoother.finish(trip);
-                Stage::Done(if *arrives { Outcome::Arrived(route) } else { Outcome::Partial(route) })
-            }
-            Stage::Done(outcome) => Stage::Done(outcome.clone()),
-        })
     }
 }

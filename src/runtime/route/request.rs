@@ -1,4 +1,4 @@
-//! What a game asks for.
+//! The requests that a router answers: places, travellers, costs and errors.
 
 use std::collections::BTreeMap;
 
@@ -62,17 +62,17 @@ impl From<&str> for Place {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Traveller {
-    /// Its size.
+    /// Its hull.
     pub hull: HullId,
     /// The moves that it may use. `None` means all of its hull's, except that a hull that walks does not fly.
     pub moves: Option<Moves>,
-    /// Names that shut gates may admit.
+    /// The keys that it carries, for locked gates.
     pub keys: Vec<String>,
-    /// The phases that it sees over the common state. A later one overrides an earlier.
+    /// The phases that it sees over the common state. A later phase overrides an earlier one.
     pub phases: Vec<String>,
     /// What stops it.
     pub collision: Collision,
-    /// What it finds dear or cheap.
+    /// Its own cost factors.
     pub costs: Costs,
 }
 
@@ -94,24 +94,23 @@ pub enum Collision {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Costs {
-    /// By move.
+    /// The factor for each move.
     pub moves: BTreeMap<Move, f32>,
-    /// By the tags of areas, roads, forced links and dangers.
+    /// The factor for each tag of areas, roads, forced links and dangers.
     pub tags: BTreeMap<String, f32>,
-    /// The tags of the dangers that it minds. `None` means all.
+    /// The tags of the dangers that the traveller avoids. `None` means all.
     pub fears: Option<Vec<String>>,
-    /// Tags, such as `harm` or `lava`. An excluded area that has one of them, or one of its hull's, is not banned to it.
+    /// Tags, such as `harm` or `lava`. The traveller may enter an excluded area that has one of these tags, or a tag
+    /// that its hull allows.
     pub allow: Vec<String>,
-    /// For finding out whether a ban is why a request has no route.
+    /// A diagnosis sets this to test whether a ban is why a request has no route.
     pub(crate) ignores_banned_areas: bool,
 }
 
 impl Costs {
     pub(crate) fn check(&self) -> Result<(), RequestError> {
-        let mut factors = self.moves.values().chain(self.tags.values());
-        factors
-            .find(|factor| **factor <= 0.0 || factor.is_nan())
-            .map_or(Ok(()), |&factor| Err(RequestError::BadFactor(factor)))
+        let bad = self.moves.values().chain(self.tags.values()).find(|factor| **factor <= 0.0 || factor.is_nan());
+        bad.map_or(Ok(()), |&factor| Err(RequestError::BadFactor(factor)))
     }
 }
 
@@ -159,13 +158,13 @@ pub struct Request {
     pub to: Place,
     /// Who is travelling.
     pub traveller: Traveller,
-    /// Whether to drop the waypoints that a moveprobe shows to be needless.
+    /// Whether to remove the waypoints that the hull can go straight past.
     pub smooth: bool,
     /// Whether to go to the reachable node nearest the goal when the goal cannot be reached.
     pub partial: bool,
     /// The most node expansions plus probes to spend.
     pub budget: Option<u64>,
-    /// The share by which the route may cost more than the cheapest. A little makes a long search far shorter.
+    /// The share by which the route may cost more than the cheapest. A small slack makes a long search far shorter.
     pub slack: f32,
 }
 
@@ -186,7 +185,7 @@ impl Request {
         Request { smooth, ..self }
     }
 
-    /// Sets whether a partial route will do.
+    /// Sets whether a partial route is acceptable.
     pub fn partial(self, partial: bool) -> Request {
         Request { partial, ..self }
     }
@@ -202,7 +201,7 @@ impl Request {
     }
 }
 
-/// A request that makes no sense for the graph.
+/// A request that is not valid for the graph.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RequestError {

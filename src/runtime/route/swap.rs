@@ -1,4 +1,4 @@
-//! Carrying a route over to a recompiled graph.
+//! Converts a route to the ids of a recompiled graph, if the route is still valid there.
 
 use super::{Leg, Route};
 use crate::runtime::graph::{NodeId, PairOverride};
@@ -6,9 +6,9 @@ use crate::runtime::level::HullId;
 use crate::runtime::world::Swap;
 
 impl Swap {
-    /// The same route with the new graph's ids, or `None` if it must be asked for again: if a solid came or went near
-    /// it, its hull changed, a gate on it may now turn its traveller away, or a link that it takes is not forced,
-    /// switched or allowed as it was. `hull` is the old id.
+    /// Returns the route with the new graph's ids. `hull` is the old id. Returns `None` if a new route is needed: a
+    /// solid was added or removed near it, its hull changed, a gate on it may now refuse its traveller, or the override
+    /// on one of its links changed.
     pub fn route(&self, route: &Route, hull: HullId) -> Option<Route> {
         self.keeps(&route.legs, hull).then(|| {
             let mut route = route.clone();
@@ -17,12 +17,12 @@ impl Swap {
         })
     }
 
-    /// Whether the legs, with their old ids, still hold.
+    /// Whether the legs, with their old ids, are valid in the new graph.
     pub(crate) fn keeps(&self, legs: &[Leg], old_hull: HullId) -> bool {
         let is_same = |hull: &HullId| self.new.hulls()[hull.index()] == self.old.hulls()[old_hull.index()];
         self.hull(old_hull).filter(is_same).is_some_and(|hull| {
             legs.iter().all(|leg| {
-                self.is_untouched(leg, hull) && self.is_still_admitted(leg) && self.is_still_meant(leg, hull)
+                self.is_untouched(leg, hull) && self.is_still_admitted(leg) && self.has_same_override(leg, hull)
             })
         })
     }
@@ -31,10 +31,10 @@ impl Swap {
     pub(crate) fn rename(&self, leg: &mut Leg) {
         leg.gates = leg.gates.iter().filter_map(|&gate| self.gate(gate)).collect();
         leg.away = leg.away.iter().filter_map(|&gate| self.gate(gate)).collect();
-        [leg.from_node, leg.node] = self.nodes_of(leg);
+        [leg.from_node, leg.node] = self.new_nodes(leg);
     }
 
-    fn nodes_of(&self, leg: &Leg) -> [Option<NodeId>; 2] {
+    fn new_nodes(&self, leg: &Leg) -> [Option<NodeId>; 2] {
         [leg.from_node, leg.node].map(|node| *self.unmoved.get(node?.index())?)
     }
 
@@ -50,18 +50,15 @@ impl Swap {
             && !leg.away.iter().any(|platform| self.opened.contains(platform))
     }
 
-    /// Whether the mapper's overrides on a leg's pair of nodes are what they were.
-    fn is_still_meant(&self, leg: &Leg, hull: HullId) -> bool {
-        let (hull_links, [from, to]) = (self.new.hull_links(hull), self.nodes_of(leg));
-        let Some((from, to, binding)) =
-            from.zip(to).and_then(|(from, to)| Some((from, to, hull_links.override_of(from, to)?)))
-        else {
-            return !leg.is_bound;
-        };
+    /// Whether the mapper's override on the leg's pair of nodes is unchanged.
+    fn has_same_override(&self, leg: &Leg, hull: HullId) -> bool {
+        let (hull_links, [from, to]) = (self.new.hull_links(hull), self.new_nodes(leg));
+        let Some((from, to)) = from.zip(to) else { return !leg.is_overridden };
+        let Some(pair_override) = hull_links.override_of(from, to) else { return !leg.is_overridden };
         let links = hull_links.edges_from(from).iter().filter(|edge| edge.to == to && edge.by == leg.by);
         links.map(|edge| hull_links.attributes(edge)).any(|link| {
             link.gates.iter().copied().eq(leg.gates.iter().filter_map(|&gate| self.gate(gate)))
-                && (link.forced || binding != PairOverride::Forbidden)
+                && (link.forced || pair_override != PairOverride::Forbidden)
                 && link.action.as_deref() == leg.action.as_deref()
                 && link.labels == leg.labels
         })

@@ -1,183 +1,149 @@
-//! Proving one move as things stand: against the level, then the blockers, then the traveller's costs.
+//! Tests one straight move in the current world: against the level, then the blockers, then the traveller's costs.
 
-use glam::Vec3;
-
-use super::Leg;
-use super::cost::Motion;
-use super::trip::{Halt, Hop, ProbeScratch, Probing, Trip};
+use super::cost::{CostModel, Motion};
+use super::filter::QueryFilter;
+use super::hop::Hop;
+use super::{Collision, Leg, RequestError, Traveller};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Edge, Endpoint, Gates, gates_needed};
-use crate::runtime::level::{GateId, GateKind};
-use crate::runtime::probe::{Cause, DECK, Pose, ProbeFailure, WalkResult};
+use crate::runtime::graph::{Gates, gates_needed};
+use crate::runtime::level::GateId;
+use crate::runtime::probe::{Cause, DECK, GateCrossing, HullParams, Pose, ProbeFailure, Prober, Scratch, WalkResult};
+use crate::runtime::world::World;
 
-/// Why a move fails, as far as that is known.
-pub(crate) enum Refused {
-    By(Cause),
-    Foreseen(WalkResult),
+/// Selects the collision that a move is probed against.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ProbeMode {
+    /// The compiled level.
+    Link,
+    /// The game's own collision if it has any, or else the compiled level.
+    Shortcut,
+    /// As `Shortcut`, but under [`Collision::Custom`] only floors count.
+    OffGraph,
 }
 
-impl Trip<'_> {
-    /// The move between two positions that needs no graph, if they are near enough and only gates may bar it.
-    pub fn direct(&mut self, start: Endpoint, goal: Endpoint) -> Result<Option<Hop>, Halt> {
-        let near = start.pose.at.distance(goal.pose.at) <= self.graph.settings().local_limit;
-        let allowed =
-            start.node.is_none() && goal.node.is_none() && (near || start.pose.move_to(goal.pose) == Some(Move::Fly));
-        if !allowed {
-            return Ok(None);
-        }
-        match self.way_out_of_ban(start.pose) {
-            Some(exit) => self.connect_leaving(start.pose, &exit, goal.pose),
-            None => self.connect(start.pose, goal.pose),
-        }
+/// Why a move failed, according to a probe or to the survey.
+pub(crate) enum MoveFailure {
+    Probed(Cause),
+    Surveyed(WalkResult),
+}
+
+#[derive(Default)]
+pub(crate) struct TesterScratch {
+    pub probe: Scratch,
+    crossings: Vec<GateCrossing>,
+}
+
+/// Runs moveprobes for one traveller in one world.
+pub(crate) struct MoveTester<'a> {
+    pub costs: CostModel<'a>,
+    /// The hull's parameters with walls ignored. Set only under [`Collision::Custom`].
+    ghost: Option<HullParams>,
+    pub scratch: &'a mut TesterScratch,
+}
+
+impl<'a> MoveTester<'a> {
+    pub fn new(
+        world: &'a World,
+        traveller: &'a Traveller,
+        scratch: &'a mut TesterScratch,
+    ) -> Result<MoveTester<'a>, RequestError> {
+        let costs = CostModel::new(QueryFilter::new(world, traveller)?)?;
+        let ghost = || world.graph().level.params_of(costs.filter.hull).ignoring_walls();
+        Ok(MoveTester { ghost: (traveller.collision == Collision::Custom).then(ghost), costs, scratch })
     }
 
-    /// A move off the graph: the one that the two spots call for or else a drop, or else a jump. One that a gate bars
-    /// is given only if there is no other.
-    pub fn connect(&mut self, from: Pose, to: Pose) -> Result<Option<Hop>, Halt> {
-        let Some(by) = from.move_to(to).filter(|&by| by == Move::Walk || self.moves.contains(by)) else {
-            return Ok(None);
-        };
-        self.spend()?;
-        let (mut barred, may_drop) = match self.prove_quickly(by, from, to, Probing::OffGraph) {
-            Ok(hop) if self.moves.contains(by) && !self.needs_absent_platform(&hop) => return Ok(Some(hop)),
-            Ok(hop) => (self.moves.contains(by).then_some(hop), true),
-            Err(Refused::By(Cause::Blocker)) if by == Move::Walk && self.moves.contains(by) => {
-                let ways = self.paths_around_blockers(from, to, Probing::OffGraph);
-                return Ok(ways.into_iter().min_by_key(|hop| self.cost_of(hop).unwrap_or(f32::INFINITY).to_bits()));
-            }
-            Err(Refused::By(Cause::Blocker | Cause::Stale)) => return Ok(None),
-            Err(Refused::By(cause)) => (None, by != Move::Walk || cause.may_be_a_drop()),
-            Err(Refused::Foreseen(result)) => (None, result == WalkResult::LedgeOrSlope),
-        };
-        for (by, is_possible) in [(Move::Drop, may_drop && from.may_drop_to(to)), (Move::Jump, from.may_jump_to(to))] {
-            if is_possible && self.moves.contains(by) {
-                self.spend()?;
-                match self.drop_or_jump(by, from, to, Probing::OffGraph).filter(|hop| self.may_make(hop)) {
-                    Some(hop) if self.cost_of(&hop).is_some() => return Ok(Some(hop)),
-                    hop => barred = barred.or(hop),
-                }
-            }
-        }
-        Ok(barred)
+    #[inline]
+    pub fn filter(&self) -> &QueryFilter<'a> {
+        &self.costs.filter
     }
 
-    /// One straight move, which only gates may then bar.
-    pub fn prove(&mut self, by: Move, from: Pose, to: Pose, probing: Probing) -> Result<Hop, ProbeFailure> {
-        self.prove_motion(Motion::new(by, from, to), probing)
+    /// The prober for a move off the graph.
+    pub fn prober(&mut self) -> Prober<'_> {
+        self.prober_for(ProbeMode::OffGraph)
     }
 
-    pub fn prove_motion(&mut self, motion: Motion<'_>, probing: Probing) -> Result<Hop, ProbeFailure> {
+    pub fn prober_for(&mut self, mode: ProbeMode) -> Prober<'_> {
+        let filter = &self.costs.filter;
+        let compiled = filter.graph.level.prober(filter.hull_id, &mut self.scratch.probe);
+        let own = filter.view.world.own.as_ref().filter(|_| mode != ProbeMode::Link);
+        let ghost = self.ghost.as_ref().filter(|_| mode == ProbeMode::OffGraph);
+        Prober { level: own.map_or(compiled.level, |own| own), params: ghost.unwrap_or(compiled.params), ..compiled }
+    }
+
+    /// Probes the level with the decks of the platforms that are open now.
+    pub fn with_open_platforms<T>(&mut self, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+        let view = self.filter().view.clone();
+        self.prober().with_platforms(&|platform| view.is_open(GateId(platform)), work)
+    }
+
+    /// Probes with jumps that keep the feet out of banned areas, unless `from` is in a ban.
+    pub fn avoiding_bans<T>(&mut self, from: Pose, mode: ProbeMode, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+        let (bans, areas) = (self.costs.bans(), self.filter().graph.level.areas_of(self.filter().hull_id));
+        let applies = areas.solids.len() > 0 && !self.costs.is_in_ban(from);
+        work(&mut Prober { bans: applies.then_some(&bans), ..self.prober_for(mode) })
+    }
+
+    /// Whether the survey applies. It covers only the compiled level and the solid hull.
+    #[inline]
+    pub fn is_surveyed(&self, mode: ProbeMode) -> bool {
+        mode == ProbeMode::Link
+            || self.filter().view.world.own.is_none() && (mode == ProbeMode::Shortcut || self.ghost.is_none())
+    }
+
+    /// Probes a move. The hop lists the gates that it passes, which may still block it.
+    pub fn test_move(&mut self, motion: Motion<'_>, mode: ProbeMode) -> Result<Hop, ProbeFailure> {
         let Motion { by, from, to, .. } = motion;
         if by == Move::Jump {
-            self.over_bans(from, probing, |prober| prober.attempt(by, from, to))?;
+            self.avoiding_bans(from, mode, |prober| prober.attempt(by, from, to))?;
         } else {
-            self.prober_for(probing).attempt(by, from, to)?;
+            self.prober_for(mode).attempt(by, from, to)?;
         }
-        if let Some(failure) = self.may_be_blocked(from.at, to.at).then(|| self.blocker_crossed()).flatten() {
+        if self.filter().may_be_blocked(from.at, to.at)
+            && let Some(failure) = self.blocker_crossed()
+        {
             return Err(failure);
         }
-        let (cost, (gates, away)) = (self.price_proved(motion)?, self.gates_crossed());
-        Ok(Hop { gates, away, apex: self.prober().apex(), ..Hop::free(by, cost) })
+        let cost = if self.costs.needs_path(from.at, to.at) {
+            self.costs.cost_along(motion, &self.scratch.probe.feet())?
+        } else {
+            self.costs.flat_cost(motion)?
+        };
+        let (gates, away) = self.gates_crossed();
+        Ok(Hop { gates, away, apex: self.prober().apex(), ..Hop::simple(by, cost) })
     }
 
-    /// Like [`prove`](Trip::prove), with no probe where the survey has the answer and the path does not matter.
-    pub fn prove_quickly(&mut self, by: Move, from: Pose, to: Pose, probing: Probing) -> Result<Hop, Refused> {
-        let is_surveyed = by == Move::Walk && self.is_surveyed(probing);
-        match is_surveyed.then(|| self.graph.level.cached_walk(self.hull, from, to, &mut self.scratch.probe)).flatten()
-        {
-            Some(WalkResult::Passes) if !self.may_be_blocked(from.at, to.at) && !self.needs_path(from.at, to.at) => {
-                self.price_in_the_open(Motion::new(by, from, to)).map(|cost| Hop::free(by, cost))
+    /// Like `test_move`, but skips the probe if the survey has the answer and the path does not affect the cost.
+    pub fn test_move_cached(&mut self, by: Move, from: Pose, to: Pose, mode: ProbeMode) -> Result<Hop, MoveFailure> {
+        let (costs, filter, is_surveyed) =
+            (&self.costs, &self.costs.filter, by == Move::Walk && self.is_surveyed(mode));
+        let cached =
+            is_surveyed.then(|| filter.graph.level.cached_walk(filter.hull_id, from, to, &mut self.scratch.probe));
+        let hop = match cached.flatten() {
+            Some(WalkResult::Passes) if !filter.may_be_blocked(from.at, to.at) && !costs.needs_path(from.at, to.at) => {
+                costs.flat_cost(Motion::new(by, from, to)).map(|cost| Hop::simple(by, cost))
             }
-            Some(result @ (WalkResult::Blocked | WalkResult::LedgeOrSlope)) => return Err(Refused::Foreseen(result)),
-            _ => self.prove(by, from, to, probing),
+            Some(walk @ (WalkResult::Blocked | WalkResult::LedgeOrSlope)) => return Err(MoveFailure::Surveyed(walk)),
+            _ => self.test_move(Motion::new(by, from, to), mode),
+        };
+        hop.map_err(|failure| MoveFailure::Probed(failure.cause))
+    }
+
+    /// The cost of a move that the level allows or the mapper forced. It is probed again if its path affects the cost.
+    pub fn cost(&mut self, motion: Motion<'_>, mode: ProbeMode) -> Result<f32, ProbeFailure> {
+        if !self.costs.needs_path(motion.from.at, motion.to.at) {
+            return self.costs.flat_cost(motion);
         }
-        .map_err(|failure| Refused::By(failure.cause))
+        self.prober_for(mode).retrace(motion.by, motion.from, motion.to, motion.apex);
+        self.costs.cost_along(motion, &self.scratch.probe.feet())
     }
 
-    /// Whether a blocker stands on a move at the height of both its ends, so that a probe would be wasted.
-    pub fn is_surely_blocked(&self, from: Vec3, to: Vec3) -> bool {
-        let step = self.graph.level.hull(self.hull).step;
-        self.heeds_blockers
-            && self.view.blockers_near(self.swept(from, to)).iter().any(|blocker| {
-                blocker.bounds.max.z > from.z.max(to.z) + step
-                    && blocker.bounds.min.z < from.z.min(to.z) + step
-                    && self.may_meet(blocker, from, to)
-            })
-    }
-
-    /// A compiled link as things stand: itself, the ways past what stops it, or nothing.
-    pub fn link_now(&mut self, from: Pose, to: Pose, edge: &Edge) -> Vec<Hop> {
-        match self.reprice(self.link_hop(edge), from, to, &self.hull_links.attributes(edge).labels.tags) {
-            Ok(hop) => vec![hop],
-            Err(_) if self.hull_links.attributes(edge).is_overridden => Vec::new(),
-            Err(cause) => self.ways_past(cause, edge.by, from, to),
-        }
-    }
-
-    /// The same for a pair of nodes that has no link of that move, and may be dormant.
-    pub fn pair_now(&mut self, by: Move, from: Pose, to: Pose, may_jump: bool) -> Vec<Hop> {
-        match self.prove_quickly(by, from, to, Probing::Link) {
-            Ok(hop) => vec![hop],
-            Err(Refused::By(cause @ (Cause::Blocker | Cause::Banned | Cause::Stale))) => {
-                self.ways_past(cause, by, from, to)
-            }
-            // The compiler seeks no take-off where other links serve.
-            Err(_) if may_jump => Vec::from_iter(self.jump_between_nodes(from, to)),
-            Err(_) => Vec::new(),
-        }
-    }
-
-    fn jump_between_nodes(&mut self, from: Pose, to: Pose) -> Option<Hop> {
-        let can_jump = self.graph.level.hull(self.hull).moves.contains(Move::Jump) && from.may_jump_to(to);
-        can_jump.then(|| self.drop_or_jump(Move::Jump, from, to, Probing::Link))?
-    }
-
-    /// Walks round the blockers that stop a move between two nodes, or a jump over the ban that does.
-    fn ways_past(&mut self, cause: Cause, by: Move, from: Pose, to: Pose) -> Vec<Hop> {
-        match cause {
-            Cause::Blocker if by == Move::Walk => self.paths_around_blockers(from, to, Probing::Link),
-            Cause::Banned => Vec::from_iter(self.jump_between_nodes(from, to)),
-            _ => Vec::new(),
-        }
-    }
-
-    /// A link's hop at today's cost, unless a blocker or a ban stops one of its moves.
-    fn reprice(&mut self, hop: Hop, mut from: Pose, to: Pose, tags: &[String]) -> Result<Hop, Cause> {
-        if let Some(mut steps) = hop.steps.as_deref().map(<[_]>::to_vec) {
-            for step in &mut steps {
-                step.hop = self.reprice(step.hop.clone(), from, step.to.pose, tags)?;
-                from = step.to.pose;
-            }
-            return Ok(Hop { link: hop.link, ..Hop::of_steps(hop.by, steps) });
-        }
-        let motion = Motion { by: hop.by, from, to, base: hop.cost, tags, apex: hop.apex };
-        if self.is_blocked(motion, Probing::Link) {
-            return Err(Cause::Blocker);
-        }
-        Ok(Hop { cost: self.price(motion, Probing::Link).map_err(|failure| failure.cause)?, ..hop })
-    }
-
-    /// Whether no gate turns the traveller away from these legs, and no blocker lies on them.
-    pub fn allows(&mut self, legs: &[Leg]) -> bool {
-        legs.iter().all(|leg| {
-            let motion = Motion { apex: leg.apex, ..Motion::new(leg.by, leg.poses[0], leg.poses[1]) };
-            self.gate_costs(&leg.gates, &leg.away).is_some() && !self.is_blocked(motion, leg.probing())
-        })
-    }
-
-    /// False only if no blocker lies on the move.
-    pub fn may_be_blocked(&self, from: Vec3, to: Vec3) -> bool {
-        self.heeds_blockers
-            && self.view.blockers_near(self.swept(from, to)).iter().any(|blocker| self.may_meet(blocker, from, to))
-    }
-
-    /// Whether a blocker lies on a move that the level allows, or that the mapper forced.
-    fn is_blocked(&mut self, Motion { by, from, to, apex, .. }: Motion<'_>, probing: Probing) -> bool {
-        if !self.may_be_blocked(from.at, to.at) {
+    /// Whether a blocker lies on a move that the level allows or the mapper forced.
+    pub fn is_blocked(&mut self, Motion { by, from, to, apex, .. }: Motion<'_>, mode: ProbeMode) -> bool {
+        if !self.filter().may_be_blocked(from.at, to.at) {
             return false;
         }
-        let view = self.view.clone();
-        let mut prober = self.prober_for(probing);
+        let view = self.filter().view.clone();
+        let mut prober = self.prober_for(mode);
         if !by.is_probed() {
             return [from, to].into_iter().any(|end| prober.overlapped(&view, end).is_some());
         }
@@ -185,51 +151,50 @@ impl Trip<'_> {
         self.blocker_crossed().is_some()
     }
 
-    fn needs_absent_platform(&self, hop: &Hop) -> bool {
-        hop.gates.iter().any(|&gate| self.graph.gates()[gate.index()].kind == GateKind::Platform && !self.admits(gate))
+    /// Whether no gate and no blocker stops the traveller on these legs.
+    pub fn can_travel(&mut self, legs: &[Leg]) -> bool {
+        legs.iter().all(|leg| {
+            self.filter().gate_costs(&leg.gates, &leg.away).is_some()
+                && !self.is_blocked(leg.motion(), leg.probe_mode())
+        })
     }
 
-    /// The gates that a move passes, or the first thing to stop it: the level, a gate or a blocker.
+    /// Returns the gates that a move passes, or the nearest thing that stops it: the level, a gate or a blocker.
     pub fn probe(&mut self, by: Move, from: Pose, to: Pose) -> Result<Gates, ProbeFailure> {
-        let proved = self.prober().attempt(by, from, to);
-        if proved.is_err() && by == Move::Jump {
-            return proved.map(|()| Gates::new());
+        let attempt = self.prober().attempt(by, from, to);
+        if let (Err(failure), Move::Jump) = (attempt, by) {
+            return Err(failure);
         }
         let (blocker, (gates, away)) = (self.blocker_crossed(), self.gates_crossed());
-        let middle = from.at.midpoint(to.at).as_dvec3();
-        let no_deck = self.lacks_a_deck().map(|deck| ProbeFailure::by(deck, Cause::PlatformAway, middle));
-        let in_the_way = away
-            .iter()
-            .find(|&&deck| self.view.is_open(deck))
-            .map(|deck| ProbeFailure::by(deck.0 | DECK, Cause::Obstacle, middle));
-        let shut = self.scratch.crossings.iter().find(|crossing| !self.admits(GateId(crossing.owner)));
-        let failures = shut
-            .map(|shut| ProbeFailure::by(shut.owner, Cause::Gate, shut.at))
-            .into_iter()
-            .chain(blocker)
-            .chain(no_deck)
-            .chain(in_the_way);
+        let (filter, middle) = (self.filter(), from.at.midpoint(to.at).as_dvec3());
+        let shut = self.scratch.crossings.iter().find(|crossing| !filter.admits(GateId(crossing.owner)));
+        let missing = self.scratch.probe.required_platforms.there.iter().find(|&&deck| !filter.admits(GateId(deck)));
+        let in_the_way = away.iter().find(|&&deck| filter.view.is_open(deck));
+        let failures = [
+            shut.map(|shut| ProbeFailure::by(shut.owner, Cause::Gate, shut.at)),
+            blocker,
+            missing.map(|&deck| ProbeFailure::by(deck, Cause::PlatformAway, middle)),
+            in_the_way.map(|deck| ProbeFailure::by(deck.0 | DECK, Cause::Obstacle, middle)),
+        ];
         let distance = |failure: &ProbeFailure| failure.at.distance(from.at.as_dvec3());
-        failures.min_by(|a, b| distance(a).total_cmp(&distance(b))).map_or(proved.map(|()| gates), Err)
+        let nearest = failures.into_iter().flatten().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        nearest.map_or(attempt.map(|()| gates), Err)
     }
 
+    /// The first blocker on the path of the last probe.
     fn blocker_crossed(&mut self) -> Option<ProbeFailure> {
-        if !self.heeds_blockers {
+        let (filter, TesterScratch { probe, crossings }) = (&self.costs.filter, &mut *self.scratch);
+        if !filter.heeds_blockers {
             return None;
         }
-        let ProbeScratch { probe, crossings, .. } = self.scratch;
-        self.graph.level.prober(self.hull, probe).crossings(&self.view, crossings);
+        filter.graph.level.prober(filter.hull_id, probe).crossings(&filter.view, crossings);
         crossings.first().map(|crossing| ProbeFailure::new(Cause::Blocker, crossing.at))
     }
 
-    /// A platform that the last proved move rests on, and that turns the traveller away.
-    fn lacks_a_deck(&self) -> Option<u32> {
-        self.scratch.probe.required_platforms.there.iter().copied().find(|&deck| !self.admits(GateId(deck)))
-    }
-
+    /// The gates that the last probe passed, and the platforms that must be shut for it.
     fn gates_crossed(&mut self) -> (Gates, Gates) {
-        let ProbeScratch { probe, crossings, .. } = self.scratch;
-        self.graph.level.prober(self.hull, probe).crossings(&self.graph.level.gate_solids, crossings);
+        let (filter, TesterScratch { probe, crossings }) = (&self.costs.filter, &mut *self.scratch);
+        filter.graph.level.prober(filter.hull_id, probe).crossings(&filter.graph.level.gate_solids, crossings);
         gates_needed(crossings, &probe.required_platforms)
     }
 }

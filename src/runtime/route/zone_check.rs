@@ -1,45 +1,58 @@
-//! A quick test, on zones, of whether a search can succeed.
+//! Uses zones to reject an impossible request before the search starts.
 
+use super::budget::{Halt, WorkBudget};
 use super::generation_array::GenerationArray;
 use super::joins::Joins;
-use super::trip::{Halt, Trip};
+use super::tester::MoveTester;
 
-/// In a graph of no more nodes than this, probing a join to save a search would cost more than it saves.
-const SMALL: usize = 512;
+/// Up to this many nodes, the check probes no joins, because that would cost more than the search.
+const SMALL_GRAPH: usize = 512;
 
 #[derive(Default)]
 pub(super) struct ZoneCheck {
     reached: GenerationArray<()>,
     /// Zones that hold a node in range of the goal.
-    wanted: GenerationArray<()>,
+    goal_zones: GenerationArray<()>,
     pending: Vec<usize>,
 }
 
 impl ZoneCheck {
-    /// False only if there is no route. In a large graph, exact for a traveller who may use the move that its zones are made of.
-    pub fn may_connect(&mut self, trip: &mut Trip<'_>, starts: &mut Joins, goals: &mut Joins) -> Result<bool, Halt> {
-        let (zones, is_small) = (trip.graph.indexed(trip.hull).zones(), trip.hull_links.poses.len() <= SMALL);
+    /// Returns false only if there is no route. In a large graph the result is exact, if the traveller may use the
+    /// move that the zones are built from.
+    pub fn may_connect(
+        &mut self,
+        tester: &mut MoveTester<'_>,
+        budget: &mut WorkBudget,
+        starts: &mut Joins,
+        goals: &mut Joins,
+    ) -> Result<bool, Halt> {
+        let (zones, is_small) = (tester.filter().indexed().zones(), tester.filter().links.poses.len() <= SMALL_GRAPH);
+        if goals.len() == 0 {
+            return Ok(false);
+        }
         self.reached.reset(zones.count());
-        self.wanted.reset(zones.count());
+        self.goal_zones.reset(zones.count());
         self.pending.clear();
-        (0..goals.len()).for_each(|goal| self.wanted.set(zones.of(goals.node(goal)), ()));
-
+        for goal in 0..goals.len() {
+            self.goal_zones.set(zones.of(goals.node(goal)), ());
+        }
         for start in 0..starts.len() {
             let first = zones.of(starts.node(start));
-            if goals.len() == 0 || self.reached.get(first).is_some() || !is_small && starts.cost(trip, start)?.is_none()
-            {
+            if self.reached.get(first).is_some() || !is_small && starts.cost(tester, budget, start)?.is_none() {
                 continue;
             }
             self.enter(first);
             while let Some(zone) = self.pending.pop() {
-                if self.wanted.get(zone).is_some() {
+                if self.goal_zones.get(zone).is_some() {
                     for goal in 0..goals.len() {
-                        if zones.of(goals.node(goal)) == zone && (is_small || goals.cost(trip, goal)?.is_some()) {
+                        if zones.of(goals.node(goal)) == zone
+                            && (is_small || goals.cost(tester, budget, goal)?.is_some())
+                        {
                             return Ok(true);
                         }
                     }
                 }
-                for exit in zones.exits(zone).iter().filter(|exit| trip.link_cost(exit).is_some()) {
+                for exit in zones.exits(zone).iter().filter(|exit| tester.filter().link_cost(exit).is_some()) {
                     self.enter(zones.of(exit.to));
                 }
             }

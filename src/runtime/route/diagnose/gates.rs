@@ -1,4 +1,4 @@
-//! The fewest gates whose opening would give a route.
+//! Finds the fewest gates whose opening would give a route.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -7,9 +7,9 @@ use std::rc::Rc;
 use super::regions::Regions;
 use crate::runtime::graph::Gates;
 use crate::runtime::level::GateId;
-use crate::runtime::route::trip::Trip;
+use crate::runtime::route::filter::QueryFilter;
 
-/// Finding the fewest gates is hard in general. Keeping this many rival sets per region makes it exact in practice.
+/// Finding the fewest gates is hard in general. Keeping this many alternative sets per region makes it exact in practice.
 const MAX_SETS_PER_REGION: usize = 32;
 
 /// A bit for each gate, from the top of the first word. Of two sets of one size, the greater has the earlier names.
@@ -26,11 +26,11 @@ impl GateSet {
         self.words.get(gate.index() / 64).is_some_and(|word| word & GateSet::TOP >> (gate.0 % 64) != 0)
     }
 
-    /// With those of the gates that turn the traveller away.
-    fn opening(&self, trip: &Trip<'_>, gates: &[GateId]) -> GateSet {
+    /// Returns this set plus each of `gates` that refuses the traveller.
+    fn with_shut(&self, filter: &QueryFilter<'_>, gates: &[GateId]) -> GateSet {
         let mut set = self.clone();
         for &gate in gates {
-            if !trip.admits(gate) && !set.contains(gate) {
+            if !filter.admits(gate) && !set.contains(gate) {
                 let words = Rc::make_mut(&mut set.words);
                 words.resize(words.len().max(gate.index() / 64 + 1), 0);
                 words[gate.index() / 64] |= GateSet::TOP >> (gate.0 % 64);
@@ -40,37 +40,36 @@ impl GateSet {
         set
     }
 
-    fn is_within(&self, other: &GateSet) -> bool {
-        self.words.len() <= other.words.len() && self.words.iter().zip(&*other.words).all(|(own, its)| own & !its == 0)
+    fn is_subset(&self, other: &GateSet) -> bool {
+        self.words.len() <= other.words.len() && self.words.iter().zip(&*other.words).all(|(a, b)| a & !b == 0)
     }
 }
 
-/// A search whose cost is the set of gates opened so far, smallest set first. `starts` are the ways onto the graph,
-/// or straight to the goal if they have no region. `goals` are the ways off it. Each has the gates that it passes.
+/// A search whose cost is the set of gates opened so far, smallest set first. `starts` and `goals` are the joins,
+/// each with its region and its gates. A start with no region is the direct move to the goal.
 pub(super) fn fewest_gates(
-    trip: &Trip<'_>,
+    filter: &QueryFilter<'_>,
     regions: &Regions,
     starts: impl Iterator<Item = (Option<usize>, Gates)>,
     goals: &[(usize, Gates)],
 ) -> Option<Vec<GateId>> {
-    let first = |(region, gates): (_, Gates)| (GateSet::default().opening(trip, &gates), Reverse(region));
+    let first = |(region, gates): (_, Gates)| (GateSet::default().with_shut(filter, &gates), Reverse(region));
     let mut queue: BinaryHeap<_> = starts.map(first).collect();
     let mut sets: HashMap<usize, Vec<GateSet>> = HashMap::new();
     while let Some((opened, Reverse(region))) = queue.pop() {
         let Some(region) = region else {
-            return Some(
-                trip.graph.gate_ids().take(64 * opened.words.len()).filter(|&gate| opened.contains(gate)).collect(),
-            );
+            let gates = filter.graph.gate_ids().take(64 * opened.words.len());
+            return Some(gates.filter(|&gate| opened.contains(gate)).collect());
         };
-        let rivals = sets.entry(region).or_default();
-        if rivals.len() >= MAX_SETS_PER_REGION || rivals.iter().any(|rival| rival.is_within(&opened)) {
+        let kept = sets.entry(region).or_default();
+        if kept.len() >= MAX_SETS_PER_REGION || kept.iter().any(|other| other.is_subset(&opened)) {
             continue;
         }
         let off = goals.iter().filter(|(from, _)| *from == region).map(|(_, gates)| (None, gates));
-        let exits = regions.exits(region).iter().filter(|exit| trip.gate_costs(&[], &exit.away).is_some());
+        let exits = regions.exits(region).iter().filter(|exit| !filter.is_any_open(&exit.away));
         let ways = off.chain(exits.map(|exit| (Some(exit.region), &exit.gates)));
-        queue.extend(ways.map(|(to, gates)| (opened.opening(trip, gates), Reverse(to))));
-        rivals.push(opened);
+        queue.extend(ways.map(|(to, gates)| (opened.with_shut(filter, gates), Reverse(to))));
+        kept.push(opened);
     }
     None
 }

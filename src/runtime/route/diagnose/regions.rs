@@ -1,7 +1,7 @@
-//! One traveller's graph, shrunk to its regions: sets of nodes that all reach each other with no gate.
+//! Reduces one traveller's graph to regions: sets of nodes that can all reach each other without passing a gate.
 //!
-//! Unlike a hull's zones they allow for the traveller's moves and bans, and for blockers. They hold whatever the gates'
-//! states are, so one set serves any number of failed requests.
+//! Unlike zones, regions take account of the traveller's moves, bans and blockers. They do not depend on the states of
+//! gates, so many failed requests can share them.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -11,13 +11,14 @@ use petgraph::graph::DiGraph;
 
 use crate::runtime::explain::{EndpointTree, Explainer, NearMiss};
 use crate::runtime::graph::{Endpoint, Gates, NodeId};
-use crate::runtime::route::Traveller;
-use crate::runtime::route::trip::Trip;
+use crate::runtime::route::filter::QueryFilter;
+use crate::runtime::route::link_cache::LinkCache;
+use crate::runtime::route::{MoveTester, Traveller};
 
 /// A link between two regions.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Border {
-    /// The one at its other end.
+    /// The region at the other end.
     pub region: usize,
     pub gates: Gates,
     /// The platforms that must be shut.
@@ -33,22 +34,26 @@ struct Region {
 
 pub(in crate::runtime::route) struct Regions {
     traveller: Traveller,
-    /// The state of the world that they hold for.
+    /// The state of the world that the regions are valid for.
     stamp: u64,
     region_of: Vec<usize>,
     regions: Vec<Region>,
-    /// The nodes of some sets of regions, and how many entries those trees and the misses hold in all.
+    /// Cached spatial indexes and nearest misses, by sets of regions.
     trees: HashMap<Vec<usize>, Arc<EndpointTree>>,
     misses: HashMap<[Vec<usize>; 2], Option<NearMiss>>,
+    /// The total size of both caches.
     kept: usize,
 }
 
 impl Regions {
-    pub(super) fn new(trip: &mut Trip<'_>) -> Regions {
+    pub(super) fn new(tester: &mut MoveTester<'_>, cache: &mut LinkCache) -> Regions {
         let (mut free, mut others) = (DiGraph::<(), ()>::new(), Vec::new());
-        trip.graph.node_ids().for_each(|_| _ = free.add_node(()));
-        for from in trip.graph.node_ids() {
-            for (to, hop) in trip.hops_from(from) {
+        let graph = tester.filter().graph;
+        for _ in graph.node_ids() {
+            free.add_node(());
+        }
+        for from in graph.node_ids() {
+            for (to, hop) in cache.hops_from(tester, from) {
                 if hop.gates.is_empty() && hop.away.is_empty() {
                     free.add_edge(from.0.into(), to.0.into(), ());
                 } else {
@@ -58,14 +63,14 @@ impl Regions {
         }
         let (mut region_of, mut regions) = (vec![0; free.node_count()], Vec::new());
         for members in kosaraju_scc(&free) {
-            members.iter().for_each(|node| region_of[node.index()] = regions.len());
+            for node in &members {
+                region_of[node.index()] = regions.len();
+            }
             let nodes = members.into_iter().map(|node| NodeId(node.index() as u32)).collect();
             regions.push(Region { nodes, ..Region::default() });
         }
-        let ungated = free
-            .raw_edges()
-            .iter()
-            .map(|edge| (edge.source().index(), edge.target().index(), Gates::new(), Gates::new()));
+        let edges = free.raw_edges().iter();
+        let ungated = edges.map(|edge| (edge.source().index(), edge.target().index(), Gates::new(), Gates::new()));
         let between =
             ungated.chain(others).map(|(from, to, gates, away)| (region_of[from], region_of[to], gates, away));
         for (from, to, gates, away) in BTreeSet::from_iter(between.filter(|(from, to, ..)| from != to)) {
@@ -73,12 +78,12 @@ impl Regions {
             regions[from].exits.push(Border { region: to, gates, away });
         }
         let (trees, misses, kept) = Default::default();
-        let (traveller, stamp) = (without_keys(trip), trip.view.world.changes.stamp());
+        let (traveller, stamp) = (without_keys(tester.filter()), tester.filter().view.world.changes.stamp());
         Regions { traveller, stamp, region_of, regions, trees, misses, kept }
     }
 
-    pub(super) fn hold_for(&self, trip: &Trip<'_>) -> bool {
-        self.stamp == trip.view.world.changes.stamp() && self.traveller == without_keys(trip)
+    pub(super) fn is_valid_for(&self, filter: &QueryFilter<'_>) -> bool {
+        self.stamp == filter.view.world.changes.stamp() && self.traveller == without_keys(filter)
     }
 
     pub(super) fn of(&self, node: NodeId) -> usize {
@@ -93,29 +98,27 @@ impl Regions {
         &self.regions[region].entries
     }
 
-    /// In order, these regions and all that the borders lead to, through the gates that admit the traveller.
-    pub(super) fn flood(
+    /// The regions in `pending` and all that `borders` leads to, through gates that admit the traveller. Sorted.
+    pub(super) fn reachable(
         &self,
-        trip: &Trip<'_>,
+        filter: &QueryFilter<'_>,
         mut pending: Vec<usize>,
         borders: fn(&Regions, usize) -> &[Border],
     ) -> Vec<usize> {
         let mut reached = BTreeSet::new();
         while let Some(region) = pending.pop() {
             if reached.insert(region) {
-                let open = borders(self, region)
-                    .iter()
-                    .filter(|border| trip.gate_costs(&border.gates, &border.away).is_some());
-                pending.extend(open.map(|border| border.region));
+                let is_open = |border: &&Border| filter.gate_costs(&border.gates, &border.away).is_some();
+                pending.extend(borders(self, region).iter().filter(is_open).map(|border| border.region));
             }
         }
         Vec::from_iter(reached)
     }
 
-    /// From the start's regions to the goal's. An end that has none has missed every node, not only the other end's.
+    /// The nearest miss from the start's regions to the goal's. An end with no region is compared with every node.
     pub(super) fn nearest_miss(
         &mut self,
-        trip: &mut Trip<'_>,
+        filter: &QueryFilter<'_>,
         sides: [Vec<usize>; 2],
         ends: [Endpoint; 2],
     ) -> Option<NearMiss> {
@@ -125,34 +128,36 @@ impl Regions {
         if let Some(&known) = self.misses.get(&sides) {
             return known;
         }
-        let strays = sides.iter().any(Vec::is_empty);
+        let has_isolated_end = sides.iter().any(Vec::is_empty);
         let [sources, targets] = [0, 1].map(|side| match &sides[side][..] {
             [] => Arc::new(EndpointTree::new([ends[side]])),
-            regions => self.tree(trip, if strays { &[] } else { regions }),
+            regions => self.tree(filter, if has_isolated_end { &[] } else { regions }),
         });
-        let miss = Explainer::new(trip.graph, trip.hull).nearest_miss_between(&sources, &targets);
-        if !strays {
+        let miss = Explainer::new(filter.graph, filter.hull_id).nearest_miss_between(&sources, &targets);
+        if !has_isolated_end {
             self.kept += sides[0].len() + sides[1].len();
             self.misses.insert(sides, miss);
         }
         miss
     }
 
-    /// No regions stand for them all.
-    fn tree(&mut self, trip: &Trip<'_>, regions: &[usize]) -> Arc<EndpointTree> {
+    /// A spatial index of the nodes in the regions. An empty list means all regions.
+    fn tree(&mut self, filter: &QueryFilter<'_>, regions: &[usize]) -> Arc<EndpointTree> {
         let build = || {
             let mut nodes = Vec::from_iter(regions.iter().flat_map(|&region| &self.regions[region].nodes).copied());
-            nodes.extend(trip.graph.node_ids().take(if regions.is_empty() { usize::MAX } else { 0 }));
+            if regions.is_empty() {
+                nodes.extend(filter.graph.node_ids());
+            }
             self.kept += nodes.len();
-            Arc::new(EndpointTree::new(nodes.into_iter().filter_map(|node| trip.graph.endpoint(node, trip.hull))))
+            Arc::new(EndpointTree::new(
+                nodes.into_iter().filter_map(|node| filter.graph.endpoint(node, filter.hull_id)),
+            ))
         };
         self.trees.entry(regions.to_vec()).or_insert_with(build).clone()
     }
 }
 
-/// Keys bear only on gates.
-fn without_keys(trip: &Trip<'_>) -> Traveller {
-    let mut traveller = trip.traveller.clone();
-    traveller.keys.clear();
-    traveller
+/// Keys affect only gates, so the regions do not depend on them.
+fn without_keys(filter: &QueryFilter<'_>) -> Traveller {
+    Traveller { keys: Vec::new(), ..filter.traveller.clone() }
 }
