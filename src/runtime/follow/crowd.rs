@@ -55,7 +55,7 @@ impl Crowd {
 
     /// Whether the step would take the follower into a body, or further into one.
     pub fn blocks(&self, step: Vec2) -> bool {
-        // In a pile-up, a step into a follower is allowed if it reduces the total overlap. That follower then moves too.
+        // In a pile-up, a step into a follower is allowed if it reduces the total overlap. That follower moves next.
         let overlap = |step: Vec2| {
             let depths = self.neighbours.iter().map(|other| (other.reach - other.offset.distance(step)).max(0.0));
             depths.map(|depth| depth.powi(2)).sum::<f32>()
@@ -79,11 +79,8 @@ impl Crowd {
 
     /// How deeply the follower, at this offset, would overlap a body that the game moves.
     pub fn depth_in_game_body(&self, offset: Vec2) -> Option<f32> {
-        let game_bodies = self.neighbours.iter().filter(|other| other.conduct.is_none());
-        game_bodies
-            .map(|other| other.reach - other.offset.distance(offset))
-            .filter(|depth| *depth > 0.0)
-            .reduce(f32::max)
+        let bodies = self.neighbours.iter().filter(|other| other.conduct.is_none());
+        bodies.map(|other| other.reach - other.offset.distance(offset)).filter(|depth| *depth > 0.0).reduce(f32::max)
     }
 
     pub fn outranks_all_ahead(&self, way: Vec2) -> bool {
@@ -98,13 +95,13 @@ impl Crowd {
     pub fn is_goal_occupied(&self, at: Vec3, goal: Vec3, requested: Vec2, spacing: f32) -> bool {
         let to_goal = (goal - at).truncate();
         self.neighbours.iter().filter(|other| other.distance <= other.reach + spacing).any(|other| {
-            let other_to_goal = other.offset.distance(to_goal);
+            let distance = other.offset.distance(to_goal);
             match other.conduct {
                 Some(conduct) => {
-                    other_to_goal < to_goal.length()
-                        && conduct.resting_at.is_some_and(|state| state.distance(requested) < other.reach)
+                    distance < to_goal.length()
+                        && conduct.resting_at.is_some_and(|at| at.distance(requested) < other.reach)
                 }
-                None => other_to_goal < other.reach && (goal - at).length() < 2.0 * other.reach + spacing,
+                None => distance < other.reach && (goal - at).length() < 2.0 * other.reach + spacing,
             }
         })
     }

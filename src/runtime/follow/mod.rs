@@ -34,8 +34,8 @@ pub struct Pace {
     pub patience: f32,
     /// How long a place that it reports as blocked stays stale. Default: 5.
     pub stale_for: f32,
-    /// Whether it stops at a shut door that admits it, until the game opens that. Default: true. It always waits
-    /// for a platform.
+    /// Whether it stops at a shut door that admits it, until the game opens the door. Default: true.
+    /// It always waits for a platform.
     pub waits_at_doors: bool,
 }
 

@@ -114,11 +114,11 @@ impl Follower {
         let (mut tester, pose) = (router.tester(world, &self.traveller)?, self.pose);
         let obstacles = tester.filter().obstacles();
         let is_trapped = tester.prober().overlapped(&obstacles, pose).is_some();
-        let may_have_lost_floor =
-            tester.filter().graph.level.decks.len() > 0 && pose.stance == Stance::Standing && self.can_deviate();
-        let step = tester.filter().hull.step;
-        let has_lost_floor =
-            may_have_lost_floor && !place::pose_at(&mut tester, pose.at).is_ok_and(|now| pose.at.z - now.at.z <= step);
+        let (has_platforms, step) = (world.graph().level.decks.len() > 0, tester.filter().hull.step);
+        let has_lost_floor = has_platforms
+            && pose.stance == Stance::Standing
+            && self.can_deviate()
+            && !place::pose_at(&mut tester, pose.at).is_ok_and(|now| pose.at.z - now.at.z <= step);
         let is_blocked =
             self.path.as_ref().is_some_and(|path| is_trapped || path.is_blocked(&mut tester, pose, changed));
         drop((obstacles, tester));
@@ -136,7 +136,7 @@ impl Follower {
     /// Settles the follower, and plans an escape if an obstacle overlaps it. Returns false if the hull cannot be here.
     fn settle_here(&mut self, world: &World, router: &mut Router) -> Result<bool, RequestError> {
         let mut tester = router.tester(world, &self.traveller)?;
-        let (obstacles, furthest) = (tester.filter().obstacles(), tester.filter().graph.settings().link_range);
+        let (obstacles, furthest) = (tester.filter().obstacles(), world.graph().settings().link_range);
         if self.pose.stance != Stance::Forced || self.node_here(world).is_none() {
             let pose =
                 place::pose_at(&mut tester, self.pose.at).or_else(|_| place::pose_near(&mut tester, self.pose.at));

@@ -25,13 +25,10 @@ impl Follower {
             Some(next) => (next.pose.at - self.pose.at).truncate(),
             None => self.offset_to_rest(crowd, seconds),
         };
-        let (heading, can_deviate) = (way.normalize_or_zero(), self.can_deviate());
-        let wish = if can_deviate { crowd.give_way(heading, spacing) } else { heading };
-        if !can_deviate || wish == Vec2::ZERO || next.is_some() && crowd.neighbours.is_empty() || speed * seconds == 0.0
-        {
-            if let Some(next) = next {
-                self.advance_if_clear(crowd, next);
-            }
+        let (heading, is_free) = (way.normalize_or_zero(), self.can_deviate());
+        let wish = if is_free { crowd.give_way(heading, spacing) } else { heading };
+        if !is_free || wish == Vec2::ZERO || next.is_some() && crowd.neighbours.is_empty() || speed * seconds == 0.0 {
+            self.advance_if_clear(crowd, next);
             return Ok(wish);
         }
         if wish != heading {
@@ -46,7 +43,7 @@ impl Follower {
             let is_on_line = velocity == heading * speed;
             let step = if is_on_line { way.clamp_length_max(speed * seconds) } else { velocity * seconds };
             let has_moved = match next {
-                Some(next) if is_on_line => self.advance_if_clear(crowd, next),
+                Some(_) if is_on_line => self.advance_if_clear(crowd, next),
                 _ => !crowd.blocks(step) && self.step_aside(world, router, step)?,
             };
             if has_moved {

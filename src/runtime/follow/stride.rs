@@ -14,7 +14,7 @@ use crate::runtime::world::{AvoidanceState, Capsule, Rank, World};
 pub(super) const HORIZON: f32 = 0.7;
 
 /// The seconds over which a follower's velocity is smoothed.
-const VELOCITY_SMOOTHING: f32 = 0.15;
+const SMOOTHING_TIME: f32 = 0.15;
 
 #[derive(Debug)]
 pub(super) struct StuckState {
@@ -66,10 +66,9 @@ impl Follower {
     ) -> Result<Option<f32>, RequestError> {
         let (from, length) = (self.pose.at, self.pace.speed * seconds);
         if let Some(target) = self.replan.escape_to {
-            let (offset, mut tester) = ((target.at - from).truncate(), router.tester(world, &self.traveller)?);
-            let moved = tester.with_open_platforms(|prober| prober.shift(self.pose, offset.clamp_length_max(length)));
-            drop(tester);
-            match moved {
+            let offset = (target.at - from).truncate();
+            let step = offset.clamp_length_max(length);
+            match router.tester(world, &self.traveller)?.with_open_platforms(|prober| prober.shift(self.pose, step)) {
                 Ok(pose) if offset.length() > length => self.pose = pose,
                 _ => (self.pose, self.replan.escape_to) = (target, None),
             }
@@ -93,7 +92,7 @@ impl Follower {
             // Several followers may be waiting for the same jump, so this one must still give way.
             let mut crowd = Crowd::around(world, self.body, self.pace.spacing, self.rank());
             self.steer(world, router, &mut crowd, None, seconds)?;
-            return Ok(self.wait_for_body(world, gives_way, distance, seconds));
+            return Ok(self.wait_for_body(world, gives_way, seconds).then_some(distance));
         }
         let range =
             self.pace.spacing + if next.is_some() || self.return_time > 0.0 { self.pace.speed * HORIZON } else { 0.0 };
@@ -102,8 +101,7 @@ impl Follower {
         let wish = self.steer(world, router, &mut crowd, next, seconds)?;
 
         let moved = (self.pose.at - from).truncate();
-        self.velocity =
-            (self.velocity * VELOCITY_SMOOTHING + moved.clamp_length_max(length)) / (VELOCITY_SMOOTHING + seconds);
+        self.velocity = (self.velocity * SMOOTHING_TIME + moved.clamp_length_max(length)) / (SMOOTHING_TIME + seconds);
         let blocked = if next.is_some() { self.update_progress(world, &crowd, from, seconds) } else { None };
         self.sync_body(world, wish, crowd.rank);
         Ok(blocked)
@@ -129,13 +127,8 @@ impl Follower {
         met.map(|gives_way| (gives_way, distance))
     }
 
-    fn wait_for_body(
-        &mut self,
-        world: &mut World,
-        gives_way: Option<bool>,
-        distance: f32,
-        seconds: f32,
-    ) -> Option<f32> {
+    /// Returns whether the way should be reported as blocked.
+    fn wait_for_body(&mut self, world: &mut World, gives_way: Option<bool>, seconds: f32) -> bool {
         (self.activity, self.stuck.seconds) = (Activity::Waiting, self.stuck.seconds + seconds);
         self.stuck.squeezing -= seconds;
         let has_timed_out = self.stuck.seconds > self.pace.patience;
@@ -143,11 +136,12 @@ impl Follower {
             self.stuck.squeezing = self.width(world) / self.pace.speed;
         }
         self.sync_body(world, Vec2::ZERO, self.rank());
-        (has_timed_out && gives_way.is_none()).then_some(distance)
+        has_timed_out && gives_way.is_none()
     }
 
-    /// Moves to `next` unless a body is in the way. Returns whether the way was clear.
-    pub(super) fn advance_if_clear(&mut self, crowd: &Crowd, next: PathPosition) -> bool {
+    /// Moves to `next` unless a body is in the way. Returns whether the follower moved.
+    pub(super) fn advance_if_clear(&mut self, crowd: &Crowd, next: Option<PathPosition>) -> bool {
+        let Some(next) = next else { return false };
         let is_clear =
             next.is_committed || !self.can_deviate() || !crowd.blocks((next.pose.at - self.pose.at).truncate());
         if let Some(path) = self.path.as_mut().filter(|_| is_clear) {
@@ -167,9 +161,7 @@ impl Follower {
         next: Option<PathPosition>,
         _: f32,
     ) -> Result<Vec2, RequestError> {
-        if let Some(next) = next {
-            self.advance_if_clear(crowd, next);
-        }
+        self.advance_if_clear(crowd, next);
         Ok(Vec2::ZERO)
     }
 

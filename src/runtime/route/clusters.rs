@@ -101,9 +101,8 @@ impl ClusterSearch {
 
     fn add(&mut self, at: usize, cluster: &Cluster, heuristic: &Heuristic) -> u32 {
         let first = self.exits.len();
-        let exits =
-            |four| ExitGroup { cost: Vec4::INFINITY, estimate: heuristic.estimate_four(four), entry: Vec4::ZERO };
-        self.exits.extend(cluster.heuristics.iter().map(exits));
+        let estimates = cluster.heuristics.iter().map(|exits| heuristic.estimate_four(exits));
+        self.exits.extend(estimates.map(|estimate| ExitGroup { cost: Vec4::INFINITY, estimate, entry: Vec4::ZERO }));
         self.entered.push(EnteredCluster { cluster: at, exits: first..self.exits.len(), min_total: f32::INFINITY });
         self.entered.len() as u32 - 1
     }

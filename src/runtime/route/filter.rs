@@ -6,7 +6,7 @@ use super::hop::Hop;
 use super::{Collision, RequestError, Traveller};
 use crate::base::collision::{Region, Solid, Solids};
 use crate::base::geometry::{Hull, Move, Moves};
-use crate::runtime::graph::{Edge, Graph, HullLinks, IndexedLinks};
+use crate::runtime::graph::{Edge, Endpoint, Graph, HullLinks, IndexedLinks, NodeId};
 use crate::runtime::level::{GateId, HullId};
 use crate::runtime::probe::DECK;
 use crate::runtime::world::{PlacedBlocker, View, World};
@@ -42,6 +42,11 @@ impl<'a> QueryFilter<'a> {
     #[inline]
     pub fn indexed(&self) -> IndexedLinks<'a> {
         self.graph.indexed(self.hull_id)
+    }
+
+    /// `None` if the hull cannot use the node.
+    pub fn endpoint(&self, node: NodeId) -> Option<Endpoint> {
+        self.graph.endpoint(node, self.hull_id)
     }
 
     /// One inch, in the map's units.

@@ -146,19 +146,12 @@ pub(super) fn find(
     loop {
         if let Some(arrival) = reached.take() {
             min_fare[arrival.stop] = Some(if request.purse.is_some() { arrival.fare } else { 0 });
-            for (index, exit) in
-                exits.iter().enumerate().filter(|(_, exit)| stops[exit.at].level == stops[arrival.stop].level)
-            {
-                let (min_cost, fare) =
-                    (lower_bound(router, &stops[arrival.stop], &stops[exit.at])?, arrival.fare + exit.fare);
+            let here = &stops[arrival.stop];
+            for (index, exit) in exits.iter().enumerate().filter(|(_, exit)| stops[exit.at].level == here.level) {
+                let total = arrival.cost + lower_bound(router, here, &stops[exit.at])? + exit.cost;
+                let fare = arrival.fare + exit.fare;
                 if request.purse.is_none_or(|purse| fare <= purse) {
-                    queue.push(Reverse((
-                        (arrival.cost + min_cost + exit.cost).to_bits(),
-                        fare,
-                        arrivals.len(),
-                        index,
-                        true,
-                    )));
+                    queue.push(Reverse((total.to_bits(), fare, arrivals.len(), index, true)));
                 }
             }
             arrivals.push(arrival);
@@ -166,7 +159,7 @@ pub(super) fn find(
         let Some(Reverse((total, fare, arrival, index, is_estimate))) = queue.pop() else { return Ok(None) };
         let (from, exit, cost) = (arrivals[arrival].stop, &exits[index], f32::from_bits(total));
         match exit.crossing {
-            Some((_, to)) if min_fare[to].is_some_and(|min_cost| min_cost <= fare) => {}
+            Some((_, to)) if min_fare[to].is_some_and(|lowest| lowest <= fare) => {}
             _ if is_estimate => {
                 if let Entry::Vacant(unknown) = routes.entry((from, exit.at)) {
                     let Stop { world, traveller, place, .. } = &stops[from];
@@ -182,9 +175,12 @@ pub(super) fn find(
                 let back = std::iter::successors(Some((arrival, index)), |&(arrival, _)| arrivals[arrival].parent);
                 let section = |(arrival, index): (usize, usize)| {
                     let (from, exit) = (arrivals[arrival].stop, &exits[index]);
-                    let (route, then) =
-                        (routes[&(from, exit.at)].clone()?, exit.crossing.map(|(name, _)| name.to_owned()));
-                    Some(Section { level: stops[from].level.to_owned(), route, then })
+                    let then = exit.crossing.map(|(name, _)| name.to_owned());
+                    Some(Section {
+                        level: stops[from].level.to_owned(),
+                        route: routes[&(from, exit.at)].clone()?,
+                        then,
+                    })
                 };
                 let mut sections: Vec<Section> = back.filter_map(section).collect();
                 sections.reverse();

@@ -1,7 +1,7 @@
 //! Finds routes: places the ends, tries the direct move, joins the graph, searches and smooths.
 //!
 //! Each request builds a `QueryFilter` (what the traveller may use), a `CostModel` on that (what a move costs), and a
-//! `MoveTester` on that (whether a move is possible). A `WorkBudget` limits the work. The `LinkCache` outlives requests.
+//! `MoveTester` on that (whether a move is possible). A `WorkBudget` limits its work. The router keeps a `LinkCache`.
 
 mod budget;
 mod clusters;
@@ -177,7 +177,7 @@ impl Router {
     ) -> Result<Option<NodeId>, RequestError> {
         let tester = &mut MoveTester::new(world, traveller, &mut self.scratch)?;
         let Ok(start) = place::endpoint(tester, &Place::Position(from.into()))? else { return Ok(None) };
-        let (joins, budget) = (&mut self.planner.starts, &mut WorkBudget::new(None));
+        let (joins, budget) = (&mut self.planner.search.starts, &mut WorkBudget::new(None));
         joins.gather(tester, start, Side::Start);
         // A node that needs a jump counts only if no other is reached.
         for may_jump in [false, true] {
@@ -208,8 +208,8 @@ impl Router {
         }
         let Router { scratch, cache, pool, planner, .. } = self;
         let tester = &mut MoveTester::new(world, traveller, scratch)?;
-        let steps = planner.search.steps_to(tester, cache, pool, &planner.starts, node);
-        let mut smoother = Smoother::new(planner.starts.end(), steps.unwrap_or_default());
+        let steps = planner.search.steps_to(tester, cache, pool, node);
+        let mut smoother = Smoother::new(planner.search.starts.end(), steps.unwrap_or_default());
         smoother.run(tester, &mut WorkBudget::new(None), pool).ok();
         Ok(Some((node, smoother.finish(tester.filter(), pool))))
     }
@@ -276,21 +276,19 @@ impl Router {
         to: &Place,
     ) -> Result<Option<Route>, RequestError> {
         let tester = &mut MoveTester::new(world, traveller, &mut self.scratch)?;
-        let (Ok(start), Ok(goal)) = (place::endpoint(tester, from)?, place::endpoint(tester, to)?) else {
-            return Ok(None);
-        };
+        let ends = (place::endpoint(tester, from)?, place::endpoint(tester, to)?);
+        let (Ok(start), Ok(goal)) = ends else { return Ok(None) };
         let hop = connect::connect(tester, &mut WorkBudget::new(None), start.pose, goal.pose).ok().flatten();
-        let steps =
-            hop.filter(|hop| tester.filter().can_pass(hop)).map(|hop| Step { to: goal, hop }.appended_to(Vec::new()));
-        Ok(steps.map(|steps| Route::new(tester.filter(), &mut self.pool, start, &steps)))
+        let Some(hop) = hop.filter(|hop| tester.filter().can_pass(hop)) else { return Ok(None) };
+        Ok(Some(Route::new(tester.filter(), &mut self.pool, start, &Step { to: goal, hop }.appended_to(Vec::new()))))
     }
 
     pub(crate) fn tester<'a>(
         &'a mut self,
         world: &'a World,
-        who: &'a Traveller,
+        traveller: &'a Traveller,
     ) -> Result<MoveTester<'a>, RequestError> {
-        MoveTester::new(world, who, &mut self.scratch)
+        MoveTester::new(world, traveller, &mut self.scratch)
     }
 }
 

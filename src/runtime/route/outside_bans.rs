@@ -13,9 +13,9 @@ impl Router {
     pub(crate) fn links_outside_bans(&mut self, world: &World, hull: HullId) -> HullLinks {
         let traveller = Traveller::new(hull).moves(Move::ALL.iter().copied().collect::<Moves>());
         let tester = &mut MoveTester::new(world, &traveller, &mut self.scratch).expect("the hull is the graph's own");
-        let hull_links = tester.filter().links;
+        let compiled = tester.filter().links;
         let poses =
-            Vec::from_iter(hull_links.poses.iter().map(|pose| pose.filter(|&pose| !tester.costs.is_in_ban(pose))));
+            Vec::from_iter(compiled.poses.iter().map(|pose| pose.filter(|&pose| !tester.costs.is_in_ban(pose))));
         let mut links = Vec::new();
         for (from, start) in world.graph().node_ids().zip(&poses).filter_map(|(node, pose)| Some((node, (*pose)?))) {
             let mut hops = self.cache.hops_from(tester, from);
@@ -25,12 +25,12 @@ impl Router {
                 let Some(end) = poses[to.index()] else { continue };
                 let probed =
                     LinkAttributes { gates: hop.gates, away: hop.away, apex: hop.apex, ..LinkAttributes::default() };
-                let attributes = hop.link.map_or(probed, |edge| hull_links.attributes(&edge).clone());
-                let compiled = hull_links.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, hop.by));
-                let cost = compiled.map_or(Motion::new(hop.by, start, end).base_cost, |edge| edge.cost);
+                let attributes = hop.link.map_or(probed, |edge| compiled.attributes(&edge).clone());
+                let edge = compiled.edges_from(from).iter().find(|edge| (edge.to, edge.by) == (to, hop.by));
+                let cost = edge.map_or(Motion::new(hop.by, start, end).base_cost, |edge| edge.cost);
                 links.push(CompiledLink::new(from, to, hop.by, cost, attributes));
             }
         }
-        hull_links.with_links(poses, links)
+        compiled.with_links(poses, links)
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::budget::{Halt, WorkBudget};
 use super::connect::direct_move;
 use super::hop::{BufferPool, Hop, Step};
-use super::joins::{Joins, Side};
+use super::joins::Side;
 use super::link_cache::LinkCache;
 use super::search::Search;
 use super::smooth::Smoother;
@@ -17,8 +17,6 @@ use crate::runtime::graph::Endpoint;
 
 #[derive(Default)]
 pub(super) struct Planner {
-    pub starts: Joins,
-    pub goals: Joins,
     pub search: Search,
     zone_check: ZoneCheck,
 }
@@ -47,8 +45,8 @@ impl Planner {
         Ok(match (place::endpoint(tester, &request.from)?, place::endpoint(tester, &request.to)?) {
             (Err(failure), _) => Stage::Done(Outcome::BadStart(graph.refusal(failure))),
             (Ok(start), Err(failure)) if request.partial => {
-                self.starts.gather(tester, start, Side::Start);
-                self.search.start_dijkstra(tester.filter(), &self.starts);
+                self.search.starts.gather(tester, start, Side::Start);
+                self.search.start_dijkstra(tester.filter());
                 let goal = graph.to_z_up(request.to.position(graph)?);
                 Stage::FindingClosest(goal, Outcome::BadGoal(graph.refusal(failure)))
             }
@@ -80,10 +78,10 @@ impl Planner {
         if direct.as_ref().is_some_and(|step| is_optimal(&step.hop)) {
             return Ok(Stage::Done(Outcome::Arrived(Route::new(tester.filter(), pool, start, direct.as_slice()))));
         }
-        self.starts.gather(tester, start, Side::Start);
-        self.goals.gather(tester, goal, Side::Goal);
-        if is_allowed && self.zone_check.may_connect(tester, budget, &mut self.starts, &mut self.goals)? {
-            self.search.start_astar(&tester.costs, &self.starts, &self.goals, slack);
+        self.search.starts.gather(tester, start, Side::Start);
+        self.search.goals.gather(tester, goal, Side::Goal);
+        if is_allowed && self.zone_check.may_connect(tester, budget, &mut self.search.starts, &mut self.search.goals)? {
+            self.search.start_astar(&tester.costs, slack);
         } else {
             self.search.abandon();
         }
@@ -100,33 +98,27 @@ impl Planner {
         request: &Request,
         stage: &mut Stage,
     ) -> Result<Outcome, Halt> {
-        let Planner { starts, goals, search, .. } = self;
+        let search = &mut self.search;
         loop {
             *stage = match stage {
                 Stage::Searching(direct) => {
-                    let found = search.run_astar(tester, budget, cache, starts, goals)?.and_then(|join| {
-                        let steps = search.steps_to(tester, cache, pool, starts, goals.node(join))?;
-                        Some(match goals.hop(join).filter(|hop| hop.cost > 0.0 || steps.is_empty()) {
-                            Some(hop) => Step { to: goals.end(), hop: hop.clone() }.appended_to(steps),
-                            None => steps,
-                        })
-                    });
+                    let found = search.run_astar(tester, budget, cache, pool)?;
                     let cost = |step: &Step| tester.filter().hop_cost(&step.hop);
                     let is_cheaper =
                         |step: &Step| found.as_ref().is_none_or(|all| cost(step) <= all.iter().map(cost).sum());
                     match direct.take().filter(is_cheaper).map(|step| step.appended_to(Vec::new())).or(found) {
-                        Some(steps) => Stage::Smoothing(Smoother::new(starts.end(), steps), Outcome::Arrived),
+                        Some(steps) => Stage::Smoothing(Smoother::new(search.starts.end(), steps), Outcome::Arrived),
                         None if request.partial => {
-                            search.start_dijkstra(tester.filter(), starts);
-                            Stage::FindingClosest(goals.end().pose.at, Outcome::Unreachable)
+                            search.start_dijkstra(tester.filter());
+                            Stage::FindingClosest(search.goals.end().pose.at, Outcome::Unreachable)
                         }
                         None => return Ok(Outcome::Unreachable),
                     }
                 }
                 Stage::FindingClosest(goal, otherwise) => {
-                    let closest = search.find_closest(tester, budget, cache, starts, *goal)?;
-                    match closest.and_then(|node| search.steps_to(tester, cache, pool, starts, node)) {
-                        Some(steps) => Stage::Smoothing(Smoother::new(starts.end(), steps), Outcome::Partial),
+                    let closest = search.find_closest(tester, budget, cache, *goal)?;
+                    match closest.and_then(|node| search.steps_to(tester, cache, pool, node)) {
+                        Some(steps) => Stage::Smoothing(Smoother::new(search.starts.end(), steps), Outcome::Partial),
                         None => return Ok(otherwise.clone()),
                     }
                 }

@@ -32,7 +32,7 @@ enum Task {
     ProbeStart(u32),
 }
 
-/// A task and its total (cost plus estimate), packed in one word. Totals are never negative, so their bits sort in order.
+/// A task and its total (cost plus estimate) in one word. Totals are never negative, so their bits sort in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct QueueEntry(u64);
 
@@ -91,6 +91,8 @@ struct NodeState {
 
 #[derive(Default)]
 pub(super) struct Search {
+    pub starts: Joins,
+    pub goals: Joins,
     queue: BinaryHeap<Reverse<QueueEntry>>,
     states: GenerationArray<NodeState>,
     goal_join: GenerationArray<u32>,
@@ -105,20 +107,20 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub fn start_astar(&mut self, costs: &CostModel<'_>, starts: &Joins, goals: &Joins, slack: f32) {
+    pub fn start_astar(&mut self, costs: &CostModel<'_>, slack: f32) {
         let indexed = costs.filter.indexed();
-        self.begin(indexed, starts, Heuristic::new(costs, starts.end(), goals, slack));
-        for index in 0..goals.len() {
-            self.goal_join.set(goals.node(index).index(), index as u32);
+        self.begin(indexed, Heuristic::new(costs, self.starts.end(), &self.goals, slack));
+        for index in 0..self.goals.len() {
+            self.goal_join.set(self.goals.node(index).index(), index as u32);
         }
         if let Some(hierarchy) = indexed.hierarchy() {
             self.uses_hierarchy = true;
-            self.clusters.begin(hierarchy, goals);
+            self.clusters.begin(hierarchy, &self.goals);
         }
     }
 
-    pub fn start_dijkstra(&mut self, filter: &QueryFilter<'_>, starts: &Joins) {
-        self.begin(filter.indexed(), starts, Heuristic::default());
+    pub fn start_dijkstra(&mut self, filter: &QueryFilter<'_>) {
+        self.begin(filter.indexed(), Heuristic::default());
     }
 
     /// Empties the queue, so that the search finds nothing.
@@ -126,34 +128,42 @@ impl Search {
         self.queue.clear();
     }
 
-    /// Continues A*. Returns the index of the goal join on the cheapest path.
+    /// Continues A*. Returns the cheapest path from the start to the goal.
     pub fn run_astar(
         &mut self,
         tester: &mut MoveTester<'_>,
         budget: &mut WorkBudget,
         cache: &mut LinkCache,
-        starts: &mut Joins,
-        goals: &mut Joins,
-    ) -> Result<Option<usize>, Halt> {
+
+        pool: &mut BufferPool,
+    ) -> Result<Option<Vec<Step>>, Halt> {
         cache.select(&tester.costs);
         while let Some(entry) = self.pop(budget)? {
             match entry.task() {
-                Task::ProbeStart(index) => self.probe_start(tester, budget, starts, index)?,
+                Task::ProbeStart(index) => self.probe_start(tester, budget, index)?,
                 Task::LeaveCluster(index) => self.leave_cluster(tester.filter().indexed(), index, entry.total()),
                 Task::Expand(node) => {
                     if let Some(cost) = self.expand(tester, budget, cache, node)?
                         && let Some(index) = self.goal_join.get(node.index())
-                        && let Some(last) = goals.min_cost(index as usize)
+                        && let Some(last) = self.goals.min_cost(index as usize)
                     {
                         self.push(cost + last, Task::ProbeGoal(index));
                     }
                 }
                 Task::ProbeGoal(index) => {
-                    if let Some(last) = goals.cost(tester, budget, index as usize)? {
-                        self.push(self.state(goals.node(index as usize)).cost + last, Task::Arrive(index));
+                    if let Some(last) = self.goals.cost(tester, budget, index as usize)? {
+                        self.push(self.state(self.goals.node(index as usize)).cost + last, Task::Arrive(index));
                     }
                 }
-                Task::Arrive(index) => return Ok(Some(index as usize)),
+                Task::Arrive(index) => {
+                    let Some(mut steps) = self.steps_to(tester, cache, pool, self.goals.node(index as usize)) else {
+                        break;
+                    };
+                    if let Some(hop) = self.goals.hop(index as usize).filter(|hop| hop.cost > 0.0 || steps.is_empty()) {
+                        steps = Step { to: self.goals.end(), hop: hop.clone() }.appended_to(steps);
+                    }
+                    return Ok(Some(steps));
+                }
             }
         }
         Ok(None)
@@ -165,11 +175,11 @@ impl Search {
         tester: &mut MoveTester<'_>,
         budget: &mut WorkBudget,
         cache: &mut LinkCache,
-        starts: &mut Joins,
+
         target: Vec3,
     ) -> Result<Option<NodeId>, Halt> {
         let mut closest = self.closest;
-        let finished = self.run_dijkstra(tester, budget, cache, starts, |filter, node, _| {
+        let finished = self.run_dijkstra(tester, budget, cache, |filter, node, _| {
             let distance = filter.links.poses[node.index()].map_or(f32::INFINITY, |pose| pose.at.distance(target));
             if closest.is_none_or(|(least, _)| distance < least) {
                 closest = Some((distance, node));
@@ -186,15 +196,15 @@ impl Search {
         tester: &mut MoveTester<'_>,
         budget: &mut WorkBudget,
         cache: &mut LinkCache,
-        starts: &mut Joins,
+
         mut reached: impl FnMut(&QueryFilter<'_>, NodeId, f32) -> ControlFlow<()>,
     ) -> Result<(), Halt> {
         cache.select(&tester.costs);
         // A traveller that starts in a ban may pass nodes in it on the way out, but may not stop at them.
-        let (starts_in_ban, poses) = (tester.costs.is_in_ban(starts.end().pose), &tester.filter().links.poses);
+        let (starts_in_ban, poses) = (tester.costs.is_in_ban(self.starts.end().pose), &tester.filter().links.poses);
         while let Some(entry) = self.pop(budget)? {
             if let Task::ProbeStart(index) = entry.task() {
-                self.probe_start(tester, budget, starts, index)?;
+                self.probe_start(tester, budget, index)?;
             } else if let Task::Expand(node) = entry.task()
                 && let Some(cost) = self.expand(tester, budget, cache, node)?
                 && !(starts_in_ban && poses[node.index()].is_some_and(|pose| tester.costs.is_in_ban(pose)))
@@ -206,14 +216,14 @@ impl Search {
         Ok(())
     }
 
-    fn begin(&mut self, indexed: IndexedLinks<'_>, starts: &Joins, heuristic: Heuristic) {
+    fn begin(&mut self, indexed: IndexedLinks<'_>, heuristic: Heuristic) {
         (self.heuristic, self.closest, self.uses_hierarchy) = (heuristic, None, false);
         self.queue.clear();
         self.states.reset(indexed.links.poses.len());
         self.goal_join.reset(indexed.links.poses.len());
-        for index in 0..starts.len() {
-            if let Some(cost) = starts.min_cost(index) {
-                self.push(cost + heuristic.estimate(indexed, starts.node(index)), Task::ProbeStart(index as u32));
+        for index in 0..self.starts.len() {
+            if let Some(cost) = self.starts.min_cost(index) {
+                self.push(cost + heuristic.estimate(indexed, self.starts.node(index)), Task::ProbeStart(index as u32));
             }
         }
     }
@@ -234,16 +244,10 @@ impl Search {
         self.states.get(node.index()).unwrap_or_default()
     }
 
-    fn probe_start(
-        &mut self,
-        tester: &mut MoveTester<'_>,
-        budget: &mut WorkBudget,
-        starts: &mut Joins,
-        index: u32,
-    ) -> Result<(), Halt> {
-        let (node, least) = (starts.node(index as usize), starts.min_cost(index as usize));
+    fn probe_start(&mut self, tester: &mut MoveTester<'_>, budget: &mut WorkBudget, index: u32) -> Result<(), Halt> {
+        let (node, least) = (self.starts.node(index as usize), self.starts.min_cost(index as usize));
         let is_beaten = self.states.get(node.index()).is_some_and(|state| state.expanded || Some(state.cost) <= least);
-        if !is_beaten && let Some(cost) = starts.cost(tester, budget, index as usize)? {
+        if !is_beaten && let Some(cost) = self.starts.cost(tester, budget, index as usize)? {
             self.relax(tester.filter().indexed(), node, cost, Parent::Start(index));
         }
         Ok(())
@@ -306,38 +310,34 @@ impl Search {
         tester: &mut MoveTester<'_>,
         cache: &mut LinkCache,
         pool: &mut BufferPool,
-        starts: &Joins,
+
         last: NodeId,
     ) -> Option<Vec<Step>> {
-        let QueryFilter { graph, hull_id, links, .. } = *tester.filter();
-        let append = |steps, to, hop| match graph.endpoint(to, hull_id).zip(hop) {
-            Some((to, hop)) => Step { to, hop }.appended_to(steps),
-            None => steps,
-        };
-        // The path is built from its end, so each part is reversed as it is added.
         let (mut steps, mut next) = (std::mem::take(&mut pool.steps), Some(last));
         while let Some(node) = next {
-            let first = steps.len();
-            (steps, next) = match self.state(node).parent {
+            let (first, filter) = (steps.len(), tester.filter());
+            let (hop, parent) = match self.state(node).parent {
                 Parent::Cluster(from, exit) => {
-                    for edge in graph.indexed(hull_id).hierarchy()?.path(links, from, exit.into()) {
-                        steps.extend(
-                            graph.endpoint(edge.to, hull_id).map(|to| Step { to, hop: Hop::from_link(links, edge) }),
-                        );
+                    for edge in filter.indexed().hierarchy()?.path(filter.links, from, exit.into()) {
+                        let hop = Hop::from_link(filter.links, edge);
+                        steps.extend(filter.endpoint(edge.to).map(|to| Step { to, hop }));
                     }
-                    (steps, Some(from))
+                    (None, Some(from))
                 }
                 Parent::Link(from) => {
                     let hop = cheapest_link(tester, cache, from, node);
                     self.is_invalidated |= hop.is_none();
-                    (append(steps, node, Some(hop?)), Some(from))
+                    (Some(hop?), Some(from))
                 }
-                Parent::Start(index) => {
-                    // A position exactly on its node needs no leg to get there.
-                    (append(steps, node, starts.hop(index as usize).filter(|hop| hop.cost > 0.0).cloned()), None)
-                }
+                // A position exactly on its node needs no leg to get there.
+                Parent::Start(index) => (self.starts.hop(index as usize).filter(|hop| hop.cost > 0.0).cloned(), None),
             };
+            if let Some((hop, to)) = hop.zip(tester.filter().endpoint(node)) {
+                steps = Step { to, hop }.appended_to(steps);
+            }
+            // The path is built backwards from its end.
             steps[first..].reverse();
+            next = parent;
         }
         steps.reverse();
         Some(steps)

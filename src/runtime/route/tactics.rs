@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::budget::WorkBudget;
 use super::filter::QueryFilter;
 use super::joins::Side;
+use super::planner::Planner;
 use super::tester::MoveTester;
 use super::{Outcome, Place, Request, RequestError, Router, Traveller, place};
 use crate::base::geometry::heading;
@@ -110,11 +111,11 @@ pub(super) fn find_matches(
         }
     }
 
-    let Router { scratch, cache, planner, .. } = router;
+    let Router { scratch, cache, planner: Planner { search, .. }, .. } = router;
     let (tester, unlinked) = (&mut MoveTester::new(world, traveller, scratch)?, found.len());
     let Ok(start) = place::endpoint(tester, from)? else { return Ok(Vec::new()) };
-    planner.starts.gather(tester, start, Side::Start);
-    planner.search.start_dijkstra(tester.filter(), &planner.starts);
+    search.starts.gather(tester, start, Side::Start);
+    search.start_dijkstra(tester.filter());
     let reached = |filter: &QueryFilter<'_>, node: NodeId, cost: f32| {
         let is_too_far = wanted.max_cost.is_some_and(|max_cost| cost > max_cost);
         let matches = || filter.links.poses[node.index()].is_some_and(|pose| wanted.matches(filter, node, pose));
@@ -123,7 +124,7 @@ pub(super) fn find_matches(
         }
         if is_too_far || found.len() - unlinked >= limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    planner.search.run_dijkstra(tester, &mut WorkBudget::new(None), cache, &mut planner.starts, reached).ok();
+    search.run_dijkstra(tester, &mut WorkBudget::new(None), cache, reached).ok();
     found.sort_by(|a, b| a.1.total_cmp(&b.1));
     found.truncate(limit);
     Ok(found)

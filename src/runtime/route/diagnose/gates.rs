@@ -9,7 +9,7 @@ use crate::runtime::graph::Gates;
 use crate::runtime::level::GateId;
 use crate::runtime::route::filter::QueryFilter;
 
-/// Finding the fewest gates is hard in general. Keeping this many alternative sets per region makes it exact in practice.
+/// Finding the fewest gates is hard in general. Keeping this many sets per region makes it exact in practice.
 const MAX_SETS_PER_REGION: usize = 32;
 
 /// A bit for each gate, from the top of the first word. Of two sets of one size, the greater has the earlier names.

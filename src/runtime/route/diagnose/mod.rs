@@ -61,7 +61,7 @@ pub(super) fn diagnose(
     }
     router.regions.take_if(|regions| !regions.is_valid_for(tester.filter()));
     let regions = router.regions.get_or_insert_with(|| Regions::new(&mut tester, &mut router.cache));
-    let Ok(mut diagnosis) = find_break(&mut tester, regions, &mut router.planner.starts, start, goal) else {
+    let Ok(mut diagnosis) = find_break(&mut tester, regions, start, goal) else {
         return Ok(None);
     };
     if !diagnosis.blocked_by.is_empty() {
@@ -117,19 +117,16 @@ fn find_ban(router: &mut Router, world: &World, request: &Request) -> Result<Opt
     Ok(Some(Diagnosis::new(message, Some(at))))
 }
 
-/// Reports the shut gates between the two ends, or else the nearest miss. `joins` is only a buffer.
+/// Reports the shut gates between the two ends, or else the nearest miss.
 fn find_break(
     tester: &mut MoveTester<'_>,
     regions: &mut Regions,
-    joins: &mut Joins,
     start: Endpoint,
     goal: Endpoint,
 ) -> Result<Diagnosis, Halt> {
     let direct = direct_move(tester, &mut WorkBudget::new(None), start, goal)?.map(|hop| (None, hop.gates));
-    joins.gather(tester, start, Side::Start);
-    let starts = joined_regions(tester, regions, joins)?;
-    joins.gather(tester, goal, Side::Goal);
-    let goals = joined_regions(tester, regions, joins)?;
+    let starts = joined_regions(tester, regions, start, Side::Start)?;
+    let goals = joined_regions(tester, regions, goal, Side::Goal)?;
 
     let (filter, graph) = (tester.filter(), tester.filter().graph);
     let firsts = starts.iter().map(|(region, gates)| (Some(*region), gates.clone())).chain(direct);
@@ -184,13 +181,15 @@ fn describe_miss(tester: &mut MoveTester<'_>, mut miss: NearMiss) -> String {
     Explainer::new(graph, tester.filter().hull_id).describe_miss(miss) + reason
 }
 
-/// The region and gates of each join that the level allows, with the platforms as they are now.
+/// The region and gates of each join at one end that the level allows, with the platforms as they are now.
 fn joined_regions(
     tester: &mut MoveTester<'_>,
     regions: &Regions,
-    joins: &mut Joins,
+    end: Endpoint,
+    side: Side,
 ) -> Result<Vec<(usize, Gates)>, Halt> {
-    let (mut found, budget) = (Vec::new(), &mut WorkBudget::new(None));
+    let (mut found, mut joins, budget) = (Vec::new(), Joins::default(), &mut WorkBudget::new(None));
+    joins.gather(tester, end, side);
     for index in 0..joins.len() {
         if joins.test(tester, budget, index)?
             && joins.hop(index).is_none_or(|hop| !tester.filter().is_any_open(&hop.away))

@@ -149,9 +149,7 @@ impl Regions {
                 nodes.extend(filter.graph.node_ids());
             }
             self.kept += nodes.len();
-            Arc::new(EndpointTree::new(
-                nodes.into_iter().filter_map(|node| filter.graph.endpoint(node, filter.hull_id)),
-            ))
+            Arc::new(EndpointTree::new(nodes.into_iter().filter_map(|node| filter.endpoint(node))))
         };
         self.trees.entry(regions.to_vec()).or_insert_with(build).clone()
     }
