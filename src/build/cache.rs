@@ -96,20 +96,20 @@ pub(super) fn fresh_graph(path: &Path, wanted: &Wanted, inputs: &mut Inputs) -> 
     }
     let (mut changed_models, mut lost_models) = (Vec::new(), Vec::new());
     for (input, (_, name)) in known.inputs.iter().filter_map(|input| Some((input, game_file_of(input)?))) {
-        match inputs.hash_again(input) {
+        match inputs.current_hash(input) {
             now if now == input.hash => {}
             Some(_) => changed_models.push(name.to_owned()),
             None => lost_models.push(name.to_owned()),
         }
     }
-    if !(lost_models.is_empty() || wanted.trusts_models && inputs.game_shortfall().is_some()) {
+    if !(lost_models.is_empty() || wanted.trusts_models && inputs.missing_game_reason().is_some()) {
         return Err(Staleness::ModelsMissing(lost_models));
     }
     if known.rules != RULES {
         return Err(Staleness::RulesChanged);
     }
     let files = known.inputs.iter().filter(|input| game_file_of(input).is_none());
-    let changed = files.filter(|input| inputs.hash_again(input) != input.hash).map(|input| input.path.clone());
+    let changed = files.filter(|input| inputs.current_hash(input) != input.hash).map(|input| input.path.clone());
     let changed = Vec::from_iter(changed.chain(changed_models).take(wanted.most_changes));
     if !changed.is_empty() {
         return Err(Staleness::InputsChanged(changed));

@@ -8,7 +8,7 @@ use super::{Compiler, relative_path};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::base::geometry::{Units, Up};
 use crate::compiler::import::ain::Roster;
-use crate::compiler::import::{ImportRules, Inputs, MapFormat, code_of, presets};
+use crate::compiler::import::{ImportRules, Inputs, MapFormat, error_code, presets};
 use crate::compiler::schema::{Item, LinkSpec, Located, MapFile, quoted};
 
 /// A node file, made by [`Compiler::convert`].
@@ -46,7 +46,8 @@ impl Compiler<'_> {
         })?;
         let (mut inputs, mut found) = (Inputs::new(self.folder()), Vec::new());
         let read = format.read(&self.name(), &ImportRules::default(), &mut inputs, &mut found);
-        let file = read.map_err(|error| refusal(code_of(&error), format!("cannot read {}: {error}", self.name())))?;
+        let file =
+            read.map_err(|error| refusal(error_code(&error), format!("cannot read {}: {error}", self.name())))?;
         found.retain(|each| each.severity == Severity::Error);
         let Some(mut file) = file.filter(|_| found.is_empty()) else { return Err(self.with_callers_paths(found)) };
 
@@ -74,7 +75,7 @@ impl Compiler<'_> {
         }
         // If the nodes come from another file, keep importing the level's links. Its controllers name no node.
         let import = Item::new("Import").with("path", quoted(&relative_path(&level, folder))).with("nodes", false);
-        _ = writeln!(text, "    geometry: [{}],", import.with_any("links", (level == self.map).then_some(false)));
+        _ = writeln!(text, "    geometry: [{}],", import.with_optional("links", (level == self.map).then_some(false)));
         add_list(&mut text, "nodes", &file.nodes);
         add_list(&mut text, "links", &file.links);
         add_list(&mut text, "intended", &file.intended);

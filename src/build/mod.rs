@@ -23,7 +23,7 @@ pub use report::{Report, Status};
 
 use crate::authoring::audit;
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
-use crate::compiler::import::{GameSearch, Inputs, MapFormat, ignoring_case};
+use crate::compiler::import::{GameSearch, Inputs, MapFormat, resolve_case};
 use crate::compiler::{compile, map};
 use crate::runtime::graph::{Graph, Input};
 
@@ -168,7 +168,7 @@ impl<'a> Compiler<'a> {
     pub fn verify(&self) -> Report {
         let wanted = cache::Wanted { trusts_models: self.allowed.contains(&Code::MissingCollision), ..self.wanted() };
         self.finish(self.cached(&wanted).unwrap_or_else(|why| {
-            let missing = ignoring_case(&self.map)
+            let missing = resolve_case(&self.map)
                 .metadata()
                 .err()
                 .map(|error| self.whole_map_error(Code::MissingFile, format!("cannot read {}: {error}", self.name())));
@@ -277,8 +277,8 @@ impl<'a> Compiler<'a> {
         let is_allowed = |found: &Diagnostic| found.severity == Severity::Warning && self.allowed.contains(&found.code);
         for found in diagnostics.iter_mut().filter(|found| found.code == Code::MissingCollision) {
             found.severity = if is_allowed(found) { Severity::Warning } else { Severity::Error };
-            if let Some((help, shortfall)) = found.help.as_mut().zip(read.game_shortfall()) {
-                *help = format!("{help}\n{shortfall}");
+            if let Some((help, missing_game_reason)) = found.help.as_mut().zip(read.missing_game_reason()) {
+                *help = format!("{help}\n{missing_game_reason}");
             }
         }
         diagnostics.sort_by_key(|found| found.severity);

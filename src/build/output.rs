@@ -134,7 +134,7 @@ impl<'a> Output<'a> {
         let folders = map_folders(file).into_iter().chain(real.ancestors().map(Path::to_owned));
         let mut folders = folders.filter(|folder| folder.join(&known.inputs[0].path).is_file());
         let holds_it = |folder: PathBuf| {
-            known.inputs.iter().any(|input| is_same(&import::ignoring_case(&folder.join(&input.path))))
+            known.inputs.iter().any(|input| is_same(&import::resolve_case(&folder.join(&input.path))))
         };
         hash.is_some() && known.inputs.iter().any(|input| input.hash == hash) || folders.any(holds_it)
     }

@@ -2,7 +2,7 @@
 
 use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
-use crate::runtime::route::Router;
+use crate::runtime::route::{Router, links_outside_bans};
 use crate::runtime::world::World;
 
 /// Returns a copy in which these hulls have no node in a ban and no link through one. It adds the jumps over bans and
@@ -17,6 +17,6 @@ pub(super) fn apply(graph: &Graph, hulls: &[HullId]) -> Option<Graph> {
     let with_links = |links| Graph::new(graph.level.share(), graph.nodes.clone(), links, graph.provenance.clone());
     let compiled = |hull: HullId| graph.hull_links(hull).clone();
     let (world, mut router) = (World::new(with_links(graph.hull_ids().map(compiled).collect())), Router::new());
-    let links = |hull| if is_affected(hull) { router.links_outside_bans(&world, hull) } else { compiled(hull) };
+    let links = |hull| if is_affected(hull) { links_outside_bans(&mut router, &world, hull) } else { compiled(hull) };
     Some(with_links(graph.hull_ids().map(links).collect()))
 }

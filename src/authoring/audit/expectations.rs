@@ -8,7 +8,7 @@ use crate::base::collision::{Solids, first_hit};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Body, Hull, MAX_COORDINATE};
 use crate::base::wording;
-use crate::compiler::map::{Expectation, ExpectedTrip};
+use crate::compiler::map::{Expectation, ExpectedRoute};
 use crate::runtime::graph::{Graph, NodeKind};
 use crate::runtime::level::HullId;
 use crate::runtime::probe::{Cause, Scratch};
@@ -16,13 +16,13 @@ use crate::runtime::route::{Outcome, Place, Request, RequestError, Route, Router
 use crate::runtime::world::World;
 
 pub(super) fn failures(graph: &Arc<Graph>, expectations: &[Expectation]) -> Vec<Diagnostic> {
-    let (mut trips, mut found) = (Vec::<&ExpectedTrip>::new(), Vec::new());
+    let (mut trips, mut found) = (Vec::<&ExpectedRoute>::new(), Vec::new());
     for expected in expectations {
         match expected {
             Expectation::Trip(trip) => trips.push(trip),
             #[cfg(feature = "navmesh")]
             Expectation::Coverage { hull, at_least, seeds, site } => {
-                found.extend(super::coverage::shortfall(graph, *hull, seeds, *at_least, &site.span()));
+                found.extend(super::coverage::missing_game_reason(graph, *hull, seeds, *at_least, &site.span()));
             }
         }
     }
@@ -43,7 +43,7 @@ pub(super) fn failures(graph: &Arc<Graph>, expectations: &[Expectation]) -> Vec<
     found
 }
 
-fn check(mut world: World, router: &mut Router, expected: &ExpectedTrip) -> Result<Option<Diagnostic>, RequestError> {
+fn check(mut world: World, router: &mut Router, expected: &ExpectedRoute) -> Result<Option<Diagnostic>, RequestError> {
     for &(gate, open) in &expected.gates {
         world.set_open(gate, open);
         world.set_locked(gate, true);
@@ -72,7 +72,7 @@ fn check(mut world: World, router: &mut Router, expected: &ExpectedTrip) -> Resu
     Ok(Some(failure(graph, expected, message, at)))
 }
 
-fn failure(graph: &Graph, expected: &ExpectedTrip, message: String, at: Option<[f32; 3]>) -> Diagnostic {
+fn failure(graph: &Graph, expected: &ExpectedRoute, message: String, at: Option<[f32; 3]>) -> Diagnostic {
     let Request { from, to, traveller, .. } = &expected.request;
     let nodes = [from, to].into_iter().filter_map(|place| place.node(graph).ok()?);
     let error = Diagnostic::error(Code::ExpectationFailed, &expected.site.span(), message);
@@ -91,7 +91,7 @@ fn label(graph: &Graph, place: &Place) -> String {
 fn misplaced_end(
     world: &World,
     router: &mut Router,
-    expected: &ExpectedTrip,
+    expected: &ExpectedRoute,
 ) -> Result<Option<Diagnostic>, RequestError> {
     let (graph, Request { from, to, traveller, .. }) = (world.graph(), &expected.request);
     for (field, place) in [("from", from), ("to", to)] {
@@ -114,7 +114,7 @@ fn misplaced_end(
 }
 
 /// Returns an error for a `NoRoute` with a key that no gate lists, if a gate lists a similar key.
-fn misspelt_key(graph: &Graph, expected: &ExpectedTrip) -> Option<Diagnostic> {
+fn misspelt_key(graph: &Graph, expected: &ExpectedRoute) -> Option<Diagnostic> {
     let known = || graph.gates().iter().flat_map(|gate| &gate.allow).map(String::as_str);
     let mut unknown = expected.request.traveller.keys.iter().filter(|key| known().all(|known| known != *key));
     let (key, meant) = unknown.find_map(|key| Some((key, wording::nearest(key, known())?)))?;

@@ -60,9 +60,9 @@ pub(crate) fn audit(
     if scope.notes {
         found.extend(notes::notes(graph, &networks, map));
     }
-    let is_used = drop_suppressed(&map.intents, &mut found);
+    let is_used = drop_suppressed(&map.suppressions, &mut found);
     if scope.notes {
-        let unused = map.intents.iter().zip(is_used).filter(|(_, is_used)| !is_used);
+        let unused = map.suppressions.iter().zip(is_used).filter(|(_, is_used)| !is_used);
         found.extend(unused.map(|(suppression, _)| {
             let message = format!("no {} matches this", suppression.code);
             Diagnostic::note(Code::UnusedIntent, &suppression.site.span(), message)
@@ -72,16 +72,16 @@ pub(crate) fn audit(
 }
 
 /// Removes the suppressed findings, and returns whether each suppression matched any.
-fn drop_suppressed(intents: &[Suppression], found: &mut Vec<Diagnostic>) -> Vec<bool> {
+fn drop_suppressed(suppressions: &[Suppression], found: &mut Vec<Diagnostic>) -> Vec<bool> {
     let mut by_subject: HashMap<(Code, Option<u32>), Vec<usize>> = HashMap::new();
-    for (index, suppression) in intents.iter().enumerate() {
+    for (index, suppression) in suppressions.iter().enumerate() {
         by_subject.entry((suppression.code, suppression.node.map(u32::from))).or_default().push(index);
     }
-    let mut is_used = vec![false; intents.len()];
+    let mut is_used = vec![false; suppressions.len()];
     found.retain(|finding| {
         let nodes = finding.nodes.iter().copied().map(Some).chain([None]);
         let candidates = nodes.filter_map(|node| by_subject.get(&(finding.code, node))).flatten();
-        let matching = Vec::from_iter(candidates.filter(|&&index| suppresses(&intents[index], finding)));
+        let matching = Vec::from_iter(candidates.filter(|&&index| suppresses(&suppressions[index], finding)));
         matching.iter().for_each(|&&index| is_used[index] = true);
         matching.is_empty()
     });
@@ -98,7 +98,7 @@ pub fn usual_hulls(graph: &Graph) -> Vec<HullId> {
 /// Whether a suppression applies to a finding. The caller has already matched the code and the node.
 fn suppresses(suppression: &Suppression, finding: &Diagnostic) -> bool {
     finding.severity != Severity::Error
-        && suppression.within.as_ref().is_none_or(|parts| parts.account_for(finding))
+        && suppression.within.as_ref().is_none_or(|parts| parts.covers(finding))
         && suppression.hulls.as_ref().is_none_or(|meant| finding.hulls.iter().all(|hull| meant.contains(hull)))
 }
 

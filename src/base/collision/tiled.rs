@@ -35,7 +35,7 @@ struct TileCache {
 }
 
 pub(crate) struct TiledSolids {
-    pub plan: Arc<Tiles>,
+    pub contents: Arc<Tiles>,
     /// Every owner is below this.
     owners: usize,
     tiles: Vec<Tile>,
@@ -68,21 +68,27 @@ impl TileCache {
 
 impl TiledSolids {
     /// The plan must be valid for that many owners.
-    pub fn new(plan: Tiles, owners: usize) -> TiledSolids {
+    pub fn new(contents: Tiles, owners: usize) -> TiledSolids {
         let tile = |source| {
-            let (bounds, first_owner) = plan.bounds_and_owner(source);
+            let (bounds, first_owner) = contents.bounds_and_owner(source);
             Tile { source, bounds, first_owner, loaded: Arc::default() }
         };
-        let tiles = Vec::from_iter(plan.sources().map(tile));
+        let tiles = Vec::from_iter(contents.sources().map(tile));
         let boxes = tiles.iter().map(|tile| Aabb::new(tile.bounds.min, tile.bounds.max));
         let tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate());
-        TiledSolids { plan: plan.into(), owners, tiles, tree, cache: None }
+        TiledSolids { contents: contents.into(), owners, tiles, tree, cache: None }
     }
 
     /// A copy that shares the loaded tiles, and has no budget.
     pub fn share(&self) -> TiledSolids {
-        let TiledSolids { plan, owners, tiles, tree, cache: _ } = self;
-        TiledSolids { plan: plan.clone(), owners: *owners, tiles: tiles.clone(), tree: tree.clone(), cache: None }
+        let TiledSolids { contents, owners, tiles, tree, cache: _ } = self;
+        TiledSolids {
+            contents: contents.clone(),
+            owners: *owners,
+            tiles: tiles.clone(),
+            tree: tree.clone(),
+            cache: None,
+        }
     }
 
     pub fn set_budget(&mut self, bytes: Option<usize>) {
@@ -104,7 +110,7 @@ impl TiledSolids {
     }
 
     fn loaded<'a>(&self, tile: &'a Tile) -> &'a SolidSet {
-        tile.loaded.get_or_init(|| self.plan.load(tile.source, self.owners).into())
+        tile.loaded.get_or_init(|| self.contents.load(tile.source, self.owners).into())
     }
 
     #[inline]
@@ -114,7 +120,7 @@ impl TiledSolids {
         let lock = || cache.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().get(index);
         let set = known.unwrap_or_else(|| {
-            let set = Arc::new(self.plan.load(tile.source, self.owners));
+            let set = Arc::new(self.contents.load(tile.source, self.owners));
             lock().insert(index, &set);
             set
         });
@@ -140,7 +146,7 @@ impl TiledSolids {
 
     /// Calls `accept` with the owner and fraction of each opaque solid that the segment hits, until it returns true.
     /// Returns whether it did.
-    pub fn ray_meets(&self, from: Vec3, to: Vec3, mut accept: impl FnMut(u32, f32) -> bool) -> bool {
+    pub fn any_ray_hit(&self, from: Vec3, to: Vec3, mut accept: impl FnMut(u32, f32) -> bool) -> bool {
         let ray = Ray::new(from, to - from);
         self.tree.leaves(|node| node.cast_ray(&ray, 1.0) <= 1.0).any(|index| {
             self.with_tile(index as usize, |set, first| {
@@ -152,8 +158,8 @@ impl TiledSolids {
     /// Shares the loaded solids of `old`, for each tile that is identical in both.
     #[cfg(feature = "compile")]
     pub fn inherit(&mut self, old: &TiledSolids) {
-        let known: HashMap<_, _> = old.plan.digests().into_iter().zip(&old.tiles).collect();
-        for (digest, tile) in self.plan.digests().into_iter().zip(&mut self.tiles) {
+        let known: HashMap<_, _> = old.contents.digests().into_iter().zip(&old.tiles).collect();
+        for (digest, tile) in self.contents.digests().into_iter().zip(&mut self.tiles) {
             if let Some(same) = known.get(&digest) {
                 tile.loaded = same.loaded.clone();
             }
@@ -162,13 +168,13 @@ impl TiledSolids {
 
     /// Returns boxes that cover every solid that is in only one of the two levels.
     pub fn changes_from(&self, old: &TiledSolids) -> Vec<Bounds> {
-        let (levels, digests) = ([old, self], [old, self].map(|level| level.plan.digests()));
+        let (levels, digests) = ([old, self], [old, self].map(|level| level.contents.digests()));
         let tiles = |side: usize| digests[side].iter().enumerate().map(move |(index, digest)| (digest, (side, index)));
         let suspects = differing(tiles(0), tiles(1));
         // Adding or removing a shape renumbers the owners in later packed tiles, so compare again without owners.
         let ownerless = |wanted: usize| {
             Vec::from_iter(suspects.iter().filter(|(side, _)| *side == wanted).map(|&(side, index)| {
-                let digest = levels[side].plan.ownerless_digest(levels[side].tiles[index].source);
+                let digest = levels[side].contents.ownerless_digest(levels[side].tiles[index].source);
                 (digest.unwrap_or(digests[side][index]), (side, index))
             }))
         };

@@ -103,7 +103,7 @@ impl Moves {
         Move::ALL.iter().copied().filter(move |&by| self.contains(by))
     }
 
-    pub(crate) fn shared_with(self, other: Moves) -> Moves {
+    pub(crate) fn intersection(self, other: Moves) -> Moves {
         Moves(self.0 & other.0)
     }
 

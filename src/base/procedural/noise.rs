@@ -20,7 +20,7 @@ impl SplitMix64 {
     }
 
     /// The next number, at least 0 and less than 1.
-    pub fn roll(&mut self) -> f64 {
+    pub fn next_f64(&mut self) -> f64 {
         (self.next() >> 11) as f64 / (1_u64 << 53) as f64
     }
 }
@@ -35,7 +35,7 @@ pub(super) fn hills(seed: u64, at: DVec2, octaves: u8) -> f64 {
 fn value_noise(seed: u64, at: DVec2) -> f64 {
     let (cell, within) = (at.floor().as_i64vec2(), at - at.floor());
     let ease = within * within * (3.0 - 2.0 * within);
-    let corner = |x, y| SplitMix64::at(seed, cell.wrapping_add(I64Vec2::new(x, y))).roll();
+    let corner = |x, y| SplitMix64::at(seed, cell.wrapping_add(I64Vec2::new(x, y))).next_f64();
     let row = |y| corner(0, y) * (1.0 - ease.x) + corner(1, y) * ease.x;
     row(0) * (1.0 - ease.y) + row(1) * ease.y
 }

@@ -91,7 +91,7 @@ impl Scatter {
 
     fn copy_in(&self, cell: UVec2, ground: Option<&Terrain>) -> Option<DAffine3> {
         let mut random = SplitMix64::at(self.seed, cell.as_i64vec2());
-        let [chance, x, y, yaw, size] = [(); 5].map(|()| random.roll());
+        let [chance, x, y, yaw, size] = [(); 5].map(|()| random.next_f64());
         let at: DVec3 = self.placement.transform_point3((cell.as_dvec2() + DVec2::new(x, y)).extend(0.0));
         let is_cleared =
             |clearing: &Clearing| at.truncate().distance(clearing.centre.as_dvec2()) < clearing.radius.into();

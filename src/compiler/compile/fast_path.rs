@@ -14,7 +14,7 @@ const SAMPLES: usize = 16;
 
 /// The survey saves time where many walks cross the same ground, and that ground is many gently sloping triangles.
 pub(super) fn survey_saves_time(HullJob { level, hull, poses, .. }: HullJob<'_>, pairs: &Pairs) -> bool {
-    let Some(block) = level.survey(hull).map(|survey| survey.grain()) else { return false };
+    let Some(block) = level.survey(hull).map(|survey| survey.block_size()) else { return false };
     let places = Vec::from_iter(poses.iter().flatten().map(|pose| pose.at));
     let walked: f64 = pairs.all.iter().filter(|pair| pair.by == Move::Walk).map(|pair| f64::from(pair.length)).sum();
     let area = Bounds::of(places.iter().copied()).grown(block).size().truncate().element_product();

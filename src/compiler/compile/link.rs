@@ -132,7 +132,7 @@ impl Linker<'_> {
                 (can_drop && failure.cause.may_be_a_drop(), can_jump)
             }
             Some(Ok(())) => {
-                walk_needs.extend(prober.scratch.required_platforms.there.iter().copied().map(GateId));
+                walk_needs.extend(prober.scratch.required_platforms.present.iter().copied().map(GateId));
                 if !dormant && moves.contains(pair.by) {
                     let (cost, attributes) = straight(pair.by, &mut prober);
                     let is_enough = is_always_open(&attributes);

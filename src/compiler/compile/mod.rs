@@ -88,7 +88,7 @@ pub(crate) fn compile(
         Provenance { rules: RULES, options: Vec::new(), inputs, warnings: Vec::new(), solids, nodes: origins };
     let graph = Graph::new(level, nodes, links, Some(provenance));
     settle::check(&graph, &poses, &notes, warnings);
-    warnings.extend(mesh_scale::check(&graph, &poses, &notes.fittings));
+    warnings.extend(mesh_scale::check(&graph, &poses, &notes.mesh_placements));
     forced::check(&graph, &notes.overrides, warnings);
     (graph, notes, judged.into_inner())
 }

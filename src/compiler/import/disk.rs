@@ -14,12 +14,12 @@ pub(super) const LISTING: &str = "*";
 const CHUNK: usize = 1 << 20;
 
 /// Finds a file whatever its letter case, as Windows does. If several names match, it takes the first in sort order.
-pub(crate) fn ignoring_case(path: &Path) -> PathBuf {
+pub(crate) fn resolve_case(path: &Path) -> PathBuf {
     let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
     if path.as_os_str().len() > limits::PATH || path.exists() {
         return path.to_owned();
     }
-    let folder = if parent.as_os_str().is_empty() { PathBuf::from(".") } else { ignoring_case(parent) };
+    let folder = if parent.as_os_str().is_empty() { PathBuf::from(".") } else { resolve_case(parent) };
     let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
     let found = entries.filter(|entry| entry.to_string_lossy().to_lowercase() == name.to_string_lossy().to_lowercase());
     let exact = folder.join(name);
@@ -28,7 +28,7 @@ pub(crate) fn ignoring_case(path: &Path) -> PathBuf {
 
 /// Returns the file and its length. Callers stop at that length, since some system files report 0 and never end.
 fn open(path: &Path) -> io::Result<(File, u64)> {
-    let path = &ignoring_case(path);
+    let path = &resolve_case(path);
     let metadata = std::fs::metadata(path)?;
     // A pipe or a device might never end.
     if !metadata.is_file() {
@@ -100,7 +100,7 @@ fn is_utf16(bytes: &[u8]) -> bool {
 /// Reads an input. For a package, which can be gigabytes long, it reads only the directory, which has checksums.
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
     if path.ends_with(LISTING) {
-        let entries = std::fs::read_dir(ignoring_case(&path.with_file_name(".")))?.flatten().map(|entry| entry.path());
+        let entries = std::fs::read_dir(resolve_case(&path.with_file_name(".")))?.flatten().map(|entry| entry.path());
         let listed = entries.filter(|entry| if is_package(entry) { entry.is_file() } else { entry.is_dir() });
         let mut names = Vec::from_iter(listed.filter_map(|entry| Some(entry.file_name()?.to_str()?.to_owned())));
         names.sort_by_cached_key(|name| (name.to_lowercase(), name.clone()));

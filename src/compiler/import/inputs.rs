@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::Meters;
 use super::bytes::Malformed;
-use super::disk::{LISTING, hash, ignoring_case, read, read_part};
+use super::disk::{LISTING, hash, read, read_part, resolve_case};
 use super::props::{GameFile, GameSearch};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compiler::limits::{self, Exceeded};
@@ -62,7 +62,7 @@ pub(super) fn unreadable(path: &str, what: &str, why: &Malformed) -> Diagnostic 
 }
 
 /// Returns the diagnostic code for a file that could not be read.
-pub(crate) fn code_of(error: &io::Error) -> Code {
+pub(crate) fn error_code(error: &io::Error) -> Code {
     if exceeded(error).is_some() { Code::OverLimit } else { Code::MissingFile }
 }
 
@@ -82,7 +82,7 @@ pub(crate) fn game_file_of(input: &Input) -> Option<(&str, &str)> {
 }
 
 /// Resolves `path`, which is written in the file at `referrer`, relative to that file's folder.
-pub(crate) fn beside(referrer: &str, path: &str) -> String {
+pub(crate) fn resolve_relative(referrer: &str, path: &str) -> String {
     let path = path.replace('\\', "/");
     match referrer.rsplit_once('/') {
         Some((folder, _)) if !Path::new(&path).is_absolute() => format!("{folder}/{path}"),
@@ -128,7 +128,7 @@ impl Inputs {
     }
 
     /// Returns the current hash of an earlier build's input, or `None` if it cannot be read.
-    pub fn hash_again(&mut self, input: &Input) -> Option<[u8; 32]> {
+    pub fn current_hash(&mut self, input: &Input) -> Option<[u8; 32]> {
         match game_file_of(input) {
             Some((level, name)) => Some(blake3::hash(&self.games.as_mut()?.find(level, name).ok()??.bytes).into()),
             None => hash(&self.folder.join(&input.path)),
@@ -136,15 +136,15 @@ impl Inputs {
     }
 
     /// Explains why this machine may lack some of the game's files.
-    pub fn game_shortfall(&self) -> Option<String> {
-        self.games.as_ref()?.shortfall()
+    pub fn missing_game_reason(&self) -> Option<String> {
+        self.games.as_ref()?.missing_game_reason()
     }
 
     /// Lists every file on this machine that was read or looked for, with its hash.
     pub fn on_disk(&self) -> impl Iterator<Item = (PathBuf, Option<[u8; 32]>)> {
         let own = self.record.iter().filter(|input| game_file_of(input).is_none());
         let all = own.chain(self.games.iter().flat_map(|games| games.record()));
-        all.map(|input| (ignoring_case(&self.folder.join(&input.path)), input.hash))
+        all.map(|input| (resolve_case(&self.folder.join(&input.path)), input.hash))
     }
 
     /// Returns the names of the packages and subfolders in a folder, sorted without regard to case.
@@ -173,7 +173,7 @@ impl Inputs {
     }
 
     /// Looks up the file's hash in a cache. On a hit, it records the file as an input without loading it.
-    pub fn recalled<T>(&mut self, path: &str, lookup: impl FnOnce([u8; 32]) -> Option<T>) -> Option<T> {
+    pub fn cached<T>(&mut self, path: &str, lookup: impl FnOnce([u8; 32]) -> Option<T>) -> Option<T> {
         let hash = hash(&self.folder.join(path))?;
         let cached = lookup(hash)?;
         self.add_to_record(Input { path: path.to_owned(), hash: Some(hash) });
@@ -191,8 +191,8 @@ impl Inputs {
     }
 
     /// Returns the canonical path, which is equal for every spelling of one file's path.
-    pub fn identity(&self, path: &str) -> PathBuf {
-        let path = ignoring_case(&self.folder.join(path));
+    pub fn canonical_path(&self, path: &str) -> PathBuf {
+        let path = resolve_case(&self.folder.join(path));
         path.canonicalize().unwrap_or(path)
     }
 }

@@ -39,8 +39,8 @@ use std::path::Path;
 
 pub(crate) use advice::Advice;
 pub use disk::read_text;
-pub(crate) use disk::{has_extension, hash, ignoring_case};
-pub(crate) use inputs::{Inputs, beside, code_of, game_file_of};
+pub(crate) use disk::{has_extension, hash, resolve_case};
+pub(crate) use inputs::{Inputs, error_code, game_file_of, resolve_relative};
 pub(crate) use meters::Meters;
 pub(crate) use props::GameSearch;
 pub(crate) use rules::ImportRules;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wildmatch::WildMatch;
 
 use super::names::normalize_name;
-use crate::compiler::schema::{Built, Material, Materials};
+use crate::compiler::schema::{BuiltShape, Material, Materials};
 
 /// Patterns for names, tried in order and without regard to case.
 #[derive(Clone, Default)]
@@ -14,7 +14,7 @@ pub(crate) struct ImportRules {
     // Shared, since every shape's placement has a copy.
     materials: Arc<Patterns<Material>>,
     /// Stand-in solids, each in its model's own frame.
-    models: Arc<Patterns<Arc<[Built]>>>,
+    models: Arc<Patterns<Arc<[BuiltShape]>>>,
 }
 
 type Patterns<T> = Vec<(WildMatch, T)>;
@@ -36,7 +36,7 @@ impl ImportRules {
     }
 
     /// Returns these rules followed by the mapper's new ones. Among the new ones, the longest pattern is first.
-    pub fn then_mapped(&self, materials: &Materials, models: &BTreeMap<String, Arc<[Built]>>) -> ImportRules {
+    pub fn with_overrides(&self, materials: &Materials, models: &BTreeMap<String, Arc<[BuiltShape]>>) -> ImportRules {
         let mut all = self.clone();
         Arc::make_mut(&mut all.materials).extend(longest_first(materials));
         Arc::make_mut(&mut all.models).extend(longest_first(models));
@@ -60,7 +60,7 @@ impl ImportRules {
     }
 
     /// Returns the solids that the mapper gave for a model. An empty list means that it has no collision.
-    pub(super) fn stand_in(&self, model: &str) -> Option<&[Built]> {
+    pub(super) fn stand_in(&self, model: &str) -> Option<&[BuiltShape]> {
         first_match(&self.models, model).map(|solids| &**solids)
     }
 }

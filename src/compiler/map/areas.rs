@@ -7,7 +7,7 @@ use super::{blocks, shapes};
 use crate::base::collision::Tag;
 use crate::base::geometry::Polytope;
 use crate::compiler::limits;
-use crate::compiler::schema::{AreaSpec, Built, Material, Point, Shape};
+use crate::compiler::schema::{AreaSpec, BuiltShape, Material, Point, Shape};
 use crate::runtime::level::{Area, Areas};
 
 /// Inches.
@@ -34,7 +34,7 @@ pub(super) fn add(areas: &mut Areas, spec: AreaSpec, item: &mut ItemContext) {
     };
     let parts = parts.unwrap_or_default();
     item.require(area.is_valid(), "cost", "more than 0, and finite");
-    item.count_faces(parts.iter().map(Built::size).sum());
+    item.count_faces(parts.iter().map(BuiltShape::size).sum());
     push(areas, parts, area, item);
 }
 
@@ -47,14 +47,14 @@ pub(super) fn add_harmful_liquid(areas: &mut Areas, material: Material, volumes:
     };
     // The games test the point an inch above the feet, so a floor level with the surface is safe.
     let lowered = |at| at - Vec3::Z * item.placement.map_inches(1.0);
-    let parts = volumes.iter().map(|volume| Built::Convex(volume.placed(lowered))).collect();
+    let parts = volumes.iter().map(|volume| BuiltShape::Convex(volume.placed(lowered))).collect();
     add_harmful(areas, parts, kind, None, item);
 }
 
 /// Adds a banned area whose tags are `harm`, `kind` and `name`.
 pub(super) fn add_harmful(
     areas: &mut Areas,
-    parts: Vec<Built>,
+    parts: Vec<BuiltShape>,
     kind: &str,
     name: Option<String>,
     item: &mut ItemContext,
@@ -63,11 +63,11 @@ pub(super) fn add_harmful(
     push(areas, parts, Area { tags, cost: 1.0, exclude: true, suggest: true }, item);
 }
 
-fn push(areas: &mut Areas, parts: Vec<Built>, area: Area, item: &mut ItemContext) {
+fn push(areas: &mut Areas, parts: Vec<BuiltShape>, area: Area, item: &mut ItemContext) {
     let tag = Tag { owner: areas.list.len() as u32, opaque: false };
     for part in parts {
         match part {
-            Built::Convex(solid) if solid.is_valid() => areas.solids.add_polytope(tag, solid),
+            BuiltShape::Convex(solid) if solid.is_valid() => areas.solids.add_polytope(tag, solid),
             _ => item.reject("shape", "within range once it is placed"),
         }
     }
@@ -75,7 +75,7 @@ fn push(areas: &mut Areas, parts: Vec<Built>, area: Area, item: &mut ItemContext
 }
 
 /// Returns one prism for each segment. It extends half the width in every direction, so that prisms overlap at bends.
-fn road(points: &[Point], width: Option<f32>, item: &mut ItemContext) -> Option<Vec<Built>> {
+fn road(points: &[Point], width: Option<f32>, item: &mut ItemContext) -> Option<Vec<BuiltShape>> {
     let placement = item.placement;
     let width = width.map_or(placement.map_inches(ROAD_WIDTH), |width| placement.length(width));
     let is_valid = item.require_in_range(points.as_flattened(), "points")
@@ -90,7 +90,7 @@ fn road(points: &[Point], width: Option<f32>, item: &mut ItemContext) -> Option<
         let outline = [(from, -along), (to, along)]
             .map(|(end, out)| [out + along.perp(), out - along.perp()].map(|by| end + by.extend(0.0)));
         let corners = outline.as_flattened().iter().flat_map(|&at| [-0.5, 0.5].map(|up| at + Vec3::Z * width * up));
-        Polytope::around(&Vec::from_iter(corners)).map(Built::Convex)
+        Polytope::around(&Vec::from_iter(corners)).map(BuiltShape::Convex)
     };
     Some(points.windows(2).filter_map(prism).collect())
 }

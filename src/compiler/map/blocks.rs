@@ -6,7 +6,7 @@ use super::shapes::{rotated_box, warn_if_faceless};
 use super::validator::ItemContext;
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope, heading};
 use crate::compiler::limits;
-use crate::compiler::schema::{Built, CylinderSpec, Doorway, RoomSpec, SlopeSpec};
+use crate::compiler::schema::{BuiltShape, CylinderSpec, Doorway, RoomSpec, SlopeSpec};
 
 // Defaults. Lengths are in inches.
 const STEP_HEIGHT: f64 = 8.0;
@@ -15,21 +15,21 @@ const DOORWAY_WIDTH: f64 = 64.0;
 const DOORWAY_HEIGHT: f64 = 112.0;
 const CYLINDER_SIDES: u32 = 16;
 
-pub(super) fn stairs(spec: &SlopeSpec, item: &mut ItemContext) -> Option<Vec<Built>> {
+pub(super) fn stairs(spec: &SlopeSpec, item: &mut ItemContext) -> Option<Vec<BuiltShape>> {
     let (bounds, rotated) = rotated_box(spec.min, spec.max, spec.yaw, item)?;
     warn_if_faceless(bounds, item);
     let steps = spec.steps.unwrap_or((bounds.size().z / rotated.inches(STEP_HEIGHT) - 0.01).ceil().max(1.0) as u32);
     item.require_between(steps, [1, limits::STEPS], "steps").then(|| place(primitives::stairs(bounds, steps), &rotated))
 }
 
-pub(super) fn ramp(spec: &SlopeSpec, item: &mut ItemContext) -> Option<Vec<Built>> {
+pub(super) fn ramp(spec: &SlopeSpec, item: &mut ItemContext) -> Option<Vec<BuiltShape>> {
     item.require(spec.steps.is_none(), "steps", "left out of a `Ramp`");
     let (bounds, rotated) = rotated_box(spec.min, spec.max, spec.yaw, item)?;
     warn_if_faceless(bounds, item);
     Some(place([primitives::ramp(bounds)], &rotated))
 }
 
-pub(super) fn cylinder(spec: &CylinderSpec, item: &mut ItemContext) -> Option<Vec<Built>> {
+pub(super) fn cylinder(spec: &CylinderSpec, item: &mut ItemContext) -> Option<Vec<BuiltShape>> {
     let sides = spec.sides.unwrap_or(CYLINDER_SIDES);
     let is_valid = item.require_in_range(&spec.base, "base")
         & item.require_in_range(&[spec.yaw], "yaw")
@@ -41,7 +41,7 @@ pub(super) fn cylinder(spec: &CylinderSpec, item: &mut ItemContext) -> Option<Ve
     Some(place([solid], &item.placement.rotated_about(spec.base, spec.yaw)))
 }
 
-pub(super) fn room(spec: &RoomSpec, item: &mut ItemContext) -> Option<Vec<Built>> {
+pub(super) fn room(spec: &RoomSpec, item: &mut ItemContext) -> Option<Vec<BuiltShape>> {
     let (interior, rotated) = rotated_box(spec.min, spec.max, spec.yaw, item)?;
     item.check_limit(limits::DOORWAYS.check(spec.doorways.len()))?;
     let thickness = spec.thickness.unwrap_or(rotated.inches(WALL_THICKNESS));
@@ -78,7 +78,7 @@ fn opening(doorway: &Doorway, interior: Bounds, placement: &Placement) -> Result
 }
 
 /// Transforms solids that are already Z-up to the frame of the outermost map.
-fn place(solids: impl IntoIterator<Item = Polytope>, placement: &Placement) -> Vec<Built> {
+fn place(solids: impl IntoIterator<Item = Polytope>, placement: &Placement) -> Vec<BuiltShape> {
     let transform = |at: glam::Vec3| placement.transform.transform_point3(at.as_dvec3()).as_vec3();
-    solids.into_iter().map(|solid| Built::Convex(solid.placed(transform))).collect()
+    solids.into_iter().map(|solid| BuiltShape::Convex(solid.placed(transform))).collect()
 }

@@ -39,7 +39,7 @@ const SUPPRESSIBLE: [Code; 14] = [
 ];
 
 pub(crate) enum Expectation {
-    Trip(Box<ExpectedTrip>),
+    Trip(Box<ExpectedRoute>),
     #[cfg(feature = "navmesh")]
     Coverage {
         hull: HullId,
@@ -59,7 +59,7 @@ impl Expectation {
     }
 }
 
-pub(crate) struct ExpectedTrip {
+pub(crate) struct ExpectedRoute {
     pub request: Request,
     pub arrives: bool,
     pub max_length: Option<f32>,
@@ -87,7 +87,7 @@ pub(crate) struct PrefabScope {
 
 impl PrefabScope {
     /// Returns whether the finding is about only these nodes or, if it names no node, about one of these files.
-    pub fn account_for(&self, finding: &Diagnostic) -> bool {
+    pub fn covers(&self, finding: &Diagnostic) -> bool {
         let is_own = |node: usize| {
             let copy = self.nodes.partition_point(|ids| ids.end <= node);
             self.nodes.get(copy).is_some_and(|ids| ids.contains(&node))
@@ -218,7 +218,7 @@ fn resolve_route(
     let traveller = Traveller { hull: hull?, moves, keys: spec.keys, ..Traveller::default() };
     let max_length = spec.max_length.map(|length| placement.length(length));
     let request = Request::new(from?, to?).by(traveller);
-    Some(Expectation::Trip(Box::new(ExpectedTrip { request, arrives, max_length, gates, site: site.clone() })))
+    Some(Expectation::Trip(Box::new(ExpectedRoute { request, arrives, max_length, gates, site: site.clone() })))
 }
 
 #[cfg(feature = "navmesh")]

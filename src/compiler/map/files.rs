@@ -11,7 +11,7 @@ use super::MeshCache;
 use super::validator::{ItemContext, Validator};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::procedural::Relief;
-use crate::compiler::import::{ImportRules, Inputs, MapFormat, beside, code_of, gltf, heightmap, obj};
+use crate::compiler::import::{ImportRules, Inputs, MapFormat, error_code, gltf, heightmap, obj, resolve_relative};
 use crate::compiler::limits;
 use crate::compiler::schema::{MapFile, Mesh, Source, decode};
 
@@ -39,7 +39,7 @@ pub(super) struct FileReader<'a> {
 
 impl<'a> FileReader<'a> {
     pub fn new(map: &str, inputs: &'a mut Inputs, cache: Option<&'a mut MeshCache>) -> FileReader<'a> {
-        let (import_stack, paths) = (vec![inputs.identity(map)], vec![map.to_owned()]);
+        let (import_stack, paths) = (vec![inputs.canonical_path(map)], vec![map.to_owned()]);
         FileReader { inputs, cache, import_stack, paths, prefab_maps: HashMap::new(), prefab_meshes: HashMap::new() }
     }
 
@@ -53,7 +53,7 @@ impl<'a> FileReader<'a> {
         if let Some(opened) = self.prefab_maps.get(&key) {
             return Some(opened.clone());
         }
-        let (canonical_path, span, id) = (self.inputs.identity(path), item.site.field("path"), self.paths.len());
+        let (canonical_path, span, id) = (self.inputs.canonical_path(path), item.site.field("path"), self.paths.len());
         self.paths.push(path.to_owned());
         if self.import_stack.contains(&canonical_path) {
             item.validator.is_incomplete = true;
@@ -93,7 +93,7 @@ impl<'a> FileReader<'a> {
 
     /// Returns the number of cells on each axis, and the height samples.
     pub fn read_heightmap(&mut self, path: &str, item: &mut ItemContext) -> Option<(UVec2, Relief)> {
-        let path = beside(&item.site.source.path, path);
+        let path = resolve_relative(&item.site.source.path, path);
         let image = ok_or_report(self.inputs.binary(&path), &path, &item.site.field("path"), item.validator)?;
         let (cells, samples) = self.timed(item.validator, |files, validator| {
             heightmap::read(&image, &files.inputs.meters).map_err(|error| validator.report(error)).ok()
@@ -109,14 +109,14 @@ impl<'a> FileReader<'a> {
     }
 
     fn read_mesh_untimed(&mut self, path: &str, item: &mut ItemContext) -> Option<Mesh> {
-        let full_path = beside(&item.site.source.path, path);
+        let full_path = resolve_relative(&item.site.source.path, path);
         if let Some(mesh) = self.prefab_meshes.get(&full_path) {
             return Some(mesh.clone());
         }
         let (span, is_obj) = (item.site.field("path"), path.to_ascii_lowercase().ends_with(".obj"));
         if let Some(cache) = &mut self.cache
             && (is_obj && !item.placement.is_in_prefab && cache.has_previous_meshes())
-            && let Some(mesh) = self.inputs.recalled(&full_path, |hash| cache.get(hash).filter(has_area))
+            && let Some(mesh) = self.inputs.cached(&full_path, |hash| cache.get(hash).filter(has_area))
         {
             return Some(mesh);
         }
@@ -167,7 +167,7 @@ impl<'a> FileReader<'a> {
 /// Returns what was read, or reports the failure at `span`, where the path is written.
 fn ok_or_report<T>(read: io::Result<T>, path: &str, span: &Span, validator: &mut Validator) -> Option<T> {
     let report = |error: io::Error| {
-        let (code, is_absent) = (code_of(&error), error.kind() == io::ErrorKind::NotFound);
+        let (code, is_absent) = (error_code(&error), error.kind() == io::ErrorKind::NotFound);
         let why = if is_absent { "there is no such file".to_owned() } else { error.to_string() };
         let has_hint = span.line > 0 && code == Code::MissingFile;
         let hint = has_hint.then(|| "a path is relative to the file that names it".to_owned());

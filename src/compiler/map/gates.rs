@@ -6,11 +6,11 @@ use super::shapes;
 use super::validator::ItemContext;
 use crate::base::collision::{SolidSet, Tag};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::compiler::schema::{Built, GateSpec, Movable, SourceRange};
+use crate::compiler::schema::{BuiltShape, GateSpec, Movable, SourceRange};
 use crate::runtime::level::{Gate, GateId, GateKind};
 
 /// A gate's shapes, each with whether it is opaque.
-pub(super) type GateSolids = Vec<(Built, bool)>;
+pub(super) type GateSolids = Vec<(BuiltShape, bool)>;
 
 /// A gate that later declarations can still change.
 pub(super) struct Draft {

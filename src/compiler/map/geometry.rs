@@ -2,14 +2,14 @@
 
 use super::files::FileReader;
 use super::gates::GateSolids;
-use super::placement::{Fitting, Placement};
+use super::placement::{MeshPlacement, Placement};
 use super::validator::{ItemContext, Validator};
 use super::{areas, blocks, mesh_cache, shapes};
 use crate::base::collision::{PackedTile, SolidSet, Tag, Tiles};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Frame, Units, Up};
 use crate::compiler::import::MapFormat;
-use crate::compiler::schema::{Built, Hurt, Material, Point, Shape, SourceRange};
+use crate::compiler::schema::{BuiltShape, HurtTrigger, Material, Point, Shape, SourceRange};
 use crate::runtime::graph::SolidSource;
 use crate::runtime::level::{Areas, HullRules};
 
@@ -21,7 +21,7 @@ pub(super) struct GeometryBuilder {
     untiled: SolidSet,
     /// The name and origin of each solid, indexed by [`Tag::owner`].
     pub sources: Vec<SolidSource>,
-    pub fittings: Vec<Fitting>,
+    pub mesh_placements: Vec<MeshPlacement>,
     pub water: SolidSet,
     pub areas: Areas,
     pub starts: Vec<Point>,
@@ -32,7 +32,7 @@ pub(super) struct GeometryBuilder {
 struct PlacedShape {
     name: String,
     material: Option<Material>,
-    parts: Vec<Built>,
+    parts: Vec<BuiltShape>,
 }
 
 impl GeometryBuilder {
@@ -66,7 +66,7 @@ impl GeometryBuilder {
         let tag = self.add_source(name, opaque, item);
         for part in parts {
             match part {
-                Built::Mesh(mesh) if mesh.triangles.len() > PackedTile::MAX_SOLIDS => {
+                BuiltShape::Mesh(mesh) if mesh.triangles.len() > PackedTile::MAX_SOLIDS => {
                     let tiles = match &mut files.cache {
                         Some(cache) => cache.tiles(mesh, opaque),
                         None => mesh_cache::split_into_tiles(&mesh, opaque),
@@ -90,9 +90,9 @@ impl GeometryBuilder {
         Tag { owner: self.sources.len() as u32 - 1, opaque }
     }
 
-    pub fn add_hurt(&mut self, hurt: Hurt, files: &mut FileReader, item: &mut ItemContext) {
+    pub fn add_hurt(&mut self, hurt: HurtTrigger, files: &mut FileReader, item: &mut ItemContext) {
         let shapes = hurt.shapes.into_iter().filter_map(|it| self.build(it.value, files, &mut item.entry(&it.site)));
-        let parts = shapes.flat_map(|shape| shape.parts).filter(|part| matches!(part, Built::Convex(_))).collect();
+        let parts = shapes.flat_map(|shape| shape.parts).filter(|part| matches!(part, BuiltShape::Convex(_))).collect();
         self.hull_rules.triggers.push((self.areas.list.len() as u32, hurt.victims));
         areas::add_harmful(&mut self.areas, parts, "hurt", hurt.name.map(|name| item.placement.name(&name)), item);
     }
@@ -113,7 +113,7 @@ impl GeometryBuilder {
         hint: &str,
         files: &mut FileReader,
         validator: &mut Validator,
-    ) -> Option<Vec<Built>> {
+    ) -> Option<Vec<BuiltShape>> {
         let (first, root, mut parts) = (validator.diagnostics.len(), Placement::root(frame), Vec::new());
         for (shape, site) in shapes {
             let Some(shape) = self.build(shape, files, &mut validator.item(&site, &root)) else { continue };
@@ -150,10 +150,10 @@ impl GeometryBuilder {
                 let default_scale = if is_gltf { placement.frame.units.inch() / Units::Metres.inch() } else { 1.0 };
                 let frame = Frame { up: up.unwrap_or(Up::Y), ..placement.frame };
                 let inner = placement.nested(frame, scale.map_or(default_scale, f64::from), yaw, at);
-                self.fittings.push(inner.fitting(&path, site, self.sources.len()..self.sources.len() + 1));
+                self.mesh_placements.push(inner.mesh(&path, site, self.sources.len()..self.sources.len() + 1));
                 shapes::require_transform(at, yaw, scale, item).then_some(())?;
                 let mesh = files.read_mesh(&path, item)?;
-                (vec![shapes::place(Built::Mesh(mesh), &inner)], name.or(Some(path)), "", material)
+                (vec![shapes::place(BuiltShape::Mesh(mesh), &inner)], name.or(Some(path)), "", material)
             }
             Shape::Built { name, material, form } => {
                 (vec![shapes::place(form, placement)], Some(name), "", Some(material))
@@ -165,7 +165,7 @@ impl GeometryBuilder {
                 return None;
             }
         };
-        item.count_faces(parts.iter().map(Built::size).sum())?;
+        item.count_faces(parts.iter().map(BuiltShape::size).sum())?;
         Some(PlacedShape { name: name.unwrap_or_else(|| default_name.to_owned()), material, parts })
     }
 

@@ -14,7 +14,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope};
 use crate::base::procedural::{Clearing, Relief, Scatter, Terrain};
 use crate::compiler::limits;
-use crate::compiler::schema::{Built, HeightmapSpec, Material, ScatterSpec, TerrainSpec};
+use crate::compiler::schema::{BuiltShape, HeightmapSpec, Material, ScatterSpec, TerrainSpec};
 
 // Defaults. Lengths are in inches.
 const CELL_SIZE: f64 = 64.0;
@@ -179,9 +179,9 @@ fn cell_counts(bounds: Bounds, cell_size: f32, field: &str, item: &mut ItemConte
     item.require(cells.max_element() <= limits::CELLS, field, &rule).then_some(cells)
 }
 
-fn convex_solids(parts: Vec<Built>, item: &mut ItemContext) -> Option<Vec<Polytope>> {
+fn convex_solids(parts: Vec<BuiltShape>, item: &mut ItemContext) -> Option<Vec<Polytope>> {
     let solids: Option<Vec<_>> =
-        parts.into_iter().map(|part| if let Built::Convex(solid) = part { Some(solid) } else { None }).collect();
+        parts.into_iter().map(|part| if let BuiltShape::Convex(solid) = part { Some(solid) } else { None }).collect();
     let solids = solids.filter(|solids| (1..=limits::SCATTERED_SOLIDS).contains(&solids.len()));
     item.require(solids.is_some(), "shapes", &format!("1 to {} convex solids, and no mesh", limits::SCATTERED_SOLIDS));
     solids

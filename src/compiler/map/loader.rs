@@ -15,7 +15,7 @@ use super::{Annotations, Map, MeshCache, Options, areas, expectations, patch, sh
 use crate::base::collision::TiledSolids;
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::base::geometry::{Frame, Hull};
-use crate::compiler::import::{Advice, ImportRules, Inputs, beside};
+use crate::compiler::import::{Advice, ImportRules, Inputs, resolve_relative};
 use crate::compiler::limits;
 use crate::compiler::schema::{LinkSpec, Located, MapFile, Material, PrefabSpec, Shape, Source, SourceRange, quoted};
 use crate::runtime::graph::NodeTable;
@@ -116,11 +116,11 @@ impl Loader<'_> {
         if placement.takes_links {
             validator.each(file.links, placement, |link, item| links.add(link, item));
         }
-        for name in &file.other_locks {
+        for name in &file.inverted_player_locks {
             links.gates.invert_player_lock(&placement.name(name));
         }
         validator.each(file.areas, placement, |area, item| areas::add(&mut geometry.areas, area, item));
-        validator.each(file.hurts, placement, |hurt, item| geometry.add_hurt(hurt, files, item));
+        validator.each(file.hurt_triggers, placement, |hurt, item| geometry.add_hurt(hurt, files, item));
         validator.each(file.starts, placement, |at, item| geometry.add_start(at, item));
         if placement.takes_nodes && placement.takes_links {
             let (own_nodes, own_files) = (first_node..nodes.list.len(), files.paths_since(placement.file_id));
@@ -201,8 +201,8 @@ impl Loader<'_> {
                 self.geometry.build_group(shapes, frame, Material::Solid, hint, &mut self.files, item.validator);
             (pattern, parts.unwrap_or_default().into())
         };
-        let rules = placement.rules.then_mapped(&materials, &models.into_iter().map(stand_in).collect());
-        let path = beside(&site.source.path, &path);
+        let rules = placement.rules.with_overrides(&materials, &models.into_iter().map(stand_in).collect());
+        let path = resolve_relative(&site.source.path, &path);
         let OpenedFile { file, canonical_path, id } = self.files.open_import(&path, &rules, item)?;
 
         let scale = scale.map_or(placement.frame.units.inch() / file.units.inch(), f64::from);
@@ -216,7 +216,7 @@ impl Loader<'_> {
         self.files.import_stack.push(canonical_path);
         let hulls = self.add_file(file, site, &inner);
         self.files.import_stack.pop();
-        self.geometry.fittings.push(inner.fitting(&path, site, first_solid..self.geometry.sources.len()));
+        self.geometry.mesh_placements.push(inner.mesh(&path, site, first_solid..self.geometry.sources.len()));
         Some(hulls)
     }
 
@@ -226,7 +226,7 @@ impl Loader<'_> {
         let entries = spec.copies.into_iter().zip(site.entries("copies"));
         let batches: Option<Vec<_>> =
             entries.map(|(copies, site)| Batch::new(copies, &mut item.entry(&site))).collect();
-        let path = beside(&site.source.path, &spec.path);
+        let path = resolve_relative(&site.source.path, &spec.path);
         let opened = self.files.open_import(&path, &placement.rules, item);
         let Some(batches) = batches.filter(|_| terrain != Some(None)) else {
             self.validator.is_incomplete = true;
@@ -297,7 +297,7 @@ impl Loader<'_> {
         let checked = limits::HULLS.check(hulls.list.len()).and(limits::FOR_ALL_HULLS.check(for_all_hulls));
         checked.map_err(|why| validator.stop(Diagnostic::over_limit(whole_file, why))).ok()?;
         let (overrides, gates) = links.resolve(&nodes, &hulls, validator);
-        let (expectations, intents) = expectations::resolve(expectations, &nodes, &hulls, &gates, validator);
+        let (expectations, suppressions) = expectations::resolve(expectations, &nodes, &hulls, &gates, validator);
         if validator.has_errors_since(0) {
             return None;
         }
@@ -305,8 +305,8 @@ impl Loader<'_> {
         checked.map_err(|error| validator.stop(error)).ok()?;
 
         let solids = TiledSolids::new(geometry.pack_into(landscape.tiles), geometry.sources.len());
-        let GeometryBuilder { water, areas, starts, sources, fittings, hull_rules, .. } = geometry;
-        let hull_rules = HullRules { other_locks: gates.inverted_player_locks(), ..hull_rules };
+        let GeometryBuilder { water, areas, starts, sources, mesh_placements, hull_rules, .. } = geometry;
+        let hull_rules = HullRules { inverted_player_locks: gates.inverted_player_locks(), ..hull_rules };
         let (gates, gate_solids, decks) = gates.finish();
         let header = Header { frame: hulls.frame, settings: hulls.settings(), hulls: hulls.list, gates, hull_rules };
         let (node_sites, hulls_are_preset) = (nodes.sites, hulls.are_preset);
@@ -315,7 +315,7 @@ impl Loader<'_> {
             level: Level::new(header, Geometry { solids, gate_solids, decks, water, areas, starts }, nodes.bounds()),
             nodes,
             solids: sources,
-            notes: Annotations { node_sites, overrides, expectations, intents, fittings, hulls_are_preset },
+            notes: Annotations { node_sites, overrides, expectations, suppressions, mesh_placements, hulls_are_preset },
         })
     }
 }

@@ -23,11 +23,11 @@ mod tile_density;
 mod validator;
 mod workload;
 
-pub(crate) use expectations::{Expectation, ExpectedTrip, Suppression};
+pub(crate) use expectations::{Expectation, ExpectedRoute, Suppression};
 pub(crate) use links::{Effect, Override};
 pub(crate) use loader::load;
 pub(crate) use mesh_cache::MeshCache;
-pub(crate) use placement::Fitting;
+pub(crate) use placement::MeshPlacement;
 
 use crate::compiler::schema::SourceRange;
 use crate::runtime::graph::{NodeTable, Origin, SolidSource};
@@ -65,8 +65,8 @@ pub(crate) struct Annotations {
     /// In the order written, imported ones first.
     pub overrides: Vec<Override>,
     pub expectations: Vec<Expectation>,
-    pub intents: Vec<Suppression>,
-    pub fittings: Vec<Fitting>,
+    pub suppressions: Vec<Suppression>,
+    pub mesh_placements: Vec<MeshPlacement>,
     /// Whether the hulls are a game's stock set. A map usually needs only a few of those.
     pub hulls_are_preset: bool,
 }

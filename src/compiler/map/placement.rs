@@ -37,7 +37,7 @@ pub(super) struct Placement {
 }
 
 /// Records how a mesh or an import was placed, so that the compiler can detect a wrong scale or up axis.
-pub(crate) struct Fitting {
+pub(crate) struct MeshPlacement {
     pub path: String,
     pub site: SourceRange,
     pub up: Up,
@@ -99,9 +99,9 @@ impl Placement {
         self.map_frame.up.to_map_axes(self.point(at))
     }
 
-    pub fn fitting(&self, path: &str, site: &SourceRange, solids: Range<usize>) -> Fitting {
+    pub fn mesh(&self, path: &str, site: &SourceRange, solids: Range<usize>) -> MeshPlacement {
         let Placement { frame, scale, transform, .. } = *self;
-        Fitting { path: path.to_owned(), site: site.clone(), up: frame.up, scale, transform, solids }
+        MeshPlacement { path: path.to_owned(), site: site.clone(), up: frame.up, scale, transform, solids }
     }
 
     /// Converts a length from the file's units to the outermost map's, with any scaling.

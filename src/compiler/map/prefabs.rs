@@ -52,7 +52,7 @@ impl Batch {
         let (first, transform) = (item.placement.frame.up.to_z_up(at), item.placement.transform);
         let position = |cell: I64Vec2| {
             let mut random = SplitMix64::at(seed, cell);
-            let offset = (DVec2::new(random.roll(), random.roll()) * 2.0 - 1.0).as_vec2() * jitter;
+            let offset = (DVec2::new(random.next_f64(), random.next_f64()) * 2.0 - 1.0).as_vec2() * jitter;
             first + (cell.as_vec2() * Vec2::from(spacing) + offset).extend(0.0)
         };
         let cells = (0..count[1]).flat_map(|y| (0..count[0]).map(move |x| I64Vec2::new(x.into(), y.into())));

@@ -8,7 +8,7 @@ use crate::base::collision::{SolidSet, Tag};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope, is_in_range};
 use crate::compiler::limits;
-use crate::compiler::schema::{Built, Point};
+use crate::compiler::schema::{BuiltShape, Point};
 
 /// Inches. A liquid mesh with less height than this is treated as only the liquid's surface.
 const MAX_SURFACE_HEIGHT: f32 = 16.0;
@@ -33,13 +33,13 @@ pub(super) fn warn_if_faceless(bounds: Bounds, item: &mut ItemContext) {
     }
 }
 
-pub(super) fn cuboid(min: Point, max: Point, yaw: f32, item: &mut ItemContext) -> Option<Vec<Built>> {
+pub(super) fn cuboid(min: Point, max: Point, yaw: f32, item: &mut ItemContext) -> Option<Vec<BuiltShape>> {
     let (bounds, rotated) = rotated_box(min, max, yaw, item)?;
     warn_if_faceless(bounds, item);
-    Some(vec![place(Built::Convex(Polytope::cuboid(Bounds { min: min.into(), max: max.into() })), &rotated)])
+    Some(vec![place(BuiltShape::Convex(Polytope::cuboid(Bounds { min: min.into(), max: max.into() })), &rotated)])
 }
 
-pub(super) fn convex(points: &[Point], yaw: f32, item: &mut ItemContext) -> Option<Vec<Built>> {
+pub(super) fn convex(points: &[Point], yaw: f32, item: &mut ItemContext) -> Option<Vec<BuiltShape>> {
     (item.require_in_range(points.as_flattened(), "points") & item.require_in_range(&[yaw], "yaw")).then_some(())?;
     item.check_limit(limits::CONVEX_POINTS.check(points.len()))?;
     // Every point counts as a face, because the points inside the shape take time too.
@@ -52,15 +52,18 @@ pub(super) fn convex(points: &[Point], yaw: f32, item: &mut ItemContext) -> Opti
         return None;
     };
     item.check_limit(limits::CONVEX_FACES.check(polytope.face_indices().len()))?;
-    Some(vec![place(Built::Convex(polytope), &item.placement.rotated_about(Bounds::of(points).centre().into(), yaw))])
+    Some(vec![place(
+        BuiltShape::Convex(polytope),
+        &item.placement.rotated_about(Bounds::of(points).centre().into(), yaw),
+    )])
 }
 
 /// Returns the convex volumes of a liquid. A mesh has no inside, so it becomes one prism under each triangle.
-pub(super) fn liquid_volumes(shape: Built, name: &str, item: &mut ItemContext) -> Vec<Polytope> {
+pub(super) fn liquid_volumes(shape: BuiltShape, name: &str, item: &mut ItemContext) -> Vec<Polytope> {
     let mesh = match shape {
         _ if !require_in_range(&shape, name, item) => return Vec::new(),
-        Built::Convex(volume) => return vec![volume],
-        Built::Mesh(mesh) => mesh,
+        BuiltShape::Convex(volume) => return vec![volume],
+        BuiltShape::Mesh(mesh) => mesh,
     };
     // A prism has eight triangles, and one of them is already counted.
     if item.count_faces(7 * mesh.triangles.len()).is_none() {
@@ -75,10 +78,10 @@ pub(super) fn liquid_volumes(shape: Built, name: &str, item: &mut ItemContext) -
         .collect()
 }
 
-pub(super) fn require_in_range(shape: &Built, name: &str, item: &mut ItemContext) -> bool {
+pub(super) fn require_in_range(shape: &BuiltShape, name: &str, item: &mut ItemContext) -> bool {
     let is_valid = match shape {
-        Built::Convex(polytope) => polytope.is_valid(),
-        Built::Mesh(mesh) => mesh.vertices.iter().copied().all(is_in_range),
+        BuiltShape::Convex(polytope) => polytope.is_valid(),
+        BuiltShape::Mesh(mesh) => mesh.vertices.iter().copied().all(is_in_range),
     };
     if !is_valid {
         let message = format!("{name} has a corner that is not finite and within {MAX_COORDINATE} of the origin");
@@ -95,19 +98,19 @@ pub(super) fn require_transform(at: Point, yaw: f32, scale: Option<f32>, item: &
 }
 
 /// Transforms a shape from its file's frame to the Z-up frame of the outermost map.
-pub(super) fn place(shape: Built, placement: &Placement) -> Built {
+pub(super) fn place(shape: BuiltShape, placement: &Placement) -> BuiltShape {
     match shape {
-        Built::Convex(polytope) => Built::Convex(polytope.placed(|at| placement.point(at))),
-        Built::Mesh(mut mesh) => {
+        BuiltShape::Convex(polytope) => BuiltShape::Convex(polytope.placed(|at| placement.point(at))),
+        BuiltShape::Mesh(mut mesh) => {
             mesh.vertices.iter_mut().for_each(|at| *at = placement.point(*at));
-            Built::Mesh(mesh)
+            BuiltShape::Mesh(mesh)
         }
     }
 }
 
-pub(super) fn add_to_set(shape: Built, set: &mut SolidSet, tag: Tag) {
+pub(super) fn add_to_set(shape: BuiltShape, set: &mut SolidSet, tag: Tag) {
     match shape {
-        Built::Convex(polytope) => set.add_polytope(tag, polytope),
-        Built::Mesh(mesh) => set.add_mesh(tag, &mesh.vertices, &mesh.triangles),
+        BuiltShape::Convex(polytope) => set.add_polytope(tag, polytope),
+        BuiltShape::Mesh(mesh) => set.add_mesh(tag, &mesh.vertices, &mesh.triangles),
     }
 }

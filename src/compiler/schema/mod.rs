@@ -38,9 +38,9 @@ pub(crate) struct MapFile {
     pub links: Vec<Located<LinkSpec>>,
     pub areas: Vec<Located<AreaSpec>>,
     /// Triggers that do harm. Only importers fill this list and the next two.
-    pub hurts: Vec<Located<Hurt>>,
+    pub hurt_triggers: Vec<Located<HurtTrigger>>,
     /// The gates that start locked for the player and not for monsters, or the reverse.
-    pub other_locks: Vec<String>,
+    pub inverted_player_locks: Vec<String>,
     /// The positions of the players' feet when they spawn.
     pub starts: Vec<Located<Point>>,
     pub expect: Vec<Located<ExpectSpec>>,
@@ -187,12 +187,12 @@ pub(crate) enum Shape {
     Built {
         name: String,
         material: Material,
-        form: Built,
+        form: BuiltShape,
     },
 }
 
 #[derive(Clone)]
-pub(crate) enum Built {
+pub(crate) enum BuiltShape {
     Convex(Polytope),
     Mesh(Mesh),
 }
@@ -352,7 +352,7 @@ pub(crate) enum AreaSpec {
 
 /// A trigger that harms the characters that touch it.
 #[derive(Clone)]
-pub(crate) struct Hurt {
+pub(crate) struct HurtTrigger {
     pub name: Option<String>,
     pub shapes: Vec<Located<Shape>>,
     pub victims: Victims,

@@ -1,14 +1,14 @@
 //! Measures the parts of a map for the limits.
 
-use super::{AreaSpec, Built, Item, Located, MapFile, Shape};
+use super::{AreaSpec, BuiltShape, Item, Located, MapFile, Shape};
 use crate::compiler::limits;
 
-impl Built {
+impl BuiltShape {
     /// Returns the size in faces. A mesh with few triangles and many vertices is measured by its vertices.
     pub fn size(&self) -> usize {
         match self {
-            Built::Convex(solid) => limits::solid_size(solid.face_indices().len()),
-            Built::Mesh(mesh) => mesh.triangles.len().max(mesh.vertices.len() / 3),
+            BuiltShape::Convex(solid) => limits::solid_size(solid.face_indices().len()),
+            BuiltShape::Mesh(mesh) => mesh.triangles.len().max(mesh.vertices.len() / 3),
         }
     }
 }
@@ -16,7 +16,7 @@ impl Built {
 impl MapFile {
     pub fn entry_count(&self) -> usize {
         let parts: usize = self.movables.iter().map(|movable| 1 + movable.value.shapes.len()).sum();
-        let parts = parts + self.hurts.iter().map(|hurt| 1 + hurt.value.shapes.len()).sum::<usize>();
+        let parts = parts + self.hurt_triggers.iter().map(|hurt| 1 + hurt.value.shapes.len()).sum::<usize>();
         let checks = self.expect.len() + self.intended.len();
         let placed = self.geometry.len() + self.nodes.len() + self.links.len() + self.areas.len() + self.starts.len();
         parts + checks + placed + self.patch.len() + self.hulls.len() + self.presets.len()
@@ -34,7 +34,7 @@ impl MapFile {
             + size(&self.links, |link| Item::from(link).to_string().len())
             + size(&self.intended, |intent| Item::from(intent).to_string().len())
             + size(&self.areas, |(AreaSpec::Area { tags, .. } | AreaSpec::Road { tags, .. })| names(tags))
-            + size(&self.hurts, |hurt| hurt.name.as_ref().map_or(0, String::len))
+            + size(&self.hurt_triggers, |hurt| hurt.name.as_ref().map_or(0, String::len))
             + size(&self.hulls, |hull| hull.name.len())
             + size(&self.presets, String::len)
             + size(&self.patch, |_| 0)

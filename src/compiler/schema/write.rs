@@ -31,35 +31,37 @@ impl Item {
     }
 
     pub fn with(self, field: &str, value: impl Display) -> Item {
-        self.with_any(field, Some(value))
+        self.with_optional(field, Some(value))
     }
 
     /// Adds the field only if it has a value.
-    pub fn with_any(mut self, field: &str, value: Option<impl Display>) -> Item {
+    pub fn with_optional(mut self, field: &str, value: Option<impl Display>) -> Item {
         self.fields.extend(value.map(|value| format!("{field}: {value}")));
         self
     }
 
     fn unless_default<T: Display + PartialEq>(self, field: &str, value: T, default: T) -> Item {
-        self.with_any(field, (value != default).then_some(value))
+        self.with_optional(field, (value != default).then_some(value))
     }
 
     fn text(self, field: &str, text: Option<&String>) -> Item {
-        self.with_any(field, text.filter(|text| !text.is_empty()).map(|text| quoted(text)))
+        self.with_optional(field, text.filter(|text| !text.is_empty()).map(|text| quoted(text)))
     }
 
     fn labels(self, tags: &[String], data: Option<&serde_json::Value>) -> Item {
         let data = data.and_then(|data| ron::to_string(data).ok());
-        self.with_any("tags", (!tags.is_empty()).then(|| list(tags))).with_any("data", data)
+        self.with_optional("tags", (!tags.is_empty()).then(|| list(tags))).with_optional("data", data)
     }
 
     fn pair(self, from: &str, to: &str, hulls: Option<&Vec<String>>) -> Item {
-        self.with("from", quoted(from)).with("to", quoted(to)).with_any("hulls", hulls.map(|names| list(names)))
+        self.with("from", quoted(from)).with("to", quoted(to)).with_optional("hulls", hulls.map(|names| list(names)))
     }
 
     fn gate(self, GateSpec { open, locked, allow, invert, cost }: GateSpec) -> Item {
-        let item = self.with_any("open", open).with_any("locked", locked);
-        item.with_any("allow", allow.as_deref().map(list)).with_any("invert", invert).with_any("cost", cost)
+        let item = self.with_optional("open", open).with_optional("locked", locked);
+        item.with_optional("allow", allow.as_deref().map(list))
+            .with_optional("invert", invert)
+            .with_optional("cost", cost)
     }
 }
 
@@ -102,9 +104,11 @@ impl From<&LinkSpec> for Item {
             LinkSpec::Force { from, to, by, one_way, hulls, cost, gate, action, tags, data } => {
                 let item = Item::new("Force")
                     .pair(from, to, hulls.as_ref())
-                    .with_any("by", (*by != Move::Walk).then(|| format!("{by:?}")));
-                let item =
-                    item.unless_default("one_way", *one_way, false).with_any("cost", *cost).text("gate", gate.as_ref());
+                    .with_optional("by", (*by != Move::Walk).then(|| format!("{by:?}")));
+                let item = item
+                    .unless_default("one_way", *one_way, false)
+                    .with_optional("cost", *cost)
+                    .text("gate", gate.as_ref());
                 item.text("action", action.as_ref()).labels(tags, data.as_ref())
             }
             LinkSpec::Forbid { from, to, one_way, hulls } => {
@@ -131,7 +135,7 @@ impl From<&IntentSpec> for Item {
         });
         Item::new("Intended")
             .with("code", quoted(code))
-            .with_any("at", at)
-            .with_any("hulls", hulls.as_deref().map(list))
+            .with_optional("at", at)
+            .with_optional("hulls", hulls.as_deref().map(list))
     }
 }

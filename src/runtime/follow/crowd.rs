@@ -16,7 +16,7 @@ pub(super) struct Neighbour {
     /// The distance at which they touch.
     pub reach: f32,
     /// `None` for a body that the game moves, which never gives way.
-    pub conduct: Option<AvoidanceState>,
+    pub avoidance: Option<AvoidanceState>,
     id: BodyId,
 }
 
@@ -38,8 +38,8 @@ impl Crowd {
             world.bodies.near(feet, capsule.radius + range, &capsule.phases, |other, body| {
                 let reach = body.reach(feet.z, capsule.radius, capsule.height);
                 if other != id && reach > 0.0 {
-                    let (offset, conduct) = ((body.feet - feet).truncate(), body.conduct);
-                    neighbours.push(Neighbour { offset, distance: offset.length(), reach, conduct, id: other });
+                    let (offset, avoidance) = ((body.feet - feet).truncate(), body.avoidance);
+                    neighbours.push(Neighbour { offset, distance: offset.length(), reach, avoidance, id: other });
                 }
             });
         }
@@ -50,7 +50,7 @@ impl Crowd {
     }
 
     pub fn outranks(&self, other: &Neighbour) -> bool {
-        other.conduct.is_some_and(|state| (self.rank, self.id) < (state.rank, other.id))
+        other.avoidance.is_some_and(|state| (self.rank, self.id) < (state.rank, other.id))
     }
 
     /// Whether the step would take the follower into a body, or further into one.
@@ -61,7 +61,7 @@ impl Crowd {
             depths.map(|depth| depth.powi(2)).sum::<f32>()
         };
         let gives_way = |other: &Neighbour| {
-            other.conduct.is_some() && (self.squeezes && self.outranks(other) || overlap(step) < overlap(Vec2::ZERO))
+            other.avoidance.is_some() && (self.squeezes && self.outranks(other) || overlap(step) < overlap(Vec2::ZERO))
         };
         let is_hit = |other: &Neighbour| other.offset.distance(step) < other.reach.min(other.distance);
         self.neighbours.iter().any(|other| is_hit(other) && !gives_way(other))
@@ -79,7 +79,7 @@ impl Crowd {
 
     /// How deeply the follower, at this offset, would overlap a body that the game moves.
     pub fn depth_in_game_body(&self, offset: Vec2) -> Option<f32> {
-        let bodies = self.neighbours.iter().filter(|other| other.conduct.is_none());
+        let bodies = self.neighbours.iter().filter(|other| other.avoidance.is_none());
         bodies.map(|other| other.reach - other.offset.distance(offset)).filter(|depth| *depth > 0.0).reduce(f32::max)
     }
 
@@ -87,7 +87,7 @@ impl Crowd {
         let is_on_way = |other: &&Neighbour| {
             other.offset.dot(way) > 0.0 && distance_to_segment(other.offset, Vec2::ZERO, way) < other.reach
         };
-        self.rank.remove == 0 && self.neighbours.iter().filter(is_on_way).all(|other| self.outranks(other))
+        self.rank.push_depth == 0 && self.neighbours.iter().filter(is_on_way).all(|other| self.outranks(other))
     }
 
     /// Whether the follower touches a body that stands on the goal, or a nearer follower that has arrived at the same
@@ -96,10 +96,10 @@ impl Crowd {
         let to_goal = (goal - at).truncate();
         self.neighbours.iter().filter(|other| other.distance <= other.reach + spacing).any(|other| {
             let distance = other.offset.distance(to_goal);
-            match other.conduct {
-                Some(conduct) => {
+            match other.avoidance {
+                Some(avoidance) => {
                     distance < to_goal.length()
-                        && conduct.resting_at.is_some_and(|at| at.distance(requested) < other.reach)
+                        && avoidance.resting_at.is_some_and(|at| at.distance(requested) < other.reach)
                 }
                 None => distance < other.reach && (goal - at).length() < 2.0 * other.reach + spacing,
             }

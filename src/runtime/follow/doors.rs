@@ -49,6 +49,8 @@ fn shut_gate(tester: &mut MoveTester<'_>, pace: &Pace, leg: &Leg, between: Optio
             GateKind::Platform => (&graph.level.decks, tester.filter().hull.step.into()),
             _ => return false,
         };
-        between.is_none_or(|[from, to]| tester.prober().met(&GateSolids(solids, gate), from, to.at, below).is_some())
+        between.is_none_or(|[from, to]| {
+            tester.prober().first_owner_hit(&GateSolids(solids, gate), from, to.at, below).is_some()
+        })
     })
 }

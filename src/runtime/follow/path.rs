@@ -169,7 +169,7 @@ impl Path {
         let obstacles = tester.filter().obstacles();
         let hits_obstacle = self.line.iter().any(|point| {
             let start = std::mem::replace(&mut from, point.pose);
-            point.by.is_probed() && tester.prober().met(&obstacles, start, point.pose.at, 0.0).is_some()
+            point.by.is_probed() && tester.prober().first_owner_hit(&obstacles, start, point.pose.at, 0.0).is_some()
         });
         // On traced legs the line was used to test doors, because a door behind the follower may shut.
         let (filter, later) = (tester.filter(), &self.route.legs[self.traced..]);
@@ -204,7 +204,7 @@ pub(super) fn is_passable(tester: &mut MoveTester<'_>, motion: Motion<'_>, path:
 
 /// The poses along the last probe, without its start.
 fn trace(tester: &mut MoveTester<'_>, by: Move, from: Pose, to: Pose) -> Vec<Pose> {
-    if by == Move::Fly || from.stance.is_adrift() && to.stance.is_adrift() {
+    if by == Move::Fly || from.stance.is_floating() && to.stance.is_floating() {
         return vec![to];
     }
     let feet = tester.prober().trace();

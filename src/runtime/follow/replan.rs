@@ -145,7 +145,7 @@ impl Follower {
         }
         let (pose, can_move) = (self.pose, !matches!(self.pose.stance, Stance::Hanging { .. } | Stance::Forced));
         if can_move && tester.prober().overlapped(&obstacles, pose).is_some() {
-            self.replan.escape_to = tester.with_open_platforms(|prober| prober.way_out(pose, &obstacles, furthest));
+            self.replan.escape_to = tester.with_open_platforms(|prober| prober.escape(pose, &obstacles, furthest));
         }
         Ok(true)
     }

@@ -26,12 +26,16 @@ impl Follower {
             None => self.offset_to_rest(crowd, seconds),
         };
         let (heading, is_free) = (way.normalize_or_zero(), self.can_deviate());
-        let wish = if is_free { crowd.give_way(heading, spacing) } else { heading };
-        if !is_free || wish == Vec2::ZERO || next.is_some() && crowd.neighbours.is_empty() || speed * seconds == 0.0 {
+        let preferred_direction = if is_free { crowd.give_way(heading, spacing) } else { heading };
+        if !is_free
+            || preferred_direction == Vec2::ZERO
+            || next.is_some() && crowd.neighbours.is_empty()
+            || speed * seconds == 0.0
+        {
             self.advance_if_clear(crowd, next);
-            return Ok(wish);
+            return Ok(preferred_direction);
         }
-        if wish != heading {
+        if preferred_direction != heading {
             self.return_time = 2.0 * self.pace.patience;
         }
         // Bodies beyond the goal do not matter.
@@ -39,7 +43,7 @@ impl Follower {
         let left = on_last_leg.map(|path| path.distance_left(self.pose.at)).or(next.is_none().then(|| way.length()));
         let horizon = left.map_or(HORIZON, |left| (left / speed).clamp(HORIZON / 10.0, HORIZON));
         let steering = Steering { crowd, speed, spacing, horizon, recent_velocity: self.velocity };
-        for velocity in steering.candidates(wish, wish != heading, next.is_some()) {
+        for velocity in steering.candidates(preferred_direction, preferred_direction != heading, next.is_some()) {
             let is_on_line = velocity == heading * speed;
             let step = if is_on_line { way.clamp_length_max(speed * seconds) } else { velocity * seconds };
             let has_moved = match next {
@@ -50,7 +54,7 @@ impl Follower {
                 break;
             }
         }
-        Ok(wish)
+        Ok(preferred_direction)
     }
 
     /// The offset back to where the follower arrived, after a push. It is zero while that place is occupied.

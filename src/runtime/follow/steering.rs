@@ -47,36 +47,44 @@ impl Crowd {
     pub fn give_way(&mut self, heading: Vec2, spacing: f32) -> Vec2 {
         let pushes = |other: &Neighbour| {
             let state = other
-                .conduct
-                .filter(|state| state.rank < self.rank && state.rank.remove < MAX_PUSH_CHAIN && !state.squeezes)?;
+                .avoidance
+                .filter(|state| state.rank < self.rank && state.rank.push_depth < MAX_PUSH_CHAIN && !state.squeezes)?;
             let away = self.away_from(other);
-            (other.distance < other.reach + spacing && state.wish.dot(away) > 0.3).then_some((state, away))
+            (other.distance < other.reach + spacing && state.preferred_direction.dot(away) > 0.3)
+                .then_some((state, away))
         };
-        let mut wish = heading;
+        let mut preferred_direction = heading;
         if let Some((pusher, away)) = self.neighbours.iter().filter_map(pushes).min_by_key(|(state, _)| state.rank) {
-            self.rank = Rank { remove: pusher.rank.remove + 1, ..pusher.rank };
+            self.rank = Rank { push_depth: pusher.rank.push_depth + 1, ..pusher.rank };
             if heading.dot(away) < 0.5 {
-                let aside = pusher.wish.perp() * if pusher.wish.perp_dot(away) < 0.0 { -1.0 } else { 1.0 };
-                wish = (away + aside * 0.7).normalize();
+                let aside = pusher.preferred_direction.perp()
+                    * if pusher.preferred_direction.perp_dot(away) < 0.0 { -1.0 } else { 1.0 };
+                preferred_direction = (away + aside * 0.7).normalize();
             }
         }
         // Backing away from a follower that is squeezing past would prolong the overlap, unless that follower is stuck.
-        let is_passing = |other: &Neighbour| match other.conduct {
+        let is_passing = |other: &Neighbour| match other.avoidance {
             _ if self.outranks(other) => self.squeezes,
-            state => state.is_some_and(|state| state.squeezes && state.velocity.dot(state.wish) > other.reach),
+            state => {
+                state.is_some_and(|state| state.squeezes && state.velocity.dot(state.preferred_direction) > other.reach)
+            }
         };
         let overlapped =
             self.neighbours.iter().filter(|other| other.distance < other.reach * 0.99 && !is_passing(other));
         let separation: Vec2 = overlapped.map(|other| self.away_from(other)).sum();
-        if separation == Vec2::ZERO { wish } else { (wish + separation.normalize() * 1.5).normalize_or_zero() }
+        if separation == Vec2::ZERO {
+            preferred_direction
+        } else {
+            (preferred_direction + separation.normalize() * 1.5).normalize_or_zero()
+        }
     }
 }
 
 impl Steering<'_> {
-    /// The velocities that are better than standing still, best first. If the preferred direction `wish` hits no body
+    /// The velocities that are better than standing still, best first. If the preferred direction `preferred_direction` hits no body
     /// and `is_probed` against the level, it is the only one.
-    pub fn candidates(&self, wish: Vec2, must_move: bool, is_probed: bool) -> SmallVec<[Vec2; 10]> {
-        let straight = wish * self.speed;
+    pub fn candidates(&self, preferred_direction: Vec2, must_move: bool, is_probed: bool) -> SmallVec<[Vec2; 10]> {
+        let straight = preferred_direction * self.speed;
         // A follower that was just pushed back waits a moment, so that it does not oscillate.
         let reverses = |velocity: Vec2| velocity.dot(self.recent_velocity) < -MAX_REVERSE_SPEED * self.speed.powi(2);
         if !must_move && reverses(straight) {
@@ -104,7 +112,7 @@ impl Steering<'_> {
     fn collision_cost(&self, velocity: Vec2) -> f32 {
         let cost_of = |other: &Neighbour| {
             let is_lower_rank = self.crowd.outranks(other);
-            let closing = velocity - other.conduct.map_or(Vec2::ZERO, |state| state.velocity);
+            let closing = velocity - other.avoidance.map_or(Vec2::ZERO, |state| state.velocity);
             let (toward, room) =
                 (closing.dot(other.offset), other.distance.powi(2) - (other.reach + self.spacing / 2.0).powi(2));
             let discriminant = toward * toward - closing.length_squared() * room;

@@ -40,11 +40,11 @@ impl Follower {
     }
 
     pub(super) fn rank(&self) -> Rank {
-        Rank { seniority: if self.is_travelling() { self.seniority } else { u64::MAX }, remove: 0 }
+        Rank { seniority: if self.is_travelling() { self.seniority } else { u64::MAX }, push_depth: 0 }
     }
 
     /// Moves the follower's body to its pose, and updates the avoidance state that other followers read.
-    pub(super) fn sync_body(&self, world: &mut World, wish: Vec2, rank: Rank) {
+    pub(super) fn sync_body(&self, world: &mut World, preferred_direction: Vec2, rank: Rank) {
         let graph = world.graph();
         let feet = graph.to_map_axes(graph.level.params(self.traveller.hull).feet(self.pose).as_vec3());
         let goal = self.goal.as_ref().filter(|_| self.activity == Activity::Arrived);
@@ -52,7 +52,8 @@ impl Follower {
         world.move_body(self.body, feet).ok();
         if let Some(body) = world.bodies.get_mut(self.body) {
             let squeezes = self.stuck.squeezing > 0.0;
-            body.conduct = Some(AvoidanceState { rank, wish, velocity: self.velocity, squeezes, resting_at });
+            body.avoidance =
+                Some(AvoidanceState { rank, preferred_direction, velocity: self.velocity, squeezes, resting_at });
         }
     }
 
@@ -98,12 +99,12 @@ impl Follower {
             self.pace.spacing + if next.is_some() || self.return_time > 0.0 { self.pace.speed * HORIZON } else { 0.0 };
         let mut crowd = Crowd::around(world, self.body, range, self.rank());
         crowd.squeezes = self.stuck.squeezing > 0.0;
-        let wish = self.steer(world, router, &mut crowd, next, seconds)?;
+        let preferred_direction = self.steer(world, router, &mut crowd, next, seconds)?;
 
         let moved = (self.pose.at - from).truncate();
         self.velocity = (self.velocity * SMOOTHING_TIME + moved.clamp_length_max(length)) / (SMOOTHING_TIME + seconds);
         let blocked = if next.is_some() { self.update_progress(world, &crowd, from, seconds) } else { None };
-        self.sync_body(world, wish, crowd.rank);
+        self.sync_body(world, preferred_direction, crowd.rank);
         Ok(blocked)
     }
 
@@ -118,7 +119,7 @@ impl Follower {
         let (&Capsule { radius, height, .. }, feet) = (&own.capsule, own.feet + (end.at - self.pose.at));
         let mut met = None;
         world.bodies.near(feet, radius, &own.capsule.phases, |id, body| {
-            let gives_way = body.conduct.map(|state| rank < (state.rank, id));
+            let gives_way = body.avoidance.map(|state| rank < (state.rank, id));
             let is_passed = id == self.body || gives_way == Some(true) && self.stuck.squeezing > 0.0;
             if !is_passed && body.overlaps(feet, radius, height) && !body.overlaps(own.feet, radius, height) {
                 met = Some(met.map_or(gives_way, |known: Option<bool>| known.min(gives_way)));

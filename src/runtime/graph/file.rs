@@ -25,7 +25,7 @@ const STARTS: SectionTag = *b"strt";
 const PROVENANCE: SectionTag = *b"bild";
 
 pub(super) fn encode_graph(graph: &Graph) -> Vec<u8> {
-    let (links, level) = threads::join(|| encode(&graph.links), || encode(&graph.level.solids.plan));
+    let (links, level) = threads::join(|| encode(&graph.links), || encode(&graph.level.solids.contents));
     let mut sections = vec![
         (HEADER, encode(&graph.level.header)),
         (NODES, encode(&graph.nodes())),

@@ -12,7 +12,7 @@ pub(crate) type Gates = SmallVec<[GateId; 2]>;
 
 /// For a move that a probe passed: the gates that must admit the traveller, and the platforms that must be shut.
 pub(crate) fn gates_needed(crossed: &[GateCrossing], decks: &RequiredPlatforms) -> (Gates, Gates) {
-    let rested_on = decks.there.iter().copied().filter(|deck| crossed.iter().all(|crossing| crossing.owner != *deck));
+    let rested_on = decks.present.iter().copied().filter(|deck| crossed.iter().all(|crossing| crossing.owner != *deck));
     let gates = crossed.iter().map(|crossing| crossing.owner).chain(rested_on);
     (gates.map(GateId).collect(), decks.away.iter().copied().map(GateId).collect())
 }

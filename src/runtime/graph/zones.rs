@@ -16,9 +16,9 @@ pub(crate) struct Zones {
 
 impl Zones {
     pub fn new(links: &HullLinks) -> Zones {
-        let adrift = |node: NodeId| links.poses[node.index()].is_some_and(|pose| pose.stance.is_adrift());
+        let floats = |node: NodeId| links.poses[node.index()].is_some_and(|pose| pose.stance.is_floating());
         let is_plain = |&(from, edge): &(NodeId, &Edge)| {
-            edge.attributes == 0 && (edge.by == Move::Walk || adrift(from) && adrift(edge.to))
+            edge.attributes == 0 && (edge.by == Move::Walk || floats(from) && floats(edge.to))
         };
         let mut plain = DiGraph::<(), ()>::with_capacity(links.poses.len(), links.edge_count());
         for _ in &links.poses {

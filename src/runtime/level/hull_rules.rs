@@ -42,7 +42,7 @@ pub(crate) struct HullRules {
     /// The owners of those that stop only monsters.
     pub monster_clips: Vec<u32>,
     /// The gates that start locked for the player and not for monsters, or the other way round.
-    pub other_locks: Vec<GateId>,
+    pub inverted_player_locks: Vec<GateId>,
     /// The areas that apply when any part of the hull touches them, and not only its feet.
     pub triggers: Vec<(u32, Victims)>,
 }

@@ -123,7 +123,7 @@ impl Level {
     }
 
     pub fn starts_locked(&self, gate: GateId, hull: HullId) -> bool {
-        let differs = self.header.hull_rules.other_locks.binary_search(&gate).is_ok();
+        let differs = self.header.hull_rules.inverted_player_locks.binary_search(&gate).is_ok();
         self.gates()[gate.index()].locked != (differs && hull_rules::is_player(self.hull(hull)))
     }
 
@@ -214,7 +214,7 @@ impl Level {
     /// The result of a walk. `None` if the survey has no answer, so that a probe is needed.
     #[inline]
     pub fn cached_walk(&self, hull: HullId, from: Pose, to: Pose, scratch: &mut Scratch) -> Option<WalkResult> {
-        let walk = || self.survey(hull)?.judge(&mut self.prober(hull, scratch), from.at, to.at);
+        let walk = || self.survey(hull)?.predict_walk(&mut self.prober(hull, scratch), from.at, to.at);
         self.if_static_only(hull, from, to, walk)
     }
 

@@ -60,7 +60,7 @@ impl Prober<'_> {
     }
 
     /// The owner of the first solid that the hull hits on a straight move, with its body extended `below` its feet.
-    pub fn met(&self, solids: &dyn Solids, from: Pose, to: Vec3, below: f64) -> Option<u32> {
+    pub fn first_owner_hit(&self, solids: &dyn Solids, from: Pose, to: Vec3, below: f64) -> Option<u32> {
         let (resting, feet) = (self.params.resting_body(), self.params.feet(from));
         let body = Body { below: resting.below + below, ..resting };
         first_hit(solids, &body, feet, feet + (to - from.at).as_dvec3()).map(|hit| hit.owner)

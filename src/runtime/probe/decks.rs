@@ -25,21 +25,21 @@ type Gates = SmallVec<[u32; 2]>;
 /// The gates whose decks must be present, and those whose decks must be absent, for the last move.
 #[derive(Clone, Default)]
 pub(crate) struct RequiredPlatforms {
-    pub there: Gates,
+    pub present: Gates,
     pub away: Gates,
 }
 
 struct WithDecks<'a> {
     level: &'a dyn Solids,
     decks: &'a SolidSet,
-    is_there: &'a dyn Fn(u32) -> bool,
+    is_present: &'a dyn Fn(u32) -> bool,
 }
 
 impl Solids for WithDecks<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
         self.level.visit(region, found);
         self.decks.visit(region, &mut |solid| {
-            if (self.is_there)(solid.owner) {
+            if (self.is_present)(solid.owner) {
                 found(Solid { owner: solid.owner | DECK, ..solid });
             }
         });
@@ -54,10 +54,14 @@ impl ProbeFailure {
 }
 
 impl Prober<'_> {
-    /// Calls `work` with a prober whose level includes the decks that `is_there` selects.
-    pub fn with_platforms<T>(&mut self, is_there: &dyn Fn(u32) -> bool, work: impl FnOnce(&mut Prober<'_>) -> T) -> T {
+    /// Calls `work` with a prober whose level includes the decks that `is_present` selects.
+    pub fn with_platforms<T>(
+        &mut self,
+        is_present: &dyn Fn(u32) -> bool,
+        work: impl FnOnce(&mut Prober<'_>) -> T,
+    ) -> T {
         let Some(decks) = self.decks else { return work(self) };
-        let level = &WithDecks { level: self.level, decks, is_there };
+        let level = &WithDecks { level: self.level, decks, is_present };
         work(&mut Prober { level, decks: None, scratch: self.scratch, ..*self })
     }
 
@@ -84,8 +88,8 @@ impl Prober<'_> {
         from: Pose,
         to: Pose,
     ) -> Result<(), ProbeFailure> {
-        let mut there = self.decks_near(decks, from, to);
-        if there.is_empty() {
+        let mut present = self.decks_near(decks, from, to);
+        if present.is_empty() {
             return self.attempt_without_decks(by, from, to);
         }
         let without_decks = self.attempt_with(decks, &[], by, from, to);
@@ -93,42 +97,42 @@ impl Prober<'_> {
             return Ok(());
         }
         if by == Move::Walk
-            && there.len() > MAX_TRIED_IN_TURN
-            && let Some(required) = self.bisect_walk(decks, &there, from, to)
+            && present.len() > MAX_TRIED_IN_TURN
+            && let Some(required) = self.bisect_walk(decks, &present, from, to)
         {
             self.scratch.required_platforms = required;
             return Ok(());
         }
-        while let Err(failure) = self.attempt_with(decks, &there, by, from, to) {
+        while let Err(failure) = self.attempt_with(decks, &present, by, from, to) {
             match failure.deck() {
-                Some(obstacle) => there.retain(|deck| *deck != obstacle),
-                None if without_decks.is_ok() => there.clear(),
+                Some(obstacle) => present.retain(|deck| *deck != obstacle),
+                None if without_decks.is_ok() => present.clear(),
                 None => return Err(failure),
             }
         }
         // Remove the decks that the move does not need. Many are tried as a group, which is halved if any is needed.
-        let candidates = there.clone();
+        let candidates = present.clone();
         let run = if candidates.len() > MAX_TRIED_IN_TURN { candidates.len() } else { 1 };
         let mut runs: SmallVec<[&[u32]; 4]> = candidates.chunks(run).rev().collect();
         while let Some(run) = runs.pop() {
             let is_kept = |deck: &u32| run.binary_search(deck).is_err();
-            let fewer: Gates = there.iter().copied().filter(is_kept).collect();
+            let fewer: Gates = present.iter().copied().filter(is_kept).collect();
             if self.attempt_with(decks, &fewer, by, from, to).is_ok_and(|in_the_way| in_the_way.iter().all(is_kept)) {
-                there = fewer;
+                present = fewer;
             } else if run.len() > 1 {
                 runs.extend(run.chunks(run.len().div_ceil(2)).rev());
             }
         }
         // The move may succeed with any subset of the decks, as when a gangway lies on a floor. Then it requires none.
         let holds_either_way = without_decks.is_ok()
-            && there.len() <= MAX_SUBSET_DECKS
-            && (1..1_u32 << there.len()).all(|bits| {
-                let some: Gates = (0..there.len()).filter(|i| bits >> i & 1 != 0).map(|i| there[i]).collect();
+            && present.len() <= MAX_SUBSET_DECKS
+            && (1..1_u32 << present.len()).all(|bits| {
+                let some: Gates = (0..present.len()).filter(|i| bits >> i & 1 != 0).map(|i| present[i]).collect();
                 self.attempt_with(decks, &some, by, from, to).is_ok()
             });
-        let away = self.attempt_with(decks, &there, by, from, to)?;
+        let away = self.attempt_with(decks, &present, by, from, to)?;
         self.scratch.required_platforms =
-            RequiredPlatforms { there: if holds_either_way { Gates::new() } else { there }, away };
+            RequiredPlatforms { present: if holds_either_way { Gates::new() } else { present }, away };
         Ok(())
     }
 
@@ -146,15 +150,15 @@ impl Prober<'_> {
         // Stop the recursion: halves that are shorter than the hull are near the same decks.
         (way.length() > 2.0 * self.params.body.half).then_some(())?;
 
-        let mut there = Gates::new();
+        let mut present = Gates::new();
         for (from, to) in [(from, middle), (middle, to)] {
             self.attempt(Move::Walk, from, to).ok()?;
-            there.extend_from_slice(&self.scratch.required_platforms.there);
+            present.extend_from_slice(&self.scratch.required_platforms.present);
         }
-        there.sort_unstable();
-        there.dedup();
-        let away = self.attempt_with(decks, &there, Move::Walk, from, to).ok()?;
-        Some(RequiredPlatforms { there, away })
+        present.sort_unstable();
+        present.dedup();
+        let away = self.attempt_with(decks, &present, Move::Walk, from, to).ok()?;
+        Some(RequiredPlatforms { present, away })
     }
 
     fn decks_near(&self, decks: &SolidSet, from: Pose, to: Pose) -> Gates {
@@ -165,23 +169,23 @@ impl Prober<'_> {
         near
     }
 
-    /// Tests the move with only the decks in `there`, which must be sorted. Returns the other decks on its path.
+    /// Tests the move with only the decks in `present`, which must be sorted. Returns the other decks on its path.
     fn attempt_with(
         &mut self,
         decks: &SolidSet,
-        there: &[u32],
+        present: &[u32],
         by: Move,
         from: Pose,
         to: Pose,
     ) -> Result<Gates, ProbeFailure> {
-        let is_there = |deck: u32| there.binary_search(&deck).is_ok();
-        self.with_platforms(&is_there, |prober| {
+        let is_present = |deck: u32| present.binary_search(&deck).is_ok();
+        self.with_platforms(&is_present, |prober| {
             [from, to].into_iter().try_for_each(|end| prober.require_floor(end))?;
             prober.attempt_without_decks(by, from, to)
         })?;
         let mut crossings = Vec::new();
         self.crossings(decks, &mut crossings);
-        Ok(crossings.iter().map(|crossing| crossing.owner).filter(|&deck| !is_there(deck)).collect())
+        Ok(crossings.iter().map(|crossing| crossing.owner).filter(|&deck| !is_present(deck)).collect())
     }
 
     /// Checks the floor under a standing end. The probes for jumps and flights do not check it.

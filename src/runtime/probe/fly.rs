@@ -17,7 +17,7 @@ impl Prober<'_> {
     }
 
     /// Places a swimmer or a flyer, according to `stance`.
-    pub fn adrift(&mut self, at: Vec3, stance: Stance) -> Result<Pose, ProbeFailure> {
+    pub fn place_floating(&mut self, at: Vec3, stance: Stance) -> Result<Pose, ProbeFailure> {
         if stance == Stance::Swimming { self.float(at) } else { self.hover(at) }
     }
 

@@ -126,7 +126,7 @@ impl HullParams {
     }
 
     pub fn feet(&self, pose: Pose) -> DVec3 {
-        pose.at.as_dvec3() - DVec3::Z * if pose.stance.is_adrift() { self.flight_offset } else { 0.0 }
+        pose.at.as_dvec3() - DVec3::Z * if pose.stance.is_floating() { self.flight_offset } else { 0.0 }
     }
 }
 
@@ -192,7 +192,7 @@ impl<'a> Prober<'a> {
     }
 
     /// Sets the path to the straight line, without a test, so that the gates on a forced link can be found.
-    pub fn assume(&mut self, from: Pose, to: Pose) {
+    pub fn set_straight_path(&mut self, from: Pose, to: Pose) {
         self.scratch.path.clear();
         self.scratch.arc = None;
         self.scratch.path.extend([self.params.feet(from), self.params.feet(to)]);
@@ -201,7 +201,7 @@ impl<'a> Prober<'a> {
     /// Recomputes the path of a move that was tested or forced earlier. A jump with an `apex` keeps that arc.
     pub fn retrace(&mut self, by: Move, from: Pose, to: Pose, apex: Option<f32>) {
         if apex.is_some() || by == Move::Fly || !by.is_probed() || self.attempt(by, from, to).is_err() {
-            self.assume(from, to);
+            self.set_straight_path(from, to);
             self.scratch.arc =
                 apex.map(|apex| jump::Arc::with_apex(self.params.feet(from), self.params.feet(to), apex.into()));
         }

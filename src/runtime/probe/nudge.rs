@@ -23,7 +23,7 @@ impl Prober<'_> {
     /// The nearest pose beside `cramped` that is clear of the level and of `gates`, and is not on their far side.
     pub fn nudge(&mut self, cramped: Pose, gates: &dyn Solids) -> Option<Pose> {
         let (params, feet) = (self.params, self.params.feet(cramped));
-        let flying = cramped.stance.is_adrift();
+        let flying = cramped.stance.is_floating();
         let body = if flying { params.flying_body() } else { params.resting_body() };
         let limit = body.half + params.tolerance.inch;
         // A solid that is low enough to step onto is not a wall.
@@ -45,10 +45,10 @@ impl Prober<'_> {
             let moved = feet + shift.extend(0.0);
             let at = Vec3::new(moved.x as f32, moved.y as f32, cramped.at.z);
             let pose = if flying {
-                self.adrift(at, cramped.stance).ok().or_else(|| self.fit_adrift(Pose { at, ..cramped }))
+                self.place_floating(at, cramped.stance).ok().or_else(|| self.fit_floating(Pose { at, ..cramped }))
             } else {
                 match self.settle_position(at) {
-                    Err(failure) if failure.cause == Cause::NoFooting => self.back_from_lip(failure.at),
+                    Err(failure) if failure.cause == Cause::NoFooting => self.step_back_from_edge(failure.at),
                     settled => settled.ok(),
                 }
             }?;
@@ -59,7 +59,7 @@ impl Prober<'_> {
 
     /// Finds a short straight move that leaves the `obstacles` that the hull is in, and enters no other. It tries eight
     /// directions at increasing distances, and returns the end of the first that works.
-    pub fn way_out(&mut self, trapped: Pose, obstacles: &dyn Solids, furthest: f32) -> Option<Pose> {
+    pub fn escape(&mut self, trapped: Pose, obstacles: &dyn Solids, furthest: f32) -> Option<Pose> {
         let (body, feet) = (self.params.resting_body(), self.params.feet(trapped));
         let reaches = std::iter::successors(Some(body.half / 2.0), |reach| Some(reach * 1.5));
         let reaches = reaches.take_while(|&reach| reach <= f64::from(furthest));

@@ -21,7 +21,7 @@ pub(crate) enum Stance {
 
 impl Stance {
     /// Whether the hull is flying or swimming.
-    pub fn is_adrift(self) -> bool {
+    pub fn is_floating(self) -> bool {
         matches!(self, Stance::Flying | Stance::Swimming)
     }
 }

@@ -56,7 +56,7 @@ impl Prober<'_> {
     }
 
     /// Moves a flyer or a swimmer straight up or down, away from a floor or a ceiling that is too near.
-    pub fn fit_adrift(&mut self, cramped: Pose) -> Option<Pose> {
+    pub fn fit_floating(&mut self, cramped: Pose) -> Option<Pose> {
         let (params, feet, point) = (self.params, self.params.feet(cramped), cramped.at.as_dvec3());
         let (tolerance, slice) = (params.tolerance, &mut self.scratch.slice);
         let lift = params.flight_offset + tolerance.inch + params.max_slope_lift();
@@ -70,7 +70,7 @@ impl Prober<'_> {
             // The point may lie on the floor or the ceiling itself, but not beyond it.
             let start = point.move_towards(at, tolerance.inch);
             let is_through = start != at && params.first_hit(self.level, &Body::POINT, start, at).is_some();
-            self.adrift(at.as_vec3(), cramped.stance).ok().filter(|_| !is_through)
+            self.place_floating(at.as_vec3(), cramped.stance).ok().filter(|_| !is_through)
         })
     }
 
@@ -89,7 +89,7 @@ impl Prober<'_> {
     }
 
     /// Finds a nearby place to stand, for a hull that rests on an edge with no floor under its middle.
-    pub fn back_from_lip(&mut self, feet: DVec3) -> Option<Pose> {
+    pub fn step_back_from_edge(&mut self, feet: DVec3) -> Option<Pose> {
         let (half, step) = (self.params.body.half, self.params.step);
         let reaches = [0.125, 0.25, 0.5, 0.75, 1.0].map(|share| share * half);
         // Along the axes first. A diagonal shift goes as far along both.

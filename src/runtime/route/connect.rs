@@ -117,7 +117,7 @@ pub(super) fn exit_from_ban(tester: &mut MoveTester<'_>, from: Pose) -> Option<S
     let (tolerance, range) = (level.tolerance(), f64::from(level.settings().link_range));
     let stance = if by == Move::Walk { Stance::Standing } else { from.stance };
     let horizontal = (0..EXIT_HEADINGS).map(|turn| heading(360.0 * f64::from(turn) / f64::from(EXIT_HEADINGS)));
-    let vertical = [DVec3::Z, DVec3::NEG_Z].into_iter().filter(|_| stance.is_adrift());
+    let vertical = [DVec3::Z, DVec3::NEG_Z].into_iter().filter(|_| stance.is_floating());
     let mut exits = Vec::new();
     for direction in horizontal.map(|direction| direction.extend(0.0)).chain(vertical) {
         // Only the path is needed, so the probe may fail.

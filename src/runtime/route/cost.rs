@@ -97,7 +97,7 @@ impl<'a> CostModel<'a> {
         let (level, factors) = (&filter.graph.level, &filter.traveller.costs);
         factors.check()?;
         let alters_costs = filter.view.has_dangers()
-            || filter.view.world.stale.affect(filter.hull_id)
+            || filter.view.world.stale.any_for(filter.hull_id)
             || !level.areas.list.is_empty()
             || *factors != Costs::default();
         Ok(CostModel { filter, level, factors, alters_costs, min_factor: OnceCell::new() })
@@ -283,8 +283,8 @@ impl<'a> CostModel<'a> {
         let hit = places.find(|place| match by.is_probed() {
             false => place.holds(to),
             // A move that starts inside may leave, even if a stair first takes it nearer to the centre.
-            true if place.holds(from) => place.lies_ahead(from, to),
-            true => feet.windows(2).any(|leg| place.lies_ahead(point(&leg[0]), point(&leg[1]))),
+            true if place.holds(from) => place.blocks(from, to),
+            true => feet.windows(2).any(|leg| place.blocks(point(&leg[0]), point(&leg[1]))),
         });
         hit.map(|place| place.bounds().centre().as_dvec3())
     }

@@ -32,7 +32,7 @@ impl<'a> QueryFilter<'a> {
         let (graph, hull_id): (&Graph, _) = (world.graph(), traveller.hull);
         let hull = graph.hulls().get(hull_id.index()).ok_or(RequestError::UnknownHull(hull_id))?;
         let default_moves = if hull.moves.contains(Move::Walk) { hull.moves.without(Move::Fly) } else { hull.moves };
-        let moves = traveller.moves.map_or(default_moves, |asked| asked.shared_with(hull.moves));
+        let moves = traveller.moves.map_or(default_moves, |asked| asked.intersection(hull.moves));
         let forced_moves = traveller.moves.unwrap_or_else(|| Move::ALL.iter().copied().collect());
         let (view, links) = (world.view(&traveller.phases), graph.hull_links(hull_id));
         let heeds_blockers = traveller.collision != Collision::Builtin && view.has_blockers();
@@ -64,7 +64,7 @@ impl<'a> QueryFilter<'a> {
             return self.moves.contains(edge.by) || self.forced_moves.contains(edge.by);
         }
         let needed = self.links.moves_needed(edge);
-        self.moves.shared_with(needed) == needed
+        self.moves.intersection(needed) == needed
     }
 
     /// Whether the traveller may make the hop's moves. Gates are not checked.

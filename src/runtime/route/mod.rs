@@ -35,6 +35,8 @@ pub(crate) use cost::Motion;
 pub use diagnose::Diagnosis;
 pub use journey::{Journey, JourneyRequest, Section};
 pub use outcome::{Leg, Outcome, Probe, Route};
+#[cfg(feature = "compile")]
+pub(crate) use outside_bans::links_outside_bans;
 pub use pending::PendingRoute;
 pub use request::{Collision, Costs, Place, Request, RequestError, Traveller};
 pub use tactics::Wanted;

@@ -14,7 +14,7 @@ use crate::runtime::world::View;
 type Placed<T = Pose> = Result<T, ProbeFailure>;
 
 /// The moves that need no floor, with their stances, in order of preference.
-const ADRIFT: [(Move, Stance); 2] = [(Move::Swim, Stance::Swimming), (Move::Fly, Stance::Flying)];
+const FLOATING: [(Move, Stance); 2] = [(Move::Swim, Stance::Swimming), (Move::Fly, Stance::Flying)];
 
 /// Places one end of a route.
 pub(crate) fn endpoint(tester: &mut MoveTester<'_>, place: &Place) -> Result<Placed<Endpoint>, RequestError> {
@@ -42,26 +42,26 @@ pub(crate) fn pose_near(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
             let standing =
                 if only_stance(tester.filter()).is_none() { nudge(tester, Pose::standing(at)) } else { None };
             let on_floor = standing.filter(|pose| at.z - pose.at.z <= tester.filter().hull.step);
-            on_floor.or_else(|| adrift_near(tester, at)).or(standing).ok_or(failure)
+            on_floor.or_else(|| floating_near(tester, at)).or(standing).ok_or(failure)
         }
         Err(failure) if failure.cause == Cause::NoFooting => {
-            let pose = tester.with_open_platforms(|prober| prober.back_from_lip(failure.at)).ok_or(failure)?;
+            let pose = tester.with_open_platforms(|prober| prober.step_back_from_edge(failure.at)).ok_or(failure)?;
             check_fall(tester, pose.at.with_z(at.z), pose)
         }
-        Err(failure) => adrift_near(tester, at).ok_or(failure),
+        Err(failure) => floating_near(tester, at).ok_or(failure),
     }
 }
 
 /// The nearest swimming or flying pose that the traveller may take, for a point that is too close to a solid.
-fn adrift_near(tester: &mut MoveTester<'_>, at: Vec3) -> Option<Pose> {
+fn floating_near(tester: &mut MoveTester<'_>, at: Vec3) -> Option<Pose> {
     let filter = tester.filter();
     let (obstacles, only) = (filter.obstacles_and_decks(), only_stance(filter));
     let [swims, flies] =
-        ADRIFT.map(|(by, stance)| (only == Some(stance) || filter.moves.contains(by)).then_some(stance));
+        FLOATING.map(|(by, stance)| (only == Some(stance) || filter.moves.contains(by)).then_some(stance));
     tester.with_open_platforms(|prober| {
         let in_place = [swims, flies].into_iter().flatten().map(|stance| Pose { at, stance });
         let on_surface = swims.and_then(|stance| Some(Pose { at: prober.surface_under(at)?, stance }));
-        in_place.chain(on_surface).find_map(|pose| prober.fit_adrift(pose).or_else(|| prober.nudge(pose, &obstacles)))
+        in_place.chain(on_surface).find_map(|pose| prober.fit_floating(pose).or_else(|| prober.nudge(pose, &obstacles)))
     })
 }
 
@@ -70,11 +70,11 @@ fn adrift_near(tester: &mut MoveTester<'_>, at: Vec3) -> Option<Pose> {
 pub(crate) fn pose_at(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
     let QueryFilter { hull, moves, .. } = *tester.filter();
     if let Some(stance) = only_stance(tester.filter()) {
-        return adrift(tester, at, stance).or_else(|failure| {
+        return place_floating(tester, at, stance).or_else(|failure| {
             // A hull that can stand may take off from the floor, or enter the water from the shore.
             let standing = if hull.moves.stands() { stand_under(tester, at).ok() } else { None };
             let afloat = if stance == Stance::Swimming { on_water(tester, at, standing) } else { None };
-            let fitted = || tester.with_open_platforms(|prober| prober.fit_adrift(Pose { at, stance }));
+            let fitted = || tester.with_open_platforms(|prober| prober.fit_floating(Pose { at, stance }));
             afloat.or(standing).or_else(fitted).ok_or(failure)
         });
     }
@@ -83,8 +83,8 @@ pub(crate) fn pose_at(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
         return standing;
     }
     let mut pose = if moves.contains(Move::Climb) { on_ladder(tester, at) } else { None };
-    for (_, stance) in ADRIFT.into_iter().filter(|&(by, _)| moves.contains(by)) {
-        pose = pose.or_else(|| adrift(tester, at, stance).ok());
+    for (_, stance) in FLOATING.into_iter().filter(|&(by, _)| moves.contains(by)) {
+        pose = pose.or_else(|| place_floating(tester, at, stance).ok());
     }
     if pose.is_none() && moves.contains(Move::Swim) {
         pose = on_water(tester, at, standing.ok());
@@ -98,8 +98,8 @@ fn on_water(tester: &mut MoveTester<'_>, at: Vec3, standing: Option<Pose>) -> Op
     check_fall(tester, at, pose).ok()
 }
 
-fn adrift(tester: &mut MoveTester<'_>, at: Vec3, stance: Stance) -> Placed {
-    tester.with_open_platforms(|prober| prober.adrift(at, stance))
+fn place_floating(tester: &mut MoveTester<'_>, at: Vec3, stance: Stance) -> Placed {
+    tester.with_open_platforms(|prober| prober.place_floating(at, stance))
 }
 
 fn stand_at(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
@@ -141,11 +141,12 @@ pub(super) fn pose_for_move(tester: &mut MoveTester<'_>, by: Move, place: &Place
     };
     Ok(match (place.node(graph)?.and_then(|node| graph.pose(node, hull_id)).filter(suits), by) {
         (Some(pose), _) => Ok(pose),
-        (None, Move::Fly) => adrift(tester, at, Stance::Flying),
-        (None, Move::Swim) => adrift(tester, at, Stance::Swimming)
+        (None, Move::Fly) => place_floating(tester, at, Stance::Flying),
+        (None, Move::Swim) => place_floating(tester, at, Stance::Swimming)
             .or_else(|failure| stand_at(tester, at).ok().or_else(|| on_ladder(tester, at)).ok_or(failure)),
         (None, Move::Drop | Move::Jump) => stand_at(tester, at).or_else(|failure| {
-            let afloat = if moves.contains(Move::Swim) { adrift(tester, at, Stance::Swimming).ok() } else { None };
+            let afloat =
+                if moves.contains(Move::Swim) { place_floating(tester, at, Stance::Swimming).ok() } else { None };
             afloat.or_else(|| on_ladder(tester, at)).ok_or(failure)
         }),
         (None, Move::Climb) => on_ladder(tester, at).map_or_else(|| stand_at(tester, at), Ok),

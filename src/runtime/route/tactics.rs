@@ -49,7 +49,7 @@ pub struct Wanted {
 impl Wanted {
     fn matches(&self, filter: &QueryFilter<'_>, id: NodeId, pose: Pose) -> bool {
         let (graph, hull, node) = (filter.graph, filter.hull, &filter.graph.nodes[id]);
-        let is_centred = hull.centred && pose.stance.is_adrift();
+        let is_centred = hull.centred && pose.stance.is_floating();
         let eyes = pose.at + Vec3::Z * if is_centred { 0.0 } else { hull.height * EYE_HEIGHT };
         let (hint, distance) = (node.hint.as_deref(), |to: [f32; 3]| pose.at.distance(graph.to_z_up(to)));
         let faces = |target: [f32; 3]| {

@@ -65,7 +65,7 @@ impl<'a> MoveTester<'a> {
     pub fn prober_for(&mut self, mode: ProbeMode) -> Prober<'_> {
         let filter = &self.costs.filter;
         let compiled = filter.graph.level.prober(filter.hull_id, &mut self.scratch.probe);
-        let own = filter.view.world.own.as_ref().filter(|_| mode != ProbeMode::Link);
+        let own = filter.view.world.game_collision.as_ref().filter(|_| mode != ProbeMode::Link);
         let ghost = self.ghost.as_ref().filter(|_| mode == ProbeMode::OffGraph);
         Prober { level: own.map_or(compiled.level, |own| own), params: ghost.unwrap_or(compiled.params), ..compiled }
     }
@@ -87,7 +87,8 @@ impl<'a> MoveTester<'a> {
     #[inline]
     pub fn is_surveyed(&self, mode: ProbeMode) -> bool {
         mode == ProbeMode::Link
-            || self.filter().view.world.own.is_none() && (mode == ProbeMode::Shortcut || self.ghost.is_none())
+            || self.filter().view.world.game_collision.is_none()
+                && (mode == ProbeMode::Shortcut || self.ghost.is_none())
     }
 
     /// Probes a move. The hop lists the gates that it passes, which may still block it.
@@ -168,7 +169,7 @@ impl<'a> MoveTester<'a> {
         let (blocker, (gates, away)) = (self.blocker_crossed(), self.gates_crossed());
         let (filter, middle) = (self.filter(), from.at.midpoint(to.at).as_dvec3());
         let shut = self.scratch.crossings.iter().find(|crossing| !filter.admits(GateId(crossing.owner)));
-        let missing = self.scratch.probe.required_platforms.there.iter().find(|&&deck| !filter.admits(GateId(deck)));
+        let missing = self.scratch.probe.required_platforms.present.iter().find(|&&deck| !filter.admits(GateId(deck)));
         let in_the_way = away.iter().find(|&&deck| filter.view.is_open(deck));
         let failures = [
             shut.map(|shut| ProbeFailure::by(shut.owner, Cause::Gate, shut.at)),

@@ -46,7 +46,7 @@ pub(crate) struct Rank {
     /// The sequence number of the follower's goal, so the follower that has travelled longest goes first.
     pub seniority: u64,
     /// A pushed follower takes its pusher's seniority, so that it can push others. This is its depth in that chain.
-    pub remove: u8,
+    pub push_depth: u8,
 }
 
 /// The state of a follower that its neighbours read in order to avoid it.
@@ -56,7 +56,7 @@ pub(crate) struct AvoidanceState {
     pub rank: Rank,
     pub velocity: Vec2,
     /// Its preferred direction, before avoidance.
-    pub wish: Vec2,
+    pub preferred_direction: Vec2,
     /// Whether it is passing through followers of lower priority.
     pub squeezes: bool,
     /// The X and Y of its goal, once it has arrived.
@@ -68,7 +68,7 @@ pub(crate) struct PlacedBody {
     pub capsule: Capsule,
     pub feet: Vec3,
     /// `None` unless a follower moves it.
-    pub conduct: Option<AvoidanceState>,
+    pub avoidance: Option<AvoidanceState>,
 }
 
 impl PlacedBody {
@@ -162,7 +162,7 @@ impl World {
     /// Adds a body. A [`Follower`](crate::Follower) adds its own.
     pub fn add_body(&mut self, capsule: Capsule) -> Result<BodyId, ChangeError> {
         check_capsule(&capsule)?;
-        let body = PlacedBody { feet: self.graph.to_z_up(capsule.at), capsule, conduct: None };
+        let body = PlacedBody { feet: self.graph.to_z_up(capsule.at), capsule, avoidance: None };
         let (place, key) = (body.bounds(), self.bodies.all.insert(body));
         self.bodies.by_place.insert(place, key);
         Ok(BodyId(key))

@@ -54,7 +54,7 @@ pub struct World {
     ids_made: u64,
     /// The number of blockers of each owner, over all phases.
     blocker_counts: BTreeMap<String, usize>,
-    pub(crate) own: Option<GameCollision>,
+    pub(crate) game_collision: Option<GameCollision>,
     pub(crate) bodies: Bodies,
     pub(crate) stale: StalePlaces,
     /// Changes to blockers, dangers and stale places, which all affect the costs of links.
@@ -113,7 +113,7 @@ impl World {
         World {
             common: Overlay::new(graph.units()),
             bodies: Bodies::new(graph.units()),
-            own: None,
+            game_collision: None,
             stale: StalePlaces::default(),
             blocker_changes: ChangeLog::new(),
             gate_stamp: changes::new_stamp(),
@@ -136,7 +136,7 @@ impl World {
     /// level. These probes place a route's ends, test direct moves, join the graph and smooth. Compiled links, sight,
     /// water, gates and blockers are not affected.
     pub fn set_own_collision(&mut self, collision: Option<Arc<dyn OwnCollision>>) {
-        self.own = collision.map(|collision| GameCollision { collision, up: self.graph.up() });
+        self.game_collision = collision.map(|collision| GameCollision { collision, up: self.graph.up() });
     }
 
     /// Returns an editor for the common state.

@@ -24,7 +24,7 @@ impl World {
         let view = self.view(phases);
         let (from, to) = (self.graph.to_z_up(from.into()), self.graph.to_z_up(to.into()));
         let mut met: Vec<(Obstacle, f32)> = Vec::new();
-        self.graph.level.solids.ray_meets(from, to, |owner, fraction| {
+        self.graph.level.solids.any_ray_hit(from, to, |owner, fraction| {
             met.push((Obstacle::Solid(SolidId(owner)), fraction));
             false
         });
@@ -46,7 +46,7 @@ impl World {
 
 impl View<'_> {
     pub(crate) fn can_see(&self, from: Vec3, to: Vec3) -> bool {
-        !self.world.graph.level.solids.ray_meets(from, to, |_, _| true)
+        !self.world.graph.level.solids.any_ray_hit(from, to, |_, _| true)
             && self.gates_in_sight(from, to).next().is_none()
     }
 

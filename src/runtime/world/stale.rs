@@ -31,7 +31,7 @@ impl StalePlace {
     }
 
     /// Whether a move goes towards the centre and enters the sphere. A traveller inside it may still move away.
-    pub fn lies_ahead(&self, from: Vec3, to: Vec3) -> bool {
+    pub fn blocks(&self, from: Vec3, to: Vec3) -> bool {
         let share = (self.centre - from).dot(to - from) / from.distance_squared(to);
         share > 0.0 && self.holds(from.lerp(to, share.min(1.0)))
     }
@@ -50,7 +50,7 @@ impl StalePlaces {
         self.places.retain_mut(|place| new_id(place.hull).map(|hull| place.hull = hull).is_some());
     }
 
-    pub fn affect(&self, hull: HullId) -> bool {
+    pub fn any_for(&self, hull: HullId) -> bool {
         self.places.iter().any(|place| place.hull == hull)
     }
 

@@ -60,7 +60,7 @@ impl World {
         let gates = old.level.gates_in(&new.level);
         let [stricter, opened] = self.changed_gates(&new, &gates);
         let swap = Swap { lost, changed, unmoved: old.nodes.matches_in(&new.nodes), stricter, opened, gates, old, new };
-        world.own = self.own.take();
+        world.game_collision = self.game_collision.take();
         std::mem::swap(&mut world.bodies, &mut self.bodies);
         std::mem::swap(&mut world.stale, &mut self.stale);
         world.stale.remap_hulls(|hull| swap.hull(hull));

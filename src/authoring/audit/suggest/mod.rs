@@ -172,7 +172,7 @@ impl<'a> Suggester<'a> {
         for &hull in &self.hulls {
             let moves = graph.level.hull(hull).moves;
             let used = if moves.contains(Move::Walk) && !self.walkers_fly { moves.without(Move::Fly) } else { moves };
-            let filled = used.shared_with([Move::Walk, Move::Fly, Move::Swim].into());
+            let filled = used.intersection([Move::Walk, Move::Fly, Move::Swim].into());
             movers.extend(filled.iter().map(|by| Mover { graph, hull, by }));
         }
         movers.sort_by(|a, b| a.by.cmp(&b.by).then(b.width().total_cmp(&a.width())).then(a.hull.cmp(&b.hull)));

@@ -10,7 +10,7 @@ use super::ladders::ClimbNode;
 use super::losses::{Loss, Losses};
 use super::neighbours::Ends;
 use super::{Ain, AinNode, EngineHull, Roster, floor};
-use crate::compiler::import::ain::Listed;
+use crate::compiler::import::ain::EngineNode;
 use crate::runtime::graph::{Graph, NodeId, NodeKind};
 
 /// Inches within which a node is where its entity is. A compiled map rounds the positions in its instances.
@@ -42,7 +42,7 @@ pub(super) struct Nodes {
 
 impl Slot {
     /// The slot of an entity whose node the graph lacks.
-    fn unused(entity: &Listed, hull_count: usize, inch: f32) -> Slot {
+    fn unused(entity: &EngineNode, hull_count: usize, inch: f32) -> Slot {
         Slot {
             label: entity.name.clone(),
             node: None,
@@ -77,7 +77,7 @@ impl Slot {
 impl Nodes {
     pub fn lay_out(graph: &Graph, hulls: &[EngineHull], roster: &Roster, losses: &mut Losses) -> Nodes {
         let mut nodes = Nodes { slots: Vec::new(), slot_of: vec![None; graph.nodes().len()] };
-        let unused = |entity: &Listed| Slot::unused(entity, hulls.len(), graph.units().inch() as f32);
+        let unused = |entity: &EngineNode| Slot::unused(entity, hulls.len(), graph.units().inch() as f32);
         for (entity, node) in roster.nodes.iter().zip(match_entities(graph, &roster.nodes)) {
             match node {
                 Some(node) => nodes.add(graph, hulls, node, unused(entity)),
@@ -87,7 +87,7 @@ impl Nodes {
                 }
             }
         }
-        let no_entity = Listed { name: String::new(), id: -1, spawn_flags: 0, at: [0.0; 3], yaw: 0.0 };
+        let no_entity = EngineNode { name: String::new(), id: -1, spawn_flags: 0, at: [0.0; 3], yaw: 0.0 };
         for (id, node) in graph.node_ids().zip(graph.nodes()) {
             if node.kind == NodeKind::Swim {
                 losses.add(Loss::SwimNode, graph.node_label(id));
@@ -167,7 +167,7 @@ impl Nodes {
 }
 
 /// Finds each entity's node: by position, since an import may have renamed it, or else by name.
-fn match_entities(graph: &Graph, entities: &[Listed]) -> Vec<Option<NodeId>> {
+fn match_entities(graph: &Graph, entities: &[EngineNode]) -> Vec<Option<NodeId>> {
     let inch = graph.units().inch() as f32;
     let mut is_free: Vec<bool> = graph.nodes().iter().map(|node| node.linked && node.kind != NodeKind::Swim).collect();
     let mut claim = |node: &NodeId| std::mem::take(&mut is_free[node.index()]);
@@ -186,7 +186,7 @@ fn match_entities(graph: &Graph, entities: &[Listed]) -> Vec<Option<NodeId>> {
 }
 
 /// If three or more nodes have entities' names and none is at its entity's position, returns how many there are.
-pub(super) fn displaced(graph: &Graph, entities: &[Listed]) -> Option<usize> {
+pub(super) fn displaced(graph: &Graph, entities: &[EngineNode]) -> Option<usize> {
     let inch = graph.units().inch() as f32;
     let names: HashMap<_, _> = entities.iter().map(|entity| (entity.name.as_str(), entity.at)).collect();
     let strays = graph.node_ids().filter_map(|node| {

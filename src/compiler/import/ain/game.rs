@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Ain, Roster};
 use crate::compiler::import::disk::has_name;
-use crate::compiler::import::{MapFormat, ignoring_case};
+use crate::compiler::import::{MapFormat, resolve_case};
 
 /// From this version on, a `.bsp` may be for any of several games, whose graphs differ.
 const FIRST_AMBIGUOUS_BSP: i32 = 21;
@@ -56,7 +56,7 @@ impl Roster {
         let beside = || (level.with_file_name(""), level.file_name().unwrap_or_default().into());
         let (maps, name) = split_at_folder(level, "maps").unwrap_or_else(beside);
         let graphs = maps.join("graphs");
-        let graphs = Some(ignoring_case(&graphs)).filter(|found| found.exists()).unwrap_or(graphs);
+        let graphs = Some(resolve_case(&graphs)).filter(|found| found.exists()).unwrap_or(graphs);
         graphs.join(name).with_extension("ain")
     }
 
@@ -65,14 +65,14 @@ impl Roster {
     pub fn served_by(ain: &Path, extension: &str) -> Option<PathBuf> {
         let usual = split_at_folder(ain, "graphs").map(|(graphs, name)| graphs.with_file_name(name));
         let places = usual.into_iter().chain([ain.to_owned()]);
-        places.map(|place| ignoring_case(&place.with_extension(extension))).find(|level| level.is_file())
+        places.map(|place| resolve_case(&place.with_extension(extension))).find(|level| level.is_file())
     }
 
     /// Returns the version that the game loads. It looks at the file that `output` would replace, the level's own
     /// graph, the game's other graphs, and then the level.
     pub fn version_for(level: Option<&Path>, output: &Path) -> Result<i32, VersionError> {
         let own = level.into_iter().flat_map(|level| [Roster::path_for(level), level.with_extension("ain")]);
-        let own = Vec::from_iter([output.to_owned()].into_iter().chain(own).map(|path| ignoring_case(&path)));
+        let own = Vec::from_iter([output.to_owned()].into_iter().chain(own).map(|path| resolve_case(&path)));
         let folders = own.iter().filter_map(|path| split_at_folder(path, "graphs"));
         let entries = folders.flat_map(|(graphs, _)| graphs.read_dir().into_iter().flatten().flatten());
         let mut others = Vec::from_iter(entries.map(|entry| entry.path()));
@@ -82,7 +82,7 @@ impl Roster {
         if let Some(path) = own.iter().chain(&others).find(is_graph) {
             return version_of(path).map_err(|why| VersionError::Foreign { path: path.clone(), why });
         }
-        let compiled = level.map(|level| ignoring_case(&level.with_extension("bsp")));
+        let compiled = level.map(|level| resolve_case(&level.with_extension("bsp")));
         match compiled.filter(|bsp| header(bsp).is_some_and(|[_, version]| version >= FIRST_AMBIGUOUS_BSP)) {
             Some(path) => Err(VersionError::Unknown { path }),
             None => Ok(Ain::VERSION),

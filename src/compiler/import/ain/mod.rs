@@ -15,7 +15,7 @@ pub(crate) use hulls::hulls_of;
 pub use roster::Roster;
 
 pub use super::bytes::Malformed;
-pub(crate) use super::entities::nodes::Listed;
+pub(crate) use super::entities::nodes::EngineNode;
 use super::entities::tables;
 use super::inputs::Binary;
 use crate::base::diagnostic::Diagnostic;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Listed;
+use super::EngineNode;
 use crate::base::diagnostic::Diagnostic;
 use crate::compiler::import::inputs::unreadable;
 use crate::compiler::import::{ImportRules, Inputs, MapFormat, bsp, vmf};
@@ -17,7 +17,7 @@ pub struct Roster {
     pub map_version: Option<i32>,
     /// The version of `.ain` that the game loads. `None` means 37.
     pub ain_version: Option<i32>,
-    pub(crate) nodes: Vec<Listed>,
+    pub(crate) nodes: Vec<EngineNode>,
     /// The names of the gates that are entities in the level.
     pub(crate) gates: Vec<String>,
 }
@@ -42,7 +42,7 @@ impl Roster {
             _ => None,
         });
         let gates = movables.chain(switches).collect();
-        Ok(Roster { map_version: level.version, ain_version: None, nodes: level.listed, gates })
+        Ok(Roster { map_version: level.version, ain_version: None, nodes: level.engine_nodes, gates })
     }
 
     /// The first `.bsp` or `.vmf` that a graph was built from, relative to the folder of its map.

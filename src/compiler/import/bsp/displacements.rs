@@ -9,7 +9,7 @@ use super::textures::{Surfaces, material_of};
 use crate::compiler::import::Meters;
 use crate::compiler::import::bytes::{Parsed, Vector, lookup, lookup_range, require};
 use crate::compiler::import::entities::displacement::{self, NO_HULL_COLLISION};
-use crate::compiler::schema::{Built, Shape};
+use crate::compiler::schema::{BuiltShape, Shape};
 
 #[derive(Clone, Copy, FromBytes, Immutable)]
 #[repr(C)]
@@ -102,7 +102,7 @@ pub(super) fn read(bsp: &Bsp<'_>, surfaces: &Surfaces, meters: &Meters) -> Parse
         shapes.push(Shape::Built {
             name: format!("displacement {index}"),
             material: surfaces.get(face.mapping.get()).mapped.unwrap_or(material_of(stored.contents.get())),
-            form: Built::Mesh(displacement::mesh(corners, start, &offsets)),
+            form: BuiltShape::Mesh(displacement::mesh(corners, start, &offsets)),
         });
     }
     Ok(shapes)

@@ -17,7 +17,7 @@ use super::inputs::Binary;
 use super::{ImportRules, Inputs};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::compiler::limits;
-use crate::compiler::schema::{Built, Located, Material, Shape, Source, SourceRange, decode};
+use crate::compiler::schema::{BuiltShape, Located, Material, Shape, Source, SourceRange, decode};
 use brushes::{Brush, Brushes};
 use lumps::{Bsp, Lump};
 use textures::Surfaces;
@@ -105,7 +105,10 @@ fn shapes(brushes: Vec<Brush>, site: &SourceRange, diagnostics: &mut Vec<Diagnos
             diagnostics.push(Diagnostic::warning(Code::BadShape, &site.span(), message));
             continue;
         };
-        shapes.push(Located { value: Shape::Built { name, material, form: Built::Convex(solid) }, site: site.clone() });
+        shapes.push(Located {
+            value: Shape::Built { name, material, form: BuiltShape::Convex(solid) },
+            site: site.clone(),
+        });
     }
     shapes
 }

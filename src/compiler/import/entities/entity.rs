@@ -41,7 +41,7 @@ impl Scope {
             id_prefix: String::new(),
             number: 0,
             replacements: Vec::new(),
-            import_stack: vec![inputs.identity(&source.path)],
+            import_stack: vec![inputs.canonical_path(&source.path)],
             errors: RefCell::default(),
         }
     }

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::entity::Entity;
 use super::movers::{self, Mover, Movers, Role, Shapes, Train};
-use super::nodes::{self, Listed, Nodes};
+use super::nodes::{self, EngineNode, Nodes};
 use super::source;
 use super::starts::player_start;
 use super::tables;
@@ -18,7 +18,7 @@ use crate::compiler::import::props::{
 };
 use crate::compiler::import::{ImportRules, Inputs};
 use crate::compiler::limits::Exceeded;
-use crate::compiler::schema::{Built, Hurt, Located, MapFile, Material, Shape, Source, SourceRange};
+use crate::compiler::schema::{BuiltShape, HurtTrigger, Located, MapFile, Material, Shape, Source, SourceRange};
 use crate::runtime::level::Victims;
 
 /// The bounds of Half-Life 2's stock door, relative to its hinge.
@@ -29,7 +29,7 @@ pub(crate) struct SourceLevel {
     pub map: MapFile,
     pub version: Option<i32>,
     /// The entities that the engine turns into nodes, in its order.
-    pub listed: Vec<Listed>,
+    pub engine_nodes: Vec<EngineNode>,
 }
 
 pub(crate) struct LevelBuilder<'a> {
@@ -41,7 +41,7 @@ pub(crate) struct LevelBuilder<'a> {
     nodes: Nodes,
     movers: Movers,
     /// Each `trigger_hurt`, with the name of its filter.
-    hurts: Vec<(Located<Hurt>, Option<String>)>,
+    hurt_triggers: Vec<(Located<HurtTrigger>, Option<String>)>,
     /// The victims that each filter lets through, by the filter's name.
     filters: HashMap<String, Victims>,
 }
@@ -63,7 +63,7 @@ impl<'a> LevelBuilder<'a> {
             nodes: Nodes::of_source(),
             missing: MissingCollision::default(),
             movers: Movers::default(),
-            hurts: Vec::new(),
+            hurt_triggers: Vec::new(),
             filters: HashMap::new(),
         }
     }
@@ -114,7 +114,7 @@ impl<'a> LevelBuilder<'a> {
             Some(solids) => solids,
             None if source::is_prop_door(entity) => {
                 self.missing.add(MissingKind::Door, &prop.model, site.clone());
-                vec![transformed(&Built::Convex(Polytope::cuboid(STOCK_DOOR)), prop.pose)]
+                vec![transformed(&BuiltShape::Convex(Polytope::cuboid(STOCK_DOOR)), prop.pose)]
             }
             None => {
                 self.missing.add(MissingKind::MovableProp, &prop.model, site.clone());
@@ -141,9 +141,9 @@ impl<'a> LevelBuilder<'a> {
             }
             Role::Nothing => {}
             Role::Level => self.map.geometry.extend(shapes),
-            Role::Hurt(victims) => {
-                let hurt = Hurt { name: entity.name("targetname"), shapes, victims };
-                self.hurts.push((entity.locate(hurt), entity.name("filtername")));
+            Role::HurtTrigger(victims) => {
+                let hurt = HurtTrigger { name: entity.name("targetname"), shapes, victims };
+                self.hurt_triggers.push((entity.locate(hurt), entity.name("filtername")));
             }
             Role::Door => self.movers.add(entity.locate(source::door(entity, shapes)?)),
             Role::Lift => {
@@ -163,17 +163,17 @@ impl<'a> LevelBuilder<'a> {
 
     pub fn finish(mut self, version: Option<i32>) -> SourceLevel {
         self.diagnostics.extend(self.missing.warning());
-        let listed = self.nodes.finish(&mut self.map, self.diagnostics);
+        let engine_nodes = self.nodes.finish(&mut self.map, self.diagnostics);
         self.movers.finish(&mut self.map);
-        for (mut hurt, filter) in self.hurts {
+        for (mut hurt, filter) in self.hurt_triggers {
             let passed = filter.and_then(|name| self.filters.get(&name).copied()).unwrap_or(Victims::ALL);
             let own = hurt.value.victims;
             if let Some(victims) = Victims::of(own.player && passed.player, own.monsters && passed.monsters) {
                 hurt.value.victims = victims;
-                self.map.hurts.push(hurt);
+                self.map.hurt_triggers.push(hurt);
             }
         }
-        SourceLevel { map: self.map, version, listed }
+        SourceLevel { map: self.map, version, engine_nodes }
     }
 }
 

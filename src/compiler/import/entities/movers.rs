@@ -8,7 +8,7 @@ use super::entity::{Entity, pose};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::Bounds;
 use crate::compiler::import::props::transformed;
-use crate::compiler::schema::{Built, GateSpec, LinkSpec, Located, MapFile, Movable, Shape};
+use crate::compiler::schema::{BuiltShape, GateSpec, LinkSpec, Located, MapFile, Movable, Shape};
 use crate::runtime::level::Victims;
 
 pub(crate) type Shapes = Vec<Located<Shape>>;
@@ -19,7 +19,7 @@ pub(crate) enum Role {
     Nothing,
     /// Water that can move, such as `func_water`.
     Liquid,
-    Hurt(Victims),
+    HurtTrigger(Victims),
     Door,
     Lift,
     Train,
@@ -177,7 +177,7 @@ impl Movers {
             }
         }
         let differing = starts.into_iter().filter(|(_, start)| start.locked != start.locked_for_player);
-        map.other_locks = differing.map(|(name, _)| name).collect();
+        map.inverted_player_locks = differing.map(|(name, _)| name).collect();
     }
 
     fn placement(&self, train: &Train) -> Option<DAffine3> {
@@ -237,8 +237,8 @@ pub(crate) fn moved(mut shapes: Shapes, by: DAffine3) -> Shapes {
 
 pub(crate) fn bounds(shapes: &Shapes) -> Bounds {
     let corners = shapes.iter().flat_map(|shape| match &shape.value {
-        Shape::Built { form: Built::Convex(solid), .. } => solid.vertices(),
-        Shape::Built { form: Built::Mesh(mesh), .. } => &mesh.vertices,
+        Shape::Built { form: BuiltShape::Convex(solid), .. } => solid.vertices(),
+        Shape::Built { form: BuiltShape::Mesh(mesh), .. } => &mesh.vertices,
         _ => &[],
     });
     Bounds::of(corners.copied())

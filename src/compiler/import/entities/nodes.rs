@@ -20,7 +20,7 @@ type NodeKey = (usize, i64);
 
 /// A node entity, as the engine lists it in its graph.
 #[derive(Clone, Debug)]
-pub(crate) struct Listed {
+pub(crate) struct EngineNode {
     pub name: String,
     pub id: i32,
     pub spawn_flags: u32,
@@ -30,7 +30,7 @@ pub(crate) struct Listed {
 
 struct PendingNode {
     /// `None` for a hint that is not a node in the engine. Its name is filled in by [`Nodes::finish`].
-    listed: Option<Listed>,
+    engine_node: Option<EngineNode>,
     spec: Located<NodeSpec>,
     key: NodeKey,
     targetname: Option<String>,
@@ -90,9 +90,10 @@ impl Nodes {
         };
         let (prefix, id) = (&entity.scope.id_prefix, entity.integer("nodeid"));
         let fallback = id.map_or_else(|| entity.name_or_id(), |id| format!("{prefix}node{id}"));
-        let listed = Listed { name: String::new(), id: id.unwrap_or(0) as i32, spawn_flags: entity.flags(), at, yaw };
+        let engine_node =
+            EngineNode { name: String::new(), id: id.unwrap_or(0) as i32, spawn_flags: entity.flags(), at, yaw };
         list.push(PendingNode {
-            listed: entity.class.starts_with("info_node").then_some(listed),
+            engine_node: entity.class.starts_with("info_node").then_some(engine_node),
             spec: entity.locate(spec),
             key: (entity.scope.number, id.unwrap_or(i64::MIN)),
             targetname: entity.name("targetname"),
@@ -137,11 +138,11 @@ impl Nodes {
     }
 
     /// Adds the nodes and links to the map. Returns the nodes that the engine lists, in its order.
-    pub fn finish(mut self, map: &mut MapFile, diagnostics: &mut Vec<Diagnostic>) -> Vec<Listed> {
+    pub fn finish(mut self, map: &mut MapFile, diagnostics: &mut Vec<Diagnostic>) -> Vec<EngineNode> {
         self.nodes.append(&mut self.lone_hints);
         let names = unique_names(&self.nodes);
         let (mut in_scope, mut anywhere) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-        for (node, name) in self.nodes.iter().zip(&names).filter(|(node, _)| node.listed.is_some()) {
+        for (node, name) in self.nodes.iter().zip(&names).filter(|(node, _)| node.engine_node.is_some()) {
             in_scope.entry(node.key).or_default().push((name, &node.spec.site));
             anywhere.entry(node.key.1).or_default().push((name, &node.spec.site));
         }
@@ -167,8 +168,8 @@ impl Nodes {
             }
         }
         let mut engine_nodes = Vec::new();
-        for (PendingNode { mut spec, intended, listed, .. }, unique) in self.nodes.into_iter().zip(names) {
-            engine_nodes.extend(listed.map(|listed| Listed { name: unique.clone(), ..listed }));
+        for (PendingNode { mut spec, intended, engine_node, .. }, unique) in self.nodes.into_iter().zip(names) {
+            engine_nodes.extend(engine_node.map(|engine_node| EngineNode { name: unique.clone(), ..engine_node }));
             for code in intended.unwrap_or_default().split_whitespace().map(str::to_owned) {
                 let value = IntentSpec { code, at: Some(PlaceSpec::Name(unique.clone())), hulls: None };
                 map.intended.push(Located { value, site: spec.site.clone() });

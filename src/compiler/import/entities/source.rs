@@ -100,7 +100,7 @@ pub(super) fn role(entity: &Entity<'_>) -> Role {
         _ => 0,
     };
     match class {
-        "trigger_hurt" => victims(entity).map_or(Role::Nothing, Role::Hurt),
+        "trigger_hurt" => victims(entity).map_or(Role::Nothing, Role::HurtTrigger),
         _ if class.starts_with("func_water") => Role::Liquid,
         _ if entity.class_matches(NEVER_SOLID) || entity.has_flag(passable_flag) || entity.is_set("notsolid") => {
             Role::Nothing

@@ -13,7 +13,7 @@ use super::document::{Document, RawNodes};
 use super::fault::Fault;
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compiler::import::inputs::Binary;
-use crate::compiler::import::{Inputs, Meters, beside, code_of};
+use crate::compiler::import::{Inputs, Meters, error_code, resolve_relative};
 use crate::compiler::limits;
 use crate::compiler::schema::{Source, SourceRange, decode};
 
@@ -163,9 +163,9 @@ fn read_external_buffers(
     let uris = document.buffers.iter().filter_map(|buffer| buffer.uri.as_ref());
     let mut files = HashMap::new();
     for uri in uris.filter(|uri| !uri.starts_with("data:")) {
-        let path = beside(&whole.file, &percent_decode_str(uri).decode_utf8_lossy());
+        let path = resolve_relative(&whole.file, &percent_decode_str(uri).decode_utf8_lossy());
         let file = inputs.binary(&path).map_err(|error| {
-            let error = Diagnostic::error(code_of(&error), whole, format!("cannot read its buffer {path}: {error}"));
+            let error = Diagnostic::error(error_code(&error), whole, format!("cannot read its buffer {path}: {error}"));
             error.help("keep the .bin file beside the .gltf, or export one .glb")
         })?;
         files.insert(uri.clone(), file.bytes);

@@ -13,7 +13,7 @@ use super::scene::Object;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Polytope, is_in_range};
 use crate::compiler::import::ImportRules;
-use crate::compiler::schema::{Built, Located, Material, Mesh, Shape};
+use crate::compiler::schema::{BuiltShape, Located, Material, Mesh, Shape};
 
 /// Blender's cube empty, before it is scaled.
 const EMPTY_CUBE: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
@@ -22,7 +22,7 @@ const EMPTY_CUBE: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
 pub(super) struct Surface<'a> {
     object: &'a Object<'a>,
     pub material: Material,
-    pub form: Built,
+    pub form: BuiltShape,
 }
 
 /// An object with a role, and the faces of it and its descendants.
@@ -135,7 +135,7 @@ impl<'a> Placer<'a> {
                 append(&mut faces, &part.faces, pose * *instance);
             }
             check_range(object, &faces.vertices)?;
-            surfaces.push(Surface { object, material, form: Built::Mesh(faces) });
+            surfaces.push(Surface { object, material, form: BuiltShape::Mesh(faces) });
         }
         Ok(surfaces)
     }
@@ -162,7 +162,7 @@ pub(super) fn append(all: &mut Mesh, faces: &Mesh, pose: DAffine3) {
 fn cube<'a>(object: &'a Object<'a>, material: Material) -> Result<Option<Surface<'a>>, Diagnostic> {
     let corners = EMPTY_CUBE.corners().map(|at| object.pose.transform_point3(at.as_dvec3()).as_vec3());
     check_range(object, &corners)?;
-    Ok(Polytope::around(&corners).map(|solid| Surface { object, material, form: Built::Convex(solid) }))
+    Ok(Polytope::around(&corners).map(|solid| Surface { object, material, form: BuiltShape::Convex(solid) }))
 }
 
 fn check_range(object: &Object<'_>, corners: &[Vec3]) -> Result<(), Diagnostic> {
@@ -179,8 +179,8 @@ impl Surface<'_> {
 
     pub fn into_faces(self) -> Mesh {
         let solid = match self.form {
-            Built::Mesh(faces) => return faces,
-            Built::Convex(solid) => solid,
+            BuiltShape::Mesh(faces) => return faces,
+            BuiltShape::Convex(solid) => solid,
         };
         // The hull of an empty's corners is made of triangles.
         let vertices: Vec<Vec3> = solid.faces().flatten().collect();

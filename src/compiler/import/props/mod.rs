@@ -17,7 +17,7 @@ use super::{ImportRules, Inputs, Meters};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{Bounds, Polytope};
 use crate::compiler::limits::{self, Exceeded};
-use crate::compiler::schema::{Built, Located, Material, Mesh, Shape, SourceRange};
+use crate::compiler::schema::{BuiltShape, Located, Material, Mesh, Shape, SourceRange};
 use files::GameFiles;
 pub(super) use missing::{MissingCollision, MissingKind};
 pub(crate) use search::{GameFile, GameSearch};
@@ -53,7 +53,7 @@ pub(super) struct Models<'a> {
     rules: &'a ImportRules,
     files: GameFiles<'a>,
     /// Each model's solids in its own frame, or `None` if it was not found.
-    cache: BTreeMap<(String, Solidity), Option<Vec<Built>>>,
+    cache: BTreeMap<(String, Solidity), Option<Vec<BuiltShape>>>,
 }
 
 impl<'a> Models<'a> {
@@ -68,7 +68,7 @@ impl<'a> Models<'a> {
         prop: &Prop,
         inputs: &mut Inputs,
         errors: &mut Vec<Diagnostic>,
-    ) -> Result<Option<Vec<Built>>, Exceeded> {
+    ) -> Result<Option<Vec<BuiltShape>>, Exceeded> {
         if let Some(stand_in) = self.rules.stand_in(&prop.model) {
             count(stand_in, &inputs.meters)?;
             return Ok(Some(stand_in.iter().map(|solid| transformed(solid, prop.pose)).collect()));
@@ -85,8 +85,8 @@ impl<'a> Models<'a> {
         let Some(own) = own else { return Ok(None) };
         count(own, &inputs.meters)?;
         let solids = own.iter().map(|solid| match transformed(solid, prop.pose) {
-            Built::Convex(turned) if prop.solidity == Solidity::Bounds => {
-                Built::Convex(Polytope::cuboid(turned.bounds()))
+            BuiltShape::Convex(turned) if prop.solidity == Solidity::Bounds => {
+                BuiltShape::Convex(Polytope::cuboid(turned.bounds()))
             }
             turned => turned,
         });
@@ -95,9 +95,9 @@ impl<'a> Models<'a> {
 }
 
 /// Adds one more copy of a model to the meters.
-pub(super) fn count(solids: &[Built], meters: &Meters) -> Result<(), Exceeded> {
+pub(super) fn count(solids: &[BuiltShape], meters: &Meters) -> Result<(), Exceeded> {
     meters.entries.add(solids.len())?;
-    meters.faces.add(solids.iter().map(Built::size).sum::<usize>())
+    meters.faces.add(solids.iter().map(BuiltShape::size).sum::<usize>())
 }
 
 fn load(
@@ -105,15 +105,15 @@ fn load(
     model: &str,
     solidity: Solidity,
     inputs: &mut Inputs,
-) -> Result<Option<Vec<Built>>, Diagnostic> {
+) -> Result<Option<Vec<BuiltShape>>, Diagnostic> {
     let Some(stem) = model.strip_suffix(".mdl") else { return Ok(None) };
     if solidity == Solidity::Bounds {
         let bounds = files.parse(model, inputs, hull_bounds)?;
-        return Ok(bounds.map(|bounds| vec![Built::Convex(Polytope::cuboid(bounds))]));
+        return Ok(bounds.map(|bounds| vec![BuiltShape::Convex(Polytope::cuboid(bounds))]));
     }
     let meters = inputs.meters.clone();
     match files.parse(&format!("{stem}.phy"), inputs, |file| phy::read(file, &meters))? {
-        Some(pieces) => Ok(pieces.map(|pieces| pieces.into_iter().map(Built::Convex).collect())),
+        Some(pieces) => Ok(pieces.map(|pieces| pieces.into_iter().map(BuiltShape::Convex).collect())),
         // A model without a collision file is not solid in the game either.
         None => files.parse(model, inputs, |_| Ok(Vec::new())),
     }
@@ -128,17 +128,18 @@ fn hull_bounds(mdl: &[u8]) -> Parsed<Bounds> {
     Ok(Bounds::of(corners))
 }
 
-pub(super) fn model_shapes(model: &str, solids: Vec<Built>, site: &SourceRange) -> Vec<Located<Shape>> {
+pub(super) fn model_shapes(model: &str, solids: Vec<BuiltShape>, site: &SourceRange) -> Vec<Located<Shape>> {
     let shape = |form| Shape::Built { name: model.to_owned(), material: Material::Solid, form };
     solids.into_iter().map(|form| Located { value: shape(form), site: site.clone() }).collect()
 }
 
-pub(super) fn transformed(solid: &Built, pose: DAffine3) -> Built {
+pub(super) fn transformed(solid: &BuiltShape, pose: DAffine3) -> BuiltShape {
     let place = |at: Vec3| pose.transform_point3(at.as_dvec3()).as_vec3();
     match solid {
-        Built::Convex(polytope) => Built::Convex(polytope.placed(place)),
-        Built::Mesh(Mesh { vertices, triangles }) => {
-            Built::Mesh(Mesh { vertices: vertices.iter().copied().map(place).collect(), triangles: triangles.clone() })
-        }
+        BuiltShape::Convex(polytope) => BuiltShape::Convex(polytope.placed(place)),
+        BuiltShape::Mesh(Mesh { vertices, triangles }) => BuiltShape::Mesh(Mesh {
+            vertices: vertices.iter().copied().map(place).collect(),
+            triangles: triangles.clone(),
+        }),
     }
 }

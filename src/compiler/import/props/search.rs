@@ -13,7 +13,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::wording;
 use crate::compiler::import::disk::is_package;
 use crate::compiler::import::inputs::{exceeded, unreadable};
-use crate::compiler::import::{Inputs, ignoring_case};
+use crate::compiler::import::{Inputs, resolve_case};
 use crate::runtime::graph::Input;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -75,7 +75,7 @@ impl GameSearch {
     }
 
     /// Explains why this machine may lack some of the game's files.
-    pub fn shortfall(&self) -> Option<String> {
+    pub fn missing_game_reason(&self) -> Option<String> {
         if !self.paths.is_empty() && self.games.is_empty() {
             return Some("no game was found: there is no gameinfo.txt above the map, or in the folder VPROJECT".into());
         }
@@ -132,10 +132,10 @@ impl GameSearch {
         // A maps folder may be a link, so the path is tried both as it is written and as it resolves.
         let written = std::path::absolute(self.disk.folder.join(level)).ok();
         let written = written.filter(|path| path.components().all(|part| part != Component::ParentDir));
-        let starts = written.into_iter().chain([self.disk.identity(level), self.disk.identity(".")]);
+        let starts = written.into_iter().chain([self.disk.canonical_path(level), self.disk.canonical_path(".")]);
         let above = starts.flat_map(|start| Vec::from_iter(start.ancestors().map(Path::to_owned)));
         let project = std::env::var_os("VPROJECT").and_then(|folder| std::path::absolute(folder).ok());
-        above.chain(project).find(|folder| ignoring_case(&folder.join(gameinfo::NAME)).is_file())
+        above.chain(project).find(|folder| resolve_case(&folder.join(gameinfo::NAME)).is_file())
     }
 
     /// Returns the search paths in the folder's `gameinfo.txt`, if it has one.
@@ -145,7 +145,7 @@ impl GameSearch {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             read => read.map_err(|error| unreadable(&path, &path, &error.into()))?,
         };
-        let info = gameinfo::parse(&source, &self.disk.identity(folder))?;
+        let info = gameinfo::parse(&source, &self.disk.canonical_path(folder))?;
         self.absent_apps.extend(info.absent_apps);
         // Engines that do not list their packages mount those in each folder. Any engine may mount pak01_dir.vpk.
         let unlisted = if info.search_paths.iter().any(is_package) { "pak??_dir.vpk" } else { "*" };

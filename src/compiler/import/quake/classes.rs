@@ -43,7 +43,7 @@ pub(super) fn role(game: Game, entity: &Entity<'_>, is_all_trigger: bool) -> Rol
     let class = entity.class.as_str();
     let locked = |open| Role::Movable(GateState::locked(open));
     match class {
-        "trigger_hurt" => victims(game, entity).map_or(Role::Nothing, Role::Hurt),
+        "trigger_hurt" => victims(game, entity).map_or(Role::Nothing, Role::HurtTrigger),
         "func_water" => Role::Liquid,
         "func_door" if contents(game, entity).is_some() => Role::Liquid,
         "func_illusionary" if contents(game, entity).is_some_and(Material::is_liquid) => Role::Level,

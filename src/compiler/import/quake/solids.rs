@@ -15,7 +15,7 @@ use crate::compiler::import::entities::entity::{Entity, pose};
 use crate::compiler::import::entities::movers::{self, GateState, Mover, Movers, Role, Shapes, Train, moved};
 use crate::compiler::import::{Meters, brush};
 use crate::compiler::limits;
-use crate::compiler::schema::{Built, Hurt, Located, MapFile, Material, Shape};
+use crate::compiler::schema::{BuiltShape, HurtTrigger, Located, MapFile, Material, Shape};
 
 pub(super) struct Solids<'a> {
     game: Game,
@@ -60,8 +60,8 @@ impl<'a> Solids<'a> {
                 map.geometry.extend(moved(shapes, travel));
             }
             Role::Level | Role::Liquid | Role::Nothing => map.geometry.extend(shapes),
-            Role::Hurt(victims) => {
-                map.hurts.push(entity.locate(Hurt { name: entity.name("targetname"), shapes, victims }))
+            Role::HurtTrigger(victims) => {
+                map.hurt_triggers.push(entity.locate(HurtTrigger { name: entity.name("targetname"), shapes, victims }))
             }
             Role::Door => {
                 let travel = if entity.class == "func_door" {
@@ -136,7 +136,7 @@ impl<'a> Solids<'a> {
     }
 
     /// Returns `None` if nothing collides with the primitive.
-    fn build(&mut self, primitive: &Primitive<'a>) -> Result<Option<(Material, Built)>, Fault<'a>> {
+    fn build(&mut self, primitive: &Primitive<'a>) -> Result<Option<(Material, BuiltShape)>, Fault<'a>> {
         let form = primitive.form.as_ref().map_err(Fault::clone)?;
         let fault = |why: &str| Fault::bad_shape(primitive.at, why);
         let count = |faces| self.meters.faces.add(faces).map_err(|why| Fault::over_limit(primitive.at, why));
@@ -148,7 +148,7 @@ impl<'a> Solids<'a> {
                 }
                 count(limits::solid_size(faces.len()))?;
                 let solid = solid_of(faces).ok_or_else(|| fault("its planes do not enclose a solid"))?;
-                Ok(Some((material, Built::Convex(solid))))
+                Ok(Some((material, BuiltShape::Convex(solid))))
             }
             PrimitiveShape::Patch { texture, rows } => {
                 let material = self.textures.material(texture, None);
@@ -158,7 +158,7 @@ impl<'a> Solids<'a> {
                 // A patch has no inside, so a water patch is only decoration.
                 let collides = material.stops_hulls();
                 count(if collides { patch::max_triangles(rows) } else { 0 })?;
-                Ok(collides.then(|| (material, Built::Mesh(patch::triangles(rows)))))
+                Ok(collides.then(|| (material, BuiltShape::Mesh(patch::triangles(rows)))))
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::compiler::import::entities::tables::brush_material;
 use crate::compiler::import::props::transformed;
 use crate::compiler::import::{ImportRules, Meters, brush};
 use crate::compiler::limits::{self, Exceeded};
-use crate::compiler::schema::{Built, Located, Mesh, Shape};
+use crate::compiler::schema::{BuiltShape, Located, Mesh, Shape};
 
 /// Returns the shapes of one `solid` block: a convex solid, or a mesh for each displaced face.
 pub(super) fn shapes(
@@ -50,7 +50,7 @@ pub(super) fn shapes(
         }
     }
     let material_of = |side: &Block<'_>| rules.material(side.get("material").unwrap_or_default());
-    let built = |material, form: Built| {
+    let built = |material, form: BuiltShape| {
         scope.locate(
             Shape::Built { name: name.clone(), material, form: transformed(&form, scope.placement) },
             solid.name,
@@ -62,7 +62,7 @@ pub(super) fn shapes(
     if displaced.is_empty() {
         let polytope = brush::solid(&planes).ok_or_else(|| fault(solid.name, "its planes do not enclose a solid"))?;
         let material = brush_material(&Vec::from_iter(sides.into_iter().map(material_of)));
-        return Ok(vec![built(material, Built::Convex(polytope))]);
+        return Ok(vec![built(material, BuiltShape::Convex(polytope))]);
     }
     let mut shapes = Vec::new();
     for (index, info) in displaced {
@@ -70,7 +70,7 @@ pub(super) fn shapes(
             let mesh = displaced_face(&planes, index, info)
                 .map_err(|what| first_non_finite(info).map_or_else(|| fault(info.name, what), not_finite))?;
             meters.faces.add(mesh.triangles.len()).map_err(over)?;
-            shapes.push(built(material_of(sides[index]), Built::Mesh(mesh)));
+            shapes.push(built(material_of(sides[index]), BuiltShape::Mesh(mesh)));
         }
     }
     Ok(shapes)

@@ -12,7 +12,7 @@ use super::entities::level::{LevelBuilder, SourceLevel};
 use super::entities::{source, tables};
 use super::inputs::exceeded;
 use super::props::MissingKind;
-use super::{ImportRules, Inputs, beside};
+use super::{ImportRules, Inputs, resolve_relative};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compiler::limits;
 use crate::compiler::schema::{Located, Shape, Source};
@@ -36,7 +36,11 @@ pub(super) fn read(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<SourceLevel, Diagnostic> {
     let mut importer = Importer {
-        maps_folder: inputs.identity(&source.path).ancestors().skip(1).position(|folder| has_name(folder, "maps")),
+        maps_folder: inputs
+            .canonical_path(&source.path)
+            .ancestors()
+            .skip(1)
+            .position(|folder| has_name(folder, "maps")),
         pending: VecDeque::from([Scope::root(source, inputs)]),
         level: LevelBuilder::new(source, &[], rules, inputs, diagnostics),
         rules: rules.then(tables::MATERIALS),
@@ -114,7 +118,7 @@ impl Importer<'_> {
             self.level.missing.add(MissingKind::Instance, &file, site);
             return Ok(());
         };
-        let identity = self.level.inputs.identity(&source.path);
+        let identity = self.level.inputs.canonical_path(&source.path);
         if outer.import_stack.contains(&identity) {
             let message = format!("{} is an instance of itself", source.path);
             return Err(Diagnostic::error(Code::BadValue, &site.span(), message));
@@ -156,8 +160,8 @@ impl Importer<'_> {
     fn find_instance(&mut self, file: &str, outer: &Scope, at: &Span) -> Result<Option<Arc<Source>>, Diagnostic> {
         let file = if file.to_ascii_lowercase().ends_with(".vmf") { file.to_owned() } else { format!("{file}.vmf") };
         let in_maps = self.maps_folder.map(|levels| "../".repeat(levels) + &file);
-        let near = [beside(&outer.source.path, &file), beside(&self.main.path, &file)];
-        for path in near.into_iter().chain(in_maps.map(|path| beside(&self.main.path, &path))) {
+        let near = [resolve_relative(&outer.source.path, &file), resolve_relative(&self.main.path, &file)];
+        for path in near.into_iter().chain(in_maps.map(|path| resolve_relative(&self.main.path, &path))) {
             match self.level.inputs.source(&path).map_err(|error| exceeded(&error)) {
                 Ok(source) => return Ok(Some(source)),
                 Err(Some(why)) => {

@@ -6,14 +6,14 @@
 //! of the feet, and the *outlines* of the obstacles on that floor.
 //!
 //! `block` builds a block, using `boundary`, `grown`, `sheets`, `builder` and `storey`. `cells` is the stored result.
-//! `judge` reads it along a line, using `traversal`, and reports that the walk passes, fails or needs a probe.
+//! `predict` reads it along a line, using `traversal`, and reports that the walk passes, fails or needs a probe.
 
 mod block;
 mod boundary;
 mod builder;
 mod cells;
 mod grown;
-mod judge;
+mod predict;
 mod sheets;
 mod storey;
 #[cfg(test)]
@@ -29,7 +29,7 @@ use super::HullParams;
 use crate::base::collision::Solids;
 use crate::base::geometry::Bounds;
 use block::Block;
-pub(crate) use judge::WalkResult;
+pub(crate) use predict::WalkResult;
 
 /// The number of cells along the side of a block.
 const CELLS: usize = 8;
@@ -132,7 +132,7 @@ impl Survey {
 
     /// The width of a block.
     #[cfg(feature = "compile")]
-    pub fn grain(&self) -> f32 {
+    pub fn block_size(&self) -> f32 {
         self.config.block_size() as f32
     }
 

@@ -89,7 +89,8 @@ fn the_survey_never_contradicts_a_probe_and_seldom_needs_one() {
                     pose
                 });
             let [Ok(from), Ok(to)] = ends else { continue };
-            let (result, walk) = (survey.judge(&mut prober, from.at, to.at), prober.attempt(Move::Walk, from, to));
+            let (result, walk) =
+                (survey.predict_walk(&mut prober, from.at, to.at), prober.attempt(Move::Walk, from, to));
             let agrees = match result {
                 Some(WalkResult::Passes) => walk.is_ok(),
                 Some(WalkResult::LedgeOrSlope) => walk.is_err_and(|failure| failure.cause.may_be_a_drop()),

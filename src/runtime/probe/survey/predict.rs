@@ -52,7 +52,7 @@ struct Walk<'a> {
 
 impl Survey {
     /// Returns the result of a walk between two settled positions, or `None` if it needs a full probe.
-    pub fn judge(&self, prober: &mut Prober<'_>, from: Vec3, to: Vec3) -> Option<WalkResult> {
+    pub fn predict_walk(&self, prober: &mut Prober<'_>, from: Vec3, to: Vec3) -> Option<WalkResult> {
         let (config, start) = (&self.config, from.truncate().as_dvec2());
         let (direction, length) = (to.truncate().as_dvec2() - start).normalize_and_length();
         if !(f64::from(config.margin)..f64::from(config.margin) * 1.0e8).contains(&length) {
