@@ -51,10 +51,13 @@ impl Compiler<'_> {
         found.retain(|each| each.severity == Severity::Error);
         let Some(mut file) = file.filter(|_| found.is_empty()) else { return Err(self.with_callers_paths(found)) };
 
-        let served = || ["bsp", "vmf"].into_iter().find_map(|extension| Roster::served_by(&self.map, extension));
-        let own = if format == MapFormat::Ain { served() } else { Some(self.map.clone()) };
-        let lost = "the level that it serves was not found, and must be named";
-        let level = level.map(Path::to_owned).or(own).ok_or_else(|| refusal(Code::MissingFile, lost.to_owned()))?;
+        let level_of_ain = || ["bsp", "vmf"].into_iter().find_map(|extension| Roster::served_by(&self.map, extension));
+        let default_level = if format == MapFormat::Ain { level_of_ain() } else { Some(self.map.clone()) };
+        let message = "the level that it serves was not found, and must be named";
+        let level = level
+            .map(Path::to_owned)
+            .or(default_level)
+            .ok_or_else(|| refusal(Code::MissingFile, message.to_owned()))?;
         if !level.is_file() || MapFormat::of(&level).is_none_or(|format| format == MapFormat::Ain) {
             let message = format!("{} is not a map to take the geometry from", level.display());
             return Err(refusal(Code::MissingFile, message));
@@ -73,7 +76,8 @@ impl Compiler<'_> {
             let presets = Vec::from_iter(self.options.presets.iter().map(|name| format!("Preset({})", quoted(name))));
             _ = writeln!(text, "    hulls: [{}],", presets.join(", "));
         }
-        // If the nodes come from another file, keep importing the level's links. Its controllers name no node.
+        // Import the level's links only if the nodes come from another file. Its controllers refer to no node, so they
+        // still work.
         let import = Item::new("Import").with("path", quoted(&relative_path(&level, folder))).with("nodes", false);
         _ = writeln!(text, "    geometry: [{}],", import.with_optional("links", (level == self.map).then_some(false)));
         add_list(&mut text, "nodes", &file.nodes);

@@ -227,5 +227,5 @@ fn nodes_that_would_break_an_expectation_are_not_written() {
     let run = project.run_expecting(1, "suggest map.ron --write");
     assert_has(&run.stderr, "nothing was written");
     assert_eq!((project.read("map.ron"), project.path("").read_dir().unwrap().count()), (map.into_bytes(), 2));
-    assert_has(&project.run("suggest void.ron").stderr, "nowhere for a node");
+    assert_has(&project.run_expecting(1, "suggest void.ron").stderr, "nowhere for a node");
 }

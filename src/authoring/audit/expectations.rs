@@ -16,10 +16,10 @@ use crate::runtime::route::{Outcome, Place, Request, RequestError, Route, Router
 use crate::runtime::world::World;
 
 pub(super) fn failures(graph: &Arc<Graph>, expectations: &[Expectation]) -> Vec<Diagnostic> {
-    let (mut trips, mut found) = (Vec::<&ExpectedRoute>::new(), Vec::new());
+    let (mut route_checks, mut found) = (Vec::<&ExpectedRoute>::new(), Vec::new());
     for expected in expectations {
         match expected {
-            Expectation::Trip(trip) => trips.push(trip),
+            Expectation::Route(route_check) => route_checks.push(route_check),
             #[cfg(feature = "navmesh")]
             Expectation::Coverage { hull, at_least, seeds, site } => {
                 found.extend(super::coverage::missing_game_reason(graph, *hull, seeds, *at_least, &site.span()));
@@ -28,16 +28,16 @@ pub(super) fn failures(graph: &Arc<Graph>, expectations: &[Expectation]) -> Vec<
     }
     // A router's link cache is for one traveller and survives cloning the world. Sort by traveller to reuse it.
     let world = World::new(graph.clone());
-    trips.sort_by_cached_key(|trip| {
-        let traveller = &trip.request.traveller;
+    route_checks.sort_by_cached_key(|route_check| {
+        let traveller = &route_check.request.traveller;
         (traveller.hull, traveller.moves.map(|moves| Vec::from_iter(moves.iter())))
     });
-    let share = trips.len().div_ceil(rayon::current_num_threads()).max(1);
-    found.par_extend(trips.par_chunks(share).flat_map_iter(|trips| {
+    let share = route_checks.len().div_ceil(rayon::current_num_threads()).max(1);
+    found.par_extend(route_checks.par_chunks(share).flat_map_iter(|route_checks| {
         let (mut router, world) = (Router::new(), &world);
-        trips.iter().filter_map(move |trip| {
-            let unanswered = |error: RequestError| Some(failure(graph, trip, error.to_string(), None));
-            check(world.clone(), &mut router, trip).unwrap_or_else(unanswered)
+        route_checks.iter().filter_map(move |route_check| {
+            let unanswered = |error: RequestError| Some(failure(graph, route_check, error.to_string(), None));
+            check(world.clone(), &mut router, route_check).unwrap_or_else(unanswered)
         })
     }));
     found
@@ -50,15 +50,19 @@ fn check(mut world: World, router: &mut Router, expected: &ExpectedRoute) -> Res
     }
     let (graph, request) = (world.graph(), &expected.request);
     let hull = graph.hull_name(request.traveller.hull);
-    let trip = format!("from {} to {} for {hull}", label(graph, &request.from), label(graph, &request.to));
+    let route_check = format!("from {} to {} for {hull}", label(graph, &request.from), label(graph, &request.to));
 
     let (message, at) = match (router.route(&world, request)?, expected.max_length) {
-        (Outcome::Arrived(route), _) if !expected.arrives => {
-            (format!("expected no route {trip}, but there is one: {}", outline(graph, &route)), middle_waypoint(&route))
-        }
+        (Outcome::Arrived(route), _) if !expected.arrives => (
+            format!("expected no route {route_check}, but there is one: {}", outline(graph, &route)),
+            middle_waypoint(&route),
+        ),
         (Outcome::Arrived(route), Some(most)) if route.length > most => {
             let (most, best) = (graph.show_length(most), outline(graph, &route));
-            (format!("expected a route {trip} of at most {most}, but the best is {best}"), middle_waypoint(&route))
+            (
+                format!("expected a route {route_check} of at most {most}, but the best is {best}"),
+                middle_waypoint(&route),
+            )
         }
         (Outcome::Arrived(_), _) => return Ok(None),
         _ if !expected.arrives => {
@@ -66,7 +70,7 @@ fn check(mut world: World, router: &mut Router, expected: &ExpectedRoute) -> Res
         }
         _ => {
             let (why, at) = router.diagnose(&world, request)?.map(|found| (found.message, found.at)).unzip();
-            (format!("expected a route {trip}, but {}", why.as_deref().unwrap_or("there is none")), at.flatten())
+            (format!("expected a route {route_check}, but {}", why.as_deref().unwrap_or("there is none")), at.flatten())
         }
     };
     Ok(Some(failure(graph, expected, message, at)))

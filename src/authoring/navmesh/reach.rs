@@ -43,7 +43,7 @@ enum Group {
 /// A place where a move may start or end.
 struct Place {
     at: Vec3,
-    /// A move is tried only if one end is on a boundary, since any other clear move implies such a one.
+    /// A move is tried only if one end is on a boundary. Wherever any move is clear, one from a boundary is clear too.
     is_boundary: bool,
     pose: OnceLock<Option<Pose>>,
 }

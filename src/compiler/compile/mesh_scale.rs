@@ -14,7 +14,7 @@ const INCHES_IN_A_METRE: f32 = 1.0 / 0.0254;
 const FACTORS: [f32; 7] = [1.0, INCHES_IN_A_METRE, 1.0 / INCHES_IN_A_METRE, 0.01, 100.0, 1.0 / 2.54, 2.54];
 
 const MAX_NODES_TRIED: usize = 64;
-/// Each copy of a prefab adds its own fittings, so there can be very many.
+/// Each copy of a prefab places its meshes again, so there can be very many.
 const MAX_MESHES_TRIED: usize = 1024;
 
 /// Warns only if at least half of the ground nodes are unusable, and one change would put a floor under nearly all.

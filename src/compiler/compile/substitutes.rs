@@ -14,13 +14,13 @@ const FIRST_LEGS: usize = 6;
 
 /// A pair that has a path, stored at the node that it enters.
 #[derive(Clone, Copy)]
-struct Leg {
+struct IncomingPair {
     from: NodeId,
     bearing: f32,
     length: f32,
 }
 
-impl Leg {
+impl IncomingPair {
     /// The sort key. It omits the node, so that the order of the nodes has no effect. Neither number is negative.
     fn order(&self) -> (u32, u32) {
         (self.bearing.to_bits(), self.length.to_bits())
@@ -36,7 +36,7 @@ pub(super) struct Substitutes<'a> {
     pub path_lengths: Vec<f32>,
     /// For each node, the pairs that enter it: those with a positive entry, then those with a negative one. Sorted if
     /// there are too many to try.
-    entering: Vec<[Vec<Leg>; 2]>,
+    entering: Vec<[Vec<IncomingPair>; 2]>,
 }
 
 impl<'a> Substitutes<'a> {
@@ -52,14 +52,18 @@ impl<'a> Substitutes<'a> {
             let Pair { from, to, .. } = self.pairs.all[index];
             self.path_lengths[index] = length;
             let bearing = self.bearing(&self.pairs.all[index]);
-            self.entering[to.index()][usize::from(length < 0.0)].push(Leg { from, bearing, length: length.abs() });
+            self.entering[to.index()][usize::from(length < 0.0)].push(IncomingPair {
+                from,
+                bearing,
+                length: length.abs(),
+            });
         }
         let crowded = self.entering.as_flattened_mut().par_iter_mut().filter(|legs| legs.len() > MAX_LEGS);
-        crowded.for_each(|legs| legs.sort_by_key(Leg::order));
+        crowded.for_each(|legs| legs.sort_by_key(IncomingPair::order));
     }
 
     /// For each pair, where its own bearing falls among the legs that enter its end, if those are too many to try.
-    /// The binary searches go step by step together. One after another, they would mostly wait for memory.
+    /// The binary searches are interleaved, so that their cache misses overlap.
     pub fn middles(&self, indices: &[u32]) -> impl Iterator<Item = usize> {
         let begin = |&index: &u32| {
             let pair = &self.pairs.all[index as usize];
@@ -87,7 +91,7 @@ impl<'a> Substitutes<'a> {
 
     /// The length of the shortest substitute found, or infinity. `middle` is from [`middles`](Substitutes::middles).
     pub fn shortest(&self, pair: &Pair, middle: usize, from: Pose, to: Pose) -> f32 {
-        let among = |legs: [&[Leg]; 2]| {
+        let among = |legs: [&[IncomingPair]; 2]| {
             let mut shortest = None;
             for second in legs.into_iter().flatten() {
                 let limit = shortest.unwrap_or(pair.length * MAX_PRUNE_RATIO);
@@ -111,7 +115,7 @@ impl<'a> Substitutes<'a> {
         let mut limit = pair.length * Move::Jump.cost_factor();
         let (bearing, mut cheapest) = (self.bearing(pair), None);
         for (legs, is_cost) in self.entering[pair.to.index()].iter().zip([false, true]) {
-            let among = |legs: [&[Leg]; 2]| {
+            let among = |legs: [&[IncomingPair]; 2]| {
                 let mut found = None;
                 for second in legs.into_iter().flatten() {
                     let limit = found.unwrap_or(limit);
@@ -137,7 +141,11 @@ impl<'a> Substitutes<'a> {
 }
 
 /// Tries all of the legs or, in a crowd, those nearest to the pair's own bearing.
-fn search(legs: &[Leg], middle: impl FnOnce() -> usize, among: impl Fn([&[Leg]; 2]) -> Option<f32>) -> Option<f32> {
+fn search(
+    legs: &[IncomingPair],
+    middle: impl FnOnce() -> usize,
+    among: impl Fn([&[IncomingPair]; 2]) -> Option<f32>,
+) -> Option<f32> {
     if legs.len() <= MAX_LEGS {
         return among([legs, &[]]);
     }
@@ -146,7 +154,7 @@ fn search(legs: &[Leg], middle: impl FnOnce() -> usize, among: impl Fn([&[Leg]; 
 }
 
 /// The `count` legs round an index, and any that tie with the outermost. The list wraps round, hence two slices.
-fn around(legs: &[Leg], middle: usize, count: usize) -> [&[Leg]; 2] {
+fn around(legs: &[IncomingPair], middle: usize, count: usize) -> [&[IncomingPair]; 2] {
     let [first, last] = [0, count - 1].map(|offset| (legs.len() + middle - count / 2 + offset) % legs.len());
     let start = first - legs[..first].iter().rev().take_while(|leg| leg.order() == legs[first].order()).count();
     let end = last + legs[last..].iter().take_while(|leg| leg.order() == legs[last].order()).count();

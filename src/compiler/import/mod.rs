@@ -9,7 +9,8 @@
 //! - push problems that it can skip to `diagnostics`, and return `Err` only if it cannot go on.
 //!
 //! To add a map format, write a module with a `read` function (`ain` has the shortest), and add a variant to
-//! [`MapFormat`] with its arms in `of` and `read`. Name the extension in `MapFormat::HINT` and the command's help.
+//! [`MapFormat`] with its arms in `of` and `read`. Give it a size limit in `disk` and its kind of advice in `advice`.
+//! Name the extension in `MapFormat::HINT`, `cli/init.rs` and `cli/convert.rs`.
 //! `obj` and `heightmap` read a single shape, not a map, so `compiler::map` calls them directly.
 //!
 //! Shared code: `bytes` reads binary files, `brush` turns planes into solids, `entities` interprets the entities of

@@ -39,7 +39,7 @@ const SUPPRESSIBLE: [Code; 14] = [
 ];
 
 pub(crate) enum Expectation {
-    Trip(Box<ExpectedRoute>),
+    Route(Box<ExpectedRoute>),
     #[cfg(feature = "navmesh")]
     Coverage {
         hull: HullId,
@@ -52,7 +52,7 @@ pub(crate) enum Expectation {
 impl Expectation {
     pub fn places(&self) -> Vec<&Place> {
         match self {
-            Expectation::Trip(trip) => vec![&trip.request.from, &trip.request.to],
+            Expectation::Route(trip) => vec![&trip.request.from, &trip.request.to],
             #[cfg(feature = "navmesh")]
             Expectation::Coverage { .. } => Vec::new(),
         }
@@ -218,7 +218,7 @@ fn resolve_route(
     let traveller = Traveller { hull: hull?, moves, keys: spec.keys, ..Traveller::default() };
     let max_length = spec.max_length.map(|length| placement.length(length));
     let request = Request::new(from?, to?).by(traveller);
-    Some(Expectation::Trip(Box::new(ExpectedRoute { request, arrives, max_length, gates, site: site.clone() })))
+    Some(Expectation::Route(Box::new(ExpectedRoute { request, arrives, max_length, gates, site: site.clone() })))
 }
 
 #[cfg(feature = "navmesh")]

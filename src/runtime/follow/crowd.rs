@@ -24,7 +24,7 @@ pub(super) struct Crowd {
     /// Nearest first.
     pub neighbours: SmallVec<[Neighbour; MAX_NEIGHBOURS]>,
     pub rank: Rank,
-    /// Whether the follower has waited long enough to pass through followers of lower rank.
+    /// Whether the follower has waited long enough to pass through followers of lower priority.
     pub squeezes: bool,
     pub id: BodyId,
 }
@@ -36,7 +36,7 @@ impl Crowd {
         if let Some(own) = world.bodies.get(id) {
             let (feet, capsule) = (own.feet, &own.capsule);
             world.bodies.near(feet, capsule.radius + range, &capsule.phases, |other, body| {
-                let reach = body.reach(feet.z, capsule.radius, capsule.height);
+                let reach = body.contact_distance(feet.z, capsule.radius, capsule.height);
                 if other != id && reach > 0.0 {
                     let (offset, avoidance) = ((body.feet - feet).truncate(), body.avoidance);
                     neighbours.push(Neighbour { offset, distance: offset.length(), reach, avoidance, id: other });

@@ -1,7 +1,7 @@
 //! Chooses a velocity that avoids other bodies.
 //!
 //! A follower scores a fan of velocities by how far each turns and how soon it would hit a body. Where there is no
-//! room to pass, the follower of lower rank backs away, and borrows the pusher's rank to push those behind it.
+//! room to pass, the follower of lower priority backs away, and borrows the pusher's priority to push others.
 //! A doorway therefore always clears for the follower that has been travelling longest.
 
 use glam::Vec2;
@@ -26,8 +26,8 @@ const TURNS: [Vec2; 5] = [
 const MAX_REVERSE_SPEED: f32 = 0.1;
 
 // The costs of hitting a body and of changing velocity. Standing still costs 1.
-const HIGHER_RANK_COST: f32 = 1.6;
-const LOWER_RANK_COST: f32 = 0.7;
+const HIGHER_PRIORITY_COST: f32 = 1.6;
+const LOWER_PRIORITY_COST: f32 = 0.7;
 const SWERVE_COST: f32 = 0.12;
 /// Followers keep right, so that two that meet head on do not mirror each other.
 const LEFT_TURN_COST: f32 = 0.04;
@@ -81,8 +81,8 @@ impl Crowd {
 }
 
 impl Steering<'_> {
-    /// The velocities that are better than standing still, best first. If the preferred direction `preferred_direction` hits no body
-    /// and `is_probed` against the level, it is the only one.
+    /// The velocities that are better than standing still, best first. If `is_probed` is set and `preferred_direction`
+    /// hits no body, it returns only that velocity.
     pub fn candidates(&self, preferred_direction: Vec2, must_move: bool, is_probed: bool) -> SmallVec<[Vec2; 10]> {
         let straight = preferred_direction * self.speed;
         // A follower that was just pushed back waits a moment, so that it does not oscillate.
@@ -111,12 +111,12 @@ impl Steering<'_> {
     /// The cost of the worst collision at this velocity. It falls to 0 at the horizon.
     fn collision_cost(&self, velocity: Vec2) -> f32 {
         let cost_of = |other: &Neighbour| {
-            let is_lower_rank = self.crowd.outranks(other);
+            let has_lower_priority = self.crowd.outranks(other);
             let closing = velocity - other.avoidance.map_or(Vec2::ZERO, |state| state.velocity);
             let (toward, room) =
                 (closing.dot(other.offset), other.distance.powi(2) - (other.reach + self.spacing / 2.0).powi(2));
             let discriminant = toward * toward - closing.length_squared() * room;
-            if toward <= 0.0 || discriminant <= 0.0 || is_lower_rank && self.crowd.squeezes {
+            if toward <= 0.0 || discriminant <= 0.0 || has_lower_priority && self.crowd.squeezes {
                 return 0.0;
             }
             let time = room.max(0.0) / (toward + discriminant.sqrt());
@@ -124,7 +124,7 @@ impl Steering<'_> {
             let directness = (toward / (closing.length() * other.distance)).min(1.0);
             (1.0 - time / self.horizon).max(0.0)
                 * directness
-                * if is_lower_rank { LOWER_RANK_COST } else { HIGHER_RANK_COST }
+                * if has_lower_priority { LOWER_PRIORITY_COST } else { HIGHER_PRIORITY_COST }
         };
         self.crowd.neighbours.iter().map(cost_of).fold(0.0, f32::max)
     }

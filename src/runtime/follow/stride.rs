@@ -204,7 +204,7 @@ impl Follower {
         if let Some((_, distance)) = depths.max_by(|a, b| a.0.total_cmp(&b.0)) {
             return Some(distance);
         }
-        // A follower that is queuing behind a higher rank must keep waiting.
+        // A follower that is queuing behind one of higher priority must keep waiting.
         if crowd.outranks_all_ahead(onward(width)) {
             stuck.squeezing = 2.0 * width / self.pace.speed;
         }

@@ -94,7 +94,7 @@ pub struct Gate {
     pub locked: bool,
     /// The keys that pass while it is shut and locked.
     pub allow: Vec<String>,
-    /// Admit those who lack the keys instead.
+    /// Reverses `allow`: admits only travellers that have none of those keys.
     pub invert: bool,
     /// What passing adds to a route while it is shut and not locked.
     pub cost: f32,
@@ -125,6 +125,6 @@ impl Area {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Areas {
     pub list: Vec<Area>,
-    /// Owners index the list.
+    /// Each solid's owner is an index into `list`.
     pub solids: SolidSet,
 }

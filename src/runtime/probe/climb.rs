@@ -9,15 +9,17 @@ use super::{Cause, HullParams, Pose, ProbeFailure, Prober, Stance};
 use crate::base::collision::first_hit;
 use crate::base::geometry::{Body, heading};
 
-/// Inches that a climb node may be sunk into its ladder, or lie to one side of the next node.
+/// How far, in inches, a climb node may be inside its ladder or to one side of the next node.
 const MAX_MISALIGNMENT: u8 = 8;
+/// How far, in inches, the hull may be raised to find room at a climb node.
+const MAX_LIFT: u8 = 18;
 /// Inches above or below a climber's feet in which a floor can be stepped onto, as in Source.
 const STEP_OFF_HEIGHT: f64 = 36.0;
 /// Inches of open air that a climber can step across.
 const STEP_OFF_GAP: f64 = 24.0;
 /// The cosine of the 20 degrees by which two nodes of one ladder may differ in yaw.
 const SAME_FACING: f32 = 0.94;
-/// Run per unit of rise, sideways and forward. Source's ladder stairs lean forward by a half.
+/// Run per unit of rise, sideways and forward. Source's ladder stairs lean forward 0.5 units per unit of rise.
 const MAX_LEAN: DVec2 = DVec2::new(0.1, 0.6);
 
 impl HullParams {
@@ -40,14 +42,15 @@ impl Prober<'_> {
             (1..=MAX_MISALIGNMENT + 1).map(|back| place(back, up)).find(|&at| hit(body, at).is_none())
         };
         let obstacle = || hit(&body, place(1, 0.0)).map(|hit| hit.owner);
-        // The top node has no face beside it, so first look for a place that also clears the face below.
+        // A ladder's top node is above the wall, so first try a position that also clears the wall below it.
         free(&Body { below: STEP_OFF_HEIGHT * inch, ..body }, 0.0)
-            .or_else(|| (0..=18).find_map(|up| free(&body, f64::from(up) * inch)))
+            .or_else(|| (0..=MAX_LIFT).find_map(|up| free(&body, f64::from(up) * inch)))
             .map(|at| Pose { at, stance: Stance::Hanging { facing: facing.as_vec2() } })
             .ok_or_else(|| ProbeFailure { cause: Cause::NoRoom, at: node, owner: obstacle() })
     }
 
-    /// Places the hull on the ladder between two hanging poses, if `at` is no further from them than the ladder's face.
+    /// Returns a hanging pose at `at`, or else on the line from `low` to `high` at that height. `None` if `at` is too
+    /// far from the line, or behind a wall.
     pub fn hang_between(&mut self, at: Vec3, low: Pose, high: Pose) -> Option<Pose> {
         let (body, along) = (self.params.resting_body(), (at.z - low.at.z) / (high.at.z - low.at.z));
         let on_line = low.at.lerp(high.at, along);

@@ -11,7 +11,7 @@ pub(super) enum Halt {
 pub(super) struct WorkBudget {
     pub spent: u64,
     limit: u64,
-    /// No new task starts once `spent` reaches this.
+    /// `check_pause` fails once `spent` reaches this.
     pause_at: u64,
 }
 

@@ -198,7 +198,7 @@ impl<'a> CostModel<'a> {
     pub fn pieces(&self, feet: &[DVec3], lift: DVec3) -> SmallVec<[Piece; 8]> {
         let (tolerance, bans) = (self.level.tolerance(), self.bans());
         let (body, shift) = (Body::feet(tolerance), SIDE_SHIFT * tolerance.rounding() / 8.0);
-        // Each interval of a leg that is inside something, with its factor and the side of the shift.
+        // Each interval inside an area or a banned danger, with its factor and which of the two shifted paths it is on.
         let mut spans = SmallVec::<[([f64; 2], f32, usize); 8]>::new();
         let mut pieces = SmallVec::new();
         let bans_tags = self.factors.tags.values().any(|factor| factor.is_infinite());

@@ -16,7 +16,7 @@ use crate::runtime::level::HullId;
 /// The number of different travellers that one router keeps links for.
 const MAX_ENTRIES: usize = 16;
 
-/// This is kept small, because the search reads many.
+/// One cached link. Keep it small, because the search's inner loop reads these.
 #[derive(Clone, Copy)]
 struct CachedLink {
     to: NodeId,

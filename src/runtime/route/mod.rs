@@ -258,7 +258,7 @@ impl Router {
         Ok(best)
     }
 
-    /// The cheapest journey that the purse allows, or `None` if there is none.
+    /// The cheapest journey whose fares total at most `purse`, or `None` if there is none.
     /// A level that lacks the traveller's hull is not entered.
     pub fn journey(&mut self, atlas: &Atlas, request: &JourneyRequest) -> Result<Option<Journey>, RequestError> {
         journey::find(self, atlas, request)

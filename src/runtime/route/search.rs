@@ -134,7 +134,6 @@ impl Search {
         tester: &mut MoveTester<'_>,
         budget: &mut WorkBudget,
         cache: &mut LinkCache,
-
         pool: &mut BufferPool,
     ) -> Result<Option<Vec<Step>>, Halt> {
         cache.select(&tester.costs);
@@ -175,7 +174,6 @@ impl Search {
         tester: &mut MoveTester<'_>,
         budget: &mut WorkBudget,
         cache: &mut LinkCache,
-
         target: Vec3,
     ) -> Result<Option<NodeId>, Halt> {
         let mut closest = self.closest;
@@ -196,7 +194,6 @@ impl Search {
         tester: &mut MoveTester<'_>,
         budget: &mut WorkBudget,
         cache: &mut LinkCache,
-
         mut reached: impl FnMut(&QueryFilter<'_>, NodeId, f32) -> ControlFlow<()>,
     ) -> Result<(), Halt> {
         cache.select(&tester.costs);
@@ -310,7 +307,6 @@ impl Search {
         tester: &mut MoveTester<'_>,
         cache: &mut LinkCache,
         pool: &mut BufferPool,
-
         last: NodeId,
     ) -> Option<Vec<Step>> {
         let (mut steps, mut next) = (std::mem::take(&mut pool.steps), Some(last));

@@ -1,4 +1,4 @@
-//! Searches for a kind of place rather than a given place: hints, cover, firing spots, escapes and strolls.
+//! Finds nodes that meet conditions: hints, cover, and places to shoot from, flee to or wander to.
 
 use std::ops::ControlFlow;
 
@@ -30,7 +30,7 @@ pub struct Wanted {
     pub group: Option<String>,
     /// It is a hint whose cone holds this point.
     pub facing: Option<[f32; 3]>,
-    /// The hull's eyes there see this point: a spot to shoot from.
+    /// A hull at the node can see this point.
     pub sees: Option<[f32; 3]>,
     /// The hull's eyes there do not see this point: cover.
     pub hidden_from: Option<[f32; 3]>,
@@ -42,7 +42,7 @@ pub struct Wanted {
     pub min_cost: f32,
     /// The route to it costs at most this, which also bounds the search.
     pub max_cost: Option<f32>,
-    /// Pick any matching node, by this seed, instead of the nearest: a stroll.
+    /// Picks a random match with this seed, instead of the cheapest.
     pub seed: Option<u64>,
 }
 

@@ -8,7 +8,7 @@ use super::{ChangeError, World, require};
 use crate::base::collision::Region;
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Units, is_in_range};
 
-/// The finest cell size in inches. It is a few characters wide.
+/// The finest cell size in inches. It is a few bodies wide.
 const CELL: f64 = 128.0;
 
 slotmap::new_key_type! {
@@ -29,7 +29,7 @@ pub struct Capsule {
     pub radius: f32,
     /// From its lowest point to its highest.
     pub height: f32,
-    /// It exists only for those who are in all of these phases.
+    /// Only travellers that are in all of these phases meet this body.
     pub phases: Vec<String>,
 }
 
@@ -40,7 +40,7 @@ impl Capsule {
     }
 }
 
-/// A follower's priority in a crowd. The greater rank gives way to the lesser.
+/// A follower's priority in a crowd. The smaller value has the higher priority, and the right of way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank {
     /// The sequence number of the follower's goal, so the follower that has travelled longest goes first.
@@ -77,19 +77,19 @@ impl PlacedBody {
     }
 
     pub fn overlaps(&self, feet: Vec3, radius: f32, height: f32) -> bool {
-        self.feet.truncate().distance(feet.truncate()) < self.reach(feet.z, radius, height)
+        self.feet.truncate().distance(feet.truncate()) < self.contact_distance(feet.z, radius, height)
     }
 
     /// The horizontal distance between axes at which another capsule touches this one. It is 0 if one is above the
     /// other.
-    pub fn reach(&self, feet: f32, radius: f32, height: f32) -> f32 {
+    pub fn contact_distance(&self, feet: f32, radius: f32, height: f32) -> f32 {
         let core = |feet: f32, radius: f32, height: f32| {
             [feet + radius.min(height / 2.0), feet + (height - radius).max(height / 2.0)]
         };
         let (own, other) = (core(self.feet.z, self.capsule.radius, self.capsule.height), core(feet, radius, height));
         let apart = (own[0] - other[1]).max(other[0] - own[1]).max(0.0);
-        let is_level = self.feet.z < feet + height && feet < self.feet.z + self.capsule.height;
-        if is_level { ((self.capsule.radius + radius).powi(2) - apart * apart).max(0.0).sqrt() } else { 0.0 }
+        let heights_overlap = self.feet.z < feet + height && feet < self.feet.z + self.capsule.height;
+        if heights_overlap { ((self.capsule.radius + radius).powi(2) - apart * apart).max(0.0).sqrt() } else { 0.0 }
     }
 }
 
@@ -174,7 +174,7 @@ impl World {
         self.bodies.change(id, |body| (body.capsule.at, body.feet) = (self.graph.to_map_axes(feet), feet))
     }
 
-    /// Gives a body another capsule, as when a player crouches.
+    /// Replaces a body's capsule, as when a player crouches.
     pub fn set_body(&mut self, id: BodyId, capsule: Capsule) -> Result<(), ChangeError> {
         check_capsule(&capsule)?;
         self.bodies.change(id, |body| (body.feet, body.capsule) = (self.graph.to_z_up(capsule.at), capsule))

@@ -50,31 +50,31 @@ impl Sum for Digest {
 }
 
 /// Matched nodes that are in one zone of the old graph and one zone of the new.
-pub(super) struct Cell {
+pub(super) struct Overlap {
     pub zones: [u32; 2],
     /// Indices into the list of matched nodes, in order.
     pub members: Vec<usize>,
     pub digest: Digest,
 }
 
-/// Cells that are in one group of each graph, and therefore lose the same routes.
+/// Overlaps that are in one group of each graph, and therefore lose the same routes.
 #[derive(Default)]
 struct Class<'a> {
-    cells: Vec<&'a Cell>,
+    overlaps: Vec<&'a Overlap>,
     digest: Digest,
 }
 
 impl Class<'_> {
     /// A loss in both directions is reported once, from the class of lower rank.
     fn rank(&self) -> (usize, usize) {
-        (self.digest.len, self.cells[0].members[0])
+        (self.digest.len, self.overlaps[0].members[0])
     }
 }
 
 /// A class's group in the graph that has the routes, and in the one that lacks them.
 type Groups = (u32, u32);
 
-/// Nodes that have all lost their routes to the same others.
+/// A set of nodes that lost their routes to the same set of destinations.
 pub(super) struct Cut {
     pub from: Digest,
     pub to: Digest,
@@ -89,14 +89,15 @@ pub(super) struct Cuts<'a> {
 }
 
 impl<'a> Cuts<'a> {
-    /// `side` is the index of the graph that has the routes. `cells` are in the order of their first members.
-    pub fn new(reaches: &'a [Reach; 2], side: usize, cells: &[&'a Cell]) -> Cuts<'a> {
+    /// `side` is the index of the graph that has the routes. `overlaps` are in the order of their first members.
+    pub fn new(reaches: &'a [Reach; 2], side: usize, overlaps: &[&'a Overlap]) -> Cuts<'a> {
         let (had, lacks, mut classes) = (&reaches[side], &reaches[1 - side], BTreeMap::<_, Class<'_>>::new());
-        for &cell in cells {
-            let class =
-                classes.entry((had.group_of(cell.zones[side]), lacks.group_of(cell.zones[1 - side]))).or_default();
-            class.cells.push(cell);
-            class.digest = class.digest + cell.digest;
+        for &overlap in overlaps {
+            let class = classes
+                .entry((had.group_of(overlap.zones[side]), lacks.group_of(overlap.zones[1 - side])))
+                .or_default();
+            class.overlaps.push(overlap);
+            class.digest = class.digest + overlap.digest;
         }
         Cuts { had, lacks, classes }
     }
@@ -153,8 +154,8 @@ impl<'a> Cuts<'a> {
         cuts
     }
 
-    /// The cells in which the lost routes start, and those in which they end.
-    pub fn cells_of(&self, cut: &Cut) -> [Vec<&'a Cell>; 2] {
+    /// The overlaps in which the lost routes start, and those in which they end.
+    pub fn cells_of(&self, cut: &Cut) -> [Vec<&'a Overlap>; 2] {
         let own @ (before, after) = cut.sources[0];
         let [still, back] = [Outgoing, Incoming].map(|direction| self.lacks.flood(after, direction));
         let rank = self.classes[&own].rank();
@@ -163,8 +164,8 @@ impl<'a> Cuts<'a> {
             !still.contains(&now) && is_mutual == cut.two_way && (!is_mutual || class.rank() > rank)
         };
         [
-            cut.sources.iter().flat_map(|groups| &self.classes[groups].cells).copied().collect(),
-            self.reached_before(before).filter(is_end).flat_map(|(_, class)| &class.cells).copied().collect(),
+            cut.sources.iter().flat_map(|groups| &self.classes[groups].overlaps).copied().collect(),
+            self.reached_before(before).filter(is_end).flat_map(|(_, class)| &class.overlaps).copied().collect(),
         ]
     }
 }

@@ -28,7 +28,8 @@ impl<'a> EngineRoutes<'a> {
         EngineRoutes { graph, by_hull: graph.hull_ids().map(|hull| digraph(graph, graph.links(hull))).collect() }
     }
 
-    /// Returns `None` if the engine has a route of about the same length, or for a take-off, which it never links.
+    /// Returns `None` if the engine has a route of about the same length. Also for a flight with an end that is not an
+    /// air node, which the engine never links.
     pub fn why_missing(&self, hull: HullId, by: Move, from: Endpoint, to: Endpoint) -> Option<String> {
         let (start, goal) = (from.node?, to.node?);
         if by == Move::Fly && [start, goal].iter().any(|end| self.graph.nodes[*end].kind != NodeKind::Air) {
@@ -37,7 +38,7 @@ impl<'a> EngineRoutes<'a> {
         let is_ordinary = Ain::allows_jump(self.graph.level.hull(hull), to.pose.at - from.pose.at);
         let length = |edge: EdgeReference<'_, Link<'_>>| {
             let link = edge.weight();
-            // Not everyone who walks can jump, and few can jump far.
+            // Only walks can replace a walk. A jump beyond the hull's limits can replace only another long jump.
             let is_too_far = (by != Move::Jump || is_ordinary) && is_beyond_limits(self.graph, hull, link);
             if by == Move::Walk && link.by != Move::Walk || is_too_far {
                 f32::INFINITY

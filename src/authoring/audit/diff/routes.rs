@@ -6,7 +6,7 @@ use petgraph::unionfind::UnionFind;
 use serde::Serialize;
 
 use super::Prepared;
-use super::cuts::{Cell, Cuts, Digest};
+use super::cuts::{Cuts, Digest, Overlap};
 use super::reach::{Access, Edge, Reach, Zones};
 use crate::runtime::graph::{Graph, NodeId};
 use crate::runtime::level::HullId;
@@ -49,10 +49,10 @@ struct Changes<'a> {
     reported: HashSet<CutKey>,
 }
 
-/// Some cells, with the edges of each graph that may lead between them.
+/// Some overlaps, with the edges of each graph that may lead between them.
 #[derive(Default)]
 struct Region<'a> {
-    cells: Vec<&'a Cell>,
+    overlaps: Vec<&'a Overlap>,
     edges: [Vec<Edge<'a>>; 2],
 }
 
@@ -79,8 +79,9 @@ impl<'a> Routes<'a> {
     pub fn compare(&mut self, hulls: [HullId; 2]) {
         self.changes.iter_mut().for_each(|changes| changes.reported.clear());
         let zones = [0, 1].map(|side| Zones::new(&self.sides[side], hulls[side]));
-        let cells = self.cells(&zones);
-        let whole = Region { cells: cells.iter().collect(), edges: zones.each_ref().map(|zones| zones.edges.clone()) };
+        let overlaps = self.overlaps(&zones);
+        let whole =
+            Region { overlaps: overlaps.iter().collect(), edges: zones.each_ref().map(|zones| zones.edges.clone()) };
         match self.sides.each_ref().map(Prepared::is_engine) {
             [false, false] => {
                 self.add(hulls[1], Access::Initial, &whole);
@@ -95,16 +96,16 @@ impl<'a> Routes<'a> {
         }
     }
 
-    fn cells(&self, [old, new]: &[Zones<'_>; 2]) -> Vec<Cell> {
+    fn overlaps(&self, [old, new]: &[Zones<'_>; 2]) -> Vec<Overlap> {
         let mut by_zones: HashMap<[u32; 2], Vec<usize>> = HashMap::new();
         for (index, (a, b)) in self.matched.iter().enumerate() {
             by_zones.entry([old.of_node[a.index()], new.of_node[b.index()]]).or_default().push(index);
         }
         let digest = |members: &[usize]| members.iter().copied().map(Digest::of).sum();
-        let cell = |(zones, members): (_, Vec<usize>)| Cell { zones, digest: digest(&members), members };
-        let mut cells = Vec::from_iter(by_zones.into_iter().map(cell));
-        cells.sort_unstable_by_key(|cell| cell.members[0]);
-        cells
+        let overlap = |(zones, members): (_, Vec<usize>)| Overlap { zones, digest: digest(&members), members };
+        let mut overlaps = Vec::from_iter(by_zones.into_iter().map(overlap));
+        overlaps.sort_unstable_by_key(|overlap| overlap.members[0]);
+        overlaps
     }
 
     /// Compares the graphs for each key, in only those connected parts that touch the key's gates.
@@ -115,14 +116,17 @@ impl<'a> Routes<'a> {
         let index = |side: usize, zone: u32| side * zone_counts[0] + zone as usize;
 
         let mut joined = UnionFind::new(zone_counts.iter().sum());
-        for cell in &whole.cells {
-            joined.union(index(0, cell.zones[0]), index(1, cell.zones[1]));
+        for overlap in &whole.overlaps {
+            joined.union(index(0, overlap.zones[0]), index(1, overlap.zones[1]));
         }
         for (side, Edge { zones: [a, b], .. }) in edges().filter(is_open) {
             joined.union(index(side, a), index(side, b));
         }
         let (part_of, mut parts) = (joined.into_labeling(), HashMap::<usize, Region<'_>>::new());
-        whole.cells.iter().for_each(|cell| parts.entry(part_of[index(0, cell.zones[0])]).or_default().cells.push(cell));
+        whole
+            .overlaps
+            .iter()
+            .for_each(|overlap| parts.entry(part_of[index(0, overlap.zones[0])]).or_default().overlaps.push(overlap));
         for (side, edge) in edges().filter(is_open) {
             parts.entry(part_of[index(side, edge.zones[0])]).or_default().edges[side].push(edge);
         }
@@ -137,10 +141,10 @@ impl<'a> Routes<'a> {
             let touched = own.iter().flat_map(|&(side, edge)| edge.zones.map(|zone| part_of[index(side, zone)]));
             let mut region = Region::default();
             for part in BTreeSet::from_iter(touched).iter().filter_map(|part| parts.get(part)) {
-                region.cells.extend(&part.cells);
+                region.overlaps.extend(&part.overlaps);
                 region.edges.iter_mut().zip(&part.edges).for_each(|(all, some)| all.extend(some));
             }
-            region.cells.sort_unstable_by_key(|cell| cell.members[0]);
+            region.overlaps.sort_unstable_by_key(|overlap| overlap.members[0]);
             own.into_iter().for_each(|(side, edge)| region.edges[side].push(edge));
             self.add(hull, Access::WithKey(key), &region);
         }
@@ -157,7 +161,7 @@ impl<'a> Routes<'a> {
         let is_plain = access == Access::AllOpen && self.sides.iter().any(Prepared::is_engine);
         let (name, condition) = (graphs[1].hull_name(hull), access.condition().filter(|_| !is_plain));
         for (side, changes) in self.changes.iter_mut().enumerate() {
-            let cuts = Cuts::new(&reaches, side, &region.cells);
+            let cuts = Cuts::new(&reaches, side, &region.overlaps);
             for cut in cuts.find() {
                 let key = (cut.from, cut.to, cut.two_way);
                 if !changes.reported.insert(key) {
@@ -166,8 +170,11 @@ impl<'a> Routes<'a> {
                 let list = || {
                     (changes.nodes_listed < self.listing.nodes_in_all).then(|| {
                         changes.nodes_listed += cut.from.len + cut.to.len;
-                        let [from, to] = cuts.cells_of(&cut).map(|cells| {
-                            let nodes = cells.iter().flat_map(|cell| &cell.members).map(|&index| self.matched[index].1);
+                        let [from, to] = cuts.cells_of(&cut).map(|overlaps| {
+                            let nodes = overlaps
+                                .iter()
+                                .flat_map(|overlap| &overlap.members)
+                                .map(|&index| self.matched[index].1);
                             labels(graphs[1], nodes.collect(), self.listing.names_each)
                         });
                         let (hulls, two_way, condition) = (Vec::new(), cut.two_way, condition.clone());

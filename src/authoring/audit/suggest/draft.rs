@@ -53,7 +53,7 @@ impl<'a> Draft<'a> {
 
         for link in graph.links(mover.hull).filter(|link| (link.by == Move::Fly) == (mover.by == Move::Fly)) {
             let (from, to) = (link.from.index(), link.to.index());
-            // Routes go by cost, so a jump counts as longer than it is. A forced link is deliberate, and never does.
+            // Use the link's cost as its length, but cap a forced link at its straight length.
             let length = if link.forced { link.cost.min(draft.distance_between(from, to)) } else { link.cost };
             if link.by == Move::Teleport || !mover.is_banned(draft.pose(from), draft.pose(to)) {
                 draft.links[from].push((to, length));

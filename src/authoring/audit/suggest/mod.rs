@@ -43,7 +43,7 @@ pub enum Role {
     Corner,
     /// Well clear of every wall.
     Open,
-    /// In a spot that the other nodes do not cover.
+    /// In a place that the other nodes do not cover.
     Nook,
     /// Between two nodes that are too far apart, or hidden from each other.
     Between,

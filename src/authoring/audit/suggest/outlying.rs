@@ -12,14 +12,16 @@ use crate::base::geometry::Move;
 use crate::runtime::graph::NodeKind;
 use crate::runtime::probe::Pose;
 
-/// A smaller piece, in footprints of the hull, is the top of a crate or a ledge. A route can jump there without a node.
+/// The least area, in hull footprints, that gets nodes. A smaller piece is a crate's top or a ledge, which a route can
+/// jump to without a node.
 const LEAST_AREA: f32 = 16.0;
 
 /// A graph with at most this many nodes may be only a starting place, such as a balcony. A larger floor below it is
 /// then the level, and not a trap.
 const FEW_NODES: usize = 8;
 
-/// Removes the sites on such floor, unless the piece is large and they would be neither an island nor a trap.
+/// Removes the sites on floor that no walk reaches, unless the piece is large and they would be neither an island nor a
+/// trap.
 pub(super) fn drop_unlinked(space: &Space<'_>, earlier: &[Suggestion], sites: &mut Vec<Site>) {
     let (Some(floor), mover @ Mover { graph, hull, .. }) = (&space.floor, space.mover) else { return };
     let outlying = |site: &Site| floor.piece_at(site.pose.at).filter(|&piece| !floor.is_seeded(piece));

@@ -9,7 +9,7 @@ use super::draft::{Draft, Site};
 use super::key_points::{KeyPoint, key_points};
 use crate::authoring::audit::space::{PointTree, Space, nearest_first, point_tree};
 
-/// A node must cover this weight of samples or, if it is less, this share of the whole space.
+/// A new node must cover at least `LEAST_GAIN` of sample weight, or `LEAST_SHARE` of the space if that is less.
 const LEAST_GAIN: f32 = 0.5;
 const LEAST_SHARE: f32 = 0.001;
 

@@ -13,9 +13,9 @@ use super::planner::Planner;
 const FLOOR_SLACK: Slack = Slack { times: 1.03, units: 0.5 };
 /// The limit in air and water. It is looser, since lattice points are coarse.
 const LATTICE_SLACK: Slack = Slack { times: 1.2, units: 1.0 };
-/// Routes may exceed that limit from floor of up to this weight.
+/// Floor of up to this area, in hull footprints, may get routes longer than `FLOOR_SLACK` allows.
 const NEGLIGIBLE: f32 = 6.0;
-/// About how many of a node's samples are tested for that.
+/// About how many samples `floor_routes_stay_short` tests.
 const TRIED: usize = 12;
 
 /// One of a node's neighbours, with the lengths of the routes from it that avoid the node.
@@ -71,7 +71,8 @@ impl Planner<'_> {
         served
     }
 
-    /// Whether routes from the node's samples stay short without it. They may need a corner that no two nodes need.
+    /// Whether routes from the node's samples stay short without it. They may need it even if no route between nodes
+    /// does.
     fn floor_routes_stay_short(&self, node: usize, served: &[usize], neighbours: &[Neighbour]) -> bool {
         let (space, draft) = (self.space, &self.draft);
         let is_worse = |&sample: &usize| {

@@ -86,7 +86,8 @@ pub(super) fn remove(graph: &Graph, nodes: &Nodes, edges: Vec<Edge>, losses: &mu
     kept
 }
 
-/// The game gives a controller the links whose line from origin to origin meets its box, grown by an inch.
+/// In the game, a controller affects each link whose line between its nodes meets the controller's box, grown by an
+/// inch.
 fn controllers(graph: &Graph, nodes: &Nodes, ends: Ends) -> BTreeSet<Switch> {
     let ([from, to], inch) = (ends.map(|end| nodes.slots[end].origin.as_dvec3()), graph.units().inch());
     let (body, mut met) = (Body { half: inch, below: inch, above: inch, ..Body::POINT }, BTreeSet::new());

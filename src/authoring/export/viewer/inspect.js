@@ -128,7 +128,7 @@ export class Inspector {
     this.refresh = () => this.clear();
   }
 
-  /** Flies to where a move stops, and stands the hull there. @private @type {(at: Vec3, text: string, from: Vec3 | null) => void} */
+  /** Shows the hull where a move stops. @private @type {(at: Vec3, text: string, from: Vec3 | null) => void} */
   spot(at, text, from) {
     const marks = new Marks().pin(at, text, RED).box(at, this.view.hull, RED);
     this.view.setMarks(from ? marks.line([from, at], RED, ARROW | DASHES) : marks);

@@ -20,8 +20,8 @@ const SWARM: &[Size] = &[
     ("mediumbig", 40.0, 69.0),
 ];
 
-/// The queen's hull, which has its own slot only in Reactive Drop. Alien Swarm's width is fitted to a graph that the
-/// game built.
+/// The alien queen's hull. Alien Swarm resizes `large_centered` for it, with a width inferred from a graph that the
+/// game built. Reactive Drop adds `huge`.
 const ALIEN_SWARM: Size = ("large_centered", 160.0, 160.0);
 const REACTIVE_DROP: Size = ("huge", 240.0, 160.0);
 

@@ -22,15 +22,15 @@ struct Builder<'a> {
 }
 
 pub(super) fn add(
-    mut marked: Vec<RoleObject<'_>>,
+    mut role_objects: Vec<RoleObject<'_>>,
     map: &mut MapFile,
     meters: &Meters,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<(), Diagnostic> {
     // Links go last, since they name nodes and gates.
-    marked.sort_by_key(|item| matches!(item.role, Role::Link(_)));
+    role_objects.sort_by_key(|item| matches!(item.role, Role::Link(_)));
     let mut builder = Builder { map, nodes: Names::default(), gates: Names::default() };
-    for RoleObject { object, role, surfaces } in marked {
+    for RoleObject { object, role, surfaces } in role_objects {
         if role.has_shape() && surfaces.is_empty() {
             let help = "give the role to a mesh, to its parent, or to a cube empty with no children";
             diagnostics.push(object.warning("it is left out, since it has no faces").help(help));

@@ -35,13 +35,13 @@ pub(super) struct RoleObject<'a> {
 #[derive(Default)]
 pub(super) struct Layout<'a> {
     pub level: Vec<Surface<'a>>,
-    pub marked: Vec<RoleObject<'a>>,
+    pub role_objects: Vec<RoleObject<'a>>,
 }
 
 /// What an object passes on to its children.
 #[derive(Clone, Copy, Default)]
 struct InheritedState {
-    /// An index into [`Layout::marked`].
+    /// An index into [`Layout::role_objects`].
     owner: Option<usize>,
     material: Option<Material>,
 }
@@ -71,14 +71,14 @@ pub(super) fn lay_out<'a>(
         match role {
             Some(Role::Material(material)) => state.material = Some(material),
             Some(role) => {
-                state.owner = Some(layout.marked.len());
-                layout.marked.push(RoleObject { object, role, surfaces: Vec::new() });
+                state.owner = Some(layout.role_objects.len());
+                layout.role_objects.push(RoleObject { object, role, surfaces: Vec::new() });
             }
             None => {}
         }
         states.push(state);
 
-        let surfaces = match state.owner.map(|owner| &mut layout.marked[owner]) {
+        let surfaces = match state.owner.map(|owner| &mut layout.role_objects[owner]) {
             Some(owner) if owner.role.has_shape() => &mut owner.surfaces,
             // The mesh of a marker is only a visual aid.
             Some(_) => continue,
@@ -144,11 +144,11 @@ impl<'a> Placer<'a> {
 /// The importing map's patterns come first, then the object's role, then a role in the material's name.
 fn material(rules: &ImportRules, object: &Object<'_>, part: &Part<'_>, inherited: Option<Material>) -> Material {
     let mapped = part.material.into_iter().chain([object.name.as_str()]).find_map(|name| rules.named_material(name));
-    let painted = match part.material.and_then(roles::from_name) {
+    let from_material_name = match part.material.and_then(roles::from_name) {
         Some((Role::Material(material), _)) => material,
         _ => Material::Solid,
     };
-    mapped.or(inherited).unwrap_or(painted)
+    mapped.or(inherited).unwrap_or(from_material_name)
 }
 
 pub(super) fn append(all: &mut Mesh, faces: &Mesh, pose: DAffine3) {
@@ -182,7 +182,7 @@ impl Surface<'_> {
             BuiltShape::Mesh(faces) => return faces,
             BuiltShape::Convex(solid) => solid,
         };
-        // The hull of an empty's corners is made of triangles.
+        // The convex hull of a Blender empty's cube has only triangular faces.
         let vertices: Vec<Vec3> = solid.faces().flatten().collect();
         let triangles = (0..vertices.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
         Mesh { vertices, triangles }

@@ -34,7 +34,7 @@ pub(super) fn read(
     let layout = layout::lay_out(&asset, &objects, rules, diagnostics)?;
     let geometry = layout.level.into_iter().map(Surface::into_shape).collect();
     let mut map = MapFile { units: Units::Metres, up: Up::Y, geometry, ..MapFile::default() };
-    items::add(layout.marked, &mut map, &inputs.meters, diagnostics)?;
+    items::add(layout.role_objects, &mut map, &inputs.meters, diagnostics)?;
     Ok(map)
 }
 
@@ -43,7 +43,7 @@ pub(crate) fn mesh(file: &Binary, inputs: &mut Inputs, diagnostics: &mut Vec<Dia
     let mesh = Asset::open(file, inputs).and_then(|asset| {
         let (objects, rules) = (scene::objects(&asset)?, ImportRules::default());
         let layout = layout::lay_out(&asset, &objects, &rules, diagnostics)?;
-        let movables = layout.marked.into_iter().filter(|item| matches!(item.role, Role::Door | Role::Platform));
+        let movables = layout.role_objects.into_iter().filter(|item| matches!(item.role, Role::Door | Role::Platform));
         let surfaces = layout.level.into_iter().chain(movables.flat_map(|item| item.surfaces));
         let mut all = Mesh::default();
         for surface in surfaces.filter(|surface| matches!(surface.material, Material::Solid | Material::Clip)) {

@@ -12,7 +12,8 @@ use crate::runtime::route::filter::QueryFilter;
 /// Finding the fewest gates is hard in general. Keeping this many sets per region makes it exact in practice.
 const MAX_SETS_PER_REGION: usize = 32;
 
-/// A bit for each gate, from the top of the first word. Of two sets of one size, the greater has the earlier names.
+/// A bit set of gates, with gate 0 in the highest bit. Of two sets of one size, the one whose gates come first by name
+/// compares greater.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct GateSet {
     size: Reverse<usize>,
