@@ -1,6 +1,6 @@
 //! The volume of a broad-phase query.
 
-use glam::{DVec2, DVec3, Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3A};
 
 use crate::base::geometry::{Body, Bounds};
 
@@ -75,17 +75,19 @@ impl Region {
         is_long() && (0..N).any(separates)
     }
 
+    /// It has no branches, because a tree's traversal calls it for every node, with unpredictable results.
     #[inline]
     pub fn touches(&self, min: Vec3, max: Vec3) -> bool {
-        min.z <= self.bounds.max.z && max.z >= self.bounds.min.z && self.touches_in_plan(min.truncate(), max.truncate())
+        let (min, max) = (Vec3A::from(min), Vec3A::from(max));
+        let is_outside_box = (min.cmpgt(self.bounds.max.into()) | max.cmplt(self.bounds.min.into())).any();
+        let (centre, across) = (Vec3A::from((self.centre, 0.0)), Vec3A::from((self.across, 0.0)));
+        let (low, high) = ((min - centre) * across, (max - centre) * across);
+        let (near, far) = (low.min(high), low.max(high));
+        !is_outside_box & (near.x + near.y <= self.half_strip) & (far.x + far.y >= -self.half_strip)
     }
 
     #[inline]
     pub fn touches_in_plan(&self, min: Vec2, max: Vec2) -> bool {
-        if (min.cmpgt(self.bounds.max.truncate()) | max.cmplt(self.bounds.min.truncate())).any() {
-            return false;
-        }
-        let (low, high) = ((min - self.centre) * self.across, (max - self.centre) * self.across);
-        low.min(high).element_sum() <= self.half_strip && low.max(high).element_sum() >= -self.half_strip
+        self.touches(min.extend(f32::NEG_INFINITY), max.extend(f32::INFINITY))
     }
 }

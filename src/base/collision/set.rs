@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, TraversalAction};
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::Triangle;
 use serde::{Deserialize, Serialize};
@@ -128,10 +128,16 @@ impl SolidSet {
         if self.len() == 0 {
             return;
         }
-        for leaf in self.tree().leaves(|node| region.touches(node.mins(), node.maxs())) {
-            let (tag, shape) = self.leaf(leaf as usize);
-            found(Solid { owner: tag.owner, shape });
-        }
+        self.tree().traverse(|node| {
+            if !region.touches(node.mins(), node.maxs()) {
+                return TraversalAction::Prune;
+            }
+            if let Some(leaf) = node.leaf_data() {
+                let (tag, shape) = self.leaf(leaf as usize);
+                found(Solid { owner: tag.owner, shape });
+            }
+            TraversalAction::Continue
+        });
     }
 }
 

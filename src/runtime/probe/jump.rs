@@ -74,7 +74,8 @@ impl Arc {
     fn blocked(&self, slice: &Slice, section: &Section, params: &HullParams) -> Option<BlockedArcs> {
         let margin = params.tolerance.lookahead();
         let span = section.extent.within(margin, slice.length - margin);
-        if span.is_empty() {
+        // Every arc stays above the lower end, so most floors block none.
+        if span.is_empty() || section.highest <= self.from.z.min(self.to.z) {
             return None;
         }
         let range = [span.enter / slice.length, span.leave / slice.length];
