@@ -35,6 +35,26 @@ fn a_short_route_loads_few_tiles_and_a_budget_changes_no_route() {
 }
 
 #[test]
+fn warming_loads_the_tiles_of_a_small_level_only() {
+    let warmed = |graph: Graph| {
+        graph.warm();
+        graph.tile_usage()
+    };
+    let usage = warmed(valley());
+    assert!(usage.loaded == usage.tiles && usage.tiles > 20, "{usage:?}");
+
+    let mut with_budget = valley();
+    with_budget.set_tile_budget(Some(1 << 30));
+    assert_eq!(warmed(with_budget).loaded, 0);
+
+    let map =
+        "Map(geometry: [Terrain(min: (0, 0, 0), max: (9216, 9216, 9), cell: 32)], nodes: [Ground(at: (99, 99, 9))])";
+    let large = Project::with(&[("a.ron", map)]).check("a.ron").graph.unwrap();
+    let usage = warmed(Graph::from_bytes(&large.to_bytes()).unwrap());
+    assert_eq!((usage.tiles, usage.loaded), (81, 0));
+}
+
+#[test]
 fn more_tiles_than_memory_would_hold_are_refused_in_a_map_and_in_a_graph_file() {
     let forest = |side: u32| {
         format!(

@@ -27,10 +27,14 @@ struct Group {
 pub(super) fn islands_and_traps(networks: &[Network<'_>], map: &Annotations) -> Vec<Diagnostic> {
     let mut groups: Vec<Group> = Vec::new();
     let mut groups_of: HashMap<(Code, NodeId), Vec<usize>> = HashMap::new();
-    for (index, network) in networks.iter().enumerate() {
+    let find = |network: &Network<'_>| {
         let parts = network.parts(|_| true);
-        let islands = parts.iter().skip(1).map(|part| (Code::Island, part.clone()));
-        for (code, nodes) in islands.chain(traps(network, &parts).into_iter().map(|trap| (Code::Trap, trap))) {
+        let traps = traps(network, &parts).into_iter().map(|trap| (Code::Trap, trap));
+        parts.into_iter().skip(1).map(|part| (Code::Island, part)).chain(traps)
+    };
+    let found: Vec<_> = networks.par_iter().map(find).collect();
+    for ((index, network), found) in networks.iter().enumerate().zip(found) {
+        for (code, nodes) in found {
             // Another hull has the same finding if the two differ only in nodes that one of them cannot use.
             let usable = |nodes: &[NodeId], hull| {
                 Vec::from_iter(nodes.iter().copied().filter(|&node| network.graph.pose(node, hull).is_some()))
@@ -47,13 +51,12 @@ pub(super) fn islands_and_traps(networks: &[Network<'_>], map: &Annotations) -> 
         }
     }
 
-    let mut findings = Vec::new();
-    for same_network in groups.chunk_by(|a, b| a.network == b.network) {
+    let report_all = |same_network: &[Group]| -> Vec<_> {
         let network = &networks[same_network[0].network];
         let all_ends = EndpointTree::new(network.ends(&network.members));
-        findings.par_extend(same_network.par_iter().map(|group| report(group, network, &all_ends, map)));
-    }
-    findings
+        same_network.par_iter().map(|group| report(group, network, &all_ends, map)).collect()
+    };
+    groups.par_chunk_by(|a, b| a.network == b.network).flat_map_iter(report_all).collect()
 }
 
 /// The strongly connected components that no link leaves, except the largest component of each part.

@@ -27,6 +27,8 @@ pub use explain::{Explanation, HullExplanation, Verdict, VerdictKind, explain};
 #[cfg(feature = "navmesh")]
 pub use suggest::{Role, SpliceError, Suggester, Suggestion, Suggestions, add_nodes};
 
+use rayon::prelude::*;
+
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
 use crate::base::geometry::{Hull, Move};
 use crate::base::wording;
@@ -54,7 +56,7 @@ pub(crate) fn audit(
     let with_bans = bans::apply(graph, &hulls);
     let usable = with_bans.as_ref().unwrap_or(graph);
     let networks: Vec<Network<'_>> =
-        hulls.iter().flat_map(|&hull| Network::all_of(usable, hull, map.hulls_are_preset)).collect();
+        hulls.par_iter().flat_map_iter(|&hull| Network::all_of(usable, hull, map.hulls_are_preset)).collect();
     found.extend(connectivity::islands_and_traps(&networks, map));
     found.extend(expectations::failures(graph, &map.expectations));
     if scope.notes {

@@ -14,6 +14,8 @@ use crate::base::geometry::Bounds;
 
 /// If more tiles than this differ between two levels, whole tiles count as changed, rather than single solids.
 const MAX_TILES_COMPARED: usize = 64;
+/// A level of up to this many tiles has at most about 250,000 solids, so loading all of it is quick.
+const SMALL_LEVEL: usize = 64;
 
 #[derive(Clone)]
 struct Tile {
@@ -136,6 +138,13 @@ impl TiledSolids {
         crate::base::threads::map(&Vec::from_iter(self.touching(region)), |&index| {
             self.with_tile(index, |set, _| _ = set.tree())
         });
+    }
+
+    /// Loads every tile, unless there are many or there is a budget.
+    pub fn prepare_if_small(&self) {
+        if self.tiles.len() <= SMALL_LEVEL && self.cache.is_none() {
+            self.prepare(&Region::boxed(Bounds { min: Vec3::NEG_INFINITY, max: Vec3::INFINITY }));
+        }
     }
 
     /// Iterates over every solid. This loads and keeps every tile, whatever the budget.

@@ -309,9 +309,11 @@ impl Graph {
     }
 
     /// Builds the indexes that the first request for each hull would otherwise build. Call it while a level loads.
-    /// It loads no solids: [`load_tiles`](Graph::load_tiles) does that.
+    /// If the level has at most 64 tiles and no tile budget, it loads them too. For a larger level, use
+    /// [`load_tiles`](Graph::load_tiles).
     pub fn warm(&self) {
         self.nodes.warm();
+        self.level.solids.prepare_if_small();
         for indexed in self.hull_ids().map(|hull| self.indexed(hull)) {
             indexed.cost_per_length();
             indexed.zones();

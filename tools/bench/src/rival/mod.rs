@@ -89,5 +89,5 @@ fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 fn percentile(values: impl IntoIterator<Item = f64>, percent: usize) -> f64 {
     let mut values = Vec::from_iter(values);
     values.sort_by(f64::total_cmp);
-    values.get(values.len() * percent / 100).copied().unwrap_or(f64::NAN)
+    values.get((values.len() * percent / 100).min(values.len().saturating_sub(1))).copied().unwrap_or(f64::NAN)
 }

@@ -15,7 +15,7 @@ use super::table::Table;
 use super::{Fallible, median, percentile};
 
 const PASSES: usize = 3;
-const SIDES: [&str; 3] = ["Detour", "unsmoothed", "smoothed"];
+const SIDES: [&str; 3] = ["Detour", "fresh load", "warmed up"];
 /// Beyond any level, in any units.
 const FAR: f32 = 1.0e6;
 
@@ -42,8 +42,8 @@ pub struct Tables {
 impl Tables {
     pub fn new() -> Tables {
         let completed =
-            ["Level", "Router", "Success", "Pairs", "Median / p99, µs", "Over Detour", "Length over Detour's"];
-        let failed = ["Level", "Router", "Failed", "Of those, the other completes", "Median / p99, µs", "Why"];
+            ["Level", "Router", "Success", "Pairs", "Median / p99 / worst, µs", "Over Detour", "Length over Detour's"];
+        let failed = ["Level", "Router", "Failed", "Of those, the other completes", "Median / p99 / worst, µs", "Why"];
         Tables {
             completed: Table::new("Routes, timed over the pairs that both complete", completed),
             failed: Table::new("Failed routes", failed),
@@ -75,21 +75,28 @@ impl fmt::Display for Tables {
 }
 
 /// For each of [`SIDES`], each pair with its median time. A pair comes round again only after all the others, so
-/// that the processor's caches do not hold its answer.
+/// that the processor's caches do not hold its answer. The fresh side loads the graph again for each pass.
 fn race(pairs: &Pairs, graph: Graph, recast: &mut Recast) -> Fallible<[Vec<Attempt>; 3]> {
+    let open = |graph: Graph| {
+        let mut world = World::new(graph);
+        world.graph().gate_ids().for_each(|gate| world.set_open(gate, true));
+        (world, Router::new())
+    };
+    let ask = |(world, router): &mut (World, Router), pairs: &[Pair]| -> Fallible<Vec<_>> {
+        pairs.iter().map(|&pair| attempt(router, world, pair)).collect()
+    };
+    let bytes = graph.to_bytes();
     precompute(&graph);
     graph.load_tiles([-FAR; 3], [FAR; 3]);
-    let (mut world, mut router) = (World::new(graph), Router::new());
-    world.graph().gate_ids().for_each(|gate| world.set_open(gate, true));
+    let mut warmed = open(graph);
+    ask(&mut warmed, &pairs.warm_up)?;
+    recast.routes(&pairs.warm_up)?;
 
-    let mut pass = |pairs: &[Pair]| -> Fallible<_> {
-        let mut ours = |smooth| -> Fallible<Vec<_>> {
-            pairs.iter().map(|&pair| attempt(&mut router, &world, pair, smooth)).collect()
-        };
-        Ok([recast.routes(pairs)?, ours(false)?, ours(true)?])
+    let pass = |_| {
+        let mut fresh = open(Graph::from_bytes(&bytes)?);
+        Ok([recast.routes(&pairs.timed)?, ask(&mut fresh, &pairs.timed)?, ask(&mut warmed, &pairs.timed)?])
     };
-    pass(&pairs.warm_up)?;
-    let passes: Vec<_> = (0..PASSES).map(|_| pass(&pairs.timed)).collect::<Fallible<_>>()?;
+    let passes: Vec<_> = (0..PASSES).map(pass).collect::<Fallible<_>>()?;
     Ok(std::array::from_fn(|side| {
         let typical = |pair: usize| Attempt {
             seconds: median(passes.iter().map(|pass| pass[side][pair].seconds)),
@@ -99,8 +106,8 @@ fn race(pairs: &Pairs, graph: Graph, recast: &mut Recast) -> Fallible<[Vec<Attem
     }))
 }
 
-fn attempt(router: &mut Router, world: &World, [from, to]: Pair, smooth: bool) -> Fallible<Attempt> {
-    let request = Request::new(from, to).by(Traveller::new(HULL)).smooth(smooth);
+fn attempt(router: &mut Router, world: &World, [from, to]: Pair) -> Fallible<Attempt> {
+    let request = Request::new(from, to).by(Traveller::new(HULL));
     let start = Instant::now();
     let outcome = router.route(world, &request)?;
     let (status, length) = (outcome.status().into(), outcome.route().map_or(0.0, |route| route.length));
@@ -112,12 +119,12 @@ fn attempt(router: &mut Router, world: &World, [from, to]: Pair, smooth: bool) -
 
 fn completed_cells(all: &[Attempt], shared: &[&Attempt], detours: &[&Attempt]) -> [String; 5] {
     let total_length = |attempts: &[&Attempt]| attempts.iter().map(|each| f64::from(each.length)).sum::<f64>();
-    let ([median, p99], [their_median, their_p99]) = (microseconds(shared), microseconds(detours));
+    let (ours, theirs) = (microseconds(shared), microseconds(detours));
     [
         format!("{:.1}%", 100.0 * all.iter().filter(|each| each.arrived()).count() as f64 / all.len() as f64),
         shared.len().to_string(),
-        format!("{median:.1} / {p99:.1}"),
-        format!("{:.2} / {:.2}", median / their_median, p99 / their_p99),
+        show(ours),
+        show(std::array::from_fn(|index| ours[index] / theirs[index])),
         format!("{:.3}", total_length(shared) / total_length(detours)),
     ]
 }
@@ -129,12 +136,15 @@ fn failed_cells(own: &[Attempt], other: &[Attempt]) -> Option<[String; 4]> {
     let mut reasons = BTreeMap::<&str, usize>::new();
     failed.iter().for_each(|each| *reasons.entry(&each.status).or_default() += 1);
     let reasons = Vec::from_iter(reasons.iter().map(|(status, count)| format!("{count} {status}")));
-    let [median, p99] = microseconds(&failed);
     (!failed.is_empty())
-        .then(|| [failed.len().to_string(), alone.to_string(), format!("{median:.1} / {p99:.1}"), reasons.join(", ")])
+        .then(|| [failed.len().to_string(), alone.to_string(), show(microseconds(&failed)), reasons.join(", ")])
 }
 
-/// The median and the 99th percentile.
-fn microseconds(attempts: &[&Attempt]) -> [f64; 2] {
-    [50, 99].map(|percent| percentile(attempts.iter().map(|each| each.seconds * 1e6), percent))
+fn show(figures: [f64; 3]) -> String {
+    figures.map(|figure| format!("{figure:.1}")).join(" / ")
+}
+
+/// The median, the 99th percentile and the worst.
+fn microseconds(attempts: &[&Attempt]) -> [f64; 3] {
+    [50, 99, 100].map(|percent| percentile(attempts.iter().map(|each| each.seconds * 1e6), percent))
 }
