@@ -25,6 +25,9 @@ pub struct TravellerArgs {
     /// Keep every node that the search passed
     #[arg(long)]
     no_smooth: bool,
+    /// Bend at corners rather than at nodes
+    #[arg(long, conflicts_with = "no_smooth")]
+    taut: bool,
     /// If the goal cannot be reached, go to the nearest node that can
     #[arg(long)]
     partial: bool,
@@ -64,7 +67,7 @@ impl TravellerArgs {
             Traveller::new(self.hull(graph)?.unwrap_or_default()).keys(&self.keys).allow(&self.allow_tags);
         traveller.moves = self.moves.as_ref().map(|moves| moves.iter().copied().collect());
         let request = Request::new(place(graph, from)?, place(graph, to)?);
-        Ok(request.by(traveller).smooth(!self.no_smooth).partial(self.partial))
+        Ok(request.by(traveller).smooth(!self.no_smooth).taut(self.taut).partial(self.partial))
     }
 }
 

@@ -48,5 +48,6 @@ mod suggest;
 mod support;
 mod tactics;
 mod take_offs;
+mod taut;
 mod travel;
 mod water;

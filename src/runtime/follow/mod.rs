@@ -124,6 +124,8 @@ struct Goal {
 pub struct Follower {
     /// Its speed and timing, which may be changed at any time.
     pub pace: Pace,
+    /// Whether the routes that it asks for are [taut](crate::Request::taut). A change applies from its next route.
+    pub taut: bool,
     traveller: Traveller,
     body: BodyId,
     pose: Pose,
@@ -153,6 +155,7 @@ impl Follower {
         let (body, at) = (world.add_body(capsule(world, &traveller, at)?)?, world.graph().to_z_up(at));
         let mut follower = Follower {
             pace: Pace::new(world.graph().units()),
+            taut: false,
             traveller,
             body,
             pose: Pose::standing(at),

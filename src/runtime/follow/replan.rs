@@ -213,7 +213,7 @@ impl Follower {
 
     fn route_to(&self, world: &World, router: &mut Router, goal: &Goal) -> Result<Option<Route>, RequestError> {
         let here = Place::Position(world.graph().to_map_axes(self.pose.at));
-        let request = |from| Request::new(from, goal.place.clone()).by(self.traveller.clone());
+        let request = |from| Request::new(from, goal.place.clone()).by(self.traveller.clone()).taut(self.taut);
         if goal.is_straight {
             return router.route_straight(world, &self.traveller, &here, &goal.place);
         }

@@ -64,6 +64,7 @@ pub(super) struct Steering {
     patience: Option<f32>,
     stale_for: Option<f32>,
     waits_at_doors: Option<bool>,
+    taut: Option<bool>,
 }
 
 impl Steering {
@@ -205,6 +206,7 @@ impl LevelContext<'_> {
             steering.route.as_ref().map(|name| self.named.route(name).map(|(_, route)| route.clone())).transpose()?;
         let follower = self.named.characters.follower(&steering.id)?;
         follower.pace = steering.pace(follower.pace);
+        follower.taut = steering.taut.unwrap_or(follower.taut);
         if let Some(at) = &steering.at {
             follower.put_at(self.world, at.position(self.world.graph())?)?;
         }

@@ -72,6 +72,8 @@ pub(super) enum Question {
     RouteToNearest {
         from: JsonPlace,
         goals: Vec<JsonPlace>,
+        #[serde(default)]
+        taut: bool,
     },
 }
 
@@ -81,6 +83,8 @@ pub(super) struct RouteFields {
     from: JsonPlace,
     to: JsonPlace,
     smooth: Option<bool>,
+    #[serde(default)]
+    taut: bool,
     #[serde(default)]
     partial: bool,
     #[serde(default)]
@@ -108,6 +112,8 @@ pub(super) struct FindFields {
     max_cost: Option<f32>,
     seed: Option<u64>,
     claim: Option<String>,
+    #[serde(default)]
+    taut: bool,
 }
 
 #[derive(Deserialize)]
@@ -119,8 +125,8 @@ struct Sphere {
 
 impl RouteFields {
     fn request(&self, traveller: Traveller) -> Request {
-        let (smooth, partial, budget) = (self.smooth.unwrap_or(true), self.partial, self.budget);
-        Request { from: self.from.place(), to: self.to.place(), traveller, smooth, partial, budget, slack: self.slack }
+        let (&RouteFields { taut, partial, budget, slack, .. }, smooth) = (self, self.smooth.unwrap_or(true));
+        Request { from: self.from.place(), to: self.to.place(), traveller, smooth, taut, partial, budget, slack }
     }
 }
 
@@ -142,6 +148,7 @@ impl FindFields {
             min_cost: self.min_cost,
             max_cost: self.max_cost,
             seed: self.seed,
+            taut: self.taut,
         })
     }
 }
@@ -241,11 +248,15 @@ impl LevelContext<'_> {
                 let nodes = found.into_iter().map(|found| FoundAnswer::new(graph, hull, Some(found), None));
                 only("nodes", &Vec::from_iter(nodes))
             }
-            Question::RouteToNearest { from, goals } => {
+            Question::RouteToNearest { from, goals, taut } => {
                 let goals = Vec::from_iter(goals.iter().map(JsonPlace::place));
                 let best = router.route_to_nearest(world, &traveller, from.place(), &goals)?;
-                let (goal, outcome) =
+                let (goal, mut outcome) =
                     best.map_or((None, Outcome::Unreachable), |(index, route)| (Some(index), Outcome::Arrived(route)));
+                if let Some(index) = goal.filter(|_| taut) {
+                    let request = Request::new(from.place(), goals[index].clone()).by(traveller).taut(true);
+                    outcome = router.route(world, &request)?;
+                }
                 to_json(&NearestGoalAnswer { goal, route: RouteAnswer::new(graph, hull, &outcome, None) })
             }
         })

@@ -25,6 +25,8 @@ pub(super) enum Travel {
         purse: Option<u64>,
         #[serde(default)]
         fare_cost: f32,
+        #[serde(default)]
+        taut: bool,
     },
 }
 
@@ -75,11 +77,11 @@ impl Session {
             Travel::AddPortal(fields) => self.add_crossing(CrossingKind::Portal, level, fields)?,
             Travel::AddFlight(fields) => self.add_crossing(CrossingKind::Flight, level, fields)?,
             Travel::RemoveCrossing { name } => drop(self.atlas.remove_crossing(&name)?),
-            Travel::Journey { from, to, to_level, purse, fare_cost } => {
+            Travel::Journey { from, to, to_level, purse, fare_cost, taut } => {
                 let ends =
                     JourneyRequest::new((level, from.place()), (to_level.as_deref().unwrap_or(level), to.place()));
                 let journey =
-                    self.router.journey(&self.atlas, &JourneyRequest { traveller, purse, fare_cost, ..ends })?;
+                    self.router.journey(&self.atlas, &JourneyRequest { traveller, purse, fare_cost, taut, ..ends })?;
                 let sections =
                     journey.iter().flat_map(|journey| &journey.sections).map(|section| self.section(section));
                 return Ok(to_json(&JourneyAnswer {

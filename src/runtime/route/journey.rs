@@ -25,13 +25,15 @@ pub struct JourneyRequest {
     pub purse: Option<u64>,
     /// What each unit of fare adds to the cost. A higher value makes the traveller walk further to save money.
     pub fare_cost: f32,
+    /// Whether its routes are [taut](Request::taut).
+    pub taut: bool,
 }
 
 impl JourneyRequest {
     /// For the default [`Traveller`], with no limit on fares.
     pub fn new(from: (&str, impl Into<Place>), to: (&str, impl Into<Place>)) -> JourneyRequest {
         let (from, to) = ((from.0.to_owned(), from.1.into()), (to.0.to_owned(), to.1.into()));
-        JourneyRequest { from, to, traveller: Traveller::default(), purse: None, fare_cost: 0.0 }
+        JourneyRequest { from, to, traveller: Traveller::default(), purse: None, fare_cost: 0.0, taut: false }
     }
 }
 
@@ -163,8 +165,8 @@ pub(super) fn find(
             _ if is_estimate => {
                 if let Entry::Vacant(unknown) = routes.entry((from, exit.at)) {
                     let Stop { world, traveller, place, .. } = &stops[from];
-                    let request = Request::new(place.clone(), stops[exit.at].place.clone()).by(traveller.clone());
-                    unknown.insert(router.route(world, &request)?.arrived());
+                    let within = Request::new(place.clone(), stops[exit.at].place.clone()).by(traveller.clone());
+                    unknown.insert(router.route(world, &within.taut(request.taut))?.arrived());
                 }
                 let total = |route: &Route| arrivals[arrival].cost + route.cost * stops[from].scale + exit.cost;
                 let exact = routes[&(from, exit.at)].as_ref().map(total);

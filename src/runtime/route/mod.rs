@@ -28,6 +28,7 @@ mod search;
 mod smooth;
 mod swap;
 mod tactics;
+mod taut;
 mod tester;
 mod zone_check;
 
@@ -92,7 +93,7 @@ impl Router {
 
     /// Whether [`route`](Router::route) would arrive.
     pub fn reachable(&mut self, world: &World, request: &Request) -> Result<bool, RequestError> {
-        let bare = Request { smooth: false, partial: false, ..request.clone() };
+        let bare = Request { smooth: false, taut: false, partial: false, ..request.clone() };
         Ok(matches!(self.route(world, &bare)?, Outcome::Arrived(_)))
     }
 
@@ -204,8 +205,8 @@ impl Router {
         let (from, limit) = (from.into(), if wanted.seed.is_some() { usize::MAX } else { 1 });
         let found = tactics::find_matches(self, world, traveller, &from, wanted, limit)?;
         let Some(node) = wanted.pick(found) else { return Ok(None) };
-        if !world.graph().nodes[node].linked {
-            let outcome = self.route(world, &Request::new(from, node).by(traveller.clone()))?;
+        if wanted.taut || !world.graph().nodes[node].linked {
+            let outcome = self.route(world, &Request::new(from, node).by(traveller.clone()).taut(wanted.taut))?;
             return Ok(outcome.arrived().map(|route| (node, route)));
         }
         let Router { scratch, cache, pool, planner, .. } = self;

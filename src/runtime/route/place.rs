@@ -102,7 +102,7 @@ fn place_floating(tester: &mut MoveTester<'_>, at: Vec3, stance: Stance) -> Plac
     tester.with_open_platforms(|prober| prober.place_floating(at, stance))
 }
 
-fn stand_at(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
+pub(super) fn stand_at(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
     let QueryFilter { graph, hull_id, .. } = *tester.filter();
     let cached = if tester.is_surveyed(ProbeMode::OffGraph) { graph.level.cached_rest(hull_id, at) } else { None };
     let pose = cached.map_or_else(|| tester.with_open_platforms(|prober| prober.settle(at)), Ok)?;

@@ -123,7 +123,9 @@ impl Planner {
                     }
                 }
                 Stage::Smoothing(smoother, outcome) => {
-                    if request.smooth {
+                    if request.taut {
+                        smoother.run_taut(tester, budget, pool)?;
+                    } else if request.smooth {
                         smoother.run(tester, budget, pool)?;
                     }
                     return Ok(outcome(smoother.finish(tester.filter(), pool)));

@@ -160,6 +160,8 @@ pub struct Request {
     pub traveller: Traveller,
     /// Whether to remove the waypoints that the hull can go straight past.
     pub smooth: bool,
+    /// Whether the route bends at corners rather than at nodes. It includes smoothing, whatever `smooth` is.
+    pub taut: bool,
     /// Whether to go to the reachable node nearest the goal when the goal cannot be reached.
     pub partial: bool,
     /// The most node expansions plus probes to spend.
@@ -172,7 +174,16 @@ impl Request {
     /// A smoothed, whole route for the default [`Traveller`], with no budget.
     pub fn new(from: impl Into<Place>, to: impl Into<Place>) -> Request {
         let traveller = Traveller::default();
-        Request { from: from.into(), to: to.into(), traveller, smooth: true, partial: false, budget: None, slack: 0.0 }
+        Request {
+            from: from.into(),
+            to: to.into(),
+            traveller,
+            smooth: true,
+            taut: false,
+            partial: false,
+            budget: None,
+            slack: 0.0,
+        }
     }
 
     /// Sets who is travelling: a [`Traveller`], or just a [`HullId`].
@@ -185,6 +196,11 @@ impl Request {
         Request { smooth, ..self }
     }
 
+    /// Sets whether the route is taut.
+    pub fn taut(self, taut: bool) -> Request {
+        Request { taut, ..self }
+    }
+
     /// Sets whether a partial route is acceptable.
     pub fn partial(self, partial: bool) -> Request {
         Request { partial, ..self }
@@ -195,7 +211,7 @@ impl Request {
         Request { slack, ..self }
     }
 
-    /// Sets the budget. If it runs out while smoothing, the route arrives less smooth.
+    /// Sets the budget. If it runs out while smoothing, the route arrives less smooth or less taut.
     pub fn budget(self, budget: u64) -> Request {
         Request { budget: Some(budget), ..self }
     }

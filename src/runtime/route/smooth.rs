@@ -5,12 +5,13 @@ use super::budget::{Halt, WorkBudget};
 use super::cost::Motion;
 use super::filter::QueryFilter;
 use super::hop::{BufferPool, Hop, Step};
+use super::taut::Tightener;
 use super::tester::{MoveTester, ProbeMode};
 use crate::base::geometry::Move;
 use crate::runtime::graph::Endpoint;
 
 /// A shortcut may cost this share more than the two legs that it replaces, to allow for rounding errors.
-const ROUNDING: f32 = 1.0e-5;
+pub(super) const ROUNDING: f32 = 1.0e-5;
 
 /// Each pass drops at most every other waypoint, so a long straight run halves each time. Growing one leg node by
 /// node instead would probe the same ground over and over.
@@ -22,11 +23,13 @@ pub(super) struct Smoother {
     /// The number of steps kept so far in this pass, and the index of the next step to test.
     kept: usize,
     next: usize,
+    /// Set once smoothing has ended, if the route is to be taut.
+    tightener: Option<Tightener>,
 }
 
 impl Smoother {
     pub fn new(start: Endpoint, steps: Vec<Step>) -> Smoother {
-        Smoother { start, tested: Vec::new(), steps, kept: 0, next: 0 }
+        Smoother { start, tested: Vec::new(), steps, kept: 0, next: 0, tightener: None }
     }
 
     /// Builds the route, and returns the lists to the pool.
@@ -65,8 +68,22 @@ impl Smoother {
         }
     }
 
+    /// Like `run`, and then pulls the route taut.
+    pub fn run_taut(
+        &mut self,
+        tester: &mut MoveTester<'_>,
+        budget: &mut WorkBudget,
+        pool: &mut BufferPool,
+    ) -> Result<(), Halt> {
+        if self.tightener.is_none() {
+            self.run(tester, budget, pool)?;
+        }
+        let tightener = self.tightener.get_or_insert_with(|| Tightener::new(&self.steps));
+        tightener.run(tester, budget, self.start, &mut self.steps)
+    }
+
     fn try_next(&mut self, tester: &mut MoveTester<'_>, budget: &mut WorkBudget) {
-        let Smoother { start, steps, tested, kept, next } = self;
+        let Smoother { start, steps, tested, kept, next, .. } = self;
         let from = if *kept == 0 { *start } else { steps[*kept - 1].to };
         if *next + 1 < steps.len() && !tested[*next] {
             tested[*next] = true;
@@ -84,14 +101,19 @@ impl Smoother {
     }
 }
 
+/// Whether the steps are all walks, all flights or all swims, and the mapper forced or switched none of them.
+pub(super) fn is_replaceable(filter: &QueryFilter<'_>, steps: &[Step]) -> bool {
+    let by = steps[0].hop.by;
+    matches!(by, Move::Walk | Move::Fly | Move::Swim)
+        && steps.iter().all(|Step { hop, .. }| {
+            hop.by == by && !hop.link.is_some_and(|edge| filter.links.attributes(&edge).is_overridden)
+        })
+}
+
 /// One straight move that can replace a pair of steps, at no greater cost.
 fn shortcut(tester: &mut MoveTester<'_>, budget: &mut WorkBudget, from: Endpoint, pair: &[Step]) -> Option<Hop> {
     let (filter, by, to) = (tester.filter(), pair[0].hop.by, pair[1].to);
-    let is_replaceable = |Step { hop, .. }: &Step| {
-        hop.by == by && !hop.link.is_some_and(|edge| filter.links.attributes(&edge).is_overridden)
-    };
-    if !matches!(by, Move::Walk | Move::Fly | Move::Swim)
-        || !pair.iter().all(is_replaceable)
+    if !is_replaceable(filter, pair)
         || from.pose.move_to(to.pose) != Some(by)
         || from.node.zip(to.node).is_some_and(|(from, to)| filter.links.override_of(from, to).is_some())
     {

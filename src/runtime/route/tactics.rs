@@ -44,6 +44,8 @@ pub struct Wanted {
     pub max_cost: Option<f32>,
     /// Picks a random match with this seed, instead of the cheapest.
     pub seed: Option<u64>,
+    /// Makes the route that [`Router::find`] returns taut. It does not change which node is found.
+    pub taut: bool,
 }
 
 impl Wanted {

@@ -16,7 +16,7 @@
 #include <stdint.h>
 
 // Goes up whenever the header gains something. Nothing in it is ever changed or taken out.
-#define NG_ABI_VERSION 2
+#define NG_ABI_VERSION 3
 
 // The id of no node.
 #define NG_NO_NODE 4294967295
@@ -359,6 +359,9 @@ NgStatus ng_request_set_tag_cost(struct NgRequest *request, const char *tag, flo
 
 // Whether to drop needless waypoints, as at first.
 NgStatus ng_request_set_smooth(struct NgRequest *request, bool smooth);
+
+// Whether to bend at corners rather than at nodes. It is off at first, and includes smoothing.
+NgStatus ng_request_set_taut(struct NgRequest *request, bool taut);
 
 // Whether to go to the nearest node that can be reached, when the goal cannot.
 NgStatus ng_request_set_partial(struct NgRequest *request, bool partial);

@@ -164,6 +164,12 @@ pub extern "C" fn ng_request_set_smooth(request: Option<&mut NgRequest>, smooth:
     set(request, |request| request.smooth = smooth)
 }
 
+/// Whether to bend at corners rather than at nodes. It is off at first, and includes smoothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn ng_request_set_taut(request: Option<&mut NgRequest>, taut: bool) -> NgStatus {
+    set(request, |request| request.taut = taut)
+}
+
 /// Whether to go to the nearest node that can be reached, when the goal cannot.
 #[unsafe(no_mangle)]
 pub extern "C" fn ng_request_set_partial(request: Option<&mut NgRequest>, partial: bool) -> NgStatus {

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 /// Goes up whenever the header gains something. Nothing in it is ever changed or taken out.
-pub const NG_ABI_VERSION: u32 = 2;
+pub const NG_ABI_VERSION: u32 = 3;
 
 /// The library's NG_ABI_VERSION. It serves your program if this is at least that of the header you compiled with.
 #[unsafe(no_mangle)]

@@ -109,6 +109,14 @@ static void budget_and_smoothing_bear_on_the_search(Scene *s) {
     CHECK(smoothed > 0 && route(s)->leg_count > smoothed);
 }
 
+static void a_taut_route_is_shorter_and_is_what_json_gives(Scene *s) {
+    OK(ng_request_set_to_node(s->request, node(s, "crane_cab")));
+    float smoothed = route(s)->length;
+    OK(ng_request_set_taut(s->request, true));
+    const char *answer = query(s, "{\"op\": \"route\", \"from\": \"spawn\", \"to\": \"crane_cab\", \"taut\": true}");
+    CHECK(route(s)->length < smoothed && route(s)->length == strtof(strstr(answer, "\"length\":") + 9, NULL));
+}
+
 static void a_danger_costs_only_those_who_fear_it(Scene *s) {
     OK(ng_request_set_to_node(s->request, node(s, "vent")));
     const char *water = "water";
@@ -141,6 +149,7 @@ void test_routing(void) {
     run(a_guard_or_a_rat_gets_into_the_vault);
     run(moves_can_be_limited_or_priced);
     run(budget_and_smoothing_bear_on_the_search);
+    run(a_taut_route_is_shorter_and_is_what_json_gives);
     run(a_danger_costs_only_those_who_fear_it);
     run(a_reset_request_forgets_its_ends_and_its_options);
 }

@@ -17,6 +17,11 @@ function tests.a_route_is_plain_tables(world)
   equal(getmetatable(route.legs), nil)
 end
 
+function tests.a_taut_route_is_shorter(world)
+  local smoothed = world:route { from = "spawn", to = "crane_cab" }
+  equal(world:route { from = "spawn", to = "crane_cab", taut = true }.length < smoothed.length, true)
+end
+
 function tests.null_is_nil(world)
   world:set { gate = "vault_door", open = false }
   local route = world:route { from = "spawn", to = "vault", explain = true }

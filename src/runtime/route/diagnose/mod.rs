@@ -42,7 +42,7 @@ pub(super) fn diagnose(
     request: &Request,
 ) -> Result<Option<Diagnosis>, RequestError> {
     let (graph, hull) = (world.graph(), request.traveller.hull);
-    let request = Request { smooth: false, partial: false, budget: None, ..request.clone() };
+    let request = Request { smooth: false, taut: false, partial: false, budget: None, ..request.clone() };
     let bad_end = |end: &str, refusal| {
         Diagnosis::new(format!("the {end} cannot be used: {}", graph.describe(refusal, hull)), Some(refusal.at))
     };
