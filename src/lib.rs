@@ -61,8 +61,8 @@ pub use runtime::probe::{Cause, Reason};
 #[cfg(feature = "query")]
 pub use runtime::query;
 pub use runtime::route::{
-    Collision, Costs, Diagnosis, Journey, JourneyRequest, Leg, Outcome, PendingRoute, Place, Probe, Request,
-    RequestError, Route, Router, Section, Traveller, Wanted,
+    Collision, Costs, Diagnosis, EdgeKind, FloorEdge, Journey, JourneyRequest, Leg, Outcome, PendingRoute, Place,
+    Probe, Request, RequestError, Route, Router, Section, Traveller, Wanted,
 };
 pub use runtime::world::{
     Atlas, Blocker, BlockerShape, BodyId, Capsule, ChangeError, Crossing, CrossingKind, Danger, Edit, Falloff, Limits,

@@ -17,6 +17,7 @@ mod dumps;
 mod explain;
 mod fast_paths;
 mod faults;
+mod floor;
 mod followers;
 mod frozen;
 mod fuzz;

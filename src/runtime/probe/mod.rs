@@ -14,6 +14,7 @@ mod climb;
 mod crossings;
 mod decks;
 mod fly;
+mod footing;
 mod jump;
 mod nudge;
 mod partial;

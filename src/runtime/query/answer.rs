@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::runtime::graph::{Graph, Labels, NodeId, Refusal};
 use crate::runtime::level::HullId;
-use crate::runtime::route::{Diagnosis, Leg, Outcome, Probe, Route};
+use crate::runtime::route::{Diagnosis, FloorEdge, Leg, Outcome, Probe, Route};
 use crate::runtime::world::SightHit;
 
 #[derive(Serialize)]
@@ -191,6 +191,24 @@ impl SettleAnswer {
     pub fn new(graph: &Graph, hull: HullId, settled: Result<[f32; 3], Refusal>) -> SettleAnswer {
         let why = settled.err().map(|refusal| JsonRefusal { at: None, ..JsonRefusal::new(graph, hull, &refusal) });
         SettleAnswer { at: settled.ok(), why }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct EdgeAnswer {
+    kind: Option<&'static str>,
+    at: Option<[f32; 3]>,
+    distance: Option<f32>,
+    #[serde(flatten)]
+    why: Option<JsonRefusal>,
+}
+
+impl EdgeAnswer {
+    pub fn new(graph: &Graph, hull: HullId, found: Result<Option<FloorEdge>, Refusal>) -> EdgeAnswer {
+        let why = found.err().map(|refusal| JsonRefusal { at: None, ..JsonRefusal::new(graph, hull, &refusal) });
+        let edge = found.ok().flatten();
+        let (at, distance) = edge.map(|edge| (edge.at, edge.distance)).unzip();
+        EdgeAnswer { kind: edge.map(|edge| edge.kind.name()), at, distance, why }
     }
 }
 

@@ -88,6 +88,7 @@ impl From<RequestError> for Fault {
             RequestError::BadPosition(_)
             | RequestError::NotProbed(_)
             | RequestError::BadFactor(_)
+            | RequestError::RadiusTooLarge { .. }
             | RequestError::BadAmount(_) => Fault::new("bad-value", error),
         }
     }

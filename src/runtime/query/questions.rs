@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::{FoundAnswer, NearestAnswer, ProbeAnswer, RouteAnswer, SettleAnswer, SightAnswer};
+use super::answer::{EdgeAnswer, FoundAnswer, NearestAnswer, ProbeAnswer, RouteAnswer, SettleAnswer, SightAnswer};
 use super::request::{JsonMove, JsonPlace};
 use super::{Fault, LevelContext, NamedObjects, OK, only, to_json};
 use crate::runtime::graph::Graph;
 use crate::runtime::route::{Outcome, PendingRoute, Request, RequestError, Traveller, Wanted};
 
-pub(super) const OPS: [&str; 16] = [
+pub(super) const OPS: [&str; 19] = [
     "route",
     "reachable",
     "begin_search",
@@ -17,6 +17,9 @@ pub(super) const OPS: [&str; 16] = [
     "probe",
     "nearest",
     "settle",
+    "nearest_floor",
+    "nearest_edge",
+    "random_point",
     "sight",
     "can_see",
     "check_route",
@@ -51,6 +54,19 @@ pub(super) enum Question {
     },
     Settle {
         at: JsonPlace,
+    },
+    NearestFloor {
+        at: JsonPlace,
+        radius: f32,
+    },
+    NearestEdge {
+        at: JsonPlace,
+        radius: f32,
+    },
+    RandomPoint {
+        from: JsonPlace,
+        radius: f32,
+        seed: u64,
     },
     Sight {
         from: JsonPlace,
@@ -220,6 +236,16 @@ impl LevelContext<'_> {
             }
             Question::Settle { at } => {
                 to_json(&SettleAnswer::new(graph, hull, router.settle(world, &traveller, at.position(graph)?)?))
+            }
+            Question::NearestFloor { at, radius } => {
+                only("at", &router.nearest_floor(world, &traveller, at.position(graph)?, radius)?)
+            }
+            Question::NearestEdge { at, radius } => {
+                let edge = router.nearest_edge(world, &traveller, at.position(graph)?, radius)?;
+                to_json(&EdgeAnswer::new(graph, hull, edge))
+            }
+            Question::RandomPoint { from, radius, seed } => {
+                only("at", &router.random_point(world, &traveller, from.place(), radius, seed)?)
             }
             Question::Sight { from, to } => {
                 let hits = world.sight(from.position(graph)?, to.position(graph)?, &traveller.phases);

@@ -10,6 +10,8 @@ mod cost;
 mod detour;
 mod diagnose;
 mod filter;
+mod floor;
+mod floor_edge;
 mod generation_array;
 mod heuristic;
 mod hop;
@@ -34,6 +36,7 @@ mod zone_check;
 
 pub(crate) use cost::Motion;
 pub use diagnose::Diagnosis;
+pub use floor_edge::{EdgeKind, FloorEdge};
 pub use journey::{Journey, JourneyRequest, Section};
 pub use outcome::{Leg, Outcome, Probe, Route};
 #[cfg(feature = "compile")]

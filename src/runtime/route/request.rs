@@ -239,6 +239,14 @@ pub enum RequestError {
     /// A time, a speed, a distance, a price or a slack is negative or not finite.
     #[error("a time, a speed, a distance, a price or a slack must be finite and 0 or more, and one is {0}")]
     BadAmount(f32),
+    /// A radius is more than the question allows.
+    #[error("the radius {radius} is more than the limit for this hull, {limit}")]
+    RadiusTooLarge {
+        /// The radius that was given.
+        radius: f32,
+        /// The largest that is allowed.
+        limit: f32,
+    },
     /// It asks to probe a move that only forced links have.
     #[error("a {0} cannot be probed: only a forced link has that move")]
     NotProbed(Move),

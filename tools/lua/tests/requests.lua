@@ -22,6 +22,13 @@ function tests.a_taut_route_is_shorter(world)
   equal(world:route { from = "spawn", to = "crane_cab", taut = true }.length < smoothed.length, true)
 end
 
+function tests.questions_about_the_floor_give_points(world)
+  equal(world:nearest_floor { at = { -300, 300, 20 }, radius = 50 }[3], 0)
+  equal(world:nearest_floor { at = { -300, 300, 20 }, radius = 5 }, nil)
+  equal(world:nearest_edge { at = { -300, 300, 0 }, radius = 500 }.kind, "wall")
+  equal(world:reachable { from = "spawn", to = world:random_point { from = "spawn", radius = 300, seed = 7 } }, true)
+end
+
 function tests.null_is_nil(world)
   world:set { gate = "vault_door", open = false }
   local route = world:route { from = "spawn", to = "vault", explain = true }
