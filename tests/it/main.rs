@@ -26,6 +26,7 @@ mod gltf;
 mod guide;
 mod hammer;
 mod hierarchy;
+mod hitches;
 mod input;
 mod layout;
 mod limits;

@@ -45,6 +45,7 @@ pub(crate) struct Cluster {
 /// a search's time.
 pub(crate) struct ExitHeuristics {
     pub at: [Vec4; 3],
+    pub full_price_radius: Vec4,
     pub from_landmark: [Vec4; LANDMARKS],
     pub to_landmark: [Vec4; LANDMARKS],
 }
@@ -163,6 +164,7 @@ impl ExitHeuristics {
 
         ExitHeuristics {
             at: [0, 1, 2].map(|axis| four(&|node| links.poses[node.index()].map_or(0.0, |pose| pose.at[axis]))),
+            full_price_radius: four(&|node| landmarks.full_price_radius(node)),
             from_landmark: std::array::from_fn(|slot| four(&|node| landmarks.of(node).from_landmark[slot])),
             to_landmark: std::array::from_fn(|slot| four(&|node| landmarks.of(node).to_landmark[slot])),
         }

@@ -1,11 +1,12 @@
 //! Distances to and from a few landmark nodes, from which the search takes its lower bounds (the ALT method).
 //!
-//! They are measured with every gate open and every move allowed, so they stay lower bounds for any request.
+//! They are measured with every gate open, every move allowed and every road at its discount, so they stay lower
+//! bounds for any request.
 
 use petgraph::unionfind::UnionFind;
 
+use super::NodeId;
 use super::dijkstra::relax_from;
-use super::{HullLinks, NodeId};
 
 pub(crate) const LANDMARKS: usize = 8;
 
@@ -19,17 +20,18 @@ pub(crate) struct Distances {
 
 pub(crate) struct Landmarks {
     distances: Vec<Distances>,
+    /// Empty if no area is cheap.
+    full_price_radii: Vec<f32>,
 }
 
 impl Landmarks {
-    /// Each connected part of the graph has its own landmarks, in the same slots.
-    pub fn new(links: &HullLinks) -> Landmarks {
-        let count = links.poses.len();
+    /// Each link is `(from, to, cost)`. Each connected part of the graph has its own landmarks, in the same slots.
+    pub fn new(count: usize, links: Vec<(u32, u32, f32)>, full_price_radii: Vec<f32>) -> Landmarks {
         let mut parts = UnionFind::<u32>::new(count);
-        links.edges().for_each(|(from, edge)| _ = parts.union(from.0, edge.to.0));
+        links.iter().for_each(|&(from, to, _)| _ = parts.union(from, to));
         let part_of = parts.into_labeling();
-        let forward = Adjacency::new(count, links.edges().map(|(from, edge)| (from.0, edge.to.0, edge.cost)));
-        let backward = Adjacency::new(count, links.edges().map(|(from, edge)| (edge.to.0, from.0, edge.cost)));
+        let backward = Adjacency::new(count, links.iter().map(|&(from, to, cost)| (to, from, cost)).collect());
+        let forward = Adjacency::new(count, links);
 
         let mut distances = vec![Distances { from_landmark: [0.0; LANDMARKS], to_landmark: [0.0; LANDMARKS] }; count];
         let mut remoteness = forward.distances((0..count as u32).filter(|&node| part_of[node as usize] == node));
@@ -42,7 +44,13 @@ impl Landmarks {
                 remoteness[node] = if slot == 0 { distance } else { remoteness[node].min(distance) };
             }
         }
-        Landmarks { distances }
+        Landmarks { distances, full_price_radii }
+    }
+
+    /// How far any route from the node goes before it can have a discount.
+    #[inline]
+    pub fn full_price_radius(&self, node: NodeId) -> f32 {
+        self.full_price_radii.get(node.index()).copied().unwrap_or(0.0)
     }
 
     #[inline]
@@ -68,8 +76,7 @@ struct Adjacency {
 }
 
 impl Adjacency {
-    fn new(count: usize, edges: impl Iterator<Item = (u32, u32, f32)>) -> Adjacency {
-        let mut edges: Vec<_> = edges.collect();
+    fn new(count: usize, mut edges: Vec<(u32, u32, f32)>) -> Adjacency {
         edges.sort_by_key(|&(from, _, _)| from);
         let starts = (0..=count as u32).map(|node| edges.partition_point(|&(from, _, _)| from < node)).collect();
         Adjacency { starts, edges }

@@ -2,6 +2,7 @@
 
 mod describe;
 mod dijkstra;
+mod discounts;
 mod draw;
 mod file;
 mod hierarchy;
@@ -22,6 +23,7 @@ use std::path::Path;
 use glam::Vec3;
 
 pub use describe::{Obstacle, Refusal};
+pub(crate) use discounts::Discounts;
 pub use draw::Draw;
 pub(crate) use draw::parabola;
 pub(crate) use hierarchy::{Cluster, ExitHeuristics, Hierarchy};
@@ -377,7 +379,7 @@ impl Graph {
     }
 
     pub(crate) fn indexed(&self, hull: HullId) -> IndexedLinks<'_> {
-        IndexedLinks { links: self.hull_links(hull), index: &self.indexes[hull.index()] }
+        IndexedLinks { graph: self, hull, links: self.hull_links(hull), index: &self.indexes[hull.index()] }
     }
 
     /// `None` if the hull cannot use the node.

@@ -1,12 +1,15 @@
 //! The tables that speed up searches over one hull's links. A graph file stores none of them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock, Weak};
 
-use super::{Edge, Hierarchy, HullLinks, Landmarks, NodeId, Zones};
+use super::{Discounts, Edge, Graph, Hierarchy, HullLinks, Landmarks, NodeId, Zones};
+use crate::runtime::level::HullId;
 
 /// Each table but the hierarchy is built on first use, through [`IndexedLinks`].
 #[derive(Default)]
 pub(crate) struct SearchIndex {
+    identity: Arc<()>,
+    discounts: OnceLock<Option<Discounts>>,
     zones: OnceLock<Zones>,
     landmarks: OnceLock<Landmarks>,
     cost_per_length: OnceLock<f32>,
@@ -16,17 +19,38 @@ pub(crate) struct SearchIndex {
 /// One hull's links, with the index that belongs to them.
 #[derive(Clone, Copy)]
 pub(crate) struct IndexedLinks<'a> {
+    pub(super) graph: &'a Graph,
+    pub(super) hull: HullId,
     pub links: &'a HullLinks,
     pub(super) index: &'a SearchIndex,
 }
 
 impl<'a> IndexedLinks<'a> {
+    /// Tells these links from those of every other hull and graph, and expires when the graph is dropped.
+    pub fn identity(self) -> Weak<()> {
+        Arc::downgrade(&self.index.identity)
+    }
+
+    /// `None` if no area costs less than open ground.
+    pub fn discounts(self) -> Option<&'a Discounts> {
+        self.index.discounts.get_or_init(|| Discounts::new(self.graph, self.hull)).as_ref()
+    }
+
     pub fn zones(self) -> &'a Zones {
         self.index.zones.get_or_init(|| Zones::new(self.links))
     }
 
     pub fn landmarks(self) -> &'a Landmarks {
-        self.index.landmarks.get_or_init(|| Landmarks::new(self.links))
+        self.index.landmarks.get_or_init(|| match self.discounts() {
+            Some(discounts) => {
+                let (costs, radii) = discounts.for_landmarks(self.graph);
+                Landmarks::new(self.links.poses.len(), costs, radii)
+            }
+            None => {
+                let costs = self.links.edges().map(|(from, edge)| (from.0, edge.to.0, edge.cost));
+                Landmarks::new(self.links.poses.len(), costs.collect(), Vec::new())
+            }
+        })
     }
 
     /// The lowest ratio of cost to length on any link, and at most 1. A free teleport makes it 0.

@@ -1,10 +1,11 @@
 //! The plain data of a level: its settings, gates and areas, and the ids that refer to them.
 
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::HullRules;
-use crate::base::collision::SolidSet;
-use crate::base::geometry::{Frame, Hull};
+use crate::base::collision::{Region, SolidSet, Solids};
+use crate::base::geometry::{Body, Frame, Hull, MAX_COORDINATE};
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
@@ -127,4 +128,20 @@ pub(crate) struct Areas {
     pub list: Vec<Area>,
     /// Each solid's owner is an index into `list`.
     pub solids: SolidSet,
+}
+
+impl Areas {
+    /// Whether an area that `counts` lies within `half` of a line on each axis, seen from above.
+    pub fn any_in_plan(&self, from: Vec3, to: Vec3, half: f32, counts: impl Fn(&Area) -> bool) -> bool {
+        if self.solids.len() == 0 {
+            return false;
+        }
+        let (height, mut found) = (2.0 * f64::from(MAX_COORDINATE), false);
+        let column = Body { half: half.into(), below: height, above: height, ..Body::POINT };
+        self.solids.visit(&Region::in_plan(from, to, half), &mut |solid| {
+            found = found
+                || counts(&self.list[solid.owner as usize]) && solid.overlap(&column, from.into(), to.into()).is_some();
+        });
+        found
+    }
 }

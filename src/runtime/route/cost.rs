@@ -8,6 +8,7 @@ use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::filter::QueryFilter;
+use super::modifiers::influence_radius;
 use super::{Costs, RequestError};
 use crate::base::collision::{Region, Solid, Solids};
 use crate::base::geometry::{Body, Move, Tolerance};
@@ -89,7 +90,7 @@ pub(crate) struct CostModel<'a> {
     factors: &'a Costs,
     /// Whether any cost may differ from the compiled cost.
     alters_costs: bool,
-    min_factor: OnceCell<f32>,
+    traveller_factor: OnceCell<f32>,
 }
 
 impl<'a> CostModel<'a> {
@@ -100,7 +101,7 @@ impl<'a> CostModel<'a> {
             || filter.view.world.stale.any_for(filter.hull_id)
             || !level.areas.list.is_empty()
             || *factors != Costs::default();
-        Ok(CostModel { filter, level, factors, alters_costs, min_factor: OnceCell::new() })
+        Ok(CostModel { filter, level, factors, alters_costs, traveller_factor: OnceCell::new() })
     }
 
     /// Whether blockers or costs may change the compiled links, so that a search must use the link cache.
@@ -108,20 +109,47 @@ impl<'a> CostModel<'a> {
         self.filter.heeds_blockers || self.alters_costs
     }
 
-    /// A lower bound on the factor that scales any cost. It keeps the search's heuristic admissible.
-    pub fn min_factor(&self) -> f32 {
-        *self.min_factor.get_or_init(|| {
-            let of_areas = self.level.areas.list.iter().map(|area| area.cost).fold(1.0, f32::min);
+    /// Whether the traveller may meet a blocker, a danger or a stale place.
+    pub fn has_live_modifiers(&self) -> bool {
+        let QueryFilter { ref view, hull_id, heeds_blockers, .. } = self.filter;
+        heeds_blockers || view.has_dangers() || view.world.stale.any_for(hull_id)
+    }
+
+    /// A lower bound on the factor by which the traveller's own costs scale any cost.
+    pub fn traveller_factor(&self) -> f32 {
+        *self.traveller_factor.get_or_init(|| {
             // A tag can apply twice: through an area and through a link.
             let of_tags: f32 = self.factors.tags.values().map(|factor| factor.min(1.0).powi(2)).product();
             // The heuristic divides by the result.
-            (of_areas * of_tags * self.factors.moves.values().copied().fold(1.0, f32::min)).max(1.0e-12)
+            (of_tags * self.factors.moves.values().copied().fold(1.0, f32::min)).max(1.0e-12)
         })
+    }
+
+    /// A lower bound on the factor that scales the cost of any move within `radius` of a point.
+    pub fn min_factor_within(&self, at: Vec3, radius: f32) -> f32 {
+        let discounts = self.filter.indexed().discounts();
+        let near = discounts.filter(|discounts| discounts.is_within(self.filter.graph, at, radius));
+        self.traveller_factor() * near.map_or(1.0, |discounts| discounts.factor)
+    }
+
+    /// Like `min_factor_within`, for the links or the joins at a point, and their detours.
+    pub fn min_factor_near(&self, at: Vec3) -> f32 {
+        self.min_factor_within(at, influence_radius(&self.filter))
+    }
+
+    /// A lower bound on the cost of a route between two points, if its base cost is at least `base_cost`.
+    pub fn min_cost_between(&self, from: Vec3, to: Vec3, base_cost: f32) -> f32 {
+        let discounted = self.filter.indexed().discounts().map_or(base_cost, |discounts| {
+            let [first, last] = [from, to].map(|at| discounts.full_price_radius(self.filter.graph, at));
+            discounts.min_cost(base_cost, first + last)
+        });
+        discounted * self.traveller_factor()
     }
 
     /// A lower bound on the cost of any route between two places.
     pub fn min_cost(&self, from: Endpoint, to: Endpoint) -> f32 {
-        from.pose.at.distance(to.pose.at) * self.min_factor() * self.filter.indexed().cost_per_length()
+        let (from, to) = (from.pose.at, to.pose.at);
+        self.min_cost_between(from, to, from.distance(to)) * self.filter.indexed().cost_per_length()
     }
 
     /// Whether an area, a danger or a stale place lies over or under the move, so that its cost depends on its path.
@@ -130,11 +158,10 @@ impl<'a> CostModel<'a> {
             return false;
         }
         let QueryFilter { ref view, traveller, hull_id, .. } = self.filter;
-        let (region, areas) = (self.region_over(from, to), &self.level.areas_of(hull_id).solids);
         let mut stale = view.world.stale.seen_by(hull_id, &traveller.phases).map(|place| place.bounds());
-        areas.len() > 0 && areas.may_touch(&region)
+        self.crosses_area(from, to)
             || self.dangers_over(from, to).next().is_some()
-            || stale.any(|place| region.touches(place.min, place.max))
+            || stale.any(|place| self.region_over(from, to).touches(place.min, place.max))
     }
 
     /// The cost of a move without areas, dangers and stale places. It is exact if `needs_path` is false.
@@ -168,7 +195,8 @@ impl<'a> CostModel<'a> {
             return if self.is_in_ban(to) { Err(ProbeFailure::new(Cause::Banned, to.at.as_dvec3())) } else { Ok(cost) };
         }
         let (mut length, mut weighted, mut has_left_ban, mut starts_inside) = (0.0, 0.0, false, None);
-        for piece in self.pieces(feet, lift) {
+        let has_pieces = self.bans_tags() || self.crosses_area(from.at, to.at);
+        for piece in if has_pieces { self.pieces(feet, lift) } else { SmallVec::new() } {
             let is_banned = piece.factor.is_infinite();
             // A start exactly on the edge of a ban is outside it.
             if is_banned && (has_left_ban || !*starts_inside.get_or_insert_with(|| self.is_in_ban(from))) {
@@ -201,7 +229,7 @@ impl<'a> CostModel<'a> {
         // Each interval inside an area or a banned danger, with its factor and which of the two shifted paths it is on.
         let mut spans = SmallVec::<[([f64; 2], f32, usize); 8]>::new();
         let mut pieces = SmallVec::new();
-        let bans_tags = self.factors.tags.values().any(|factor| factor.is_infinite());
+        let bans_tags = self.bans_tags();
         for leg in feet.windows(2) {
             let (from, to) = (leg[0], leg[1]);
             spans.clear();
@@ -255,6 +283,16 @@ impl<'a> CostModel<'a> {
     /// The offset from the hull's feet to the pose's position.
     pub fn lift(&self, pose: Pose) -> DVec3 {
         pose.at.as_dvec3() - self.feet(pose)
+    }
+
+    fn bans_tags(&self) -> bool {
+        self.factors.tags.values().any(|factor| factor.is_infinite())
+    }
+
+    /// Whether the line crosses an area, seen from above.
+    fn crosses_area(&self, from: Vec3, to: Vec3) -> bool {
+        let half = self.level.tolerance().rounding() as f32;
+        self.level.areas_of(self.filter.hull_id).any_in_plan(from, to, half, |_| true)
     }
 
     fn tag_factor(&self, tags: &[String]) -> f32 {

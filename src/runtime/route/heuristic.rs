@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::cost::CostModel;
 use super::joins::Joins;
-use crate::runtime::graph::{Endpoint, ExitHeuristics, IndexedLinks, LANDMARKS, NodeId};
+use crate::runtime::graph::{Endpoint, ExitHeuristics, IndexedLinks, LANDMARKS, MAX_PRUNE_RATIO, NodeId};
 
 /// In a graph of more than `LARGE_GRAPH` nodes, a route shorter than `SHORT_ROUTE` link ranges uses no landmarks.
 /// Just after a level loads, computing them would take far longer than such routes do.
@@ -21,7 +21,11 @@ pub(super) struct Heuristic {
     /// The traveller's lowest cost factor, times one plus the request's slack.
     scale: f32,
     cost_per_length: f32,
+    /// The greatest share of a length that an area can save, and how far from the goal it saves nothing.
+    discount: f32,
+    full_price_radius: f32,
     has_landmarks: bool,
+    landmark_scale: f32,
     from_landmark: [Vec4; GROUPS],
     to_landmark: [Vec4; GROUPS],
 }
@@ -39,9 +43,12 @@ fn load_group(distances: &[f32; LANDMARKS], at: usize) -> Vec4 {
 
 impl Heuristic {
     pub fn new(costs: &CostModel<'_>, start: Endpoint, goals: &Joins, slack: f32) -> Heuristic {
-        let (indexed, goal, min_factor) = (costs.filter.indexed(), goals.end().pose.at, costs.min_factor());
+        let (indexed, goal, min_factor) = (costs.filter.indexed(), goals.end().pose.at, costs.traveller_factor());
         let (scale, cost_per_length) = (min_factor * (1.0 + slack), indexed.cost_per_length());
-        let straight = Heuristic { goal, scale, cost_per_length, ..Heuristic::default() };
+        let (discount, full_price_radius) = indexed.discounts().map_or((0.0, 0.0), |discounts| {
+            (1.0 - discounts.factor, discounts.full_price_radius(costs.filter.graph, goal))
+        });
+        let straight = Heuristic { goal, scale, cost_per_length, discount, full_price_radius, ..Heuristic::default() };
         let link_range = costs.filter.graph.settings().link_range;
         if indexed.links.poses.len() > LARGE_GRAPH && start.pose.at.distance(goal) < SHORT_ROUTE * link_range {
             return straight;
@@ -53,14 +60,19 @@ impl Heuristic {
             from_landmark = std::array::from_fn(|at| from_landmark[at].min(load_group(&own.from_landmark, at) + cost));
             to_landmark = std::array::from_fn(|at| to_landmark[at].max(load_group(&own.to_landmark, at) - cost));
         }
-        Heuristic { has_landmarks: true, from_landmark, to_landmark, ..straight }
+        // The discounted landmarks count the pairs that areas wake, but not those that blockers or dangers do.
+        let landmark_scale = if discount > 0.0 && costs.has_live_modifiers() { 1.0 / MAX_PRUNE_RATIO } else { 1.0 };
+        Heuristic { has_landmarks: true, landmark_scale, from_landmark, to_landmark, ..straight }
     }
 
     #[inline]
     pub fn estimate(&self, indexed: IndexedLinks<'_>, node: NodeId) -> f32 {
-        let straight =
-            indexed.links.poses[node.index()].map_or(0.0, |pose| pose.at.distance(self.goal)) * self.cost_per_length;
-        let mut bound = Vec4::splat(straight);
+        let mut straight = indexed.links.poses[node.index()].map_or(0.0, |pose| pose.at.distance(self.goal));
+        if self.discount > 0.0 {
+            let own_radius = if self.has_landmarks { indexed.landmarks().full_price_radius(node) } else { 0.0 };
+            straight -= self.discount * (straight - self.full_price_radius - own_radius).max(0.0);
+        }
+        let mut bound = Vec4::ZERO;
         if self.has_landmarks {
             let own = indexed.landmarks().of(node);
             for at in 0..GROUPS {
@@ -68,18 +80,21 @@ impl Heuristic {
                 bound = max_ignoring_nan(bound, load_group(&own.to_landmark, at) - self.to_landmark[at]);
             }
         }
-        self.scale * bound.max_element()
+        self.scale * (self.landmark_scale * bound.max_element()).max(straight * self.cost_per_length)
     }
 
     /// Estimates four exits of a cluster at once.
     #[inline]
     pub fn estimate_four(&self, own: &ExitHeuristics) -> Vec4 {
         let [x, y, z] = [own.at[0] - self.goal.x, own.at[1] - self.goal.y, own.at[2] - self.goal.z];
-        let mut bound = (x * x + y * y + z * z).map(f32::sqrt) * self.cost_per_length;
+        let straight = (x * x + y * y + z * z).map(f32::sqrt);
+        let own_radius = if self.has_landmarks { own.full_price_radius } else { Vec4::ZERO };
+        let saving = self.discount * (straight - self.full_price_radius - own_radius).max(Vec4::ZERO);
+        let mut bound = Vec4::ZERO;
         for slot in (0..LANDMARKS).filter(|_| self.has_landmarks) {
             bound = max_ignoring_nan(bound, self.from_landmark[slot / 4][slot % 4] - own.from_landmark[slot]);
             bound = max_ignoring_nan(bound, own.to_landmark[slot] - self.to_landmark[slot / 4][slot % 4]);
         }
-        self.scale * bound
+        self.scale * max_ignoring_nan((straight - saving) * self.cost_per_length, self.landmark_scale * bound)
     }
 }

@@ -56,7 +56,7 @@ impl Joins {
             return;
         }
         let (QueryFilter { graph, hull_id, links, moves, .. }, min_factor) =
-            (tester.filter(), tester.costs.min_factor());
+            (tester.filter(), tester.costs.min_factor_near(end.pose.at));
         let in_range = graph.nodes.in_link_range(&graph.level, end, *hull_id, &links.poses, moves.contains(Move::Fly));
         self.joins.extend(in_range.filter_map(|Endpoint { node, pose }| {
             let by = end.pose.move_to(pose).filter(|&by| by == Move::Walk || moves.contains(by))?;

@@ -1,154 +1,187 @@
 //! Caches each node's links under the current blockers and costs.
 //!
-//! A node's links are computed when a search first expands it, and kept until the world changes near it. A change is
-//! therefore cheap, and a node that no search visits costs nothing.
+//! A change to the world drops nothing at once. When a search next reaches a node near the change, the cache compares
+//! the modifiers there with those that the node's links were computed for. So a route pays only for the nodes that it
+//! visits, however many changes came before it.
+
+use std::sync::Weak;
 
 use super::cost::CostModel;
 use super::filter::QueryFilter;
 use super::hop::Hop;
-use super::relink::{current_links, influence_radius};
+use super::modifiers::{Modifiers, influence_radius};
+use super::node_links::NodeLinks;
 use super::tester::MoveTester;
 use super::{Collision, Costs};
-use crate::base::geometry::Move;
-use crate::runtime::graph::{Edge, NodeId};
-use crate::runtime::level::HullId;
+use crate::base::geometry::Bounds;
+use crate::runtime::graph::NodeId;
 
-/// The number of different travellers that one router keeps links for.
-const MAX_ENTRIES: usize = 16;
+/// The most kinds of traveller that one router keeps links for.
+const MAX_ENTRIES: usize = 256;
 
-/// One cached link. Keep it small, because the search's inner loop reads these.
-#[derive(Clone, Copy)]
-struct CachedLink {
-    to: NodeId,
-    cost: f32,
-    by: Move,
-    /// Whether the search can use the link without reading its hop.
-    is_simple: bool,
-}
+/// A router keeps the links of about this many nodes over all kinds, or of `WHOLE_GRAPHS` graphs if that is more.
+const MAX_NODES: usize = 1 << 18;
+const WHOLE_GRAPHS: usize = 16;
 
-/// The links that leave one node.
-pub(super) struct NodeLinks {
-    links: Box<[CachedLink]>,
-    /// The hops of the links that have gates, attributes, steps or an apex. Those links come first.
-    hops: Box<[Hop]>,
-}
-
-impl NodeLinks {
-    #[cold]
-    fn new(tester: &mut MoveTester<'_>, node: NodeId) -> NodeLinks {
-        let is_simple = |hop: &Hop| {
-            hop.gates.is_empty()
-                && hop.away.is_empty()
-                && hop.link.is_none_or(|edge| edge.attributes == 0)
-                && (hop.steps.is_none() || hop.is_detour())
-        };
-        let needs_hop = |hop: &Hop| !is_simple(hop) || hop.steps.is_some() || hop.apex.is_some();
-        let mut all = current_links(tester, node);
-        all.sort_by_key(|(_, hop)| !needs_hop(hop));
-        let links =
-            all.iter().map(|(to, hop)| CachedLink { to: *to, cost: hop.cost, by: hop.by, is_simple: is_simple(hop) });
-        NodeLinks { links: links.collect(), hops: all.into_iter().map(|(_, hop)| hop).take_while(needs_hop).collect() }
-    }
-
-    /// Calls `found` with the index, destination and cost of each link that the traveller's moves and the gates allow.
-    #[inline(always)]
-    pub fn each_usable(&self, filter: &QueryFilter<'_>, mut found: impl FnMut(usize, NodeId, f32)) {
-        for (index, link) in self.links.iter().enumerate() {
-            let cost = if link.is_simple {
-                filter.moves.contains(link.by).then_some(link.cost)
-            } else {
-                filter.hop_cost(&self.hops[index]).filter(|_| filter.allows_hop(&self.hops[index]))
-            };
-            if let Some(cost) = cost {
-                found(index, link.to, cost);
-            }
-        }
-    }
-
-    pub fn hop(&self, index: usize) -> Hop {
-        let CachedLink { to, cost, by, .. } = self.links[index];
-        let link = Some(Edge { to, cost, by, attributes: 0 });
-        self.hops.get(index).cloned().unwrap_or(Hop { link, ..Hop::simple(by, cost) })
-    }
-}
-
-/// The parts of a traveller that its cached links depend on. Gates and moves are checked on each use instead.
+/// What cached links depend on, besides the modifiers. Gates and moves are checked on each use instead.
+#[derive(Default)]
 struct CacheKey {
-    hull: HullId,
+    /// Identifies the graph and the hull.
+    links: Weak<()>,
     heeds_blockers: bool,
     phases: Vec<String>,
     costs: Costs,
 }
 
-struct CacheEntry {
-    key: CacheKey,
-    /// The state of the world that `links` is valid for.
-    stamp: u64,
-    links: Vec<Option<NodeLinks>>,
-    /// The nodes that have an overridden link. Such a link may have any length, so every change invalidates them.
-    overridden: Vec<NodeId>,
+#[derive(Default)]
+struct CachedNode {
+    /// The state of the world in which the node was last checked.
+    checked: u64,
+    /// The stamp of the last change near the node, at that check.
+    changed: Option<u64>,
+    /// The fingerprint of the modifiers that `links` is for. `None` before the first check.
+    fingerprint: Option<u64>,
+    /// `None` if the compiled links apply.
+    links: Option<NodeLinks>,
 }
 
-/// The entries are in order of use, and the last is the selected one.
 #[derive(Default)]
-pub(super) struct LinkCache(Vec<CacheEntry>);
+struct CacheEntry {
+    key: CacheKey,
+    /// The world that last used the entry, and its state then. They only guide the choice of an entry: any world may
+    /// use any entry with its key.
+    world: Weak<()>,
+    stamp: u64,
+    /// How many of the key's phases that world had.
+    phase_count: usize,
+    /// For each node, one more than its index in `nodes`, or 0.
+    slots: Vec<u32>,
+    nodes: Vec<CachedNode>,
+}
+
+#[derive(Default)]
+pub(super) struct LinkCache {
+    /// They are in order of use, and the last is the selected one.
+    entries: Vec<CacheEntry>,
+    modifiers: Modifiers,
+}
 
 impl LinkCache {
-    /// Selects this traveller's entry, and drops its links near changes. Does nothing if the compiled links apply.
+    /// Selects the entry for this traveller and this world. Does nothing if the compiled links apply everywhere.
     pub fn select(&mut self, costs: &CostModel<'_>) {
         if !costs.alters_links() {
             return;
         }
-        let QueryFilter { ref view, traveller, graph, hull_id: hull, links, .. } = costs.filter;
+        let (QueryFilter { view, traveller, graph, .. }, links) = (&costs.filter, costs.filter.indexed().identity());
         let (changes, heeds_blockers) = (&view.world.changes, traveller.collision != Collision::Builtin);
-        let matches = |CacheEntry { key, stamp, .. }: &CacheEntry| {
-            (key.hull, key.heeds_blockers) == (hull, heeds_blockers)
-                && (&key.phases, &key.costs) == (&traveller.phases, &traveller.costs)
-                && changes.since(*stamp).is_some()
+        let (world, node_count) = (changes.identity(), graph.nodes().len());
+        let is_alike = |CacheEntry { key, .. }: &CacheEntry| {
+            key.links.ptr_eq(&links) && key.heeds_blockers == heeds_blockers && key.costs == traveller.costs
         };
-        let mut entry = match self.0.iter().rposition(matches) {
-            Some(index) => self.0.remove(index),
+        let has_key = |entry: &CacheEntry| is_alike(entry) && entry.key.phases == traveller.phases;
+        let is_own = |entry: &CacheEntry| entry.world.ptr_eq(&world) && has_key(entry);
+        // A clone or a restored world takes over an entry. Two worlds that are both in play get one each.
+        let is_spare = |entry: &CacheEntry| entry.world.strong_count() == 0 || changes.may_descend_from(entry.stamp);
+        // Phases that come and go, such as one for each quest, reuse one entry.
+        let lost_phase = |entry: &CacheEntry| view.world.view(&entry.key.phases).phase_count() < entry.phase_count;
+        let found = (self.entries.iter().rposition(is_own))
+            .or_else(|| self.entries.iter().rposition(|entry| is_spare(entry) && has_key(entry)))
+            .or_else(|| {
+                self.entries
+                    .iter()
+                    .rposition(|entry| entry.world.ptr_eq(&world) && is_alike(entry) && lost_phase(entry))
+            });
+        let mut entry = match found {
+            Some(index) => self.entries.remove(index),
             None => CacheEntry {
-                key: CacheKey {
-                    hull,
-                    heeds_blockers,
-                    phases: traveller.phases.clone(),
-                    costs: traveller.costs.clone(),
-                },
-                stamp: changes.stamp(),
-                links: graph.node_ids().map(|_| None).collect(),
-                overridden: links.overridden_nodes().collect(),
+                key: CacheKey { links, heeds_blockers, phases: Vec::new(), costs: traveller.costs.clone() },
+                slots: vec![0; node_count],
+                ..CacheEntry::default()
             },
         };
-        for place in changes.since(entry.stamp).into_iter().flatten() {
-            let radius = place.size().truncate().length() / 2.0 + influence_radius(&costs.filter);
-            for node in graph.nodes.within(place.centre().truncate(), radius).chain(entry.overridden.iter().copied()) {
-                entry.links[node.index()] = None;
-            }
+        if entry.key.phases != traveller.phases {
+            entry.key.phases.clone_from(&traveller.phases);
+            entry.nodes.iter_mut().for_each(|node| (node.checked, node.changed) = (0, None));
         }
-        entry.stamp = changes.stamp();
-        self.0.drain(..self.0.len().saturating_sub(MAX_ENTRIES - 1));
-        self.0.push(entry);
+        (entry.world, entry.stamp, entry.phase_count) = (world, changes.stamp(), view.phase_count());
+        self.evict(MAX_NODES.max(WHOLE_GRAPHS * node_count));
+        self.entries.push(entry);
     }
 
-    /// Returns the node's links from the selected entry, and computes them first if they are missing.
+    /// Drops the entries of graphs that are gone, and then the oldest entries until the rest fit.
+    fn evict(&mut self, max_nodes: usize) {
+        self.entries.retain(|entry| entry.key.links.strong_count() > 0);
+        let mut size = 0;
+        let fit = self.entries.iter().rev().take(MAX_ENTRIES - 1).take_while(|entry| {
+            // The links of one node take about as much memory as 64 slots.
+            size += entry.nodes.len() + entry.slots.len() / 64;
+            size <= max_nodes
+        });
+        let kept = fit.count();
+        self.entries.drain(..self.entries.len() - kept);
+    }
+
+    /// The node's links in the selected entry. `None` if its compiled links apply.
     #[inline]
-    pub fn ensure_cached(&mut self, tester: &mut MoveTester<'_>, node: NodeId) -> &NodeLinks {
-        let entry = self.0.last_mut().expect("an entry is selected before it is used");
-        entry.links[node.index()].get_or_insert_with(|| NodeLinks::new(tester, node))
+    pub fn links_from(&mut self, costs: &CostModel<'_>, node: NodeId) -> Option<&mut NodeLinks> {
+        let entry = self.entries.last_mut().filter(|_| costs.alters_links())?;
+        let slot = &mut entry.slots[node.index()];
+        if *slot == 0 {
+            entry.nodes.push(CachedNode::default());
+            *slot = entry.nodes.len() as u32;
+        }
+        let cached = &mut entry.nodes[*slot as usize - 1];
+        if cached.checked != entry.stamp {
+            cached.check(costs, &mut self.modifiers, node);
+        }
+        cached.links.as_mut()
+    }
+
+    /// Like `links_from`, with every link tested.
+    pub fn tested_links_from(&mut self, tester: &mut MoveTester<'_>, node: NodeId) -> Option<&NodeLinks> {
+        let links = self.links_from(&tester.costs, node)?;
+        links.test(tester, |_, _| true);
+        Some(links)
     }
 
     /// The links from a node whose moves the traveller may make. Gates are not checked.
     pub fn hops_from(&mut self, tester: &mut MoveTester<'_>, node: NodeId) -> Vec<(NodeId, Hop)> {
-        let mut hops: Vec<(NodeId, Hop)> = if tester.costs.alters_links() {
-            self.select(&tester.costs);
-            let cached = self.ensure_cached(tester, node);
-            cached.links.iter().enumerate().map(|(index, link)| (link.to, cached.hop(index))).collect()
-        } else {
-            let links = tester.filter().links;
-            links.edges_from(node).iter().map(|edge| (edge.to, Hop::from_link(links, edge))).collect()
+        self.select(&tester.costs);
+        let compiled = tester.filter().links;
+        let mut hops = match self.tested_links_from(tester, node) {
+            Some(links) => links.hops(),
+            None => compiled.edges_from(node).iter().map(|edge| (edge.to, Hop::from_link(compiled, edge))).collect(),
         };
         hops.retain(|(_, hop)| tester.filter().allows_hop(hop));
         hops
+    }
+}
+
+impl CachedNode {
+    /// Starts the node's links afresh if its modifiers have changed.
+    #[inline(never)]
+    fn check(&mut self, costs: &CostModel<'_>, modifiers: &mut Modifiers, node: NodeId) {
+        let QueryFilter { ref view, traveller, links, .. } = costs.filter;
+        self.checked = view.world.changes.stamp();
+        let Some(from) = costs.filter.endpoint(node) else { return };
+        let place = Bounds::of([from.pose.at]);
+        // An overridden link may have any length, so any change may affect it.
+        let has_override = links.edges_from(node).iter().any(|edge| links.attributes(edge).is_overridden);
+        let changed = match has_override {
+            true => self.checked,
+            false => view.world.changes.stamp_in(place.grown(influence_radius(&costs.filter))),
+        };
+        if self.changed.replace(changed) == Some(changed) {
+            return;
+        }
+        modifiers.gather(&costs.filter, place);
+        if self.fingerprint.replace(modifiers.fingerprint) == Some(modifiers.fingerprint) && !has_override {
+            return;
+        }
+        if modifiers.is_empty() && !has_override && traveller.costs.moves.is_empty() {
+            self.links = None;
+        } else {
+            self.links.get_or_insert_default().reset(costs, modifiers, node);
+        }
     }
 }

@@ -18,6 +18,8 @@ mod hop;
 mod joins;
 mod journey;
 mod link_cache;
+mod modifiers;
+mod node_links;
 mod outcome;
 #[cfg(feature = "compile")]
 mod outside_bans;
@@ -114,7 +116,7 @@ impl Router {
         if tester.costs.alters_links() {
             self.cache.select(&tester.costs);
             for node in world.graph().node_ids() {
-                self.cache.ensure_cached(tester, node);
+                self.cache.tested_links_from(tester, node);
             }
         }
         Ok(())

@@ -71,9 +71,10 @@ impl Planner {
         let direct = direct.filter(|hop| tester.filter().can_pass(hop)).map(|hop| Step { to: goal, hop });
         // The graph may have a cheaper route than a jump, a detour, or a move with an added cost.
         let is_optimal = |hop: &Hop| {
+            let base_cost = start.pose.at.distance(goal.pose.at) * hop.by.cost_factor();
             hop.steps.is_none()
                 && hop.by != Move::Jump
-                && hop.cost <= start.pose.at.distance(goal.pose.at) * hop.by.cost_factor() * tester.costs.min_factor()
+                && hop.cost <= tester.costs.min_cost_between(start.pose.at, goal.pose.at, base_cost)
         };
         if direct.as_ref().is_some_and(|step| is_optimal(&step.hop)) {
             return Ok(Stage::Done(Outcome::Arrived(Route::new(tester.filter(), pool, start, direct.as_slice()))));

@@ -3,97 +3,106 @@
 //! A compiled link gets a new cost, a detour, or is dropped. A dormant pair is tested again if something may affect
 //! the links that replaced it.
 
-use glam::Vec3;
-
 use super::connect::drop_or_jump;
-use super::cost::Motion;
-use super::detour::{max_detour_length, paths_around_blockers};
+use super::cost::{CostModel, Motion};
+use super::detour::paths_around_blockers;
 use super::filter::QueryFilter;
 use super::hop::Hop;
+use super::modifiers::Modifiers;
 use super::tester::{MoveFailure, MoveTester, ProbeMode};
-use crate::base::collision::{Region, Solids};
-use crate::base::geometry::{Bounds, Move};
+use crate::base::geometry::Move;
 use crate::runtime::graph::{Edge, Endpoint, MAX_PRUNE_RATIO, NodeId};
 use crate::runtime::probe::{Cause, Pose};
 
-/// The greatest horizontal distance at which anything can affect a node's links or their detours.
-pub(super) fn influence_radius(filter: &QueryFilter<'_>) -> f32 {
-    let QueryFilter { graph, hull, hull_id, .. } = *filter;
-    let longest_link = graph.level.pair_radius(hull_id, hull.moves.contains(Move::Fly));
-    max_detour_length(hull, longest_link) + hull.width + graph.level.hang_offset(hull_id)
+/// A lower bound on a cost is scaled by this, to allow for rounding errors.
+const ROUNDING: f32 = 0.9999;
+
+/// The far end of a pair of nodes that may have links.
+#[derive(Clone, Copy)]
+pub(super) struct Pair {
+    pub to: NodeId,
+    /// A lower bound on the cost of its links.
+    pub min_cost: f32,
+    /// Whether the pair is dormant, and a modifier may affect the links that replaced its move.
+    wakes: bool,
+    /// The same, for a jump.
+    may_jump: bool,
 }
 
-/// The centre and radius of each blocker, danger, stale place and area that can affect the nodes in a box.
-/// Each radius includes the hull's width.
-pub(super) fn modifiers_near(filter: &QueryFilter<'_>, nodes: Bounds) -> Vec<(Vec3, f32)> {
-    let QueryFilter { ref view, traveller, graph, hull, hull_id, .. } = *filter;
-    let Bounds { min, max } = nodes.grown(influence_radius(filter));
-    let region = Region::boxed(Bounds { min: min.with_z(f32::NEG_INFINITY), max: max.with_z(f32::INFINITY) });
-    let mut places: Vec<Bounds> = view.dangers_near(region).iter().map(|danger| danger.bounds()).collect();
-    if filter.heeds_blockers {
-        places.extend(view.blockers_near(region).iter().map(|blocker| blocker.bounds));
-    }
-    let stale = view.world.stale.seen_by(hull_id, &traveller.phases);
-    places.extend(stale.map(|place| place.bounds()).filter(|place| region.touches(place.min, place.max)));
-    graph.level.areas_of(hull_id).solids.visit(&region, &mut |solid| places.push(solid.shape.bounds()));
-    places.into_iter().map(|place| (place.centre(), place.size().truncate().length() / 2.0 + hull.width)).collect()
-}
-
-/// Returns each link from the node, with its destination. The traveller's moves and the gates are not checked.
-pub(super) fn current_links(tester: &mut MoveTester<'_>, node: NodeId) -> Vec<(NodeId, Hop)> {
-    let QueryFilter { graph, hull, hull_id, links, .. } = *tester.filter();
-    let mut found = Vec::new();
-    let Some(from) = graph.endpoint(node, hull_id) else { return found };
+/// Replaces `pairs` with the node's linked pairs, and those of its dormant pairs that the modifiers may wake.
+pub(super) fn list_pairs(costs: &CostModel<'_>, modifiers: &Modifiers, node: NodeId, pairs: &mut Vec<Pair>) {
+    let QueryFilter { graph, hull, hull_id, links, .. } = costs.filter;
+    pairs.clear();
+    let Some(from) = graph.endpoint(node, hull_id) else { return };
+    let near_factor = costs.min_factor_near(from.pose.at);
     for edge in links.edges_from(node) {
-        let (Some(to), attributes) = (graph.pose(edge.to, hull_id), links.attributes(edge)) else { continue };
-        let hops = match update_cost(tester, Hop::from_link(links, edge), from.pose, to, &attributes.labels.tags) {
-            Ok(hop) => vec![hop],
-            Err(_) if attributes.is_overridden => continue,
-            Err(cause) => bypasses(tester, cause, edge.by, from.pose, to),
+        let Some(to) = graph.pose(edge.to, hull_id) else { continue };
+        let length = from.pose.at.distance(to.at);
+        let factor = if links.attributes(edge).is_overridden {
+            costs.min_factor_within(from.pose.at, f32::INFINITY)
+        } else {
+            near_factor
         };
-        found.extend(hops.into_iter().map(|hop| (edge.to, hop)));
+        pairs.push(Pair {
+            to: edge.to,
+            min_cost: edge.cost.min(length) * factor * ROUNDING,
+            wakes: false,
+            may_jump: false,
+        });
     }
-
-    let modifiers =
-        if graph.settings().prune { modifiers_near(tester.filter(), Bounds::of([from.pose.at])) } else { Vec::new() };
-    if modifiers.is_empty() {
-        return found;
-    }
-    let flies = hull.moves.contains(Move::Fly);
-    let mut others = Vec::from_iter(graph.nodes.in_link_range(&graph.level, from, hull_id, &links.poses, flies));
-    others.sort_unstable_by_key(|end| end.node);
-    for Endpoint { node: to, pose } in others {
-        let Some((to, by)) = to.zip(from.pose.move_to(pose)) else { continue };
-        let is_linked = |by| links.edges_from(node).iter().any(|edge| (edge.to, edge.by) == (to, by));
-        if to == node || !hull.moves.contains(by) || links.override_of(node, to).is_some() || is_linked(by) {
-            continue;
-        }
-        // The path that replaced the pair is at most `ratio` times as long, so it lies within an ellipse.
-        let (ends, length) = ([from.pose.at, pose.at].map(Vec3::truncate), from.pose.at.distance(pose.at));
-        let is_affected = |ratio: f32| {
-            modifiers.iter().any(|(centre, radius)| {
-                let via_centre = ends[0].distance(centre.truncate()) + ends[1].distance(centre.truncate());
-                via_centre <= ratio * length + 2.0 * radius
-            })
-        };
-        let may_jump =
-            hull.moves.contains(Move::Jump) && !is_linked(Move::Jump) && is_affected(Move::Jump.cost_factor());
-        let wakes = is_affected(MAX_PRUNE_RATIO);
-        if !(wakes || may_jump) || is_still_redundant(tester, [node, to], Motion::new(by, from.pose, pose)) {
-            continue;
-        }
-        let hops = match tester.test_move_cached(by, from.pose, pose, ProbeMode::Link) {
-            Ok(hop) => vec![hop],
-            Err(MoveFailure::Probed(cause @ (Cause::Blocker | Cause::Banned | Cause::Stale))) => {
-                bypasses(tester, cause, by, from.pose, pose)
+    if graph.settings().prune && !modifiers.is_empty() {
+        let flies = hull.moves.contains(Move::Fly);
+        for Endpoint { node: to, pose } in graph.nodes.in_link_range(&graph.level, from, hull_id, &links.poses, flies) {
+            let Some((to, by)) = to.zip(from.pose.move_to(pose)) else { continue };
+            let is_linked = |by| links.edges_from(node).iter().any(|edge| (edge.to, edge.by) == (to, by));
+            if to == node || !hull.moves.contains(by) || is_linked(by) || links.override_of(node, to).is_some() {
+                continue;
             }
-            // The compiler does not look for a jump where other links connect the pair.
-            Err(_) if may_jump => Vec::from_iter(jump(tester, from.pose, pose)),
-            Err(_) => continue,
-        };
-        found.extend(hops.into_iter().filter(|hop| wakes || hop.by == Move::Jump).map(|hop| (to, hop)));
+            let is_affected = |ratio: f32| modifiers.may_touch_path(&costs.filter, from.pose.at, pose.at, ratio);
+            let may_jump =
+                hull.moves.contains(Move::Jump) && !is_linked(Move::Jump) && is_affected(Move::Jump.cost_factor());
+            let (wakes, min_cost) =
+                (is_affected(MAX_PRUNE_RATIO), from.pose.at.distance(pose.at) * near_factor * ROUNDING);
+            pairs.extend((wakes || may_jump).then_some(Pair { to, min_cost, wakes, may_jump }));
+        }
     }
-    found
+    // The links to one node are tested together, so that their order does not depend on which search came first.
+    pairs.sort_unstable_by_key(|pair| pair.to);
+    pairs.dedup_by(|other, kept| {
+        if other.to == kept.to {
+            kept.min_cost = kept.min_cost.min(other.min_cost);
+            (kept.wakes, kept.may_jump) = (kept.wakes | other.wakes, kept.may_jump | other.may_jump);
+        }
+        other.to == kept.to
+    });
+}
+
+/// Calls `found` with each link from the node to the pair's end. The traveller's moves and the gates are not checked.
+pub(super) fn test_pair(tester: &mut MoveTester<'_>, node: NodeId, pair: Pair, mut found: impl FnMut(Hop)) {
+    let (links, Pair { wakes, may_jump, .. }) = (tester.filter().links, pair);
+    let (Some(from), Some(to)) = (links.poses[node.index()], links.poses[pair.to.index()]) else { return };
+    for edge in links.edges_from(node).iter().filter(|edge| edge.to == pair.to) {
+        let attributes = links.attributes(edge);
+        match update_cost(tester, Hop::from_link(links, edge), from, to, &attributes.labels.tags) {
+            Ok(hop) => found(hop),
+            Err(_) if attributes.is_overridden => {}
+            Err(cause) => bypasses(tester, cause, edge.by, from, to).into_iter().for_each(&mut found),
+        }
+    }
+    let Some(by) = from.move_to(to).filter(|_| wakes || may_jump) else { return };
+    if is_still_redundant(tester, [node, pair.to], Motion::new(by, from, to)) {
+        return;
+    }
+    let hops = match tester.test_move_cached(by, from, to, ProbeMode::Link) {
+        Ok(hop) => vec![hop],
+        Err(MoveFailure::Probed(cause @ (Cause::Blocker | Cause::Banned | Cause::Stale))) => {
+            bypasses(tester, cause, by, from, to)
+        }
+        // The compiler does not look for a jump where other links connect the pair.
+        Err(_) if may_jump => Vec::from_iter(jump(tester, from, to)),
+        Err(_) => return,
+    };
+    hops.into_iter().filter(|hop| wakes || hop.by == Move::Jump).for_each(found);
 }
 
 /// Returns a link's hop with its current cost. Fails if a blocker, a ban or a stale place stops one of its moves.
@@ -128,7 +137,8 @@ fn jump(tester: &mut MoveTester<'_>, from: Pose, to: Pose) -> Option<Hop> {
 
 /// Whether two compiled links still replace the `direct` move between a dormant pair.
 fn is_still_redundant(tester: &mut MoveTester<'_>, [first, last]: [NodeId; 2], direct: Motion<'_>) -> bool {
-    let (links, min_factor, mut direct_cost) = (tester.filter().links, tester.costs.min_factor(), None);
+    let (links, min_factor, mut direct_cost) =
+        (tester.filter().links, tester.costs.min_factor_near(direct.from.at), None);
     let mut current_cost = |motion: Motion<'_>| {
         let is_clear = !tester.filter().may_be_blocked(motion.from.at, motion.to.at);
         if is_clear { tester.cost(motion, ProbeMode::Link).ok() } else { None }

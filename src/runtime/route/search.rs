@@ -280,9 +280,11 @@ impl Search {
                 self.clusters.enter(&tester.costs, hierarchy, from, state.cost, &self.heuristic)
         {
             self.push(total, Task::LeaveCluster(cluster));
-        } else if tester.costs.alters_links() {
+        } else if let Some(links) = cache.links_from(&tester.costs, from) {
+            let is_beaten = |old: NodeState, cost: f32| old.expanded || old.cost <= state.cost + cost;
+            links.test(tester, |to, cost| !self.states.get(to.index()).is_some_and(|old| is_beaten(old, cost)));
             let relax = |_, to, cost: f32| self.relax(indexed, to, state.cost + cost, Parent::Link(from));
-            cache.ensure_cached(tester, from).each_usable(tester.filter(), relax);
+            links.each_usable(tester.filter(), relax);
         } else {
             for link in indexed.links.edges_from(from) {
                 if let Some(cost) = tester.filter().link_cost(link) {
@@ -341,8 +343,9 @@ impl Search {
 }
 
 fn cheapest_link(tester: &mut MoveTester<'_>, cache: &mut LinkCache, from: NodeId, to: NodeId) -> Option<Hop> {
-    if tester.costs.alters_links() {
-        let (cached, mut cheapest) = (cache.ensure_cached(tester, from), None);
+    if let Some(cached) = cache.links_from(&tester.costs, from) {
+        cached.test(tester, |leads_to, _| leads_to == to);
+        let mut cheapest = None;
         cached.each_usable(tester.filter(), |index, leads_to, cost| {
             if leads_to == to && cheapest.is_none_or(|(least, _)| cost < least) {
                 cheapest = Some((cost, index));

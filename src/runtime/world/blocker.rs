@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::items::Placed;
+use super::items::{Placed, fingerprint};
 use super::{ChangeError, require};
 use crate::base::geometry::{Bounds, Footprint, MAX_COORDINATE, Polytope, Units, Up, distance_to_segment, heading};
 
@@ -131,6 +131,7 @@ pub(crate) struct PlacedBlocker {
     radii: [f32; 2],
     pub solid: Polytope,
     pub bounds: Bounds,
+    pub fingerprint: u64,
 }
 
 impl Placed for PlacedBlocker {
@@ -162,7 +163,9 @@ impl PlacedBlocker {
         let inner =
             edges(&outline).map(|(a, b)| (b - a).normalize_or_zero().perp_dot(centre - a)).fold(f32::MAX, f32::min);
         let outer = outline.iter().map(|at| at.distance(centre)).fold(0.0, f32::max);
-        Ok(PlacedBlocker { blocker: Blocker { shape, ..blocker }, outline, radii: [inner, outer], bounds, solid })
+        let numbers = outline.iter().flat_map(|at| at.to_array()).chain([bottom, top]);
+        let (fingerprint, blocker) = (fingerprint(("blocker", &blocker.id), numbers), Blocker { shape, ..blocker });
+        Ok(PlacedBlocker { blocker, outline, radii: [inner, outer], bounds, solid, fingerprint })
     }
 
     /// Whether a footprint of that half-width crosses the outline on a straight move.

@@ -1,11 +1,11 @@
-//! A log of the regions that changed recently, so that a router invalidates only those parts of its cache.
+//! A log of the regions that changed recently, so that a follower checks only those parts of its route.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::base::geometry::Bounds;
 
-/// A router that is more than this many changes behind clears its whole cache.
+/// A follower that is more than this many changes behind checks its whole route, which is then the quicker way.
 const LOG_CAPACITY: usize = 512;
 
 /// A stamp identifies one state of a world. Stamps are unique in the process, so clones that diverge get different

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::ChangeError;
-use super::items::Placed;
+use super::items::{Placed, fingerprint};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Up, distance_to_segment};
 
 /// How a danger's cost changes from its middle to its edge.
@@ -48,6 +48,7 @@ pub(crate) struct PlacedDanger {
     pub id: String,
     pub danger: Danger,
     centre: Vec3,
+    pub fingerprint: u64,
 }
 
 impl Placed for PlacedDanger {
@@ -70,7 +71,9 @@ impl PlacedDanger {
             );
             return Err(ChangeError::BadValue(rule));
         }
-        Ok(PlacedDanger { id: id.to_owned(), centre: up.to_z_up(danger.at), danger })
+        let Danger { at, radius, cost, falloff, ref tags } = danger;
+        let fingerprint = fingerprint(("danger", falloff as u8, tags), at.into_iter().chain([radius, cost]));
+        Ok(PlacedDanger { id: id.to_owned(), centre: up.to_z_up(at), danger, fingerprint })
     }
 
     pub fn bounds(&self) -> Bounds {

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use super::blocker::PlacedBlocker;
 use super::changes::new_stamp;
 use super::danger::PlacedDanger;
-use super::items::{Items, Placed};
+use super::items::Placed;
 use super::{Blocker, BlockerShape, Claim, Danger, Limits, Overlay, View, World, require};
-use crate::base::geometry::Bounds;
 use crate::runtime::graph::{NodeId, UnknownName};
 use crate::runtime::level::GateId;
 
@@ -62,10 +61,6 @@ impl<'a> Edit<'a> {
         self.world.phases.entry(name.clone()).or_insert_with(|| Overlay::new(self.world.graph.units()))
     }
 
-    fn overlays(&self) -> impl Iterator<Item = &Overlay> {
-        std::iter::once(&self.world.common).chain(self.world.phases.values())
-    }
-
     /// Opens or shuts a gate.
     pub fn set_open(&mut self, gate: GateId, open: bool) {
         assert!(gate.index() < self.world.graph.gates().len(), "the gate is another graph's");
@@ -88,7 +83,7 @@ impl<'a> Edit<'a> {
         shape: BlockerShape,
         enabled: bool,
     ) -> Result<String, ChangeError> {
-        let is_used = |id: &str| self.overlays().any(|overlay| overlay.blockers.by_id.contains_key(id));
+        let is_used = |id: &str| self.world.overlays().any(|overlay| overlay.blockers.by_id.contains_key(id));
         let (number, made) = (self.world.ids_made + 1..)
             .map(|number| (number, format!("~{number}")))
             .find(|(_, id)| !is_used(id))
@@ -96,7 +91,7 @@ impl<'a> Edit<'a> {
         let chosen = id.unwrap_or(&made);
         // One owner may use an id in several phases. Any other reuse would let one blocker hide another.
         let same_id: Vec<_> =
-            self.overlays().filter_map(|overlay| overlay.blockers.by_id.get(chosen)?.as_ref()).collect();
+            self.world.overlays().filter_map(|overlay| overlay.blockers.by_id.get(chosen)?.as_ref()).collect();
         if same_id.iter().any(|other| self.phase.is_none() || other.blocker.owner != owner)
             || self.view().blocker(chosen).is_some()
         {
@@ -153,7 +148,7 @@ impl<'a> Edit<'a> {
         for id in Vec::from_iter(blockers.into_iter().map(|blocker| blocker.id.clone())) {
             self.remove_blocker(owner, &id).ok();
         }
-        for node in self.overlays().flat_map(|overlay| overlay.claims.keys().copied()).collect::<Vec<_>>() {
+        for node in self.world.overlays().flat_map(|overlay| overlay.claims.keys().copied()).collect::<Vec<_>>() {
             self.release_hint(node, owner, 0.0).ok();
         }
         if self.phase.is_none() {
@@ -226,7 +221,8 @@ impl<'a> Edit<'a> {
 
     pub(super) fn put_blocker(&mut self, id: &str, new: Option<PlacedBlocker>) {
         let hides = self.phase.is_some() && self.world.common.blockers.by_id.contains_key(id);
-        for place in self.affected(id, new.as_ref(), |overlay| &overlay.blockers) {
+        let places = self.world.places_of(id, |overlay| &overlay.blockers);
+        for place in places.into_iter().chain(new.as_ref().and_then(Placed::active_bounds)) {
             self.world.changes.record(place);
             self.world.blocker_changes.record(place);
         }
@@ -241,15 +237,10 @@ impl<'a> Edit<'a> {
 
     pub(super) fn put_danger(&mut self, id: &str, new: Option<PlacedDanger>) {
         let hides = self.phase.is_some() && self.world.common.dangers.by_id.contains_key(id);
-        for place in self.affected(id, new.as_ref(), |overlay| &overlay.dangers) {
+        let places = self.world.places_of(id, |overlay| &overlay.dangers);
+        for place in places.into_iter().chain(new.as_ref().and_then(Placed::active_bounds)) {
             self.world.changes.record(place);
         }
         self.overlay().dangers.set(id, new.map(Arc::new), hides);
-    }
-
-    /// The bounds that a change to `id` affects. It can hide or reveal that id's item in any overlay, so all count.
-    fn affected<T: Placed>(&self, id: &str, new: Option<&T>, items: impl Fn(&Overlay) -> &Items<T>) -> Vec<Bounds> {
-        let copies = self.overlays().filter_map(|overlay| items(overlay).by_id.get(id)?.as_deref());
-        copies.chain(new).filter_map(Placed::active_bounds).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! The blockers or the dangers of one overlay, indexed by id and by position.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::grid::Grid;
@@ -13,6 +14,14 @@ pub(crate) trait Placed {
     fn id(&self) -> &str;
     /// The item's bounds, or `None` while it is disabled.
     fn active_bounds(&self) -> Option<Bounds>;
+}
+
+/// A hash of all that decides an item's effect on links. Equal items have the same one in any world.
+pub(super) fn fingerprint(labels: impl Hash, numbers: impl IntoIterator<Item = f32>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    labels.hash(&mut hasher);
+    numbers.into_iter().for_each(|number| hasher.write_u32(number.to_bits()));
+    hasher.finish()
 }
 
 #[derive(Clone, Debug)]

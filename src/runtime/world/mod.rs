@@ -10,6 +10,7 @@ mod grid;
 mod items;
 mod save;
 mod sight;
+mod squares;
 mod stale;
 mod swap;
 mod view;
@@ -29,13 +30,14 @@ pub use swap::Swap;
 pub(crate) use view::View;
 
 use crate::base::collision::{GameCollision, OwnCollision};
-use crate::base::geometry::Units;
+use crate::base::geometry::{Bounds, Units};
 use crate::runtime::graph::{Graph, NodeId};
 use crate::runtime::level::GateId;
 pub(crate) use blocker::PlacedBlocker;
 use changes::ChangeLog;
 pub(crate) use danger::PlacedDanger;
-use items::Items;
+use items::{Items, Placed};
+use squares::ChangedSquares;
 use stale::StalePlaces;
 
 /// The run-time state of one level. Cloning it shares the graph.
@@ -58,7 +60,7 @@ pub struct World {
     pub(crate) bodies: Bodies,
     pub(crate) stale: StalePlaces,
     /// Changes to blockers, dangers and stale places, which all affect the costs of links.
-    pub(crate) changes: ChangeLog,
+    pub(crate) changes: ChangedSquares,
     /// Changes to blockers only. Followers read this log, so a moving danger causes them no work.
     pub(crate) blocker_changes: ChangeLog,
     /// Changes whenever a gate does.
@@ -117,13 +119,13 @@ impl World {
             stale: StalePlaces::default(),
             blocker_changes: ChangeLog::new(),
             gate_stamp: changes::new_stamp(),
+            changes: ChangedSquares::new(graph.settings().link_range.max(graph.units().inch() as f32)),
             graph,
             limits,
             phases,
             clock: 0.0,
             ids_made: 0,
             blocker_counts: BTreeMap::new(),
-            changes: ChangeLog::new(),
         }
     }
 
@@ -151,12 +153,28 @@ impl World {
 
     /// Discards every change that was made in a phase.
     pub fn remove_phase(&mut self, name: &str) {
-        let Some(overlay) = self.phases.remove(name) else { return };
-        for removed in overlay.blockers.by_id.values().flatten() {
+        let Some(overlay) = self.phases.get(name) else { return };
+        let [blockers, dangers] = [
+            Vec::from_iter(overlay.blockers.by_id.keys().flat_map(|id| self.places_of(id, |each| &each.blockers))),
+            Vec::from_iter(overlay.dangers.by_id.keys().flat_map(|id| self.places_of(id, |each| &each.dangers))),
+        ];
+        blockers.iter().chain(&dangers).for_each(|&place| self.changes.record(place));
+        blockers.iter().for_each(|&place| self.blocker_changes.record(place));
+        if !(overlay.open.is_empty() && overlay.locked.is_empty()) {
+            self.gate_stamp = changes::new_stamp();
+        }
+        for removed in self.phases.remove(name).iter().flat_map(|overlay| overlay.blockers.by_id.values().flatten()) {
             self.count_blocker(&removed.blocker.owner, -1);
         }
-        (self.changes, self.blocker_changes, self.gate_stamp) =
-            (ChangeLog::new(), ChangeLog::new(), changes::new_stamp());
+    }
+
+    fn overlays(&self) -> impl Iterator<Item = &Overlay> {
+        std::iter::once(&self.common).chain(self.phases.values())
+    }
+
+    /// The bounds of the item with that id in each overlay. A change to one of them can hide or reveal any other.
+    fn places_of<T: Placed>(&self, id: &str, items: impl Fn(&Overlay) -> &Items<T>) -> Vec<Bounds> {
+        self.overlays().filter_map(|overlay| items(overlay).by_id.get(id)?.as_ref()?.active_bounds()).collect()
     }
 
     fn count_blocker(&mut self, owner: &str, change: isize) {

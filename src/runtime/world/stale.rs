@@ -4,6 +4,7 @@
 
 use glam::Vec3;
 
+use super::items::fingerprint;
 use super::{ChangeError, World, require};
 use crate::base::geometry::{Bounds, is_in_range};
 use crate::runtime::level::HullId;
@@ -24,6 +25,10 @@ pub(crate) struct StalePlace {
 impl StalePlace {
     pub fn bounds(&self) -> Bounds {
         Bounds::of([self.centre]).grown(self.radius)
+    }
+
+    pub fn fingerprint(&self) -> u64 {
+        fingerprint("stale", self.centre.extend(self.radius).to_array())
     }
 
     pub fn holds(&self, at: Vec3) -> bool {
@@ -48,6 +53,10 @@ impl StalePlaces {
     /// Maps each place's hull to its new id, and removes the places whose hull has none.
     pub(super) fn remap_hulls(&mut self, new_id: impl Fn(HullId) -> Option<HullId>) {
         self.places.retain_mut(|place| new_id(place.hull).map(|hull| place.hull = hull).is_some());
+    }
+
+    pub(super) fn bounds(&self) -> impl Iterator<Item = Bounds> {
+        self.places.iter().map(StalePlace::bounds)
     }
 
     pub fn any_for(&self, hull: HullId) -> bool {

@@ -64,6 +64,7 @@ impl World {
         std::mem::swap(&mut world.bodies, &mut self.bodies);
         std::mem::swap(&mut world.stale, &mut self.stale);
         world.stale.remap_hulls(|hull| swap.hull(hull));
+        world.stale.bounds().for_each(|place| world.changes.record(place));
         *self = world;
         Ok(swap)
     }

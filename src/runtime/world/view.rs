@@ -29,6 +29,11 @@ impl<'a> View<'a> {
         View { world, overlays: std::iter::once(&world.common).chain(phases).collect() }
     }
 
+    /// The number of the request's phases that the world has.
+    pub fn phase_count(&self) -> usize {
+        self.overlays.len() - 1
+    }
+
     fn latest<T>(&self, of: impl Fn(&'a Overlay) -> Option<T>) -> Option<T> {
         self.overlays.iter().rev().find_map(|overlay| of(overlay))
     }
@@ -100,22 +105,39 @@ impl<'a> View<'a> {
 
     /// The enabled blockers that touch the region, ignoring height. Their order depends on the world's history.
     pub fn blockers_near(&self, region: Region) -> SmallVec<[&'a PlacedBlocker; 8]> {
-        self.near(region, |overlay| &overlay.blockers)
+        let mut near = SmallVec::new();
+        self.visit_blockers(region, |blocker| near.push(blocker));
+        near
     }
 
     /// Like `blockers_near`, for dangers.
     pub fn dangers_near(&self, region: Region) -> SmallVec<[&'a PlacedDanger; 8]> {
-        self.near(region, |overlay| &overlay.dangers)
+        let mut near = SmallVec::new();
+        self.visit_dangers(region, |danger| near.push(danger));
+        near
     }
 
-    fn near<T: Placed>(&self, region: Region, items: impl Fn(&'a Overlay) -> &'a Items<T>) -> SmallVec<[&'a T; 8]> {
-        let mut found = SmallVec::new();
+    pub fn visit_blockers(&self, region: Region, found: impl FnMut(&'a PlacedBlocker)) {
+        self.visit_items(region, |overlay| &overlay.blockers, found);
+    }
+
+    pub fn visit_dangers(&self, region: Region, found: impl FnMut(&'a PlacedDanger)) {
+        self.visit_items(region, |overlay| &overlay.dangers, found);
+    }
+
+    fn visit_items<T: Placed + 'a>(
+        &self,
+        region: Region,
+        items: impl Fn(&'a Overlay) -> &'a Items<T>,
+        mut found: impl FnMut(&'a T),
+    ) {
         for (depth, overlay) in self.overlays.iter().enumerate() {
-            let is_shown =
-                |item: &T| self.overlays[depth + 1..].iter().all(|over| !items(over).by_id.contains_key(item.id()));
-            items(overlay).by_place.visit(&region, |item| found.extend(is_shown(item).then_some(&**item)));
+            items(overlay).by_place.visit(&region, |item| {
+                if self.overlays[depth + 1..].iter().all(|over| !items(over).by_id.contains_key(item.id())) {
+                    found(item);
+                }
+            });
         }
-        found
     }
 }
 

@@ -1,10 +1,10 @@
-//! What blockers and dangers cost, on a flat level of 10,000 nodes among walls.
+//! What blockers, dangers and roads cost, on a flat level of 10,000 nodes among walls.
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use fastrand::Rng;
-use nodegraph::{BlockerShape, Danger, Follower, Request, Route, Router, Traveller, World};
+use nodegraph::{BlockerShape, ChangeError, Danger, Follower, Request, Route, Router, Traveller, World};
 
 const SIDE: u16 = 100;
 const SPACING: f32 = 300.0;
@@ -14,7 +14,7 @@ fn point(random: &mut Rng) -> [f32; 3] {
     [random.f32(), random.f32(), 0.0].map(|share| share * f32::from(SIDE) * SPACING)
 }
 
-fn level(random: &mut Rng) -> Result<World, String> {
+fn level(random: &mut Rng, areas: &str) -> Result<World, String> {
     let mut wall = || {
         let [x, y, _] = point(random);
         format!("Box(min: ({x}, {y}, 0), max: ({}, {}, 200), yaw: {}),", x + 900.0, y + 16.0, random.u8(..180))
@@ -24,11 +24,36 @@ fn level(random: &mut Rng) -> Result<World, String> {
     let nodes: String =
         (0..SIDE * SIDE).map(|i| format!("Ground(at: ({}, {}, 0)),", place(i % SIDE), place(i / SIDE))).collect();
     let path = std::env::temp_dir().join(format!("nodegraph-bench-{}.ron", std::process::id()));
-    let text = format!("Map(geometry: [Box(min: (0, 0, -9), max: (30000, 30000, 0)), {walls}], nodes: [{nodes}])");
+    let floor = "Box(min: (0, 0, -9), max: (30000, 30000, 0))";
+    let text = format!("Map(geometry: [{floor}, {walls}], nodes: [{nodes}], areas: [{areas}])");
     std::fs::write(&path, text).map_err(|error| error.to_string())?;
     let graph = crate::compiled(&path);
     std::fs::remove_file(&path).ok();
-    Ok(World::new(graph?))
+    let graph = graph?;
+    graph.warm();
+    graph.survey_floor(Traveller::default().hull);
+    Ok(World::new(graph))
+}
+
+fn post(base: [f32; 3]) -> BlockerShape {
+    BlockerShape::Cylinder { base, radius: 24.0, height: 80.0 }
+}
+
+fn requests(random: &mut Rng, count: usize) -> Vec<Request> {
+    Vec::from_iter((0..count).map(|_| Request::new(point(random), point(random))))
+}
+
+fn time(router: &mut Router, world: &World, request: &Request) -> f64 {
+    microseconds(|| drop(black_box(router.route(world, request))))
+}
+
+/// The least of three timings, so that a pause of the process does not count as a slow route.
+fn best_time(router: &mut Router, world: &World, request: &Request) -> f64 {
+    (0..3).map(|_| time(router, world, request)).fold(f64::INFINITY, f64::min)
+}
+
+fn worst(times: &[f64]) -> f64 {
+    times.iter().copied().fold(0.0, f64::max)
 }
 
 fn microseconds(work: impl FnOnce()) -> f64 {
@@ -44,11 +69,8 @@ fn median(mut times: Vec<f64>) -> f64 {
 
 pub fn run() -> Result<(), String> {
     let mut random = Rng::with_seed(1);
-    let bare = level(&mut random)?;
-    bare.graph().warm();
-    bare.graph().survey_floor(Traveller::default().hull);
+    let bare = level(&mut random, "")?;
     let mut busy = bare.clone();
-    let post = |at| BlockerShape::Cylinder { base: at, radius: 24.0, height: 80.0 };
     for index in 0..4096 {
         let (owner, id) = (format!("owner{}", index % 4), format!("{index}"));
         busy.edit()
@@ -61,14 +83,9 @@ pub fn run() -> Result<(), String> {
             .map_err(|error| error.to_string())?;
     }
 
-    let time = |router: &mut Router, world: &World, request: &Request| {
-        microseconds(|| drop(black_box(router.route(world, request))))
-    };
-    let mut requests =
-        |count: usize| Vec::from_iter((0..count).map(|_| Request::new(point(&mut random), point(&mut random))));
     let (mut plain, mut used) = (Router::new(), Router::new());
     let warming = microseconds(|| drop(used.warm(&busy, &Traveller::default())));
-    let held: Vec<Route> = requests(1200)
+    let held: Vec<Route> = requests(&mut random, 1200)
         .iter()
         .filter_map(|request| used.route(&busy, request).ok()?.route().cloned())
         .filter(|route| !route.legs.is_empty())
@@ -87,7 +104,7 @@ pub fn run() -> Result<(), String> {
             let (request, mut new) = (request.smooth(smooth), Router::new());
             (time(&mut plain, &bare, &request), time(if is_cold { &mut new } else { &mut used }, &busy, &request))
         };
-        let (bare, busy) = requests(count).into_iter().map(pair).unzip();
+        let (bare, busy) = requests(&mut random, count).into_iter().map(pair).unzip();
         let (bare, busy) = (median(bare), median(busy));
         smoothed = if smooth && !is_cold { bare } else { smoothed };
         row(work, bare, busy);
@@ -104,10 +121,79 @@ pub fn run() -> Result<(), String> {
     }
     row(&format!("Moving a blocker among {} followers, against one bare route", held.len()), smoothed, median(changes));
 
+    hitches(&busy).map_err(|error| error.to_string())?;
+    roads(&bare)?;
+
     println!("\n| Followers | Median tick, µs | Slowest, µs |\n|---|--:|--:|");
     crowd.report("Spread over the busy level", &mut busy, &mut used);
     let mut packed = Crowd::packed(&mut busy, &mut random)?;
     packed.report("Crossing each other in a square of 2,000", &mut busy, &mut used);
+    Ok(())
+}
+
+/// Times the same requests in the busy world: with nothing changed, and straight after each kind of change.
+fn hitches(busy: &World) -> Result<(), ChangeError> {
+    let (mut world, mut router, mut random) = (busy.clone(), Router::new(), Rng::with_seed(2));
+    let requests = requests(&mut random, PAIRS);
+    drop(router.warm(&world, &Traveller::default()));
+    let steady = Vec::from_iter(requests.iter().map(|request| best_time(&mut router, &world, request)));
+    let usual = median(steady.clone());
+    println!("\n| A busy route | Median, µs | Worst, µs | Median over the usual | Worst over the usual |");
+    println!("|---|--:|--:|--:|--:|");
+    let row = |when: &str, times: Vec<f64>| {
+        let (worst, median) = (worst(&times), median(times));
+        println!("| {when} | {median:.0} | {worst:.0} | {:.1} | {:.1} |", median / usual, worst / usual);
+    };
+    row("With nothing changed (the usual)", steady);
+
+    let mut after = |change: &mut dyn FnMut(&mut World) -> Result<(), ChangeError>| {
+        let timed = requests[..PAIRS / 5].iter().map(|request| {
+            time(&mut router, &world, request);
+            change(&mut world).map(|()| time(&mut router, &world, request))
+        });
+        timed.collect::<Result<Vec<f64>, ChangeError>>()
+    };
+    let mut remove_phase = |world: &mut World| {
+        for index in 0..20 {
+            world.edit_phase("quest").remove_blocker("owner0", &format!("{}", 4 * index))?;
+            world.edit_phase("quest").set_danger(&format!("{index}"), Danger::new(point(&mut random), 150.0, 2.0))?;
+        }
+        world.remove_phase("quest");
+        Ok(())
+    };
+    row("After removing a phase of 40 changes", after(&mut remove_phase)?);
+    for count in [10, 1000] {
+        let mut move_blockers = |world: &mut World| {
+            (0..count).try_for_each(|index| {
+                let to = Some(post(point(&mut random)));
+                world.edit().update_blocker(&format!("owner{}", index % 4), &format!("{index}"), to, None)
+            })
+        };
+        row(&format!("After moving {count} blockers"), after(&mut move_blockers)?);
+    }
+    Ok(())
+}
+
+/// Times the same requests on the bare level, and on that level with one road.
+fn roads(bare: &World) -> Result<(), String> {
+    println!("\n| One road | Median without, µs | Median with, µs | Ratio |\n|---|--:|--:|--:|");
+    let (short, long) = ("(1000, 1000, 0), (4000, 2000, 0)", "(0, 3000, 0), (30000, 24000, 0)");
+    for (road, points) in [("3,000 long, in a corner", short), ("Across the level", long)] {
+        let paved = level(&mut Rng::with_seed(1), &format!("Road(points: [{points}])"))?;
+        let mut random = Rng::with_seed(3);
+        let far = requests(&mut random, PAIRS);
+        let near = Vec::from_iter((0..PAIRS).map(|_| {
+            let [x, y, z] = point(&mut random);
+            Request::new([x, y, z], [x + 200.0, y + 100.0, z])
+        }));
+        for (length, requests) in [("any two positions", far), ("positions 220 apart", near)] {
+            let [without, with] = [bare, &paved].map(|world| {
+                let mut router = Router::new();
+                median(requests.iter().map(|request| best_time(&mut router, world, request)).collect())
+            });
+            println!("| {road}: {length} | {without:.1} | {with:.1} | {:.2} |", with / without);
+        }
+    }
     Ok(())
 }
 
@@ -147,6 +233,6 @@ impl Crowd {
     fn report(&mut self, what: &str, world: &mut World, router: &mut Router) {
         self.step(world, router, 0.0);
         let ticks = Vec::from_iter((0..300).map(|_| self.step(world, router, 1.0 / 60.0)));
-        println!("| {what} | {:.0} | {:.0} |", median(ticks.clone()), ticks.into_iter().fold(0.0, f64::max));
+        println!("| {what} | {:.0} | {:.0} |", median(ticks.clone()), worst(&ticks));
     }
 }
