@@ -42,6 +42,7 @@ fn assert_edge(level: &mut Level, kind: &str, expected: f32) {
     assert!(answer["kind"] == kind && (-0.1..0.25).contains(&(found - expected)), "{answer}, not {expected}");
     let [x, y, _] = point(&answer);
     assert!((hypotf(x, y) - found).abs() < 0.01, "{answer}");
+    level.expect(json!({"op": "probe", "from": [0, 0, 0], "to": answer["at"]}), json!({"clear": true}));
 }
 
 #[test]
@@ -97,6 +98,26 @@ fn steps_are_no_edge_but_steep_faces_blockers_and_locked_doors_are() {
     let hill = "Convex(points: [(100, -990, 0), (100, 990, 0), (-990, -990, 0), (-990, 990, 0), (200, -990, -200), (200, 990, -200)])";
     let answer = level(hill, "").ask(json!({"op": "nearest_edge", "at": [0, 0, 0], "radius": 500}));
     assert!(answer["kind"] == "ledge" && (108.0..140.0).contains(&point(&answer)[0]), "{answer}");
+}
+
+#[test]
+fn a_route_reaches_the_edge_of_deep_water_in_metres() {
+    let mut level = Level::new(
+        r#"Map(units: Metres, hulls: [Hull(name: "wader", width: 0.66, height: 1.8, wade: 0.6)], nodes: [Ground(at: (0, 0, 0))],
+        geometry: [Box(min: (-9, -9, -1), max: (9, 9, 0)), Water(min: (2, -9, 0), max: (9, 9, 3))])"#,
+    );
+    let edge = level.ask(json!({"op": "nearest_edge", "at": [0, 0, 0], "radius": 5}));
+    assert!(edge["kind"] == "ledge" && distance(point(&edge), [2.0, 0.0, 0.0]) < 0.05, "{edge}");
+    level.expect(json!({"op": "route", "from": [0, 0, 0], "to": edge["at"]}), json!({"status": "arrived"}));
+}
+
+#[test]
+fn a_small_floor_is_found_from_far_away() {
+    let mut level = level("Box(min: (-100, -100, -16), max: (100, 100, 0))", "");
+    for x in [4.0e3, 1.0e4, 1.0e5] {
+        let found = point(&level.ask(json!({"op": "nearest_floor", "at": [x, 0, 0], "radius": 1.0e6})));
+        assert!((found[0] - 108.0).abs() < 1.0 && found[2] == 0.0, "from {x}: {found:?}");
+    }
 }
 
 #[test]

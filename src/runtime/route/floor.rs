@@ -30,7 +30,7 @@ impl Router {
     /// the traveller. It may be behind a wall, and have no route to it.
     ///
     /// The search tries points a quarter of the hull's width apart, or a sixteenth of their distance if that is more.
-    /// It may miss a place that gives the hull less room to move than that.
+    /// It may miss a place that has no node and gives the hull less room to move than that.
     pub fn nearest_floor(
         &mut self,
         world: &World,
@@ -61,6 +61,14 @@ impl Router {
                 (std::f32::consts::TAU * ring / spacing(ring)).ceil() as u32,
             );
             ring += spacing(ring);
+        }
+        // Far away, the rings are wide enough apart to miss a whole floor. The nodes show where floors are.
+        for node in graph.nodes.within(centre.truncate(), nearest.distance) {
+            if let Some(pose) =
+                graph.pose(node, traveller.hull).filter(|pose| pose.at.distance(centre) < nearest.distance)
+            {
+                nearest.try_at(tester, pose.at.truncate());
+            }
         }
         let mut reach = spacing(nearest.distance);
         while let Some(best) = nearest.at.filter(|_| reach > inch / 16.0 && nearest.distance > inch / 16.0) {

@@ -47,7 +47,7 @@ impl EdgeKind {
 pub struct FloorEdge {
     /// What stops it.
     pub kind: EdgeKind,
-    /// Where the hull's feet are when it stops.
+    /// The last place on the walk where the hull can stand.
     pub at: [f32; 3],
     /// How far the hull walks before it stops, seen from above.
     pub distance: f32,
@@ -57,7 +57,7 @@ impl Router {
     /// The nearest wall or ledge that stops the hull within `radius`, which may be at most 64 hull widths. The inner
     /// error says why the hull cannot stand at the position.
     ///
-    /// A real walk stops at the result, so the distance is never too small. It is usually within a quarter of an inch,
+    /// The hull can walk to the result and stand there. The distance is usually within a quarter of an inch of the least,
     /// but among several corners close together it may be up to a quarter of the hull's width too large.
     pub fn nearest_edge(
         &mut self,
@@ -80,7 +80,7 @@ impl Router {
             let mut search = EdgeSearch { tester, start, distance: radius.into(), nearest: None };
             search.walk_fan();
             search.walk_to_ledges();
-            search.nearest
+            search.nearest.map(|(kind, direction)| search.last_footing(kind, direction))
         }))
     }
 }
@@ -90,7 +90,8 @@ struct EdgeSearch<'a, 'w> {
     start: Pose,
     /// The distance to `nearest`, or the radius until there is one.
     distance: f64,
-    nearest: Option<FloorEdge>,
+    /// The edge's kind, and the direction of the walk that found it.
+    nearest: Option<(EdgeKind, DVec2)>,
 }
 
 impl EdgeSearch<'_, '_> {
@@ -153,10 +154,22 @@ impl EdgeSearch<'_, '_> {
         };
         let distance = at.truncate().distance(start.at.truncate().as_dvec2());
         if distance < self.distance {
-            let at = self.tester.filter().graph.to_map_axes(at.as_vec3());
-            (self.distance, self.nearest) = (distance, Some(FloorEdge { kind, at, distance: distance as f32 }));
+            (self.distance, self.nearest) = (distance, Some((kind, direction)));
         }
         distance
+    }
+
+    /// A walk fails just past the last place where the hull can stand. This goes back to that place.
+    fn last_footing(&mut self, kind: EdgeKind, direction: DVec2) -> FloorEdge {
+        let (start, graph, least) = (self.start, self.tester.filter().graph, self.tester.filter().inch() / 32.0);
+        let gaps = std::iter::successors(Some(f64::from(least)), |gap| Some(gap * 2.0));
+        let found = gaps.take_while(|&gap| gap < self.distance).find_map(|gap| {
+            let offset = (direction * (self.distance - gap)).as_vec2();
+            let end = self.tester.with_open_platforms(|prober| prober.shift(start, offset)).ok()?;
+            place::stand_at(self.tester, end.at).and_then(|pose| place::check_obstacles(self.tester, pose)).ok()
+        });
+        let at = found.unwrap_or(start).at;
+        FloorEdge { kind, at: graph.to_map_axes(at), distance: at.truncate().distance(start.at.truncate()) }
     }
 
     /// The kind of edge that stopped the last walk.
