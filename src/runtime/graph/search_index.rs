@@ -40,6 +40,7 @@ impl<'a> IndexedLinks<'a> {
         self.index.zones.get_or_init(|| Zones::new(self.links))
     }
 
+    #[inline]
     pub fn landmarks(self) -> &'a Landmarks {
         self.index.landmarks.get_or_init(|| match self.discounts() {
             Some(discounts) => {

@@ -65,7 +65,7 @@ impl Heuristic {
         Heuristic { has_landmarks: true, landmark_scale, from_landmark, to_landmark, ..straight }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn estimate(&self, indexed: IndexedLinks<'_>, node: NodeId) -> f32 {
         let mut straight = indexed.links.poses[node.index()].map_or(0.0, |pose| pose.at.distance(self.goal));
         if self.discount > 0.0 {
