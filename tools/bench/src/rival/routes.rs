@@ -15,7 +15,7 @@ use super::table::Table;
 use super::{Fallible, median, percentile};
 
 const PASSES: usize = 3;
-const SIDES: [&str; 3] = ["Detour", "fresh load", "warmed up"];
+const SIDES: [&str; 4] = ["Detour", "fresh load", "warmed up", "warmed up, taut"];
 /// Beyond any level, in any units.
 const FAR: f32 = 1.0e6;
 
@@ -76,25 +76,26 @@ impl fmt::Display for Tables {
 
 /// For each of [`SIDES`], each pair with its median time. A pair comes round again only after all the others, so
 /// that the processor's caches do not hold its answer. The fresh side loads the graph again for each pass.
-fn race(pairs: &Pairs, graph: Graph, recast: &mut Recast) -> Fallible<[Vec<Attempt>; 3]> {
+fn race(pairs: &Pairs, graph: Graph, recast: &mut Recast) -> Fallible<[Vec<Attempt>; 4]> {
     let open = |graph: Graph| {
         let mut world = World::new(graph);
         world.graph().gate_ids().for_each(|gate| world.set_open(gate, true));
         (world, Router::new())
     };
-    let ask = |(world, router): &mut (World, Router), pairs: &[Pair]| -> Fallible<Vec<_>> {
-        pairs.iter().map(|&pair| attempt(router, world, pair)).collect()
+    let ask = |(world, router): &mut (World, Router), pairs: &[Pair], taut: bool| -> Fallible<Vec<_>> {
+        pairs.iter().map(|&pair| attempt(router, world, pair, taut)).collect()
     };
     let bytes = graph.to_bytes();
     precompute(&graph);
     graph.load_tiles([-FAR; 3], [FAR; 3]);
     let mut warmed = open(graph);
-    ask(&mut warmed, &pairs.warm_up)?;
+    ask(&mut warmed, &pairs.warm_up, false)?;
     recast.routes(&pairs.warm_up)?;
 
     let pass = |_| {
         let mut fresh = open(Graph::from_bytes(&bytes)?);
-        Ok([recast.routes(&pairs.timed)?, ask(&mut fresh, &pairs.timed)?, ask(&mut warmed, &pairs.timed)?])
+        let (detour, fresh) = (recast.routes(&pairs.timed)?, ask(&mut fresh, &pairs.timed, false)?);
+        Ok([detour, fresh, ask(&mut warmed, &pairs.timed, false)?, ask(&mut warmed, &pairs.timed, true)?])
     };
     let passes: Vec<_> = (0..PASSES).map(pass).collect::<Fallible<_>>()?;
     Ok(std::array::from_fn(|side| {
@@ -106,8 +107,8 @@ fn race(pairs: &Pairs, graph: Graph, recast: &mut Recast) -> Fallible<[Vec<Attem
     }))
 }
 
-fn attempt(router: &mut Router, world: &World, [from, to]: Pair) -> Fallible<Attempt> {
-    let request = Request::new(from, to).by(Traveller::new(HULL));
+fn attempt(router: &mut Router, world: &World, [from, to]: Pair, taut: bool) -> Fallible<Attempt> {
+    let request = Request::new(from, to).by(Traveller::new(HULL)).taut(taut);
     let start = Instant::now();
     let outcome = router.route(world, &request)?;
     let (status, length) = (outcome.status().into(), outcome.route().map_or(0.0, |route| route.length));
