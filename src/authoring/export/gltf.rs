@@ -7,11 +7,11 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::triangles::Triangles;
-use super::volumes::{Volume, obstacles, volumes};
+use super::volumes::{Volume, volumes};
 use super::{Dump, palette};
 use crate::base::collision::SolidShape;
 use crate::base::geometry::{Bounds, Move, Polytope, Up};
-use crate::runtime::graph::{Draw, Graph, Link, NodeId, Obstacle};
+use crate::runtime::graph::{Draw, Graph, Link, NodeId, Obstacle, obstacles};
 
 const LINES: u8 = 1;
 const TRIANGLES: u8 = 4;

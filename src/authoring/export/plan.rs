@@ -5,10 +5,10 @@ use rstar::primitives::GeomWithData;
 use rstar::{AABB, RTree};
 
 use super::Dump;
-use super::volumes::{Volume, obstacles, volumes};
+use super::volumes::{Volume, volumes};
 use crate::base::collision::SolidShape;
 use crate::base::geometry::Bounds;
-use crate::runtime::graph::{NodeKind, Obstacle};
+use crate::runtime::graph::{NodeKind, Obstacle, obstacles};
 use crate::runtime::level::GateId;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,10 +1,10 @@
-//! Lists the shapes that a picture shows: platforms, water, areas, and obstacles.
+//! Lists the volumes that a picture shows: platforms, water and areas.
 
 use serde::Serialize;
 
 use crate::base::collision::SolidShape;
-use crate::runtime::graph::{Graph, Obstacle};
-use crate::runtime::level::{Area, GateId, SolidId};
+use crate::runtime::graph::Graph;
+use crate::runtime::level::{Area, GateId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -47,10 +47,4 @@ pub(super) fn volumes(graph: &Graph) -> impl Iterator<Item = (Volume, Option<Gat
     let kind = |owner: u32| Volume::of(&graph.level.areas.list[owner as usize]);
     let areas = graph.level.areas.solids.iter().map(move |(tag, shape)| (kind(tag.owner), None, shape));
     decks.chain(water).chain(areas)
-}
-
-/// The level's solids, the movables and the controllers.
-pub(super) fn obstacles(graph: &Graph) -> impl Iterator<Item = (Obstacle, SolidShape<'_>)> {
-    let level = graph.level.solids.iter().map(|(tag, shape)| (Obstacle::Solid(SolidId(tag.owner)), shape));
-    level.chain(graph.level.gate_solids.iter().map(|(tag, shape)| (Obstacle::Gate(GateId(tag.owner)), shape)))
 }

@@ -102,13 +102,9 @@ impl Linker<'_> {
         if cached == Some(WalkResult::Passes) {
             let is_kept = !dormant && moves.contains(pair.by);
             let cost = pair.length * pair.by.cost_factor();
-            links.extend(is_kept.then_some(CompiledLink {
-                from: pair.from,
-                to: pair.to,
-                by: pair.by,
-                cost,
-                attributes: None,
-            }));
+            links.extend(
+                is_kept.then(|| CompiledLink::new(pair.from, pair.to, pair.by, cost, LinkAttributes::default())),
+            );
             return if is_kept { pair.length } else { substitute };
         }
 

@@ -29,7 +29,7 @@ pub struct Refusal {
 }
 
 pub(super) fn refusal(graph: &Graph, refusal: &Refusal, hull: HullId) -> String {
-    let (hull, at, length) = (&graph.hulls()[hull.index()], graph.show_point(refusal.at), |of| graph.show_length(of));
+    let (hull, at, length) = (graph.level.hull(hull), graph.show_point(refusal.at), |of| graph.show_length(of));
     let solid = graph.obstacle_label(refusal.obstacle);
     let (step, slope) = (length(hull.step), hull.max_slope);
     match refusal.cause {

@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::{Graph, Link, NodeId, NodeKind, Obstacle};
-use crate::base::collision::SolidShape;
+use crate::base::collision::{SolidSet, SolidShape};
 use crate::base::geometry::heading;
-use crate::runtime::level::{GateId, HullId, Level, SolidId};
+use crate::runtime::level::{GateId, HullId, SolidId};
 
 /// Receives a graph piece by piece, in the map's frame. Implement the methods for what you want to see.
 #[allow(unused_variables)]
@@ -25,7 +25,7 @@ pub trait Draw {
 
 pub(super) fn level(graph: &Graph, sink: &mut impl Draw) {
     let mut corners = Vec::new();
-    for (obstacle, shape) in obstacles(&graph.level) {
+    for (obstacle, shape) in obstacles(graph).chain(of_gates(&graph.level.decks)) {
         shape.for_each_face(|face| {
             corners.clear();
             corners.extend(face.iter().map(|&at| graph.to_map_axes(at)));
@@ -34,11 +34,14 @@ pub(super) fn level(graph: &Graph, sink: &mut impl Draw) {
     }
 }
 
-/// Every solid of the level and of its gates.
-fn obstacles(level: &Level) -> impl Iterator<Item = (Obstacle, SolidShape<'_>)> {
-    let fixed = level.solids.iter().map(|(tag, shape)| (Obstacle::Solid(SolidId(tag.owner)), shape));
-    let moving = level.gate_solids.iter().chain(level.decks.iter());
-    fixed.chain(moving.map(|(tag, shape)| (Obstacle::Gate(GateId(tag.owner)), shape)))
+/// The solids of the level, and those of its movables and controllers. It leaves out the decks.
+pub(crate) fn obstacles(graph: &Graph) -> impl Iterator<Item = (Obstacle, SolidShape<'_>)> {
+    let fixed = graph.level.solids.iter().map(|(tag, shape)| (Obstacle::Solid(SolidId(tag.owner)), shape));
+    fixed.chain(of_gates(&graph.level.gate_solids))
+}
+
+fn of_gates(solids: &SolidSet) -> impl Iterator<Item = (Obstacle, SolidShape<'_>)> {
+    solids.iter().map(|(tag, shape)| (Obstacle::Gate(GateId(tag.owner)), shape))
 }
 
 pub(super) fn links_and_nodes(graph: &Graph, hull: HullId, sink: &mut impl Draw) {

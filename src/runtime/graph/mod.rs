@@ -39,6 +39,7 @@ pub(crate) use sections::{Sections, read_file};
 pub(crate) use zones::Zones;
 #[cfg(feature = "compile")]
 pub(crate) use {
+    draw::obstacles,
     links::CompiledLink,
     nodes::FIT_TAG,
     provenance::{Input, SolidSource},
@@ -271,7 +272,7 @@ impl Graph {
 
     /// A hull's name.
     pub fn hull_name(&self, hull: HullId) -> &str {
-        &self.hulls()[hull.index()].name
+        &self.level.hull(hull).name
     }
 
     /// The names of some gates.

@@ -238,7 +238,7 @@ impl Level {
 
     #[inline]
     fn is_near(&self, solids: &SolidSet, hull: HullId, from: Pose, to: Pose) -> bool {
-        let half = || self.params(hull).sliding_body().half as f32 * 1.01;
+        let half = || self.params(hull).half_width() as f32 * 1.01;
         solids.len() > 0 && solids.may_touch(&Region::in_plan(from.at, to.at, half()))
     }
 

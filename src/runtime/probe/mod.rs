@@ -116,9 +116,9 @@ impl HullParams {
         Body { below: -self.tolerance.rounding(), ..self.body }
     }
 
-    /// The full body. A solid that overlaps it stops the hull or lifts it.
-    pub fn sliding_body(&self) -> Body {
-        self.body
+    /// Half the hull's width, with the clearance.
+    pub fn half_width(&self) -> f64 {
+        self.body.half
     }
 
     /// The body for flight, which also keeps the clearance from the floor.

@@ -141,7 +141,7 @@ impl LevelContext<'_> {
     pub(super) fn run_order(&mut self, order: Order, traveller: Option<Traveller>) -> Result<String, Fault> {
         let (names_a_traveller, traveller) = (traveller.is_some(), traveller.unwrap_or_default());
         let (graph, world, characters) = (self.world.graph().clone(), &mut *self.world, &mut self.named.characters);
-        let hull = &graph.hulls()[traveller.hull.index()];
+        let hull = graph.level.hull(traveller.hull);
         let hull_capsule =
             |at| Capsule { phases: traveller.phases.clone(), ..Capsule::new(at, hull.width / 2.0, hull.height) };
         match order {

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
-use super::cost::Motion;
+use super::cost::{CostModel, Motion};
 use super::filter::QueryFilter;
 use super::hop::{Hop, Step};
 use super::tester::{MoveTester, ProbeMode};
@@ -51,6 +51,15 @@ enum Walk {
     Refused,
 }
 
+impl Walk {
+    /// Records and returns the walk's estimated cost. `None` if the traveller's costs refuse it.
+    fn estimate(&mut self, costs: &CostModel<'_>, from: Pose, to: Pose) -> Option<f32> {
+        let cost = costs.estimate_cost(Motion::new(Move::Walk, from, to));
+        *self = cost.map_or(Walk::Refused, Walk::Estimated);
+        cost
+    }
+}
+
 /// A lazy search: it assumes that unknown walks are clear and cheap, and tests only those on the cheapest path.
 fn detour(tester: &mut MoveTester<'_>, from: Pose, to: Pose, mode: ProbeMode, avoided: Option<GateId>) -> Option<Hop> {
     let QueryFilter { graph, hull, hull_id, .. } = *tester.filter();
@@ -88,11 +97,7 @@ fn detour(tester: &mut MoveTester<'_>, from: Pose, to: Pose, mode: ProbeMode, av
             }
             Walk::Estimated(cost) => Some(cost),
             // Once one walk has cost more than its lower bound, most others will too.
-            Walk::Unknown if is_priced => {
-                let cost = tester.costs.estimate_cost(Motion::new(Move::Walk, points[a], points[b]));
-                walks[a][b] = cost.map_or(Walk::Refused, Walk::Estimated);
-                cost
-            }
+            Walk::Unknown if is_priced => walks[a][b].estimate(&tester.costs, points[a], points[b]),
             Walk::Unknown => Some(points[a].at.distance(points[b].at) * min_factor),
         })?;
         let legs = || path.windows(2).map(|pair| (pair[0], pair[1]));
@@ -100,9 +105,8 @@ fn detour(tester: &mut MoveTester<'_>, from: Pose, to: Pose, mode: ProbeMode, av
         let mut is_cheapest = true;
         for (a, b) in legs() {
             if let Walk::Unknown = walks[a][b] {
-                let cost = tester.costs.estimate_cost(Motion::new(Move::Walk, points[a], points[b]));
+                let cost = walks[a][b].estimate(&tester.costs, points[a], points[b]);
                 is_cheapest &= cost == Some(points[a].at.distance(points[b].at) * min_factor);
-                walks[a][b] = cost.map_or(Walk::Refused, Walk::Estimated);
             }
         }
         is_priced |= !is_cheapest;

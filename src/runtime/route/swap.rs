@@ -19,7 +19,7 @@ impl Swap {
 
     /// Whether the legs, with their old ids, are valid in the new graph.
     pub(crate) fn keeps(&self, legs: &[Leg], old_hull: HullId) -> bool {
-        let is_same = |hull: &HullId| self.new.hulls()[hull.index()] == self.old.hulls()[old_hull.index()];
+        let is_same = |hull: &HullId| self.new.level.hull(*hull) == self.old.level.hull(old_hull);
         self.hull(old_hull).filter(is_same).is_some_and(|hull| {
             legs.iter().all(|leg| {
                 self.is_untouched(leg, hull) && self.is_still_admitted(leg) && self.has_same_override(leg, hull)
