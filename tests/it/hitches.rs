@@ -13,9 +13,13 @@ use crate::support::Project;
 
 /// A flat level with a square of nodes, 300 apart.
 fn field(side: u32, rest: &str) -> Arc<Graph> {
+    jittered_field(side, 90, rest)
+}
+
+fn jittered_field(side: u32, jitter: u32, rest: &str) -> Arc<Graph> {
     let map = format!(
         r#"Map(geometry: [Box(min: (0, 0, -9), max: (30000, 30000, 0)),
-            Prefab(path: "node.ron", copies: [Grid(at: (150, 150, 0), count: ({side}, {side}), spacing: (300, 300), jitter: 90)])],
+            Prefab(path: "node.ron", copies: [Grid(at: (150, 150, 0), count: ({side}, {side}), spacing: (300, 300), jitter: {jitter})])],
         {rest})"#
     );
     let project = Project::with(&[("map.ron", &map), ("node.ron", "Map(nodes: [Ground(at: (0, 0, 0))])")]);
@@ -40,7 +44,7 @@ fn busy_field() -> (World, Router) {
     (world, router)
 }
 
-/// Measures the work of bringing every node's links up to date. Each node whose links are computed allocates.
+/// Measures the work of bringing every node's links up to date. Each new node and each new detour allocates.
 fn relinking(router: &mut Router, world: &World, traveller: &Traveller) -> u64 {
     allocation_counter::measure(|| router.warm(world, traveller).unwrap()).count_total
 }
@@ -49,10 +53,11 @@ fn relinking(router: &mut Router, world: &World, traveller: &Traveller) -> u64 {
 fn any_number_of_moves_costs_only_the_links_near_them() {
     let ((mut world, mut router), traveller) = (busy_field(), Traveller::default());
     let (whole, mut random) = (relinking(&mut Router::new(), &world, &traveller), Rng::with_seed(2));
-    for _ in 0..3000 {
-        world.edit().update_blocker("o", "0", Some(post(point(&mut random, 600.0))), None).unwrap();
+    for to in (0..3000).map(|_| point(&mut random, 600.0)).chain([[450.0, 600.0, 0.0]]) {
+        world.edit().update_blocker("o", "0", Some(post(to)), None).unwrap();
     }
-    assert!((1..whole / 5).contains(&relinking(&mut router, &world, &traveller)));
+    let work = relinking(&mut router, &world, &traveller);
+    assert!((1..whole / 5).contains(&work), "{work} of {whole}");
 
     // A blocker that goes all over the level and comes back has changed nothing.
     world.edit().add_blocker("o", Some("cart"), post([20_000.0, 0.0, 0.0]), true).unwrap();
@@ -60,6 +65,61 @@ fn any_number_of_moves_costs_only_the_links_near_them() {
         world.edit().update_blocker("o", "cart", Some(post(to)), None).unwrap();
     }
     assert_eq!(relinking(&mut router, &world, &traveller), 0);
+}
+
+#[test]
+fn a_change_near_a_node_keeps_the_detours_that_it_does_not_touch() {
+    let ((mut world, mut router), traveller) = (busy_field(), Traveller::default());
+    let mut random = Rng::with_seed(2);
+    let mut move_blockers = |count: u32| {
+        for id in 0..count {
+            world.edit().update_blocker("o", &id.to_string(), Some(post(point(&mut random, 9000.0))), None).unwrap();
+        }
+        relinking(&mut router, &world, &traveller)
+    };
+    // A fifth of the blockers is enough to come near almost every node.
+    let (fifth, all) = (move_blockers(20), move_blockers(100));
+    assert!(fifth * 3 < all, "{fifth} of {all}");
+}
+
+#[test]
+fn a_search_tests_few_of_the_links_that_it_passes() {
+    let ((world, _), traveller, mut router) = (busy_field(), Traveller::default(), Router::new());
+    let whole = relinking(&mut Router::new(), &world, &traveller);
+    assert_eq!(router.find_all(&world, &traveller, NodeId(465), &Wanted::default()).unwrap().len() / 50, 17);
+    let left = relinking(&mut router, &world, &traveller);
+    assert!(left * 10 > whole * 7, "{left} of {whole}");
+}
+
+#[test]
+fn ties_are_broken_alike_whichever_links_a_router_has_tested() {
+    let (mut world, mut random) = (World::new(jittered_field(12, 0, "")), Rng::with_seed(1));
+    let (mut used, mut warm) = (Router::new(), Router::new());
+    for id in 0..100 {
+        let at = point(&mut random, 3600.0);
+        world.edit().set_danger(&(id % 5).to_string(), Danger::new(at, 100.0, 1.0)).unwrap();
+        let [from, to] = [(); 2].map(|()| NodeId(random.u32(..144)));
+        let request = Request::new(from, to).smooth(false);
+        warm.warm(&world, &Traveller::default()).unwrap();
+        let expected = warm.route(&world, &request).unwrap();
+        assert_eq!(used.route(&world, &request).unwrap(), expected);
+        assert_eq!(Router::new().route(&world, &request).unwrap(), expected);
+    }
+}
+
+#[test]
+fn removing_a_phase_reveals_a_blocker_that_moved_while_it_was_hidden() {
+    let (mut world, mut router) = (World::new(field(30, "")), Router::new());
+    let wall = |x| BlockerShape::Box { centre: [x, 1200.0, 40.0], size: [20.0, 900.0, 80.0], yaw: 0.0 };
+    world.edit().add_blocker("o", Some("wall"), wall(8000.0), true).unwrap();
+    world.edit_phase("quest").remove_blocker("o", "wall").unwrap();
+    world.edit().update_blocker("o", "wall", Some(wall(1200.0)), None).unwrap();
+    let member = Traveller::default().phases(["quest"]);
+    let request = Request::new([200.0, 1200.0, 0.0], [2200.0, 1200.0, 0.0]).by(member).smooth(false);
+    let hidden = router.route(&world, &request).unwrap();
+    world.remove_phase("quest");
+    let revealed = router.route(&world, &request).unwrap();
+    assert!(revealed != hidden && revealed == Router::new().route(&world, &request).unwrap());
 }
 
 #[test]
@@ -93,7 +153,7 @@ fn a_clone_or_a_restored_world_starts_warm_and_two_worlds_in_play_stay_warm() {
     let ((world, mut router), traveller) = (busy_field(), Traveller::default());
     let mut clone = world.clone();
     assert_eq!(relinking(&mut router, &clone, &traveller), 0);
-    clone.edit().remove_blocker("o", "7").unwrap();
+    clone.edit().update_blocker("o", "7", Some(post([4500.0, 4500.0, 0.0])), None).unwrap();
     let mut both = || [&clone, &world].map(|world| relinking(&mut router, world, &traveller));
     assert!(both()[0] > 0 && both() == [0, 0]);
 

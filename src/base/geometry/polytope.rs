@@ -120,10 +120,9 @@ impl Polytope {
         let mut planes: Vec<Plane> = Vec::new();
         let mut offer = |direction: DVec3, must_touch: Option<DVec3>| {
             let Some(normal) = direction.try_normalize() else { return };
-            let plane = self.supporting(normal);
-            let touches = must_touch.is_none_or(|at| plane.offset - normal.dot(at) <= rounding);
-            if touches && planes.iter().all(|known| !known.normal.abs_diff_eq(normal, 1.0e-12)) {
-                planes.push(plane);
+            if planes.iter().all(|known| !known.normal.abs_diff_eq(normal, 1.0e-12)) {
+                let plane = self.supporting(normal);
+                planes.extend(must_touch.is_none_or(|at| plane.offset - normal.dot(at) <= rounding).then_some(plane));
             }
         };
         for &axis in footprint.axes() {
@@ -135,7 +134,11 @@ impl Polytope {
             for (&from, &to) in face.iter().zip(face.iter().cycle().skip(1)) {
                 for &axis in footprint.axes() {
                     // The adjacent face has this edge reversed, so it adds the opposite bevel.
-                    offer((self.corner(to) - self.corner(from)).cross(axis), Some(self.corner(from)));
+                    let bevel = (self.corner(to) - self.corner(from)).cross(axis);
+                    // Most bevels of a box or a prism lie along X, Y or Z, and those planes came first.
+                    if bevel.cmpne(DVec3::ZERO).bitmask().count_ones() > 1 {
+                        offer(bevel, Some(self.corner(from)));
+                    }
                 }
             }
         }

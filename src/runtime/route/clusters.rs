@@ -9,7 +9,7 @@ use super::cost::CostModel;
 use super::generation_array::GenerationArray;
 use super::heuristic::Heuristic;
 use super::joins::Joins;
-use super::modifiers::Modifiers;
+use super::modifiers::any_near;
 use crate::runtime::graph::{Cluster, Hierarchy, NodeId};
 
 /// Four exits of one cluster.
@@ -43,7 +43,6 @@ pub(super) struct ClusterSearch {
     slots: GenerationArray<Option<u32>>,
     entered: Vec<EnteredCluster>,
     exits: Vec<ExitGroup>,
-    modifiers: Modifiers,
 }
 
 impl ClusterSearch {
@@ -70,7 +69,7 @@ impl ClusterSearch {
         let (entry, at) = (hierarchy.entry(node)?, hierarchy.cluster_of(node));
         let cluster = &hierarchy.clusters[at];
         let index = self.slots.get(at).unwrap_or_else(|| {
-            let index = is_as_compiled(costs, cluster, &mut self.modifiers).then(|| self.add(at, cluster, heuristic));
+            let index = is_as_compiled(costs, cluster).then(|| self.add(at, cluster, heuristic));
             self.slots.set(at, index);
             index
         })?;
@@ -110,8 +109,8 @@ impl ClusterSearch {
 }
 
 /// Whether the traveller may take every link on the cluster's paths, at its compiled cost.
-fn is_as_compiled(costs: &CostModel<'_>, cluster: &Cluster, modifiers: &mut Modifiers) -> bool {
+fn is_as_compiled(costs: &CostModel<'_>, cluster: &Cluster) -> bool {
     let (filter, factors) = (&costs.filter, &costs.filter.traveller.costs.moves);
     cluster.moves.iter().all(|by| filter.moves.contains(by) && factors.get(&by).is_none_or(|&factor| factor == 1.0))
-        && (!costs.alters_links() || modifiers.gather(filter, cluster.bounds).is_empty())
+        && (!costs.alters_links() || !any_near(filter, cluster.bounds))
 }

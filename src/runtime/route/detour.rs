@@ -9,7 +9,7 @@ use super::cost::{CostModel, Motion};
 use super::filter::QueryFilter;
 use super::hop::{Hop, Step};
 use super::tester::{MoveTester, ProbeMode};
-use crate::base::geometry::{Hull, Move};
+use crate::base::geometry::{Hull, Move, distance_to_segment};
 use crate::runtime::level::GateId;
 use crate::runtime::probe::Pose;
 use crate::runtime::world::PlacedBlocker;
@@ -33,11 +33,17 @@ pub(super) fn max_detour_length(hull: &Hull, length: f32) -> f32 {
 /// Returns the cheapest walk round the blockers and, for each gate on it, the cheapest walk that avoids that gate.
 /// A blocker must have stopped the straight walk.
 pub(super) fn paths_around_blockers(tester: &mut MoveTester<'_>, from: Pose, to: Pose, mode: ProbeMode) -> Vec<Hop> {
-    let mut paths = Vec::from_iter(detour(tester, from, to, mode, None));
+    paths_and_spread(tester, from, to, mode).0
+}
+
+/// Like `paths_around_blockers`, with the greatest horizontal distance from the line at which a walk was considered.
+pub(super) fn paths_and_spread(tester: &mut MoveTester<'_>, from: Pose, to: Pose, mode: ProbeMode) -> (Vec<Hop>, f32) {
+    let mut spread = 0.0;
+    let mut paths = Vec::from_iter(detour(tester, from, to, mode, None, &mut spread));
     for gate in paths.first().map(|best| best.gates.clone()).unwrap_or_default() {
-        paths.extend(detour(tester, from, to, mode, Some(gate)));
+        paths.extend(detour(tester, from, to, mode, Some(gate), &mut spread));
     }
-    paths
+    (paths, spread)
 }
 
 /// What is known of the walk between two points. Each state takes more work to reach than the one before.
@@ -61,7 +67,14 @@ impl Walk {
 }
 
 /// A lazy search: it assumes that unknown walks are clear and cheap, and tests only those on the cheapest path.
-fn detour(tester: &mut MoveTester<'_>, from: Pose, to: Pose, mode: ProbeMode, avoided: Option<GateId>) -> Option<Hop> {
+fn detour(
+    tester: &mut MoveTester<'_>,
+    from: Pose,
+    to: Pose,
+    mode: ProbeMode,
+    avoided: Option<GateId>,
+    spread: &mut f32,
+) -> Option<Hop> {
     let QueryFilter { graph, hull, hull_id, .. } = *tester.filter();
     let view = tester.filter().view.clone();
     if [from, to].into_iter().any(|end| tester.prober().overlapped(&view, end).is_some()) {
@@ -87,6 +100,8 @@ fn detour(tester: &mut MoveTester<'_>, from: Pose, to: Pose, mode: ProbeMode, av
                     points.extend(corners(tester, blocker, from.at, to.at, mode));
                 }
             }
+            let aside = |point: &Pose| distance_to_segment(point.at.truncate(), from.at.truncate(), to.at.truncate());
+            *spread = points.iter().map(aside).fold(*spread, f32::max);
         }
         let path = cheapest_path(&points, max_length, min_factor, |a, b| match walks[a][b] {
             Walk::Refused => None,

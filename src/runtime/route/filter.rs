@@ -122,7 +122,11 @@ impl<'a> QueryFilter<'a> {
 
     /// The region, at every height, that the hull covers between two points.
     pub fn swept(&self, from: Vec3, to: Vec3) -> Region {
-        Region::in_plan(from, to, self.hull.width * 0.51 + self.inch())
+        Region::in_plan(from, to, self.swept_half_width())
+    }
+
+    pub fn swept_half_width(&self) -> f32 {
+        self.hull.width * 0.51 + self.inch()
     }
 
     /// Whether the hull's footprint crosses the blocker's between two points. Heights are ignored.
@@ -133,14 +137,13 @@ impl<'a> QueryFilter<'a> {
 
     /// Returns false only if no blocker lies on the move.
     pub fn may_be_blocked(&self, from: Vec3, to: Vec3) -> bool {
-        self.heeds_blockers
-            && self.view.blockers_near(self.swept(from, to)).iter().any(|blocker| self.may_hit(blocker, from, to))
+        self.heeds_blockers && self.view.any_blocker(&self.swept(from, to), |blocker| self.may_hit(blocker, from, to))
     }
 
     /// Whether a blocker lies on the move at the height of both ends, so that no probe is needed.
     pub fn is_surely_blocked(&self, from: Vec3, to: Vec3) -> bool {
         self.heeds_blockers
-            && self.view.blockers_near(self.swept(from, to)).iter().any(|blocker| {
+            && self.view.any_blocker(&self.swept(from, to), |blocker| {
                 blocker.bounds.max.z > from.z.max(to.z) + self.hull.step
                     && blocker.bounds.min.z < from.z.min(to.z) + self.hull.step
                     && self.may_hit(blocker, from, to)

@@ -1,15 +1,14 @@
 //! Caches each node's links under the current blockers and costs.
 //!
-//! A change to the world drops nothing at once. When a search next reaches a node near the change, the cache compares
-//! the modifiers there with those that the node's links were computed for. So a route pays only for the nodes that it
-//! visits, however many changes came before it.
+//! A change to the world drops nothing at once. When a search next reaches a node near the change, the node's links
+//! are marked to be checked again. So a route pays only for the links that it needs, however many changes came before.
 
 use std::sync::Weak;
 
 use super::cost::CostModel;
 use super::filter::QueryFilter;
 use super::hop::Hop;
-use super::modifiers::{Modifiers, influence_radius};
+use super::modifiers::{any_near, influence_radius};
 use super::node_links::NodeLinks;
 use super::tester::MoveTester;
 use super::{Collision, Costs};
@@ -39,8 +38,6 @@ struct CachedNode {
     checked: u64,
     /// The stamp of the last change near the node, at that check.
     changed: Option<u64>,
-    /// The fingerprint of the modifiers that `links` is for. `None` before the first check.
-    fingerprint: Option<u64>,
     /// `None` if the compiled links apply.
     links: Option<NodeLinks>,
 }
@@ -63,7 +60,6 @@ struct CacheEntry {
 pub(super) struct LinkCache {
     /// They are in order of use, and the last is the selected one.
     entries: Vec<CacheEntry>,
-    modifiers: Modifiers,
 }
 
 impl LinkCache {
@@ -113,8 +109,8 @@ impl LinkCache {
         self.entries.retain(|entry| entry.key.links.strong_count() > 0);
         let mut size = 0;
         let fit = self.entries.iter().rev().take(MAX_ENTRIES - 1).take_while(|entry| {
-            // The links of one node take about as much memory as 64 slots.
-            size += entry.nodes.len() + entry.slots.len() / 64;
+            // The links of one node take about as much memory as 256 slots.
+            size += entry.nodes.len() + entry.slots.len() / 256;
             size <= max_nodes
         });
         let kept = fit.count();
@@ -132,7 +128,7 @@ impl LinkCache {
         }
         let cached = &mut entry.nodes[*slot as usize - 1];
         if cached.checked != entry.stamp {
-            cached.check(costs, &mut self.modifiers, node);
+            cached.check(costs, node);
         }
         cached.links.as_mut()
     }
@@ -140,7 +136,7 @@ impl LinkCache {
     /// Like `links_from`, with every link tested.
     pub fn tested_links_from(&mut self, tester: &mut MoveTester<'_>, node: NodeId) -> Option<&NodeLinks> {
         let links = self.links_from(&tester.costs, node)?;
-        links.test(tester, |_, _| true);
+        links.test_all(tester);
         Some(links)
     }
 
@@ -158,9 +154,9 @@ impl LinkCache {
 }
 
 impl CachedNode {
-    /// Starts the node's links afresh if its modifiers have changed.
+    /// Invalidates the node's links if the world has changed near it.
     #[inline(never)]
-    fn check(&mut self, costs: &CostModel<'_>, modifiers: &mut Modifiers, node: NodeId) {
+    fn check(&mut self, costs: &CostModel<'_>, node: NodeId) {
         let QueryFilter { ref view, traveller, links, .. } = costs.filter;
         self.checked = view.world.changes.stamp();
         let Some(from) = costs.filter.endpoint(node) else { return };
@@ -169,19 +165,15 @@ impl CachedNode {
         let has_override = links.edges_from(node).iter().any(|edge| links.attributes(edge).is_overridden);
         let changed = match has_override {
             true => self.checked,
-            false => view.world.changes.stamp_in(place.grown(influence_radius(&costs.filter))),
+            false => view.world.changes.stamp_in(place.grown(influence_radius(&costs.filter)), &traveller.phases),
         };
         if self.changed.replace(changed) == Some(changed) {
             return;
         }
-        modifiers.gather(&costs.filter, place);
-        if self.fingerprint.replace(modifiers.fingerprint) == Some(modifiers.fingerprint) && !has_override {
-            return;
-        }
-        if modifiers.is_empty() && !has_override && traveller.costs.moves.is_empty() {
+        if !has_override && traveller.costs.moves.is_empty() && !any_near(&costs.filter, place) {
             self.links = None;
         } else {
-            self.links.get_or_insert_default().reset(costs, modifiers, node);
+            self.links.get_or_insert_with(|| NodeLinks::new(costs, node)).invalidate();
         }
     }
 }

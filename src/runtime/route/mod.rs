@@ -7,6 +7,7 @@ mod budget;
 mod clusters;
 mod connect;
 mod cost;
+mod deferred;
 mod detour;
 mod diagnose;
 mod filter;

@@ -2,6 +2,9 @@
 //!
 //! A join enters the queue unprobed, at a lower bound on its cost, and is probed when it reaches the front.
 //! The route is therefore the cheapest over all nodes in range of either end, though few joins are probed.
+//!
+//! A link that blockers or costs may have changed is deferred in the same way. The nodes are expanded in the same
+//! order, and get the same parents, whichever links the cache has already tested.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,14 +15,16 @@ use glam::Vec3;
 use super::budget::{Halt, WorkBudget};
 use super::clusters::{ClusterPath, ClusterSearch};
 use super::cost::CostModel;
+use super::deferred::DeferredLinks;
 use super::filter::QueryFilter;
 use super::generation_array::GenerationArray;
 use super::heuristic::Heuristic;
 use super::hop::{BufferPool, Hop, Step};
 use super::joins::Joins;
 use super::link_cache::LinkCache;
+use super::node_links::LinkCost;
 use super::tester::MoveTester;
-use crate::runtime::graph::{IndexedLinks, NodeId};
+use crate::runtime::graph::{Edge, IndexedLinks, NodeId};
 
 /// A number is the index of a join or of an entered cluster. At equal totals the earlier variants go first, because
 /// they are closer to finishing the search.
@@ -86,7 +91,18 @@ struct NodeState {
     cost: f32,
     estimate: f32,
     parent: Parent,
-    expanded: bool,
+    /// The number of links that were deferred before the parent's was reached, or `EXPANDED`. The earlier wins a tie.
+    rank: u32,
+}
+
+const EXPANDED: u32 = u32::MAX;
+
+impl NodeState {
+    /// Whether a new way to the node, at this cost, is of no use.
+    #[inline]
+    fn beats(&self, cost: f32) -> bool {
+        self.rank == EXPANDED || self.cost <= cost
+    }
 }
 
 #[derive(Default)]
@@ -95,6 +111,7 @@ pub(super) struct Search {
     pub goals: Joins,
     queue: BinaryHeap<Reverse<QueueEntry>>,
     states: GenerationArray<NodeState>,
+    deferred: DeferredLinks,
     goal_join: GenerationArray<u32>,
     heuristic: Heuristic,
     /// Whether the search may skip across clusters. Dijkstra may not, because it must report every node.
@@ -217,6 +234,7 @@ impl Search {
         (self.heuristic, self.closest, self.uses_hierarchy) = (heuristic, None, false);
         self.queue.clear();
         self.states.reset(indexed.links.poses.len());
+        self.deferred.reset(indexed.links.poses.len());
         self.goal_join.reset(indexed.links.poses.len());
         for index in 0..self.starts.len() {
             if let Some(cost) = self.starts.min_cost(index) {
@@ -243,7 +261,7 @@ impl Search {
 
     fn probe_start(&mut self, tester: &mut MoveTester<'_>, budget: &mut WorkBudget, index: u32) -> Result<(), Halt> {
         let (node, least) = (self.starts.node(index as usize), self.starts.min_cost(index as usize));
-        let is_beaten = self.states.get(node.index()).is_some_and(|state| state.expanded || Some(state.cost) <= least);
+        let is_beaten = self.states.get(node.index()).zip(least).is_some_and(|(state, least)| state.beats(least));
         if !is_beaten && let Some(cost) = self.starts.cost(tester, budget, index as usize)? {
             self.relax(tester.filter().indexed(), node, cost, Parent::Start(index));
         }
@@ -253,15 +271,68 @@ impl Search {
     #[inline]
     fn relax(&mut self, indexed: IndexedLinks<'_>, node: NodeId, cost: f32, parent: Parent) {
         let estimate = match self.states.get(node.index()) {
-            Some(old) if old.expanded || old.cost <= cost => return,
+            Some(old) if old.beats(cost) => return,
             Some(old) => old.estimate,
             None => self.heuristic.estimate(indexed, node),
         };
-        self.states.set(node.index(), NodeState { cost, estimate, parent, expanded: false });
+        self.states.set(node.index(), NodeState { cost, estimate, parent, rank: self.deferred.len() });
         self.push(cost + estimate, Task::Expand(node));
     }
 
-    /// Relaxes the node's links and returns its cost. Returns `None` if the node was already expanded.
+    /// Like `relax`, for an untested link and a lower bound on the cost.
+    #[inline]
+    fn defer(&mut self, indexed: IndexedLinks<'_>, from: NodeId, node: NodeId, min_cost: f32) {
+        let estimate = match self.states.get(node.index()) {
+            Some(old) if old.beats(min_cost) => return,
+            Some(old) => old.estimate,
+            None => {
+                let estimate = self.heuristic.estimate(indexed, node);
+                self.states.set(node.index(), NodeState { cost: f32::INFINITY, estimate, ..NodeState::default() });
+                estimate
+            }
+        };
+        if self.deferred.add(from, node, min_cost) {
+            self.push(min_cost + estimate, Task::Expand(node));
+        }
+    }
+
+    /// Tests the deferred links into a node for as long as it stays at the front of the queue. Returns whether it is
+    /// still there at its final cost. If not, it is queued again.
+    #[inline(never)]
+    fn test_deferred(&mut self, tester: &mut MoveTester<'_>, cache: &mut LinkCache, node: NodeId) -> bool {
+        loop {
+            let state = self.state(node);
+            let next = self.deferred.least(node).filter(|(_, link)| link.min_cost <= state.cost);
+            let total = next.map_or(state.cost, |(_, link)| link.min_cost) + state.estimate;
+            let entry = QueueEntry::new(total, Task::Expand(node));
+            if total == f32::INFINITY || self.queue.peek().is_some_and(|&Reverse(front)| front < entry) {
+                self.push(total, Task::Expand(node));
+                return false;
+            }
+            let Some((rank, link)) = next else { return true };
+            let so_far = self.state(link.from).cost;
+            let tested = match cache.links_from(&tester.costs, link.from) {
+                Some(links) => links.refine_cost(tester, node),
+                // The world changed during a pause.
+                None => LinkCost::Exact(
+                    cheapest_edge(tester.filter(), link.from, node).map_or(f32::INFINITY, |(cost, _)| cost),
+                ),
+            };
+            match tested {
+                LinkCost::AtLeast(cost) => self.deferred.raise_least(node, so_far + cost),
+                LinkCost::Exact(cost) => {
+                    self.deferred.raise_least(node, f32::INFINITY);
+                    if (so_far + cost, rank) < (state.cost, state.rank) {
+                        let parent = Parent::Link(link.from);
+                        self.states.set(node.index(), NodeState { cost: so_far + cost, parent, rank, ..state });
+                    }
+                }
+            }
+        }
+    }
+
+    /// Relaxes the node's links and returns its cost. Returns `None` if the node was already expanded, or has gone back
+    /// into the queue.
     fn expand(
         &mut self,
         tester: &mut MoveTester<'_>,
@@ -269,22 +340,22 @@ impl Search {
         cache: &mut LinkCache,
         from: NodeId,
     ) -> Result<Option<f32>, Halt> {
-        let (state, indexed) = (self.state(from), tester.filter().indexed());
-        if state.expanded {
+        if self.state(from).rank == EXPANDED || self.deferred.len() > 0 && !self.test_deferred(tester, cache, from) {
             return Ok(None);
         }
+        let (state, indexed) = (self.state(from), tester.filter().indexed());
         budget.spend()?;
-        self.states.set(from.index(), NodeState { expanded: true, ..state });
+        self.states.set(from.index(), NodeState { rank: EXPANDED, ..state });
         if let Some(hierarchy) = indexed.hierarchy().filter(|_| self.uses_hierarchy)
             && let Some((cluster, total)) =
                 self.clusters.enter(&tester.costs, hierarchy, from, state.cost, &self.heuristic)
         {
             self.push(total, Task::LeaveCluster(cluster));
         } else if let Some(links) = cache.links_from(&tester.costs, from) {
-            let is_beaten = |old: NodeState, cost: f32| old.expanded || old.cost <= state.cost + cost;
-            links.test(tester, |to, cost| !self.states.get(to.index()).is_some_and(|old| is_beaten(old, cost)));
-            let relax = |_, to, cost: f32| self.relax(indexed, to, state.cost + cost, Parent::Link(from));
-            links.each_usable(tester.filter(), relax);
+            links.each_cost(tester.filter(), |to, cost| match cost {
+                LinkCost::Exact(cost) => self.relax(indexed, to, state.cost + cost, Parent::Link(from)),
+                LinkCost::AtLeast(cost) => self.defer(indexed, from, to, state.cost + cost),
+            });
         } else {
             for link in indexed.links.edges_from(from) {
                 if let Some(cost) = tester.filter().link_cost(link) {
@@ -343,18 +414,14 @@ impl Search {
 }
 
 fn cheapest_link(tester: &mut MoveTester<'_>, cache: &mut LinkCache, from: NodeId, to: NodeId) -> Option<Hop> {
-    if let Some(cached) = cache.links_from(&tester.costs, from) {
-        cached.test(tester, |leads_to, _| leads_to == to);
-        let mut cheapest = None;
-        cached.each_usable(tester.filter(), |index, leads_to, cost| {
-            if leads_to == to && cheapest.is_none_or(|(least, _)| cost < least) {
-                cheapest = Some((cost, index));
-            }
-        });
-        return cheapest.map(|(_, index)| cached.hop(index));
+    match cache.links_from(&tester.costs, from) {
+        Some(links) => links.cheapest_hop(tester, to),
+        None => cheapest_edge(tester.filter(), from, to).map(|(_, edge)| Hop::from_link(tester.filter().links, edge)),
     }
-    let filter = tester.filter();
+}
+
+/// The cheapest compiled link between two nodes that the traveller can use, with its cost.
+fn cheapest_edge<'a>(filter: &QueryFilter<'a>, from: NodeId, to: NodeId) -> Option<(f32, &'a Edge)> {
     let edges = filter.links.edges_from(from).iter().filter(|edge| edge.to == to);
-    let usable = edges.filter_map(|edge| Some((filter.link_cost(edge)?.to_bits(), edge)));
-    usable.min_by_key(|(cost, _)| *cost).map(|(_, edge)| Hop::from_link(filter.links, edge))
+    edges.filter_map(|edge| Some((filter.link_cost(edge)?, edge))).min_by_key(|(cost, _)| cost.to_bits())
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::blocker::PlacedBlocker;
 use super::changes::new_stamp;
 use super::danger::PlacedDanger;
-use super::items::Placed;
+use super::items::{Items, Placed};
 use super::{Blocker, BlockerShape, Claim, Danger, Limits, Overlay, View, World, require};
+use crate::base::geometry::Bounds;
 use crate::runtime::graph::{NodeId, UnknownName};
 use crate::runtime::level::GateId;
 
@@ -221,9 +222,7 @@ impl<'a> Edit<'a> {
 
     pub(super) fn put_blocker(&mut self, id: &str, new: Option<PlacedBlocker>) {
         let hides = self.phase.is_some() && self.world.common.blockers.by_id.contains_key(id);
-        let places = self.world.places_of(id, |overlay| &overlay.blockers);
-        for place in places.into_iter().chain(new.as_ref().and_then(Placed::active_bounds)) {
-            self.world.changes.record(place);
+        for place in self.record_change(id, new.as_ref(), |overlay| &overlay.blockers) {
             self.world.blocker_changes.record(place);
         }
         if let Some(added) = &new {
@@ -237,10 +236,23 @@ impl<'a> Edit<'a> {
 
     pub(super) fn put_danger(&mut self, id: &str, new: Option<PlacedDanger>) {
         let hides = self.phase.is_some() && self.world.common.dangers.by_id.contains_key(id);
-        let places = self.world.places_of(id, |overlay| &overlay.dangers);
-        for place in places.into_iter().chain(new.as_ref().and_then(Placed::active_bounds)) {
-            self.world.changes.record(place);
-        }
+        self.record_change(id, new.as_ref(), |overlay| &overlay.dangers);
         self.overlay().dangers.set(id, new.map(Arc::new), hides);
+    }
+
+    /// Stamps and returns the places that a change to an item may affect.
+    fn record_change<T: Placed>(&mut self, id: &str, new: Option<&T>, items: fn(&Overlay) -> &Items<T>) -> Vec<Bounds> {
+        let mut places = self.world.places_of(id, items);
+        places.extend(new.and_then(Placed::active_bounds));
+        let World { changes, phases, .. } = &mut *self.world;
+        if self.phase.is_none() {
+            places.iter().for_each(|&place| changes.record(place));
+        }
+        // A phase that hides the item is stamped too, since removing that phase will reveal it.
+        let hiding = phases.iter().filter(|(_, overlay)| items(overlay).by_id.contains_key(id)).map(|(name, _)| name);
+        for phase in hiding.chain(&self.phase) {
+            places.iter().for_each(|&place| changes.record_in(phase, place));
+        }
+        places
     }
 }

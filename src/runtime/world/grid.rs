@@ -47,25 +47,24 @@ impl<T> Tier<T> {
         IVec2::new(self.index_of(at.x), self.index_of(at.y))
     }
 
-    fn visit<'a>(&'a self, region: &Region, found: &mut impl FnMut(&'a T)) {
+    fn any<'a>(&'a self, region: &Region, counts: &mut impl FnMut(&'a T) -> bool) -> bool {
         let mut offer = |entries: &'a SmallVec<[Entry<T>; 2]>| {
-            for entry in entries.iter().filter(|entry| region.touches_in_plan(entry.min, entry.max)) {
-                found(&entry.item);
-            }
+            entries.iter().any(|entry| region.touches_in_plan(entry.min, entry.max) && counts(&entry.item))
         };
         let (low, high) = (region.bounds.min.truncate() - self.overhang, region.bounds.max.truncate() + self.overhang);
         if ((high - low) / self.cell + 1.0).element_product() > 4.0 * self.cells.len() as f32 {
-            return self.cells.values().for_each(offer);
+            return self.cells.values().any(offer);
         }
         for y in self.cell_of(low).y..=self.cell_of(high).y {
             let row = [y, y + 1].map(|edge| edge as f32 * self.cell);
             let [west, east] = region.x_range(row[0] - self.overhang, row[1] + self.overhang);
             for x in self.index_of(west - self.overhang)..self.index_of(east + self.overhang).saturating_add(1) {
-                if let Some(entries) = self.cells.get(&IVec2::new(x, y)) {
-                    offer(entries);
+                if self.cells.get(&IVec2::new(x, y)).is_some_and(&mut offer) {
+                    return true;
                 }
             }
         }
+        false
     }
 }
 
@@ -115,7 +114,15 @@ impl<T> Grid<T> {
 
     /// Calls `found` once for each item whose bounds touch the region, ignoring height, in no particular order.
     pub fn visit<'a>(&'a self, region: &Region, mut found: impl FnMut(&'a T)) {
-        self.tiers.iter().for_each(|tier| tier.visit(region, &mut found));
+        self.any(region, |item| {
+            found(item);
+            false
+        });
+    }
+
+    /// Like `visit`, but stops at the first item for which `counts` holds, and returns whether there was one.
+    pub fn any<'a>(&'a self, region: &Region, mut counts: impl FnMut(&'a T) -> bool) -> bool {
+        self.tiers.iter().any(|tier| tier.any(region, &mut counts))
     }
 }
 

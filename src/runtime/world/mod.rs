@@ -154,11 +154,9 @@ impl World {
     /// Discards every change that was made in a phase.
     pub fn remove_phase(&mut self, name: &str) {
         let Some(overlay) = self.phases.get(name) else { return };
-        let [blockers, dangers] = [
-            Vec::from_iter(overlay.blockers.by_id.keys().flat_map(|id| self.places_of(id, |each| &each.blockers))),
-            Vec::from_iter(overlay.dangers.by_id.keys().flat_map(|id| self.places_of(id, |each| &each.dangers))),
-        ];
-        blockers.iter().chain(&dangers).for_each(|&place| self.changes.record(place));
+        let blockers =
+            Vec::from_iter(overlay.blockers.by_id.keys().flat_map(|id| self.places_of(id, |each| &each.blockers)));
+        self.changes.remove_phase(name);
         blockers.iter().for_each(|&place| self.blocker_changes.record(place));
         if !(overlay.open.is_empty() && overlay.locked.is_empty()) {
             self.gate_stamp = changes::new_stamp();

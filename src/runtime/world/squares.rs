@@ -2,10 +2,16 @@
 //!
 //! Stamps are unique in the process. So if a region has the same latest stamp in two worlds, both worlds descend from
 //! that change and neither has changed there since. That holds for clones too, and after any number of changes.
+//!
+//! Each phase has stamps of its own, so its changes cost nothing to the travellers outside it.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
+use rustc_hash::FxHashMap;
+
 use super::changes::new_stamp;
+use super::items::fingerprint;
 use crate::base::geometry::Bounds;
 
 /// The grid has this many squares along each side, and repeats across a larger level. Places that share a square cost
@@ -15,8 +21,10 @@ const SIDE: usize = 64;
 #[derive(Debug)]
 pub(crate) struct ChangedSquares {
     square_width: f32,
-    /// Empty until the first change.
+    /// The common state's stamps. Empty until its first change.
     stamps: Vec<u64>,
+    /// By name, and then by square. A world may have a phase for each player, with few changes in each.
+    phases: BTreeMap<String, FxHashMap<usize, u64>>,
     latest: u64,
     /// The latest stamp when this world was cloned, or 0 if it is no clone.
     cloned_at: u64,
@@ -25,19 +33,35 @@ pub(crate) struct ChangedSquares {
 
 impl Clone for ChangedSquares {
     fn clone(&self) -> ChangedSquares {
-        ChangedSquares { stamps: self.stamps.clone(), cloned_at: self.latest, identity: Arc::default(), ..*self }
+        let (stamps, phases) = (self.stamps.clone(), self.phases.clone());
+        ChangedSquares { stamps, phases, cloned_at: self.latest, identity: Arc::default(), ..*self }
     }
 }
 
 impl ChangedSquares {
     pub fn new(square_width: f32) -> ChangedSquares {
-        ChangedSquares { square_width, stamps: Vec::new(), latest: new_stamp(), cloned_at: 0, identity: Arc::default() }
+        let (stamps, phases, identity) = Default::default();
+        ChangedSquares { square_width, stamps, phases, latest: new_stamp(), cloned_at: 0, identity }
     }
 
+    /// Records a change that every traveller may see.
     pub fn record(&mut self, place: Bounds) {
         self.latest = new_stamp();
         self.stamps.resize(SIDE * SIDE, 0);
         self.squares(place).for_each(|square| self.stamps[square] = self.latest);
+    }
+
+    /// Records a change that only the travellers in a phase may see.
+    pub fn record_in(&mut self, phase: &str, place: Bounds) {
+        self.latest = new_stamp();
+        let stamps = self.squares(place).zip(std::iter::repeat(self.latest));
+        self.phases.entry(phase.to_owned()).or_default().extend(stamps);
+    }
+
+    pub fn remove_phase(&mut self, phase: &str) {
+        if self.phases.remove(phase).is_some() {
+            self.latest = new_stamp();
+        }
     }
 
     /// The stamp of the world's present state.
@@ -45,9 +69,14 @@ impl ChangedSquares {
         self.latest
     }
 
-    /// The stamp of the last change that may have touched the region, seen from above. It is 0 if none has.
-    pub fn stamp_in(&self, region: Bounds) -> u64 {
-        if self.stamps.is_empty() { 0 } else { self.squares(region).map(|at| self.stamps[at]).fold(0, u64::max) }
+    /// Identifies the last changes that may have touched the region, seen from above, in the common state and in each
+    /// of those phases. It is 0 if none has.
+    pub fn stamp_in(&self, region: Bounds, phases: &[String]) -> u64 {
+        let common = self.squares(region).filter_map(|square| self.stamps.get(square).copied()).fold(0, u64::max);
+        let last =
+            |own: &FxHashMap<usize, u64>| self.squares(region).filter_map(|square| own.get(&square).copied()).max();
+        let in_phases = phases.iter().filter_map(|phase| last(self.phases.get(phase)?));
+        in_phases.fold(common, |under, stamp| fingerprint((under, stamp), []))
     }
 
     /// Tells this world from its clones, and expires when the world is dropped.
@@ -86,11 +115,25 @@ mod tests {
         for _ in 0..5000 {
             let (change, region) = (place(), place());
             squares.record(change);
-            let shows = squares.stamp_in(region) == squares.stamp();
+            let shows = squares.stamp_in(region, &[]) == squares.stamp();
             let touches = change.min.cmple(region.max).all() && region.min.cmple(change.max).all();
             assert!(shows || !touches, "{change:?} in {region:?}");
             (touched, missed) = (touched + u32::from(touches), missed + u32::from(!shows));
         }
         assert!(touched > 100 && missed > 3000, "{touched} touched, {missed} missed");
+    }
+
+    #[test]
+    fn a_phase_changes_only_the_stamps_of_its_own_travellers() {
+        let (mut squares, place, quest) = (ChangedSquares::new(10.0), Bounds::of([Vec3::ZERO]), ["quest".to_owned()]);
+        squares.record_in("quest", place);
+        squares.record(place);
+        let stamps = |squares: &ChangedSquares| [squares.stamp_in(place, &[]), squares.stamp_in(place, &quest)];
+        let [outside, inside] = stamps(&squares);
+        assert_ne!(outside, inside);
+        squares.record_in("quest", place);
+        assert!(stamps(&squares)[0] == outside && stamps(&squares)[1] != inside);
+        squares.remove_phase("quest");
+        assert_eq!(stamps(&squares), [outside; 2]);
     }
 }

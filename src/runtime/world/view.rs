@@ -106,38 +106,43 @@ impl<'a> View<'a> {
     /// The enabled blockers that touch the region, ignoring height. Their order depends on the world's history.
     pub fn blockers_near(&self, region: Region) -> SmallVec<[&'a PlacedBlocker; 8]> {
         let mut near = SmallVec::new();
-        self.visit_blockers(region, |blocker| near.push(blocker));
+        self.any_blocker(&region, |blocker| {
+            near.push(blocker);
+            false
+        });
         near
     }
 
     /// Like `blockers_near`, for dangers.
     pub fn dangers_near(&self, region: Region) -> SmallVec<[&'a PlacedDanger; 8]> {
         let mut near = SmallVec::new();
-        self.visit_dangers(region, |danger| near.push(danger));
+        self.any_danger(&region, |danger| {
+            near.push(danger);
+            false
+        });
         near
     }
 
-    pub fn visit_blockers(&self, region: Region, found: impl FnMut(&'a PlacedBlocker)) {
-        self.visit_items(region, |overlay| &overlay.blockers, found);
+    /// Whether `counts` holds for one of `blockers_near`. It stops at the first.
+    pub fn any_blocker(&self, region: &Region, counts: impl FnMut(&'a PlacedBlocker) -> bool) -> bool {
+        self.any_item(region, |overlay| &overlay.blockers, counts)
     }
 
-    pub fn visit_dangers(&self, region: Region, found: impl FnMut(&'a PlacedDanger)) {
-        self.visit_items(region, |overlay| &overlay.dangers, found);
+    pub fn any_danger(&self, region: &Region, counts: impl FnMut(&'a PlacedDanger) -> bool) -> bool {
+        self.any_item(region, |overlay| &overlay.dangers, counts)
     }
 
-    fn visit_items<T: Placed + 'a>(
+    fn any_item<T: Placed + 'a>(
         &self,
-        region: Region,
+        region: &Region,
         items: impl Fn(&'a Overlay) -> &'a Items<T>,
-        mut found: impl FnMut(&'a T),
-    ) {
-        for (depth, overlay) in self.overlays.iter().enumerate() {
-            items(overlay).by_place.visit(&region, |item| {
-                if self.overlays[depth + 1..].iter().all(|over| !items(over).by_id.contains_key(item.id())) {
-                    found(item);
-                }
-            });
-        }
+        mut counts: impl FnMut(&'a T) -> bool,
+    ) -> bool {
+        self.overlays.iter().enumerate().any(|(depth, overlay)| {
+            items(overlay).by_place.any(region, |item| {
+                self.overlays[depth + 1..].iter().all(|over| !items(over).by_id.contains_key(item.id())) && counts(item)
+            })
+        })
     }
 }
 
