@@ -329,6 +329,19 @@ fn routes_among_roads_cost_what_dijkstra_finds() {
 }
 
 #[test]
+fn routes_that_wake_dormant_pairs_cost_what_dijkstra_finds() {
+    let mut random = Rng::with_seed(1);
+    let mut puddle = || {
+        let [x, y, _] = point(&mut random, 9000.0);
+        format!("Area(shape: Cylinder(base: ({x}, {y}, 0), radius: 40, height: 9), cost: 3),")
+    };
+    let puddles = format!("areas: [{}]", String::from_iter((0..200).map(|_| puddle())));
+    for world in [busy_field().0, World::new(field(30, &puddles))] {
+        assert!(assert_routes_are_cheapest(&world, &Traveller::default(), &mut random, 9000.0) >= 100);
+    }
+}
+
+#[test]
 fn a_detour_onto_a_road_is_not_missed() {
     // The link from `a` to `b` misses the road, but its detour follows it, and so beats the way by `c`.
     let project = Project::with(&[(

@@ -17,7 +17,7 @@ const MAX_PAIRS_PER_NODE: usize = 128;
 
 pub(crate) struct Discounts {
     hull: HullId,
-    /// The lowest factor of any area.
+    /// The lowest factor of any area, and at most 1.
     pub factor: f32,
     /// The edges of the cheap areas, seen from above.
     outlines: RTree<Line<[f64; 2]>>,
@@ -30,10 +30,10 @@ fn is_cheap(area: &Area) -> bool {
 }
 
 impl Discounts {
-    /// `None` if no area is cheap.
+    /// `None` if there are no areas. Even one that is not cheap wakes dormant pairs, which the landmarks must count.
     pub fn new(graph: &Graph, hull: HullId) -> Option<Discounts> {
         let (areas, links) = (graph.level.areas_of(hull), graph.hull_links(hull));
-        let factor = areas.list.iter().filter(|area| is_cheap(area)).map(|area| area.cost).reduce(f32::min)?;
+        let factor = areas.list.iter().map(|area| area.cost.min(1.0)).reduce(f32::min)?;
         let mut outlines = Vec::new();
         for (_, shape) in areas.solids.iter().filter(|(tag, _)| is_cheap(&areas.list[tag.owner as usize])) {
             shape.for_each_face(|corners| {
@@ -58,7 +58,8 @@ impl Discounts {
 
     /// Whether a cheap area may lie within `radius` of a point, seen from above.
     pub fn is_within(&self, graph: &Graph, at: Vec3, radius: f32) -> bool {
-        graph.level.areas_of(self.hull).any_in_plan(at, at, radius.min(4.0 * MAX_COORDINATE), is_cheap)
+        self.factor < 1.0
+            && graph.level.areas_of(self.hull).any_in_plan(at, at, radius.min(4.0 * MAX_COORDINATE), is_cheap)
     }
 
     /// A lower bound on the distance from a point to a cheap area, seen from above.

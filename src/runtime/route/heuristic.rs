@@ -60,8 +60,9 @@ impl Heuristic {
             from_landmark = std::array::from_fn(|at| from_landmark[at].min(load_group(&own.from_landmark, at) + cost));
             to_landmark = std::array::from_fn(|at| to_landmark[at].max(load_group(&own.to_landmark, at) - cost));
         }
-        // The discounted landmarks count the pairs that areas wake, but not those that blockers or dangers do.
-        let landmark_scale = if discount > 0.0 && costs.has_live_modifiers() { 1.0 / MAX_PRUNE_RATIO } else { 1.0 };
+        // The landmarks count the dormant pairs that areas wake, but not those that blockers or dangers do.
+        let may_wake = costs.filter.graph.settings().prune && costs.has_live_modifiers();
+        let landmark_scale = if may_wake { 1.0 / MAX_PRUNE_RATIO } else { 1.0 };
         Heuristic { has_landmarks: true, landmark_scale, from_landmark, to_landmark, ..straight }
     }
 
