@@ -21,7 +21,7 @@ fn random_requests(graph: &Graph, hull: HullId, count: usize) -> Vec<Request> {
     (0..count).map(|_| Request::new(place(), place()).by(hull)).collect()
 }
 
-/// Asserts that smoothed routes are equal with the survey and without it. Returns how many arrive.
+/// Asserts that smoothed routes are equal with the floor map and without it. Returns how many arrive.
 pub fn compare_routes(bytes: &[u8], hull: HullId, count: usize) -> usize {
     let worlds = [true, false].map(|is_on| {
         let mut graph = Graph::from_bytes(bytes).unwrap();
@@ -39,7 +39,7 @@ pub fn compare_routes(bytes: &[u8], hull: HullId, count: usize) -> usize {
 }
 
 #[test]
-fn the_survey_changes_no_route() {
+fn the_floor_map_changes_no_route() {
     for name in ["depot", "harbour", "outpost", "ruins", "valley"] {
         let arrived = compare_routes(&std::fs::read(format!("graphs/{name}.graph")).unwrap(), HullId(0), 150);
         assert!(arrived > 15, "{name}: {arrived}");
@@ -59,7 +59,6 @@ fn share_of_walks_without_a_probe(is_surveying: bool) -> f32 {
     let (requests, world, mut router) = (random_requests(&graph, HullId(0), 600), World::new(graph), Router::new());
     let (mut walks, mut unprobed) = (0_u16, 0_u16);
     for request in requests {
-        // This also builds the survey along the walk.
         let Ok(Outcome::Arrived(route)) = router.route(&world, &request) else { continue };
         if matches!(&route.legs[..], [leg] if leg.by == Move::Walk && leg.gates.is_empty()) {
             router.recycle(route);
@@ -73,9 +72,9 @@ fn share_of_walks_without_a_probe(is_surveying: bool) -> f32 {
 }
 
 #[test]
-fn the_survey_answers_over_a_third_of_straight_walks() {
+fn the_floor_map_answers_over_a_third_of_straight_walks() {
     let [surveyed, probed] = [true, false].map(share_of_walks_without_a_probe);
-    assert!(surveyed > 1.0 / 3.0 && probed == 0.0, "{surveyed} with the survey, {probed} without");
+    assert!(surveyed > 1.0 / 3.0 && probed == 0.0, "{surveyed} with the floor map, {probed} without");
 }
 
 /// Asserts that each of Source's ten hulls gets the same links among the others as alone. Returns the number of links.

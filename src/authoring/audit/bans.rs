@@ -16,7 +16,7 @@ pub(super) fn apply(graph: &Graph, hulls: &[HullId]) -> Option<Graph> {
     }
     let with_links = |links| Graph::new(graph.level.share(), graph.nodes.clone(), links, graph.provenance.clone());
     let compiled = |hull: HullId| graph.hull_links(hull).clone();
-    let (world, mut router) = (World::new(with_links(graph.hull_ids().map(compiled).collect())), Router::new());
+    let (world, mut router) = (World::cold(with_links(graph.hull_ids().map(compiled).collect()).into()), Router::new());
     let links = |hull| if is_affected(hull) { links_outside_bans(&mut router, &world, hull) } else { compiled(hull) };
     Some(with_links(graph.hull_ids().map(links).collect()))
 }

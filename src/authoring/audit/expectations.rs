@@ -27,7 +27,7 @@ pub(super) fn failures(graph: &Arc<Graph>, expectations: &[Expectation]) -> Vec<
         }
     }
     // A router's link cache is for one traveller and survives cloning the world. Sort by traveller to reuse it.
-    let world = World::new(graph.clone());
+    let world = World::cold(graph.clone());
     route_checks.sort_by_cached_key(|route_check| {
         let traveller = &route_check.request.traveller;
         (traveller.hull, traveller.moves.map(|moves| Vec::from_iter(moves.iter())))

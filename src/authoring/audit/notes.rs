@@ -40,7 +40,7 @@ struct Note {
 
 pub(super) fn notes(graph: &Arc<Graph>, networks: &[Network<'_>], map: &Annotations) -> Vec<Diagnostic> {
     let mut merged: BTreeMap<_, (Note, Vec<&str>)> = BTreeMap::new();
-    let (mut world, mut router) = (World::new(graph.clone()), Router::new());
+    let (mut world, mut router) = (World::cold(graph.clone()), Router::new());
     for gate in graph.gate_ids() {
         world.set_open(gate, true);
         world.set_locked(gate, true);

@@ -147,6 +147,11 @@ impl TiledSolids {
         }
     }
 
+    /// Whether every tile is loaded, and will stay so.
+    pub fn is_loaded(&self) -> bool {
+        self.tiles.iter().all(|tile| tile.loaded.get().is_some())
+    }
+
     /// Iterates over every solid. This loads and keeps every tile, whatever the budget.
     pub fn iter(&self) -> impl Iterator<Item = (Tag, SolidShape<'_>)> {
         let owned = |first: u32| move |(tag, shape): (Tag, _)| (Tag { owner: tag.owner + first, ..tag }, shape);

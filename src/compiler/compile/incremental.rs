@@ -1,5 +1,6 @@
 //! Incremental builds: keeps the results of one build, so that the next probes only what an edit can affect.
 
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::HullJob;
@@ -7,7 +8,7 @@ use super::pairs::{Pair, Pairs};
 use crate::base::geometry::Hull;
 use crate::runtime::graph::{CompiledLink, Gates, NodeId, NodeTable, PairOverride};
 use crate::runtime::level::{ChangedRegions, GateId, HullId, Level};
-use crate::runtime::probe::Pose;
+use crate::runtime::probe::{BuiltTiles, Pose};
 
 /// One hull's poses, pairs and links, before the forced links were added.
 pub(super) struct HullResults {
@@ -20,10 +21,17 @@ pub(super) struct HullResults {
     /// The links of pair `n` are `links[first_links[n]..first_links[n + 1]]`.
     first_links: Vec<u32>,
     overrides: Vec<(NodeId, NodeId, PairOverride)>,
+    floor_tiles: BuiltTiles,
 }
 
 impl HullResults {
-    pub fn new(job: HullJob<'_>, pairs: Pairs, path_lengths: Vec<f32>, links: Vec<CompiledLink>) -> HullResults {
+    pub fn new(
+        job: HullJob<'_>,
+        pairs: Pairs,
+        path_lengths: Vec<f32>,
+        links: Vec<CompiledLink>,
+        floor_tiles: BuiltTiles,
+    ) -> HullResults {
         let mut next = 0;
         let after = |pair: &Pair| {
             next += links[next..].iter().take_while(|link| (link.from, link.to) == (pair.from, pair.to)).count();
@@ -37,6 +45,7 @@ impl HullResults {
             links,
             first_links,
             overrides: job.overrides.summary(),
+            floor_tiles,
         }
     }
 }
@@ -96,12 +105,21 @@ impl<'a> Comparison<'a> {
     }
 }
 
-impl PreviousHull<'_> {
+impl<'a> PreviousHull<'a> {
+    pub fn floor_tiles(&self) -> &'a BuiltTiles {
+        &self.results.floor_tiles
+    }
+
+    /// Whether a solid was added or removed within `reach` of a point, seen from above.
+    pub fn has_changed(&self, at: Vec3, reach: f32) -> bool {
+        self.all.changed.touches(at, at, reach)
+    }
+
     /// The hull's previous pose at the node. `None` if the node must be settled again.
     pub fn pose(&self, node: NodeId) -> Option<Option<Pose>> {
         let (old, at) = (self.all.old_ids[node.index()]?, self.all.nodes.placed_at(node));
         let is_fitted = self.all.nodes.is_fitted(node, self.hull) || self.all.previous.nodes.is_fitted(old, self.hull);
-        (!is_fitted && !self.all.changed.touches(at, at, self.reach)).then(|| self.results.poses[old.index()])
+        (!is_fitted && !self.has_changed(at, self.reach)).then(|| self.results.poses[old.index()])
     }
 
     /// The previous links of the pair with the index `old`, with today's node and gate ids.

@@ -7,11 +7,11 @@
 
 use rayon::prelude::*;
 
+use super::HullJob;
 use super::incremental::{DirtyPairs, PreviousHull};
 use super::overrides::PairOverrides;
 use super::pairs::{Pair, Pairs};
 use super::substitutes::Substitutes;
-use super::{HullJob, fast_path};
 use crate::base::geometry::Move;
 use crate::runtime::graph::{CompiledLink, LinkAttributes, Part, gates_needed};
 use crate::runtime::level::{GateId, Level};
@@ -30,8 +30,7 @@ pub(super) fn link(
     advance: &(dyn Fn(f64, usize) + Sync),
 ) -> (Vec<CompiledLink>, Vec<f32>) {
     let (HullJob { poses, overrides, .. }, count) = (job, pairs.all.len());
-    let uses_survey = fast_path::survey_saves_time(job, pairs);
-    let mut linker = Linker { job, uses_survey, substitutes: Substitutes::new(poses, pairs) };
+    let mut linker = Linker { job, substitutes: Substitutes::new(poses, pairs) };
     let (mut dirty_pairs, mut links) = (previous.map(|previous| DirtyPairs::new(previous, poses, pairs)), Vec::new());
     for round in rounds(pairs) {
         let judge = |chunk: &[u32]| {
@@ -73,7 +72,6 @@ fn rounds(pairs: &Pairs) -> impl Iterator<Item = Vec<u32>> {
 
 struct Linker<'a> {
     job: HullJob<'a>,
-    uses_survey: bool,
     substitutes: Substitutes<'a>,
 }
 
@@ -97,9 +95,20 @@ impl Linker<'_> {
             return substitute;
         }
 
-        let asks_survey = self.uses_survey && pair.by == Move::Walk && overridden.is_none();
-        let cached = asks_survey.then(|| level.cached_walk(hull, from, to, prober.scratch)).flatten();
-        if cached == Some(WalkResult::Passes) {
+        let asks_map = pair.by == Move::Walk && overridden.is_none();
+        let cached = asks_map.then(|| level.cached_walk(hull, from, to)).flatten();
+        let is_ungated = |result: &WalkResult| match *result {
+            WalkResult::Passes(heights) => {
+                let mut gates = Vec::new();
+                level
+                    .floor_map(hull)
+                    .is_some_and(|map| map.crossings(&level.gate_solids, [from.at, to.at], heights, &mut gates))
+                    && gates.is_empty()
+            }
+            _ => true,
+        };
+        let cached = cached.filter(is_ungated);
+        if let Some(WalkResult::Passes(_)) = cached {
             let is_kept = !dormant && moves.contains(pair.by);
             let cost = pair.length * pair.by.cost_factor();
             links.extend(
@@ -120,7 +129,10 @@ impl Linker<'_> {
             |by: Move, prober: &mut Prober<'_>| (pair.length * by.cost_factor(), attributes(level, prober, overridden));
         let (mut walk_needs, mut failed_walk, mut is_too_high) = (Vec::new(), None, false);
         let (may_drop, may_jump) = match cached.is_none().then(|| prober.attempt(pair.by, from, to)) {
-            None => (can_drop && cached != Some(WalkResult::Blocked), can_jump),
+            None => {
+                is_too_high = cached == Some(WalkResult::WalledOff);
+                (can_drop && cached == Some(WalkResult::Fails), can_jump)
+            }
             Some(Err(_)) if pair.by != Move::Walk => (can_drop, can_jump),
             Some(Err(failure)) => {
                 is_too_high = prober.is_too_high(&failure);
@@ -160,7 +172,7 @@ impl Linker<'_> {
         if !may_jump {
             return substitute;
         }
-        // `is_too_high` only saves probes. The survey does not set it, so it must not change the path length.
+        // `is_too_high` only saves probes. The floor map does not always set it, so it must not change the path length.
         let may_go_straight = !is_too_high && is_within_a_jump && from.may_move_straight(to);
         let mut found = (may_go_straight && prober.attempt(Move::Jump, from, to).is_ok())
             .then(|| straight(Move::Jump, &mut prober));

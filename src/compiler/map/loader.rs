@@ -312,7 +312,7 @@ impl Loader<'_> {
         let (node_sites, hulls_are_preset) = (nodes.sites, hulls.are_preset);
         let nodes = NodeTable::new(nodes.list, &header);
         Some(Map {
-            level: Level::new(header, Geometry { solids, gate_solids, decks, water, areas, starts }, nodes.bounds()),
+            level: Level::new(header, Geometry { solids, gate_solids, decks, water, areas, starts }),
             nodes,
             solids: sources,
             notes: Annotations { node_sites, overrides, expectations, suppressions, mesh_placements, hulls_are_preset },

@@ -8,6 +8,7 @@ use super::{Graph, HullLinks, NodeTable, Provenance, validate};
 use crate::base::collision::{GameCollision, TiledSolids, Tiles};
 use crate::base::threads;
 use crate::runtime::level::{Geometry, Header, HullRules, Level};
+use crate::runtime::probe::{FloorMap, StoredFloor};
 
 // A reader must understand a section whose tag starts with a capital, and skips any other that it does not know.
 const HEADER: SectionTag = *b"HEAD";
@@ -22,6 +23,7 @@ const ALLOWED_TAGS: SectionTag = *b"ALOW";
 const LINK_PARTS: SectionTag = *b"PART";
 const HULL_RULES: SectionTag = *b"HULR";
 const STARTS: SectionTag = *b"strt";
+const FLOOR_MAPS: SectionTag = *b"flor";
 const PROVENANCE: SectionTag = *b"bild";
 
 pub(super) fn encode_graph(graph: &Graph) -> Vec<u8> {
@@ -48,6 +50,8 @@ pub(super) fn encode_graph(graph: &Graph) -> Vec<u8> {
     let rules = &graph.level.header.hull_rules;
     sections.extend((*rules != HullRules::default()).then(|| (HULL_RULES, encode(rules))));
     sections.extend((!graph.level.starts.is_empty()).then(|| (STARTS, encode(&graph.level.starts))));
+    let floors = Vec::from_iter(graph.level.floor_maps().map(|map| map.map(FloorMap::stored)));
+    sections.extend(floors.iter().any(Option::is_some).then(|| (FLOOR_MAPS, encode(&floors))));
     sections.extend(graph.provenance.iter().map(|provenance| (PROVENANCE, encode(provenance))));
     assemble(&sections)
 }
@@ -94,7 +98,13 @@ impl Sections<'_> {
             areas: self.decode(AREAS)?,
             starts: self.decode_or_default(STARTS)?,
         };
-        Ok((Level::new(header, geometry, nodes.bounds()), nodes))
+        let level = Level::new(header, geometry);
+        for (hull, stored) in level.hull_ids().zip(self.decode_or_default::<Vec<Option<StoredFloor>>>(FLOOR_MAPS)?) {
+            if let Some(stored) = stored {
+                level.floor_map_or(hull, |map| map.load(stored));
+            }
+        }
+        Ok((level, nodes))
     }
 
     /// The record of the build, not yet validated. Callers read it first, so this also refuses a file that is too new.

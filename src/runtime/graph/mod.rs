@@ -48,9 +48,9 @@ pub(crate) use {
 use crate::base::collision::{GameCollision, Region};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{Bounds, Hull, Units, Up};
-use crate::base::{threads, wording};
+use crate::base::wording;
 use crate::runtime::level::{Gate, GateId, HullId, Level, Settings, SolidId};
-use crate::runtime::probe::{Cause, Pose, ProbeFailure, Stance};
+use crate::runtime::probe::{Cause, Pose, ProbeFailure};
 
 /// A link is pruned only if a path of other links is at most this many times as long. The manual promises 1.05.
 pub(crate) const MAX_PRUNE_RATIO: f32 = 1.04;
@@ -311,12 +311,12 @@ impl Graph {
         parabola(self.to_z_up(from), self.to_z_up(to), apex, 8).map(|at| self.to_map_axes(at)).collect()
     }
 
-    /// Builds the indexes that the first request for each hull would otherwise build. Call it while a level loads.
-    /// If the level has at most 64 tiles and no tile budget, it loads them too. For a larger level, use
-    /// [`load_tiles`](Graph::load_tiles).
+    /// Builds the indexes that the first request for each hull would otherwise build, and unpacks the floor maps.
+    /// `World::new` does this for a graph of up to 4,096 nodes. If the level has at most 64 tiles and no tile budget,
+    /// it loads them too. For a larger level, use [`load_tiles`](Graph::load_tiles).
     pub fn warm(&self) {
         self.nodes.warm();
-        self.level.solids.prepare_if_small();
+        self.level.warm();
         for indexed in self.hull_ids().map(|hull| self.indexed(hull)) {
             indexed.cost_per_length();
             indexed.zones();
@@ -330,30 +330,23 @@ impl Graph {
         self.indexed(hull).build_hierarchy().memory()
     }
 
-    /// Builds the hull's survey within link range of its nodes, and returns its size in bytes. Otherwise each part is
-    /// built when a route first crosses it. No answer depends on it. Any thread may call it.
+    /// Unpacks all of the hull's floor map, and returns its size in bytes. Otherwise each part of a large map is
+    /// unpacked when a route first crosses it. If the graph's file has no floor map, it builds one. No answer depends
+    /// on it. Any thread may call it.
     pub fn survey_floor(&self, hull: HullId) -> usize {
-        let Some(survey) = self.level.survey(hull) else { return 0 };
-        threads::map(&self.hull_links(hull).poses, |pose| {
-            if let Some(Pose { at, stance: Stance::Standing }) = pose {
-                survey.prepare(self.level.solids_of(hull), at.truncate().as_dvec2(), self.settings().link_range.into());
-            }
-        });
-        survey.memory()
+        let build = |map: &mut _| _ = self.level.map_floor(map, hull, &self.hull_links(hull).poses, None);
+        if self.level.uses_floor_maps { self.level.floor_map_or(hull, build).unpack() } else { 0 }
     }
 
-    /// Sets whether routes use the survey, as they do by default. Without it they are the same, but slower, and the
-    /// graph uses less memory.
+    /// Sets whether routes use the floor map, as they do by default. Without it they are the same, but slower.
     pub fn set_surveying(&mut self, is_on: bool) {
-        self.level.set_surveying(is_on);
+        self.level.uses_floor_maps = is_on;
     }
 
     /// Limits the memory of the loaded tiles, by unloading those that were used longest ago. `None`, the default, keeps
     /// them all. No answer depends on it. Drawing or dumping the level loads every tile, whatever the budget.
-    /// A budget turns [surveying](Graph::set_surveying) off.
     pub fn set_tile_budget(&mut self, bytes: Option<usize>) {
         self.level.solids.set_budget(bytes);
-        self.set_surveying(bytes.is_none());
     }
 
     /// Loads the tiles in a box now, rather than when a probe first touches them. Any thread may call it.

@@ -28,15 +28,21 @@ impl NodeIndex {
 
     #[inline]
     pub fn within(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = NodeId> {
+        let near = self.runs_near(centre, radius).flatten();
+        near.filter(move |(at, _)| at.distance_squared(centre) <= radius * radius).map(|&(_, node)| node)
+    }
+
+    /// Runs of nodes that hold all those within a radius, and some others.
+    #[inline]
+    pub fn runs_near(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = &[(Vec2, NodeId)]> {
         let [south, north] = [centre.y - radius, centre.y + radius].map(|y| (y / self.band_width) as i32);
         let first = self.bands.partition_point(|&(band, _)| band < south);
         let bands = (first..self.bands.len()).take_while(move |&index| self.bands[index].0 <= north);
-        let near = bands.flat_map(move |index| {
+        bands.map(move |index| {
             let own = &self.nodes[index.checked_sub(1).map_or(0, |before| self.bands[before].1)..self.bands[index].1];
             let west = own.partition_point(|(at, _)| at.x < centre.x - radius);
-            own[west..].iter().take_while(move |(at, _)| at.x <= centre.x + radius)
-        });
-        near.filter(move |(at, _)| at.distance_squared(centre) <= radius * radius).map(|&(_, node)| node)
+            &own[west..own.partition_point(|(at, _)| at.x <= centre.x + radius).max(west)]
+        })
     }
 }
 

@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3};
 use super::node_index::NodeIndex;
 use super::{Node, NodeId, NodeKind};
 use crate::base::collision::SolidSet;
-use crate::base::geometry::{Bounds, Hull, Move, Up};
+use crate::base::geometry::{Hull, Move, Up};
 use crate::runtime::level::{Header, HullId, Level};
 use crate::runtime::probe::{Cause, Pose, ProbeFailure, Prober, Scratch, Stance};
 
@@ -70,13 +70,24 @@ impl NodeTable {
         self.up.to_z_up(self[node].at)
     }
 
-    pub fn bounds(&self) -> Bounds {
-        Bounds::of(self.ids().map(|node| self.placed_at(node)))
-    }
-
     /// The nodes within a horizontal distance of a point, at any height.
     pub fn within(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = NodeId> {
         self.by_position().within(centre, radius)
+    }
+
+    /// Like `within`, for the nodes that `keep` accepts. It fills `found` without a branch for each node.
+    #[inline]
+    pub fn select(&self, centre: Vec2, radius: f32, found: &mut Vec<NodeId>, keep: impl Fn(NodeId) -> bool) {
+        found.clear();
+        for run in self.by_position().runs_near(centre, radius) {
+            let mut count = found.len();
+            found.resize(count + run.len(), NodeId(0));
+            for &(at, node) in run {
+                found[count] = node;
+                count += usize::from((at.distance_squared(centre) <= radius * radius) & keep(node));
+            }
+            found.truncate(count);
+        }
     }
 
     /// The nodes within link range of `from`. `poses` gives the hull's pose at each node.
@@ -90,10 +101,13 @@ impl NodeTable {
     ) -> impl Iterator<Item = Endpoint> {
         (self.within(from.pose.at.truncate(), level.pair_radius(hull, flies)))
             .filter_map(|node| Some(Endpoint { node: Some(node), pose: poses[node.index()]? }))
-            .filter(move |&to| {
-                let range = level.range_between(from.pose, to.pose);
-                from.pose.at.distance(to.pose.at) <= range || self.separation(from, to) <= range
-            })
+            .filter(move |&to| self.is_in_link_range(level, from, to))
+    }
+
+    #[inline]
+    pub fn is_in_link_range(&self, level: &Level, from: Endpoint, to: Endpoint) -> bool {
+        let range = level.range_between(from.pose, to.pose);
+        from.pose.at.distance(to.pose.at) <= range || self.separation(from, to) <= range
     }
 
     /// The distance that link range applies to: as placed or as settled, whichever is less.

@@ -81,7 +81,7 @@ impl HullRules {
 impl HullView {
     /// The solids that stop the hull: all of them, less the clips that are meant for other hulls.
     #[inline]
-    pub fn solids<'a>(&'a self, all: &'a TiledSolids, rules: &HullRules, hull: &Hull) -> &'a dyn Solids {
+    pub fn solids<'a>(&'a self, all: &'a TiledSolids, rules: &HullRules, hull: &Hull) -> &'a (dyn Solids + Sync) {
         if !rules.has_clips() {
             return all;
         }

@@ -16,9 +16,14 @@ pub(crate) use hull_rules::Victims;
 pub(crate) use items::{Area, Areas, Header, id};
 pub use items::{Gate, GateId, GateKind, HullId, Settings, SolidId};
 
-use crate::base::collision::{Region, SolidSet, Solids, TiledSolids, Tiles};
-use crate::base::geometry::{Body, Bounds, Hull, Tolerance};
-use crate::runtime::probe::{Cause, HullParams, Pose, ProbeFailure, Prober, Scratch, Stance, Survey, WalkResult};
+use crate::base::collision::{Region, SolidSet, SolidShape, Solids, TiledSolids, Tiles};
+use crate::base::geometry::{Body, Hull, Move, Tolerance};
+use crate::runtime::probe::{
+    BuiltTiles, Cause, FloorMap, HullParams, Pose, ProbeFailure, Prober, Reusable, Scratch, Stance, WalkResult,
+};
+
+/// Working out the planes of this many convex solids takes some tens of milliseconds.
+const MAX_WARMED_SOLIDS: usize = 8192;
 
 /// The shapes that a [`Level`] is made from. Its fields of the same names describe them.
 pub(crate) struct Geometry {
@@ -53,21 +58,21 @@ pub(crate) struct Level {
     params: Vec<HullParams>,
     /// One per hull.
     views: Vec<HullView>,
-    /// The floor caches: one per hull, or none if surveying is off. Each is created on first use.
-    surveys: Vec<OnceLock<Option<Survey>>>,
-    /// The box round the nodes. A survey covers it, and one link range beyond.
-    node_bounds: Bounds,
+    /// One per hull. It is empty if the graph's file has none, until it is built.
+    floors: Vec<OnceLock<FloorMap>>,
+    pub uses_floor_maps: bool,
 }
 
 impl Level {
     /// The hulls must be valid.
-    pub fn new(header: Header, geometry: Geometry, node_bounds: Bounds) -> Level {
+    pub fn new(header: Header, geometry: Geometry) -> Level {
         let Geometry { solids, gate_solids, decks, water, areas, starts } = geometry;
         let params = |hull| HullParams::new(hull, header.frame.tolerance(), header.settings.settle_depth);
         Level {
             params: header.hulls.iter().map(params).collect(),
             views: header.hulls.iter().map(|_| HullView::default()).collect(),
-            surveys: header.hulls.iter().map(|_| OnceLock::new()).collect(),
+            uses_floor_maps: true,
+            floors: header.hulls.iter().map(|_| OnceLock::new()).collect(),
             header,
             solids,
             gate_solids,
@@ -75,11 +80,10 @@ impl Level {
             water,
             areas,
             starts,
-            node_bounds,
         }
     }
 
-    /// A copy that shares the tiles of this level, and has empty surveys.
+    /// A copy that shares the tiles of this level, and has no floor maps.
     #[cfg(feature = "compile")]
     pub fn share(&self) -> Level {
         let geometry = Geometry {
@@ -90,7 +94,21 @@ impl Level {
             areas: self.areas.clone(),
             starts: self.starts.clone(),
         };
-        Level::new(self.header.clone(), geometry, self.node_bounds)
+        Level::new(self.header.clone(), geometry)
+    }
+
+    /// Unpacks the floor maps and, in a small level, all that a probe would otherwise prepare on first use.
+    pub fn warm(&self) {
+        self.solids.prepare_if_small();
+        self.floor_maps().flatten().for_each(|map| _ = map.unpack());
+        let is_loaded = self.solids.is_loaded();
+        let shapes = is_loaded.then(|| self.solids.iter()).into_iter().flatten().chain(self.gate_solids.iter());
+        let convex =
+            shapes.filter_map(|(_, shape)| if let SolidShape::Convex(solid) = shape { Some(solid) } else { None });
+        for solid in convex.take(MAX_WARMED_SOLIDS) {
+            self.header.hulls.iter().for_each(|hull| _ = solid.planes(hull.shape));
+        }
+        self.hull_ids().for_each(|hull| _ = (self.solids_of(hull), self.areas_of(hull)));
     }
 
     pub fn settings(&self) -> &Settings {
@@ -138,7 +156,7 @@ impl Level {
 
     /// The static solids that stop the hull.
     #[inline]
-    pub fn solids_of(&self, hull: HullId) -> &dyn Solids {
+    pub fn solids_of(&self, hull: HullId) -> &(dyn Solids + Sync) {
         self.views[hull.index()].solids(&self.solids, &self.header.hull_rules, self.hull(hull))
     }
 
@@ -192,48 +210,61 @@ impl Level {
         range + 2.0 * self.hang_offset(hull)
     }
 
-    /// Turns the surveys on or off. Either way, what they held is dropped.
-    pub fn set_surveying(&mut self, is_on: bool) {
-        self.surveys = self.hull_ids().filter(|_| is_on).map(|_| OnceLock::new()).collect();
+    /// The hull's floor map. If there is none yet, `make` makes it.
+    pub fn floor_map_or(&self, hull: HullId, make: impl FnOnce(&mut FloorMap)) -> &FloorMap {
+        // Build outside `get_or_init`. While a rayon thread waits for the tiles it may run another call to this
+        // method, which would deadlock.
+        self.floors[hull.index()].get().unwrap_or_else(|| {
+            let mut map = FloorMap::new(self.params(hull));
+            make(&mut map);
+            self.floors[hull.index()].get_or_init(|| map)
+        })
     }
 
-    /// The hull's floor cache. `None` if surveying is off, or the hull's shape does not allow one.
+    /// Every hull's floor map, in use or not.
+    pub fn floor_maps(&self) -> impl Iterator<Item = Option<&FloorMap>> {
+        self.floors.iter().map(OnceLock::get)
+    }
+
     #[inline]
-    pub fn survey(&self, hull: HullId) -> Option<&Survey> {
-        let create = || Survey::new(self.params(hull), self.node_bounds.grown(self.settings().link_range));
-        self.surveys.get(hull.index())?.get_or_init(create).as_ref()
+    pub fn floor_map(&self, hull: HullId) -> Option<&FloorMap> {
+        self.floors[hull.index()].get().filter(|_| self.uses_floor_maps)
     }
 
-    /// Where the hull settles from a point. `None` if the survey has no answer, so that a probe is needed.
+    /// Builds a floor map round the poses in which the hull stands at its nodes.
+    pub fn map_floor(
+        &self,
+        map: &mut FloorMap,
+        hull: HullId,
+        poses: &[Option<Pose>],
+        old: Option<Reusable<'_>>,
+    ) -> BuiltTiles {
+        let stands = |pose: &Pose| pose.stance == Stance::Standing && self.hull(hull).moves.contains(Move::Walk);
+        let points = Vec::from_iter(poses.iter().map(|pose| Some(pose.filter(stands)?.at)));
+        map.build(self.solids_of(hull), &points, self.settings().link_range, old)
+    }
+
+    /// Where the hull settles from a point. `None` if the floor map has no answer, so that a probe is needed.
     #[inline]
     pub fn cached_rest(&self, hull: HullId, at: Vec3) -> Option<Pose> {
-        let pose = Pose::standing(self.survey(hull)?.settle(self.solids_of(hull), at)?);
-        (!self.is_near(&self.decks, hull, pose, pose) && !self.may_be_too_deep(hull, pose, pose)).then_some(pose)
+        let pose = Pose::standing(self.floor_map(hull)?.settle(at)?);
+        (!self.is_near_deck(hull, pose, pose) && !self.may_be_too_deep(hull, pose, pose)).then_some(pose)
     }
 
-    /// The result of a walk. `None` if the survey has no answer, so that a probe is needed.
+    /// The result of a walk, whatever gates it passes. `None` if the floor map has no answer, so that a probe is needed.
     #[inline]
-    pub fn cached_walk(&self, hull: HullId, from: Pose, to: Pose, scratch: &mut Scratch) -> Option<WalkResult> {
-        let walk = || self.survey(hull)?.predict_walk(&mut self.prober(hull, scratch), from.at, to.at);
-        self.if_static_only(hull, from, to, walk)
-    }
-
-    /// Filters the result of `walk`, which tests the static solids alone. Returns `None` near a platform, and for a
-    /// clear walk near a gate or deep water.
-    #[inline]
-    pub fn if_static_only(
-        &self,
-        hull: HullId,
-        from: Pose,
-        to: Pose,
-        walk: impl FnOnce() -> Option<WalkResult>,
-    ) -> Option<WalkResult> {
+    pub fn cached_walk(&self, hull: HullId, from: Pose, to: Pose) -> Option<WalkResult> {
         let both_stand = (from.stance, to.stance) == (Stance::Standing, Stance::Standing);
-        if !both_stand || self.is_near(&self.decks, hull, from, to) {
-            return None;
-        }
-        let is_open = || !self.is_near(&self.gate_solids, hull, from, to) && !self.may_be_too_deep(hull, from, to);
-        walk().filter(|&result| result != WalkResult::Passes || is_open())
+        let map = self.floor_map(hull).filter(|_| both_stand && !self.is_near_deck(hull, from, to))?;
+        let is_sure =
+            |result: &WalkResult| !matches!(result, WalkResult::Passes(_)) || !self.may_be_too_deep(hull, from, to);
+        map.walk(from.at, to.at).filter(is_sure)
+    }
+
+    /// Whether a platform may lie over or under the line between two poses. The floor map leaves platforms out.
+    #[inline]
+    pub fn is_near_deck(&self, hull: HullId, from: Pose, to: Pose) -> bool {
+        self.is_near(&self.decks, hull, from, to)
     }
 
     #[inline]

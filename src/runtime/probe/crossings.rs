@@ -19,6 +19,19 @@ pub(crate) struct GateCrossing {
     order: f64,
 }
 
+impl GateCrossing {
+    pub(super) fn new(owner: u32, at: DVec3, order: f64) -> GateCrossing {
+        GateCrossing { owner, at, order }
+    }
+
+    /// Keeps the first crossing of each owner, in the order of the path.
+    pub(super) fn keep_first_of_each(found: &mut Vec<GateCrossing>) {
+        found.sort_unstable_by(|a, b| a.owner.cmp(&b.owner).then(a.order.total_cmp(&b.order)));
+        found.dedup_by_key(|crossing| crossing.owner);
+        found.sort_unstable_by(|a, b| a.order.total_cmp(&b.order).then(a.owner.cmp(&b.owner)));
+    }
+}
+
 impl Prober<'_> {
     /// Fills `found` with the owners of the solids that the last probe's path overlaps, once each, in order.
     pub fn crossings(&mut self, solids: &dyn Solids, found: &mut Vec<GateCrossing>) {
@@ -47,9 +60,7 @@ impl Prober<'_> {
                 });
             }
         }
-        found.sort_unstable_by(|a, b| a.owner.cmp(&b.owner).then(a.order.total_cmp(&b.order)));
-        found.dedup_by_key(|crossing| crossing.owner);
-        found.sort_unstable_by(|a, b| a.order.total_cmp(&b.order).then(a.owner.cmp(&b.owner)));
+        GateCrossing::keep_first_of_each(found);
     }
 
     /// The owner of a solid that the hull passes completely through, as it falls from `from` to `pose`.

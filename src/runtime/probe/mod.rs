@@ -5,26 +5,25 @@
 //! above, so the grown solids need only be cut by the vertical plane through that line.
 //!
 //! `section` cuts one solid, and `slice` holds the cuts of all the solids near a line. `walk`, `jump` and `settle`
-//! solve their moves in that plane. `fly`, `climb` and `water` use straight sweeps. `survey` is a cache that answers
-//! most walks without a probe. Start at [`Prober::attempt`].
+//! solve their moves in that plane. `fly`, `climb` and `water` use straight sweeps. `floor_map` answers most
+//! walks without a probe. Start at [`Prober::attempt`].
 //!
 //! Probes test only the level, its water and its platforms. [`Prober::crossings`] then finds the gates on the path.
 
 mod climb;
 mod crossings;
 mod decks;
+mod floor_map;
 mod fly;
 mod footing;
 mod jump;
 mod nudge;
-mod partial;
 mod pose;
 mod refusal;
 mod section;
 mod settle;
 mod slice;
 mod split;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -36,13 +35,13 @@ use glam::DVec3;
 
 pub(crate) use crossings::GateCrossing;
 pub(crate) use decks::{DECK, RequiredPlatforms};
+pub(crate) use floor_map::{BuiltTiles, FloorMap, LARGE_GRAPH, Reusable, StoredFloor, WalkResult};
 pub(crate) use pose::{Pose, Stance};
 pub(crate) use refusal::ProbeFailure;
 pub use refusal::{Cause, Reason};
 #[cfg(feature = "compile")]
 pub(crate) use split::FailedWalk;
 pub(crate) use split::Segment;
-pub(crate) use survey::{Survey, WalkResult};
 
 use crate::base::collision::{Hit, SolidSet, Solids, first_hit};
 use crate::base::geometry::{Body, Hull, Move, Tolerance};

@@ -18,12 +18,18 @@ impl HullParams {
 impl Prober<'_> {
     /// Settles a point that may be at any height on the hull, such as at eye level under a low ceiling.
     pub fn settle_position(&mut self, at: Vec3) -> Result<Pose, ProbeFailure> {
+        let settled = self.settle(at);
+        self.lower_position(at, settled)
+    }
+
+    /// The rest of `settle_position`, given the result of `settle`.
+    pub fn lower_position(&mut self, at: Vec3, settled: Result<Pose, ProbeFailure>) -> Result<Pose, ProbeFailure> {
         let (point, height) = (at.as_dvec3(), self.params.body.above);
         let lowered = |prober: &mut Self, depth: f64| {
             let feet = prober.room_below(point, height)?;
             Some(prober.stand(feet, 0.0, depth - (point.z - feet.z)))
         };
-        match self.settle(at) {
+        match settled {
             Err(failure) if failure.cause == Cause::NoRoom => match lowered(self, self.params.settle_depth) {
                 Some(Err(lip)) if lip.cause == Cause::NoFooting => Err(lip),
                 found => found.and_then(Result::ok).ok_or(failure),

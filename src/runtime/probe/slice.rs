@@ -86,12 +86,6 @@ impl Slice {
         self.sort_from(known);
     }
 
-    /// Restores the discarded sections, for another walk from the start.
-    pub fn rewind(&mut self) {
-        self.passed = 0;
-        self.sort_from(0);
-    }
-
     fn sort_from(&mut self, first: usize) {
         if self.length > 0.0 {
             self.sections[first..].sort_unstable_by(|a, b| a.extent.enter.total_cmp(&b.extent.enter));

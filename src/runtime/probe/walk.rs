@@ -85,24 +85,24 @@ impl Prober<'_> {
 
 /// The state of a walk: the feet at `(s, z)`, and the history that the rules need.
 #[derive(Clone)]
-pub(super) struct Walker<'a> {
+struct Walker<'a> {
     params: &'a HullParams,
-    pub s: f64,
-    pub z: f64,
+    s: f64,
+    z: f64,
     fall_left: f64,
     /// The height at which the feet started down a sheer face, while they are on one.
     sliding_from: Option<f64>,
     /// The minimum of `z - s * gradient` and the maximum of `z + s * gradient` so far. They limit climb and descent.
-    pub climb_base: f64,
-    pub descent_base: f64,
+    climb_base: f64,
+    descent_base: f64,
     /// The lowest that the feet have been since they were last on a walkable face.
-    pub steep_base: f64,
+    steep_base: f64,
     /// Where a drop lost its support. This becomes the failure unless a fall follows.
     unsupported: Option<ProbeFailure>,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(params: &'a HullParams, z: f64, fall_left: f64) -> Walker<'a> {
+    fn new(params: &'a HullParams, z: f64, fall_left: f64) -> Walker<'a> {
         Walker {
             params,
             s: 0.0,
@@ -117,7 +117,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Finds the floor just ahead and follows it to its next corner.
-    pub fn advance(&mut self, slice: &Slice, path: &mut Vec<DVec3>) -> Result<(), ProbeFailure> {
+    fn advance(&mut self, slice: &Slice, path: &mut Vec<DVec3>) -> Result<(), ProbeFailure> {
         let tolerance = self.params.tolerance;
         let ahead = (self.s + tolerance.lookahead()).min(slice.length);
         let floor = self.step_onto_floor(slice, ahead).map_err(|failure| match failure.cause {

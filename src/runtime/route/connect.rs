@@ -38,34 +38,59 @@ pub(super) fn connect(
     from: Pose,
     to: Pose,
 ) -> Result<Option<Hop>, Halt> {
+    let (hop, may_jump) = connect_without_jump(tester, budget, from, to)?;
+    if may_jump { or_else_by(tester, budget, Move::Jump, [from, to], hop) } else { Ok(hop) }
+}
+
+/// The first part of [`connect`]. It also says whether a jump is still to be tried.
+#[inline]
+pub(super) fn connect_without_jump(
+    tester: &mut MoveTester<'_>,
+    budget: &mut WorkBudget,
+    from: Pose,
+    to: Pose,
+) -> Result<(Option<Hop>, bool), Halt> {
     let moves = tester.filter().moves;
-    let Some(by) = from.move_to(to).filter(|&by| by == Move::Walk || moves.contains(by)) else { return Ok(None) };
+    let Some(by) = from.move_to(to).filter(|&by| by == Move::Walk || moves.contains(by)) else {
+        return Ok((None, false));
+    };
     budget.spend()?;
     let (result, filter) = (tester.test_move_cached(by, from, to, ProbeMode::OffGraph), tester.filter());
     let is_absent =
         |&gate: &GateId| filter.graph.gates()[gate.index()].kind == GateKind::Platform && !filter.admits(gate);
-    let (mut blocked, may_drop) = match result {
-        Ok(hop) if moves.contains(by) && !hop.gates.iter().any(is_absent) => return Ok(Some(hop)),
+    let (mut hop, may_drop) = match result {
+        Ok(hop) if moves.contains(by) && !hop.gates.iter().any(is_absent) => return Ok((Some(hop), false)),
         Ok(hop) => (moves.contains(by).then_some(hop), true),
         Err(MoveFailure::Probed(Cause::Blocker)) if by == Move::Walk && moves.contains(by) => {
             let detours = paths_around_blockers(tester, from, to, ProbeMode::OffGraph);
-            return Ok(tester.filter().cheapest(detours));
+            return Ok((tester.filter().cheapest(detours), false));
         }
-        Err(MoveFailure::Probed(Cause::Blocker | Cause::Stale)) => return Ok(None),
+        Err(MoveFailure::Probed(Cause::Blocker | Cause::Stale) | MoveFailure::Mapped(WalkResult::WalledOff)) => {
+            return Ok((None, false));
+        }
         Err(MoveFailure::Probed(cause)) => (None, by != Move::Walk || cause.may_be_a_drop()),
-        Err(MoveFailure::Surveyed(walk)) => (None, walk == WalkResult::LedgeOrSlope),
+        Err(MoveFailure::Mapped(walk)) => (None, walk == WalkResult::Fails),
     };
-    for (by, is_possible) in [(Move::Drop, may_drop && from.may_drop_to(to)), (Move::Jump, from.may_jump_to(to))] {
-        if is_possible && moves.contains(by) {
-            budget.spend()?;
-            match drop_or_jump(tester, by, from, to, ProbeMode::OffGraph).filter(|hop| tester.filter().allows_hop(hop))
-            {
-                Some(hop) if tester.filter().can_pass(&hop) => return Ok(Some(hop)),
-                hop => blocked = blocked.or(hop),
-            }
-        }
+    if may_drop && moves.contains(Move::Drop) && from.may_drop_to(to) {
+        hop = or_else_by(tester, budget, Move::Drop, [from, to], hop)?;
     }
-    Ok(blocked)
+    let is_done = hop.as_ref().is_some_and(|hop| tester.filter().can_pass(hop));
+    Ok((hop, !is_done && moves.contains(Move::Jump) && from.may_jump_to(to)))
+}
+
+/// Tries a drop or a jump, in place of a hop that a gate blocks or of none.
+pub(super) fn or_else_by(
+    tester: &mut MoveTester<'_>,
+    budget: &mut WorkBudget,
+    by: Move,
+    [from, to]: [Pose; 2],
+    blocked: Option<Hop>,
+) -> Result<Option<Hop>, Halt> {
+    budget.spend()?;
+    Ok(match drop_or_jump(tester, by, from, to, ProbeMode::OffGraph).filter(|hop| tester.filter().allows_hop(hop)) {
+        Some(hop) if tester.filter().can_pass(&hop) => Some(hop),
+        hop => blocked.or(hop),
+    })
 }
 
 /// Like [`connect`], for a start that may be in a ban. The move then goes through `exit`, unless the straight move is

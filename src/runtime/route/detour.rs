@@ -163,10 +163,10 @@ fn corners(tester: &mut MoveTester<'_>, blocker: &PlacedBlocker, from: Vec3, to:
         at.extend(from.z + (to.z - from.z) * share)
     };
     // On a slope, the floor beside the line may be higher than the line.
-    let (lift, is_surveyed) = (Vec3::Z * hull.height / 2.0, tester.is_surveyed(mode));
+    let (lift, uses_floor_map) = (Vec3::Z * hull.height / 2.0, tester.uses_floor_map(mode));
     let mut prober = tester.prober_for(mode);
     let stand = |at| {
-        let cached = if is_surveyed { graph.level.cached_rest(hull_id, at) } else { None };
+        let cached = if uses_floor_map { graph.level.cached_rest(hull_id, at) } else { None };
         cached.or_else(|| prober.place_on_decks(|prober| prober.settle(at).or_else(|_| prober.settle(at + lift))).ok())
     };
     (0..8).map(corner).filter_map(stand).collect()

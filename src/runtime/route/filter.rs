@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::hop::Hop;
 use super::{Collision, RequestError, Traveller};
-use crate::base::collision::{Region, Solid, Solids};
+use crate::base::collision::{Region, Solid, SolidSet, Solids};
 use crate::base::geometry::{Hull, Move, Moves};
 use crate::runtime::graph::{Edge, Endpoint, Graph, HullLinks, IndexedLinks, NodeId};
 use crate::runtime::level::{GateId, HullId};
@@ -148,6 +148,13 @@ impl<'a> QueryFilter<'a> {
                     && blocker.bounds.min.z < from.z.min(to.z) + self.hull.step
                     && self.may_hit(blocker, from, to)
             })
+    }
+
+    /// Returns false only if no gate, platform or blocker is above or below the hull at a point.
+    pub fn may_meet_obstacle(&self, at: Vec3) -> bool {
+        let level = &self.graph.level;
+        let is_near = |solids: &SolidSet| solids.len() > 0 && solids.may_touch(&self.swept(at, at));
+        self.heeds_blockers || is_near(&level.gate_solids) || is_near(&level.decks)
     }
 
     pub fn obstacles(&self) -> ActiveObstacles<'a> {

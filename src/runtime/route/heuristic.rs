@@ -5,10 +5,10 @@ use glam::{Vec3, Vec4};
 use super::cost::CostModel;
 use super::joins::Joins;
 use crate::runtime::graph::{Endpoint, ExitHeuristics, IndexedLinks, LANDMARKS, MAX_PRUNE_RATIO, NodeId};
+use crate::runtime::probe::LARGE_GRAPH;
 
 /// In a graph of more than `LARGE_GRAPH` nodes, a route shorter than `SHORT_ROUTE` link ranges uses no landmarks.
 /// Just after a level loads, computing them would take far longer than such routes do.
-const LARGE_GRAPH: usize = 4096;
 const SHORT_ROUTE: f32 = 3.0;
 
 /// Landmarks are processed in groups of four.

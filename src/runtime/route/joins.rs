@@ -1,12 +1,13 @@
 //! Lists the nodes at which a route may enter or leave the graph. Each join is probed only when the search needs it.
 
 use super::budget::{Halt, WorkBudget};
-use super::connect::{connect_via_exit, exit_from_ban};
+use super::connect::{connect_via_exit, connect_without_jump, exit_from_ban, or_else_by};
 use super::filter::QueryFilter;
 use super::hop::{Hop, Step};
-use super::tester::MoveTester;
+use super::tester::{MoveTester, ProbeMode};
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Endpoint, NodeId};
+use crate::runtime::probe::{Pose, Stance};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Side {
@@ -18,6 +19,8 @@ pub(super) enum Side {
 #[derive(Clone, Copy)]
 enum Status {
     Untested,
+    /// The other moves have failed.
+    NeedsJump,
     Refused,
     /// Holds an index into `hops`.
     Clear(u32),
@@ -40,8 +43,12 @@ pub(super) struct Joins {
     side: Side,
     /// The shortest way out, for a start inside a ban.
     exit: Option<Step>,
+    /// A lower bound on the factor that scales the cost of a join.
+    min_factor: f32,
     joins: Vec<Join>,
     hops: Vec<Hop>,
+    /// A buffer for `gather`.
+    near: Vec<NodeId>,
 }
 
 impl Joins {
@@ -55,17 +62,30 @@ impl Joins {
             self.joins.push(Join { node, distance: 0.0, min_cost: 0.0, status: Status::OnNode });
             return;
         }
-        let (QueryFilter { graph, hull_id, links, moves, .. }, min_factor) =
-            (tester.filter(), tester.costs.min_factor_near(end.pose.at));
-        let in_range = graph.nodes.in_link_range(&graph.level, end, *hull_id, &links.poses, moves.contains(Move::Fly));
-        self.joins.extend(in_range.filter_map(|Endpoint { node, pose }| {
-            let by = end.pose.move_to(pose).filter(|&by| by == Move::Walk || moves.contains(by))?;
-            // A drop may replace a climb or a swim, and is cheaper.
-            let by = if moves.contains(Move::Drop) { Move::Drop } else { by };
-            let distance = end.pose.at.distance(pose.at);
-            let min_cost = distance * by.cost_factor() * min_factor;
-            Some(Join { node: node?, distance, min_cost, status: Status::Untested })
-        }));
+        let (&QueryFilter { graph, hull_id, links, moves, .. }, level) =
+            (tester.filter(), &tester.filter().graph.level);
+        self.min_factor = tester.costs.min_factor_near(end.pose.at);
+        // A drop may replace a walk that fails, or a climb or a swim, and is no dearer.
+        let may_drop = moves.contains(Move::Drop);
+        let has_sectors = !may_drop && self.exit.is_none() && tester.uses_floor_map(ProbeMode::OffGraph);
+        let map = level.floor_map(hull_id).filter(|_| has_sectors && end.pose.stance == Stance::Standing);
+        let may_join =
+            |node: NodeId, pose: Pose| map.is_none_or(|map| map.may_join(node.index(), pose.at, end.pose.at));
+        let radius = level.pair_radius(hull_id, moves.contains(Move::Fly));
+        let needs_view = !moves.contains(Move::Jump) && level.decks.len() == 0;
+        let keep = |node: NodeId| links.poses[node.index()].is_some_and(|pose| !needs_view || may_join(node, pose));
+        graph.nodes.select(end.pose.at.truncate(), radius, &mut self.near, keep);
+        for (node, pose) in self.near.iter().filter_map(|&node| Some((node, links.poses[node.index()]?))) {
+            let is_hidden = !needs_view && !may_join(node, pose) && !level.is_near_deck(hull_id, end.pose, pose);
+            let by = if is_hidden { Some(Move::Jump) } else { end.pose.move_to(pose) };
+            if let Some(by) = by.filter(|&by| by == Move::Walk || moves.contains(by))
+                && graph.nodes.is_in_link_range(level, end, Endpoint { node: Some(node), pose })
+            {
+                let distance = end.pose.at.distance(pose.at);
+                let min_cost = distance * if may_drop { Move::Drop } else { by }.cost_factor() * self.min_factor;
+                self.joins.push(Join { node, distance, min_cost, status: Status::Untested });
+            }
+        }
         self.joins.sort_unstable_by_key(|join| u64::from(join.distance.to_bits()) << 32 | u64::from(join.node.0));
     }
 
@@ -90,14 +110,37 @@ impl Joins {
 
     /// Returns whether the level allows the join. Only the first call probes it.
     pub fn test(&mut self, tester: &mut MoveTester<'_>, budget: &mut WorkBudget, index: usize) -> Result<bool, Halt> {
+        while self.raise_bound(tester, budget, index)? {}
+        Ok(!matches!(self.joins[index].status, Status::Refused))
+    }
+
+    /// Tests the join's cheaper moves. Returns true if only a jump is left to try, so that `min_cost` has risen.
+    pub fn raise_bound(
+        &mut self,
+        tester: &mut MoveTester<'_>,
+        budget: &mut WorkBudget,
+        index: usize,
+    ) -> Result<bool, Halt> {
         let (end, join) = (self.end().pose, &mut self.joins[index]);
-        if let (Status::Untested, Some(pose)) = (join.status, tester.filter().links.poses[join.node.index()]) {
-            let (from, to) = if self.side == Side::Start { (end, pose) } else { (pose, end) };
-            let hop = connect_via_exit(tester, budget, from, self.exit.as_ref(), to)?;
-            join.status = if hop.is_some() { Status::Clear(self.hops.len() as u32) } else { Status::Refused };
-            self.hops.extend(hop);
-        }
-        Ok(!matches!(join.status, Status::Refused))
+        let Some(pose) = tester.filter().links.poses[join.node.index()] else { return Ok(false) };
+        let (from, to) = if self.side == Side::Start { (end, pose) } else { (pose, end) };
+        let hop = match join.status {
+            Status::Untested if self.exit.is_some() => connect_via_exit(tester, budget, from, self.exit.as_ref(), to)?,
+            Status::Untested => match connect_without_jump(tester, budget, from, to)? {
+                (None, true) => {
+                    join.min_cost = join.distance * Move::Jump.cost_factor() * self.min_factor;
+                    join.status = Status::NeedsJump;
+                    return Ok(true);
+                }
+                (blocked, true) => or_else_by(tester, budget, Move::Jump, [from, to], blocked)?,
+                (hop, false) => hop,
+            },
+            Status::NeedsJump => or_else_by(tester, budget, Move::Jump, [from, to], None)?,
+            _ => return Ok(false),
+        };
+        join.status = if hop.is_some() { Status::Clear(self.hops.len() as u32) } else { Status::Refused };
+        self.hops.extend(hop);
+        Ok(false)
     }
 
     /// The join's cost. `None` if the level or a gate blocks it.

@@ -32,8 +32,10 @@ pub(crate) fn endpoint(tester: &mut MoveTester<'_>, place: &Place) -> Result<Pla
 
 /// Like [`pose_at`], but moves a position sideways if it is cramped or on the lip of a ledge.
 pub(crate) fn pose_near(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
-    let obstacles = tester.filter().obstacles_and_decks();
-    let nudge = |tester: &mut MoveTester<'_>, pose| tester.with_open_platforms(|prober| prober.nudge(pose, &obstacles));
+    let nudge = |tester: &mut MoveTester<'_>, pose| {
+        let obstacles = tester.filter().obstacles_and_decks();
+        tester.with_open_platforms(|prober| prober.nudge(pose, &obstacles))
+    };
     match pose_at(tester, at) {
         // A pose deep inside a shut gate stays there, so that the route fails on that gate.
         Ok(pose) if check_obstacles(tester, pose).is_err() => Ok(nudge(tester, pose).unwrap_or(pose)),
@@ -103,20 +105,22 @@ fn place_floating(tester: &mut MoveTester<'_>, at: Vec3, stance: Stance) -> Plac
 }
 
 pub(super) fn stand_at(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
+    settle(tester, at).and_then(|pose| check_fall(tester, at, pose))
+}
+
+fn settle(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
     let QueryFilter { graph, hull_id, .. } = *tester.filter();
-    let cached = if tester.is_surveyed(ProbeMode::OffGraph) { graph.level.cached_rest(hull_id, at) } else { None };
-    let pose = cached.map_or_else(|| tester.with_open_platforms(|prober| prober.settle(at)), Ok)?;
-    check_fall(tester, at, pose)
+    let cached = if tester.uses_floor_map(ProbeMode::OffGraph) { graph.level.cached_rest(hull_id, at) } else { None };
+    cached.map_or_else(|| tester.with_open_platforms(|prober| prober.settle(at)), Ok)
 }
 
 /// Like [`stand_at`], for a point that may be at eye height.
 fn stand_under(tester: &mut MoveTester<'_>, at: Vec3) -> Placed {
-    let (standing, inch) = (stand_at(tester, at), tester.filter().inch());
-    if standing.map_or_else(|failure| failure.cause != Cause::NoRoom, |pose| pose.at.z <= at.z + inch) {
-        return standing;
+    let (mut standing, inch) = (settle(tester, at), tester.filter().inch());
+    if standing.map_or_else(|failure| failure.cause == Cause::NoRoom, |pose| pose.at.z > at.z + inch) {
+        standing = tester.with_open_platforms(|prober| prober.lower_position(at, standing));
     }
-    let pose = tester.with_open_platforms(|prober| prober.settle_position(at))?;
-    check_fall(tester, at, pose)
+    check_fall(tester, at, standing?)
 }
 
 fn on_ladder(tester: &mut MoveTester<'_>, at: Vec3) -> Option<Pose> {
@@ -156,12 +160,18 @@ pub(super) fn pose_for_move(tester: &mut MoveTester<'_>, by: Move, place: &Place
 
 /// Fails if the hull overlaps a gate that refuses it, a deck or a blocker.
 pub(super) fn check_obstacles(tester: &mut MoveTester<'_>, pose: Pose) -> Placed {
+    if !tester.filter().may_meet_obstacle(pose.at) {
+        return Ok(pose);
+    }
     let obstacles = tester.filter().obstacles_and_decks();
     tester.prober().overlapped(&obstacles, pose).map_or(Ok(pose), |owner| Err(stopped_by(owner, pose.at)))
 }
 
 /// Fails if the fall from `at` to `pose` passes through an obstacle, such as a shut hatch.
 fn check_fall(tester: &mut MoveTester<'_>, at: Vec3, pose: Pose) -> Placed {
+    if at.z <= pose.at.z || !tester.filter().may_meet_obstacle(at) {
+        return Ok(pose);
+    }
     let obstacles = tester.filter().obstacles_and_decks();
     tester.prober().fell_through(&obstacles, at, pose).map_or(Ok(pose), |owner| Err(stopped_by(owner, at)))
 }

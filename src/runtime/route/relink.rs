@@ -111,9 +111,9 @@ impl Pair {
 
 fn level_allows(tester: &mut MoveTester<'_>, by: Move, from: Pose, to: Pose) -> bool {
     let QueryFilter { graph, hull_id, .. } = *tester.filter();
-    let cached = (by == Move::Walk).then(|| graph.level.cached_walk(hull_id, from, to, &mut tester.scratch.probe));
+    let cached = (by == Move::Walk).then(|| graph.level.cached_walk(hull_id, from, to));
     match cached.flatten() {
-        Some(walk) => walk == WalkResult::Passes,
+        Some(walk) => matches!(walk, WalkResult::Passes(_)),
         None => tester.prober_for(ProbeMode::Link).attempt(by, from, to).is_ok(),
     }
 }

@@ -166,6 +166,10 @@ impl Search {
                         self.push(cost + last, Task::ProbeGoal(index));
                     }
                 }
+                Task::ProbeGoal(index) if self.goals.raise_bound(tester, budget, index as usize)? => {
+                    let least = self.goals.min_cost(index as usize).unwrap_or(f32::INFINITY);
+                    self.push(self.state(self.goals.node(index as usize)).cost + least, Task::ProbeGoal(index));
+                }
                 Task::ProbeGoal(index) => {
                     if let Some(last) = self.goals.cost(tester, budget, index as usize)? {
                         self.push(self.state(self.goals.node(index as usize)).cost + last, Task::Arrive(index));
@@ -236,10 +240,13 @@ impl Search {
         self.states.reset(indexed.links.poses.len());
         self.deferred.reset(indexed.links.poses.len());
         self.goal_join.reset(indexed.links.poses.len());
-        for index in 0..self.starts.len() {
-            if let Some(cost) = self.starts.min_cost(index) {
-                self.push(cost + heuristic.estimate(indexed, self.starts.node(index)), Task::ProbeStart(index as u32));
-            }
+        (0..self.starts.len()).for_each(|index| self.queue_start(indexed, index));
+    }
+
+    #[inline]
+    fn queue_start(&mut self, indexed: IndexedLinks<'_>, index: usize) {
+        if let Some(cost) = self.starts.min_cost(index) {
+            self.push(cost + self.heuristic.estimate(indexed, self.starts.node(index)), Task::ProbeStart(index as u32));
         }
     }
 
@@ -262,7 +269,12 @@ impl Search {
     fn probe_start(&mut self, tester: &mut MoveTester<'_>, budget: &mut WorkBudget, index: u32) -> Result<(), Halt> {
         let (node, least) = (self.starts.node(index as usize), self.starts.min_cost(index as usize));
         let is_beaten = self.states.get(node.index()).zip(least).is_some_and(|(state, least)| state.beats(least));
-        if !is_beaten && let Some(cost) = self.starts.cost(tester, budget, index as usize)? {
+        if is_beaten {
+            return Ok(());
+        }
+        if self.starts.raise_bound(tester, budget, index as usize)? {
+            self.queue_start(tester.filter().indexed(), index as usize);
+        } else if let Some(cost) = self.starts.cost(tester, budget, index as usize)? {
             self.relax(tester.filter().indexed(), node, cost, Parent::Start(index));
         }
         Ok(())

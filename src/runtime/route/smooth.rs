@@ -127,6 +127,9 @@ fn shortcut(tester: &mut MoveTester<'_>, budget: &mut WorkBudget, from: Endpoint
     }
     budget.spend().ok()?;
     let mode = if from.node.and(to.node).is_some() { ProbeMode::Shortcut } else { ProbeMode::OffGraph };
+    if by == Move::Walk && !tester.may_walk(from, to, mode) {
+        return None;
+    }
     let hop = tester.test_move_cached(by, from.pose, to.pose, mode).ok()?;
     (tester.filter().hop_cost(&hop)? <= max_cost).then_some(hop)
 }

@@ -4,10 +4,13 @@ use super::cost::{CostModel, Motion};
 use super::filter::QueryFilter;
 use super::hop::Hop;
 use super::{Collision, Leg, RequestError, Traveller};
+use crate::base::collision::Solids;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Gates, gates_needed};
+use crate::runtime::graph::{Endpoint, Gates, gates_needed};
 use crate::runtime::level::GateId;
-use crate::runtime::probe::{Cause, DECK, GateCrossing, HullParams, Pose, ProbeFailure, Prober, Scratch, WalkResult};
+use crate::runtime::probe::{
+    Cause, DECK, GateCrossing, HullParams, Pose, ProbeFailure, Prober, Scratch, Stance, WalkResult,
+};
 use crate::runtime::world::World;
 
 /// Selects the collision that a move is probed against.
@@ -21,10 +24,10 @@ pub(crate) enum ProbeMode {
     OffGraph,
 }
 
-/// Why a move failed, according to a probe or to the survey.
+/// Why a move failed, according to a probe or to the floor map.
 pub(crate) enum MoveFailure {
     Probed(Cause),
-    Surveyed(WalkResult),
+    Mapped(WalkResult),
 }
 
 #[derive(Default)]
@@ -83,9 +86,9 @@ impl<'a> MoveTester<'a> {
         work(&mut Prober { bans: applies.then_some(&bans), ..self.prober_for(mode) })
     }
 
-    /// Whether the survey applies. It covers only the compiled level and the solid hull.
+    /// Whether the floor map applies. It covers only the compiled level and the solid hull.
     #[inline]
-    pub fn is_surveyed(&self, mode: ProbeMode) -> bool {
+    pub fn uses_floor_map(&self, mode: ProbeMode) -> bool {
         mode == ProbeMode::Link
             || self.filter().view.world.game_collision.is_none()
                 && (mode == ProbeMode::Shortcut || self.ghost.is_none())
@@ -113,20 +116,56 @@ impl<'a> MoveTester<'a> {
         Ok(Hop { gates, away, apex: self.prober().apex(), ..Hop::simple(by, cost) })
     }
 
-    /// Like `test_move`, but skips the probe if the survey has the answer and the path does not affect the cost.
+    /// Like `test_move`, but skips the probe if the floor map has the answer.
+    #[inline]
     pub fn test_move_cached(&mut self, by: Move, from: Pose, to: Pose, mode: ProbeMode) -> Result<Hop, MoveFailure> {
-        let (costs, filter, is_surveyed) =
-            (&self.costs, &self.costs.filter, by == Move::Walk && self.is_surveyed(mode));
-        let cached =
-            is_surveyed.then(|| filter.graph.level.cached_walk(filter.hull_id, from, to, &mut self.scratch.probe));
-        let hop = match cached.flatten() {
-            Some(WalkResult::Passes) if !filter.may_be_blocked(from.at, to.at) && !costs.needs_path(from.at, to.at) => {
-                costs.flat_cost(Motion::new(by, from, to)).map(|cost| Hop::simple(by, cost))
-            }
-            Some(walk @ (WalkResult::Blocked | WalkResult::LedgeOrSlope)) => return Err(MoveFailure::Surveyed(walk)),
-            _ => self.test_move(Motion::new(by, from, to), mode),
+        let (filter, is_mapped) = (&self.costs.filter, by == Move::Walk && self.uses_floor_map(mode));
+        let known = match is_mapped.then(|| filter.graph.level.cached_walk(filter.hull_id, from, to)).flatten() {
+            Some(WalkResult::Passes(heights)) => self.clear_walk(from, to, heights),
+            Some(failure) => return Err(MoveFailure::Mapped(failure)),
+            None => None,
         };
-        hop.map_err(|failure| MoveFailure::Probed(failure.cause))
+        let hop =
+            known.unwrap_or_else(|| self.test_move(Motion::new(by, from, to), mode).map_err(|failure| failure.cause));
+        hop.map_err(MoveFailure::Probed)
+    }
+
+    /// Returns false only if the walk fails. It asks the sectors of the ends that are nodes.
+    #[inline]
+    pub fn may_walk(&self, from: Endpoint, to: Endpoint, mode: ProbeMode) -> bool {
+        let QueryFilter { graph, hull_id, .. } = *self.filter();
+        let Some(map) = graph.level.floor_map(hull_id).filter(|_| self.uses_floor_map(mode)) else { return true };
+        let is_hidden = |end: Endpoint, other: Pose| {
+            other.stance == Stance::Standing
+                && end.node.is_some_and(|node| !map.may_join(node.index(), end.pose.at, other.at))
+        };
+        !(is_hidden(from, to.pose) || is_hidden(to, from.pose)) || graph.level.is_near_deck(hull_id, from.pose, to.pose)
+    }
+
+    /// Tests a walk that the level allows, with the feet between two heights. `None` if it needs the exact path.
+    fn clear_walk(&mut self, from: Pose, to: Pose, heights: [f32; 2]) -> Option<Result<Hop, Cause>> {
+        let (costs, crossings) = (&self.costs, &mut self.scratch.crossings);
+        let (filter, level, motion) = (&costs.filter, &costs.filter.graph.level, Motion::new(Move::Walk, from, to));
+        let cross = |solids: &dyn Solids, found: &mut Vec<GateCrossing>| {
+            level.floor_map(filter.hull_id)?.crossings(solids, [from.at, to.at], heights, found).then_some(())
+        };
+        if filter.heeds_blockers {
+            cross(&filter.view, crossings)?;
+            if !crossings.is_empty() {
+                return Some(Err(Cause::Blocker));
+            }
+        }
+        let cost = match costs.needs_path(from.at, to.at) {
+            false => costs.flat_cost(motion),
+            true if heights[0] == heights[1] => costs.cost_along(motion, &[from.at.as_dvec3(), to.at.as_dvec3()]),
+            true => return None,
+        };
+        let mut gates = Gates::new();
+        if level.gate_solids.len() > 0 {
+            cross(&level.gate_solids, crossings)?;
+            gates.extend(crossings.iter().map(|crossing| GateId(crossing.owner)));
+        }
+        Some(cost.map(|cost| Hop { gates, ..Hop::simple(Move::Walk, cost) }).map_err(|failure| failure.cause))
     }
 
     /// The cost of a move that the level allows or the mapper forced. It is probed again if its path affects the cost.

@@ -33,6 +33,7 @@ use crate::base::collision::{GameCollision, OwnCollision};
 use crate::base::geometry::{Bounds, Units};
 use crate::runtime::graph::{Graph, NodeId};
 use crate::runtime::level::GateId;
+use crate::runtime::probe::LARGE_GRAPH;
 pub(crate) use blocker::PlacedBlocker;
 use changes::ChangeLog;
 pub(crate) use danger::PlacedDanger;
@@ -108,9 +109,17 @@ fn require(holds: bool, message: impl ToString) -> Result<(), ChangeError> {
 }
 
 impl World {
-    /// Creates a world in the map's initial state.
+    /// Creates a world in the map's initial state. It also [warms](Graph::warm) a graph of up to 4,096 nodes.
     pub fn new(graph: impl Into<Arc<Graph>>) -> World {
         let graph = graph.into();
+        if graph.nodes().len() <= LARGE_GRAPH {
+            graph.warm();
+        }
+        World::cold(graph)
+    }
+
+    /// A world whose graph builds each index when a request first needs it.
+    pub(crate) fn cold(graph: Arc<Graph>) -> World {
         let (limits, phases) = (Limits::new(graph.units()), BTreeMap::new());
         World {
             common: Overlay::new(graph.units()),

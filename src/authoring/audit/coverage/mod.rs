@@ -77,7 +77,7 @@ impl Coverage {
         let quads: Vec<[Vec3; 4]> = space::parts(&surface).map(corners).collect();
         let space = Space::of_floor(Mover { graph, hull, by: Move::Walk }, surface);
 
-        let mut world = World::new(graph.clone());
+        let mut world = World::cold(graph.clone());
         graph.gate_ids().for_each(|gate| world.set_open(gate, true));
         // Only walking counts: a hull could drop from a ledge to a node, but no route could end on that ledge.
         let walker = Traveller::new(hull).moves([Move::Walk]);

@@ -42,7 +42,7 @@ impl Ain {
         let (nodes, ids) =
             (NodeTable::new(placed.iter().map(PlacedNode::node).collect(), &header), self.node_ids(&placed));
         let links = (0..header.hulls.len()).map(|hull| self.hull_links(hull, &placed, &ids)).collect();
-        Graph::new(Level::new(header, Geometry::default(), nodes.bounds()), nodes, links, None)
+        Graph::new(Level::new(header, Geometry::default()), nodes, links, None)
     }
 
     /// Returns the graph's id for each of the file's nodes.

@@ -1,13 +1,13 @@
-//! Compares the survey's results with those of the probes.
+//! Compares the floor map's results with those of the probes.
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
 
-use super::{Survey, WalkResult};
+use super::{FloorMap, WalkResult};
 use crate::base::collision::{SolidSet, SolidShape, Tag};
-use crate::base::geometry::{Bounds, Hull, Move, heading};
+use crate::base::geometry::{Hull, Move, heading};
 use crate::runtime::probe::tests::{SIZE, between, hull, level, params};
 use crate::runtime::probe::{Prober, Scratch};
 
@@ -67,43 +67,52 @@ fn varied_level(random: &mut Rng, origin: Vec3) -> SolidSet {
 }
 
 #[test]
-fn the_survey_never_contradicts_a_probe_and_seldom_needs_one() {
-    let (mut seen, mut scratch) = (BTreeMap::<String, u32>::new(), Scratch::default());
-    for seed in 0..std::env::var("NODEGRAPH_SEEDS").map_or(160, |count| count.parse().unwrap()) {
+fn the_floor_map_never_contradicts_a_probe_and_seldom_needs_one() {
+    let (mut seen, mut scratch) = (BTreeMap::<&str, u32>::new(), Scratch::default());
+    for seed in 0..std::env::var("NODEGRAPH_SEEDS").map_or(48, |count| count.parse().unwrap()) {
         let (mut random, origin) = (Rng::with_seed(seed), Vec3::splat([0.0, 14_000.0, -900.0][seed as usize % 3]));
         let solids = if seed % 4 == 3 { slopes(&mut random, origin) } else { varied_level(&mut random, origin) };
         let usual = hull(&mut random);
         let params = params(&Hull { width: (usual.width * between(&mut random, 0.7, 1.4)).round(), ..usual });
-        let Some(survey) = Survey::new(&params, Bounds::of([origin, origin + SIZE]).grown(200.0)) else { continue };
         let mut prober = Prober::new(&solids, &params, &mut scratch);
-        for _ in 0..300 {
-            let [x, y, z] = [SIZE, SIZE, 150.0].map(|most| between(&mut random, 0.0, most).round());
+        let mut place = || origin + Vec3::from([SIZE, SIZE, 150.0].map(|most| between(&mut random, 0.0, most).round()));
+        let nodes = Vec::from_iter((0..60).map(|_| prober.settle(place() - Vec3::Z * 10.0).ok()));
+        let mut map = FloorMap::new(&params);
+        map.build(&solids, &Vec::from_iter(nodes.iter().map(|pose| Some((*pose)?.at))), 250.0, None);
+        let mut count = |what: &'static str| *seen.entry(what).or_default() += 1;
+        for (node, at_node) in (0..).zip(nodes).filter_map(|(node, pose)| Some((node, pose?))).cycle().take(400) {
             // Lines along the grid are the awkward ones.
             let yaw = if random.u8(..4) == 0 { f64::from(45 * random.u16(..8)) } else { random.f64() * 360.0 };
-            let from = origin + Vec3::new(x, y, z - 10.0);
-            let ends =
-                [from, from + (heading(yaw).as_vec2() * between(&mut random, 5.0, 300.0)).extend(0.0)].map(|at| {
-                    let (pose, foreseen) = (prober.settle(at), survey.settle(&solids, at));
-                    assert!(foreseen.is_none_or(|rest| pose.is_ok_and(|pose| pose.at == rest)), "seed {seed}: at {at}");
-                    *seen.entry(format!("settled {}", foreseen.is_some())).or_default() += 1;
-                    pose
-                });
-            let [Ok(from), Ok(to)] = ends else { continue };
-            let (result, walk) =
-                (survey.predict_walk(&mut prober, from.at, to.at), prober.attempt(Move::Walk, from, to));
-            let agrees = match result {
-                Some(WalkResult::Passes) => walk.is_ok(),
-                Some(WalkResult::LedgeOrSlope) => walk.is_err_and(|failure| failure.cause.may_be_a_drop()),
-                Some(WalkResult::Blocked) => walk.is_err_and(|failure| {
-                    !failure.cause.may_be_a_drop() || prober.attempt(Move::Drop, from, to).is_err()
-                }),
-                None => true,
-            };
-            assert!(agrees, "seed {seed}: {result:?} for {walk:?}, from {} to {}", from.at, to.at);
-            *seen.entry(format!("{result:?}")).or_default() += 1;
+            let offset = heading(yaw).as_vec2() * between(&mut random, 5.0, 300.0);
+            let at = at_node.at + offset.extend(between(&mut random, -20.0, 60.0));
+            let (settled, foreseen) = (prober.settle(at), map.settle(at));
+            assert!(foreseen.is_none_or(|rest| settled.is_ok_and(|pose| pose.at == rest)), "seed {seed}: at {at}");
+            count(if foreseen.is_some() { "settled" } else { "not settled" });
+            let Ok(other) = settled else { continue };
+            let may_join = map.may_join(node, at_node.at, other.at);
+            count(if may_join { "may join" } else { "hidden" });
+            for (from, to) in [(at_node, other), (other, at_node)] {
+                let (result, walk) = (map.walk(from.at, to.at), prober.attempt(Move::Walk, from, to));
+                let heights = Vec::from_iter(prober.trace().iter().map(|feet| feet.z as f32));
+                let mut fails = |by: Move| prober.attempt_link(by, from, to).is_err();
+                let (name, agrees) = match result {
+                    Some(WalkResult::Passes([low, high])) => {
+                        ("passes", walk.is_ok() && heights.iter().all(|z| (low - 0.01..=high + 0.01).contains(z)))
+                    }
+                    Some(WalkResult::Fails) => ("fails", walk.is_err()),
+                    Some(WalkResult::Blocked) => ("blocked", walk.is_err() && fails(Move::Drop)),
+                    Some(WalkResult::WalledOff) => {
+                        ("walled off", walk.is_err() && fails(Move::Drop) && fails(Move::Jump))
+                    }
+                    None => ("probed", true),
+                };
+                let line = format!("{walk:?}, from {} to {}", from.at, to.at);
+                assert!(agrees && (may_join || walk.is_err()), "seed {seed}: {result:?} and {may_join} for {line}");
+                count(name);
+            }
         }
     }
     println!("{seen:?}");
-    assert!(seen.len() == 6 && seen.values().all(|&count| count > 100), "{seen:?}");
-    assert!(seen["None"] * 3 < seen["Some(Passes)"], "{seen:?}");
+    assert!(seen.len() == 9 && seen.values().all(|&count| count > 10), "{seen:?}");
+    assert!(seen["probed"] * 10 < seen["passes"] + seen["fails"] + seen["blocked"], "{seen:?}");
 }

@@ -1,0 +1,266 @@
+//! Partitions a tile into convex cells, each with one floor, in a BSP tree.
+//!
+//! A polygon's solids first divide its heights into *layers*: the ranges in which the feet may be able to rest. Each
+//! layer is then a cell, or is empty, or is cut in two. The layers are cut separately, so a roof adds no cuts to a floor.
+//!
+//! A branch is built when a search first reaches it. Roofs and the insides of walls therefore cost almost nothing.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+use smallvec::SmallVec;
+
+use super::classify::{Cell, Classifier, Finding};
+use super::polygon::{Cut, Linear, Polygon};
+use super::sheet::{SheetFinder, Triangle};
+use super::solids::{Part, TileSolids};
+use crate::runtime::probe::floor_map::Sizes;
+
+/// A polygon with more solids than this is halved before any of its triangles is grown.
+const MAX_PARTS: usize = 32;
+/// These bound the work on a tile. Past either, the floor is left in doubt.
+const MAX_DEPTH: u32 = 96;
+const MAX_WORK: usize = 2_000_000;
+/// A polygon is halved at this share of its length. The true middle is too often where a solid ends.
+const MIDDLE: f64 = 0.487_31;
+
+/// The least and the greatest height.
+pub(super) type Heights = [f64; 2];
+type HeightList = SmallVec<[Heights; 4]>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Node {
+    /// The hull cannot stand here.
+    Empty,
+    Cell(u32),
+    /// This node is the positive side of the line, and the next is the negative side.
+    Cut(Linear, u32),
+    /// The first node if the feet are within these heights, and the next node for other heights.
+    Layer(Heights, u32),
+    /// The hull overlaps a solid between these heights. This node has the others.
+    Solid(Heights, u32),
+    /// An index into `pending`.
+    Pending(u32),
+}
+
+/// Which triangles are grown and tested by their faces. The others are tested by their bounds.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Detail {
+    None,
+    /// All but the walkable ones, which are likely to form a sheet.
+    Obstacles,
+    All,
+}
+
+/// The heights that one branch of the tree deals with, and what it inherits.
+#[derive(Clone, Copy)]
+pub(super) struct Layer {
+    pub heights: Heights,
+    /// The last list of the parts that were left to other layers.
+    set_aside: Option<u32>,
+    pub detail: Detail,
+    depth: u32,
+}
+
+/// A branch that no search has reached yet.
+struct Branch {
+    polygon: Polygon,
+    parts: Rc<[Part]>,
+    layer: Layer,
+    /// If false, the parts and the layer are those of a larger polygon.
+    is_narrowed: bool,
+}
+
+/// The root is node 0.
+pub(super) struct Tree<'a> {
+    sizes: &'a Sizes,
+    solids: TileSolids<'a>,
+    sheets: SheetFinder,
+    nodes: Vec<Node>,
+    pending: Vec<Option<Branch>>,
+    /// Lists of parts that are above or below a layer, each with the index of the list before it.
+    set_aside: Vec<(Vec<Part>, Option<u32>)>,
+    pub cells: Vec<Cell>,
+    /// For each cell with a wide band, its node and its branch.
+    wide_cells: Vec<Option<(u32, Branch)>>,
+    /// The number of parts tested so far.
+    pub work: usize,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(solids: TileSolids<'a>, sizes: &'a Sizes) -> Tree<'a> {
+        let (heights, sheets) = ([f64::NEG_INFINITY, f64::INFINITY], SheetFinder::new(&solids));
+        let layer = Layer { heights, set_aside: None, detail: Detail::None, depth: 0 };
+        let polygon = Polygon::tile(-sizes.overlap(), sizes.tile + sizes.overlap());
+        let pending = vec![Some(Branch { polygon, parts: solids.parts().into(), layer, is_narrowed: false })];
+        Tree {
+            sizes,
+            solids,
+            sheets,
+            nodes: vec![Node::Pending(0)],
+            pending,
+            set_aside: Vec::new(),
+            cells: Vec::new(),
+            wide_cells: Vec::new(),
+            work: 0,
+        }
+    }
+
+    /// Returns a node, and builds it first if it is pending.
+    #[inline]
+    pub fn node(&mut self, index: u32) -> Node {
+        while let Node::Pending(branch) = self.nodes[index as usize] {
+            self.nodes[index as usize] = self.build(index, branch);
+        }
+        self.nodes[index as usize]
+    }
+
+    /// Makes a cell with a wide band pending again, so that its band will be narrow along an edge that has a step.
+    /// Returns false if it is narrow already.
+    pub fn refine(&mut self, cell: u32, edge: usize) -> bool {
+        let Some((node, mut branch)) = self.wide_cells[cell as usize].take() else { return false };
+        branch.polygon.cuts[edge] = Cut::Step;
+        self.pending.push(Some(branch));
+        self.nodes[node as usize] = Node::Pending(self.pending.len() as u32 - 1);
+        true
+    }
+
+    #[inline(never)]
+    fn build(&mut self, node: u32, branch: u32) -> Node {
+        let Branch { polygon, parts, mut layer, is_narrowed } =
+            self.pending[branch as usize].take().expect("a branch is built once");
+        layer.depth += 1;
+        if is_narrowed { self.resolve(node, polygon, parts, layer) } else { self.narrow(polygon, &parts, layer) }
+    }
+
+    fn defer(&mut self, polygon: Polygon, parts: &Rc<[Part]>, layer: Layer, is_narrowed: bool) -> Node {
+        self.pending.push(Some(Branch { polygon, parts: parts.clone(), layer, is_narrowed }));
+        Node::Pending(self.pending.len() as u32 - 1)
+    }
+
+    /// Adds nodes, and returns the index of the first.
+    fn add<const N: usize>(&mut self, nodes: [Node; N]) -> u32 {
+        self.nodes.extend(nodes);
+        (self.nodes.len() - N) as u32
+    }
+
+    fn narrow(&mut self, polygon: Polygon, outer: &[Part], mut layer: Layer) -> Node {
+        let (bounds, centre) = (polygon.bounds(), polygon.centre());
+        let mut parts = Vec::with_capacity(outer.len());
+        parts.extend(outer.iter().filter(|part| self.solids.reaches(part, bounds)));
+        let is_small = (bounds[1] - bounds[0]).max_element() < 2.0 * self.sizes.width();
+        if layer.detail == Detail::None && (is_small || parts.len() <= MAX_PARTS) {
+            layer.detail = Detail::Obstacles;
+        }
+        parts.retain_mut(|part| {
+            let needs = |own: &Triangle| if own.is_walkable { Detail::All } else { Detail::Obstacles };
+            let is_deferred = self.solids.shape(part).triangle.as_ref().is_some_and(|own| needs(own) > layer.detail);
+            self.work += usize::from(!is_deferred);
+            is_deferred || self.solids.narrow(part, &polygon, centre)
+        });
+        self.split_layers(polygon, parts.into(), layer)
+    }
+
+    fn split_layers(&mut self, polygon: Polygon, parts: Rc<[Part]>, outer: Layer) -> Node {
+        let solid = union(parts.iter().filter(|part| part.covers).map(|part| [part.bottom[1], part.top[0]]), 0.0);
+        let (layers, mut node) = (self.layers(&parts, outer.heights, &solid), Node::Empty);
+        for &heights in &solid {
+            node = Node::Solid(heights, self.add([node]));
+        }
+        for heights in layers {
+            let own = self.defer(polygon.clone(), &parts, Layer { heights, ..outer }, true);
+            node = Node::Layer(heights, self.add([own, node]));
+        }
+        node
+    }
+
+    /// The ranges within `heights` that hold the top of a solid, have support, and are not `solid`.
+    fn layers(&self, parts: &[Part], heights: Heights, solid: &[Heights]) -> HeightList {
+        let (params, noise) = (&self.sizes.params, self.sizes.params.tolerance.noise());
+        let exposed = parts.iter().filter(|part| !part.is_buried);
+        let tops = union(exposed.map(|part| [part.top[0] - noise, part.top[1] + noise]), 0.0);
+        let supports = parts.iter().filter(|part| part.may_support).map(|part| {
+            [part.bottom[0] + params.body.above - params.support.above, part.top[1] + params.support.below]
+        });
+        let supports = union(supports, 0.0);
+        let starts = std::iter::once(f64::NEG_INFINITY).chain(solid.iter().map(|range| range[1]));
+        let free = starts.zip(solid.iter().map(|range| range[0]).chain([f64::INFINITY]));
+        let within = |a: Heights, b: Heights| Some([a[0].max(b[0]), a[1].min(b[1])]).filter(|both| both[0] <= both[1]);
+        let mut found = HeightList::new();
+        for free in free.filter_map(|(low, high)| within([low - noise, high + noise], heights)) {
+            for tops in tops.iter().filter_map(|&tops| within(tops, free)) {
+                found.extend(supports.iter().filter_map(|&supports| within(supports, tops)));
+            }
+        }
+        union(found.into_iter(), self.sizes.wide_band())
+    }
+
+    fn resolve(&mut self, node: u32, polygon: Polygon, all: Rc<[Part]>, outer: Layer) -> Node {
+        let (mut parts, mut others, mut layer) = (Vec::with_capacity(all.len()), Vec::new(), outer);
+        let ([least, most], depth) = (layer.heights, self.sizes.params.support.below);
+        for part in all.iter() {
+            let matters = part.bottom[0] < most && part.top[1] + if part.may_support { depth } else { 0.0 } >= least;
+            if matters { &mut parts } else { &mut others }.push(*part);
+        }
+        if !others.is_empty() {
+            self.set_aside.push((others, layer.set_aside));
+            layer.set_aside = Some(self.set_aside.len() as u32 - 1);
+        }
+        let lists = std::iter::successors(layer.set_aside, |&list| self.set_aside[list as usize].1);
+        let others = lists.map(|list| &self.set_aside[list as usize].0[..]).collect();
+        let mut classifier = Classifier::new(self.sizes, &self.solids, &mut self.sheets, &polygon, layer, others);
+        let is_exhausted = layer.depth > 2 * MAX_DEPTH || self.work > MAX_WORK;
+        let finding = if is_exhausted { classifier.doubt() } else { classifier.classify(&mut parts) };
+        drop(classifier);
+        match finding {
+            Finding::Empty => Node::Empty,
+            Finding::Cell(cell) => {
+                let is_wide = cell.is_sheet && cell.band.high - cell.band.low > self.sizes.narrow_band();
+                self.wide_cells
+                    .push(is_wide.then(|| (node, Branch { polygon, parts: all, layer: outer, is_narrowed: true })));
+                self.cells.push(cell);
+                Node::Cell(self.cells.len() as u32 - 1)
+            }
+            Finding::NeedsDetail => self.narrow(polygon, &parts, Layer { detail: Detail::All, ..layer }),
+            Finding::Buried => self.split_layers(polygon, parts.into(), layer),
+            Finding::Cut(lines, _) => self.cut(polygon, &lines, Cut::Solid, &parts.into(), layer),
+            Finding::Halve => {
+                let [min, max] = polygon.bounds();
+                let normal = if max.x - min.x >= max.y - min.y { DVec2::X } else { DVec2::Y };
+                let line = Linear::through(min.lerp(max, MIDDLE), normal);
+                self.cut(polygon, &[line], Cut::Arbitrary, &parts.into(), layer)
+            }
+        }
+    }
+
+    /// Cuts off what lies on the negative side of each line in turn.
+    fn cut(&mut self, polygon: Polygon, lines: &[Linear], cut: Cut, parts: &Rc<[Part]>, layer: Layer) -> Node {
+        let Some((&line, rest)) = lines.split_first() else { return self.defer(polygon, parts, layer, false) };
+        let [low, high] = polygon.range(line);
+        if (-low).min(high) < self.sizes.unit / 2.0 {
+            return self.cut(polygon, rest, cut, parts, layer);
+        }
+        let inside = self.cut(polygon.clip(line, cut), rest, cut, parts, layer);
+        let outside = self.defer(polygon.clip(-line, cut), parts, layer, false);
+        Node::Cut(line, self.add([inside, outside]))
+    }
+}
+
+/// Sorts the ranges, and joins those that overlap or are at most `gap` apart.
+fn union(ranges: impl Iterator<Item = Heights>, gap: f64) -> HeightList {
+    let mut joined = HeightList::new();
+    for [mut low, mut high] in ranges.filter(|range| range[0] <= range[1]) {
+        let first = joined.iter().take_while(|known| known[1] + gap < low).count();
+        let end = first + joined[first..].iter().take_while(|known| known[0] - gap <= high).count();
+        if first == end {
+            joined.insert(first, [low, high]);
+            continue;
+        }
+        (low, high) = (low.min(joined[first][0]), high.max(joined[end - 1][1]));
+        joined[first] = [low, high];
+        if end > first + 1 {
+            joined.drain(first + 1..end);
+        }
+    }
+    joined
+}
