@@ -14,9 +14,10 @@ pub(crate) enum SolidShape<'a> {
 }
 
 impl SolidShape<'_> {
+    #[inline]
     pub fn bounds(self) -> Bounds {
         match self {
-            SolidShape::Triangle(corners) => Bounds::of(corners),
+            SolidShape::Triangle([a, b, c]) => Bounds { min: a.min(b).min(c), max: a.max(b).max(c) },
             SolidShape::Convex(polytope) => polytope.bounds(),
         }
     }
