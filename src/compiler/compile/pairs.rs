@@ -8,6 +8,9 @@ use super::HullJob;
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Endpoint, NodeId};
 
+/// The number of nodes in one parallel task.
+const BATCH: usize = 64;
+
 #[derive(Clone, Copy)]
 pub(super) struct Pair {
     pub from: NodeId,
@@ -41,21 +44,27 @@ impl Pairs {
 /// The pairs within link range, and those that a `Switch` names.
 pub(super) fn in_range(HullJob { level, nodes, hull, poses, overrides }: HullJob<'_>) -> Pairs {
     let flies = level.hull(hull).moves.contains(Move::Fly);
-    let pairs_of = |from: NodeId| {
-        let Some(pose) = poses[from.index()] else { return Vec::new() };
-        let near = nodes
-            .in_link_range(level, Endpoint { node: Some(from), pose }, hull, poses, flies)
-            .filter_map(|end| end.node);
-        let pair = |to: NodeId| {
+    let add_pairs = |from: NodeId, ends: &mut Vec<NodeId>, pairs: &mut Vec<Pair>| {
+        let Some(pose) = poses[from.index()] else { return };
+        let near = nodes.in_link_range(level, Endpoint { node: Some(from), pose }, hull, poses, flies);
+        near.filter_map(|end| end.node).chain(overrides.switched_from(from)).for_each(|to| ends.push(to));
+        ends.sort_unstable();
+        ends.dedup();
+        pairs.extend(ends.drain(..).filter_map(|to| {
             let other = poses[to.index()].filter(|_| to != from)?;
             Some(Pair { from, to, by: pose.move_to(other)?, length: pose.at.distance(other.at) })
-        };
-        let mut own: Vec<Pair> = near.chain(overrides.switched_from(from)).filter_map(pair).collect();
-        own.sort_unstable_by_key(|pair| pair.to);
-        own.dedup_by_key(|pair| pair.to);
-        own
+        }));
     };
-    let all: Vec<Pair> = (0..poses.len() as u32).into_par_iter().map(NodeId).flat_map_iter(pairs_of).collect();
-    let starts = (0..=poses.len()).map(|node| all.partition_point(|pair| pair.from.index() < node)).collect();
+    let batch = |nodes: Vec<u32>| {
+        let (mut ends, mut pairs) = (Vec::new(), Vec::new());
+        nodes.into_iter().for_each(|from| add_pairs(NodeId(from), &mut ends, &mut pairs));
+        pairs
+    };
+    let all = (0..poses.len() as u32).into_par_iter().chunks(BATCH).map(batch).collect::<Vec<_>>().concat();
+    let mut starts = Vec::with_capacity(poses.len() + 1);
+    for (index, pair) in all.iter().enumerate() {
+        starts.resize(pair.from.index() + 1, index);
+    }
+    starts.resize(poses.len() + 1, all.len());
     Pairs { all, starts }
 }
