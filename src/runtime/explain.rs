@@ -163,30 +163,32 @@ impl<'a> Explainer<'a> {
     fn likeliest(self, mut pairs: Vec<Pair>) -> Option<NearMiss> {
         let length = |(from, to, _): &Pair| from.pose.at.distance(to.pose.at);
         pairs.sort_by(|a, b| length(a).total_cmp(&length(b)).then((a.0.node, a.1.node).cmp(&(b.0.node, b.1.node))));
-        let mut scratch = Scratch::default();
-        let ranked = pairs.into_iter().take(PAIRS_PROBED).map(|pair| {
+        let (mut scratch, mut shortest, mut nearly) = (Scratch::default(), None, None);
+        // A pair that no probe refuses comes first, then one that a small change would link, and then any other.
+        for pair in pairs.into_iter().take(PAIRS_PROBED) {
             let miss = self.probe(pair, &mut scratch);
-            (self.rank(&miss, &mut scratch), miss)
-        });
-        ranked.min_by_key(|(rank, _)| *rank).map(|(_, miss)| self.with_width(miss))
+            if matches!(miss.status, LinkStatus::Linked | LinkStatus::Clear | LinkStatus::Forbidden) {
+                return Some(miss);
+            }
+            shortest = shortest.or(Some(miss));
+            nearly = nearly.or_else(|| self.is_nearly_linked(&miss, &mut scratch).then_some(miss));
+        }
+        nearly.or(shortest).map(|miss| self.with_width(miss))
     }
 
-    /// 0 for a pair that no probe refuses, 1 for one that a small change would link, and 2 for any other.
-    fn rank(self, miss: &NearMiss, scratch: &mut Scratch) -> u8 {
+    /// Whether a small change would link a pair that is refused or out of range.
+    fn is_nearly_linked(self, miss: &NearMiss, scratch: &mut Scratch) -> bool {
         let (graph, half) = (self.graph, self.own_hull().width / 2.0);
         let links_another_hull = |(from, to): (NodeId, NodeId)| {
             graph.hull_ids().any(|other| graph.links_from(from, other).any(|link| link.to == to && link.by == miss.by))
         };
         match miss.status {
-            LinkStatus::Linked | LinkStatus::Clear | LinkStatus::Forbidden => 0,
-            LinkStatus::OutOfRange { apart, limit } if apart < 1.25 * limit => 1,
-            LinkStatus::Refused { refusal, .. }
-                if is_collision(&refusal) && self.passes_with_width(miss, half, scratch) =>
-            {
-                1
+            LinkStatus::OutOfRange { apart, limit } => apart < 1.25 * limit,
+            LinkStatus::Refused { refusal, .. } => {
+                miss.from.node.zip(miss.to.node).is_some_and(links_another_hull)
+                    || is_collision(&refusal) && self.passes_with_width(miss, half, scratch)
             }
-            LinkStatus::Refused { .. } if miss.from.node.zip(miss.to.node).is_some_and(links_another_hull) => 1,
-            _ => 2,
+            _ => false,
         }
     }
 
