@@ -128,10 +128,11 @@ fn a_phase_costs_only_its_own_travellers_and_only_near_its_changes() {
     let member = Traveller::default().phases(["quest"]);
     let whole = relinking(&mut router, &world, &member);
     world.edit_phase("quest").set_danger("fire", Danger::new([300.0, 300.0, 0.0], 200.0, 2.0)).unwrap();
-    world.edit_phase("quest").remove_blocker("o", "7").unwrap();
+    world.edit_phase("quest").update_blocker("o", "7", Some(post([4500.0, 4500.0, 0.0])), None).unwrap();
     for _ in ["with the phase", "after it"] {
         assert_eq!(relinking(&mut router, &world, &outsider), 0);
-        assert!((1..whole / 5).contains(&relinking(&mut router, &world, &member)));
+        let work = relinking(&mut router, &world, &member);
+        assert!((1..whole / 5).contains(&work), "{work} of {whole}");
         world.remove_phase("quest");
     }
 }
