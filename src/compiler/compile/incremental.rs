@@ -8,7 +8,7 @@ use super::pairs::{Pair, Pairs};
 use crate::base::geometry::Hull;
 use crate::runtime::graph::{CompiledLink, Gates, NodeId, NodeTable, PairOverride};
 use crate::runtime::level::{ChangedRegions, GateId, HullId, Level};
-use crate::runtime::probe::{BuiltTiles, Pose};
+use crate::runtime::probe::{BuiltFloor, Pose};
 
 /// One hull's poses, pairs and links, before the forced links were added.
 pub(super) struct HullResults {
@@ -21,7 +21,7 @@ pub(super) struct HullResults {
     /// The links of pair `n` are `links[first_links[n]..first_links[n + 1]]`.
     first_links: Vec<u32>,
     overrides: Vec<(NodeId, NodeId, PairOverride)>,
-    floor_tiles: BuiltTiles,
+    floor: BuiltFloor,
 }
 
 impl HullResults {
@@ -30,7 +30,7 @@ impl HullResults {
         pairs: Pairs,
         path_lengths: Vec<f32>,
         links: Vec<CompiledLink>,
-        floor_tiles: BuiltTiles,
+        floor: BuiltFloor,
     ) -> HullResults {
         let mut next = 0;
         let after = |pair: &Pair| {
@@ -45,7 +45,7 @@ impl HullResults {
             links,
             first_links,
             overrides: job.overrides.summary(),
-            floor_tiles,
+            floor,
         }
     }
 }
@@ -106,8 +106,8 @@ impl<'a> Comparison<'a> {
 }
 
 impl<'a> PreviousHull<'a> {
-    pub fn floor_tiles(&self) -> &'a BuiltTiles {
-        &self.results.floor_tiles
+    pub fn floor(&self) -> &'a BuiltFloor {
+        &self.results.floor
     }
 
     /// Whether a solid was added or removed within `reach` of a point, seen from above.

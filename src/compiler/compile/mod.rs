@@ -17,7 +17,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::compiler::map::{Annotations, Map};
 use crate::runtime::graph::{CompiledLink, Graph, HullLinks, Input, NodeTable, Provenance};
 use crate::runtime::level::{HullId, Level};
-use crate::runtime::probe::{BuiltTiles, Pose};
+use crate::runtime::probe::{BuiltFloor, Pose};
 pub(crate) use incremental::PreviousBuild;
 use incremental::{Comparison, HullResults};
 use overrides::HullOverrides;
@@ -68,14 +68,14 @@ pub(crate) fn compile(
         let overrides = HullOverrides::new(&notes.overrides, hull);
         let job = HullJob { level: &level, nodes: &nodes, hull, poses: &poses[hull.index()], overrides: &overrides };
         let order = |link: &CompiledLink| (link.from, link.to, link.by);
-        let mut floor_tiles = BuiltTiles::default();
+        let mut floor = BuiltFloor::default();
         let has_changed = |at, reach| previous(hull).is_none_or(|previous| previous.has_changed(at, reach));
-        let reusable = previous(hull).map(|previous| (previous.floor_tiles(), &has_changed as _));
-        level.floor_map_or(hull, |map| floor_tiles = level.map_floor(map, hull, job.poses, reusable));
+        let reusable = previous(hull).map(|previous| (previous.floor(), &has_changed as _));
+        level.floor_map_or(hull, |map| floor = level.map_floor(map, hull, job.poses, reusable));
         let pairs = pairs::in_range(job);
         let (mut links, path_lengths) = link::link(job, &pairs, previous(hull), &advance);
         links.par_sort_by_key(order);
-        let results = keeps_results.then(|| HullResults::new(job, pairs, path_lengths, links.clone(), floor_tiles));
+        let results = keeps_results.then(|| HullResults::new(job, pairs, path_lengths, links.clone(), floor));
         let poses = forced::add(job, &poses, &mut links);
         links.sort_by_key(order);
         (HullLinks::new(poses, links, overrides.summary()), results)

@@ -19,7 +19,7 @@ pub use items::{Gate, GateId, GateKind, HullId, Settings, SolidId};
 use crate::base::collision::{Region, SolidSet, SolidShape, Solids, TiledSolids, Tiles};
 use crate::base::geometry::{Body, Hull, Move, Tolerance};
 use crate::runtime::probe::{
-    BuiltTiles, Cause, FloorMap, HullParams, Pose, ProbeFailure, Prober, Reusable, Scratch, Stance, WalkResult,
+    BuiltFloor, Cause, FloorMap, HullParams, Pose, ProbeFailure, Prober, Reusable, Scratch, Stance, WalkResult,
 };
 
 /// Working out the planes of this many convex solids takes some tens of milliseconds.
@@ -238,7 +238,7 @@ impl Level {
         hull: HullId,
         poses: &[Option<Pose>],
         old: Option<Reusable<'_>>,
-    ) -> BuiltTiles {
+    ) -> BuiltFloor {
         let stands = |pose: &Pose| pose.stance == Stance::Standing && self.hull(hull).moves.contains(Move::Walk);
         let points = Vec::from_iter(poses.iter().map(|pose| Some(pose.filter(stands)?.at)));
         map.build(self.solids_of(hull), &points, self.settings().link_range, old)

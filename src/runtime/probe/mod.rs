@@ -35,7 +35,7 @@ use glam::DVec3;
 
 pub(crate) use crossings::GateCrossing;
 pub(crate) use decks::{DECK, RequiredPlatforms};
-pub(crate) use floor_map::{BuiltTiles, FloorMap, LARGE_GRAPH, Reusable, StoredFloor, WalkResult};
+pub(crate) use floor_map::{BuiltFloor, FloorMap, LARGE_GRAPH, Reusable, StoredFloor, WalkResult};
 pub(crate) use pose::{Pose, Stance};
 pub(crate) use refusal::ProbeFailure;
 pub use refusal::{Cause, Reason};

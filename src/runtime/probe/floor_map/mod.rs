@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 
 use super::HullParams;
 use seeds::Seed;
-pub(crate) use seeds::{BuiltTiles, LARGE_GRAPH, Reusable};
+pub(crate) use seeds::{BuiltFloor, LARGE_GRAPH, Reusable};
 use sizes::Sizes;
 use tile::{StoredPatch, Tile};
 pub(crate) use walk::WalkResult;
@@ -98,6 +98,11 @@ impl PackedTile {
     fn new(patches: &[StoredPatch]) -> PackedTile {
         let bytes = postcard::to_stdvec(patches).expect("a patch holds only plain values");
         PackedTile { bytes: bytes.into(), unpacked: Arc::default() }
+    }
+
+    /// `None` if the bytes are damaged.
+    fn patches(&self) -> Option<Vec<StoredPatch>> {
+        postcard::from_bytes(&self.bytes).ok()
     }
 }
 
@@ -181,9 +186,8 @@ impl FloorMap {
     /// A damaged tile is empty, so that walks across it are probed.
     #[inline]
     fn unpacked<'a>(&self, packed: &'a PackedTile) -> &'a Tile {
-        packed.unpacked.get_or_init(|| {
-            let stored = postcard::from_bytes::<Vec<StoredPatch>>(&packed.bytes).ok();
-            stored.and_then(|stored| Tile::new(&stored, &self.sizes)).unwrap_or_default()
-        })
+        packed
+            .unpacked
+            .get_or_init(|| packed.patches().and_then(|stored| Tile::new(&stored, &self.sizes)).unwrap_or_default())
     }
 }

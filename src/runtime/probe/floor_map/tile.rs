@@ -110,9 +110,9 @@ impl Tile {
         size_of_val(&*self.patches) + size_of_val(&*self.patch_bounds) + self.outlines.memory()
     }
 
-    /// The middle of each edge, at least so long, by which a walk leaves the tile.
-    pub fn ways_out(&self, least: f32) -> impl Iterator<Item = Seed> {
-        self.patches.iter().filter(|patch| patch.surface.is_walkable()).flat_map(move |patch| {
+    /// The middle of each edge, at least so long, by which a walk leaves the tile from patch `first` or a later one.
+    pub fn ways_out(&self, first: usize, least: f32) -> impl Iterator<Item = Seed> {
+        self.patches.iter().skip(first).filter(|patch| patch.surface.is_walkable()).flat_map(move |patch| {
             let edges = self.outlines.edges(&patch.outline);
             let ways_out =
                 edges.filter(move |([from, to], beyond)| *beyond == Beyond::NextTile && from.distance(*to) >= least);

@@ -90,9 +90,12 @@ impl<'a> Classifier<'a> {
         Classifier { sizes, solids, sheets, polygon, layer, set_aside, bounds, centre, sheet: None }
     }
 
-    pub fn classify(&mut self, parts: &mut [Part]) -> Finding {
+    pub fn classify(&mut self, parts: &mut Vec<Part>) -> Finding {
         if self.sizes.sheet_slack() > 0.0 {
             self.sheet = self.sheets.find(self.solids, self.sizes, self.polygon, parts, self.layer.heights[1]);
+        }
+        if self.sheet.is_some() {
+            parts.retain(|part| self.sheets.includes(part) || !self.misses(part));
         }
         if let Some(cell) = self.bare_sheet(parts) {
             return Finding::Cell(cell);
@@ -115,6 +118,15 @@ impl<'a> Classifier<'a> {
             Finding::Cut(..) | Finding::Halve if is_thin => self.classify_thin(parts, finding),
             Finding::Halve if size.max_element() < self.sizes.width() / 8.0 => self.doubt(),
             _ => finding,
+        }
+    }
+
+    /// Whether a solid is outside the polygon, though no one side of it shows that.
+    fn misses(&self, part: &Part) -> bool {
+        let [sides, ..] = self.solids.faces(part);
+        match &self.solids.shape(part).triangle {
+            Some(triangle) => self.sheets.misses(triangle, self.centre),
+            None => !part.covers && self.overlap(sides.map(|side| side.body)).is_none(),
         }
     }
 

@@ -13,15 +13,24 @@ const STEEP_REACH: [f64; 2] = [-2.5, 1.25];
 const ANY_HEIGHT: Heights = [f64::NEG_INFINITY, f64::INFINITY];
 
 /// Returns the cells, and the edges of each. A cell that was not reached has no edges.
-pub(super) fn flood(tree: Tree<'_>, seeds: &[Seed], sizes: &Sizes) -> (Vec<Cell>, Vec<Vec<Edge>>) {
+pub(super) fn flood(
+    tree: Tree<'_>,
+    seeds: &[Seed],
+    is_known: &dyn Fn(Seed) -> bool,
+    sizes: &Sizes,
+) -> (Vec<Cell>, Vec<Vec<Edge>>) {
     let (mut finder, mut queue) = (EdgeFinder::new(tree, sizes), VecDeque::new());
     // Each cell that was reached has the heights that the flood may go on to, and its edges unless it was replaced.
     let mut reached = Vec::<Option<(Heights, Option<Vec<Edge>>)>>::new();
     loop {
         for seed in seeds {
-            queue.extend(
-                finder.cells_at(seed.at.as_dvec2(), seed.heights.map(f64::from)).map(|cell| (cell, ANY_HEIGHT)),
-            );
+            for index in finder.cells_at(seed.at.as_dvec2(), seed.heights.map(f64::from)) {
+                // A seed on an edge of the known floor cannot be located there, but the middle of its cell can.
+                let Cell { polygon, band, .. } = &finder.tree.cells[index as usize];
+                let middle =
+                    Seed { at: polygon.centre().as_vec2(), heights: band.at(polygon.centre()).map(|z| z as f32) };
+                queue.extend((!is_known(middle)).then_some((index, ANY_HEIGHT)));
+            }
         }
         let mut is_any_replaced = false;
         while let Some((index, mut allowed)) = queue.pop_front() {

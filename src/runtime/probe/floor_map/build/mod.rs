@@ -20,24 +20,35 @@ use super::{Seed, Sizes};
 use crate::base::collision::Solids;
 use portals::Edge;
 
-pub(super) fn patches(level: &dyn Solids, sizes: &Sizes, corner: DVec2, seeds: &[Seed]) -> Vec<StoredPatch> {
+/// Adds to `known` the patches that can be walked to from the seeds. `is_known` says whether it has a place already.
+pub(super) fn add_patches(
+    level: &dyn Solids,
+    sizes: &Sizes,
+    corner: DVec2,
+    seeds: &[Seed],
+    is_known: &dyn Fn(Seed) -> bool,
+    known: &mut Vec<StoredPatch>,
+) {
     let tree = partition::Tree::new(solids::TileSolids::gather(level, sizes, corner), sizes);
-    let (cells, edges) = flood::flood(tree, seeds, sizes);
+    let ((cells, edges), first) = (flood::flood(tree, seeds, is_known, sizes), known.len() as u32);
     let (patches, patch_of) = merge::merge(&cells, &edges, sizes);
     let store = |(patch, id): (merge::MergedPatch, u32)| {
         let own = patch.cells.iter().flat_map(|&cell| &edges[cell as usize]);
-        let outer = own.map(|edge| Edge { beyond: edge.beyond.renumbered(&patch_of), ..*edge });
+        let outer = own.map(|edge| Edge {
+            beyond: edge.beyond.renumbered(|cell| Some(first + patch_of[cell as usize]?)),
+            ..*edge
+        });
         let outer = outer.filter(|edge| edge.beyond.portal() != Some(id));
         StoredPatch::new(patch.band, patch.surface, patch.clear_to, chains::chains(outer, sizes))
     };
-    patches.into_iter().zip(0..).map(store).collect()
+    known.extend(patches.into_iter().zip(first..).map(store));
 }
 
 impl Beyond {
-    fn renumbered(self, numbers: &[Option<u32>]) -> Beyond {
+    fn renumbered(self, number: impl Fn(u32) -> Option<u32>) -> Beyond {
         match self {
-            Beyond::Flush(index) => numbers[index as usize].map_or(Beyond::Unknown, Beyond::Flush),
-            Beyond::Step(index) => numbers[index as usize].map_or(Beyond::Unknown, Beyond::Step),
+            Beyond::Flush(index) => number(index).map_or(Beyond::Unknown, Beyond::Flush),
+            Beyond::Step(index) => number(index).map_or(Beyond::Unknown, Beyond::Step),
             other => other,
         }
     }

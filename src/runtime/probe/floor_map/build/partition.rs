@@ -65,7 +65,7 @@ pub(super) struct Layer {
 /// A branch that no search has reached yet.
 struct Branch {
     polygon: Polygon,
-    parts: Rc<[Part]>,
+    parts: Rc<Vec<Part>>,
     layer: Layer,
     /// If false, the parts and the layer are those of a larger polygon.
     is_narrowed: bool,
@@ -133,7 +133,7 @@ impl<'a> Tree<'a> {
         if is_narrowed { self.resolve(node, polygon, parts, layer) } else { self.narrow(polygon, &parts, layer) }
     }
 
-    fn defer(&mut self, polygon: Polygon, parts: &Rc<[Part]>, layer: Layer, is_narrowed: bool) -> Node {
+    fn defer(&mut self, polygon: Polygon, parts: &Rc<Vec<Part>>, layer: Layer, is_narrowed: bool) -> Node {
         self.pending.push(Some(Branch { polygon, parts: parts.clone(), layer, is_narrowed }));
         Node::Pending(self.pending.len() as u32 - 1)
     }
@@ -161,7 +161,7 @@ impl<'a> Tree<'a> {
         self.split_layers(polygon, parts.into(), layer)
     }
 
-    fn split_layers(&mut self, polygon: Polygon, parts: Rc<[Part]>, outer: Layer) -> Node {
+    fn split_layers(&mut self, polygon: Polygon, parts: Rc<Vec<Part>>, outer: Layer) -> Node {
         let solid = union(parts.iter().filter(|part| part.covers).map(|part| [part.bottom[1], part.top[0]]), 0.0);
         let (layers, mut node) = (self.layers(&parts, outer.heights, &solid), Node::Empty);
         for &heights in &solid {
@@ -195,7 +195,7 @@ impl<'a> Tree<'a> {
         union(found.into_iter(), self.sizes.wide_band())
     }
 
-    fn resolve(&mut self, node: u32, polygon: Polygon, all: Rc<[Part]>, outer: Layer) -> Node {
+    fn resolve(&mut self, node: u32, polygon: Polygon, all: Rc<Vec<Part>>, outer: Layer) -> Node {
         let (mut parts, mut others, mut layer) = (Vec::with_capacity(all.len()), Vec::new(), outer);
         let ([least, most], depth) = (layer.heights, self.sizes.params.support.below);
         for part in all.iter() {
@@ -234,7 +234,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Cuts off what lies on the negative side of each line in turn.
-    fn cut(&mut self, polygon: Polygon, lines: &[Linear], cut: Cut, parts: &Rc<[Part]>, layer: Layer) -> Node {
+    fn cut(&mut self, polygon: Polygon, lines: &[Linear], cut: Cut, parts: &Rc<Vec<Part>>, layer: Layer) -> Node {
         let Some((&line, rest)) = lines.split_first() else { return self.defer(polygon, parts, layer, false) };
         let [low, high] = polygon.range(line);
         if (-low).min(high) < self.sizes.unit / 2.0 {

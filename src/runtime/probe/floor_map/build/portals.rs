@@ -64,11 +64,14 @@ impl<'a> EdgeFinder<'a> {
     }
 
     /// The cells that may hold feet at a point, between two heights.
-    pub fn cells_at(&mut self, at: DVec2, [low, high]: Heights) -> impl Iterator<Item = u32> {
+    pub fn cells_at(&mut self, at: DVec2, [low, high]: Heights) -> Vec<u32> {
         self.found.clear();
         let band = Band { slope: DVec2::ZERO, low, high };
         self.search(0, [0.0, 1.0], &Query::new([at; 2], band, self.sizes.params.tolerance.inch));
-        self.found.iter().filter_map(|(_, found)| if let Found::Cell(index) = *found { Some(index) } else { None })
+        self.found
+            .iter()
+            .filter_map(|(_, found)| if let Found::Cell(index) = *found { Some(index) } else { None })
+            .collect()
     }
 
     /// Returns `None` if the cell has a step beside it, and was replaced by cells with narrower bands.

@@ -42,11 +42,16 @@ impl Triangle {
         [self.corners[index], self.corners[(index + 1) % 3]]
     }
 
-    fn height_at(&self, at: DVec2) -> Option<f64> {
+    /// Whether the point is in the triangle, seen from above.
+    fn holds(&self, at: DVec2) -> bool {
         let is_inside = |[from, to]: [DVec3; 2]| (to - from).truncate().perp_dot(at - from.truncate()) >= 0.0;
+        (0..3).all(|edge| is_inside(self.edge(edge)))
+    }
+
+    fn height_at(&self, at: DVec2) -> Option<f64> {
         let first = self.corners[0];
         let height = || first.z - self.normal.truncate().dot(at - first.truncate()) / self.normal.z;
-        (self.is_walkable && (0..3).all(|edge| is_inside(self.edge(edge)))).then(height)
+        (self.is_walkable && self.holds(at)).then(height)
     }
 }
 
@@ -77,18 +82,31 @@ pub(super) struct SheetFinder {
     reached: Vec<u32>,
     searches: u32,
     triangles: Vec<u32>,
+    /// The half-planes round the area that the hull covers, for the last polygon that had a walkable triangle.
+    swept: Vec<Linear>,
     /// The edge at which the last search found the end of a sheet.
     pub rim: Option<[DVec2; 2]>,
 }
 
 impl SheetFinder {
     pub fn new(solids: &TileSolids<'_>) -> SheetFinder {
-        SheetFinder { reached: vec![0; solids.shapes.len()], searches: 0, triangles: Vec::new(), rim: None }
+        SheetFinder {
+            reached: vec![0; solids.shapes.len()],
+            searches: 0,
+            triangles: Vec::new(),
+            swept: Vec::new(),
+            rim: None,
+        }
     }
 
     /// Whether the part belongs to the last sheet.
     pub fn includes(&self, part: &Part) -> bool {
         self.reached[part.shape as usize] == self.searches
+    }
+
+    /// After a sheet is found, returns whether the hull misses a triangle that is not in it.
+    pub fn misses(&self, triangle: &Triangle, centre: DVec2) -> bool {
+        !triangle.holds(centre) && !(0..3).any(|edge| meets(&self.swept, triangle.edge(edge).map(DVec3::truncate)))
     }
 
     /// The heights of the feet on the highest sheet below `roof` that is under the whole hull all over the polygon.
@@ -107,13 +125,16 @@ impl SheetFinder {
         });
         let mut firsts = SmallVec::<[_; 8]>::from_iter(heights);
         firsts.sort_by(|a, b| b.0.total_cmp(&a.0));
-        firsts.iter().find_map(|&(_, first)| self.spread(solids, sizes, polygon, first))
+        self.swept.clear();
+        if !firsts.is_empty() {
+            self.swept.extend(swept_area(polygon, sizes));
+        }
+        firsts.iter().find_map(|&(_, first)| self.spread(solids, sizes, first))
     }
 
     /// Goes from one triangle to its neighbours. Returns `None` at an edge that has none, and that the hull is over.
-    fn spread(&mut self, solids: &TileSolids<'_>, sizes: &Sizes, polygon: &Polygon, first: u32) -> Option<Band> {
+    fn spread(&mut self, solids: &TileSolids<'_>, sizes: &Sizes, first: u32) -> Option<Band> {
         let body = &sizes.params.body;
-        let swept = swept_area(polygon, sizes);
         let triangle = |shape: u32| solids.shapes[shape as usize].triangle.as_ref();
         self.searches += 1;
         self.reached[first as usize] = self.searches;
@@ -124,7 +145,7 @@ impl SheetFinder {
             let own = triangle(shape)?;
             for (edge, neighbour) in own.neighbours.into_iter().enumerate() {
                 let is_known = neighbour.is_some_and(|other| self.reached[other as usize] == self.searches);
-                if !is_known && meets(&swept, own.edge(edge).map(DVec3::truncate)) {
+                if !is_known && meets(&self.swept, own.edge(edge).map(DVec3::truncate)) {
                     self.rim = neighbour.is_none().then(|| own.edge(edge).map(DVec3::truncate));
                     self.reached[neighbour? as usize] = self.searches;
                     self.triangles.extend(neighbour);
@@ -143,15 +164,15 @@ impl SheetFinder {
 }
 
 /// The half-planes round the area that the hull covers while its feet are in the polygon.
-fn swept_area(polygon: &Polygon, sizes: &Sizes) -> SmallVec<[Linear; 16]> {
+fn swept_area(polygon: &Polygon, sizes: &Sizes) -> impl Iterator<Item = Linear> {
     let body = &sizes.params.body;
     let own = polygon.edges().map(|[from, to]| (to - from).perp()).filter(|inward| inward.x * inward.y != 0.0);
     let axes = body.footprint.axes().iter().map(|axis| axis.truncate()).filter(|&axis| axis != DVec2::ZERO);
-    let side = |slope: DVec2| {
+    let side = move |slope: DVec2| {
         let line = Linear { slope, base: 0.0 };
         line + ((body.half - sizes.unit) * body.footprint.reach(slope) - polygon.range(line)[0])
     };
-    axes.flat_map(|axis| [axis, -axis]).chain(own).map(side).collect()
+    axes.flat_map(|axis| [axis, -axis]).chain(own).map(side)
 }
 
 /// Whether a segment enters a convex area.
