@@ -208,7 +208,8 @@ NgStatus ng_graph_load_bytes(const void *bytes, size_t size, struct NgGraph **gr
 // Frees the handle. Worlds keep the graph itself for as long as they need it.
 void ng_graph_free(struct NgGraph *graph);
 
-// Builds the indexes that the first route for each hull would otherwise build. Call it as a level loads.
+// Builds the indexes that the first route for each hull would otherwise build.
+// ng_world_new does so too, for a graph of up to 4,096 nodes.
 NgStatus ng_graph_warm(const struct NgGraph *graph);
 
 // How many nodes there are. Their ids run from 0, as do those of hulls and gates.

@@ -67,7 +67,8 @@ pub extern "C" fn ng_graph_free(graph: Option<Box<NgGraph>>) {
     free(graph);
 }
 
-/// Builds the indexes that the first route for each hull would otherwise build. Call it as a level loads.
+/// Builds the indexes that the first route for each hull would otherwise build.
+/// ng_world_new does so too, for a graph of up to 4,096 nodes.
 #[unsafe(no_mangle)]
 pub extern "C" fn ng_graph_warm(graph: Option<&NgGraph>) -> NgStatus {
     guard(|| required(graph, "graph").map(|handle| handle.graph.warm()))

@@ -67,6 +67,14 @@ struct Band {
 }
 
 impl Band {
+    fn level([low, high]: [f64; 2]) -> Band {
+        Band { slope: DVec2::ZERO, low, high }
+    }
+
+    fn height(&self) -> f64 {
+        self.high - self.low
+    }
+
     fn at(&self, at: DVec2) -> [f64; 2] {
         [self.low, self.high].map(|base| base + self.slope.dot(at))
     }

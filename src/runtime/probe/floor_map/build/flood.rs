@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::classify::Cell;
+use super::cell::Cell;
 use super::partition::{Heights, Tree};
 use super::portals::{Edge, EdgeFinder};
 use crate::runtime::probe::floor_map::{Seed, Sizes};

@@ -1,6 +1,6 @@
 //! Merges neighbouring cells into patches. A patch need not be convex, so a walk crosses few of them.
 
-use super::classify::Cell;
+use super::cell::Cell;
 use super::partition::Heights;
 use super::polygon::Linear;
 use super::portals::Edge;
@@ -32,7 +32,7 @@ impl Limits {
     }
 
     fn allow(self, band: Band) -> bool {
-        band.high - band.low <= self.height
+        band.height() <= self.height
             || band.slope == glam::DVec2::ZERO && self.room[0] <= band.low && band.high <= self.room[1]
     }
 }
@@ -72,7 +72,7 @@ impl Merger<'_> {
         let highest_step = self.edges[index].iter().filter_map(rise).reduce(f64::max);
         // A walk is proved only if the bands on both sides of a step, and the step itself, fit within the hull's step.
         let beside_step = |rise: f64| ((step - rise).abs().min(step) * 0.4).min(sizes.wide_band());
-        let own = cell.band.high - cell.band.low;
+        let own = cell.band.height();
         let height = match (cell.surface, highest_step) {
             // Such a cell keeps its exact height, so that the hull settles on it without a probe.
             (Surface::Smooth, _) if cell.band.is_level() && cell.polygon.area() > 4.0 * sizes.width().powi(2) => 0.0,

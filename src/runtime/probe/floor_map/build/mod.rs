@@ -1,11 +1,15 @@
 //! Builds one tile of the floor map from the solids above and below it.
 //!
-//! `solids` grows them by the hull. `partition` cuts the tile into convex cells, as `classify` and `sheet` direct.
-//! `portals` finds each cell's neighbours, `merge` groups the cells into patches, and `chains` traces those.
+//! `solids` grows them by the hull. `partition` cuts the tile into convex cells: for each `column` of solids,
+//! `classify` decides where, with `sheet` and `floor`. `flood` visits the cells that `portals` finds beside each
+//! other. `merge` groups them into patches, and `chains` traces their outlines.
 
+mod cell;
 mod chains;
 mod classify;
+mod column;
 mod flood;
+mod floor;
 mod merge;
 mod partition;
 mod polygon;

@@ -10,7 +10,9 @@ use std::rc::Rc;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::classify::{Cell, Classifier, Finding};
+use super::cell::Cell;
+use super::classify::{Finding, classify};
+use super::column::{Column, overlap};
 use super::polygon::{Cut, Linear, Polygon};
 use super::sheet::{SheetFinder, Triangle};
 use super::solids::{Part, TileSolids};
@@ -19,7 +21,7 @@ use crate::runtime::probe::floor_map::Sizes;
 /// A polygon with more solids than this is halved before any of its triangles is grown.
 const MAX_PARTS: usize = 32;
 /// These bound the work on a tile. Past either, the floor is left in doubt.
-const MAX_DEPTH: u32 = 96;
+const MAX_DEPTH: u32 = 192;
 const MAX_WORK: usize = 2_000_000;
 /// A polygon is halved at this share of its length. The true middle is too often where a solid ends.
 const MIDDLE: f64 = 0.487_31;
@@ -195,10 +197,11 @@ impl<'a> Tree<'a> {
         union(found.into_iter(), self.sizes.wide_band())
     }
 
-    fn resolve(&mut self, node: u32, polygon: Polygon, all: Rc<Vec<Part>>, outer: Layer) -> Node {
-        let (mut parts, mut others, mut layer) = (Vec::with_capacity(all.len()), Vec::new(), outer);
+    /// Returns the parts that may stop or support the hull in a layer.
+    fn set_others_aside(&mut self, all: &[Part], mut layer: Layer) -> (Vec<Part>, Layer) {
+        let (mut parts, mut others) = (Vec::with_capacity(all.len()), Vec::new());
         let ([least, most], depth) = (layer.heights, self.sizes.params.support.below);
-        for part in all.iter() {
+        for part in all {
             let matters = part.bottom[0] < most && part.top[1] + if part.may_support { depth } else { 0.0 } >= least;
             if matters { &mut parts } else { &mut others }.push(*part);
         }
@@ -206,23 +209,42 @@ impl<'a> Tree<'a> {
             self.set_aside.push((others, layer.set_aside));
             layer.set_aside = Some(self.set_aside.len() as u32 - 1);
         }
+        (parts, layer)
+    }
+
+    fn classify(&mut self, polygon: &Polygon, parts: &mut Vec<Part>, layer: Layer) -> Finding {
         let lists = std::iter::successors(layer.set_aside, |&list| self.set_aside[list as usize].1);
-        let others = lists.map(|list| &self.set_aside[list as usize].0[..]).collect();
-        let mut classifier = Classifier::new(self.sizes, &self.solids, &mut self.sheets, &polygon, layer, others);
-        let is_exhausted = layer.depth > 2 * MAX_DEPTH || self.work > MAX_WORK;
-        let finding = if is_exhausted { classifier.doubt() } else { classifier.classify(&mut parts) };
-        drop(classifier);
-        match finding {
+        let set_aside = &SmallVec::<[_; 8]>::from_iter(lists.map(|list| &self.set_aside[list as usize].0[..]))[..];
+        let (sizes, solids, bounds, centre) = (self.sizes, &self.solids, polygon.bounds(), polygon.centre());
+        let sheet = self.sheets.find(solids, sizes, polygon, parts, layer.heights[1]);
+        let (sheets, heights) = (&self.sheets, layer.heights);
+        // No one side of a solid need show that it is outside the polygon. Such a solid must not spoil a bare sheet.
+        let is_outside = |part: &Part| match &solids.shape(part).triangle {
+            Some(triangle) => !sheets.includes(part) && sheets.misses(triangle, centre),
+            None => !part.covers && overlap(polygon, solids.sides(part), sizes).is_none(),
+        };
+        parts.retain(|part| sheet.is_none() || !is_outside(part));
+        let column = Column { sizes, solids, polygon, bounds, centre, heights, parts, set_aside, sheet, sheets };
+        let is_exhausted = layer.depth > MAX_DEPTH || self.work > MAX_WORK;
+        if is_exhausted { Finding::Cell(Cell::doubtful(&column)) } else { classify(&column, layer.detail) }
+    }
+
+    fn resolve(&mut self, node: u32, polygon: Polygon, all: Rc<Vec<Part>>, outer: Layer) -> Node {
+        let (mut parts, layer) = self.set_others_aside(&all, outer);
+        match self.classify(&polygon, &mut parts, layer) {
             Finding::Empty => Node::Empty,
             Finding::Cell(cell) => {
-                let is_wide = cell.is_sheet && cell.band.high - cell.band.low > self.sizes.narrow_band();
+                let is_wide = cell.is_sheet && cell.band.height() > self.sizes.narrow_band();
                 self.wide_cells
                     .push(is_wide.then(|| (node, Branch { polygon, parts: all, layer: outer, is_narrowed: true })));
                 self.cells.push(cell);
                 Node::Cell(self.cells.len() as u32 - 1)
             }
             Finding::NeedsDetail => self.narrow(polygon, &parts, Layer { detail: Detail::All, ..layer }),
-            Finding::Buried => self.split_layers(polygon, parts.into(), layer),
+            Finding::Buried(shapes) => {
+                parts.iter_mut().for_each(|part| part.is_buried |= shapes.contains(&part.shape));
+                self.split_layers(polygon, parts.into(), layer)
+            }
             Finding::Cut(lines, _) => self.cut(polygon, &lines, Cut::Solid, &parts.into(), layer),
             Finding::Halve => {
                 let [min, max] = polygon.bounds();

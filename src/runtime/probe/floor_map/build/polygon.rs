@@ -5,10 +5,11 @@ use std::ops::{Add, Neg, Sub};
 use glam::DVec2;
 use smallvec::SmallVec;
 
+use crate::runtime::probe::floor_map::Band;
 use crate::runtime::probe::section::{fast_max, fast_min};
 
 /// A linear function of a horizontal position: the height of a plane, or a half-plane where it is positive.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Linear {
     pub slope: DVec2,
     pub base: f64,
@@ -17,6 +18,14 @@ pub(super) struct Linear {
 impl Linear {
     pub fn constant(base: f64) -> Linear {
         Linear { slope: DVec2::ZERO, base }
+    }
+
+    pub fn bottom_of(band: Band) -> Linear {
+        Linear { slope: band.slope, base: band.low }
+    }
+
+    pub fn top_of(band: Band) -> Linear {
+        Linear { slope: band.slope, base: band.high }
     }
 
     /// The signed distance from the line through `at` with this unit normal.
@@ -81,11 +90,17 @@ pub(super) enum Cut {
 }
 
 /// A convex polygon. Its corners run anticlockwise.
-#[derive(Clone)]
 pub(super) struct Polygon {
     corners: SmallVec<[DVec2; 7]>,
     /// One for the edge that leaves each corner.
     pub cuts: SmallVec<[Cut; 8]>,
+}
+
+// A derived `Clone` would copy the corners one by one.
+impl Clone for Polygon {
+    fn clone(&self) -> Polygon {
+        Polygon { corners: SmallVec::from_slice(&self.corners), cuts: SmallVec::from_slice(&self.cuts) }
+    }
 }
 
 impl Polygon {
@@ -106,6 +121,12 @@ impl Polygon {
         let [low, high] =
             values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], z| [fast_min(low, z), fast_max(high, z)]);
         [low + function.base, high + function.base]
+    }
+
+    /// The least and the greatest height of a band on the polygon.
+    pub fn heights(&self, band: Band) -> [f64; 2] {
+        let [low, high] = self.range(Linear { slope: band.slope, base: 0.0 });
+        [band.low + low, band.high + high]
     }
 
     /// The part in which the function is positive.

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::classify::Cell;
+use super::cell::Cell;
 use super::partition::{Heights, Node, Tree};
 use super::polygon::Cut;
 use crate::runtime::probe::floor_map::tile::Beyond;
@@ -66,7 +66,7 @@ impl<'a> EdgeFinder<'a> {
     /// The cells that may hold feet at a point, between two heights.
     pub fn cells_at(&mut self, at: DVec2, [low, high]: Heights) -> Vec<u32> {
         self.found.clear();
-        let band = Band { slope: DVec2::ZERO, low, high };
+        let band = Band::level([low, high]);
         self.search(0, [0.0, 1.0], &Query::new([at; 2], band, self.sizes.params.tolerance.inch));
         self.found
             .iter()
@@ -189,7 +189,7 @@ impl<'a> EdgeFinder<'a> {
         let ([cell, other], params) = (cells.map(|index| &self.tree.cells[index as usize]), &self.sizes.params);
         let heights = ends.map(|at| (cell.band.at(at), other.band.at(at)));
         let gap = heights.iter().fold(0.0, |gap: f64, (own, its)| gap.max(own[1] - its[0]).max(its[1] - own[0]));
-        if other.surface == Surface::Doubtful && other.band.high - other.band.low > self.sizes.widest_band() {
+        if other.surface == Surface::Doubtful && other.band.height() > self.sizes.widest_band() {
             Beyond::Unknown
         } else if cut == Cut::Arbitrary || cell.is_sheet && other.is_sheet || gap < self.sizes.unit {
             Beyond::Flush(cells[1])

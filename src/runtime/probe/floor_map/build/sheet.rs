@@ -123,6 +123,7 @@ impl SheetFinder {
         let heights = parts.iter().filter(|part| !part.is_buried).filter_map(|part| {
             Some((solids.shape(part).triangle.as_ref()?.height_at(centre).filter(|&z| z <= roof)?, part.shape))
         });
+        let heights = heights.filter(|_| sizes.sheet_slack() > 0.0);
         let mut firsts = SmallVec::<[_; 8]>::from_iter(heights);
         firsts.sort_by(|a, b| b.0.total_cmp(&a.0));
         self.swept.clear();

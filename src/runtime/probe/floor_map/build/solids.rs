@@ -123,12 +123,22 @@ impl<'a> TileSolids<'a> {
         &self.shapes[part.shape as usize]
     }
 
-    /// The sides, the tops and the bottoms that matter for a part. The first top is the lowest at the polygon's centre.
+    /// The sides, the tops and the bottoms that matter for a part.
     #[inline]
     pub fn faces(&self, part: &Part) -> [impl ExactSizeIterator<Item = &Face> + Clone + use<'_, 'a>; 3] {
         let own = part.faces.unwrap_or(FaceRanges([0; 4]));
         let of_kind = |kind| self.part_faces[own.range(kind)].iter().map(|&index| &self.faces[index as usize]);
         [of_kind(0), of_kind(1), of_kind(2)]
+    }
+
+    /// The half-planes of a part's sides.
+    pub fn sides(&self, part: &Part) -> impl Iterator<Item = Linear> + use<'_, 'a> {
+        let [sides, ..] = self.faces(part);
+        sides.map(|side| side.body)
+    }
+
+    pub fn is_walkable_triangle(&self, part: &Part) -> bool {
+        self.shape(part).triangle.as_ref().is_some_and(|triangle| triangle.is_walkable)
     }
 
     /// Every top of the part's solid.
