@@ -80,7 +80,12 @@ fn the_levels_own_triangles_give_its_own_routes_and_none_of_its_tiles_is_loaded(
         nodes: [Ground(at: (500, 500, 400)), Ground(at: (900, 900, 400)), Ground(at: (1400, 1000, 400))])"#,
     );
     let bytes = project.level("maps/a.ron").graph().to_bytes();
-    let [plain, mut own] = [(); 2].map(|()| World::new(Graph::from_bytes(&bytes).unwrap()));
+    // With a budget, a new world loads no tile in advance.
+    let [plain, mut own] = [(); 2].map(|()| {
+        let mut graph = Graph::from_bytes(&bytes).unwrap();
+        graph.set_tile_budget(Some(usize::MAX));
+        World::new(graph)
+    });
     let (mut physics, mut random, mut router) = (Physics::default(), Rng::with_seed(1), Router::new());
     plain.graph().draw_level(&mut physics);
     physics.triangles.extend([[[f32::NAN; 3]; 3], [[500.0, 500.0, 300.0]; 3]]);

@@ -12,15 +12,19 @@ fn valley() -> Graph {
 
 #[test]
 fn a_short_route_loads_few_tiles_and_a_budget_changes_no_route() {
-    let (free, mut tight, mut router, mut random) = (World::new(valley()), valley(), Router::new(), Rng::with_seed(1));
+    let within = |budget: usize| {
+        let mut graph = valley();
+        graph.set_tile_budget(Some(budget));
+        World::new(graph)
+    };
+    let (free, mut router, mut random) = (within(usize::MAX), Router::new(), Rng::with_seed(1));
     assert_eq!(free.graph().tile_usage().loaded, 0);
     router.route(&free, &Request::new([-3000.0, -3000.0, 0.0], [-2800.0, -3100.0, 0.0])).unwrap().route().unwrap();
     let usage = free.graph().tile_usage();
     assert!((1..=2).contains(&usage.loaded) && usage.tiles > 20, "{usage:?}");
 
     const BUDGET: usize = 700_000;
-    tight.set_tile_budget(Some(BUDGET));
-    let tight = World::new(tight);
+    let tight = within(BUDGET);
     for _ in 0..12 {
         let [from, to] = [(); 2].map(|()| [random.i16(-4000..4000), random.i16(-4000..4000), 0].map(f32::from));
         assert_eq!(
