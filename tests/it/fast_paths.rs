@@ -72,9 +72,25 @@ fn share_of_walks_without_a_probe(is_surveying: bool) -> f32 {
 }
 
 #[test]
-fn the_floor_map_answers_over_a_third_of_straight_walks() {
+fn the_floor_map_answers_most_straight_walks() {
     let [surveyed, probed] = [true, false].map(share_of_walks_without_a_probe);
-    assert!(surveyed > 1.0 / 3.0 && probed == 0.0, "{surveyed} with the floor map, {probed} without");
+    assert!(surveyed > 0.5 && probed == 0.0, "{surveyed} with the floor map, {probed} without");
+}
+
+#[test]
+fn nodes_behind_a_wall_cost_a_route_no_work() {
+    let map = r#"Map(geometry: [Box(min: (0, 0, -9), max: (800, 800, 0)), Box(min: (390, 0, 0), max: (410, 800, 200)),
+        Prefab(path: "node.ron", copies: [Grid(at: (50, 50, 0), count: (8, 8), spacing: (100, 100))])])"#;
+    let project = Project::with(&[("map.ron", map), ("node.ron", "Map(nodes: [Ground(at: (0, 0, 0))])")]);
+    let bytes = project.level("map.ron").graph().to_bytes();
+    let [mapped, probed] = [true, false].map(|is_on| {
+        let (mut graph, mut router) = (Graph::from_bytes(&bytes).unwrap(), Router::new());
+        graph.set_surveying(is_on);
+        let outcome = router.route(&World::new(graph), &Request::new([300.0, 420.0, 0.0], [500.0, 380.0, 0.0]));
+        assert_eq!(outcome.unwrap(), Outcome::Unreachable);
+        router.work()
+    });
+    assert!(mapped == 1 && probed > 30, "{mapped} with the floor map, {probed} without");
 }
 
 /// Asserts that each of Source's ten hulls gets the same links among the others as alone. Returns the number of links.

@@ -39,6 +39,15 @@ fn every_frozen_graph_loads_and_answers_as_it_did() {
 }
 
 #[test]
+fn a_frozen_graph_can_be_given_a_floor_map() {
+    for folder in folders() {
+        let graph = Graph::load(folder.join("level.graph")).unwrap();
+        assert!(graph.hull_ids().map(|hull| graph.survey_floor(hull)).sum::<usize>() > 0);
+        replay(&folder, graph, |_, _| false);
+    }
+}
+
+#[test]
 fn every_frozen_map_compiles_and_answers_as_it_did() {
     // The first release missed jumps that need a walk to their take-off, and so swam one canal that it can jump.
     let jumps_the_canal = |then: &Value, now: &Value| {

@@ -39,11 +39,8 @@ fn a_short_route_loads_few_tiles_and_a_budget_changes_no_route() {
 }
 
 #[test]
-fn warming_loads_the_tiles_of_a_small_level_only() {
-    let warmed = |graph: Graph| {
-        graph.warm();
-        graph.tile_usage()
-    };
+fn a_new_world_loads_the_tiles_of_a_small_level_only() {
+    let warmed = |graph: Graph| World::new(graph).graph().tile_usage();
     let usage = warmed(valley());
     assert!(usage.loaded == usage.tiles && usage.tiles > 20, "{usage:?}");
 

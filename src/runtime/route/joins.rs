@@ -108,6 +108,10 @@ impl Joins {
         (!matches!(join.status, Status::Refused)).then_some(join.min_cost)
     }
 
+    pub fn are_all_refused(&self) -> bool {
+        self.joins.iter().all(|join| matches!(join.status, Status::Refused))
+    }
+
     /// Returns whether the level allows the join. Only the first call probes it.
     pub fn test(&mut self, tester: &mut MoveTester<'_>, budget: &mut WorkBudget, index: usize) -> Result<bool, Halt> {
         while self.raise_bound(tester, budget, index)? {}

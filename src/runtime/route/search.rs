@@ -173,6 +173,8 @@ impl Search {
                 Task::ProbeGoal(index) => {
                     if let Some(last) = self.goals.cost(tester, budget, index as usize)? {
                         self.push(self.state(self.goals.node(index as usize)).cost + last, Task::Arrive(index));
+                    } else if self.goals.are_all_refused() {
+                        break;
                     }
                 }
                 Task::Arrive(index) => {

@@ -1,13 +1,14 @@
 //! Compares the floor map's results with those of the probes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
 
-use super::{FloorMap, WalkResult};
+use super::{FloorMap, Reusable, WalkResult};
 use crate::base::collision::{SolidSet, SolidShape, Tag};
-use crate::base::geometry::{Hull, Move, heading};
+use crate::base::geometry::{Bounds, Hull, Move, Polytope, heading};
 use crate::runtime::probe::tests::{SIZE, between, hull, level, params};
 use crate::runtime::probe::{Prober, Scratch};
 
@@ -79,6 +80,7 @@ fn the_floor_map_never_contradicts_a_probe_and_seldom_needs_one() {
         let nodes = Vec::from_iter((0..60).map(|_| prober.settle(place() - Vec3::Z * 10.0).ok()));
         let mut map = FloorMap::new(&params);
         map.build(&solids, &Vec::from_iter(nodes.iter().map(|pose| Some((*pose)?.at))), 250.0, None);
+        let (gates, mut crossings) = (level(&mut random, origin + Vec3::Z * 30.0), [Vec::new(), Vec::new()]);
         let mut count = |what: &'static str| *seen.entry(what).or_default() += 1;
         for (node, at_node) in (0..).zip(nodes).filter_map(|(node, pose)| Some((node, pose?))).cycle().take(400) {
             // Lines along the grid are the awkward ones.
@@ -94,6 +96,15 @@ fn the_floor_map_never_contradicts_a_probe_and_seldom_needs_one() {
             for (from, to) in [(at_node, other), (other, at_node)] {
                 let (result, walk) = (map.walk(from.at, to.at), prober.attempt(Move::Walk, from, to));
                 let heights = Vec::from_iter(prober.trace().iter().map(|feet| feet.z as f32));
+                prober.crossings(&gates, &mut crossings[0]);
+                if let Some(WalkResult::Passes(heights)) = result
+                    && map.crossings(&gates, [from.at, to.at], heights, &mut crossings[1])
+                {
+                    let [probed, mapped] =
+                        crossings.each_ref().map(|all| Vec::from_iter(all.iter().map(|gate| gate.owner)));
+                    assert_eq!(probed, mapped, "seed {seed}: from {} to {}", from.at, to.at);
+                    count(if mapped.is_empty() { "no gate" } else { "gates" });
+                }
                 let mut fails = |by: Move| prober.attempt_link(by, from, to).is_err();
                 let (name, agrees) = match result {
                     Some(WalkResult::Passes([low, high])) => {
@@ -113,6 +124,54 @@ fn the_floor_map_never_contradicts_a_probe_and_seldom_needs_one() {
         }
     }
     println!("{seen:?}");
-    assert!(seen.len() == 9 && seen.values().all(|&count| count > 10), "{seen:?}");
+    assert!(seen.len() == 11 && seen.values().all(|&count| count > 10), "{seen:?}");
     assert!(seen["probed"] * 10 < seen["passes"] + seen["fails"] + seen["blocked"], "{seen:?}");
+}
+
+fn boxes(all: &[[[f32; 3]; 2]]) -> SolidSet {
+    let mut solids = SolidSet::default();
+    for corners in all {
+        solids.add_polytope(Tag { owner: 0, opaque: true }, Polytope::cuboid(Bounds::of(corners.map(Vec3::from))));
+    }
+    solids
+}
+
+const GROUND: [[f32; 3]; 2] = [[0.0, 0.0, -10.0], [5000.0, 500.0, 0.0]];
+
+#[test]
+fn a_step_of_exactly_the_limit_passes_and_one_just_above_it_does_not() {
+    let walk = |height: f32| {
+        let mut map = FloorMap::new(&params(&Hull::walker("test", 26.0, 72.0, 1.0)));
+        let (from, to) = (Vec3::new(100.0, 250.0, 0.0), Vec3::new(1500.0, 250.0, height));
+        map.build(
+            &boxes(&[GROUND, [[1400.0, 0.0, 0.0], [1600.0, 500.0, height]]]),
+            &[Some(from), Some(to)],
+            720.0,
+            None,
+        );
+        map.walk(from, to)
+    };
+    assert_eq!(walk(18.0), Some(WalkResult::Passes([0.0, 18.0])));
+    assert_eq!(
+        [18.2, 90.0, 200.0].map(walk),
+        [WalkResult::Blocked, WalkResult::Blocked, WalkResult::WalledOff].map(Some)
+    );
+}
+
+#[test]
+fn an_incremental_build_reuses_the_tiles_that_an_edit_cannot_affect() {
+    let (params, post) = (params(&Hull::walker("test", 26.0, 72.0, 1.0)), Vec3::new(4500.0, 100.0, 0.0));
+    let nodes = Vec::from_iter((0..10_u8).map(|index| Some(Vec3::new(250.0 + 500.0 * f32::from(index), 250.0, 0.0))));
+    let build = |solids: &SolidSet, old: Option<Reusable<'_>>| {
+        let mut map = FloorMap::new(&params);
+        (map.build(solids, &nodes, 720.0, old), map)
+    };
+    let (built, before) = build(&boxes(&[GROUND]), None);
+    let edited = boxes(&[GROUND, [(post - 20.0).into(), (post + 50.0).into()]]);
+    let is_near_post = |at: Vec3, reach: f32| (at - post).abs().max_element() < reach + 50.0;
+    let [(_, after), (_, fresh)] = [Some((&built, &is_near_post as _)), None].map(|old| build(&edited, old));
+    let [old, new, expected] = [&before, &after, &fresh].map(|map| postcard::to_stdvec(&map.stored()).unwrap());
+    assert!(new == expected && new != old);
+    let rebuilt = after.tiles.iter().filter(|(key, tile)| !Arc::ptr_eq(&tile.bytes, &before.tiles[*key].bytes));
+    assert!((1..=2).contains(&rebuilt.count()) && after.tiles.len() > 10);
 }
