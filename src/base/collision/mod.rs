@@ -10,7 +10,6 @@ mod sweep;
 mod tests;
 mod tiled;
 mod tiles;
-mod tree;
 
 use std::collections::HashSet;
 use std::hash::Hash;

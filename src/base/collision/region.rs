@@ -1,6 +1,6 @@
 //! The volume of a broad-phase query.
 
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec3A, Vec4};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3A};
 
 use crate::base::geometry::{Body, Bounds};
 
@@ -75,7 +75,7 @@ impl Region {
         is_long() && (0..N).any(separates)
     }
 
-    /// It has no branches, because its results are unpredictable.
+    /// It has no branches, because a tree's traversal calls it for every node, with unpredictable results.
     #[inline]
     pub fn touches(&self, min: Vec3, max: Vec3) -> bool {
         let (min, max) = (Vec3A::from(min), Vec3A::from(max));
@@ -84,19 +84,6 @@ impl Region {
         let (low, high) = ((min - centre) * across, (max - centre) * across);
         let (near, far) = (low.min(high), low.max(high));
         !is_outside_box & (near.x + near.y <= self.half_strip) & (far.x + far.y >= -self.half_strip)
-    }
-
-    /// Like `touches`, for four boxes that are given by axis. Returns a bit for each.
-    #[inline(always)]
-    pub fn touches_four(&self, min: [Vec4; 3], max: [Vec4; 3]) -> u32 {
-        let overlaps = |axis: usize| {
-            min[axis].cmple(Vec4::splat(self.bounds.max[axis])) & max[axis].cmpge(Vec4::splat(self.bounds.min[axis]))
-        };
-        let offset = |side: &[Vec4; 3], axis: usize| (side[axis] - self.centre[axis]) * self.across[axis];
-        let (west, east, south, north) = (offset(&min, 0), offset(&max, 0), offset(&min, 1), offset(&max, 1));
-        let (near, far) = (west.min(east) + south.min(north), west.max(east) + south.max(north));
-        let half = Vec4::splat(self.half_strip);
-        (overlaps(0) & overlaps(1) & overlaps(2) & near.cmple(half) & far.cmpge(-half)).bitmask()
     }
 
     #[inline]

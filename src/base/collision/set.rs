@@ -1,15 +1,16 @@
-//! A fixed set of solids, indexed by a bounding-volume tree.
+//! A fixed set of solids, indexed by a parry3d `Bvh`.
 
 use std::sync::OnceLock;
 
 use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, TraversalAction};
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::Triangle;
 use serde::{Deserialize, Serialize};
 
-use super::tree::Tree;
 use super::{Region, Solid, SolidShape, Solids};
-use crate::base::geometry::{Polytope, is_in_range};
+use crate::base::geometry::{Bounds, Polytope, is_in_range};
 
 /// The attributes that are stored with each solid.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,7 +27,7 @@ pub(crate) struct SolidSet {
     triangles: Vec<(Tag, [u32; 3])>,
     /// Built on first use. Leaf indices number the polytopes first, then the triangles.
     #[serde(skip)]
-    tree: OnceLock<Tree>,
+    tree: OnceLock<Bvh>,
 }
 
 impl SolidSet {
@@ -80,32 +81,35 @@ impl SolidSet {
         (0..self.len()).map(|leaf| self.leaf(leaf))
     }
 
-    /// Calls `accept` with the owner and fraction of each opaque solid that the segment hits, until it returns true.
-    /// Returns whether it did.
-    pub fn any_ray_hit(&self, from: Vec3, to: Vec3, mut accept: impl FnMut(u32, f32) -> bool) -> bool {
-        self.tree().any_along(from, to, |leaf| {
-            let (tag, shape) = self.leaf(leaf);
+    /// The owner of each opaque solid that the segment meets, with the fraction at which it does.
+    pub fn cast_ray(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = (u32, f32)> {
+        let ray = Ray::new(from, to - from);
+        self.tree().leaves(move |node| node.cast_ray(&ray, 1.0) <= 1.0).filter_map(move |leaf| {
+            let (tag, shape) = self.leaf(leaf as usize);
             let fraction = match shape {
                 _ if !tag.opaque => None,
                 SolidShape::Triangle(corners) => {
                     // Slightly enlarged, so that no ray slips between neighbours.
                     let centre = corners.iter().sum::<Vec3>() / 3.0;
                     let [a, b, c] = corners.map(|at| (at - from) + (at - centre) * 1.0e-4);
-                    Triangle::new(a, b, c).cast_local_ray(&Ray::new(Vec3::ZERO, to - from), 1.0, true)
+                    Triangle::new(a, b, c).cast_local_ray(&Ray::new(Vec3::ZERO, ray.dir), 1.0, true)
                 }
                 SolidShape::Convex(_) => Solid { owner: tag.owner, shape }.ray_entry(from.as_dvec3(), to.as_dvec3()),
             };
-            fraction.is_some_and(|fraction| accept(tag.owner, fraction))
+            Some((tag.owner, fraction?))
         })
     }
 
-    pub(super) fn tree(&self) -> &Tree {
-        self.tree.get_or_init(|| Tree::new(self.iter().map(|(_, shape)| shape.bounds())))
+    pub fn tree(&self) -> &Bvh {
+        self.tree.get_or_init(|| {
+            let leaves = self.iter().map(|(_, shape)| shape.bounds()).map(|Bounds { min, max }| Aabb::new(min, max));
+            Bvh::from_iter(BvhBuildStrategy::Binned, leaves.enumerate())
+        })
     }
 
     /// False only if no solid touches the region.
     pub fn may_touch(&self, region: &Region) -> bool {
-        self.tree().any_in(region, |_| true)
+        self.tree().leaves(|node| region.touches(node.mins(), node.maxs())).next().is_some()
     }
 
     #[inline]
@@ -113,9 +117,8 @@ impl SolidSet {
         match self.polytopes.get(leaf) {
             Some((tag, polytope)) => (*tag, SolidShape::Convex(polytope)),
             None => {
-                let (tag, [a, b, c]) = self.triangles[leaf - self.polytopes.len()];
-                let corner = |index: u32| self.vertices[index as usize];
-                (tag, SolidShape::Triangle([corner(a), corner(b), corner(c)]))
+                let (tag, corners) = self.triangles[leaf - self.polytopes.len()];
+                (tag, SolidShape::Triangle(corners.map(|i| self.vertices[i as usize])))
             }
         }
     }
@@ -125,10 +128,15 @@ impl SolidSet {
         if self.len() == 0 {
             return;
         }
-        self.tree().any_in(region, |leaf| {
-            let (tag, shape) = self.leaf(leaf);
-            found(Solid { owner: tag.owner, shape });
-            false
+        self.tree().traverse(|node| {
+            if !region.touches(node.mins(), node.maxs()) {
+                return TraversalAction::Prune;
+            }
+            if let Some(leaf) = node.leaf_data() {
+                let (tag, shape) = self.leaf(leaf as usize);
+                found(Solid { owner: tag.owner, shape });
+            }
+            TraversalAction::Continue
         });
     }
 }

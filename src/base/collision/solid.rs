@@ -14,10 +14,9 @@ pub(crate) enum SolidShape<'a> {
 }
 
 impl SolidShape<'_> {
-    #[inline]
     pub fn bounds(self) -> Bounds {
         match self {
-            SolidShape::Triangle([a, b, c]) => Bounds { min: a.min(b).min(c), max: a.max(b).max(c) },
+            SolidShape::Triangle(corners) => Bounds::of(corners),
             SolidShape::Convex(polytope) => polytope.bounds(),
         }
     }

@@ -121,7 +121,7 @@ fn no_ray_slips_between_the_triangles_of_a_mesh() {
         let corners = [origin, origin + u, origin + u + v, origin + v].map(DVec3::as_vec3);
         solids.add_mesh(TAG, &corners, &[[0, 1, 2], [0, 2, 3]]);
         let (seam, across) = (origin + (u + v) * between(&mut random, 0.2, 0.8), u.cross(v).normalize() * 100.0);
-        let met = solids.any_ray_hit((seam + across).as_vec3(), (seam - across).as_vec3(), |_, _| true);
+        let met = solids.cast_ray((seam + across).as_vec3(), (seam - across).as_vec3()).next().is_some();
         assert!(met, "a ray passed through {seam}");
     }
 }

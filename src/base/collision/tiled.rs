@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::query::Ray;
 
 use super::tiles::{TileSource, Tiles};
-use super::tree::Tree;
 use super::{Region, Solid, SolidSet, SolidShape, Solids, Tag, differing};
 use crate::base::geometry::Bounds;
 
@@ -39,7 +41,7 @@ pub(crate) struct TiledSolids {
     /// Every owner is below this.
     owners: usize,
     tiles: Vec<Tile>,
-    tree: Tree,
+    tree: Bvh,
     /// Without a budget, each tile keeps its own solids, and needs no lock.
     cache: Option<Mutex<TileCache>>,
 }
@@ -74,7 +76,8 @@ impl TiledSolids {
             Tile { source, bounds, first_owner, loaded: Arc::default() }
         };
         let tiles = Vec::from_iter(contents.sources().map(tile));
-        let tree = Tree::new(tiles.iter().map(|tile| tile.bounds));
+        let boxes = tiles.iter().map(|tile| Aabb::new(tile.bounds.min, tile.bounds.max));
+        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate());
         TiledSolids { contents: contents.into(), owners, tiles, tree, cache: None }
     }
 
@@ -126,19 +129,15 @@ impl TiledSolids {
         work(&set, tile.first_owner)
     }
 
-    #[inline]
-    fn for_each_tile_in(&self, region: &Region, mut found: impl FnMut(usize)) {
-        self.tree.any_in(region, |index| {
-            found(index);
-            false
-        });
+    fn touching(&self, region: &Region) -> impl Iterator<Item = usize> {
+        self.tree.leaves(|node| region.touches(node.mins(), node.maxs())).map(|index| index as usize)
     }
 
     /// Loads the tiles that touch the region.
     pub fn prepare(&self, region: &Region) {
-        let mut touching = Vec::new();
-        self.for_each_tile_in(region, |index| touching.push(index));
-        crate::base::threads::map(&touching, |&index| self.with_tile(index, |set, _| _ = set.tree()));
+        crate::base::threads::map(&Vec::from_iter(self.touching(region)), |&index| {
+            self.with_tile(index, |set, _| _ = set.tree())
+        });
     }
 
     /// Loads every tile, unless there are many or there is a budget.
@@ -162,9 +161,10 @@ impl TiledSolids {
     /// Calls `accept` with the owner and fraction of each opaque solid that the segment hits, until it returns true.
     /// Returns whether it did.
     pub fn any_ray_hit(&self, from: Vec3, to: Vec3, mut accept: impl FnMut(u32, f32) -> bool) -> bool {
-        self.tree.any_along(from, to, |index| {
-            self.with_tile(index, |set, first| {
-                set.any_ray_hit(from, to, |owner, fraction| accept(owner + first, fraction))
+        let ray = Ray::new(from, to - from);
+        self.tree.leaves(|node| node.cast_ray(&ray, 1.0) <= 1.0).any(|index| {
+            self.with_tile(index as usize, |set, first| {
+                set.cast_ray(from, to).any(|(owner, fraction)| accept(owner + first, fraction))
             })
         })
     }
@@ -215,6 +215,6 @@ impl Solids for TiledSolids {
             })
         };
         // Most levels are one tile.
-        if self.tiles.len() == 1 { visit(0) } else { self.for_each_tile_in(region, visit) }
+        if self.tiles.len() == 1 { visit(0) } else { self.touching(region).for_each(visit) }
     }
 }

@@ -28,10 +28,8 @@ impl World {
             met.push((Obstacle::Solid(SolidId(owner)), fraction));
             false
         });
-        view.any_gate_hit(from, to, |gate, fraction| {
-            met.push((Obstacle::Gate(gate), fraction));
-            false
-        });
+        let gates = view.gates_in_sight(from, to);
+        met.extend(gates.map(|(owner, fraction)| (Obstacle::Gate(GateId(owner)), fraction)));
         met.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         met.dedup_by_key(|(obstacle, _)| *obstacle);
         met.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -48,14 +46,13 @@ impl World {
 
 impl View<'_> {
     pub(crate) fn can_see(&self, from: Vec3, to: Vec3) -> bool {
-        !self.world.graph.level.solids.any_ray_hit(from, to, |_, _| true) && !self.any_gate_hit(from, to, |_, _| true)
+        !self.world.graph.level.solids.any_ray_hit(from, to, |_, _| true)
+            && self.gates_in_sight(from, to).next().is_none()
     }
 
-    /// Calls `accept` with each shut movable and open platform that the segment hits, until it returns true.
-    fn any_gate_hit(&self, from: Vec3, to: Vec3, mut accept: impl FnMut(GateId, f32) -> bool) -> bool {
+    fn gates_in_sight(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = (u32, f32)> {
         let level = &self.world.graph.level;
-        [(&level.gate_solids, false), (&level.decks, true)].into_iter().any(|(solids, open)| {
-            solids.any_ray_hit(from, to, |owner, at| self.is_open(GateId(owner)) == open && accept(GateId(owner), at))
-        })
+        let shut = level.gate_solids.cast_ray(from, to).filter(|&(owner, _)| !self.is_open(GateId(owner)));
+        shut.chain(level.decks.cast_ray(from, to).filter(|&(owner, _)| self.is_open(GateId(owner))))
     }
 }
