@@ -16,6 +16,10 @@ use crate::base::threads;
 /// The floor is followed through at most this many tiles from a node.
 const ROUNDS: usize = 4;
 
+/// The tiles of one hull share this much work, which takes a few seconds. No tile gets less or more than the range.
+const WORK: usize = 1 << 23;
+const WORK_PER_TILE: [usize; 2] = [1 << 13, 1 << 20];
+
 /// A graph with more nodes than this gets no sectors, and is not warmed unless the game asks. Its routes spend their
 /// time in the search, and it must still build and load quickly.
 pub(crate) const LARGE_GRAPH: usize = 4096;
@@ -30,6 +34,7 @@ pub(super) struct Seed {
 /// What one build made, for the next to reuse.
 #[derive(Default)]
 pub(crate) struct BuiltFloor {
+    work_per_tile: usize,
     /// For each tile, the seeds that each round added, and the tile after that round.
     tiles: FxHashMap<TileKey, Vec<(Vec<Seed>, PackedTile)>>,
     /// By the bits of a node's position.
@@ -52,6 +57,9 @@ impl FloorMap {
         let (range, mut built) = (range.min(self.sizes.tile as f32 * ROUNDS as f32), BuiltFloor::default());
         let mut places = Vec::from_iter(nodes.iter().flatten().map(|at| (at.truncate().as_dvec2(), [at.z; 2])));
         let wanted = FxHashSet::from_iter(places.iter().flat_map(|&(at, _)| self.keys_within(at, range)));
+        // A power of two seldom changes with an edit, so the tiles can be reused.
+        built.work_per_tile = (WORK / wanted.len().next_power_of_two()).clamp(WORK_PER_TILE[0], WORK_PER_TILE[1]);
+        let old = old.filter(|(old, _)| old.work_per_tile == built.work_per_tile);
         for _ in 0..ROUNDS {
             let mut jobs = BTreeMap::<TileKey, Vec<Seed>>::new();
             for (at, heights) in places.drain(..) {
@@ -68,7 +76,9 @@ impl FloorMap {
                 });
             }
             let tiles = threads::map(&jobs, |(key, seeds)| {
-                let tile = self.reuse(*key, seeds, &built, old).unwrap_or_else(|| self.extend_tile(level, *key, seeds));
+                let tile = self
+                    .reuse(*key, seeds, &built, old)
+                    .unwrap_or_else(|| self.extend_tile(level, *key, seeds, built.work_per_tile));
                 let known = self.tiles.get(key).map_or(0, |before| self.unpacked(before).patches.len());
                 let ways_out = self.unpacked(&tile).ways_out(known, self.sizes.width() as f32 / 8.0);
                 (Vec::from_iter(ways_out.map(|seed| (self.corner(*key) + seed.at.as_dvec2(), seed.heights))), tile)
@@ -100,9 +110,17 @@ impl FloorMap {
     }
 
     /// The tile as it is so far, with the floor that the seeds lead to.
-    fn extend_tile(&self, level: &dyn Solids, key: TileKey, seeds: &[Seed]) -> PackedTile {
+    fn extend_tile(&self, level: &dyn Solids, key: TileKey, seeds: &[Seed], work: usize) -> PackedTile {
         let mut patches = self.tiles.get(&key).and_then(PackedTile::patches).unwrap_or_default();
-        build::add_patches(level, &self.sizes, self.corner(key), seeds, &|seed| self.has(key, seed), &mut patches);
+        build::add_patches(
+            level,
+            &self.sizes,
+            self.corner(key),
+            seeds,
+            work,
+            &|seed| self.has(key, seed),
+            &mut patches,
+        );
         PackedTile::new(&patches)
     }
 

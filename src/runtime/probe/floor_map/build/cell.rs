@@ -28,8 +28,9 @@ impl Cell {
     }
 
     /// A cell that only bounds where the feet can be.
-    pub fn doubtful(column: &Column<'_>) -> Cell {
-        Cell::new(column, Band::level(column.heights), Surface::Doubtful, false)
+    pub fn doubtful(polygon: Polygon, [low, high]: Heights) -> Cell {
+        let band = Band::level([low, high]);
+        Cell { polygon, band, surface: Surface::Doubtful, is_sheet: false, clear_to: low, room: [high, low] }
     }
 
     /// The level band round the cell's own, if there is room for it.

@@ -46,7 +46,9 @@ pub(super) fn classify(column: &Column<'_>, detail: Detail) -> Finding {
     }
     match Floor::highest(column).map_or_else(|| find_base(column), |floor| floor.fit(column)) {
         finding @ (Finding::Cut(..) | Finding::Halve) if is_thin => classify_thin(column, finding),
-        Finding::Halve if size.max_element() < column.sizes.width() / 8.0 => Finding::Cell(Cell::doubtful(column)),
+        Finding::Halve if size.max_element() < column.sizes.width() / 8.0 => {
+            Finding::Cell(Cell::doubtful(column.polygon.clone(), column.heights))
+        }
         finding => finding,
     }
 }
@@ -112,7 +114,7 @@ fn classify_thin(column: &Column<'_>, finding: Finding) -> Finding {
         return Finding::Cell(cell);
     }
     let is_short = (column.bounds[1] - column.bounds[0]).max_element() < column.sizes.width() / 4.0;
-    let doubt = || Finding::Cell(Cell::doubtful(column));
+    let doubt = || Finding::Cell(Cell::doubtful(column.polygon.clone(), column.heights));
     let Finding::Cut(lines, is_wall) = &finding else { return if is_short { doubt() } else { finding } };
     let is_across = |line: &Linear| column.polygon.range(*line)[0] < -2.0 * column.sizes.thin();
     match Lines::from_iter(lines.iter().copied().filter(is_across)) {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::cell::Cell;
 use super::partition::{Heights, Tree};
 use super::portals::{Edge, EdgeFinder};
-use crate::runtime::probe::floor_map::{Seed, Sizes};
+use crate::runtime::probe::floor_map::{Seed, Sizes, Surface};
 
 /// On steep faces, the flood goes this many steps above and below the last walkable floor. Most walks fail before that.
 const STEEP_REACH: [f64; 2] = [-2.5, 1.25];
@@ -26,10 +26,10 @@ pub(super) fn flood(
         for seed in seeds {
             for index in finder.cells_at(seed.at.as_dvec2(), seed.heights.map(f64::from)) {
                 // A seed on an edge of the known floor cannot be located there, but the middle of its cell can.
-                let Cell { polygon, band, .. } = &finder.tree.cells[index as usize];
+                let Cell { polygon, band, surface, .. } = &finder.tree.cells[index as usize];
                 let middle =
                     Seed { at: polygon.centre().as_vec2(), heights: band.at(polygon.centre()).map(|z| z as f32) };
-                queue.extend((!is_known(middle)).then_some((index, ANY_HEIGHT)));
+                queue.extend((*surface != Surface::Doubtful && !is_known(middle)).then_some((index, ANY_HEIGHT)));
             }
         }
         let mut is_any_replaced = false;

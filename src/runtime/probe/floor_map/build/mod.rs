@@ -24,16 +24,30 @@ use super::{Seed, Sizes};
 use crate::base::collision::Solids;
 use portals::Edge;
 
+/// A tile may take this much more work for each of its solids.
+const WORK_PER_SOLID: usize = 16;
+/// About what it takes to cut the floor round a triangle that is a steep slope.
+const WORK_PER_STEEP_TRIANGLE: usize = 400;
+
 /// Adds to `known` the patches that can be walked to from the seeds. `is_known` says whether it has a place already.
 pub(super) fn add_patches(
     level: &dyn Solids,
     sizes: &Sizes,
     corner: DVec2,
     seeds: &[Seed],
+    work: usize,
     is_known: &dyn Fn(Seed) -> bool,
     known: &mut Vec<StoredPatch>,
 ) {
-    let tree = partition::Tree::new(solids::TileSolids::gather(level, sizes, corner), sizes);
+    let solids = solids::TileSolids::gather(level, sizes, corner);
+    // On rugged ground, a part of the map would take all the work, and answer few walks.
+    let steep =
+        solids.shapes.iter().filter(|shape| shape.triangle.as_ref().is_some_and(sheet::Triangle::is_steep_slope));
+    if steep.count() * WORK_PER_STEEP_TRIANGLE > work {
+        return;
+    }
+    let work = work + WORK_PER_SOLID * solids.shapes.len();
+    let tree = partition::Tree::new(solids, sizes, work);
     let ((cells, edges), first) = (flood::flood(tree, seeds, is_known, sizes), known.len() as u32);
     let (patches, patch_of) = merge::merge(&cells, &edges, sizes);
     let store = |(patch, id): (merge::MergedPatch, u32)| {

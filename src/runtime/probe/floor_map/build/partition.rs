@@ -18,11 +18,13 @@ use super::sheet::{SheetFinder, Triangle};
 use super::solids::{Part, TileSolids};
 use crate::runtime::probe::floor_map::Sizes;
 
-/// A polygon with more solids than this is halved before any of its triangles is grown.
-const MAX_PARTS: usize = 32;
-/// These bound the work on a tile. Past either, the floor is left in doubt.
+/// A polygon with more solids than this, or more that are not walkable triangles, is halved before any is grown.
+const MAX_PARTS: usize = 512;
+const MAX_OBSTACLES: usize = 32;
+/// Below this depth, the floor is left in doubt.
 const MAX_DEPTH: u32 = 192;
-const MAX_WORK: usize = 2_000_000;
+/// A unit of work is narrowing one part. A branch takes about this many more, and one for each eight of its parts.
+const WORK_PER_BRANCH: usize = 8;
 /// A polygon is halved at this share of its length. The true middle is too often where a solid ends.
 const MIDDLE: f64 = 0.487_31;
 
@@ -85,12 +87,13 @@ pub(super) struct Tree<'a> {
     pub cells: Vec<Cell>,
     /// For each cell with a wide band, its node and its branch.
     wide_cells: Vec<Option<(u32, Branch)>>,
-    /// The number of parts tested so far.
-    pub work: usize,
+    /// When none is left, the rest of the floor is left in doubt. It is counted and not timed, so that the result is
+    /// the same on any machine.
+    work_left: usize,
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(solids: TileSolids<'a>, sizes: &'a Sizes) -> Tree<'a> {
+    pub fn new(solids: TileSolids<'a>, sizes: &'a Sizes, work_left: usize) -> Tree<'a> {
         let (heights, sheets) = ([f64::NEG_INFINITY, f64::INFINITY], SheetFinder::new(&solids));
         let layer = Layer { heights, set_aside: None, detail: Detail::None, depth: 0 };
         let polygon = Polygon::tile(-sizes.overlap(), sizes.tile + sizes.overlap());
@@ -104,7 +107,7 @@ impl<'a> Tree<'a> {
             set_aside: Vec::new(),
             cells: Vec::new(),
             wide_cells: Vec::new(),
-            work: 0,
+            work_left,
         }
     }
 
@@ -132,12 +135,26 @@ impl<'a> Tree<'a> {
         let Branch { polygon, parts, mut layer, is_narrowed } =
             self.pending[branch as usize].take().expect("a branch is built once");
         layer.depth += 1;
+        self.spend(WORK_PER_BRANCH + parts.len() / 8);
+        if layer.depth > MAX_DEPTH || self.work_left == 0 {
+            return self.add_cell(Cell::doubtful(polygon, layer.heights), None);
+        }
         if is_narrowed { self.resolve(node, polygon, parts, layer) } else { self.narrow(polygon, &parts, layer) }
     }
 
     fn defer(&mut self, polygon: Polygon, parts: &Rc<Vec<Part>>, layer: Layer, is_narrowed: bool) -> Node {
         self.pending.push(Some(Branch { polygon, parts: parts.clone(), layer, is_narrowed }));
         Node::Pending(self.pending.len() as u32 - 1)
+    }
+
+    fn spend(&mut self, work: usize) {
+        self.work_left = self.work_left.saturating_sub(work);
+    }
+
+    fn add_cell(&mut self, cell: Cell, wide: Option<(u32, Branch)>) -> Node {
+        self.cells.push(cell);
+        self.wide_cells.push(wide);
+        Node::Cell(self.cells.len() as u32 - 1)
     }
 
     /// Adds nodes, and returns the index of the first.
@@ -150,14 +167,16 @@ impl<'a> Tree<'a> {
         let (bounds, centre) = (polygon.bounds(), polygon.centre());
         let mut parts = Vec::with_capacity(outer.len());
         parts.extend(outer.iter().filter(|part| self.solids.reaches(part, bounds)));
-        let is_small = (bounds[1] - bounds[0]).max_element() < 2.0 * self.sizes.width();
-        if layer.detail == Detail::None && (is_small || parts.len() <= MAX_PARTS) {
+        let obstacles = || parts.iter().filter(|part| !self.solids.is_walkable_triangle(part)).count();
+        if layer.detail == Detail::None
+            && (self.is_small(&polygon) || parts.len() <= MAX_PARTS && obstacles() <= MAX_OBSTACLES)
+        {
             layer.detail = Detail::Obstacles;
         }
         parts.retain_mut(|part| {
             let needs = |own: &Triangle| if own.is_walkable { Detail::All } else { Detail::Obstacles };
             let is_deferred = self.solids.shape(part).triangle.as_ref().is_some_and(|own| needs(own) > layer.detail);
-            self.work += usize::from(!is_deferred);
+            self.spend(usize::from(!is_deferred));
             is_deferred || self.solids.narrow(part, &polygon, centre)
         });
         self.split_layers(polygon, parts.into(), layer)
@@ -206,6 +225,7 @@ impl<'a> Tree<'a> {
             if matters { &mut parts } else { &mut others }.push(*part);
         }
         if !others.is_empty() {
+            self.spend(others.len() / 2);
             self.set_aside.push((others, layer.set_aside));
             layer.set_aside = Some(self.set_aside.len() as u32 - 1);
         }
@@ -216,6 +236,9 @@ impl<'a> Tree<'a> {
         let lists = std::iter::successors(layer.set_aside, |&list| self.set_aside[list as usize].1);
         let set_aside = &SmallVec::<[_; 8]>::from_iter(lists.map(|list| &self.set_aside[list as usize].0[..]))[..];
         let (sizes, solids, bounds, centre) = (self.sizes, &self.solids, polygon.bounds(), polygon.centre());
+        if layer.detail == Detail::None && !parts.iter().all(|part| solids.is_walkable_triangle(part)) {
+            return Finding::Halve;
+        }
         let sheet = self.sheets.find(solids, sizes, polygon, parts, layer.heights[1]);
         let (sheets, heights) = (&self.sheets, layer.heights);
         // No one side of a solid need show that it is outside the polygon. Such a solid must not spoil a bare sheet.
@@ -225,8 +248,7 @@ impl<'a> Tree<'a> {
         };
         parts.retain(|part| sheet.is_none() || !is_outside(part));
         let column = Column { sizes, solids, polygon, bounds, centre, heights, parts, set_aside, sheet, sheets };
-        let is_exhausted = layer.depth > MAX_DEPTH || self.work > MAX_WORK;
-        if is_exhausted { Finding::Cell(Cell::doubtful(&column)) } else { classify(&column, layer.detail) }
+        classify(&column, layer.detail)
     }
 
     fn resolve(&mut self, node: u32, polygon: Polygon, all: Rc<Vec<Part>>, outer: Layer) -> Node {
@@ -235,10 +257,11 @@ impl<'a> Tree<'a> {
             Finding::Empty => Node::Empty,
             Finding::Cell(cell) => {
                 let is_wide = cell.is_sheet && cell.band.height() > self.sizes.narrow_band();
-                self.wide_cells
-                    .push(is_wide.then(|| (node, Branch { polygon, parts: all, layer: outer, is_narrowed: true })));
-                self.cells.push(cell);
-                Node::Cell(self.cells.len() as u32 - 1)
+                let branch = is_wide.then_some(Branch { polygon, parts: all, layer: outer, is_narrowed: true });
+                self.add_cell(cell, branch.map(|branch| (node, branch)))
+            }
+            Finding::NeedsDetail if parts.len() > MAX_OBSTACLES && !self.is_small(&polygon) => {
+                self.halve(polygon, parts, layer)
             }
             Finding::NeedsDetail => self.narrow(polygon, &parts, Layer { detail: Detail::All, ..layer }),
             Finding::Buried(shapes) => {
@@ -246,13 +269,21 @@ impl<'a> Tree<'a> {
                 self.split_layers(polygon, parts.into(), layer)
             }
             Finding::Cut(lines, _) => self.cut(polygon, &lines, Cut::Solid, &parts.into(), layer),
-            Finding::Halve => {
-                let [min, max] = polygon.bounds();
-                let normal = if max.x - min.x >= max.y - min.y { DVec2::X } else { DVec2::Y };
-                let line = Linear::through(min.lerp(max, MIDDLE), normal);
-                self.cut(polygon, &[line], Cut::Arbitrary, &parts.into(), layer)
-            }
+            Finding::Halve => self.halve(polygon, parts, layer),
         }
+    }
+
+    /// Halving so small a polygon would leave out few of its solids, since they are grown by the hull.
+    fn is_small(&self, polygon: &Polygon) -> bool {
+        let [min, max] = polygon.bounds();
+        (max - min).max_element() < 2.0 * self.sizes.width()
+    }
+
+    fn halve(&mut self, polygon: Polygon, parts: Vec<Part>, layer: Layer) -> Node {
+        let [min, max] = polygon.bounds();
+        let normal = if max.x - min.x >= max.y - min.y { DVec2::X } else { DVec2::Y };
+        let line = Linear::through(min.lerp(max, MIDDLE), normal);
+        self.cut(polygon, &[line], Cut::Arbitrary, &parts.into(), layer)
     }
 
     /// Cuts off what lies on the negative side of each line in turn.
@@ -272,6 +303,10 @@ impl<'a> Tree<'a> {
 fn union(ranges: impl Iterator<Item = Heights>, gap: f64) -> HeightList {
     let mut joined = HeightList::new();
     for [mut low, mut high] in ranges.filter(|range| range[0] <= range[1]) {
+        // Most ranges add nothing.
+        if joined.iter().any(|known| known[0] <= low && high <= known[1]) {
+            continue;
+        }
         let first = joined.iter().take_while(|known| known[1] + gap < low).count();
         let end = first + joined[first..].iter().take_while(|known| known[0] - gap <= high).count();
         if first == end {

@@ -31,6 +31,11 @@ impl Triangle {
         Triangle { corners, normal, is_walkable, neighbours: [None; 3] }
     }
 
+    /// Whether it is too steep to walk on, but is far from a wall.
+    pub fn is_steep_slope(&self) -> bool {
+        !self.is_walkable && self.normal.truncate().length() < 6.0 * self.normal.z
+    }
+
     /// Whether a plane with this normal touches the triangle only at an edge that has a neighbour.
     pub fn is_inner_bevel(&self, normal: DVec3) -> bool {
         let depths = self.corners.map(|at| normal.dot(at));

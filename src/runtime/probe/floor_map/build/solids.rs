@@ -90,14 +90,16 @@ impl<'a> TileSolids<'a> {
             let [min, max] = [bounds.min, bounds.max].map(|at: Vec3| at.as_dvec3() - corner.extend(0.0));
             solids.shapes.push(Shape { min, max, triangle, faces });
         });
-        // The level's order depends on solids outside the tile, and the tile's bytes must not.
+        // The level's order depends on solids outside the tile, and the tile's bytes must not. Going from south to north
+        // also keeps neighbours close in memory.
         let faces = &solids.faces;
         let key = |shape: &Shape| {
             let corners = shape.triangle.iter().flat_map(|triangle| triangle.corners).flat_map(|at| at.to_array());
             let planes = shape.faces.into_iter().flat_map(|own| &faces[own.0[0] as usize..own.0[3] as usize]);
-            corners.chain(planes.map(|face| face.body.base)).fold(0, |hash: u64, value| {
+            let hash = corners.chain(planes.map(|face| face.body.base)).fold(0, |hash: u64, value| {
                 (hash.rotate_left(29) ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            })
+            });
+            (((shape.min.y / sizes.width()) as i16), (shape.min.x / sizes.width()) as i16, hash)
         };
         solids.shapes.sort_by_cached_key(key);
         link_neighbours(&mut solids.shapes);
