@@ -133,18 +133,29 @@ pub fn run() -> Result<(), String> {
 
 /// Times the same requests in the busy world: with nothing changed, and straight after each kind of change.
 fn hitches(busy: &World) -> Result<(), ChangeError> {
+    // A route after a change can be timed only once. So the whole run is repeated, and each route keeps its best time.
+    let mut rows = hitch_times(busy)?;
+    for _ in 0..2 {
+        let again = hitch_times(busy)?.into_iter().flat_map(|(_, times)| times);
+        rows.iter_mut().flat_map(|(_, times)| times).zip(again).for_each(|(best, time)| *best = best.min(time));
+    }
+    let usual = median(rows[0].1.clone());
+    println!("\n| A busy route | Median, µs | Worst, µs | Median over the usual | Worst over the usual |");
+    println!("|---|--:|--:|--:|--:|");
+    for (when, times) in rows {
+        let (worst, median) = (worst(&times), median(times));
+        println!("| {when} | {median:.0} | {worst:.0} | {:.1} | {:.1} |", median / usual, worst / usual);
+    }
+    Ok(())
+}
+
+/// Each row's title and times. Every call makes the same changes and requests.
+fn hitch_times(busy: &World) -> Result<Vec<(String, Vec<f64>)>, ChangeError> {
     let (mut world, mut router, mut random) = (busy.clone(), Router::new(), Rng::with_seed(2));
     let requests = requests(&mut random, PAIRS);
     drop(router.warm(&world, &Traveller::default()));
     let steady = Vec::from_iter(requests.iter().map(|request| best_time(&mut router, &world, request)));
-    let usual = median(steady.clone());
-    println!("\n| A busy route | Median, µs | Worst, µs | Median over the usual | Worst over the usual |");
-    println!("|---|--:|--:|--:|--:|");
-    let row = |when: &str, times: Vec<f64>| {
-        let (worst, median) = (worst(&times), median(times));
-        println!("| {when} | {median:.0} | {worst:.0} | {:.1} | {:.1} |", median / usual, worst / usual);
-    };
-    row("With nothing changed (the usual)", steady);
+    let mut rows = vec![("With nothing changed (the usual)".to_owned(), steady)];
 
     let mut after = |change: &mut dyn FnMut(&mut World) -> Result<(), ChangeError>| {
         let timed = requests[..PAIRS / 5].iter().map(|request| {
@@ -161,7 +172,7 @@ fn hitches(busy: &World) -> Result<(), ChangeError> {
         world.remove_phase("quest");
         Ok(())
     };
-    row("After removing a phase of 40 changes", after(&mut remove_phase)?);
+    rows.push(("After removing a phase of 40 changes".to_owned(), after(&mut remove_phase)?));
     for count in [10, 1000] {
         let mut move_blockers = |world: &mut World| {
             (0..count).try_for_each(|index| {
@@ -169,9 +180,9 @@ fn hitches(busy: &World) -> Result<(), ChangeError> {
                 world.edit().update_blocker(&format!("owner{}", index % 4), &format!("{index}"), to, None)
             })
         };
-        row(&format!("After moving {count} blockers"), after(&mut move_blockers)?);
+        rows.push((format!("After moving {count} blockers"), after(&mut move_blockers)?));
     }
-    Ok(())
+    Ok(rows)
 }
 
 /// Times the same requests on the bare level, and on that level with one road.
