@@ -31,7 +31,7 @@ impl<'a> IndexedLinks<'a> {
         Arc::downgrade(&self.index.identity)
     }
 
-    /// `None` if no area costs less than open ground.
+    /// `None` if there are no areas.
     pub fn discounts(self) -> Option<&'a Discounts> {
         self.index.discounts.get_or_init(|| Discounts::new(self.graph, self.hull)).as_ref()
     }
