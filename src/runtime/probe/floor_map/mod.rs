@@ -4,9 +4,9 @@
 //! shape, a *band* that bounds the height of the feet, and what lies beyond each edge. Outlines are exact to a few
 //! thousandths of an inch. The map gives the probe's result or none.
 //!
-//! `seeds` chooses the tiles, `build` makes one from the solids, and `tile` and `outline` store it. `trace` follows a line
-//! through the tiles, `walk` applies the probe's rules on the way, and `gates` finds what else lies there. `sectors`
-//! records how far walks can go from each node.
+//! `seeds` chooses the tiles, `build` makes one from the solids, and `tile` and `outline` store it. `trace` follows a
+//! line through the tiles, `walk` applies the probe's rules on the way, and `gates` finds what else lies there.
+//! `sectors` records how far walks can go from each node.
 
 mod build;
 mod gates;
@@ -96,8 +96,8 @@ type TileKey = [i32; 2];
 
 /// A tile as a graph file stores it. It is unpacked on first use.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct PackedTile {
-    pub bytes: Arc<[u8]>,
+struct PackedTile {
+    bytes: Arc<[u8]>,
     #[serde(skip)]
     unpacked: Arc<OnceLock<Tile>>,
 }
@@ -114,7 +114,7 @@ impl PackedTile {
     }
 }
 
-/// A floor map as a graph file stores it.
+/// A floor map as a graph file stores it. A change to its layout, or to [`Sizes`] or the grid, needs a new section tag.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredFloor {
     tiles: BTreeMap<TileKey, PackedTile>,
@@ -125,7 +125,7 @@ pub(crate) struct StoredFloor {
 pub(crate) struct FloorMap {
     sizes: Sizes,
     limits: TraceLimits,
-    pub tiles: FxHashMap<TileKey, PackedTile>,
+    tiles: FxHashMap<TileKey, PackedTile>,
     /// For each node, a byte for each of its sectors. A large graph has none.
     sectors: Vec<u8>,
     /// The distance that 1 stands for in a sector.

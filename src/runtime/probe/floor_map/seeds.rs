@@ -16,7 +16,7 @@ use crate::base::threads;
 /// The floor is followed through at most this many tiles from a node.
 const ROUNDS: usize = 4;
 
-/// The tiles of one hull share this much work, which takes a few seconds. No tile gets less or more than the range.
+/// The tiles of one hull share this much work, which takes a few seconds. Each tile's share stays within the range.
 const WORK: usize = 1 << 23;
 const WORK_PER_TILE: [usize; 2] = [1 << 13, 1 << 20];
 
@@ -90,19 +90,24 @@ impl FloorMap {
             }
         }
         if nodes.len() <= LARGE_GRAPH && !self.tiles.is_empty() {
-            self.sector_unit = FloorMap::sector_unit(range);
-            let bits = |at: Vec3| at.to_array().map(f32::to_bits);
-            let reuse = |at: Vec3| {
-                let (old, _) = old?;
-                let bytes = |built: &'_ BuiltFloor, key| Some(built.tiles.get(&key)?.last()?.1.bytes.clone());
-                let mut near = self.keys_within(at.truncate().as_dvec2(), self.sector_range());
-                old.sectors.get(&bits(at)).copied().filter(|_| near.all(|key| bytes(old, key) == bytes(&built, key)))
-            };
-            let sectors = threads::map(nodes, |&node| node.and_then(reuse).unwrap_or_else(|| self.sweep(node)));
-            built.sectors = nodes.iter().zip(&sectors).filter_map(|(node, own)| Some((bits((*node)?), *own))).collect();
-            self.sectors = sectors.into_flattened();
+            self.sweep_nodes(nodes, range, &mut built, old.map(|(old, _)| old));
         }
         built
+    }
+
+    /// Gives each node its sectors. They are reused if no tile in range has changed.
+    fn sweep_nodes(&mut self, nodes: &[Option<Vec3>], range: f32, built: &mut BuiltFloor, old: Option<&BuiltFloor>) {
+        self.sector_unit = FloorMap::sector_unit(range);
+        let bits = |at: Vec3| at.to_array().map(f32::to_bits);
+        let reuse = |at: Vec3| {
+            let old = old?;
+            let bytes = |built: &BuiltFloor, key| Some(built.tiles.get(&key)?.last()?.1.bytes.clone());
+            let mut near = self.keys_within(at.truncate().as_dvec2(), self.sector_range());
+            old.sectors.get(&bits(at)).copied().filter(|_| near.all(|key| bytes(old, key) == bytes(built, key)))
+        };
+        let sectors = threads::map(nodes, |&node| node.and_then(reuse).unwrap_or_else(|| self.sweep(node)));
+        built.sectors = nodes.iter().zip(&sectors).filter_map(|(node, own)| Some((bits((*node)?), *own))).collect();
+        self.sectors = sectors.into_flattened();
     }
 
     fn has(&self, key: TileKey, Seed { at, heights }: Seed) -> bool {
@@ -131,6 +136,7 @@ impl FloorMap {
         let (old_seeds, tile) = rounds.get(so_far.len())?;
         let is_same = old_seeds == seeds && rounds.iter().zip(so_far).all(|(old, new)| old.0 == new.0);
         let centre = (self.corner(key) + half).extend(0.0).as_vec3();
-        (is_same && !has_changed(centre, (half + self.sizes.width()) as f32)).then(|| tile.clone())
+        (is_same && !has_changed(centre, (half + self.sizes.overlap() + self.sizes.width()) as f32))
+            .then(|| tile.clone())
     }
 }

@@ -67,7 +67,10 @@ impl FloorMap {
                     _ if is_at_end => return None,
                     Beyond::Step(next) => next,
                     Beyond::Wall | Beyond::HighWall | Beyond::Ledge => return Some(TraceEnd::LeftFloor(passage, tile)),
-                    Beyond::NextTile if exit.distance > self.limits.lookahead => {
+                    // A doubtful band is too wide to pick out one floor in the next tile.
+                    Beyond::NextTile
+                        if exit.distance > self.limits.lookahead && passage.patch.surface != Surface::Doubtful =>
+                    {
                         heights = passage.patch.heights(ray.at(exit.distance), precision);
                         walked += f64::from(exit.distance);
                         continue 'tiles;

@@ -135,10 +135,9 @@ impl Merger<'_> {
                     cell.polygon.range(Linear { slope: cell.band.slope - patch.band.slope, base: 0.0 });
                 let (low, high) =
                     (patch.band.low.min(cell.band.low + below), patch.band.high.max(cell.band.high + above));
-                let (band, limits) = (
-                    Band { low, high, ..patch.band },
-                    if patch.surface == Surface::Rough { patch.limits } else { patch.limits.and(limits) },
-                );
+                // A rough patch takes in the slivers beside it, whatever their own limits.
+                let limits = if patch.surface == Surface::Rough { patch.limits } else { patch.limits.and(limits) };
+                let band = Band { low, high, ..patch.band };
                 if limits.allow(band) {
                     (patch.band, patch.limits, patch.clear_to) = (band, limits, patch.clear_to.min(cell.clear_to));
                     patch.cells.push(index);
