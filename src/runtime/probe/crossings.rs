@@ -16,7 +16,7 @@ pub(crate) struct GateCrossing {
     /// Where the feet are when the hull first overlaps it.
     pub at: DVec3,
     /// A sort key that increases along the path.
-    order: f64,
+    pub(super) order: f64,
 }
 
 impl GateCrossing {

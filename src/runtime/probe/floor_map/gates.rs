@@ -42,7 +42,9 @@ impl FloorMap {
             },
         );
         GateCrossing::keep_first_of_each(found);
-        is_known && (is_in_order || found.len() == 1)
+        // Rounding decides the order of two that begin at the same place, and the probe rounds differently.
+        let is_tied = found.windows(2).any(|pair| pair[1].order > 0.0 && pair[1].order - pair[0].order < 1e-6);
+        is_known && !is_tied && (is_in_order || found.len() == 1)
     }
 
     /// Bounds on the height of the feet between two fractions of a walk.

@@ -141,22 +141,24 @@ impl Outlines {
             .filter(|(ends, _)| !ends[0].is_nan())
     }
 
-    /// Where a ray leaves the outline, if it starts inside and not on an edge that may have a step.
+    /// Where a ray leaves the outline, if it starts inside, and not on an edge that may have a step.
     #[inline]
     pub fn first_exit(&self, outline: &Outline, ray: Ray) -> Option<Crossing> {
-        let (first, leads_out) = self.first_crossing::<true>(outline, ray, [0.0, f32::INFINITY], u32::MAX)?;
-        if first.distance > first.error || !matches!(first.beyond, Beyond::Flush(_)) {
-            return (leads_out && first.distance > first.error).then_some(first);
+        // Near a corner, the ray may have missed the edge by which it truly enters or leaves.
+        let is_sure = |(first, _): &(Crossing, bool)| first.clearance > self.precision;
+        let (first, leads_out) = self.first_crossing::<true>(outline, ray, 0.0, u32::MAX).filter(is_sure)?;
+        match (first.distance > first.error, first.beyond) {
+            (true, _) | (false, Beyond::Flush(_)) if leads_out => Some(first),
+            (false, Beyond::Flush(_)) => self.exit(outline, ray, 0.0, u32::MAX),
+            _ => None,
         }
-        Some(if leads_out { first } else { self.exit(outline, ray, [0.0, f32::INFINITY], u32::MAX) })
     }
 
-    /// Where a ray that is inside the outline at the distance `start` leaves it, by any edge but `skipped`. If that is
-    /// beyond `end`, the distance may be infinite.
+    /// Where a ray that is inside the outline at the distance `start` leaves it, by any edge but `skipped`. It looks
+    /// past the end of any walk, so that `None` shows that the ray was not inside after all.
     #[inline]
-    pub fn exit(&self, outline: &Outline, ray: Ray, distances: [f32; 2], skipped: u32) -> Crossing {
-        self.first_crossing::<false>(outline, ray, distances, skipped)
-            .map_or(Crossing::at(f32::INFINITY), |(first, _)| first)
+    pub fn exit(&self, outline: &Outline, ray: Ray, start: f32, skipped: u32) -> Option<Crossing> {
+        self.first_crossing::<false>(outline, ray, start, skipped).map(|(first, _)| first)
     }
 
     /// The first edge that leads out or, with `BOTH_WAYS`, in. It also says whether that edge leads out.
@@ -165,7 +167,7 @@ impl Outlines {
         &self,
         outline: &Outline,
         Ray { origin, direction }: Ray,
-        [start, end]: [f32; 2],
+        start: f32,
         skipped: u32,
     ) -> Option<(Crossing, bool)> {
         let (margin, start, skipped) = (Vec4::splat(self.precision), Vec4::splat(start), Vec4::splat(skipped as f32));
@@ -202,13 +204,12 @@ impl Outlines {
         if outline.boxes.is_empty() {
             test(outline.quads.clone());
         }
-        let (size, end) = (direction.abs(), Vec4::splat(end));
+        let size = direction.abs();
         for (index, BoxQuad { centre, half: [x, y] }) in
             self.boxes[outline.boxes.start as usize..outline.boxes.end as usize].iter().enumerate()
         {
             let ((along, left), length) = (project(*centre), x * size.x + y * size.y);
-            let is_near =
-                left.abs().cmple(x * size.y + y * size.x) & (along + length).cmpge(start) & (along - length).cmple(end);
+            let is_near = left.abs().cmple(x * size.y + y * size.x) & (along + length).cmpge(start);
             for lane in bits(is_near.bitmask()) {
                 let first = outline.quads.start + ((4 * index + lane) * QUADS_PER_BOX) as u32;
                 test(first..outline.quads.end.min(first + QUADS_PER_BOX as u32));

@@ -14,7 +14,7 @@ use super::trace::{Passage, TraceEnd};
 
 pub(super) const SECTORS: usize = 64;
 
-/// A sector's byte holds a distance, in this many parts of the range. This value itself means any distance.
+/// A sector's byte holds a distance in its low bits. This value means any distance.
 const OPEN: u8 = 127;
 /// This bit is set if a walk in the sector may leave the node's storey.
 const CLIMBS: u8 = 128;
@@ -95,6 +95,7 @@ impl FloorMap {
         self.sizes.params.body.above as f32 * 0.75
     }
 
+    /// The distances reach a little past the range.
     pub(super) fn sector_unit(range: f32) -> f32 {
         range / f32::from(OPEN - 2)
     }

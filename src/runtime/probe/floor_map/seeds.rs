@@ -55,7 +55,8 @@ impl FloorMap {
         old: Option<Reusable<'_>>,
     ) -> BuiltFloor {
         let (range, mut built) = (range.min(self.sizes.tile as f32 * ROUNDS as f32), BuiltFloor::default());
-        let mut places = Vec::from_iter(nodes.iter().flatten().map(|at| (at.truncate().as_dvec2(), [at.z; 2])));
+        let standing = nodes.iter().flatten().filter(|_| self.sizes.suit_hull());
+        let mut places = Vec::from_iter(standing.map(|at| (at.truncate().as_dvec2(), [at.z; 2])));
         let wanted = FxHashSet::from_iter(places.iter().flat_map(|&(at, _)| self.keys_within(at, range)));
         // A power of two seldom changes with an edit, so the tiles can be reused.
         built.work_per_tile = (WORK / wanted.len().next_power_of_two()).clamp(WORK_PER_TILE[0], WORK_PER_TILE[1]);

@@ -22,6 +22,13 @@ impl Sizes {
         Sizes { params: *params, tile, tiles_per_length: tile.recip(), unit: tile / f64::from(1 << 21) }
     }
 
+    /// Whether a map can give the probe's results for the hull. One that is no taller than its step can reach two floors
+    /// at once. For one with almost no step, the probe's lookahead turns a slope into steps that are too high.
+    pub fn suit_hull(&self) -> bool {
+        let HullParams { body, step, gradient, tolerance, .. } = self.params;
+        body.above > step + tolerance.inch && step > 4.0 * (tolerance.lookahead() * gradient + self.precision())
+    }
+
     pub fn width(&self) -> f64 {
         2.0 * self.params.body.half
     }

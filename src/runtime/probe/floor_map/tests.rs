@@ -67,14 +67,47 @@ fn varied_level(random: &mut Rng, origin: Vec3) -> SolidSet {
     solids
 }
 
+/// A level floor with sills on it, under a ceiling that leaves the hull a few inches or less.
+fn add_low_ceiling(solids: &mut SolidSet, random: &mut Rng, origin: Vec3, height: f32) {
+    let corner =
+        origin + Vec3::new(between(random, 0.0, SIZE - 200.0), between(random, 0.0, SIZE - 200.0), 20.0).round();
+    let mut add = |min: Vec3, size: Vec3| {
+        solids.add_polytope(
+            Tag { owner: 0, opaque: true },
+            Polytope::cuboid(Bounds::of([corner + min, corner + min + size])),
+        );
+    };
+    add(Vec3::ZERO, Vec3::new(200.0, 200.0, -8.0));
+    add(Vec3::Z * (height + between(random, 0.5, 5.0)), Vec3::new(200.0, 200.0, 4.0));
+    for _ in 0..4 {
+        let at = Vec3::new(between(random, 0.0, 190.0), between(random, 0.0, 190.0), 0.0);
+        add(at, Vec3::new(8.0, 8.0, between(random, 0.5, 5.0)));
+    }
+}
+
+/// A walk from just past a corner of an outline, nearly in line with an edge. Rounding matters most there.
+fn past_a_corner(map: &FloorMap, random: &mut Rng) -> Option<[Vec3; 2]> {
+    let (key, tile) = random.choice(map.stored().tiles)?;
+    let tile = map.unpacked(&tile);
+    let patch = random.choice(&tile.patches)?;
+    let ([from, to], _) = random.choice(Vec::from_iter(tile.outlines.edges(&patch.outline)))?;
+    let [from, to] = if random.bool() { [from, to] } else { [to, from] };
+    let direction = heading(between(random, -8.0, 8.0).into()).as_vec2().rotate((to - from).normalize());
+    let at = |distance: f32| {
+        (map.corner(key) + (to + direction * distance).as_dvec2()).as_vec2().extend(patch.heights(to, 0.0)[1])
+    };
+    Some([at(random.choice([0.0, 0.01, 0.03, 0.1])?), at(between(random, 5.0, 300.0))])
+}
+
 #[test]
 fn the_floor_map_never_contradicts_a_probe_and_seldom_needs_one() {
     let (mut seen, mut scratch) = (BTreeMap::<&str, u32>::new(), Scratch::default());
     for seed in 0..std::env::var("NODEGRAPH_SEEDS").map_or(48, |count| count.parse().unwrap()) {
         let (mut random, origin) = (Rng::with_seed(seed), Vec3::splat([0.0, 14_000.0, -900.0][seed as usize % 3]));
-        let solids = if seed % 4 == 3 { slopes(&mut random, origin) } else { varied_level(&mut random, origin) };
+        let mut solids = if seed % 4 == 3 { slopes(&mut random, origin) } else { varied_level(&mut random, origin) };
         let usual = hull(&mut random);
         let params = params(&Hull { width: (usual.width * between(&mut random, 0.7, 1.4)).round(), ..usual });
+        add_low_ceiling(&mut solids, &mut random, origin, usual.height);
         let mut prober = Prober::new(&solids, &params, &mut scratch);
         let mut place = || origin + Vec3::from([SIZE, SIZE, 150.0].map(|most| between(&mut random, 0.0, most).round()));
         let nodes = Vec::from_iter((0..60).map(|_| prober.settle(place() - Vec3::Z * 10.0).ok()));
@@ -122,9 +155,22 @@ fn the_floor_map_never_contradicts_a_probe_and_seldom_needs_one() {
                 count(name);
             }
         }
+        for ends in Vec::from_iter((0..300).filter_map(|_| past_a_corner(&map, &mut random))) {
+            let [Ok(from), Ok(to)] = ends.map(|at| prober.settle(at)) else { continue };
+            let Some(result) = map.walk(from.at, to.at) else { continue };
+            let walk = prober.attempt(Move::Walk, from, to);
+            assert_eq!(
+                matches!(result, WalkResult::Passes(_)),
+                walk.is_ok(),
+                "seed {seed}: from {} to {}",
+                from.at,
+                to.at
+            );
+            count("past a corner");
+        }
     }
     println!("{seen:?}");
-    assert!(seen.len() == 11 && seen.values().all(|&count| count > 10), "{seen:?}");
+    assert!(seen.len() == 12 && seen.values().all(|&count| count > 10), "{seen:?}");
     assert!(seen["probed"] * 10 < seen["passes"] + seen["fails"] + seen["blocked"], "{seen:?}");
 }
 
@@ -174,4 +220,44 @@ fn an_incremental_build_reuses_the_tiles_that_an_edit_cannot_affect() {
     assert!(new == expected && new != old);
     let rebuilt = after.tiles.iter().filter(|(key, tile)| !Arc::ptr_eq(&tile.bytes, &before.tiles[*key].bytes));
     assert!((1..=2).contains(&rebuilt.count()) && after.tiles.len() > 10);
+}
+
+/// A square of two triangles for each floor, which is given as its west and east edges and their heights.
+fn add_floors(solids: &mut SolidSet, floors: &[[[f32; 2]; 2]]) {
+    for &[[west, low], [east, high]] in floors {
+        let corners = [[west, -900.0, low], [east, -900.0, high], [east, 900.0, high], [west, 900.0, low]];
+        solids.add_mesh(Tag { owner: 0, opaque: true }, &corners.map(Vec3::from), &[[0, 1, 2], [0, 2, 3]]);
+    }
+}
+
+/// The map's result for a walk between two nodes, and whether the probe passes it.
+fn map_and_probe(solids: &SolidSet, hull: &Hull, ends: [[f32; 3]; 2]) -> (Option<WalkResult>, bool) {
+    let (params, mut scratch) = (params(hull), Scratch::default());
+    let (mut prober, mut map) = (Prober::new(solids, &params, &mut scratch), FloorMap::new(&params));
+    let [from, to] = ends.map(|at| prober.settle(at.into()).unwrap());
+    map.build(solids, &[Some(from.at), Some(to.at)], 720.0, None);
+    (map.walk(from.at, to.at), prober.attempt(Move::Walk, from, to).is_ok())
+}
+
+#[test]
+fn a_low_sill_under_a_low_ceiling_stops_a_walk() {
+    let mut solids = boxes(&[GROUND, [[0.0, 0.0, 73.0], [500.0, 500.0, 90.0]]]);
+    add_floors(&mut solids, &[[[190.0, 4.0], [210.0, 4.0]]]);
+    let ends = [[100.0, 250.0, 0.0], [300.0, 250.0, 0.0]];
+    let (result, passes) = map_and_probe(&solids, &Hull::walker("test", 26.0, 72.0, 1.0), ends);
+    assert!(!passes && result.is_some_and(|result| !matches!(result, WalkResult::Passes(_))), "{result:?}");
+}
+
+#[test]
+fn a_hull_gets_no_map_if_it_is_lower_than_its_step_or_has_almost_none() {
+    let (mut solids, human) =
+        (boxes(&[[[0.0, -900.0, 0.0], [8.0, 900.0, 14.0]]]), Hull::walker("test", 26.0, 72.0, 1.0));
+    add_floors(
+        &mut solids,
+        &[[[-500.0, 0.0], [500.0, 0.0]], [[-500.0, 15.0], [500.0, 15.0]], [[600.0, 0.0], [900.0, 150.0]]],
+    );
+    let (rat, slope) = (Hull::walker("rat", 12.0, 10.0, 1.0), [[650.0, 0.0, 40.0], [850.0, 0.0, 140.0]]);
+    assert_eq!(map_and_probe(&solids, &rat, [[-100.0, 0.0, 0.0], [100.0, 0.0, 15.0]]), (None, false));
+    assert_eq!(map_and_probe(&solids, &Hull { step: 0.0, ..human.clone() }, slope).0, None);
+    assert!(matches!(map_and_probe(&solids, &human, slope), (Some(WalkResult::Passes(_)), true)));
 }

@@ -144,8 +144,7 @@ impl Tile {
                     && low <= most
                     && let Some(exit) = self.outlines.first_exit(&patch.outline, ray)
                 {
-                    // Near a corner, the ray may have missed the edge by which it truly enters or leaves.
-                    return (exit.clearance > precision).then_some((patch, exit));
+                    return Some((patch, exit));
                 }
             }
         }

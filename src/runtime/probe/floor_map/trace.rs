@@ -79,7 +79,7 @@ impl FloorMap {
                 };
                 // Round a sliver, rounding may put the edges out of order. The line must not cross the same one again.
                 let patch = &tile.patches[next as usize];
-                let onward = tile.outlines.exit(&patch.outline, ray, [exit.distance, end], last_edge);
+                let onward = tile.outlines.exit(&patch.outline, ray, exit.distance, last_edge)?;
                 (passage, last_edge) = (Passage { patch, ray, entry: exit, exit: onward, walked }, exit.edge);
             }
             return None;

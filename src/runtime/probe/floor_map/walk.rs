@@ -138,6 +138,7 @@ impl Walk<'_> {
     fn visit(&mut self, [low, high]: [f32; 2], is_long: bool) -> bool {
         let (&TraceLimits { step, precision, lookahead, gradient }, start) = (self.limits, self.start_height);
         self.is_clear &= self.strict.visit([low - start, high - start], step - precision);
+        // With the bounds swapped, the limits are the loosest that any heights in the band could give.
         !is_long || self.loose.visit([high - start, low - start], step + precision + 4.0 * lookahead * gradient)
     }
 

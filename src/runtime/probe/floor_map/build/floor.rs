@@ -65,6 +65,7 @@ impl<'a> Floor<'a> {
         // A level floor gives exact heights, so a large one takes in no brush.
         let is_large = column.polygon.area() > sizes.width().powi(2);
         let stays_exact = |part: &Part| is_large && column.solids.shape(part).triangle.is_none();
+        let most_rise = |part: &Part| if stays_exact(part) { sizes.unit } else { sizes.narrow_band() };
         let [mut hidden, mut shown, mut higher, mut overhead] = [const { Parts::new_const() }; 4];
         for part in column.parts {
             if self.is_own(column, part) {
@@ -72,7 +73,7 @@ impl<'a> Floor<'a> {
             }
             match column.rise(part, plane) {
                 rise if rise <= noise => hidden.push(part),
-                rise if rise <= if stays_exact(part) { sizes.unit } else { sizes.narrow_band() } => {
+                rise if rise <= most_rise(part) && part.top[1] <= column.heights[1] => {
                     self.band.high = self.band.high.max(plane.base + rise);
                     shown.push(part);
                 }

@@ -220,8 +220,10 @@ impl<'a> Tree<'a> {
     fn set_others_aside(&mut self, all: &[Part], mut layer: Layer) -> (Vec<Part>, Layer) {
         let (mut parts, mut others) = (Vec::with_capacity(all.len()), Vec::new());
         let ([least, most], depth) = (layer.heights, self.sizes.params.support.below);
+        // A cell's band may reach above its layer, and a solid there is still in the way.
+        let roof = most + self.sizes.rough_band();
         for part in all {
-            let matters = part.bottom[0] < most && part.top[1] + if part.may_support { depth } else { 0.0 } >= least;
+            let matters = part.bottom[0] < roof && part.top[1] + if part.may_support { depth } else { 0.0 } >= least;
             if matters { &mut parts } else { &mut others }.push(*part);
         }
         if !others.is_empty() {

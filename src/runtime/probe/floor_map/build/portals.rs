@@ -186,16 +186,16 @@ impl<'a> EdgeFinder<'a> {
     }
 
     fn portal(&self, cells: [u32; 2], ends: [DVec2; 2], cut: Cut) -> Beyond {
-        let ([cell, other], params) = (cells.map(|index| &self.tree.cells[index as usize]), &self.sizes.params);
+        let [cell, other] = cells.map(|index| &self.tree.cells[index as usize]);
         let heights = ends.map(|at| (cell.band.at(at), other.band.at(at)));
         let gap = heights.iter().fold(0.0, |gap: f64, (own, its)| gap.max(own[1] - its[0]).max(its[1] - own[0]));
+        // Bands that meet hold the same floor.
+        let is_one_sheet =
+            cell.is_sheet && other.is_sheet && heights.iter().all(|(own, its)| own[0] <= its[1] && its[0] <= own[1]);
         if other.surface == Surface::Doubtful && other.band.height() > self.sizes.widest_band() {
             Beyond::Unknown
-        } else if cut == Cut::Arbitrary || cell.is_sheet && other.is_sheet || gap < self.sizes.unit {
+        } else if cut == Cut::Arbitrary || is_one_sheet || gap < self.sizes.unit {
             Beyond::Flush(cells[1])
-        } else if params.body.above < 1.5 * params.step && gap > params.body.above {
-            // A hull that is lower than its step may have a solid between itself and the other floor.
-            Beyond::Unknown
         } else {
             Beyond::Step(cells[1])
         }
