@@ -41,6 +41,16 @@ fn a_route_steps_round_a_small_blocker_and_not_round_a_wall() {
 }
 
 #[test]
+fn a_way_round_a_blocker_may_miss_a_locked_gate_too() {
+    let gate = r#"movables: [Movable(name: "crate", shapes: [Box(min: (-5, -5, 0), max: (5, 5, 99))], open: false, locked: true)],"#;
+    let mut level = Level::new(&FIELD.replace("geometry:", &format!("{gate} geometry:")));
+    let across = json!({"from": "a", "to": "b", "moves": ["walk"]});
+    level.route(across.clone(), json!({"status": "unreachable"}));
+    add(&mut level, json!({"cylinder": post(0, 0)}));
+    level.route(across, json!({"status": "arrived"}));
+}
+
+#[test]
 fn a_blocker_stops_only_the_hulls_that_it_touches() {
     let mut level = Level::new(FIELD);
     add(

@@ -30,6 +30,10 @@ impl ZoneCheck {
         if goals.len() == 0 {
             return Ok(false);
         }
+        // A way round a blocker may also miss a shut gate on the same link. A large graph is not searched for that.
+        if is_small && tester.filter().heeds_blockers {
+            return Ok(true);
+        }
         self.reached.reset(zones.count());
         self.goal_zones.reset(zones.count());
         self.pending.clear();
