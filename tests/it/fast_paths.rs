@@ -22,18 +22,27 @@ fn random_requests(graph: &Graph, hull: HullId, count: usize) -> Vec<Request> {
 }
 
 /// Asserts that smoothed routes are equal with the floor map and without it. Returns how many arrive.
+///
+/// The map rules out some joins, which changes the heuristic. So a few searches take another path of the same cost.
 pub fn compare_routes(bytes: &[u8], hull: HullId, count: usize) -> usize {
     let worlds = [true, false].map(|is_on| {
         let mut graph = Graph::from_bytes(bytes).unwrap();
         graph.set_surveying(is_on);
         World::new(graph)
     });
-    let (mut router, mut arrived) = (Router::new(), 0);
-    for request in random_requests(worlds[0].graph(), hull, count) {
-        let [surveyed, probed] = worlds.each_ref().map(|world| router.route(world, &request).unwrap());
-        assert_eq!(surveyed, probed, "{request:?}");
-        arrived += usize::from(surveyed.route().is_some());
+    let (mut router, mut arrived, mut ties) = (Router::new(), 0, 0);
+    for mut request in random_requests(worlds[0].graph(), hull, count) {
+        let mut both = |request: &Request| worlds.each_ref().map(|world| router.route(world, request).unwrap());
+        let [mapped, probed] = both(&request);
+        if mapped != probed {
+            request.smooth = false;
+            let [a, b] = both(&request).map(|it| it.route().cloned().unwrap());
+            assert!(a.legs != b.legs && (a.cost - b.cost).abs() < 1e-6 * a.cost, "{request:?}\n{a:?}\n{b:?}");
+            ties += 1;
+        }
+        arrived += usize::from(mapped.route().is_some());
     }
+    assert!(ties <= count / 20, "{ties} ties");
     assert_eq!(worlds.each_ref().map(|world| world.graph().survey_floor(hull) > 0), [true, false]);
     arrived
 }

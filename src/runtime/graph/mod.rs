@@ -331,14 +331,15 @@ impl Graph {
     }
 
     /// Unpacks all of the hull's floor map, and returns its size in bytes. Otherwise each part of a large map is
-    /// unpacked when a route first crosses it. If the graph's file has no floor map, it builds one. No answer depends
-    /// on it. Any thread may call it.
+    /// unpacked when a route first crosses it. If the graph's file has no floor map, it builds one. That changes only
+    /// which of two equally cheap paths a search takes. Any thread may call it.
     pub fn survey_floor(&self, hull: HullId) -> usize {
         let build = |map: &mut _| _ = self.level.map_floor(map, hull, &self.hull_links(hull).poses, None);
         if self.level.uses_floor_maps { self.level.floor_map_or(hull, build).unpack() } else { 0 }
     }
 
-    /// Sets whether routes use the floor map, as they do by default. Without it they are the same, but slower.
+    /// Sets whether routes use the floor map, as they do by default. Without it they are slower, and differ only
+    /// where two paths through the nodes cost the same.
     pub fn set_surveying(&mut self, is_on: bool) {
         self.level.uses_floor_maps = is_on;
     }
