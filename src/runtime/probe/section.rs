@@ -64,12 +64,12 @@ pub(super) struct Span {
 
 /// Faster than `f64::min`, which spends three more instructions on NaN. No NaN occurs here.
 #[inline]
-pub(super) fn fast_min(a: f64, b: f64) -> f64 {
+pub(super) fn fast_min<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
 #[inline]
-pub(super) fn fast_max(a: f64, b: f64) -> f64 {
+pub(super) fn fast_max<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 

@@ -62,7 +62,7 @@ pub(super) fn connect_without_jump(
         Ok(hop) if moves.contains(by) && !hop.gates.iter().any(is_absent) => return Ok((Some(hop), false)),
         Ok(hop) => (moves.contains(by).then_some(hop), true),
         Err(MoveFailure::Probed(Cause::Blocker)) if by == Move::Walk && moves.contains(by) => {
-            let detours = paths_around_blockers(tester, from, to, ProbeMode::OffGraph);
+            let (detours, _) = paths_around_blockers(tester, from, to, ProbeMode::OffGraph);
             return Ok((tester.filter().cheapest(detours), false));
         }
         Err(MoveFailure::Probed(Cause::Blocker | Cause::Stale) | MoveFailure::Mapped(WalkResult::WalledOff)) => {

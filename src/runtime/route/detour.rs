@@ -31,13 +31,15 @@ pub(super) fn max_detour_length(hull: &Hull, length: f32) -> f32 {
 }
 
 /// Returns the cheapest walk round the blockers and, for each gate on it, the cheapest walk that avoids that gate.
+/// It also returns the greatest horizontal distance from the line at which a walk was considered.
+///
 /// A blocker must have stopped the straight walk.
-pub(super) fn paths_around_blockers(tester: &mut MoveTester<'_>, from: Pose, to: Pose, mode: ProbeMode) -> Vec<Hop> {
-    paths_and_spread(tester, from, to, mode).0
-}
-
-/// Like `paths_around_blockers`, with the greatest horizontal distance from the line at which a walk was considered.
-pub(super) fn paths_and_spread(tester: &mut MoveTester<'_>, from: Pose, to: Pose, mode: ProbeMode) -> (Vec<Hop>, f32) {
+pub(super) fn paths_around_blockers(
+    tester: &mut MoveTester<'_>,
+    from: Pose,
+    to: Pose,
+    mode: ProbeMode,
+) -> (Vec<Hop>, f32) {
     let mut spread = 0.0;
     let mut paths = Vec::from_iter(detour(tester, from, to, mode, None, &mut spread));
     for gate in paths.first().map(|best| best.gates.clone()).unwrap_or_default() {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::connect::drop_or_jump;
 use super::cost::{CostModel, Motion};
-use super::detour::paths_and_spread;
+use super::detour::paths_around_blockers;
 use super::filter::QueryFilter;
 use super::hop::Hop;
 use super::modifiers::may_touch_path;
@@ -177,7 +177,7 @@ impl PairTest<'_, '_> {
         if cause == Cause::Banned {
             self.add_jump();
         } else if cause == Cause::Blocker && by == Move::Walk {
-            let (paths, spread) = paths_and_spread(self.tester, self.from, self.to, ProbeMode::Link);
+            let (paths, spread) = paths_around_blockers(self.tester, self.from, self.to, ProbeMode::Link);
             self.hops.extend(paths);
             self.spread = self.spread.max(spread);
         }

@@ -10,6 +10,7 @@ use super::outline::Crossing;
 use super::tile::Beyond;
 use super::trace::{Passage, TraceEnd};
 use super::{FloorMap, Surface, TraceLimits};
+use crate::runtime::probe::section::{fast_max, fast_min};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum WalkResult {
@@ -21,16 +22,6 @@ pub(crate) enum WalkResult {
     Blocked,
     /// The walk fails, and so would a drop or a jump.
     WalledOff,
-}
-
-#[inline]
-fn min(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-#[inline]
-fn max(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
 }
 
 /// The heights that the slope rules allow for the feet.
@@ -50,9 +41,9 @@ impl Allowed {
     /// Records that the feet were at `low` or higher, and at `high` or lower. Returns whether the rules allow that.
     #[inline]
     fn visit(&mut self, [low, high]: [f32; 2], step: f32) -> bool {
-        (self.ceiling, self.floor) = (min(self.ceiling, low + step), max(self.floor, high - step));
-        self.steep_ceiling = min(self.steep_ceiling, low + step);
-        (high <= min(self.ceiling, self.steep_ceiling)) & (low >= self.floor)
+        (self.ceiling, self.floor) = (fast_min(self.ceiling, low + step), fast_max(self.floor, high - step));
+        self.steep_ceiling = fast_min(self.steep_ceiling, low + step);
+        (high <= fast_min(self.ceiling, self.steep_ceiling)) & (low >= self.floor)
     }
 
     #[inline]
@@ -90,7 +81,7 @@ impl FloorMap {
             }
             TraceEnd::LeftFloor(last, ..) => {
                 let [low, high] = walk.heights_at(&last, last.exit);
-                let is_level = walk.heights[1] <= high + limits.step && min(from.z, to.z) >= low - limits.step;
+                let is_level = walk.heights[1] <= high + limits.step && fast_min(from.z, to.z) >= low - limits.step;
                 Some(if last.exit.beyond == Beyond::HighWall && is_level {
                     WalkResult::WalledOff
                 } else {
@@ -108,7 +99,10 @@ impl Walk<'_> {
         let (Passage { patch, entry, exit, .. }, limits) = (*passage, self.limits);
         let (run, error) = (exit.distance - entry.distance, entry.error + exit.error);
         let [first, last] = [self.heights_at(passage, entry), self.heights_at(passage, exit)];
-        self.heights = [min(self.heights[0], min(first[0], last[0])), max(self.heights[1], max(first[1], last[1]))];
+        self.heights = [
+            fast_min(self.heights[0], fast_min(first[0], last[0])),
+            fast_max(self.heights[1], fast_max(first[1], last[1])),
+        ];
         // The probe may skip a shorter piece of floor.
         let is_long = run - error > 2.0 * limits.lookahead;
         // No rule can fail on a smooth floor, so its heights matter only at steps.
@@ -144,7 +138,7 @@ impl Walk<'_> {
 
     fn arrive(&self, last: &Passage<'_>, height: f32) -> Option<WalkResult> {
         let [low, high] = self.heights_at(last, last.exit);
-        let miss = max(low - height, height - high);
+        let miss = fast_max(low - height, height - high);
         if miss > self.limits.step {
             return Some(if self.is_clear { WalkResult::Blocked } else { WalkResult::Fails });
         }

@@ -31,6 +31,11 @@ impl Limits {
         Limits { height: self.height.min(other.height), room }
     }
 
+    /// Whether a level band may be far taller than a sloping one.
+    fn have_room(self) -> bool {
+        self.room[1] - self.room[0] > 4.0 * self.height
+    }
+
     fn allow(self, band: Band) -> bool {
         band.height() <= self.height
             || band.slope == glam::DVec2::ZERO && self.room[0] <= band.low && band.high <= self.room[1]
@@ -87,17 +92,14 @@ impl Merger<'_> {
 
     fn grow(&mut self, seed: usize, id: u32) -> MergedPatch {
         let (cell, limits, step) = (&self.cells[seed], self.limits[seed], self.sizes.params.step);
-        let is_roomy = |level: &Band| {
-            limits.allow(*level) && (!limits.allow(cell.band) || limits.room[1] - limits.room[0] > 4.0 * limits.height)
-        };
+        let is_roomy = |level: &Band| limits.allow(*level) && (!limits.allow(cell.band) || limits.have_room());
         let band = cell.level_band().filter(is_roomy).unwrap_or(cell.band);
         let (surface, clear_to) = (cell.surface, cell.clear_to);
         let mut patch = MergedPatch { band, surface, clear_to, cells: vec![seed as u32], limits };
         self.patch_of[seed] = Some(id);
         // Cells that would narrow the limits come last, so that they do not stop the patch from growing.
-        let has_room = |limits: Limits| limits.room[1] - limits.room[0] > 4.0 * limits.height;
-        if has_room(limits) {
-            self.add_neighbours(&mut patch, id, |_, limits| has_room(limits));
+        if limits.have_room() {
+            self.add_neighbours(&mut patch, id, |_, limits| limits.have_room());
         }
         self.add_neighbours(&mut patch, id, |other, its| match (surface, other.surface) {
             (Surface::Smooth, Surface::Smooth) if limits.height == 0.0 => {
