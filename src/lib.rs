@@ -56,7 +56,7 @@ pub use runtime::follow::{Activity, Follower, Pace, Progress};
 pub use runtime::graph::{
     Draw, Graph, Hint, Labels, Link, LoadError, Node, NodeId, NodeKind, Obstacle, Refusal, TileUsage, UnknownName,
 };
-pub use runtime::level::{Gate, GateId, GateKind, HullId, Settings, SolidId};
+pub use runtime::level::{Entity, EntityId, EntityKind, Gate, GateId, GateKind, HullId, Opening, Settings, SolidId};
 pub use runtime::probe::{Cause, Reason};
 #[cfg(feature = "query")]
 pub use runtime::query;

@@ -53,6 +53,9 @@ pub enum Code {
     NodeOnMovable,
     MeshMisfit,
     OverLimit,
+    UnknownEntity,
+    BrokenEntity,
+    Unreachable,
 }
 
 impl fmt::Display for Code {

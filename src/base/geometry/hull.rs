@@ -36,9 +36,19 @@ pub struct Hull {
     // A graph file stores this in a separate section.
     #[serde(skip)]
     pub allow: Vec<String>,
+    /// Whether it is a player or a bot, and not a monster. An imported level's clips, doors and entities may treat
+    /// the two differently.
+    // A graph file stores this in a separate section.
+    #[serde(skip)]
+    pub player: bool,
 }
 
 impl Hull {
+    /// Whether a hull of this name is a player when it does not say.
+    pub(crate) fn is_player_name(name: &str) -> bool {
+        name == "player"
+    }
+
     /// A hull that only walks, with Source's figures for an ordinary character.
     #[cfg(feature = "compile")]
     pub(crate) fn walker(name: &str, width: f32, height: f32, inch: f64) -> Hull {
@@ -57,6 +67,7 @@ impl Hull {
             wade: None,
             centred: false,
             allow: Vec::new(),
+            player: Hull::is_player_name(name),
         }
     }
 

@@ -22,16 +22,27 @@ pub enum Move {
     Fly,
     /// A straight line through water, or into or out of it at the shore.
     Swim,
-    /// A forced link that takes no time.
+    /// A move to another place that takes no time.
     Teleport,
-    /// A forced link on a lift or a train.
+    /// A ride on a lift or a train.
     Ride,
+    /// A flight that a jump pad or a teleporter starts, up to the landing.
+    Launch,
 }
 
 impl Move {
     /// Every move.
-    pub const ALL: &[Move] =
-        &[Move::Walk, Move::Drop, Move::Jump, Move::Climb, Move::Fly, Move::Swim, Move::Teleport, Move::Ride];
+    pub const ALL: &[Move] = &[
+        Move::Walk,
+        Move::Drop,
+        Move::Jump,
+        Move::Climb,
+        Move::Fly,
+        Move::Swim,
+        Move::Teleport,
+        Move::Ride,
+        Move::Launch,
+    ];
 
     /// The lower-case name used in JSON and on the command line.
     pub fn name(self) -> &'static str {
@@ -44,13 +55,14 @@ impl Move {
             Move::Swim => "swim",
             Move::Teleport => "teleport",
             Move::Ride => "ride",
+            Move::Launch => "launch",
         }
     }
 
     /// Cost per unit of length.
     pub(crate) fn cost_factor(self) -> f32 {
         match self {
-            Move::Walk | Move::Drop | Move::Fly | Move::Ride => 1.0,
+            Move::Walk | Move::Drop | Move::Fly | Move::Ride | Move::Launch => 1.0,
             Move::Jump | Move::Climb | Move::Swim => 2.0,
             Move::Teleport => 0.0,
         }
@@ -58,7 +70,7 @@ impl Move {
 
     /// Whether the hull travels under its own power, so that a probe can test the move.
     pub(crate) fn is_probed(self) -> bool {
-        !matches!(self, Move::Teleport | Move::Ride)
+        !matches!(self, Move::Teleport | Move::Ride | Move::Launch)
     }
 }
 

@@ -204,7 +204,16 @@ impl Linker<'_> {
             }
             let LinkAttributes { gates, away, apex, .. } = attributes(self.job.level, prober, None);
             let at_start = from.move_to(from).filter(|&usual| usual != Move::Walk);
-            parts.push(Part { by, needs: at_start.into_iter().chain([by]).collect(), to, cost, gates, away, apex });
+            parts.push(Part {
+                by,
+                needs: at_start.into_iter().chain([by]).collect(),
+                to,
+                cost,
+                gates,
+                away,
+                apex,
+                entity: None,
+            });
         }
         Some((parts.iter().map(|part| part.cost).sum(), LinkAttributes::of_parts(parts)))
     }

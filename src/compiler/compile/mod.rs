@@ -86,9 +86,17 @@ pub(crate) fn compile(
         *memory = Some(PreviousBuild { level: level.share(), nodes: nodes.clone(), hulls });
     }
 
-    let origins = notes.node_sites.iter().map(Into::into).collect();
-    let provenance =
-        Provenance { rules: RULES, options: Vec::new(), inputs, warnings: Vec::new(), solids, nodes: origins };
+    let [origins, entities] =
+        [&notes.node_sites, &notes.entity_sites].map(|sites| sites.iter().map(Into::into).collect());
+    let provenance = Provenance {
+        rules: RULES,
+        options: Vec::new(),
+        inputs,
+        warnings: Vec::new(),
+        solids,
+        nodes: origins,
+        entities,
+    };
     let graph = Graph::new(level, nodes, links, Some(provenance));
     settle::check(&graph, &poses, &notes, warnings);
     warnings.extend(mesh_scale::check(&graph, &poses, &notes.mesh_placements));

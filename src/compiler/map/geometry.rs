@@ -7,9 +7,9 @@ use super::validator::{ItemContext, Validator};
 use super::{areas, blocks, mesh_cache, shapes};
 use crate::base::collision::{PackedTile, SolidSet, Tag, Tiles};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::geometry::{Frame, Units, Up};
+use crate::base::geometry::{Frame, Polytope, Units, Up};
 use crate::compiler::import::MapFormat;
-use crate::compiler::schema::{BuiltShape, HurtTrigger, Material, Point, Shape, SourceRange};
+use crate::compiler::schema::{BuiltShape, HurtTrigger, Located, Material, Point, Shape, SourceRange};
 use crate::runtime::graph::SolidSource;
 use crate::runtime::level::{Areas, HullRules};
 
@@ -90,18 +90,22 @@ impl GeometryBuilder {
         Tag { owner: self.sources.len() as u32 - 1, opaque }
     }
 
-    pub fn add_hurt(&mut self, hurt: HurtTrigger, files: &mut FileReader, item: &mut ItemContext) {
-        let shapes = hurt.shapes.into_iter().filter_map(|it| self.build(it.value, files, &mut item.entry(&it.site)));
-        let parts = shapes.flat_map(|shape| shape.parts).filter(|part| matches!(part, BuiltShape::Convex(_))).collect();
-        self.hull_rules.triggers.push((self.areas.list.len() as u32, hurt.victims));
-        areas::add_harmful(&mut self.areas, parts, "hurt", hurt.name.map(|name| item.placement.name(&name)), item);
+    /// Builds the convex shapes of a trigger or another volume. A mesh has no inside, so it is left out.
+    pub fn build_volume(
+        &mut self,
+        shapes: Vec<Located<Shape>>,
+        files: &mut FileReader,
+        item: &mut ItemContext,
+    ) -> Vec<Polytope> {
+        let shapes = shapes.into_iter().filter_map(|it| self.build(it.value, files, &mut item.entry(&it.site)));
+        let convex = |part| if let BuiltShape::Convex(part) = part { Some(part) } else { None };
+        shapes.flat_map(|shape| shape.parts).filter_map(convex).collect()
     }
 
-    pub fn add_start(&mut self, at: Point, item: &mut ItemContext) {
-        let at = item.placement.map_point(at);
-        if item.require_in_range(&at, "origin") {
-            self.starts.push(at);
-        }
+    pub fn add_hurt(&mut self, hurt: HurtTrigger, files: &mut FileReader, item: &mut ItemContext) {
+        let parts = self.build_volume(hurt.shapes, files, item).into_iter().map(BuiltShape::Convex).collect();
+        self.hull_rules.triggers.push((self.areas.list.len() as u32, hurt.victims));
+        areas::add_harmful(&mut self.areas, parts, "hurt", hurt.name.map(|name| item.placement.name(&name)), item);
     }
 
     /// Builds the shapes of a scatter or a stand-in, which must share one material. Returns `None` on any error.

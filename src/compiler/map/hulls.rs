@@ -17,6 +17,8 @@ pub(super) struct HullSettings {
     pub list: Vec<Hull>,
     /// Whether the latest hulls to be built are all a game's stock hulls.
     pub are_preset: bool,
+    /// Whether a hull is a player by default, because an imported level's game has no monsters.
+    pub are_players: bool,
     /// The map's own hulls, if the caller's presets replaced them.
     replaced: Vec<Hull>,
     settings: SettingsSpec,
@@ -40,6 +42,7 @@ impl HullSettings {
             local_limit: length("local_limit", given.local_limit, earlier.local_limit),
             settle_depth: length("settle_depth", given.settle_depth, earlier.settle_depth),
             prune: given.prune.or(earlier.prune),
+            link_entities: given.link_entities.or(earlier.link_entities),
         };
     }
 
@@ -122,6 +125,7 @@ impl HullSettings {
             wade: spec.wade.map(convert),
             centred: spec.centred,
             allow: spec.allow,
+            player: spec.player.unwrap_or(default.player || self.are_players),
             ..default
         };
         for (field, value, rule) in hull.faults() {
@@ -131,7 +135,7 @@ impl HullSettings {
         item.require_name(Some(&hull.name));
         item.require(hull.moves.iter().next().is_some(), "moves", "at least one move");
         let are_probed = hull.moves.iter().all(Move::is_probed);
-        item.require(are_probed, "moves", "a hull's own: only a `Force` teleports or rides");
+        item.require(are_probed, "moves", "a hull's own: only an entity or a `Force` teleports, launches or rides");
         hull
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::entities::EntityBuilder;
 use super::files::{FileReader, OpenedFile};
 use super::geometry::GeometryBuilder;
 use super::hulls::HullSettings;
@@ -48,6 +49,7 @@ pub(crate) fn load(
             landscape: LandscapeBuilder::default(),
             nodes: NodeBuilder::default(),
             links: LinkRules::default(),
+            entities: EntityBuilder::default(),
             hulls: HullSettings::new(file.frame()),
             expectations: expectations::Unresolved::default(),
             copy_names: CopyNames::default(),
@@ -69,6 +71,7 @@ struct Loader<'a> {
     landscape: LandscapeBuilder,
     nodes: NodeBuilder,
     links: LinkRules,
+    entities: EntityBuilder,
     hulls: HullSettings,
     expectations: expectations::Unresolved,
     copy_names: CopyNames,
@@ -97,7 +100,8 @@ impl Loader<'_> {
         let first_node = self.nodes.list.len();
         let imported_hulls = self.add_geometry(file.geometry, placement);
 
-        let Loader { validator, files, geometry, nodes, links, hulls, expectations, .. } = self;
+        let Loader { validator, files, geometry, nodes, links, entities, hulls, expectations, .. } = self;
+        hulls.are_players |= file.has_only_players;
         patch::apply(file.patch, first_node, placement, nodes, links, expectations, validator);
         // A prefab's settings and hulls apply only when it is compiled alone.
         if let Some(settings) = file.settings.filter(|_| !placement.is_in_prefab) {
@@ -121,7 +125,9 @@ impl Loader<'_> {
         }
         validator.each(file.areas, placement, |area, item| areas::add(&mut geometry.areas, area, item));
         validator.each(file.hurt_triggers, placement, |hurt, item| geometry.add_hurt(hurt, files, item));
-        validator.each(file.starts, placement, |at, item| geometry.add_start(at, item));
+        validator
+            .each(file.entities, placement, |spec, item| entities.add(spec, geometry, &mut links.gates, files, item));
+        validator.each(file.combinations, placement, |combination, item| entities.add_combination(combination, item));
         if placement.takes_nodes && placement.takes_links {
             let (own_nodes, own_files) = (first_node..nodes.list.len(), files.paths_since(placement.file_id));
             expectations.add(file.expect, file.intended, placement, own_nodes, own_files);
@@ -292,11 +298,13 @@ impl Loader<'_> {
 
     /// Resolves names, runs the checks that need the whole map, and assembles it.
     fn finish(self, whole_file: &Span) -> Option<Map> {
-        let Loader { validator, files, mut geometry, landscape, nodes, links, hulls, expectations, .. } = self;
+        let Loader { validator, files, mut geometry, landscape, nodes, links, entities, hulls, expectations, .. } =
+            self;
         let for_all_hulls = (nodes.list.len() + links.override_count()).saturating_mul(hulls.list.len());
         let checked = limits::HULLS.check(hulls.list.len()).and(limits::FOR_ALL_HULLS.check(for_all_hulls));
         checked.map_err(|why| validator.stop(Diagnostic::over_limit(whole_file, why))).ok()?;
         let (overrides, gates) = links.resolve(&nodes, &hulls, validator);
+        let (entities, entity_sites) = entities.resolve(&hulls, &gates, nodes.list.len(), validator);
         let (expectations, suppressions) = expectations::resolve(expectations, &nodes, &hulls, &gates, validator);
         if validator.has_errors_since(0) {
             return None;
@@ -308,14 +316,23 @@ impl Loader<'_> {
         let GeometryBuilder { water, areas, starts, sources, mesh_placements, hull_rules, .. } = geometry;
         let hull_rules = HullRules { inverted_player_locks: gates.inverted_player_locks(), ..hull_rules };
         let (gates, gate_solids, decks) = gates.finish();
-        let header = Header { frame: hulls.frame, settings: hulls.settings(), hulls: hulls.list, gates, hull_rules };
+        let header =
+            Header { frame: hulls.frame, settings: hulls.settings(), hulls: hulls.list, gates, hull_rules, entities };
         let (node_sites, hulls_are_preset) = (nodes.sites, hulls.are_preset);
         let nodes = NodeTable::new(nodes.list, &header);
         Some(Map {
             level: Level::new(header, Geometry { solids, gate_solids, decks, water, areas, starts }),
             nodes,
             solids: sources,
-            notes: Annotations { node_sites, overrides, expectations, suppressions, mesh_placements, hulls_are_preset },
+            notes: Annotations {
+                node_sites,
+                entity_sites,
+                overrides,
+                expectations,
+                suppressions,
+                mesh_placements,
+                hulls_are_preset,
+            },
         })
     }
 }

@@ -4,6 +4,7 @@
 
 mod areas;
 mod blocks;
+mod entities;
 mod expectations;
 mod files;
 mod gates;
@@ -62,6 +63,7 @@ impl Options {
 /// The parts of a map that only the compiler and the audit use.
 pub(crate) struct Annotations {
     pub node_sites: Vec<SourceRange>,
+    pub entity_sites: Vec<SourceRange>,
     /// In the order written, imported ones first.
     pub overrides: Vec<Override>,
     pub expectations: Vec<Expectation>,

@@ -1,5 +1,6 @@
 //! The contents of a map file, before validation. The RON parser and every importer produce a [`MapFile`].
 
+mod entities;
 mod expectations;
 mod parse;
 mod procedural;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use serde::Deserialize;
 
+pub(crate) use entities::*;
 pub(crate) use expectations::*;
 pub(crate) use parse::parse;
 pub(crate) use procedural::*;
@@ -19,7 +21,7 @@ pub(crate) use source::{Located, Source, SourceRange, decode};
 pub(crate) use write::{Item, quoted};
 
 use crate::base::geometry::{Footprint, Frame, Move, Polytope, Units, Up};
-use crate::runtime::level::Victims;
+use crate::runtime::level::Characters;
 
 pub(crate) type Point = [f32; 3];
 
@@ -37,16 +39,18 @@ pub(crate) struct MapFile {
     pub nodes: Vec<Located<NodeSpec>>,
     pub links: Vec<Located<LinkSpec>>,
     pub areas: Vec<Located<AreaSpec>>,
-    /// Triggers that do harm. Only importers fill this list and the next two.
+    pub entities: Vec<Located<EntitySpec>>,
+    pub combinations: Vec<Located<Combination>>,
+    /// Triggers that do harm. Only importers fill this list and the next.
     pub hurt_triggers: Vec<Located<HurtTrigger>>,
     /// The gates that start locked for the player and not for monsters, or the reverse.
     pub inverted_player_locks: Vec<String>,
-    /// The positions of the players' feet when they spawn.
-    pub starts: Vec<Located<Point>>,
     pub expect: Vec<Located<ExpectSpec>>,
     pub intended: Vec<Located<IntentSpec>>,
     /// Whether the hulls are a game's stock set. A map usually needs only a few of those.
     pub hulls_are_preset: bool,
+    /// Whether the game has no monsters, so that a hull is a player unless it says otherwise.
+    pub has_only_players: bool,
 }
 
 impl MapFile {
@@ -63,6 +67,7 @@ pub(crate) struct SettingsSpec {
     pub local_limit: Option<f32>,
     pub settle_depth: Option<f32>,
     pub prune: Option<bool>,
+    pub link_entities: Option<bool>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -84,6 +89,7 @@ pub(crate) struct HullSpec {
     pub centred: bool,
     #[serde(default)]
     pub allow: Vec<String>,
+    pub player: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -355,7 +361,7 @@ pub(crate) enum AreaSpec {
 pub(crate) struct HurtTrigger {
     pub name: Option<String>,
     pub shapes: Vec<Located<Shape>>,
-    pub victims: Victims,
+    pub victims: Characters,
 }
 
 /// A change to what a map imports.

@@ -22,9 +22,9 @@ const BATCH: usize = 512;
 /// Only this many unknown fields get a line number, because finding each one scans the whole file.
 const UNKNOWN_FIELDS_LOCATED: usize = 20;
 
-const FIELDS: [&str; 13] = [
+const FIELDS: [&str; 14] = [
     "version", "units", "up", "settings", "hulls", "geometry", "patch", "movables", "nodes", "links", "areas",
-    "expect", "intended",
+    "entities", "expect", "intended",
 ];
 
 /// The file split into items. Each item is an unparsed slice of the text.
@@ -42,6 +42,7 @@ struct Outline<'a> {
     nodes: Vec<&'a RawValue>,
     links: Vec<&'a RawValue>,
     areas: Vec<&'a RawValue>,
+    entities: Vec<&'a RawValue>,
     expect: Vec<&'a RawValue>,
     intended: Vec<&'a RawValue>,
 }
@@ -96,7 +97,7 @@ pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> 
         let gate = GateSpec { open, locked, allow, invert, cost };
         Located { value: Movable { name, shapes: parser.items(&shapes), gate, is_platform }, site }
     };
-    Some(MapFile {
+    let mut map = MapFile {
         units: outline.units,
         up: outline.up,
         movables: movables.into_iter().map(movable).collect(),
@@ -115,7 +116,13 @@ pub(crate) fn parse(source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> 
         expect: parser.items(&outline.expect),
         intended: parser.items(&outline.intended),
         ..MapFile::default()
-    })
+    };
+    for Located { value, site } in parser.items(&outline.entities) {
+        if let Err(rule) = map.add_entity(value, site.clone()) {
+            parser.diagnostics.push(Diagnostic::error(Code::BadValue, &site.span(), rule));
+        }
+    }
+    Some(map)
 }
 
 struct Parser<'a> {

@@ -1,6 +1,6 @@
 //! Measures the parts of a map for the limits.
 
-use super::{AreaSpec, BuiltShape, Item, Located, MapFile, Shape};
+use super::{AreaSpec, Behaviour, BuiltShape, EntitySpec, Extent, Item, Located, MapFile, Shape};
 use crate::compiler::limits;
 
 impl BuiltShape {
@@ -13,12 +13,22 @@ impl BuiltShape {
     }
 }
 
+impl EntitySpec {
+    /// Counts its shapes, and the gates that it opens.
+    fn part_count(&self) -> usize {
+        let shapes = if let Extent::Volume(shapes) = &self.extent { shapes.len() } else { 0 };
+        shapes + if let Behaviour::Opener { opens, .. } = &self.behaviour { opens.len() } else { 0 }
+    }
+}
+
 impl MapFile {
     pub fn entry_count(&self) -> usize {
         let parts: usize = self.movables.iter().map(|movable| 1 + movable.value.shapes.len()).sum();
         let parts = parts + self.hurt_triggers.iter().map(|hurt| 1 + hurt.value.shapes.len()).sum::<usize>();
+        let parts = parts + self.entities.iter().map(|entity| 1 + entity.value.part_count()).sum::<usize>();
         let checks = self.expect.len() + self.intended.len();
-        let placed = self.geometry.len() + self.nodes.len() + self.links.len() + self.areas.len() + self.starts.len();
+        let placed =
+            self.geometry.len() + self.nodes.len() + self.links.len() + self.areas.len() + self.combinations.len();
         parts + checks + placed + self.patch.len() + self.hulls.len() + self.presets.len()
     }
 
@@ -35,6 +45,8 @@ impl MapFile {
             + size(&self.intended, |intent| Item::from(intent).to_string().len())
             + size(&self.areas, |(AreaSpec::Area { tags, .. } | AreaSpec::Road { tags, .. })| names(tags))
             + size(&self.hurt_triggers, |hurt| hurt.name.as_ref().map_or(0, String::len))
+            + size(&self.entities, |entity| entity.name.as_ref().map_or(0, String::len))
+            + size(&self.combinations, |combination| names(&combination.of) + names(&combination.opens))
             + size(&self.hulls, |hull| hull.name.len())
             + size(&self.presets, String::len)
             + size(&self.patch, |_| 0)

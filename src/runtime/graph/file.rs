@@ -4,8 +4,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::sections::{LoadError, SectionTag, Sections, assemble, damaged};
-use super::{Graph, HullLinks, NodeTable, Provenance, validate};
+use super::{Graph, HullLinks, LinkAttributes, NodeTable, Provenance, validate};
 use crate::base::collision::{GameCollision, TiledSolids, Tiles};
+use crate::base::geometry::Hull;
 use crate::base::threads;
 use crate::runtime::level::{Geometry, Header, HullRules, Level};
 use crate::runtime::probe::{FloorMap, StoredFloor};
@@ -22,6 +23,10 @@ const AREAS: SectionTag = *b"AREA";
 const ALLOWED_TAGS: SectionTag = *b"ALOW";
 const LINK_PARTS: SectionTag = *b"PART";
 const HULL_RULES: SectionTag = *b"HULR";
+const PLAYERS: SectionTag = *b"PLYR";
+const MADE_LINKS: SectionTag = *b"MADE";
+const ENTITIES: SectionTag = *b"ents";
+const ENTITY_ORIGINS: SectionTag = *b"esrc";
 const STARTS: SectionTag = *b"strt";
 const FLOOR_MAPS: SectionTag = *b"flor";
 const PROVENANCE: SectionTag = *b"bild";
@@ -41,19 +46,41 @@ pub(super) fn encode_graph(graph: &Graph) -> Vec<u8> {
     // These two are written only when needed, so that an older reader refuses no graph that it could use.
     let allowed = Vec::from_iter(graph.hulls().iter().map(|hull| &hull.allow));
     sections.extend(allowed.iter().any(|tags| !tags.is_empty()).then(|| (ALLOWED_TAGS, encode(&allowed))));
-    let parts = Vec::from_iter(graph.links.iter().enumerate().flat_map(|(hull, hull_links)| {
-        let attributes =
-            hull_links.attributes.iter().enumerate().filter(|(_, attributes)| !attributes.parts.is_empty());
-        attributes.map(move |(index, attributes)| (hull, index, &attributes.parts))
-    }));
+    let split = all_attributes(graph).filter(|(.., attributes)| !attributes.parts.is_empty());
+    let parts = Vec::from_iter(split.map(|(hull, index, attributes)| (hull, index, &attributes.parts)));
     sections.extend((!parts.is_empty()).then(|| (LINK_PARTS, encode(&parts))));
     let rules = &graph.level.header.hull_rules;
     sections.extend((*rules != HullRules::default()).then(|| (HULL_RULES, encode(rules))));
+    let players = Vec::from_iter(graph.hulls().iter().map(|hull| hull.player));
+    let follow_names = graph.hulls().iter().all(|hull| hull.player == Hull::is_player_name(&hull.name));
+    sections.extend((!follow_names).then(|| (PLAYERS, encode(&players))));
+    let entities = &graph.level.header.entities;
+    sections.extend((!entities.list.is_empty()).then(|| (ENTITIES, encode(entities))));
+    // An older reader would take the made nodes and the areas for the mapper's, so it must refuse them.
+    if entities.list.iter().any(|entity| entity.area.is_some() || !entity.nodes.is_empty()) {
+        let made = all_attributes(graph).filter_map(|(hull, index, attributes)| {
+            Some((hull, index, attributes.entity?, Vec::from_iter(attributes.parts.iter().map(|part| part.entity))))
+        });
+        sections.push((MADE_LINKS, encode(&Vec::from_iter(made))));
+    }
     sections.extend((!graph.level.starts.is_empty()).then(|| (STARTS, encode(&graph.level.starts))));
     let floors = Vec::from_iter(graph.level.floor_maps().map(|map| map.map(FloorMap::stored)));
     sections.extend(floors.iter().any(Option::is_some).then(|| (FLOOR_MAPS, encode(&floors))));
     sections.extend(graph.provenance.iter().map(|provenance| (PROVENANCE, encode(provenance))));
+    let origins = graph.provenance.iter().map(|provenance| &provenance.entities).filter(|origins| !origins.is_empty());
+    sections.extend(origins.map(|origins| (ENTITY_ORIGINS, encode(origins))));
     assemble(&sections)
+}
+
+/// The attributes of every hull's links, each with the hull and its own index.
+fn all_attributes(graph: &Graph) -> impl Iterator<Item = (usize, usize, &LinkAttributes)> {
+    let hulls = graph.links.iter().enumerate();
+    hulls.flat_map(|(hull, links)| links.attributes.iter().enumerate().map(move |(index, each)| (hull, index, each)))
+}
+
+fn attributes_at(links: &mut [HullLinks], hull: usize, index: usize) -> Result<&mut LinkAttributes, LoadError> {
+    let attributes = links.get_mut(hull).and_then(|links| links.attributes.get_mut(index));
+    attributes.ok_or_else(|| damaged("details are given for a link that is not there"))
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
@@ -66,8 +93,12 @@ impl Sections<'_> {
         let (unlinked, links) = threads::join(|| self.level_and_nodes(provenance.as_ref()), || self.decode(LINKS));
         let (mut links, (level, nodes)): (Vec<HullLinks>, _) = (links?, unlinked?);
         for (hull, index, parts) in self.decode_or_default::<Vec<(usize, usize, _)>>(LINK_PARTS)? {
-            let attributes = links.get_mut(hull).and_then(|links| links.attributes.get_mut(index));
-            attributes.ok_or_else(|| damaged("moves are given for a link that is not there"))?.parts = parts;
+            attributes_at(&mut links, hull, index)?.parts = parts;
+        }
+        for (hull, index, entity, of_parts) in self.decode_or_default::<Vec<(usize, usize, _, Vec<_>)>>(MADE_LINKS)? {
+            let attributes = attributes_at(&mut links, hull, index)?;
+            attributes.entity = Some(entity);
+            attributes.parts.iter_mut().zip(of_parts).for_each(|(part, entity)| part.entity = entity);
         }
         let graph = Graph::new(level, nodes, links, provenance);
         validate::graph(&graph).map_err(damaged)?;
@@ -79,6 +110,11 @@ impl Sections<'_> {
         for (hull, tags) in header.hulls.iter_mut().zip(self.decode_or_default::<Vec<_>>(ALLOWED_TAGS)?) {
             hull.allow = tags;
         }
+        let mut players = self.decode_or_default::<Vec<bool>>(PLAYERS)?.into_iter();
+        for hull in &mut header.hulls {
+            hull.player = players.next().unwrap_or(Hull::is_player_name(&hull.name));
+        }
+        header.entities = self.decode_or_default(ENTITIES)?;
         header.hull_rules = self.decode_or_default(HULL_RULES)?;
         validate::header(&header).map_err(damaged)?;
         let tiles: Tiles = self.decode(LEVEL)?;
@@ -109,12 +145,26 @@ impl Sections<'_> {
 
     /// The record of the build, not yet validated. Callers read it first, so this also refuses a file that is too new.
     pub fn provenance(&self) -> Result<Option<Provenance>, LoadError> {
-        let known =
-            [HEADER, NODES, LINKS, LEVEL, GATE_SOLIDS, DECKS, WATER, AREAS, HULL_RULES, ALLOWED_TAGS, LINK_PARTS];
+        let known = [
+            HEADER,
+            NODES,
+            LINKS,
+            LEVEL,
+            GATE_SOLIDS,
+            DECKS,
+            WATER,
+            AREAS,
+            HULL_RULES,
+            ALLOWED_TAGS,
+            LINK_PARTS,
+            PLAYERS,
+            MADE_LINKS,
+        ];
         if let Some((tag, _)) = self.0.iter().find(|(tag, _)| tag[0].is_ascii_uppercase() && !known.contains(tag)) {
             return Err(LoadError::TooNew(format!("a section {}", tag.escape_ascii())));
         }
-        self.find(PROVENANCE).map(|_| self.decode(PROVENANCE)).transpose()
+        let read = |_| Ok(Provenance { entities: self.decode_or_default(ENTITY_ORIGINS)?, ..self.decode(PROVENANCE)? });
+        self.find(PROVENANCE).map(read).transpose()
     }
 
     fn decode_or_default<T: DeserializeOwned + Default>(&self, tag: SectionTag) -> Result<T, LoadError> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Part;
 use crate::base::geometry::{Move, Moves};
-use crate::runtime::level::{GateId, id};
+use crate::runtime::level::{EntityId, GateId, id};
 
 id! {
     /// A node's place in file order, imported nodes first. Names outlive edits to the map; ids do not.
@@ -98,6 +98,8 @@ pub struct Link<'a> {
     pub platforms_away: &'a [GateId],
     /// Whether the mapper forced it, so that no probe proved it.
     pub forced: bool,
+    /// The teleporter, jump pad, lift or ladder that it uses.
+    pub entity: Option<EntityId>,
     /// What the mapper wrote on a forced link.
     pub labels: &'a Labels,
     /// For a jump from node to node, how far above its start the clear parabola peaks. `None` if the link also has

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Labels, NodeId};
 use crate::base::geometry::{Move, Moves};
-use crate::runtime::level::GateId;
+use crate::runtime::level::{EntityId, GateId};
 use crate::runtime::probe::{GateCrossing, Pose, RequiredPlatforms, Stance};
 
 pub(crate) type Gates = SmallVec<[GateId; 2]>;
@@ -62,7 +62,7 @@ pub(crate) struct LinkAttributes {
     /// The platforms that must be shut.
     pub away: Gates,
     pub forced: bool,
-    /// Whether it is forced or switched, so that smoothing must keep both its ends.
+    /// Whether it is forced, switched or made for an entity, so that smoothing must keep both its ends.
     pub is_overridden: bool,
     /// A jump's height above its take-off.
     pub apex: Option<f32>,
@@ -72,6 +72,9 @@ pub(crate) struct LinkAttributes {
     /// them in a section of their own.
     #[serde(skip)]
     pub parts: Box<[Part]>,
+    /// The teleporter, pad or lift that the link was made for. It is in another section too.
+    #[serde(skip)]
+    pub entity: Option<EntityId>,
 }
 
 /// One move of a link that has several.
@@ -85,6 +88,9 @@ pub(crate) struct Part {
     pub gates: Gates,
     pub away: Gates,
     pub apex: Option<f32>,
+    /// The entity that carries the hull on this move. It is stored with the link's own.
+    #[serde(skip)]
+    pub entity: Option<EntityId>,
 }
 
 #[cfg(feature = "compile")]

@@ -47,9 +47,9 @@ pub(crate) use {
 
 use crate::base::collision::{GameCollision, Region};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::geometry::{Bounds, Hull, Units, Up};
+use crate::base::geometry::{Bounds, Hull, Move, Units, Up};
 use crate::base::wording;
-use crate::runtime::level::{Gate, GateId, HullId, Level, Settings, SolidId};
+use crate::runtime::level::{Entity, EntityId, Gate, GateId, HullId, Level, Opening, Settings, SolidId};
 use crate::runtime::probe::{Cause, Pose, ProbeFailure};
 
 /// A link is pruned only if a path of other links is at most this many times as long. The manual promises 1.05.
@@ -152,6 +152,16 @@ impl Graph {
         &self.level.header.gates
     }
 
+    /// The teleporters, buttons, items and other entities, indexed by [`EntityId`].
+    pub fn entities(&self) -> &[Entity] {
+        &self.level.header.entities.list
+    }
+
+    /// The ways to open gates by using entities, ordered by gate.
+    pub fn openings(&self) -> &[Opening] {
+        &self.level.header.entities.openings
+    }
+
     /// The nodes, indexed by [`NodeId`].
     pub fn nodes(&self) -> &[Node] {
         self.nodes.all()
@@ -190,6 +200,18 @@ impl Graph {
         self.level.find_gate(name).ok_or_else(|| UnknownName::among("gate", name, names))
     }
 
+    /// The id of the entity with that name.
+    pub fn entity_named(&self, name: &str) -> Result<EntityId, UnknownName> {
+        let names = || self.entities().iter().map(|entity| entity.name.as_str());
+        let index = names().position(|known| known == name);
+        index.map(|index| EntityId(index as u32)).ok_or_else(|| UnknownName::among("entity", name, names()))
+    }
+
+    /// The entity that the compiler made a node for. `None` for the mapper's own nodes, which come first.
+    pub fn node_entity(&self, node: NodeId) -> Option<EntityId> {
+        self.level.header.entities.of_node(node.0)
+    }
+
     /// The id of the node with that name.
     pub fn node_named(&self, name: &str) -> Result<NodeId, UnknownName> {
         let names = self.nodes().iter().filter_map(|node| node.name.as_deref());
@@ -220,6 +242,7 @@ impl Graph {
                 gates: &attributes.gates,
                 platforms_away: &attributes.away,
                 forced: attributes.forced,
+                entity: attributes.entity.or_else(|| self.ladder_of(edge.by, [Some(from), Some(edge.to)])),
                 labels: &attributes.labels,
                 apex: attributes.apex,
                 parts: &attributes.parts,
@@ -258,6 +281,18 @@ impl Graph {
     /// Where a node was declared, as `file:line`. `None` in a stripped graph.
     pub fn node_source(&self, node: NodeId) -> Option<String> {
         self.provenance.as_ref().map(|known| known.show(known.nodes[node.index()]))
+    }
+
+    /// Where an entity was declared, as `file:line`. `None` in a stripped graph.
+    pub fn entity_source(&self, entity: EntityId) -> Option<String> {
+        self.provenance.as_ref().map(|known| known.show(known.entities[entity.index()]))
+    }
+
+    /// Its kind, its name and where it was declared, as in `jump pad p1 (arena.map:80)`.
+    pub fn entity_label(&self, entity: EntityId) -> String {
+        let Entity { kind, name, .. } = self.level.entity(entity);
+        let source = self.entity_source(entity).map(|source| format!(" ({source})"));
+        format!("{kind} {name}{}", source.unwrap_or_default())
     }
 
     /// A clause that names the gates passed, or nothing if there are none.
@@ -371,6 +406,14 @@ impl Graph {
             None => failure.owner.map(|solid| Obstacle::Solid(SolidId(solid))),
         };
         Refusal { cause: failure.cause, at: self.to_map_axes(failure.at.as_vec3()), obstacle }
+    }
+
+    /// The ladder that a move uses, if it starts or ends at one of the climb nodes that were made for it.
+    #[inline]
+    pub(crate) fn ladder_of(&self, by: Move, ends: [Option<NodeId>; 2]) -> Option<EntityId> {
+        let hanging =
+            ends.into_iter().flatten().filter(|&node| by != Move::Walk && self.nodes[node].kind == NodeKind::Climb);
+        hanging.filter_map(|node| self.node_entity(node)).next()
     }
 
     pub(crate) fn indexed(&self, hull: HullId) -> IndexedLinks<'_> {

@@ -17,6 +17,9 @@ pub(crate) struct Provenance {
     pub solids: Vec<SolidSource>,
     /// Indexed by `NodeId`.
     pub nodes: Vec<Origin>,
+    /// Indexed by `EntityId`. A graph file stores it in a separate section.
+    #[serde(skip)]
+    pub entities: Vec<Origin>,
 }
 
 /// A file that the build read, or looked for.

@@ -2,7 +2,7 @@
 
 use super::{Graph, HullLinks, Node, NodeId, Origin, Part, Provenance};
 use crate::base::geometry::MAX_COORDINATE;
-use crate::runtime::level::{Area, Areas, GateId, Header};
+use crate::runtime::level::{Area, Areas, Entities, Entity, EntityId, GateId, Header};
 use crate::runtime::probe::{Pose, Stance};
 
 type Checked = Result<(), &'static str>;
@@ -54,7 +54,30 @@ pub(super) fn graph(graph: &Graph) -> Checked {
     )?;
     let Areas { list, solids } = &graph.level.areas;
     require(list.iter().all(Area::is_valid) && solids.is_valid(list.len()), "an area is malformed")?;
+    entities(graph)?;
     graph.provenance.iter().try_for_each(|each| provenance(each, graph))
+}
+
+fn entities(graph: &Graph) -> Checked {
+    let Entities { list, openings } = &graph.level.header.entities;
+    let is_gate = |gate: GateId| gate.index() < graph.gates().len();
+    let is_sound = |entity: &Entity| {
+        is_point(entity.min)
+            && is_point(entity.max)
+            && entity.hulls.is_sorted()
+            && entity.hulls.iter().all(|hull| hull.index() < graph.hulls().len())
+            && entity.gate.is_none_or(is_gate)
+            && entity.area.is_none_or(|area| (area as usize) < graph.level.areas.list.len())
+    };
+    require(list.iter().all(is_sound), "an entity is malformed")?;
+    let ends = list.iter().flat_map(|entity| [entity.nodes.start, entity.nodes.end]);
+    require(ends.chain([graph.nodes().len() as u32]).is_sorted(), "an entity's nodes are out of order")?;
+    let is_entity = |entity: &EntityId| entity.index() < list.len();
+    let opens = openings.iter().all(|each| is_gate(each.gate) && !each.by.is_empty() && each.by.iter().all(is_entity));
+    require(opens && openings.is_sorted(), "a button is malformed")?;
+    let attributes = graph.links.iter().flat_map(|links| &links.attributes);
+    let mut used = attributes.flat_map(|each| each.parts.iter().flat_map(|part| &part.entity).chain(&each.entity));
+    require(used.all(is_entity), "a link names an entity that is not there")
 }
 
 fn hull_links(hull_links: &HullLinks, graph: &Graph) -> Checked {
@@ -94,9 +117,11 @@ fn hull_links(hull_links: &HullLinks, graph: &Graph) -> Checked {
 }
 
 fn provenance(provenance: &Provenance, graph: &Graph) -> Checked {
-    let Provenance { inputs, solids, nodes, .. } = provenance;
+    let Provenance { inputs, solids, nodes, entities, .. } = provenance;
     let known = |origin: &Origin| (origin.file as usize) < inputs.len();
-    let sound = nodes.iter().all(known) && solids.iter().all(|solid| known(&solid.origin));
+    let sound = entities.len() == graph.entities().len()
+        && nodes.iter().chain(entities).all(known)
+        && solids.iter().all(|solid| known(&solid.origin));
     let mut warned = provenance.warnings.iter().flat_map(|warning| &warning.nodes);
     let sound = sound && warned.all(|&node| (node as usize) < nodes.len());
     let sound = sound && provenance.warnings.iter().filter_map(|warning| warning.at).all(is_point);

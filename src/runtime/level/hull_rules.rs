@@ -9,28 +9,28 @@ use super::{Areas, GateId, Header};
 use crate::base::collision::{Region, Solid, SolidSet, SolidShape, Solids, TiledSolids};
 use crate::base::geometry::{Bounds, Hull, Polytope};
 
-/// The hull of this name is the player. Every other is a monster.
-const PLAYER: &str = "player";
-
-/// Whom a trigger harms.
+/// Whom a trigger or another entity acts on.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Victims {
+pub(crate) struct Characters {
     pub player: bool,
     pub monsters: bool,
 }
 
-impl Victims {
+impl Characters {
     #[cfg(feature = "compile")]
-    pub const ALL: Victims = Victims { player: true, monsters: true };
+    pub const ALL: Characters = Characters { player: true, monsters: true };
 
-    /// `None` if it harms nobody.
     #[cfg(feature = "compile")]
-    pub fn of(player: bool, monsters: bool) -> Option<Victims> {
-        (player || monsters).then_some(Victims { player, monsters })
+    pub const PLAYERS: Characters = Characters { player: true, monsters: false };
+
+    /// `None` if that is nobody.
+    #[cfg(feature = "compile")]
+    pub fn of(player: bool, monsters: bool) -> Option<Characters> {
+        (player || monsters).then_some(Characters { player, monsters })
     }
 
-    fn include(self, hull: &Hull) -> bool {
-        if is_player(hull) { self.player } else { self.monsters }
+    pub fn include(self, hull: &Hull) -> bool {
+        if hull.player { self.player } else { self.monsters }
     }
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct HullRules {
     /// The gates that start locked for the player and not for monsters, or the other way round.
     pub inverted_player_locks: Vec<GateId>,
     /// The areas that apply when any part of the hull touches them, and not only its feet.
-    pub triggers: Vec<(u32, Victims)>,
+    pub triggers: Vec<(u32, Characters)>,
 }
 
 /// One hull's solids and areas, after the rules are applied. Each is built on first use.
@@ -86,7 +86,7 @@ impl HullView {
             return all;
         }
         self.solids.get_or_init(|| {
-            let ignored = if is_player(hull) { &rules.monster_clips } else { &rules.player_clips };
+            let ignored = if hull.player { &rules.monster_clips } else { &rules.player_clips };
             FilteredSolids { all: all.share(), ignored: ignored.clone() }
         })
     }
@@ -116,10 +116,6 @@ impl HullView {
             Areas { list: all.list.clone(), solids }
         })
     }
-}
-
-pub(super) fn is_player(hull: &Hull) -> bool {
-    hull.name == PLAYER
 }
 
 /// The positions of the feet at which the hull's box overlaps a volume. Resting against the volume does not count.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::HullRules;
+use super::{Entities, HullRules};
 use crate::base::collision::{Region, SolidSet, Solids};
 use crate::base::geometry::{Body, Frame, Hull, MAX_COORDINATE};
 
@@ -45,9 +45,11 @@ pub(crate) struct Header {
     pub hulls: Vec<Hull>,
     /// Sorted by name.
     pub gates: Vec<Gate>,
-    // A graph file stores it in a separate section.
+    // A graph file stores these in separate sections.
     #[serde(skip)]
     pub hull_rules: HullRules,
+    #[serde(skip)]
+    pub entities: Entities,
 }
 
 /// The ranges that a map is compiled and routed with, in its units.

@@ -1,6 +1,7 @@
 //! A level without its nodes and links: collision, hulls, gates and areas. It is all that a probe needs.
 
 mod changes;
+mod entities;
 mod hull_rules;
 mod items;
 
@@ -9,10 +10,12 @@ use std::sync::OnceLock;
 use glam::{DVec3, Vec3};
 
 pub(crate) use changes::ChangedRegions;
+pub(crate) use entities::Entities;
+pub use entities::{Entity, EntityId, EntityKind, Opening};
+#[cfg(feature = "compile")]
+pub(crate) use hull_rules::Characters;
 pub(crate) use hull_rules::HullRules;
 use hull_rules::HullView;
-#[cfg(feature = "compile")]
-pub(crate) use hull_rules::Victims;
 pub(crate) use items::{Area, Areas, Header, id};
 pub use items::{Gate, GateId, GateKind, HullId, Settings, SolidId};
 
@@ -131,6 +134,10 @@ impl Level {
         &self.header.gates
     }
 
+    pub fn entity(&self, entity: EntityId) -> &Entity {
+        &self.header.entities.list[entity.index()]
+    }
+
     pub fn find_gate(&self, name: &str) -> Option<GateId> {
         self.gates().binary_search_by(|gate| gate.name.as_str().cmp(name)).ok().map(|index| GateId(index as u32))
     }
@@ -142,7 +149,7 @@ impl Level {
 
     pub fn starts_locked(&self, gate: GateId, hull: HullId) -> bool {
         let differs = self.header.hull_rules.inverted_player_locks.binary_search(&gate).is_ok();
-        self.gates()[gate.index()].locked != (differs && hull_rules::is_player(self.hull(hull)))
+        self.gates()[gate.index()].locked != (differs && self.hull(hull).player)
     }
 
     pub fn params(&self, hull: HullId) -> &HullParams {

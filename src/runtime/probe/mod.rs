@@ -187,7 +187,7 @@ impl<'a> Prober<'a> {
             Move::Climb => self.climb(from, to),
             Move::Fly => self.fly(from, to),
             Move::Swim => self.swim(from, to),
-            Move::Teleport | Move::Ride => Ok(()),
+            Move::Teleport | Move::Ride | Move::Launch => Ok(()),
         }
     }
 

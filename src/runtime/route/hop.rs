@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Leg;
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Edge, Endpoint, Gates, HullLinks, Part, gates_of_all};
+use crate::runtime::level::EntityId;
 use crate::runtime::probe::Pose;
 
 /// A move that the level allows. Its gates may still block it.
@@ -20,6 +21,8 @@ pub(crate) struct Hop {
     pub link: Option<Edge>,
     /// A jump's height above its take-off.
     pub apex: Option<f32>,
+    /// The teleporter, pad or lift that carries the hull.
+    pub entity: Option<EntityId>,
     /// The steps of a compound hop: round blockers, out of a ban, or to and from a jump.
     pub steps: Option<Arc<[Step]>>,
 }
@@ -27,7 +30,7 @@ pub(crate) struct Hop {
 impl Hop {
     /// A single move that passes no gate.
     pub fn simple(by: Move, cost: f32) -> Hop {
-        Hop { by, cost, gates: Gates::new(), away: Gates::new(), link: None, apex: None, steps: None }
+        Hop { by, cost, gates: Gates::new(), away: Gates::new(), link: None, apex: None, entity: None, steps: None }
     }
 
     /// A hop of several steps, whose main move is `by`.
@@ -40,12 +43,12 @@ impl Hop {
 
     pub fn from_link(links: &HullLinks, edge: &Edge) -> Hop {
         let (attributes, link) = (links.attributes(edge), Some(*edge));
-        let step = |Part { by, to, cost, gates, away, apex, .. }| {
-            Step::to_pose(to, Hop { by, cost, gates, away, link, apex, steps: None })
+        let step = |Part { by, to, cost, gates, away, apex, entity, .. }| {
+            Step::to_pose(to, Hop { by, cost, gates, away, link, apex, entity, steps: None })
         };
         let steps = (!attributes.parts.is_empty()).then(|| attributes.parts.iter().cloned().map(step).collect());
         let (gates, away) = (attributes.gates.clone(), attributes.away.clone());
-        Hop { by: edge.by, cost: edge.cost, gates, away, link, apex: attributes.apex, steps }
+        Hop { by: edge.by, cost: edge.cost, gates, away, link, apex: attributes.apex, entity: attributes.entity, steps }
     }
 
     /// Whether the hop is a walk that leaves the straight line.

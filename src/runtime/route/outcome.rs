@@ -6,7 +6,7 @@ use super::hop::{BufferPool, Step};
 use super::tester::ProbeMode;
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Endpoint, Gates, Labels, NodeId, Refusal};
-use crate::runtime::level::GateId;
+use crate::runtime::level::{EntityId, GateId};
 use crate::runtime::probe::Pose;
 
 /// How a request for a route ended.
@@ -82,8 +82,10 @@ pub struct Leg {
     pub gates: Vec<GateId>,
     /// Its cost, including the cost of any shut doors.
     pub cost: f32,
-    /// For a probed jump, the height of its parabola's peak above `from`.
+    /// For a probed jump or a launch, the height of its parabola's peak above `from`. A launch without one is straight.
     pub apex: Option<f32>,
+    /// The teleporter, jump pad, lift or ladder that it uses.
+    pub entity: Option<EntityId>,
     /// The action that the mapper gave a forced link.
     pub action: Option<String>,
     /// The tags and data of a forced link.
@@ -149,6 +151,7 @@ impl Route {
                 gates: hop.gates.to_vec(),
                 cost,
                 apex: hop.apex,
+                entity: hop.entity.or_else(|| filter.graph.ladder_of(hop.by, [from_node, to.node])),
                 action: attributes.and_then(|attributes| attributes.action.as_deref()).map(str::to_owned),
                 labels: attributes.map(|attributes| attributes.labels.clone()).unwrap_or_default(),
                 from_node,

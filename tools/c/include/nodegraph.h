@@ -177,6 +177,8 @@ typedef struct NgLeg {
 
 #define NG_MOVE_RIDE 128
 
+#define NG_MOVE_LAUNCH 256
+
 // The level and the blockers.
 #define NG_COLLISION_COMBINED 0
 

@@ -38,6 +38,7 @@ pub const NG_MOVE_FLY: NgMove = 16;
 pub const NG_MOVE_SWIM: NgMove = 32;
 pub const NG_MOVE_TELEPORT: NgMove = 64;
 pub const NG_MOVE_RIDE: NgMove = 128;
+pub const NG_MOVE_LAUNCH: NgMove = 256;
 
 /// One of NG_COLLISION_*.
 pub type NgCollision = u32;
@@ -58,6 +59,7 @@ pub fn bit_of(by: Move) -> NgMove {
         Move::Swim => NG_MOVE_SWIM,
         Move::Teleport => NG_MOVE_TELEPORT,
         Move::Ride => NG_MOVE_RIDE,
+        Move::Launch => NG_MOVE_LAUNCH,
         _ => unreachable!("the move {by} has no constant"),
     }
 }

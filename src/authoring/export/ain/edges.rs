@@ -161,7 +161,9 @@ impl<'a> EdgeCollector<'a, '_> {
             Move::Climb if link.forced || both_are(NodeKind::Climb) => AinLink::CLIMB,
             // In the engine that step is a walk from a landing.
             Move::Climb => return,
-            Move::Swim | Move::Teleport | Move::Ride => return self.lose(Loss::UnknownMove(link.by), link),
+            Move::Swim | Move::Teleport | Move::Ride | Move::Launch => {
+                return self.lose(Loss::UnknownMove(link.by), link);
+            }
         };
         let ends = [link.from, link.to].map(|node| self.nodes.slot_of(node).zip(self.graph.pose(node, self.hull)));
         let [Some((from, start)), Some((to, end))] = ends else { return };

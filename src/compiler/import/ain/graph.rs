@@ -35,6 +35,7 @@ impl Ain {
         let header = Header {
             frame: Frame::default(),
             settings: ENGINE_SETTINGS,
+            entities: Default::default(),
             hulls,
             gates: Vec::new(),
             hull_rules: Default::default(),

@@ -19,7 +19,7 @@ use crate::compiler::import::props::{
 use crate::compiler::import::{ImportRules, Inputs};
 use crate::compiler::limits::Exceeded;
 use crate::compiler::schema::{BuiltShape, HurtTrigger, Located, MapFile, Material, Shape, Source, SourceRange};
-use crate::runtime::level::Victims;
+use crate::runtime::level::Characters;
 
 /// The bounds of Half-Life 2's stock door, relative to its hinge.
 const STOCK_DOOR: Bounds = Bounds { min: Vec3::new(-1.0, -1.0, -54.0), max: Vec3::new(1.0, 47.0, 54.0) };
@@ -43,7 +43,7 @@ pub(crate) struct LevelBuilder<'a> {
     /// Each `trigger_hurt`, with the name of its filter.
     hurt_triggers: Vec<(Located<HurtTrigger>, Option<String>)>,
     /// The victims that each filter lets through, by the filter's name.
-    filters: HashMap<String, Victims>,
+    filters: HashMap<String, Characters>,
 }
 
 impl<'a> LevelBuilder<'a> {
@@ -70,7 +70,7 @@ impl<'a> LevelBuilder<'a> {
 
     /// Adds a player start, node, link, prop, filter or path stop. Other classes are ignored.
     pub fn add_point_entity(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
-        self.map.starts.extend(player_start(entity, 0.0)?);
+        self.map.entities.extend(player_start(entity, 0.0)?);
         match entity.class.as_str() {
             "info_node"
             | "info_node_air"
@@ -166,9 +166,9 @@ impl<'a> LevelBuilder<'a> {
         let engine_nodes = self.nodes.finish(&mut self.map, self.diagnostics);
         self.movers.finish(&mut self.map);
         for (mut hurt, filter) in self.hurt_triggers {
-            let passed = filter.and_then(|name| self.filters.get(&name).copied()).unwrap_or(Victims::ALL);
+            let passed = filter.and_then(|name| self.filters.get(&name).copied()).unwrap_or(Characters::ALL);
             let own = hurt.value.victims;
-            if let Some(victims) = Victims::of(own.player && passed.player, own.monsters && passed.monsters) {
+            if let Some(victims) = Characters::of(own.player && passed.player, own.monsters && passed.monsters) {
                 hurt.value.victims = victims;
                 self.map.hurt_triggers.push(hurt);
             }

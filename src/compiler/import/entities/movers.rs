@@ -9,7 +9,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::Bounds;
 use crate::compiler::import::props::transformed;
 use crate::compiler::schema::{BuiltShape, GateSpec, LinkSpec, Located, MapFile, Movable, Shape};
-use crate::runtime::level::Victims;
+use crate::runtime::level::Characters;
 
 pub(crate) type Shapes = Vec<Located<Shape>>;
 
@@ -19,7 +19,7 @@ pub(crate) enum Role {
     Nothing,
     /// Water that can move, such as `func_water`.
     Liquid,
-    HurtTrigger(Victims),
+    HurtTrigger(Characters),
     Door,
     Lift,
     Train,

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use super::entity::{Entity, pose};
 use super::movers::{self, GateState, Mover, Role, Shapes};
 use crate::base::diagnostic::Diagnostic;
-use crate::runtime::level::Victims;
+use crate::runtime::level::Characters;
 
 /// Brush entities that the engine treats as part of the level when it links nodes.
 const STATIC: &[&str] = &["func_detail", "func_ladder", "func_lod", "func_physbox*"];
@@ -133,21 +133,21 @@ pub(super) fn role(entity: &Entity<'_>) -> Role {
 }
 
 /// Returns the characters that a `trigger_hurt` harms when the level starts, ignoring its filter.
-fn victims(entity: &Entity<'_>) -> Option<Victims> {
+fn victims(entity: &Entity<'_>) -> Option<Characters> {
     const PLAYERS: u32 = 1;
     const NPCS: u32 = 2;
     const EVERYTHING: u32 = 64;
     const ONLY_PLAYERS_IN_VEHICLES: u32 = 32;
     const ONLY_NPCS_IN_VEHICLES: u32 = 2048;
     let is_on = entity.number("damage").is_some_and(|damage| damage > 0.0) && !entity.is_set("startdisabled");
-    Victims::of(
+    Characters::of(
         is_on && entity.has_flag(PLAYERS | EVERYTHING) && !entity.has_flag(ONLY_PLAYERS_IN_VEHICLES),
         is_on && entity.has_flag(NPCS | EVERYTHING) && !entity.has_flag(ONLY_NPCS_IN_VEHICLES),
     )
 }
 
 /// Returns the characters that a filter entity may let through, or `None` if its keys exclude nobody.
-pub(super) fn filter_victims(filter: &Entity<'_>) -> Option<Victims> {
+pub(super) fn filter_victims(filter: &Entity<'_>) -> Option<Characters> {
     let (is_player, is_object) = match filter.class.as_str() {
         "filter_activator_class" => {
             let class = filter.text("filterclass")?.to_ascii_lowercase();
@@ -157,8 +157,8 @@ pub(super) fn filter_victims(filter: &Entity<'_>) -> Option<Victims> {
         _ => return None,
     };
     match (is_player, filter.is_set("negated")) {
-        (true, is_negated) => Some(Victims { player: !is_negated, monsters: is_negated }),
-        (false, false) if is_object => Some(Victims { player: false, monsters: false }),
+        (true, is_negated) => Some(Characters { player: !is_negated, monsters: is_negated }),
+        (false, false) if is_object => Some(Characters { player: false, monsters: false }),
         _ => None,
     }
 }

@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use super::entity::Entity;
 use crate::base::diagnostic::Diagnostic;
-use crate::compiler::schema::{Located, Point};
+use crate::compiler::schema::{Behaviour, EntitySpec, Extent, Located};
+use crate::runtime::level::Characters;
 
 /// Other classes that begin with `info_player_` are cameras and markers, which may be anywhere.
 const CLASSES: [&str; 13] = [
@@ -23,11 +24,12 @@ const CLASSES: [&str; 13] = [
     "team_ctf_*spawn",
 ];
 
-/// If the entity is a player start, returns the position of the feet, which are `origin_height` below its origin.
-pub(crate) fn player_start(entity: &Entity<'_>, origin_height: f64) -> Result<Option<Located<Point>>, Diagnostic> {
+/// If the entity is a player start, returns it. The feet are `origin_height` below its origin.
+pub(crate) fn player_start(entity: &Entity<'_>, origin_height: f64) -> Result<Option<Located<EntitySpec>>, Diagnostic> {
     if !entity.class_matches(&CLASSES) {
         return Ok(None);
     }
     let feet = entity.pose()?.translation - DVec3::Z * origin_height;
-    Ok(Some(entity.locate(feet.as_vec3().into())))
+    let start = EntitySpec::new(None, Extent::Point(feet.as_vec3().into()), Behaviour::Start);
+    Ok(Some(entity.locate(EntitySpec { users: Characters::PLAYERS, ..start })))
 }

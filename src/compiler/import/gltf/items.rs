@@ -176,6 +176,7 @@ fn hull(object: &Object<'_>, properties: &mut Properties<'_>) -> Option<HullSpec
         wade: properties.number("wade"),
         centred: properties.flag("centred").unwrap_or(false),
         allow: properties.list("allow").unwrap_or_default(),
+        player: properties.flag("player"),
         width: width?,
         height: height?,
     })

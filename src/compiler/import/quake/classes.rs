@@ -5,7 +5,7 @@ use super::game::Game;
 use crate::compiler::import::entities::entity::Entity;
 use crate::compiler::import::entities::movers::{GateState, Role};
 use crate::compiler::schema::Material;
-use crate::runtime::level::Victims;
+use crate::runtime::level::Characters;
 
 const STATIC: &[&str] = &["func_wall", "func_static", "func_conveyor", "func_clip"];
 
@@ -101,7 +101,7 @@ fn contents(game: Game, entity: &Entity<'_>) -> Option<Material> {
 }
 
 /// Returns the characters that a `trigger_hurt` harms when the level starts.
-fn victims(game: Game, entity: &Entity<'_>) -> Option<Victims> {
+fn victims(game: Game, entity: &Entity<'_>) -> Option<Characters> {
     const STARTS_OFF: u32 = 1;
     const HALF_LIFE_STARTS_OFF: u32 = 2;
     const SPARES_PLAYERS: u32 = 8;
@@ -109,11 +109,11 @@ fn victims(game: Game, entity: &Entity<'_>) -> Option<Victims> {
     let damage = entity.number("dmg").unwrap_or(0.0);
     match game {
         // In the Quakes, no `dmg` means 5. Quake 3 deals at least 1.
-        Game::Quake => (damage >= 0.0).then_some(Victims::ALL),
-        Game::Quake2 => (damage >= 0.0 && !entity.has_flag(STARTS_OFF)).then_some(Victims::ALL),
-        Game::Quake3 => (!entity.has_flag(STARTS_OFF)).then_some(Victims::ALL),
+        Game::Quake => (damage >= 0.0).then_some(Characters::ALL),
+        Game::Quake2 => (damage >= 0.0 && !entity.has_flag(STARTS_OFF)).then_some(Characters::ALL),
+        Game::Quake3 => (!entity.has_flag(STARTS_OFF)).then_some(Characters::ALL),
         Game::HalfLife if damage <= 0.0 || entity.has_flag(HALF_LIFE_STARTS_OFF) => None,
-        Game::HalfLife => Victims::of(!entity.has_flag(SPARES_PLAYERS), !entity.has_flag(SPARES_MONSTERS)),
+        Game::HalfLife => Characters::of(!entity.has_flag(SPARES_PLAYERS), !entity.has_flag(SPARES_MONSTERS)),
     }
 }
 

@@ -40,7 +40,8 @@ pub(super) fn read(
     let scope = Scope::root(source, inputs);
     let preset = Located { value: game.name().to_owned(), site: source.start() };
     let settings = game.settings().map(|value| Located { value, site: source.start() });
-    let mut map = MapFile { presets: vec![preset], settings, ..MapFile::default() };
+    let mut map =
+        MapFile { presets: vec![preset], settings, has_only_players: game == Game::Quake3, ..MapFile::default() };
     let mut solids = Solids::new(game, Textures::new(game, &entities, rules), &inputs.meters);
     let (mut points, mut missing) = (PointEntities::default(), MissingCollision::default());
     for raw in &entities {
@@ -49,7 +50,7 @@ pub(super) fn read(
         let entity = Entity::new(&keys, &scope);
         let added = solids.add(&entity, raw, &mut map, diagnostics);
         diagnostics.extend(added.err());
-        diagnostics.extend(player_start(&entity, game.origin_height()).map(|at| map.starts.extend(at)).err());
+        diagnostics.extend(player_start(&entity, game.origin_height()).map(|at| map.entities.extend(at)).err());
         diagnostics.extend(points.add(game, &entity).err());
         diagnostics.extend(models::add(&entity, rules, &inputs.meters, &mut map, &mut missing).err());
         diagnostics.extend(scope.errors.take());
