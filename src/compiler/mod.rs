@@ -7,6 +7,8 @@ pub mod schema;
 
 pub mod import;
 
+pub mod connectors;
+
 pub mod map;
 
 pub mod compile;

@@ -7,6 +7,7 @@ mod blockers;
 mod bsp;
 mod cache;
 mod command;
+mod connectors;
 mod corpus;
 mod costs;
 mod coverage;

@@ -30,7 +30,13 @@ pub(super) fn islands_and_traps(networks: &[Network<'_>], map: &Annotations) -> 
     let find = |network: &Network<'_>| {
         let parts = network.parts(|_| true);
         let traps = traps(network, &parts).into_iter().map(|trap| (Code::Trap, trap));
-        parts.into_iter().skip(1).map(|part| (Code::Island, part)).chain(traps)
+        let found = parts.into_iter().skip(1).map(|part| (Code::Island, part)).chain(traps);
+        // The mapper did not place the made nodes, and need not want routes where they are.
+        let own = network.graph.own_node_count();
+        found.filter_map(move |(code, mut nodes)| {
+            nodes.retain(|node| node.index() < own);
+            (!nodes.is_empty()).then_some((code, nodes))
+        })
     };
     let found: Vec<_> = networks.par_iter().map(find).collect();
     for ((index, network), found) in networks.iter().enumerate().zip(found) {
@@ -75,8 +81,11 @@ fn traps(network: &Network<'_>, parts: &[Vec<NodeId>]) -> Vec<Vec<NodeId>> {
         let mut own: Vec<usize> = part.iter().map(|node| group_of[node.index()]).collect();
         own.sort_unstable();
         own.dedup();
-        let largest = own.iter().map(|&group| groups[group].len()).max().unwrap_or(0);
-        let closed = own.into_iter().filter(|&group| !has_exit[group] && groups[group].len() < largest);
+        let size = |group: usize| {
+            groups[group].iter().filter(|&&node| network.graph.node_entity(node_of(node)).is_none()).count()
+        };
+        let largest = own.iter().map(|&group| size(group)).max().unwrap_or(0);
+        let closed = own.into_iter().filter(|&group| !has_exit[group] && size(group) < largest);
         traps.extend(closed.map(|group| groups[group].iter().copied().map(node_of).collect::<Vec<_>>()));
     }
     traps.iter_mut().for_each(|trap| trap.sort_unstable());
@@ -85,7 +94,7 @@ fn traps(network: &Network<'_>, parts: &[Vec<NodeId>]) -> Vec<Vec<NodeId>> {
 
 fn report(group: &Group, network: &Network<'_>, all_ends: &EndpointTree, map: &Annotations) -> Diagnostic {
     let (graph, hull) = (network.graph, network.hull);
-    let is_outside = |node: NodeId| group.nodes.binary_search(&node).is_err();
+    let is_outside = |node: NodeId| group.nodes.binary_search(&node).is_err() && graph.node_entity(node).is_none();
     let explainer = Explainer::new(graph, hull);
     let miss = explainer.nearest_miss_in(&network.ends(&group.nodes), all_ends, is_outside);
     let nearest = miss.and_then(|miss| miss.from.node).unwrap_or(group.nodes[0]);

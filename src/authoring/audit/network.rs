@@ -47,7 +47,7 @@ impl<'a> Network<'a> {
         vec![on_foot, network(&|stance| stance == Stance::Flying, &|_| true)]
     }
 
-    /// The connected components of the kept links, ignoring direction. The largest comes first.
+    /// The connected components of the kept links, ignoring direction. The one with most of the mapper's nodes is first.
     pub fn parts(&self, keep: impl Fn(&Link<'_>) -> bool) -> Vec<Vec<NodeId>> {
         let mut sets = UnionFind::<u32>::new(self.links.node_count());
         for link in self.links.edge_weights().filter(|link| keep(link)) {
@@ -57,7 +57,8 @@ impl<'a> Network<'a> {
         members.sort_by_key(|node| labels[node.index()]);
         let mut parts: Vec<Vec<NodeId>> =
             members.chunk_by(|a, b| labels[a.index()] == labels[b.index()]).map(Vec::from).collect();
-        parts.sort_by_key(|part| (std::cmp::Reverse(part.len()), part[0]));
+        let size = |part: &[NodeId]| part.iter().filter(|&&node| self.graph.node_entity(node).is_none()).count();
+        parts.sort_by_cached_key(|part| (std::cmp::Reverse(size(part)), part[0]));
         parts
     }
 

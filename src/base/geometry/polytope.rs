@@ -64,6 +64,12 @@ impl Polytope {
         Polytope::new(self.vertices.iter().copied().map(place).collect(), self.faces.clone())
     }
 
+    /// The solid that this one covers when it is moved by every offset in a box.
+    pub fn swept(&self, offsets: Bounds) -> Option<Polytope> {
+        let corners = offsets.corners();
+        Polytope::around(&Vec::from_iter(self.vertices.iter().flat_map(|&at| corners.map(|corner| at + corner))))
+    }
+
     pub fn is_valid(&self) -> bool {
         let sound = |face: &Vec<u32>| face.len() >= 3 && face.iter().all(|&i| (i as usize) < self.vertices.len());
         !self.faces.is_empty() && self.faces.iter().all(sound) && self.vertices.iter().copied().all(is_in_range)

@@ -51,7 +51,7 @@ pub(super) fn add(
             let (start, end) = (pose_at(from), pose_at(to));
             let mut prober = level.prober_as(hull, &params, &mut scratch);
             if prober.attempt(by, start, end).is_err() {
-                prober.set_straight_path(start, end);
+                prober.set_untested_path(by, start, end, None);
             }
             let mut attributes = link::attributes(level, &mut prober, Some(overridden));
             attributes.mark_overridden(gate);

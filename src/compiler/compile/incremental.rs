@@ -84,12 +84,16 @@ impl<'a> Comparison<'a> {
         let (old, new) = (&previous.level.header, &level.header);
         // Comparing solids does not show that a clip now stops other hulls.
         let has_clips = old.hull_rules.has_clips() || new.hull_rules.has_clips();
+        // A made node is never the same one, since the hulls that may use it can change.
+        let unless_made = |(id, same): (u32, Option<NodeId>)| {
+            same.filter(|same| id < new.entities.first_node() && same.0 < old.entities.first_node())
+        };
         ((old.frame, old.settings) == (new.frame, new.settings) && !has_clips).then(|| Comparison {
             previous,
             level,
             nodes,
             changed: ChangedRegions::between(&previous.level, level),
-            old_ids: nodes.matches_in(&previous.nodes),
+            old_ids: (0..).zip(nodes.matches_in(&previous.nodes)).map(unless_made).collect(),
             new_gates: previous.level.gates_in(level),
         })
     }

@@ -30,7 +30,8 @@ pub(super) fn link(
     advance: &(dyn Fn(f64, usize) + Sync),
 ) -> (Vec<CompiledLink>, Vec<f32>) {
     let (HullJob { poses, overrides, .. }, count) = (job, pairs.all.len());
-    let mut linker = Linker { job, substitutes: Substitutes::new(poses, pairs) };
+    let mut linker =
+        Linker { job, substitutes: Substitutes::new(poses, pairs, job.level.header.entities.first_node()) };
     let (mut dirty_pairs, mut links) = (previous.map(|previous| DirtyPairs::new(previous, poses, pairs)), Vec::new());
     for round in rounds(pairs) {
         let judge = |chunk: &[u32]| {

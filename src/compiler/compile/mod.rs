@@ -47,7 +47,7 @@ pub(crate) fn compile(
     progress: &(dyn Fn(f32) + Sync),
     warnings: &mut Vec<Diagnostic>,
 ) -> (Graph, Annotations, usize) {
-    let Map { mut level, nodes, solids, notes } = map;
+    let Map { mut level, nodes, solids, made_links, notes } = map;
     let (keeps_results, previous) = (memory.is_some(), memory.as_deref().and_then(Option::as_ref));
     if let Some(previous) = previous {
         level.solids.inherit(&previous.level.solids);
@@ -77,6 +77,7 @@ pub(crate) fn compile(
         links.par_sort_by_key(order);
         let results = keeps_results.then(|| HullResults::new(job, pairs, path_lengths, links.clone(), floor));
         let poses = forced::add(job, &poses, &mut links);
+        links.extend(overrides.apply_to_made(made_links.iter().filter(|(own, _)| *own == hull).map(|(_, link)| link)));
         links.sort_by_key(order);
         (HullLinks::new(poses, links, overrides.summary()), results)
     };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::geometry::Move;
 use crate::compiler::map::{Effect, Override};
-use crate::runtime::graph::{Gates, NodeId, PairOverride};
+use crate::runtime::graph::{CompiledLink, Gates, NodeId, PairOverride};
 use crate::runtime::level::HullId;
 
 /// All the overrides on one pair, in one direction.
@@ -38,6 +38,22 @@ impl<'a> HullOverrides<'a> {
     pub fn switched_from(&self, from: NodeId) -> impl Iterator<Item = NodeId> {
         let own = self.0.range((from, NodeId(0))..=(from, NodeId(u32::MAX)));
         own.filter(|(_, overridden)| !overridden.switches.is_empty()).map(|(&(_, to), _)| to)
+    }
+
+    /// Leaves out the made links that are forbidden or forced, and puts the switches on the rest.
+    pub fn apply_to_made<'l>(
+        &self,
+        links: impl Iterator<Item = &'l CompiledLink>,
+    ) -> impl Iterator<Item = CompiledLink> {
+        links.cloned().filter_map(|mut link| {
+            let Some(overridden) = self.0.get(&(link.from, link.to)) else { return Some(link) };
+            let attributes = link.attributes.as_mut()?;
+            for &gate in &overridden.switches {
+                attributes.mark_overridden(Some(gate));
+                attributes.parts[0].gates.push(gate);
+            }
+            (!overridden.forbidden && !overridden.forced.contains_key(&link.by)).then_some(link)
+        })
     }
 
     pub fn summary(&self) -> Vec<(NodeId, NodeId, PairOverride)> {

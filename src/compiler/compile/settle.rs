@@ -30,9 +30,9 @@ pub(super) fn poses(
     (0..nodes.all().len() as u32).into_par_iter().map(NodeId).map_init(Scratch::default, pose).collect()
 }
 
-/// Warns of the nodes that are unusable, duplicated or on a movable. `poses` has a list for each hull.
+/// Warns of the mapper's nodes that are unusable, duplicated or on a movable. `poses` has a list for each hull.
 pub(super) fn check(graph: &Graph, poses: &[Vec<Option<Pose>>], notes: &Annotations, warnings: &mut Vec<Diagnostic>) {
-    let nodes = || (0..graph.nodes().len() as u32).into_par_iter().map(NodeId);
+    let nodes = || (0..graph.own_node_count() as u32).into_par_iter().map(NodeId);
     let unusable = nodes().filter(|node| poses.iter().all(|own| own[node.index()].is_none()));
     warnings.par_extend(unusable.filter_map(|node| why_unusable(graph, node, notes)));
     warnings.par_extend(nodes().filter_map(|node| duplicate(graph, node, notes)));
@@ -46,7 +46,7 @@ fn why_unusable(graph: &Graph, node: NodeId, notes: &Annotations) -> Option<Diag
         .filter_map(|hull| Some((hull, graph.nodes.settle(&graph.level, node, hull, &mut Scratch::default()).err()?)));
     let size = |hull: HullId| graph.level.hull(hull).width * graph.level.hull(hull).height;
     let (hull, failure) = failures
-        .filter(|(_, failure)| failure.cause != Cause::WrongKindOfNode)
+        .filter(|(_, failure)| !matches!(failure.cause, Cause::WrongKindOfNode | Cause::NotForHull))
         .min_by(|a, b| size(a.0).total_cmp(&size(b.0)))?;
     let (code, hint) = match failure.cause {
         Cause::NoRoom => (Code::NodeInSolid, "move it out of the solid, and at least half a hull's width from walls"),

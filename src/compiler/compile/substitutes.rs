@@ -30,6 +30,8 @@ impl IncomingPair {
 pub(super) struct Substitutes<'a> {
     poses: &'a [Option<Pose>],
     pairs: &'a Pairs,
+    /// No substitute passes through a made node, so that those nodes change no link between the mapper's.
+    first_made: u32,
     /// For each pair of an earlier round, the length of its own link or of its substitute. It is infinite if the pair
     /// has neither, or if a gate can shut the link. A negative entry is minus the cost of a jump or of a longer path,
     /// which can replace only other jumps.
@@ -40,10 +42,16 @@ pub(super) struct Substitutes<'a> {
 }
 
 impl<'a> Substitutes<'a> {
-    pub fn new(poses: &'a [Option<Pose>], pairs: &'a Pairs) -> Substitutes<'a> {
+    pub fn new(poses: &'a [Option<Pose>], pairs: &'a Pairs, first_made: u32) -> Substitutes<'a> {
         let entering =
             (0..poses.len() as u32).map(|node| [Vec::with_capacity(pairs.leaving(NodeId(node)).len()), Vec::new()]);
-        Substitutes { poses, pairs, path_lengths: vec![f32::INFINITY; pairs.all.len()], entering: entering.collect() }
+        Substitutes {
+            poses,
+            pairs,
+            first_made,
+            path_lengths: vec![f32::INFINITY; pairs.all.len()],
+            entering: entering.collect(),
+        }
     }
 
     /// Records a finished round: each pair's index and path length.
@@ -51,6 +59,9 @@ impl<'a> Substitutes<'a> {
         for (index, length) in round.filter(|(_, length)| length.is_finite()) {
             let Pair { from, to, .. } = self.pairs.all[index];
             self.path_lengths[index] = length;
+            if from.0 >= self.first_made {
+                continue;
+            }
             let bearing = self.bearing(&self.pairs.all[index]);
             self.entering[to.index()][usize::from(length < 0.0)].push(IncomingPair {
                 from,

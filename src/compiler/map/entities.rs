@@ -2,24 +2,40 @@
 
 use std::collections::HashMap;
 
+use glam::Vec3;
+use wildmatch::WildMatch;
+
+use super::connectors;
 use super::files::FileReader;
 use super::gates::GateBuilder;
 use super::geometry::GeometryBuilder;
+use super::hand_links::HandLinks;
 use super::hulls::HullSettings;
+use super::links::LinkRules;
+use super::nodes::NodeBuilder;
 use super::validator::{ItemContext, Validator};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::geometry::Bounds;
-use crate::compiler::schema::{Behaviour, Combination, EntitySpec, Extent, GateSpec, SourceRange};
-use crate::runtime::level::{Characters, Entities, Entity, EntityId, EntityKind, GateKind, HullId, Opening};
+use crate::base::geometry::{Bounds, Polytope};
+use crate::compiler::connectors::{Action, Connector};
+use crate::compiler::schema::{Behaviour, BuiltShape, Combination, EntitySpec, Extent, GateSpec, Located, SourceRange};
+use crate::runtime::level::{Characters, Entities, Entity, EntityId, EntityKind, GateKind, Opening};
+
+/// Inches round a switched ladder in which its gate applies. A hull that hangs on it is within this distance.
+const LADDER_GATE: f64 = 3.0;
 
 /// An entity that still refers to hulls and gates by name.
 struct Draft {
     entity: Entity,
+    volume: Vec<Polytope>,
+    action: Option<Action<String>>,
     users: Characters,
     hulls: Option<Vec<String>>,
+    /// The hulls of each `ForbidEntity`.
+    forbidden: Vec<Located<Option<Vec<String>>>>,
     gate: Option<String>,
     site: SourceRange,
     is_imported: bool,
+    is_removed: bool,
 }
 
 /// Gates that open when all of some entities have been used.
@@ -50,33 +66,73 @@ impl EntityBuilder {
         item: &mut ItemContext,
     ) {
         let placement = item.placement;
-        let bounds = match spec.extent {
-            Extent::Point(at) => Bounds::of([placement.point(at)]),
-            Extent::Volume(shapes) => {
-                let volume = geometry.build_volume(shapes, files, item);
-                Bounds::of(volume.iter().flat_map(|part| part.vertices()).copied())
-            }
+        let (volume, point) = match spec.extent {
+            Extent::Point(at) => (Vec::new(), Some(placement.point(at))),
+            Extent::Volume(shapes) => (geometry.build_volume(shapes, files, item), None),
         };
-        let corners = [bounds.min, bounds.max].map(|corner| placement.map_frame.up.to_map_axes(corner));
-        item.require_in_range(corners.as_flattened(), "at");
-        let Bounds { min, max } = Bounds::of(corners.map(Into::into));
+        let corners = volume.iter().flat_map(|part| part.vertices()).copied().chain(point);
+        let corners = Vec::from_iter(corners.map(|corner| placement.map_frame.up.to_map_axes(corner)));
+        // A shape that could not be built has been reported.
+        if corners.is_empty() || !item.require_in_range(corners.as_flattened(), "at") {
+            item.validator.is_incomplete |= item.validator.has_errors_since(0);
+            return;
+        }
+        let Bounds { min, max } = Bounds::of(corners.into_iter().map(Vec3::from));
         let kind = kind_of(&spec.behaviour);
         let name = self.unique_name(spec.name.as_deref(), kind, item);
-        let gate = spec.gate.map(|gate| placement.name(&gate)).or(spec.open.map(|_| name.clone()));
+        // A lift's own name is that of its top platform.
+        let own_gate = || if kind == EntityKind::Lift { format!("{name}_ride") } else { name.clone() };
+        let gate = spec.gate.map(|gate| placement.name(&gate)).or(spec.open.map(|_| own_gate()));
         if let Some(gate) = &gate {
-            gates.declare(gate, GateKind::Switch, GateSpec { open: spec.open, ..GateSpec::default() }, item);
+            // A ladder's links are found as any others are, so its gate must be a volume that they cross.
+            let gate_kind = if kind == EntityKind::Ladder { GateKind::Controller } else { GateKind::Switch };
+            let gate = gates.declare(gate, gate_kind, GateSpec { open: spec.open, ..GateSpec::default() }, item);
+            let margin = Bounds::of([Vec3::ZERO]).grown(placement.map_inches(LADDER_GATE));
+            let grown = volume.iter().filter(|_| kind == EntityKind::Ladder).filter_map(|part| part.swept(margin));
+            gate.solids.extend(grown.map(|part| (BuiltShape::Convex(part), false)));
         }
-        let mut key = None;
+        let (mut key, mut action) = (None, None);
         match spec.behaviour {
             Behaviour::Opener { opens, .. } => self.add_opening(opens, vec![self.drafts.len()], item),
             Behaviour::Key { key: own } => key = own.or(spec.name).or_else(|| Some(name.clone())),
-            Behaviour::Start => geometry.starts.push(min.into()),
-            _ => {}
+            behaviour => action = connectors::action_of(behaviour, &name, &volume, gates, item),
         }
         let (min, max) = (min.into(), max.into());
-        let entity = Entity { name, kind, min, max, hulls: Vec::new(), gate: None, key, area: None, nodes: 0..0 };
-        let (site, is_imported) = (item.site.clone(), placement.is_imported);
-        self.drafts.push(Draft { entity, users: spec.users, hulls: spec.hulls, gate, site, is_imported });
+        self.drafts.push(Draft {
+            entity: Entity { name, kind, min, max, hulls: Vec::new(), gate: None, key, area: None, nodes: 0..0 },
+            action: action.filter(|_| !volume.is_empty()),
+            volume,
+            users: spec.users,
+            hulls: spec.hulls,
+            forbidden: Vec::new(),
+            gate,
+            site: item.site.clone(),
+            is_imported: placement.is_imported,
+            is_removed: false,
+        });
+    }
+
+    pub fn len(&self) -> usize {
+        self.drafts.len()
+    }
+
+    pub fn remove(&mut self, pattern: &str, item: &mut ItemContext) {
+        self.matching(pattern, item).into_iter().for_each(|draft| draft.is_removed = true);
+    }
+
+    /// Takes away the links of the entities that match. Routes still keep out of them.
+    pub fn forbid(&mut self, pattern: &str, hulls: Option<Vec<String>>, item: &mut ItemContext) {
+        let forbidden = Located { value: hulls, site: item.site.clone() };
+        self.matching(pattern, item).into_iter().for_each(|draft| draft.forbidden.push(forbidden.clone()));
+    }
+
+    /// The entities whose names match a pattern. It is an error if there are none.
+    fn matching(&mut self, pattern: &str, item: &mut ItemContext) -> Vec<&mut Draft> {
+        let matcher = WildMatch::new(pattern);
+        if !self.drafts.iter().any(|draft| matcher.matches(&draft.entity.name)) {
+            self.find(pattern, "name", item);
+        }
+        self.drafts.iter_mut().filter(|draft| matcher.matches(&draft.entity.name)).collect()
     }
 
     /// A file may be imported twice without a prefix, so a name from an import gets a number if it is taken.
@@ -128,31 +184,53 @@ impl EntityBuilder {
         found
     }
 
-    /// Replaces the names of hulls and gates with ids. Also returns where each entity is written.
+    /// Replaces the names of hulls and gates with ids. Also returns the connectors, and where each entity is written.
     pub fn resolve(
         self,
         hulls: &HullSettings,
-        gates: &GateBuilder,
-        first_node: usize,
+        links: &LinkRules,
+        nodes: &NodeBuilder,
         validator: &mut Validator,
-    ) -> (Entities, Vec<SourceRange>) {
-        let (gate_ids, mut entities, mut sites) = (gates.ids(), Entities::default(), Vec::new());
-        for Draft { mut entity, users, hulls: names, gate, site, is_imported } in self.drafts {
+    ) -> (Entities, Vec<Connector>, Vec<SourceRange>) {
+        let (mut entities, mut connectors, mut sites, mut ids) =
+            (Entities::default(), Vec::new(), Vec::new(), Vec::new());
+        let (gate_ids, by_hand) = (links.gates.ids(), HandLinks::new(hulls, links, nodes));
+        let gate_id = |name: String| gate_ids.get(name.as_str()).copied();
+        for Draft { mut entity, volume, action, users, hulls: names, forbidden, gate, site, is_imported, is_removed } in
+            self.drafts
+        {
+            let id = EntityId(entities.list.len() as u32);
+            ids.push((!is_removed).then_some(id));
+            if is_removed {
+                continue;
+            }
             // The importing map may have replaced the hulls that an imported entity names.
-            let span = (!is_imported).then(|| site.field("hulls"));
-            let find = |name: &String| hulls.find(name, span.as_ref(), validator);
-            let named = names.map(|names| Vec::from_iter(names.iter().filter_map(find)));
-            let is_user = |hull: &HullId| {
-                users.include(&hulls.list[hull.index()]) && named.as_ref().is_none_or(|named| named.contains(hull))
-            };
-            entity.hulls = (0..hulls.list.len() as u32).map(HullId).filter(is_user).collect();
-            entity.gate = gate.and_then(|name| gate_ids.get(name.as_str()).copied());
-            entity.nodes = first_node as u32..first_node as u32;
+            entity.hulls = hulls.find_all(names, (!is_imported).then(|| site.field("hulls")), validator);
+            entity.hulls.retain(|hull| users.include(&hulls.list[hull.index()]));
+            entity.gate = gate.and_then(gate_id);
+            let mut linked = entity.hulls.clone();
+            for Located { value: names, site } in forbidden {
+                let forbidden = hulls.find_all(names, Some(site.field("hulls")), validator);
+                linked.retain(|hull| !forbidden.contains(hull));
+            }
+            match action.filter(|_| hulls.links_entities()) {
+                Some(action) => {
+                    by_hand.leave_to_the_mapper(&mut entity);
+                    linked.retain(|&hull| entity.is_for(hull));
+                    // A forbidden teleporter or pad still acts on the hull, which must keep out of it.
+                    if !action.is_trigger() {
+                        entity.hulls.clone_from(&linked);
+                    }
+                    let connector = Connector { entity: id, volume, action: action.resolve(gate_id), hulls: linked };
+                    connectors.extend((!entity.hulls.is_empty()).then_some(connector));
+                }
+                None => entity.hulls = linked,
+            }
             entities.list.push(entity);
             sites.push(site);
         }
         for UnresolvedOpening { gates, by, site, is_imported } in self.openings {
-            let by = Vec::from_iter(by.into_iter().map(|index| EntityId(index as u32)));
+            let Some(by) = by.into_iter().map(|index| ids[index]).collect::<Option<Vec<_>>>() else { continue };
             for name in gates {
                 match gate_ids.get(name.as_str()) {
                     Some(&gate) => entities.openings.push(Opening { gate, by: by.clone() }),
@@ -168,7 +246,7 @@ impl EntityBuilder {
         }
         entities.openings.sort_unstable();
         entities.openings.dedup();
-        (entities, sites)
+        (entities, connectors, sites)
     }
 }
 

@@ -6,6 +6,7 @@ use super::shapes;
 use super::validator::ItemContext;
 use crate::base::collision::{SolidSet, Tag};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::geometry::Polytope;
 use crate::compiler::schema::{BuiltShape, GateSpec, Movable, SourceRange};
 use crate::runtime::level::{Gate, GateId, GateKind};
 
@@ -39,6 +40,19 @@ impl GateBuilder {
         let kind = if movable.is_platform { GateKind::Platform } else { GateKind::Movable };
         let draft = self.declare(&item.placement.name(&movable.name), kind, movable.gate.clone(), item);
         if movable.is_platform { &mut draft.deck } else { &mut draft.solids }
+    }
+
+    /// Declares the platform at one stop of a lift. An earlier declaration keeps its state.
+    pub fn declare_deck(
+        &mut self,
+        name: &str,
+        open: bool,
+        deck: impl Iterator<Item = Polytope>,
+        item: &mut ItemContext,
+    ) {
+        let draft = self.declare(name, GateKind::Platform, GateSpec::default(), item);
+        draft.spec.open.get_or_insert(open);
+        draft.deck.extend(deck.map(|part| (BuiltShape::Convex(part), true)));
     }
 
     /// Adds a gate, or overrides its earlier state. A map can thus change the doors of a map that it imports.
@@ -93,21 +107,21 @@ impl GateBuilder {
         self.drafts.keys().map(String::as_str).zip((0..).map(GateId)).collect()
     }
 
-    /// Returns the gates, the solids of the movables and controllers, and the decks of the platforms.
-    pub fn finish(self) -> (Vec<Gate>, SolidSet, SolidSet) {
+    /// Returns the gates, and moves out the solids of the movables and controllers, and the decks of the platforms.
+    pub fn finish(&mut self) -> (Vec<Gate>, SolidSet, SolidSet) {
         let (mut gates, mut obstacles, mut decks) = (Vec::new(), SolidSet::default(), SolidSet::default());
-        for (name, Draft { kind, spec, solids, deck, .. }) in self.drafts {
+        for (name, Draft { kind, spec, solids, deck, .. }) in &mut self.drafts {
             for (solids, set) in [(solids, &mut obstacles), (deck, &mut decks)] {
-                for (shape, opaque) in solids {
+                for (shape, opaque) in solids.drain(..) {
                     shapes::add_to_set(shape, set, Tag { owner: gates.len() as u32, opaque });
                 }
             }
             gates.push(Gate {
-                name,
-                kind,
+                name: name.clone(),
+                kind: *kind,
                 open: spec.open.unwrap_or(true),
                 locked: spec.locked.unwrap_or(true),
-                allow: spec.allow.unwrap_or_default(),
+                allow: spec.allow.clone().unwrap_or_default(),
                 invert: spec.invert.unwrap_or(false),
                 cost: spec.cost.unwrap_or(0.0).abs(),
             });

@@ -1,4 +1,4 @@
-//! Collects the level's solids, water, areas and player starts.
+//! Collects the level's solids, water and areas.
 
 use super::files::FileReader;
 use super::gates::GateSolids;
@@ -9,7 +9,7 @@ use crate::base::collision::{PackedTile, SolidSet, Tag, Tiles};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Frame, Polytope, Units, Up};
 use crate::compiler::import::MapFormat;
-use crate::compiler::schema::{BuiltShape, HurtTrigger, Located, Material, Point, Shape, SourceRange};
+use crate::compiler::schema::{BuiltShape, HurtTrigger, Located, Material, Shape, SourceRange};
 use crate::runtime::graph::SolidSource;
 use crate::runtime::level::{Areas, HullRules};
 
@@ -24,7 +24,6 @@ pub(super) struct GeometryBuilder {
     pub mesh_placements: Vec<MeshPlacement>,
     pub water: SolidSet,
     pub areas: Areas,
-    pub starts: Vec<Point>,
     pub hull_rules: HullRules,
 }
 

@@ -57,6 +57,11 @@ impl HullSettings {
         }
     }
 
+    /// Whether teleporters, pads, lifts and ladders become links.
+    pub fn links_entities(&self) -> bool {
+        self.settings.link_entities.unwrap_or(true)
+    }
+
     /// Sets the final hulls: the caller's presets if there are any, else the map's own hulls, else the default hull.
     pub fn choose(&mut self, own: Vec<Hull>, presets: &[String], item: &mut ItemContext) {
         if presets.is_empty() {
@@ -143,6 +148,15 @@ impl HullSettings {
     fn converter(&self, frame: Frame) -> impl Fn(f32) -> f32 + Copy + use<> {
         let ratio = self.frame.units.inch() / frame.units.inch();
         move |length| (f64::from(length) * ratio) as f32
+    }
+
+    /// Looks up a list of hulls, and sorts them. No list means every hull.
+    pub fn find_all(&self, names: Option<Vec<String>>, span: Option<Span>, validator: &mut Validator) -> Vec<HullId> {
+        let Some(names) = names else { return (0..self.list.len() as u32).map(HullId).collect() };
+        let mut found = Vec::from_iter(names.iter().filter_map(|name| self.find(name, span.as_ref(), validator)));
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
     /// Looks up a final hull. Reports an unknown name if there is a `span`, unless a preset replaced that hull.

@@ -12,15 +12,15 @@ use super::nodes::NodeBuilder;
 use super::placement::Placement;
 use super::prefabs::{Batch, CopyNames};
 use super::validator::Validator;
-use super::{Annotations, Map, MeshCache, Options, areas, expectations, patch, shapes, workload};
+use super::{Annotations, Map, MeshCache, Options, areas, connectors, expectations, patch, shapes, workload};
 use crate::base::collision::TiledSolids;
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::base::geometry::{Frame, Hull};
 use crate::compiler::import::{Advice, ImportRules, Inputs, resolve_relative};
 use crate::compiler::limits;
 use crate::compiler::schema::{LinkSpec, Located, MapFile, Material, PrefabSpec, Shape, Source, SourceRange, quoted};
-use crate::runtime::graph::NodeTable;
-use crate::runtime::level::{Geometry, Header, HullRules, Level};
+use crate::runtime::graph::{NodeTable, SolidSource};
+use crate::runtime::level::{EntityKind, Geometry, Header, HullRules, Level};
 
 const NO_NODES: Advice<'_> = Advice {
     ron: "add some, such as `nodes: [Ground(at: (0, 0, 0))]`; `nodegraph suggest` proposes them",
@@ -102,7 +102,13 @@ impl Loader<'_> {
 
         let Loader { validator, files, geometry, nodes, links, entities, hulls, expectations, .. } = self;
         hulls.are_players |= file.has_only_players;
-        patch::apply(file.patch, first_node, placement, nodes, links, expectations, validator);
+        patch::apply(
+            file.patch,
+            first_node,
+            placement,
+            patch::Patched { nodes, links, entities, expectations },
+            validator,
+        );
         // A prefab's settings and hulls apply only when it is compiled alone.
         if let Some(settings) = file.settings.filter(|_| !placement.is_in_prefab) {
             hulls.add_settings(settings.value, &mut validator.item(&settings.site, placement));
@@ -298,42 +304,62 @@ impl Loader<'_> {
 
     /// Resolves names, runs the checks that need the whole map, and assembles it.
     fn finish(self, whole_file: &Span) -> Option<Map> {
-        let Loader { validator, files, mut geometry, landscape, nodes, links, entities, hulls, expectations, .. } =
-            self;
-        let for_all_hulls = (nodes.list.len() + links.override_count()).saturating_mul(hulls.list.len());
+        let Loader {
+            validator,
+            files,
+            mut geometry,
+            landscape,
+            mut nodes,
+            mut links,
+            entities,
+            hulls,
+            expectations,
+            ..
+        } = self;
+        let for_all_hulls =
+            (nodes.list.len() + links.override_count() + entities.len()).saturating_mul(hulls.list.len());
         let checked = limits::HULLS.check(hulls.list.len()).and(limits::FOR_ALL_HULLS.check(for_all_hulls));
         checked.map_err(|why| validator.stop(Diagnostic::over_limit(whole_file, why))).ok()?;
+        let (entities, connectors, entity_sites) = entities.resolve(&hulls, &links, &nodes, validator);
+        let checked = limits::CONNECTORS.check(connectors.iter().map(|connector| connector.hulls.len()).sum::<usize>());
+        checked.map_err(|why| validator.stop(Diagnostic::over_limit(whole_file, why))).ok()?;
+
+        // Overrides and expectations may name the nodes that are made for entities, so the level is needed first.
+        let built = (!validator.has_errors_since(0)).then(|| {
+            let solids = TiledSolids::new(geometry.pack_into(landscape.tiles), geometry.sources.len());
+            let GeometryBuilder { water, areas, sources, mesh_placements, hull_rules, .. } = geometry;
+            let hull_rules = HullRules { inverted_player_locks: links.gates.inverted_player_locks(), ..hull_rules };
+            let (gates, gate_solids, decks) = links.gates.finish();
+            let starts =
+                entities.list.iter().filter(|entity| entity.kind == EntityKind::Start).map(|start| start.min).collect();
+            let (frame, settings) = (hulls.frame, hulls.settings());
+            let header = Header { frame, settings, hulls: hulls.list.clone(), gates, hull_rules, entities };
+            let mut level = Level::new(header, Geometry { solids, gate_solids, decks, water, areas, starts });
+            let label = |solid: u32| {
+                let SolidSource { name, origin } = &sources[solid as usize];
+                format!("{name} ({})", origin.show(&files.inputs.record))
+            };
+            let made_links = connectors::link(&mut level, &connectors, &entity_sites, &label, &mut nodes, validator);
+            (level, made_links, sources, mesh_placements)
+        });
+        validator.is_incomplete |= built.is_none() && !connectors.is_empty();
         let (overrides, gates) = links.resolve(&nodes, &hulls, validator);
-        let (entities, entity_sites) = entities.resolve(&hulls, &gates, nodes.list.len(), validator);
         let (expectations, suppressions) = expectations::resolve(expectations, &nodes, &hulls, &gates, validator);
-        if validator.has_errors_since(0) {
-            return None;
-        }
-        let checked = workload::check(&overrides, &nodes, &hulls, &landscape.tiles, &geometry.sources, files.inputs);
+        let (level, made_links, solids, mesh_placements) = built.filter(|_| !validator.has_errors_since(0))?;
+        let checked = workload::check(&overrides, &nodes, &hulls, &level.solids.contents, &solids, files.inputs);
         checked.map_err(|error| validator.stop(error)).ok()?;
 
-        let solids = TiledSolids::new(geometry.pack_into(landscape.tiles), geometry.sources.len());
-        let GeometryBuilder { water, areas, starts, sources, mesh_placements, hull_rules, .. } = geometry;
-        let hull_rules = HullRules { inverted_player_locks: gates.inverted_player_locks(), ..hull_rules };
-        let (gates, gate_solids, decks) = gates.finish();
-        let header =
-            Header { frame: hulls.frame, settings: hulls.settings(), hulls: hulls.list, gates, hull_rules, entities };
         let (node_sites, hulls_are_preset) = (nodes.sites, hulls.are_preset);
-        let nodes = NodeTable::new(nodes.list, &header);
-        Some(Map {
-            level: Level::new(header, Geometry { solids, gate_solids, decks, water, areas, starts }),
-            nodes,
-            solids: sources,
-            notes: Annotations {
-                node_sites,
-                entity_sites,
-                overrides,
-                expectations,
-                suppressions,
-                mesh_placements,
-                hulls_are_preset,
-            },
-        })
+        let notes = Annotations {
+            node_sites,
+            entity_sites,
+            overrides,
+            expectations,
+            suppressions,
+            mesh_placements,
+            hulls_are_preset,
+        };
+        Some(Map { nodes: NodeTable::new(nodes.list, &level.header), level, solids, made_links, notes })
     }
 }
 

@@ -4,11 +4,13 @@
 
 mod areas;
 mod blocks;
+mod connectors;
 mod entities;
 mod expectations;
 mod files;
 mod gates;
 mod geometry;
+mod hand_links;
 mod hulls;
 mod landscape;
 mod links;
@@ -31,8 +33,8 @@ pub(crate) use mesh_cache::MeshCache;
 pub(crate) use placement::MeshPlacement;
 
 use crate::compiler::schema::SourceRange;
-use crate::runtime::graph::{NodeTable, Origin, SolidSource};
-use crate::runtime::level::Level;
+use crate::runtime::graph::{CompiledLink, NodeTable, Origin, SolidSource};
+use crate::runtime::level::{HullId, Level};
 
 /// A map with resolved names, numbers in range and Z-up geometry.
 pub(crate) struct Map {
@@ -40,6 +42,8 @@ pub(crate) struct Map {
     pub nodes: NodeTable,
     /// Indexed by `SolidId`.
     pub solids: Vec<SolidSource>,
+    /// The links of the teleporters, pads and lifts.
+    pub made_links: Vec<(HullId, CompiledLink)>,
     pub notes: Annotations,
 }
 

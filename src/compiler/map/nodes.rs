@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::validator::{ItemContext, Validator};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::compiler::schema::{ClimbNode, HintNode, NodeSpec, PlainNode, SourceRange};
+use crate::compiler::schema::{ClimbNode, HintNode, NodeSpec, PlainNode, Point, SourceRange};
 use crate::runtime::graph::{Hint, Labels, Node, NodeId, NodeKind};
 
 #[derive(Default)]
@@ -48,6 +48,19 @@ impl NodeBuilder {
         }
         self.list.push(node);
         self.sites.push(item.site.clone());
+    }
+
+    /// Adds a node that was made for an entity. It has no name if the mapper has used that one.
+    pub fn add_made(&mut self, mut node: Node, name: String, site: &SourceRange) {
+        let id = NodeId(self.list.len() as u32);
+        node.name = (*self.ids.entry(name.clone()).or_insert(id) == id).then_some(name);
+        self.list.push(node);
+        self.sites.push(site.clone());
+    }
+
+    /// The position of the node with this name, in the map's axes.
+    pub fn position(&self, name: &str) -> Option<Point> {
+        self.ids.get(name).map(|id| self.list[id.index()].at)
     }
 
     fn add_name(&mut self, name: &str, id: NodeId, item: &mut ItemContext) {

@@ -1,9 +1,10 @@
-//! Applies a map's `patch` list to the nodes, links and gates that it imports.
+//! Applies a map's `patch` list to the nodes, links, gates and entities that it imports.
 
 use std::cmp::Reverse;
 
 use glam::Vec3;
 
+use super::entities::EntityBuilder;
 use super::expectations;
 use super::links::LinkRules;
 use super::nodes::NodeBuilder;
@@ -19,14 +20,20 @@ const PICK_RADIUS: f64 = 32.0;
 /// Renumbering one node or override takes about as long as this many comparisons.
 const RENUMBERING_COST: usize = 32;
 
+/// The builders that a patch changes.
+pub(super) struct Patched<'a> {
+    pub nodes: &'a mut NodeBuilder,
+    pub links: &'a mut LinkRules,
+    pub entities: &'a mut EntityBuilder,
+    pub expectations: &'a mut expectations::Unresolved,
+}
+
 /// The nodes from index `first` on are those that the patching file imported.
 pub(super) fn apply(
     changes: Vec<Located<PatchSpec>>,
     first: usize,
     placement: &Placement,
-    nodes: &mut NodeBuilder,
-    links: &mut LinkRules,
-    expectations: &mut expectations::Unresolved,
+    Patched { nodes, links, entities, expectations }: Patched<'_>,
     validator: &mut Validator,
 ) {
     let (imported, mut removed) = (nodes.list.len() - first, Vec::new());
@@ -39,6 +46,7 @@ pub(super) fn apply(
                 imported + expectations.node_range_count() + RENUMBERING_COST * renumbered
             }
             PatchSpec::RemoveLinks { .. } | PatchSpec::RemoveGate { .. } => links.override_count(),
+            PatchSpec::RemoveEntity { .. } | PatchSpec::ForbidEntity { .. } => RENUMBERING_COST * entities.len(),
         };
         let item = &mut validator.item(&site, placement);
         if item.validator.has_stopped() || item.count_comparisons(comparisons).is_none() {
@@ -65,6 +73,8 @@ pub(super) fn apply(
             PatchSpec::RemoveLinks { from, to } => {
                 remove_links(&placement.name(&from), &placement.name(&to), links, item)
             }
+            PatchSpec::RemoveEntity { name } => entities.remove(&placement.name(&name), item),
+            PatchSpec::ForbidEntity { name, hulls } => entities.forbid(&placement.name(&name), hulls, item),
             PatchSpec::RemoveGate { name } => links.remove_gate(&placement.name(&name), item),
         }
     }

@@ -372,6 +372,8 @@ pub(crate) enum PatchSpec {
     RemoveNode { node: PlaceSpec },
     RemoveLinks { from: String, to: String },
     RemoveGate { name: String },
+    RemoveEntity { name: String },
+    ForbidEntity { name: String, hulls: Option<Vec<String>> },
 }
 
 fn yes() -> bool {

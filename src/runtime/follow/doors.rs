@@ -32,7 +32,7 @@ pub(super) fn door_ahead(
     let (legs, ahead) = (&path.route.legs, path.ahead(from, length + pace.spacing));
     (path.leg()..legs.len().min(ahead.leg + 1)).find_map(|index| match &legs[index] {
         // A follower cannot wait in mid-air, so every gate on a jump must be open before it starts.
-        leg if leg.by == Move::Jump => shut_gate(tester, pace, leg, None),
+        leg if matches!(leg.by, Move::Jump | Move::Launch) => shut_gate(tester, pace, leg, None),
         // It cannot wait at the end of a ride either, if the deck there is missing.
         leg if !leg.by.is_probed() => shut_gate(tester, pace, legs.get(index + 1)?, Some([leg.poses[1]; 2])),
         leg => shut_gate(tester, pace, leg, Some([from, ahead.pose])),

@@ -42,7 +42,7 @@ impl PathPoint {
 pub(super) struct PathPosition {
     pub pose: Pose,
     pub leg: usize,
-    /// Whether reaching it starts a jump, a teleport or a ride, which cannot be interrupted.
+    /// Whether reaching it starts a jump, a teleport, a launch or a ride, which cannot be interrupted.
     pub is_committed: bool,
     /// The number of points before it.
     passed: usize,
@@ -113,7 +113,7 @@ impl Path {
             if ahead.is_committed && point.leg != ahead.leg {
                 break;
             }
-            ahead.is_committed |= matches!(point.by, Move::Jump | Move::Teleport | Move::Ride);
+            ahead.is_committed |= matches!(point.by, Move::Jump) || !point.by.is_probed();
             let length = point.distance(ahead.pose.at);
             if length > distance {
                 let pose = Pose { at: ahead.pose.at.lerp(point.pose.at, distance / length), ..point.pose };
@@ -169,7 +169,8 @@ impl Path {
         let obstacles = tester.filter().obstacles();
         let hits_obstacle = self.line.iter().any(|point| {
             let start = std::mem::replace(&mut from, point.pose);
-            point.by.is_probed() && tester.prober().first_owner_hit(&obstacles, start, point.pose.at, 0.0).is_some()
+            (point.by.is_probed() || point.by == Move::Launch)
+                && tester.prober().first_owner_hit(&obstacles, start, point.pose.at, 0.0).is_some()
         });
         // On traced legs the line was used to test doors, because a door behind the follower may shut.
         let (filter, later) = (tester.filter(), &self.route.legs[self.traced..]);
@@ -182,6 +183,7 @@ impl Path {
         hits_obstacle
             || self.traced_legs().iter().any(is_shut)
             || later.iter().any(|leg| filter.gate_costs(&leg.gates, &leg.away).is_none())
+            || self.route.legs[self.leg()..].iter().any(|leg| tester.sets_off_a_trigger(leg))
             || later.iter().any(|leg| {
                 let swept = tester.filter().swept(leg.poses[0].at, leg.poses[1].at);
                 swept.touches_in_plan(changed.min.truncate(), changed.max.truncate())
@@ -215,13 +217,14 @@ fn trace(tester: &mut MoveTester<'_>, by: Move, from: Pose, to: Pose) -> Vec<Pos
 fn trace_leg(tester: &mut MoveTester<'_>, leg: &Leg, index: usize) -> Vec<PathPoint> {
     let ([from, to], by) = (leg.poses, leg.by);
     let point = |pose, can_deviate| PathPoint { pose, leg: index, by, can_deviate };
-    if by == Move::Jump {
+    if by == Move::Jump || leg.apex.is_some() {
         // The apex is missing only for a forced jump that failed its probe.
         let apex = leg.apex.unwrap_or((to.at.z - from.at.z).max(0.0) + leg.length() / 8.0);
         return parabola(from.at, to.at, apex, CHORDS).skip(1).map(|at| point(Pose { at, ..to }, false)).collect();
     }
     if !by.is_probed() || tester.prober_for(leg.probe_mode()).attempt(by, from, to).is_err() {
-        return vec![point(to, false)];
+        tester.prober().set_untested_path(by, from, to, None);
+        return trace(tester, by, from, to).into_iter().map(|pose| point(pose, false)).collect();
     }
     let (step, mut height) = (tester.filter().hull.step, from.at.z);
     let on_ladder = [from, to].iter().all(|end| matches!(end.stance, Stance::Hanging { .. }));

@@ -7,7 +7,7 @@ use super::{Activity, Follower, Goal};
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Move};
 use crate::runtime::graph::NodeId;
 use crate::runtime::probe::{Pose, Stance};
-use crate::runtime::route::{Place, Request, RequestError, Route, Router, place};
+use crate::runtime::route::{Leg, Place, Request, RequestError, Route, Router, place};
 use crate::runtime::world::World;
 
 /// A follower with no route waits at least this many seconds between attempts.
@@ -184,7 +184,9 @@ impl Follower {
     /// A follower cannot stop in mid-air, on the lip of a drop, half way onto a ladder, or along an overridden link.
     fn can_stop_here(&self, world: &World, router: &mut Router) -> Result<bool, RequestError> {
         let Some(path) = &self.path else { return Ok(true) };
-        let Some(leg) = path.route.legs.get(path.leg()).filter(|leg| self.pose.at != leg.poses[0].at) else {
+        // A link that was made for an entity has several legs, and only the first starts at a node.
+        let is_under_way = |leg: &&Leg| self.pose.at != leg.poses[0].at || leg.is_overridden && leg.from_node.is_none();
+        let Some(leg) = path.route.legs.get(path.leg()).filter(is_under_way) else {
             return Ok(true);
         };
         if path.is_committed || leg.is_overridden && !self.replan.is_blocked {

@@ -28,8 +28,8 @@ pub struct Refusal {
     pub obstacle: Option<Obstacle>,
 }
 
-pub(super) fn refusal(graph: &Graph, refusal: &Refusal, hull: HullId) -> String {
-    let (hull, at, length) = (graph.level.hull(hull), graph.show_point(refusal.at), |of| graph.show_length(of));
+pub(super) fn refusal(graph: &Graph, refusal: &Refusal, hull_id: HullId) -> String {
+    let (hull, at, length) = (graph.level.hull(hull_id), graph.show_point(refusal.at), |of| graph.show_length(of));
     let solid = graph.obstacle_label(refusal.obstacle);
     let (step, slope) = (length(hull.step), hull.max_slope);
     match refusal.cause {
@@ -42,7 +42,10 @@ pub(super) fn refusal(graph: &Graph, refusal: &Refusal, hull: HullId) -> String 
         }
         Cause::Gate => format!("blocked by the shut gate {solid} at {at}"),
         Cause::Blocker => format!("a blocker is in the way at {at}"),
-        Cause::Banned => format!("an area near {at} is banned"),
+        Cause::Banned => match graph.level.trigger_near(hull_id, graph.to_z_up(refusal.at)) {
+            Some(entity) => format!("it would set off the {} at {at}", graph.entity_label(entity)),
+            None => format!("an area near {at} is banned"),
+        },
         Cause::Stale => format!("the way near {at} was found blocked a short while ago"),
         Cause::Ledge(Some(depth)) => format!("the floor falls {} at {at}, the step is {step}", length(depth)),
         Cause::FallTooDeep(depth) => {
@@ -72,6 +75,7 @@ pub(super) fn refusal(graph: &Graph, refusal: &Refusal, hull: HullId) -> String 
         Cause::OutOfWater => format!("there is no water at {at}"),
         Cause::NoShore => format!("no shore at {at}: a bank may be at most {step} above the water"),
         Cause::PlatformAway => format!("the platform {solid} is shut, so there is no floor near {at}"),
+        Cause::NotForHull => "the node was made for an entity that the hull cannot use".to_owned(),
         Cause::WrongKindOfNode => "the hull has no move that uses this node".to_owned(),
     }
 }

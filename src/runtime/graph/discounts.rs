@@ -103,7 +103,11 @@ impl Discounts {
                 _ => cost * self.factor,
             }
         };
-        let link = |(from, edge): (NodeId, &Edge)| (from.0, edge.to.0, min_cost(from, edge.to, edge.by, edge.cost));
+        let link = |(from, edge): (NodeId, &Edge)| match links.attributes(edge).entity {
+            // Its moves may lie anywhere.
+            Some(_) => (from.0, edge.to.0, edge.cost * self.factor),
+            None => (from.0, edge.to.0, min_cost(from, edge.to, edge.by, edge.cost)),
+        };
         let mut found = Vec::from_iter(links.edges().map(link));
 
         let (flies, jumps) = (hull.moves.contains(Move::Fly), hull.moves.contains(Move::Jump));

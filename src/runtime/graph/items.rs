@@ -32,6 +32,18 @@ pub enum NodeKind {
     Swim,
 }
 
+impl NodeKind {
+    /// Whether a hull with these moves can use such a node.
+    pub(crate) fn suits(self, moves: Moves) -> bool {
+        match self {
+            NodeKind::Ground => moves.stands(),
+            NodeKind::Air => moves.contains(Move::Fly),
+            NodeKind::Climb => moves.contains(Move::Climb),
+            NodeKind::Swim => moves.contains(Move::Swim),
+        }
+    }
+}
+
 /// A waypoint, as the mapper placed it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

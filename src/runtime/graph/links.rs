@@ -142,6 +142,17 @@ impl HullLinks {
         HullLinks::new(poses, links, self.overrides.clone())
     }
 
+    /// The links between the first `count` nodes.
+    #[cfg(feature = "compile")]
+    pub fn among_first(&self, count: usize) -> HullLinks {
+        let is_kept = |from: NodeId, to: NodeId| from.max(to).index() < count;
+        let edges = self.edges().filter(|(from, edge)| is_kept(*from, edge.to));
+        let links = edges
+            .map(|(from, edge)| CompiledLink::new(from, edge.to, edge.by, edge.cost, self.attributes(edge).clone()));
+        let overrides = self.overrides.iter().copied().filter(|&(from, to, _)| is_kept(from, to));
+        HullLinks::new(self.poses[..count].to_vec(), links, overrides.collect())
+    }
+
     /// `links` must be sorted by `from`.
     #[cfg(feature = "compile")]
     pub fn new(

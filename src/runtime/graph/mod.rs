@@ -408,6 +408,12 @@ impl Graph {
         Refusal { cause: failure.cause, at: self.to_map_axes(failure.at.as_vec3()), obstacle }
     }
 
+    /// How many nodes the mapper placed. The made nodes follow them.
+    #[cfg(feature = "compile")]
+    pub(crate) fn own_node_count(&self) -> usize {
+        self.nodes().len().min(self.level.header.entities.first_node() as usize)
+    }
+
     /// The ladder that a move uses, if it starts or ends at one of the climb nodes that were made for it.
     #[inline]
     pub(crate) fn ladder_of(&self, by: Move, ends: [Option<NodeId>; 2]) -> Option<EntityId> {

@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3};
 use super::node_index::NodeIndex;
 use super::{Node, NodeId, NodeKind};
 use crate::base::collision::SolidSet;
-use crate::base::geometry::{Hull, Move, Up};
+use crate::base::geometry::{Hull, Up};
 use crate::runtime::level::{Header, HullId, Level};
 use crate::runtime::probe::{Cause, Pose, ProbeFailure, Prober, Scratch, Stance};
 
@@ -130,19 +130,24 @@ impl NodeTable {
             }
             placed => placed,
         };
+        if !node.linked || !node.kind.suits(moves) {
+            return Err(ProbeFailure::new(Cause::WrongKindOfNode, at.as_dvec3()));
+        }
+        if level.header.entities.of_node(id.0).is_some_and(|entity| !level.entity(entity).is_for(hull)) {
+            return Err(ProbeFailure::new(Cause::NotForHull, at.as_dvec3()));
+        }
         level.prober(hull, scratch).place_on_decks(|prober| match node.kind {
-            NodeKind::Ground if node.linked && moves.stands() && node.pinned => prober.pin(at),
-            NodeKind::Ground if node.linked && moves.stands() => {
+            NodeKind::Ground if node.pinned => prober.pin(at),
+            NodeKind::Ground => {
                 let placed = prober.settle(at);
                 fit(prober, Stance::Standing, placed)
             }
-            NodeKind::Air if node.linked && moves.contains(Move::Fly) => {
+            NodeKind::Air => {
                 let placed = prober.hover(at);
                 fit(prober, Stance::Flying, placed)
             }
-            NodeKind::Climb if node.linked && moves.contains(Move::Climb) => prober.hang(at, node.yaw),
-            NodeKind::Swim if node.linked && moves.contains(Move::Swim) => prober.float(at),
-            _ => Err(ProbeFailure::new(Cause::WrongKindOfNode, at.as_dvec3())),
+            NodeKind::Climb => prober.hang(at, node.yaw),
+            NodeKind::Swim => prober.float(at),
         })
     }
 

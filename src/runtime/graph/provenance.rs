@@ -44,10 +44,16 @@ pub(crate) struct SolidSource {
     pub origin: Origin,
 }
 
-impl Provenance {
+impl Origin {
     /// `file:line`.
+    pub fn show(self, inputs: &[Input]) -> String {
+        let path = &inputs[self.file as usize].path;
+        if self.line == 0 { path.clone() } else { format!("{path}:{}", self.line) }
+    }
+}
+
+impl Provenance {
     pub fn show(&self, origin: Origin) -> String {
-        let path = &self.inputs[origin.file as usize].path;
-        if origin.line == 0 { path.clone() } else { format!("{path}:{}", origin.line) }
+        origin.show(&self.inputs)
     }
 }

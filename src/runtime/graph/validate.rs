@@ -70,6 +70,7 @@ fn entities(graph: &Graph) -> Checked {
             && entity.area.is_none_or(|area| (area as usize) < graph.level.areas.list.len())
     };
     require(list.iter().all(is_sound), "an entity is malformed")?;
+    require(graph.level.header.entities.triggers().is_sorted(), "the areas of the entities are out of order")?;
     let ends = list.iter().flat_map(|entity| [entity.nodes.start, entity.nodes.end]);
     require(ends.chain([graph.nodes().len() as u32]).is_sorted(), "an entity's nodes are out of order")?;
     let is_entity = |entity: &EntityId| entity.index() < list.len();

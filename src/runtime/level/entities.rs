@@ -120,10 +120,16 @@ impl Entities {
         (0..).map(EntityId).zip(&self.list)
     }
 
+    /// The id of the first made node. Every id of the mapper's is less.
+    #[inline]
+    pub fn first_node(&self) -> u32 {
+        self.list.first().map_or(u32::MAX, |entity| entity.nodes.start)
+    }
+
     /// The entity that a node was made for.
     #[inline]
     pub fn of_node(&self, node: u32) -> Option<EntityId> {
-        if node < self.list.first()?.nodes.start {
+        if node < self.first_node() {
             return None;
         }
         let index = self.list.partition_point(|entity| entity.nodes.end <= node);

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Areas, GateId, Header};
+use super::{Areas, GateId, HullId, Level};
 use crate::base::collision::{Region, Solid, SolidSet, SolidShape, Solids, TiledSolids};
 use crate::base::geometry::{Bounds, Hull, Polytope};
 
@@ -92,22 +92,25 @@ impl HullView {
     }
 
     /// The areas as volumes to test the hull's feet against. A trigger is grown by the hull, or left out if it does
-    /// not harm this hull.
+    /// not act on this hull.
     #[inline]
-    pub fn areas<'a>(&'a self, all: &'a Areas, header: &Header, hull: &Hull) -> &'a Areas {
-        let triggers = &header.hull_rules.triggers;
-        if triggers.is_empty() {
+    pub fn areas<'a>(&'a self, level: &'a Level, id: HullId) -> &'a Areas {
+        let (all, hurts) = (&level.areas, &level.header.hull_rules.triggers);
+        if hurts.is_empty() && level.triggers.is_empty() {
             return all;
         }
         self.areas.get_or_init(|| {
-            let mut solids = SolidSet::default();
+            let (mut solids, hull, inch) = (SolidSet::default(), level.hull(id), level.tolerance().inch as f32);
             for (tag, shape) in all.solids.iter() {
                 let SolidShape::Convex(volume) = shape else { continue };
-                let trigger = triggers.binary_search_by_key(&tag.owner, |&(area, _)| area);
-                let volume = match trigger.map(|index| triggers[index].1) {
-                    Err(_) => Some(volume.clone()),
-                    Ok(victims) if victims.include(hull) => grown(volume, hull, header.frame.units.inch() as f32),
-                    Ok(_) => None,
+                let hurt = hurts.binary_search_by_key(&tag.owner, |&(area, _)| area).map(|index| hurts[index].1);
+                let volume = match (hurt, level.trigger_of(tag.owner)) {
+                    (Ok(victims), _) => grown(volume, hull, inch, 0.0).filter(|_| victims.include(hull)),
+                    // The games pad a body's box by an inch when they look for the triggers that it touches.
+                    (_, Some(entity)) => {
+                        grown(volume, hull, inch, 1.25 * inch).filter(|_| level.entity(entity).is_for(id))
+                    }
+                    _ => Some(volume.clone()),
                 };
                 if let Some(volume) = volume {
                     solids.add_polytope(tag, volume);
@@ -119,10 +122,9 @@ impl HullView {
 }
 
 /// The positions of the feet at which the hull's box overlaps a volume. Resting against the volume does not count.
-fn grown(volume: &Polytope, hull: &Hull, inch: f32) -> Option<Polytope> {
-    let (half, margin) = (hull.width / 2.0, inch / 8.0);
+fn grown(volume: &Polytope, hull: &Hull, inch: f32, padding: f32) -> Option<Polytope> {
+    let (half, margin) = (hull.width / 2.0 + padding, inch / 8.0);
     // The test of the feet already reaches an inch upwards.
     let reach = Bounds { min: Vec3::new(-half, -half, inch - hull.height), max: Vec3::new(half, half, 0.0) };
-    let corners = reach.grown(-margin).corners();
-    Polytope::around(&Vec::from_iter(volume.vertices().iter().flat_map(|&at| corners.map(|corner| at + corner))))
+    volume.swept(reach.grown(-margin))
 }

@@ -117,7 +117,11 @@ pub(crate) struct Area {
 impl Area {
     /// Whether the area is banned to a traveller that is allowed these tags.
     pub fn bans(&self, allowed: &[String]) -> bool {
-        self.exclude && !self.tags.iter().any(|tag| allowed.contains(tag))
+        self.exclude && !self.is_allowed(allowed)
+    }
+
+    pub fn is_allowed(&self, allowed: &[String]) -> bool {
+        self.tags.iter().any(|tag| allowed.contains(tag))
     }
 
     pub fn is_valid(&self) -> bool {

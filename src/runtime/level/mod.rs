@@ -57,6 +57,10 @@ pub(crate) struct Level {
     pub areas: Areas,
     /// Where players' feet start, in the map's axes.
     pub starts: Vec<[f32; 3]>,
+    /// The areas of the teleporters and pads, in order.
+    triggers: Vec<(u32, EntityId)>,
+    /// The areas of those that have a gate.
+    pub switched_triggers: Vec<(u32, GateId)>,
     /// One per hull.
     params: Vec<HullParams>,
     /// One per hull.
@@ -71,7 +75,11 @@ impl Level {
     pub fn new(header: Header, geometry: Geometry) -> Level {
         let Geometry { solids, gate_solids, decks, water, areas, starts } = geometry;
         let params = |hull| HullParams::new(hull, header.frame.tolerance(), header.settings.settle_depth);
+        let triggers = Vec::from_iter(header.entities.triggers());
+        let switched = |&(area, entity): &(u32, EntityId)| Some((area, header.entities.list[entity.index()].gate?));
         Level {
+            switched_triggers: triggers.iter().filter_map(switched).collect(),
+            triggers,
             params: header.hulls.iter().map(params).collect(),
             views: header.hulls.iter().map(|_| HullView::default()).collect(),
             uses_floor_maps: true,
@@ -170,7 +178,7 @@ impl Level {
     /// The areas, as volumes to test the hull's feet against.
     #[inline]
     pub fn areas_of(&self, hull: HullId) -> &Areas {
-        self.views[hull.index()].areas(&self.areas, &self.header, self.hull(hull))
+        self.views[hull.index()].areas(self, hull)
     }
 
     pub fn prober<'a>(&'a self, hull: HullId, scratch: &'a mut Scratch) -> Prober<'a> {
@@ -197,6 +205,21 @@ impl Level {
             });
             first.map(|enter| ProbeFailure::new(Cause::Banned, leg[0].lerp(leg[1], enter)))
         })
+    }
+
+    /// The teleporter or pad that an area belongs to.
+    pub fn trigger_of(&self, area: u32) -> Option<EntityId> {
+        self.triggers.binary_search_by_key(&area, |&(own, _)| own).ok().map(|index| self.triggers[index].1)
+    }
+
+    /// The teleporter or pad whose area is within an inch of the feet.
+    pub fn trigger_near(&self, hull: HullId, feet: Vec3) -> Option<EntityId> {
+        let (inch, at, mut found) = (self.tolerance().inch, feet.as_dvec3(), None);
+        let near = Body { half: inch, below: inch, above: 2.0 * inch, ..Body::POINT };
+        self.areas_of(hull).solids.visit(&Region::swept(&near, at, at), &mut |solid| {
+            found = found.max(solid.overlap(&near, at, at).and_then(|_| self.trigger_of(solid.owner)));
+        });
+        found
     }
 
     /// How far apart two poses may be and still be tested for a link.

@@ -11,6 +11,8 @@
 //! Probes test only the level, its water and its platforms. [`Prober::crossings`] then finds the gates on the path.
 
 mod climb;
+#[cfg(feature = "compile")]
+mod contact;
 mod crossings;
 mod decks;
 mod floor_map;
@@ -33,6 +35,8 @@ use std::borrow::Cow;
 
 use glam::DVec3;
 
+#[cfg(feature = "compile")]
+pub(crate) use contact::Contact;
 pub(crate) use crossings::GateCrossing;
 pub(crate) use decks::{DECK, RequiredPlatforms};
 pub(crate) use floor_map::{BuiltFloor, FloorMap, LARGE_GRAPH, Reusable, StoredFloor, WalkResult};
@@ -191,19 +195,20 @@ impl<'a> Prober<'a> {
         }
     }
 
-    /// Sets the path to the straight line, without a test, so that the gates on a forced link can be found.
-    pub fn set_straight_path(&mut self, from: Pose, to: Pose) {
+    /// Sets the path without a test, so that the gates on it can be found. It is a straight line, or the parabola with
+    /// that apex. A drop that ends in mid-air goes out and then down.
+    pub fn set_untested_path(&mut self, by: Move, from: Pose, to: Pose, apex: Option<f32>) {
+        let (start, end) = (self.params.feet(from), self.params.feet(to));
+        let corner = (by == Move::Drop && to.stance == Stance::Forced).then_some(end.with_z(start.z));
         self.scratch.path.clear();
-        self.scratch.arc = None;
-        self.scratch.path.extend([self.params.feet(from), self.params.feet(to)]);
+        self.scratch.path.extend([Some(start), corner, Some(end)].into_iter().flatten());
+        self.scratch.arc = apex.map(|apex| jump::Arc::with_apex(start, end, apex.into()));
     }
 
     /// Recomputes the path of a move that was tested or forced earlier. A jump with an `apex` keeps that arc.
     pub fn retrace(&mut self, by: Move, from: Pose, to: Pose, apex: Option<f32>) {
         if apex.is_some() || by == Move::Fly || !by.is_probed() || self.attempt(by, from, to).is_err() {
-            self.set_straight_path(from, to);
-            self.scratch.arc =
-                apex.map(|apex| jump::Arc::with_apex(self.params.feet(from), self.params.feet(to), apex.into()));
+            self.set_untested_path(by, from, to, apex);
         }
     }
 

@@ -95,6 +95,8 @@ pub enum Cause {
     PlatformAway,
     /// None of the hull's moves uses this kind of node.
     WrongKindOfNode,
+    /// The node was made for an entity that the hull cannot use.
+    NotForHull,
 }
 
 impl Cause {
@@ -130,7 +132,8 @@ impl Cause {
             | Cause::JumpStraightUp
             | Cause::OffLadder
             | Cause::OutOfWater
-            | Cause::WrongKindOfNode => Reason::OutOfReach,
+            | Cause::WrongKindOfNode
+            | Cause::NotForHull => Reason::OutOfReach,
         }
     }
 }

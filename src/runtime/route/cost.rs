@@ -13,7 +13,7 @@ use super::{Costs, RequestError};
 use crate::base::collision::{Region, Solid, Solids};
 use crate::base::geometry::{Body, Move, Tolerance};
 use crate::runtime::graph::Endpoint;
-use crate::runtime::level::{Area, HullId, Level};
+use crate::runtime::level::{HullId, Level};
 use crate::runtime::probe::{Cause, Pose, ProbeFailure};
 use crate::runtime::world::PlacedDanger;
 
@@ -35,11 +35,21 @@ pub(crate) struct Motion<'a> {
     pub tags: &'a [String],
     /// A jump's apex, if its arc is already known.
     pub apex: Option<f32>,
+    /// Whether it may touch teleporters and pads, because it was made for one or the mapper forced it.
+    pub ignores_triggers: bool,
 }
 
 impl Motion<'_> {
     pub fn new(by: Move, from: Pose, to: Pose) -> Motion<'static> {
-        Motion { by, from, to, base_cost: from.at.distance(to.at) * by.cost_factor(), tags: &[], apex: None }
+        Motion {
+            by,
+            from,
+            to,
+            base_cost: from.at.distance(to.at) * by.cost_factor(),
+            tags: &[],
+            apex: None,
+            ignores_triggers: false,
+        }
     }
 }
 
@@ -63,12 +73,23 @@ pub(crate) struct Bans<'a> {
     level: &'a Level,
     hull: HullId,
     costs: &'a Costs,
+    /// See [`QueryFilter::live_triggers`].
+    live_triggers: SmallVec<[u32; 4]>,
+    ignores_triggers: bool,
 }
 
 impl Bans<'_> {
-    fn includes(&self, area: &Area) -> bool {
-        let is_excluded = area.bans(&self.level.hull(self.hull).allow) && area.bans(&self.costs.allow);
-        is_excluded && !self.costs.ignores_banned_areas
+    fn includes(&self, index: u32) -> bool {
+        let (area, trigger) = (&self.level.areas.list[index as usize], self.level.trigger_of(index));
+        let is_on = match trigger.map(|entity| self.level.entity(entity).gate) {
+            Some(_) if self.ignores_triggers => false,
+            Some(Some(_)) => self.live_triggers.binary_search(&index).is_ok(),
+            _ => area.exclude,
+        };
+        is_on
+            && !area.is_allowed(&self.level.hull(self.hull).allow)
+            && !area.is_allowed(&self.costs.allow)
+            && !self.costs.ignores_banned_areas
             || area.tags.iter().any(|tag| self.costs.tags.get(tag) == Some(&f32::INFINITY))
     }
 }
@@ -76,7 +97,7 @@ impl Bans<'_> {
 impl Solids for Bans<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
         self.level.areas_of(self.hull).solids.visit(region, &mut |solid| {
-            if self.includes(&self.level.areas.list[solid.owner as usize]) {
+            if self.includes(solid.owner) {
                 found(solid);
             }
         });
@@ -190,13 +211,18 @@ impl<'a> CostModel<'a> {
         if let Some(at) = self.first_stale(by, feet, lift) {
             return Err(ProbeFailure::new(Cause::Stale, at));
         }
+        let bans = || Bans { ignores_triggers: motion.ignores_triggers, ..self.bans() };
         // A teleport has no path, so only its destination counts.
         if by == Move::Teleport {
-            return if self.is_in_ban(to) { Err(ProbeFailure::new(Cause::Banned, to.at.as_dvec3())) } else { Ok(cost) };
+            return if self.is_in(&bans(), to) {
+                Err(ProbeFailure::new(Cause::Banned, to.at.as_dvec3()))
+            } else {
+                Ok(cost)
+            };
         }
         let (mut length, mut weighted, mut has_left_ban, mut starts_inside) = (0.0, 0.0, false, None);
         let has_pieces = self.bans_tags() || self.crosses_area(from.at, to.at);
-        for piece in if has_pieces { self.pieces(feet, lift) } else { SmallVec::new() } {
+        for piece in if has_pieces { self.cut(&bans(), feet, lift) } else { SmallVec::new() } {
             let is_banned = piece.factor.is_infinite();
             // A start exactly on the edge of a ban is outside it.
             if is_banned && (has_left_ban || !*starts_inside.get_or_insert_with(|| self.is_in_ban(from))) {
@@ -224,7 +250,11 @@ impl<'a> CostModel<'a> {
 
     /// Cuts a path where it enters or leaves an area or a banned danger. Dangers are tested at `lift` above the feet.
     pub fn pieces(&self, feet: &[DVec3], lift: DVec3) -> SmallVec<[Piece; 8]> {
-        let (tolerance, bans) = (self.level.tolerance(), self.bans());
+        self.cut(&self.bans(), feet, lift)
+    }
+
+    fn cut(&self, bans: &Bans<'_>, feet: &[DVec3], lift: DVec3) -> SmallVec<[Piece; 8]> {
+        let tolerance = self.level.tolerance();
         let (body, shift) = (Body::feet(tolerance), SIDE_SHIFT * tolerance.rounding() / 8.0);
         // Each interval inside an area or a banned danger, with its factor and which of the two shifted paths it is on.
         let mut spans = SmallVec::<[([f64; 2], f32, usize); 8]>::new();
@@ -236,7 +266,8 @@ impl<'a> CostModel<'a> {
             let region = Region::swept(&Body { half: tolerance.rounding(), ..body }, from, to);
             self.level.areas_of(self.filter.hull_id).solids.visit(&region, &mut |solid| {
                 let area = &self.level.areas.list[solid.owner as usize];
-                let factor = if bans.includes(area) { f32::INFINITY } else { area.cost * self.tag_factor(&area.tags) };
+                let factor =
+                    if bans.includes(solid.owner) { f32::INFINITY } else { area.cost * self.tag_factor(&area.tags) };
                 for (side, shift) in [shift, -shift].into_iter().enumerate() {
                     spans.extend(solid.overlap(&body, from + shift, to + shift).map(|span| (span, factor, side)));
                 }
@@ -268,12 +299,23 @@ impl<'a> CostModel<'a> {
     }
 
     pub fn bans(&self) -> Bans<'a> {
-        Bans { level: self.level, hull: self.filter.hull_id, costs: self.factors }
+        let live_triggers = self.filter.live_triggers.clone();
+        Bans {
+            level: self.level,
+            hull: self.filter.hull_id,
+            costs: self.factors,
+            live_triggers,
+            ignores_triggers: false,
+        }
     }
 
     pub fn is_in_ban(&self, pose: Pose) -> bool {
+        self.is_in(&self.bans(), pose)
+    }
+
+    fn is_in(&self, bans: &Bans<'_>, pose: Pose) -> bool {
         self.needs_path(pose.at, pose.at)
-            && self.pieces(&[self.feet(pose); 2], self.lift(pose)).iter().any(|piece| piece.factor.is_infinite())
+            && self.cut(bans, &[self.feet(pose); 2], self.lift(pose)).iter().any(|piece| piece.factor.is_infinite())
     }
 
     pub fn feet(&self, pose: Pose) -> DVec3 {

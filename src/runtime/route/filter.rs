@@ -1,6 +1,7 @@
 //! Decides which moves, links and gates one traveller may use in one world, and which blockers lie in its way.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::hop::Hop;
 use super::{Collision, RequestError, Traveller};
@@ -21,10 +22,12 @@ pub(crate) struct QueryFilter<'a> {
     pub links: &'a HullLinks,
     /// The moves that the hull can make and the request allows.
     pub moves: Moves,
-    /// The moves allowed on a forced link, which the hull need not be able to make.
+    /// The moves allowed on a forced link or by an entity, which the hull need not be able to make.
     forced_moves: Moves,
     /// Whether the world has blockers and the traveller collides with them.
     pub heeds_blockers: bool,
+    /// The areas of the switched teleporters and pads that are on for the traveller, in order.
+    pub live_triggers: SmallVec<[u32; 4]>,
 }
 
 impl<'a> QueryFilter<'a> {
@@ -36,7 +39,20 @@ impl<'a> QueryFilter<'a> {
         let forced_moves = traveller.moves.unwrap_or_else(|| Move::ALL.iter().copied().collect());
         let (view, links) = (world.view(&traveller.phases), graph.hull_links(hull_id));
         let heeds_blockers = traveller.collision != Collision::Builtin && view.has_blockers();
-        Ok(QueryFilter { view, traveller, graph, hull_id, hull, links, moves, forced_moves, heeds_blockers })
+        let is_on = |(_, gate): &&(u32, GateId)| view.gate_cost(*gate, hull_id, &traveller.keys).is_some();
+        let live_triggers = graph.level.switched_triggers.iter().filter(is_on).map(|&(area, _)| area).collect();
+        Ok(QueryFilter {
+            view,
+            traveller,
+            graph,
+            hull_id,
+            hull,
+            links,
+            moves,
+            forced_moves,
+            heeds_blockers,
+            live_triggers,
+        })
     }
 
     #[inline]
@@ -65,6 +81,8 @@ impl<'a> QueryFilter<'a> {
         }
         let needed = self.links.moves_needed(edge);
         self.moves.intersection(needed) == needed
+            || !edge.by.is_probed()
+                && needed.iter().all(|by| if by.is_probed() { self.moves } else { self.forced_moves }.contains(by))
     }
 
     /// Whether the traveller may make the hop's moves. Gates are not checked.

@@ -5,6 +5,8 @@
 
 use std::sync::Weak;
 
+use smallvec::SmallVec;
+
 use super::cost::CostModel;
 use super::filter::QueryFilter;
 use super::hop::Hop;
@@ -22,7 +24,7 @@ const MAX_ENTRIES: usize = 256;
 const MAX_NODES: usize = 1 << 18;
 const WHOLE_GRAPHS: usize = 16;
 
-/// What cached links depend on, besides the modifiers. Gates and moves are checked on each use instead.
+/// What cached links depend on, besides the modifiers. Moves and the other gates are checked on each use instead.
 #[derive(Default)]
 struct CacheKey {
     /// Identifies the graph and the hull.
@@ -30,6 +32,7 @@ struct CacheKey {
     heeds_blockers: bool,
     phases: Vec<String>,
     costs: Costs,
+    live_triggers: SmallVec<[u32; 4]>,
 }
 
 #[derive(Default)]
@@ -68,11 +71,15 @@ impl LinkCache {
         if !costs.alters_links() {
             return;
         }
-        let (QueryFilter { view, traveller, graph, .. }, links) = (&costs.filter, costs.filter.indexed().identity());
+        let (QueryFilter { view, traveller, graph, live_triggers, .. }, links) =
+            (&costs.filter, costs.filter.indexed().identity());
         let (changes, heeds_blockers) = (&view.world.changes, traveller.collision != Collision::Builtin);
         let (world, node_count) = (changes.identity(), graph.nodes().len());
         let is_alike = |CacheEntry { key, .. }: &CacheEntry| {
-            key.links.ptr_eq(&links) && key.heeds_blockers == heeds_blockers && key.costs == traveller.costs
+            key.links.ptr_eq(&links)
+                && key.heeds_blockers == heeds_blockers
+                && key.costs == traveller.costs
+                && key.live_triggers == *live_triggers
         };
         let has_key = |entry: &CacheEntry| is_alike(entry) && entry.key.phases == traveller.phases;
         let is_own = |entry: &CacheEntry| entry.world.ptr_eq(&world) && has_key(entry);
@@ -90,7 +97,13 @@ impl LinkCache {
         let mut entry = match found {
             Some(index) => self.entries.remove(index),
             None => CacheEntry {
-                key: CacheKey { links, heeds_blockers, phases: Vec::new(), costs: traveller.costs.clone() },
+                key: CacheKey {
+                    links,
+                    heeds_blockers,
+                    phases: Vec::new(),
+                    costs: traveller.costs.clone(),
+                    live_triggers: live_triggers.clone(),
+                },
                 slots: vec![0; node_count],
                 ..CacheEntry::default()
             },

@@ -95,7 +95,7 @@ pub struct Leg {
     pub(crate) away: Gates,
     pub(crate) poses: [Pose; 2],
     is_link: bool,
-    /// Whether the mapper forced or switched it, so that it must be travelled from end to end.
+    /// Whether it is forced, switched or made for an entity, so that it must be travelled from end to end.
     pub(crate) is_overridden: bool,
 }
 
@@ -106,7 +106,11 @@ impl Leg {
     }
 
     pub(crate) fn motion(&self) -> Motion<'static> {
-        Motion { apex: self.apex, ..Motion::new(self.by, self.poses[0], self.poses[1]) }
+        Motion {
+            apex: self.apex,
+            ignores_triggers: self.is_overridden,
+            ..Motion::new(self.by, self.poses[0], self.poses[1])
+        }
     }
 
     pub(crate) fn probe_mode(&self) -> ProbeMode {

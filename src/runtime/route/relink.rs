@@ -13,7 +13,7 @@ use super::hop::Hop;
 use super::modifiers::may_touch_path;
 use super::tester::{MoveFailure, MoveTester, ProbeMode};
 use crate::base::geometry::{Move, distance_to_segment};
-use crate::runtime::graph::{Edge, Endpoint, MAX_PRUNE_RATIO, NodeId};
+use crate::runtime::graph::{Edge, Endpoint, LinkAttributes, MAX_PRUNE_RATIO, NodeId, Part};
 use crate::runtime::probe::{Cause, Pose, WalkResult};
 
 /// A lower bound on a cost is scaled by this, to allow for rounding errors.
@@ -156,8 +156,13 @@ impl PairTest<'_, '_> {
         let attributes = links.attributes(edge);
         if !attributes.parts.is_empty() {
             self.spread_past_ends();
+            // The moves of a link that was made for an entity need not lie along the pair's line.
+            let aside = |part: &Part| {
+                distance_to_segment(part.to.at.truncate(), self.from.at.truncate(), self.to.at.truncate())
+            };
+            self.spread = attributes.parts.iter().map(aside).fold(self.spread, f32::max);
         }
-        match update_cost(self.tester, Hop::from_link(links, edge), self.from, self.to, &attributes.labels.tags) {
+        match update_cost(self.tester, Hop::from_link(links, edge), self.from, self.to, attributes) {
             Ok(hop) => self.hops.push(hop),
             Err(_) if attributes.is_overridden => {}
             Err(cause) => self.add_bypasses(cause, edge.by),
@@ -223,15 +228,22 @@ impl PairTest<'_, '_> {
 }
 
 /// Returns a link's hop with its current cost. Fails if a blocker, a ban or a stale place stops one of its moves.
-fn update_cost(tester: &mut MoveTester<'_>, hop: Hop, mut from: Pose, to: Pose, tags: &[String]) -> Result<Hop, Cause> {
+fn update_cost(
+    tester: &mut MoveTester<'_>,
+    hop: Hop,
+    mut from: Pose,
+    to: Pose,
+    link: &LinkAttributes,
+) -> Result<Hop, Cause> {
     if let Some(mut steps) = hop.steps.as_deref().map(<[_]>::to_vec) {
         for step in &mut steps {
-            step.hop = update_cost(tester, step.hop.clone(), from, step.to.pose, tags)?;
+            step.hop = update_cost(tester, step.hop.clone(), from, step.to.pose, link)?;
             from = step.to.pose;
         }
         return Ok(Hop { link: hop.link, ..Hop::compound(hop.by, steps) });
     }
-    let motion = Motion { by: hop.by, from, to, base_cost: hop.cost, tags, apex: hop.apex };
+    let (tags, ignores_triggers) = (&link.labels.tags, link.forced || link.entity.is_some());
+    let motion = Motion { by: hop.by, from, to, base_cost: hop.cost, tags, apex: hop.apex, ignores_triggers };
     if tester.is_blocked(motion, ProbeMode::Link) {
         return Err(Cause::Blocker);
     }

@@ -27,10 +27,11 @@ impl Swap {
         })
     }
 
-    /// Gives a leg the new ids. The gates and nodes that are gone are left out.
+    /// Gives a leg the new ids. The gates, entities and nodes that are gone are left out.
     pub(crate) fn rename(&self, leg: &mut Leg) {
         leg.gates = leg.gates.iter().filter_map(|&gate| self.gate(gate)).collect();
         leg.away = leg.away.iter().filter_map(|&gate| self.gate(gate)).collect();
+        leg.entity = leg.entity.and_then(|old| self.new.entity_named(&self.old.level.entity(old).name).ok());
         [leg.from_node, leg.node] = self.new_nodes(leg);
     }
 

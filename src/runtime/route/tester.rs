@@ -184,7 +184,7 @@ impl<'a> MoveTester<'a> {
         }
         let view = self.filter().view.clone();
         let mut prober = self.prober_for(mode);
-        if !by.is_probed() {
+        if !by.is_probed() && by != Move::Launch {
             return [from, to].into_iter().any(|end| prober.overlapped(&view, end).is_some());
         }
         prober.retrace(by, from, to, apex);
@@ -196,7 +196,14 @@ impl<'a> MoveTester<'a> {
         legs.iter().all(|leg| {
             self.filter().gate_costs(&leg.gates, &leg.away).is_some()
                 && !self.is_blocked(leg.motion(), leg.probe_mode())
+                && !self.sets_off_a_trigger(leg)
         })
+    }
+
+    /// Whether a leg touches a teleporter or a pad that has been switched on since the leg was found.
+    pub fn sets_off_a_trigger(&mut self, leg: &Leg) -> bool {
+        !self.filter().live_triggers.is_empty()
+            && self.cost(leg.motion(), leg.probe_mode()).is_err_and(|failure| failure.cause == Cause::Banned)
     }
 
     /// Returns the gates that a move passes, or the nearest thing that stops it: the level, a gate or a blocker.

@@ -12,6 +12,7 @@ use crate::runtime::graph::Graph;
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Loss {
     Ban,
+    Entity,
     Crowded,
     NoLanding,
     UnknownMove(Move),
@@ -34,6 +35,9 @@ impl Loss {
     fn wording(&self) -> (&'static str, String) {
         let (noun, outcome) = match self {
             Loss::Ban => ("ban", "left out, since the engine has none, so links through it are written as open"),
+            Loss::Entity => {
+                ("connector", "left out with the nodes that were made for it, since the game has no such links")
+            }
             Loss::Crowded => {
                 return ("link", format!("left out with no other in its place, since a node holds only {MAX_LINKS}"));
             }
@@ -84,8 +88,8 @@ impl Losses {
         for hull in hulls.iter().filter(|hull| hull.own.is_none()) {
             self.add(Loss::MissingHull, hull.spec.name.clone());
         }
-        for (index, area) in graph.level.areas.list.iter().enumerate() {
-            if area.exclude || area.cost != 1.0 {
+        for (index, area) in (0..).zip(&graph.level.areas.list) {
+            if (area.exclude || area.cost != 1.0) && graph.level.trigger_of(index).is_none() {
                 self.add(if area.exclude { Loss::Ban } else { Loss::Cost }, format!("area {}", index + 1));
             }
         }

@@ -36,6 +36,7 @@ pub(in crate::runtime::route) struct Regions {
     traveller: Traveller,
     /// The state of the world that the regions are valid for.
     stamp: u64,
+    live_triggers: Vec<u32>,
     region_of: Vec<usize>,
     regions: Vec<Region>,
     /// Cached spatial indexes and nearest misses, by sets of regions.
@@ -79,11 +80,22 @@ impl Regions {
         }
         let (trees, misses, kept) = Default::default();
         let (traveller, stamp) = (without_keys(tester.filter()), tester.filter().view.world.changes.stamp());
-        Regions { traveller, stamp, region_of, regions, trees, misses, kept }
+        Regions {
+            traveller,
+            stamp,
+            live_triggers: tester.filter().live_triggers.to_vec(),
+            region_of,
+            regions,
+            trees,
+            misses,
+            kept,
+        }
     }
 
     pub(super) fn is_valid_for(&self, filter: &QueryFilter<'_>) -> bool {
-        self.stamp == filter.view.world.changes.stamp() && self.traveller == without_keys(filter)
+        *self.live_triggers == *filter.live_triggers
+            && self.stamp == filter.view.world.changes.stamp()
+            && self.traveller == without_keys(filter)
     }
 
     pub(super) fn of(&self, node: NodeId) -> usize {

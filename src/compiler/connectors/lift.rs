@@ -1,0 +1,124 @@
+//! Makes the links of a lift: onto the deck, the ride, and off it.
+//!
+//! The lift comes when it is needed, so these links do not depend on which of its two platforms is open.
+
+use glam::{DVec2, DVec3};
+
+use super::Fault;
+use super::maker::Maker;
+use crate::base::collision::{SolidSet, Tag};
+use crate::base::geometry::{Bounds, Move};
+use crate::runtime::graph::{NodeKind, Part};
+use crate::runtime::level::GateId;
+use crate::runtime::probe::{Pose, Prober};
+
+/// A place beside one stop, with the moves between it and the deck.
+struct Landing {
+    pose: Pose,
+    on: Option<Part>,
+    off: Option<Part>,
+}
+
+pub(super) fn make(maker: &mut Maker<'_>, rise: f64, one_way: bool, decks: [Option<GateId>; 2]) -> Result<(), Fault> {
+    let (bounds, mut fault) = (maker.connector.bounds(), None);
+    // The middle of the deck comes first. A pillar or a low ceiling may leave room only to one side.
+    let inner = maker.ring(bounds, 0.0).map(|at| at.midpoint(bounds.centre().truncate().into()));
+    for at in std::iter::once(bounds.centre().truncate().into()).chain(inner) {
+        let linked = stops(maker, bounds, at, rise, decks).and_then(|stops| link(maker, bounds, stops, one_way, decks));
+        match linked {
+            Ok(()) => return Ok(()),
+            Err(own) => _ = fault.get_or_insert(own),
+        }
+    }
+    fault.map_or(Ok(()), Err)
+}
+
+/// Where the hull stands on the deck at the bottom and at the top, if it has room there and between.
+fn stops(
+    maker: &mut Maker<'_>,
+    bounds: Bounds,
+    at: DVec2,
+    rise: f64,
+    decks: [Option<GateId>; 2],
+) -> Result<[Pose; 2], Fault> {
+    let mut deck = SolidSet::default();
+    maker.connector.volume.iter().for_each(|part| deck.add_polytope(Tag { owner: 0, opaque: false }, part.clone()));
+    let heights = [f64::from(bounds.min.z) - maker.inch, f64::from(bounds.max.z) + maker.width()];
+    // The lowest floor is taken, because a cage's roof is one too.
+    let floors = Prober { level: &deck, decks: None, water: None, ..maker.prober() }.floors_over(at, heights);
+    let bottom = floors.first().ok_or(Fault::NoFloor { at: at.extend(bounds.max.z.into()) })?.at.as_dvec3();
+    let mut stand = |feet: DVec3, own: Option<GateId>| {
+        let stood = maker.prober().with_platforms(&|deck| Some(GateId(deck)) == own, |prober| prober.stand_near(feet));
+        stood.map_err(|failure| Fault::NoRoom { at: feet, solid: failure.owner })
+    };
+    let stops = [stand(bottom, decks[0])?, stand(bottom + DVec3::Z * rise, decks[1])?];
+    let [from, to] = stops.map(|stop| stop.at.as_dvec3());
+    match maker.prober().contact(from, to) {
+        Some(contact) => Err(Fault::Crushed { at: from.lerp(to, contact.fraction), solid: contact.owner }),
+        None => Ok(stops),
+    }
+}
+
+fn link(
+    maker: &mut Maker<'_>,
+    bounds: Bounds,
+    stops: [Pose; 2],
+    one_way: bool,
+    decks: [Option<GateId>; 2],
+) -> Result<(), Fault> {
+    let landings = [0, 1].map(|stop| landings(maker, bounds, stops[stop], decks));
+    let has_way =
+        |stop: usize, part: fn(&Landing) -> &Option<Part>| landings[stop].iter().any(|each| part(each).is_some());
+    let rides = [(0, 1), (1, 0)].into_iter().take(if one_way { 1 } else { 2 });
+    let rides =
+        Vec::from_iter(rides.filter(|&(from, to)| has_way(from, |each| &each.on) && has_way(to, |each| &each.off)));
+    if rides.is_empty() {
+        return Err(Fault::NoFloor { at: stops[usize::from(has_way(0, |each| &each.on))].at.into() });
+    }
+    for (from, to) in rides {
+        let ride = maker.proved(Move::Ride, stops[from], stops[to], None, &|_| false);
+        let ride =
+            Part { entity: Some(maker.connector.entity), ..ride.ok_or(Fault::Loop { at: stops[from].at.into() })? };
+        for (start, end) in landings[from].iter().flat_map(|start| landings[to].iter().map(move |end| (start, end))) {
+            if let (Some(on), Some(off)) = (&start.on, &end.off) {
+                let role = |stop: usize| ["bottom", "top"][stop];
+                let ends = [(from, start), (to, end)].map(|(stop, landing)| maker.node_for(role(stop), landing.pose));
+                maker.add_link(ends[0], ends[1], Move::Ride, vec![on.clone(), ride.clone(), off.clone()]);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The places round the deck from which it can be boarded or left. They are beside its sides if possible.
+fn landings(maker: &mut Maker<'_>, bounds: Bounds, stop: Pose, decks: [Option<GateId>; 2]) -> Vec<Landing> {
+    let (height, hull) = (f64::from(stop.at.z), maker.hull);
+    let reach = f64::from(if hull.moves.contains(Move::Jump) { hull.jump_up.max(hull.step) } else { hull.step });
+    // There may be a gap or a ramp between the deck and the floor.
+    for (moves, further, first) in [&[Move::Walk][..], &[Move::Walk, Move::Drop, Move::Jump]]
+        .into_iter()
+        .flat_map(|moves| [(moves, 0.0, 0), (moves, maker.width(), 0), (moves, 0.0, 1)])
+        .collect::<Vec<_>>()
+    {
+        let mut found = Vec::new();
+        for at in maker.ring(bounds, further).into_iter().skip(first).step_by(2) {
+            let heights = [height - reach - further, height + reach + further];
+            for floor in maker.prober().floors_over(at, heights) {
+                let Some(pose) = maker.pose_at(NodeKind::Ground, floor.at, 0.0) else { continue };
+                let mut probe = |from, to| {
+                    let mut part = moves.iter().find_map(|&by| maker.probe(by, from, to, None))?;
+                    for gates in [&mut part.gates, &mut part.away] {
+                        gates.retain(|gate| !decks.contains(&Some(*gate)));
+                    }
+                    Some(part)
+                };
+                let (on, off) = (probe(pose, stop), probe(stop, pose));
+                found.extend((on.is_some() || off.is_some()).then_some(Landing { pose, on, off }));
+            }
+        }
+        if !found.is_empty() {
+            return found;
+        }
+    }
+    Vec::new()
+}
