@@ -52,6 +52,8 @@ pub(crate) const NAME: Limit = Limit::new(1024, Count, "bytes in a name or an en
 pub(crate) const PATTERNS: Limit = Limit::new(4096, Count, "`materials` and `models` patterns on an import");
 /// Limits the look-ups that scan a list. Prefabs multiply both the look-ups and the length of the list.
 pub(crate) const COMPARISONS: Limit = Limit::new(2_000_000_000, Count, "comparisons to find what a map refers to");
+/// Past this, a map's buttons and triggers are left out with a warning.
+pub(crate) const SIGNALS: Limit = Limit::new(8_000_000, Count, "steps to follow a map's targets and outputs");
 pub(crate) const FAULTS: Limit = Limit::new(100_000, Count, "errors and warnings in reading a map");
 
 // Shapes. The time to build each grows with the square of its limit, or faster.

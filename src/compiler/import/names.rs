@@ -25,3 +25,8 @@ impl UniqueNames {
         name
     }
 }
+
+/// Returns an id for an unnamed entity. A position is used because, unlike a line or index, other edits keep it.
+pub(super) fn id_at(place: impl IntoIterator<Item = f64>) -> String {
+    place.into_iter().map(|axis| (axis.round() as i64).to_string()).collect::<Vec<_>>().join("_")
+}

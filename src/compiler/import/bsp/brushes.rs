@@ -76,6 +76,10 @@ struct StoredPlane {
     _axis: I32,
 }
 
+/// A contents flag.
+const LADDER: u32 = 1 << 29;
+
+#[derive(Clone)]
 pub(super) struct Brush {
     pub index: u16,
     /// `None` if its planes enclose nothing.
@@ -83,6 +87,7 @@ pub(super) struct Brush {
     pub material: Material,
     /// Whether every side has the trigger texture.
     pub is_trigger: bool,
+    pub is_ladder: bool,
 }
 
 pub(super) struct Brushes<'a> {
@@ -172,6 +177,7 @@ impl<'a> Brushes<'a> {
         // The map compiler reorders sides, so a mapped texture on any of them counts.
         let material = if mapped.is_empty() { compiled } else { brush_material(&mapped) };
         let is_trigger = surfaces.iter().all(|surface| surface.is_trigger);
-        Ok(Brush { index, solid: brush::solid(&planes), material, is_trigger })
+        let is_ladder = stored.contents.get() & LADDER != 0;
+        Ok(Brush { index, solid: brush::solid(&planes), material, is_trigger, is_ladder })
     }
 }

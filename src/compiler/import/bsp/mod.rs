@@ -12,10 +12,11 @@ use super::bytes::{Malformed, Parsed, require};
 use super::entities::entity::{Entity, Scope};
 use super::entities::keyvalues::{self, Dialect};
 use super::entities::level::{LevelBuilder, SourceLevel};
-use super::entities::source;
+use super::entities::{source, source_actors};
 use super::inputs::Binary;
 use super::{ImportRules, Inputs};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::geometry::Bounds;
 use crate::compiler::limits;
 use crate::compiler::schema::{BuiltShape, Located, Material, Shape, Source, SourceRange, decode};
 use brushes::{Brush, Brushes};
@@ -45,8 +46,9 @@ fn build(
 
     let surfaces = Surfaces::read(&bsp, rules)?;
     let brushes = Brushes::read(&bsp, &surfaces)?;
-    let world = shapes(brushes.build(brushes.of_model(0, &meters)?, DVec3::ZERO)?, &site, level.diagnostics);
-    level.map.geometry.extend(world);
+    let world = brushes.build(brushes.of_model(0, &meters)?, DVec3::ZERO)?;
+    level.add_ladder_brushes(None, ladders(&world, &site));
+    level.map.geometry.extend(shapes(world, &site, level.diagnostics));
     let terrain = displacements::read(&bsp, &surfaces, &meters)?;
     level.map.geometry.extend(terrain.into_iter().map(|value| Located { value, site: site.clone() }));
     for prop in static_props::read(&bsp, &meters)? {
@@ -65,16 +67,18 @@ fn build(
     let own = |entity| brush_model(entity).map(|model| brushes.of_model(model, &meters)).transpose();
     for (entity, own) in entities.iter().zip(entities.iter().map(own).collect::<Parsed<Vec<_>>>()?) {
         let outcome = match (own, entity.vector("origin", DVec3::ZERO)) {
-            (None, _) => level.add_point_entity(entity),
+            (None, _) => level.add_entity(entity, None, Vec::new()),
             (Some(_), Err(error)) => Err(error),
             (Some(own), Ok(origin)) => {
                 let own = brushes.build(own, origin)?;
-                if own.iter().any(|brush| !brush.is_trigger || source::ignores_trigger_texture(&entity.class)) {
-                    let shapes = shapes(own, &entity.site_of("model"), level.diagnostics);
-                    level.add_brushes(entity, shapes)
-                } else {
-                    Ok(())
-                }
+                level.add_ladder_brushes(Some(entity), ladders(&own, &site));
+                let volume = own.iter().filter(|_| entity.class_matches(source_actors::VOLUMES));
+                let volume = Vec::from_iter(volume.map(|brush| Brush { material: Material::Solid, ..brush.clone() }));
+                let volume = shapes(volume, &site, &mut Vec::new());
+                let is_solid =
+                    own.iter().any(|brush| !brush.is_trigger || source::ignores_trigger_texture(&entity.class));
+                let solids = is_solid.then(|| shapes(own, &site, level.diagnostics));
+                level.add_entity(entity, solids, volume)
             }
         };
         for error in outcome.err().into_iter().chain(scope.errors.take()) {
@@ -93,6 +97,11 @@ fn build(
 /// A brush entity's `model` is a star and an index.
 fn brush_model(entity: &Entity<'_>) -> Option<u32> {
     entity.text("model")?.strip_prefix('*')?.parse().ok()
+}
+
+fn ladders(brushes: &[Brush], site: &SourceRange) -> Vec<Located<Bounds>> {
+    let solids = brushes.iter().filter(|brush| brush.is_ladder).filter_map(|brush| brush.solid.as_ref());
+    solids.map(|solid| Located { value: solid.bounds(), site: site.clone() }).collect()
 }
 
 fn shapes(brushes: Vec<Brush>, site: &SourceRange, diagnostics: &mut Vec<Diagnostic>) -> Vec<Located<Shape>> {

@@ -50,6 +50,11 @@ impl Scope {
         Located { value, site: self.site(at) }
     }
 
+    pub fn with_affixes(&self, name: &str) -> String {
+        let (before, after) = &self.affixes;
+        if name.starts_with(['@', '!']) { name.to_owned() } else { format!("{before}{name}{after}") }
+    }
+
     /// A `.bsp` has no lines, so its entities point at the whole file.
     fn site(&self, at: &str) -> SourceRange {
         if self.source.text.is_empty() { self.source.start() } else { self.source.site(at) }
@@ -101,11 +106,16 @@ impl<'a> Entity<'a> {
 
     /// Returns a key's value with the instance's variables replaced, or `None` if it is empty.
     pub fn text(&self, key: &str) -> Option<String> {
+        self.expand(key, self.block.get(key)?)
+    }
+
+    /// Does the same for one of the values of a key that repeats.
+    pub fn expand(&self, key: &str, value: &str) -> Option<String> {
         // The length is checked after each replacement, since one variable's value may contain the next.
         let replace = |value: String, (variable, with): &(String, String)| {
             self.check_length(key, replace_variable(&value, variable, with))
         };
-        let written = self.check_length(key, self.block.get(key)?.to_owned())?;
+        let written = self.check_length(key, value.to_owned())?;
         self.scope.replacements.iter().try_fold(written, replace).filter(|value| !value.is_empty())
     }
 
@@ -172,13 +182,16 @@ impl<'a> Entity<'a> {
 
     /// Returns the entity name in a key, with the instance's affixes.
     pub fn name(&self, key: &str) -> Option<String> {
-        let (name, (before, after)) = (self.text(key)?, &self.scope.affixes);
-        self.check_length(key, if name.starts_with(['@', '!']) { name } else { format!("{before}{name}{after}") })
+        self.check_length(key, self.scope.with_affixes(&self.text(key)?))
     }
 
     /// Returns the `targetname`, or else a name made from the class and the editor's id.
     pub fn name_or_id(&self) -> String {
-        self.name("targetname").unwrap_or_else(|| format!("{}{}_{}", self.scope.id_prefix, self.class, self.id()))
+        self.name("targetname").unwrap_or_else(|| self.made_up_name())
+    }
+
+    pub fn made_up_name(&self) -> String {
+        format!("{}{}_{}", self.scope.id_prefix, self.class, self.id())
     }
 
     /// A `.bsp` calls the key `hammerid`. The oldest have neither that nor lines, so the model or origin is used.

@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
+use super::actors::Actors;
 use super::entity::Entity;
-use super::movers::{self, Mover, Movers, Role, Shapes, Train};
+use super::keyvalues::numbers;
+use super::movers::{self, Body, Mover, Movers, Plat, Role, Shapes, Train};
 use super::nodes::{self, EngineNode, Nodes};
-use super::source;
 use super::starts::player_start;
 use super::tables;
+use super::{source, source_actors};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{Bounds, Polytope};
 use crate::compiler::import::props::{
@@ -40,6 +42,7 @@ pub(crate) struct LevelBuilder<'a> {
     models: Models<'a>,
     nodes: Nodes,
     movers: Movers,
+    actors: Actors,
     /// Each `trigger_hurt`, with the name of its filter.
     hurt_triggers: Vec<(Located<HurtTrigger>, Option<String>)>,
     /// The victims that each filter lets through, by the filter's name.
@@ -63,13 +66,41 @@ impl<'a> LevelBuilder<'a> {
             nodes: Nodes::of_source(),
             missing: MissingCollision::default(),
             movers: Movers::default(),
+            actors: Actors::default(),
             hurt_triggers: Vec::new(),
             filters: HashMap::new(),
         }
     }
 
-    /// Adds a player start, node, link, prop, filter or path stop. Other classes are ignored.
-    pub fn add_point_entity(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
+    /// Adds an entity. `solids` are its brushes before any rotation, or `None` if it has none that collide.
+    /// `volume` holds its brushes if its class is one of [`source_actors::VOLUMES`].
+    pub fn add_entity(
+        &mut self,
+        entity: &Entity<'_>,
+        solids: Option<Shapes>,
+        volume: Shapes,
+    ) -> Result<(), Diagnostic> {
+        let body = match solids {
+            Some(shapes) => self.add_solids(entity, movers::moved(shapes, source::rotation(entity)?))?,
+            None if source::is_movable_prop(entity) => self.add_movable_prop(entity)?,
+            None => self.add_point_entity(entity).map(|()| None)?,
+        };
+        let describe = |actor: &mut _| {
+            let volume = if volume.is_empty() { volume } else { movers::moved(volume, source::rotation(entity)?) };
+            source_actors::describe(entity, volume, actor)
+        };
+        self.actors.add(entity, body, &self.inputs.meters, describe, |_| entity.made_up_name())
+    }
+
+    /// Notes that a player can climb these brushes, if they are the world's (`None`) or as fixed as it is.
+    pub fn add_ladder_brushes(&mut self, owner: Option<&Entity<'_>>, brushes: Vec<Located<Bounds>>) {
+        if owner.is_none_or(|owner| matches!(source::role(owner), Role::Level)) {
+            self.actors.ladder_brushes.extend(brushes);
+        }
+    }
+
+    /// Adds a player start, node, link, static prop, ladder, filter or path stop. Other classes are ignored.
+    fn add_point_entity(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
         self.map.entities.extend(player_start(entity, 0.0)?);
         match entity.class.as_str() {
             "info_node"
@@ -91,7 +122,7 @@ impl<'a> LevelBuilder<'a> {
                 let site = entity.site_of("model");
                 self.add_static_prop(&prop, site.clone()).map_err(|why| Diagnostic::over_limit(&site.span(), why))?;
             }
-            _ if source::is_movable_prop(entity) => self.add_movable_prop(entity)?,
+            "info_ladder" => self.actors.ladder_brushes.extend(ladder_bounds(entity).map(|it| entity.locate(it))),
             _ => self.movers.add_stop(entity)?,
         }
         Ok(())
@@ -105,9 +136,9 @@ impl<'a> LevelBuilder<'a> {
         Ok(())
     }
 
-    fn add_movable_prop(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
+    fn add_movable_prop(&mut self, entity: &Entity<'_>) -> Result<Option<Body>, Diagnostic> {
         let is_solid = !matches!(source::role(entity), Role::Nothing);
-        let Some(prop) = prop_of(entity, "modelscale")?.filter(|_| is_solid) else { return Ok(()) };
+        let Some(prop) = prop_of(entity, "modelscale")?.filter(|_| is_solid) else { return Ok(None) };
         let site = entity.site_of("model");
         let solids = self.models.solids(&prop, self.inputs, self.diagnostics);
         let solids = match solids.map_err(|why| Diagnostic::over_limit(&site.span(), why))? {
@@ -124,16 +155,13 @@ impl<'a> LevelBuilder<'a> {
         self.add_solids(entity, model_shapes(&prop.model, solids, &site))
     }
 
-    /// Adds a brush entity, given its shapes before any rotation.
-    pub fn add_brushes(&mut self, entity: &Entity<'_>, shapes: Shapes) -> Result<(), Diagnostic> {
-        self.add_solids(entity, movers::moved(shapes, source::rotation(entity)?))
-    }
-
-    fn add_solids(&mut self, entity: &Entity<'_>, mut shapes: Shapes) -> Result<(), Diagnostic> {
+    /// Returns the entity's part in a gate, if it has one.
+    fn add_solids(&mut self, entity: &Entity<'_>, mut shapes: Shapes) -> Result<Option<Body>, Diagnostic> {
         shapes.retain(|shape| matches!(shape.value, Shape::Built { material, .. } if material != Material::Passable));
         if shapes.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
+        let mut body = None;
         match source::role(entity) {
             Role::Liquid => {
                 shapes.retain(|shape| matches!(shape.value, Shape::Built { material, .. } if material.is_liquid()));
@@ -145,26 +173,32 @@ impl<'a> LevelBuilder<'a> {
                 let hurt = HurtTrigger { name: entity.name("targetname"), shapes, victims };
                 self.hurt_triggers.push((entity.locate(hurt), entity.name("filtername")));
             }
-            Role::Door => self.movers.add(entity.locate(source::door(entity, shapes)?)),
+            Role::Door => body = Some(self.movers.add(entity.locate(source::door(entity, shapes)?))),
             Role::Lift => {
-                self.movers.add_lift(entity, entity.name_or_id(), shapes, 8.0, entity.text("targetname").is_some())
+                const TOGGLES: u32 = 1;
+                let is_at_top = entity.text("targetname").is_some();
+                let plat = Plat { lip: 8.0, is_at_top, needs_firing: entity.has_flag(TOGGLES) };
+                body = Some(self.movers.add_lift(entity, entity.name_or_id(), shapes, plat));
             }
             Role::Train => {
                 let train = match entity.class.as_str() {
                     "func_train" => Train::at_corner(entity, movers::bounds(&shapes).centre().as_dvec3()),
                     _ => Train::on_track(entity, entity.pose()?.translation, source::steers(entity), false),
                 };
-                self.movers.add_train(entity, entity.name_or_id(), shapes, train);
+                body = Some(self.movers.add_train(entity, entity.name_or_id(), shapes, train));
             }
-            Role::Movable(start) => self.movers.add(entity.locate(Mover::new(entity.name_or_id(), start, shapes))),
+            Role::Movable(start) => {
+                body = Some(self.movers.add(entity.locate(Mover::new(entity.name_or_id(), start, shapes))))
+            }
         }
-        Ok(())
+        Ok(body)
     }
 
     pub fn finish(mut self, version: Option<i32>) -> SourceLevel {
         self.diagnostics.extend(self.missing.warning());
         let engine_nodes = self.nodes.finish(&mut self.map, self.diagnostics);
         self.movers.finish(&mut self.map);
+        self.actors.finish(source_actors::RULES, &mut self.map, self.diagnostics);
         for (mut hurt, filter) in self.hurt_triggers {
             let passed = filter.and_then(|name| self.filters.get(&name).copied()).unwrap_or(Characters::ALL);
             let own = hurt.value.victims;
@@ -175,6 +209,16 @@ impl<'a> LevelBuilder<'a> {
         }
         SourceLevel { map: self.map, version, engine_nodes }
     }
+}
+
+/// The map compiler leaves an `info_ladder` with the bounds of each `func_ladder`.
+fn ladder_bounds(entity: &Entity<'_>) -> Option<Bounds> {
+    let corner = |name: &str| {
+        let [x, y, z] =
+            ["x", "y", "z"].map(|axis| numbers(entity.block.get(&format!("{name}.{axis}"))?)?.first().copied());
+        Some(entity.scope.placement.transform_point3(DVec3::new(x?, y?, z?)).as_vec3())
+    };
+    Some(Bounds::of([corner("mins")?, corner("maxs")?]))
 }
 
 /// Returns `None` if the prop is not solid.

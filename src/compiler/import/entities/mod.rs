@@ -1,5 +1,6 @@
-//! Interprets the entities of Quake-family and Source maps. `level`, `source` and `tables` are mainly for Source.
+//! Interprets the entities of Quake-family and Source maps. `level`, `source*` and `tables` are mainly for Source.
 
+pub(crate) mod actors;
 pub(crate) mod displacement;
 pub(crate) mod entity;
 pub(crate) mod keyvalues;
@@ -7,5 +8,6 @@ pub(crate) mod level;
 pub(crate) mod movers;
 pub(crate) mod nodes;
 pub(crate) mod source;
+pub(crate) mod source_actors;
 pub(crate) mod starts;
 pub(crate) mod tables;

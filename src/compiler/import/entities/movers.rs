@@ -61,11 +61,45 @@ impl Mover {
         Mover { name, start, shapes, deck: Vec::new() }
     }
 
+    pub fn body(&self) -> Body {
+        let bounds = Some(bounds(if self.shapes.is_empty() { &self.deck } else { &self.shapes }));
+        Body { gate: self.name.clone(), is_open: self.start.open, is_door: !self.deck.is_empty(), bounds, travel: None }
+    }
+
     /// A door that starts open also gets a deck, at the end of its `travel`.
     pub fn door(name: String, start: GateState, shapes: Shapes, travel: DAffine3) -> Mover {
         let deck = if start.open { moved(shapes.clone(), travel) } else { Vec::new() };
         Mover { name, start, shapes, deck }
     }
+}
+
+/// An entity's part in a gate.
+pub(crate) struct Body {
+    pub gate: String,
+    pub is_open: bool,
+    /// Whether it is also solid while it is open.
+    pub is_door: bool,
+    /// Where it is while shut, or a lift's deck at the bottom. A link entity has none.
+    pub bounds: Option<Bounds>,
+    pub travel: Option<Travel>,
+}
+
+/// How a lift moves. The gate of its body is open while a player can ride it.
+pub(crate) struct Travel {
+    pub rise: f64,
+    /// The solids at the bottom stop.
+    pub deck: Shapes,
+    /// The platforms at the bottom and at the top.
+    pub decks: [String; 2],
+    /// Whether it rises only when it is fired, and not when a player steps on it.
+    pub needs_firing: bool,
+}
+
+/// The rules of a game for one `func_plat`.
+pub(crate) struct Plat {
+    pub lip: f64,
+    pub is_at_top: bool,
+    pub needs_firing: bool,
 }
 
 /// How a train is placed on the first stop of its path.
@@ -97,23 +131,32 @@ pub(crate) struct Movers {
 }
 
 impl Movers {
-    pub fn add(&mut self, mover: Located<Mover>) {
+    pub fn add(&mut self, mover: Located<Mover>) -> Body {
+        let body = mover.value.body();
         self.all.push(mover);
+        body
     }
 
     /// A train without a path stays where it is drawn.
-    pub fn add_train(&mut self, entity: &Entity<'_>, name: String, shapes: Shapes, train: Option<Train>) {
+    pub fn add_train(&mut self, entity: &Entity<'_>, name: String, shapes: Shapes, train: Option<Train>) -> Body {
         self.trains.extend(train.map(|train| (self.all.len(), train)));
-        self.add(entity.locate(Mover::new(name, GateState::locked(false), shapes)));
+        self.add(entity.locate(Mover::new(name, GateState::locked(false), shapes)))
     }
 
     /// Adds a platform for each end of the lift's travel, of which one is open. `shapes` are at the top.
-    pub fn add_lift(&mut self, entity: &Entity<'_>, name: String, shapes: Shapes, lip: f64, is_at_top: bool) {
+    pub fn add_lift(&mut self, entity: &Entity<'_>, name: String, shapes: Shapes, plat: Plat) -> Body {
+        let Plat { lip, is_at_top, needs_firing } = plat;
         let height = entity.nonzero("height").unwrap_or(f64::from(bounds(&shapes).size().z) - lip);
         let lowered = moved(shapes.clone(), DAffine3::from_translation(DVec3::NEG_Z * height));
-        for (name, open, deck) in [(format!("{name}_bottom"), !is_at_top, lowered), (name, is_at_top, shapes)] {
+        let bottom = format!("{name}_bottom");
+        let gate = if is_at_top { bottom.clone() } else { format!("{name}_ride") };
+        let travel =
+            Travel { rise: height, deck: lowered.clone(), decks: [bottom.clone(), name.clone()], needs_firing };
+        let (is_open, bounds) = (!is_at_top && !needs_firing, Some(bounds(&lowered)));
+        for (name, open, deck) in [(bottom, !is_at_top, lowered), (name, is_at_top, shapes)] {
             self.add(entity.locate(Mover { name, start: GateState::locked(open), shapes: Vec::new(), deck }));
         }
+        Body { gate, is_open, is_door: false, bounds, travel: Some(travel) }
     }
 
     /// Records a stop on a train's path. Other classes are ignored.

@@ -134,15 +134,20 @@ pub(super) fn role(entity: &Entity<'_>) -> Role {
 
 /// Returns the characters that a `trigger_hurt` harms when the level starts, ignoring its filter.
 fn victims(entity: &Entity<'_>) -> Option<Characters> {
+    let is_on = entity.number("damage").is_some_and(|damage| damage > 0.0) && !entity.is_set("startdisabled");
+    trigger_users(entity).filter(|_| is_on)
+}
+
+/// Returns the characters that set off a trigger, ignoring its filter.
+pub(super) fn trigger_users(entity: &Entity<'_>) -> Option<Characters> {
     const PLAYERS: u32 = 1;
     const NPCS: u32 = 2;
     const EVERYTHING: u32 = 64;
     const ONLY_PLAYERS_IN_VEHICLES: u32 = 32;
     const ONLY_NPCS_IN_VEHICLES: u32 = 2048;
-    let is_on = entity.number("damage").is_some_and(|damage| damage > 0.0) && !entity.is_set("startdisabled");
     Characters::of(
-        is_on && entity.has_flag(PLAYERS | EVERYTHING) && !entity.has_flag(ONLY_PLAYERS_IN_VEHICLES),
-        is_on && entity.has_flag(NPCS | EVERYTHING) && !entity.has_flag(ONLY_NPCS_IN_VEHICLES),
+        entity.has_flag(PLAYERS | EVERYTHING) && !entity.has_flag(ONLY_PLAYERS_IN_VEHICLES),
+        entity.has_flag(NPCS | EVERYTHING) && !entity.has_flag(ONLY_NPCS_IN_VEHICLES),
     )
 }
 
@@ -187,18 +192,26 @@ fn rotation_between(entity: &Entity<'_>, from: DVec3, to: DVec3) -> Result<DAffi
     Ok(to * from.inverse())
 }
 
+pub(super) fn starts_locked(door: &Entity<'_>) -> bool {
+    door.has_flag(2048)
+}
+
+/// Whether a player can open a door that is not locked.
+pub(super) fn opens_by_hand(door: &Entity<'_>) -> bool {
+    const OPENS_BY_USE_OR_TOUCH: u32 = 256 | 1024;
+    const IGNORES_USE: u32 = 32768;
+    if is_prop_door(door) { !door.has_flag(IGNORES_USE) } else { door.has_flag(OPENS_BY_USE_OR_TOUCH) }
+}
+
 /// `shapes` are the door's when it is shut.
 pub(super) fn door(entity: &Entity<'_>, shapes: Shapes) -> Result<Mover, Diagnostic> {
     const STARTS_OPEN: u32 = 1;
-    const OPENS_BY_USE_OR_TOUCH: u32 = 256 | 1024;
-    const STARTS_LOCKED: u32 = 2048;
     let (name, angles, position) =
         (entity.name_or_id(), entity.vector("angles", DVec3::ZERO)?, entity.integer("spawnpos"));
-    let is_locked = entity.has_flag(STARTS_LOCKED);
+    let is_locked = starts_locked(entity);
     let mut start = GateState::locked(entity.has_flag(STARTS_OPEN) || matches!(position, Some(1 | 2)));
+    start.locked_for_player = is_locked || !opens_by_hand(entity);
     let travel = if is_prop_door(entity) {
-        const IGNORES_USE: u32 = 32768;
-        start.locked_for_player = is_locked || entity.has_flag(IGNORES_USE);
         if position == Some(3) && !start.open {
             // It is ajar, and an NPC opens only a door that is closed.
             let ajar = rotation_between(entity, angles, entity.vector("ajarangles", DVec3::ZERO)?)?;
@@ -209,8 +222,7 @@ pub(super) fn door(entity: &Entity<'_>, shapes: Shapes) -> Result<Mover, Diagnos
         let is_backward = position == Some(2) && !entity.has_flag(STARTS_OPEN);
         rotation_between(entity, angles, angles + DVec3::Y * if is_backward { degrees } else { -degrees })?
     } else {
-        // No NPC opens a brush door.
-        start.locked_for_player = is_locked || !entity.has_flag(OPENS_BY_USE_OR_TOUCH);
+        // No NPC opens a brush door, so it stays locked for them.
         if entity.class == "func_door" {
             let direction = entity.scope.placement * pose(DVec3::ZERO, entity.vector("movedir", DVec3::ZERO)?);
             movers::slide(&shapes, direction.x_axis, entity.number("lip").unwrap_or(0.0) + 2.0)
@@ -219,9 +231,7 @@ pub(super) fn door(entity: &Entity<'_>, shapes: Shapes) -> Result<Mover, Diagnos
             let swing = movers::swing(entity, entity.number("distance").unwrap_or(0.0));
             let travel = rotation_between(entity, angles, angles + swing)?;
             // These doors always swing to the same side. Others swing away from whoever opens them.
-            if swing != DVec3::ZERO
-                && (swing.y == 0.0 || entity.has_flag(ONE_WAY) || !entity.has_flag(OPENS_BY_USE_OR_TOUCH))
-            {
+            if swing != DVec3::ZERO && (swing.y == 0.0 || entity.has_flag(ONE_WAY) || !opens_by_hand(entity)) {
                 return Ok(Mover { name, start, deck: movers::moved(shapes.clone(), travel), shapes });
             }
             travel

@@ -39,6 +39,12 @@ pub(crate) fn empty_map(site: &SourceRange) -> MapFile {
 
 pub(crate) const TRIGGER_TEXTURE: &str = "tools/toolstrigger";
 
+/// Whether a material is one of the stock ones that make a brush a ladder.
+pub(crate) fn is_ladder(material: &str) -> bool {
+    let name = material.to_ascii_lowercase();
+    name.starts_with("tools") && name.contains("ladder")
+}
+
 /// A brush has the material of its first side, unless any side is a liquid or see-through.
 pub(crate) fn brush_material(sides: &[Material]) -> Material {
     let liquid = [Lava, Slime, Water].into_iter().find(|liquid| sides.contains(liquid));

@@ -9,13 +9,17 @@ use rstar::{RTree, RTreeObject};
 use super::game::Game;
 use crate::base::diagnostic::Diagnostic;
 use crate::compiler::import::Meters;
+use crate::compiler::import::entities::actors::{Action, Actor, ActorId};
 use crate::compiler::import::entities::entity::{Entity, pose};
 use crate::compiler::import::entities::movers::{self, GateState, Mover, Movers, Shapes};
 use crate::compiler::schema::Located;
+use crate::runtime::level::EntityKind;
 
 pub(super) const STARTS_OPEN: u32 = 1;
+const HALF_LIFE_OPENS_BY_USE: u32 = 256;
 
 pub(super) struct Door {
+    actor: ActorId,
     name: String,
     is_named: bool,
     is_shot: bool,
@@ -28,8 +32,9 @@ pub(super) struct Door {
 }
 
 impl Door {
-    pub fn new(entity: &Entity<'_>, name: String, shapes: Shapes, travel: Option<DAffine3>) -> Door {
+    pub fn new(entity: &Entity<'_>, actor: ActorId, name: String, shapes: Shapes, travel: Option<DAffine3>) -> Door {
         Door {
+            actor,
             name,
             is_named: entity.text("targetname").is_some(),
             is_shot: entity.is_set("health"),
@@ -46,14 +51,23 @@ impl Door {
     }
 }
 
-/// Returns a sliding door's travel, from where it is drawn to its far end.
-pub(super) fn slide(game: Game, entity: &Entity<'_>, shapes: &Shapes) -> Result<DAffine3, Diagnostic> {
-    let angles = entity.vector("angles", DVec3::Y * entity.number("angle").unwrap_or(0.0))?;
-    let direction = match angles.to_array() {
+pub(super) fn angles(entity: &Entity<'_>) -> Result<DVec3, Diagnostic> {
+    entity.vector("angles", DVec3::Y * entity.number("angle").unwrap_or(0.0))
+}
+
+/// Returns the way that an entity moves or pushes.
+pub(super) fn direction(entity: &Entity<'_>) -> Result<DVec3, Diagnostic> {
+    let angles = angles(entity)?;
+    Ok(match angles.to_array() {
         [0.0, -1.0, 0.0] => DVec3::Z,
         [0.0, -2.0, 0.0] => DVec3::NEG_Z,
         _ => pose(DVec3::ZERO, angles).x_axis,
-    };
+    })
+}
+
+/// Returns a sliding door's travel, from where it is drawn to its far end.
+pub(super) fn slide(game: Game, entity: &Entity<'_>, shapes: &Shapes) -> Result<DAffine3, Diagnostic> {
+    let direction = direction(entity)?;
     let lip = match game {
         Game::HalfLife => entity.number("lip").unwrap_or(0.0) + 2.0,
         _ if entity.class == "func_water" => entity.number("lip").unwrap_or(0.0),
@@ -69,6 +83,7 @@ pub(super) fn add_all(
     doors: Vec<Located<Door>>,
     meters: &Meters,
     movers: &mut Movers,
+    actors: &mut [Actor],
 ) -> Result<(), Diagnostic> {
     let leaders = match game {
         Game::Quake => chains(&doors, meters)?,
@@ -84,8 +99,17 @@ pub(super) fn add_all(
         (leader, (named.unwrap_or(&group[0]).name.clone(), named.is_some(), lock(game, &group)))
     };
     let groups: HashMap<_, _> = groups.into_iter().map(describe).collect();
+    let actor_ids = Vec::from_iter(doors.iter().map(|door| door.value.actor));
     for (leader, Located { value: door, site }) in leaders.iter().zip(doors) {
         let (shared_name, is_named, lock) = &groups[leader];
+        let actor = &mut actors[door.actor];
+        actor.leader = Some(actor_ids[*leader]);
+        // A master is a lock that another entity can undo.
+        let waits_for_master = game == Game::HalfLife && (!door.is_named || door.has(HALF_LIFE_OPENS_BY_USE));
+        actor.opens_by_hand = !lock.locked_for_player || !lock.allow.is_empty() || waits_for_master;
+        if actor.opens_by_hand {
+            actor.usage = Some((EntityKind::Button, Action::Open));
+        }
         let (starts_open, name) = (door.has(STARTS_OPEN), if door.is_named { door.name } else { shared_name.clone() });
         let start = GateState { open: starts_open, ..lock.clone() };
         let value = match door.travel {
@@ -96,7 +120,7 @@ pub(super) fn add_all(
             Some(travel) => Mover::door(name, start, door.shapes, travel),
             None => Mover::new(name, start, door.shapes),
         };
-        movers.add(Located { value, site });
+        actor.body = Some(movers.add(Located { value, site }));
     }
     Ok(())
 }
@@ -105,7 +129,6 @@ pub(super) fn add_all(
 fn lock(game: Game, group: &[&Door]) -> GateState {
     const QUAKE_KEYS: [(u32, &str); 2] = [(8, "gold_key"), (16, "silver_key")];
     const QUAKE_2_NO_MONSTERS: u32 = 8;
-    const HALF_LIFE_OPENS_BY_USE: u32 = 256;
     const HALF_LIFE_NO_MONSTERS: u32 = 512;
     let first = group[0];
     let keys = QUAKE_KEYS.iter().filter(|(flag, _)| game == Game::Quake && first.has(*flag));

@@ -1,5 +1,6 @@
 //! Imports Quake-family `.map` files. `docs/mapping/quake-maps.md` describes the result for mappers.
 
+mod actors;
 mod classes;
 mod doors;
 mod game;
@@ -22,6 +23,7 @@ use super::{ImportRules, Inputs};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::compiler::limits;
 use crate::compiler::schema::{Located, MapFile, Source};
+use actors::Setting;
 use game::Game;
 use points::{DefaultKeys, PointEntities};
 use solids::Solids;
@@ -42,7 +44,8 @@ pub(super) fn read(
     let settings = game.settings().map(|value| Located { value, site: source.start() });
     let mut map =
         MapFile { presets: vec![preset], settings, has_only_players: game == Game::Quake3, ..MapFile::default() };
-    let mut solids = Solids::new(game, Textures::new(game, &entities, rules), &inputs.meters);
+    let setting = Setting::new(game, game::is_standalone(source), &entities);
+    let mut solids = Solids::new(game, setting, Textures::new(game, &entities, rules), &inputs.meters);
     let (mut points, mut missing) = (PointEntities::default(), MissingCollision::default());
     for raw in &entities {
         let defaults = DefaultKeys::new(&raw.keys);
@@ -60,7 +63,7 @@ pub(super) fn read(
         }
     }
     points.finish(&mut map, diagnostics);
-    solids.finish(&mut map)?;
+    solids.finish(&mut map, diagnostics)?;
     diagnostics.extend(missing.warning());
     Ok(map)
 }

@@ -5,6 +5,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::compiler::import::entities::entity::Entity;
 use crate::compiler::import::entities::keyvalues::{Block, numbers};
 use crate::compiler::import::entities::nodes::{self, Nodes};
+use crate::compiler::import::names::id_at;
 use crate::compiler::schema::{LinkSpec, Located, MapFile};
 
 /// Values for keys that Hammer writes and these editors do not.
@@ -36,11 +37,6 @@ impl DefaultKeys {
 /// Reports an `angle` that is not finite, which [`DefaultKeys`] ignores. Reading the key records the error.
 pub(super) fn check_angle(entity: &Entity<'_>) {
     entity.number("angle");
-}
-
-/// Returns an id for an unnamed entity. A position is used because, unlike a line or index, other edits keep it.
-pub(super) fn id_at(place: impl IntoIterator<Item = f64>) -> String {
-    place.into_iter().map(|axis| (axis.round() as i64).to_string()).collect::<Vec<_>>().join("_")
 }
 
 #[derive(Default)]

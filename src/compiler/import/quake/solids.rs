@@ -2,17 +2,22 @@
 
 use glam::{DAffine3, DVec3};
 
+use super::actors::{self, Setting};
 use super::classes;
 use super::doors::{self, Door, STARTS_OPEN};
 use super::game::{self, Game};
 use super::parse::RawEntity;
+use super::patch;
 use super::primitive::{Face, Fault, Primitive, PrimitiveShape};
 use super::textures::{self, Textures};
-use super::{patch, points};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{MAX_COORDINATE, Polytope};
+use crate::compiler::import::entities::actors::Actors;
 use crate::compiler::import::entities::entity::{Entity, pose};
-use crate::compiler::import::entities::movers::{self, GateState, Mover, Movers, Role, Shapes, Train, moved};
+use crate::compiler::import::entities::movers::{
+    self, Body, GateState, Mover, Movers, Plat, Role, Shapes, Train, moved,
+};
+use crate::compiler::import::names::id_at;
 use crate::compiler::import::{Meters, brush};
 use crate::compiler::limits;
 use crate::compiler::schema::{BuiltShape, HurtTrigger, Located, MapFile, Material, Shape};
@@ -23,11 +28,21 @@ pub(super) struct Solids<'a> {
     meters: &'a Meters,
     doors: Vec<Located<Door>>,
     movers: Movers,
+    setting: Setting,
+    actors: Actors,
 }
 
 impl<'a> Solids<'a> {
-    pub fn new(game: Game, textures: Textures<'a>, meters: &'a Meters) -> Solids<'a> {
-        Solids { game, textures, meters, doors: Vec::new(), movers: Movers::default() }
+    pub fn new(game: Game, setting: Setting, textures: Textures<'a>, meters: &'a Meters) -> Solids<'a> {
+        Solids {
+            game,
+            textures,
+            meters,
+            doors: Vec::new(),
+            movers: Movers::default(),
+            setting,
+            actors: Actors::default(),
+        }
     }
 
     pub fn add(
@@ -37,23 +52,38 @@ impl<'a> Solids<'a> {
         map: &mut MapFile,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<(), Diagnostic> {
+        let body = self.add_solids(entity, raw, map, diagnostics)?;
+        map.geometry.extend(actors::teleporter_pad(self.game, entity).into_iter().flatten());
+        let volume = if entity.class_matches(actors::VOLUMES) { self.volume(entity, raw)? } else { Vec::new() };
+        let describe = |actor: &mut _| self.setting.describe(entity, volume, actor);
+        self.actors.add(entity, body, self.meters, describe, |middle| unnamed(entity, middle))
+    }
+
+    /// Returns the entity's part in a gate, if it has one.
+    fn add_solids(
+        &mut self,
+        entity: &Entity<'_>,
+        raw: &RawEntity<'a>,
+        map: &mut MapFile,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Option<Body>, Diagnostic> {
         self.movers.add_stop(entity)?;
         let mut faces = raw.primitives.iter().flat_map(Primitive::faces).peekable();
         let is_all_trigger = faces.peek().is_some() && faces.all(|face| textures::is_trigger(face.texture));
         let (game, role) = (self.game, classes::role(self.game, entity, is_all_trigger));
         let shapes = if matches!(role, Role::Nothing) { Vec::new() } else { self.shapes(entity, raw, diagnostics) };
         if shapes.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         let middle = movers::bounds(&shapes).centre().as_dvec3();
-        let unnamed = || format!("{}_{}", entity.class, points::id_at(middle.to_array()));
-        let name = entity.name("targetname").unwrap_or_else(unnamed);
+        let name = entity.name("targetname").unwrap_or_else(|| unnamed(entity, middle));
         let about_origin = |angles| origin(entity, raw).map(|at| pose(at, angles) * DAffine3::from_translation(-at));
         let is_turned = classes::is_turned(game, entity);
         let angles = if is_turned { entity.vector("angles", DVec3::ZERO)? } else { DVec3::ZERO };
         let turn = if is_turned { about_origin(angles)? } else { DAffine3::IDENTITY };
         let shapes = moved(shapes, turn);
         let is_standalone = game::is_standalone(&entity.scope.source);
+        let mut body = None;
         match role {
             Role::Liquid if entity.has_flag(STARTS_OPEN) => {
                 let travel = doors::slide(game, entity, &shapes)?;
@@ -70,11 +100,15 @@ impl<'a> Solids<'a> {
                     let degrees = entity.nonzero("distance").unwrap_or(if game == Game::HalfLife { 0.0 } else { 90.0 });
                     about_origin(angles + movers::swing(entity, degrees))? * turn.inverse()
                 };
-                self.doors.push(entity.locate(Door::new(entity, name, shapes, (!is_standalone).then_some(travel))));
+                // `doors` completes the body, once it knows the door's neighbours.
+                let bounds = Some(movers::bounds(&shapes));
+                body = Some(Body { gate: name.clone(), is_open: false, is_door: true, bounds, travel: None });
+                let door = Door::new(entity, self.actors.list.len(), name, shapes, (!is_standalone).then_some(travel));
+                self.doors.push(entity.locate(door));
             }
-            Role::Lift if is_standalone => {
+            Role::Lift if is_standalone && entity.nonzero("height").is_none() => {
                 let start = GateState::locked(entity.text("targetname").is_some());
-                self.movers.add(entity.locate(Mover { name, start, shapes: Vec::new(), deck: shapes }));
+                body = Some(self.movers.add(entity.locate(Mover { name, start, shapes: Vec::new(), deck: shapes })));
             }
             Role::Lift => {
                 let lip = match game {
@@ -82,8 +116,12 @@ impl<'a> Solids<'a> {
                     Game::Quake3 => entity.number("lip"),
                     Game::Quake | Game::HalfLife => None,
                 };
-                let is_at_top = game != Game::Quake3 && entity.text("targetname").is_some();
-                self.movers.add_lift(entity, name, shapes, lip.unwrap_or(8.0), is_at_top);
+                const TOGGLES: u32 = 1;
+                let is_named = entity.text("targetname").is_some();
+                let needs_firing =
+                    game == Game::Quake3 && is_named || game == Game::HalfLife && entity.has_flag(TOGGLES);
+                let plat = Plat { lip: lip.unwrap_or(8.0), is_at_top: game != Game::Quake3 && is_named, needs_firing };
+                body = Some(self.movers.add_lift(entity, name, shapes, plat));
             }
             Role::Train => {
                 let train = match game {
@@ -92,18 +130,32 @@ impl<'a> Solids<'a> {
                     Game::Quake3 => Train::at_corner(entity, origin(entity, raw)?),
                     Game::HalfLife => Train::at_corner(entity, middle),
                 };
-                self.movers.add_train(entity, name, shapes, train);
+                body = Some(self.movers.add_train(entity, name, shapes, train));
             }
-            Role::Movable(start) => self.movers.add(entity.locate(Mover::new(name, start, shapes))),
+            Role::Movable(start) => body = Some(self.movers.add(entity.locate(Mover::new(name, start, shapes)))),
         }
+        Ok(body)
+    }
+
+    /// Adds the gates and the entities. The link entities must already be in the map.
+    pub fn finish(mut self, map: &mut MapFile, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Diagnostic> {
+        doors::add_all(self.game, self.doors, self.meters, &mut self.movers, &mut self.actors.list)?;
+        self.movers.finish(map);
+        self.actors.finish(self.setting.rules, map, diagnostics);
         Ok(())
     }
 
-    /// Adds the gates. The link entities must already be in the map.
-    pub fn finish(mut self, map: &mut MapFile) -> Result<(), Diagnostic> {
-        doors::add_all(self.game, self.doors, self.meters, &mut self.movers)?;
-        self.movers.finish(map);
-        Ok(())
+    /// Returns the brushes of a trigger, whatever their textures. Those that are not valid are skipped.
+    fn volume(&self, entity: &Entity<'_>, raw: &RawEntity<'a>) -> Result<Shapes, Diagnostic> {
+        let mut shapes = Vec::new();
+        for primitive in raw.primitives.iter().filter(|it| !it.faces().iter().any(textures::is_origin)) {
+            let counted = self.meters.faces.add(limits::solid_size(primitive.faces().len()));
+            counted.map_err(|why| Diagnostic::over_limit(&entity.site_of("classname").span(), why))?;
+            let built = |form| Shape::Built { name: entity.class.clone(), material: Material::Solid, form };
+            let shape = solid_of(primitive.faces()).map(BuiltShape::Convex).map(built);
+            shapes.extend(shape.map(|shape| entity.scope.locate(shape, primitive.at)));
+        }
+        Ok(shapes)
     }
 
     fn shapes(&mut self, entity: &Entity<'_>, raw: &RawEntity<'a>, diagnostics: &mut Vec<Diagnostic>) -> Shapes {
@@ -120,6 +172,13 @@ impl<'a> Solids<'a> {
                 Ok(None) => {}
                 Ok(Some((material, form))) => {
                     let material = classes::material(self.game, entity, material);
+                    if let BuiltShape::Convex(solid) = &form
+                        && self.game == Game::Quake2
+                        && primitive.faces().iter().any(textures::is_ladder)
+                        && matches!(classes::role(self.game, entity, false), Role::Level)
+                    {
+                        self.actors.ladder_brushes.push(entity.scope.locate(solid.bounds(), primitive.at));
+                    }
                     shapes.push(entity.scope.locate(Shape::Built { name, material, form }, primitive.at));
                 }
                 Err(Fault { at, why, code }) => {
@@ -162,6 +221,10 @@ impl<'a> Solids<'a> {
             }
         }
     }
+}
+
+fn unnamed(entity: &Entity<'_>, middle: DVec3) -> String {
+    format!("{}_{}", entity.class, id_at(middle.to_array()))
 }
 
 /// Like the map compilers, this skips a plane whose points are collinear.

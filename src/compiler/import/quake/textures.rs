@@ -92,6 +92,7 @@ const AREA_PORTAL: u32 = 1 << 15;
 const PLAYER_CLIP: u32 = 1 << 16;
 const MONSTER_CLIP: u32 = 1 << 17;
 const ORIGIN: u32 = 1 << 24;
+const LADDER: u32 = 1 << 29;
 /// Quake 2's surface flags.
 const HINT_OR_SKIP: u32 = 0b11 << 8;
 
@@ -174,6 +175,11 @@ fn material_from_flags(Flags { contents, surface }: Flags) -> Option<Material> {
 
 pub(super) fn is_origin(face: &Face<'_>) -> bool {
     face.texture.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("origin"))
+}
+
+/// The flag is Quake 2's.
+pub(super) fn is_ladder(face: &Face<'_>) -> bool {
+    face.flags.is_some_and(|flags| flags.contents & LADDER != 0)
 }
 
 pub(super) fn is_trigger(texture: &str) -> bool {

@@ -9,13 +9,14 @@ use super::disk::has_name;
 use super::entities::entity::{Entity, Scope};
 use super::entities::keyvalues::{self, Block, Dialect};
 use super::entities::level::{LevelBuilder, SourceLevel};
-use super::entities::{source, tables};
+use super::entities::movers::{self, Shapes};
+use super::entities::{source, source_actors, tables};
 use super::inputs::exceeded;
 use super::props::MissingKind;
 use super::{ImportRules, Inputs, resolve_relative};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compiler::limits;
-use crate::compiler::schema::{Located, Shape, Source};
+use crate::compiler::schema::Source;
 
 struct Importer<'a> {
     level: LevelBuilder<'a>,
@@ -66,7 +67,7 @@ impl Importer<'_> {
             if scope.number == 0 {
                 self.version = world.get("mapversion").and_then(|version| version.parse().ok());
             }
-            let shapes = self.brushes(world, scope)?;
+            let shapes = self.brushes(world, None, scope)?;
             self.level.map.geometry.extend(shapes);
         }
         for block in file.children("entity") {
@@ -88,12 +89,35 @@ impl Importer<'_> {
         limits::FAULTS.check(self.level.diagnostics.len()).map_err(|why| Diagnostic::over_limit(&self.main.span(), why))
     }
 
-    fn brushes(&mut self, owner: &Block<'_>, scope: &Scope) -> Result<Vec<Located<Shape>>, Diagnostic> {
-        let mut shapes = Vec::new();
-        for solid in owner.children("solid") {
+    fn brushes(&mut self, block: &Block<'_>, owner: Option<&Entity<'_>>, scope: &Scope) -> Result<Shapes, Diagnostic> {
+        let (mut shapes, mut ladders) = (Vec::new(), Vec::new());
+        for solid in block.children("solid") {
             match brushes::shapes(solid, scope, &self.rules, &self.level.inputs.meters) {
-                Ok(own) => shapes.extend(own),
+                Ok(own) => {
+                    if solid.children("side").filter_map(|side| side.get("material")).any(tables::is_ladder) {
+                        ladders.push(scope.locate(movers::bounds(&own), solid.name));
+                    }
+                    shapes.extend(own);
+                }
                 Err(fault) => self.report(fault)?,
+            }
+        }
+        // The map compiler gives a `func_ladder` one box, whatever its materials.
+        if let Some(owner) = owner.filter(|owner| owner.class == "func_ladder") {
+            ladders.push(owner.locate(movers::bounds(&shapes)));
+        }
+        self.level.add_ladder_brushes(owner, ladders);
+        Ok(shapes)
+    }
+
+    /// Returns the brushes of a trigger, whatever their materials. Those that are not valid are skipped.
+    fn volume(&self, entity: &Entity<'_>) -> Result<Shapes, Diagnostic> {
+        let (mut shapes, all_solid) = (Vec::new(), ImportRules::default());
+        for solid in entity.block.children("solid") {
+            match brushes::shapes(solid, entity.scope, &all_solid, &self.level.inputs.meters) {
+                Ok(own) => shapes.extend(own),
+                Err(fault) if fault.code == Code::OverLimit => return Err(fault),
+                Err(_) => {}
             }
         }
         Ok(shapes)
@@ -101,13 +125,11 @@ impl Importer<'_> {
 
     fn read_entity(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
         if entity.class == "func_instance" {
-            self.queue_instance(entity)
-        } else if has_solid_brushes(entity) {
-            let shapes = self.brushes(entity.block, entity.scope)?;
-            self.level.add_brushes(entity, shapes)
-        } else {
-            self.level.add_point_entity(entity)
+            return self.queue_instance(entity);
         }
+        let solids = has_solid_brushes(entity).then(|| self.brushes(entity.block, Some(entity), entity.scope));
+        let volume = if entity.class_matches(source_actors::VOLUMES) { self.volume(entity)? } else { Vec::new() };
+        self.level.add_entity(entity, solids.transpose()?, volume)
     }
 
     fn queue_instance(&mut self, entity: &Entity<'_>) -> Result<(), Diagnostic> {
