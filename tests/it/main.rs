@@ -22,6 +22,7 @@ mod floor;
 mod followers;
 mod frozen;
 mod fuzz;
+mod game_entities;
 mod gates;
 mod gltf;
 mod guide;

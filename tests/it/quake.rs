@@ -5,7 +5,7 @@ mod doors;
 mod entities;
 mod faults;
 mod harm;
-mod text;
+pub mod text;
 
 use std::path::{Path, PathBuf};
 

@@ -328,7 +328,7 @@ impl Setting {
             (_, "func_breakable") if entity.integer("material") != Some(UNBREAKABLE_GLASS) => {
                 (shot(Break, game != HalfLife || !entity.has_flag(ONLY_WHEN_FIRED)), &[("use", Break)][..])
             }
-            (_, "func_plat" | "func_platrot") => {
+            (_, "func_plat" | "func_platrot" | "func_lift") => {
                 actor.inputs = &[("use", Open)];
                 return actor.make_lift();
             }

@@ -1,7 +1,7 @@
 //! Gives each Quake-family brush entity its role and material.
 
 use super::doors::STARTS_OPEN;
-use super::game::Game;
+use super::game::{Game, is_standalone};
 use crate::compiler::import::entities::entity::Entity;
 use crate::compiler::import::entities::movers::{GateState, Role};
 use crate::compiler::schema::Material;
@@ -53,6 +53,7 @@ pub(super) fn role(game: Game, entity: &Entity<'_>, is_all_trigger: bool) -> Rol
         _ if is_all_trigger && !entity.class_matches(ALWAYS_SOLID) => Role::Nothing,
         "func_door" | "func_door_rotating" => Role::Door,
         "func_plat" | "func_platrot" => Role::Lift,
+        "func_lift" if is_standalone(&entity.scope.source) => Role::Lift,
         "func_train" | "func_tracktrain" => Role::Train,
         "func_wall_toggle" => locked(entity.has_flag(STARTS_OPEN)),
         "func_explosive" | "func_object" => locked(entity.has_flag(APPEARS_WHEN_FIRED)),

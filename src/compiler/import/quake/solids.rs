@@ -106,7 +106,7 @@ impl<'a> Solids<'a> {
                 let door = Door::new(entity, self.actors.list.len(), name, shapes, (!is_standalone).then_some(travel));
                 self.doors.push(entity.locate(door));
             }
-            Role::Lift if is_standalone && entity.nonzero("height").is_none() => {
+            Role::Lift if is_standalone && entity.class != "func_lift" => {
                 let start = GateState::locked(entity.text("targetname").is_some());
                 body = Some(self.movers.add(entity.locate(Mover { name, start, shapes: Vec::new(), deck: shapes })));
             }

@@ -225,7 +225,7 @@ pub(crate) struct Actors {
 }
 
 impl Actors {
-    /// Adds an entity as `describe` fills it in. `unnamed` gives the label of one that has no name.
+    /// Adds an entity as `describe` fills it in. `unnamed` gives the label of one that has no name and no gate.
     /// A bad key only leaves the entity out, so this fails only on a limit.
     pub fn add(
         &mut self,
@@ -240,10 +240,12 @@ impl Actors {
             Actor::new(&entity.class, entity.name("targetname"), String::new(), entity.site_of("classname"));
         let pose = entity.pose();
         (actor.body, actor.pose) = (body, pose.clone().unwrap_or_default());
+        let gate = actor.body.as_ref().map(|body| body.travel.as_ref().map_or(&body.gate, |it| &it.decks[1]).clone());
         let described = describe(&mut actor);
         // The names of gates and of other copies add a suffix to the label.
         let fits = |name: &String| limits::NAME.check(name.len() + 32).is_ok();
-        let label = actor.name.clone().filter(fits).or_else(|| Some(unnamed(actor.bounds().centre().as_dvec3())));
+        let label =
+            actor.name.clone().or(gate).filter(fits).or_else(|| Some(unnamed(actor.bounds().centre().as_dvec3())));
         actor.label = label.filter(fits).unwrap_or_else(|| "entity".to_owned());
         let bad_key = entity.scope.errors.replace(earlier).into_iter().next();
         let error = match described {

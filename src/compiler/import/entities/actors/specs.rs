@@ -7,8 +7,11 @@ use super::openings::{self, Openings, Switch};
 use super::wiring::Wiring;
 use super::{Actor, ActorId, Device, Fault, cuboid, signals};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::geometry::Bounds;
 use crate::compiler::import::names::UniqueNames;
-use crate::compiler::schema::{AreaSpec, Behaviour, Combination, EntitySpec, Extent, LinkSpec, Located, MapFile};
+use crate::compiler::schema::{
+    AreaSpec, Behaviour, Combination, EntitySpec, Extent, LinkSpec, Located, MapFile, Shape,
+};
 use crate::runtime::level::EntityKind;
 
 /// A map with more broken entities than this gets no warning for the rest, so that warnings never stop a build.
@@ -106,16 +109,7 @@ impl Writer<'_> {
                 Err(Failure::Broken(fault)) => self.warnings.push(owner.warning(fault)),
                 Err(Failure::Random(fault)) => {
                     self.warnings.push(owner.warning(fault));
-                    // An area tests the feet, so it is larger than the trigger by a player's size.
-                    let mut bounds = actor.bounds().grown(16.0);
-                    bounds.min.z -= 40.0;
-                    map.areas.extend(cuboid(bounds, &actor.site).into_iter().map(|Located { value: shape, site }| {
-                        let tags = vec!["random".to_owned()];
-                        Located {
-                            value: AreaSpec::Area { shape, tags, cost: None, exclude: true, suggest: true },
-                            site,
-                        }
-                    }));
+                    map.areas.push(Located { value: ban(actor.bounds()), site: actor.site.clone() });
                 }
             }
         }
@@ -213,4 +207,12 @@ impl Writer<'_> {
             map.combinations.push(Located { value, site: actors[by[0].id].site.clone() });
         }
     }
+}
+
+/// An area tests only the feet, so this one is larger than the trigger by a player's size.
+fn ban(trigger: Bounds) -> AreaSpec {
+    let Bounds { min, max } = trigger.grown(16.0);
+    let shape =
+        Shape::Box { min: min.with_z(min.z - 40.0).into(), max: max.into(), name: None, yaw: 0.0, material: None };
+    AreaSpec::Area { shape, tags: vec!["random".to_owned()], cost: None, exclude: true, suggest: true }
 }
