@@ -117,5 +117,7 @@ fn reach_line(change: &ReachChange, verb: &str) -> String {
 
 fn link_line(change: &LinkChange, when: &str) -> String {
     let arrow = if change.two_way { "<->" } else { "->" };
-    format!("{} {} {arrow} {} for {}: {when}{}", change.by, change.from, change.to, list(&change.hulls, 4), change.why)
+    let (hulls, entity) = (list(&change.hulls, 4), change.entity.as_ref().map(|entity| format!(", by the {entity}")));
+    let LinkChange { by, from, to, why, .. } = change;
+    format!("{by} {from} {arrow} {to} for {hulls}{}: {when}{why}", entity.unwrap_or_default())
 }

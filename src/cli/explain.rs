@@ -10,12 +10,12 @@ use super::stdout::Stdout;
 use super::traveller::place;
 use super::{Abort, Exit, opened_map};
 
-/// Say why two nodes are linked or not, how one node settled, or how a probe between positions goes
+/// Say why two nodes are linked or not, how one node settled, what an entity does, or how a probe between positions goes
 #[derive(clap::Args)]
 pub struct Args {
     /// A map, compiled first if its graph is stale, or a graph file
     level: PathBuf,
-    /// A node's name, a node's id, or x,y,z
+    /// A node's name, a node's id, or x,y,z; or, alone, an entity's name
     #[arg(value_name = "A", allow_hyphen_values = true)]
     first: String,
     /// Another
@@ -32,17 +32,21 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let world = World::new(opened_map::open(&args.level)?.graph);
     let (graph, mut out) = (world.graph(), Stdout);
-    let first = place(graph, &args.first)?;
     let second = args.second.as_ref().map(|text| place(graph, text)).transpose()?;
     let hull = args.hull.as_deref().map(|name| graph.hull_named(name)).transpose()?;
-    let explanation = audit::explain(&world, &first, second.as_ref(), hull)?;
+    let entity = graph.entity_named(&args.first).ok().filter(|_| second.is_none());
+    let (first, explanation) = match (place(graph, &args.first), entity) {
+        (Ok(first), _) => (Some(first.clone()), audit::explain(&world, &first, second.as_ref(), hull)?),
+        (Err(_), Some(entity)) => (None, audit::explain_entity(graph, entity, hull)),
+        (Err(unknown), None) => return Err(unknown.into()),
+    };
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&explanation)?)?;
         return Ok(Exit::Done);
     }
 
     // Hulls with the same text are printed together.
-    let is_probe = [Some(&first), second.as_ref()].iter().any(|place| matches!(place, Some(Place::Position(_))));
+    let is_probe = [first.as_ref(), second.as_ref()].iter().any(|place| matches!(place, Some(Place::Position(_))));
     let mut texts: Vec<(Vec<&str>, String)> = Vec::new();
     for each in &explanation.hulls {
         let text = describe(graph, each, is_probe);

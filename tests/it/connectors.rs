@@ -2,6 +2,7 @@
 
 mod ladders;
 mod lifts;
+mod outputs;
 mod pads;
 mod patches;
 mod random;

@@ -6,7 +6,7 @@ use crate::support::Project;
 /// the map. The viewer is left to the browser tests.
 #[test]
 fn the_guide_goes_from_an_empty_folder_to_a_checked_graph() {
-    let (guide, project) = (std::fs::read_to_string("docs/mapping/guide.md").unwrap(), Project::with(&[]));
+    let (guide, project) = (std::fs::read_to_string("docs/mapping/guide.md").unwrap(), Project::samples());
     let mut commands = 0;
     for (language, block) in guide.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
         if language == "diff" {

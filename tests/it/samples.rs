@@ -7,9 +7,10 @@ use crate::support::Project;
 #[test]
 fn the_committed_graphs_are_what_the_compiler_builds() {
     let project = Project::samples();
-    project.run("compile --strict maps/depot.ron maps/harbour.ron maps/ruins.ron maps/valley.ron maps/outpost.vmf");
+    project.run("compile --strict maps/depot.ron maps/foundry.ron maps/harbour.ron maps/ruins.ron maps/valley.ron maps/outpost.vmf");
     for graph in [
         "graphs/depot.graph",
+        "graphs/foundry.graph",
         "graphs/harbour.graph",
         "graphs/ruins.graph",
         "graphs/valley.graph",

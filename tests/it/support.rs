@@ -29,6 +29,7 @@ impl Project {
         let project = Project::with(&[]);
         for name in [
             "depot.ron",
+            "foundry.ron",
             "harbour.ron",
             "valley.ron",
             "prefabs/cabin.ron",

@@ -168,3 +168,19 @@ test("holes are painted and listed, and water can be hidden", async () => {
   await shows(page, "#details", "human can walk to no node from here");
   assert.deepEqual(complaints, []);
 });
+
+test("an entity lists its links, or says why a hull has none", async () => {
+  const { page, complaints } = await openOffline(join(folder, "maps/foundry.ron"));
+  await shows(page, "#legend", "launch");
+  await shows(page, "#volumes", "teleporter");
+  await page.locator("#entities button", { hasText: "steam" }).click();
+  await shows(page, "#details", "foundry.ron:22");
+  await page.locator("#details button", { hasText: "launch from steam/entry1" }).click();
+  await shows(page, "#details", "by the jump pad steam");
+  await page.locator("#search").fill("rungs");
+  await page.locator("#search").press("Enter");
+  await shows(page, "#details", "climb from rungs/climb1 to rungs/climb2");
+  await page.locator("#hull").selectOption("ogre");
+  await shows(page, "#details", "ogre has no link: the hull cannot climb");
+  assert.deepEqual(complaints, []);
+});

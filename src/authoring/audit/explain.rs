@@ -89,7 +89,7 @@ pub enum VerdictKind {
 }
 
 impl Verdict {
-    fn new(by: Move, [from, to]: [String; 2], verdict: VerdictKind, message: String) -> Verdict {
+    pub(super) fn new(by: Move, [from, to]: [String; 2], verdict: VerdictKind, message: String) -> Verdict {
         let (served_by, trace) = (Vec::new(), Vec::new());
         Verdict { by: by.name(), from, to, verdict, message, at: None, solid: None, source: None, served_by, trace }
     }

@@ -7,6 +7,7 @@ mod coverage;
 mod diff;
 mod expectations;
 mod explain;
+mod explain_entity;
 mod gate_cuts;
 mod network;
 mod notes;
@@ -24,6 +25,8 @@ pub use coverage::{Coverage, Detour, Hole};
 pub use diff::{Compared, Diff, LinkChange, ReachChange};
 pub(crate) use explain::near_misses;
 pub use explain::{Explanation, HullExplanation, Verdict, VerdictKind, explain};
+pub use explain_entity::explain_entity;
+pub(crate) use explain_entity::unlinked_remark;
 #[cfg(feature = "navmesh")]
 pub use suggest::{Role, SpliceError, Suggester, Suggestion, Suggestions, add_nodes};
 

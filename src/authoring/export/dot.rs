@@ -36,7 +36,12 @@ impl Draw for Attributes<'_> {
             text += " dir=both";
         }
         if !link.gates.is_empty() {
-            text += &format!(" style=dashed label={}", quoted(&self.graph.gate_names(link.gates).join(", ")));
+            text += " style=dashed";
+        }
+        let entity = link.entity.map(|entity| self.graph.level.entity(entity).name.as_str());
+        let names = Vec::from_iter(entity.into_iter().chain(self.graph.gate_names(link.gates)));
+        if !names.is_empty() {
+            text += &format!(" label={}", quoted(&names.join(", ")));
         }
         self.network.add_edge(link.from.0.into(), link.to.0.into(), text);
     }

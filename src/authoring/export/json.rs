@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Dump;
+use crate::authoring::audit::summary::EntityEntry;
 use crate::base::geometry::{Footprint, Move, Units, Up};
 use crate::runtime::graph::{Graph, Hint, NodeId, NodeKind};
-use crate::runtime::level::{Gate, HullId, Settings};
+use crate::runtime::level::{EntityId, Gate, HullId, Settings};
 use crate::runtime::query::LabelsAnswer;
 
 #[derive(Serialize)]
@@ -17,6 +18,7 @@ struct Document<'a> {
     settings: &'a Settings,
     hulls: Vec<HullEntry<'a>>,
     gates: &'a [Gate],
+    entities: Vec<EntityEntry<'a>>,
     nodes: Vec<NodeEntry<'a>>,
     links: Vec<LinkEntry<'a>>,
 }
@@ -35,6 +37,7 @@ struct HullEntry<'a> {
     drop: f32,
     centred: bool,
     allow: &'a [String],
+    player: bool,
 }
 
 #[derive(Serialize)]
@@ -47,6 +50,8 @@ struct NodeEntry<'a> {
     yaw: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<HintEntry<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entity: Option<&'a str>,
     rest: BTreeMap<&'a str, Option<[f32; 3]>>,
     #[serde(flatten)]
     labels: LabelsAnswer<'a>,
@@ -70,6 +75,10 @@ struct LinkEntry<'a> {
     gates: Vec<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     forced: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sets_off: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entity: Option<&'a str>,
     #[serde(flatten)]
     labels: LabelsAnswer<'a>,
 }
@@ -90,6 +99,7 @@ impl HullEntry<'_> {
             drop: hull.drop,
             centred: hull.centred,
             allow: &hull.allow,
+            player: hull.player,
         }
     }
 }
@@ -97,6 +107,7 @@ impl HullEntry<'_> {
 pub(super) fn render(dump: &Dump<'_>) -> String {
     let graph = dump.graph;
     let name = |hull: HullId| graph.hull_name(hull);
+    let entity_name = |entity: EntityId| graph.level.entity(entity).name.as_str();
     let nodes = graph.node_ids().zip(graph.nodes()).map(|(id, node)| NodeEntry {
         id,
         name: node.name.as_deref(),
@@ -105,6 +116,7 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
         labels: LabelsAnswer::new(&node.labels),
         yaw: (node.kind == NodeKind::Climb).then_some(node.yaw),
         hint: node.hint.as_deref().map(|hint| HintEntry { hint, yaw: node.yaw }),
+        entity: graph.node_entity(id).map(entity_name),
         rest: dump.hulls().map(|hull| (name(hull), graph.rest(id, hull))).collect(),
     });
     let links = dump.hulls().flat_map(|hull| {
@@ -116,6 +128,8 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
             cost: link.cost,
             gates: graph.gate_names(link.gates),
             forced: link.forced,
+            sets_off: graph.sets_off(link, hull).map(entity_name),
+            entity: link.entity.map(entity_name),
             labels: LabelsAnswer::new(link.labels),
         })
     });
@@ -125,6 +139,7 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
         settings: graph.settings(),
         hulls: dump.hulls().map(|hull| HullEntry::new(graph, hull)).collect(),
         gates: graph.gates(),
+        entities: EntityEntry::all(graph).collect(),
         nodes: nodes.collect(),
         links: links.collect(),
     };

@@ -3,6 +3,7 @@
 use super::volumes::Volume;
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Node, NodeKind};
+use crate::runtime::level::EntityKind;
 
 pub(super) const GATE: &str = "#e0413a";
 pub(super) const ROUTE: &str = "#ffc400";
@@ -17,6 +18,8 @@ pub(super) fn of_volume(volume: Volume) -> &'static str {
         Volume::ExcludedArea => "#7a7f8a",
         Volume::Road => "#9ccc3c",
         Volume::Area => "#e8a83c",
+        Volume::Teleporter => of_move(Move::Teleport),
+        Volume::JumpPad => of_move(Move::Launch),
     }
 }
 
@@ -31,6 +34,16 @@ pub(super) fn of_move(by: Move) -> &'static str {
         Move::Teleport => "#8a5cf0",
         Move::Ride => "#a8793a",
         Move::Launch => "#e0337f",
+    }
+}
+
+pub(super) fn of_entity(kind: EntityKind) -> &'static str {
+    match kind {
+        EntityKind::Teleporter => of_move(Move::Teleport),
+        EntityKind::JumpPad => of_move(Move::Launch),
+        EntityKind::Lift => of_move(Move::Ride),
+        EntityKind::Ladder => of_move(Move::Climb),
+        _ => ROUTE,
     }
 }
 

@@ -16,12 +16,12 @@ use super::plan::Storeys;
 use super::triangles::Triangles;
 use super::volumes::{Volume, volumes};
 use super::{Dump, palette};
-use crate::authoring::audit::near_misses;
-use crate::authoring::audit::summary::node_summary;
+use crate::authoring::audit::summary::{entity_summary, node_summary};
+use crate::authoring::audit::{near_misses, unlinked_remark};
 use crate::base::collision::SolidShape;
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Draw, Graph, Link, NodeId, Obstacle};
-use crate::runtime::level::{HullId, SolidId};
+use crate::runtime::level::{Entity, EntityId, HullId, SolidId};
 use crate::runtime::probe::Scratch;
 
 /// Probes to spend on finding refused neighbours, over all nodes and hulls.
@@ -93,6 +93,12 @@ pub(super) fn pack(dump: &Dump<'_>) -> Vec<u8> {
         let (colour, fov) = (palette::of_node(node), node.hint.as_ref().map(|hint| hint.fov));
         json!({"name": node.name, "kind": node.kind, "summary": node_summary(graph, id), "source": graph.node_source(id), "colour": colour, "fov": fov})
     };
+    let entity = |(id, entity): (EntityId, &Entity)| {
+        let corners = [entity.min, entity.max].map(|corner| graph.to_z_up(corner));
+        let (summary, source, colour) =
+            (entity_summary(graph, id), graph.entity_source(id), palette::of_entity(entity.kind));
+        json!({"name": entity.name, "kind": entity.kind.to_string(), "summary": summary, "source": source, "colour": colour, "corners": corners})
+    };
     let legs = dump.route.iter().flat_map(|route| &route.legs);
     let json = json!({
         "title": graph.provenance.as_ref().map_or("graph", |known| &known.inputs[0].path),
@@ -101,6 +107,7 @@ pub(super) fn pack(dump: &Dump<'_>) -> Vec<u8> {
         "moves": Vec::from_iter(Move::ALL.iter().map(|&by| json!({"name": by.name(), "colour": palette::of_move(by)}))),
         "level": level(dump, &mut arrays),
         "gates": graph.gates(),
+        "entities": Vec::from_iter(graph.level.header.entities.iter().map(entity)),
         "nodes": Vec::from_iter(graph.node_ids().map(node)),
         "hulls": Vec::from_iter(dump.hulls().map(|id| hull(dump, id, &mut arrays))),
         "findings": dump.findings,
@@ -187,6 +194,9 @@ fn hull(dump: &Dump<'_>, id: HullId, arrays: &mut Arrays) -> Value {
         "strokeStyles": arrays.add(strokes.styles),
         "links": arrays.add(graph.links(id).flat_map(|link| [link.from.0, link.to.0, link.by as u32, link.cost.to_bits()])),
         "linkGates": BTreeMap::from_iter(gated.map(|(index, link)| (index, link.gates))),
+        "linkEntities": BTreeMap::from_iter(graph.links(id).enumerate().filter_map(|(index, link)| Some((index, link.entity?)))),
+        "linkAccidents": BTreeMap::from_iter(graph.links(id).enumerate().filter_map(|(index, link)| Some((index, graph.sets_off(link, id)?)))),
+        "entityNotes": Vec::from_iter(graph.level.header.entities.iter().map(|(entity, _)| unlinked_remark(graph, entity, id))),
         "facings": strokes.facings,
         "unusable": BTreeMap::from_iter(unusable),
         "misses": misses,

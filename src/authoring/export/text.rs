@@ -1,10 +1,10 @@
 //! Writes the text dump.
 
 use super::Dump;
-use crate::authoring::audit::summary::{link_summary, node_summary};
+use crate::authoring::audit::summary::{entity_summary, link_summary, node_summary};
 use crate::base::wording::count;
 use crate::runtime::graph::{Graph, Link, NodeId};
-use crate::runtime::level::Gate;
+use crate::runtime::level::{Gate, HullId};
 
 pub(super) fn render(dump: &Dump<'_>) -> String {
     let graph = dump.graph;
@@ -20,13 +20,15 @@ pub(super) fn render(dump: &Dump<'_>) -> String {
         lines.push(format!("hull {}: {size}; {}; {nodes}, {links}", hull.name, hull.moves));
     }
     lines.extend(graph.gates().iter().map(gate_line));
+    let entities = graph.level.header.entities.iter();
+    lines.extend(entities.map(|(id, _)| format!("{}: {}", graph.entity_label(id), entity_summary(graph, id))));
     lines.extend(dump.findings.iter().zip(1..).map(|(finding, number)| format!("finding {number}: {finding}")));
     for node in graph.node_ids() {
         lines.extend([String::new(), node_line(graph, node)]);
         for hull in dump.hulls() {
             let Some(rest) = graph.rest(node, hull) else { continue };
             lines.push(format!("  {} at {}", graph.hull_name(hull), graph.show_point(rest)));
-            lines.extend(graph.links_from(node, hull).map(|link| link_line(graph, link)));
+            lines.extend(graph.links_from(node, hull).map(|link| link_line(graph, link, hull)));
         }
     }
     lines.join("\n") + "\n"
@@ -51,6 +53,13 @@ fn node_line(graph: &Graph, id: NodeId) -> String {
     format!("node #{}{name}: {}", id.0, node_summary(graph, id))
 }
 
-fn link_line(graph: &Graph, link: Link<'_>) -> String {
-    format!("    {:<5} to {}, {}", link.by, graph.node_label(link.to), link_summary(graph, link))
+fn link_line(graph: &Graph, link: Link<'_>, hull: HullId) -> String {
+    let accident =
+        graph.sets_off(link, hull).map(|entity| format!(", but it would set off the {}", graph.entity_label(entity)));
+    format!(
+        "    {:<5} to {}, {}",
+        link.by,
+        graph.node_label(link.to),
+        link_summary(graph, link) + &accident.unwrap_or_default()
+    )
 }

@@ -1,10 +1,10 @@
-//! Lists the volumes that a picture shows: platforms, water and areas.
+//! Lists the volumes that a picture shows: platforms, water, areas, teleporters and pads.
 
 use serde::Serialize;
 
 use crate::base::collision::SolidShape;
 use crate::runtime::graph::Graph;
-use crate::runtime::level::{Area, GateId};
+use crate::runtime::level::{Area, EntityKind, GateId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -16,6 +16,8 @@ pub(super) enum Volume {
     ExcludedArea,
     Road,
     Area,
+    Teleporter,
+    JumpPad,
 }
 
 impl Volume {
@@ -36,6 +38,8 @@ impl Volume {
             Volume::ExcludedArea => "no suggestions",
             Volume::Road => "cheap area",
             Volume::Area => "area",
+            Volume::Teleporter => "teleporter",
+            Volume::JumpPad => "jump pad",
         }
     }
 }
@@ -44,7 +48,11 @@ impl Volume {
 pub(super) fn volumes(graph: &Graph) -> impl Iterator<Item = (Volume, Option<GateId>, SolidShape<'_>)> {
     let decks = graph.level.decks.iter().map(|(tag, shape)| (Volume::Platform, Some(GateId(tag.owner)), shape));
     let water = graph.level.water.iter().map(|(_, shape)| (Volume::Water, None, shape));
-    let kind = |owner: u32| Volume::of(&graph.level.areas.list[owner as usize]);
+    let kind = |owner: u32| match graph.level.trigger_of(owner).map(|entity| graph.level.entity(entity).kind) {
+        Some(EntityKind::Teleporter) => Volume::Teleporter,
+        Some(_) => Volume::JumpPad,
+        None => Volume::of(&graph.level.areas.list[owner as usize]),
+    };
     let areas = graph.level.areas.solids.iter().map(move |(tag, shape)| (kind(tag.owner), None, shape));
     decks.chain(water).chain(areas)
 }

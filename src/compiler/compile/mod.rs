@@ -47,7 +47,7 @@ pub(crate) fn compile(
     progress: &(dyn Fn(f32) + Sync),
     warnings: &mut Vec<Diagnostic>,
 ) -> (Graph, Annotations, usize) {
-    let Map { mut level, nodes, solids, made_links, notes } = map;
+    let Map { mut level, nodes, solids, entities, made_links, notes } = map;
     let (keeps_results, previous) = (memory.is_some(), memory.as_deref().and_then(Option::as_ref));
     if let Some(previous) = previous {
         level.solids.inherit(&previous.level.solids);
@@ -87,8 +87,7 @@ pub(crate) fn compile(
         *memory = Some(PreviousBuild { level: level.share(), nodes: nodes.clone(), hulls });
     }
 
-    let [origins, entities] =
-        [&notes.node_sites, &notes.entity_sites].map(|sites| sites.iter().map(Into::into).collect());
+    let origins = notes.node_sites.iter().map(Into::into).collect();
     let provenance = Provenance {
         rules: RULES,
         options: Vec::new(),

@@ -105,6 +105,15 @@ fn landings(maker: &mut Maker<'_>, bounds: Bounds, stop: Pose, decks: [Option<Ga
             let heights = [height - reach - further, height + reach + further];
             for floor in maker.prober().floors_over(at, heights) {
                 let Some(pose) = maker.pose_at(NodeKind::Ground, floor.at, 0.0) else { continue };
+                // A wider hull's node may be near enough to serve.
+                let shared = maker.nodes_near(pose.at, 2.0 * hull.width).into_iter().map(|(_, pose)| pose).next();
+                let is_joined = |other: &Pose| {
+                    maker.probe(Move::Walk, *other, pose, None).is_some_and(|walk| walk.gates.is_empty())
+                };
+                let pose = shared
+                    .filter(is_joined)
+                    .filter(|other| other.at.distance(stop.at) > pose.at.distance(stop.at))
+                    .unwrap_or(pose);
                 let mut probe = |from, to| {
                     let mut part = moves.iter().find_map(|&by| maker.probe(by, from, to, None))?;
                     for gates in [&mut part.gates, &mut part.away] {

@@ -77,6 +77,8 @@ pub(crate) struct Made {
 /// Why a connector gives a hull no link. Positions are Z-up.
 #[derive(Clone, Copy)]
 pub(crate) enum Fault {
+    /// The hull does not have this move.
+    NoMove(Move),
     /// No walk, drop or jump from the floor round it touches it.
     NoApproach,
     /// The hull does not fit where it arrives.
@@ -154,7 +156,9 @@ fn make_one(scene: &Scene<'_>, index: usize) -> Made {
         Action::Ladder => Some(Move::Climb),
         _ => None,
     };
-    hulls.retain(|&hull| needs.is_none_or(|by| scene.level.hull(hull).moves.contains(by)));
+    let lacks = |hull: HullId| needs.filter(|&by| !scene.level.hull(hull).moves.contains(by));
+    made.faults.extend(hulls.iter().filter_map(|&hull| Some((hull, Fault::NoMove(lacks(hull)?)))));
+    hulls.retain(|&hull| lacks(hull).is_none());
     for hull in hulls {
         let maker = &mut Maker::new(scene, index, hull, &mut made);
         let outcome = match connector.action {

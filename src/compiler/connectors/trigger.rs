@@ -58,14 +58,16 @@ fn link_from(maker: &mut Maker<'_>, at: DVec2, bounds: Bounds, parts: &[Bounds],
     for start in maker.starts_over(at, bounds, way) {
         // A wider hull's node may be near enough to serve.
         let shared = maker.nodes_near(start.at, 2.0 * maker.hull.width).into_iter().map(|(_, pose)| pose);
-        let mut starts =
-            shared.filter(|pose| pose.stance == start.stance && is_beyond(*pose, start, bounds)).chain([start]);
+        let mut starts = shared
+            .filter(|pose| pose.stance == start.stance && sides(*pose, bounds) == sides(start, bounds))
+            .chain([start]);
         let Some((start, approach)) = starts.find_map(|start| Some((start, maker.approach(start, part, way)?))) else {
             continue;
         };
         let flights = flights(maker, start, approach[approach.len() - 1].to);
-        // Even a broken pad keeps the nodes that lead round it.
-        let entry = (flights.is_ok() || way == Way::Walk).then(|| maker.node_for("entry", start));
+        // Even a broken pad keeps the nodes at its corners, which lead round it.
+        let entry = (flights.is_ok() || way == Way::Walk && sides(start, bounds).count_ones() == 2)
+            .then(|| maker.node_for("entry", start));
         for (landing, carried) in flights? {
             let (by, mut parts) = (carried[0].by, [approach.clone(), carried].concat());
             if let Some((entry, exit)) = entry.zip(maker.finish_at(landing, &mut parts)) {
@@ -77,10 +79,10 @@ fn link_from(maker: &mut Maker<'_>, at: DVec2, bounds: Bounds, parts: &[Bounds],
     Err(Fault::NoApproach)
 }
 
-/// Whether `pose` is on the same sides of the box as `other` is, seen from above.
-fn is_beyond(pose: Pose, other: Pose, bounds: Bounds) -> bool {
-    let sides = |pose: Pose| [pose.at.cmplt(bounds.min), pose.at.cmpgt(bounds.max)].map(|mask| mask.bitmask() & 0b11);
-    sides(pose) == sides(other)
+/// One bit for each upright side of the box that the pose is beyond.
+fn sides(pose: Pose, bounds: Bounds) -> u32 {
+    let [before, after] = [pose.at.cmplt(bounds.min), pose.at.cmpgt(bounds.max)].map(|axes| axes.bitmask() & 0b11);
+    before << 2 | after
 }
 
 /// The landings from one touch, each with the moves that lead there. A player steers if the plain flight is of no use.

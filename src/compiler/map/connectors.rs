@@ -4,18 +4,16 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
 
+use super::connector_faults::Faults;
 use super::gates::GateBuilder;
 use super::nodes::NodeBuilder;
 use super::validator::{ItemContext, Validator};
 use crate::base::collision::Tag;
-use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Bounds, Polytope};
-use crate::base::wording;
-use crate::compiler::connectors::{self, Action, Air, Connector, Fault, Made};
+use crate::compiler::connectors::{self, Action, Air, Connector};
 use crate::compiler::schema::{Behaviour, Physics, Point, Push, SourceRange};
-use crate::runtime::graph::{CompiledLink, NodeId};
-use crate::runtime::level::{Area, Entity, EntityKind, HullId, Level};
-use crate::runtime::probe::DECK;
+use crate::runtime::graph::{CompiledLink, EntitySource, NodeId};
+use crate::runtime::level::{Area, HullId, Level};
 
 /// Inches a second squared, as in every game that is imported.
 const GRAVITY: f64 = 800.0;
@@ -97,11 +95,11 @@ fn air(Physics { gravity, air_control }: Physics, item: &mut ItemContext) -> Air
 
 /// Adds the connectors' nodes to `nodes` and their areas to the level, and returns their links.
 ///
-/// `sites` says where each entity is written, and `solid_label` names one of the level's solids.
+/// `sites` and `records` have an entry for each entity, and `solid_label` names one of the level's solids.
 pub(super) fn link(
     level: &mut Level,
     connectors: &[Connector],
-    sites: &[SourceRange],
+    (sites, records): (&[SourceRange], &mut [EntitySource]),
     solid_label: &dyn Fn(u32) -> String,
     nodes: &mut NodeBuilder,
     validator: &mut Validator,
@@ -111,7 +109,9 @@ pub(super) fn link(
         let first = nodes.list.len() as u32;
         if let Some((connector, made)) = all_made.next_if(|(connector, _)| connector.entity.index() == index) {
             let (entity, mut counts) = (level.entity(connector.entity), HashMap::<String, u32>::new());
-            validator.diagnostics.extend(warning(level, entity, connector, &made, site, solid_label));
+            let faults = Faults { level, connector, solid_label };
+            validator.diagnostics.extend(faults.warning(&made, site));
+            records[index].unlinked.extend(made.faults.iter().map(|&(hull, fault)| (hull, faults.describe(fault).why)));
             for mut node in made.nodes {
                 let role = node.name.take().unwrap_or_default();
                 let count = counts.entry(role.clone()).and_modify(|count| *count += 1).or_insert(1);
@@ -144,74 +144,4 @@ fn add_area(level: &mut Level, connector: &Connector) {
         level.areas.solids.add_polytope(Tag { owner, opaque: false }, part.clone());
     }
     level.header.entities.list[connector.entity.index()].area = Some(owner);
-}
-
-/// Warns of a connector that no hull can use. One that only a larger hull cannot use is as its mapper meant it.
-fn warning(
-    level: &Level,
-    entity: &Entity,
-    connector: &Connector,
-    made: &Made,
-    site: &SourceRange,
-    solid_label: &dyn Fn(u32) -> String,
-) -> Option<Diagnostic> {
-    let size = |hull: HullId| level.hull(hull).width * level.hull(hull).height;
-    let &(_, fault) = made.faults.iter().min_by(|a, b| size(a.0).total_cmp(&size(b.0))).filter(|_| !made.is_used)?;
-    let frame = level.header.frame;
-    let show = |at: DVec3| frame.show_point(frame.up.to_map_axes(at.as_vec3()));
-    let label = |solid: Option<u32>| match solid {
-        Some(deck) if deck & DECK != 0 => level.gates()[(deck & !DECK) as usize].name.clone(),
-        Some(solid) => solid_label(solid),
-        None => "a solid".to_owned(),
-    };
-    let (middle, aim) = (connector.bounds().centre().as_dvec3(), "aim it at a floor, and clear the way there");
-    let (at, why, help) = match fault {
-        Fault::NoApproach => (
-            middle,
-            "no walk, drop or jump from the floor round it touches it".to_owned(),
-            "move it within reach of a floor",
-        ),
-        Fault::NoRoom { at, solid } => (
-            at,
-            format!("there is no room at {}: the hull is inside {}", show(at), label(solid)),
-            "make room for the hull there",
-        ),
-        Fault::Obstructed { at, solid } => (
-            at,
-            format!(
-                "it throws the hull into {} at {}, and back to the floor that it left",
-                label(Some(solid)),
-                show(at)
-            ),
-            aim,
-        ),
-        Fault::NoLanding { at, solid: None } => {
-            (at, format!("from {} the hull comes to no floor that it can stand on", show(at)), aim)
-        }
-        Fault::NoLanding { at, solid } => {
-            (at, format!("it throws the hull into {} at {}, with no floor below", label(solid), show(at)), aim)
-        }
-        Fault::Loop { at } => (
-            at,
-            format!("at {} the hull comes to a teleporter or a pad again, and never rests", show(at)),
-            "aim it at a floor that is clear of them",
-        ),
-        Fault::Crushed { at, solid } => (
-            at,
-            format!("it carries the hull into {} at {}", label(Some(solid)), show(at)),
-            "clear the shaft, or shorten the travel",
-        ),
-        Fault::NoFloor { at } if entity.kind == EntityKind::Ladder => (
-            at,
-            "no face of it has both room to climb and a floor to step onto".to_owned(),
-            "leave room in front of it, and end it at a floor",
-        ),
-        Fault::NoFloor { at } => {
-            (at, format!("there is no way on or off it at {}", show(at)), "make it stop level with a floor")
-        }
-    };
-    let hulls = Vec::from_iter(made.faults.iter().map(|&(hull, _)| level.hull(hull).name.as_str()));
-    let message = format!("the {} {} gives no link for {}: {why}", entity.kind, entity.name, wording::list(&hulls, 4));
-    let warning = Diagnostic::warning(Code::BrokenEntity, &site.span(), message).help(help);
-    Some(warning.located(frame.up.to_map_axes(at.as_vec3())).for_hulls(hulls))
 }

@@ -18,7 +18,8 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::{Bounds, Polytope};
 use crate::compiler::connectors::{Action, Connector};
 use crate::compiler::schema::{Behaviour, BuiltShape, Combination, EntitySpec, Extent, GateSpec, Located, SourceRange};
-use crate::runtime::level::{Characters, Entities, Entity, EntityId, EntityKind, GateKind, Opening};
+use crate::runtime::graph::EntitySource;
+use crate::runtime::level::{Characters, Entities, Entity, EntityId, EntityKind, GateKind, HullId, Opening};
 
 /// Inches round a switched ladder in which its gate applies. A hull that hangs on it is within this distance.
 const LADDER_GATE: f64 = 3.0;
@@ -44,6 +45,15 @@ struct UnresolvedOpening {
     by: Vec<usize>,
     site: SourceRange,
     is_imported: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Resolved {
+    pub entities: Entities,
+    pub connectors: Vec<Connector>,
+    /// Where each entity is written.
+    pub sites: Vec<SourceRange>,
+    pub records: Vec<EntitySource>,
 }
 
 #[derive(Default)]
@@ -184,16 +194,16 @@ impl EntityBuilder {
         found
     }
 
-    /// Replaces the names of hulls and gates with ids. Also returns the connectors, and where each entity is written.
+    /// Replaces the names of hulls and gates with ids.
     pub fn resolve(
         self,
         hulls: &HullSettings,
         links: &LinkRules,
         nodes: &NodeBuilder,
         validator: &mut Validator,
-    ) -> (Entities, Vec<Connector>, Vec<SourceRange>) {
-        let (mut entities, mut connectors, mut sites, mut ids) =
-            (Entities::default(), Vec::new(), Vec::new(), Vec::new());
+    ) -> Resolved {
+        let (Resolved { mut entities, mut connectors, mut sites, mut records }, mut ids) =
+            (Resolved::default(), Vec::new());
         let (gate_ids, by_hand) = (links.gates.ids(), HandLinks::new(hulls, links, nodes));
         let gate_id = |name: String| gate_ids.get(name.as_str()).copied();
         for Draft { mut entity, volume, action, users, hulls: names, forbidden, gate, site, is_imported, is_removed } in
@@ -208,24 +218,28 @@ impl EntityBuilder {
             entity.hulls = hulls.find_all(names, (!is_imported).then(|| site.field("hulls")), validator);
             entity.hulls.retain(|hull| users.include(&hulls.list[hull.index()]));
             entity.gate = gate.and_then(gate_id);
-            let mut linked = entity.hulls.clone();
+            let (mut linked, mut unlinked) = (entity.hulls.clone(), Vec::new());
+            let mut exclude = |why: &str, is_excluded: &dyn Fn(HullId) -> bool| {
+                unlinked.extend(linked.extract_if(.., |hull| is_excluded(*hull)).map(|hull| (hull, why.to_owned())));
+            };
+            if action.is_some() {
+                exclude("the map's `link_entities` is false", &|_| !hulls.links_entities());
+                let others = by_hand.hulls_linked(&entity);
+                exclude("the map links it by hand", &|hull| others.contains(&hull));
+                // A teleporter or a pad that is only forbidden still acts on the hull, which must keep out of it.
+                entity.hulls.retain(|hull| hulls.links_entities() && !others.contains(hull));
+            }
             for Located { value: names, site } in forbidden {
                 let forbidden = hulls.find_all(names, Some(site.field("hulls")), validator);
-                linked.retain(|hull| !forbidden.contains(hull));
+                exclude(&format!("{}:{} forbids it", site.source.path, site.line()), &|hull| forbidden.contains(&hull));
             }
-            match action.filter(|_| hulls.links_entities()) {
-                Some(action) => {
-                    by_hand.leave_to_the_mapper(&mut entity);
-                    linked.retain(|&hull| entity.is_for(hull));
-                    // A forbidden teleporter or pad still acts on the hull, which must keep out of it.
-                    if !action.is_trigger() {
-                        entity.hulls.clone_from(&linked);
-                    }
-                    let connector = Connector { entity: id, volume, action: action.resolve(gate_id), hulls: linked };
-                    connectors.extend((!entity.hulls.is_empty()).then_some(connector));
-                }
-                None => entity.hulls = linked,
+            if !action.as_ref().is_some_and(Action::is_trigger) {
+                entity.hulls.clone_from(&linked);
             }
+            if let Some(action) = action.filter(|_| !entity.hulls.is_empty()) {
+                connectors.push(Connector { entity: id, volume, action: action.resolve(gate_id), hulls: linked });
+            }
+            records.push(EntitySource { origin: (&site).into(), unlinked });
             entities.list.push(entity);
             sites.push(site);
         }
@@ -246,7 +260,7 @@ impl EntityBuilder {
         }
         entities.openings.sort_unstable();
         entities.openings.dedup();
-        (entities, connectors, sites)
+        Resolved { entities, connectors, sites, records }
     }
 }
 

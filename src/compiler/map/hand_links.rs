@@ -36,19 +36,19 @@ impl<'a> HandLinks<'a> {
         HandLinks { hulls, places: RTree::bulk_load(places.map(|(at, link)| GeomWithData::new(at, link)).collect()) }
     }
 
-    /// Takes from a connector the hulls for which it is linked by hand.
-    pub fn leave_to_the_mapper(&self, entity: &mut Entity) {
+    /// The hulls for which a connector is linked by hand.
+    pub fn hulls_linked(&self, entity: &Entity) -> Vec<HullId> {
         let near = Bounds { min: entity.min.into(), max: entity.max.into() }
             .grown((NEAR * self.hulls.frame.units.inch()) as f32);
-        for place in self.places.locate_in_envelope(AABB::from_corners(near.min.into(), near.max.into())) {
-            let is_named = |hull: &HullId, names: &[String]| names.contains(&self.hulls.list[hull.index()].name);
-            match place.data {
+        let places = || self.places.locate_in_envelope(AABB::from_corners(near.min.into(), near.max.into()));
+        let is_linked = |hull: &HullId| {
+            places().any(|place| match place.data {
                 HandLink::Forced(names) => {
-                    entity.hulls.retain(|hull| names.is_some_and(|names| !is_named(hull, names)))
+                    names.is_none_or(|names| names.contains(&self.hulls.list[hull.index()].name))
                 }
-                HandLink::Climb if entity.kind == EntityKind::Ladder => entity.hulls.clear(),
-                HandLink::Climb => {}
-            }
-        }
+                HandLink::Climb => entity.kind == EntityKind::Ladder,
+            })
+        };
+        entity.hulls.iter().copied().filter(is_linked).collect()
     }
 }

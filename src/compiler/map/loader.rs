@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::entities::EntityBuilder;
+use super::entities::{EntityBuilder, Resolved};
 use super::files::{FileReader, OpenedFile};
 use super::geometry::GeometryBuilder;
 use super::hulls::HullSettings;
@@ -320,7 +320,8 @@ impl Loader<'_> {
             (nodes.list.len() + links.override_count() + entities.len()).saturating_mul(hulls.list.len());
         let checked = limits::HULLS.check(hulls.list.len()).and(limits::FOR_ALL_HULLS.check(for_all_hulls));
         checked.map_err(|why| validator.stop(Diagnostic::over_limit(whole_file, why))).ok()?;
-        let (entities, connectors, entity_sites) = entities.resolve(&hulls, &links, &nodes, validator);
+        let Resolved { entities, connectors, sites: entity_sites, mut records } =
+            entities.resolve(&hulls, &links, &nodes, validator);
         let checked = limits::CONNECTORS.check(connectors.iter().map(|connector| connector.hulls.len()).sum::<usize>());
         checked.map_err(|why| validator.stop(Diagnostic::over_limit(whole_file, why))).ok()?;
 
@@ -339,7 +340,8 @@ impl Loader<'_> {
                 let SolidSource { name, origin } = &sources[solid as usize];
                 format!("{name} ({})", origin.show(&files.inputs.record))
             };
-            let made_links = connectors::link(&mut level, &connectors, &entity_sites, &label, &mut nodes, validator);
+            let made_links =
+                connectors::link(&mut level, &connectors, (&entity_sites, &mut records), &label, &mut nodes, validator);
             (level, made_links, sources, mesh_placements)
         });
         validator.is_incomplete |= built.is_none() && !connectors.is_empty();
@@ -359,7 +361,14 @@ impl Loader<'_> {
             mesh_placements,
             hulls_are_preset,
         };
-        Some(Map { nodes: NodeTable::new(nodes.list, &level.header), level, solids, made_links, notes })
+        Some(Map {
+            nodes: NodeTable::new(nodes.list, &level.header),
+            level,
+            solids,
+            entities: records,
+            made_links,
+            notes,
+        })
     }
 }
 

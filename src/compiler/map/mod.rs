@@ -4,6 +4,7 @@
 
 mod areas;
 mod blocks;
+mod connector_faults;
 mod connectors;
 mod entities;
 mod expectations;
@@ -33,7 +34,7 @@ pub(crate) use mesh_cache::MeshCache;
 pub(crate) use placement::MeshPlacement;
 
 use crate::compiler::schema::SourceRange;
-use crate::runtime::graph::{CompiledLink, NodeTable, Origin, SolidSource};
+use crate::runtime::graph::{CompiledLink, EntitySource, NodeTable, Origin, SolidSource};
 use crate::runtime::level::{HullId, Level};
 
 /// A map with resolved names, numbers in range and Z-up geometry.
@@ -42,6 +43,8 @@ pub(crate) struct Map {
     pub nodes: NodeTable,
     /// Indexed by `SolidId`.
     pub solids: Vec<SolidSource>,
+    /// Indexed by `EntityId`.
+    pub entities: Vec<EntitySource>,
     /// The links of the teleporters, pads and lifts.
     pub made_links: Vec<(HullId, CompiledLink)>,
     pub notes: Annotations,

@@ -46,7 +46,8 @@ fn of_gates(solids: &SolidSet) -> impl Iterator<Item = (Obstacle, SolidShape<'_>
 
 pub(super) fn links_and_nodes(graph: &Graph, hull: HullId, sink: &mut impl Draw) {
     let place = |node: NodeId| graph.rest(node, hull).unwrap_or(graph.nodes[node].at);
-    for link in graph.links(hull) {
+    let is_always_on = |entity| graph.level.entity(entity).gate.is_none();
+    for link in graph.links(hull).filter(|&link| !graph.sets_off(link, hull).is_some_and(is_always_on)) {
         let same_gates = |other: &Link<'_>| {
             other.gates.len() == link.gates.len() && other.gates.iter().all(|gate| link.gates.contains(gate))
         };

@@ -42,7 +42,7 @@ pub(crate) use {
     draw::obstacles,
     links::CompiledLink,
     nodes::FIT_TAG,
-    provenance::{Input, SolidSource},
+    provenance::{EntitySource, Input, SolidSource},
 };
 
 use crate::base::collision::{GameCollision, Region};
@@ -50,7 +50,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{Bounds, Hull, Move, Units, Up};
 use crate::base::wording;
 use crate::runtime::level::{Entity, EntityId, Gate, GateId, HullId, Level, Opening, Settings, SolidId};
-use crate::runtime::probe::{Cause, Pose, ProbeFailure};
+use crate::runtime::probe::{Cause, Pose, ProbeFailure, Scratch};
 
 /// A link is pruned only if a path of other links is at most this many times as long. The manual promises 1.05.
 pub(crate) const MAX_PRUNE_RATIO: f32 = 1.04;
@@ -250,6 +250,26 @@ impl Graph {
         })
     }
 
+    /// The teleporter or jump pad that a link would set off by accident. Routes avoid such a link while that is on.
+    pub fn sets_off(&self, link: Link<'_>, hull: HullId) -> Option<EntityId> {
+        let (mut from, to) = (self.pose(link.from, hull)?, self.pose(link.to, hull)?);
+        let (areas, reach) = (self.level.areas_of(hull), self.level.hang_offset(hull));
+        if link.forced
+            || !link.by.is_probed()
+            || !self.level.has_triggers()
+            || !areas.any_in_plan(from.at, to.at, reach, |_| true)
+        {
+            return None;
+        }
+        let (mut scratch, whole) = (Scratch::default(), link.parts.is_empty().then_some((link.by, to, link.apex)));
+        link.parts.iter().map(|part| (part.by, part.to, part.apex)).chain(whole).find_map(|(by, to, apex)| {
+            self.level.prober(hull, &mut scratch).retrace(by, std::mem::replace(&mut from, to), to, apex);
+            let (_, area) =
+                self.level.first_area(hull, &scratch.feet(), |area| self.level.trigger_of(area).is_some())?;
+            self.level.trigger_of(area)
+        })
+    }
+
     /// How many links there are, over all hulls.
     pub fn link_count(&self) -> usize {
         self.links.iter().map(HullLinks::edge_count).sum()
@@ -285,7 +305,7 @@ impl Graph {
 
     /// Where an entity was declared, as `file:line`. `None` in a stripped graph.
     pub fn entity_source(&self, entity: EntityId) -> Option<String> {
-        self.provenance.as_ref().map(|known| known.show(known.entities[entity.index()]))
+        self.provenance.as_ref().map(|known| known.show(known.entities[entity.index()].origin))
     }
 
     /// Its kind, its name and where it was declared, as in `jump pad p1 (arena.map:80)`.
@@ -335,7 +355,7 @@ impl Graph {
         draw::level(self, sink);
     }
 
-    /// Draws one hull's links, then the nodes.
+    /// Draws one hull's links, then the nodes. It leaves out the links through a teleporter or a pad that is always on.
     pub fn draw(&self, hull: HullId, sink: &mut impl Draw) {
         draw::links_and_nodes(self, hull, sink);
     }
@@ -412,6 +432,15 @@ impl Graph {
     #[cfg(feature = "compile")]
     pub(crate) fn own_node_count(&self) -> usize {
         self.nodes().len().min(self.level.header.entities.first_node() as usize)
+    }
+
+    /// The graph of the mapper's own nodes. `None` if there are no others.
+    #[cfg(feature = "compile")]
+    pub(crate) fn without_made_nodes(&self) -> Option<Graph> {
+        let count = Some(self.own_node_count()).filter(|&count| count < self.nodes().len())?;
+        let nodes = NodeTable::new(self.nodes()[..count].to_vec(), &self.level.header);
+        let links = self.links.iter().map(|links| links.among_first(count)).collect();
+        Some(Graph::new(self.level.share(), nodes, links, self.provenance.clone()))
     }
 
     /// The ladder that a move uses, if it starts or ends at one of the climb nodes that were made for it.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::diagnostic::Diagnostic;
+use crate::runtime::level::HullId;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Provenance {
@@ -19,7 +20,7 @@ pub(crate) struct Provenance {
     pub nodes: Vec<Origin>,
     /// Indexed by `EntityId`. A graph file stores it in a separate section.
     #[serde(skip)]
-    pub entities: Vec<Origin>,
+    pub entities: Vec<EntitySource>,
 }
 
 /// A file that the build read, or looked for.
@@ -42,6 +43,13 @@ pub(crate) struct Origin {
 pub(crate) struct SolidSource {
     pub name: String,
     pub origin: Origin,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct EntitySource {
+    pub origin: Origin,
+    /// The hulls to which a teleporter, a pad, a lift or a ladder gives no link, each with the reason.
+    pub unlinked: Vec<(HullId, String)>,
 }
 
 impl Origin {

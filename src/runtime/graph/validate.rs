@@ -121,7 +121,7 @@ fn provenance(provenance: &Provenance, graph: &Graph) -> Checked {
     let Provenance { inputs, solids, nodes, entities, .. } = provenance;
     let known = |origin: &Origin| (origin.file as usize) < inputs.len();
     let sound = entities.len() == graph.entities().len()
-        && nodes.iter().chain(entities).all(known)
+        && nodes.iter().chain(entities.iter().map(|entity| &entity.origin)).all(known)
         && solids.iter().all(|solid| known(&solid.origin));
     let mut warned = provenance.warnings.iter().flat_map(|warning| &warning.nodes);
     let sound = sound && warned.all(|&node| (node as usize) < nodes.len());

@@ -42,6 +42,13 @@ pub enum EntityKind {
     Exit,
 }
 
+impl EntityKind {
+    /// Whether it is a teleporter, a jump pad, a lift or a ladder. The compiler makes links for those.
+    pub fn is_connector(self) -> bool {
+        matches!(self, EntityKind::Teleporter | EntityKind::JumpPad | EntityKind::Lift | EntityKind::Ladder)
+    }
+}
+
 /// In words, such as `jump pad`.
 impl fmt::Display for EntityKind {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

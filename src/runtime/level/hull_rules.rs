@@ -96,7 +96,7 @@ impl HullView {
     #[inline]
     pub fn areas<'a>(&'a self, level: &'a Level, id: HullId) -> &'a Areas {
         let (all, hurts) = (&level.areas, &level.header.hull_rules.triggers);
-        if hurts.is_empty() && level.triggers.is_empty() {
+        if hurts.is_empty() && !level.has_triggers() {
             return all;
         }
         self.areas.get_or_init(|| {

@@ -193,18 +193,30 @@ impl Level {
 
     /// Where a path of the feet first enters an area that the map bans to the hull.
     pub fn first_ban(&self, hull: HullId, path: &[DVec3]) -> Option<ProbeFailure> {
-        let (feet, allowed) = (Body::feet(self.tolerance()), &self.hull(hull).allow);
+        let is_banned = |area: u32| self.areas.list[area as usize].bans(&self.hull(hull).allow);
+        self.first_area(hull, path, is_banned).map(|(at, _)| ProbeFailure::new(Cause::Banned, at))
+    }
+
+    /// Where a path of the feet first enters one of the areas that `counts` selects, and that area's index.
+    pub fn first_area(&self, hull: HullId, path: &[DVec3], counts: impl Fn(u32) -> bool) -> Option<(DVec3, u32)> {
+        let feet = Body::feet(self.tolerance());
         path.windows(2).find_map(|leg| {
-            let mut first = None::<f64>;
+            let mut first = None::<(f64, u32)>;
             self.areas_of(hull).solids.visit(&Region::swept(&feet, leg[0], leg[1]), &mut |solid| {
-                if self.areas.list[solid.owner as usize].bans(allowed)
+                if counts(solid.owner)
                     && let Some([enter, _]) = solid.overlap(&feet, leg[0], leg[1])
+                    && first.is_none_or(|known| (enter, solid.owner) < known)
                 {
-                    first = Some(first.map_or(enter, |known| known.min(enter)));
+                    first = Some((enter, solid.owner));
                 }
             });
-            first.map(|enter| ProbeFailure::new(Cause::Banned, leg[0].lerp(leg[1], enter)))
+            first.map(|(enter, area)| (leg[0].lerp(leg[1], enter), area))
         })
+    }
+
+    /// Whether it has any teleporter or pad that other moves keep out of.
+    pub fn has_triggers(&self) -> bool {
+        !self.triggers.is_empty()
     }
 
     /// The teleporter or pad that an area belongs to.

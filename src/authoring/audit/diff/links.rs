@@ -7,7 +7,7 @@ use super::{LinkChange, Prepared};
 use crate::base::geometry::Move;
 use crate::runtime::explain::{Explainer, LinkStatus};
 use crate::runtime::graph::{Graph, Link, NodeId};
-use crate::runtime::level::HullId;
+use crate::runtime::level::{EntityId, HullId};
 
 /// One graph, with what is needed to look up its nodes and links in the other.
 pub(super) struct Side<'a> {
@@ -28,6 +28,9 @@ fn placed_label(graph: &Graph, id: NodeId) -> String {
 
 /// A link's hull in each graph, its ends and its move.
 pub(super) type LinkKey = ((HullId, HullId), NodeId, NodeId, Move);
+
+/// A changed link's hulls, the reason, and its entity.
+type Found = (Vec<String>, String, Option<EntityId>);
 
 impl<'a> Side<'a> {
     pub fn new(this: &'a Prepared<'_>, that: &'a Prepared<'_>, matched: &[(NodeId, NodeId)]) -> Side<'a> {
@@ -53,7 +56,7 @@ impl<'a> Side<'a> {
     /// Lists the links for which `judge` returns a reason, with hulls and directions merged.
     pub fn link_changes(&self, judge: fn(&Self, LinkKey) -> Option<String>) -> Vec<LinkChange> {
         let graph = self.graph;
-        let mut found: BTreeMap<(NodeId, NodeId, Move), (Vec<String>, String)> = BTreeMap::new();
+        let mut found: BTreeMap<(NodeId, NodeId, Move), Found> = BTreeMap::new();
         for hulls in self.shared_hulls() {
             // A jump that the hull can take one way only counts in that direction.
             let is_only_a_way_back = |link: &Link<'_>| {
@@ -63,16 +66,26 @@ impl<'a> Side<'a> {
             };
             for link in graph.links(hulls.0).filter(|link| !is_only_a_way_back(link)) {
                 if let Some(why) = judge(self, (hulls, link.from, link.to, link.by)) {
-                    let (names, _) = found.entry((link.from, link.to, link.by)).or_insert((Vec::new(), why));
+                    let (names, ..) =
+                        found.entry((link.from, link.to, link.by)).or_insert((Vec::new(), why, link.entity));
                     names.push(graph.hull_name(hulls.0).to_owned());
                 }
             }
         }
-        let change = |(&(from, to, by), (hulls, why)): (&(NodeId, NodeId, Move), &(Vec<String>, String))| {
-            let two_way = found.get(&(to, from, by)).is_some_and(|(back, _)| back == hulls);
+        let change = |(&(from, to, by), (hulls, why, entity)): (&(NodeId, NodeId, Move), &Found)| {
+            let entity = entity.map(|entity| graph.entity_label(entity));
+            let two_way = found.get(&(to, from, by)).is_some_and(|(back, ..)| back == hulls);
             let is_listed = !two_way || from < to;
             let [from, to] = [from, to].map(|node| placed_label(graph, node));
-            is_listed.then(|| LinkChange { hulls: hulls.clone(), by: by.name(), from, to, two_way, why: why.clone() })
+            is_listed.then(|| LinkChange {
+                hulls: hulls.clone(),
+                by: by.name(),
+                from,
+                to,
+                two_way,
+                entity,
+                why: why.clone(),
+            })
         };
         found.iter().filter_map(change).collect()
     }
@@ -99,6 +112,7 @@ impl<'a> Side<'a> {
         }
         match explainer.status(by, from, to) {
             LinkStatus::Linked => None,
+            _ if !by.is_probed() => Some("it is not forced, and no entity gives it".to_owned()),
             _ if !moves.contains(by) => Some("it is not forced, and the hull lacks the move".to_owned()),
             LinkStatus::Clear if from.pose.move_to(to.pose) == Some(by) => None,
             LinkStatus::Clear => Some("nothing stops a walk".to_owned()),

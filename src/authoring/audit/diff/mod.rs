@@ -66,6 +66,9 @@ pub struct LinkChange {
     pub to: String,
     /// Whether the link in the other direction changed too.
     pub two_way: bool,
+    /// The teleporter, pad, lift or ladder that it uses, with where that was declared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entity: Option<String>,
     /// Why the other graph lacks it, for the first of the hulls.
     pub why: String,
 }
@@ -95,7 +98,7 @@ impl<'a> From<&'a Ain> for Compared<'a> {
 /// A [`Compared`], as a graph.
 enum Prepared<'a> {
     Own(&'a Graph),
-    WithBans(Box<Graph>),
+    Adjusted(Box<Graph>),
     Engine(Box<Graph>),
 }
 
@@ -103,10 +106,12 @@ impl Prepared<'_> {
     fn new<'a>(compared: Compared<'a>, other: Compared<'_>) -> Prepared<'a> {
         let like = if let Compared::Graph(graph) = other { Some(graph) } else { None };
         match compared {
-            // The engine's graph has no bans, so they are applied only when both sides are compiled graphs.
-            Compared::Graph(graph) if like.is_none() => Prepared::Own(graph),
+            // The engine's graph has no bans and no made nodes.
+            Compared::Graph(graph) if like.is_none() => {
+                graph.without_made_nodes().map_or(Prepared::Own(graph), |own| Prepared::Adjusted(own.into()))
+            }
             Compared::Graph(graph) => match super::bans::apply(graph, &Vec::from_iter(graph.hull_ids())) {
-                Some(applied) => Prepared::WithBans(applied.into()),
+                Some(applied) => Prepared::Adjusted(applied.into()),
                 None => Prepared::Own(graph),
             },
             Compared::Ain(ain) => Prepared::Engine(Box::new(ain.to_graph(like))),
@@ -116,7 +121,7 @@ impl Prepared<'_> {
     fn graph(&self) -> &Graph {
         match self {
             Prepared::Own(graph) => graph,
-            Prepared::WithBans(graph) | Prepared::Engine(graph) => graph,
+            Prepared::Adjusted(graph) | Prepared::Engine(graph) => graph,
         }
     }
 

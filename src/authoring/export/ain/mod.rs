@@ -29,7 +29,7 @@ use petgraph::unionfind::UnionFind;
 pub use crate::compiler::import::ain::{Ain, AinLink, AinNode, Malformed, Roster, VersionError};
 
 use crate::base::geometry::Hull;
-use crate::runtime::graph::{Graph, NodeTable};
+use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
 use losses::{Loss, Losses};
 use nodes::Nodes;
@@ -112,7 +112,9 @@ impl Export {
             return Err(ExportError::Displaced { nodes });
         }
         let mut losses = Losses::default();
-        let own = without_made_nodes(graph, &mut losses);
+        let connectors = graph.entities().iter().filter(|entity| !entity.nodes.is_empty());
+        connectors.for_each(|entity| losses.add(Loss::Entity, entity.name.clone()));
+        let own = graph.without_made_nodes();
         let graph = own.as_ref().unwrap_or(graph);
         let nodes = Nodes::lay_out(graph, &hulls, roster, &mut losses);
         let (needed, limit) = (nodes.slots.len(), max_nodes.min(i16::MAX as usize));
@@ -129,16 +131,6 @@ impl Export {
         let nodes = zoned.map(|(slot, zone)| slot.stored(version, zone, inch)).collect();
         Ok(Export { ain: Ain { version, map_version, nodes, links }, losses: losses.sentences() })
     }
-}
-
-/// The graph of the mapper's own nodes. `None` if it has no others.
-fn without_made_nodes(graph: &Graph, losses: &mut Losses) -> Option<Graph> {
-    let count = Some(graph.own_node_count()).filter(|&count| count < graph.nodes().len())?;
-    let used = graph.entities().iter().filter(|entity| !entity.nodes.is_empty());
-    used.for_each(|entity| losses.add(Loss::Entity, entity.name.clone()));
-    let nodes = NodeTable::new(graph.nodes()[..count].to_vec(), &graph.level.header);
-    let links = graph.hull_ids().map(|hull| graph.hull_links(hull).among_first(count)).collect();
-    Some(Graph::new(graph.level.share(), nodes, links, None))
 }
 
 fn engine_hulls(graph: &Graph, version: i32) -> Vec<EngineHull> {

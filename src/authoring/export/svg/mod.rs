@@ -191,8 +191,13 @@ impl Draw for Canvas<'_> {
         // Flights and steps off ladders are many and long, and would hide the walks.
         let faint = if matches!(link.by, Move::Fly | Move::Climb) { r#" stroke-opacity=".45""# } else { "" };
         self.moves.insert(link.by);
-        let (by, line) = (link.by, path([from, to]));
-        self.under.push(format!(r#"<path class="link {by}{gated}" d="{line}" stroke="{colour}"{faint}/>"#));
+        // Only a link that was made for an entity bends, seen from above.
+        let corners =
+            if link.by.is_probed() { vec![from, to] } else { points.iter().map(|&at| self.project(at)).collect() };
+        let (by, line) = (link.by, path(corners));
+        let title = |entity| format!("><title>{}</title></path>", escape(&self.graph.entity_label(entity)));
+        let end = link.entity.map_or_else(|| "/>".to_owned(), title);
+        self.under.push(format!(r#"<path class="link {by}{gated}" d="{line}" stroke="{colour}"{faint}{end}"#));
         if !two_way {
             self.under.push(arrowhead(from, to, 4.5, &format!(r#"fill="{colour}""#)));
         }

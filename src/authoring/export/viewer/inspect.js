@@ -44,9 +44,13 @@ export class Inspector {
         if (!isLeaving && targets.has(`${other} ${move}`)) continue;
         targets.add(`${other} ${move}`);
         const gates = (hull.linkGates[i / 4] ?? []).map((gate) => `, through ${scene.gates[gate].name}`).join("");
-        const text = `${scene.moves[move].name} ${isLeaving ? "to" : "from"} ${nodeLabel(scene, other)} · ${showLength(scene, costs[i + 3])}${gates}`;
-        (isLeaving ? leaving : entering).push(entry(text, "", scene.moves[move].colour, () => this.goToNode(other)));
-        if (isLeaving) marks.line([at, pointAt(hull.rests, other)], move, gates ? DASHES : 0);
+        const entity = scene.entities[hull.linkEntities[i / 4]];
+        const by = entity ? `, by the ${entity.kind} ${entity.name}` : "";
+        const text = `${scene.moves[move].name} ${isLeaving ? "to" : "from"} ${nodeLabel(scene, other)} · ${showLength(scene, costs[i + 3])}${by}${gates}`;
+        const accident = scene.entities[hull.linkAccidents[i / 4]];
+        const note = accident ? `Not used while the ${accident.kind} ${accident.name} is on` : "";
+        (isLeaving ? leaving : entering).push(entry(text, note, scene.moves[move].colour, () => this.goToNode(other)));
+        if (isLeaving && !accident) marks.line([at, pointAt(hull.rests, other)], move, gates ? DASHES : 0);
       }
     }
     const refused = hull.misses[node].map(([other, move, why, stop]) => {
@@ -126,6 +130,35 @@ export class Inspector {
     this.view.setMarks(ends.reduce((marks, line) => marks.line(line, WHITE, DASHES), new Marks()));
     if (points.length) this.view.focus(mix(...boundsOf(points), 0.5));
     this.refresh = () => this.clear();
+  }
+
+  /** @param {number} index */
+  goToEntity(index) {
+    this.entity(index);
+    this.view.focus(mix(...this.view.scene.entities[index].corners, 0.5));
+  }
+
+  /** @param {number} index */
+  entity(index) {
+    const { scene, hull } = this.view;
+    const { name, kind, summary, source, corners } = scene.entities[index];
+    const marks = new Marks().pin(mix(...corners, 0.5), name, WHITE).outline(corners, WHITE);
+    const own = Object.keys(hull.linkEntities)
+      .map(Number)
+      .filter((link) => hull.linkEntities[link] === index);
+    const links = own.map((link) => {
+      const [from, to, move] = hull.links.subarray(4 * link, 4 * link + 3);
+      const text = `${scene.moves[move].name} from ${nodeLabel(scene, from)} to ${nodeLabel(scene, to)}`;
+      return entry(text, "", scene.moves[move].colour, () => this.goToNode(to));
+    });
+    const note = links.length ? "" : `${hull.name} ${hull.entityNotes[index]}`;
+    showDetails(name, [`${kind} ${summary}`, source].filter(Boolean).join(" · "), note, ...section("Links", links));
+    this.view.setMarks(marks);
+    this.refresh = () => {
+      const same = this.view.scene.entities.findIndex((entity) => entity.name === name);
+      if (same < 0) this.clear();
+      else this.entity(same);
+    };
   }
 
   /** Shows the hull where a move stops. @private @type {(at: Vec3, text: string, from: Vec3 | null) => void} */

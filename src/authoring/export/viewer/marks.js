@@ -37,25 +37,39 @@ export class Marks {
     return this;
   }
 
+  /** The edges of the box between two corners. @type {(corners: [Vec3, Vec3], colour: number) => Marks} */
+  outline([a, b], colour) {
+    const ring = (/** @type {number} */ z) => [a, [b[0], a[1]], b, [a[0], b[1]], a].map(([x, y]) => [x, y, z]);
+    const [base, top] = [ring(a[2]), ring(b[2])];
+    base.slice(1).forEach((corner, i) => this.line([corner, top[i + 1]], colour));
+    return this.line(base, colour).line(top, colour);
+  }
+
   /** The hull's box, standing at a point. @type {(feet: Vec3, hull: Hull, colour: number) => Marks} */
   box(feet, hull, colour) {
-    const base = [
-      [-1, -1, 0],
-      [1, -1, 0],
-      [1, 1, 0],
-      [-1, 1, 0],
-      [-1, -1, 0],
-    ].map((corner) => add(feet, corner, hull.width / 2));
-    const top = base.map((corner) => raise(corner, hull.height));
-    base.slice(1).forEach((corner) => this.line([corner, raise(corner, hull.height)], colour));
-    return this.line(base, colour).line(top, colour);
+    const [low, high] = [-1, 1].map((side) => add(feet, [side, side, 0], hull.width / 2));
+    return this.outline([low, raise(high, hull.height)], colour);
+  }
+
+  /** A box round each entity. Teleporters, pads and lifts are drawn as volumes instead. @param {Scene} scene */
+  entities(scene) {
+    for (const { kind, corners } of scene.entities) {
+      if (["teleporter", "jump pad", "lift"].includes(kind)) continue;
+      const margin = corners[0].every((axis, i) => axis === corners[1][i]) ? 6 * scene.inch : 0;
+      const colour = kind === "ladder" ? moveIndex(scene, "climb") : GOLD;
+      this.outline([add(corners[0], [-1, -1, -1], margin), add(corners[1], [1, 1, 1], margin)], colour);
+    }
+    return this;
   }
 
   /** @type {(scene: Scene, legs: Leg[]) => Marks} */
   route(scene, legs) {
     for (const leg of legs) {
       const [from, to] = [fromMap(scene, leg.from), fromMap(scene, leg.to)];
-      const bulge = leg.apex ? (Math.sqrt(leg.apex) + Math.sqrt(Math.max(0, leg.apex - to[2] + from[2]))) ** 2 : 0;
+      const bulge =
+        typeof leg.apex === "number"
+          ? (Math.sqrt(leg.apex) + Math.sqrt(Math.max(0, leg.apex - to[2] + from[2]))) ** 2
+          : 0;
       const shares = bulge ? [0, 1, 2, 3, 4, 5, 6, 7, 8].map((eighths) => eighths / 8) : [0, 1];
       const points = shares.map((share) => raise(mix(from, to, share), bulge * share * (1 - share)));
       this.line(points, leg.move === "walk" ? GOLD : moveIndex(scene, leg.move), ARROW);

@@ -14,6 +14,9 @@
  * @property {Uint32Array} strokeStyles For each piece, its colour's index and its flags.
  * @property {Uint32Array} links For each directed link: from, to, move, and the bits of its cost.
  * @property {Record<number, number[]>} linkGates By the link's index.
+ * @property {Record<number, number>} linkEntities By the link's index.
+ * @property {Record<number, number>} linkAccidents By the link's index: the teleporter or pad that it would set off.
+ * @property {string[]} entityNotes By entity: what to say if it gives the hull no link.
  * @property {Record<number, Vec3>} facings By node.
  * @property {Record<number, string>} unusable By node: why not.
  * @property {[number, string, string, Vec3 | null][][]} misses By node: the other node, the move, why not, and where.
@@ -40,6 +43,7 @@
 /** @typedef {{gate: number | null, volume: string | null, roof: boolean, clip: boolean, closed: boolean}} BatchKind */
 /** @typedef {{name: string | null, kind: string, summary: string, source: string | null, colour: string, fov: number | null}} GraphNode */
 /** @typedef {{name: string, kind: string, open: boolean, locked: boolean}} Gate */
+/** @typedef {{name: string, kind: string, summary: string, source: string | null, colour: string, corners: [Vec3, Vec3]}} Entity */
 /** @typedef {{code: string, severity: string, message: string, help: string | null, file: string, line: number | null, at: Vec3 | null, nodes: number[], hulls: string[]}} Finding */
 /** @typedef {{move: string, from: Vec3, to: Vec3, apex?: number | null}} Leg */
 
@@ -52,6 +56,7 @@
  * @property {{name: string, colour: string}[]} moves
  * @property {Level} level
  * @property {Gate[]} gates
+ * @property {Entity[]} entities
  * @property {GraphNode[]} nodes
  * @property {Hull[]} hulls
  * @property {Finding[]} findings

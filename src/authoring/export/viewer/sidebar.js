@@ -3,7 +3,7 @@
 import { byId, element, entry, input, tinted } from "./dom.js";
 import { listCoverage } from "./floor.js";
 import { MARK_COLOURS } from "./marks.js";
-import { showLength } from "./scene.js";
+import { nodeLabel, showLength } from "./scene.js";
 
 /** The most rows in one list. Search reaches the rest. */
 const MAX_ROWS = 300;
@@ -60,6 +60,8 @@ export class Sidebar {
         this.inspector.finding(finding);
       }),
     );
+    byId("entity-section").hidden = !scene.entities.length;
+    this.list("entities", scene.entities, (_, index) => this.entityRow(index));
     this.list("gates", scene.gates, (gate, index) => {
       const toggle = element("input", {
         type: "checkbox",
@@ -80,6 +82,12 @@ export class Sidebar {
         entry(gate.name, "", "transparent", () => this.inspector.gate(index)),
       );
     });
+  }
+
+  /** @private @param {number} index */
+  entityRow(index) {
+    const { name, kind, colour } = this.view.scene.entities[index];
+    return entry(name, kind, colour, () => this.inspector.goToEntity(index));
   }
 
   /** @private @param {string} name */
@@ -133,21 +141,25 @@ export class Sidebar {
     const { scene, named } = this.view;
     const wanted = input("search").value.trim().toLowerCase();
     const id = /^#?\d+$/.test(wanted) ? Number(wanted.replace("#", "")) : -1;
-    const nodes = (id in scene.nodes ? [id] : [])
-      .concat(named)
-      .map((node) => ({ name: scene.nodes[node].name ?? `#${node}`, node, gate: -1 }));
-    const all = nodes.concat(scene.gates.map(({ name }, gate) => ({ name, node: -1, gate })));
-    const found = all.filter(
-      ({ name, node }) => wanted && (name.toLowerCase().includes(wanted) || (id >= 0 && node === id)),
-    );
+    const matches = (/** @type {string} */ name) => wanted !== "" && name.toLowerCase().includes(wanted);
+    const nodes = (id in scene.nodes ? [id] : []).concat(named.filter((node) => matches(nodeLabel(scene, node))));
+    const found = [
+      ...nodes.map((node) => {
+        const [name, { colour }] = [nodeLabel(scene, node), scene.nodes[node]];
+        return { name, row: () => entry(name, "", colour, () => this.inspector.goToNode(node)) };
+      }),
+      ...scene.gates
+        .map(({ name }, gate) => ({
+          name,
+          row: () => entry(name, "", MARK_COLOURS[1], () => this.inspector.gate(gate)),
+        }))
+        .concat(scene.entities.map(({ name }, index) => ({ name, row: () => this.entityRow(index) })))
+        .filter(({ name }) => matches(name)),
+    ];
     const rows = found
       .sort((a, b) => a.name.length - b.name.length)
       .slice(0, MAX_MATCHES)
-      .map(({ name, node, gate }) =>
-        gate < 0
-          ? entry(name, "", scene.nodes[node].colour, () => this.inspector.goToNode(node))
-          : entry(name, "", MARK_COLOURS[1], () => this.inspector.gate(gate)),
-      );
+      .map(({ row }) => row());
     byId("matches").replaceChildren(...(rows.length || !wanted ? rows : [element("p", {}, "Nothing has that name")]));
   }
 

@@ -76,7 +76,7 @@ export class View {
     });
     this.renderer.setNodes(hull.rests, new Uint8Array(looks));
     this.renderer.setStrokes("links", hull.strokeEnds, hull.strokeStyles);
-    this.renderer.setStrokes("facings", ...new Marks().facings(scene, hull).arrays());
+    this.renderer.setStrokes("facings", ...new Marks().facings(scene, hull).entities(scene).arrays());
     this.renderer.setStrokes("detours", ...new Marks().detours(scene, hull).arrays());
     this.renderer.setFloor("covered", hull.covered);
     this.renderer.setFloor("uncovered", hull.uncovered);
