@@ -1,5 +1,7 @@
 //! Compiled Source maps.
 
+mod quake3;
+pub mod quake3_writer;
 pub mod writer;
 
 use nodegraph::Compiler;
@@ -132,7 +134,7 @@ fn a_file_that_cannot_be_read_is_refused_with_the_cause() {
     let overwritten = |at: usize, with: &[u8]| [&good[..at], with, &good[at + with.len()..]].concat();
     let nodes = i32::from_le_bytes(good[8 + 5 * 16..][..4].try_into().unwrap()) as usize;
     for (bytes, cause) in [
-        (overwritten(0, b"IBSP"), "it is a Quake 2 or Quake 3 map"),
+        (overwritten(0, b"IBSP"), "use the .map that it was compiled from"),
         (overwritten(4, &ints(&[22])), "it is version 22, and only 19 to 21 are read"),
         (good[..500].to_vec(), "there is no room for the header"),
         (good[..good.len() - 1].to_vec(), "there is no room for the texture name offset lump"),

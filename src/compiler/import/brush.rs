@@ -13,6 +13,30 @@ pub(crate) fn plane_through([a, b, c]: [DVec3; 3]) -> Option<Plane> {
     Some(Plane { normal, offset: normal.dot(a) })
 }
 
+/// Returns a plane of a compiled map, moved by `origin`. `None` if its numbers are not those of a plane.
+pub(crate) fn stored_plane(normal: DVec3, offset: f32, origin: DVec3) -> Option<Plane> {
+    let length = normal.length();
+    let plane = Plane { normal: normal / length, offset: (f64::from(offset) + normal.dot(origin)) / length };
+    (offset.is_finite() && (length - 1.0).abs() < 0.01).then_some(plane)
+}
+
+/// Like [`solid`], for planes among which a map compiler has put bevels. A bevel only touches an edge or a corner, but
+/// rounding gives it a sliver of a face.
+pub(crate) fn solid_without_bevels(planes: &[Plane]) -> Option<Polytope> {
+    const SLIVER: f64 = 0.05;
+    let is_wide = |index: &usize| {
+        let corners = face(planes, *index);
+        let edges = || corners.iter().zip(corners.iter().cycle().skip(1));
+        let area = edges().map(|(from, to)| (from - corners[0]).cross(to - corners[0])).sum::<DVec3>().length();
+        area > SLIVER * edges().map(|(from, to)| from.distance(*to)).sum::<f64>()
+    };
+    let is_inside =
+        |at: &Vec3| planes.iter().all(|plane| plane.normal.dot(at.as_dvec3()) - plane.offset <= 2.0 * SLIVER);
+    let faces = Vec::from_iter((0..planes.len()).filter(is_wide).map(|index| planes[index]));
+    // A brush may really be that thin.
+    solid(&faces).filter(|solid| solid.vertices().iter().all(is_inside)).or_else(|| solid(planes))
+}
+
 /// Returns the corners of the face on `planes[index]`, anticlockwise from outside. Empty if the plane has no face.
 pub(crate) fn face(planes: &[Plane], index: usize) -> Vec<DVec3> {
     let own = planes[index];

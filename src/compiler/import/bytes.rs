@@ -70,6 +70,13 @@ pub(super) fn lookup_range<'a, T>(
     })
 }
 
+/// Returns a whole lump as records.
+pub(super) fn records<'a, T: Record>(lump: &'a [u8], name: &str) -> Parsed<&'a [T]> {
+    let (length, size) = (lump.len(), size_of::<T>());
+    <[T]>::ref_from_bytes(lump)
+        .map_err(|_| Malformed::new(format!("its {name} lump has {length} bytes, which is no multiple of {size}")))
+}
+
 /// Returns the text before the first zero byte.
 pub(super) fn c_string(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()

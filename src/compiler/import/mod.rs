@@ -87,7 +87,10 @@ impl MapFormat {
         let map = match self {
             MapFormat::Ron => return Ok(schema::parse(&inputs.source(path)?, diagnostics)),
             MapFormat::Vmf => vmf::read(&inputs.source(path)?, rules, inputs, diagnostics).map(|level| level.map),
-            MapFormat::Bsp => bsp::read(&inputs.binary(path)?, rules, inputs, diagnostics).map(|level| level.map),
+            MapFormat::Bsp => match inputs.binary(path)? {
+                file if quake::is_compiled(&file.bytes) => quake::read_compiled(&file, rules, inputs, diagnostics),
+                file => bsp::read(&file, rules, inputs, diagnostics).map(|level| level.map),
+            },
             MapFormat::Quake => quake::read(&inputs.source(path)?, rules, inputs, diagnostics),
             MapFormat::Ain => ain::read(&inputs.binary(path)?),
             MapFormat::Gltf => gltf::read(&inputs.binary(path)?, rules, inputs, diagnostics),

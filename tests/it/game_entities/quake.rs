@@ -107,7 +107,7 @@ fn ladders_are_those_of_each_game() {
     let rung = |z: i32| brush([500, 0, z], [504, 32, z + 4], "rung 0 0 0 1 1 536870912 0 0");
     let rungs = String::from_iter([0, 16, 32, 48, 200].map(rung));
     let level = level("quake2", &rungs, "");
-    assert_eq!(entities(level.graph()), ["ladder ladder_502_16_26 for player", "ladder ladder_502_16_202 for player"]);
+    assert_eq!(entities(level.graph()), ["ladder ladder_502_16_202 for player", "ladder ladder_502_16_26 for player"]);
 }
 
 #[test]

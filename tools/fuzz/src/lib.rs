@@ -6,6 +6,7 @@ pub mod targets;
 #[path = "../../../tests/it/bsp"]
 #[allow(dead_code)]
 mod bsp {
+    pub mod quake3_writer;
     pub mod writer;
 }
 #[path = "../../../tests/it/props"]

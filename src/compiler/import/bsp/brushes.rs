@@ -8,7 +8,7 @@ use zerocopy::{FromBytes, Immutable};
 
 use super::lumps::{Bsp, Lump};
 use super::textures::{Surfaces, material_of};
-use crate::base::geometry::{Plane, Polytope};
+use crate::base::geometry::Polytope;
 use crate::compiler::import::bytes::{Parsed, Vector, lookup, lookup_range, require};
 use crate::compiler::import::entities::tables::brush_material;
 use crate::compiler::import::{Meters, brush};
@@ -163,12 +163,10 @@ impl<'a> Brushes<'a> {
         let (stored, sides) = (lookup(&self.brushes, index, "brush")?, self.sides_of(index)?);
         let (mut planes, mut surfaces) = (Vec::new(), Vec::new());
         for side in sides.iter().filter(|side| side.is_bevel == 0) {
-            let plane = lookup(&self.planes, side.plane.get(), "plane")?;
-            let (normal, offset) = (plane.normal.get(), f64::from(plane.offset.get()));
-            let length = normal.length();
-            let is_valid = offset.is_finite() && (length - 1.0).abs() < 0.01;
-            require(is_valid, format_args!("plane {} is corrupt", side.plane))?;
-            planes.push(Plane { normal: normal / length, offset: (offset + normal.dot(origin)) / length });
+            let stored = lookup(&self.planes, side.plane.get(), "plane")?;
+            let plane = brush::stored_plane(stored.normal.get(), stored.offset.get(), origin);
+            require(plane.is_some(), format_args!("plane {} is corrupt", side.plane))?;
+            planes.extend(plane);
             surfaces.push(self.surfaces.get(side.mapping.get()));
         }
 

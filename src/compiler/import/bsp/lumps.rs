@@ -7,7 +7,8 @@ use lzma_rs::decompress::{Options, UnpackedSize};
 use zerocopy::little_endian::{I32, U32};
 use zerocopy::{FromBytes, Immutable};
 
-use crate::compiler::import::bytes::{Malformed, Parsed, Reader, Record, require};
+use crate::compiler::import::bytes::{Malformed, Parsed, Reader, Record, records, require};
+use crate::compiler::import::quake;
 use crate::compiler::limits::{self, Meter};
 
 #[derive(Clone, Copy)]
@@ -73,9 +74,15 @@ impl<'a> Bsp<'a> {
         let magic: [u8; 4] = reader.read("the header")?;
         let why_not = match &magic {
             b"PSBV" => "it is a console's map, and only those for the PC are read",
-            b"IBSP" | b"RBSP" => "it is a Quake 2 or Quake 3 map; use the .map that it was compiled from",
-            b"BSP2" | [29 | 30, 0, 0, 0] => "it is a Quake or Half-Life map; use the .map that it was compiled from",
-            _ => "it is not a Source map: it does not start with VBSP",
+            b"IBSP" if quake::is_compiled(file) => "it is a Quake 3 map, and this needs a Source map",
+            b"IBSP" if file.get(4) == Some(&38) => "it is a Quake 2 map; use the .map that it was compiled from",
+            b"IBSP" | b"RBSP" | b"FBSP" | b"QBSP" => {
+                "it is for a game that changed Quake's format; use the .map that it was compiled from"
+            }
+            b"BSP2" | b"2PSB" | [29 | 30, 0, 0, 0] => {
+                "it is a Quake or Half-Life map; use the .map that it was compiled from"
+            }
+            _ => "it is not a Source or Quake 3 map: it does not start with VBSP or IBSP",
         };
         require(&magic == b"VBSP", why_not)?;
         let version = reader.read::<I32>("the header")?.get();
@@ -117,12 +124,7 @@ impl<'a> Bsp<'a> {
     }
 
     pub fn table<T: Record>(&self, lump: Lump) -> Parsed<Vec<T>> {
-        let bytes = self.bytes(lump)?;
-        let (name, length, size) = (lump.name, bytes.len(), size_of::<T>());
-        let records = <[T]>::ref_from_bytes(&bytes).map_err(|_| {
-            Malformed::new(format!("its {name} lump has {length} bytes, which is no multiple of {size}"))
-        })?;
-        Ok(records.to_vec())
+        Ok(records(&self.bytes(lump)?, lump.name)?.to_vec())
     }
 }
 

@@ -8,15 +8,14 @@ mod textures;
 
 use glam::DVec3;
 
-use super::bytes::{Malformed, Parsed, require};
+use super::bytes::Parsed;
 use super::entities::entity::{Entity, Scope};
-use super::entities::keyvalues::{self, Dialect};
+use super::entities::keyvalues;
 use super::entities::level::{LevelBuilder, SourceLevel};
 use super::entities::{source, source_actors};
 use super::inputs::Binary;
 use super::{ImportRules, Inputs};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::geometry::Bounds;
 use crate::compiler::limits;
 use crate::compiler::schema::{BuiltShape, Located, Material, Shape, Source, SourceRange, decode};
 use brushes::{Brush, Brushes};
@@ -56,11 +55,9 @@ fn build(
     }
 
     let text = Source::new(&file.source.path, file.source.input, decode(&bsp.bytes(Lump::ENTITIES)?));
-    let lump = keyvalues::parse(&text, Dialect::Compiled).map_err(|error| {
-        Malformed::new(format!("on line {} of its entities, {}", error.line.unwrap_or(1), error.message))
-    })?;
+    let lump = keyvalues::parse_lump(&text)?;
     let entities = Vec::from_iter(lump.blocks.iter().map(|block| Entity::new(block, &scope)));
-    require(!entities.is_empty(), "it has no entities, not even the world")?;
+
     meters.bytes.add(bsp.unpacked.total())?;
     meters.entries.add(entities.len())?;
     // Entities may share a model, so all their brushes are counted before any is built.
@@ -72,9 +69,8 @@ fn build(
             (Some(own), Ok(origin)) => {
                 let own = brushes.build(own, origin)?;
                 level.add_ladder_brushes(Some(entity), ladders(&own, &site));
-                let volume = own.iter().filter(|_| entity.class_matches(source_actors::VOLUMES));
-                let volume = Vec::from_iter(volume.map(|brush| Brush { material: Material::Solid, ..brush.clone() }));
-                let volume = shapes(volume, &site, &mut Vec::new());
+                let is_needed = entity.class_matches(source_actors::VOLUMES);
+                let volume = volume(own.iter().filter(|_| is_needed), &site);
                 let is_solid =
                     own.iter().any(|brush| !brush.is_trigger || source::ignores_trigger_texture(&entity.class));
                 let solids = is_solid.then(|| shapes(own, &site, level.diagnostics));
@@ -99,9 +95,13 @@ fn brush_model(entity: &Entity<'_>) -> Option<u32> {
     entity.text("model")?.strip_prefix('*')?.parse().ok()
 }
 
-fn ladders(brushes: &[Brush], site: &SourceRange) -> Vec<Located<Bounds>> {
-    let solids = brushes.iter().filter(|brush| brush.is_ladder).filter_map(|brush| brush.solid.as_ref());
-    solids.map(|solid| Located { value: solid.bounds(), site: site.clone() }).collect()
+fn ladders(brushes: &[Brush], site: &SourceRange) -> Vec<Located<Shape>> {
+    volume(brushes.iter().filter(|brush| brush.is_ladder), site)
+}
+
+/// Returns the valid brushes, whatever their contents.
+fn volume<'a>(brushes: impl Iterator<Item = &'a Brush>, site: &SourceRange) -> Vec<Located<Shape>> {
+    shapes(brushes.map(|brush| Brush { material: Material::Solid, ..brush.clone() }).collect(), site, &mut Vec::new())
 }
 
 fn shapes(brushes: Vec<Brush>, site: &SourceRange, diagnostics: &mut Vec<Diagnostic>) -> Vec<Located<Shape>> {

@@ -56,7 +56,7 @@ impl Scope {
     }
 
     /// A `.bsp` has no lines, so its entities point at the whole file.
-    fn site(&self, at: &str) -> SourceRange {
+    pub fn site(&self, at: &str) -> SourceRange {
         if self.source.text.is_empty() { self.source.start() } else { self.source.site(at) }
     }
 }

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use crate::base::diagnostic::Diagnostic;
+use crate::compiler::import::bytes::{Malformed, Parsed, require};
 use crate::compiler::limits::{self, Exceeded};
 use crate::compiler::schema::Source;
 
@@ -94,6 +95,14 @@ fn next_token<'a>(rest: &mut &'a str, dialect: Dialect) -> Option<Token<'a>> {
 fn is_true(condition: &str) -> bool {
     let is_console = |term: &str| ["$X360", "$PS3", "$GAMECONSOLE"].contains(&term.trim().to_uppercase().as_str());
     !condition.split("||").all(is_console)
+}
+
+/// Parses the entities of a `.bsp`. There is at least one.
+pub(in crate::compiler::import) fn parse_lump(text: &Arc<Source>) -> Parsed<Block<'_>> {
+    let lump = parse(text, Dialect::Compiled).map_err(|error| {
+        Malformed::new(format!("on line {} of its entities, {}", error.line.unwrap_or(1), error.message))
+    })?;
+    require(!lump.blocks.is_empty(), "it has no entities, not even the world").map(|()| lump)
 }
 
 /// Returns the whole file as one block without a name.

@@ -93,9 +93,9 @@ impl<'a> LevelBuilder<'a> {
     }
 
     /// Notes that a player can climb these brushes, if they are the world's (`None`) or as fixed as it is.
-    pub fn add_ladder_brushes(&mut self, owner: Option<&Entity<'_>>, brushes: Vec<Located<Bounds>>) {
+    pub fn add_ladder_brushes(&mut self, owner: Option<&Entity<'_>>, brushes: Shapes) {
         if owner.is_none_or(|owner| matches!(source::role(owner), Role::Level)) {
-            self.actors.ladder_brushes.extend(brushes);
+            self.actors.ladders.brushes.extend(brushes);
         }
     }
 
@@ -122,7 +122,7 @@ impl<'a> LevelBuilder<'a> {
                 let site = entity.site_of("model");
                 self.add_static_prop(&prop, site.clone()).map_err(|why| Diagnostic::over_limit(&site.span(), why))?;
             }
-            "info_ladder" => self.actors.ladder_brushes.extend(ladder_bounds(entity).map(|it| entity.locate(it))),
+            "info_ladder" => self.actors.ladders.boxes.extend(ladder_bounds(entity).map(|it| entity.locate(it))),
             _ => self.movers.add_stop(entity)?,
         }
         Ok(())

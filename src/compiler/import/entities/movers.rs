@@ -278,7 +278,7 @@ pub(crate) fn moved(mut shapes: Shapes, by: DAffine3) -> Shapes {
     shapes
 }
 
-pub(crate) fn bounds(shapes: &Shapes) -> Bounds {
+pub(crate) fn bounds(shapes: &[Located<Shape>]) -> Bounds {
     let corners = shapes.iter().flat_map(|shape| match &shape.value {
         Shape::Built { form: BuiltShape::Convex(solid), .. } => solid.vertices(),
         Shape::Built { form: BuiltShape::Mesh(mesh), .. } => &mesh.vertices,

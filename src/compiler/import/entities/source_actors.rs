@@ -1,12 +1,12 @@
 //! Describes what each Source entity does to a traveller and to other entities.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::actors::Action::*;
-use super::actors::{self, Actor, Counter, Device, Event, Inputs, Output, Rules};
+use super::actors::{self, Actor, Counter, Device, Event, Fault, Inputs, Output, Rules};
 use super::entity::{Entity, pose};
 use super::keyvalues::numbers;
-use super::movers::{Body, Shapes};
+use super::movers::{Body, Shapes, moved};
 use super::source;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::Bounds;
@@ -137,10 +137,19 @@ fn describe_ladder(entity: &Entity<'_>, actor: &mut Actor) -> Result<(), Diagnos
         return Ok(());
     }
     let ends = [entity.vector("point0", DVec3::ZERO)?, entity.vector("point1", DVec3::ZERO)?];
-    let line = Bounds::of(ends.map(|end| entity.scope.placement.transform_point3(end).as_vec3()));
-    let half_width = glam::Vec3::new(16.0, 16.0, 0.0);
-    let bounds = Bounds { min: line.min - half_width, max: line.max + half_width };
-    (actor.device, actor.volume) = (Some(Device::Ladder), actors::cuboid(bounds, &entity.site_of("classname")));
+    let mut ends = ends.map(|end| entity.scope.placement.transform_point3(end));
+    ends.sort_by(|a, b| a.z.total_cmp(&b.z));
+    let [foot, top] = ends;
+    let fault =
+        Fault::new("its ends are not one above the other", "move `point0` and `point1` to the foot and the top");
+    actor.device = Some(Device::Broken(fault));
+    if top.z - foot.z >= 1.0 && Bounds::of(ends.map(DVec3::as_vec3)).is_in_range() {
+        // The entity does not say which way it faces, so its volume is a pole.
+        let pole = Bounds { min: Vec3::new(-2.0, -2.0, 0.0), max: Vec3::new(2.0, 2.0, 1.0) };
+        let along = DAffine3::from_cols(DVec3::X, DVec3::Y, top - foot, foot);
+        (actor.device, actor.volume) =
+            (Some(Device::Ladder), moved(actors::cuboid(pole, &entity.site_of("classname")), along));
+    }
     (actor.starts_disabled, actor.inputs) = (entity.is_set("startdisabled"), SWITCHED);
     Ok(())
 }

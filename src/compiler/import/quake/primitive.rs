@@ -2,10 +2,14 @@
 
 use glam::DVec3;
 
+use super::textures;
 use super::tokens::unquoted;
 use crate::base::diagnostic::Code;
+use crate::base::geometry::{Plane, Polytope};
+use crate::compiler::import::brush;
 use crate::compiler::import::entities::keyvalues::has_non_finite;
 use crate::compiler::limits::{self, Exceeded};
+use crate::compiler::schema::Material;
 
 pub(super) struct Primitive<'a> {
     /// Its opening brace.
@@ -15,9 +19,17 @@ pub(super) struct Primitive<'a> {
 
 pub(super) enum PrimitiveShape<'a> {
     Brush(Vec<Face<'a>>),
+    /// Its planes include bevels.
+    CompiledBrush {
+        planes: Vec<Plane>,
+        material: Material,
+        is_trigger: bool,
+    },
     /// Rows of control points, of equal length. Both counts are odd.
     Patch {
         texture: &'a str,
+        /// A compiled map gives this in place of a texture.
+        material: Option<Material>,
         rows: Vec<Vec<DVec3>>,
     },
 }
@@ -82,6 +94,38 @@ pub(super) fn read<'a>(opening: &'a str, tokens: &[&'a str]) -> Primitive<'a> {
 impl<'a> Primitive<'a> {
     pub fn faces(&self) -> &[Face<'a>] {
         if let Ok(PrimitiveShape::Brush(faces)) = &self.form { faces } else { &[] }
+    }
+
+    /// The number of planes, which is 0 for a patch.
+    pub fn side_count(&self) -> usize {
+        if let Ok(PrimitiveShape::CompiledBrush { planes, .. }) = &self.form {
+            planes.len()
+        } else {
+            self.faces().len()
+        }
+    }
+
+    /// Returns `None` unless it is a brush that encloses something. Like the map compilers, this skips a plane whose
+    /// points are collinear.
+    pub fn solid(&self) -> Option<Polytope> {
+        match &self.form {
+            Ok(PrimitiveShape::CompiledBrush { planes, .. }) => brush::solid_without_bevels(planes),
+            _ => {
+                brush::solid(&Vec::from_iter(self.faces().iter().filter_map(|face| brush::plane_through(face.points))))
+            }
+        }
+    }
+
+    pub fn is_origin(&self) -> bool {
+        self.faces().iter().any(textures::is_origin)
+    }
+
+    /// Whether every face has the trigger texture.
+    pub fn is_trigger(&self) -> bool {
+        match &self.form {
+            Ok(PrimitiveShape::CompiledBrush { is_trigger, .. }) => *is_trigger,
+            _ => self.faces().iter().all(|face| textures::is_trigger(face.texture)),
+        }
     }
 }
 
@@ -179,7 +223,7 @@ impl<'a> Reader<'a, '_> {
         let rows = self.list(|rows| rows.list(|row| row.point(2)))?;
         let fits = |count: usize, axis: usize| count >= 3 && count % 2 == 1 && size.get(axis) == Some(&(count as f64));
         if fits(rows.len(), 0) && rows.iter().all(|row| fits(row.len(), 1)) {
-            return Ok(PrimitiveShape::Patch { texture, rows });
+            return Ok(PrimitiveShape::Patch { texture, material: None, rows });
         }
         Err(Fault::bad_shape(header, "its points must fill a grid of this size, with odd sides of 3 or more"))
     }

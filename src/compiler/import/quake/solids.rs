@@ -8,17 +8,17 @@ use super::doors::{self, Door, STARTS_OPEN};
 use super::game::{self, Game};
 use super::parse::RawEntity;
 use super::patch;
-use super::primitive::{Face, Fault, Primitive, PrimitiveShape};
+use super::primitive::{Fault, Primitive, PrimitiveShape};
 use super::textures::{self, Textures};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::geometry::{MAX_COORDINATE, Polytope};
+use crate::base::geometry::MAX_COORDINATE;
+use crate::compiler::import::Meters;
 use crate::compiler::import::entities::actors::Actors;
 use crate::compiler::import::entities::entity::{Entity, pose};
 use crate::compiler::import::entities::movers::{
     self, Body, GateState, Mover, Movers, Plat, Role, Shapes, Train, moved,
 };
 use crate::compiler::import::names::id_at;
-use crate::compiler::import::{Meters, brush};
 use crate::compiler::limits;
 use crate::compiler::schema::{BuiltShape, HurtTrigger, Located, MapFile, Material, Shape};
 
@@ -68,8 +68,8 @@ impl<'a> Solids<'a> {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Option<Body>, Diagnostic> {
         self.movers.add_stop(entity)?;
-        let mut faces = raw.primitives.iter().flat_map(Primitive::faces).peekable();
-        let is_all_trigger = faces.peek().is_some() && faces.all(|face| textures::is_trigger(face.texture));
+        let mut brushes = raw.primitives.iter().filter(|primitive| primitive.side_count() > 0).peekable();
+        let is_all_trigger = brushes.peek().is_some() && brushes.all(Primitive::is_trigger);
         let (game, role) = (self.game, classes::role(self.game, entity, is_all_trigger));
         let shapes = if matches!(role, Role::Nothing) { Vec::new() } else { self.shapes(entity, raw, diagnostics) };
         if shapes.is_empty() {
@@ -148,11 +148,11 @@ impl<'a> Solids<'a> {
     /// Returns the brushes of a trigger, whatever their textures. Those that are not valid are skipped.
     fn volume(&self, entity: &Entity<'_>, raw: &RawEntity<'a>) -> Result<Shapes, Diagnostic> {
         let mut shapes = Vec::new();
-        for primitive in raw.primitives.iter().filter(|it| !it.faces().iter().any(textures::is_origin)) {
-            let counted = self.meters.faces.add(limits::solid_size(primitive.faces().len()));
+        for primitive in raw.primitives.iter().filter(|it| !it.is_origin()) {
+            let counted = self.meters.faces.add(limits::solid_size(primitive.side_count()));
             counted.map_err(|why| Diagnostic::over_limit(&entity.site_of("classname").span(), why))?;
             let built = |form| Shape::Built { name: entity.class.clone(), material: Material::Solid, form };
-            let shape = solid_of(primitive.faces()).map(BuiltShape::Convex).map(built);
+            let shape = primitive.solid().map(BuiltShape::Convex).map(built);
             shapes.extend(shape.map(|shape| entity.scope.locate(shape, primitive.at)));
         }
         Ok(shapes)
@@ -172,17 +172,15 @@ impl<'a> Solids<'a> {
                 Ok(None) => {}
                 Ok(Some((material, form))) => {
                     let material = classes::material(self.game, entity, material);
-                    if let BuiltShape::Convex(solid) = &form
-                        && self.game == Game::Quake2
-                        && primitive.faces().iter().any(textures::is_ladder)
-                        && matches!(classes::role(self.game, entity, false), Role::Level)
-                    {
-                        self.actors.ladder_brushes.push(entity.scope.locate(solid.bounds(), primitive.at));
+                    let shape = entity.scope.locate(Shape::Built { name, material, form }, primitive.at);
+                    let is_ladder = self.game == Game::Quake2 && primitive.faces().iter().any(textures::is_ladder);
+                    if is_ladder && matches!(classes::role(self.game, entity, false), Role::Level) {
+                        self.actors.ladders.brushes.push(shape.clone());
                     }
-                    shapes.push(entity.scope.locate(Shape::Built { name, material, form }, primitive.at));
+                    shapes.push(shape);
                 }
                 Err(Fault { at, why, code }) => {
-                    let span = entity.scope.source.site(at).span();
+                    let span = entity.scope.site(at).span();
                     diagnostics.push(match code {
                         Code::BadShape => Diagnostic::warning(code, &span, format!("{name} is left out: {why}"))
                             .help("links may pass through where it stands; mend or delete it"),
@@ -199,18 +197,19 @@ impl<'a> Solids<'a> {
         let form = primitive.form.as_ref().map_err(Fault::clone)?;
         let fault = |why: &str| Fault::bad_shape(primitive.at, why);
         let count = |faces| self.meters.faces.add(faces).map_err(|why| Fault::over_limit(primitive.at, why));
-        match form {
-            PrimitiveShape::Brush(faces) => {
-                let material = self.textures.contents(faces);
-                if material == Material::Passable {
-                    return Ok(None);
-                }
-                count(limits::solid_size(faces.len()))?;
-                let solid = solid_of(faces).ok_or_else(|| fault("its planes do not enclose a solid"))?;
-                Ok(Some((material, BuiltShape::Convex(solid))))
+        let brush = |material| {
+            if material == Material::Passable {
+                return Ok(None);
             }
-            PrimitiveShape::Patch { texture, rows } => {
-                let material = self.textures.material(texture, None);
+            count(limits::solid_size(primitive.side_count()))?;
+            let solid = primitive.solid().ok_or_else(|| fault("its planes do not enclose a solid"))?;
+            Ok(Some((material, BuiltShape::Convex(solid))))
+        };
+        match form {
+            PrimitiveShape::Brush(faces) => brush(self.textures.contents(faces)),
+            PrimitiveShape::CompiledBrush { material, .. } => brush(*material),
+            PrimitiveShape::Patch { texture, material, rows } => {
+                let material = material.unwrap_or_else(|| self.textures.material(texture, None));
                 if !rows.iter().flatten().all(|at| at.abs().max_element() <= MAX_COORDINATE.into()) {
                     return Err(fault("it has a point far outside the world"));
                 }
@@ -227,15 +226,9 @@ fn unnamed(entity: &Entity<'_>, middle: DVec3) -> String {
     format!("{}_{}", entity.class, id_at(middle.to_array()))
 }
 
-/// Like the map compilers, this skips a plane whose points are collinear.
-fn solid_of(faces: &[Face<'_>]) -> Option<Polytope> {
-    brush::solid(&Vec::from_iter(faces.iter().filter_map(|face| brush::plane_through(face.points))))
-}
-
 /// Returns the point that an entity turns about: the centre of its origin brush, or else its `origin` key.
 fn origin(entity: &Entity<'_>, raw: &RawEntity<'_>) -> Result<DVec3, Diagnostic> {
-    let brush = raw.primitives.iter().map(Primitive::faces).find(|faces| faces.iter().any(textures::is_origin));
-    match brush.and_then(solid_of) {
+    match raw.primitives.iter().find(|primitive| primitive.is_origin()).and_then(Primitive::solid) {
         Some(solid) => Ok(solid.bounds().centre().as_dvec3()),
         None => entity.vector("origin", DVec3::ZERO),
     }

@@ -48,7 +48,7 @@ const QUAKE_2: &[(&str, Material)] = &[
     ("*/tlava*", Lava),
 ];
 
-const QUAKE_3: &[(&str, Material)] = &[
+pub(super) const QUAKE_3: &[(&str, Material)] = &[
     ("common/antiportal", Passable),
     ("common/areaportal", Passable),
     ("common/clusterportal", Passable),

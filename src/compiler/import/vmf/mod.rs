@@ -9,7 +9,7 @@ use super::disk::has_name;
 use super::entities::entity::{Entity, Scope};
 use super::entities::keyvalues::{self, Block, Dialect};
 use super::entities::level::{LevelBuilder, SourceLevel};
-use super::entities::movers::{self, Shapes};
+use super::entities::movers::Shapes;
 use super::entities::{source, source_actors, tables};
 use super::inputs::exceeded;
 use super::props::MissingKind;
@@ -94,18 +94,16 @@ impl Importer<'_> {
         for solid in block.children("solid") {
             match brushes::shapes(solid, scope, &self.rules, &self.level.inputs.meters) {
                 Ok(own) => {
-                    if solid.children("side").filter_map(|side| side.get("material")).any(tables::is_ladder) {
-                        ladders.push(scope.locate(movers::bounds(&own), solid.name));
+                    let mut materials = solid.children("side").filter_map(|side| side.get("material"));
+                    if owner.is_some_and(|owner| owner.class == "func_ladder") || materials.any(tables::is_ladder) {
+                        ladders.extend(own.iter().cloned());
                     }
                     shapes.extend(own);
                 }
                 Err(fault) => self.report(fault)?,
             }
         }
-        // The map compiler gives a `func_ladder` one box, whatever its materials.
-        if let Some(owner) = owner.filter(|owner| owner.class == "func_ladder") {
-            ladders.push(owner.locate(movers::bounds(&shapes)));
-        }
+
         self.level.add_ladder_brushes(owner, ladders);
         Ok(shapes)
     }

@@ -8,6 +8,7 @@ use nodegraph::export::ain::{Ain, Export, MAX_NODES, Roster};
 
 use super::folder::{Folder, checked};
 use super::{Target, project_file};
+use crate::bsp::quake3_writer::Quake3;
 use crate::bsp::writer::{Brush, Bsp, SOLID, StaticProp};
 use crate::props::writer::{mdl, phy_of, solid, vpk, zip};
 
@@ -20,7 +21,7 @@ pub const VMF: Target = Target {
     run: |input| level("level.vmf", &[("level.vmf", input), ("instances/hut.vmf", HUT)]),
 };
 
-/// A `.bsp`, with its pakfile.
+/// A Source `.bsp` with its pakfile, or a Quake 3 one.
 pub const BSP: Target = Target { seeds: bsp_seeds, run: |input| level("level.bsp", &[("level.bsp", input)]) };
 
 /// A prop's `.phy`, or its `.mdl`.
@@ -90,7 +91,17 @@ fn bsp_seeds() -> Vec<Vec<u8>> {
             .bytes()
     };
     let layouts = [(19, false, false, (4, 56)), (20, false, true, (10, 72)), (21, true, false, (11, 80))];
-    layouts.map(seed).into()
+    let mut quake3 = Quake3 { patch: Some(SOLID), ..Quake3::default() }
+        .with_entity("classname=func_door;model=*1;targetname=door")
+        .with_entity("classname=trigger_multiple;model=*1;origin=-90 0 0;target=door")
+        .with_entity("classname=trigger_teleport;model=*1;origin=0 300 0;target=east");
+    quake3.models.push(vec![Brush {
+        min: [0.0, -99.0, 0.0],
+        max: [8.0, 99.0, 99.0],
+        contents: SOLID,
+        texture: "wood",
+    }]);
+    layouts.map(seed).into_iter().chain([quake3.bytes()]).collect()
 }
 
 fn ain_seeds() -> Vec<Vec<u8>> {

@@ -220,8 +220,7 @@ pub(crate) struct Rules {
 #[derive(Default)]
 pub(crate) struct Actors {
     pub list: Vec<Actor>,
-    /// The brushes that can be climbed.
-    pub ladder_brushes: Vec<Located<Bounds>>,
+    pub ladders: ladders::Ladders,
 }
 
 impl Actors {
@@ -267,7 +266,7 @@ impl Actors {
 
     /// Adds the entities to the map, which must already have its gates.
     pub fn finish(mut self, rules: Rules, map: &mut MapFile, diagnostics: &mut Vec<Diagnostic>) {
-        ladders::add(self.ladder_brushes, &mut self.list);
+        self.ladders.finish(&mut self.list);
         let wiring = wiring::Wiring::new(&self.list, rules);
         let removed = self.list.iter().flat_map(|actor| &actor.removes).flat_map(|name| wiring.targets(0, name));
         for id in Vec::from_iter(removed) {
