@@ -48,6 +48,7 @@ mod queries;
 mod routes;
 mod samples;
 mod scale;
+mod spots;
 mod suggest;
 mod support;
 mod tactics;

@@ -31,6 +31,7 @@ mod relink;
 mod request;
 mod search;
 mod smooth;
+pub(crate) mod spots;
 mod swap;
 mod tactics;
 mod taut;

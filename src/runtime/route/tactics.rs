@@ -8,15 +8,13 @@ use super::budget::WorkBudget;
 use super::filter::QueryFilter;
 use super::joins::Side;
 use super::planner::Planner;
+use super::spots::EYE_HEIGHT;
 use super::tester::MoveTester;
 use super::{Outcome, Place, Request, RequestError, Router, Traveller, place};
 use crate::base::geometry::heading;
 use crate::runtime::graph::NodeId;
 use crate::runtime::probe::{Pose, Scratch, Stance};
 use crate::runtime::world::World;
-
-/// The height of the eyes as a share of the hull's height. In Source it is 64 of 72 units.
-const EYE_HEIGHT: f32 = 8.0 / 9.0;
 
 /// The conditions that a node must meet. Every condition that is set must hold. Points are in the map's frame.
 #[derive(Clone, Debug, Default, PartialEq)]

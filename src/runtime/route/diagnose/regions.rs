@@ -17,7 +17,7 @@ use crate::runtime::route::{MoveTester, Traveller};
 
 /// A link between two regions.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Border {
+pub(in crate::runtime::route) struct Border {
     /// The region at the other end.
     pub region: usize,
     pub gates: Gates,
@@ -47,7 +47,7 @@ pub(in crate::runtime::route) struct Regions {
 }
 
 impl Regions {
-    pub(super) fn new(tester: &mut MoveTester<'_>, cache: &mut LinkCache) -> Regions {
+    pub fn new(tester: &mut MoveTester<'_>, cache: &mut LinkCache) -> Regions {
         let (mut free, mut others) = (DiGraph::<(), ()>::new(), Vec::new());
         let graph = tester.filter().graph;
         for _ in graph.node_ids() {
@@ -98,15 +98,24 @@ impl Regions {
             && self.traveller == without_keys(filter)
     }
 
-    pub(super) fn of(&self, node: NodeId) -> usize {
+    pub fn of(&self, node: NodeId) -> usize {
         self.region_of[node.index()]
     }
 
-    pub(super) fn exits(&self, region: usize) -> &[Border] {
+    pub fn count(&self) -> usize {
+        self.regions.len()
+    }
+
+    #[cfg(feature = "compile")]
+    pub fn nodes(&self, region: usize) -> &[NodeId] {
+        &self.regions[region].nodes
+    }
+
+    pub fn exits(&self, region: usize) -> &[Border] {
         &self.regions[region].exits
     }
 
-    pub(super) fn entries(&self, region: usize) -> &[Border] {
+    pub fn entries(&self, region: usize) -> &[Border] {
         &self.regions[region].entries
     }
 
