@@ -61,8 +61,8 @@ pub use runtime::probe::{Cause, Reason};
 #[cfg(feature = "query")]
 pub use runtime::query;
 pub use runtime::route::{
-    Collision, Costs, Diagnosis, EdgeKind, FloorEdge, Journey, JourneyRequest, Leg, Outcome, PendingRoute, Place,
-    Probe, Request, RequestError, Route, Router, Section, Traveller, Wanted,
+    Collision, Costs, Diagnosis, EdgeKind, FloorEdge, Journey, JourneyRequest, Leg, Outcome, PendingRoute, Place, Plan,
+    Probe, Request, RequestError, Route, Router, Section, Stop, Traveller, Wanted,
 };
 pub use runtime::world::{
     Atlas, Blocker, BlockerShape, BodyId, Capsule, ChangeError, Crossing, CrossingKind, Danger, Edit, Falloff, Limits,
@@ -81,6 +81,7 @@ pub use {
 #[cfg(all(doctest, feature = "avoidance", feature = "cli"))]
 #[doc = include_str!("../docs/programming/library.md")]
 #[doc = include_str!("../docs/programming/world.md")]
+#[doc = include_str!("../docs/programming/buttons.md")]
 #[doc = include_str!("../docs/programming/followers.md")]
 #[doc = include_str!("../docs/programming/large-worlds.md")]
 struct Manual;

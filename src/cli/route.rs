@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use nodegraph::{Graph, Outcome, Route, Router};
+use nodegraph::{Graph, Outcome, Route, Router, Stop};
 
 use super::stdout::Stdout;
 use super::traveller::TravellerArgs;
@@ -22,6 +22,9 @@ pub struct Args {
     to: String,
     #[command(flatten)]
     traveller: TravellerArgs,
+    /// Go by way of the buttons and keys that the route needs
+    #[arg(long)]
+    buttons: bool,
     /// The most node expansions plus probes to spend
     #[arg(long, value_name = "N")]
     budget: Option<u64>,
@@ -35,29 +38,40 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let (graph, mut router, mut out) = (world.graph(), Router::new(), Stdout);
     let mut request = args.traveller.request(graph, &args.from, &args.to)?;
     request.budget = args.budget;
-    let outcome = router.route(&world, &request)?;
+    let (outcome, stops) = match args.buttons {
+        true => router.plan(&world, &request).map(|plan| (plan.outcome, plan.stops))?,
+        false => (router.route(&world, &request)?, Vec::new()),
+    };
     if args.json {
-        writeln!(out, "{}", nodegraph::query::explained_route(&mut router, &world, &request)?)?;
+        writeln!(out, "{}", nodegraph::query::explained_route(&mut router, &world, &request, args.buttons)?)?;
     } else {
         let trip = format!("from {} to {} for {}", args.from, args.to, graph.hull_name(request.traveller.hull));
         match &outcome {
-            Outcome::Arrived(route) => write_route(&mut out, graph, &format!("route {trip}"), route)?,
-            Outcome::Partial(route) => write_route(&mut out, graph, &format!("partial route {trip}"), route)?,
+            Outcome::Arrived(route) => write_route(&mut out, graph, &format!("route {trip}"), route, &stops)?,
+            Outcome::Partial(route) => write_route(&mut out, graph, &format!("partial route {trip}"), route, &stops)?,
             Outcome::OverBudget => writeln!(out, "the budget ran out before a route {trip} was found")?,
             _ => writeln!(out, "no route {trip}")?,
         }
-        if let Some(diagnosis) = router.diagnose(&world, &request)? {
+        if stops.is_empty()
+            && let Some(diagnosis) = router.diagnose(&world, &request)?
+        {
             writeln!(out, "  {}", diagnosis.message)?;
         }
     }
     Ok(if matches!(outcome, Outcome::Arrived(_)) { Exit::Done } else { Exit::No })
 }
 
-fn write_route(out: &mut impl Write, graph: &Graph, title: &str, route: &Route) -> io::Result<()> {
+fn write_route(out: &mut impl Write, graph: &Graph, title: &str, route: &Route, stops: &[Stop]) -> io::Result<()> {
     writeln!(out, "{title}: {} long, cost {}", graph.show_length(route.length), graph.show_length(route.cost))?;
-    for leg in &route.legs {
+    let mut stops = stops.iter().peekable();
+    for index in 0..=route.legs.len() {
+        while let Some(stop) = stops.next_if(|stop| stop.after_legs == index) {
+            writeln!(out, "  {}", stop.describe(graph))?;
+        }
+        let Some(leg) = route.legs.get(index) else { break };
         let node = leg.node.map(|node| graph.node_label(node) + " ").unwrap_or_default();
         write!(out, "  {:<5} {:>8} to {node}{}", leg.by, graph.show_length(leg.length()), graph.show_point(leg.to))?;
+        write!(out, "{}", leg.entity.map(|entity| format!(", by {}", graph.entity_label(entity))).unwrap_or_default())?;
         write!(out, "{}", graph.describe_gates(&leg.gates))?;
         writeln!(out, "{}", leg.action.as_ref().map(|action| format!(", action {action:?}")).unwrap_or_default())?;
     }

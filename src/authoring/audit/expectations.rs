@@ -52,7 +52,9 @@ fn check(mut world: World, router: &mut Router, expected: &ExpectedRoute) -> Res
     let hull = graph.hull_name(request.traveller.hull);
     let route_check = format!("from {} to {} for {hull}", label(graph, &request.from), label(graph, &request.to));
 
-    let (message, at) = match (router.route(&world, request)?, expected.max_length) {
+    let outcome =
+        if expected.uses_buttons { router.plan(&world, request)?.outcome } else { router.route(&world, request)? };
+    let (message, at) = match (outcome, expected.max_length) {
         (Outcome::Arrived(route), _) if !expected.arrives => (
             format!("expected no route {route_check}, but there is one: {}", outline(graph, &route)),
             middle_waypoint(&route),
@@ -65,6 +67,9 @@ fn check(mut world: World, router: &mut Router, expected: &ExpectedRoute) -> Res
             )
         }
         (Outcome::Arrived(_), _) => return Ok(None),
+        (Outcome::OverBudget, _) => {
+            (format!("the search for the buttons on a route {route_check} reached its limit"), None)
+        }
         _ if !expected.arrives => {
             return Ok(misplaced_end(&world, router, expected)?.or_else(|| misspelt_key(graph, expected)));
         }

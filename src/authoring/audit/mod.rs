@@ -16,6 +16,7 @@ mod space;
 #[cfg(feature = "navmesh")]
 mod suggest;
 pub(crate) mod summary;
+mod unreachable;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -61,11 +62,13 @@ pub(crate) fn audit(
     let networks: Vec<Network<'_>> =
         hulls.par_iter().flat_map_iter(|&hull| Network::all_of(usable, hull, map.hulls_are_preset)).collect();
     found.extend(connectivity::islands_and_traps(&networks, map));
+    let mut is_used = vec![false; map.suppressions.len()];
+    found.extend(unreachable::warnings(graph, &hulls, map, &mut is_used));
     found.extend(expectations::failures(graph, &map.expectations));
     if scope.notes {
         found.extend(notes::notes(graph, &networks, map));
     }
-    let is_used = drop_suppressed(&map.suppressions, &mut found);
+    drop_suppressed(&map.suppressions, &mut found, &mut is_used);
     if scope.notes {
         let unused = map.suppressions.iter().zip(is_used).filter(|(_, is_used)| !is_used);
         found.extend(unused.map(|(suppression, _)| {
@@ -76,13 +79,13 @@ pub(crate) fn audit(
     found
 }
 
-/// Removes the suppressed findings, and returns whether each suppression matched any.
-fn drop_suppressed(suppressions: &[Suppression], found: &mut Vec<Diagnostic>) -> Vec<bool> {
+/// Removes the suppressed findings, and marks the suppressions that match any.
+fn drop_suppressed(suppressions: &[Suppression], found: &mut Vec<Diagnostic>, is_used: &mut [bool]) {
     let mut by_subject: HashMap<(Code, Option<u32>), Vec<usize>> = HashMap::new();
-    for (index, suppression) in suppressions.iter().enumerate() {
+    for (index, suppression) in suppressions.iter().enumerate().filter(|(_, suppression)| suppression.entity.is_none())
+    {
         by_subject.entry((suppression.code, suppression.node.map(u32::from))).or_default().push(index);
     }
-    let mut is_used = vec![false; suppressions.len()];
     found.retain(|finding| {
         let nodes = finding.nodes.iter().copied().map(Some).chain([None]);
         let candidates = nodes.filter_map(|node| by_subject.get(&(finding.code, node))).flatten();
@@ -90,7 +93,6 @@ fn drop_suppressed(suppressions: &[Suppression], found: &mut Vec<Diagnostic>) ->
         matching.iter().for_each(|&&index| is_used[index] = true);
         matching.is_empty()
     });
-    is_used
 }
 
 /// The hulls to measure by default. That is all of them, unless every hull both walks and flies, as Source's stock

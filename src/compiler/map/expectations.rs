@@ -17,11 +17,11 @@ use crate::base::wording;
 use crate::compiler::limits;
 use crate::compiler::schema::{CoverageSpec, ExpectSpec, IntentSpec, Located, PlaceSpec, SourceRange, TripSpec};
 use crate::runtime::graph::{Node, NodeId};
-use crate::runtime::level::{GateId, HullId};
+use crate::runtime::level::{Entities, EntityId, EntityKind, GateId, HullId};
 use crate::runtime::route::{Place, Request, Traveller};
 
 /// The findings that `intended` can suppress.
-const SUPPRESSIBLE: [Code; 14] = [
+const SUPPRESSIBLE: [Code; 15] = [
     Code::Island,
     Code::Trap,
     Code::NodeInSolid,
@@ -36,6 +36,7 @@ const SUPPRESSIBLE: [Code; 14] = [
     Code::TightLink,
     Code::SwitchBypass,
     Code::NeedlessNodes,
+    Code::Unreachable,
 ];
 
 pub(crate) enum Expectation {
@@ -63,6 +64,8 @@ pub(crate) struct ExpectedRoute {
     pub request: Request,
     pub arrives: bool,
     pub max_length: Option<f32>,
+    /// Whether the route may go by way of buttons and keys.
+    pub uses_buttons: bool,
     /// The gates to set first, each with whether it is open.
     pub gates: Vec<(GateId, bool)>,
     pub site: SourceRange,
@@ -72,6 +75,8 @@ pub(crate) struct ExpectedRoute {
 pub(crate) struct Suppression {
     pub code: Code,
     pub node: Option<NodeId>,
+    /// What an entry for `unreachable` names, in place of a node.
+    pub entity: Option<EntityId>,
     pub hulls: Option<Vec<String>>,
     /// Set if the entry is in a prefab and names no node. It must not suppress findings in the rest of the map.
     pub within: Option<PrefabScope>,
@@ -148,12 +153,14 @@ impl Unresolved {
     }
 }
 
-/// Replaces the names in the entries with ids. Drops the entries that cannot be resolved.
+/// Replaces the names in the entries with ids. Drops the entries that cannot be resolved. `entities` is
+/// `None` after an error.
 pub(super) fn resolve(
     Unresolved { expectations, suppressions, prefab_wide }: Unresolved,
     nodes: &NodeBuilder,
     hulls: &HullSettings,
     gates: &GateBuilder,
+    entities: Option<&Entities>,
     validator: &mut Validator,
 ) -> (Vec<Expectation>, Vec<Suppression>) {
     let coverages = expectations.iter().filter(|(spec, _)| matches!(spec.value, ExpectSpec::Coverage(_)));
@@ -180,7 +187,7 @@ pub(super) fn resolve(
     let prefab_wide = prefab_wide.into_values().map(|(spec, placement, scope)| (spec, placement, Some(scope)));
     let all = suppressions.into_iter().map(|(spec, placement)| (spec, placement, None)).chain(prefab_wide);
     let suppressions = all.filter_map(|(Located { value, site }, placement, scope)| {
-        resolve_suppression(value, scope, nodes, hulls, &mut validator.item(&site, &placement))
+        resolve_suppression(value, scope, nodes, hulls, entities, &mut validator.item(&site, &placement))
     });
     (expectations, suppressions.collect())
 }
@@ -218,7 +225,8 @@ fn resolve_route(
     let traveller = Traveller { hull: hull?, moves, keys: spec.keys, ..Traveller::default() };
     let max_length = spec.max_length.map(|length| placement.length(length));
     let request = Request::new(from?, to?).by(traveller);
-    Some(Expectation::Route(Box::new(ExpectedRoute { request, arrives, max_length, gates, site: site.clone() })))
+    let (uses_buttons, site) = (spec.buttons, site.clone());
+    Some(Expectation::Route(Box::new(ExpectedRoute { request, arrives, max_length, uses_buttons, gates, site })))
 }
 
 #[cfg(feature = "navmesh")]
@@ -244,6 +252,7 @@ fn resolve_suppression(
     within: Option<PrefabScope>,
     nodes: &NodeBuilder,
     hulls: &HullSettings,
+    entities: Option<&Entities>,
     item: &mut ItemContext,
 ) -> Option<Suppression> {
     let names = SUPPRESSIBLE.map(|code| code.to_string());
@@ -259,6 +268,10 @@ fn resolve_suppression(
             hulls.find(name, Some(&span), item.validator);
         }
     }
+    if let (Some(code @ Code::Unreachable), Some(at)) = (code, &spec.at) {
+        let entity = Some(resolve_entity(at, nodes, hulls, entities?, item)?);
+        return Some(Suppression { code, node: None, entity, hulls: spec.hulls, within, site: item.site.clone() });
+    }
     let node = match spec.at.map(|at| resolve_place(&at, "at", nodes, item)) {
         None => None,
         Some(Some(Place::Node(node))) => Some(node),
@@ -272,7 +285,42 @@ fn resolve_suppression(
     };
     // A missing-collision finding names no node, but in an editor the entry can be written only on a node.
     let node = node.filter(|_| code != Some(Code::MissingCollision));
-    Some(Suppression { code: code?, node, hulls: spec.hulls, within, site: item.site.clone() })
+    Some(Suppression { code: code?, node, entity: None, hulls: spec.hulls, within, site: item.site.clone() })
+}
+
+/// The entity with that name, or else the item, key, start or exit that is nearest to the node or the position.
+fn resolve_entity(
+    at: &PlaceSpec,
+    nodes: &NodeBuilder,
+    hulls: &HullSettings,
+    entities: &Entities,
+    item: &mut ItemContext,
+) -> Option<EntityId> {
+    use EntityKind::{Exit, Item, Key, Start};
+    let judged = || entities.iter().filter(|(_, entity)| matches!(entity.kind, Item | Key | Start | Exit));
+    item.count_comparisons(nodes.list.len() + entities.list.len())?;
+    if let PlaceSpec::Name(name) = at {
+        let name = item.placement.name(name);
+        if let Some((id, _)) = judged().find(|(_, entity)| entity.name == name) {
+            return Some(id);
+        }
+        if !item.validator.is_incomplete && nodes.list.iter().all(|node| node.name.as_ref() != Some(&name)) {
+            let message = format!("no item, key, start or exit is called `{name}`");
+            let error = Diagnostic::error(Code::UnknownEntity, &item.site.field("at"), message);
+            item.validator.report_unknown(error, &name, judged().map(|(_, entity)| entity.name.as_str()));
+            return None;
+        }
+    }
+    let at = match resolve_place(at, "at", nodes, item)? {
+        Place::Position(at) => Vec3::from(at),
+        Place::Node(node) => nodes.list[node.index()].at.into(),
+        Place::Name(_) => return None,
+    };
+    let distances = judged().map(|(id, entity)| (at.distance(at.clamp(entity.min.into(), entity.max.into())), id));
+    let near = distances.filter(|&(distance, _)| distance <= hulls.settings().link_range);
+    let nearest = near.min_by_key(|(distance, _)| distance.to_bits()).map(|(_, id)| id);
+    item.require(nearest.is_some(), "at", "within link range of an item, a key, a start or an exit");
+    nearest
 }
 
 /// An unknown hull is no error in an imported file, because the importing map may have replaced its hulls.

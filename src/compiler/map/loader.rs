@@ -346,7 +346,9 @@ impl Loader<'_> {
         });
         validator.is_incomplete |= built.is_none() && !connectors.is_empty();
         let (overrides, gates) = links.resolve(&nodes, &hulls, validator);
-        let (expectations, suppressions) = expectations::resolve(expectations, &nodes, &hulls, &gates, validator);
+        let entities = built.as_ref().map(|(level, ..)| &level.header.entities);
+        let (expectations, suppressions) =
+            expectations::resolve(expectations, &nodes, &hulls, &gates, entities, validator);
         let (level, made_links, solids, mesh_placements) = built.filter(|_| !validator.has_errors_since(0))?;
         let checked = workload::check(&overrides, &nodes, &hulls, &level.solids.contents, &solids, files.inputs);
         checked.map_err(|error| validator.stop(error)).ok()?;

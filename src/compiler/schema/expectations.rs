@@ -43,6 +43,8 @@ pub(crate) struct TripSpec {
     pub open: Vec<String>,
     #[serde(default)]
     pub shut: Vec<String>,
+    #[serde(default)]
+    pub buttons: bool,
     pub max_length: Option<f32>,
 }
 

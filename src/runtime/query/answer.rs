@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::runtime::graph::{Graph, Labels, NodeId, Refusal};
-use crate::runtime::level::HullId;
-use crate::runtime::route::{Diagnosis, FloorEdge, Leg, Outcome, Probe, Route};
+use crate::runtime::level::{EntityId, EntityKind, HullId};
+use crate::runtime::route::{Diagnosis, FloorEdge, Leg, Outcome, Probe, Route, Stop};
 use crate::runtime::world::SightHit;
 
 #[derive(Serialize)]
@@ -36,6 +36,8 @@ pub(super) struct RouteAnswer<'a> {
     length: Option<f32>,
     cost: Option<f32>,
     legs: Vec<LegAnswer<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stops: Option<Vec<StopAnswer<'a>>>,
     #[serde(flatten)]
     bad_end: Option<JsonRefusal>,
     #[serde(flatten)]
@@ -47,6 +49,41 @@ struct Explanation<'a> {
     blocked_by: Vec<&'a str>,
     why: Option<String>,
     breaks_at: Option<[f32; 3]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    needs: Vec<StopAnswer<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    out_of_reach: Vec<EntityAnswer<'a>>,
+}
+
+#[derive(Serialize)]
+struct EntityAnswer<'a> {
+    entity: &'a str,
+    kind: EntityKind,
+    at: [f32; 3],
+}
+
+impl<'a> EntityAnswer<'a> {
+    fn new(graph: &'a Graph, id: EntityId) -> EntityAnswer<'a> {
+        let entity = graph.level.entity(id);
+        EntityAnswer { entity: &entity.name, kind: entity.kind, at: entity.centre() }
+    }
+}
+
+#[derive(Serialize)]
+struct StopAnswer<'a> {
+    #[serde(flatten)]
+    entity: EntityAnswer<'a>,
+    stand: [f32; 3],
+    opens: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after_legs: Option<usize>,
+}
+
+impl<'a> StopAnswer<'a> {
+    fn new(graph: &'a Graph, stop: &Stop, has_legs: bool) -> StopAnswer<'a> {
+        let (entity, opens) = (EntityAnswer::new(graph, stop.entity), graph.gate_names(&stop.opens));
+        StopAnswer { entity, stand: stop.at, opens, after_legs: has_legs.then_some(stop.after_legs) }
+    }
 }
 
 #[derive(Serialize)]
@@ -62,6 +99,8 @@ pub(super) struct LegAnswer<'a> {
     apex: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     action: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entity: Option<&'a str>,
     #[serde(flatten)]
     labels: LabelsAnswer<'a>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -100,6 +139,7 @@ impl<'a> LegAnswer<'a> {
             cost: leg.cost,
             apex: leg.apex,
             action: leg.action.as_deref(),
+            entity: leg.entity.map(|entity| graph.level.entity(entity).name.as_str()),
             labels: LabelsAnswer::new(&leg.labels),
             node_tags,
             node_data,
@@ -134,6 +174,7 @@ impl<'a> RouteAnswer<'a> {
             length: outcome.route().map(|route| route.length),
             cost: outcome.route().map(|route| route.cost),
             legs: outcome.route().iter().flat_map(|route| &route.legs).map(|leg| LegAnswer::new(graph, leg)).collect(),
+            stops: None,
             bad_end: match outcome {
                 Outcome::BadStart(refusal) | Outcome::BadGoal(refusal) => Some(JsonRefusal::new(graph, hull, refusal)),
                 _ => None,
@@ -141,8 +182,26 @@ impl<'a> RouteAnswer<'a> {
             explanation: diagnosis.map(|diagnosis| Explanation {
                 blocked_by: diagnosis.as_ref().map(|found| graph.gate_names(&found.blocked_by)).unwrap_or_default(),
                 breaks_at: diagnosis.as_ref().and_then(|found| found.at),
+                needs: diagnosis
+                    .iter()
+                    .flat_map(|found| &found.stops)
+                    .map(|stop| StopAnswer::new(graph, stop, false))
+                    .collect(),
+                out_of_reach: diagnosis
+                    .iter()
+                    .flat_map(|found| &found.out_of_reach)
+                    .map(|&id| EntityAnswer::new(graph, id))
+                    .collect(),
                 why: diagnosis.map(|found| found.message),
             }),
+        }
+    }
+
+    /// `stops` is `None` if the request did not ask for buttons.
+    pub fn with_stops(self, graph: &'a Graph, stops: Option<&[Stop]>) -> Self {
+        RouteAnswer {
+            stops: stops.map(|stops| stops.iter().map(|stop| StopAnswer::new(graph, stop, true)).collect()),
+            ..self
         }
     }
 }

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use crate::runtime::graph::UnknownName;
-use crate::runtime::route::{PendingRoute, Request, RequestError, Route, Router, Traveller};
+use crate::runtime::route::{Outcome, PendingRoute, Plan, Request, RequestError, Route, Router, Traveller};
 use crate::runtime::world::{Atlas, ChangeError, World};
 #[cfg(feature = "compile")]
 pub(crate) use answer::LabelsAnswer;
@@ -121,9 +121,31 @@ fn only(field: &str, value: &impl Serialize) -> String {
 
 /// Answers one request for a route as the `route` op does, with `explain` set.
 #[doc(hidden)]
-pub fn explained_route(router: &mut Router, world: &World, request: &Request) -> Result<String, RequestError> {
-    let (outcome, diagnosis) = (router.route(world, request)?, router.diagnose(world, request)?);
-    Ok(to_json(&RouteAnswer::new(world.graph(), request.traveller.hull, &outcome, Some(diagnosis))))
+pub fn explained_route(
+    router: &mut Router,
+    world: &World,
+    request: &Request,
+    buttons: bool,
+) -> Result<String, RequestError> {
+    answer_route(router, world, request, buttons, true).map(|(answer, _)| answer)
+}
+
+fn answer_route(
+    router: &mut Router,
+    world: &World,
+    request: &Request,
+    buttons: bool,
+    explain: bool,
+) -> Result<(String, Outcome), RequestError> {
+    let Plan { outcome, stops } = match buttons {
+        true => router.plan(world, request)?,
+        false => Plan { outcome: router.route(world, request)?, stops: Vec::new() },
+    };
+    let has_arrived = matches!(outcome, Outcome::Arrived(_));
+    let diagnosis =
+        explain.then(|| if has_arrived { Ok(None) } else { router.diagnose(world, request) }).transpose()?;
+    let answer = RouteAnswer::new(world.graph(), request.traveller.hull, &outcome, diagnosis);
+    Ok((to_json(&answer.with_stops(world.graph(), buttons.then_some(&stops))), outcome))
 }
 
 impl Session {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::answer::{EdgeAnswer, FoundAnswer, NearestAnswer, ProbeAnswer, RouteAnswer, SettleAnswer, SightAnswer};
 use super::request::{JsonMove, JsonPlace};
-use super::{Fault, LevelContext, NamedObjects, OK, only, to_json};
+use super::{Fault, LevelContext, NamedObjects, OK, answer_route, only, to_json};
 use crate::runtime::graph::Graph;
 use crate::runtime::route::{Outcome, PendingRoute, Request, RequestError, Traveller, Wanted};
 
@@ -105,6 +105,8 @@ pub(super) struct RouteFields {
     partial: bool,
     #[serde(default)]
     explain: bool,
+    #[serde(default)]
+    buttons: bool,
     budget: Option<u64>,
     #[serde(default)]
     slack: f32,
@@ -199,6 +201,15 @@ impl LevelContext<'_> {
             Question::BeginSearch(RouteFields { explain: true, .. }) => {
                 return Err(Fault::new("bad-request", "a search cannot `explain`; ask for a `route`"));
             }
+            Question::BeginSearch(RouteFields { buttons: true, .. }) => {
+                return Err(Fault::new("bad-request", "a search cannot use `buttons`; ask for a `route`"));
+            }
+            Question::Route(RouteFields { buttons: true, hold: Some(_), .. }) => {
+                return Err(Fault::new(
+                    "bad-request",
+                    "a route with `buttons` cannot be held, as it passes shut gates",
+                ));
+            }
             Question::BeginSearch(fields) => {
                 let name = fields.search.clone().ok_or_else(|| Fault::new("bad-value", "give a `search` name"))?;
                 let request = fields.request(traveller);
@@ -221,10 +232,13 @@ impl LevelContext<'_> {
             }
             Question::Route(fields) => {
                 let request = fields.request(traveller);
-                let outcome = router.route(world, &request)?;
-                let diagnosis = fields.explain.then(|| router.diagnose(world, &request)).transpose()?;
+                let (answer, outcome) = answer_route(router, world, &request, fields.buttons, fields.explain)?;
                 named.hold(fields.hold, &request.traveller, &outcome);
-                to_json(&RouteAnswer::new(graph, hull, &outcome, diagnosis))
+                answer
+            }
+            Question::Reachable(fields) if fields.buttons => {
+                let request = Request { smooth: false, taut: false, partial: false, ..fields.request(traveller) };
+                only("reachable", &matches!(router.plan(world, &request)?.outcome, Outcome::Arrived(_)))
             }
             Question::Reachable(fields) => only("reachable", &router.reachable(world, &fields.request(traveller))?),
             Question::Probe { from, to, by } => {

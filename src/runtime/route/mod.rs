@@ -10,6 +10,7 @@ mod cost;
 mod deferred;
 mod detour;
 mod diagnose;
+mod errands;
 mod filter;
 mod floor;
 mod floor_edge;
@@ -40,6 +41,9 @@ mod zone_check;
 
 pub(crate) use cost::Motion;
 pub use diagnose::Diagnosis;
+#[cfg(feature = "compile")]
+pub(crate) use errands::survey;
+pub use errands::{Plan, Stop};
 pub use floor_edge::{EdgeKind, FloorEdge};
 pub use journey::{Journey, JourneyRequest, Section};
 pub use outcome::{Leg, Outcome, Probe, Route};
@@ -70,6 +74,7 @@ pub struct Router {
     planner: planner::Planner,
     /// The regions from the last diagnosis, which the next may reuse.
     regions: Option<diagnose::Regions>,
+    layouts: errands::LayoutCache,
     work: u64,
 }
 

@@ -19,7 +19,7 @@ use crate::runtime::world::World;
 /// How far from its side a hull can press a button.
 const ARM_REACH: f32 = 32.0;
 /// How far from its side a hull touches a thing that has only a point.
-const PICKUP_REACH: f32 = 16.0;
+pub(super) const PICKUP_REACH: f32 = 16.0;
 /// How far a target can be shot from.
 const SHOT_RANGE: f32 = 2048.0;
 /// A point that is deeper than this in a solid is buried.

@@ -159,6 +159,8 @@ typedef struct NgLeg {
   const char *action;
   // A forced link's data as JSON, or NULL.
   const char *data;
+  // The name of the teleporter, jump pad, lift or ladder that it uses, or NULL.
+  const char *entity;
 } NgLeg;
 
 #define NG_MOVE_WALK 1

@@ -66,20 +66,23 @@ pub struct NgLeg {
     pub action: *const c_char,
     /// A forced link's data as JSON, or NULL.
     pub data: *const c_char,
+    /// The name of the teleporter, jump pad, lift or ladder that it uses, or NULL.
+    pub entity: *const c_char,
 }
 
 /// A leg, and the memory that it points to.
 struct LentLeg {
     leg: NgLeg,
-    _memory: (Vec<u32>, Vec<Text>, Vec<*const c_char>, [Text; 2]),
+    _memory: (Vec<u32>, Vec<Text>, Vec<*const c_char>, [Text; 3]),
 }
 
 impl LentLeg {
-    fn new(leg: &Leg) -> LentLeg {
+    fn new(leg: &Leg, graph: &Graph) -> LentLeg {
         let gates = Vec::from_iter(leg.gates.iter().map(|gate| gate.0));
         let tag_texts = Vec::from_iter(leg.labels.tags.iter().map(|tag| Text::new(tag)));
         let tags = Vec::from_iter(tag_texts.iter().map(Text::as_ptr));
         let [action, data] = [&leg.action, &leg.labels.data].map(|text| Text::or_null(text.as_deref()));
+        let entity = Text::or_null(leg.entity.map(|entity| graph.entities()[entity.index()].name.as_str()));
         let leg = NgLeg {
             r#move: bit_of(leg.by),
             from: leg.from.into(),
@@ -93,8 +96,9 @@ impl LentLeg {
             tags: tags.as_ptr(),
             action: action.as_ptr(),
             data: data.as_ptr(),
+            entity: entity.as_ptr(),
         };
-        LentLeg { leg, _memory: (gates, tag_texts, tags, [action, data]) }
+        LentLeg { leg, _memory: (gates, tag_texts, tags, [action, data, entity]) }
     }
 }
 
@@ -132,7 +136,7 @@ impl NgRoute {
             _ => (NgOutcome::Unreachable, None),
         };
         let (length, cost) = route.as_ref().map_or((0.0, 0.0), |route| (route.length, route.cost));
-        self.legs.extend(route.iter().flat_map(|route| &route.legs).map(LentLeg::new));
+        self.legs.extend(route.iter().flat_map(|route| &route.legs).map(|leg| LentLeg::new(leg, graph)));
         self.summary = NgSummary { outcome, leg_count: self.legs.len() as u32, length, cost, work };
         self.found = route.map(|route| Found { route, traveller: traveller.clone(), graph: Arc::downgrade(graph) });
     }
@@ -195,7 +199,7 @@ mod tests {
         leg.action = Some("pull\0lever".to_owned());
         (leg.labels.tags, leg.labels.data) = (vec!["wet".to_owned(), "loud".to_owned()], Some("[1]".to_owned()));
 
-        let lent = LentLeg::new(&leg);
+        let lent = LentLeg::new(&leg, world.graph());
         drop(leg);
         let NgLeg { action, data, tags, tag_count, .. } = lent.leg;
         assert_eq!(tag_count, 2);

@@ -29,7 +29,7 @@ static void legs_join_up_and_cost_what_json_says(Scene *s) {
         OK(ng_route_leg(s->route, i, &leg));
         CHECK(leg->from.x == at.x && leg->from.y == at.y && leg->from.z == at.z);
         CHECK((leg->apex > 0) == (leg->move == NG_MOVE_JUMP));
-        CHECK(!leg->action && !leg->data && leg->tag_count == 0);
+        CHECK(!leg->action && !leg->data && !leg->entity && leg->tag_count == 0);
         if (leg->gate_count > 0) {
             OK(ng_graph_gate_name(s->graph, leg->gates[0], &gate));
         }

@@ -47,15 +47,18 @@ impl GateSet {
 }
 
 /// A search whose cost is the set of gates opened so far, smallest set first. `starts` and `goals` are the joins,
-/// each with its region and its gates. A start with no region is the direct move to the goal.
+/// each with its region and its gates. A start with no region is the direct move to the goal. It opens only
+/// the gates that `may_open` accepts.
 pub(super) fn fewest_gates(
     filter: &QueryFilter<'_>,
     regions: &Regions,
     starts: impl Iterator<Item = (Option<usize>, Gates)>,
     goals: &[(usize, Gates)],
+    may_open: &dyn Fn(GateId) -> bool,
 ) -> Option<Vec<GateId>> {
+    let may_pass = |gates: &Gates| gates.iter().all(|&gate| may_open(gate) || filter.admits(gate));
     let first = |(region, gates): (_, Gates)| (GateSet::default().with_shut(filter, &gates), Reverse(region));
-    let mut queue: BinaryHeap<_> = starts.map(first).collect();
+    let mut queue: BinaryHeap<_> = starts.filter(|(_, gates)| may_pass(gates)).map(first).collect();
     let mut sets: HashMap<usize, Vec<GateSet>> = HashMap::new();
     while let Some((opened, Reverse(region))) = queue.pop() {
         let Some(region) = region else {
@@ -68,7 +71,7 @@ pub(super) fn fewest_gates(
         }
         let off = goals.iter().filter(|(from, _)| *from == region).map(|(_, gates)| (None, gates));
         let exits = regions.exits(region).iter().filter(|exit| !filter.is_any_open(&exit.away));
-        let ways = off.chain(exits.map(|exit| (Some(exit.region), &exit.gates)));
+        let ways = off.chain(exits.map(|exit| (Some(exit.region), &exit.gates))).filter(|(_, gates)| may_pass(gates));
         queue.extend(ways.map(|(to, gates)| (opened.with_shut(filter, gates), Reverse(to))));
         kept.push(opened);
     }

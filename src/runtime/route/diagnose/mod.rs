@@ -3,18 +3,20 @@
 mod gates;
 mod regions;
 
-pub(super) use regions::Regions;
+pub(super) use regions::{Border, Regions};
 
 use super::budget::{Halt, WorkBudget};
 use super::connect::direct_move;
+use super::errands::advise;
+use super::filter::QueryFilter;
 use super::joins::{Joins, Side};
-use super::{Motion, MoveTester, Outcome, ProbeMode, Request, RequestError, Router, place};
+use super::{Motion, MoveTester, Outcome, ProbeMode, Request, RequestError, Router, Stop, place};
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::{Body, Move};
 use crate::base::wording;
 use crate::runtime::explain::{Explainer, LinkStatus, NearMiss};
 use crate::runtime::graph::{Endpoint, Gates};
-use crate::runtime::level::GateId;
+use crate::runtime::level::{EntityId, GateId};
 use crate::runtime::probe::Cause;
 use crate::runtime::world::World;
 
@@ -28,11 +30,15 @@ pub struct Diagnosis {
     pub blocked_by: Vec<GateId>,
     /// Where the route breaks, if there is one such place.
     pub at: Option<[f32; 3]>,
+    /// The buttons and keys that give a route, in order. Empty if none do. Each `after_legs` is for an unsmoothed route.
+    pub stops: Vec<Stop>,
+    /// If no buttons and keys give a route: those that open a gate in the way, and that cannot be reached.
+    pub out_of_reach: Vec<EntityId>,
 }
 
 impl Diagnosis {
     fn new(message: String, at: Option<[f32; 3]>) -> Diagnosis {
-        Diagnosis { message, blocked_by: Vec::new(), at }
+        Diagnosis { message, blocked_by: Vec::new(), at, stops: Vec::new(), out_of_reach: Vec::new() }
     }
 }
 
@@ -41,12 +47,27 @@ pub(super) fn diagnose(
     world: &World,
     request: &Request,
 ) -> Result<Option<Diagnosis>, RequestError> {
+    let request = &Request { smooth: false, taut: false, partial: false, budget: None, ..request.clone() };
+    let Some(mut diagnosis) = find_cause(router, world, request)? else { return Ok(None) };
+    // The goal may be on a platform that a button brings, and then no gate is found to be in the way.
+    if !diagnosis.blocked_by.is_empty() || world.graph().level.decks.len() > 0 {
+        let find_gates = |router: &mut Router, may_open: &dyn Fn(GateId) -> bool| {
+            let tester = &mut MoveTester::new(world, &request.traveller, &mut router.scratch).ok()?;
+            let [start, goal] = [&request.from, &request.to].map(|end| place::endpoint(tester, end).ok()?.ok());
+            let regions = router.regions.as_ref()?;
+            Ends::new(tester, regions, start?, goal?).ok()?.fewest_gates(tester.filter(), regions, may_open)
+        };
+        advise(router, world, request, find_gates, &mut diagnosis)?;
+    }
+    Ok(Some(diagnosis))
+}
+
+fn find_cause(router: &mut Router, world: &World, request: &Request) -> Result<Option<Diagnosis>, RequestError> {
     let (graph, hull) = (world.graph(), request.traveller.hull);
-    let request = Request { smooth: false, taut: false, partial: false, budget: None, ..request.clone() };
     let bad_end = |end: &str, refusal| {
         Diagnosis::new(format!("the {end} cannot be used: {}", graph.describe(refusal, hull)), Some(refusal.at))
     };
-    match &router.route(world, &request)? {
+    match &router.route(world, request)? {
         Outcome::BadStart(refusal) => return Ok(Some(bad_end("start", refusal))),
         Outcome::BadGoal(refusal) => return Ok(Some(bad_end("goal", refusal))),
         Outcome::Unreachable => {}
@@ -68,9 +89,12 @@ pub(super) fn diagnose(
         return Ok(Some(diagnosis));
     }
 
-    let allowed = request.traveller.moves.unwrap_or(tester.filter().moves.with(Move::Teleport).with(Move::Ride));
+    let allowed = request
+        .traveller
+        .moves
+        .unwrap_or(tester.filter().moves.with(Move::Teleport).with(Move::Ride).with(Move::Launch));
     drop(tester);
-    if let Some(ban) = find_ban(router, world, &request)? {
+    if let Some(ban) = find_ban(router, world, request)? {
         return Ok(Some(ban));
     }
     // A request that lists no moves may already take every forced link.
@@ -99,22 +123,55 @@ fn find_ban(router: &mut Router, world: &World, request: &Request) -> Result<Opt
     let start = route.legs.first().map(|leg| leg.poses[0]).filter(|&start| tester.costs.is_in_ban(start));
     let Some(at) = entry.or(start.map(|start| tester.costs.feet(start))) else { return Ok(None) };
 
-    let (inch, mut tags) = (graph.units().inch(), Vec::new());
+    let (inch, mut tags, mut entity) = (graph.units().inch(), Vec::new(), None);
     let near = Body { half: inch, below: inch, above: 2.0 * inch, ..Body::POINT };
     tester.costs.bans().visit(&Region::swept(&near, at, at), &mut |solid| {
         if solid.overlap(&near, at, at).is_some() {
             tags.extend(areas[solid.owner as usize].tags.iter().map(String::as_str));
+            let own = graph.level.header.entities.triggers().find(|&(area, _)| area == solid.owner);
+            entity = entity.into_iter().chain(own.map(|(_, id)| id)).min();
         }
     });
     tags.sort_unstable();
     tags.dedup();
     let at = graph.to_map_axes(at.as_vec3());
     let mut message = format!("every way enters a banned area, and the shortest does at {}", graph.show_point(at));
-    if !tags.is_empty() {
+    if let Some(entity) = entity.map(|id| graph.level.entity(id)) {
+        message += &format!("; that area is the {} `{}`", entity.kind, entity.name);
+    } else if !tags.is_empty() {
         let tags = wording::list(&tags, 6);
         message += &format!("; that area is tagged {tags}, and a hull or a request can allow a tag");
     }
     Ok(Some(Diagnosis::new(message, Some(at))))
+}
+
+/// The moves at the two ends of a request, each with its gates. A join also has its region.
+struct Ends {
+    direct: Option<Gates>,
+    starts: Vec<(usize, Gates)>,
+    goals: Vec<(usize, Gates)>,
+}
+
+impl Ends {
+    fn new(tester: &mut MoveTester<'_>, regions: &Regions, start: Endpoint, goal: Endpoint) -> Result<Ends, Halt> {
+        Ok(Ends {
+            direct: direct_move(tester, &mut WorkBudget::new(None), start, goal)?.map(|hop| hop.gates),
+            starts: joined_regions(tester, regions, start, Side::Start)?,
+            goals: joined_regions(tester, regions, goal, Side::Goal)?,
+        })
+    }
+
+    /// `None` if no gates would give a route.
+    fn fewest_gates(
+        &self,
+        filter: &QueryFilter<'_>,
+        regions: &Regions,
+        may_open: &dyn Fn(GateId) -> bool,
+    ) -> Option<Vec<GateId>> {
+        let joins = self.starts.iter().map(|(region, gates)| (Some(*region), gates.clone()));
+        let firsts = joins.chain(self.direct.clone().map(|gates| (None, gates)));
+        gates::fewest_gates(filter, regions, firsts, &self.goals, may_open).filter(|gates| !gates.is_empty())
+    }
 }
 
 /// Reports the shut gates between the two ends, or else the nearest miss.
@@ -124,26 +181,23 @@ fn find_break(
     start: Endpoint,
     goal: Endpoint,
 ) -> Result<Diagnosis, Halt> {
-    let direct = direct_move(tester, &mut WorkBudget::new(None), start, goal)?.map(|hop| (None, hop.gates));
-    let starts = joined_regions(tester, regions, start, Side::Start)?;
-    let goals = joined_regions(tester, regions, goal, Side::Goal)?;
-
+    let ends = Ends::new(tester, regions, start, goal)?;
     let (filter, graph) = (tester.filter(), tester.filter().graph);
-    let firsts = starts.iter().map(|(region, gates)| (Some(*region), gates.clone())).chain(direct);
-    if let Some(gates) = gates::fewest_gates(filter, regions, firsts, &goals).filter(|gates| !gates.is_empty()) {
+    if let Some(gates) = ends.fewest_gates(filter, regions, &|_| true) {
         let names = wording::list(graph.gate_names(&gates), 12);
         let message = match gates.len() {
             1 => format!("the gate {names} is shut; opening it would give a route"),
             _ => format!("the gates {names} are shut; opening them all would give a route"),
         };
-        return Ok(Diagnosis { message, at: graph.gate_centre(gates[0]), blocked_by: gates });
+        let at = graph.gate_centre(gates[0]);
+        return Ok(Diagnosis { blocked_by: gates, ..Diagnosis::new(message, at) });
     }
 
     let open = |joins: Vec<(usize, Gates)>| {
         joins.into_iter().filter(|(_, gates)| filter.gate_costs(gates, &[]).is_some()).map(|join| join.0).collect()
     };
-    let from_start = regions.reachable(filter, open(starts), Regions::exits);
-    let to_goal = regions.reachable(filter, open(goals), Regions::entries);
+    let from_start = regions.reachable(filter, open(ends.starts), Regions::exits);
+    let to_goal = regions.reachable(filter, open(ends.goals), Regions::entries);
     let problem = match (from_start.is_empty(), to_goal.is_empty()) {
         (true, _) => "no node can be reached from the start",
         (_, true) => "no node reaches the goal",
