@@ -1,6 +1,6 @@
 //! What the importers make of teleporters, pads, lifts, ladders, buttons, keys, items and exits.
 
-mod quake;
+pub mod quake;
 mod source;
 
 use nodegraph::{Code, EntityKind, Graph, Report};

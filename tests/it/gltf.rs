@@ -1,5 +1,6 @@
 //! The geometry of glTF scenes.
 
+mod entities;
 mod faults;
 mod rest;
 mod roles;

@@ -100,6 +100,12 @@ class AddonTest(unittest.TestCase):
         force["by"], force["one_way"], self.west.name = "teleport", True, "far side"
         self.assertEqual(shown(), ["human teleport 3,2 > -3,1"])
 
+    def test_a_teleporter_comes_with_a_destination_to_move(self) -> None:
+        block("wall", (0, 0, 2), (0.2, 10, 2))
+        add("teleporter", "way", (-6, 0, 1))["to"].location = (6, 0, 0)
+        teleports = [line for line in shown() if "teleport" in line]
+        self.assertTrue(teleports and all(line.endswith("> 6,0") for line in teleports), shown())
+
     def test_one_hulls_links_are_shown_at_a_time(self) -> None:
         block("beam", (0, 0, 2), (0.2, 10, 1))
         add("hull", "person", (0, 0, 0))

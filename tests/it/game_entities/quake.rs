@@ -1,6 +1,7 @@
 //! The entities of Quake, Quake 2, Quake 3 and Half-Life.
 
 use nodegraph::Code;
+use serde_json::{Value, json};
 
 use super::{assert_broken, bounds, entities, openings};
 use crate::quake::text::{brush, entity, level, map, project};
@@ -53,8 +54,8 @@ fn quake_2s_teleporter_is_a_point_over_a_solid_pad() {
     let mut level = level("quake2", "", &listed(lines));
     assert_eq!(bounds(level.graph(), "t"), [[-8.0, 492.0, 32.0], [8.0, 508.0, 48.0]]);
     for x in [30, -470] {
-        let request = serde_json::json!({"op": "sight", "from": [x, 500, 99], "to": [x, 500, 1]});
-        level.expect(request, serde_json::json!({"hits": [{"at": [x, 500, 8]}]}));
+        let request = json!({"op": "sight", "from": [x, 500, 99], "to": [x, 500, 1]});
+        level.expect(request, json!({"hits": [{"at": [x, 500, 8]}]}));
     }
 }
 
@@ -255,4 +256,41 @@ fn a_web_of_relays_is_cut_off_with_a_warning() {
     assert!(
         report.diagnostics.iter().any(|found| found.code == Code::BrokenEntity && found.message.contains("8,000,000"))
     );
+}
+
+/// The last leg of that move on the player's route from `west` to an island, which is from x = 3000 to 6000.
+fn leg_to_island(game: &str, world_keys: &str, by: &str, entities: &str) -> Value {
+    let island = brush([3000, -2000, -16], [6000, 2000, 0], "floor 0 0 0 1 1");
+    let nodes =
+        String::from_iter((3100..6000).step_by(400).map(|x| entity("info_node", &format!("origin={x} 0 8"), "")));
+    let text = map(&format!("{game};{world_keys}"), &island, &(nodes + entities));
+    let route =
+        project(&text).level("a.map").ask(json!({"op": "route", "from": "west", "to": [5900, 0, 0], "hull": "player"}));
+    let leg = route["legs"].as_array().and_then(|legs| legs.iter().rfind(|leg| leg["move"] == by));
+    leg.unwrap_or_else(|| panic!("{game}: {route}")).clone()
+}
+
+#[test]
+fn each_game_sets_the_feet_down_at_its_own_height() {
+    let trigger = entity("trigger_teleport", "target=far", &brush([300, -32, 0], [364, 32, 64], "a 0 0 0 1 1"));
+    for (game, height) in [("quake", 103), ("quake2", 86), ("quake3", 77), ("half_life", 101)] {
+        let destination = entity("info_teleport_destination", "targetname=far;origin=3500 0 100", "");
+        let leg = leg_to_island(game, "", "teleport", &(trigger.clone() + &destination));
+        crate::support::assert_json(&leg["to"], json!([3500, 0, height]));
+    }
+}
+
+#[test]
+fn a_throw_follows_the_games_speed_and_the_maps_gravity() {
+    // At 1,700 a second and 45 degrees, a throw is 3,612 long under a gravity of 800.
+    let volume = brush([300, -16, 0], [332, 16, 2], "a 0 0 0 1 1");
+    let quake = entity("trigger_push", "angles=-45 0 0;speed=170", &volume);
+    let quake3 = entity("trigger_multiple", "target=p", &volume)
+        + &entity("target_push", "targetname=p;angles=-45 0 0;speed=1700", "");
+    for (game, keys, pad, length) in
+        [("quake", "", &quake, 3612.0), ("quake2", "gravity=600", &quake, 4817.0), ("quake3", "", &quake3, 3612.0)]
+    {
+        let landing = leg_to_island(game, keys, "launch", pad)["to"][0].as_f64().unwrap();
+        assert!((landing - 300.0 - length).abs() < 100.0, "{game}: {landing}");
+    }
 }

@@ -1,5 +1,7 @@
 //! The entities of Source, from a `.vmf` and from a `.bsp`.
 
+use serde_json::json;
+
 use super::{assert_broken, bounds, entities, openings};
 use crate::bsp::writer::{Brush, Bsp, SOLID};
 use crate::hammer::{brush, entity, map};
@@ -185,4 +187,35 @@ fn an_instance_places_and_renames_its_entities() {
     let level = Project::with(&[("a.vmf", &outer), ("inner.vmf", &inner)]).level("a.vmf");
     assert_eq!(openings(level.graph()), "i-b>@e i-b>i-d");
     assert_eq!(bounds(level.graph(), "i-t"), [[1136.0, 500.0, 10.0], [1200.0, 564.0, 74.0]]);
+}
+
+#[test]
+fn outputs_cross_the_boundary_of_an_instance() {
+    let inner =
+        vmf("func_button targetname=B;spawnflags=1024;OnPressed=proxy,ProxyRelay,,0,-1 | func_door targetname=d");
+    let outputs = r#"connections { "instance:b;OnPressed" "two,instance:d;Open,,0,-1" }"#;
+    let instances = entity("func_instance", "targetname=one;file=inner.vmf", outputs)
+        + &entity("func_instance", "targetname=two;file=inner.vmf;origin=200 0 0;fixup_style=1", "");
+    let level = Project::with(&[("a.vmf", &map("", &instances)), ("inner.vmf", &inner)]).level("a.vmf");
+    assert_eq!(openings(level.graph()), "one-B>d-two");
+}
+
+#[test]
+fn a_door_is_a_button_only_for_what_a_player_cannot_open() {
+    let door = "func_door targetname=a;spawnflags=256;OnOpen=b,Open,,0,-1;OnFullyOpen=c,Open,,0,-1";
+    assert_openings(&format!("{door} | func_door targetname=b;spawnflags=256 | func_door targetname=c"), "a>c");
+}
+
+#[test]
+fn a_ladder_between_two_points_leads_up_a_wall() {
+    let wall = brush([500, -2000, 0], [900, 2000, 300], "brick", "");
+    for foot in [484, 440] {
+        let ladder = vmf(&format!(
+            "func_useableladder point0=484 0 304;point1={foot} 0 4 | info_node nodeid=3;origin=700 0 308"
+        ));
+        let mut level = level("a.vmf", map(&wall, &ladder).as_bytes());
+        for (hull, status) in [("player", "arrived"), ("npc", "unreachable")] {
+            level.route(json!({"from": "node1", "to": "node3", "hull": hull}), json!({"status": status}));
+        }
+    }
 }

@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 use super::entities::dump;
 use super::text::{entity, level, map, project, wall};
 use super::{contents, hull_sizes};
+use crate::game_entities::quake::listed;
+use crate::game_entities::{entities, openings};
 use crate::support::{assert_json, findings};
 
 const FGD: &str = include_str!("../../../tools/editors/nodegraph.fgd");
@@ -109,10 +111,41 @@ fn each_standalone_game_has_its_hulls() {
     );
 }
 
+/// One of each standalone class that is not only geometry.
+const STANDALONE_LEVEL: &str = "func_lift targetname=lift;height=20 | func_ladder targetname=ladder
+    | trigger_teleport targetname=way;target=far | info_teleport_destination targetname=far
+    | trigger_push targetname=pad;target=peak | target_position targetname=peak;origin=0 0 300
+    | func_button targetname=a;target=both | trigger_multiple targetname=b;target=both
+    | trigger_counter targetname=both;target=way | item_key1 targetname=k1 | item_key2 targetname=k2
+    | item_pickup targetname=gun | info_player_start | trigger_changelevel targetname=out";
+
+#[test]
+fn the_standalone_entities_are_read() {
+    let text = format!("// Game: Nodegraph\n{}", map("quake", "", &listed(STANDALONE_LEVEL)));
+    let level = project(&text).level("a.map");
+    let expected = [
+        "lift lift for player, lift_bottom shut",
+        "ladder ladder for player",
+        "teleporter way for all, way shut",
+        "jump pad pad for all",
+        "button a for player",
+        "trigger b for player",
+        "key k1 for player, gives silver_key",
+        "key k2 for player, gives gold_key",
+        "item gun for player",
+        "exit out for player",
+    ];
+    assert_eq!(
+        (entities(level.graph()), openings(level.graph())),
+        (expected.map(String::from).into(), "a+b>way".into())
+    );
+}
+
 #[test]
 fn each_standalone_class_has_its_role() {
     let gate = |name: &str, kind: &str, open: bool| json!({"name": name, "kind": kind, "open": open});
-    for &class in classes(STANDALONE_FGD).keys().filter(|&&class| class != "worldspawn") {
+    let is_geometry = |class: &&&str| **class != "worldspawn" && !STANDALONE_LEVEL.contains(**class);
+    for &class in classes(STANDALONE_FGD).keys().filter(is_geometry) {
         let entity = entity(class, "targetname=a;spawnflags=1", &wall("brick"));
         let gates = dump("quake", &entity)["gates"].take();
         let role = if gates == json!([]) { contents("quake", "", &entity, "").into() } else { gates };

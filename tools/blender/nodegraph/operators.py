@@ -26,12 +26,12 @@ class _Command(bpy.types.Operator):
 
 
 class Add(_Command):
-    """Add a node, a box or a hull at the 3D cursor"""
+    """Add a node, a box, a marker or a hull at the 3D cursor"""
 
     bl_idname = "nodegraph.add"
     bl_label = "Add"
 
-    role: EnumProperty(name="Role", items=roles.choices("node", "shape", "hull"))
+    role: EnumProperty(name="Role", items=roles.choices("node", "shape", "marker", "hull"))
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         roles.new_empty(context, self.role)
@@ -44,11 +44,12 @@ class Mark(_Command):
     bl_idname = "nodegraph.mark"
     bl_label = "Mark Selected"
 
-    role: EnumProperty(name="Role", items=roles.choices("node", "shape"))
+    role: EnumProperty(name="Role", items=roles.choices("node", "shape", "marker"))
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         for thing in context.selected_objects:
             roles.assign(thing, self.role)
+            roles.add_aim(context, thing)
         return {"FINISHED"}
 
 

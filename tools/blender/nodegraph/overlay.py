@@ -25,6 +25,7 @@ _COLOURS = {
     "fly": (0.05, 0.46, 0.72),
     "swim": (0.01, 0.08, 0.28),
     "teleport": (0.25, 0.1, 0.87),
+    "launch": (0.85, 0.45, 0.02),
     "ride": (0.39, 0.19, 0.04),
 }
 
@@ -55,7 +56,7 @@ def draw(scene: bpy.types.Scene, links: list[Link]) -> None:
         thing.hide_select = thing.hide_render = True
         thing.location.z = _LIFT
         # A straight line for these cuts through the ledge that they leave.
-        thing.show_in_front = move in ("drop", "jump")
+        thing.show_in_front = move in ("drop", "jump", "launch")
         collection.objects.link(thing)
 
 

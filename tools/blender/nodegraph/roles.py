@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import bpy
+from mathutils import Vector
 
 PROPERTY = "nodegraph"
 
@@ -13,14 +14,17 @@ Properties = dict[str, bool | float | str]
 @dataclass(frozen=True)
 class Role:
     description: str
-    family: Literal["node", "shape", "link", "hull"]
+    family: Literal["node", "shape", "marker", "link", "hull"]
     properties: Properties = field(default_factory=dict)
     faces_a_way: bool = False
+    # The property that points at another object, and where that starts out relative to this one.
+    aim: tuple[str, tuple[float, float, float]] | None = None
 
 
 _NODE: Properties = {"tags": "", "intended": ""}
 _HINT: Properties = {"kind": "", "fov": 180.0, "group": "", "enabled": True, **_NODE}
 _GATE: Properties = {"open": True, "locked": True, "allow": "", "cost": 0.0, "gate": ""}
+_CARRIER: Properties = {"hulls": "", "gate": ""}
 _HULL: Properties = {
     "width": 0.6,
     "height": 1.8,
@@ -44,6 +48,18 @@ ROLES = {
     "platform": Role("Floor while it is open", "shape", _GATE),
     "controller": Role("A gate on every move through it", "shape", _GATE),
     "area": Role("Tags, prices or bans the travel inside it", "shape", {"tags": "", "cost": 1.0, "exclude": False}),
+    "teleporter": Role("Moves whoever touches it", "shape", {"to": "", **_CARRIER}, aim=("to", (4, 0, 0))),
+    "jump_pad": Role(
+        "Throws whoever touches it", "shape", {"apex": "", "air_control": 0.0, **_CARRIER}, aim=("apex", (3, 0, 3))
+    ),
+    "lift": Role("A deck at its bottom stop", "shape", {"rise": 3.0, "one_way": False, **_CARRIER}),
+    "ladder": Role("Can be climbed, and stops nothing", "shape", _CARRIER),
+    "trigger": Role("Opens gates when it is entered", "shape", {"opens": "", "hulls": ""}),
+    "button": Role("Opens gates when it is pressed or shot", "marker", {"opens": "", "shoot": False, "hulls": ""}),
+    "key": Role("Gives a key to whoever touches it", "marker", {"key": "", "hulls": ""}),
+    "item": Role("Must be reachable from a start", "marker", {"hulls": ""}),
+    "start": Role("Where a player's feet start", "marker", {"hulls": ""}),
+    "exit": Role("Ends the level", "marker", {"hulls": ""}),
     "solid": Role("Stops hulls and sight", "shape"),
     "clip": Role("Stops hulls, but not sight", "shape"),
     "water": Role("Water", "shape"),
@@ -84,6 +100,20 @@ def assign(thing: bpy.types.Object, name: str) -> None:
         thing[key] = thing.get(key, value)
 
 
+def add_aim(context: bpy.types.Context, thing: bpy.types.Object) -> None:
+    """Gives a teleporter or a pad an empty to aim at, unless it has one."""
+    role = role_of(thing)
+    if role is None or role.aim is None or thing.get(role.aim[0]):
+        return
+    key, offset = role.aim
+    empty = bpy.data.objects.new(f"{thing.name} {key}", None)
+    empty.empty_display_size = 0.3
+    context.view_layer.update()
+    empty.location = thing.matrix_world.translation + Vector(offset)
+    context.collection.objects.link(empty)
+    thing[key] = empty
+
+
 def new_empty(context: bpy.types.Context, name: str) -> bpy.types.Object:
     """An empty with a role, at the 3D cursor, which becomes the selection."""
     role, empty = ROLES[name], bpy.data.objects.new(name, None)
@@ -95,6 +125,7 @@ def new_empty(context: bpy.types.Context, name: str) -> bpy.types.Object:
     empty.location = context.scene.cursor.location
     assign(empty, name)
     context.collection.objects.link(empty)
+    add_aim(context, empty)
     select_only(context, empty)
     return empty
 

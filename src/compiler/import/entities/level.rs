@@ -10,6 +10,7 @@ use super::entity::Entity;
 use super::keyvalues::numbers;
 use super::movers::{self, Body, Mover, Movers, Plat, Role, Shapes, Train};
 use super::nodes::{self, EngineNode, Nodes};
+use super::outputs::Proxies;
 use super::starts::player_start;
 use super::tables;
 use super::{source, source_actors};
@@ -39,6 +40,7 @@ pub(crate) struct LevelBuilder<'a> {
     pub inputs: &'a mut Inputs,
     pub diagnostics: &'a mut Vec<Diagnostic>,
     pub missing: MissingCollision,
+    pub proxies: Proxies,
     models: Models<'a>,
     nodes: Nodes,
     movers: Movers,
@@ -67,6 +69,7 @@ impl<'a> LevelBuilder<'a> {
             missing: MissingCollision::default(),
             movers: Movers::default(),
             actors: Actors::default(),
+            proxies: Proxies::default(),
             hurt_triggers: Vec::new(),
             filters: HashMap::new(),
         }
@@ -87,7 +90,7 @@ impl<'a> LevelBuilder<'a> {
         };
         let describe = |actor: &mut _| {
             let volume = if volume.is_empty() { volume } else { movers::moved(volume, source::rotation(entity)?) };
-            source_actors::describe(entity, volume, actor)
+            source_actors::describe(entity, volume, &self.proxies, actor)
         };
         self.actors.add(entity, body, &self.inputs.meters, describe, |_| entity.made_up_name())
     }
@@ -198,6 +201,7 @@ impl<'a> LevelBuilder<'a> {
         self.diagnostics.extend(self.missing.warning());
         let engine_nodes = self.nodes.finish(&mut self.map, self.diagnostics);
         self.movers.finish(&mut self.map);
+        self.proxies.redirect(&mut self.actors.list);
         self.actors.finish(source_actors::RULES, &mut self.map, self.diagnostics);
         for (mut hurt, filter) in self.hurt_triggers {
             let passed = filter.and_then(|name| self.filters.get(&name).copied()).unwrap_or(Characters::ALL);

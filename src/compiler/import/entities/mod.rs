@@ -1,4 +1,4 @@
-//! Interprets the entities of Quake-family and Source maps. `level`, `source*` and `tables` are mainly for Source.
+//! Interprets the entities of Quake-family and Source maps. `level`, `outputs`, `source*` and `tables` are mainly for Source.
 
 pub(crate) mod actors;
 pub(crate) mod displacement;
@@ -7,6 +7,7 @@ pub(crate) mod keyvalues;
 pub(crate) mod level;
 pub(crate) mod movers;
 pub(crate) mod nodes;
+pub(crate) mod outputs;
 pub(crate) mod source;
 pub(crate) mod source_actors;
 pub(crate) mod starts;

@@ -3,10 +3,10 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::actors::Action::*;
-use super::actors::{self, Actor, Counter, Device, Event, Fault, Inputs, Output, Rules};
+use super::actors::{self, Actor, Counter, Device, Fault, Inputs, Rules};
 use super::entity::{Entity, pose};
-use super::keyvalues::numbers;
 use super::movers::{Body, Shapes, moved};
+use super::outputs::{self, Proxies};
 use super::source;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::Bounds;
@@ -34,7 +34,12 @@ pub(crate) const VOLUMES: &[&str] = &[
 const SWITCHED: Inputs = &[("enable", Enable), ("disable", Disable), ("toggle", ToggleEnabled)];
 
 /// `volume` holds the entity's brushes, if its class is one of [`VOLUMES`].
-pub(super) fn describe(entity: &Entity<'_>, volume: Shapes, actor: &mut Actor) -> Result<(), Diagnostic> {
+pub(super) fn describe(
+    entity: &Entity<'_>,
+    volume: Shapes,
+    proxies: &Proxies,
+    actor: &mut Actor,
+) -> Result<(), Diagnostic> {
     actor.volume = volume;
     let class = entity.class.as_str();
     // The outputs that are sent when the entity does what it is for.
@@ -90,7 +95,7 @@ pub(super) fn describe(entity: &Entity<'_>, volume: Shapes, actor: &mut Actor) -
         }
         _ => describe_mover(entity, actor),
     };
-    actor.outputs = outputs(entity, fired);
+    actor.outputs = outputs::of(entity, fired, proxies);
     Ok(())
 }
 
@@ -219,27 +224,4 @@ fn describe_mover(entity: &Entity<'_>, actor: &mut Actor) -> &'static [&'static 
         _ => {}
     }
     &["onbreak", "onfullyopen"]
-}
-
-/// A `.vmf` keeps outputs in a `connections` block, and a `.bsp` among the keys.
-fn outputs(entity: &Entity<'_>, fired: &[&str]) -> Vec<Output> {
-    let blocks = std::iter::once(entity.block).chain(entity.block.children("connections"));
-    let output = |&(key, value): &(&str, &str)| {
-        let event = match key.to_ascii_lowercase().as_str() {
-            key if fired.contains(&key) => Event::Fired,
-            "onendtouch" | "onendtouchall" => Event::Left,
-            "onhitmin" => Event::HitMinimum,
-            key if key.starts_with("onuser") => Event::Passed(key.replacen("on", "fire", 1)),
-            key if key.starts_with("onproxyrelay") => Event::Passed(key.to_owned()),
-            _ => return None,
-        };
-        let value = entity.expand(key, value)?;
-        // Later games separate the parts with the escape character, so that a parameter may hold commas.
-        let mut parts = value.split(if value.contains('\x1b') { '\x1b' } else { ',' });
-        let (target, input) = (entity.scope.with_affixes(parts.next()?), parts.next()?.to_ascii_lowercase());
-        let mut number = || numbers(parts.next()?)?.first().copied();
-        let (amount, delay, times) = (number().unwrap_or(0.0), number().unwrap_or(0.0), number());
-        Some(Output { event, target, input, amount, delay, is_once: times == Some(1.0) })
-    };
-    blocks.flat_map(|block| &block.pairs).filter_map(output).collect()
 }

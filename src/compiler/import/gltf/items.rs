@@ -1,7 +1,8 @@
-//! Turns objects with roles into a map's nodes, gates, overrides, areas and hulls.
+//! Turns objects with roles into a map's nodes, gates, overrides, areas, entities and hulls.
 
 use glam::{DMat3, DVec3, Vec3};
 
+use super::entities::Entities;
 use super::layout::{RoleObject, Surface};
 use super::names::{self, Names};
 use super::properties::Properties;
@@ -22,13 +23,19 @@ struct Builder<'a> {
 }
 
 pub(super) fn add(
+    objects: &[Object<'_>],
     mut role_objects: Vec<RoleObject<'_>>,
     map: &mut MapFile,
     meters: &Meters,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<(), Diagnostic> {
-    // Links go last, since they name nodes and gates.
-    role_objects.sort_by_key(|item| matches!(item.role, Role::Link(_)));
+    // Each object comes after those that it may name.
+    role_objects.sort_by_key(|item| match item.role {
+        Role::Entity(role) if role.carries() => 1,
+        Role::Link(_) | Role::Entity(_) => 2,
+        _ => 0,
+    });
+    let mut entities = Entities::new(objects);
     let mut builder = Builder { map, nodes: Names::default(), gates: Names::default() };
     for RoleObject { object, role, surfaces } in role_objects {
         if role.has_shape() && surfaces.is_empty() {
@@ -40,6 +47,10 @@ pub(super) fn add(
         match role {
             Role::Node(kind) => builder.add_node(object, kind, properties),
             Role::Link(kind) => builder.add_link(object, kind, properties),
+            Role::Entity(role) => {
+                let entity = entities.read(object, role, surfaces, &mut builder.gates, properties);
+                builder.map.entities.extend(entity.map(|entity| object.locate(entity)));
+            }
             Role::Hull => builder.map.hulls.extend(hull(object, properties).map(|hull| object.locate(hull))),
             Role::Door | Role::Platform => builder.add_movable(RoleObject { object, role, surfaces }, properties),
             Role::Controller => builder.add_controller(object, surfaces, properties),
@@ -47,7 +58,8 @@ pub(super) fn add(
             Role::Material(_) => builder.map.geometry.extend(surfaces.into_iter().map(Surface::into_shape)),
         }
         properties.warn_of_typos();
-        let compared = builder.nodes.compared.take() + builder.gates.compared.take();
+        let compared =
+            builder.nodes.compared.take() + builder.gates.compared.take() + std::mem::take(&mut entities.compared);
         meters.comparisons.add(compared).map_err(|why| object.fault_error(why))?;
     }
     Ok(())

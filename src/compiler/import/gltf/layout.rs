@@ -20,7 +20,7 @@ const EMPTY_CUBE: Bounds = Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE };
 
 /// Faces of one material, in the scene's frame.
 pub(super) struct Surface<'a> {
-    object: &'a Object<'a>,
+    pub object: &'a Object<'a>,
     pub material: Material,
     pub form: BuiltShape,
 }

@@ -4,6 +4,7 @@ mod accessors;
 mod asset;
 mod deform;
 mod document;
+mod entities;
 mod fault;
 mod items;
 mod layout;
@@ -21,7 +22,7 @@ use crate::base::geometry::{Units, Up};
 use crate::compiler::schema::{MapFile, Material, Mesh};
 use asset::Asset;
 use layout::Surface;
-use roles::Role;
+use roles::{EntityRole, Role};
 
 pub(super) fn read(
     file: &Binary,
@@ -34,16 +35,19 @@ pub(super) fn read(
     let layout = layout::lay_out(&asset, &objects, rules, diagnostics)?;
     let geometry = layout.level.into_iter().map(Surface::into_shape).collect();
     let mut map = MapFile { units: Units::Metres, up: Up::Y, geometry, ..MapFile::default() };
-    items::add(layout.role_objects, &mut map, &inputs.meters, diagnostics)?;
+    items::add(&objects, layout.role_objects, &mut map, &inputs.meters, diagnostics)?;
     Ok(map)
 }
 
-/// Returns every face that stops hulls, doors and platforms included, as one mesh: Y-up and in metres.
+/// Returns every face that stops hulls, doors, platforms and lifts included, as one mesh: Y-up and in metres.
 pub(crate) fn mesh(file: &Binary, inputs: &mut Inputs, diagnostics: &mut Vec<Diagnostic>) -> Option<Mesh> {
     let mesh = Asset::open(file, inputs).and_then(|asset| {
         let (objects, rules) = (scene::objects(&asset)?, ImportRules::default());
         let layout = layout::lay_out(&asset, &objects, &rules, diagnostics)?;
-        let movables = layout.role_objects.into_iter().filter(|item| matches!(item.role, Role::Door | Role::Platform));
+        let movables = layout
+            .role_objects
+            .into_iter()
+            .filter(|item| matches!(item.role, Role::Door | Role::Platform | Role::Entity(EntityRole::Lift)));
         let surfaces = layout.level.into_iter().chain(movables.flat_map(|item| item.surfaces));
         let mut all = Mesh::default();
         for surface in surfaces.filter(|surface| matches!(surface.material, Material::Solid | Material::Clip)) {

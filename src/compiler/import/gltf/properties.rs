@@ -30,6 +30,10 @@ impl<'a> Properties<'a> {
         }
     }
 
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+
     /// A field that is left blank is absent.
     fn get<T>(&mut self, key: &'static str, must_be: &str, convert: impl Fn(&Value) -> Option<T>) -> Option<T> {
         self.asked.push(key);

@@ -14,6 +14,7 @@ const PREFIX: &str = "ng_";
 pub(super) enum Role {
     Node(NodeRole),
     Link(LinkRole),
+    Entity(EntityRole),
     Hull,
     Door,
     Platform,
@@ -39,8 +40,32 @@ pub(super) enum LinkRole {
     Switch,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum EntityRole {
+    Teleporter,
+    JumpPad,
+    Lift,
+    Ladder,
+    Trigger,
+    Button,
+    Key,
+    Item,
+    Start,
+    Exit,
+}
+
+impl EntityRole {
+    pub fn carries(self) -> bool {
+        matches!(self, EntityRole::Teleporter | EntityRole::JumpPad | EntityRole::Lift | EntityRole::Ladder)
+    }
+
+    pub fn has_shape(self) -> bool {
+        self.carries() || self == EntityRole::Trigger
+    }
+}
+
 /// `air_hint` must come before `air`, or it would be read as an air node called "hint".
-const ROLES: [(&str, Role); 18] = [
+const ROLES: [(&str, Role); 28] = [
     ("node", Role::Node(NodeRole::Ground)),
     ("air_hint", Role::Node(NodeRole::AirHint)),
     ("air", Role::Node(NodeRole::Air)),
@@ -55,6 +80,16 @@ const ROLES: [(&str, Role); 18] = [
     ("platform", Role::Platform),
     ("controller", Role::Controller),
     ("area", Role::Area),
+    ("teleporter", Role::Entity(EntityRole::Teleporter)),
+    ("jump_pad", Role::Entity(EntityRole::JumpPad)),
+    ("lift", Role::Entity(EntityRole::Lift)),
+    ("ladder", Role::Entity(EntityRole::Ladder)),
+    ("trigger", Role::Entity(EntityRole::Trigger)),
+    ("button", Role::Entity(EntityRole::Button)),
+    ("key", Role::Entity(EntityRole::Key)),
+    ("item", Role::Entity(EntityRole::Item)),
+    ("start", Role::Entity(EntityRole::Start)),
+    ("exit", Role::Entity(EntityRole::Exit)),
     ("solid", Role::Material(Material::Solid)),
     ("clip", Role::Material(Material::Clip)),
     ("water", Role::Material(Material::Water)),
@@ -64,7 +99,11 @@ const ROLES: [(&str, Role); 18] = [
 impl Role {
     /// Whether the role needs faces. The others mark a point or only hold properties.
     pub fn has_shape(self) -> bool {
-        !matches!(self, Role::Node(_) | Role::Link(_) | Role::Hull)
+        match self {
+            Role::Node(_) | Role::Link(_) | Role::Hull => false,
+            Role::Entity(role) => role.has_shape(),
+            _ => true,
+        }
     }
 
     pub fn of(object: &Object<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<Role> {

@@ -139,7 +139,7 @@ impl Setting {
         // Quake's boxes of health and ammunition have their origin at a corner. Its weapons and Half-Life's items
         // have it underneath.
         actor.pose.translation += match self.game {
-            Quake if self.is_standalone => DVec3::ZERO,
+            _ if self.is_standalone => DVec3::ZERO,
             Quake
                 if entity.class_matches(&[
                     "item_health",
@@ -161,7 +161,7 @@ impl Setting {
     fn describe_carrier(&self, entity: &Entity<'_>, actor: &mut Actor) -> Result<(), Diagnostic> {
         let (game, is_named) = (self.game, entity.text("targetname").is_some());
         let (feet, speed) = match game {
-            Quake if self.is_standalone => (0.0, 0.0),
+            _ if self.is_standalone => (0.0, 0.0),
             Quake => (-24.0, 300.0),
             Quake2 => (10.0 - 24.0, 0.0),
             Quake3 => (1.0 - 24.0, 400.0),
@@ -175,6 +175,7 @@ impl Setting {
             (_, "trigger_teleport") => {
                 actor.device = teleporter();
                 actor.users = match game {
+                    _ if self.is_standalone => Some(Characters::ALL),
                     Quake => Characters::of(true, !entity.has_flag(1)),
                     Quake2 => Some(Characters::PLAYERS),
                     // The flag keeps it for spectators.
@@ -183,9 +184,7 @@ impl Setting {
                 };
                 const STARTS_ON: u32 = 8;
                 match game {
-                    Quake if self.is_standalone => {
-                        (actor.starts_disabled, actor.inputs) = (is_named, &[("use", Enable)])
-                    }
+                    _ if self.is_standalone => (actor.starts_disabled, actor.inputs) = (is_named, &[("use", Enable)]),
                     // It works for only a moment after each firing, so nothing leaves it on.
                     Quake => actor.starts_disabled = is_named,
                     // The class comes from the second mission pack.
@@ -230,7 +229,7 @@ impl Setting {
                 }
             }
             (_, "func_ladder") if game == HalfLife || self.is_standalone => actor.device = Some(Device::Ladder),
-            (Quake | HalfLife, "trigger_changelevel") => {
+            (_, "trigger_changelevel") if game != Quake3 || self.is_standalone => {
                 const USE_ONLY: u32 = 2;
                 (actor.device, actor.is_remote) = (Some(Device::Exit), game == HalfLife && entity.has_flag(USE_ONLY));
                 actor.inputs = if game == HalfLife { &[("use", Apply)] } else { &[] };

@@ -159,7 +159,7 @@ impl Importer<'_> {
         };
         let mut replacements: Vec<(String, String)> = keys.into_iter().filter_map(replacement).collect();
         replacements.sort_by_key(|(variable, _)| std::cmp::Reverse(variable.len()));
-        self.pending.push_back(Scope {
+        let scope = Scope {
             source,
             placement: entity.pose()?,
             affixes: match entity.integer("fixup_style") {
@@ -172,7 +172,9 @@ impl Importer<'_> {
             replacements,
             import_stack: outer.import_stack.iter().cloned().chain([identity]).collect(),
             errors: Default::default(),
-        });
+        };
+        self.level.proxies.add_instance(entity, &scope, &self.level.inputs.meters).map_err(over)?;
+        self.pending.push_back(scope);
         Ok(())
     }
 

@@ -69,6 +69,7 @@ pub(crate) enum Event {
     Passed(String),
 }
 
+#[derive(Clone)]
 pub(crate) struct Output {
     pub event: Event,
     pub target: String,

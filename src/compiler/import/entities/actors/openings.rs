@@ -131,7 +131,7 @@ impl<'a> Finder<'a> {
             let parts = &self.gates[gate];
             self.wiring.steps.add(parts.len()).is_ok()
                 && parts.iter().all(|&part| self.is_passable(part, &play, used))
-                && parts.iter().any(|&part| self.has_opened(part, &before, &play))
+                && parts.iter().any(|&part| self.has_opened(part, &before, &play, used))
         });
         (opened, play)
     }
@@ -165,13 +165,21 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn has_opened(&self, part: Part, before: &Play<'_>, after: &Play<'_>) -> bool {
+    fn has_opened(&self, part: Part, before: &Play<'_>, after: &Play<'_>, used: &[ActorId]) -> bool {
         let (Part::Body(id) | Part::Switch(id)) = part;
         let is_unblocked = before.blocker(id).is_some() && after.blocker(id).is_none();
         let (actor, old, new) = (&self.wiring.actors[id], before.state(id), after.state(id));
         match part {
             Part::Switch(_) => is_unblocked,
             Part::Body(_) if old.is_open || actor.body.as_ref().is_some_and(|body| body.is_open) => false,
+            // One leaf of a double door is no button for the other.
+            Part::Body(_)
+                if actor.opens_by_hand
+                    && before.blocker(id).is_none()
+                    && used.iter().all(|&id| self.wiring.actors[id].opens_by_hand) =>
+            {
+                false
+            }
             Part::Body(_) => new.is_open || new.is_gone && !old.is_gone || actor.opens_by_hand && is_unblocked,
         }
     }
