@@ -21,7 +21,7 @@ pub(crate) const LUMPS: Limit = Limit::new(256 * MIB, Bytes, "unpacked from a .b
 pub(crate) const ENTITY_LUMP: Limit = Limit::new(16 * MIB, Bytes, "of entities in a .bsp");
 pub(crate) const MODEL: Limit = Limit::new(64 * MIB, Bytes, "in a model from a pakfile or a VPK");
 /// Branches and leaves may be shared, so a small tree can take long to walk.
-pub(crate) const TREE_STEPS: Limit = Limit::new(16_000_000, Count, "steps through a .bsp's trees");
+pub(crate) const TREE_STEPS: Limit = Limit::new(16_000_000, Count, "steps through a .bsp's trees and models");
 pub(crate) const HEIGHTMAP_SIDE: Limit = Limit::new(8193, Count, "pixels on a side of a heightmap");
 /// The greatest ratio of a glTF file's unpacked size to its stored size. Meshopt and Draco seldom exceed a few dozen.
 pub(crate) const GLTF_EXPANSION: u64 = 256;

@@ -129,6 +129,7 @@ fn a_broken_entity_is_a_warning_at_its_line() {
             "random",
             "rename",
         ),
+        ("quake2", "misc_teleporter target=west;origin=1e300 0 0", "outside the world", "move"),
         ("quake", "func_plat height=-8", "does not rise", "`height`"),
         ("quake", "item_shells origin=1e9 0 0", "outside the world", "move"),
     ] {
@@ -183,6 +184,7 @@ fn targets_are_followed_to_the_gates_that_they_leave_passable() {
         ("quake", "trigger_relay targetname=x;target=x | func_door targetname=x;spawnflags=32", ""),
         ("quake", "trigger_teleport targetname=x;target=west", ""),
         ("quake2", "func_door targetname=x;team=a | func_door targetname=y;team=a", "b>x b>y"),
+        ("quake2", "func_door targetname=y;team=a | func_door targetname=x;team=a", ""),
         ("quake2", "func_wall targetname=x;spawnflags=7 | func_explosive targetname=x", "b>x"),
         ("quake2", "func_wall targetname=x;spawnflags=3 | func_explosive targetname=x", ""),
         ("quake3", "target_relay targetname=x;target=y;spawnflags=4 | func_door targetname=y", ""),

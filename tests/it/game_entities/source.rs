@@ -8,7 +8,10 @@ use crate::hammer::{brush, entity, map};
 use crate::support::{Level, Project};
 
 const HULLS: &str = r#"Map(
-    hulls: [Hull(name: "npc", width: 26, height: 72), Hull(name: "player", width: 32, height: 72)],
+    hulls: [
+        Hull(name: "npc", width: 26, height: 72, moves: [Walk, Climb]),
+        Hull(name: "player", width: 32, height: 72, moves: [Walk, Climb]),
+    ],
     geometry: [Import(path: "FILE")],
 )"#;
 

@@ -104,6 +104,10 @@ pub(super) fn add_all(
         let (shared_name, is_named, lock) = &groups[leader];
         let actor = &mut actors[door.actor];
         actor.leader = Some(actor_ids[*leader]);
+        // Only the first door of a Quake 2 team heeds its name.
+        if game == Game::Quake2 && actor_ids[*leader] != door.actor {
+            actor.inputs = &[];
+        }
         // A master is a lock that another entity can undo.
         let waits_for_master = game == Game::HalfLife && (!door.is_named || door.has(HALF_LIFE_OPENS_BY_USE));
         actor.opens_by_hand = !lock.locked_for_player || !lock.allow.is_empty() || waits_for_master;

@@ -104,7 +104,8 @@ impl Device {
                 let apex =
                     destination(target.as_deref(), "a target_position at the top of the arc", wiring)?.translation;
                 let offset = apex - actor.bounds().centre().as_dvec3();
-                if offset.z <= 0.0 {
+                // The margin outlasts the rounding when an import moves the map.
+                if offset.z < 0.1 {
                     let help = "the target is the top of the arc: raise it above the middle of the pad";
                     return Err(Fault::new("its target is not above it", help).into());
                 }
