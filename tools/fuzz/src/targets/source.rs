@@ -46,7 +46,8 @@ fn level(map: &str, files: &[(&str, &[u8])]) -> bool {
     let folder = Folder::with(files);
     let has_roster = Roster::load(folder.path(map)).is_ok();
     let compiles = folder.compiles_and_converts(&folder.compiler(map).presets(["source.human"]));
-    assert!(has_roster || !compiles, "a level that compiles has no roster");
+    let is_quake3 = files.iter().any(|(name, bytes)| *name == map && bytes.starts_with(b"IBSP"));
+    assert!(has_roster || is_quake3 || !compiles, "a Source level that compiles has no roster");
     compiles
 }
 
