@@ -62,9 +62,14 @@ impl FloorScope {
 
 impl SeedArgs {
     pub fn points(&self, graph: &Graph) -> Result<Vec<[f32; 3]>, Abort> {
-        let places: Vec<Place> = self.seed.iter().map(|text| place(graph, text)).collect::<Result<_, _>>()?;
-        Ok(places.iter().map(|place| place.position(graph)).collect::<Result<_, _>>()?)
+        points(graph, &self.seed)
     }
+}
+
+/// The positions that the arguments give or name.
+pub fn points(graph: &Graph, texts: &[String]) -> Result<Vec<[f32; 3]>, Abort> {
+    let places: Vec<Place> = texts.iter().map(|text| place(graph, text)).collect::<Result<_, _>>()?;
+    Ok(places.iter().map(|place| place.position(graph)).collect::<Result<_, _>>()?)
 }
 
 /// What `dump` and `view` show of the floor.

@@ -10,7 +10,7 @@ use nodegraph::{Diagnostic, Severity};
 
 use super::{Abort, Exit};
 
-/// A compile that ends sooner than this shows no bar.
+/// Work that ends sooner than this shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(300);
 
 /// Prints a line. A failure to write is ignored, since there is nowhere to report it.
@@ -63,9 +63,13 @@ fn render(found: &Diagnostic, line: Option<&str>) -> String {
 
 /// Runs `work`, giving it a callback for the share that it has done.
 pub fn with_progress<T>(label: &str, work: impl FnOnce(&(dyn Fn(f32) + Sync)) -> T) -> T {
+    with_bar(&format!("linking {label}"), work)
+}
+
+/// The same, for work that `label` describes in full.
+pub fn with_bar<T>(label: &str, work: impl FnOnce(&(dyn Fn(f32) + Sync)) -> T) -> T {
     const STEPS: f32 = 1000.0;
-    let style =
-        ProgressStyle::with_template("linking {msg} {wide_bar} {percent}%").unwrap_or(ProgressStyle::default_bar());
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%").unwrap_or(ProgressStyle::default_bar());
     let (bar, start) = (std::sync::OnceLock::new(), Instant::now());
     let result = work(&|share| {
         if start.elapsed() > BAR_DELAY {

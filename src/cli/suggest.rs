@@ -7,17 +7,20 @@ use nodegraph::audit::{Suggester, add_nodes};
 use nodegraph::wording::count;
 use nodegraph::{Diagnostic, Graph, Output, Replace, Severity, Units, Up};
 
-use super::coverage::{FloorScope, explain_guess};
+use super::coverage::{FloorScope, explain_guess, points};
 use super::stdout::Stdout;
 use super::{Abort, Exit, has_extension, opened_map, options, report};
 
-/// Propose nodes that close holes, join islands and cut detours
+/// Propose nodes that close holes, connect the level and cut detours
 #[derive(clap::Args)]
 pub struct Args {
     /// A map, which need have no nodes, or a graph file
     map: PathBuf,
     #[command(flatten)]
     scope: FloorScope,
+    /// Put nodes only in the box with these opposite corners, each x,y,z
+    #[arg(long, num_args = 2, value_names = ["CORNER", "CORNER"], allow_hyphen_values = true, action = clap::ArgAction::Set)]
+    within: Vec<String>,
     /// Fill the air for hulls that also walk
     #[arg(long)]
     fly: bool,
@@ -47,7 +50,12 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     }
     let graph = &opened.graph;
     let suggester = Suggester::new(graph).hulls(args.scope.hulls(graph)?).seeds(args.scope.seeds.points(graph)?);
-    let found = suggester.walkers_fly(args.fly).run()?;
+    let suggester = match points(graph, &args.within)?[..] {
+        [corner, opposite] => suggester.within(corner, opposite),
+        _ => suggester,
+    };
+    let label = format!("placing nodes in {}", args.map.display());
+    let found = report::with_bar(&label, |progress| suggester.walkers_fly(args.fly).progress(progress).run())?;
     explain_guess(graph, &found.guessed_from);
 
     let written = target.as_ref().filter(|_| args.write && !found.nodes.is_empty());
@@ -75,7 +83,9 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         _ if args.json => writeln!(out, "{}", found.to_json())?,
         Some(file) => writeln!(out, "added {} to {}", count(found.nodes.len(), "node"), file.display())?,
         None if found.nodes.is_empty() && graph.nodes().is_empty() => {
-            report::say("there is nowhere for a node: check the geometry, its units and up axis, and the hull's size");
+            let first = if args.within.is_empty() { "" } else { "the box, " };
+            let causes = "the geometry, its units and up axis, and the hull's size";
+            report::say(&format!("there is nowhere for a node: check {first}{causes}"));
             return Ok(Exit::No);
         }
         None if found.nodes.is_empty() => report::say("no node would help"),

@@ -7,8 +7,10 @@ use crate::base::geometry::{Bounds, Hull};
 pub(crate) const CELLS_PER_WIDTH: i32 = 4;
 /// The side of a tile, in cells.
 pub(super) const TILE: i32 = 128;
-/// The side of a block, in cells. No floor rectangle crosses a block's edge.
+/// The side of a block, in cells. Only the rectangles of a plain tile cross a block's edge.
 pub(super) const BLOCK: i32 = 8;
+/// The side, in cells, of the squares that divide the floor into clusters. No floor rectangle is larger.
+pub(super) const CLUSTER: i32 = 32;
 
 /// A cell's neighbours, in rerecast's order.
 pub(super) const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::Y, IVec2::X, IVec2::NEG_Y];
@@ -32,10 +34,12 @@ pub(crate) struct Grid {
     pub(super) gradient: f32,
     /// Whether water can be too deep for the hull.
     pub(super) has_wade_limit: bool,
+    /// The side of a plain tile's rectangles, in cells.
+    pub(super) plain_side: i32,
 }
 
 impl Grid {
-    pub(super) fn new(hull: &Hull, level: Bounds) -> Grid {
+    pub(super) fn new(hull: &Hull, level: Bounds, link_range: f32) -> Grid {
         let cell = hull.width / CELLS_PER_WIDTH as f32;
         // rerecast counts headroom in a byte, and heights in 16 bits.
         let thinnest = (hull.height / 200.0).max((level.size().z + hull.height) / 60_000.0);
@@ -46,6 +50,11 @@ impl Grid {
             step: hull.step,
             gradient: libm::tanf(hull.max_slope.to_radians()),
             has_wade_limit: hull.wade.is_some(),
+            // A node must be able to cover several of them.
+            plain_side: [CLUSTER, CLUSTER / 2]
+                .into_iter()
+                .find(|&side| side as f32 * cell <= link_range / 3.0)
+                .unwrap_or(BLOCK),
         }
     }
 
@@ -60,6 +69,11 @@ impl Grid {
     /// How far a rectangle may lie above or below the real floor.
     pub(super) fn tolerance(self) -> f32 {
         (self.step / 4.0).max(1.5 * self.voxel_height)
+    }
+
+    /// How much the heights of a level floor may differ.
+    pub(super) fn flatness(self) -> f32 {
+        (self.voxel_height / 16.0).min(self.step)
     }
 
     /// The most that the floor may rise from one cell to the next: a step, on a slope.

@@ -4,11 +4,16 @@
 //! voxels -> cells -> cells checked by probes -> rectangles (all per tile) -> stitched tiles -> the reachable part
 //! ```
 
+mod crossings;
+mod fixtures;
 mod grid;
 mod guess;
+mod link;
 mod outline;
 mod path;
+mod plain;
 mod polygons;
+mod progress;
 mod reach;
 mod rect;
 mod seeds;
@@ -22,11 +27,15 @@ use std::collections::{HashMap, HashSet};
 use glam::{DVec2, Vec3};
 use petgraph::unionfind::UnionFind;
 
+pub(crate) use crossings::{Crossing, End};
 pub(crate) use grid::{CELLS_PER_WIDTH, middle_of};
 pub use guess::Piece;
-pub(crate) use reach::{WaterSamples, enters_area, reaches_without_walking};
+pub(crate) use link::{enters_area, link_between};
+pub(crate) use progress::Progress;
+pub(crate) use reach::{Depth, Explorer, Survey, WaterSamples};
 pub(crate) use rect::FloorRect;
-pub(crate) use seeds::check_seeds;
+pub(crate) use seeds::{check_seeds, lacks_seeds};
+pub(crate) use tile::surroundings;
 
 use crate::base::geometry::{Bounds, Up};
 use crate::runtime::graph::Graph;
@@ -35,8 +44,7 @@ use crate::runtime::probe::{Pose, Prober, Scratch};
 use crate::runtime::route::RequestError;
 use grid::{BLOCK, Grid};
 use outline::Corner;
-use seeds::StartPoints;
-use stitcher::TileStitcher;
+use tile::TileBuilder;
 
 /// Where one hull can stand and walk, to within a quarter of its width. Every gate counts as open.
 ///
@@ -96,38 +104,10 @@ impl Surface {
     /// current pool. If there are none, it guesses: see [`guessed_from`](Surface::guessed_from).
     pub fn new(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> Result<Surface, SurfaceError> {
         check_seeds(graph, &[hull], seeds)?;
-        Surface::from_seeds(graph, hull, seeds, None)
+        Ok(Explorer::new(Survey::new(graph, hull, Depth::Walks), seeds, &WaterSamples::default())?.surface())
     }
 
-    /// Skips seeds where the hull cannot be. With `waters`, adds the floor that moves other than walking reach.
-    pub(crate) fn from_seeds(
-        graph: &Graph,
-        hull: HullId,
-        seeds: &[[f32; 3]],
-        waters: Option<&WaterSamples>,
-    ) -> Result<Surface, SurfaceError> {
-        let (mut stitcher, mut guessed_from) = (TileStitcher::new(graph, hull), Vec::new());
-        let grid = stitcher.grid;
-        let StartPoints { mut feet, swimming, are_missing } = StartPoints::new(graph, hull, seeds);
-        if are_missing {
-            guessed_from = Surface::of(stitcher.over(solid_bounds(graph))?, graph, hull, grid).rank_pieces(graph);
-            feet.extend(guessed_from.iter().filter(|piece| piece.taken).map(|piece| graph.to_z_up(piece.at)));
-        }
-        let starts = stitcher.under(&feet)?;
-        let walked = stitcher.walk_from(&starts)?;
-        if let Some(waters) = waters {
-            reach::explore(&mut stitcher, walked, swimming.into_iter(), waters)?;
-        }
-        for piece in &mut guessed_from {
-            piece.taken |=
-                stitcher.under(&[graph.to_z_up(piece.at)])?.into_iter().any(|rect| stitcher.is_reached(rect));
-        }
-        let surface = Surface::of(stitcher.finish(), graph, hull, grid);
-        let seeded = feet.iter().filter_map(|&at| surface.piece_at(at)).collect();
-        Ok(Surface { guessed_from, seeded, ..surface })
-    }
-
-    fn of(mut rects: Vec<FloorRect>, graph: &Graph, hull: HullId, grid: Grid) -> Surface {
+    fn of(mut rects: Vec<FloorRect>, TileBuilder { graph, hull, grid, .. }: TileBuilder<'_>) -> Surface {
         let (mut pieces, mut cells_so_far) = (UnionFind::new(rects.len()), Vec::new());
         for (index, rect) in (0..).zip(&rects) {
             for neighbour in rect.neighbours() {
@@ -227,7 +207,9 @@ impl Surface {
             let first = self.rects.partition_point(|rect| rect.block() < block);
             (first..self.rects.len()).take_while(move |&index| self.rects[index].block() == block)
         };
-        let near = grid::squares(min, max, BLOCK).flat_map(|block| rects_in(block.into()));
+        let side = self.grid.plain_side;
+        let blocks = grid::squares(min, max, BLOCK).chain(grid::squares(min, max, side).map(|at| at * (side / BLOCK)));
+        let near = blocks.flat_map(|block| rects_in(block.into()));
         let rect = rect::under(&self.rects, near, self.grid, feet)?;
         let (min, max) = (self.rect(rect).min.as_dvec2(), self.rect(rect).max.as_dvec2());
         Some(SurfacePoint { rect, at: self.grid.to_lattice(feet.truncate()).clamp(min, max) })

@@ -1,209 +1,269 @@
-//! The floor that a hull reaches by its other moves: drops, jumps, ladders and swimming.
+//! Explores what a hull can reach from its seeds.
 //!
-//! The search is breadth-first. From each place that the last step reached, it probes a few places on each nearby piece
-//! of floor or body of water that is not yet reached. One clear move adds that whole piece or body.
+//! The search is breadth-first. A walk reaches a whole piece of floor. From each piece, crossings and the links of
+//! teleporters, pads and lifts lead to more pieces, and to annexes. An *annex* is a connected set of places that are not
+//! on the surface: a body of water, a ladder, or one point where the hull fits though the voxels show no floor.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::BTreeMap;
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
-use rstar::primitives::GeomWithData;
-use rstar::{AABB, RTree};
 
-use super::grid::middle_of;
+use super::crossings::{Crossing, CrossingFinder, End, Owner, Place, Span};
+use super::fixtures::{self, RUNG_SPACING};
+use super::grid::{CLUSTER, middle_of};
+use super::seeds::StartPoints;
 use super::stitcher::TileStitcher;
-use super::{SurfaceError, validate};
-use crate::base::collision::{Region, Solids};
-use crate::base::geometry::{Body, Bounds, Move};
+use super::tile::TileBuilder;
+use super::{Piece, Progress, Surface, SurfaceError, validate};
+use crate::base::geometry::{Bounds, Move};
 use crate::runtime::graph::Graph;
-use crate::runtime::level::{Area, HullId};
+use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, Prober, Scratch, Stance};
 
-/// Inches between the places on a ladder from which stepping off is tried.
-const RUNG_SPACING: f32 = 36.0;
+/// The share of the work that is taken to go on building tiles.
+const TILES_SHARE: f32 = 0.6;
+/// Progress is reported after this many clusters.
+const BATCH: usize = 256;
 
 /// The water that a hull can swim in, as points of a lattice.
 #[derive(Default)]
 pub(crate) struct WaterSamples {
     pub spacing: f32,
-    /// Each connected body's points, and whether each point is beside the water's surface or a solid.
-    pub bodies: Vec<Vec<(Pose, bool)>>,
+    /// For each connected body, its points that are beside the water's surface or a solid.
+    pub bodies: Vec<Vec<Pose>>,
 }
 
-/// A piece of floor or a body of water. One clear move into it reaches all of it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Group {
-    /// Holds the rectangle that represents the piece.
-    Floor(u32),
-    Water(usize),
+/// How much an [`Explorer`] looks for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Depth {
+    /// The floor that walks reach.
+    Walks,
+    /// The floor that any move but flight reaches.
+    Floor,
+    /// That floor, and also the crossings that lead back to places already reached.
+    Crossings,
 }
 
-/// A place where a move may start or end.
-struct Place {
-    at: Vec3,
-    /// A move is tried only if one end is on a boundary. Wherever any move is clear, one from a boundary is clear too.
-    is_boundary: bool,
-    pose: OnceLock<Option<Pose>>,
+/// What to explore.
+#[derive(Clone, Copy)]
+pub(crate) struct Survey<'a> {
+    pub graph: &'a Graph,
+    pub hull: HullId,
+    pub depth: Depth,
+    /// Floor outside this box is marked as excluded, and floor far from it is not built.
+    pub within: Option<Bounds>,
+    /// Whether to guess which floor is the level, if the hull has nothing to start from.
+    pub may_guess: bool,
+    pub progress: Progress<'a>,
 }
 
-impl Place {
-    fn of_pose((pose, is_boundary): (Pose, bool)) -> Place {
-        Place { at: pose.at, is_boundary, pose: Some(pose).into() }
+struct Annex {
+    places: Vec<Place>,
+    is_reached: bool,
+}
+
+impl<'a> Survey<'a> {
+    /// Of the whole level, with no report of progress.
+    pub fn new(graph: &'a Graph, hull: HullId, depth: Depth) -> Survey<'a> {
+        Survey { graph, hull, depth, within: None, may_guess: true, progress: Progress::default() }
     }
 }
 
-struct Explorer<'a, 'b> {
-    graph: &'a Graph,
-    hull: HullId,
-    stitcher: &'b mut TileStitcher<'a>,
-    /// The box, relative to a place, that holds every place that one move can lead to.
-    span: Bounds,
+pub(crate) struct Explorer<'a> {
+    survey: Survey<'a>,
+    stitcher: TileStitcher<'a>,
+    span: Span,
+    /// The bodies of water come first, in their own order.
+    annexes: Vec<Annex>,
+    /// The two ends of each link that was made for an entity.
+    made_links: Vec<[Owner; 2]>,
+    goals: Vec<(Pose, Owner)>,
+    seeds: Vec<Vec3>,
+    guessed_from: Vec<Piece>,
+    crossings: Vec<Crossing>,
 }
 
-/// Marks all the floor that the hull can get to from `reached`, from its ladders and from `swimming`.
-pub(super) fn explore(
-    stitcher: &mut TileStitcher<'_>,
-    reached: Vec<u32>,
-    swimming: impl Iterator<Item = Pose>,
-    waters: &WaterSamples,
-) -> Result<(), SurfaceError> {
-    let (graph, hull) = (stitcher.graph, stitcher.hull);
-    let explorer = Explorer { graph, hull, span: span(graph, hull, waters), stitcher };
-    let off_floor = ladder_poses(graph, hull).into_iter().chain(swimming).map(|pose| Place::of_pose((pose, true)));
-    let mut sources = Vec::from_iter(off_floor.chain(explorer.floor_sources(reached, waters)));
-    let mut unreached_water: BTreeSet<usize> = (0..waters.bodies.len()).collect();
-    let water = |body: usize| waters.bodies[body].iter().copied().map(Place::of_pose);
-    while !sources.is_empty() {
-        let rects = explorer.stitcher.unreached_near(sources.iter().map(|source| around(explorer.span, source)))?;
-        let floor =
-            rects.into_iter().map(|rect| (Group::Floor(explorer.stitcher.piece_of(rect)), explorer.place(rect)));
-        let wet = unreached_water.iter().flat_map(|&body| water(body).map(move |place| (Group::Water(body), place)));
-        let entered = explorer.entered(&sources, &Vec::from_iter(floor.chain(wet)));
+impl<'a> Explorer<'a> {
+    /// Explores from the mapper's nodes, the player starts and the seeds. Skips seeds where the hull cannot be.
+    pub fn new(survey: Survey<'a>, seeds: &[[f32; 3]], waters: &WaterSamples) -> Result<Explorer<'a>, SurfaceError> {
+        let Survey { graph, hull, within, progress, .. } = survey;
+        let builder = TileBuilder::new(graph, hull, within);
+        let span = Span::new(builder, waters.spacing.max(RUNG_SPACING * graph.units().inch() as f32));
+        let stitcher = TileStitcher::new(builder, progress.part(0.0, TILES_SHARE));
+        let (annexes, made_links, goals, feet, guessed_from, crossings) = Default::default();
+        let mut explorer =
+            Explorer { survey, stitcher, span, annexes, made_links, goals, seeds: feet, guessed_from, crossings };
 
-        let mut rects = Vec::new();
-        sources.clear();
-        for group in entered {
-            match group {
-                Group::Floor(rect) => rects.push(rect),
-                Group::Water(body) => sources.extend(unreached_water.take(&body).into_iter().flat_map(water)),
+        let StartPoints { mut feet, swimming, are_missing } = StartPoints::new(builder, seeds);
+        if are_missing && survey.may_guess {
+            explorer.guessed_from = Surface::of(explorer.stitcher.everything()?, builder).rank_pieces(graph);
+            let taken = explorer.guessed_from.iter().filter(|piece| piece.taken);
+            feet.extend(taken.map(|piece| graph.to_z_up(piece.at)));
+        }
+        let annexes =
+            if survey.depth == Depth::Walks { Vec::new() } else { explorer.add_annexes(waters, &swimming)? };
+        explorer.explore(&feet, annexes)?;
+        for piece in &mut explorer.guessed_from {
+            let under = explorer.stitcher.under(&[graph.to_z_up(piece.at)])?;
+            piece.taken |= under.into_iter().flatten().any(|rect| explorer.stitcher.is_reached(rect));
+        }
+        Ok(explorer)
+    }
+
+    /// Explores from more places where the hull stands. Returns whether that reaches more floor.
+    pub fn add_seeds(&mut self, feet: &[Vec3]) -> Result<bool, SurfaceError> {
+        let under = self.stitcher.under(feet)?;
+        let is_new = |rect: Option<u32>| rect.is_some_and(|rect| !self.stitcher.is_reached(rect));
+        let new = Vec::from_iter(feet.iter().zip(under).filter(|&(_, rect)| is_new(rect)).map(|(&at, _)| at));
+        self.explore(&new, Vec::new())?;
+        Ok(!new.is_empty())
+    }
+
+    pub fn surface(&self) -> Surface {
+        let surface = Surface::of(self.stitcher.reached(), self.stitcher.builder);
+        let seeded = self.seeds.iter().filter_map(|&at| surface.piece_at(at)).collect();
+        Surface { guessed_from: self.guessed_from.clone(), seeded, ..surface }
+    }
+
+    /// Where the hull stands at each seed, or on each piece that was guessed.
+    pub fn seeds(&self) -> &[Vec3] {
+        &self.seeds
+    }
+
+    pub fn guessed_from(&self) -> &[Piece] {
+        &self.guessed_from
+    }
+
+    /// In an order that does not depend on where the search began.
+    pub fn crossings(&self) -> &[Crossing] {
+        &self.crossings
+    }
+
+    /// Where the hull stands to use each item, button, start and exit that it can reach.
+    pub fn goals(&self) -> impl Iterator<Item = End> {
+        let end = |&(pose, owner): &(Pose, Owner)| End { pose, annex: owner.annex() };
+        self.goals.iter().filter(|&&(_, owner)| self.is_reached(owner)).map(end)
+    }
+
+    pub fn reaches_water(&self, body: usize) -> bool {
+        self.annexes[body].is_reached
+    }
+
+    fn is_reached(&self, owner: Owner) -> bool {
+        match owner {
+            Owner::Rect(rect) => self.stitcher.is_reached(rect),
+            Owner::Annex(annex) => self.annexes[annex as usize].is_reached,
+        }
+    }
+
+    fn add_annex(&mut self, poses: &[Pose], cluster_side: f32) -> Owner {
+        let annex = self.annexes.len() as u32;
+        let places = poses.iter().map(|&pose| Place::in_annex(annex, pose, cluster_side)).collect();
+        self.annexes.push(Annex { places, is_reached: false });
+        Owner::Annex(annex)
+    }
+
+    /// Adds the water, the ladders, the made links and the goals. Returns the annexes that hold a seed.
+    fn add_annexes(&mut self, waters: &WaterSamples, swimming: &[Pose]) -> Result<Vec<Owner>, SurfaceError> {
+        let TileBuilder { graph, hull, grid, .. } = self.stitcher.builder;
+        for body in &waters.bodies {
+            self.add_annex(body, (CLUSTER as f32 * grid.cell).max(4.0 * waters.spacing));
+        }
+        let mut seeded = Vec::new();
+        for (rungs, is_the_mappers) in fixtures::ladders(graph, hull) {
+            // Each rung is a cluster, since each may be a landing.
+            let ladder = self.add_annex(&rungs, grid.cell);
+            seeded.extend(is_the_mappers.then_some(ladder));
+        }
+        seeded.extend(self.owners_of(swimming)?);
+        let ends = self.owners_of(fixtures::made_links(graph, hull).as_flattened())?;
+        self.made_links = ends.as_chunks().0.to_vec();
+        let goals = fixtures::goals(graph, hull);
+        self.goals = goals.iter().copied().zip(self.owners_of(&goals)?).collect();
+        Ok(seeded)
+    }
+
+    /// For each pose, the rectangle or the water that the hull can go straight to and from. Failing that, it is a new
+    /// annex.
+    fn owners_of(&mut self, poses: &[Pose]) -> Result<Vec<Owner>, SurfaceError> {
+        let TileBuilder { graph, hull, grid, .. } = self.stitcher.builder;
+        let under = self.stitcher.under(&Vec::from_iter(poses.iter().map(|pose| pose.at)))?;
+        let owner = |prober: &mut Prober<'_>, pose: Pose, rect: Option<u32>| {
+            if pose.stance == Stance::Swimming {
+                let places = self.annexes.iter().flat_map(|annex| &annex.places);
+                let mut wet = Vec::from_iter(places.filter(|place| place.stance() == Stance::Swimming));
+                wet.sort_by_cached_key(|place| place.at.distance_squared(pose.at).to_bits());
+                let mut swims = |to: &Place| prober.attempt(Move::Swim, pose, Pose { at: to.at, ..pose }).is_ok();
+                return wet.into_iter().take(8).find(|to| swims(to)).map(|place| place.owner);
+            }
+            let floor = self.stitcher.rect(rect?);
+            let cell = floor.point(grid, middle_of(floor.nearest_cell(grid.to_lattice(pose.at.truncate()))));
+            let on_floor = validate::stand_on_rect(prober, grid, cell)?;
+            validate::walks_both_ways(prober, pose, on_floor).then_some(Owner::Rect(rect?))
+        };
+        let with_prober = |scratch: &mut Scratch, (&pose, rect): (&Pose, Option<u32>)| {
+            graph.level.prober(hull, scratch).with_platforms(&|_| true, |prober| owner(prober, pose, rect))
+        };
+        let found: Vec<Option<Owner>> = poses.par_iter().zip(under).map_init(Scratch::default, with_prober).collect();
+        let mut added = BTreeMap::new();
+        let mut alone = |pose: Pose| {
+            *added.entry(pose.at.to_array().map(f32::to_bits)).or_insert_with(|| self.add_annex(&[pose], grid.cell))
+        };
+        Ok(poses.iter().zip(found).map(|(&pose, owner)| owner.unwrap_or_else(|| alone(pose))).collect())
+    }
+
+    fn explore(&mut self, feet: &[Vec3], mut entered: Vec<Owner>) -> Result<(), SurfaceError> {
+        self.seeds.extend(feet);
+        entered.extend(self.stitcher.under(feet)?.into_iter().flatten().map(Owner::Rect));
+        let mut done = 0;
+        while !entered.is_empty() {
+            let sources = self.enter(&entered)?;
+            if self.survey.depth == Depth::Walks {
+                break;
+            }
+            entered = self.cross_from(sources, &mut done)?;
+            entered.extend(self.made_links.iter().filter(|&&[from, _]| self.is_reached(from)).map(|&[_, to]| to));
+            entered.retain(|&owner| !self.is_reached(owner));
+        }
+        let bits = |end: End| end.pose.at.to_array().map(f32::to_bits);
+        self.crossings.sort_by_key(|crossing| (bits(crossing.from), bits(crossing.to)));
+        Ok(())
+    }
+
+    /// Marks the whole of each piece and annex, and returns the places that are newly reached.
+    fn enter(&mut self, owners: &[Owner]) -> Result<Vec<Place>, SurfaceError> {
+        let mut rects = self.stitcher.walk_from(&Vec::from_iter(owners.iter().filter_map(|owner| owner.rect())))?;
+        rects.sort_unstable();
+        let mut places = Vec::from_iter(rects.into_iter().map(|rect| Place::on_rect(&self.stitcher, rect)));
+        for annex in owners.iter().filter_map(|owner| owner.annex()) {
+            let Annex { places: own, is_reached } = &mut self.annexes[annex as usize];
+            if !std::mem::replace(is_reached, true) {
+                places.extend_from_slice(own);
             }
         }
-        let reached = explorer.stitcher.walk_from(&rects)?;
-        sources.extend(explorer.floor_sources(reached, waters));
-    }
-    Ok(())
-}
-
-fn around(span: Bounds, source: &Place) -> Bounds {
-    Bounds { min: source.at + span.min, max: source.at + span.max }
-}
-
-fn span(graph: &Graph, hull: HullId, waters: &WaterSamples) -> Bounds {
-    let (own, inch) = (graph.level.hull(hull), graph.units().inch() as f32);
-    let (jumps, drops) = (own.moves.contains(Move::Jump), own.moves.contains(Move::Drop));
-    // Far enough for a step off a ladder or onto a bank, and from the middle of one rectangle to that of the next.
-    let near = (2.0 * own.width + RUNG_SPACING * inch).max(2.0 * waters.spacing);
-    let across = near + if jumps { own.jump_across.min(graph.settings().link_range) } else { own.width };
-    let up = near.max(if jumps { own.jump_up + own.step } else { 0.0 });
-    let down = near.max(if jumps || drops { own.drop + own.step } else { 0.0 });
-    Bounds { min: -Vec3::new(across, across, down), max: Vec3::new(across, across, up) }
-}
-
-/// The climb nodes, and places on the links between them.
-fn ladder_poses(graph: &Graph, hull: HullId) -> Vec<Pose> {
-    let hanging = |node| graph.pose(node, hull).filter(|pose| matches!(pose.stance, Stance::Hanging { .. }));
-    let mut poses = Vec::from_iter(graph.node_ids().filter_map(hanging));
-    let climbs = graph.links(hull).filter(|link| link.by == Move::Climb && !link.forced && link.from < link.to);
-    for (from, to) in climbs.filter_map(|link| hanging(link.from).zip(hanging(link.to))) {
-        let count = (from.at.distance(to.at) / (RUNG_SPACING * graph.units().inch() as f32)).ceil() as u32;
-        poses.extend((1..count).map(|rung| Pose { at: from.at.lerp(to.at, rung as f32 / count as f32), ..from }));
-    }
-    poses
-}
-
-impl Explorer<'_, '_> {
-    fn floor_sources(&self, rects: Vec<u32>, waters: &WaterSamples) -> impl Iterator<Item = Place> {
-        let moves = self.graph.level.hull(self.hull).moves;
-        let leaves_the_floor = moves.contains(Move::Drop) || moves.contains(Move::Jump) || !waters.bodies.is_empty();
-        rects.into_iter().filter(move |_| leaves_the_floor).map(|rect| self.place(rect))
+        Ok(places)
     }
 
-    fn place(&self, index: u32) -> Place {
-        let rect = self.stitcher.rect(index);
-        let at = rect.point(self.stitcher.grid, middle_of(rect.middle_cell()));
-        Place { at, is_boundary: rect.walls().next().is_some(), pose: OnceLock::new() }
+    /// Records the crossings from these places, and returns where they end. `done` counts the places for progress.
+    fn cross_from(&mut self, mut sources: Vec<Place>, done: &mut usize) -> Result<Vec<Owner>, SurfaceError> {
+        sources.sort_by_key(|place| place.cluster);
+        let clusters = Vec::from_iter(sources.chunk_by(|a, b| a.cluster == b.cluster));
+        let around = |cluster: &&[Place]| self.span.around(Bounds::of(cluster.iter().map(|place| place.at)));
+        let rects = self.stitcher.rects_in(clusters.iter().map(around))?;
+        let is_wanted = |owner: Owner| self.survey.depth == Depth::Crossings || !self.is_reached(owner);
+        let floor = rects.into_iter().filter(|&rect| is_wanted(Owner::Rect(rect)));
+        let annexes = self.annexes.iter().flat_map(|annex| &annex.places).filter(|place| is_wanted(place.owner));
+        let targets = Vec::from_iter(floor.map(|rect| Place::on_rect(&self.stitcher, rect)).chain(annexes.cloned()));
+
+        let (finder, mut found) = (CrossingFinder::new(&self.stitcher, self.span, &targets), Vec::new());
+        for batch in clusters.chunks(BATCH) {
+            let leaving = |scratch: &mut Scratch, cluster: &&[Place]| finder.leaving(cluster, scratch);
+            found.par_extend(batch.par_iter().map_init(Scratch::default, leaving).flatten_iter());
+            *done += batch.iter().map(|cluster| cluster.len()).sum::<usize>();
+            self.survey.progress.part(TILES_SHARE, 1.0).report(*done, self.stitcher.rect_count());
+        }
+        self.crossings.extend(found.iter().map(|&(crossing, _)| crossing));
+        Ok(found.into_iter().map(|(_, owner)| owner).collect())
     }
-
-    /// The groups that some move from a source enters. The result does not depend on the order of the threads.
-    fn entered(&self, sources: &[Place], targets: &[(Group, Place)]) -> BTreeSet<Group> {
-        let entries = targets.iter().map(|target| GeomWithData::new(target.1.at.to_array(), target));
-        let tree = RTree::bulk_load(entries.collect());
-        let is_entered: HashMap<Group, AtomicBool> = targets.iter().map(|(group, _)| (*group, false.into())).collect();
-        sources.par_iter().for_each_init(Scratch::default, |scratch, from| {
-            let Bounds { min, max } = around(self.span, from);
-            let near = tree.locate_in_envelope(AABB::from_corners(min.to_array(), max.to_array()));
-            let mut near: Vec<_> = near.map(|entry| entry.data).collect();
-            near.retain(|(_, to)| from.is_boundary || to.is_boundary);
-            near.sort_by_cached_key(|(group, to)| {
-                (*group, to.at.distance(from.at).to_bits(), to.at.to_array().map(f32::to_bits))
-            });
-            for same_group in near.chunk_by(|a, b| a.0 == b.0) {
-                let is_entered = &is_entered[&same_group[0].0];
-                // The gaps between the targets that are tried grow with distance.
-                let ranks = std::iter::successors(Some(0), |rank| Some(rank + 1 + rank / 2));
-                let mut tried = ranks.map_while(|rank| same_group.get(rank));
-                let passes = |prober: &mut Prober<'_>| tried.any(|(_, to)| self.leads(prober, from, to));
-                if !is_entered.load(Ordering::Relaxed)
-                    && self.graph.level.prober(self.hull, scratch).with_platforms(&|_| true, passes)
-                {
-                    is_entered.store(true, Ordering::Relaxed);
-                }
-            }
-        });
-        is_entered.into_iter().filter_map(|(group, is_entered)| is_entered.into_inner().then_some(group)).collect()
-    }
-
-    fn leads(&self, prober: &mut Prober<'_>, from: &Place, to: &Place) -> bool {
-        let mut pose =
-            |place: &Place| *place.pose.get_or_init(|| validate::stand_on_rect(prober, self.stitcher.grid, place.at));
-        let Some((end, start)) = pose(to).and_then(|end| Some((end, pose(from)?))) else { return false };
-        reaches_without_walking(self.graph, self.hull, prober, start, end)
-    }
-}
-
-/// Whether the hull gets from one pose to the other by a drop, a jump, a climb or a swim, and enters no ban.
-pub(crate) fn reaches_without_walking(
-    graph: &Graph,
-    hull: HullId,
-    prober: &mut Prober<'_>,
-    from: Pose,
-    to: Pose,
-) -> bool {
-    let own = graph.level.hull(hull);
-    let is_banned = |leg: &[DVec3]| enters_area(graph, hull, leg[0], leg[1], |area| area.bans(&own.allow));
-    let passes = |prober: &mut Prober<'_>, by, from, to| {
-        prober.attempt(by, from, to).is_ok() && !prober.scratch.feet().windows(2).any(is_banned)
-    };
-    let plain = from.move_to(to).filter(|&by| matches!(by, Move::Climb | Move::Swim) && own.moves.contains(by));
-    let others = [(Move::Drop, from.may_drop_to(to)), (Move::Jump, from.may_jump_to(to))];
-    let mut others = others.into_iter().filter(|&(by, is_possible)| is_possible && own.moves.contains(by));
-    plain.is_some_and(|by| passes(prober, by, from, to))
-        || others.any(|(by, _)| {
-            from.may_move_straight(to) && passes(prober, by, from, to)
-                || (prober.split(by, from, to, None))
-                    .is_ok_and(|segments| segments.iter().all(|part| passes(prober, part.by, part.from, part.to)))
-        })
-}
-
-/// Whether feet that move in a straight line enter an area that passes `filter`.
-pub(crate) fn enters_area(graph: &Graph, hull: HullId, from: DVec3, to: DVec3, filter: impl Fn(&Area) -> bool) -> bool {
-    // The feet are an inch tall, so that they enter an area that starts at the floor.
-    let feet = Body { above: graph.units().inch(), ..Body::POINT };
-    let (areas, mut entered) = (graph.level.areas_of(hull), false);
-    areas.solids.visit(&Region::swept(&feet, from, to), &mut |solid| {
-        entered |= filter(&areas.list[solid.owner as usize]) && solid.overlap(&feet, from, to).is_some();
-    });
-    entered
 }

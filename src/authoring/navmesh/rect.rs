@@ -53,6 +53,11 @@ impl FloorRect {
         (self.max - self.min).element_product()
     }
 
+    /// Whether it is one of a plain tile's, which are larger than a block.
+    pub fn is_large(&self) -> bool {
+        self.cell_count() > BLOCK * BLOCK
+    }
+
     pub fn middle_cell(&self) -> IVec2 {
         (self.min + self.max).div_euclid(IVec2::splat(2))
     }

@@ -3,8 +3,9 @@
 use glam::Vec3;
 
 use super::SurfaceError;
+use super::tile::TileBuilder;
 use crate::base::collision::SolidSet;
-use crate::base::geometry::Move;
+use crate::base::geometry::{Bounds, Move};
 use crate::runtime::graph::{Graph, NodeKind};
 use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, ProbeFailure, Scratch, Stance};
@@ -19,16 +20,19 @@ pub(super) struct StartPoints {
 }
 
 impl StartPoints {
-    pub fn new(graph: &Graph, hull: HullId, seeds: &[[f32; 3]]) -> StartPoints {
+    /// Leaves out the nodes that were made for entities, and the points that are far from the box.
+    pub fn new(builder @ TileBuilder { graph, hull, .. }: TileBuilder<'_>, seeds: &[[f32; 3]]) -> StartPoints {
         let (mut feet, mut swimming) = (Vec::new(), Vec::new());
         let stand = |at| stand_at_seed(graph, hull, at).ok().map(|pose| pose.at);
-        for &at in seeds.iter().chain(&graph.level.starts) {
+        let is_near = |at: &[f32; 3]| builder.builds_at(graph.to_z_up(*at));
+        for at in seeds.iter().chain(&graph.level.starts).copied().filter(is_near) {
             feet.extend(stand(at));
             swimming.extend(graph.level.prober(hull, &mut Scratch::default()).float(graph.to_z_up(at)));
         }
-        let has_nodes = graph.nodes().iter().any(|node| node.linked && node.kind == NodeKind::Ground);
-        let are_missing = seeds.is_empty() && feet.is_empty() && !has_nodes;
-        for &pose in graph.hull_links(hull).poses.iter().flatten() {
+        let nodes = || graph.node_ids().filter(|&id| graph.node_entity(id).is_none() && is_near(&graph.nodes[id].at));
+        let has_nodes = nodes().any(|id| graph.nodes[id].linked && graph.nodes[id].kind == NodeKind::Ground);
+        let are_missing = !seeds.iter().any(is_near) && feet.is_empty() && !has_nodes;
+        for pose in nodes().filter_map(|node| graph.pose(node, hull)) {
             match pose.stance {
                 Stance::Standing | Stance::Pinned => feet.push(pose.at),
                 Stance::Swimming => swimming.push(pose),
@@ -40,6 +44,11 @@ impl StartPoints {
         feet.extend(ends.filter(|end| end.stance == Stance::Forced).filter_map(|end| stand(graph.to_map_axes(end.at))));
         StartPoints { feet, swimming, are_missing }
     }
+}
+
+/// Whether the hull has no seed, ground node or usable player start, in or near the box.
+pub(crate) fn lacks_seeds(graph: &Graph, hull: HullId, seeds: &[[f32; 3]], within: Option<Bounds>) -> bool {
+    StartPoints::new(TileBuilder::new(graph, hull, within), seeds).are_missing
 }
 
 /// Where the hull stands when it is put at a seed, moved sideways if that is too near a wall.

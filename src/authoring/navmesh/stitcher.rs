@@ -7,16 +7,17 @@ use glam::{IVec2, Vec3};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use super::SurfaceError;
-use super::grid::{Grid, TILE, squares};
+use super::grid::{CLUSTER, TILE, squares};
 use super::rect::{self, FloorRect};
-use super::tile::{self, OTHER_TILE, Tile};
+use super::tile::{OTHER_TILE, Tile, TileBuilder, surroundings};
+use super::{Progress, SurfaceError};
 use crate::base::geometry::Bounds;
-use crate::runtime::graph::Graph;
-use crate::runtime::level::HullId;
 
 /// A square of about 4,500 hull widths. More would take minutes, and probably means a mistake in a hull's size.
 const MAX_TILES: usize = 20_000;
+
+/// Progress is reported after this many tiles.
+const BATCH: usize = 64;
 
 type Tiles = BTreeSet<[i32; 2]>;
 
@@ -28,22 +29,32 @@ struct OpenEdge {
 }
 
 pub(super) struct TileStitcher<'a> {
-    pub graph: &'a Graph,
-    pub hull: HullId,
-    pub grid: Grid,
+    pub builder: TileBuilder<'a>,
+    progress: Progress<'a>,
+    /// The most tiles that could have floor.
+    expected_tiles: usize,
     rects: Vec<FloorRect>,
     is_reached: Vec<bool>,
     pieces: UnionFind<u32>,
+    /// A cluster is the part of a piece that is connected within one square of `CLUSTER` cells.
+    clusters: UnionFind<u32>,
     tiles: HashMap<IVec2, Range<usize>>,
     /// Keyed by the edge's two ends.
     open_edges: HashMap<[IVec2; 2], Vec<OpenEdge>>,
 }
 
 impl<'a> TileStitcher<'a> {
-    pub fn new(graph: &'a Graph, hull: HullId) -> TileStitcher<'a> {
-        let grid = Grid::new(graph.level.hull(hull), super::level_bounds(graph));
+    pub fn new(builder: TileBuilder<'a>, progress: Progress<'a>) -> TileStitcher<'a> {
+        let (TileBuilder { graph, hull, grid, within }, level) = (builder, super::level_bounds(builder.graph));
+        let built = within.map_or(level, |within| level.intersection(surroundings(graph, hull, within)));
+        let expected_tiles = (built.size().truncate() / (TILE as f32 * grid.cell) + 1.0).element_product() as usize;
         let (rects, is_reached, tiles, open_edges) = Default::default();
-        TileStitcher { graph, hull, grid, rects, is_reached, pieces: UnionFind::new_empty(), tiles, open_edges }
+        let (pieces, clusters) = (UnionFind::new_empty(), UnionFind::new_empty());
+        TileStitcher { builder, progress, expected_tiles, rects, is_reached, pieces, clusters, tiles, open_edges }
+    }
+
+    pub fn rect_count(&self) -> usize {
+        self.rects.len()
     }
 
     pub fn rect(&self, index: u32) -> &FloorRect {
@@ -59,16 +70,21 @@ impl<'a> TileStitcher<'a> {
         self.pieces.find(rect)
     }
 
-    /// The rectangles on which these feet stand.
-    pub fn under(&mut self, feet: &[Vec3]) -> Result<Vec<u32>, SurfaceError> {
-        let grid = self.grid;
+    /// A rectangle that represents this one's cluster.
+    pub fn cluster_of(&self, rect: u32) -> u32 {
+        self.clusters.find(rect)
+    }
+
+    /// The rectangle on which each of these feet stand.
+    pub fn under(&mut self, feet: &[Vec3]) -> Result<Vec<Option<u32>>, SurfaceError> {
+        let (builder, grid) = (self.builder, self.builder.grid);
         let tiles_near = |at: Vec3| {
             let [min, max] = rect::cells_near(grid, at);
-            squares(min, max, TILE)
+            squares(min, max, TILE).filter(move |_| builder.builds_at(at))
         };
         self.add(feet.iter().flat_map(|&at| tiles_near(at)).map(Into::into).collect())?;
         let near = |at: Vec3| tiles_near(at).flat_map(|tile| self.tiles[&tile].clone());
-        Ok(feet.iter().filter_map(|&at| rect::under(&self.rects, near(at), grid, at)).collect())
+        Ok(feet.iter().map(|&at| rect::under(&self.rects, near(at), grid, at)).collect())
     }
 
     /// Marks the rectangles that a walk reaches from `starts`, and returns those that are newly marked.
@@ -91,29 +107,32 @@ impl<'a> TileStitcher<'a> {
         Ok(marked)
     }
 
-    /// The rectangles that are not marked, in the tiles that these boxes touch.
-    pub fn unreached_near(&mut self, places: impl Iterator<Item = Bounds>) -> Result<Vec<u32>, SurfaceError> {
-        let tiles = self.tiles_over(places);
+    /// The rectangles of the tiles that these boxes touch.
+    pub fn rects_in(&mut self, places: impl Iterator<Item = Bounds>) -> Result<Vec<u32>, SurfaceError> {
+        // A seam looks like a wall until the tile beyond it is built.
+        let margin = (self.builder.grid.plain_side / 2 + 1) as f32 * self.builder.grid.cell;
+        let tiles = self.tiles_over(places.map(|place| place.grown(margin)));
         self.add(tiles.clone())?;
-        let rects = tiles.into_iter().flat_map(|tile| self.tiles[&IVec2::from(tile)].clone());
-        Ok(rects.filter(|&rect| !self.is_reached[rect]).map(|rect| rect as u32).collect())
+        Ok(tiles.into_iter().flat_map(|tile| self.tiles[&IVec2::from(tile)].clone()).map(|rect| rect as u32).collect())
     }
 
-    pub fn finish(self) -> Vec<FloorRect> {
-        keep(self.rects, |rect| self.is_reached[rect])
+    pub fn reached(&self) -> Vec<FloorRect> {
+        keep(&self.rects, |rect| self.is_reached[rect])
     }
 
-    /// The rectangles over all these solids.
-    pub fn over(&mut self, solids: impl Iterator<Item = Bounds>) -> Result<Vec<FloorRect>, SurfaceError> {
-        self.add(self.tiles_over(solids))?;
-        Ok(keep(self.rects.clone(), |_| true))
+    /// The rectangles over all the solids, or over their parts in the box.
+    pub fn everything(&mut self) -> Result<Vec<FloorRect>, SurfaceError> {
+        let TileBuilder { graph, within, .. } = self.builder;
+        let solids = super::solid_bounds(graph).map(|solid| within.map_or(solid, |within| solid.intersection(within)));
+        self.add(self.tiles_over(solids.filter(|solid| solid.min.cmple(solid.max).all())))?;
+        Ok(keep(&self.rects, |_| true))
     }
 
     /// The tiles that these boxes touch. Stops early once there are more than `MAX_TILES`.
     fn tiles_over(&self, places: impl Iterator<Item = Bounds>) -> Tiles {
         let mut tiles = Tiles::new();
         for Bounds { min, max } in places {
-            let [min, max] = [min, max].map(|at| self.grid.to_lattice(at.truncate()).floor().as_ivec2());
+            let [min, max] = [min, max].map(|at| self.builder.grid.to_lattice(at.truncate()).floor().as_ivec2());
             tiles.extend(squares(min, max, TILE).take(MAX_TILES + 1).map(|tile| tile.to_array()));
             if tiles.len() > MAX_TILES {
                 break;
@@ -135,14 +154,16 @@ impl<'a> TileStitcher<'a> {
     fn add(&mut self, mut tiles: Tiles) -> Result<(), SurfaceError> {
         tiles.retain(|&tile| !self.tiles.contains_key(&IVec2::from(tile)));
         if self.tiles.len() + tiles.len() > MAX_TILES {
-            return Err(SurfaceError::TooLarge(self.graph.hull_name(self.hull).to_owned()));
+            return Err(SurfaceError::TooLarge(self.builder.graph.hull_name(self.builder.hull).to_owned()));
         }
-        let build = |&at: &[i32; 2]| tile::build(self.graph, self.hull, self.grid, at.into());
-        let built: Vec<_> = tiles.par_iter().map(build).collect();
-        for (at, tile) in tiles.into_iter().zip(built) {
-            let first = self.rects.len();
-            self.stitch(tile?);
-            self.tiles.insert(at.into(), first..self.rects.len());
+        for batch in Vec::from_iter(tiles).chunks(BATCH) {
+            let built: Vec<_> = batch.par_iter().map(|&at| self.builder.build(at.into())).collect();
+            for (&at, tile) in batch.iter().zip(built) {
+                let first = self.rects.len();
+                self.stitch(tile?);
+                self.tiles.insert(at.into(), first..self.rects.len());
+            }
+            self.progress.report(self.tiles.len(), self.expected_tiles);
         }
         Ok(())
     }
@@ -151,6 +172,7 @@ impl<'a> TileStitcher<'a> {
         let (first, mut seam_heights) = (self.rects.len() as u32, seam_heights.into_iter());
         for _ in &rects {
             self.pieces.new_set();
+            self.clusters.new_set();
         }
         self.rects.extend(rects);
         self.is_reached.resize(self.rects.len(), false);
@@ -171,7 +193,7 @@ impl<'a> TileStitcher<'a> {
         let edge = self.rects[end.rect as usize].edges[end.edge];
         let twins = self.open_edges.remove(&[edge.to, edge.from]).unwrap_or_default();
         let (twins, others): (Vec<_>, Vec<_>) =
-            twins.into_iter().partition(|twin| (twin.height - end.height).abs() < self.grid.height / 2.0);
+            twins.into_iter().partition(|twin| (twin.height - end.height).abs() < self.builder.grid.height / 2.0);
         if !others.is_empty() {
             self.open_edges.insert([edge.to, edge.from], others);
         }
@@ -187,13 +209,18 @@ impl<'a> TileStitcher<'a> {
     fn link(&mut self, rect: u32, edge: usize, across: u32) {
         self.rects[rect as usize].edges[edge].across = Some(across);
         self.pieces.union(rect, across);
+        let [own, other] = [rect, across].map(|rect| self.rect(rect).min.div_euclid(IVec2::splat(CLUSTER)));
+        if own == other {
+            self.clusters.union(rect, across);
+        }
     }
 }
 
 /// Keeps the wanted rectangles, which must be whole pieces. Sorting by block hides the order that tiles were built in.
-pub(super) fn keep(rects: Vec<FloorRect>, wanted: impl Fn(usize) -> bool) -> Vec<FloorRect> {
+fn keep(rects: &[FloorRect], wanted: impl Fn(usize) -> bool) -> Vec<FloorRect> {
     let mut new_index = vec![0; rects.len()];
-    let mut kept: Vec<(usize, FloorRect)> = rects.into_iter().enumerate().filter(|&(index, _)| wanted(index)).collect();
+    let mut kept: Vec<(usize, FloorRect)> =
+        (0..rects.len()).filter(|&index| wanted(index)).map(|index| (index, rects[index].clone())).collect();
     kept.sort_by_key(|(_, rect)| rect.block());
     for (new, (old, _)) in kept.iter().enumerate() {
         new_index[*old] = new as u32;

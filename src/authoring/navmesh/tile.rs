@@ -1,11 +1,12 @@
 //! Turns one tile's voxels into rectangles. The voxels are then freed, so memory does not grow with the level's volume.
 
-use glam::IVec2;
+use glam::{IVec2, Vec3};
 
-use super::grid::{BLOCK, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_of};
+use super::grid::{BLOCK, CELLS_PER_WIDTH, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_of};
 use super::rect::{Edge, FloorRect};
 use super::voxels::{self, Cell};
 use super::{SurfaceError, validate};
+use crate::base::geometry::Bounds;
 use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
 use crate::runtime::probe::Scratch;
@@ -15,20 +16,61 @@ pub(super) const OTHER_TILE: u32 = u32::MAX;
 /// The least gradient of a stair or a ramp.
 const INCLINE: f32 = 0.15;
 
+#[derive(Default)]
 pub(super) struct Tile {
     /// Their edges index this list.
     pub rects: Vec<FloorRect>,
-    /// The floor's height at each edge that leads [`OTHER_TILE`], in order. Such an edge is one cell long.
+    /// The floor's height at each edge that leads [`OTHER_TILE`], in order. Such an edge is one cell long,
+    /// unless both tiles are plain.
     pub seam_heights: Vec<f32>,
 }
 
-pub(super) fn build(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2) -> Result<Tile, SurfaceError> {
-    let cells = graph.level.prober(hull, &mut Scratch::default()).with_platforms(&|_| true, |prober| {
-        let mut cells = voxels::cells(grid, prober.level, tile)?;
-        validate::validate_cells(graph, hull, prober, grid, tile, &mut cells);
-        Ok::<_, SurfaceError>(cells)
-    })?;
+/// With a box, floor is built this many tiles beyond it, since the way from a seed into the box may go through there.
+const TILES_ROUND_A_BOX: i32 = 8;
 
+/// Builds the tiles of one hull's surface.
+#[derive(Clone, Copy)]
+pub(super) struct TileBuilder<'a> {
+    pub graph: &'a Graph,
+    pub hull: HullId,
+    pub grid: Grid,
+    /// Floor outside this box is marked as excluded.
+    pub within: Option<Bounds>,
+}
+
+impl<'a> TileBuilder<'a> {
+    pub fn new(graph: &'a Graph, hull: HullId, within: Option<Bounds>) -> TileBuilder<'a> {
+        let grid = Grid::new(graph.level.hull(hull), super::level_bounds(graph), graph.settings().link_range);
+        TileBuilder { graph, hull, grid, within }
+    }
+
+    /// Whether floor is built over and under a point.
+    pub fn builds_at(self, at: Vec3) -> bool {
+        let near = |within: Bounds| surroundings(self.graph, self.hull, within).contains(at.with_z(within.min.z));
+        self.within.is_none_or(near)
+    }
+
+    pub fn build(self, tile: IVec2) -> Result<Tile, SurfaceError> {
+        if !self.builds_at(self.grid.to_level((tile * TILE + TILE / 2).as_dvec2()).extend(0.0)) {
+            return Ok(Tile::default());
+        }
+        self.graph.level.prober(self.hull, &mut Scratch::default()).with_platforms(&|_| true, |prober| {
+            if let Some(plain) = self.plain(prober.level, tile) {
+                return Ok(plain);
+            }
+            let mut cells = voxels::cells(self.grid, prober.level, tile)?;
+            validate::validate_cells(self, prober, tile, &mut cells);
+            Ok(merge(self.grid, tile, cells))
+        })
+    }
+}
+
+/// The part of the level that is explored for the sake of a box.
+pub(crate) fn surroundings(graph: &Graph, hull: HullId, within: Bounds) -> Bounds {
+    within.grown((TILES_ROUND_A_BOX * TILE / CELLS_PER_WIDTH) as f32 * graph.level.hull(hull).width)
+}
+
+fn merge(grid: Grid, tile: IVec2, cells: Vec<Cell>) -> Tile {
     let mut merger = Merger { grid, cells: &cells, owners: vec![OTHER_TILE; cells.len()] };
     let mut rectangles = Vec::new();
     for (index, cell) in cells.iter().enumerate() {
@@ -41,7 +83,7 @@ pub(super) fn build(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2) -> Res
     }
     let mut seam_heights = Vec::new();
     let rects = rectangles.iter().map(|rectangle| merger.finish(rectangle, &mut seam_heights)).collect();
-    Ok(Tile { rects, seam_heights })
+    Tile { rects, seam_heights }
 }
 
 /// The cells of a rectangle that is being grown, row by row from the south.

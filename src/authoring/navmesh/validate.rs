@@ -4,6 +4,7 @@
 use glam::{IVec2, Vec3};
 
 use super::grid::{CELLS_PER_WIDTH, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_of};
+use super::tile::TileBuilder;
 use super::voxels::{self, Cell};
 use crate::base::collision::{Solid, Solids};
 use crate::base::geometry::{Body, Move};
@@ -11,14 +12,8 @@ use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, Prober};
 
-pub(super) fn validate_cells(
-    graph: &Graph,
-    hull: HullId,
-    prober: &mut Prober<'_>,
-    grid: Grid,
-    tile: IVec2,
-    cells: &mut [Cell],
-) {
+pub(super) fn validate_cells(builder: TileBuilder<'_>, prober: &mut Prober<'_>, tile: IVec2, cells: &mut [Cell]) {
+    let TileBuilder { graph, hull, grid, within } = builder;
     let uncertain = uncertain_cells(graph, grid, tile, cells);
     // The ring round the tile is needed only for the links into it.
     let matters = |cell: &Cell| cell.at.cmpge(tile * TILE - 1).all() && cell.at.cmple((tile + 1) * TILE).all();
@@ -40,10 +35,14 @@ pub(super) fn validate_cells(
         }
     }
     apply_areas(graph, hull, grid, tile, cells);
+    if let Some(within) = within {
+        let is_near = |at: Vec3| [at, at - Vec3::Z * grid.voxel_height].into_iter().any(|at| within.contains(at));
+        cells.iter_mut().for_each(|cell| cell.is_excluded |= !is_near(position(grid, cell)));
+    }
     voxels::keep_mutual_links(cells);
 }
 
-fn walks_both_ways(prober: &mut Prober<'_>, a: Pose, b: Pose) -> bool {
+pub(super) fn walks_both_ways(prober: &mut Prober<'_>, a: Pose, b: Pose) -> bool {
     prober.attempt(Move::Walk, a, b).is_ok() && prober.attempt(Move::Walk, b, a).is_ok()
 }
 

@@ -103,7 +103,7 @@ pub(super) fn cells(grid: Grid, level: &dyn Solids, tile: IVec2) -> Result<Vec<C
     Ok(unpack(grid, &voxels.compact()?, min, base))
 }
 
-fn is_walkable(grid: Grid, face: &[Vec3], two_sided: bool) -> bool {
+pub(super) fn is_walkable(grid: Grid, face: &[Vec3], two_sided: bool) -> bool {
     let normal: Vec3 = face.windows(2).map(|edge| (edge[0] - face[0]).cross(edge[1] - face[0])).sum();
     let upward = if two_sided { normal.z.abs() } else { normal.z };
     upward > 0.0 && normal.truncate().length() <= upward * (grid.gradient + 1.0e-4)

@@ -39,6 +39,17 @@ impl Bounds {
         Bounds { min: self.min - by, max: self.max + by }
     }
 
+    #[cfg(feature = "navmesh")]
+    pub fn contains(self, at: Vec3) -> bool {
+        at.cmpge(self.min).all() && at.cmple(self.max).all()
+    }
+
+    /// It is empty if the boxes are apart.
+    #[cfg(feature = "navmesh")]
+    pub fn intersection(self, other: Bounds) -> Bounds {
+        Bounds { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
     /// Bit 0 of a corner's index picks its X, bit 1 its Y and bit 2 its Z.
     pub fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|i| Vec3::select([i & 1 != 0, i & 2 != 0, i & 4 != 0].into(), self.max, self.min))

@@ -122,8 +122,9 @@ impl<'a> PreviousHull<'a> {
     /// The hull's previous pose at the node. `None` if the node must be settled again.
     pub fn pose(&self, node: NodeId) -> Option<Option<Pose>> {
         let (old, at) = (self.all.old_ids[node.index()]?, self.all.nodes.placed_at(node));
-        let is_fitted = self.all.nodes.is_fitted(node, self.hull) || self.all.previous.nodes.is_fitted(old, self.hull);
-        (!is_fitted && !self.has_changed(at, self.reach)).then(|| self.results.poses[old.index()])
+        let is_tagged = |nodes: &NodeTable, node| nodes.is_fitted(node, self.hull) || nodes.is_barred(node, self.hull);
+        let is_tagged = is_tagged(self.all.nodes, node) || is_tagged(&self.all.previous.nodes, old);
+        (!is_tagged && !self.has_changed(at, self.reach)).then(|| self.results.poses[old.index()])
     }
 
     /// The previous links of the pair with the index `old`, with today's node and gate ids.

@@ -30,6 +30,8 @@ pub(crate) use hierarchy::{Cluster, ExitHeuristics, Hierarchy};
 pub use items::{Hint, Labels, Link, Node, NodeId, NodeKind};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
 pub(crate) use links::{Edge, Gates, HullLinks, LinkAttributes, PairOverride, Part, gates_needed, gates_of_all};
+#[cfg(feature = "navmesh")]
+pub(crate) use nodes::BAR_TAG;
 pub(crate) use nodes::{Endpoint, NodeTable};
 pub(crate) use provenance::{Origin, Provenance};
 pub(crate) use search_index::IndexedLinks;

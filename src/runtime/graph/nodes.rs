@@ -15,6 +15,8 @@ use crate::runtime::probe::{Cause, Pose, ProbeFailure, Prober, Scratch, Stance};
 
 /// A node with the tag `fit:NAME` is moved aside if the hull of that name has no room there.
 pub(crate) const FIT_TAG: &str = "fit:";
+/// A node with the tag `not:NAME` is not used by the hull of that name.
+pub(crate) const BAR_TAG: &str = "not:";
 
 /// One end of a move: a node, or a position off the graph.
 #[derive(Clone, Copy, Debug)]
@@ -121,6 +123,11 @@ impl NodeTable {
         self[node].labels.tags.iter().any(|tag| tag.strip_prefix(FIT_TAG) == Some(&hull.name))
     }
 
+    /// Whether the mapper keeps the hull off the node.
+    pub fn is_barred(&self, node: NodeId, hull: &Hull) -> bool {
+        self[node].labels.tags.iter().any(|tag| tag.strip_prefix(BAR_TAG) == Some(&hull.name))
+    }
+
     /// Probes for the hull's pose at a node.
     pub fn settle(&self, level: &Level, id: NodeId, hull: HullId, scratch: &mut Scratch) -> Result<Pose, ProbeFailure> {
         let (node, at, moves) = (&self[id], self.placed_at(id), level.hull(hull).moves);
@@ -133,7 +140,8 @@ impl NodeTable {
         if !node.linked || !node.kind.suits(moves) {
             return Err(ProbeFailure::new(Cause::WrongKindOfNode, at.as_dvec3()));
         }
-        if level.header.entities.of_node(id.0).is_some_and(|entity| !level.entity(entity).is_for(hull)) {
+        let is_for_others = level.header.entities.of_node(id.0).is_some_and(|entity| !level.entity(entity).is_for(hull));
+        if is_for_others || self.is_barred(id, level.hull(hull)) {
             return Err(ProbeFailure::new(Cause::NotForHull, at.as_dvec3()));
         }
         level.prober(hull, scratch).place_on_decks(|prober| match node.kind {

@@ -75,7 +75,7 @@ impl Coverage {
         let corners =
             |part: space::Part| surface.quad(surface.rect(part.rect), part.min.as_dvec2(), part.max.as_dvec2());
         let quads: Vec<[Vec3; 4]> = space::parts(&surface).map(corners).collect();
-        let space = Space::of_floor(Mover { graph, hull, by: Move::Walk }, surface);
+        let space = Space::of_floor(Mover { graph, hull, by: Move::Walk, within: None }, surface, &[]);
 
         let mut world = World::cold(graph.clone());
         graph.gate_ids().for_each(|gate| world.set_open(gate, true));
@@ -143,7 +143,7 @@ pub(super) fn missing_game_reason(
     };
     let Some(hole) = coverage.holes.first() else { return Some(failure("it has no floor".to_owned())) };
     let why = format!("it is {}%; the largest hole is at {}", coverage.percent(), graph.show_point(hole.at));
-    let help = "`nodegraph coverage` lists the holes, and `nodegraph suggest` fills those with a way in and out";
+    let help = "`nodegraph coverage` lists the holes, and `nodegraph suggest` fills all but small ledges and pits";
     Some(failure(why).help(help).located(hole.at))
 }
 

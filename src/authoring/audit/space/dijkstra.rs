@@ -49,11 +49,33 @@ pub(in crate::authoring::audit) struct AdjacentPair {
     pub trail: Vec<usize>,
 }
 
+/// The nodes' Voronoi regions.
+pub(in crate::authoring::audit) struct NearestNodes<'a> {
+    space: &'a Space<'a>,
+    arrivals: Vec<Option<Arrival>>,
+}
+
+impl NearestNodes<'_> {
+    /// The node that is nearest to a pose through the space, and about how far that is.
+    pub fn of(&self, pose: Pose) -> Option<(usize, f32)> {
+        let place = self.space.mover.suits(pose).then(|| self.space.place_of(pose))??;
+        self.arrivals[place].map(|arrival| (arrival.source, arrival.distance))
+    }
+}
+
 impl Space<'_> {
+    /// Each node with its place.
+    fn placed(&self, nodes: &[(usize, Pose)]) -> Vec<(usize, usize)> {
+        nodes.par_iter().filter_map(|&(node, pose)| Some((node, self.place_of(pose)?))).collect()
+    }
+
+    pub fn nearest_nodes(&self, nodes: &[(usize, Pose)]) -> NearestNodes<'_> {
+        NearestNodes { space: self, arrivals: dijkstra(&self.places, self.placed(nodes).into_iter()) }
+    }
+
     /// Returns the pairs, nearest first. If the links lack a path that the space has, some pair has a detour.
     pub fn adjacent_pairs(&self, nodes: &[(usize, Pose)]) -> Vec<AdjacentPair> {
-        let placed: Vec<(usize, usize)> =
-            nodes.par_iter().filter_map(|&(node, pose)| Some((node, self.place_of(pose)?))).collect();
+        let placed = self.placed(nodes);
         let arrivals = dijkstra(&self.places, placed.iter().copied());
 
         // For each pair: the length of its shortest trail, and the two places where that crosses between the regions.

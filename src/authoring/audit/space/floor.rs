@@ -5,12 +5,12 @@ use rayon::prelude::*;
 
 use super::{Mover, Place, Sample, Space};
 use crate::authoring::navmesh::{
-    CELLS_PER_WIDTH, FloorRect, Surface, SurfaceError, SurfacePoint, WaterSamples, middle_of,
+    CELLS_PER_WIDTH, Depth, Explorer, FloorRect, Surface, SurfaceError, SurfacePoint, Survey, WaterSamples, middle_of,
 };
 use crate::base::geometry::Move;
 use crate::runtime::graph::Graph;
 use crate::runtime::level::HullId;
-use crate::runtime::probe::{Pose, Scratch};
+use crate::runtime::probe::{Pose, Scratch, Stance};
 
 /// The floor that the hull reaches by any of its moves but flight.
 pub(in crate::authoring::audit) fn reached_floor(
@@ -18,15 +18,19 @@ pub(in crate::authoring::audit) fn reached_floor(
     hull: HullId,
     seeds: &[[f32; 3]],
 ) -> Result<Surface, SurfaceError> {
-    let mut waters = WaterSamples::default();
-    if graph.level.hull(hull).moves.contains(Move::Swim) && graph.level.water.len() > 0 {
-        let water = Space::of_water(Mover { graph, hull, by: Move::Swim });
-        let point = |index: usize| (water.samples[index].pose, water.places[water.samples[index].place].is_boundary);
-        let bodies = water.patches(&Vec::from_iter(0..water.samples.len())).into_iter();
-        waters.bodies = bodies.map(|body| body.into_iter().map(point).collect()).collect();
-        waters.spacing = water.unit;
+    let swims = graph.level.hull(hull).moves.contains(Move::Swim) && graph.level.water.len() > 0;
+    let water = swims.then(|| Space::of_water(Mover { graph, hull, by: Move::Swim, within: None }));
+    let waters = water.as_ref().map(water_samples).unwrap_or_default();
+    Ok(Explorer::new(Survey::new(graph, hull, Depth::Floor), seeds, &waters)?.surface())
+}
+
+pub(in crate::authoring::audit) fn water_samples(water: &Space<'_>) -> WaterSamples {
+    let mut bodies: Vec<Vec<Pose>> = Vec::new();
+    for (index, place) in water.places.iter().enumerate().filter(|(_, place)| place.is_boundary) {
+        bodies.resize_with(bodies.len().max(water.body_of(index) + 1), Vec::new);
+        bodies[water.body_of(index)].push(Pose { at: place.at, stance: Stance::Swimming });
     }
-    Surface::from_seeds(graph, hull, seeds, Some(&waters))
+    WaterSamples { spacing: water.unit, bodies }
 }
 
 /// A part of a floor rectangle, and the one cell that is tested for it.
@@ -61,7 +65,8 @@ fn parts_of(index: u32, rect: &FloorRect) -> Vec<Part> {
 }
 
 impl<'a> Space<'a> {
-    pub fn of_floor(mover: Mover<'a>, surface: Surface) -> Space<'a> {
+    /// Each goal is one more sample, after those of the [`parts`].
+    pub fn of_floor(mover: Mover<'a>, surface: Surface, goals: &[Pose]) -> Space<'a> {
         let place = |(index, rect): (u32, &FloorRect)| Place {
             at: surface.position(SurfacePoint { rect: index, at: (rect.min + rect.max).as_dvec2() / 2.0 }),
             neighbours: rect.neighbours().collect(),
@@ -69,16 +74,23 @@ impl<'a> Space<'a> {
         };
         let sample = |scratch: &mut Scratch, part: Part| {
             let point = SurfacePoint { rect: part.rect, at: middle_of(part.tested_cell) };
+            let half_diagonal = (part.max - part.min).as_vec2().length() / 2.0 * surface.grid.cell;
             // If the hull does not fit here after all, the sample still counts, as uncovered.
             let pose = surface.stand(mover.graph, point, scratch);
             Sample {
                 pose: pose.unwrap_or(Pose::standing(surface.position(point))),
                 place: part.rect as usize,
                 weight: (part.max - part.min).element_product() as f32 / CELLS_PER_WIDTH.pow(2) as f32,
+                radius: if surface.rect(part.rect).is_large() { half_diagonal } else { 0.0 },
             }
         };
         let places = (0..).zip(&surface.rects).map(place).collect();
-        let samples = Vec::from_iter(parts(&surface)).into_par_iter().map_init(Scratch::default, sample).collect();
+        let mut samples: Vec<Sample> =
+            Vec::from_iter(parts(&surface)).into_par_iter().map_init(Scratch::default, sample).collect();
+        let at_goal = |&pose: &Pose| {
+            Some(Sample { pose, place: surface.locate(pose.at)?.rect as usize, weight: 1.0, radius: 0.0 })
+        };
+        samples.extend(goals.iter().filter(|goal| !mover.is_excluded(goal.at)).filter_map(at_goal));
         Space::new(mover, Some(surface), mover.width(), places, samples)
     }
 }

@@ -12,8 +12,8 @@ use petgraph::unionfind::UnionFind;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-pub(super) use dijkstra::AdjacentPair;
-pub(super) use floor::{Part, parts, reached_floor};
+pub(super) use dijkstra::{AdjacentPair, NearestNodes};
+pub(super) use floor::{Part, parts, reached_floor, water_samples};
 pub(super) use mover::Mover;
 
 use crate::authoring::navmesh::Surface;
@@ -44,6 +44,8 @@ pub(super) struct Sample {
     pub place: usize,
     /// The amount of space. On the floor, 1 is the hull's footprint.
     pub weight: f32,
+    /// How far that space extends, if it is too far to ignore.
+    pub radius: f32,
 }
 
 pub(super) struct Space<'a> {
@@ -57,17 +59,39 @@ pub(super) struct Space<'a> {
     pub sample_tree: PointTree,
     /// Each place's distance from the boundary.
     depths: Vec<f32>,
+    /// For each place, the index of the connected body that it is in.
+    bodies: Vec<u32>,
 }
 
 impl<'a> Space<'a> {
     fn new(mover: Mover<'a>, floor: Option<Surface>, unit: f32, places: Vec<Place>, samples: Vec<Sample>) -> Self {
         let sample_tree = point_tree(samples.iter().map(|sample| sample.pose.at).enumerate());
-        Space { depths: dijkstra::depths(&places), mover, floor, unit, places, samples, sample_tree }
+        Space {
+            depths: dijkstra::depths(&places),
+            bodies: bodies(&places),
+            mover,
+            floor,
+            unit,
+            places,
+            samples,
+            sample_tree,
+        }
     }
 
     /// Roughly how far a sample is from the nearest wall. It is 0 beside a wall.
     pub fn depth(&self, sample: usize) -> f32 {
         self.depths[self.samples[sample].place]
+    }
+
+    pub fn body_of(&self, place: usize) -> usize {
+        self.bodies[place] as usize
+    }
+
+    /// The body that a pose is in, unless it is a piece of floor with no seed.
+    pub fn seeded_part(&self, pose: Pose) -> Option<usize> {
+        let place = self.mover.suits(pose).then(|| self.place_of(pose))??;
+        let is_seeded = self.floor.as_ref().is_none_or(|floor| floor.is_seeded(floor.piece_of(place as u32)));
+        is_seeded.then(|| self.body_of(place))
     }
 
     pub fn place_of(&self, pose: Pose) -> Option<usize> {
@@ -102,6 +126,19 @@ impl<'a> Space<'a> {
         }
         patches
     }
+}
+
+/// Numbers the connected bodies in the order of their first places.
+fn bodies(places: &[Place]) -> Vec<u32> {
+    let (mut sets, mut numbers) = (UnionFind::<u32>::new(places.len()), HashMap::new());
+    for (index, place) in (0..).zip(places) {
+        place.neighbours.iter().for_each(|&next| _ = sets.union(index, next));
+    }
+    let number = |label: u32| {
+        let next = numbers.len() as u32;
+        *numbers.entry(label).or_insert(next)
+    };
+    sets.into_labeling().into_iter().map(number).collect()
 }
 
 pub(super) fn length_of(points: impl IntoIterator<Item = Vec3>) -> f32 {

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use glam::Vec3;
 
-use crate::authoring::navmesh::enters_area;
-use crate::base::geometry::Move;
-use crate::runtime::graph::{Graph, NodeKind};
+use crate::authoring::navmesh::{enters_area, link_between};
+use crate::base::geometry::{Bounds, Move};
+use crate::runtime::graph::Graph;
 use crate::runtime::level::{Area, HullId};
 use crate::runtime::probe::{Pose, Prober, Scratch, Stance};
 
@@ -20,6 +20,8 @@ pub(in crate::authoring::audit) struct Mover<'a> {
     pub hull: HullId,
     /// A walk, a flight or a swim.
     pub by: Move,
+    /// Nodes are wanted only in this box.
+    pub within: Option<&'a Bounds>,
 }
 
 impl Mover<'_> {
@@ -30,14 +32,6 @@ impl Mover<'_> {
     pub fn range(self) -> f32 {
         let settings = self.graph.settings();
         if self.by == Move::Fly { settings.air_link_range } else { settings.link_range }
-    }
-
-    pub fn node_kind(self) -> NodeKind {
-        match self.by {
-            Move::Fly => NodeKind::Air,
-            Move::Swim => NodeKind::Swim,
-            _ => NodeKind::Ground,
-        }
     }
 
     /// Whether two poses of this stance are joined by this mover's move.
@@ -61,6 +55,11 @@ impl Mover<'_> {
         is_clear(a, b) && (self.by != Move::Walk || is_clear(b, a)) && !self.is_banned(a, b)
     }
 
+    /// The move and the cost of the link that two nodes would get, by any of the hull's moves.
+    pub fn link(self, from: Pose, to: Pose) -> Option<(Move, f32)> {
+        self.probe(|prober| link_between(self.graph, self.hull, prober, from, to))
+    }
+
     pub fn is_banned(self, a: Pose, b: Pose) -> bool {
         self.enters(a.at, b.at, |area| self.bans(area))
     }
@@ -72,7 +71,8 @@ impl Mover<'_> {
 
     /// Whether the mapper wants no node at this point.
     pub fn is_excluded(self, at: Vec3) -> bool {
-        self.enters(at, at, |area| self.bans(area) || !area.suggest)
+        self.within.is_some_and(|within| !within.contains(at))
+            || self.enters(at, at, |area| self.bans(area) || !area.suggest)
     }
 
     fn bans(self, area: &Area) -> bool {

@@ -6,7 +6,7 @@ use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{Mover, Place, Sample, Space};
-use crate::authoring::navmesh::level_bounds;
+use crate::authoring::navmesh::{level_bounds, surroundings};
 use crate::base::collision::first_hit;
 use crate::base::geometry::{Body, Bounds, Move};
 use crate::runtime::probe::Pose;
@@ -38,7 +38,7 @@ impl<'a> Space<'a> {
         let bodies: Vec<Bounds> = mover.graph.level.water.iter().map(|(_, shape)| shape.bounds()).collect();
         let bounds = Bounds::of(bodies.iter().flat_map(|body| [body.min, body.max]));
         Lattice::fill(mover, bounds, |lattice| {
-            let points = bodies.iter().flat_map(|&body| lattice.points_in(body));
+            let points = bodies.iter().flat_map(|&body| lattice.points_in(body.intersection(lattice.bounds)));
             points.filter(|&point| lattice.pose(point).is_some()).take(MAX_POINTS + 1).collect()
         })
     }
@@ -50,11 +50,13 @@ fn least_spacing(mover: Mover<'_>) -> f32 {
 
 impl<'a> Lattice<'a> {
     fn fill(mover: Mover<'a>, bounds: Bounds, starts: impl Fn(&Lattice<'a>) -> Vec<IVec3>) -> Space<'a> {
+        let near_the_box = mover.within.map(|&within| surroundings(mover.graph, mover.hull, within));
+        let bounds = near_the_box.map_or(bounds, |near| near.intersection(bounds));
         let mut lattice = Lattice { mover, bounds, spacing: least_spacing(mover) };
         loop {
             if let Some((places, poses)) = lattice.flood(starts(&lattice)) {
                 let wanted = poses.into_iter().enumerate().filter(|(_, pose)| !mover.is_excluded(pose.at));
-                let samples = wanted.map(|(place, pose)| Sample { pose, place, weight: WEIGHT }).collect();
+                let samples = wanted.map(|(place, pose)| Sample { pose, place, weight: WEIGHT, radius: 0.0 }).collect();
                 return Space::new(mover, None, lattice.spacing, places, samples);
             }
             lattice.spacing *= 1.5;
@@ -80,8 +82,7 @@ impl<'a> Lattice<'a> {
 
     fn pose(&self, point: IVec3) -> Option<Pose> {
         let at = self.position(point);
-        let is_inside = at.cmpge(self.bounds.min).all() && at.cmple(self.bounds.max).all();
-        let is_wanted = is_inside && (self.mover.by == Move::Swim || self.is_air_over_ground(at));
+        let is_wanted = self.bounds.contains(at) && (self.mover.by == Move::Swim || self.is_air_over_ground(at));
         if is_wanted { self.mover.pose(at) } else { None }
     }
 

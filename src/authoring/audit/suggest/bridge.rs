@@ -3,6 +3,7 @@
 use super::chain::ChainPoint;
 use super::planner::Planner;
 use crate::authoring::audit::space::{AdjacentPair, length_of};
+use crate::authoring::navmesh::Progress;
 
 /// How long a route may be: `times` the shortest length, plus `units` times the space's unit.
 #[derive(Clone, Copy)]
@@ -23,9 +24,11 @@ const LOOSE: Slack = Slack { times: 1.4, units: 3.0 };
 const TIGHT: Slack = Slack { times: 1.1, units: 1.0 };
 
 impl Planner<'_> {
-    pub fn bridge(&mut self) {
-        for pair in self.space.adjacent_pairs(&self.draft.suitable_nodes()) {
-            for site in self.chain_for(&pair).into_iter().flatten().filter_map(|point| point.site) {
+    pub fn bridge(&mut self, progress: Progress<'_>) {
+        let pairs = self.space.adjacent_pairs(&self.draft.suitable_nodes());
+        for (done, pair) in pairs.iter().enumerate() {
+            progress.report(done, pairs.len());
+            for site in self.chain_for(pair).into_iter().flatten().filter_map(|point| point.site) {
                 self.add(site);
             }
         }

@@ -10,6 +10,7 @@ use super::draft::Site;
 use super::key_points::clear_point_near;
 use super::planner::Planner;
 use crate::authoring::audit::space::nearest_first;
+use crate::authoring::navmesh::Progress;
 
 /// A new node covers the space within this share of link range, so that it can link to the next node.
 const REACH: f32 = 0.58;
@@ -28,10 +29,15 @@ const AROUND: f32 = 10.0;
 const SITES: usize = 8;
 const SCORED_SAMPLES: usize = 48;
 
+fn shuffled(sample: usize) -> u32 {
+    (sample as u32).wrapping_mul(0x9e37_79b9).rotate_left(15).wrapping_mul(0x85eb_ca6b)
+}
+
 impl Planner<'_> {
-    pub fn cover(&mut self) {
+    pub fn cover(&mut self, progress: Progress<'_>) {
         let space = self.space;
-        let uncovered = Vec::from_iter((0..space.samples.len()).filter(|&sample| self.covered_by[sample].is_none()));
+        let is_uncovered = |&sample: &usize| self.is_wanted[sample] && self.covered_by[sample].is_none();
+        let uncovered = Vec::from_iter((0..space.samples.len()).filter(is_uncovered));
         let holes = space.patches(&uncovered).into_iter();
         let mut in_holes: Vec<usize> =
             holes.filter(|hole| space.weight_of(hole.iter().copied()) >= self.least_gain).flatten().collect();
@@ -42,18 +48,17 @@ impl Planner<'_> {
         self.assign_samples(self.reach());
 
         // Samples far from the walls rank equally. Shuffling them keeps the nodes from forming rows.
-        let shuffled =
-            |sample: usize| (sample as u32).wrapping_mul(0x9e37_79b9).rotate_left(15).wrapping_mul(0x85eb_ca6b);
         let depth = |sample: usize| space.depth(sample).min(self.reach() / 2.0);
         in_holes.sort_by_key(|&sample| (std::cmp::Reverse(depth(sample).to_bits()), shuffled(sample)));
-        for sample in in_holes {
+        for (done, &sample) in in_holes.iter().enumerate() {
             if self.covered_by[sample].is_some() {
                 continue;
             }
+            progress.report(done, in_holes.len());
             let mut site = self.open_site(sample);
             if site.is_none() {
-                let (pose, radius) = (space.samples[sample].pose, SAFE_RANGE * space.mover.range());
-                self.covered_by[sample] = self.draft.nearest_joined(pose, radius, None);
+                let radius = SAFE_RANGE * space.mover.range();
+                self.covered_by[sample] = self.draft.covering(&space.samples[sample], radius, None);
                 if self.covered_by[sample].is_none() {
                     site = self.best_site_for(sample);
                 }
@@ -95,7 +100,13 @@ impl Planner<'_> {
         let near = || nearest_first(&space.sample_tree, at, OPEN * space.unit);
         let is_open = space.depth(sample) >= OPEN * space.unit
             && 2 * near().filter(|&other| self.covered_by[other].is_none()).count() > near().count();
-        if is_open { self.draft.site(at, Role::Open) } else { None }
+        // The samples of a plain tile are far apart, and nodes exactly on them would form rows.
+        let [x, y, ..] = shuffled(sample).to_be_bytes().map(|byte| f32::from(byte) / 255.0 - 0.5);
+        if is_open {
+            self.draft.site(at + Vec3::new(x, y, 0.0) * space.samples[sample].radius, Role::Open)
+        } else {
+            None
+        }
     }
 
     /// Of the sites that cover the sample, returns the one that covers the most round it.

@@ -8,9 +8,10 @@ use rayon::prelude::*;
 use rstar::primitives::GeomWithData;
 
 use super::Role;
-use crate::authoring::audit::space::{Mover, PointTree, length_of, nearest_first, point_tree};
+use super::nodes::Nodes;
+use crate::authoring::audit::space::{Mover, PointTree, Sample, length_of, nearest_first, point_tree};
 use crate::base::geometry::Move;
-use crate::runtime::graph::{NodeId, PairOverride};
+use crate::runtime::graph::PairOverride;
 use crate::runtime::level::GateKind;
 use crate::runtime::probe::{Pose, Scratch};
 
@@ -19,6 +20,18 @@ const BYPASS_RATIO: f32 = 1.5;
 
 /// So does a site with a link through the same opening, within this many hull widths of that link's middle.
 const SAME_OPENING: f32 = 4.0;
+
+/// No two nodes are put within this many hull widths of each other.
+pub(super) const SAME_PLACE: f32 = 1.0 / 16.0;
+
+/// The power of ten that positions are rounded to, for a hull of this width.
+fn unit(width: f32, is_fine: bool) -> f64 {
+    libm::exp10(libm::log10(f64::from(width) / 12.0).floor()) / if is_fine { 100.0 } else { 1.0 }
+}
+
+pub(super) fn rounded(at: Vec3, width: f32, is_fine: bool) -> Vec3 {
+    ((at.as_dvec3() / unit(width, is_fine)).round() * unit(width, is_fine)).as_vec3()
+}
 
 /// A place where a node could go.
 #[derive(Clone, Copy)]
@@ -31,31 +44,36 @@ pub(super) struct Site {
 }
 
 pub(super) struct Draft<'a> {
-    mover: Mover<'a>,
-    /// The graph's own nodes come first. `None` for a node that the hull cannot use, or that was removed.
+    pub mover: Mover<'a>,
+    /// In the order of [`Nodes`]. `None` for a node that the hull cannot use, or that was removed.
     poses: Vec<Option<Pose>>,
     /// Each node's outgoing links, as target and length.
     links: Vec<Vec<(usize, f32)>>,
     /// The nodes that suit the mover.
     tree: PointTree,
+    /// Where the nodes are that the hull is kept off.
+    barred: PointTree,
     /// The pairs that the mapper forbade or switched.
     guarded: Vec<[usize; 2]>,
 }
 
 impl<'a> Draft<'a> {
-    /// `others` are nodes of the mover's kind that are not in the graph yet.
-    pub fn new(mover: Mover<'a>, others: impl Iterator<Item = Vec3>) -> Draft<'a> {
-        let (graph, hull_links) = (mover.graph, mover.graph.hull_links(mover.hull));
-        let poses = Vec::from_iter(hull_links.poses.iter().copied().chain(others.map(|at| mover.pose(at))));
+    /// `poses` has the hull's pose at each of the nodes.
+    pub fn new(mover: Mover<'a>, nodes: &Nodes<'_>, poses: &[Option<Pose>]) -> Draft<'a> {
+        let (graph, hull_links, poses) = (mover.graph, mover.graph.hull_links(mover.hull), poses.to_vec());
+        let barred =
+            (0..poses.len()).filter(|&node| nodes.is_barred(node, mover.hull)).map(|node| nodes.position(node));
+        let barred = point_tree(barred.enumerate());
         let links = vec![Vec::new(); poses.len()];
-        let mut draft = Draft { mover, links, poses, tree: PointTree::new(), guarded: Vec::new() };
+        let mut draft = Draft { mover, links, poses, tree: PointTree::new(), barred, guarded: Vec::new() };
         draft.tree = point_tree(draft.suitable_nodes().into_iter().map(|(node, pose)| (node, pose.at)));
 
         for link in graph.links(mover.hull).filter(|link| (link.by == Move::Fly) == (mover.by == Move::Fly)) {
-            let (from, to) = (link.from.index(), link.to.index());
+            let (from, to) = (nodes.index_of(link.from), nodes.index_of(link.to));
             // Use the link's cost as its length, but cap a forced link at its straight length.
             let length = if link.forced { link.cost.min(draft.distance_between(from, to)) } else { link.cost };
-            if link.by == Move::Teleport || !mover.is_banned(draft.pose(from), draft.pose(to)) {
+            if link.by == Move::Teleport || link.entity.is_some() || !mover.is_banned(draft.pose(from), draft.pose(to))
+            {
                 draft.links[from].push((to, length));
             }
         }
@@ -67,7 +85,7 @@ impl<'a> Draft<'a> {
         };
         let pairs: Vec<[usize; 2]> = draft.suitable_nodes().into_par_iter().flat_map_iter(earlier_neighbours).collect();
         for [a, b] in pairs {
-            let pair_override = |from: usize, to: usize| hull_links.override_of(NodeId(from as u32), NodeId(to as u32));
+            let pair_override = |from: usize, to: usize| hull_links.override_of(nodes.id_of(from)?, nodes.id_of(to)?);
             let is_guarded = |from, to| pair_override(from, to).is_some_and(|found| found != PairOverride::Forced);
             if is_guarded(a, b) || is_guarded(b, a) {
                 draft.guarded.push([a, b]);
@@ -108,19 +126,24 @@ impl<'a> Draft<'a> {
         self.near(pose.at, radius).find(|&node| Some(node) != except && self.mover.joins(pose, self.pose(node)))
     }
 
+    /// Like [`nearest_joined`](Draft::nearest_joined), and all the space of the sample must be within link range.
+    pub fn covering(&self, sample: &Sample, radius: f32, except: Option<usize>) -> Option<usize> {
+        self.nearest_joined(sample.pose, radius.min(self.mover.range() - sample.radius), except)
+    }
+
     /// A site at this point, rounded if that is harmless. `None` if the hull cannot be there or the map excludes it.
     pub fn site(&self, wanted: Vec3, role: Role) -> Option<Site> {
         let (mover, wanted) = (self.mover, self.mover.pose(wanted)?.at);
-        let coarse = libm::exp10(libm::log10(f64::from(mover.width()) / 12.0).floor());
         // In a tight passage the rounding could matter.
-        let units = if role == Role::Passage { &[coarse / 100.0][..] } else { &[coarse, coarse / 100.0] };
-        let site = units.iter().find_map(|&unit| {
-            let at = ((wanted.as_dvec3() / unit).round() * unit).as_vec3();
-            let pose = mover.pose(at).filter(|pose| f64::from(pose.at.distance(wanted)) <= 2.0 * unit)?;
-            Some(Site { at, pose, role })
-        })?;
+        let site =
+            [false, true].into_iter().filter(|&is_fine| is_fine || role != Role::Passage).find_map(|is_fine| {
+                let (at, unit) = (rounded(wanted, mover.width(), is_fine), unit(mover.width(), is_fine));
+                let pose = mover.pose(at).filter(|pose| f64::from(pose.at.distance(wanted)) <= 2.0 * unit)?;
+                Some(Site { at, pose, role })
+            })?;
         let is_ruled_out = mover.is_excluded(site.at)
-            || self.near(site.pose.at, mover.width() / 16.0).next().is_some()
+            || self.near(site.pose.at, SAME_PLACE * mover.width()).next().is_some()
+            || nearest_first(&self.barred, site.at, SAME_PLACE * mover.width()).next().is_some()
             || role != Role::Passage && self.is_in_a_movable(site.pose)
             || self.guarded.iter().any(|&pair| self.bypasses(site.pose, pair));
         (!is_ruled_out).then_some(site)

@@ -2,30 +2,37 @@
 
 mod bridge;
 mod chain;
+mod connect;
 mod cover;
 mod draft;
+mod ends;
+mod islands;
+mod job;
 mod key_points;
-mod outlying;
+mod network;
+mod nodes;
+mod pieces;
 mod planner;
 mod splice;
 mod stairs;
 mod thin;
 
 use std::fmt;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::Vec3;
 use serde::Serialize;
 
 pub use splice::{SpliceError, add_nodes};
 
-use super::space::{Mover, Space, reached_floor};
-use crate::authoring::navmesh::{self, Piece, SurfaceError};
-use crate::base::geometry::Move;
+use super::space::Mover;
+use crate::authoring::navmesh::{self, Piece, Progress, SurfaceError};
+use crate::base::geometry::{Bounds, Move};
 use crate::runtime::graph::{Graph, NodeKind};
 use crate::runtime::level::HullId;
-use crate::runtime::probe::Pose;
-use draft::Draft;
-use planner::Planner;
+use crate::runtime::route::RequestError;
+use job::{Job, Seeds};
+use nodes::Nodes;
 
 /// Rounds repeat until one adds no node. Two or three are usual.
 const MAX_ROUNDS: usize = 12;
@@ -49,6 +56,16 @@ pub enum Role {
     Between,
     /// In a tight place, where the exact position matters.
     Passage,
+    /// At the take-off or the landing of a drop.
+    Drop,
+    /// At the take-off or the landing of a jump.
+    Jump,
+    /// Where the hull gets on or off a ladder.
+    Ladder,
+    /// Where the hull enters or leaves the water.
+    Shore,
+    /// At an item, a button, a start or an exit that has too little floor round it for any other node.
+    Goal,
 }
 
 impl Role {
@@ -57,8 +74,8 @@ impl Role {
         match self {
             Role::Stair | Role::Doorway => 1.5,
             Role::Corner => 1.3,
-            Role::Open | Role::Nook | Role::Between => 1.0,
             Role::Passage => 0.7,
+            _ => 1.0,
         }
     }
 }
@@ -73,10 +90,16 @@ impl fmt::Display for Role {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Suggestion {
-    /// Ground, air or swim.
+    /// Ground, air, swim or climb.
     pub kind: NodeKind,
     /// In the map's frame.
     pub at: [f32; 3],
+    /// For a climb node, the direction into the ladder, in degrees.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub yaw: Option<f32>,
+    /// `not:NAME` for each hull that fits there and cannot get there.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
     /// Why it is there.
     pub role: Role,
     /// The name of the hull that it was placed for.
@@ -86,7 +109,14 @@ pub struct Suggestion {
 impl fmt::Display for Suggestion {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [x, y, z] = self.at;
-        write!(out, "{:?}(at: ({x}, {y}, {z}))", self.kind)
+        write!(out, "{:?}(at: ({x}, {y}, {z})", self.kind)?;
+        self.yaw.iter().try_for_each(|yaw| write!(out, ", yaw: {yaw}"))?;
+        if !self.tags.is_empty() {
+            // The escapes keep the text ASCII, so that it suits a map in any encoding.
+            let tags = Vec::from_iter(self.tags.iter().map(|tag| format!("\"{}\"", tag.escape_default())));
+            write!(out, ", tags: [{}]", tags.join(", "))?;
+        }
+        out.write_str(")")
     }
 }
 
@@ -107,7 +137,7 @@ impl Suggestions {
     }
 }
 
-/// Proposes nodes that close a graph's holes, join its islands and cut its worst detours, on rayon's current pool.
+/// Proposes nodes that close a graph's holes, connect its level and cut its worst detours, on rayon's current pool.
 ///
 /// ```no_run
 /// use nodegraph::{Compiler, audit::Suggester};
@@ -118,18 +148,33 @@ impl Suggestions {
 /// }
 /// # Ok::<(), nodegraph::navmesh::SurfaceError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Suggester<'a> {
     graph: &'a Graph,
     hulls: Vec<HullId>,
     seeds: Vec<[f32; 3]>,
     walkers_fly: bool,
+    within: Option<[[f32; 3]; 2]>,
+    progress: &'a (dyn Fn(f32) + Sync),
+}
+
+impl fmt::Debug for Suggester<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Suggester").field("hulls", &self.hulls).field("seeds", &self.seeds).finish_non_exhaustive()
+    }
 }
 
 impl<'a> Suggester<'a> {
     /// Suggests for the hulls that [`usual_hulls`](super::usual_hulls) returns.
     pub fn new(graph: &'a Graph) -> Suggester<'a> {
-        Suggester { graph, hulls: super::usual_hulls(graph), seeds: Vec::new(), walkers_fly: false }
+        Suggester {
+            graph,
+            hulls: super::usual_hulls(graph),
+            seeds: Vec::new(),
+            walkers_fly: false,
+            within: None,
+            progress: &|_| {},
+        }
     }
 
     /// Suggests for these hulls instead.
@@ -147,81 +192,72 @@ impl<'a> Suggester<'a> {
         Suggester { walkers_fly, ..self }
     }
 
+    /// Puts nodes only in the box with these opposite corners. The level is explored up to 256 hull widths beyond it.
+    pub fn within(self, corner: [f32; 3], opposite: [f32; 3]) -> Suggester<'a> {
+        Suggester { within: Some([corner, opposite]), ..self }
+    }
+
+    /// Sets a callback for an estimate of the share of the work that is done. It rises from 0 to 1.
+    pub fn progress(self, progress: &'a (dyn Fn(f32) + Sync)) -> Suggester<'a> {
+        Suggester { progress, ..self }
+    }
+
     /// The same graph and options always give the same nodes.
     pub fn run(&self) -> Result<Suggestions, SurfaceError> {
-        navmesh::check_seeds(self.graph, &self.hulls, &self.seeds)?;
-        let (movers, mut found) = (self.movers(), Suggestions::default());
-        // A new node may be an island to another hull, or lead to more floor. So each mover runs again until no node
-        // has been added since its last run. Running the suggester a second time then adds nothing.
-        let mut seen = vec![None; movers.len()];
-        for _ in 0..MAX_ROUNDS {
-            for (&mover, seen) in movers.iter().zip(&mut seen) {
-                if *seen != Some(found.nodes.len()) {
-                    *seen = Some(found.nodes.len());
-                    self.fill(mover, &mut found)?;
-                }
+        let graph = self.graph;
+        navmesh::check_seeds(graph, &self.hulls, &self.seeds)?;
+        let within = self.within.map(|corners| self.bounds(corners)).transpose()?;
+        let most = AtomicU32::new(0);
+        let report = |share: f32| {
+            // Shares are never negative, so their bits sort as they do.
+            if most.fetch_max(share.to_bits(), Ordering::Relaxed) < share.to_bits() {
+                (self.progress)(share);
             }
-        }
-        Ok(found)
-    }
-
-    /// Walkers come first, since their nodes are the seeds for flyers. The widest walker is first, since its nodes suit
-    /// the others too.
-    fn movers(&self) -> Vec<Mover<'a>> {
-        let (graph, mut movers) = (self.graph, Vec::new());
-        for &hull in &self.hulls {
-            let moves = graph.level.hull(hull).moves;
-            let used = if moves.contains(Move::Walk) && !self.walkers_fly { moves.without(Move::Fly) } else { moves };
-            let filled = used.intersection([Move::Walk, Move::Fly, Move::Swim].into());
-            movers.extend(filled.iter().map(|by| Mover { graph, hull, by }));
-        }
-        movers.sort_by(|a, b| a.by.cmp(&b.by).then(b.width().total_cmp(&a.width())).then(a.hull.cmp(&b.hull)));
-        movers.dedup_by_key(|mover| (mover.hull, mover.by));
-        movers
-    }
-
-    fn fill(&self, mover: Mover<'a>, found: &mut Suggestions) -> Result<(), SurfaceError> {
-        let (graph, kind) = (self.graph, mover.node_kind());
-        let earlier = found.nodes.iter().filter(|node| node.kind == kind).map(|node| graph.to_z_up(node.at));
-        let draft = Draft::new(mover, earlier);
-        let space = self.space_of(mover, found)?;
-        let mut planner = Planner::new(&space, draft);
-        let rounds = (0..MAX_ROUNDS).map(|_| planner.round());
-        let mut sites = rounds.take_while(|sites| !sites.is_empty()).flatten().collect();
-        outlying::drop_unlinked(&space, &found.nodes, &mut sites);
-        for draft::Site { at, role, .. } in sites {
-            let hull = graph.hull_name(mover.hull).to_owned();
-            found.nodes.push(Suggestion { kind, at: graph.to_map_axes(at), role, hull });
-        }
-        Ok(())
-    }
-
-    fn space_of(&self, mover: Mover<'a>, found: &mut Suggestions) -> Result<Space<'a>, SurfaceError> {
-        let (graph, hull) = (self.graph, mover.hull);
-        let mut seeds = self.seeds.clone();
-        let earlier = found.nodes.iter().filter(|node| mover.by == Move::Fly || node.kind == NodeKind::Ground);
-        seeds.extend(earlier.map(|node| node.at));
-        if mover.by == Move::Fly {
-            seeds.extend(graph.nodes().iter().filter(|node| node.linked).map(|node| node.at));
-            seeds.extend(&graph.level.starts);
-        }
-        let mut floor = |seeds: &[[f32; 3]]| {
-            let surface = reached_floor(graph, hull, seeds)?;
-            found.guessed_from.extend(surface.guessed_from());
-            Ok::<_, SurfaceError>(surface)
         };
-        match mover.by {
-            Move::Walk => Ok(Space::of_floor(mover, floor(&seeds)?)),
-            Move::Swim => Ok(Space::of_water(mover)),
-            _ => {
-                if seeds.is_empty() {
-                    seeds.extend(floor(&[])?.guessed_from().iter().filter(|piece| piece.taken).map(|piece| piece.at));
-                }
-                let height = Vec3::Z * graph.level.hull(hull).height;
-                let aloft = |at: Vec3| mover.pose(at).or_else(|| mover.pose(at + height));
-                let poses: Vec<Pose> = seeds.into_iter().filter_map(|at| aloft(graph.to_z_up(at))).collect();
-                Ok(Space::of_air(mover, &poses))
+        let (mut nodes, mut left) = (Nodes::new(graph), Progress::new(&report));
+        let are_missing = self.hulls.iter().all(|&hull| navmesh::lacks_seeds(graph, hull, &self.seeds, within));
+        let mut seeds = Seeds { points: self.seeds.clone(), are_missing };
+
+        // A new node may be an island to another hull, or lead to more floor. So the jobs take turns until none adds a
+        // node. Running the suggester a second time then adds nothing.
+        let movers = movers(graph, &self.hulls, self.walkers_fly, within.as_ref());
+        let mut jobs = Vec::from_iter(movers.iter().map(|&mover| Job::new(mover, &nodes)));
+        for _ in 0..MAX_ROUNDS {
+            for (index, job) in jobs.iter_mut().enumerate() {
+                job.take_turn(&mut nodes, &mut seeds, left.part(0.0, 0.9).nth(index, movers.len()))?;
+            }
+            left = left.part(0.9, 0.99);
+        }
+        // `check` judges these hulls too, so they must get no islands either.
+        for mover in self::movers(graph, &super::usual_hulls(graph), false, None) {
+            if !self.hulls.contains(&mover.hull) {
+                Job::new(mover, &nodes).bar_islands(&mut nodes);
             }
         }
+        report(1.0);
+        Ok(nodes.found)
     }
+
+    fn bounds(&self, [a, b]: [[f32; 3]; 2]) -> Result<Bounds, RequestError> {
+        let corners = [RequestError::check_position(a)?, RequestError::check_position(b)?];
+        let Bounds { min, max } = Bounds::of(corners.map(|corner| self.graph.to_z_up(corner)));
+        // A floor that is level with the bottom or the top is in the box.
+        let margin = Vec3::Z * self.graph.level.tolerance().clearance() as f32;
+        Ok(Bounds { min: min - margin, max: max + margin })
+    }
+}
+
+/// One mover for each job. Walkers come first, since their nodes are the seeds for flyers. The widest walker is first,
+/// since its nodes suit the others too.
+fn movers<'a>(graph: &'a Graph, hulls: &[HullId], walkers_fly: bool, within: Option<&'a Bounds>) -> Vec<Mover<'a>> {
+    let mut movers = Vec::new();
+    for &hull in hulls {
+        let moves = graph.level.hull(hull).moves;
+        let below = [Move::Walk, Move::Swim].into_iter().find(|&by| moves.contains(by));
+        let flies = moves.contains(Move::Fly) && (walkers_fly || below != Some(Move::Walk));
+        movers.extend(below.into_iter().chain(flies.then_some(Move::Fly)).map(|by| Mover { graph, hull, by, within }));
+    }
+    movers.sort_by(|a, b| a.by.cmp(&b.by).then(b.width().total_cmp(&a.width())).then(a.hull.cmp(&b.hull)));
+    movers.dedup_by_key(|mover| (mover.hull, mover.by));
+    movers
 }

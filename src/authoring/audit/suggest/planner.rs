@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::draft::{Draft, Site};
 use super::key_points::{KeyPoint, key_points};
 use crate::authoring::audit::space::{PointTree, Space, nearest_first, point_tree};
+use crate::authoring::navmesh::Progress;
 
 /// A new node must cover at least `LEAST_GAIN` of sample weight, or `LEAST_SHARE` of the space if that is less.
 const LEAST_GAIN: f32 = 0.5;
@@ -19,6 +20,8 @@ pub(super) struct Planner<'a> {
     pub key_points: Vec<KeyPoint>,
     key_point_tree: PointTree,
     pub least_gain: f32,
+    /// For each sample, whether it is to be covered.
+    pub is_wanted: Vec<bool>,
     /// For each sample, a node that covers it.
     pub covered_by: Vec<Option<usize>>,
     /// This round's nodes. Only these may be removed again.
@@ -26,21 +29,21 @@ pub(super) struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(space: &'a Space<'a>, draft: Draft<'a>) -> Planner<'a> {
+    pub fn new(space: &'a Space<'a>, draft: Draft<'a>, is_wanted: Vec<bool>) -> Planner<'a> {
         let key_points = space.floor.as_ref().map(key_points).unwrap_or_default();
         let key_point_tree = point_tree(key_points.iter().map(|key_point| key_point.at).enumerate());
         let covered_by = vec![None; space.samples.len()];
         let least_gain = LEAST_GAIN.min(LEAST_SHARE * space.weight_of(0..covered_by.len()));
-        Planner { space, draft, least_gain, key_points, key_point_tree, covered_by, added: BTreeMap::new() }
+        Planner { space, draft, least_gain, key_points, key_point_tree, is_wanted, covered_by, added: BTreeMap::new() }
     }
 
     /// Returns the nodes that the round adds.
-    pub fn round(&mut self) -> Vec<Site> {
+    pub fn round(&mut self, progress: Progress<'_>) -> Vec<Site> {
         self.assign_samples(self.space.mover.range());
-        self.cover();
-        self.bridge();
+        self.cover(progress.part(0.0, 0.4));
+        self.bridge(progress.part(0.4, 0.6));
         self.assign_samples(self.space.mover.range());
-        self.thin();
+        self.thin(progress.part(0.6, 1.0));
         self.remove_strays();
         std::mem::take(&mut self.added).into_values().collect()
     }
@@ -72,9 +75,9 @@ impl<'a> Planner<'a> {
 
     /// Looks for a covering node within `radius` of each sample that has none.
     pub fn assign_samples(&mut self, radius: f32) {
-        let uncovered =
-            self.covered_by.par_iter_mut().zip(&self.space.samples).filter(|(covering, _)| covering.is_none());
-        uncovered.for_each(|(covering, sample)| *covering = self.draft.nearest_joined(sample.pose, radius, None));
+        let samples = self.covered_by.par_iter_mut().zip(&self.space.samples).zip(&self.is_wanted);
+        let uncovered = samples.filter(|((covering, _), is_wanted)| covering.is_none() && **is_wanted);
+        uncovered.for_each(|((covering, sample), _)| *covering = self.draft.covering(sample, radius, None));
     }
 
     /// Nearest first.

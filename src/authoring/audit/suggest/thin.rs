@@ -8,6 +8,7 @@ use super::Role;
 use super::bridge::Slack;
 use super::cover::SAFE_RANGE;
 use super::planner::Planner;
+use crate::authoring::navmesh::Progress;
 
 /// How much longer a route through a node may become when the node is removed.
 const FLOOR_SLACK: Slack = Slack { times: 1.03, units: 0.5 };
@@ -25,12 +26,13 @@ struct Neighbour {
 }
 
 impl Planner<'_> {
-    pub fn thin(&mut self) {
+    pub fn thin(&mut self, progress: Progress<'_>) {
         // The ends of a stair always stay, since a character that approaches a stair from the side looks wrong.
         let mut removable = Vec::from_iter(self.added.iter().map(|(&node, site)| (site.role, node)));
         removable.retain(|&(role, _)| role != Role::Stair);
         removable.sort_unstable_by(|a, b| b.cmp(a));
-        for (_, node) in removable {
+        for (done, &(_, node)) in removable.iter().enumerate() {
+            progress.report(done, removable.len());
             let Some(neighbours) = self.neighbours_without(node) else { continue };
             let served = self.samples_of(node);
             if self.floor_routes_stay_short(node, &served, &neighbours)
@@ -100,8 +102,7 @@ impl Planner<'_> {
         let (space, radius) = (self.space, SAFE_RANGE * self.space.mover.range());
         let (mut replacements, mut lost) = (Vec::new(), 0.0);
         for batch in samples.chunks(64) {
-            let replacement =
-                |&sample: &usize| self.draft.nearest_joined(space.samples[sample].pose, radius, Some(node));
+            let replacement = |&sample: &usize| self.draft.covering(&space.samples[sample], radius, Some(node));
             let found: Vec<Option<usize>> = batch.par_iter().map(replacement).collect();
             let uncovered = batch.iter().zip(&found).filter(|(_, replacement)| replacement.is_none());
             lost += space.weight_of(uncovered.map(|(&sample, _)| sample));
