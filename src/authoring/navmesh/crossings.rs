@@ -25,9 +25,10 @@ use crate::runtime::probe::{Pose, Prober, Scratch, Stance};
 const SHORT_WALK: f32 = 1.5;
 const SHORT_WALK_WIDTHS: f32 = 4.0;
 
-/// One pair of places in every `rank / density` is probed. A way to another piece matters more than a short cut.
-const DENSITY_BETWEEN_PIECES: usize = 8;
-const DENSITY_WITHIN_A_PIECE: usize = 2;
+/// One pair of places in every `rank / density` is probed. A short cut matters less than a way to another piece, and
+/// most banks can be climbed anywhere.
+const DENSE: usize = 8;
+const SPARSE: usize = 2;
 
 /// A move that two nodes would be linked by, if they were at its ends.
 #[derive(Clone, Copy, Debug)]
@@ -125,11 +126,14 @@ impl Span {
     }
 
     fn holds(self, from: &Place, to: &Place) -> bool {
-        // Open floor and water meet only where they are close.
-        let meets = |a: &Place, b: &Place| {
-            a.is_boundary && (a.stance() != Stance::Swimming || a.at.distance(b.at) <= self.near)
+        let offset = to.at - from.at;
+        let is_in_reach = match [from, to].map(|place| place.stance() == Stance::Swimming) {
+            // A swimmer swims up to the bank first.
+            [true, _] => offset.truncate().length() <= self.near && offset.z >= -self.near,
+            [false, true] => from.is_boundary || offset.length() <= self.near,
+            [false, false] => from.is_boundary || to.is_boundary,
         };
-        self.offsets.contains(to.at - from.at) && (meets(from, to) || meets(to, from))
+        is_in_reach && self.offsets.contains(offset)
     }
 }
 
@@ -153,14 +157,17 @@ impl<'a> CrossingFinder<'a> {
             let pairs = cluster.iter().flat_map(|from| targets.iter().map(move |&to| (from, to)));
             let mut pairs = Vec::from_iter(pairs.filter(|(from, to)| self.span.holds(from, to)));
             pairs.sort_by_cached_key(|(from, to)| from.at.distance_squared(to.at).to_bits());
-            let is_within = self.are_joined(&cluster[0], targets[0]);
-            let density = if is_within { DENSITY_WITHIN_A_PIECE } else { DENSITY_BETWEEN_PIECES };
+            let is_sparse = cluster[0].stance() == Stance::Swimming || self.are_joined(&cluster[0], targets[0]);
+            let density = if is_sparse { SPARSE } else { DENSE };
             let ranks = std::iter::successors(Some(0), |rank| Some(rank + 1 + rank / density));
             let mut tried = ranks.map_while(|rank| pairs.get(rank));
             tried.find_map(|(from, to)| Some((self.probe(prober, from, to)?, to.owner)))
         };
+        // One way into a body of water is enough, since the hull can swim on from there.
+        let go_together =
+            |a: &&Place, b: &&Place| a.cluster == b.cluster || a.owner == b.owner && a.stance() == Stance::Swimming;
         graph.level.prober(hull, scratch).with_platforms(&|_| true, |prober| {
-            targets.chunk_by(|a, b| a.cluster == b.cluster).filter_map(|targets| to_cluster(prober, targets)).collect()
+            targets.chunk_by(go_together).filter_map(|targets| to_cluster(prober, targets)).collect()
         })
     }
 
@@ -230,14 +237,14 @@ impl<'a> CrossingFinder<'a> {
     fn may_be_clear(&self, prober: &Prober<'_>, from: &Place, to: &Place) -> bool {
         let own = self.stitcher.builder.graph.level.hull(self.stitcher.builder.hull);
         let is_clear = |a: Vec3, b: Vec3| first_hit(prober.level, &Body::POINT, a.as_dvec3(), b.as_dvec3()).is_none();
-        let [a, b] = [from, to].map(|place| place.at + Vec3::Z * 0.9 * own.height);
+        let feet = |place: &Place| prober.params.feet(Pose { at: place.at, stance: place.stance() }).as_vec3();
+        let [a, b] = [from, to].map(|place| feet(place) + Vec3::Z * 0.9 * own.height);
         let is_clear_at = |height: f32| {
             let [over_a, over_b] = [a, b].map(|head| head.with_z(height));
             [[over_a, a], [over_b, b], [over_a, over_b]].into_iter().all(|[a, b]| a == b || is_clear(a, b))
         };
         let over_a_fence = from.at.z + own.jump_up + 0.1 * own.height;
-        [from, to].iter().any(|place| place.stance() == Stance::Swimming)
-            || is_clear(a, b)
+        is_clear(a, b)
             || a.z != b.z && is_clear_at(a.z.max(b.z))
             || own.moves.contains(Move::Jump) && over_a_fence > a.z.max(b.z) && is_clear_at(over_a_fence)
     }

@@ -31,6 +31,15 @@ pub(super) fn nearest_first(tree: &PointTree, centre: Vec3, radius: f32) -> impl
     entries.take_while(move |&(_, squared)| squared <= radius * radius).map(|(entry, _)| entry.data)
 }
 
+/// Like [`nearest_first`], and several times as fast if few entries are within `radius`. The lower index wins a tie.
+pub(super) fn sorted_within(tree: &PointTree, centre: Vec3, radius: f32) -> impl Iterator<Item = usize> + use<> {
+    let entries = tree.locate_within_distance(centre.to_array(), radius * radius);
+    let mut entries =
+        Vec::from_iter(entries.map(|entry| (centre.distance_squared((*entry.geom()).into()).to_bits(), entry.data)));
+    entries.sort_unstable();
+    entries.into_iter().map(|(_, index)| index)
+}
+
 /// A rectangle of the floor, or a point of a lattice in the air or the water.
 pub(super) struct Place {
     pub at: Vec3,

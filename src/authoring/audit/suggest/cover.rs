@@ -9,7 +9,7 @@ use super::Role;
 use super::draft::Site;
 use super::key_points::clear_point_near;
 use super::planner::Planner;
-use crate::authoring::audit::space::nearest_first;
+use crate::authoring::audit::space::{nearest_first, sorted_within};
 use crate::authoring::navmesh::Progress;
 
 /// A new node covers the space within this share of link range, so that it can link to the next node.
@@ -97,7 +97,7 @@ impl Planner<'_> {
     /// The sample itself, if it is well clear of walls and of other nodes.
     fn open_site(&self, sample: usize) -> Option<Site> {
         let (space, at) = (self.space, self.space.samples[sample].pose.at);
-        let near = || nearest_first(&space.sample_tree, at, OPEN * space.unit);
+        let near = || sorted_within(&space.sample_tree, at, OPEN * space.unit);
         let is_open = space.depth(sample) >= OPEN * space.unit
             && 2 * near().filter(|&other| self.covered_by[other].is_none()).count() > near().count();
         // The samples of a plain tile are far apart, and nodes exactly on them would form rows.

@@ -9,7 +9,7 @@ use rstar::primitives::GeomWithData;
 
 use super::Role;
 use super::nodes::Nodes;
-use crate::authoring::audit::space::{Mover, PointTree, Sample, length_of, nearest_first, point_tree};
+use crate::authoring::audit::space::{Mover, PointTree, Sample, length_of, point_tree, sorted_within};
 use crate::base::geometry::Move;
 use crate::runtime::graph::PairOverride;
 use crate::runtime::level::GateKind;
@@ -114,7 +114,7 @@ impl<'a> Draft<'a> {
 
     /// Nearest first.
     pub fn near(&self, at: Vec3, radius: f32) -> impl Iterator<Item = usize> {
-        nearest_first(&self.tree, at, radius)
+        sorted_within(&self.tree, at, radius)
     }
 
     fn in_range(&self, pose: Pose) -> impl Iterator<Item = usize> {
@@ -143,7 +143,7 @@ impl<'a> Draft<'a> {
             })?;
         let is_ruled_out = mover.is_excluded(site.at)
             || self.near(site.pose.at, SAME_PLACE * mover.width()).next().is_some()
-            || nearest_first(&self.barred, site.at, SAME_PLACE * mover.width()).next().is_some()
+            || sorted_within(&self.barred, site.at, SAME_PLACE * mover.width()).next().is_some()
             || role != Role::Passage && self.is_in_a_movable(site.pose)
             || self.guarded.iter().any(|&pair| self.bypasses(site.pose, pair));
         (!is_ruled_out).then_some(site)

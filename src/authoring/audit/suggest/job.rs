@@ -59,11 +59,10 @@ impl<'a> Job<'a> {
         }
         let mut left = progress.part(EXPLORED, 1.0);
         for _ in 0..MAX_ROUNDS {
-            let count = nodes.len();
-            self.round(nodes, left.part(0.0, FIRST_ROUND));
+            let is_done = self.round(nodes, left.part(0.0, FIRST_ROUND));
             left = left.part(FIRST_ROUND, 1.0);
-            if nodes.len() == count && !self.bar_islands(nodes) && !self.explore_from_new_nodes(nodes, seeds)? {
-                self.seen = Some(count);
+            if is_done && !self.bar_islands(nodes) && !self.explore_from_new_nodes(nodes, seeds)? {
+                self.seen = Some(nodes.len());
                 break;
             }
         }
@@ -80,20 +79,26 @@ impl<'a> Job<'a> {
         !islands.is_empty()
     }
 
-    fn round(&mut self, nodes: &mut Nodes<'a>, progress: Progress<'_>) {
-        let (mut planners, parts) = (Vec::new(), self.spaces.len() + 1);
+    /// Covers each space and then connects them. Returns whether another round would add nothing.
+    fn round(&mut self, nodes: &mut Nodes<'a>, progress: Progress<'_>) -> bool {
+        let (mut planners, mut is_done, parts) = (Vec::new(), true, self.spaces.len() + 1);
         for (index, space) in self.spaces.iter().enumerate() {
             let draft = Draft::new(space.mover, nodes, &self.network.poses);
             let mut planner = Planner::new(space, draft, self.wanted_samples(space));
             let rounds = (0..MAX_ROUNDS).map(|_| planner.round(progress.nth(index, parts)));
-            rounds.take_while(|sites| !sites.is_empty()).flatten().for_each(|site| nodes.add(site, space.mover.hull));
+            let rounds = Vec::from_iter(rounds.take_while(|sites| !sites.is_empty()));
+            is_done &= rounds.len() < MAX_ROUNDS;
+            rounds.into_iter().flatten().for_each(|site| nodes.add(site, space.mover.hull));
             self.network.update(nodes);
             planners.push(planner);
         }
+        let count = nodes.len();
         if let Some(explorer) = &self.explorer {
             Connector::new(&planners, &mut self.network, nodes).run(explorer.crossings(), explorer.goals());
         }
         progress.report(1, 1);
+        let wants_no_more = |planner: &Planner<'_>| planner.is_wanted == self.wanted_samples(planner.space);
+        is_done && nodes.len() == count && planners.iter().all(wants_no_more)
     }
 
     /// For each sample, whether it is to be covered.

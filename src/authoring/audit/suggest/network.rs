@@ -9,7 +9,7 @@ use rstar::primitives::GeomWithData;
 use rustc_hash::FxHashMap;
 
 use super::nodes::Nodes;
-use crate::authoring::audit::space::{Mover, PointTree, nearest_first};
+use crate::authoring::audit::space::{Mover, PointTree, sorted_within};
 use crate::base::geometry::Move;
 use crate::runtime::probe::{Pose, Scratch};
 
@@ -65,7 +65,7 @@ impl<'a> Network<'a> {
 
     /// Nearest first.
     pub fn near(&self, at: Vec3, radius: f32) -> impl Iterator<Item = (usize, Pose)> {
-        nearest_first(&self.tree, at, radius).filter_map(|node| Some((node, self.poses[node]?)))
+        sorted_within(&self.tree, at, radius).filter_map(|node| Some((node, self.poses[node]?)))
     }
 
     /// The links that are known to leave a node, and those that probes find to the nodes that pass `filter`.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::draft::{Draft, Site};
 use super::key_points::{KeyPoint, key_points};
-use crate::authoring::audit::space::{PointTree, Space, nearest_first, point_tree};
+use crate::authoring::audit::space::{PointTree, Space, point_tree, sorted_within};
 use crate::authoring::navmesh::Progress;
 
 /// A new node must cover at least `LEAST_GAIN` of sample weight, or `LEAST_SHARE` of the space if that is less.
@@ -82,7 +82,7 @@ impl<'a> Planner<'a> {
 
     /// Nearest first.
     pub fn key_points_near(&self, at: Vec3, radius: f32) -> impl Iterator<Item = usize> {
-        nearest_first(&self.key_point_tree, at, radius)
+        sorted_within(&self.key_point_tree, at, radius)
     }
 
     pub fn key_point_site(&self, index: usize) -> Option<Site> {
