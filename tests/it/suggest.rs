@@ -2,6 +2,9 @@
 
 #![cfg(feature = "navmesh")]
 
+mod connect;
+mod scope;
+
 use glam::Vec3;
 use nodegraph::audit::{Role, Suggester, Suggestion, add_nodes};
 use nodegraph::{NodeKind, Outcome, Request, Router, World};

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use petgraph::unionfind::UnionFind;
 
+use super::link::Bans;
 use crate::base::collision::SolidSet;
 use crate::base::geometry::{Bounds, Move};
 use crate::runtime::graph::Graph;
@@ -13,6 +14,9 @@ use crate::runtime::probe::{Cause, Pose, Prober, Scratch, Stance};
 
 /// Inches between the places on a ladder from which stepping off is tried.
 pub(super) const RUNG_SPACING: f32 = 36.0;
+
+/// Inches from a button's side, or from that of an entity with no room at its middle, to the hull that uses it.
+const BESIDE: f32 = 13.0;
 
 /// For each ladder: its climb nodes and places between them, and whether the mapper placed any of those nodes.
 pub(super) fn ladders(graph: &Graph, hull: HullId) -> impl Iterator<Item = (Vec<Pose>, bool)> {
@@ -47,21 +51,23 @@ pub(super) fn made_links(graph: &Graph, hull: HullId) -> Vec<[Pose; 2]> {
 pub(super) fn goals(graph: &Graph, hull: HullId) -> Vec<Pose> {
     use EntityKind::{Button, Exit, Item, Key, Start, Trigger};
     let is_goal = |entity: &&Entity| matches!(entity.kind, Button | Trigger | Key | Item | Start | Exit);
-    let (half, mut scratch) = (graph.level.hull(hull).width / 2.0, Scratch::default());
-    let mut poses = Vec::new();
+    let (own, mut scratch, mut poses) = (graph.level.hull(hull), Scratch::default(), Vec::new());
+    let aside = own.width / 2.0 + BESIDE * graph.units().inch() as f32;
     graph.level.prober(hull, &mut scratch).with_platforms(&|_| true, |prober| {
         for entity in graph.entities().iter().filter(is_goal).filter(|entity| entity.is_for(hull)) {
             let bounds = Bounds::of([entity.min, entity.max].map(|corner| graph.to_z_up(corner)));
-            // A button's middle is often in a wall.
-            let sides = [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y].into_iter().filter(|_| entity.min != entity.max);
-            let beside = sides.map(|side| bounds.centre() + side * (bounds.size() / 2.0 + half));
-            match stand_near(prober, bounds.centre()) {
-                Some(pose) => poses.push(pose),
-                None => poses.extend(beside.filter_map(|at| stand_near(prober, at))),
+            let middle = bounds.centre().with_z(bounds.centre().z.min(bounds.min.z + own.height / 2.0));
+            let under = stand_near(prober, middle);
+            poses.extend(under);
+            // A button's middle is often in a wall, or under a ledge that is no place to press it from.
+            if under.is_none() || entity.kind == Button {
+                let sides = [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y];
+                let beside = sides.map(|side| middle + side * (bounds.size() / 2.0 + aside));
+                poses.extend(beside.into_iter().filter_map(|at| prober.settle_position(at).ok()));
             }
         }
     });
-    poses.retain(|pose| graph.level.first_ban(hull, &[pose.at.as_dvec3(); 2]).is_none());
+    poses.retain(|pose| !Bans { graph, hull }.stop(pose.at.as_dvec3(), pose.at.as_dvec3()));
     poses
 }
 

@@ -5,19 +5,35 @@ use glam::DVec3;
 use crate::base::collision::{Region, Solid, Solids};
 use crate::base::geometry::{Body, Move};
 use crate::runtime::graph::Graph;
-use crate::runtime::level::{Area, Areas, HullId};
+use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, Prober};
 
 /// The areas that a hull may not enter.
-struct Bans<'a> {
-    areas: &'a Areas,
-    allowed: &'a [String],
+#[derive(Clone, Copy)]
+pub(crate) struct Bans<'a> {
+    pub graph: &'a Graph,
+    pub hull: HullId,
+}
+
+impl Bans<'_> {
+    /// The volume of a teleporter or a pad that starts off is ordinary floor.
+    pub fn include(self, area: u32) -> bool {
+        let level = &self.graph.level;
+        let switch = level.switched_triggers.binary_search_by_key(&area, |&(area, _)| area).ok();
+        let starts_on = |index: usize| level.gates()[level.switched_triggers[index].1.index()].open;
+        level.areas.list[area as usize].bans(&level.hull(self.hull).allow) && switch.is_none_or(starts_on)
+    }
+
+    /// Whether feet that move in a straight line enter one.
+    pub fn stop(self, from: DVec3, to: DVec3) -> bool {
+        enters_area(self.graph, self.hull, from, to, |area| self.include(area))
+    }
 }
 
 impl Solids for Bans<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
-        self.areas.solids.visit(region, &mut |solid| {
-            if self.areas.list[solid.owner as usize].bans(self.allowed) {
+        self.graph.level.areas_of(self.hull).solids.visit(region, &mut |solid| {
+            if self.include(solid.owner) {
                 found(solid);
             }
         });
@@ -34,10 +50,10 @@ pub(crate) fn link_between(
 ) -> Option<(Move, f32)> {
     let (level, own, length) = (&graph.level, graph.level.hull(hull), from.at.distance(to.at));
     let usual = from.move_to(to).filter(|_| length <= level.range_between(from, to))?;
-    let bans = Bans { areas: level.areas_of(hull), allowed: &own.allow };
-    let has_areas = bans.areas.solids.len() > 0;
+    let (bans, has_areas) = (Bans { graph, hull }, level.areas_of(hull).solids.len() > 0);
     let prober = &mut Prober { bans: has_areas.then_some(&bans), scratch: prober.scratch, ..*prober };
-    let is_banned = |prober: &Prober<'_>| has_areas && level.first_ban(hull, &prober.scratch.feet()).is_some();
+    let is_banned =
+        |prober: &Prober<'_>| has_areas && prober.scratch.feet().windows(2).any(|leg| bans.stop(leg[0], leg[1]));
     let passes = |prober: &mut Prober<'_>, by, from, to| {
         own.moves.contains(by) && prober.attempt(by, from, to).is_ok() && !is_banned(prober)
     };
@@ -59,13 +75,13 @@ pub(crate) fn link_between(
     })
 }
 
-/// Whether feet that move in a straight line enter an area that passes `filter`.
-pub(crate) fn enters_area(graph: &Graph, hull: HullId, from: DVec3, to: DVec3, filter: impl Fn(&Area) -> bool) -> bool {
+/// Whether feet that move in a straight line enter an area whose index passes `filter`.
+pub(crate) fn enters_area(graph: &Graph, hull: HullId, from: DVec3, to: DVec3, filter: impl Fn(u32) -> bool) -> bool {
     // The feet are an inch tall, so that they enter an area that starts at the floor.
     let feet = Body { above: graph.units().inch(), ..Body::POINT };
     let (areas, mut entered) = (graph.level.areas_of(hull), false);
     areas.solids.visit(&Region::swept(&feet, from, to), &mut |solid| {
-        entered |= filter(&areas.list[solid.owner as usize]) && solid.overlap(&feet, from, to).is_some();
+        entered |= filter(solid.owner) && solid.overlap(&feet, from, to).is_some();
     });
     entered
 }

@@ -30,7 +30,7 @@ use petgraph::unionfind::UnionFind;
 pub(crate) use crossings::{Crossing, End};
 pub(crate) use grid::{CELLS_PER_WIDTH, middle_of};
 pub use guess::Piece;
-pub(crate) use link::{enters_area, link_between};
+pub(crate) use link::{Bans, enters_area, link_between};
 pub(crate) use progress::Progress;
 pub(crate) use reach::{Depth, Explorer, Survey, WaterSamples};
 pub(crate) use rect::FloorRect;

@@ -4,6 +4,7 @@
 use glam::{IVec2, Vec3};
 
 use super::grid::{CELLS_PER_WIDTH, EAST, Grid, NORTH, SOUTH, TILE, WEST, middle_of};
+use super::link::Bans;
 use super::tile::TileBuilder;
 use super::voxels::{self, Cell};
 use crate::base::collision::{Solid, Solids};
@@ -90,7 +91,7 @@ fn uncertain_cells(graph: &Graph, grid: Grid, tile: IVec2, cells: &[Cell]) -> Ve
 fn apply_areas(graph: &Graph, hull: HullId, grid: Grid, tile: IVec2, cells: &mut [Cell]) {
     graph.level.areas_of(hull).solids.visit(&voxels::region_of(grid, tile), &mut |solid| {
         let area = &graph.level.areas.list[solid.owner as usize];
-        let is_banned = area.bans(&graph.level.hull(hull).allow);
+        let is_banned = Bans { graph, hull }.include(solid.owner);
         if is_banned || !area.suggest {
             for cell in cells.iter_mut().filter(|cell| holds(solid, grid, cell)) {
                 cell.is_floor &= !is_banned;

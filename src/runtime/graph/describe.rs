@@ -75,7 +75,9 @@ pub(super) fn refusal(graph: &Graph, refusal: &Refusal, hull_id: HullId) -> Stri
         Cause::OutOfWater => format!("there is no water at {at}"),
         Cause::NoShore => format!("no shore at {at}: a bank may be at most {step} above the water"),
         Cause::PlatformAway => format!("the platform {solid} is shut, so there is no floor near {at}"),
-        Cause::NotForHull => "the node was made for an entity that the hull cannot use, or has its `not:` tag".to_owned(),
+        Cause::NotForHull => {
+            "the node was made for an entity that the hull cannot use, or has its `not:` tag".to_owned()
+        }
         Cause::WrongKindOfNode => "the hull has no move that uses this node".to_owned(),
     }
 }

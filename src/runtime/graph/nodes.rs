@@ -140,7 +140,8 @@ impl NodeTable {
         if !node.linked || !node.kind.suits(moves) {
             return Err(ProbeFailure::new(Cause::WrongKindOfNode, at.as_dvec3()));
         }
-        let is_for_others = level.header.entities.of_node(id.0).is_some_and(|entity| !level.entity(entity).is_for(hull));
+        let is_for_others =
+            level.header.entities.of_node(id.0).is_some_and(|entity| !level.entity(entity).is_for(hull));
         if is_for_others || self.is_barred(id, level.hull(hull)) {
             return Err(ProbeFailure::new(Cause::NotForHull, at.as_dvec3()));
         }

@@ -95,7 +95,7 @@ pub enum Cause {
     PlatformAway,
     /// None of the hull's moves uses this kind of node.
     WrongKindOfNode,
-    /// The node was made for an entity that the hull cannot use.
+    /// The node was made for an entity that the hull cannot use, or has the hull's `not:` tag.
     NotForHull,
 }
 

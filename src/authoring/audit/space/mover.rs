@@ -4,10 +4,10 @@ use std::cell::RefCell;
 
 use glam::Vec3;
 
-use crate::authoring::navmesh::{enters_area, link_between};
+use crate::authoring::navmesh::{Bans, enters_area, link_between};
 use crate::base::geometry::{Bounds, Move};
 use crate::runtime::graph::Graph;
-use crate::runtime::level::{Area, HullId};
+use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, Prober, Scratch, Stance};
 
 thread_local! {
@@ -61,7 +61,7 @@ impl Mover<'_> {
     }
 
     pub fn is_banned(self, a: Pose, b: Pose) -> bool {
-        self.enters(a.at, b.at, |area| self.bans(area))
+        self.bans().stop(a.at.as_dvec3(), b.at.as_dvec3())
     }
 
     /// Runs `work` with a prober that has every platform's deck in place.
@@ -71,15 +71,12 @@ impl Mover<'_> {
 
     /// Whether the mapper wants no node at this point.
     pub fn is_excluded(self, at: Vec3) -> bool {
+        let is_unwanted = |area: u32| self.bans().include(area) || !self.graph.level.areas.list[area as usize].suggest;
         self.within.is_some_and(|within| !within.contains(at))
-            || self.enters(at, at, |area| self.bans(area) || !area.suggest)
+            || enters_area(self.graph, self.hull, at.as_dvec3(), at.as_dvec3(), is_unwanted)
     }
 
-    fn bans(self, area: &Area) -> bool {
-        area.bans(&self.graph.level.hull(self.hull).allow)
-    }
-
-    fn enters(self, from: Vec3, to: Vec3, filter: impl Fn(&Area) -> bool) -> bool {
-        enters_area(self.graph, self.hull, from.as_dvec3(), to.as_dvec3(), filter)
+    fn bans(&self) -> Bans<'_> {
+        Bans { graph: self.graph, hull: self.hull }
     }
 }

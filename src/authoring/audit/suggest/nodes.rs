@@ -7,7 +7,6 @@ use glam::Vec3;
 
 use super::draft::Site;
 use super::{Suggestion, Suggestions};
-use crate::base::geometry::Move;
 use crate::runtime::graph::{BAR_TAG, Graph, NodeId, NodeKind};
 use crate::runtime::level::HullId;
 use crate::runtime::probe::{Pose, Scratch, Stance};
@@ -20,7 +19,7 @@ pub(super) struct Nodes<'a> {
 
 impl<'a> Nodes<'a> {
     pub fn new(graph: &'a Graph) -> Nodes<'a> {
-        let made_count = graph.node_ids().filter(|&node| graph.node_entity(node).is_some()).count();
+        let made_count = graph.nodes().len() - graph.own_node_count();
         Nodes { graph, made_count, found: Suggestions::default() }
     }
 
@@ -56,18 +55,16 @@ impl<'a> Nodes<'a> {
     /// The pose that the compiler gives the hull at a node.
     pub fn pose(&self, index: usize, hull: HullId, scratch: &mut Scratch) -> Option<Pose> {
         let Some(node) = self.suggestion(index) else { return self.graph.pose(self.id_of(index)?, hull) };
-        let (at, moves) = (self.graph.to_z_up(node.at), self.graph.level.hull(hull).moves);
-        let mut prober = self.graph.level.prober(hull, scratch);
-        let placed = match node.kind {
-            _ if self.is_barred(index, hull) => return None,
-            NodeKind::Ground if moves.stands() => prober.place_on_decks(|prober| prober.settle(at)),
-            NodeKind::Air if moves.contains(Move::Fly) => prober.place_on_decks(|prober| prober.hover(at)),
-            NodeKind::Swim if moves.contains(Move::Swim) => prober.place_on_decks(|prober| prober.float(at)),
-            NodeKind::Climb if moves.contains(Move::Climb) => {
-                prober.place_on_decks(|prober| prober.hang(at, node.yaw.unwrap_or_default()))
-            }
-            _ => return None,
-        };
+        if !node.kind.suits(self.graph.level.hull(hull).moves) || self.is_barred(index, hull) {
+            return None;
+        }
+        let at = self.graph.to_z_up(node.at);
+        let placed = self.graph.level.prober(hull, scratch).place_on_decks(|prober| match node.kind {
+            NodeKind::Ground => prober.settle(at),
+            NodeKind::Air => prober.hover(at),
+            NodeKind::Swim => prober.float(at),
+            NodeKind::Climb => prober.hang(at, node.yaw.unwrap_or_default()),
+        });
         placed.ok()
     }
 
