@@ -166,12 +166,16 @@ impl Surface {
         self.seeded.contains(&piece)
     }
 
-    pub(crate) fn piece_areas(&self) -> HashMap<u32, f32> {
-        let mut areas = HashMap::new();
+    /// The area of each piece, and the length of its outline.
+    pub(crate) fn piece_sizes(&self) -> HashMap<u32, [f32; 2]> {
+        let mut cells: HashMap<u32, [u64; 2]> = HashMap::new();
         for (rect, &piece) in self.rects.iter().zip(&self.pieces) {
-            *areas.entry(piece).or_default() += rect.cell_count() as f32 * self.cell_area();
+            let [area, outline] = cells.entry(piece).or_default();
+            *area += rect.cell_count() as u64;
+            *outline += rect.walls().map(|wall| u64::from(wall.from.manhattan_distance(wall.to))).sum::<u64>();
         }
-        areas
+        let size = |[area, outline]: [u64; 2]| [area as f32 * self.cell_area(), outline as f32 * self.grid.cell];
+        cells.into_iter().map(|(piece, cells)| (piece, size(cells))).collect()
     }
 
     pub(crate) fn piece_of(&self, rect: u32) -> u32 {

@@ -16,7 +16,7 @@ fn a_room_that_a_larger_hull_cannot_enter_is_no_island_for_it() {
     for start in ["nodes: [Ground(at: (-300, 0, 0))]", "entities: [Start(at: (-300, 0, 0))]"] {
         for flags in ["", "--hull human"] {
             let map = format!(
-                "Map(hulls: [{hulls}], geometry: [{YARD}, {DOOR}, Box(min: (150, -60, 0), max: (220, 60, 99))], {start})"
+                "Map(hulls: [{hulls}], geometry: [{YARD}, {DOOR}, Box(min: (400, -600, -16), max: (1600, 600, 0))], {start})"
             );
             let project = Project::with(&[("map.ron", &map)]);
             project.run(&format!("suggest map.ron --write {flags}"));
@@ -28,7 +28,7 @@ fn a_room_that_a_larger_hull_cannot_enter_is_no_island_for_it() {
             let arrives = |hull, to| {
                 Router::new().reachable(&world, &Request::new([-350.0, 150.0, 0.0], to).by(HullId(hull))).unwrap()
             };
-            assert!(arrives(0, [300.0, 0.0, 0.0]) && arrives(1, [-60.0, -150.0, 0.0]));
+            assert!(arrives(0, [1500.0, 500.0, 0.0]) && arrives(1, [-60.0, -150.0, 0.0]));
 
             // The tags are all that prevent the island.
             project.write("map.ron", String::from_utf8(project.read("map.ron")).unwrap().replace("not:", "was:"));

@@ -12,8 +12,10 @@ use crate::base::geometry::Move;
 /// The least area, in hull footprints, of a piece with a way back. A smaller one is a crate's top or a ledge, which a
 /// route can jump to without a node.
 const LEAST_AREA: f32 = 16.0;
-/// The least area of a piece with no way back. A smaller one is a pit or a gap behind the scenery, and not a room.
-const LEAST_ONE_WAY_AREA: f32 = 64.0;
+/// A piece with no way back must have this area, or this mean breadth in hull widths. Anything less is a pit, a trench
+/// or a gap behind the scenery, and not a room.
+const ONE_WAY_AREA: f32 = 256.0;
+const ONE_WAY_BREADTH: f32 = 4.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Part {
@@ -25,10 +27,10 @@ enum Part {
 
 /// The labels of the pieces that hold a seed, a node, a goal or the end of a ladder, or that are large.
 pub(super) fn wanted(surface: &Surface, explorer: &Explorer<'_>, network: &Network<'_>) -> HashSet<u32> {
-    let (areas, footprint) = (surface.piece_areas(), network.mover.width().powi(2));
+    let (sizes, width) = (surface.piece_sizes(), network.mover.width());
     let standing = network.usable().filter(|&(_, pose)| network.mover.suits(pose));
     let mut wanted = HashSet::from_iter(standing.filter_map(|(_, pose)| surface.piece_at(pose.at)));
-    wanted.extend(areas.keys().filter(|&&piece| surface.is_seeded(piece)));
+    wanted.extend(sizes.keys().filter(|&&piece| surface.is_seeded(piece)));
 
     let piece = |end: End| surface.piece_at(end.pose.at).filter(|_| end.annex.is_none());
     let part = |end: End| end.annex.map(Part::Annex).or_else(|| piece(end).map(Part::Piece));
@@ -38,10 +40,11 @@ pub(super) fn wanted(surface: &Surface, explorer: &Explorer<'_>, network: &Netwo
     let backwards = DiGraphMap::<Part, ()>::from_edges(backwards);
     let with_a_way_back: HashSet<Part> = Dfs::new(&backwards, Part::Home).iter(&backwards).collect();
 
-    let least =
-        |piece: u32| if with_a_way_back.contains(&Part::Piece(piece)) { LEAST_AREA } else { LEAST_ONE_WAY_AREA };
-    let large = areas.into_iter().filter(|&(piece, area)| area >= least(piece) * footprint);
-    wanted.extend(large.map(|(piece, _)| piece));
+    let is_large = |&(piece, [area, outline]): &(u32, [f32; 2])| match with_a_way_back.contains(&Part::Piece(piece)) {
+        true => area >= LEAST_AREA * width * width,
+        false => area >= ONE_WAY_AREA * width * width || 2.0 * area / outline >= ONE_WAY_BREADTH * width,
+    };
+    wanted.extend(sizes.into_iter().filter(is_large).map(|(piece, _)| piece));
     let by_ladders = crossings.filter(|crossing| crossing.by == Move::Climb).map(|crossing| crossing.to);
     wanted.extend(by_ladders.chain(explorer.goals()).filter_map(piece));
     wanted
