@@ -79,6 +79,15 @@ fn floor_with_no_way_back_gets_nodes_if_it_is_a_room_or_holds_an_item() {
 }
 
 #[test]
+fn a_trench_is_no_room_even_for_a_rat() {
+    let hulls =
+        r#"Hull(name: "human", width: 26, height: 72), Hull(name: "rat", width: 12, height: 12, moves: [Walk, Drop])"#;
+    let geometry = [block([-200, 200], [-450, 450], 0), block([200, 296], [-450, 450], -150)].join(", ");
+    let map = format!("Map(hulls: [{hulls}], geometry: [{geometry}], nodes: [Ground(at: (0, 0, 0))])");
+    assert_eq!(fill(&map).0, []);
+}
+
+#[test]
 fn an_item_is_reached_on_crates_and_on_a_post_too_thin_for_the_surface() {
     let steps = [block([100, 148], [0, 48], 40), block([220, 268], [0, 48], 80), block([220, 268], [150, 198], 120)];
     for top in [block([100, 148], [150, 198], 160), block([118, 130], [168, 180], 160)] {

@@ -38,6 +38,20 @@ fn a_room_that_a_larger_hull_cannot_enter_is_no_island_for_it() {
 }
 
 #[test]
+fn a_start_in_a_closet_is_no_island_for_a_hull_that_cannot_leave_it() {
+    let hulls = r#"Hull(name: "human", width: 26, height: 72), Hull(name: "ogre", width: 64, height: 90)"#;
+    let hall = "Box(min: (400, -900, -16), max: (2400, 900, 0))";
+    let starts = r#"Start(at: (-300, 0, 0)), Start(at: (900, 0, 0))"#;
+    let map = format!("Map(hulls: [{hulls}], geometry: [{YARD}, {DOOR}, {hall}], entities: [{starts}])");
+    let (nodes, filled) = fill(&map);
+    let report = Project::with(&[("map.ron", &filled)]).check("map.ron");
+    assert!(report.diagnostics.iter().all(|found| found.code != nodegraph::Code::Island), "{nodes:?}");
+    assert!(arrives(&filled, [-350.0, 150.0, 0.0], [2300.0, 800.0, 0.0]));
+    let seeded = Suggester::new(&graph_of(&map)).seeds([[-300.0, 0.0, 0.0]]).run().unwrap().nodes;
+    assert!(seeded.iter().any(|node| node.at[0] < 0.0 && node.hull == "ogre" && node.tags.is_empty()), "{seeded:?}");
+}
+
+#[test]
 fn nodes_stay_in_the_box_though_the_start_is_outside_it() {
     let map = format!(
         "Map(geometry: [{YARD}, {DOOR}, Box(min: (200, -60, 0), max: (260, 60, 99))], entities: [Start(at: (-300, 0, 0))])"

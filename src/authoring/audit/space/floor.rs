@@ -25,10 +25,12 @@ pub(in crate::authoring::audit) fn reached_floor(
 }
 
 pub(in crate::authoring::audit) fn water_samples(water: &Space<'_>) -> WaterSamples {
-    let mut bodies: Vec<Vec<Pose>> = Vec::new();
+    let count = (0..water.places.len()).map(|place| water.body_of(place) + 1).max().unwrap_or(0);
+    let mut bodies = vec![Vec::new(); count];
     for (index, place) in water.places.iter().enumerate().filter(|(_, place)| place.is_boundary) {
-        bodies.resize_with(bodies.len().max(water.body_of(index) + 1), Vec::new);
-        bodies[water.body_of(index)].push(Pose { at: place.at, stance: Stance::Swimming });
+        let pose = Pose { at: place.at, stance: Stance::Swimming };
+        // Each point in a ban, such as one in slime, is a body of its own that no move enters.
+        bodies[water.body_of(index)].extend((!water.mover.is_banned(pose, pose)).then_some(pose));
     }
     WaterSamples { spacing: water.unit, bodies }
 }

@@ -96,11 +96,15 @@ impl<'a> Space<'a> {
         self.bodies[place] as usize
     }
 
+    /// `None` if the pose is not in the space.
+    pub fn body_at(&self, pose: Pose) -> Option<usize> {
+        self.mover.suits(pose).then(|| self.place_of(pose))?.map(|place| self.body_of(place))
+    }
+
     /// The body that a pose is in, unless it is a piece of floor with no seed.
     pub fn seeded_part(&self, pose: Pose) -> Option<usize> {
-        let place = self.mover.suits(pose).then(|| self.place_of(pose))??;
-        let is_seeded = self.floor.as_ref().is_none_or(|floor| floor.is_seeded(floor.piece_of(place as u32)));
-        is_seeded.then(|| self.body_of(place))
+        let is_seeded = |floor: &Surface| floor.piece_at(pose.at).is_some_and(|piece| floor.is_seeded(piece));
+        self.body_at(pose).filter(|_| self.floor.as_ref().is_none_or(is_seeded))
     }
 
     pub fn place_of(&self, pose: Pose) -> Option<usize> {

@@ -60,7 +60,7 @@ impl<'a, 'b> Connector<'a, 'b> {
         Connector { planners, network, nodes, promised: FxHashMap::default() }
     }
 
-    pub fn run(mut self, crossings: &[Crossing], goals: impl Iterator<Item = End>) {
+    pub fn run(mut self, crossings: &[&Crossing], goals: impl Iterator<Item = End>) {
         // The planner covers the goals that are on the surface.
         for goal in goals.filter(|goal| goal.annex.is_some()) {
             let point = self.end_finder().at_goal(goal.pose);
@@ -69,7 +69,7 @@ impl<'a, 'b> Connector<'a, 'b> {
         let mover = self.network.mover;
         let is_allowed =
             |crossing: &&Crossing| [crossing.from, crossing.to].iter().all(|end| !mover.is_excluded(end.pose.at));
-        let allowed = Vec::from_iter(crossings.iter().filter(is_allowed));
+        let allowed = Vec::from_iter(crossings.iter().copied().filter(is_allowed));
         // Ladders come first, so that a traveller who does not jump can use them.
         let climbs = Vec::from_iter(allowed.iter().copied().filter(|crossing| crossing.by == Move::Climb));
         self.connect(&climbs, |by| !matches!(by, Move::Jump | Move::Drop));

@@ -9,7 +9,7 @@ use super::nodes::Nodes;
 use super::planner::Planner;
 use super::{MAX_ROUNDS, islands, pieces};
 use crate::authoring::audit::space::{Mover, Space, water_samples};
-use crate::authoring::navmesh::{Depth, Explorer, Progress, SurfaceError, Survey, WaterSamples};
+use crate::authoring::navmesh::{Depth, End, Explorer, Progress, SurfaceError, Survey, WaterSamples};
 use crate::base::geometry::Move;
 use crate::runtime::graph::NodeKind;
 use crate::runtime::probe::{Pose, Stance};
@@ -61,7 +61,7 @@ impl<'a> Job<'a> {
         for _ in 0..MAX_ROUNDS {
             let is_done = self.round(nodes, left.part(0.0, FIRST_ROUND));
             left = left.part(FIRST_ROUND, 1.0);
-            if is_done && !self.bar_islands(nodes) && !self.explore_from_new_nodes(nodes, seeds)? {
+            if is_done && !self.bar_islands(nodes, seeds) && !self.explore_from_new_nodes(nodes, seeds)? {
                 self.seen = Some(nodes.len());
                 break;
             }
@@ -69,9 +69,12 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    /// Keeps the hull off the other hulls' nodes that it cannot get to. Returns whether there were any.
-    pub fn bar_islands(&mut self, nodes: &mut Nodes<'_>) -> bool {
-        let islands = islands::out_of_reach(&self.network, nodes, &self.spaces);
+    /// Keeps the hull off the new nodes that would be islands for it. Returns whether there were any.
+    pub fn bar_islands(&mut self, nodes: &mut Nodes<'_>, seeds: &Seeds) -> bool {
+        let mut islands = islands::out_of_reach(&self.network, nodes, &self.spaces);
+        if let Some(floor) = self.spaces.iter().find_map(|space| space.floor.as_ref()).filter(|_| islands.is_empty()) {
+            islands = islands::round_a_start(&self.network, nodes, floor, &seeds.points);
+        }
         for &node in &islands {
             nodes.bar(node, self.network.mover.hull);
             self.network.poses[node] = None;
@@ -84,7 +87,7 @@ impl<'a> Job<'a> {
         let (mut planners, mut is_done, parts) = (Vec::new(), true, self.spaces.len() + 1);
         for (index, space) in self.spaces.iter().enumerate() {
             let draft = Draft::new(space.mover, nodes, &self.network.poses);
-            let mut planner = Planner::new(space, draft, self.wanted_samples(space));
+            let mut planner = Planner::new(space, draft, self.wanted_samples(space, nodes));
             let rounds = (0..MAX_ROUNDS).map(|_| planner.round(progress.nth(index, parts)));
             let rounds = Vec::from_iter(rounds.take_while(|sites| !sites.is_empty()));
             is_done &= rounds.len() < MAX_ROUNDS;
@@ -94,24 +97,32 @@ impl<'a> Job<'a> {
         }
         let count = nodes.len();
         if let Some(explorer) = &self.explorer {
-            Connector::new(&planners, &mut self.network, nodes).run(explorer.crossings(), explorer.goals());
+            let mut crossings = Vec::from_iter(explorer.crossings());
+            for space in &self.spaces {
+                let closed = islands::closed_bodies(space, &self.network, nodes);
+                let is_open =
+                    |end: End| closed.is_empty() || space.body_at(end.pose).is_none_or(|body| !closed.contains(&body));
+                crossings.retain(|crossing| is_open(crossing.from) && is_open(crossing.to));
+            }
+            Connector::new(&planners, &mut self.network, nodes).run(&crossings, explorer.goals());
         }
         progress.report(1, 1);
-        let wants_no_more = |planner: &Planner<'_>| planner.is_wanted == self.wanted_samples(planner.space);
+        let wants_no_more = |planner: &Planner<'_>| planner.is_wanted == self.wanted_samples(planner.space, nodes);
         is_done && nodes.len() == count && planners.iter().all(wants_no_more)
     }
 
     /// For each sample, whether it is to be covered.
-    fn wanted_samples(&self, space: &Space<'_>) -> Vec<bool> {
-        let places = space.samples.iter().map(|sample| sample.place);
-        match (&self.explorer, &space.floor) {
-            (Some(explorer), Some(surface)) => {
-                let wanted = pieces::wanted(surface, explorer, &self.network);
-                places.map(|rect| wanted.contains(&surface.piece_of(rect as u32))).collect()
-            }
-            (Some(explorer), None) => places.map(|place| explorer.reaches_water(space.body_of(place))).collect(),
-            (None, _) => places.map(|_| true).collect(),
-        }
+    fn wanted_samples(&self, space: &Space<'_>, nodes: &Nodes<'_>) -> Vec<bool> {
+        let closed = islands::closed_bodies(space, &self.network, nodes);
+        let floor = space.floor.as_ref().zip(self.explorer.as_ref());
+        let pieces = floor.map(|(surface, explorer)| (surface, pieces::wanted(surface, explorer, &self.network)));
+        let is_wanted = |place: usize| match (&pieces, &self.explorer) {
+            _ if closed.contains(&space.body_of(place)) => false,
+            (Some((surface, wanted)), _) => wanted.contains(&surface.piece_of(place as u32)),
+            (None, Some(explorer)) => explorer.reaches_water(space.body_of(place)),
+            (None, None) => true,
+        };
+        space.samples.iter().map(|sample| is_wanted(sample.place)).collect()
     }
 
     fn explore(

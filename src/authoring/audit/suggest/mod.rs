@@ -97,7 +97,7 @@ pub struct Suggestion {
     /// For a climb node, the direction into the ladder, in degrees.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub yaw: Option<f32>,
-    /// `not:NAME` for each hull that fits there and cannot get there.
+    /// `not:NAME` for each hull for which the node would be an island.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
     /// Why it is there.
@@ -231,7 +231,7 @@ impl<'a> Suggester<'a> {
         // `check` judges these hulls too, so they must get no islands either.
         for mover in self::movers(graph, &super::usual_hulls(graph), false, None) {
             if !self.hulls.contains(&mover.hull) {
-                Job::new(mover, &nodes).bar_islands(&mut nodes);
+                Job::new(mover, &nodes).bar_islands(&mut nodes, &seeds);
             }
         }
         report(1.0);

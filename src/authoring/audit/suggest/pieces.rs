@@ -16,6 +16,8 @@ const LEAST_AREA: f32 = 16.0;
 /// or a gap behind the scenery, and not a room.
 const ONE_WAY_AREA: f32 = 256.0;
 const ONE_WAY_BREADTH: f32 = 4.0;
+/// The width of a person, in inches.
+const PERSON: f32 = 32.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Part {
@@ -40,9 +42,12 @@ pub(super) fn wanted(surface: &Surface, explorer: &Explorer<'_>, network: &Netwo
     let backwards = DiGraphMap::<Part, ()>::from_edges(backwards);
     let with_a_way_back: HashSet<Part> = Dfs::new(&backwards, Part::Home).iter(&backwards).collect();
 
+    // A trench is no room for being large to a rat.
+    let widest = network.mover.graph.hulls().iter().map(|hull| hull.width).fold(width, f32::max);
+    let unit = width.max(widest.min(PERSON * network.mover.graph.units().inch() as f32));
     let is_large = |&(piece, [area, outline]): &(u32, [f32; 2])| match with_a_way_back.contains(&Part::Piece(piece)) {
         true => area >= LEAST_AREA * width * width,
-        false => area >= ONE_WAY_AREA * width * width || 2.0 * area / outline >= ONE_WAY_BREADTH * width,
+        false => area >= ONE_WAY_AREA * unit * unit || 2.0 * area / outline >= ONE_WAY_BREADTH * unit,
     };
     wanted.extend(sizes.into_iter().filter(is_large).map(|(piece, _)| piece));
     let by_ladders = crossings.filter(|crossing| crossing.by == Move::Climb).map(|crossing| crossing.to);
