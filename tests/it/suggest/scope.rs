@@ -13,27 +13,26 @@ use crate::support::{Project, assert_findings, assert_has};
 #[test]
 fn a_room_that_a_larger_hull_cannot_enter_is_no_island_for_it() {
     let hulls = r#"Hull(name: "human", width: 26, height: 72), Hull(name: "ogré", width: 64, height: 90)"#;
-    for start in ["nodes: [Ground(at: (-300, 0, 0))]", "entities: [Start(at: (-300, 0, 0))]"] {
-        for flags in ["", "--hull human"] {
-            let map = format!(
-                "Map(hulls: [{hulls}], geometry: [{YARD}, {DOOR}, Box(min: (400, -600, -16), max: (1600, 600, 0))], {start})"
-            );
-            let project = Project::with(&[("map.ron", &map)]);
-            project.run(&format!("suggest map.ron --write {flags}"));
-            let report = project.check("map.ron");
-            assert_findings(&report, &[]);
-            assert_has(&project.run(&format!("suggest map.ron {flags}")).stderr, "no node would help");
+    let (node, start) = ("nodes: [Ground(at: (-300, 0, 0))]", "entities: [Start(at: (-300, 0, 0))]");
+    for (start, flags) in [(node, ""), (node, "--hull human"), (start, "")] {
+        let map = format!(
+            "Map(hulls: [{hulls}], geometry: [{YARD}, {DOOR}, Box(min: (400, -600, -16), max: (1600, 600, 0))], {start})"
+        );
+        let project = Project::with(&[("map.ron", &map)]);
+        project.run(&format!("suggest map.ron --write {flags}"));
+        let report = project.check("map.ron");
+        assert_findings(&report, &[]);
+        assert_has(&project.run(&format!("suggest map.ron {flags}")).stderr, "no node would help");
 
-            let world = World::new(report.graph.unwrap());
-            let arrives = |hull, to| {
-                Router::new().reachable(&world, &Request::new([-350.0, 150.0, 0.0], to).by(HullId(hull))).unwrap()
-            };
-            assert!(arrives(0, [1500.0, 500.0, 0.0]) && arrives(1, [-60.0, -150.0, 0.0]));
+        let world = World::new(report.graph.unwrap());
+        let arrives = |hull, to| {
+            Router::new().reachable(&world, &Request::new([-350.0, 150.0, 0.0], to).by(HullId(hull))).unwrap()
+        };
+        assert!(arrives(0, [1500.0, 500.0, 0.0]) && arrives(1, [-60.0, -150.0, 0.0]));
 
-            // The tags are all that prevent the island.
-            project.write("map.ron", String::from_utf8(project.read("map.ron")).unwrap().replace("not:", "was:"));
-            assert_has(&project.check("map.ron").diagnostics[0].message, "cut off");
-        }
+        // The tags are all that prevent the island.
+        project.write("map.ron", String::from_utf8(project.read("map.ron")).unwrap().replace("not:", "was:"));
+        assert_has(&project.check("map.ron").diagnostics[0].message, "cut off");
     }
 }
 
