@@ -75,7 +75,7 @@ pub(crate) const GENERATED_NEAR_NODES: Limit = Limit::new(200_000_000, Count, "g
 // Linking.
 pub(crate) const HULLS: Limit = Limit::new(1024, Count, "hulls in a map");
 pub(crate) const FOR_ALL_HULLS: Limit =
-    Limit::new(32_000_000, Count, "nodes and overrides, counted once for each hull");
+    Limit::new(32_000_000, Count, "nodes, overrides and entities, counted once for each hull");
 pub(crate) const CONNECTORS: Limit =
     Limit::new(20_000, Count, "teleporters, pads, lifts and ladders, counted once for each hull");
 /// No link of such nodes can be pruned.

@@ -9,6 +9,9 @@ use crate::compiler::schema::SourceRange;
 use crate::runtime::level::{Entity, EntityKind, HullId, Level};
 use crate::runtime::probe::DECK;
 
+/// Hull widths.
+const WIDE: f32 = 8.0;
+
 pub(super) struct Faults<'a> {
     pub level: &'a Level,
     pub connector: &'a Connector,
@@ -30,7 +33,15 @@ impl Faults<'_> {
     /// Warns of a connector that no hull can use, with the smallest hull's reason. A mapper may mean to keep a large
     /// hull out.
     pub fn warning(&self, made: &Made, site: &SourceRange) -> Option<Diagnostic> {
-        let faults = || made.faults.iter().filter(|(_, fault)| !made.is_used && !matches!(fault, Fault::NoMove(_)));
+        // A wide volume catches those who fall, and a switched one takes those who are in it already.
+        let extent = self.connector.bounds().size().truncate().min_element();
+        let needs_approach = |hull: HullId| self.entity().gate.is_none() && extent < WIDE * self.level.hull(hull).width;
+        let is_worth_a_warning = |&&(hull, fault): &&(HullId, Fault)| match fault {
+            Fault::NoMove(_) => false,
+            Fault::NoApproach => needs_approach(hull),
+            _ => true,
+        };
+        let faults = || made.faults.iter().filter(is_worth_a_warning).filter(|_| !made.is_used);
         let size = |hull: HullId| self.level.hull(hull).width * self.level.hull(hull).height;
         let Description { at, why, help } = self.describe(faults().min_by(|a, b| size(a.0).total_cmp(&size(b.0)))?.1);
         let hulls = Vec::from_iter(faults().map(|&(hull, _)| self.level.hull(hull).name.as_str()));

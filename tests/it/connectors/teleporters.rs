@@ -165,7 +165,7 @@ fn a_flyer_and_a_swimmer_use_one_away_from_the_floor() {
 }
 
 #[test]
-fn one_out_of_reach_is_reported() {
+fn one_out_of_reach_is_reported_unless_it_catches_those_who_fall() {
     let report = check(&islands(r#"Teleporter(min: (-32, -32, 500), max: (32, 32, 600), to: (2100, 0, 0))"#, ""));
     assert_findings(&report, &[("broken-entity", 3)]);
     assert_has(
