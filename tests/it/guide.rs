@@ -3,13 +3,13 @@
 use crate::support::Project;
 
 /// In a `console` block, each `$` line is run, and the lines under it must be what it prints. A `diff` block edits
-/// the map. The viewer is left to the browser tests.
+/// the map that it names, or else the first. The viewer is left to the browser tests.
 #[test]
 fn the_guide_goes_from_an_empty_folder_to_a_checked_graph() {
     let (guide, project) = (std::fs::read_to_string("docs/mapping/guide.md").unwrap(), Project::samples());
     let mut commands = 0;
     for (language, block) in guide.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
-        if language == "diff" {
+        if let Some(map) = language.strip_prefix("diff") {
             let side = |mark: char| {
                 block
                     .lines()
@@ -17,12 +17,19 @@ fn the_guide_goes_from_an_empty_folder_to_a_checked_graph() {
                     .map(|line| format!("{}\n", &line[1..]))
                     .collect::<String>()
             };
-            project.edit("maps/level.ron", &side('-'), &side('+'));
+            project.edit(
+                &format!("maps/{}.ron", if map.is_empty() { "level" } else { map.trim() }),
+                &side('-'),
+                &side('+'),
+            );
         }
         for (command, expected) in
             block.split("$ nodegraph ").filter(|_| language == "console").filter_map(|step| step.split_once('\n'))
         {
-            let run = project.run_expecting(i32::from(expected.contains("error[expectation-failed]")), command);
+            let run = project.run_expecting(
+                i32::from(expected.contains("error[expectation-failed]") || expected.starts_with("no route")),
+                command,
+            );
             assert_eq!((run.stderr + &run.stdout).replace('\\', "/").trim(), expected.trim(), "nodegraph {command}");
             commands += 1;
         }

@@ -33,7 +33,7 @@ pub(super) fn of_move(by: Move) -> &'static str {
         Move::Swim => "#1d4f91",
         Move::Teleport => "#8a5cf0",
         Move::Ride => "#a8793a",
-        Move::Launch => "#e0337f",
+        Move::Launch => "#b4d218",
     }
 }
 

@@ -91,7 +91,7 @@ pub(super) fn pack(dump: &Dump<'_>) -> Vec<u8> {
     let node = |id: NodeId| {
         let node = &graph.nodes[id];
         let (colour, fov) = (palette::of_node(node), node.hint.as_ref().map(|hint| hint.fov));
-        json!({"name": node.name, "kind": node.kind, "summary": node_summary(graph, id), "source": graph.node_source(id), "colour": colour, "fov": fov})
+        json!({"name": node.name, "kind": node.kind, "made": graph.node_entity(id).is_some(), "summary": node_summary(graph, id), "source": graph.node_source(id), "colour": colour, "fov": fov})
     };
     let entity = |(id, entity): (EntityId, &Entity)| {
         let corners = [entity.min, entity.max].map(|corner| graph.to_z_up(corner));

@@ -23,7 +23,7 @@ use incremental::{Comparison, HullResults};
 use overrides::HullOverrides;
 
 /// Raise this whenever the same inputs would give another graph, so that cached graphs are rebuilt.
-pub(crate) const RULES: u32 = 9;
+pub(crate) const RULES: u32 = 10;
 
 /// What every stage needs in order to link one hull.
 #[derive(Clone, Copy)]

@@ -149,3 +149,20 @@ fn bad_fields_are_errors() {
         assert_has(&report.diagnostics[0].message, message);
     }
 }
+
+#[test]
+fn a_landing_on_a_platform_needs_that_platform() {
+    let bridge = r#"movables: [Platform(name: "bridge", shapes: [Box(min: (300, -200, 336), max: (900, 200, 337))])], entities:"#;
+    let mut level = Level::new(&ledge(&pad("apex: (300, 0, 450)"), "").replace("entities:", bridge));
+    let route = assert_route(&level, "monster", "foot", "top", &["walk", "launch p1", "walk"]);
+    assert_eq!(level.graph().gate_names(&leg_by(&route, Move::Launch).gates), ["bridge"]);
+    level.set_open("bridge", false);
+    level.route(json!({"from": "foot", "to": [700, 0, 320]}), json!({"status": "unreachable"}));
+}
+
+#[test]
+fn a_swimmer_lands_in_water_and_a_walker_on_its_bed() {
+    let level = Level::new(&ledge(&pad("apex: (300, 0, 600)"), "Water(min: (256, -200, 320), max: (900, 200, 480))"));
+    let landing = |hull| leg_by(&legs(&level, hull, "foot", "top").unwrap(), Move::Launch).to[2];
+    assert!((465.0..480.0).contains(&landing("player")) && landing("monster") == 320.0, "{}", landing("player"));
+}

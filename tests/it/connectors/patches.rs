@@ -100,3 +100,11 @@ fn each_copy_of_a_prefab_or_an_import_has_its_own() {
         |name: &str| level.graph().nodes()[level.graph().node_named(&format!("{name}/exit1")).unwrap().index()].at;
     assert_eq!(["t", "t_2", "booth1/t"].map(exit), [[0.0, 900.0, 0.0], [1000.0, 900.0, 0.0], [1100.0, 0.0, 0.0]]);
 }
+
+#[test]
+fn a_broken_entity_can_be_marked_as_intended() {
+    let broken = r#"entities: [Teleporter(name: "t2", min: (200, 100, 0), max: (264, 164, 96), to: (0, 0, 9000))]"#;
+    assert_findings(&patched(broken).check("map.ron"), &[("broken-entity", 2)]);
+    let intended = format!(r#"{broken}, intended: [Intended(code: "broken-entity", at: "t2")]"#);
+    assert_findings(&patched(&intended).check("map.ron"), &[]);
+}

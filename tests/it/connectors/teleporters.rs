@@ -172,6 +172,8 @@ fn one_out_of_reach_is_reported_unless_it_catches_those_who_fall() {
         &report.diagnostics[0].message,
         "teleporter1 gives no link for player and monster: no walk, drop or jump",
     );
+    let under_the_level = "Teleporter(min: (-4000, -4000, -600), max: (4000, 4000, -500), to: (2100, 0, 0))";
+    assert_findings(&check(&islands(under_the_level, "")), &[]);
 }
 
 #[test]

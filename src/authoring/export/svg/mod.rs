@@ -214,7 +214,7 @@ impl Draw for Canvas<'_> {
         let Vec2 { x, y } = at;
         self.over
             .push(format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" {paint}><title>{label}</title></circle>"#));
-        if self.names_fit {
+        if self.names_fit && self.graph.node_entity(id).is_none() {
             self.labels.extend(node.name.clone().map(|name| (at, name)));
         }
     }

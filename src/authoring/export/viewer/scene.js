@@ -41,7 +41,7 @@
  */
 
 /** @typedef {{gate: number | null, volume: string | null, roof: boolean, clip: boolean, closed: boolean}} BatchKind */
-/** @typedef {{name: string | null, kind: string, summary: string, source: string | null, colour: string, fov: number | null}} GraphNode */
+/** @typedef {{name: string | null, kind: string, made: boolean, summary: string, source: string | null, colour: string, fov: number | null}} GraphNode */
 /** @typedef {{name: string, kind: string, open: boolean, locked: boolean}} Gate */
 /** @typedef {{name: string, kind: string, summary: string, source: string | null, colour: string, corners: [Vec3, Vec3]}} Entity */
 /** @typedef {{code: string, severity: string, message: string, help: string | null, file: string, line: number | null, at: Vec3 | null, nodes: number[], hulls: string[]}} Finding */

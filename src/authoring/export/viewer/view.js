@@ -236,7 +236,10 @@ export class View {
     }
     if (!input("names").checked) return;
     const candidates = this.named.filter(
-      (node) => this.hull.rests[3 * node + 2] <= this.graphSlice() && !(node in this.hull.unusable),
+      (node) =>
+        !this.scene.nodes[node].made &&
+        this.hull.rests[3 * node + 2] <= this.graphSlice() &&
+        !(node in this.hull.unusable),
     );
     const places = candidates
       .map((node) => ({ node, place: project(pointAt(this.hull.rests, node)) }))
