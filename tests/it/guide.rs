@@ -27,7 +27,7 @@ fn the_guide_goes_from_an_empty_folder_to_a_checked_graph() {
             block.split("$ nodegraph ").filter(|_| language == "console").filter_map(|step| step.split_once('\n'))
         {
             let run = project.run_expecting(
-                i32::from(expected.contains("error[expectation-failed]") || expected.starts_with("no route")),
+                i32::from(expected.contains("error[expectation-failed]") || expected.starts_with("no route from")),
                 command,
             );
             assert_eq!((run.stderr + &run.stdout).replace('\\', "/").trim(), expected.trim(), "nodegraph {command}");
