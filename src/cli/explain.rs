@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let (first, explanation) = match (place(graph, &args.first), entity) {
         (Ok(first), _) => (Some(first.clone()), audit::explain(&world, &first, second.as_ref(), hull)?),
         (Err(_), Some(entity)) => (None, audit::explain_entity(graph, entity, hull)),
-        (Err(unknown), None) => return Err(unknown.into()),
+        (Err(unknown), None) => return Err(unknown),
     };
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&explanation)?)?;

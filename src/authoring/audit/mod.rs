@@ -63,6 +63,12 @@ pub(crate) fn audit(
         hulls.par_iter().flat_map_iter(|&hull| Network::all_of(usable, hull, map.hulls_are_preset)).collect();
     found.extend(connectivity::islands_and_traps(&networks, map));
     let mut is_used = vec![false; map.suppressions.len()];
+    for (entity, warning) in &map.broken_entities {
+        let is_meant =
+            |each: &Suppression| (each.code, each.entity) == (warning.code, Some(*entity)) && suppresses(each, warning);
+        let meant = map.suppressions.iter().zip(&mut is_used).filter(|(each, _)| is_meant(each));
+        found.extend((meant.map(|(_, is_used)| *is_used = true).count() == 0).then(|| warning.clone()));
+    }
     found.extend(unreachable::warnings(graph, &hulls, map, &mut is_used));
     found.extend(expectations::failures(graph, &map.expectations));
     if scope.notes {

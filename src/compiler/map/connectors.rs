@@ -7,13 +7,14 @@ use glam::{DVec3, Vec3};
 use super::connector_faults::Faults;
 use super::gates::GateBuilder;
 use super::nodes::NodeBuilder;
-use super::validator::{ItemContext, Validator};
+use super::validator::ItemContext;
 use crate::base::collision::Tag;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::geometry::{Bounds, Polytope};
 use crate::compiler::connectors::{self, Action, Air, Connector};
 use crate::compiler::schema::{Behaviour, Physics, Point, Push, SourceRange};
 use crate::runtime::graph::{CompiledLink, EntitySource, NodeId};
-use crate::runtime::level::{Area, HullId, Level};
+use crate::runtime::level::{Area, EntityId, HullId, Level};
 
 /// Inches a second squared, as in every game that is imported.
 const GRAVITY: f64 = 800.0;
@@ -93,7 +94,7 @@ fn air(Physics { gravity, air_control }: Physics, item: &mut ItemContext) -> Air
     Air { gravity: gravity.into(), control: item.placement.length(air_control).into() }
 }
 
-/// Adds the connectors' nodes to `nodes` and their areas to the level, and returns their links.
+/// Adds the connectors' nodes to `nodes` and their areas to the level, and returns their links and warnings.
 ///
 /// `sites` and `records` have an entry for each entity, and `solid_label` names one of the level's solids.
 pub(super) fn link(
@@ -102,15 +103,15 @@ pub(super) fn link(
     (sites, records): (&[SourceRange], &mut [EntitySource]),
     solid_label: &dyn Fn(u32) -> String,
     nodes: &mut NodeBuilder,
-    validator: &mut Validator,
-) -> Vec<(HullId, CompiledLink)> {
+) -> (Vec<(HullId, CompiledLink)>, Vec<(EntityId, Diagnostic)>) {
+    let mut warnings = Vec::new();
     let (mut links, mut all_made) = (Vec::new(), connectors.iter().zip(connectors::make(level, connectors)).peekable());
     for (index, site) in sites.iter().enumerate() {
         let first = nodes.list.len() as u32;
         if let Some((connector, made)) = all_made.next_if(|(connector, _)| connector.entity.index() == index) {
             let (entity, mut counts) = (level.entity(connector.entity), HashMap::<String, u32>::new());
             let faults = Faults { level, connector, solid_label };
-            validator.diagnostics.extend(faults.warning(&made, site));
+            warnings.extend(faults.warning(&made, site).map(|warning| (connector.entity, warning)));
             records[index].unlinked.extend(made.faults.iter().map(|&(hull, fault)| (hull, faults.describe(fault).why)));
             for mut node in made.nodes {
                 let role = node.name.take().unwrap_or_default();
@@ -131,7 +132,7 @@ pub(super) fn link(
     }
     // The copy drops what the probes cached about the areas.
     *level = level.share();
-    links
+    (links, warnings)
 }
 
 /// Bans the volume of a teleporter or a pad, so that no other move sets it off.

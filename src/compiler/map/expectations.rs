@@ -21,7 +21,7 @@ use crate::runtime::level::{Entities, EntityId, EntityKind, GateId, HullId};
 use crate::runtime::route::{Place, Request, Traveller};
 
 /// The findings that `intended` can suppress.
-const SUPPRESSIBLE: [Code; 15] = [
+const SUPPRESSIBLE: [Code; 16] = [
     Code::Island,
     Code::Trap,
     Code::NodeInSolid,
@@ -37,6 +37,7 @@ const SUPPRESSIBLE: [Code; 15] = [
     Code::SwitchBypass,
     Code::NeedlessNodes,
     Code::Unreachable,
+    Code::BrokenEntity,
 ];
 
 pub(crate) enum Expectation {
@@ -75,7 +76,7 @@ pub(crate) struct ExpectedRoute {
 pub(crate) struct Suppression {
     pub code: Code,
     pub node: Option<NodeId>,
-    /// What an entry for `unreachable` names, in place of a node.
+    /// What an entry for `unreachable` or `broken-entity` names, in place of a node.
     pub entity: Option<EntityId>,
     pub hulls: Option<Vec<String>>,
     /// Set if the entry is in a prefab and names no node. It must not suppress findings in the rest of the map.
@@ -268,8 +269,8 @@ fn resolve_suppression(
             hulls.find(name, Some(&span), item.validator);
         }
     }
-    if let (Some(code @ Code::Unreachable), Some(at)) = (code, &spec.at) {
-        let entity = Some(resolve_entity(at, nodes, hulls, entities?, item)?);
+    if let (Some(code @ (Code::Unreachable | Code::BrokenEntity)), Some(at)) = (code, &spec.at) {
+        let entity = Some(resolve_entity(code, at, nodes, hulls, entities?, item)?);
         return Some(Suppression { code, node: None, entity, hulls: spec.hulls, within, site: item.site.clone() });
     }
     let node = match spec.at.map(|at| resolve_place(&at, "at", nodes, item)) {
@@ -288,8 +289,9 @@ fn resolve_suppression(
     Some(Suppression { code: code?, node, entity: None, hulls: spec.hulls, within, site: item.site.clone() })
 }
 
-/// The entity with that name, or else the item, key, start or exit that is nearest to the node or the position.
+/// The entity with that name, or else the nearest to the node or the position. It must be of a kind that `code` is about.
 fn resolve_entity(
+    code: Code,
     at: &PlaceSpec,
     nodes: &NodeBuilder,
     hulls: &HullSettings,
@@ -297,7 +299,11 @@ fn resolve_entity(
     item: &mut ItemContext,
 ) -> Option<EntityId> {
     use EntityKind::{Exit, Item, Key, Start};
-    let judged = || entities.iter().filter(|(_, entity)| matches!(entity.kind, Item | Key | Start | Exit));
+    let (kinds, is_judged): (_, fn(EntityKind) -> bool) = match code {
+        Code::BrokenEntity => ("teleporter, pad, lift or ladder", EntityKind::is_connector),
+        _ => ("item, key, start or exit", |kind| matches!(kind, Item | Key | Start | Exit)),
+    };
+    let judged = || entities.iter().filter(|(_, entity)| is_judged(entity.kind));
     item.count_comparisons(nodes.list.len() + entities.list.len())?;
     if let PlaceSpec::Name(name) = at {
         let name = item.placement.name(name);
@@ -305,7 +311,7 @@ fn resolve_entity(
             return Some(id);
         }
         if !item.validator.is_incomplete && nodes.list.iter().all(|node| node.name.as_ref() != Some(&name)) {
-            let message = format!("no item, key, start or exit is called `{name}`");
+            let message = format!("no {kinds} is called `{name}`");
             let error = Diagnostic::error(Code::UnknownEntity, &item.site.field("at"), message);
             item.validator.report_unknown(error, &name, judged().map(|(_, entity)| entity.name.as_str()));
             return None;
@@ -319,7 +325,7 @@ fn resolve_entity(
     let distances = judged().map(|(id, entity)| (at.distance(at.clamp(entity.min.into(), entity.max.into())), id));
     let near = distances.filter(|&(distance, _)| distance <= hulls.settings().link_range);
     let nearest = near.min_by_key(|(distance, _)| distance.to_bits()).map(|(_, id)| id);
-    item.require(nearest.is_some(), "at", "within link range of an item, a key, a start or an exit");
+    item.require(nearest.is_some(), "at", &format!("within link range of some {kinds}"));
     nearest
 }
 

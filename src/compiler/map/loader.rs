@@ -340,16 +340,16 @@ impl Loader<'_> {
                 let SolidSource { name, origin } = &sources[solid as usize];
                 format!("{name} ({})", origin.show(&files.inputs.record))
             };
-            let made_links =
-                connectors::link(&mut level, &connectors, (&entity_sites, &mut records), &label, &mut nodes, validator);
-            (level, made_links, sources, mesh_placements)
+            let made = connectors::link(&mut level, &connectors, (&entity_sites, &mut records), &label, &mut nodes);
+            (level, made, sources, mesh_placements)
         });
         validator.is_incomplete |= built.is_none() && !connectors.is_empty();
         let (overrides, gates) = links.resolve(&nodes, &hulls, validator);
         let entities = built.as_ref().map(|(level, ..)| &level.header.entities);
         let (expectations, suppressions) =
             expectations::resolve(expectations, &nodes, &hulls, &gates, entities, validator);
-        let (level, made_links, solids, mesh_placements) = built.filter(|_| !validator.has_errors_since(0))?;
+        let (level, (made_links, broken_entities), solids, mesh_placements) =
+            built.filter(|_| !validator.has_errors_since(0))?;
         let checked = workload::check(&overrides, &nodes, &hulls, &level.solids.contents, &solids, files.inputs);
         checked.map_err(|error| validator.stop(error)).ok()?;
 
@@ -357,6 +357,7 @@ impl Loader<'_> {
         let notes = Annotations {
             node_sites,
             entity_sites,
+            broken_entities,
             overrides,
             expectations,
             suppressions,

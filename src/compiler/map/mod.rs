@@ -33,9 +33,10 @@ pub(crate) use loader::load;
 pub(crate) use mesh_cache::MeshCache;
 pub(crate) use placement::MeshPlacement;
 
+use crate::base::diagnostic::Diagnostic;
 use crate::compiler::schema::SourceRange;
 use crate::runtime::graph::{CompiledLink, EntitySource, NodeTable, Origin, SolidSource};
-use crate::runtime::level::{HullId, Level};
+use crate::runtime::level::{EntityId, HullId, Level};
 
 /// A map with resolved names, numbers in range and Z-up geometry.
 pub(crate) struct Map {
@@ -71,6 +72,8 @@ impl Options {
 pub(crate) struct Annotations {
     pub node_sites: Vec<SourceRange>,
     pub entity_sites: Vec<SourceRange>,
+    /// The warning for each connector that gives no link.
+    pub broken_entities: Vec<(EntityId, Diagnostic)>,
     /// In the order written, imported ones first.
     pub overrides: Vec<Override>,
     pub expectations: Vec<Expectation>,
