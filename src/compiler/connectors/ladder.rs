@@ -52,7 +52,7 @@ pub(super) fn make(maker: &mut Maker<'_>) -> Result<(), Fault> {
         }
         for pose in grounds {
             let near = maker.nodes_near(pose.at, 4.0 * maker.hull.width);
-            if !near.into_iter().any(|(_, other)| walks(maker, pose, other)) {
+            if !near.into_iter().any(|(_, other)| maker.is_same_floor(pose, other)) {
                 maker.node_for("landing", pose);
             }
         }
@@ -128,7 +128,7 @@ fn lay_out(maker: &mut Maker<'_>, face: &Face, bounds: Bounds) -> Option<Layout>
         for floor in maker.as_at_start(|prober| prober.floors_over(at, [low - reach, high + reach / 2.0])) {
             let Some(ground) = maker.pose_at(NodeKind::Ground, floor.at, 0.0) else { continue };
             let Some((node, hanging)) = hang(maker, f64::from(ground.at.z).clamp(low, high)) else { continue };
-            if climbs(maker, ground, hanging) && !grounds.iter().any(|&other| walks(maker, ground, other)) {
+            if climbs(maker, ground, hanging) && !grounds.iter().any(|&other| maker.is_same_floor(ground, other)) {
                 grounds.push(ground);
                 rungs.push((node, hanging));
             }
@@ -155,8 +155,4 @@ fn lay_out(maker: &mut Maker<'_>, face: &Face, bounds: Bounds) -> Option<Layout>
 
 fn climbs(maker: &mut Maker<'_>, a: Pose, b: Pose) -> bool {
     [(a, b), (b, a)].into_iter().any(|(from, to)| maker.prober().attempt(Move::Climb, from, to).is_ok())
-}
-
-fn walks(maker: &mut Maker<'_>, a: Pose, b: Pose) -> bool {
-    a.move_to(b) == Some(Move::Walk) && maker.prober().attempt(Move::Walk, a, b).is_ok()
 }

@@ -7,16 +7,20 @@ use glam::{DVec2, DVec3};
 use super::Fault;
 use super::maker::Maker;
 use crate::base::collision::{SolidSet, Tag};
-use crate::base::geometry::{Bounds, Move};
+use crate::base::geometry::{Bounds, Move, heading};
 use crate::runtime::graph::{NodeKind, Part};
 use crate::runtime::level::GateId;
 use crate::runtime::probe::{Pose, Prober};
+
+/// The number of directions in which a jump from the raised deck is tried, and the most such jumps that are kept.
+const DIRECTIONS: u32 = 16;
+const MAX_JUMPS: usize = 4;
 
 /// A place beside one stop, with the moves between it and the deck.
 struct Landing {
     pose: Pose,
     on: Option<Part>,
-    off: Option<Part>,
+    off: Option<Vec<Part>>,
 }
 
 pub(super) fn make(maker: &mut Maker<'_>, rise: f64, one_way: bool, decks: [Option<GateId>; 2]) -> Result<(), Fault> {
@@ -66,14 +70,16 @@ fn link(
     one_way: bool,
     decks: [Option<GateId>; 2],
 ) -> Result<(), Fault> {
-    let landings = [0, 1].map(|stop| landings(maker, bounds, stops[stop], decks));
-    let has_way =
-        |stop: usize, part: fn(&Landing) -> &Option<Part>| landings[stop].iter().any(|each| part(each).is_some());
+    let mut landings = [0, 1].map(|stop| landings(maker, bounds, stops[stop], decks));
+    if maker.hull.moves.contains(Move::Jump) {
+        add_jumps(maker, stops, decks, &mut landings);
+    }
+    let can_board = landings.each_ref().map(|stop| stop.iter().any(|each| each.on.is_some()));
+    let can_leave = landings.each_ref().map(|stop| stop.iter().any(|each| each.off.is_some()));
     let rides = [(0, 1), (1, 0)].into_iter().take(if one_way { 1 } else { 2 });
-    let rides =
-        Vec::from_iter(rides.filter(|&(from, to)| has_way(from, |each| &each.on) && has_way(to, |each| &each.off)));
+    let rides = Vec::from_iter(rides.filter(|&(from, to)| can_board[from] && can_leave[to]));
     if rides.is_empty() {
-        return Err(Fault::NoFloor { at: stops[usize::from(has_way(0, |each| &each.on))].at.into() });
+        return Err(Fault::NoFloor { at: stops[usize::from(can_board[0])].at.into() });
     }
     for (from, to) in rides {
         let ride = maker.proved(Move::Ride, stops[from], stops[to], None, &|_| false);
@@ -83,7 +89,7 @@ fn link(
             if let (Some(on), Some(off)) = (&start.on, &end.off) {
                 let role = |stop: usize| ["bottom", "top"][stop];
                 let ends = [(from, start), (to, end)].map(|(stop, landing)| maker.node_for(role(stop), landing.pose));
-                maker.add_link(ends[0], ends[1], Move::Ride, vec![on.clone(), ride.clone(), off.clone()]);
+                maker.add_link(ends[0], ends[1], Move::Ride, [&[on.clone(), ride.clone()], &off[..]].concat());
             }
         }
     }
@@ -114,14 +120,8 @@ fn landings(maker: &mut Maker<'_>, bounds: Bounds, stop: Pose, decks: [Option<Ga
                     .filter(is_joined)
                     .filter(|other| other.at.distance(stop.at) > pose.at.distance(stop.at))
                     .unwrap_or(pose);
-                let mut probe = |from, to| {
-                    let mut part = moves.iter().find_map(|&by| maker.probe(by, from, to, None))?;
-                    for gates in [&mut part.gates, &mut part.away] {
-                        gates.retain(|gate| !decks.contains(&Some(*gate)));
-                    }
-                    Some(part)
-                };
-                let (on, off) = (probe(pose, stop), probe(stop, pose));
+                let mut probe = |from, to| moves.iter().find_map(|&by| probe(maker, by, from, to, decks));
+                let (on, off) = (probe(pose, stop), probe(stop, pose).map(|part| vec![part]));
                 found.extend((on.is_some() || off.is_some()).then_some(Landing { pose, on, off }));
             }
         }
@@ -130,4 +130,46 @@ fn landings(maker: &mut Maker<'_>, bounds: Bounds, stop: Pose, decks: [Option<Ga
         }
     }
     Vec::new()
+}
+
+/// Adds the floors that a jump from the edge of the raised deck leads to, and no landing does.
+fn add_jumps(
+    maker: &mut Maker<'_>,
+    [bottom, top]: [Pose; 2],
+    decks: [Option<GateId>; 2],
+    landings: &mut [Vec<Landing>; 2],
+) {
+    let (hull, bounds, known) = (maker.hull, maker.connector.bounds(), landings[1].len());
+    let heights = [(top.at.z - hull.drop).max(bottom.at.z + hull.step), top.at.z + hull.jump_up].map(f64::from);
+    for towards in (0..DIRECTIONS).map(|turn| heading(360.0 * f64::from(turn) / f64::from(DIRECTIONS))) {
+        let to_edge = (bounds.size().truncate().as_dvec2() / 2.0 / towards.abs()).min_element();
+        let take_off = [1.0, 0.75, 0.5].into_iter().find_map(|share| {
+            let edge = Pose::standing((top.at.as_dvec3() + towards.extend(0.0) * to_edge * share).as_vec3());
+            probe(maker, Move::Walk, top, edge, decks)
+        });
+        let Some(walk) = take_off else { continue };
+        let steps = (f64::from(hull.jump_across) / maker.width()).clamp(1.0, 32.0) as u32;
+        for step in 1..=steps {
+            let at = walk.to.at.truncate().as_dvec2()
+                + towards * f64::from(hull.jump_across) * f64::from(step) / f64::from(steps);
+            for floor in maker.prober().floors_over(at, heights) {
+                if landings[1].len() < known + MAX_JUMPS
+                    && maker.pose_at(NodeKind::Ground, floor.at, 0.0) == Some(floor)
+                    && !landings.iter().flatten().any(|other| maker.is_same_floor(other.pose, floor))
+                    && let Some(jump) = probe(maker, Move::Jump, walk.to, floor, decks)
+                {
+                    landings[1].push(Landing { pose: floor, on: None, off: Some(vec![walk.clone(), jump]) });
+                }
+            }
+        }
+    }
+}
+
+/// Probes a move on or off the lift, and leaves the lift's own platforms out of its gates.
+fn probe(maker: &mut Maker<'_>, by: Move, from: Pose, to: Pose, decks: [Option<GateId>; 2]) -> Option<Part> {
+    let mut part = maker.probe(by, from, to, None)?;
+    for gates in [&mut part.gates, &mut part.away] {
+        gates.retain(|gate| !decks.contains(&Some(*gate)));
+    }
+    Some(part)
 }

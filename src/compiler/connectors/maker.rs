@@ -107,6 +107,11 @@ impl<'a> Maker<'a> {
         placed.ok().filter(|_| kind.suits(moves))
     }
 
+    /// Whether the hull can walk straight from one pose to the other when the level starts.
+    pub fn is_same_floor(&mut self, a: Pose, b: Pose) -> bool {
+        a.move_to(b) == Some(Move::Walk) && self.as_at_start(|prober| prober.attempt(Move::Walk, a, b).is_ok())
+    }
+
     /// Whether a node here would hold the hull in this very pose.
     pub fn can_hold_a_node(&mut self, pose: Pose) -> bool {
         let inch = self.inch as f32;

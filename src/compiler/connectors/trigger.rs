@@ -6,7 +6,7 @@ use super::approach::Way;
 use super::flight::{self, Flight, Steering};
 use super::maker::{Maker, pieces};
 use super::{Action, Fault};
-use crate::base::geometry::{Bounds, Move, heading};
+use crate::base::geometry::{Bounds, heading};
 use crate::runtime::graph::Part;
 use crate::runtime::probe::Pose;
 
@@ -90,7 +90,7 @@ fn flights(maker: &mut Maker<'_>, start: Pose, touch: Pose) -> Result<Vec<(Pose,
     let (feet, mut kept) = (maker.feet(touch), Vec::new());
     let plain = flight::fly(maker, feet, None);
     let landed = plain.landing.and_then(|landing| match plain.hit {
-        Some((solid, at)) if is_same_floor(maker, start, landing) => Err(Fault::Obstructed { at, solid }),
+        Some((solid, at)) if maker.is_same_floor(start, landing) => Err(Fault::Obstructed { at, solid }),
         _ if !maker.can_hold_a_node(landing) => Err(Fault::NoLanding { at: landing.at.into(), solid: None }),
         _ => Ok(landing),
     });
@@ -119,10 +119,10 @@ fn steered(maker: &mut Maker<'_>, touch: Pose, known: &[Pose]) -> Vec<(Pose, Fli
             let towards = heading(360.0 * f64::from(turn) / f64::from(DIRECTIONS)) * share;
             let flight = flight::fly(maker, maker.feet(touch), Some(Steering { towards, waits }));
             let Ok(landing) = flight.landing else { continue };
-            if is_harmful(maker, &flight) || known.iter().any(|&pose| is_same_floor(maker, pose, landing)) {
+            if is_harmful(maker, &flight) || known.iter().any(|&pose| maker.is_same_floor(pose, landing)) {
                 continue;
             }
-            match floors.iter().position(|(other, ..)| is_same_floor(maker, *other, landing)) {
+            match floors.iter().position(|(other, ..)| maker.is_same_floor(*other, landing)) {
                 Some(floor) => floors[floor].2 += 1,
                 None if maker.can_hold_a_node(landing) => floors.push((landing, flight, 1)),
                 None => {}
@@ -133,10 +133,6 @@ fn steered(maker: &mut Maker<'_>, touch: Pose, known: &[Pose]) -> Vec<(Pose, Fli
     // A pad is there to gain height.
     floors.sort_by_key(|(landing, _, count)| std::cmp::Reverse((landing.at.z > touch.at.z + maker.hull.step, *count)));
     floors.into_iter().take(MAX_STEERED).map(|(landing, flight, _)| (landing, flight)).collect()
-}
-
-fn is_same_floor(maker: &mut Maker<'_>, a: Pose, b: Pose) -> bool {
-    a.move_to(b) == Some(Move::Walk) && maker.as_at_start(|prober| prober.attempt(Move::Walk, a, b).is_ok())
 }
 
 fn is_harmful(maker: &Maker<'_>, flight: &Flight) -> bool {

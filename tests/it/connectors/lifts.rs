@@ -68,3 +68,14 @@ fn a_follower_rides_it() {
     assert!(between.len() > 3 && between.iter().all(|at| (at.x, at.y) == (0.0, 0.0)), "{trail:?}");
     assert!(trail.is_sorted_by(|a, b| a.z <= b.z + 0.01), "{trail:?}");
 }
+
+#[test]
+fn a_ledge_that_only_the_raised_deck_is_near_is_jumped_to() {
+    let text = shaft("rise: 248", "Box(min: (-400, -64, 240), max: (-250, 64, 256))");
+    let level = Level::new(&text.replace("nodes: [", r#"nodes: [Ground(name: "perch", at: (-380, 0, 256)), "#));
+    assert_route(&level, "player", "foot", "perch", &["walk", "ride l1", "walk", "jump", "walk"]);
+    assert_eq!(
+        legs(&level, "player", "top", "perch").map(|legs| legs.iter().any(|leg| leg.by == Move::Ride)),
+        Some(true)
+    );
+}
