@@ -168,3 +168,39 @@ fn hundreds_of_buttons_give_a_plan_or_a_reason() {
     assert_eq!(router.plan(world, &Request::new("n0", "n100")).unwrap().stops.len(), 100);
     assert_eq!(router.plan(world, &Request::new("n0", "n101")).unwrap().outcome, Outcome::Unreachable);
 }
+
+#[test]
+fn among_too_many_to_compare_a_plan_prefers_the_buttons_on_its_way() {
+    // Each hall is 4000 deep, and has a door at y = 0. The button at its far end is the nearest to the last hall's.
+    let [mut walls, mut doors, mut nodes, mut buttons] = [const { String::new() }; 4];
+    for hall in 0..40 {
+        let (x, wall, end) = (200 * hall - 4000 + 100, 200 * hall - 4000 + 196, 200 * hall - 4000 + 204);
+        walls += &format!(
+            "Box(min: ({wall}, -4000, 0), max: ({end}, -64, 200)), Box(min: ({wall}, 64, 0), max: ({end}, 4000, 200)),"
+        );
+        doors += &format!(
+            r#"Movable(name: "d{hall}", shapes: [Box(min: ({wall}, -64, 0), max: ({end}, 64, 200))], open: false),"#
+        );
+        for y in (0..8).map(|index| 500 * index) {
+            nodes += &format!("Ground(at: ({x}, {y}, 0)),");
+            buttons += &format!(r#"Button(at: ({x}, {y}, 40), opens: ["d{hall}"]),"#);
+        }
+    }
+    let mut level = Level::new(&format!(
+        "Map(geometry: [FLOOR, {walls}], movables: [{doors}], nodes: [{nodes}], entities: [{buttons}])"
+    ));
+    let answer = level.ask(json!({"op": "route", "from": [-3900, 3500, 0], "to": [3900, 0, 0], "buttons": true}));
+    // The shortest way is 11,300 long.
+    assert!(answer["length"].as_f64().unwrap() < 1.25 * 11_300.0, "{}", answer["length"]);
+}
+
+#[test]
+fn a_button_switches_on_a_teleporter_which_then_bars_the_way() {
+    let teleporter = r#"Teleporter(name: "t1", min: (290, -64, 0), max: (310, 64, 90), to: (800, 0, 0), gate: "power", open: false),"#;
+    let mut level = Level::new(&corridor(5, &[2], &(button("b", 0, r#""power""#) + teleporter), ""));
+    assert_eq!(used(&mut level, "n1", "n4"), ["b"]);
+    let legs = level.ask(json!({"op": "route", "from": "n1", "to": "n4", "buttons": true}))["legs"].take();
+    assert!(legs.as_array().unwrap().iter().any(|leg| leg["move"] == "teleport" && leg["entity"] == "t1"), "{legs}");
+    level.set_open("power", true);
+    assert_has(&explained(&mut level, "n2", "n1").0, "that area is the teleporter `t1`");
+}

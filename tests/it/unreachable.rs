@@ -85,6 +85,10 @@ fn a_start_must_lead_to_the_level_but_nothing_need_lead_to_it() {
     );
     let alone = with(START).replace(r#"Ground(name: "n0", at: (0, 0, 0)), Ground(name: "n1", at: (200, 0, 0)), "#, "");
     assert_warned(&alone, &["no node can be reached from it; the nearest miss is the walk from (0, 0, 0) to n2"]);
+    assert_warned(
+        &with(START).replace("Ground(", "Air(").replace(", 0, 0)), Air", ", 0, 40)), Air"),
+        &["can use none of the map's nodes"],
+    );
     let balcony = r#"Map(geometry: [FLOOR, Box(min: (0, -64, 0), max: (200, 64, 100))],
         hulls: [Hull(name: "player", width: 32, height: 72, moves: [Walk, Drop], drop: 200)],
         nodes: [Ground(at: (100, 0, 100)), Ground(at: (-100, 0, 0)), Ground(at: (-300, 0, 0))],
@@ -147,4 +151,13 @@ fn an_intended_entry_silences_the_group_of_its_entity() {
         let report = Compiler::new(project.path("map.ron")).notes(true).check();
         assert_eq!(report.diagnostics.iter().any(|found| found.code == Code::UnusedIntent), unused);
     }
+}
+
+#[test]
+fn an_item_on_the_arc_of_a_jump_pad_is_reached() {
+    let map = r#"Map(geometry: [FLOOR], hulls: [Hull(name: "player", width: 32, height: 72)],
+        nodes: [Ground(at: (-200, 0, 0)), Ground(at: (300, 100, 0))], entities: [Start(at: (-200, 0, 0)),
+        JumpPad(min: (-32, -32, 0), max: (32, 32, 8), apex: (300, 0, 500)), Item(at: (300, 0, 510))])"#;
+    assert_warned(map, &[]);
+    assert_warned(&map.replace("(300, 0, 510)", "(300, 200, 510)"), &["nowhere that touches it"]);
 }

@@ -136,6 +136,9 @@ fn report(
     };
     message += &match cause {
         Cause::BadStart(refusal) => format!(": {}", graph.describe(refusal, hull)),
+        Cause::Stranded(_) if graph.node_ids().all(|node| graph.pose(node, hull).is_none()) => {
+            ": the hull can use none of the map's nodes".to_owned()
+        }
         Cause::Stranded(ends) if ends[0].node.is_none() => format!(": no node can be reached from {it}"),
         Cause::Stranded(_) | Cause::NoLink(_) => String::new(),
         Cause::NoSpot => format!(": the hull can stand nowhere that touches {it} at {place}, outside banned areas"),

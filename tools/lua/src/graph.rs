@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mlua::{FromLua, Lua, LuaString, UserData, UserDataMethods, UserDataRef, Value};
-use nodegraph::{Graph, NodeId};
+use nodegraph::{Entity, Graph, NodeId};
 use serde_json::json;
 
 use crate::fault::Fault;
@@ -49,6 +49,10 @@ impl UserData for LuaGraph {
             .add_method("hulls", |_, graph, ()| Ok(Vec::from_iter(graph.0.hulls().iter().map(|it| it.name.clone()))));
         methods
             .add_method("gates", |_, graph, ()| Ok(Vec::from_iter(graph.0.gates().iter().map(|it| it.name.clone()))));
+        methods.add_method("entities", |_, graph, ()| {
+            let entity = |it: &Entity| json!({"name": it.name, "kind": it.kind, "at": it.centre()});
+            Ok(Json(graph.0.entities().iter().map(entity).collect()))
+        });
         methods.add_method("node_count", |_, graph, ()| Ok(graph.0.nodes().len()));
         methods.add_method("node", |_, graph, which: Value| Ok(graph.node(&which)));
     }

@@ -111,7 +111,7 @@ fn find_cause(router: &mut Router, world: &World, request: &Request) -> Result<O
 /// Finds a route that ignores excluded areas, and reports the first ban on it.
 fn find_ban(router: &mut Router, world: &World, request: &Request) -> Result<Option<Diagnosis>, RequestError> {
     let (graph, areas, mut unbanned) = (world.graph(), &world.graph().level.areas.list, request.clone());
-    if !areas.iter().any(|area| area.exclude) {
+    if !areas.iter().any(|area| area.exclude) && graph.level.switched_triggers.is_empty() {
         return Ok(None);
     }
     unbanned.traveller.costs.ignores_banned_areas = true;
@@ -128,8 +128,7 @@ fn find_ban(router: &mut Router, world: &World, request: &Request) -> Result<Opt
     tester.costs.bans().visit(&Region::swept(&near, at, at), &mut |solid| {
         if solid.overlap(&near, at, at).is_some() {
             tags.extend(areas[solid.owner as usize].tags.iter().map(String::as_str));
-            let own = graph.level.header.entities.triggers().find(|&(area, _)| area == solid.owner);
-            entity = entity.into_iter().chain(own.map(|(_, id)| id)).min();
+            entity = entity.into_iter().chain(graph.level.trigger_of(solid.owner)).min();
         }
     });
     tags.sort_unstable();

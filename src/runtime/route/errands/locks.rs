@@ -1,5 +1,7 @@
 //! The rules by which buttons and keys open gates, and the state that they lead to. Nothing here probes.
 
+use glam::Vec3;
+
 use crate::runtime::graph::{Gates, Graph};
 use crate::runtime::level::{EntityId, GateId, Opening};
 use crate::runtime::route::diagnose::Border;
@@ -74,6 +76,8 @@ pub(super) struct Locks<'a> {
     pub openers: Vec<EntityId>,
     /// By gate: whether opening it can close a way, as a deck or a switched teleporter can.
     may_harm: Vec<bool>,
+    /// By gate: a point on it, if it has a solid and can be opened in several ways.
+    contested: Vec<Option<Vec3>>,
     /// The state before anything is used.
     pub initial: Progress,
 }
@@ -102,12 +106,19 @@ impl<'a> Locks<'a> {
             .chain(graph.level.switched_triggers.iter().map(|&(_, gate)| gate))
             .for_each(|gate| may_harm[gate.index()] = true);
 
+        let (mut ways, mut contested) = (vec![0_usize; graph.gates().len()], vec![None; graph.gates().len()]);
+        let keyed = effects.iter().flat_map(|effect| &effect.keyed).copied();
+        entities.openings.iter().map(|opening| opening.gate).chain(keyed).for_each(|gate| ways[gate.index()] += 1);
+        for (tag, shape) in graph.level.gate_solids.iter().chain(graph.level.decks.iter()) {
+            contested[tag.owner as usize] = (ways[tag.owner as usize] > 1).then(|| shape.bounds().centre());
+        }
+
         let state = |gate| match view.is_open(gate) {
             true => GateState::OPEN,
             false => GateState { is_open: false, admits: filter.admits(gate), is_clear: false, obstructs: false },
         };
         let (keys, gates) = (filter.traveller.keys.clone(), graph.gate_ids().map(state).collect());
-        Locks { graph, effects, openers, may_harm, initial: Progress { used: Vec::new(), keys, gates } }
+        Locks { graph, effects, openers, may_harm, contested, initial: Progress { used: Vec::new(), keys, gates } }
     }
 
     /// The gates that the entity can help to open.
@@ -122,6 +133,13 @@ impl<'a> Locks<'a> {
         let mut is_opened = vec![false; self.graph.gates().len()];
         entities.into_iter().flat_map(|&entity| self.gates_of(entity)).for_each(|gate| is_opened[gate.index()] = true);
         is_opened
+    }
+
+    /// The straight distance to an entity. If another opens the same gate, the way on to that gate counts too.
+    pub fn distance(&self, from: Vec3, entity: EntityId) -> f32 {
+        let at = self.graph.to_z_up(self.graph.level.entity(entity).centre());
+        let gate = self.gates_of(entity).find_map(|gate| self.contested[gate.index()]);
+        from.distance(at) + gate.map_or(0.0, |gate| at.distance(gate))
     }
 
     /// Whether using the entity would bring a gate nearer to opening.

@@ -136,10 +136,9 @@ impl Explorer<'_> {
         state: &State,
         refused: &[(EntityId, PlaceKey)],
     ) -> Result<Result<(Errand, State), Vec<Errand>>, Halt> {
-        let (graph, here, mut others) = (self.graph, state.reach.from.pose.at, Vec::new());
+        let (here, mut others) = (state.reach.from.pose.at, Vec::new());
         let useful = self.locks.openers.iter().filter(|&&entity| self.locks.is_useful(&state.progress, entity));
-        let distance = |entity| graph.to_z_up(graph.level.entity(entity).centre()).distance(here).to_bits();
-        let mut nearest = Vec::from_iter(useful.map(|&entity| (distance(entity), entity)));
+        let mut nearest = Vec::from_iter(useful.map(|&entity| (self.locks.distance(here, entity).to_bits(), entity)));
         nearest.sort_unstable();
         self.spend(self.locks.openers.len())?;
         // A place with no home may have ways out that cannot be taken later.

@@ -201,10 +201,11 @@ impl Explorer<'_> {
         let (hull, links, margin) =
             (graph.level.hull(id), graph.hull_links(id), graph.units().inch() as f32 * PICKUP_REACH);
         let admits = |gate: &GateId| closure.widest.gates[gate.index()].admits;
+        let bounds_of =
+            |id| Bounds::of([graph.level.entity(id).min, graph.level.entity(id).max].map(|at| graph.to_z_up(at)));
         // The positions of the feet at which the hull touches each entity.
         let mut touching = Vec::from_iter(missed.iter().map(|&id| {
-            let entity = graph.level.entity(id);
-            let Bounds { min, max } = Bounds::of([entity.min, entity.max].map(|at| graph.to_z_up(at)));
+            let Bounds { min, max } = bounds_of(id);
             let body = Vec3::new(hull.width / 2.0, hull.width / 2.0, hull.height);
             (id, Bounds { min: min - body, max: max + body.with_z(0.0) }.grown(if min == max { margin } else { 0.0 }))
         }));
@@ -220,7 +221,13 @@ impl Explorer<'_> {
             for (by, to, apex) in attributes.parts.iter().map(|part| (part.by, part.to, part.apex)).chain(whole) {
                 let from = std::mem::replace(&mut start, to).at;
                 if matches!(by, Move::Launch | Move::Jump | Move::Ride | Move::Climb) {
-                    touching.retain(|&(_, bounds)| !passes_through(bounds, from, to.at, apex, hull.width));
+                    // A link takes off from one point of a pad, but a player may do so from any.
+                    let pad = attributes.entity.filter(|_| by == Move::Launch).map_or(Bounds::of([from]), bounds_of);
+                    let (shift, spread) = ((pad.centre() - from).with_z(0.0), pad.size().with_z(0.0) / 2.0);
+                    touching.retain(|&(_, Bounds { min, max })| {
+                        let bounds = Bounds { min: min - spread, max: max + spread };
+                        !passes_through(bounds, from + shift, to.at + shift, apex, hull.width)
+                    });
                 }
             }
         }
