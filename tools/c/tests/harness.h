@@ -8,6 +8,7 @@
 #include "nodegraph.h"
 
 #define DEPOT "graphs/depot.graph"
+#define FOUNDRY "graphs/foundry.graph"
 #define HARBOUR "graphs/harbour.graph"
 
 #define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)

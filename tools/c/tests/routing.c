@@ -53,6 +53,23 @@ static void a_forced_link_gives_its_action(Scene *s) {
     CHECK(leg->move == NG_MOVE_RIDE && !strcmp(leg->action, "lift"));
 }
 
+static void a_leg_names_its_entity(Scene *s) {
+    ng_graph_free(s->graph);
+    ng_world_free(s->world);
+    OK(ng_graph_load(FOUNDRY, &s->graph));
+    OK(ng_world_new(s->graph, &s->world));
+    OK(ng_request_set_from_node(s->request, node(s, "loft")));
+    OK(ng_request_set_to_node(s->request, node(s, "vault")));
+
+    const NgLeg *leg;
+    const char *teleporter = "";
+    for (uint32_t i = 0, count = route(s)->leg_count; i < count; i++) {
+        OK(ng_route_leg(s->route, i, &leg));
+        teleporter = leg->move == NG_MOVE_TELEPORT ? leg->entity : teleporter;
+    }
+    CHECK(teleporter && !strcmp(teleporter, "to_vault"));
+}
+
 static void having_no_route_is_an_outcome(Scene *s) {
     const NgVec3 in_the_tower = {-984, 500, 100}, in_the_yard = {-900, -500, 0};
     const char *why;
@@ -145,6 +162,7 @@ static void a_reset_request_forgets_its_ends_and_its_options(Scene *s) {
 void test_routing(void) {
     run(legs_join_up_and_cost_what_json_says);
     run(a_forced_link_gives_its_action);
+    run(a_leg_names_its_entity);
     run(having_no_route_is_an_outcome);
     run(a_guard_or_a_rat_gets_into_the_vault);
     run(moves_can_be_limited_or_priced);

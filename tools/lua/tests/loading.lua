@@ -26,6 +26,14 @@ function tests.a_file_that_will_not_load_is_named()
   equal(code, "io")
 end
 
+function tests.a_graph_lists_its_entities_and_a_route_uses_them()
+  local foundry = assert(nodegraph.load("graphs/foundry.graph"))
+  local first = foundry:entities()[1]
+  equal(first.name .. " " .. first.kind, "steam jump_pad")
+  equal(first.at[1], -450)
+  equal(nodegraph.world(foundry):route({ from = "spawn", to = "store", buttons = true }).stops[1].entity, "b1")
+end
+
 function tests.a_graph_lists_its_names()
   equal(table.concat(graph:hulls(), " "), "human rat forklift drone")
   equal(table.concat(graph:gates(), " "), "shutter vault_door")

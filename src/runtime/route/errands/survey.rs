@@ -313,7 +313,7 @@ fn passes_through(bounds: Bounds, from: Vec3, to: Vec3, apex: Option<f32>, width
     let is_inside = |at: Vec3| at == at.clamp(bounds.min, bounds.max);
     let count = ((from.distance(to) + 4.0 * apex.unwrap_or(0.0)) * 2.0 / width).clamp(1.0, 255.0) as u8;
     match apex {
-        Some(apex) => parabola(from, to, apex, count.into()).any(is_inside),
+        Some(apex) => parabola(from, to, apex, count).any(is_inside),
         None => (0..=count).map(|index| from.lerp(to, f32::from(index) / f32::from(count))).any(is_inside),
     }
 }
