@@ -29,8 +29,9 @@ end
 function tests.a_graph_lists_its_entities_and_a_route_uses_them()
   local foundry = assert(nodegraph.load("graphs/foundry.graph"))
   local first = foundry:entities()[1]
-  equal(first.name .. " " .. first.kind, "steam jump_pad")
+  equal(first.kind, "jump_pad")
   equal(first.at[1], -450)
+  equal(foundry:entities()[3].name, "hoist")
   equal(nodegraph.world(foundry):route({ from = "spawn", to = "store", buttons = true }).stops[1].entity, "b1")
 end
 
