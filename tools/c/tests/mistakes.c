@@ -96,7 +96,7 @@ static void ids_and_constants_must_exist(Scene *s) {
     FAILS(ng_graph_hull_name(s->graph, 4, &name), NOT_FOUND, "no hull");
     FAILS(ng_graph_node_position(s->graph, 42, &at), NOT_FOUND, "no node");
     FAILS(ng_route_leg(s->route, 0, &leg), NOT_FOUND, "no leg 0");
-    FAILS(ng_request_set_moves(s->request, NG_MOVE_WALK | 256), BAD_VALUE, "513");
+    FAILS(ng_request_set_moves(s->request, NG_MOVE_WALK | 512), BAD_VALUE, "513");
     FAILS(ng_request_set_collision(s->request, 3), BAD_VALUE, "collision");
     OK(ng_request_set_to_node(s->request, 42));
     FAILS(ROUTE(s), NOT_FOUND, "no node has the id 42");
