@@ -79,6 +79,15 @@ fn floor_with_no_way_back_gets_nodes_if_it_is_a_room_or_holds_an_item() {
 }
 
 #[test]
+fn a_small_floor_beyond_a_plank_that_the_voxels_miss_is_covered() {
+    let geometry = [block([-400, 32], [-200, 200], 0), block([32, 72], [31, 39], 0), block([72, 172], [-24, 88], 0)];
+    let coverage = coverage_of(&fill(&map("", &geometry, "", "")).1);
+    let far = [160.0, -10.0, 0.0];
+    assert!(coverage.surface.connects(far, far) && !coverage.surface.connects(START, far));
+    assert_eq!(coverage.holes, []);
+}
+
+#[test]
 fn a_trench_is_no_room_even_for_a_rat() {
     let hulls =
         r#"Hull(name: "human", width: 26, height: 72), Hull(name: "rat", width: 12, height: 12, moves: [Walk, Drop])"#;

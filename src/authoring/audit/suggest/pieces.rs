@@ -27,7 +27,8 @@ enum Part {
     Annex(u32),
 }
 
-/// The labels of the pieces that hold a seed, a node, a goal or the end of a ladder, or that are large.
+/// The labels of the pieces that hold a seed, a node, a goal or the end of a ladder, that are large, or that a
+/// walk leads to.
 pub(super) fn wanted(surface: &Surface, explorer: &Explorer<'_>, network: &Network<'_>) -> HashSet<u32> {
     let (sizes, width) = (surface.piece_sizes(), network.mover.width());
     let standing = network.usable().filter(|&(_, pose)| network.mover.suits(pose));
@@ -50,6 +51,11 @@ pub(super) fn wanted(surface: &Surface, explorer: &Explorer<'_>, network: &Netwo
         false => area >= ONE_WAY_AREA * unit * unit || 2.0 * area / outline >= ONE_WAY_BREADTH * unit,
     };
     wanted.extend(sizes.into_iter().filter(is_large).map(|(piece, _)| piece));
+    // The voxels miss a narrow gap or stair, and the floor beyond it is then a piece of its own.
+    let is_on_the_way = |end: End| piece(end).is_some_and(|piece| wanted.contains(&piece));
+    let walks = crossings.clone().filter(|crossing| crossing.by == Move::Walk && is_on_the_way(crossing.from));
+    let beyond = walks.filter_map(|crossing| piece(crossing.to));
+    wanted.extend(Vec::from_iter(beyond.filter(|&piece| with_a_way_back.contains(&Part::Piece(piece)))));
     let by_ladders = crossings.filter(|crossing| crossing.by == Move::Climb).map(|crossing| crossing.to);
     wanted.extend(by_ladders.chain(explorer.goals()).filter_map(piece));
     wanted
