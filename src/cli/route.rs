@@ -64,13 +64,20 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
 fn write_route(out: &mut impl Write, graph: &Graph, title: &str, route: &Route, stops: &[Stop]) -> io::Result<()> {
     writeln!(out, "{title}: {} long, cost {}", graph.show_length(route.length), graph.show_length(route.cost))?;
     let mut stops = stops.iter().peekable();
+    let width = route.legs.iter().map(|leg| leg.by.name().len()).fold(5, usize::max);
     for index in 0..=route.legs.len() {
         while let Some(stop) = stops.next_if(|stop| stop.after_legs == index) {
             writeln!(out, "  {}", stop.describe(graph))?;
         }
         let Some(leg) = route.legs.get(index) else { break };
         let node = leg.node.map(|node| graph.node_label(node) + " ").unwrap_or_default();
-        write!(out, "  {:<5} {:>8} to {node}{}", leg.by, graph.show_length(leg.length()), graph.show_point(leg.to))?;
+        write!(
+            out,
+            "  {:<width$} {:>8} to {node}{}",
+            leg.by,
+            graph.show_length(leg.length()),
+            graph.show_point(leg.to)
+        )?;
         write!(out, "{}", leg.entity.map(|entity| format!(", by {}", graph.entity_label(entity))).unwrap_or_default())?;
         write!(out, "{}", graph.describe_gates(&leg.gates))?;
         writeln!(out, "{}", leg.action.as_ref().map(|action| format!(", action {action:?}")).unwrap_or_default())?;

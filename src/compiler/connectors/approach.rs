@@ -42,13 +42,18 @@ impl Maker<'_> {
             }
             _ => return Vec::new(),
         };
-        let mut floors = self.as_at_start(|prober| prober.floors_over(at, heights));
+        let mut floors = self.floors(at, heights);
         floors.sort_by(|a, b| (a.at.z - bounds.min.z).abs().total_cmp(&(b.at.z - bounds.min.z).abs()));
         floors.into_iter().filter_map(|floor| self.pose_at(NodeKind::Ground, floor.at, 0.0)).collect()
     }
 
-    /// The moves from `start` towards the middle of one part of the volume, up to the first touch.
+    /// The moves from `start` to the first touch. They head for the middle of one part of the volume, or else straight in.
     pub fn approach(&mut self, start: Pose, part: Bounds, way: Way) -> Option<Vec<Part>> {
+        let aims = [part.centre().truncate().as_dvec2(), self.straight_in(part, start.at.truncate().into())];
+        aims.into_iter().find_map(|aim| self.approach_towards(start, part, aim, way))
+    }
+
+    fn approach_towards(&mut self, start: Pose, part: Bounds, aim: DVec2, way: Way) -> Option<Vec<Part>> {
         let (feet, height, index) = (self.feet(start), f64::from(self.hull.height), self.index);
         let (live, own) = (self.live_triggers(), Triggers(self.scene, move |other| other == index));
         // A node must be clear of the area that keeps other moves away from a trigger.
@@ -57,7 +62,7 @@ impl Maker<'_> {
 
         let inset = (4.0 * self.inch).min(height / 2.0);
         let level = feet.z.max(f64::from(part.min.z) - height + inset).min(f64::from(part.max.z) - self.inch / 2.0);
-        let middle = part.centre().truncate().as_dvec2().extend(level);
+        let middle = aim.extend(level);
         let (by, aim) = match way {
             Way::Walk => (Move::Walk, passing(middle)),
             Way::Drop => return self.drop_in(start, middle),

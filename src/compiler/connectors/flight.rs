@@ -9,13 +9,15 @@ use super::maker::{Maker, Triggers};
 use super::{Action, Air, Fault};
 use crate::base::geometry::{Move, is_in_range};
 use crate::runtime::graph::NodeKind;
-use crate::runtime::probe::{Cause, Contact, Pose};
+use crate::runtime::probe::{Cause, Contact, Pose, ProbeFailure};
 
 const STEPS_PER_SECOND: u32 = 64;
 /// A hull that is still in the air after this many seconds has left the level.
 const MAX_SECONDS: u32 = 12;
 /// So has one that is this many inches below where it was set off.
 const MAX_FALL: f64 = 4096.0;
+/// The most times that a hull may come back to the pad that threw it.
+const MAX_BOUNCES: u32 = 12;
 /// The most faces that the hull slides along in one step.
 const MAX_SLIDES: usize = 4;
 /// Inches a second squared that a player gains by steering. Quake 3 has this figure, and the other games no less.
@@ -53,6 +55,7 @@ struct Flyer<'m, 'a> {
     air: Air,
     /// The pad that the hull is in.
     inside: Option<usize>,
+    bounces_left: u32,
     stages: Vec<Stage>,
     hit: Option<(u32, DVec3)>,
 }
@@ -60,7 +63,17 @@ struct Flyer<'m, 'a> {
 /// `start` is where the feet first touch the maker's connector.
 pub(super) fn fly(maker: &mut Maker<'_>, start: DVec3, steering: Option<Steering>) -> Flight {
     let (index, air) = (maker.index, Air { gravity: 0.0, control: 0.0 });
-    let mut flyer = Flyer { maker, at: start, velocity: DVec3::ZERO, air, inside: None, stages: Vec::new(), hit: None };
+    let bounces_left = if steering.is_some() { MAX_BOUNCES } else { 0 };
+    let mut flyer = Flyer {
+        maker,
+        at: start,
+        velocity: DVec3::ZERO,
+        air,
+        inside: None,
+        bounces_left,
+        stages: Vec::new(),
+        hit: None,
+    };
     let mut outcome = flyer.set_off(index);
     for _ in 0..MAX_SECONDS * STEPS_PER_SECOND {
         let fallen = flyer.stages.last().map_or(0.0, |stage| stage.points[0].z - flyer.at.z);
@@ -79,6 +92,13 @@ type Progress = Result<Option<Pose>, Fault>;
 
 impl Flyer<'_, '_> {
     fn set_off(&mut self, connector: usize) -> Progress {
+        // A player who steers may bob on a fan until it reaches the side.
+        if self.bounces_left > 0
+            && self.stages.last().is_some_and(|last| last.connector == connector && !last.is_teleport)
+        {
+            (self.inside, self.bounces_left) = (Some(connector), self.bounces_left - 1);
+            return Ok(None);
+        }
         if self.stages.iter().any(|stage| stage.connector == connector) {
             return Err(Fault::Loop { at: self.at });
         }
@@ -108,7 +128,15 @@ impl Flyer<'_, '_> {
         if !is_in_range(feet.as_vec3()) {
             return Err(Fault::NoLanding { at: feet, solid: None });
         }
-        let stood = self.maker.as_at_start(|prober| prober.stand_near(feet));
+        // A game lets a hull touch a wall exactly, and a probe keeps a clearance from it.
+        let shifts = [(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
+        let near = shifts.map(|(x, y)| feet + DVec3::new(x.into(), y.into(), 0.0) * self.maker.inch / 8.0);
+        let mut tried = near.into_iter().map(|at| (at, self.maker.as_at_start(|prober| prober.stand_near(at))));
+        let first = tried.next().expect("the list is not empty");
+        let has_room = |(_, stood): &(DVec3, Result<Pose, ProbeFailure>)| {
+            !stood.is_err_and(|failure| failure.cause == Cause::NoRoom)
+        };
+        let (feet, stood) = if has_room(&first) { first } else { tried.find(has_room).unwrap_or(first) };
         if let Some(failure) = stood.err().filter(|failure| failure.cause == Cause::NoRoom) {
             return Err(Fault::NoRoom { at: feet, solid: failure.owner });
         }

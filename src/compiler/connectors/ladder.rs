@@ -116,6 +116,7 @@ fn lay_out(maker: &mut Maker<'_>, face: &Face, bounds: Bounds) -> Option<Layout>
         let at = (face.at(height) - (outward * INSET * inch).extend(0.0)).as_vec3();
         Some((at, maker.pose_at(NodeKind::Climb, at, yaw)?))
     };
+    let jump = if maker.hull.moves.contains(Move::Jump) { f64::from(maker.hull.jump_up) } else { 0.0 };
     let (mut rungs, mut grounds) = (Vec::new(), Vec::<Pose>::new());
     // The floors are sought in front of the ladder, beyond it, and to each side.
     let (beside, clear) = (outward * width / 2.0, width + 4.0 * inch);
@@ -125,9 +126,11 @@ fn lay_out(maker: &mut Maker<'_>, face: &Face, bounds: Bounds) -> Option<Layout>
     // A ladder that leans is somewhere else at each height.
     let heights = if face.normal.z.abs() < 0.01 { vec![low] } else { vec![low, low.midpoint(high), high] };
     for at in offsets.flat_map(|offset| heights.iter().map(move |&height| face.at(height).truncate() + offset)) {
-        for floor in maker.as_at_start(|prober| prober.floors_over(at, [low - reach, high + reach / 2.0])) {
+        for floor in maker.floors(at, [low - reach - jump, high + reach / 2.0]) {
             let Some(ground) = maker.pose_at(NodeKind::Ground, floor.at, 0.0) else { continue };
-            let Some((node, hanging)) = hang(maker, f64::from(ground.at.z).clamp(low, high)) else { continue };
+            // A ladder that ends overhead is caught with the hands after a jump, while the feet are below it.
+            let lowest = if f64::from(ground.at.z) < low - reach { low - reach + inch } else { low };
+            let Some((node, hanging)) = hang(maker, f64::from(ground.at.z).clamp(lowest, high)) else { continue };
             if climbs(maker, ground, hanging) && !grounds.iter().any(|&other| maker.is_same_floor(ground, other)) {
                 grounds.push(ground);
                 rungs.push((node, hanging));

@@ -19,7 +19,7 @@ const MAX_JUMPS: usize = 4;
 /// A place beside one stop, with the moves between it and the deck.
 struct Landing {
     pose: Pose,
-    on: Option<Part>,
+    on: Option<Vec<Part>>,
     off: Option<Vec<Part>>,
 }
 
@@ -47,9 +47,9 @@ fn stops(
 ) -> Result<[Pose; 2], Fault> {
     let mut deck = SolidSet::default();
     maker.connector.volume.iter().for_each(|part| deck.add_polytope(Tag { owner: 0, opaque: false }, part.clone()));
-    let heights = [f64::from(bounds.min.z) - maker.inch, f64::from(bounds.max.z) + maker.width()];
+    let heights = [bounds.min.z - maker.hull.step, bounds.max.z + maker.hull.width];
     // The lowest floor is taken, because a cage's roof is one too.
-    let floors = Prober { level: &deck, decks: None, water: None, ..maker.prober() }.floors_over(at, heights);
+    let floors = Prober { level: &deck, decks: None, water: None, ..maker.prober() }.floors_at(at.as_vec2(), heights);
     let bottom = floors.first().ok_or(Fault::NoFloor { at: at.extend(bounds.max.z.into()) })?.at.as_dvec3();
     let mut stand = |feet: DVec3, own: Option<GateId>| {
         let stood = maker.prober().with_platforms(&|deck| Some(GateId(deck)) == own, |prober| prober.stand_near(feet));
@@ -89,47 +89,61 @@ fn link(
             if let (Some(on), Some(off)) = (&start.on, &end.off) {
                 let role = |stop: usize| ["bottom", "top"][stop];
                 let ends = [(from, start), (to, end)].map(|(stop, landing)| maker.node_for(role(stop), landing.pose));
-                maker.add_link(ends[0], ends[1], Move::Ride, [&[on.clone(), ride.clone()], &off[..]].concat());
+                maker.add_link(ends[0], ends[1], Move::Ride, [&on[..], std::slice::from_ref(&ride), &off[..]].concat());
             }
         }
     }
     Ok(())
 }
 
-/// The places round the deck from which it can be boarded or left. They are beside its sides if possible.
+/// A place at each side of the deck from which it can be boarded or left. A walk is preferred to a drop or a jump.
 fn landings(maker: &mut Maker<'_>, bounds: Bounds, stop: Pose, decks: [Option<GateId>; 2]) -> Vec<Landing> {
-    let (height, hull) = (f64::from(stop.at.z), maker.hull);
-    let reach = f64::from(if hull.moves.contains(Move::Jump) { hull.jump_up.max(hull.step) } else { hull.step });
-    // There may be a gap or a ramp between the deck and the floor.
-    for (moves, further, first) in [&[Move::Walk][..], &[Move::Walk, Move::Drop, Move::Jump]]
-        .into_iter()
-        .flat_map(|moves| [(moves, 0.0, 0), (moves, maker.width(), 0), (moves, 0.0, 1)])
-        .collect::<Vec<_>>()
-    {
-        let mut found = Vec::new();
-        for at in maker.ring(bounds, further).into_iter().skip(first).step_by(2) {
-            let heights = [height - reach - further, height + reach + further];
-            for floor in maker.prober().floors_over(at, heights) {
-                let Some(pose) = maker.pose_at(NodeKind::Ground, floor.at, 0.0) else { continue };
-                // A wider hull's node may be near enough to serve.
-                let shared = maker.nodes_near(pose.at, 2.0 * hull.width).into_iter().map(|(_, pose)| pose).next();
-                let is_joined = |other: &Pose| {
-                    maker.probe(Move::Walk, *other, pose, None).is_some_and(|walk| walk.gates.is_empty())
-                };
-                let pose = shared
-                    .filter(is_joined)
-                    .filter(|other| other.at.distance(stop.at) > pose.at.distance(stop.at))
-                    .unwrap_or(pose);
-                let mut probe = |from, to| moves.iter().find_map(|&by| probe(maker, by, from, to, decks));
-                let (on, off) = (probe(pose, stop), probe(stop, pose).map(|part| vec![part]));
-                found.extend((on.is_some() || off.is_some()).then_some(Landing { pose, on, off }));
-            }
+    let mut found = Vec::new();
+    for moves in [&[Move::Walk][..], &[Move::Walk, Move::Drop, Move::Jump]] {
+        for side in [0, 2, 4, 6] {
+            // There may be a gap or a ramp between the deck and the floor.
+            let points = [0.0, maker.width()].map(|further| maker.along_side(bounds, side, further));
+            let corner = maker.ring(bounds, 0.0)[side + 1];
+            let mut points = points.concat().into_iter().chain([corner].into_iter().filter(|_| found.is_empty()));
+            let landing = points.find_map(|at| landing_at(maker, at, stop, moves, decks));
+            found.extend(landing);
         }
         if !found.is_empty() {
-            return found;
+            break;
         }
     }
-    Vec::new()
+    found
+}
+
+fn landing_at(
+    maker: &mut Maker<'_>,
+    at: DVec2,
+    stop: Pose,
+    moves: &[Move],
+    decks: [Option<GateId>; 2],
+) -> Option<Landing> {
+    let (hull, bounds) = (maker.hull, maker.connector.bounds());
+    let reach = hull.width + if moves.contains(&Move::Jump) { hull.jump_up.max(hull.step) } else { hull.step };
+    maker.floors(at, [stop.at.z - reach, stop.at.z + reach].map(f64::from)).into_iter().find_map(|floor| {
+        let own = maker.pose_at(NodeKind::Ground, floor.at, 0.0)?;
+        // A wider hull's node may be near enough to serve.
+        let shared = maker.nodes_near(own.at, 2.0 * hull.width).into_iter().map(|(_, pose)| pose);
+        let shared =
+            shared.filter(|other| other.at.distance(stop.at) > own.at.distance(stop.at) && other.at.z == own.at.z);
+        shared.take(1).chain([own]).find_map(|pose| {
+            // Through a door that is off to one side, the hull goes straight in, and then to the middle of the deck.
+            let inside =
+                Pose::standing(maker.straight_in(bounds, pose.at.truncate().into()).as_vec2().extend(stop.at.z));
+            let mut path = |ends: &[Pose]| -> Option<Vec<Part>> {
+                ends.windows(2)
+                    .map(|leg| moves.iter().find_map(|&by| probe(maker, by, leg[0], leg[1], decks)))
+                    .collect()
+            };
+            let on = path(&[pose, stop]).or_else(|| path(&[pose, inside, stop]));
+            let off = path(&[stop, pose]).or_else(|| path(&[stop, inside, pose]));
+            (on.is_some() || off.is_some()).then_some(Landing { pose, on, off })
+        })
+    })
 }
 
 /// Adds the floors that a jump from the edge of the raised deck leads to, and no landing does.
@@ -152,7 +166,7 @@ fn add_jumps(
         for step in 1..=steps {
             let at = walk.to.at.truncate().as_dvec2()
                 + towards * f64::from(hull.jump_across) * f64::from(step) / f64::from(steps);
-            for floor in maker.prober().floors_over(at, heights) {
+            for floor in maker.floors(at, heights) {
                 if landings[1].len() < known + MAX_JUMPS
                     && maker.pose_at(NodeKind::Ground, floor.at, 0.0) == Some(floor)
                     && !landings.iter().flatten().any(|other| maker.is_same_floor(other.pose, floor))

@@ -1,6 +1,7 @@
 //! Makes the nodes and links of one connector for one hull, out of probed moves.
 
 use glam::{DVec2, DVec3, Vec3};
+use smallvec::SmallVec;
 
 use super::{Connector, Made, Scene};
 use crate::base::collision::{Hit, Region, Solid, Solids};
@@ -11,6 +12,9 @@ use crate::runtime::probe::{Pose, Prober, Scratch, Stance};
 
 /// Inches between a connector and a hull at one of the nodes round it.
 const GAP: f64 = 4.0;
+
+/// The most points that are tried from the middle of a side to its corner.
+const MAX_ALONG_A_SIDE: f64 = 32.0;
 
 /// A move may end at an existing node, by a walk of up to this many hull widths.
 const SHARED_WIDTHS: f32 = 8.0;
@@ -95,6 +99,22 @@ impl<'a> Maker<'a> {
             .map(|(x, y)| bounds.centre().truncate().as_dvec2() + reach * DVec2::new(x.into(), y.into()))
     }
 
+    /// Points along one side of the ring, from its middle outwards. `side` is an even index into [`ring`](Maker::ring).
+    pub fn along_side(&self, bounds: Bounds, side: usize, further: f64) -> Vec<DVec2> {
+        let ring = self.ring(bounds, further);
+        let (middle, to_corner) = (ring[side], ring[side + 1] - ring[side]);
+        let count = (4.0 * to_corner.length() / self.width()).ceil().min(MAX_ALONG_A_SIDE);
+        let offsets = (1..count as u32).flat_map(|step| [1.0, -1.0].map(|sign| sign * f64::from(step) / count));
+        std::iter::once(0.0).chain(offsets).map(|share| middle + to_corner * share).collect()
+    }
+
+    /// The point inside a box that is straight ahead of one beside it, up to half a hull's width in.
+    pub fn straight_in(&self, bounds: Bounds, from: DVec2) -> DVec2 {
+        let (centre, half) = (bounds.centre().truncate().as_dvec2(), bounds.size().truncate().as_dvec2() / 2.0);
+        let inner = (half - self.width() / 2.0).max(DVec2::ZERO);
+        from.clamp(centre - inner, centre + inner)
+    }
+
     /// The pose that the compiler will give the hull at a node of this kind.
     pub fn pose_at(&mut self, kind: NodeKind, at: Vec3, yaw: f32) -> Option<Pose> {
         let moves = self.hull.moves;
@@ -105,6 +125,11 @@ impl<'a> Maker<'a> {
             NodeKind::Climb => prober.hang(at, yaw),
         });
         placed.ok().filter(|_| kind.suits(moves))
+    }
+
+    /// The places to stand over a point and between two heights when the level starts, lowest first.
+    pub fn floors(&mut self, at: DVec2, heights: [f64; 2]) -> SmallVec<[Pose; 4]> {
+        self.as_at_start(|prober| prober.floors_at(at.as_vec2(), heights.map(|height| height as f32)))
     }
 
     /// Whether the hull can walk straight from one pose to the other when the level starts.

@@ -11,7 +11,7 @@ mod maker;
 mod trajectory;
 mod trigger;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -70,8 +70,8 @@ pub(crate) struct Made {
     pub links: Vec<(HullId, CompiledLink)>,
     /// The hulls that got no link, each with the reason.
     pub faults: Vec<(HullId, Fault)>,
-    /// Whether any hull can use it.
-    pub is_used: bool,
+    /// The hulls that can use it.
+    pub users: Vec<HullId>,
 }
 
 /// Why a connector gives a hull no link. Positions are Z-up.
@@ -138,10 +138,13 @@ pub(crate) fn make(level: &Level, connectors: &[Connector]) -> Vec<Made> {
     let mut made: Vec<Made> = (0..connectors.len()).into_par_iter().map(|index| make_one(scene, index)).collect();
 
     // A pad in mid-air has no approach of its own, and still works when another throws a hull into it.
-    let attributes = made.iter().flat_map(|made| &made.links).flat_map(|(_, link)| &link.attributes);
-    let used: HashSet<EntityId> = attributes.flat_map(|link| &link.parts).filter_map(|part| part.entity).collect();
+    let mut users = HashMap::<EntityId, Vec<HullId>>::new();
+    for (hull, link) in made.iter().flat_map(|made| &made.links) {
+        let entities = link.attributes.iter().flat_map(|link| &link.parts).filter_map(|part| part.entity);
+        entities.for_each(|entity| users.entry(entity).or_default().push(*hull));
+    }
     for (made, connector) in made.iter_mut().zip(connectors) {
-        made.is_used |= used.contains(&connector.entity);
+        made.users.extend(users.remove(&connector.entity).unwrap_or_default());
     }
     made
 }
@@ -166,7 +169,7 @@ fn make_one(scene: &Scene<'_>, index: usize) -> Made {
             Action::Lift { rise, one_way, decks } => lift::make(maker, rise, one_way, decks),
             Action::Ladder => ladder::make(maker),
         };
-        made.is_used |= outcome.is_ok();
+        made.users.extend(outcome.is_ok().then_some(hull));
         made.faults.extend(outcome.err().map(|fault| (hull, fault)));
     }
     made.faults.sort_by_key(|&(hull, _)| hull);

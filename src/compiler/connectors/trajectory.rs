@@ -25,7 +25,11 @@ impl Maker<'_> {
             );
             let is_last = number == flight.stages.len();
             if is_last && points.len() > 1 {
-                points.push(self.feet(landing));
+                // A hull that steps onto a ledge goes up, and then across.
+                let (last, rest) = (points[points.len() - 1], self.feet(landing));
+                points.extend(
+                    (rest.z > last.z + self.inch / 8.0).then_some(last.with_z(rest.z)).into_iter().chain([rest]),
+                );
             }
             if *is_teleport {
                 // Only the gates at the destination are in its way.

@@ -30,7 +30,7 @@ impl Faults<'_> {
         self.level.entity(self.connector.entity)
     }
 
-    /// Warns of a connector that no hull can use, with the smallest hull's reason. A mapper may mean to keep a large
+    /// Warns of a connector that no hull can use, or no player, with the smallest hull's reason. A mapper may mean to keep a large
     /// hull out.
     pub fn warning(&self, made: &Made, site: &SourceRange) -> Option<Diagnostic> {
         // A wide volume catches those who fall, and a switched one takes those who are in it already.
@@ -41,7 +41,9 @@ impl Faults<'_> {
             Fault::NoApproach => needs_approach(hull),
             _ => true,
         };
-        let faults = || made.faults.iter().filter(is_worth_a_warning).filter(|_| !made.is_used);
+        let is_player = |hull: HullId| self.level.hull(hull).player;
+        let is_excused = |hull| made.users.iter().any(|&user| is_player(user) || !is_player(hull));
+        let faults = || made.faults.iter().filter(is_worth_a_warning).filter(|&&(hull, _)| !is_excused(hull));
         let size = |hull: HullId| self.level.hull(hull).width * self.level.hull(hull).height;
         let Description { at, why, help } = self.describe(faults().min_by(|a, b| size(a.0).total_cmp(&size(b.0)))?.1);
         let hulls = Vec::from_iter(faults().map(|&(hull, _)| self.level.hull(hull).name.as_str()));

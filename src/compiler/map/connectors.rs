@@ -94,7 +94,13 @@ fn air(Physics { gravity, air_control }: Physics, item: &mut ItemContext) -> Air
     Air { gravity: gravity.into(), control: item.placement.length(air_control).into() }
 }
 
-/// Adds the connectors' nodes to `nodes` and their areas to the level, and returns their links and warnings.
+pub(super) struct Linked {
+    pub links: Vec<(HullId, CompiledLink)>,
+    /// One for each connector that gives no link.
+    pub warnings: Vec<(EntityId, Diagnostic)>,
+}
+
+/// Adds the connectors' nodes to `nodes` and their areas to the level.
 ///
 /// `sites` and `records` have an entry for each entity, and `solid_label` names one of the level's solids.
 pub(super) fn link(
@@ -103,7 +109,7 @@ pub(super) fn link(
     (sites, records): (&[SourceRange], &mut [EntitySource]),
     solid_label: &dyn Fn(u32) -> String,
     nodes: &mut NodeBuilder,
-) -> (Vec<(HullId, CompiledLink)>, Vec<(EntityId, Diagnostic)>) {
+) -> Linked {
     let mut warnings = Vec::new();
     let (mut links, mut all_made) = (Vec::new(), connectors.iter().zip(connectors::make(level, connectors)).peekable());
     for (index, site) in sites.iter().enumerate() {
@@ -132,7 +138,7 @@ pub(super) fn link(
     }
     // The copy drops what the probes cached about the areas.
     *level = level.share();
-    (links, warnings)
+    Linked { links, warnings }
 }
 
 /// Bans the volume of a teleporter or a pad, so that no other move sets it off.

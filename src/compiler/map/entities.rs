@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use wildmatch::WildMatch;
 
 use super::connectors;
@@ -14,15 +14,21 @@ use super::hulls::HullSettings;
 use super::links::LinkRules;
 use super::nodes::NodeBuilder;
 use super::validator::{ItemContext, Validator};
+use crate::base::collision::{Region, Solids, first_hit};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::geometry::{Bounds, Polytope};
+use crate::base::geometry::{Body, Bounds, Polytope};
 use crate::compiler::connectors::{Action, Connector};
 use crate::compiler::schema::{Behaviour, BuiltShape, Combination, EntitySpec, Extent, GateSpec, Located, SourceRange};
 use crate::runtime::graph::EntitySource;
-use crate::runtime::level::{Characters, Entities, Entity, EntityId, EntityKind, GateKind, HullId, Opening};
+use crate::runtime::level::{Characters, Entities, Entity, EntityId, EntityKind, GateKind, HullId, Level, Opening};
 
 /// Inches round a switched ladder in which its gate applies. A hull that hangs on it is within this distance.
 const LADDER_GATE: f64 = 3.0;
+
+/// Inches. An item is this wide, and its point rests at most this far above the floor.
+const ITEM_SIZE: f64 = 24.0;
+/// Inches that Quake 3 drops an item. The other games drop it less far, or remove it.
+const MAX_FALL: f64 = 4096.0;
 
 /// An entity that still refers to hulls and gates by name.
 struct Draft {
@@ -37,6 +43,7 @@ struct Draft {
     site: SourceRange,
     is_imported: bool,
     is_removed: bool,
+    falls: bool,
 }
 
 /// Gates that open when all of some entities have been used.
@@ -54,6 +61,8 @@ pub(super) struct Resolved {
     /// Where each entity is written.
     pub sites: Vec<SourceRange>,
     pub records: Vec<EntitySource>,
+    /// The items that the game drops to the floor.
+    pub falling: Vec<EntityId>,
 }
 
 #[derive(Default)]
@@ -109,7 +118,18 @@ impl EntityBuilder {
         }
         let (min, max) = (min.into(), max.into());
         self.drafts.push(Draft {
-            entity: Entity { name, kind, min, max, hulls: Vec::new(), gate: None, key, area: None, nodes: 0..0 },
+            entity: Entity {
+                name,
+                kind,
+                min,
+                max,
+                hulls: Vec::new(),
+                gate: None,
+                key,
+                needs_touch: spec.needs_touch,
+                area: None,
+                nodes: 0..0,
+            },
             action: action.filter(|_| !volume.is_empty()),
             volume,
             users: spec.users,
@@ -119,6 +139,7 @@ impl EntityBuilder {
             site: item.site.clone(),
             is_imported: placement.is_imported,
             is_removed: false,
+            falls: spec.falls && point.is_some(),
         });
     }
 
@@ -140,7 +161,11 @@ impl EntityBuilder {
     fn matching(&mut self, pattern: &str, item: &mut ItemContext) -> Vec<&mut Draft> {
         let matcher = WildMatch::new(pattern);
         if !self.drafts.iter().any(|draft| matcher.matches(&draft.entity.name)) {
+            let (first, help) = (item.validator.diagnostics.len(), "a patch changes only what the map imports");
             self.find(pattern, "name", item);
+            item.validator.diagnostics[first..]
+                .iter_mut()
+                .for_each(|error| _ = error.help.get_or_insert(help.to_owned()));
         }
         self.drafts.iter_mut().filter(|draft| matcher.matches(&draft.entity.name)).collect()
     }
@@ -202,12 +227,23 @@ impl EntityBuilder {
         nodes: &NodeBuilder,
         validator: &mut Validator,
     ) -> Resolved {
-        let (Resolved { mut entities, mut connectors, mut sites, mut records }, mut ids) =
+        let (Resolved { mut entities, mut connectors, mut sites, mut records, mut falling }, mut ids) =
             (Resolved::default(), Vec::new());
         let (gate_ids, by_hand) = (links.gates.ids(), HandLinks::new(hulls, links, nodes));
         let gate_id = |name: String| gate_ids.get(name.as_str()).copied();
-        for Draft { mut entity, volume, action, users, hulls: names, forbidden, gate, site, is_imported, is_removed } in
-            self.drafts
+        for Draft {
+            mut entity,
+            volume,
+            action,
+            users,
+            hulls: names,
+            forbidden,
+            gate,
+            site,
+            is_imported,
+            is_removed,
+            falls,
+        } in self.drafts
         {
             let id = EntityId(entities.list.len() as u32);
             ids.push((!is_removed).then_some(id));
@@ -240,6 +276,7 @@ impl EntityBuilder {
                 connectors.push(Connector { entity: id, volume, action: action.resolve(gate_id), hulls: linked });
             }
             records.push(EntitySource { origin: (&site).into(), unlinked });
+            falling.extend(falls.then_some(id));
             entities.list.push(entity);
             sites.push(site);
         }
@@ -260,8 +297,26 @@ impl EntityBuilder {
         }
         entities.openings.sort_unstable();
         entities.openings.dedup();
-        Resolved { entities, connectors, sites, records }
+        Resolved { entities, connectors, sites, records, falling }
     }
+}
+
+/// Lowers an item until it is just above the solid, the gate or the platform that is under it when the level starts.
+pub(super) fn drop_to_the_floor(level: &mut Level, item: EntityId) {
+    let (up, inch, gates) = (level.header.frame.up, level.tolerance().inch, level.gates());
+    let top = up.to_z_up(level.entity(item).min).as_dvec3();
+    let (body, bottom) = (Body { half: ITEM_SIZE * inch / 2.0, ..Body::POINT }, top - DVec3::Z * MAX_FALL * inch);
+    let mut fractions = Vec::from_iter(first_hit(&level.solids, &body, top, bottom).map(|hit| hit.fraction));
+    for (solids, is_there_if_open) in [(&level.gate_solids, false), (&level.decks, true)] {
+        solids.visit(&Region::swept(&body, top, bottom), &mut |solid| {
+            let is_there = gates[solid.owner as usize].open == is_there_if_open;
+            fractions.extend(solid.overlap(&body, top, bottom).filter(|_| is_there).map(|[enter, _]| enter));
+        });
+    }
+    let Some(fall) = fractions.into_iter().reduce(f64::min) else { return };
+    let rest = top.with_z(top.z.min(top.lerp(bottom, fall).z + ITEM_SIZE * inch));
+    let entity = &mut level.header.entities.list[item.index()];
+    [entity.min, entity.max] = [up.to_map_axes(rest.as_vec3()); 2];
 }
 
 fn kind_of(behaviour: &Behaviour) -> EntityKind {

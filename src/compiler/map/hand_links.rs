@@ -8,7 +8,7 @@ use rstar::{AABB, RTree};
 use super::hulls::HullSettings;
 use super::links::LinkRules;
 use super::nodes::NodeBuilder;
-use crate::base::geometry::{Bounds, is_in_range};
+use crate::base::geometry::{Bounds, Move, is_in_range};
 use crate::runtime::graph::NodeKind;
 use crate::runtime::level::{Entity, EntityKind, HullId};
 
@@ -22,14 +22,15 @@ pub(super) struct HandLinks<'a> {
 }
 
 enum HandLink<'a> {
-    Forced(Option<&'a [String]>),
+    Forced(Move, Option<&'a [String]>),
     Climb,
 }
 
 impl<'a> HandLinks<'a> {
     pub fn new(hulls: &'a HullSettings, links: &'a LinkRules, nodes: &NodeBuilder) -> HandLinks<'a> {
-        let forced =
-            links.forced_starts().filter_map(|(node, hulls)| Some((nodes.position(node)?, HandLink::Forced(hulls))));
+        let forced = links
+            .forced_starts()
+            .filter_map(|(node, by, hulls)| Some((nodes.position(node)?, HandLink::Forced(by, hulls))));
         let climbs =
             nodes.list.iter().filter(|node| node.kind == NodeKind::Climb).map(|node| (node.at, HandLink::Climb));
         let places = forced.chain(climbs).filter(|(at, _)| is_in_range((*at).into()));
@@ -41,9 +42,16 @@ impl<'a> HandLinks<'a> {
         let near = Bounds { min: entity.min.into(), max: entity.max.into() }
             .grown((NEAR * self.hulls.frame.units.inch()) as f32);
         let places = || self.places.locate_in_envelope(AABB::from_corners(near.min.into(), near.max.into()));
+        let up = self.hulls.frame.up;
+        let is_in_it = |at: [f32; 3]| {
+            let [at, a, b] = [at, entity.min, entity.max].map(|at| up.to_z_up(at).truncate());
+            at == at.clamp(a.min(b), a.max(b))
+        };
         let is_linked = |hull: &HullId| {
             places().any(|place| match place.data {
-                HandLink::Forced(names) => {
+                // A forced jump beside a teleporter has nothing to do with it.
+                HandLink::Forced(by, _) if by.is_probed() && !is_in_it(*place.geom()) => false,
+                HandLink::Forced(_, names) => {
                     names.is_none_or(|names| names.contains(&self.hulls.list[hull.index()].name))
                 }
                 HandLink::Climb => entity.kind == EntityKind::Ladder,

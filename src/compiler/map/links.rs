@@ -85,12 +85,16 @@ impl LinkRules {
         self.overrides.push(UnresolvedOverride { ends, one_way, hulls, effect, site: item.site.clone(), is_imported });
     }
 
-    /// The start of each forced link other than a walk, with the names of its hulls.
-    pub fn forced_starts(&self) -> impl Iterator<Item = (&str, Option<&[String]>)> {
-        let forced =
-            self.overrides.iter().filter(|each| matches!(each.effect, Effect::Force { by, .. } if by != Move::Walk));
-        forced.flat_map(|each| {
-            each.ends[..if each.one_way { 1 } else { 2 }].iter().map(|end| (end.as_str(), each.hulls.as_deref()))
+    /// The start of each forced link other than a walk, with its move and the names of its hulls.
+    pub fn forced_starts(&self) -> impl Iterator<Item = (&str, Move, Option<&[String]>)> {
+        let forced = self.overrides.iter().filter_map(|each| match each.effect {
+            Effect::Force { by, .. } if by != Move::Walk => Some((each, by)),
+            _ => None,
+        });
+        forced.flat_map(|(each, by)| {
+            each.ends[..if each.one_way { 1 } else { 2 }]
+                .iter()
+                .map(move |end| (end.as_str(), by, each.hulls.as_deref()))
         })
     }
 

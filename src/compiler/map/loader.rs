@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::entities::{EntityBuilder, Resolved};
+use super::connectors::Linked;
+use super::entities::{EntityBuilder, Resolved, drop_to_the_floor};
 use super::files::{FileReader, OpenedFile};
 use super::geometry::GeometryBuilder;
 use super::hulls::HullSettings;
@@ -320,7 +321,7 @@ impl Loader<'_> {
             (nodes.list.len() + links.override_count() + entities.len()).saturating_mul(hulls.list.len());
         let checked = limits::HULLS.check(hulls.list.len()).and(limits::FOR_ALL_HULLS.check(for_all_hulls));
         checked.map_err(|why| validator.stop(Diagnostic::over_limit(whole_file, why))).ok()?;
-        let Resolved { entities, connectors, sites: entity_sites, mut records } =
+        let Resolved { entities, connectors, sites: entity_sites, mut records, falling } =
             entities.resolve(&hulls, &links, &nodes, validator);
         let checked = limits::CONNECTORS.check(connectors.iter().map(|connector| connector.hulls.len()).sum::<usize>());
         checked.map_err(|why| validator.stop(Diagnostic::over_limit(whole_file, why))).ok()?;
@@ -336,6 +337,7 @@ impl Loader<'_> {
             let (frame, settings) = (hulls.frame, hulls.settings());
             let header = Header { frame, settings, hulls: hulls.list.clone(), gates, hull_rules, entities };
             let mut level = Level::new(header, Geometry { solids, gate_solids, decks, water, areas, starts });
+            falling.into_iter().for_each(|item| drop_to_the_floor(&mut level, item));
             let label = |solid: u32| {
                 let SolidSource { name, origin } = &sources[solid as usize];
                 format!("{name} ({})", origin.show(&files.inputs.record))
@@ -348,7 +350,7 @@ impl Loader<'_> {
         let entities = built.as_ref().map(|(level, ..)| &level.header.entities);
         let (expectations, suppressions) =
             expectations::resolve(expectations, &nodes, &hulls, &gates, entities, validator);
-        let (level, (made_links, broken_entities), solids, mesh_placements) =
+        let (level, Linked { links: made_links, warnings: broken_entities }, solids, mesh_placements) =
             built.filter(|_| !validator.has_errors_since(0))?;
         let checked = workload::check(&overrides, &nodes, &hulls, &level.solids.contents, &solids, files.inputs);
         checked.map_err(|error| validator.stop(error)).ok()?;

@@ -20,6 +20,10 @@ pub(crate) struct EntitySpec {
     pub gate: Option<String>,
     /// The starting state of `gate`.
     pub open: Option<bool>,
+    /// Whether the game drops it to the floor when the level starts. Only a point falls.
+    pub falls: bool,
+    /// Whether it is a button that is pressed by walking into it.
+    pub needs_touch: bool,
 }
 
 #[derive(Clone)]
@@ -100,7 +104,17 @@ pub(crate) struct Combination {
 impl EntitySpec {
     /// An entity that is always on, and that everyone can use.
     pub fn new(name: Option<String>, extent: Extent, behaviour: Behaviour) -> EntitySpec {
-        EntitySpec { name, extent, behaviour, users: Characters::ALL, hulls: None, gate: None, open: None }
+        EntitySpec {
+            name,
+            extent,
+            behaviour,
+            users: Characters::ALL,
+            hulls: None,
+            gate: None,
+            open: None,
+            falls: false,
+            needs_touch: false,
+        }
     }
 }
 

@@ -86,6 +86,8 @@ pub struct Entity {
     pub gate: Option<GateId>,
     /// The key that it gives.
     pub key: Option<String>,
+    /// Whether it is a button that is pressed by walking into it, and not by a hand.
+    pub needs_touch: bool,
     /// The area that keeps other moves out of a teleporter or a pad.
     pub(crate) area: Option<u32>,
     /// The ids of the nodes that were made for it.

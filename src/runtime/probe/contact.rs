@@ -1,8 +1,8 @@
 //! The small probes from which the compiler builds the links of teleporters, pads, lifts and ladders.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
-use super::{Pose, Prober};
+use super::{Pose, ProbeFailure, Prober};
 use crate::base::collision::{Hit, Region, Solids, first_hit};
 use crate::base::geometry::Body;
 
@@ -50,19 +50,8 @@ impl Prober<'_> {
         first_hit(volumes, &Body { half: own.half - depth, below: -depth, above: own.above - depth, ..own }, from, to)
     }
 
-    /// Every place to stand over a point and between two heights, lowest first.
-    pub fn floors_over(&mut self, at: DVec2, [low, high]: [f64; 2]) -> Vec<Pose> {
-        let (slice, rounding) = (&mut self.scratch.slice, self.params.tolerance.rounding());
-        slice.cut(self.level, self.params, at, at, [low, high]);
-        let mut tops = Vec::from_iter(slice.columns(0.0).map(|column| column.top));
-        tops.retain(|top| (low..=high).contains(top));
-        tops.sort_unstable_by(f64::total_cmp);
-        tops.dedup_by(|next, kept| *next - *kept < rounding);
-        tops.into_iter().filter_map(|top| self.stand(at.extend(top), 2.0 * rounding, rounding).ok()).collect()
-    }
-
     /// Stands the hull within a step of a point.
-    pub fn stand_near(&mut self, at: DVec3) -> Result<Pose, super::ProbeFailure> {
+    pub fn stand_near(&mut self, at: DVec3) -> Result<Pose, ProbeFailure> {
         self.stand(at.as_vec3().as_dvec3(), self.params.step, self.params.step)
     }
 }

@@ -18,6 +18,8 @@ use crate::runtime::world::World;
 // These lengths are in inches.
 /// How far from its side a hull can press a button.
 const ARM_REACH: f32 = 32.0;
+/// The same, for a button that the hull must walk into. A game covers the rest by pushing on.
+const TOUCH_REACH: f32 = 4.0;
 /// How far from its side a hull touches a thing that has only a point.
 pub(super) const PICKUP_REACH: f32 = 16.0;
 /// How far a target can be shot from.
@@ -39,7 +41,7 @@ pub(super) const EYE_HEIGHT: f32 = 8.0 / 9.0;
 #[derive(Clone, Debug)]
 pub(crate) struct Spot {
     pub end: Endpoint,
-    /// The gates that the hull overlaps there, which must admit it.
+    /// The gates that must admit the hull: those that it overlaps there, and the one that switches the entity on.
     pub gates: Gates,
     /// The gates between the hull and the entity, which must be open.
     pub between: Gates,
@@ -67,6 +69,7 @@ enum Candidate {
 /// It probes only as far as it is read.
 pub(crate) struct Spots {
     kind: EntityKind,
+    gate: Option<GateId>,
     /// The entity's box or, for a point in a solid, the nearest points outside it.
     aims: SmallVec<[Bounds; 1]>,
     bounds: Bounds,
@@ -110,6 +113,7 @@ impl Spots {
         let is_point = entity.min == entity.max;
         let reach = inch
             * match entity.kind {
+                EntityKind::Button if entity.needs_touch => TOUCH_REACH,
                 EntityKind::Button | EntityKind::Target => ARM_REACH,
                 _ if is_point => PICKUP_REACH,
                 _ => -MARGIN / 2.0,
@@ -136,7 +140,7 @@ impl Spots {
             _ => beside.chain(nodes).collect(),
         };
         let (candidates, poses) = (candidates.into_iter(), SmallVec::new().into_iter());
-        Spots { kind: entity.kind, aims, bounds, reach, candidates, poses }
+        Spots { kind: entity.kind, gate: entity.gate, aims, bounds, reach, candidates, poses }
     }
 
     pub fn next(&mut self, tester: &mut MoveTester<'_>) -> Option<Spot> {
@@ -200,6 +204,7 @@ impl Spots {
         spot.gates = owners_on(&level.gate_solids, &body_of(tester.filter()), feet, feet);
         // A hull that is in a doorway has opened the door.
         spot.between.retain(|gate| !spot.gates.contains(gate));
+        spot.gates.extend(self.gate.filter(|gate| !spot.gates.contains(gate)));
         Some(spot)
     }
 

@@ -115,7 +115,8 @@ fn an_arrival_needs_room_for_the_hull() {
     assert_eq!(legs(&Level::new(&text), "player", "west", "far"), None);
 
     let text = text.replace(r#""monster", width: 32, height: 56"#, r#""monster", width: 32, height: 40"#);
-    assert_findings(&check(&text), &[]);
+    assert_has(&check(&text).diagnostics[0].message, "no link for player: ");
+    assert_findings(&check(&text.replace(r#""player", width"#, r#""player", player: false, width"#)), &[]);
     let level = Level::new(&text);
     assert!(legs(&level, "player", "west", "far").is_none() && legs(&level, "monster", "west", "far").is_some());
 }

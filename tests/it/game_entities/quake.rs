@@ -296,3 +296,27 @@ fn a_throw_follows_the_games_speed_and_the_maps_gravity() {
         assert!((landing - 300.0 - length).abs() < 100.0, "{game}: {landing}");
     }
 }
+
+#[test]
+fn an_item_falls_to_the_floor_unless_it_is_suspended() {
+    for (keys, height) in [("", 24.0), (";spawnflags=1", 200.0)] {
+        let item = entity("weapon_railgun", &format!("targetname=gun;origin=0 0 200{keys}"), "");
+        assert_eq!(bounds(level("quake3", "", &item).graph(), "gun"), [[0.0, 0.0, height]; 2]);
+    }
+}
+
+#[test]
+fn a_button_that_has_a_master_is_pressed_after_that_is_on() {
+    let boxed = |class, keys, [min, max]: [[i32; 3]; 2]| entity(class, keys, &brush(min, max, "brick 0 0 0 1 1"));
+    let entities = [
+        boxed("func_door", "targetname=door", [[196, -4000, 0], [204, 4000, 500]]),
+        boxed("func_button", "targetname=second;target=door;master=power", [[100, 40, 32], [116, 56, 64]]),
+        boxed("func_button", "targetname=first;target=power", [[-300, 40, 32], [-284, 56, 64]]),
+        entity("multisource", "targetname=power;origin=0 0 0", ""),
+        entity("info_node", "origin=0 0 0", ""),
+        entity("info_node", "origin=400 0 0", ""),
+    ];
+    let request = json!({"from": [0, 0, 0], "to": [400, 0, 0], "hull": "player", "buttons": true});
+    let stops = json!({"status": "arrived", "stops": [{"entity": "first"}, {"entity": "second"}]});
+    level("half_life", "", &entities.concat()).route(request, stops);
+}

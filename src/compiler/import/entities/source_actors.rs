@@ -50,6 +50,8 @@ pub(super) fn describe(
             &[]
         }
         _ if actors::is_item(entity) => {
+            const STARTS_CONSTRAINED: u32 = 1;
+            actor.falls = !entity.has_flag(STARTS_CONSTRAINED);
             actor.pose.translation.z += 4.0;
             (actor.device, actor.usage) = (Some(Device::Item), Some((EntityKind::Trigger, Fire)));
             &["onplayertouch", "onplayerpickup"]

@@ -156,10 +156,11 @@ impl Explorer<'_> {
         }
         let Some((main, _)) = reaches.iter().rev().max_by_key(|(_, size)| size) else { return Ok(()) };
         let (layout, all) = (main.layout, 0..main.regions.len());
-        let hub = all
-            .clone()
-            .filter(|&region| main.regions[region])
-            .max_by_key(|&region| self.regions(layout).nodes(region).len());
+        // Of two regions with as many of the mapper's nodes, the one further on is taken. It has the lower index.
+        let own_nodes = |region| {
+            self.regions(layout).nodes(region).iter().filter(|&&node| self.graph.node_entity(node).is_none()).count()
+        };
+        let hub = all.clone().rev().filter(|&region| main.regions[region]).max_by_key(|&region| own_nodes(region));
         let mut exits = Vec::new();
         for id in self.entities_of(&[EntityKind::Exit]) {
             exits.extend_from_slice(&self.spots(progress, layout, id, true));
@@ -195,7 +196,7 @@ impl Explorer<'_> {
         nodes.filter_map(|&node| self.graph.endpoint(node, self.traveller.hull)).collect()
     }
 
-    /// Removes the entities that the hull touches in the middle of a link, as on the arc of a jump pad.
+    /// Removes the entities that the hull touches in the middle of a link, as on a pad's arc or at a teleporter.
     fn drop_those_on_links(&self, closure: &Closure, missed: &mut Vec<EntityId>) {
         let (graph, id, regions) = (self.graph, self.traveller.hull, self.regions(closure.reach.layout));
         let (hull, links, margin) =
@@ -220,7 +221,9 @@ impl Explorer<'_> {
             let whole = attributes.parts.is_empty().then_some((edge.by, end, attributes.apex));
             for (by, to, apex) in attributes.parts.iter().map(|part| (part.by, part.to, part.apex)).chain(whole) {
                 let from = std::mem::replace(&mut start, to).at;
-                if matches!(by, Move::Launch | Move::Jump | Move::Ride | Move::Climb) {
+                if by == Move::Teleport {
+                    touching.retain(|&(_, Bounds { min, max })| from != from.clamp(min, max));
+                } else if matches!(by, Move::Launch | Move::Jump | Move::Ride | Move::Climb) {
                     // A link takes off from one point of a pad, but a player may do so from any.
                     let pad = attributes.entity.filter(|_| by == Move::Launch).map_or(Bounds::of([from]), bounds_of);
                     let (shift, spread) = ((pad.centre() - from).with_z(0.0), pad.size().with_z(0.0) / 2.0);

@@ -1,5 +1,7 @@
 //! Probes the ways between the graph and places off it. Each way lists its gates, so it holds for any state of them.
 
+use std::collections::HashMap;
+
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Endpoint, Gates, Graph};
 use crate::runtime::level::EntityId;
@@ -13,7 +15,7 @@ use crate::runtime::route::joins::{Joins, Side};
 use crate::runtime::route::spots::{Spot, Spots};
 use crate::runtime::route::{MoveTester, ProbeMode};
 
-/// The most spots off the graph that are joined to it, for one entity.
+/// The most spots off the graph that are joined to it, for one entity and one set of gates.
 const MAX_JOINED_SPOTS: usize = 24;
 
 pub(super) fn is_free(way: &Border) -> bool {
@@ -80,13 +82,16 @@ pub(super) fn distinct_spots(
     entity: EntityId,
     all: bool,
 ) -> Vec<(Spot, Vec<Border>)> {
-    let (mut spots, mut kept, mut joined) = (Spots::new(tester, entity), Vec::<(Spot, Vec<Border>)>::new(), 0);
+    let (mut spots, mut kept, mut joined) =
+        (Spots::new(tester, entity), Vec::<(Spot, Vec<Border>)>::new(), HashMap::<Gates, usize>::new());
     let is_within = |a: &Gates, b: &Gates| a.iter().all(|gate| b.contains(gate));
     while (all || kept.is_empty())
         && let Some(spot) = spots.next(tester)
     {
         let (is_node, pose) = (spot.end.node.is_some(), spot.end.pose);
-        if !is_node && joined == MAX_JOINED_SPOTS {
+        // The spots nearest to a button are inside its own solid, and must not crowd out the others.
+        let joined = joined.entry(spot.gates.clone()).or_default();
+        if !is_node && *joined == MAX_JOINED_SPOTS {
             continue;
         }
         let better = kept.iter().filter(|(other, _)| {
@@ -106,7 +111,7 @@ pub(super) fn distinct_spots(
         if beside.iter().any(|(_, entries)| entries.iter().any(is_free)) {
             continue;
         }
-        joined += usize::from(!is_node);
+        *joined += usize::from(!is_node);
         let entries = joins(tester, regions, spot.end, Side::Goal);
         let is_known = |entry: &Border| {
             let mut known = better.clone().flat_map(|(_, known)| known);

@@ -126,6 +126,10 @@ pub(crate) struct Actor {
     /// The name of the `multisource` that must be on for it to work.
     pub master: Option<String>,
     pub starts_disabled: bool,
+    /// Whether it is an item that the game drops to the floor.
+    pub falls: bool,
+    /// Whether it is a button that is pressed by walking into it.
+    pub needs_touch: bool,
     pub is_once: bool,
     /// Whether it exists only in some modes of play, so that the game may want to switch it.
     pub is_optional: bool,
@@ -161,6 +165,8 @@ impl Actor {
             passes: None,
             master: None,
             starts_disabled: false,
+            falls: false,
+            needs_touch: false,
             is_once: false,
             is_optional: false,
             is_automatic: false,

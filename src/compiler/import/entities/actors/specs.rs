@@ -123,7 +123,12 @@ impl Writer<'_> {
             None => Extent::Point(actor.origin().as_vec3().into()),
         };
         let spec = EntitySpec::new(Some(self.names.claim(label)), extent, behaviour);
-        EntitySpec { users: self.wiring.users(actor).unwrap_or(spec.users), ..spec }
+        EntitySpec {
+            users: self.wiring.users(actor).unwrap_or(spec.users),
+            falls: actor.falls,
+            needs_touch: actor.needs_touch,
+            ..spec
+        }
     }
 
     /// Gives an entity its actor's switch. One that starts on matters only to a route that the entity `carries`.

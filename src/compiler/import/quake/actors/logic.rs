@@ -58,6 +58,7 @@ impl Setting {
             (HalfLife, "momentary_rot_button") if entity.has_flag(16) => {}
             (_, "func_button" | "func_rot_button" | "momentary_rot_button") if !actor.volume.is_empty() => {
                 (actor.usage, actor.inputs) = (shot_or(EntityKind::Button), &[("use", Fire)]);
+                actor.needs_touch = self.game != HalfLife && !self.is_standalone;
                 actor.is_once = entity.number("wait").is_some_and(|wait| wait < 0.0);
             }
             (Quake | Quake2, _) if class.starts_with("monster_") => actor.usage = Some((EntityKind::Target, Break)),

@@ -99,6 +99,7 @@ impl Setting {
     fn describe_item(&self, entity: &Entity<'_>, actor: &mut Actor) {
         const APPEARS_WHEN_FIRED: u32 = 1;
         const CANNOT_BE_TOUCHED: u32 = 2;
+        const SUSPENDED: u32 = 1;
         let class = entity.class.as_str();
         let device = match (self.game, class) {
             (Quake, "item_key1") => Device::Key("silver_key".to_owned()),
@@ -118,6 +119,7 @@ impl Setting {
         if self.game == Quake2 && class.starts_with("key_") {
             actor.outputs.push(Output::new(class.to_owned(), "key", 0.0));
         }
+        actor.falls = !(self.is_standalone || self.game == Quake3 && entity.has_flag(SUSPENDED));
         // Quake's boxes of health and ammunition have their origin at a corner. Its weapons and Half-Life's items
         // have it underneath.
         actor.pose.translation += match self.game {
