@@ -70,3 +70,10 @@ fn a_buried_ladder_gets_a_warning() {
     let report = check(&wall(320, "", "Box(min: (-100, -100, 0), max: (0, 100, 320))", ""));
     assert_findings(&report, &[("broken-entity", 3)]);
 }
+
+#[test]
+fn a_ladder_that_ends_overhead_is_caught_by_a_hull_that_jumps() {
+    let text = wall(320, "", "", "").replace("min: (-8, -16, 0)", "min: (-8, -16, 96)");
+    assert!(legs(&Level::new(&text), "player", "foot", "top").is_some());
+    assert_eq!(legs(&Level::new(&text.replace("Drop, Jump, ", "")), "player", "foot", "top"), None);
+}

@@ -79,3 +79,10 @@ fn a_ledge_that_only_the_raised_deck_is_near_is_jumped_to() {
         Some(true)
     );
 }
+
+#[test]
+fn a_shaft_is_entered_by_a_door_that_is_off_to_one_side() {
+    let walls = "Box(min: (-80, -200, 0), max: (-64, 16, 400)), Box(min: (-80, 64, 0), max: (64, 200, 400)), Box(min: (-64, -200, 0), max: (64, -64, 400))";
+    let level = Level::new(&shaft("rise: 248", walls).replace("(-300, 0, 0)", "(-300, 40, 0)"));
+    assert_route(&level, "monster", "foot", "top", &["walk", "ride l1", "walk"]);
+}

@@ -166,3 +166,20 @@ fn a_swimmer_lands_in_water_and_a_walker_on_its_bed() {
     let landing = |hull| leg_by(&legs(&level, hull, "foot", "top").unwrap(), Move::Launch).to[2];
     assert!((465.0..480.0).contains(&landing("player")) && landing("monster") == 320.0, "{}", landing("player"));
 }
+
+#[test]
+fn a_wide_pad_reaches_a_catwalk_that_only_a_flight_from_its_middle_meets() {
+    let level = Level::new(&map(r#"geometry: [FLOOR, Box(min: (256, -32, 240), max: (900, 32, 256))],
+        entities: [JumpPad(name: "p1", min: (-48, -48, 0), max: (48, 48, 8), apex: (300, 0, 400))],
+        nodes: [Ground(name: "foot", at: (-300, 0, 0)), Ground(name: "top", at: (700, 0, 256))],"#));
+    assert_route(&level, "monster", "foot", "top", &["walk", "launch p1", "walk"]);
+}
+
+#[test]
+fn a_player_drifts_off_the_top_of_a_shaft_that_blows_upwards() {
+    let shaft =
+        r#"JumpPad(name: "p1", min: (128, -64, 0), max: (256, 64, 330), velocity: (0, 0, 300), air_control: 30)"#;
+    let level = Level::new(&ledge(shaft, ""));
+    let route = assert_route(&level, "player", "foot", "top", &["walk", "launch p1", "walk"]);
+    assert!(route.iter().flat_map(samples).all(|feet| !overlaps(feet, LEDGE, 0.1)));
+}

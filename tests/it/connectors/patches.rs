@@ -108,3 +108,9 @@ fn a_broken_entity_can_be_marked_as_intended() {
     let intended = format!(r#"{broken}, intended: [Intended(code: "broken-entity", at: "t2")]"#);
     assert_findings(&patched(&intended).check("map.ron"), &[]);
 }
+
+#[test]
+fn a_forced_jump_beside_a_teleporter_leaves_it_linked() {
+    let jump = r#"nodes: [Ground(name: "near", at: (0, 60, 0))], links: [Force(from: "near", to: "east", by: Jump)]"#;
+    assert!(legs(&patched(jump).level("map.ron"), "player", "west", "far").is_some());
+}

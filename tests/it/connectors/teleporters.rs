@@ -4,7 +4,7 @@ use nodegraph::{Activity, Follower, Move, Router};
 use serde_json::json;
 
 use super::{assert_route, check, follow, leg_by, legs, map, overlaps, samples};
-use crate::support::{Level, assert_findings, assert_has};
+use crate::support::{Level, Project, assert_findings, assert_has};
 
 const VOLUME: [[f32; 3]; 2] = [[-32.0, -32.0, 0.0], [32.0, 32.0, 96.0]];
 
@@ -194,4 +194,38 @@ fn a_map_in_metres_with_y_up_gives_the_same_link() {
     );
     let route = assert_route(&level, "human", "a", "b", &["walk", "teleport t1", "walk"]);
     assert_eq!(leg_by(&route, Move::Teleport).to, [52.0, 10.0, 1.0]);
+}
+
+#[test]
+fn one_in_a_narrow_alcove_is_found_at_any_yaw() {
+    let alcove = format!(
+        r#"Map(geometry: [Box(min: (-64, 32, 0), max: (48, 200, 96)), Box(min: (-64, -200, 0), max: (48, -32, 96)), Box(min: (32, -32, 0), max: (48, 32, 96))],
+        entities: [{}], nodes: [Ground(name: "front", at: (-200, 0, 0)), Ground(name: "far", at: (2000, 0, 0))])"#,
+        teleporter("to: (1900, 0, 0)")
+    );
+    for yaw in [0, 10, 22, 30, 35, 45, 80] {
+        let text = map(&format!(r#"geometry: [FLOOR, Import(path: "alcove.ron", yaw: {yaw})]"#));
+        let level = Project::with(&[("alcove.ron", &alcove), ("map.ron", &text)]).level("map.ron");
+        assert_route(&level, "monster", "front", "far", &["walk", "teleport t1", "walk"]);
+    }
+}
+
+#[test]
+fn an_arrival_may_touch_a_wall() {
+    let level =
+        Level::new(&islands(&teleporter("to: (2100, 0, 0)"), "Box(min: (2000, -200, 0), max: (2084, 200, 200))"));
+    assert_route(&level, "player", "west", "far", &["walk", "teleport t1", "walk"]);
+}
+
+#[test]
+fn one_beyond_a_gap_is_jumped_into() {
+    let beyond = r#"Teleporter(name: "t1", min: (496, -32, 0), max: (560, 32, 96), to: (2100, 0, 0))"#;
+    assert_route(&Level::new(&islands(beyond, "")), "player", "west", "far", &["walk", "jump", "teleport t1", "walk"]);
+}
+
+#[test]
+fn a_start_behind_one_and_an_exit_in_it_get_no_warning() {
+    let goals = "Start(at: (-300, 0, 0)), Start(at: (2600, 0, 0)), Exit(at: (-32, 32, 24))";
+    let text = islands(&format!("{}, {goals}", teleporter("to: (2100, 0, 0)")), "");
+    assert_findings(&check(&text.replace(r#"Ground(name: "east", at: (300, 0, 0)),"#, "")), &[]);
 }

@@ -320,3 +320,20 @@ fn a_button_that_has_a_master_is_pressed_after_that_is_on() {
     let stops = json!({"status": "arrived", "stops": [{"entity": "first"}, {"entity": "second"}]});
     level("half_life", "", &entities.concat()).route(request, stops);
 }
+
+#[test]
+fn a_quake_button_must_be_touched_and_may_lie_on_the_floor() {
+    let boxed = |class, keys, [min, max]: [[i32; 3]; 2]| entity(class, keys, &brush(min, max, "brick 0 0 0 1 1"));
+    for (game, [low, high], status) in
+        [("quake", [0, 4], "arrived"), ("quake", [120, 128], "unreachable"), ("half_life", [120, 128], "arrived")]
+    {
+        let entities = [
+            boxed("func_door", "targetname=door", [[196, -4000, 0], [204, 4000, 500]]),
+            boxed("func_button", "target=door", [[-332, -32, low], [-268, 32, high]]),
+            entity("info_node", "origin=0 0 0", ""),
+            entity("info_node", "origin=400 0 0", ""),
+        ];
+        let request = json!({"from": [0, 0, 0], "to": [400, 0, 0], "hull": "player", "buttons": true});
+        level(game, "", &entities.concat()).route(request, json!({"status": status}));
+    }
+}
