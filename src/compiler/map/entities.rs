@@ -305,7 +305,9 @@ impl EntityBuilder {
 pub(super) fn drop_to_the_floor(level: &mut Level, item: EntityId) {
     let (up, inch, gates) = (level.header.frame.up, level.tolerance().inch, level.gates());
     let top = up.to_z_up(level.entity(item).min).as_dvec3();
-    let (body, bottom) = (Body { half: ITEM_SIZE * inch / 2.0, ..Body::POINT }, top - DVec3::Z * MAX_FALL * inch);
+    // A body with no height would pass through a triangle.
+    let body = Body { half: ITEM_SIZE * inch / 2.0, above: ITEM_SIZE * inch / 2.0, ..Body::POINT };
+    let bottom = top - DVec3::Z * MAX_FALL * inch;
     let mut fractions = Vec::from_iter(first_hit(&level.solids, &body, top, bottom).map(|hit| hit.fraction));
     for (solids, is_there_if_open) in [(&level.gate_solids, false), (&level.decks, true)] {
         solids.visit(&Region::swept(&body, top, bottom), &mut |solid| {

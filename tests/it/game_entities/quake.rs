@@ -337,3 +337,13 @@ fn a_quake_button_must_be_touched_and_may_lie_on_the_floor() {
         level(game, "", &entities.concat()).route(request, json!({"status": status}));
     }
 }
+
+#[test]
+fn an_item_comes_to_rest_on_a_patch() {
+    let row = |x: i32| format!("( ( {x} -64 100 0 0 ) ( {x} 0 100 0 0 ) ( {x} 64 100 0 0 ) )\n");
+    let patch =
+        format!("{{\npatchDef2\n{{\nbase/floor\n( 3 3 0 0 0 )\n(\n{})\n}}\n}}\n", [-64, 0, 64].map(row).concat());
+    let entities =
+        entity("func_group", "origin=0 0 0", &patch) + &entity("weapon_railgun", "targetname=gun;origin=0 0 200", "");
+    assert_eq!(bounds(level("quake3", "", &entities).graph(), "gun"), [[0.0, 0.0, 124.0]; 2]);
+}
