@@ -46,7 +46,7 @@ struct Proposal<'a> {
     chain: Vec<&'a Anchored<'a>>,
 }
 
-pub(super) struct Connector<'a, 'b> {
+pub(super) struct CrossingPlacer<'a, 'b> {
     /// Those of the floor and the water.
     planners: &'b [Planner<'b>],
     network: &'b mut Network<'a>,
@@ -55,9 +55,9 @@ pub(super) struct Connector<'a, 'b> {
     promised: FxHashMap<usize, Vec<Link>>,
 }
 
-impl<'a, 'b> Connector<'a, 'b> {
+impl<'a, 'b> CrossingPlacer<'a, 'b> {
     pub fn new(planners: &'b [Planner<'b>], network: &'b mut Network<'a>, nodes: &'b mut Nodes<'a>) -> Self {
-        Connector { planners, network, nodes, promised: FxHashMap::default() }
+        CrossingPlacer { planners, network, nodes, promised: FxHashMap::default() }
     }
 
     pub fn run(mut self, crossings: &[&Crossing], goals: impl Iterator<Item = End>) {

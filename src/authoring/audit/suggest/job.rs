@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::connect::Connector;
+use super::connect::CrossingPlacer;
 use super::draft::Draft;
 use super::network::Network;
 use super::nodes::Nodes;
@@ -104,7 +104,7 @@ impl<'a> Job<'a> {
                     |end: End| closed.is_empty() || space.body_at(end.pose).is_none_or(|body| !closed.contains(&body));
                 crossings.retain(|crossing| is_open(crossing.from) && is_open(crossing.to));
             }
-            Connector::new(&planners, &mut self.network, nodes).run(&crossings, explorer.goals());
+            CrossingPlacer::new(&planners, &mut self.network, nodes).run(&crossings, explorer.goals());
         }
         progress.report(1, 1);
         let wants_no_more = |planner: &Planner<'_>| planner.is_wanted == self.wanted_samples(planner.space, nodes);
