@@ -52,7 +52,7 @@ fn hulls_are_limited_alone_and_with_what_they_multiply() {
 
     let project = prefab_of_a_node(&hulls(128), 16, 1, "");
     project.write("node.ron", format!("Map(nodes: [{}])", "Ground(at: (0, 0, 0)),".repeat(1000)));
-    assert_refused(&project, "map.ron", "map.ron", "32,000,000 nodes and overrides");
+    assert_refused(&project, "map.ron", "map.ron", "32,000,000 nodes, overrides and entities");
 }
 
 #[test]
