@@ -115,6 +115,11 @@ impl Moves {
         Move::ALL.iter().copied().filter(move |&by| self.contains(by))
     }
 
+    /// A number that differs for each set.
+    pub(crate) fn bits(self) -> u16 {
+        self.0
+    }
+
     pub(crate) fn intersection(self, other: Moves) -> Moves {
         Moves(self.0 & other.0)
     }

@@ -10,7 +10,7 @@ use crate::base::geometry::Move;
 /// between two air or swim nodes.
 pub(crate) struct Zones {
     zone_of: Vec<u32>,
-    /// Per zone, the links that leave it, without repeats.
+    /// Per zone, the links that leave it. Of those that lead to one zone and need the same, only one is kept.
     exits: Vec<Vec<Edge>>,
 }
 
@@ -37,7 +37,7 @@ impl Zones {
         }
         let key = |edge: &Edge| {
             let LinkAttributes { forced, gates, away, .. } = links.attributes(edge);
-            (zone_of[edge.to.index()], edge.by, forced, gates, away)
+            (zone_of[edge.to.index()], edge.by, links.moves_needed(edge).bits(), forced, gates, away)
         };
         for edges in &mut exits {
             edges.sort_by_key(key);
