@@ -239,7 +239,9 @@ fn every_map_in_the_corpus_imports() {
     for path in maps {
         let report = Compiler::new(&path).needs_nodes(false).check();
         // Their mappers put every node where a monster can stand, and the games' compilers took every brush.
-        assert!(findings(&report).iter().all(|(code, _)| code == "island"), "{:#?}", report.diagnostics);
+        // The nodes are for monsters, so they need not lead a player from the start.
+        let is_about_reach = |code: &str| matches!(code, "island" | "unreachable");
+        assert!(findings(&report).iter().all(|(code, _)| is_about_reach(code)), "{:#?}", report.diagnostics);
         assert!(face_count(&report.graph.unwrap()) > 100, "{}", path.display());
     }
 }

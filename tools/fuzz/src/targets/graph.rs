@@ -31,6 +31,7 @@ fn seeds() -> Vec<Vec<u8>> {
     hamlet.strip();
     let samples = [
         project_file!("graphs/depot.graph"),
+        project_file!("graphs/foundry.graph"),
         project_file!("graphs/harbour.graph"),
         project_file!("graphs/outpost.graph"),
         project_file!("graphs/ruins.graph"),

@@ -56,6 +56,7 @@ fn ron_seeds() -> Vec<Vec<u8>> {
         cabin.into(),
         utf_16(&String::from_utf8_lossy(cabin), u16::to_le_bytes),
         project_file!("maps/depot.ron").into(),
+        project_file!("maps/foundry.ron").into(),
         project_file!("maps/harbour.ron").into(),
         project_file!("maps/ruins.ron").into(),
         format!("Map(nodes: [\n{marks}])").into(),
