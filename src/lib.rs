@@ -65,8 +65,8 @@ pub use runtime::route::{
     Probe, Request, RequestError, Route, Router, Section, Stop, Traveller, Wanted,
 };
 pub use runtime::world::{
-    Atlas, Blocker, BlockerShape, BodyId, Capsule, ChangeError, Crossing, CrossingKind, Danger, Edit, Falloff, Limits,
-    RestoreError, SavedWorld, SightHit, Swap, Whereabouts, World,
+    Atlas, Blocker, BlockerShape, BodyId, Capsule, ChangeError, Crossing, CrossingKind, Danger, Edit, Falloff,
+    ForcedLink, Limits, NewNode, NodePair, RestoreError, SavedWorld, SightHit, Swap, Whereabouts, World,
 };
 
 // Only the binary uses these.

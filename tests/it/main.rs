@@ -26,6 +26,7 @@ mod fuzz;
 mod game_entities;
 mod gates;
 mod gltf;
+mod graph_edits;
 mod guide;
 mod hammer;
 mod hierarchy;

@@ -11,13 +11,13 @@ use crate::support::{Project, assert_has};
 
 /// It hands over only what touches the box, so that a box which is too small, or on the wrong axes, shows.
 #[derive(Default)]
-struct Physics {
+pub struct Physics {
     triangles: Vec<[[f32; 3]; 3]>,
     boxes: Vec<([[f32; 3]; 2], Convex)>,
 }
 
 impl Physics {
-    fn with_box(mut self, [min, max]: [[f32; 3]; 2]) -> Physics {
+    pub fn with_box(mut self, [min, max]: [[f32; 3]; 2]) -> Physics {
         let corner = |bits: usize| [0, 1, 2].map(|axis| if bits >> axis & 1 == 0 { min[axis] } else { max[axis] });
         self.boxes.push(([min, max], Convex::new(&Vec::from_iter((0..8).map(corner))).unwrap()));
         self

@@ -2,17 +2,14 @@
 
 use super::{HullJob, link};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::geometry::{Hull, Move};
+use crate::base::geometry::Move;
 use crate::base::wording;
 use crate::compiler::import::Advice;
 use crate::compiler::map::{Effect, Override};
 use crate::runtime::explain::Explainer;
-use crate::runtime::graph::{CompiledLink, Graph, NodeId};
-use crate::runtime::level::{HullId, Level};
-use crate::runtime::probe::{HullParams, Pose, Reason, Scratch, Stance};
-
-/// Inches that a forced jump or drop may span, as in Source's build: forcing one is how a mapper lifts the limits.
-const FORCED_REACH: f64 = 1024.0;
+use crate::runtime::graph::{CompiledLink, Graph, NodeId, Prover};
+use crate::runtime::level::HullId;
+use crate::runtime::probe::{Pose, Reason, Scratch, Stance};
 
 const BLOCKED: Advice<'_> = Advice {
     ron: "routes will take it all the same; if no body travels it, give it `by: Teleport` or `by: Ride`",
@@ -26,13 +23,6 @@ const IDLE: Advice<'_> = Advice {
     gltf: "a switch only gates a link; to make one, add an object with the role `force`",
 };
 
-/// The hull's parameters with the limits on jumps and drops raised.
-fn unlimited(level: &Level, hull: HullId) -> HullParams {
-    let (own, reach) = (level.hull(hull), (FORCED_REACH * level.header.frame.units.inch()) as f32);
-    let [jump_up, jump_across, drop] = [own.jump_up, own.jump_across, own.drop].map(|limit| limit.max(reach));
-    level.params_of(&Hull { jump_up, jump_across, drop, ..own.clone() })
-}
-
 /// Adds the hull's forced links, and returns its poses. An end that the hull cannot use gets a forced pose, at the
 /// position of another hull there. `all_poses` has a list for each hull.
 pub(super) fn add(
@@ -40,7 +30,7 @@ pub(super) fn add(
     all_poses: &[Vec<Option<Pose>>],
     links: &mut Vec<CompiledLink>,
 ) -> Vec<Option<Pose>> {
-    let (mut own, params, mut scratch) = (poses.to_vec(), unlimited(level, hull), Scratch::default());
+    let (mut own, prover, mut scratch) = (poses.to_vec(), Prover { level, hull }, Scratch::default());
     let mut pose_at = |node: NodeId| {
         let at = all_poses.iter().find_map(|others| others[node.index()]).map_or(nodes.placed_at(node), |pose| pose.at);
         *own[node.index()].get_or_insert(Pose { at, stance: Stance::Forced })
@@ -49,14 +39,9 @@ pub(super) fn add(
         for each in overridden.forced.values() {
             let Effect::Force { by, cost, gate, ref action, ref labels } = each.effect else { continue };
             let (start, end) = (pose_at(from), pose_at(to));
-            let mut prober = level.prober_as(hull, &params, &mut scratch);
-            if prober.attempt(by, start, end).is_err() {
-                prober.set_untested_path(by, start, end, None);
-            }
-            let mut attributes = link::attributes(level, &mut prober, Some(overridden));
+            let mut attributes = link::switched(prover.forced(by, start, end, &mut scratch), Some(overridden));
             attributes.mark_overridden(gate);
-            (attributes.forced, attributes.action, attributes.labels) =
-                (true, action.as_deref().map(Into::into), labels.clone());
+            (attributes.action, attributes.labels) = (action.as_deref().map(Into::into), labels.clone());
             let cost = cost.unwrap_or(start.at.distance(end.at) * by.cost_factor());
             links.push(CompiledLink::new(from, to, by, cost, attributes));
         }
@@ -75,7 +60,7 @@ pub(super) fn check(graph: &Graph, overrides: &[Override], warnings: &mut Vec<Di
 
 fn blocked(graph: &Graph, force: &Override, by: Move, scratch: &mut Scratch) -> Option<Diagnostic> {
     let refusal_for = |&hull: &HullId| {
-        let params = unlimited(&graph.level, hull);
+        let params = Prover { level: &graph.level, hull }.unlimited();
         let mut prober = graph.level.prober_as(hull, &params, scratch);
         let kept = force
             .directions()

@@ -13,9 +13,9 @@ use super::overrides::PairOverrides;
 use super::pairs::{Pair, Pairs};
 use super::substitutes::Substitutes;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{CompiledLink, LinkAttributes, Part, gates_needed};
-use crate::runtime::level::{GateId, Level};
-use crate::runtime::probe::{FailedWalk, Pose, Prober, Scratch, Segment, WalkResult};
+use crate::runtime::graph::{CompiledLink, LinkAttributes, Prover};
+use crate::runtime::level::GateId;
+use crate::runtime::probe::{Prober, Scratch, WalkResult};
 
 /// Eight rounds to each doubling of length: the exponent and the top three bits of the fraction.
 fn round_of(pair: &Pair) -> u32 {
@@ -86,7 +86,7 @@ impl Linker<'_> {
         };
         let overridden = overrides.0.get(&(pair.from, pair.to));
         let substitute = if prunes { self.substitutes.shortest(pair, middle, from, to) } else { f32::INFINITY };
-        let mut prober = level.prober(hull, scratch);
+        let (prover, mut prober) = (Prover { level, hull }, level.prober(hull, scratch));
         let can_drop = moves.contains(Move::Drop) && from.may_drop_to(to);
         let can_jump = moves.contains(Move::Jump) && from.may_jump_to(to);
         let is_within_a_jump = can_jump && prober.params.lowest_apex(from.at.as_dvec3(), to.at.as_dvec3()).is_ok();
@@ -126,8 +126,9 @@ impl Linker<'_> {
         let is_always_open = |attributes: &LinkAttributes| {
             overridden.is_none() && attributes.gates.is_empty() && attributes.away.is_empty()
         };
-        let straight =
-            |by: Move, prober: &mut Prober<'_>| (pair.length * by.cost_factor(), attributes(level, prober, overridden));
+        let straight = |by: Move, prober: &mut Prober<'_>| {
+            (pair.length * by.cost_factor(), switched(prover.attributes(prober), overridden))
+        };
         let (mut walk_needs, mut failed_walk, mut is_too_high) = (Vec::new(), None, false);
         let (may_drop, may_jump) = match cached.is_none().then(|| prober.attempt(pair.by, from, to)) {
             None => {
@@ -164,7 +165,7 @@ impl Linker<'_> {
         if may_drop {
             let found = match from.may_move_straight(to) {
                 true => prober.attempt(Move::Drop, from, to).ok().map(|()| straight(Move::Drop, &mut prober)),
-                false => may_split.then(|| self.in_parts(&mut prober, Move::Drop, from, to, None)).flatten(),
+                false => may_split.then(|| prover.in_parts(&mut prober, Move::Drop, from, to, None)).flatten(),
             };
             if let Some((cost, attributes)) = found.filter(is_useful) {
                 keep(Move::Drop, cost, attributes);
@@ -179,7 +180,7 @@ impl Linker<'_> {
             .then(|| straight(Move::Jump, &mut prober));
         let mut jump_cost = (may_split && prunes).then(|| self.substitutes.instead_of_a_jump(pair, from, to)).flatten();
         if found.is_none() && !is_too_high && may_split && jump_cost.is_none() {
-            found = self.in_parts(&mut prober, Move::Jump, from, to, failed_walk.as_ref());
+            found = prover.in_parts(&mut prober, Move::Jump, from, to, failed_walk.as_ref());
         }
         if let Some((cost, attributes)) = found.filter(is_useful) {
             jump_cost = jump_cost.or(is_always_open(&attributes).then_some(cost));
@@ -187,49 +188,10 @@ impl Linker<'_> {
         }
         jump_cost.filter(|_| !dormant).map_or(substitute, |cost| -cost)
     }
-
-    /// Tries a link of up to three moves: to a take-off, the drop or jump, and on from the landing. Returns its cost and
-    /// attributes.
-    fn in_parts(
-        &self,
-        prober: &mut Prober<'_>,
-        by: Move,
-        from: Pose,
-        to: Pose,
-        walk: Option<&FailedWalk>,
-    ) -> Option<(f32, LinkAttributes)> {
-        let mut parts = Vec::new();
-        for Segment { by, from, to, cost } in prober.split(by, from, to, walk).ok()? {
-            if !self.job.level.hull(self.job.hull).moves.contains(by) || prober.attempt(by, from, to).is_err() {
-                return None;
-            }
-            let LinkAttributes { gates, away, apex, .. } = attributes(self.job.level, prober, None);
-            let at_start = from.move_to(from).filter(|&usual| usual != Move::Walk);
-            parts.push(Part {
-                by,
-                needs: at_start.into_iter().chain([by]).collect(),
-                to,
-                cost,
-                gates,
-                away,
-                apex,
-                entity: None,
-            });
-        }
-        Some((parts.iter().map(|part| part.cost).sum(), LinkAttributes::of_parts(parts)))
-    }
 }
 
-/// The attributes of the move that was just probed, with the gates that the mapper put on the pair.
-pub(super) fn attributes(
-    level: &Level,
-    prober: &mut Prober<'_>,
-    overridden: Option<&PairOverrides<'_>>,
-) -> LinkAttributes {
-    let mut crossings = Vec::new();
-    prober.crossings(&level.gate_solids, &mut crossings);
-    let mut attributes = LinkAttributes { apex: prober.apex(), ..LinkAttributes::default() };
-    (attributes.gates, attributes.away) = gates_needed(&crossings, &prober.scratch.required_platforms);
+/// Adds the gates that the mapper put on the pair.
+pub(super) fn switched(mut attributes: LinkAttributes, overridden: Option<&PairOverrides<'_>>) -> LinkAttributes {
     for &gate in overridden.iter().flat_map(|overridden| &overridden.switches) {
         attributes.mark_overridden(Some(gate));
     }

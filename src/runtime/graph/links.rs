@@ -37,7 +37,6 @@ pub(crate) struct Edge {
 
 /// A link before it is packed into [`HullLinks`].
 #[derive(Clone)]
-#[cfg(feature = "compile")]
 pub(crate) struct CompiledLink {
     pub from: NodeId,
     pub to: NodeId,
@@ -47,7 +46,6 @@ pub(crate) struct CompiledLink {
     pub attributes: Option<Box<LinkAttributes>>,
 }
 
-#[cfg(feature = "compile")]
 impl CompiledLink {
     pub fn new(from: NodeId, to: NodeId, by: Move, cost: f32, attributes: LinkAttributes) -> CompiledLink {
         let attributes = (attributes != LinkAttributes::default()).then(|| attributes.into());
@@ -75,6 +73,9 @@ pub(crate) struct LinkAttributes {
     /// The teleporter, pad or lift that the link was made for. It is in another section too.
     #[serde(skip)]
     pub entity: Option<EntityId>,
+    /// Whether it was added in play, so that its path follows the game's own collision.
+    #[serde(skip)]
+    pub is_added: bool,
 }
 
 /// One move of a link that has several.
@@ -93,7 +94,13 @@ pub(crate) struct Part {
     pub entity: Option<EntityId>,
 }
 
-#[cfg(feature = "compile")]
+impl Part {
+    /// The value of `needs` for a move from that pose.
+    pub fn moves_needed(by: Move, from: Pose) -> Moves {
+        from.move_to(from).filter(|&usual| usual != Move::Walk).into_iter().chain([by]).collect()
+    }
+}
+
 impl LinkAttributes {
     /// The attributes of a link that is made of these moves.
     pub fn of_parts(parts: Vec<Part>) -> LinkAttributes {
@@ -163,17 +170,61 @@ impl HullLinks {
         let (mut starts, mut edges, mut attributes) = (Vec::new(), Vec::new(), vec![LinkAttributes::default()]);
         for CompiledLink { from, to, by, cost, attributes: own } in links {
             starts.resize(from.index() + 1, edges.len() as u32);
-            let index = own.map_or(0, |own| {
-                if attributes.last() != Some(&own) {
-                    attributes.push(*own);
-                }
-                attributes.len() as u32 - 1
-            });
+            let index = own.map_or(0, |own| HullLinks::intern(&mut attributes, *own));
             edges.push(Edge { to, cost, by, attributes: index });
         }
         starts.resize(poses.len() + 1, edges.len() as u32);
         overrides.sort_unstable();
         HullLinks { poses, starts, edges, attributes, overrides }
+    }
+
+    /// The links between the pairs that `keeps` accepts, with more. `added` must be sorted by ends and move, and
+    /// replaces the links that have the same.
+    pub(super) fn edited(
+        &self,
+        poses: Vec<Option<Pose>>,
+        keeps: impl Fn(NodeId, NodeId) -> bool,
+        added: Vec<CompiledLink>,
+        mut overrides: Vec<(NodeId, NodeId, PairOverride)>,
+    ) -> HullLinks {
+        let (mut starts, mut edges) = (vec![0], Vec::with_capacity(self.edges.len() + added.len()));
+        let (mut attributes, mut added) = (self.attributes.clone(), added.into_iter().peekable());
+        for from in (0..poses.len() as u32).map(NodeId) {
+            let (first, old) = (edges.len(), if from.index() < self.poses.len() { self.edges_from(from) } else { &[] });
+            while let Some(CompiledLink { to, by, cost, attributes: own, .. }) = added.next_if(|link| link.from == from)
+            {
+                let index = own.map_or(0, |own| HullLinks::intern(&mut attributes, *own));
+                edges.push(Edge { to, cost, by, attributes: index });
+            }
+            let new = first..edges.len();
+            for edge in old.iter().filter(|edge| keeps(from, edge.to)) {
+                if !edges[new.clone()].iter().any(|other| (other.to, other.by) == (edge.to, edge.by)) {
+                    edges.push(*edge);
+                }
+            }
+            if !new.is_empty() {
+                edges[first..].sort_by_key(|edge| (edge.to, edge.by));
+            }
+            starts.push(edges.len() as u32);
+        }
+        overrides.sort_unstable();
+        HullLinks { poses, starts, edges, attributes, overrides }
+    }
+
+    /// The index of the attributes in the list. Neighbouring links often have the same.
+    fn intern(list: &mut Vec<LinkAttributes>, attributes: LinkAttributes) -> u32 {
+        if list.last() != Some(&attributes) {
+            list.push(attributes);
+        }
+        list.len() as u32 - 1
+    }
+
+    /// Whether a leg that was found between two nodes can still be travelled: its link is there or, if it needs none,
+    /// the pair is not forbidden.
+    pub fn allows(&self, [from, to]: [NodeId; 2], by: Move, needs_link: bool) -> bool {
+        !needs_link && self.override_of(from, to) != Some(PairOverride::Forbidden)
+            || from.index() < self.poses.len()
+                && self.edges_from(from).iter().any(|edge| (edge.to, edge.by) == (to, by))
     }
 
     pub fn edge_count(&self) -> usize {

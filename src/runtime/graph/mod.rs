@@ -4,6 +4,7 @@ mod describe;
 mod dijkstra;
 mod discounts;
 mod draw;
+mod edits;
 mod file;
 mod hierarchy;
 mod items;
@@ -11,6 +12,7 @@ mod landmarks;
 mod links;
 mod node_index;
 mod nodes;
+mod prove;
 mod provenance;
 mod search_index;
 mod sections;
@@ -19,6 +21,7 @@ mod zones;
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -26,23 +29,27 @@ pub use describe::{Obstacle, Refusal};
 pub(crate) use discounts::Discounts;
 pub use draw::Draw;
 pub(crate) use draw::parabola;
+pub(crate) use edits::{AddedLink, AddedNode, Basis, Edits};
 pub(crate) use hierarchy::{Cluster, ExitHeuristics, Hierarchy};
 pub use items::{Hint, Labels, Link, Node, NodeId, NodeKind};
 pub(crate) use landmarks::{LANDMARKS, Landmarks};
-pub(crate) use links::{Edge, Gates, HullLinks, LinkAttributes, PairOverride, Part, gates_needed, gates_of_all};
+pub(crate) use links::{
+    CompiledLink, Edge, Gates, HullLinks, LinkAttributes, PairOverride, Part, gates_needed, gates_of_all,
+};
 #[cfg(feature = "navmesh")]
 pub(crate) use nodes::BAR_TAG;
 pub(crate) use nodes::{Endpoint, NodeTable};
+pub(crate) use prove::{Proof, Prover};
 pub(crate) use provenance::{Origin, Provenance};
 pub(crate) use search_index::IndexedLinks;
 use search_index::SearchIndex;
 pub use sections::LoadError;
 pub(crate) use sections::{Sections, read_file};
+pub(crate) use validate::{is_coordinate, is_cost, is_pose};
 pub(crate) use zones::Zones;
 #[cfg(feature = "compile")]
 pub(crate) use {
     draw::obstacles,
-    links::CompiledLink,
     nodes::FIT_TAG,
     provenance::{EntitySource, Input, SolidSource},
 };
@@ -61,14 +68,16 @@ pub(crate) const MAX_PRUNE_RATIO: f32 = 1.04;
 ///
 /// Methods that take an id panic if it belongs to another graph and is out of range here.
 pub struct Graph {
-    pub(crate) level: Level,
-    pub(crate) nodes: NodeTable,
+    pub(crate) level: Arc<Level>,
+    pub(crate) nodes: Arc<NodeTable>,
     /// One per hull.
     links: Vec<HullLinks>,
     /// One per hull.
     indexes: Vec<SearchIndex>,
-    /// `None` in a stripped graph.
+    /// `None` in a stripped graph, and in an edited one.
     pub(crate) provenance: Option<Provenance>,
+    /// What a game has changed in play, with the compiled graph.
+    pub(crate) edits: Option<Box<Edits>>,
 }
 
 /// The state of a graph's tiles.
@@ -103,9 +112,14 @@ impl UnknownName {
 }
 
 impl Graph {
-    pub(crate) fn new(level: Level, nodes: NodeTable, links: Vec<HullLinks>, provenance: Option<Provenance>) -> Graph {
+    pub(crate) fn new(
+        level: impl Into<Arc<Level>>,
+        nodes: impl Into<Arc<NodeTable>>,
+        links: Vec<HullLinks>,
+        provenance: Option<Provenance>,
+    ) -> Graph {
         let indexes = links.iter().map(|_| SearchIndex::default()).collect();
-        Graph { level, nodes, links, indexes, provenance }
+        Graph { level: level.into(), nodes: nodes.into(), links, indexes, provenance, edits: None }
     }
 
     /// Reads and validates a graph file.
@@ -171,7 +185,7 @@ impl Graph {
 
     /// The warnings from when the graph was built, with paths relative to its map. None if it was stripped.
     pub fn warnings(&self) -> &[Diagnostic] {
-        self.provenance.as_ref().map_or(&[], |known| &known.warnings)
+        self.compiled().provenance.as_ref().map_or(&[], |known| &known.warnings)
     }
 
     /// Every gate's id.
@@ -279,7 +293,7 @@ impl Graph {
 
     /// The name that the mapper gave it, or else one such as `brush 12`.
     pub fn obstacle_name(&self, obstacle: Obstacle) -> String {
-        match (obstacle, &self.provenance) {
+        match (obstacle, &self.compiled().provenance) {
             (Obstacle::Gate(gate), _) => self.gates()[gate.index()].name.clone(),
             (Obstacle::Solid(solid), Some(provenance)) => provenance.solids[solid.index()].name.clone(),
             (Obstacle::Solid(solid), None) => format!("solid {}", solid.0),
@@ -289,7 +303,7 @@ impl Graph {
 
     /// Where a solid was declared, as `file:line`. `None` for a gate, or in a stripped graph.
     pub fn obstacle_source(&self, obstacle: Obstacle) -> Option<String> {
-        let (Obstacle::Solid(solid), Some(provenance)) = (obstacle, &self.provenance) else { return None };
+        let (Obstacle::Solid(solid), Some(provenance)) = (obstacle, &self.compiled().provenance) else { return None };
         Some(provenance.show(provenance.solids[solid.index()].origin))
     }
 
@@ -300,14 +314,18 @@ impl Graph {
         self.obstacle_name(obstacle) + &source.unwrap_or_default()
     }
 
-    /// Where a node was declared, as `file:line`. `None` in a stripped graph.
+    /// Where a node was declared, as `file:line`. `None` in a stripped graph, or for a node that was added in play.
     pub fn node_source(&self, node: NodeId) -> Option<String> {
-        self.provenance.as_ref().map(|known| known.show(known.nodes[node.index()]))
+        self.compiled()
+            .provenance
+            .as_ref()
+            .filter(|_| !self.is_added(node))
+            .map(|known| known.show(known.nodes[node.index()]))
     }
 
     /// Where an entity was declared, as `file:line`. `None` in a stripped graph.
     pub fn entity_source(&self, entity: EntityId) -> Option<String> {
-        self.provenance.as_ref().map(|known| known.show(known.entities[entity.index()].origin))
+        self.compiled().provenance.as_ref().map(|known| known.show(known.entities[entity.index()].origin))
     }
 
     /// Its kind, its name and where it was declared, as in `jump pad p1 (arena.map:80)`.
@@ -391,20 +409,21 @@ impl Graph {
     /// unpacked when a route first crosses it. If the graph's file has no floor map, it builds one. That changes only
     /// which of two equally cheap paths a search takes. Any thread may call it.
     pub fn survey_floor(&self, hull: HullId) -> usize {
-        let build = |map: &mut _| _ = self.level.map_floor(map, hull, &self.hull_links(hull).poses, None);
+        // Other worlds share the map, so it must not hold the nodes that one of them has added.
+        let build = |map: &mut _| _ = self.level.map_floor(map, hull, &self.compiled().hull_links(hull).poses, None);
         if self.level.uses_floor_maps { self.level.floor_map_or(hull, build).unpack() } else { 0 }
     }
 
     /// Sets whether routes use the floor map, as they do by default. Without it they are slower, and differ only
     /// where two paths through the nodes cost the same.
     pub fn set_surveying(&mut self, is_on: bool) {
-        self.level.uses_floor_maps = is_on;
+        self.own_level().uses_floor_maps = is_on;
     }
 
     /// Limits the memory of the loaded tiles, by unloading those that were used longest ago. `None`, the default, keeps
     /// them all. No answer depends on it. Drawing or dumping the level loads every tile, whatever the budget.
     pub fn set_tile_budget(&mut self, bytes: Option<usize>) {
-        self.level.solids.set_budget(bytes);
+        self.own_level().solids.set_budget(bytes);
     }
 
     /// Loads the tiles in a box now, rather than when a probe first touches them. Any thread may call it.
@@ -417,6 +436,29 @@ impl Graph {
     pub fn tile_usage(&self) -> TileUsage {
         let (loaded, bytes) = self.level.solids.usage();
         TileUsage { tiles: self.level.solids.tile_count(), loaded, bytes }
+    }
+
+    /// The level, which an edited graph must first stop sharing.
+    fn own_level(&mut self) -> &mut Level {
+        if Arc::get_mut(&mut self.level).is_none() {
+            self.level = self.level.share().into();
+        }
+        Arc::get_mut(&mut self.level).expect("it is not shared now")
+    }
+
+    /// The graph without the edits that were made in play.
+    fn compiled(&self) -> &Graph {
+        self.edits.as_ref().map_or(self, |edits| &edits.compiled)
+    }
+
+    pub(crate) fn compiled_arc(self: &Arc<Graph>) -> &Arc<Graph> {
+        self.edits.as_ref().map_or(self, |edits| &edits.compiled)
+    }
+
+    /// Whether the node was added in play.
+    #[inline]
+    pub(crate) fn is_added(&self, node: NodeId) -> bool {
+        self.edits.as_ref().is_some_and(|edits| edits.added_node(node).is_some())
     }
 
     /// Converts a probe's failure to its public form.

@@ -11,11 +11,11 @@ fn require(holds: bool, complaint: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(complaint) }
 }
 
-fn is_cost(value: f32) -> bool {
+pub(crate) fn is_cost(value: f32) -> bool {
     value.is_finite() && value.is_sign_positive()
 }
 
-fn is_coordinate(value: f32) -> bool {
+pub(crate) fn is_coordinate(value: f32) -> bool {
     // A hull settles or hangs a little way from its node.
     value.abs() <= 4.0 * MAX_COORDINATE
 }
@@ -28,7 +28,7 @@ fn is_node(node: &Node) -> bool {
     is_point(node.at) && node.yaw.is_finite() && node.hint.as_ref().is_none_or(|hint| hint.fov.is_finite())
 }
 
-fn is_pose(pose: &Pose) -> bool {
+pub(crate) fn is_pose(pose: &Pose) -> bool {
     let faces_nowhere = matches!(pose.stance, Stance::Hanging { facing } if !facing.is_normalized());
     is_point(pose.at.to_array()) && !faces_nowhere
 }

@@ -95,7 +95,6 @@ impl Level {
     }
 
     /// A copy that shares the tiles of this level, and has no floor maps.
-    #[cfg(feature = "compile")]
     pub fn share(&self) -> Level {
         let geometry = Geometry {
             solids: self.solids.share(),

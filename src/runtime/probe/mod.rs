@@ -43,9 +43,7 @@ pub(crate) use floor_map::{BuiltFloor, FloorMap, LARGE_GRAPH, Reusable, StoredFl
 pub(crate) use pose::{Pose, Stance};
 pub(crate) use refusal::ProbeFailure;
 pub use refusal::{Cause, Reason};
-#[cfg(feature = "compile")]
-pub(crate) use split::FailedWalk;
-pub(crate) use split::Segment;
+pub(crate) use split::{FailedWalk, Segment};
 
 use crate::base::collision::{Hit, SolidSet, Solids, first_hit};
 use crate::base::geometry::{Body, Hull, Move, Tolerance};

@@ -7,8 +7,9 @@ use super::request::JsonPlace;
 use super::{Fault, LevelContext, OK, only};
 use crate::runtime::world::{Blocker, BlockerShape, Danger, Edit, Falloff, Limits, SavedWorld, World};
 
-pub(super) const OPS: [&str; 15] = [
+pub(super) const OPS: [&str; 16] = [
     "set",
+    "gate_state",
     "add_blocker",
     "update_blocker",
     "remove_blocker",
@@ -32,6 +33,9 @@ pub(super) enum Change {
         gate: String,
         open: Option<bool>,
         locked: Option<bool>,
+    },
+    GateState {
+        gate: String,
     },
     AddBlocker(BlockerFields),
     UpdateBlocker(BlockerFields),
@@ -143,6 +147,10 @@ impl LevelContext<'_> {
                 if let Some(locked) = locked {
                     edit.set_locked(gate, locked);
                 }
+            }
+            Change::GateState { gate } => {
+                let (gate, view) = (graph.gate_named(&gate)?, self.world.view(phases));
+                return Ok(json!({"open": view.is_open(gate), "locked": view.is_locked(gate)}).to_string());
             }
             Change::AddBlocker(fields) => {
                 let shape = fields.shape()?.ok_or_else(|| missing("one of `box`, `cylinder` and `polygon`"))?;

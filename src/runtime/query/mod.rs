@@ -4,6 +4,7 @@
 mod answer;
 mod changes;
 mod characters;
+mod graph_edits;
 mod questions;
 mod request;
 mod travel;
@@ -103,7 +104,8 @@ impl From<ChangeError> for Fault {
             ChangeError::UnknownBody => "unknown-body",
             ChangeError::UnknownName(unknown) => return unknown.into(),
             ChangeError::DuplicateId(_) => "duplicate-id",
-            ChangeError::TooMany(_) => "limit",
+            ChangeError::TooMany(_) | ChangeError::TooManyEdits(..) => "limit",
+            ChangeError::Refused { .. } => "refused",
             ChangeError::HintUnavailable(_) => "hint-unavailable",
         };
         Fault::new(code, error)
@@ -186,7 +188,7 @@ impl Session {
 
     /// Every `op` that a request may have.
     pub fn ops() -> impl Iterator<Item = &'static str> {
-        [&changes::OPS[..], &questions::OPS, &characters::OPS, &travel::OPS].concat().into_iter()
+        [&changes::OPS[..], &graph_edits::OPS, &questions::OPS, &characters::OPS, &travel::OPS].concat().into_iter()
     }
 
     /// Answers one request, on one line. A bad request gets an `error` object and changes nothing.
@@ -206,6 +208,9 @@ impl Session {
         let is_among = |ops: &[&str]| ops.contains(&op.as_str());
         if is_among(&changes::OPS) {
             return level.change(fields.into_op()?, &phases);
+        }
+        if is_among(&graph_edits::OPS) {
+            return fields.into_op::<graph_edits::GraphEdit>()?.apply(level.world, &phases);
         }
         let (count, has_phases) = (fields.count(), !phases.is_empty());
         let traveller = fields.traveller(level.world.graph(), phases)?;

@@ -109,8 +109,8 @@ impl Router {
         Ok(matches!(self.route(world, &bare)?, Outcome::Arrived(_)))
     }
 
-    /// Whether a route that was found for this traveller is still clear of gates that refuse it and of blockers.
-    /// The world does not track routes, so the cost of a change does not depend on how many are held.
+    /// Whether a route that was found for this traveller is still clear of gates that refuse it and of blockers, and
+    /// uses no removed node or link. The world does not track routes, so holding many makes no change dearer.
     pub fn is_valid(&mut self, world: &World, traveller: &Traveller, route: &Route) -> Result<bool, RequestError> {
         Ok(self.tester(world, traveller)?.can_travel(&route.legs))
     }

@@ -1,11 +1,13 @@
 //! The results that a router returns: outcomes, routes, legs and probes.
 
+use serde::{Deserialize, Serialize};
+
 use super::cost::Motion;
 use super::filter::QueryFilter;
 use super::hop::{BufferPool, Step};
 use super::tester::ProbeMode;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Endpoint, Gates, Labels, NodeId, Refusal};
+use crate::runtime::graph::{Endpoint, Gates, HullLinks, Labels, NodeId, Refusal};
 use crate::runtime::level::{EntityId, GateId};
 use crate::runtime::probe::Pose;
 
@@ -97,6 +99,28 @@ pub struct Leg {
     is_link: bool,
     /// Whether it is forced, switched or made for an entity, so that it must be travelled from end to end.
     pub(crate) is_overridden: bool,
+    pub(crate) span: Option<Span>,
+}
+
+/// The way from one node of a route to the next, which may take several legs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Span {
+    pub ends: [NodeId; 2],
+    /// The move of its link, if it has one.
+    by: Move,
+    /// Whether its link was added in play.
+    is_added: bool,
+}
+
+impl Span {
+    /// The span that starts at a node with these steps. `None` if they reach no node.
+    fn new(links: &HullLinks, from: NodeId, steps: &[Step]) -> Option<Span> {
+        let (to, hop) = steps.iter().find_map(|step| Some((step.to.node?, &step.hop)))?;
+        let is_added = hop.link.is_some_and(|edge| links.attributes(&edge).is_added);
+        let span = Span { ends: [from, to], by: hop.link.map_or(hop.by, |edge| edge.by), is_added };
+        // A taut route may join the ends of a forbidden pair by way of corners.
+        (hop.link.is_some() || links.allows(span.ends, span.by, false)).then_some(span)
+    }
 }
 
 impl Leg {
@@ -113,8 +137,19 @@ impl Leg {
         }
     }
 
+    /// Whether the graph still has its nodes and its link.
+    pub(super) fn is_in(&self, links: &HullLinks) -> bool {
+        let mut nodes = self.from_node.iter().chain(&self.node).chain(self.span.iter().flat_map(|span| &span.ends));
+        nodes.all(|node| matches!(links.poses.get(node.index()), Some(Some(_))))
+            && self.span.is_none_or(|Span { ends, by, is_added }| links.allows(ends, by, is_added))
+    }
+
     pub(crate) fn probe_mode(&self) -> ProbeMode {
-        if self.is_link { ProbeMode::Link } else { ProbeMode::OffGraph }
+        match self.span {
+            _ if !self.is_link => ProbeMode::OffGraph,
+            Some(Span { is_added: true, .. }) => ProbeMode::Shortcut,
+            _ => ProbeMode::Link,
+        }
     }
 }
 
@@ -137,9 +172,11 @@ impl Route {
         let Endpoint { pose: mut from, node: mut from_node } = start;
         // A door is paid for once between two nodes, however many legs it spans.
         let mut paid = Gates::new();
-        for Step { to, hop } in steps {
-            if from_node.is_some() {
+        let mut span = None;
+        for (index, Step { to, hop }) in steps.iter().enumerate() {
+            if let Some(node) = from_node {
                 paid.clear();
+                span = Span::new(filter.links, node, &steps[index..]);
             }
             let unpaid: Gates = hop.gates.iter().copied().filter(|gate| !paid.contains(gate)).collect();
             let cost = hop.cost + filter.gate_costs(&unpaid, &[]).unwrap_or(0.0);
@@ -163,6 +200,7 @@ impl Route {
                 poses: [from, to.pose],
                 is_link: hop.link.is_some(),
                 is_overridden: attributes.is_some_and(|attributes| attributes.is_overridden),
+                span,
             });
             (from, from_node) = (to.pose, to.node);
         }

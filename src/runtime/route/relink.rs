@@ -51,10 +51,11 @@ pub(super) fn list_pairs(costs: &CostModel<'_>, node: NodeId) -> SmallVec<[Pair;
         min_cost: min_link_cost(costs, from.pose, edge, near_factor),
         dormant: Dormant::Nothing,
     }));
-    if graph.settings().prune {
+    // No pair with an added node is pruned.
+    if graph.settings().prune && !graph.is_added(node) {
         let flies = hull.moves.contains(Move::Fly);
         for Endpoint { node: to, pose } in graph.nodes.in_link_range(&graph.level, from, hull_id, &links.poses, flies) {
-            let Some((to, by)) = to.zip(from.pose.move_to(pose)) else { continue };
+            let Some((to, by)) = to.filter(|&to| !graph.is_added(to)).zip(from.pose.move_to(pose)) else { continue };
             let is_linked = edges.iter().any(|edge| (edge.to, edge.by) == (to, by));
             if to != node && hull.moves.contains(by) && !is_linked && links.override_of(node, to).is_none() {
                 let min_cost = from.pose.at.distance(pose.at) * near_factor * ROUNDING;
@@ -135,7 +136,7 @@ pub(super) fn test_pair(
     if let Some(by) = from.move_to(to).filter(|_| is_awake)
         && !test.is_still_redundant([node, pair.to], by)
     {
-        if pair.dormant == Dormant::Jump { test.add_jump() } else { test.add_dormant(by) }
+        if pair.dormant == Dormant::Jump { test.add_jump(ProbeMode::Link) } else { test.add_dormant(by) }
     }
     let filter = test.tester.filter();
     (test.hops, test.spread + filter.swept_half_width() + filter.inch())
@@ -165,33 +166,33 @@ impl PairTest<'_, '_> {
         match update_cost(self.tester, Hop::from_link(links, edge), self.from, self.to, attributes) {
             Ok(hop) => self.hops.push(hop),
             Err(_) if attributes.is_overridden => {}
-            Err(cause) => self.add_bypasses(cause, edge.by),
+            Err(cause) => self.add_bypasses(cause, edge.by, ProbeMode::of_link(attributes)),
         }
     }
 
     fn add_dormant(&mut self, by: Move) {
         match self.tester.test_move_cached(by, self.from, self.to, ProbeMode::Link) {
             Ok(hop) => self.hops.push(hop),
-            Err(MoveFailure::Probed(cause)) => self.add_bypasses(cause, by),
+            Err(MoveFailure::Probed(cause)) => self.add_bypasses(cause, by, ProbeMode::Link),
             Err(_) => {}
         }
     }
 
     /// Adds the replacements for a move that failed: walks round blockers, or a jump over a ban.
-    fn add_bypasses(&mut self, cause: Cause, by: Move) {
+    fn add_bypasses(&mut self, cause: Cause, by: Move, mode: ProbeMode) {
         if cause == Cause::Banned {
-            self.add_jump();
+            self.add_jump(mode);
         } else if cause == Cause::Blocker && by == Move::Walk {
-            let (paths, spread) = paths_around_blockers(self.tester, self.from, self.to, ProbeMode::Link);
+            let (paths, spread) = paths_around_blockers(self.tester, self.from, self.to, mode);
             self.hops.extend(paths);
             self.spread = self.spread.max(spread);
         }
     }
 
-    fn add_jump(&mut self) {
+    fn add_jump(&mut self, mode: ProbeMode) {
         if self.tester.filter().hull.moves.contains(Move::Jump) && self.from.may_jump_to(self.to) {
             self.spread_past_ends();
-            self.hops.extend(drop_or_jump(self.tester, Move::Jump, self.from, self.to, ProbeMode::Link));
+            self.hops.extend(drop_or_jump(self.tester, Move::Jump, self.from, self.to, mode));
         }
     }
 
@@ -244,8 +245,9 @@ fn update_cost(
     }
     let (tags, ignores_triggers) = (&link.labels.tags, link.forced || link.entity.is_some());
     let motion = Motion { by: hop.by, from, to, base_cost: hop.cost, tags, apex: hop.apex, ignores_triggers };
-    if tester.is_blocked(motion, ProbeMode::Link) {
+    let mode = ProbeMode::of_link(link);
+    if tester.is_blocked(motion, mode) {
         return Err(Cause::Blocker);
     }
-    Ok(Hop { cost: tester.cost(motion, ProbeMode::Link).map_err(|failure| failure.cause)?, ..hop })
+    Ok(Hop { cost: tester.cost(motion, mode).map_err(|failure| failure.cause)?, ..hop })
 }

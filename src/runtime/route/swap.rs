@@ -33,6 +33,11 @@ impl Swap {
         leg.away = leg.away.iter().filter_map(|&gate| self.gate(gate)).collect();
         leg.entity = leg.entity.and_then(|old| self.new.entity_named(&self.old.level.entity(old).name).ok());
         [leg.from_node, leg.node] = self.new_nodes(leg);
+        leg.span = leg.span.and_then(|mut span| {
+            let [from, to] = span.ends.map(|node| *self.unmoved.get(node.index())?);
+            span.ends = [from?, to?];
+            Some(span)
+        });
     }
 
     fn new_nodes(&self, leg: &Leg) -> [Option<NodeId>; 2] {

@@ -6,7 +6,7 @@ use super::hop::Hop;
 use super::{Collision, Leg, RequestError, Traveller};
 use crate::base::collision::Solids;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Endpoint, Gates, gates_needed};
+use crate::runtime::graph::{Endpoint, Gates, LinkAttributes, gates_needed};
 use crate::runtime::level::GateId;
 use crate::runtime::probe::{
     Cause, DECK, GateCrossing, HullParams, Pose, ProbeFailure, Prober, Scratch, Stance, WalkResult,
@@ -22,6 +22,13 @@ pub(crate) enum ProbeMode {
     Shortcut,
     /// As `Shortcut`, but under [`Collision::Custom`] only floors count.
     OffGraph,
+}
+
+impl ProbeMode {
+    /// The collision that a link's path follows.
+    pub fn of_link(link: &LinkAttributes) -> ProbeMode {
+        if link.is_added { ProbeMode::Shortcut } else { ProbeMode::Link }
+    }
 }
 
 /// Why a move failed, according to a probe or to the floor map.
@@ -191,13 +198,29 @@ impl<'a> MoveTester<'a> {
         self.blocker_crossed().is_some()
     }
 
-    /// Whether no gate and no blocker stops the traveller on these legs.
+    /// Whether no gate, no blocker and no edit of the graph stops the traveller on these legs.
     pub fn can_travel(&mut self, legs: &[Leg]) -> bool {
         legs.iter().all(|leg| {
-            self.filter().gate_costs(&leg.gates, &leg.away).is_some()
+            leg.is_in(self.filter().links)
+                && self.filter().gate_costs(&leg.gates, &leg.away).is_some()
                 && !self.is_blocked(leg.motion(), leg.probe_mode())
                 && !self.sets_off_a_trigger(leg)
+                && !self.has_lost_its_floor(leg)
         })
+    }
+
+    /// Whether a walk needed a floor that the game has since taken from its own collision. Smoothing drops the nodes of
+    /// a built bridge, so the leg does not show that they were removed.
+    fn has_lost_its_floor(&mut self, leg: &Leg) -> bool {
+        let QueryFilter { graph, ref view, .. } = *self.filter();
+        let may_have = graph.edits.is_some() && view.world.game_collision.is_some();
+        let [from, to] = leg.poses;
+        let mut fails = |mode| self.prober_for(mode).attempt(Move::Walk, from, to).is_err();
+        may_have
+            && leg.by == Move::Walk
+            && leg.probe_mode() == ProbeMode::OffGraph
+            && fails(ProbeMode::OffGraph)
+            && fails(ProbeMode::Link)
     }
 
     /// Whether a leg touches a teleporter or a pad that has been switched on since the leg was found.

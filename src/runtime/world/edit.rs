@@ -10,6 +10,7 @@ use super::{Blocker, BlockerShape, Claim, Danger, Limits, Overlay, View, World, 
 use crate::base::geometry::Bounds;
 use crate::runtime::graph::{NodeId, UnknownName};
 use crate::runtime::level::GateId;
+use crate::runtime::probe::Reason;
 
 /// Why a change was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,6 +40,18 @@ pub enum ChangeError {
     /// The node is no hint, or the hint is not free, or it is not this owner's to release.
     #[error("{0}")]
     HintUnavailable(String),
+    /// A probe refused a new node or link.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Refused {
+        /// The kind of refusal.
+        reason: Reason,
+        /// The hull, the move, and what stopped it where.
+        message: String,
+    },
+    /// There would be more added nodes, or more edited links, than the limit, which is given.
+    #[error("the limit of {0} {1} is reached")]
+    TooManyEdits(usize, &'static str),
 }
 
 /// Changes a [`World`]: its common state, or one phase.

@@ -6,6 +6,7 @@ mod bodies;
 mod changes;
 mod danger;
 mod edit;
+mod graph_edits;
 mod grid;
 mod items;
 mod save;
@@ -24,6 +25,7 @@ pub(crate) use bodies::{AvoidanceState, Bodies, Rank};
 pub use bodies::{BodyId, Capsule};
 pub use danger::{Danger, Falloff};
 pub use edit::{ChangeError, Edit};
+pub use graph_edits::{ForcedLink, NewNode, NodePair};
 pub use save::{RestoreError, SavedWorld};
 pub use sight::SightHit;
 pub use swap::Swap;
@@ -138,7 +140,7 @@ impl World {
         }
     }
 
-    /// The graph that this world is based on.
+    /// The graph that this world is based on. Adding or removing a node or a link replaces it.
     pub fn graph(&self) -> &Arc<Graph> {
         &self.graph
     }
@@ -148,6 +150,7 @@ impl World {
     /// water, gates and blockers are not affected.
     pub fn set_own_collision(&mut self, collision: Option<Arc<dyn OwnCollision>>) {
         self.game_collision = collision.map(|collision| GameCollision { collision, up: self.graph.up() });
+        self.renew_added_links();
     }
 
     /// Returns an editor for the common state.

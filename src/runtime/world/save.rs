@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blocker::PlacedBlocker;
 use super::danger::PlacedDanger;
+use super::graph_edits::SavedEdits;
 use super::items::Items;
 use super::{Blocker, BlockerShape, ChangeError, Claim, Danger, Edit, Limits, Overlay, World, require};
 use crate::runtime::graph::{Graph, NodeId};
@@ -25,6 +26,8 @@ pub struct SavedWorld {
     ids_made: u64,
     common: SavedOverlay,
     phases: BTreeMap<String, SavedOverlay>,
+    #[serde(default)]
+    edits: Option<SavedEdits>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,16 +90,27 @@ impl World {
         };
         let phases = self.phases.iter().map(|(name, overlay)| (name.clone(), saved(overlay))).collect();
         let World { limits, clock, ids_made, .. } = *self;
-        SavedWorld { version: VERSION, limits, clock, ids_made, common: saved(&self.common), phases }
+        SavedWorld {
+            version: VERSION,
+            limits,
+            clock,
+            ids_made,
+            common: saved(&self.common),
+            phases,
+            edits: SavedEdits::of(graph),
+        }
     }
 
-    /// Applies a saved state to a graph. Also returns a short description of each saved gate or hint that it lacks.
+    /// Applies a saved state to a graph. Also returns a short description of each saved gate, hint, node or
+    /// link that it lacks.
     pub fn restore(graph: impl Into<Arc<Graph>>, saved: &SavedWorld) -> Result<(World, Vec<String>), RestoreError> {
         SavedWorld::check_version(saved.version)?;
         check_time(saved.clock)?;
         let ids_made = saved.ids_made.min(u64::MAX / 2);
-        let mut world = World { limits: saved.limits.check()?, clock: saved.clock, ids_made, ..World::new(graph) };
-        let (graph, mut lost) = (world.graph.clone(), Vec::new());
+        // Hints are found in the compiled graph, so that a removed one keeps its state.
+        let (graph, mut lost) = (graph.into().compiled_arc().clone(), Vec::new());
+        let edited = saved.edits.as_ref().map_or(Ok(graph.clone()), |edits| edits.apply(&graph, &mut lost))?;
+        let mut world = World { limits: saved.limits.check()?, clock: saved.clock, ids_made, ..World::new(edited) };
         saved.common.apply(&graph, &mut world.edit(), &mut lost)?;
         for (name, overlay) in &saved.phases {
             overlay.apply(&graph, &mut world.edit_phase(name), &mut lost)?;

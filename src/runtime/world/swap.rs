@@ -9,7 +9,7 @@ use crate::runtime::level::{ChangedRegions, Gate, GateId, HullId};
 
 /// What [`World::swap_graph`] changed. It carries ids, routes and followers over to the new graph.
 pub struct Swap {
-    /// The gates and hints whose state was lost because the new graph lacks them, each in a few words.
+    /// The gates, hints, nodes and links whose state was lost because the new graph lacks them, each in a few words.
     pub lost: Vec<String>,
     pub(crate) old: Arc<Graph>,
     pub(crate) new: Arc<Graph>,
@@ -55,7 +55,8 @@ impl World {
         let (old, new) = (self.graph.clone(), graph.into());
         require(old.level.header.frame == new.level.header.frame, "the new graph has other units or another up axis")?;
         let (mut world, lost) =
-            World::restore(new.clone(), &self.save()).map_err(|error| ChangeError::BadValue(error.to_string()))?;
+            World::restore(new, &self.save()).map_err(|error| ChangeError::BadValue(error.to_string()))?;
+        let new = world.graph.clone();
         let changed = [ChangedRegions::between(&old.level, &new.level), ChangedRegions::bans(&old.level, &new.level)];
         let gates = old.level.gates_in(&new.level);
         let [stricter, opened] = self.changed_gates(&new, &gates);

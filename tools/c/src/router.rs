@@ -58,7 +58,7 @@ pub extern "C" fn ng_router_route(
         old.into_iter().for_each(|old| router.recycle(old));
         let (world, request) = (required(world, "world")?.session.world(), with_both_ends(request)?);
         let outcome = router.route(world, request)?;
-        route.fill(outcome, router.work(), &request.traveller, world.graph());
+        route.fill(outcome, router.work(), &request.traveller, world.compiled_graph());
         Ok(())
     })
 }
@@ -76,7 +76,7 @@ pub extern "C" fn ng_router_is_valid(
         let (valid, router) = (output(valid, "valid")?, &mut required(router, "router")?.router);
         let world = required(world, "world")?.session.world();
         let Some(found) = &required(route, "route")?.found else { return Ok(()) };
-        if found.graph.as_ptr() != Arc::as_ptr(world.graph()) {
+        if found.graph.as_ptr() != Arc::as_ptr(world.compiled_graph()) {
             return Err(Failure::new(NgStatus::BadValue, "the route was found in another graph"));
         }
         *valid = router.is_valid(world, &found.traveller, &found.route)?;

@@ -4,6 +4,8 @@ local core = ...
 -- The ops whose whole answer is one field. Their methods return that field.
 local SOLE_FIELD = {
   add_blocker = "id",
+  add_link = "hulls",
+  add_node = "id",
   bodies_at = "bodies",
   can_see = "clear",
   check_route = "valid",

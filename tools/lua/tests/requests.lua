@@ -46,6 +46,18 @@ function tests.tables_and_json_share_a_world(world)
   equal(world:json('{"op": "reachable", "from": "spawn", "to": "vault"}'), '{"reachable":true}')
 end
 
+function tests.nodes_and_links_are_edited_and_saved(world)
+  world:set { gate = "vault_door", open = false, locked = true }
+  equal(world:gate_state({ gate = "vault_door" }).locked, true)
+  local hole = world:add_node { name = "hole", at = { -900, -500, 0 } }
+  equal(world:add_link({ from = hole, to = "vault", move = "teleport", forced = true })[1], "human")
+  world:remove_link { from = hole, to = "vault", one_way = true }
+  world:restore { state = world:save() }
+  equal(is_clear(world), false)
+  world:restore_link { from = "hole", to = "vault" }
+  equal(is_clear(world), true)
+end
+
 function tests.empty_tables_and_whole_floats_fit_their_fields(world)
   local trip = { from = 0.0, to = "vault", keys = {}, move_costs = {}, tag_costs = {}, budget = 1e6 }
   equal(world:reachable(trip), true)
