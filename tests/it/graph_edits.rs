@@ -187,6 +187,22 @@ fn a_recompiled_graph_is_probed_again_and_lists_what_is_lost() {
 }
 
 #[test]
+fn a_held_jump_knows_its_link_after_smoothing_has_dropped_the_node() {
+    let mut level = Level::new(
+        r#"Map(settings: (link_range: 450), hulls: [Hull(name: "man", width: 24, height: 60, moves: [Walk, Jump])],
+        geometry: [Box(min: (-900, -99, -16), max: (-40, 99, 0)), Box(min: (40, -99, -16), max: (900, 99, 0))],
+        nodes: [Ground(at: (-600, 0, 0)), Ground(at: (-220, 0, 0)), Ground(at: (220, 0, 0)), Ground(at: (600, 0, 0))])"#,
+    );
+    level.route(
+        json!({"from": 0, "to": 3, "hold": "a"}),
+        json!({"legs": [{"node": null}, {"move": "jump"}, {"node": 3}]}),
+    );
+    level.expect(json!({"op": "check_route", "route": "a"}), json!({"valid": true}));
+    level.ask(json!({"op": "remove_link", "from": 1, "to": 2}));
+    level.expect(json!({"op": "check_route", "route": "a"}), json!({"valid": false}));
+}
+
+#[test]
 fn a_removal_wakes_the_pruned_pairs_and_restarts_a_pending_search() {
     let nodes = Vec::from_iter((0..5).map(|i| format!(r#"Ground(name: "n{i}", at: ({}, 0, 0))"#, i * 100)));
     let mut level =

@@ -219,14 +219,6 @@ impl HullLinks {
         list.len() as u32 - 1
     }
 
-    /// Whether a leg that was found between two nodes can still be travelled: its link is there or, if it needs none,
-    /// the pair is not forbidden.
-    pub fn allows(&self, [from, to]: [NodeId; 2], by: Move, needs_link: bool) -> bool {
-        !needs_link && self.override_of(from, to) != Some(PairOverride::Forbidden)
-            || from.index() < self.poses.len()
-                && self.edges_from(from).iter().any(|edge| (edge.to, edge.by) == (to, by))
-    }
-
     pub fn edge_count(&self) -> usize {
         self.edges.len()
     }

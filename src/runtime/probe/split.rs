@@ -118,7 +118,6 @@ impl Prober<'_> {
     }
 
     /// Whether the wall that stopped the last walk is higher than a jump from anywhere on that walk.
-    #[cfg(feature = "compile")]
     pub fn is_too_high(&self, failure: &ProbeFailure) -> bool {
         let reach = self.params.jump_up.max(self.params.step) + self.params.tolerance.clearance();
         let highest = || self.scratch.path.iter().fold(failure.at.z, |high, at| high.max(at.z));

@@ -32,6 +32,7 @@ mod relink;
 mod request;
 mod search;
 mod smooth;
+mod span;
 pub(crate) mod spots;
 mod swap;
 mod tactics;

@@ -1,13 +1,12 @@
 //! The results that a router returns: outcomes, routes, legs and probes.
 
-use serde::{Deserialize, Serialize};
-
 use super::cost::Motion;
 use super::filter::QueryFilter;
 use super::hop::{BufferPool, Step};
+use super::span::Span;
 use super::tester::ProbeMode;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Endpoint, Gates, HullLinks, Labels, NodeId, Refusal};
+use crate::runtime::graph::{Endpoint, Gates, Labels, NodeId, Refusal};
 use crate::runtime::level::{EntityId, GateId};
 use crate::runtime::probe::Pose;
 
@@ -102,27 +101,6 @@ pub struct Leg {
     pub(crate) span: Option<Span>,
 }
 
-/// The way from one node of a route to the next, which may take several legs.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Span {
-    pub ends: [NodeId; 2],
-    /// The move of its link, if it has one.
-    by: Move,
-    /// Whether its link was added in play.
-    is_added: bool,
-}
-
-impl Span {
-    /// The span that starts at a node with these steps. `None` if they reach no node.
-    fn new(links: &HullLinks, from: NodeId, steps: &[Step]) -> Option<Span> {
-        let (to, hop) = steps.iter().find_map(|step| Some((step.to.node?, &step.hop)))?;
-        let is_added = hop.link.is_some_and(|edge| links.attributes(&edge).is_added);
-        let span = Span { ends: [from, to], by: hop.link.map_or(hop.by, |edge| edge.by), is_added };
-        // A taut route may join the ends of a forbidden pair by way of corners.
-        (hop.link.is_some() || links.allows(span.ends, span.by, false)).then_some(span)
-    }
-}
-
 impl Leg {
     /// The distance between its ends.
     pub fn length(&self) -> f32 {
@@ -135,13 +113,6 @@ impl Leg {
             ignores_triggers: self.is_overridden,
             ..Motion::new(self.by, self.poses[0], self.poses[1])
         }
-    }
-
-    /// Whether the graph still has its nodes and its link.
-    pub(super) fn is_in(&self, links: &HullLinks) -> bool {
-        let mut nodes = self.from_node.iter().chain(&self.node).chain(self.span.iter().flat_map(|span| &span.ends));
-        nodes.all(|node| matches!(links.poses.get(node.index()), Some(Some(_))))
-            && self.span.is_none_or(|Span { ends, by, is_added }| links.allows(ends, by, is_added))
     }
 
     pub(crate) fn probe_mode(&self) -> ProbeMode {
@@ -172,11 +143,11 @@ impl Route {
         let Endpoint { pose: mut from, node: mut from_node } = start;
         // A door is paid for once between two nodes, however many legs it spans.
         let mut paid = Gates::new();
-        let mut span = None;
+        let mut last_node = None;
         for (index, Step { to, hop }) in steps.iter().enumerate() {
             if let Some(node) = from_node {
                 paid.clear();
-                span = Span::new(filter.links, node, &steps[index..]);
+                last_node = Some(node);
             }
             let unpaid: Gates = hop.gates.iter().copied().filter(|gate| !paid.contains(gate)).collect();
             let cost = hop.cost + filter.gate_costs(&unpaid, &[]).unwrap_or(0.0);
@@ -200,7 +171,7 @@ impl Route {
                 poses: [from, to.pose],
                 is_link: hop.link.is_some(),
                 is_overridden: attributes.is_some_and(|attributes| attributes.is_overridden),
-                span,
+                span: Span::of(filter, last_node, &steps[index..]),
             });
             (from, from_node) = (to.pose, to.node);
         }

@@ -175,7 +175,7 @@ impl Edits {
     /// Drops the name and the links of a removed node that was added, for good.
     pub fn forget_node(&mut self, node: NodeId) {
         let added = &mut self.nodes[node.index() - self.compiled.nodes().len()];
-        (added.node.name, added.poses) = (None, Vec::new());
+        (added.node.name, added.node.pinned, added.poses) = (None, false, Vec::new());
         for own in &mut self.hulls {
             own.added.retain(|(pair, _), _| !pair.contains(&node));
             own.removed.retain(|pair| !pair.contains(&node));
