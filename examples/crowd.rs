@@ -1,6 +1,6 @@
 //! Two hundred followers cross the depot while its shutter opens and shuts and crates drop among them.
 
-use nodegraph::{Activity, BlockerShape, Capsule, Follower, GateId, Graph, Progress, Router, Traveller, World};
+use nodegraph::{Activity, BlockerShape, Capsule, Crowd, Follower, GateId, Graph, Progress, Router, Traveller, World};
 
 pub(crate) const FOLLOWERS: usize = 200;
 pub(crate) const TICKS_A_SECOND: u32 = 20;
@@ -10,9 +10,9 @@ const SECONDS_OF_TROUBLE: u32 = 30;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-pub(crate) struct Crowd {
+pub(crate) struct Yard {
     pub(crate) world: World,
-    pub(crate) followers: Vec<Follower>,
+    crowd: Crowd<usize>,
     pub(crate) goals: Vec<[f32; 3]>,
     pub(crate) ticks: u32,
     router: Router,
@@ -20,21 +20,21 @@ pub(crate) struct Crowd {
     shutter: GateId,
 }
 
-impl Crowd {
-    pub(crate) fn new(seed: u64) -> Outcome<Crowd> {
+impl Yard {
+    pub(crate) fn new(seed: u64) -> Outcome<Yard> {
         let world = World::new(Graph::load(concat!(env!("CARGO_MANIFEST_DIR"), "/graphs/depot.graph"))?);
         let (shutter, random) = (world.graph().gate_named("shutter")?, fastrand::Rng::with_seed(seed));
-        let mut crowd =
-            Crowd { world, followers: Vec::new(), goals: Vec::new(), ticks: 0, router: Router::new(), random, shutter };
+        let mut yard =
+            Yard { world, crowd: Crowd::new(), goals: Vec::new(), ticks: 0, router: Router::new(), random, shutter };
         // Half go in and half come out, through the one doorway.
         for index in 0..FOLLOWERS {
-            let (from, to) = (crowd.place(index % 2 == 0)?, crowd.place(index % 2 == 1)?);
-            let mut follower = Follower::new(&mut crowd.world, Traveller::default(), from)?;
-            follower.go_to(&mut crowd.world, to)?;
-            crowd.followers.push(follower);
-            crowd.goals.push(to);
+            let (from, to) = (yard.place(index % 2 == 0)?, yard.place(index % 2 == 1)?);
+            let mut follower = Follower::new(&mut yard.world, Traveller::default(), from)?;
+            follower.go_to(&mut yard.world, to)?;
+            yard.crowd.followers.insert(index, follower);
+            yard.goals.push(to);
         }
-        Ok(crowd)
+        Ok(yard)
     }
 
     /// A free place on the floor of the warehouse or of the yard.
@@ -53,13 +53,9 @@ impl Crowd {
         if self.ticks.is_multiple_of(TICKS_A_SECOND) {
             self.make_trouble(self.ticks / TICKS_A_SECOND)?;
         }
-        let seconds = 1.0 / TICKS_A_SECOND as f32;
-        self.world.advance(seconds);
         self.ticks += 1;
-        self.followers
-            .iter_mut()
-            .map(|follower| Ok(follower.step(&mut self.world, &mut self.router, seconds)?))
-            .collect()
+        self.crowd.step(&mut self.world, &mut self.router, 1.0 / TICKS_A_SECOND as f32)?;
+        Ok(self.crowd.followers.values().map(|follower| follower.progress(&self.world)).collect())
     }
 
     fn make_trouble(&mut self, second: u32) -> Outcome<()> {
@@ -75,21 +71,21 @@ impl Crowd {
     /// Whether each follower has arrived or, as when a crate stands on its goal, has no route.
     pub(crate) fn is_settled(&self) -> bool {
         let is_done = |follower: &Follower| matches!(follower.activity(), Activity::Arrived | Activity::NoRoute);
-        self.ticks > SECONDS_OF_TROUBLE * TICKS_A_SECOND + TICKS_A_SECOND && self.followers.iter().all(is_done)
+        self.ticks > SECONDS_OF_TROUBLE * TICKS_A_SECOND + TICKS_A_SECOND && self.crowd.followers.values().all(is_done)
     }
 }
 
 fn main() -> Outcome<()> {
-    let (mut crowd, mut routes) = (Crowd::new(1)?, 0);
+    let (mut yard, mut routes) = (Yard::new(1)?, 0);
     println!("second  moving  waiting  no route  arrived  routes asked");
-    while !crowd.is_settled() {
-        let progress = crowd.tick()?;
+    while !yard.is_settled() {
+        let progress = yard.tick()?;
         routes += progress.iter().filter(|each| each.routed).count();
-        if crowd.ticks.is_multiple_of(4 * TICKS_A_SECOND) || crowd.is_settled() {
+        if yard.ticks.is_multiple_of(4 * TICKS_A_SECOND) || yard.is_settled() {
             let [moving, waiting, lost, arrived] =
                 [Activity::Moving, Activity::Waiting, Activity::NoRoute, Activity::Arrived]
                     .map(|activity| progress.iter().filter(|each| each.activity == activity).count());
-            println!("{:6}  {moving:6}  {waiting:7}  {lost:8}  {arrived:7}  {routes:12}", crowd.ticks / TICKS_A_SECOND);
+            println!("{:6}  {moving:6}  {waiting:7}  {lost:8}  {arrived:7}  {routes:12}", yard.ticks / TICKS_A_SECOND);
         }
     }
     Ok(())

@@ -52,7 +52,7 @@ pub use base::geometry::{Footprint, Hull, Move, Moves, Units, Up};
 pub use base::wording;
 #[cfg(feature = "compile")]
 pub use build::{BuildMemory, Compiler, HullInfo, Info, NodeFile, Report, Staleness, Status, graph_path, is_map};
-pub use runtime::follow::{Activity, Follower, Pace, Progress};
+pub use runtime::follow::{Activity, Crowd, Event, Follower, Pace, Progress, SavedCrowd, SpecialLink, Target};
 pub use runtime::graph::{
     Draw, Graph, Hint, Labels, Link, LoadError, Node, NodeId, NodeKind, Obstacle, Refusal, TileUsage, UnknownName,
 };

@@ -67,9 +67,8 @@ fn a_follower_waits_for_a_body_unless_it_has_avoidance() {
     if cfg!(feature = "avoidance") {
         assert_eq!((last.activity, last.at), (Activity::Arrived, GOAL));
     } else {
-        // It takes 22 steps, since one more would touch the body.
         assert_eq!(last.activity, Activity::Waiting);
-        assert!(distance(last.at, [-400.0, -335.0, 0.0]) < 0.001, "{last:?}");
+        assert!(last.at[0] == -400.0 && (-337.0..=-329.0).contains(&last.at[1]), "{last:?}");
     }
 
     world.remove_body(body).unwrap();

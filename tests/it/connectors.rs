@@ -81,6 +81,9 @@ fn follow(level: &Level, from: [f32; 3], to: &str) -> Vec<Vec3> {
         follower.go_to(&mut world, to).unwrap();
         let progress = follower.step(&mut world, &mut router, 0.05).unwrap();
         trail.push(progress.at.into());
+        if let Activity::AtDoor(gate) = progress.activity {
+            world.set_open(gate, true);
+        }
         if progress.activity == Activity::Arrived {
             return trail;
         }

@@ -12,6 +12,9 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
+    pub const EVERYWHERE: Bounds =
+        Bounds { min: Vec3::splat(-8.0 * MAX_COORDINATE), max: Vec3::splat(8.0 * MAX_COORDINATE) };
+
     /// The smallest box that contains the points. With no points, the box is empty.
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Bounds {
         let empty = Bounds { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
@@ -39,7 +42,6 @@ impl Bounds {
         Bounds { min: self.min - by, max: self.max + by }
     }
 
-    #[cfg(feature = "navmesh")]
     pub fn contains(self, at: Vec3) -> bool {
         at.cmpge(self.min).all() && at.cmple(self.max).all()
     }

@@ -1,108 +1,92 @@
-//! Finds the bodies near one follower, which of them block it, and which must give way.
+//! Steps many followers in one call, and spreads their routing over the steps.
 
-use glam::{Vec2, Vec3};
-use smallvec::SmallVec;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use crate::base::geometry::distance_to_segment;
-use crate::runtime::world::{AvoidanceState, BodyId, Rank, World};
+use super::planner::Need;
+use super::{Event, Follower};
+use crate::runtime::route::{RequestError, Router};
+use crate::runtime::world::World;
 
-/// This is more than the number of bodies of equal size that can touch one body.
-const MAX_NEIGHBOURS: usize = 8;
+/// The default budget for a step: this much work for each follower, and no less than the minimum.
+const BUDGET_PER_FOLLOWER: u64 = 2;
+const MIN_BUDGET: u64 = 400;
 
-pub(super) struct Neighbour {
-    /// The horizontal offset from the follower.
-    pub offset: Vec2,
-    pub distance: f32,
-    /// The distance at which they touch.
-    pub reach: f32,
-    /// `None` for a body that the game moves, which never gives way.
-    pub avoidance: Option<AvoidanceState>,
-    id: BodyId,
+/// The followers of one world, under keys that you choose.
+///
+/// ```
+/// use nodegraph::{Crowd, Event, Follower, Graph, Router, Traveller, World};
+///
+/// let (mut world, mut router) = (World::new(Graph::load("graphs/depot.graph")?), Router::new());
+/// let mut guard = Follower::new(&mut world, Traveller::default(), [-1000.0, -520.0, 0.0])?;
+/// guard.go_to(&mut world, "crane_cab")?;
+/// let mut crowd = Crowd::new();
+/// crowd.followers.insert("guard", guard);
+/// while !crowd.events().any(|(_, event)| *event == Event::Arrived) {
+///     crowd.step(&mut world, &mut router, 1.0 / 60.0)?;
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Crowd<K> {
+    /// They move in the order of their keys. Call [`Follower::remove`] on one that you take out for good.
+    pub followers: BTreeMap<K, Follower>,
+    /// The routing work that one step may do, in the units of [`Router::work`]. The followers that are left over
+    /// wait for a later step. `None` gives a budget that costs about as much time as moving the crowd does.
+    pub budget: Option<u64>,
+    /// The work beyond the budget that the last route took. Later steps pay it back.
+    pub(super) debt: u64,
 }
 
-pub(super) struct Crowd {
-    /// Nearest first.
-    pub neighbours: SmallVec<[Neighbour; MAX_NEIGHBOURS]>,
-    pub rank: Rank,
-    /// Whether the follower has waited long enough to pass through followers of lower priority.
-    pub squeezes: bool,
-    pub id: BodyId,
+impl<K> Default for Crowd<K> {
+    fn default() -> Crowd<K> {
+        Crowd { followers: BTreeMap::new(), budget: None, debt: 0 }
+    }
 }
 
-impl Crowd {
-    /// Collects the bodies within `range` of this body's surface.
-    pub fn around(world: &World, id: BodyId, range: f32, rank: Rank) -> Crowd {
-        let mut neighbours = SmallVec::<[Neighbour; MAX_NEIGHBOURS]>::new();
-        if let Some(own) = world.bodies.get(id) {
-            let (feet, capsule) = (own.feet, &own.capsule);
-            world.bodies.near(feet, capsule.radius + range, &capsule.phases, |other, body| {
-                let reach = body.contact_distance(feet.z, capsule.radius, capsule.height);
-                if other != id && reach > 0.0 {
-                    let (offset, avoidance) = ((body.feet - feet).truncate(), body.avoidance);
-                    neighbours.push(Neighbour { offset, distance: offset.length(), reach, avoidance, id: other });
-                }
-            });
-        }
-        neighbours
-            .sort_unstable_by(|a, b| (a.distance - a.reach).total_cmp(&(b.distance - b.reach)).then(a.id.cmp(&b.id)));
-        neighbours.truncate(MAX_NEIGHBOURS);
-        Crowd { neighbours, rank, squeezes: false, id }
+impl<K> Crowd<K> {
+    /// A crowd with no followers.
+    pub fn new() -> Crowd<K> {
+        Crowd::default()
     }
 
-    pub fn outranks(&self, other: &Neighbour) -> bool {
-        other.avoidance.is_some_and(|state| (self.rank, self.id) < (state.rank, other.id))
-    }
-
-    /// Whether the step would take the follower into a body, or further into one.
-    pub fn blocks(&self, step: Vec2) -> bool {
-        // In a pile-up, a step into a follower is allowed if it reduces the total overlap. That follower moves next.
-        let overlap = |step: Vec2| {
-            let depths = self.neighbours.iter().map(|other| (other.reach - other.offset.distance(step)).max(0.0));
-            depths.map(|depth| depth.powi(2)).sum::<f32>()
-        };
-        let gives_way = |other: &Neighbour| {
-            other.avoidance.is_some() && (self.squeezes && self.outranks(other) || overlap(step) < overlap(Vec2::ZERO))
-        };
-        let is_hit = |other: &Neighbour| other.offset.distance(step) < other.reach.min(other.distance);
-        self.neighbours.iter().any(|other| is_hit(other) && !gives_way(other))
-    }
-
-    /// The unit vector away from a neighbour. Two bodies at the same point separate in the order of their ids.
-    #[cfg(feature = "avoidance")]
-    pub fn away_from(&self, other: &Neighbour) -> Vec2 {
-        (-other.offset).normalize_or(if self.id < other.id { Vec2::X } else { Vec2::NEG_X })
-    }
-
-    pub fn is_touched(&self, spacing: f32) -> bool {
-        self.neighbours.first().is_some_and(|nearest| nearest.distance <= nearest.reach + spacing)
-    }
-
-    /// How deeply the follower, at this offset, would overlap a body that the game moves.
-    pub fn depth_in_game_body(&self, offset: Vec2) -> Option<f32> {
-        let bodies = self.neighbours.iter().filter(|other| other.avoidance.is_none());
-        bodies.map(|other| other.reach - other.offset.distance(offset)).filter(|depth| *depth > 0.0).reduce(f32::max)
-    }
-
-    pub fn outranks_all_ahead(&self, way: Vec2) -> bool {
-        let is_on_way = |other: &&Neighbour| {
-            other.offset.dot(way) > 0.0 && distance_to_segment(other.offset, Vec2::ZERO, way) < other.reach
-        };
-        self.rank.push_depth == 0 && self.neighbours.iter().filter(is_on_way).all(|other| self.outranks(other))
-    }
-
-    /// Whether the follower touches a body that stands on the goal, or a nearer follower that has arrived at the same
-    /// `requested` place.
-    pub fn is_goal_occupied(&self, at: Vec3, goal: Vec3, requested: Vec2, spacing: f32) -> bool {
-        let to_goal = (goal - at).truncate();
-        self.neighbours.iter().filter(|other| other.distance <= other.reach + spacing).any(|other| {
-            let distance = other.offset.distance(to_goal);
-            match other.avoidance {
-                Some(avoidance) => {
-                    distance < to_goal.length()
-                        && avoidance.resting_at.is_some_and(|at| at.distance(requested) < other.reach)
-                }
-                None => distance < other.reach && (goal - at).length() < 2.0 * other.reach + spacing,
+    /// Advances the world's clock, and moves every follower. If a value is bad, nothing changes.
+    pub fn step(&mut self, world: &mut World, router: &mut Router, seconds: f32) -> Result<(), RequestError> {
+        RequestError::check_amount(seconds)?;
+        let counts = self.followers.values().map(|follower| follower.count_strides(world, seconds));
+        let strides = counts.into_iter().try_fold(1, |most, count| count.map(|count| count.max(most)))?;
+        let budget = self.budget.unwrap_or((BUDGET_PER_FOLLOWER * self.followers.len() as u64).max(MIN_BUDGET)).max(1);
+        let (mut followers, mut queue) = (Vec::from_iter(self.followers.values_mut()), Vec::new());
+        followers.iter_mut().for_each(|follower| follower.begin_step(seconds));
+        world.advance(seconds);
+        let (seconds, mut spent) = (seconds / strides as f32, self.debt);
+        for stride in 0..strides {
+            // A step that is longer than a frame gets a budget for each of its strides, unless the game has set one.
+            if stride > 0 && self.budget.is_none() {
+                spent = spent.saturating_sub(budget);
             }
-        })
+            for (index, follower) in followers.iter_mut().enumerate() {
+                if let Some(need) = follower.observe(world, router, seconds)? {
+                    // After a second of waiting, the order is only by time, so that no follower starves.
+                    let waited = follower.planner.waited;
+                    let urgency = (need == Need::Improvement, Reverse(follower.priority));
+                    queue.push(((waited < 1.0).then_some(urgency), Reverse(waited.to_bits()), index));
+                }
+            }
+            queue.sort_unstable();
+            for (.., index) in queue.drain(..) {
+                if spent < budget {
+                    spent += followers[index].route(world, router)?;
+                }
+            }
+            followers.iter_mut().try_for_each(|follower| follower.stride(world, router, seconds))?;
+        }
+        self.debt = spent.saturating_sub(budget);
+        Ok(())
+    }
+
+    /// What happened in the last step, follower by follower.
+    pub fn events(&self) -> impl Iterator<Item = (&K, &Event)> {
+        self.followers.iter().flat_map(|(key, follower)| follower.events().iter().map(move |event| (key, event)))
     }
 }

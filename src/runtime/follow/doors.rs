@@ -1,56 +1,70 @@
 //! Finds the shut door or platform that a follower must wait for.
 
-use super::Pace;
+use glam::Vec3;
+
+use super::ground::Ground;
+use super::line::Freedom;
 use super::path::Path;
 use crate::base::collision::{Region, Solid, SolidSet, Solids};
-use crate::base::geometry::Move;
 use crate::runtime::level::{GateId, GateKind};
 use crate::runtime::probe::Pose;
-use crate::runtime::route::{Leg, MoveTester};
 
-/// The solids in a set that belong to one gate.
-struct GateSolids<'a>(&'a SolidSet, GateId);
+/// The solids in a set that belong to some gates.
+struct GateSolids<'a>(&'a SolidSet, &'a dyn Fn(GateId) -> bool);
 
 impl Solids for GateSolids<'_> {
     fn visit(&self, region: &Region, found: &mut dyn FnMut(Solid<'_>)) {
         self.0.visit(region, &mut |solid| {
-            if solid.owner == self.1.0 {
+            if self.1(GateId(solid.owner)) {
                 found(solid);
             }
         });
     }
 }
 
-/// The gate that a stride of this length would reach.
+/// The first gate within `range` that must be waited for, with the distance that the follower may still go.
+/// The decks of its lift are left out, because they are called in turn.
 pub(super) fn door_ahead(
-    tester: &mut MoveTester<'_>,
-    pace: &Pace,
+    ground: &mut Ground<'_>,
     path: &Path,
-    from: Pose,
-    length: f32,
-) -> Option<GateId> {
-    let (legs, ahead) = (&path.route.legs, path.ahead(from, length + pace.spacing));
-    (path.leg()..legs.len().min(ahead.leg + 1)).find_map(|index| match &legs[index] {
-        // A follower cannot wait in mid-air, so every gate on a jump must be open before it starts.
-        leg if matches!(leg.by, Move::Jump | Move::Launch) => shut_gate(tester, pace, leg, None),
-        // It cannot wait at the end of a ride either, if the deck there is missing.
-        leg if !leg.by.is_probed() => shut_gate(tester, pace, legs.get(index + 1)?, Some([leg.poses[1]; 2])),
-        leg => shut_gate(tester, pace, leg, Some([from, ahead.pose])),
-    })
-}
-
-/// The first gate on the leg that must be waited for. With `between`, only gates that this move touches count.
-fn shut_gate(tester: &mut MoveTester<'_>, pace: &Pace, leg: &Leg, between: Option<[Pose; 2]>) -> Option<GateId> {
-    let graph = tester.filter().graph;
-    leg.gates.iter().copied().find(|&gate| {
-        let (solids, below) = match graph.gates()[gate.index()].kind {
-            _ if tester.filter().view.is_open(gate) => return false,
-            GateKind::Movable if pace.waits_at_doors => (&graph.level.gate_solids, 0.0),
-            GateKind::Platform => (&graph.level.decks, tester.filter().hull.step.into()),
-            _ => return false,
-        };
-        between.is_none_or(|[from, to]| {
-            tester.prober().first_owner_hit(&GateSolids(solids, gate), from, to.at, below).is_some()
-        })
-    })
+    mut from: Pose,
+    range: f32,
+    lift: [Option<GateId>; 2],
+) -> Option<(GateId, f32)> {
+    let (level, pace, view) = (&ground.world.graph().level, ground.pace(), ground.tester.filter().view.clone());
+    if level.gate_solids.len() + level.decks.len() == 0 {
+        return None;
+    }
+    let is_shut = |gate: GateId| match level.gates()[gate.index()].kind {
+        GateKind::Movable => pace.waits_at_doors && !view.is_open(gate),
+        GateKind::Platform => !view.is_open(gate) && !lift.contains(&Some(gate)),
+        _ => false,
+    };
+    let (step, mut distance) = (ground.tester.filter().hull.step.into(), 0.0);
+    for (index, point) in path.pieces().enumerate() {
+        let legs = path.line.legs.get(path.leg()..=point.leg).unwrap_or_default();
+        if point.freedom == Freedom::Flight {
+            // A follower cannot wait in mid-air, so every gate on a flight must be open before it starts.
+            let last = path.flight(index).last().unwrap_or(point).leg;
+            let mut gates = path.line.legs[point.leg..=last].iter().flat_map(|leg| &leg.gates);
+            return gates.find(|gate| is_shut(**gate)).map(|gate| (*gate, distance));
+        }
+        let (length, left) = (point.distance(from.at), range + pace.spacing - distance);
+        let to: Vec3 = if length > left { point.part_way(from.at, left / length).at } else { point.pose.at };
+        let is_missing = |gate: GateId| is_shut(gate) && legs.iter().any(|leg| leg.gates.contains(&gate));
+        let prober = ground.tester.prober();
+        let door = prober.first_hit_on(&GateSolids(&level.gate_solids, &is_shut), from, to, 0.0);
+        if let Some(hit) = door.or_else(|| prober.first_hit_on(&GateSolids(&level.decks, &is_missing), from, to, step))
+        {
+            return Some((
+                GateId(hit.owner),
+                (distance + hit.fraction as f32 * length.min(left) - pace.spacing).max(0.0),
+            ));
+        }
+        if length > left {
+            break;
+        }
+        (from, distance) = (point.pose, distance + length);
+    }
+    None
 }

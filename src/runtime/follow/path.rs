@@ -1,239 +1,327 @@
-//! Holds the rest of a follower's route. The current leg and the next are traced into a line of probed points.
+//! The rest of a follower's way: an *approach* from where it is to its *aim* on the line, and then the line.
+//!
+//! The aim runs ahead as far as the follower can go straight, which pulls the route taut. Each step off the approach
+//! is added to it, so there is always a probed way back to the line.
 
-use std::collections::VecDeque;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
-use glam::{Vec2, Vec3};
+use super::ground::Ground;
+use super::line::{Freedom, Line, Point, segments, straight_pieces};
+use crate::base::geometry::Move;
+use crate::runtime::probe::Pose;
+use crate::runtime::route::{Leg, Motion, ProbeMode};
+use crate::runtime::world::Segment;
 
-use crate::base::geometry::{Bounds, Move, distance_to_segment};
-use crate::runtime::graph::parabola;
-use crate::runtime::level::{GateId, GateKind};
-use crate::runtime::probe::{Pose, Stance};
-use crate::runtime::route::{Leg, Motion, MoveTester, ProbeMode, Route};
+/// How far ahead the aim may be, in hull widths.
+pub(super) const SIGHT: f32 = 16.0;
 
-/// A jump is split into this many chords, which then differ from its parabola by less than the hull's clearance.
-const CHORDS: u8 = 64;
+/// The most segments in the way that a follower tells others.
+const MAX_WAY: usize = 24;
 
-/// A follower that is off the line tries to rejoin it this many hull widths ahead, in this order.
-const REJOIN_WIDTHS: [f32; 3] = [4.0, 1.5, 0.0];
-
-/// The end of one straight piece of the line.
-#[derive(Clone, Copy, Debug)]
-struct PathPoint {
-    pose: Pose,
-    leg: usize,
-    by: Move,
-    /// Whether the follower may leave this piece or take a shortcut across it.
-    can_deviate: bool,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Waypoint {
+    point: Point,
+    /// False for a straight move whose heights are not traced yet.
+    is_traced: bool,
 }
 
-impl PathPoint {
-    /// The length of the piece. Stairs add nothing to a walk's length.
-    fn distance(&self, from: Vec3) -> f32 {
-        match self.by {
-            Move::Teleport => 0.0,
-            Move::Walk => from.truncate().distance(self.pose.at.truncate()),
-            _ => from.distance(self.pose.at),
-        }
-    }
-}
-
-/// A place further along the line.
-#[derive(Clone, Copy)]
-pub(super) struct PathPosition {
-    pub pose: Pose,
-    pub leg: usize,
-    /// Whether reaching it starts a jump, a teleport, a launch or a ride, which cannot be interrupted.
-    pub is_committed: bool,
-    /// The number of points before it.
-    passed: usize,
-}
-
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Path {
-    pub route: Route,
-    /// Each leg's end, seen from above. They are stored together because every blocker change is tested against them.
-    corners: Vec<Vec2>,
-    line: VecDeque<PathPoint>,
-    /// Whether the follower is on a leg that cannot be interrupted.
-    pub is_committed: bool,
-    /// How many legs have been put on the line.
-    traced: usize,
+    pub line: Line,
+    /// A stack: the next piece is last.
+    approach: Vec<Waypoint>,
+    /// Whether the follower's last move was a step off its approach.
+    has_left: bool,
+    /// The station at which the approach ends.
+    aim: f64,
+    /// The station after the last piece that was not free.
+    free_since: f64,
+    /// About the follower's station.
+    pub progress: f64,
 }
 
 impl Path {
-    pub fn new(route: Route) -> Path {
-        let corners = route.legs.iter().map(|leg| leg.poses[1].at.truncate()).collect();
-        Path { route, corners, line: VecDeque::new(), is_committed: false, traced: 0 }
+    pub fn new(start: Pose, legs: Vec<Leg>) -> Path {
+        Path {
+            line: Line::new(start, legs),
+            approach: Vec::new(),
+            has_left: false,
+            aim: -1.0,
+            free_since: 0.0,
+            progress: 0.0,
+        }
     }
 
-    /// The index of the current leg, or the number of legs at the end of the route.
+    pub fn is_valid(&self) -> bool {
+        self.line.is_valid() && self.approach.iter().all(|each| each.point.leg < self.line.legs.len().max(1))
+    }
+
+    /// The piece that the follower is on.
+    pub fn next(&self) -> Option<Point> {
+        self.approach.last().map(|waypoint| waypoint.point)
+    }
+
+    pub fn freedom(&self) -> Freedom {
+        self.next().map_or(Freedom::Free, |point| point.freedom)
+    }
+
+    /// The index of the current leg.
     pub fn leg(&self) -> usize {
-        self.line.front().map_or(self.traced, |point| point.leg)
+        let passing = self.line.after(self.progress).first().map(|(_, point)| point.leg);
+        match (self.next(), passing) {
+            (Some(next), Some(leg)) if next.freedom == Freedom::Free => leg.min(next.leg),
+            (Some(next), _) => next.leg,
+            (None, _) if self.aim < 0.0 => 0,
+            (None, _) => self.line.corners_after(self.aim).next().map_or(self.line.legs.len(), |(_, point)| point.leg),
+        }
+    }
+
+    pub fn legs(&self) -> &[Leg] {
+        &self.line.legs[self.leg()..]
+    }
+
+    /// The index of the leg that the approach ends on.
+    pub fn aimed_leg(&self) -> usize {
+        self.approach.first().map_or(self.leg(), |last| last.point.leg.max(self.leg()))
+    }
+
+    /// Whether the way back to the line is long and has bends, so that a new route would be better.
+    pub fn has_strayed(&self, ground: &Ground<'_>) -> bool {
+        let bends = self.approach.iter().filter(|each| each.point.is_corner).count();
+        self.progress < -ground.widths(2.0) || bends > 2 && self.aim - self.progress > ground.widths(4.0)
+    }
+
+    pub fn aims_at_end(&self) -> bool {
+        self.aim >= self.line.length()
+    }
+
+    /// The point at a distance along the path.
+    pub fn ahead(&self, mut from: Vec3, mut distance: f32) -> Vec3 {
+        for corner in self.corners() {
+            let length = corner.distance(from);
+            if length > distance {
+                return corner.part_way(from, distance / length).at;
+            }
+            (from, distance) = (corner.pose.at, distance - length);
+        }
+        from
+    }
+
+    /// Drops the legs after the one that the approach ends on.
+    pub fn cut_short(&mut self) {
+        self.line.end_after(self.aimed_leg());
+    }
+
+    /// The traced pieces ahead, in order.
+    pub fn pieces(&self) -> impl Iterator<Item = Point> {
+        let approach = self.approach.iter().rev().map(|waypoint| waypoint.point);
+        approach.chain(self.line.after(self.aim).iter().map(|(_, point)| *point))
+    }
+
+    /// The corners ahead, up to the end of the route.
+    pub fn corners(&self) -> impl Iterator<Item = Point> {
+        let approach = self.approach.iter().rev().map(|waypoint| waypoint.point).filter(|point| point.is_corner);
+        approach.chain(self.line.corners_after(self.aim).map(|(_, point)| point))
+    }
+
+    /// The pieces of the flight that starts with the `skipped` piece from here. Each jump is a flight of its own.
+    pub fn flight(&self, skipped: usize) -> impl Iterator<Item = Point> {
+        let mut last = None::<Point>;
+        self.pieces().skip(skipped).take_while(move |&point| {
+            let goes_on = last.replace(point).is_none_or(|last| is_same_flight(last, point));
+            point.freedom == Freedom::Flight && goes_on
+        })
+    }
+
+    pub fn distance_left(&self) -> f32 {
+        (self.line.length() - self.progress) as f32
     }
 
     pub fn is_over(&self) -> bool {
-        self.leg() == self.route.legs.len()
+        self.approach.is_empty() && self.line.corners_after(self.aim).next().is_none()
     }
 
-    pub fn end_after_this_leg(&mut self) {
-        let count = self.leg() + 1;
-        self.route.legs.truncate(count);
-        self.corners.truncate(count);
-        self.line.retain(|point| point.leg < count);
-        self.traced = self.traced.min(count);
+    /// The way of the feet for a distance ahead.
+    pub fn way(&self, ground: &Ground<'_>, from: Pose, distance: f32) -> Vec<Segment> {
+        let (mut left, mut start) = (distance, from.at);
+        let corners = self.corners().take(MAX_WAY).map_while(|point| {
+            let (length, allowed, from) = (point.distance(start), left, start);
+            (left, start) = (left - length, point.pose.at);
+            let pose = if length > allowed { point.part_way(from, allowed / length) } else { point.pose };
+            (allowed > 0.0).then_some(Point { pose, ..point })
+        });
+        segments(ground, from, corners)
     }
 
-    pub fn can_deviate(&self) -> bool {
-        self.line.front().is_none_or(|point| point.can_deviate)
-    }
-
-    pub fn needs_tracing(&self) -> bool {
-        self.traced < self.route.legs.len().min(self.leg() + 2)
-    }
-
-    pub fn trace(&mut self, tester: &mut MoveTester<'_>) {
-        while self.needs_tracing() {
-            self.line.extend(trace_leg(tester, &self.route.legs[self.traced], self.traced));
-            self.traced += 1;
+    /// Takes the next straight part of the line, if the approach is used up.
+    pub fn refill(&mut self, ground: &mut Ground<'_>) {
+        if !self.approach.is_empty() {
+            return;
         }
+        if self.aim < 0.0 {
+            self.line.trace_to(ground, 0.0);
+            self.aim = 0.0;
+        }
+        self.line.trace_to(ground, self.aim);
+        let ahead = self.line.after(self.aim);
+        let Some(&(corner, _)) = ahead.iter().find(|(_, point)| point.is_corner) else { return };
+        let pieces = ahead.iter().take_while(|(station, _)| *station <= corner);
+        self.approach.extend(pieces.map(|&(_, point)| Waypoint { point, is_traced: true }));
+        self.approach.reverse();
+        self.aim = corner;
+        // A flight is reserved as a whole, so its end must be known.
+        while self.line.after(corner).iter().all(|(_, point)| point.freedom == Freedom::Flight)
+            && self.line.trace_more(ground)
+        {}
     }
 
-    pub fn traced_legs(&self) -> &[Leg] {
-        &self.route.legs[self.leg()..self.traced]
+    /// Traces the next piece, if that was put off.
+    pub fn trace_next(&mut self, ground: &mut Ground<'_>, from: Pose) {
+        let Some(Waypoint { point, .. }) = self.approach.pop_if(|next| !next.is_traced) else { return };
+        let poses = ground.trace(point.by, from, point.pose, ProbeMode::OffGraph).unwrap_or_else(|| vec![point.pose]);
+        self.approach.extend(straight_pieces(poses, point).rev().map(|point| Waypoint { point, is_traced: true }));
     }
 
-    pub fn ahead(&self, from: Pose, distance: f32) -> PathPosition {
-        self.along(from, distance, |_| true)
+    /// Records that the follower has reached the end of its piece.
+    pub fn pass(&mut self, ground: &mut Ground<'_>) {
+        if self.approach.pop().is_some_and(|passed| passed.point.freedom != Freedom::Free) {
+            self.free_since = self.aim;
+        }
+        if self.approach.is_empty() {
+            self.progress = self.aim;
+        }
+        self.refill(ground);
     }
 
-    fn along(&self, from: Pose, mut distance: f32, includes: impl Fn(&PathPoint) -> bool) -> PathPosition {
-        let mut ahead = PathPosition { pose: from, leg: self.leg(), is_committed: false, passed: 0 };
-        for point in self.line.iter().take_while(|point| includes(point)) {
-            // A stride ends at a landing, so that the next stride can check what follows.
-            if ahead.is_committed && point.leg != ahead.leg {
+    /// Records that the follower has stepped off its approach at a pose.
+    pub fn leave(&mut self, pose: Pose) {
+        let (by, leg) = (pose.move_to(pose).unwrap_or_default(), self.next().map_or(0, |next| next.leg));
+        let point = Point { pose, by, freedom: Freedom::Free, leg, is_corner: true };
+        self.approach.push(Waypoint { point, is_traced: true });
+        self.has_left = true;
+    }
+
+    /// Replaces the approach with these pieces, which end at a station.
+    pub fn divert(&mut self, pieces: impl DoubleEndedIterator<Item = Point>, station: f64) {
+        self.approach.clear();
+        self.approach.extend(pieces.rev().map(|point| Waypoint { point, is_traced: true }));
+        self.aim = station;
+    }
+
+    /// Puts these pieces before the start of a new path.
+    pub fn lead_in(&mut self, pieces: &[Point]) {
+        self.divert(pieces.iter().map(|point| Point { leg: 0, ..*point }), 0.0);
+        self.approach.iter_mut().for_each(|each| each.is_traced = false);
+    }
+
+    /// The corners that lead back to the line, and then the next corner, as far as the pieces are free.
+    pub fn way_to_line(&self) -> Vec<Point> {
+        let count = self.approach.iter().filter(|each| each.point.is_corner).count();
+        self.corners().take(count + 1).take_while(|point| point.freedom == Freedom::Free).collect()
+    }
+
+    pub fn measure(&mut self, from: Vec3) {
+        let mut start = from;
+        let lengths = self
+            .approach
+            .iter()
+            .rev()
+            .map(|each| each.point.distance(std::mem::replace(&mut start, each.point.pose.at)));
+        self.progress = self.aim.max(0.0) - f64::from(lengths.sum::<f32>());
+    }
+
+    /// Finds a way back for a follower that the game has moved from one pose to another. Returns false if there is none.
+    pub fn rejoin(&mut self, ground: &mut Ground<'_>, was: Pose, now: Pose) -> bool {
+        self.leave(was);
+        self.reaim(ground, now, self.aim)
+    }
+
+    /// Shortens the approach, and moves the aim on, but not beyond `limit`. Returns false if the follower has left
+    /// its approach and cannot go straight to any point of it.
+    pub fn reaim(&mut self, ground: &mut Ground<'_>, from: Pose, limit: f64) -> bool {
+        let free = self.approach.iter().rev().take_while(|each| each.point.freedom == Freedom::Free).count();
+        let first = self.approach.len() - free;
+        let is_straight = self.approach.iter().skip(first + 1).all(|each| !each.point.is_corner) && !self.has_left;
+        let reaches_line = first == 0 && free > 0;
+        let is_direct = reaches_line && self.aim_further(ground, from, limit)
+            || is_straight
+            || reaches_line && self.aim_again(ground, from)
+            || self.skip_steps(ground, from, first);
+        self.has_left = false;
+        self.measure(from.at);
+        is_direct
+    }
+
+    fn aim_further(&mut self, ground: &mut Ground<'_>, from: Pose, limit: f64) -> bool {
+        let (start, limit) = (self.aim, limit.min(self.progress + ground.widths(SIGHT)));
+        self.line.trace_to(ground, limit);
+        let far = self.line.free_until(ground, self.progress, start, limit);
+        // A small gain is not worth a probe while the aim is far off.
+        let is_small = far < start + ground.widths(2.0) && far == limit && start > self.progress + ground.widths(4.0);
+        let mut gain = ground.widths(0.5);
+        while self.aim < far && !is_small {
+            let station = if start + 2.0 * gain < far { start + gain } else { far };
+            let max_cost = self.cost_to(ground, from, station);
+            if !self.aim_at(ground, from, station, max_cost) {
                 break;
             }
-            ahead.is_committed |= matches!(point.by, Move::Jump) || !point.by.is_probed();
-            let length = point.distance(ahead.pose.at);
-            if length > distance {
-                let pose = Pose { at: ahead.pose.at.lerp(point.pose.at, distance / length), ..point.pose };
-                return PathPosition { pose, leg: point.leg, ..ahead };
-            }
-            distance -= length;
-            ahead = PathPosition { pose: point.pose, leg: point.leg, passed: ahead.passed + 1, ..ahead };
+            gain *= 4.0;
         }
-        ahead
+        self.aim > start
     }
 
-    pub fn advance_to(&mut self, ahead: PathPosition) {
-        self.line.drain(..ahead.passed);
-        self.is_committed = ahead.is_committed && self.leg() == ahead.leg;
+    /// The cost of reaching a station by way of the aim. A shortcut must not cost more.
+    fn cost_to(&self, ground: &Ground<'_>, mut from: Pose, station: f64) -> f32 {
+        if !ground.tester.costs.alters_costs {
+            return f32::INFINITY;
+        }
+        let corners = self.line.corners_after(self.aim).take_while(|(own, _)| *own < station).map(|(_, point)| point);
+        let ends = [self.line.at(self.aim)].into_iter().chain(corners).chain([self.line.at(station)]);
+        let cost = |end: Point| {
+            let motion = Motion::new(end.by, std::mem::replace(&mut from, end.pose), end.pose);
+            ground.tester.costs.estimate_cost(motion).unwrap_or(f32::INFINITY)
+        };
+        ends.map(cost).sum::<f32>() * 1.001
     }
 
-    pub fn distance_left(&self, from: Vec3) -> f32 {
-        let starts = std::iter::once(from).chain(self.line.iter().map(|point| point.pose.at));
-        let on_line: f32 = self.line.iter().zip(starts).map(|(point, start)| point.distance(start)).sum();
-        on_line + self.route.legs[self.traced..].iter().map(Leg::length).sum::<f32>()
+    fn aim_again(&mut self, ground: &mut Ground<'_>, from: Pose) -> bool {
+        let mut last = f64::INFINITY;
+        [self.aim, self.progress + ground.widths(3.0), self.progress + ground.widths(1.0)].into_iter().any(|station| {
+            let station = station.max(self.free_since).min(self.aim);
+            station < std::mem::replace(&mut last, station) && self.aim_at(ground, from, station, f32::INFINITY)
+        })
     }
 
-    /// Adds a way back to the line for a follower that has moved from `was` to `now`. Returns false if there is none.
-    pub fn rejoin(&mut self, tester: &mut MoveTester<'_>, was: Pose, now: Pose) -> bool {
-        let (width, leg) = (tester.filter().hull.width, self.leg());
-        for widths in REJOIN_WIDTHS {
-            let ahead = self.along(was, widths * width, |point| point.can_deviate);
-            let Some(by) = now.move_to(ahead.pose) else { continue };
-            if is_passable(tester, Motion::new(by, now, ahead.pose), Some(self)) {
-                self.advance_to(ahead);
-                for pose in trace(tester, by, now, ahead.pose).into_iter().rev() {
-                    self.line.push_front(PathPoint { pose, leg: leg.max(ahead.leg), by, can_deviate: true });
-                }
+    fn aim_at(&mut self, ground: &mut Ground<'_>, from: Pose, station: f64, max_cost: f32) -> bool {
+        let point = self.line.at(station);
+        let Some((by, _)) = ground.straight_move(from, point.pose).filter(|(_, cost)| *cost <= max_cost) else {
+            return false;
+        };
+        let point = Point { by, freedom: Freedom::Free, is_corner: true, ..point };
+        self.approach.clear();
+        self.approach.push(Waypoint { point, is_traced: false });
+        self.aim = station;
+        true
+    }
+
+    /// Goes straight to an earlier step, trying from the `first` towards the latest.
+    fn skip_steps(&mut self, ground: &mut Ground<'_>, from: Pose, first: usize) -> bool {
+        let mut index = first;
+        while let Some(&Waypoint { point, .. }) = self.approach.get(index) {
+            if let Some((by, _)) = ground.straight_move(from, point.pose) {
+                self.approach.truncate(index);
+                self.approach.push(Waypoint { point: Point { by, is_corner: true, ..point }, is_traced: false });
                 return true;
             }
+            index += (self.approach.len() - index).div_ceil(2);
         }
         false
     }
-
-    /// Whether the rest of the route touches a circle, seen from above.
-    pub fn passes(&self, from: Vec3, centre: Vec2, radius: f32) -> bool {
-        let mut start = from.truncate();
-        let on_line = self.line.iter().map(|point| point.pose.at.truncate());
-        on_line.chain(self.corners[self.traced..].iter().copied()).any(|end| {
-            let is_near = distance_to_segment(centre, start, end) <= radius;
-            start = end;
-            is_near
-        })
-    }
-
-    /// Whether a gate or a blocker stops the rest of the route. On untraced legs, only blockers in `changed` count.
-    pub fn is_blocked(&self, tester: &mut MoveTester<'_>, mut from: Pose, changed: Bounds) -> bool {
-        let obstacles = tester.filter().obstacles();
-        let hits_obstacle = self.line.iter().any(|point| {
-            let start = std::mem::replace(&mut from, point.pose);
-            (point.by.is_probed() || point.by == Move::Launch)
-                && tester.prober().first_owner_hit(&obstacles, start, point.pose.at, 0.0).is_some()
-        });
-        // On traced legs the line was used to test doors, because a door behind the follower may shut.
-        let (filter, later) = (tester.filter(), &self.route.legs[self.traced..]);
-        let is_door =
-            |gate: GateId| matches!(filter.graph.gates()[gate.index()].kind, GateKind::Movable | GateKind::Controller);
-        let is_shut = |leg: &Leg| {
-            leg.gates.iter().any(|&gate| (leg.is_overridden || !is_door(gate)) && !filter.admits(gate))
-                || filter.is_any_open(&leg.away)
-        };
-        hits_obstacle
-            || self.traced_legs().iter().any(is_shut)
-            || later.iter().any(|leg| filter.gate_costs(&leg.gates, &leg.away).is_none())
-            || self.route.legs[self.leg()..].iter().any(|leg| tester.sets_off_a_trigger(leg))
-            || later.iter().any(|leg| {
-                let swept = tester.filter().swept(leg.poses[0].at, leg.poses[1].at);
-                swept.touches_in_plan(changed.min.truncate(), changed.max.truncate())
-                    && !tester.can_travel(std::slice::from_ref(leg))
-            })
-    }
 }
 
-/// Whether a move off the line is clear, passes no shut door, and uses only platforms that the path's traced legs use.
-pub(super) fn is_passable(tester: &mut MoveTester<'_>, motion: Motion<'_>, path: Option<&Path>) -> bool {
-    let (Ok(hop), filter) = (tester.test_move(motion, ProbeMode::OffGraph), tester.filter()) else { return false };
-    let is_on_path = |gate| path.is_none_or(|path| path.traced_legs().iter().any(|leg| leg.gates.contains(gate)));
-    filter.can_pass(&hop)
-        && hop.gates.iter().all(|gate| match filter.graph.gates()[gate.index()].kind {
-            GateKind::Movable => filter.view.is_open(*gate),
-            GateKind::Platform => filter.view.is_open(*gate) && is_on_path(gate),
-            _ => true,
-        })
-}
-
-/// The poses along the last probe, without its start.
-fn trace(tester: &mut MoveTester<'_>, by: Move, from: Pose, to: Pose) -> Vec<Pose> {
-    if by == Move::Fly || from.stance.is_floating() && to.stance.is_floating() {
-        return vec![to];
-    }
-    let feet = tester.prober().trace();
-    let between = feet.get(1..feet.len().saturating_sub(1)).unwrap_or_default();
-    between.iter().map(|at| Pose::standing(at.as_vec3())).chain([to]).collect()
-}
-
-fn trace_leg(tester: &mut MoveTester<'_>, leg: &Leg, index: usize) -> Vec<PathPoint> {
-    let ([from, to], by) = (leg.poses, leg.by);
-    let point = |pose, can_deviate| PathPoint { pose, leg: index, by, can_deviate };
-    if by == Move::Jump || leg.apex.is_some() {
-        // The apex is missing only for a forced jump that failed its probe.
-        let apex = leg.apex.unwrap_or((to.at.z - from.at.z).max(0.0) + leg.length() / 8.0);
-        return parabola(from.at, to.at, apex, CHORDS).skip(1).map(|at| point(Pose { at, ..to }, false)).collect();
-    }
-    if !by.is_probed() || tester.prober_for(leg.probe_mode()).attempt(by, from, to).is_err() {
-        tester.prober().set_untested_path(by, from, to, None);
-        return trace(tester, by, from, to).into_iter().map(|pose| point(pose, false)).collect();
-    }
-    let (step, mut height) = (tester.filter().hull.step, from.at.z);
-    let on_ladder = [from, to].iter().all(|end| matches!(end.stance, Stance::Hanging { .. }));
-    let can_deviate = |pose: Pose, rise: f32| match by {
-        _ if leg.is_overridden || on_ladder => false,
-        Move::Walk => true,
-        Move::Drop | Move::Climb => rise.abs() <= step && pose.stance == Stance::Standing,
-        _ => from.stance == to.stance,
-    };
-    let poses = trace(tester, by, from, to).into_iter();
-    poses.map(|pose| point(pose, can_deviate(pose, pose.at.z - std::mem::replace(&mut height, pose.at.z)))).collect()
+/// Whether the second piece continues the flight of the first.
+pub(super) fn is_same_flight(first: Point, second: Point) -> bool {
+    let is_thrown = |point: Point| matches!(point.by, Move::Launch | Move::Teleport);
+    second.freedom == Freedom::Flight && (first.leg == second.leg || is_thrown(first) && is_thrown(second))
 }

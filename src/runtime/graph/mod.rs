@@ -76,6 +76,7 @@ pub struct Graph {
     indexes: Vec<SearchIndex>,
     /// `None` in a stripped graph, and in an edited one.
     pub(crate) provenance: Option<Provenance>,
+    checksum: std::sync::OnceLock<[u8; 16]>,
     /// What a game has changed in play, with the compiled graph.
     pub(crate) edits: Option<Box<Edits>>,
 }
@@ -119,7 +120,15 @@ impl Graph {
         provenance: Option<Provenance>,
     ) -> Graph {
         let indexes = links.iter().map(|_| SearchIndex::default()).collect();
-        Graph { level: level.into(), nodes: nodes.into(), links, indexes, provenance, edits: None }
+        Graph {
+            level: level.into(),
+            nodes: nodes.into(),
+            links,
+            indexes,
+            provenance,
+            edits: None,
+            checksum: Default::default(),
+        }
     }
 
     /// Reads and validates a graph file.
@@ -130,7 +139,17 @@ impl Graph {
     /// Reads and validates the bytes of a graph file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Graph, LoadError> {
         let sections = Sections::read(bytes)?;
-        sections.graph(sections.provenance()?)
+        let graph = sections.graph(sections.provenance()?)?;
+        graph.checksum.get_or_init(|| sections.checksum(bytes));
+        Ok(graph)
+    }
+
+    /// The checksum of the graph's file.
+    pub(crate) fn checksum(&self) -> [u8; 16] {
+        *self.checksum.get_or_init(|| {
+            let bytes = self.to_bytes();
+            Sections::read(&bytes).map(|sections| sections.checksum(&bytes)).unwrap_or_default()
+        })
     }
 
     /// The bytes of the graph's file.
@@ -522,19 +541,11 @@ impl Graph {
 
     /// The middle of a gate's solids or, if it has none, of a link that it gates.
     pub(crate) fn gate_centre(&self, gate: GateId) -> Option<[f32; 3]> {
-        let own = self
-            .level
-            .gate_solids
-            .iter()
-            .chain(self.level.decks.iter())
-            .filter(|(tag, _)| tag.owner == gate.0)
-            .map(|(_, shape)| shape.bounds());
-        let mut corners: Vec<Vec3> = own.flat_map(|bounds| [bounds.min, bounds.max]).collect();
-        if corners.is_empty() {
+        let of_link = || {
             let link = self.hull_ids().flat_map(|hull| self.links(hull)).find(|link| link.gates.contains(&gate))?;
-            corners.extend([link.from, link.to].map(|node| self.nodes.placed_at(node)));
-        }
-        Some(self.to_map_axes(Bounds::of(corners).centre()))
+            Some(Bounds::of([link.from, link.to].map(|node| self.nodes.placed_at(node))))
+        };
+        Some(self.to_map_axes(self.level.gate_bounds(gate).or_else(of_link)?.centre()))
     }
 }
 

@@ -107,6 +107,11 @@ impl<'a> Sections<'a> {
         if rest.is_empty() { Ok(Sections(sections)) } else { Err(damaged("bytes follow its last section")) }
     }
 
+    /// A checksum of the whole file that these sections were read from. Its table covers their bodies.
+    pub(super) fn checksum(&self, file: &[u8]) -> Checksum {
+        checksum(&file[..file.len() - self.0.iter().map(|(_, body)| body.len()).sum::<usize>()])
+    }
+
     /// The tag and the length of each section.
     #[cfg(feature = "compile")]
     pub fn sizes(&self) -> impl Iterator<Item = (String, usize)> {

@@ -20,7 +20,7 @@ pub(crate) use items::{Area, Areas, Header, id};
 pub use items::{Gate, GateId, GateKind, HullId, Settings, SolidId};
 
 use crate::base::collision::{Region, SolidSet, SolidShape, Solids, TiledSolids, Tiles};
-use crate::base::geometry::{Body, Hull, Move, Tolerance};
+use crate::base::geometry::{Body, Bounds, Hull, Move, Tolerance};
 use crate::runtime::probe::{
     BuiltFloor, Cause, FloorMap, HullParams, Pose, ProbeFailure, Prober, Reusable, Scratch, Stance, WalkResult,
 };
@@ -68,6 +68,8 @@ pub(crate) struct Level {
     /// One per hull. It is empty if the graph's file has none, until it is built.
     floors: Vec<OnceLock<FloorMap>>,
     pub uses_floor_maps: bool,
+    /// One per gate.
+    gate_bounds: OnceLock<Vec<Option<Bounds>>>,
 }
 
 impl Level {
@@ -83,6 +85,7 @@ impl Level {
             params: header.hulls.iter().map(params).collect(),
             views: header.hulls.iter().map(|_| HullView::default()).collect(),
             uses_floor_maps: true,
+            gate_bounds: OnceLock::new(),
             floors: header.hulls.iter().map(|_| OnceLock::new()).collect(),
             header,
             solids,
@@ -143,6 +146,18 @@ impl Level {
 
     pub fn entity(&self, entity: EntityId) -> &Entity {
         &self.header.entities.list[entity.index()]
+    }
+
+    /// The bounds of a gate's solids, if it has any.
+    pub fn gate_bounds(&self, gate: GateId) -> Option<Bounds> {
+        self.gate_bounds.get_or_init(|| {
+            let mut all = vec![None::<Bounds>; self.gates().len()];
+            for (tag, shape) in self.gate_solids.iter().chain(self.decks.iter()) {
+                let (known, new) = (&mut all[tag.owner as usize], shape.bounds());
+                *known = Some(known.map_or(new, |old| Bounds::of([old.min, old.max, new.min, new.max])));
+            }
+            all
+        })[gate.index()]
     }
 
     pub fn find_gate(&self, name: &str) -> Option<GateId> {
@@ -300,6 +315,15 @@ impl Level {
         let is_sure =
             |result: &WalkResult| !matches!(result, WalkResult::Passes(_)) || !self.may_be_too_deep(hull, from, to);
         map.walk(from.at, to.at).filter(is_sure)
+    }
+
+    /// About how far a walk gets before it leaves the floor. `None` if the floor map has no answer.
+    #[inline]
+    pub fn cached_free_distance(&self, hull: HullId, from: Pose, to: Pose) -> Option<f32> {
+        let is_plain = from.stance == Stance::Standing && !self.is_near_deck(hull, from, to);
+        self.floor_map(hull)
+            .filter(|_| is_plain && !self.may_be_too_deep(hull, from, to))?
+            .free_distance(from.at, to.at)
     }
 
     /// Whether a platform may lie over or under the line between two poses. The floor map leaves platforms out.

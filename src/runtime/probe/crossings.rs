@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::jump::BlockedArcs;
 use super::{Pose, Prober};
-use crate::base::collision::{Region, Solids, first_hit};
+use crate::base::collision::{Hit, Region, Solids, first_hit};
 use crate::base::geometry::Body;
 
 /// A path is tested in chunks of this many legs, so that each solid is tested only against the legs near it.
@@ -70,11 +70,11 @@ impl Prober<'_> {
         self.overlapped(solids, pose).is_none().then_some(hit.owner)
     }
 
-    /// The owner of the first solid that the hull hits on a straight move, with its body extended `below` its feet.
-    pub fn first_owner_hit(&self, solids: &dyn Solids, from: Pose, to: Vec3, below: f64) -> Option<u32> {
+    /// The first solid that the hull hits on a straight move, with its body extended `below` its feet.
+    pub fn first_hit_on(&self, solids: &dyn Solids, from: Pose, to: Vec3, below: f64) -> Option<Hit> {
         let (resting, feet) = (self.params.resting_body(), self.params.feet(from));
         let body = Body { below: resting.below + below, ..resting };
-        first_hit(solids, &body, feet, feet + (to - from.at).as_dvec3()).map(|hit| hit.owner)
+        first_hit(solids, &body, feet, feet + (to - from.at).as_dvec3())
     }
 
     /// The owner of a solid that the hull overlaps in this pose.

@@ -60,15 +60,19 @@ impl Prober<'_> {
     /// Finds a short straight move that leaves the `obstacles` that the hull is in, and enters no other. It tries eight
     /// directions at increasing distances, and returns the end of the first that works.
     pub fn escape(&mut self, trapped: Pose, obstacles: &dyn Solids, furthest: f32) -> Option<Pose> {
-        let (body, feet) = (self.params.resting_body(), self.params.feet(trapped));
-        let reaches = std::iter::successors(Some(body.half / 2.0), |reach| Some(reach * 1.5));
+        let reaches = std::iter::successors(Some(self.params.body.half / 2.0), |reach| Some(reach * 1.5));
         let reaches = reaches.take_while(|&reach| reach <= f64::from(furthest));
         let mut shifts = reaches.flat_map(|reach| (0..8).map(move |eighth| heading(45.0 * f64::from(eighth)) * reach));
         shifts.find_map(|shift| {
             let pose = self.shift(trapped, shift.as_vec2()).ok()?;
             let is_free = self.overlapped(obstacles, pose).is_none();
-            (is_free && !enters(obstacles, &body, feet, self.params.feet(pose))).then_some(pose)
+            (is_free && !self.enters(obstacles, trapped, pose)).then_some(pose)
         })
+    }
+
+    /// Whether a straight move goes into a solid that the hull did not start in.
+    pub fn enters(&self, solids: &dyn Solids, from: Pose, to: Pose) -> bool {
+        enters(solids, &self.params.resting_body(), self.params.feet(from), self.params.feet(to))
     }
 
     /// Moves the hull by a horizontal offset, and returns its new pose. A standing hull follows the floor.

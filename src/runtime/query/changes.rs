@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::request::JsonPlace;
 use super::{Fault, LevelContext, OK, only};
-use crate::runtime::world::{Blocker, BlockerShape, Danger, Edit, Falloff, Limits, SavedWorld, World};
+use crate::runtime::world::{Blocker, BlockerShape, Danger, Edit, Falloff, Limits};
 
 pub(super) const OPS: [&str; 16] = [
     "set",
@@ -83,9 +83,13 @@ pub(super) enum Change {
         seconds: f32,
     },
     RemovePhase {},
-    Save {},
+    Save {
+        #[serde(default)]
+        without_owners: Vec<String>,
+    },
     Restore {
         state: Value,
+        characters: Option<bool>,
     },
 }
 
@@ -133,7 +137,7 @@ impl LevelContext<'_> {
         let graph = self.world.graph().clone();
         let missing = |what: &str| Fault::new("bad-value", format!("give {what}"));
         match change {
-            Change::SetLimits { .. } | Change::Advance { .. } | Change::Save {} | Change::Restore { .. }
+            Change::SetLimits { .. } | Change::Advance { .. } | Change::Save { .. } | Change::Restore { .. }
                 if !phases.is_empty() =>
             {
                 return Err(Fault::new("bad-value", "this op is for the whole world, and takes no phase"));
@@ -194,16 +198,8 @@ impl LevelContext<'_> {
             Change::Advance { seconds } => self.world.advance(seconds),
             Change::RemovePhase {} if phases.is_empty() => return Err(missing("a `phase`")),
             Change::RemovePhase {} => phases.iter().for_each(|phase| self.world.remove_phase(phase)),
-            Change::Save {} => return Ok(only("state", &self.world.save())),
-            Change::Restore { state } => {
-                // Check the version first: a later version's fields may not parse, and that error would be less useful.
-                let version = state["version"].as_u64().and_then(|version| u32::try_from(version).ok());
-                version.map_or(Ok(()), SavedWorld::check_version).map_err(|error| Fault::new("bad-value", error))?;
-                let state = serde_json::from_value(state).map_err(|error| Fault::new("bad-request", error))?;
-                let (world, lost) = World::restore(graph, &state).map_err(|error| Fault::new("bad-value", error))?;
-                (*self.world, self.named.characters) = (world, Default::default());
-                return Ok(json!({"ok": true, "lost": lost}).to_string());
-            }
+            Change::Save { without_owners } => return Ok(self.save(&without_owners)),
+            Change::Restore { state, characters } => return self.restore(&state, characters.unwrap_or(true)),
         }
         Ok(OK.to_owned())
     }

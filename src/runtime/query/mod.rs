@@ -7,6 +7,8 @@ mod characters;
 mod graph_edits;
 mod questions;
 mod request;
+mod saves;
+mod step_answer;
 mod travel;
 
 use std::collections::HashMap;
@@ -85,10 +87,12 @@ impl From<RequestError> for Fault {
         match error {
             RequestError::UnknownName(unknown) => unknown.into(),
             RequestError::UnknownNode(_) => Fault::new("unknown-node", error),
+            RequestError::UnknownBody => Fault::new("unknown-body", error),
             RequestError::UnknownHull(_) => Fault::new("unknown-hull", error),
             RequestError::BadPosition(_)
             | RequestError::NotProbed(_)
             | RequestError::BadFactor(_)
+            | RequestError::BadRate(_)
             | RequestError::RadiusTooLarge { .. }
             | RequestError::BadAmount(_) => Fault::new("bad-value", error),
         }

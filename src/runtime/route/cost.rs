@@ -110,7 +110,7 @@ pub(crate) struct CostModel<'a> {
     level: &'a Level,
     factors: &'a Costs,
     /// Whether any cost may differ from the compiled cost.
-    alters_costs: bool,
+    pub alters_costs: bool,
     traveller_factor: OnceCell<f32>,
 }
 

@@ -47,6 +47,7 @@ pub(crate) use errands::survey;
 pub use errands::{Plan, Stop};
 pub use floor_edge::{EdgeKind, FloorEdge};
 pub use journey::{Journey, JourneyRequest, Section};
+pub(crate) use outcome::stored_legs;
 pub use outcome::{Leg, Outcome, Probe, Route};
 #[cfg(feature = "compile")]
 pub(crate) use outside_bans::links_outside_bans;

@@ -124,6 +124,45 @@ impl Leg {
     }
 }
 
+/// Lets serde store legs inside a follower's state, without making their fields a public format.
+pub(crate) mod stored_legs {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{EntityId, GateId, Gates, Labels, Leg, Move, NodeId, Pose, Span};
+
+    #[derive(Serialize, Deserialize)]
+    #[serde(remote = "Leg")]
+    struct Fields {
+        by: Move,
+        from: [f32; 3],
+        to: [f32; 3],
+        node: Option<NodeId>,
+        gates: Vec<GateId>,
+        cost: f32,
+        apex: Option<f32>,
+        entity: Option<EntityId>,
+        action: Option<String>,
+        labels: Labels,
+        from_node: Option<NodeId>,
+        away: Gates,
+        poses: [Pose; 2],
+        is_link: bool,
+        is_overridden: bool,
+        span: Option<Span>,
+    }
+
+    #[derive(Serialize, Deserialize)]
+    struct Stored(#[serde(with = "Fields")] Leg);
+
+    pub fn serialize<S: Serializer>(legs: &[Leg], out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(legs.iter().cloned().map(Stored))
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Vec<Leg>, D::Error> {
+        Ok(Vec::<Stored>::deserialize(input)?.into_iter().map(|stored| stored.0).collect())
+    }
+}
+
 /// What one moveprobe found.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

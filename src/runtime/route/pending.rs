@@ -37,7 +37,7 @@ impl PendingRoute {
     /// Spends about `work` node expansions and probes, and returns the outcome if the search ends. The first call also
     /// places the ends and finds a join at each, even if that takes more. A call after the outcome starts again.
     pub fn resume(&mut self, world: &World, router: &mut Router, work: u64) -> Result<Option<Outcome>, RequestError> {
-        let (graph, now) = (Arc::downgrade(world.graph()), (world.gate_stamp, world.blocker_changes.stamp()));
+        let (graph, now) = (Arc::downgrade(world.graph()), (world.gate_stamp, world.changes.stamp()));
         let (Router { scratch, cache, pool, work: last_work, .. }, request) = (router, &self.request);
         let tester = &mut MoveTester::new(world, &request.traveller, scratch)?;
         let budget = &mut WorkBudget::sliced(request.budget, self.spent, work.max(1));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::geometry::{MAX_COORDINATE, Move, Moves};
 use crate::runtime::graph::{Graph, NodeId, UnknownName};
@@ -77,7 +77,7 @@ pub struct Traveller {
 }
 
 /// What stops a traveller.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Collision {
@@ -239,6 +239,12 @@ pub enum RequestError {
     /// A time, a speed, a distance, a price or a slack is negative or not finite.
     #[error("a time, a speed, a distance, a price or a slack must be finite and 0 or more, and one is {0}")]
     BadAmount(f32),
+    /// An acceleration, a braking or a turn rate is not more than 0, or is not finite.
+    #[error("an acceleration, a braking or a turn rate must be finite and more than 0, and one is {0}")]
+    BadRate(f32),
+    /// It names a body that has been removed, or is another world's.
+    #[error("there is no such body")]
+    UnknownBody,
     /// A radius is more than the question allows.
     #[error("the radius {radius} is more than the limit for this hull, {limit}")]
     RadiusTooLarge {

@@ -2,8 +2,8 @@
 
 use super::cost::{CostModel, Motion};
 use super::filter::QueryFilter;
-use super::hop::Hop;
-use super::{Collision, Leg, RequestError, Traveller};
+use super::hop::{BufferPool, Hop, Step};
+use super::{Collision, Leg, RequestError, Route, Traveller};
 use crate::base::collision::Solids;
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Endpoint, Gates, LinkAttributes, gates_needed};
@@ -137,6 +137,15 @@ impl<'a> MoveTester<'a> {
         hop.map_err(MoveFailure::Probed)
     }
 
+    /// A walk, a flight or a swim between two poses off the graph, if nothing is in its way.
+    pub fn straight_leg(&mut self, from: Pose, to: Pose) -> Option<Leg> {
+        let by = from.move_to(to).filter(|by| *by != Move::Climb && self.filter().moves.contains(*by))?;
+        let hop =
+            self.test_move_cached(by, from, to, ProbeMode::OffGraph).ok().filter(|hop| self.filter().can_pass(hop))?;
+        let start = Endpoint { node: None, pose: from };
+        Route::new(self.filter(), &mut BufferPool::default(), start, &[Step::to_pose(to, hop)]).legs.pop()
+    }
+
     /// Returns false only if the walk fails. It asks the sectors of the ends that are nodes.
     #[inline]
     pub fn may_walk(&self, from: Endpoint, to: Endpoint, mode: ProbeMode) -> bool {
@@ -201,12 +210,15 @@ impl<'a> MoveTester<'a> {
     /// Whether no gate, no blocker and no edit of the graph stops the traveller on these legs.
     pub fn can_travel(&mut self, legs: &[Leg]) -> bool {
         legs.iter().all(|leg| {
-            leg.is_in(self.filter().links)
+            !self.is_cut_by_an_edit(leg)
                 && self.filter().gate_costs(&leg.gates, &leg.away).is_some()
                 && !self.is_blocked(leg.motion(), leg.probe_mode())
                 && !self.sets_off_a_trigger(leg)
-                && !self.has_lost_its_floor(leg)
         })
+    }
+
+    pub fn is_cut_by_an_edit(&mut self, leg: &Leg) -> bool {
+        !leg.is_in(self.filter().links) || self.has_lost_its_floor(leg)
     }
 
     /// Whether a walk needed a floor that the game has since taken from its own collision. Smoothing drops the nodes of

@@ -1,9 +1,11 @@
 //! Bodies: the capsules of players and other characters. Routes ignore them, and followers keep clear of them.
 
 use glam::{Vec2, Vec3};
-use slotmap::SlotMap;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::grid::Grid;
+use super::intent::{Intent, Rank, Segment, Turn, nearest_on};
 use super::{ChangeError, World, require};
 use crate::base::collision::Region;
 use crate::base::geometry::{Bounds, MAX_COORDINATE, Units, is_in_range};
@@ -11,16 +13,14 @@ use crate::base::geometry::{Bounds, MAX_COORDINATE, Units, is_in_range};
 /// The finest cell size in inches. It is a few bodies wide.
 const CELL: f64 = 128.0;
 
-slotmap::new_key_type! {
-    struct Key;
-}
-
 /// Identifies a body in its world. The id of a removed body is not reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BodyId(Key);
+///
+/// It stays valid when a [`Crowd`](crate::Crowd) is saved and restored, so you can save it too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BodyId(#[serde(deserialize_with = "crate::base::whole::one")] pub(crate) u64);
 
 /// An upright capsule.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Capsule {
     /// Its lowest point, in the map's frame.
@@ -31,36 +31,16 @@ pub struct Capsule {
     pub height: f32,
     /// Only travellers that are in all of these phases meet this body.
     pub phases: Vec<String>,
+    /// The avoidance groups that it is in, one for each bit. See [`Follower::avoids`](crate::Follower::avoids).
+    #[serde(deserialize_with = "crate::base::whole::one")]
+    pub groups: u32,
 }
 
 impl Capsule {
-    /// Creates a capsule that exists in every phase.
+    /// Creates a capsule that exists in every phase, and is in the first group.
     pub fn new(at: impl Into<[f32; 3]>, radius: f32, height: f32) -> Capsule {
-        Capsule { at: at.into(), radius, height, phases: Vec::new() }
+        Capsule { at: at.into(), radius, height, phases: Vec::new(), groups: 1 }
     }
-}
-
-/// A follower's priority in a crowd. The smaller value has the higher priority, and the right of way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Rank {
-    /// The sequence number of the follower's goal, so the follower that has travelled longest goes first.
-    pub seniority: u64,
-    /// A pushed follower takes its pusher's seniority, so that it can push others. This is its depth in that chain.
-    pub push_depth: u8,
-}
-
-/// The state of a follower that its neighbours read in order to avoid it.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "avoidance"), allow(dead_code))]
-pub(crate) struct AvoidanceState {
-    pub rank: Rank,
-    pub velocity: Vec2,
-    /// Its preferred direction, before avoidance.
-    pub preferred_direction: Vec2,
-    /// Whether it is passing through followers of lower priority.
-    pub squeezes: bool,
-    /// The X and Y of its goal, once it has arrived.
-    pub resting_at: Option<Vec2>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,87 +48,166 @@ pub(crate) struct PlacedBody {
     pub capsule: Capsule,
     pub feet: Vec3,
     /// `None` unless a follower moves it.
-    pub avoidance: Option<AvoidanceState>,
+    pub follower: Option<FollowerState>,
+}
+
+/// The part of a follower's state that other followers read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct FollowerState {
+    pub velocity: Vec2,
+    /// The rest of its jump or fall. It cannot stop, so others treat all of this as its body.
+    flight: Vec<Segment>,
+    /// The best request that it give way, since it last looked.
+    pub push: Option<(Rank, BodyId)>,
+    intent: Intent,
 }
 
 impl PlacedBody {
+    pub fn intent(&self) -> Option<&Intent> {
+        self.follower.as_ref().map(|state| &state.intent)
+    }
+
+    pub fn flight(&self) -> &[Segment] {
+        self.follower.as_ref().map_or(&[], |state| &state.flight)
+    }
+
     fn bounds(&self) -> Bounds {
-        Bounds::of([self.feet]).grown(self.capsule.radius)
+        Bounds::of(self.flight().as_flattened().iter().copied().chain([self.feet])).grown(self.capsule.radius)
     }
 
-    pub fn overlaps(&self, feet: Vec3, radius: f32, height: f32) -> bool {
-        self.feet.truncate().distance(feet.truncate()) < self.contact_distance(feet.z, radius, height)
+    fn turn_bounds(&self) -> Option<Bounds> {
+        let turn = self.intent()?.turn.as_ref()?;
+        Some(Bounds::of(turn.passage.as_flattened().iter().copied().chain([turn.entry])))
     }
 
-    /// The horizontal distance between axes at which another capsule touches this one. It is 0 if one is above the
-    /// other.
-    pub fn contact_distance(&self, feet: f32, radius: f32, height: f32) -> f32 {
+    /// The horizontal offset from another body to this one, or to the nearest point of its flight. `None` if one is
+    /// above the other. Followers treat bodies as cylinders, so that none stands on the shoulders of another.
+    #[inline]
+    pub fn offset_from(&self, feet: Vec3, height: f32) -> Option<Vec2> {
+        let (at, [low, high]) = (feet.truncate(), [feet.z - self.capsule.height, feet.z + height]);
+        let own = (low < self.feet.z && self.feet.z < high).then(|| self.feet.truncate() - at);
+        let ahead = nearest_on(self.flight(), at, [low, high]).map(|(_, point)| point.truncate() - at);
+        own.into_iter().chain(ahead).min_by_key(|offset| offset.length_squared().to_bits())
+    }
+
+    /// Whether this capsule overlaps another.
+    fn overlaps(&self, feet: Vec3, &Capsule { radius, height, .. }: &Capsule) -> bool {
         let core = |feet: f32, radius: f32, height: f32| {
             [feet + radius.min(height / 2.0), feet + (height - radius).max(height / 2.0)]
         };
-        let (own, other) = (core(self.feet.z, self.capsule.radius, self.capsule.height), core(feet, radius, height));
-        let apart = (own[0] - other[1]).max(other[0] - own[1]).max(0.0);
-        let heights_overlap = self.feet.z < feet + height && feet < self.feet.z + self.capsule.height;
-        if heights_overlap { ((self.capsule.radius + radius).powi(2) - apart * apart).max(0.0).sqrt() } else { 0.0 }
+        let (own, other) = (core(self.feet.z, self.capsule.radius, self.capsule.height), core(feet.z, radius, height));
+        let apart = (self.feet - feet).with_z((own[0] - other[1]).max(other[0] - own[1]).max(0.0));
+        let heights_overlap = self.feet.z < feet.z + height && feet.z < self.feet.z + self.capsule.height;
+        heights_overlap && apart.length() < self.capsule.radius + radius
+    }
+
+    fn is_in(&self, phases: &[String]) -> bool {
+        self.capsule.phases.iter().all(|own| phases.contains(own))
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Bodies {
-    all: SlotMap<Key, PlacedBody>,
-    by_place: Grid<Key>,
-    goals_given: u64,
+    all: FxHashMap<BodyId, PlacedBody>,
+    by_place: Grid<BodyId>,
+    by_turn: Grid<BodyId>,
+    /// The last number that was used for an id or a seniority.
+    pub numbers_used: u64,
 }
 
 impl Bodies {
     pub fn new(units: Units) -> Bodies {
-        Bodies { all: SlotMap::with_key(), by_place: Grid::new((CELL * units.inch()) as f32), goals_given: 0 }
+        let grid = Grid::new((CELL * units.inch()) as f32);
+        Bodies { all: FxHashMap::default(), by_place: grid.clone(), by_turn: grid, numbers_used: 0 }
     }
 
-    pub fn next_seniority(&mut self) -> u64 {
-        self.goals_given += 1;
-        self.goals_given
+    pub fn next_number(&mut self) -> u64 {
+        self.numbers_used += 1;
+        self.numbers_used
     }
 
+    #[inline]
     pub fn get(&self, id: BodyId) -> Option<&PlacedBody> {
-        self.all.get(id.0)
+        self.all.get(&id)
     }
 
-    pub fn get_mut(&mut self, id: BodyId) -> Option<&mut PlacedBody> {
-        self.all.get_mut(id.0)
+    /// Every body, in the order of their ids.
+    pub fn sorted(&self) -> Vec<(BodyId, &PlacedBody)> {
+        let mut all = Vec::from_iter(self.all.iter().map(|(id, body)| (*id, body)));
+        all.sort_unstable_by_key(|(id, _)| *id);
+        all
     }
 
-    /// Visits, in any order, the bodies in those phases whose surface is within a horizontal `distance` of a point.
-    pub fn near<'a>(
-        &'a self,
-        at: Vec3,
-        distance: f32,
-        phases: &[String],
-        mut found: impl FnMut(BodyId, &'a PlacedBody),
-    ) {
-        self.by_place.visit(&Region::in_plan(at, at, distance), |&key| {
-            let body = &self.all[key];
-            if (body.feet - at).truncate().length_squared() <= (distance + body.capsule.radius).powi(2)
-                && body.capsule.phases.iter().all(|own| phases.contains(own))
-            {
-                found(BodyId(key), body);
+    /// Adds a body under an id that is not in use.
+    pub fn insert(&mut self, id: BodyId, body: PlacedBody) {
+        self.by_place.insert(body.bounds(), id);
+        self.by_turn.replace(None, body.turn_bounds(), id);
+        self.all.insert(id, body);
+    }
+
+    fn remove(&mut self, id: BodyId) -> Option<PlacedBody> {
+        let body = self.all.remove(&id)?;
+        self.by_place.replace(Some(body.bounds()), None, id);
+        self.by_turn.replace(body.turn_bounds(), None, id);
+        Some(body)
+    }
+
+    /// Visits, in any order, the bodies in those phases whose bounds touch the region in plan.
+    #[inline]
+    pub fn near<'a>(&'a self, region: &Region, phases: &[String], mut found: impl FnMut(BodyId, &'a PlacedBody)) {
+        self.by_place.visit(region, |id| {
+            let body = &self.all[id];
+            if body.is_in(phases) {
+                found(*id, body);
             }
         });
     }
 
-    fn change(&mut self, id: BodyId, change: impl FnOnce(&mut PlacedBody)) -> Result<(), ChangeError> {
-        let body = self.all.get_mut(id.0).ok_or(ChangeError::UnknownBody)?;
+    /// Like `near`, for the bodies whose turns touch the region.
+    pub fn turns_near<'a>(
+        &'a self,
+        region: &Region,
+        phases: &[String],
+        mut found: impl FnMut(BodyId, &'a PlacedBody, &'a Turn),
+    ) {
+        self.by_turn.visit(region, |id| {
+            let body = &self.all[id];
+            if let Some(turn) = body.intent().and_then(|intent| intent.turn.as_ref()).filter(|_| body.is_in(phases)) {
+                found(*id, body, turn);
+            }
+        });
+    }
+
+    /// Changes a body's capsule or position, or its follower's velocity.
+    #[inline]
+    pub fn change(&mut self, id: BodyId, change: impl FnOnce(&mut PlacedBody)) -> Result<(), ChangeError> {
+        let body = self.all.get_mut(&id).ok_or(ChangeError::UnknownBody)?;
         let before = body.bounds();
         change(body);
-        if body.bounds() != before {
-            self.by_place.remove(before, |key| *key == id.0);
-            self.by_place.insert(body.bounds(), id.0);
-        }
+        self.by_place.replace(Some(before), Some(body.bounds()), id);
         Ok(())
+    }
+
+    pub fn set_flight(&mut self, id: BodyId, flight: Vec<Segment>) {
+        self.change(id, |body| body.follower.get_or_insert_default().flight = flight).ok();
+    }
+
+    pub fn set_intent(&mut self, id: BodyId, change: impl FnOnce(&mut Intent)) {
+        let Some(body) = self.all.get_mut(&id) else { return };
+        let before = body.turn_bounds();
+        change(&mut body.follower.get_or_insert_default().intent);
+        self.by_turn.replace(before, body.turn_bounds(), id);
+    }
+
+    /// Asks a follower to give way, unless one of a higher rank has asked.
+    pub fn push(&mut self, id: BodyId, by: (Rank, BodyId)) {
+        if let Some(state) = self.all.get_mut(&id).and_then(|body| body.follower.as_mut()) {
+            state.push = Some(state.push.map_or(by, |known| known.min(by)));
+        }
     }
 }
 
-fn check_capsule(capsule: &Capsule) -> Result<(), ChangeError> {
+pub(crate) fn check_capsule(capsule: &Capsule) -> Result<(), ChangeError> {
     let in_range = [capsule.radius, capsule.height].iter().all(|size| *size > 0.0 && *size <= MAX_COORDINATE);
     require(in_range, format_args!("a body's radius and height must be over 0, and at most {MAX_COORDINATE}"))?;
     check_position(capsule.at).map(drop)
@@ -162,10 +221,9 @@ impl World {
     /// Adds a body. A [`Follower`](crate::Follower) adds its own.
     pub fn add_body(&mut self, capsule: Capsule) -> Result<BodyId, ChangeError> {
         check_capsule(&capsule)?;
-        let body = PlacedBody { feet: self.graph.to_z_up(capsule.at), capsule, avoidance: None };
-        let (place, key) = (body.bounds(), self.bodies.all.insert(body));
-        self.bodies.by_place.insert(place, key);
-        Ok(BodyId(key))
+        let id = BodyId(self.bodies.next_number());
+        self.bodies.insert(id, PlacedBody { feet: self.graph.to_z_up(capsule.at), capsule, follower: None });
+        Ok(id)
     }
 
     /// Moves a body's lowest point. It touches no route and no link, so it is cheap enough for every tick.
@@ -182,21 +240,19 @@ impl World {
 
     /// Removes a body and returns its capsule.
     pub fn remove_body(&mut self, id: BodyId) -> Result<Capsule, ChangeError> {
-        let body = self.bodies.all.remove(id.0).ok_or(ChangeError::UnknownBody)?;
-        self.bodies.by_place.remove(body.bounds(), |key| *key == id.0);
-        Ok(body.capsule)
+        self.bodies.remove(id).map(|body| body.capsule).ok_or(ChangeError::UnknownBody)
     }
 
     /// A body's capsule, or `None` if it has been removed.
     pub fn body(&self, id: BodyId) -> Option<&Capsule> {
-        self.bodies.all.get(id.0).map(|body| &body.capsule)
+        self.bodies.get(id).map(|body| &body.capsule)
     }
 
     /// The bodies that a capsule would overlap, in the order of their ids. For checking a spawn point.
     pub fn bodies_overlapping(&self, capsule: &Capsule) -> Vec<BodyId> {
         let (feet, mut found) = (self.graph.to_z_up(capsule.at), Vec::new());
-        self.bodies.near(feet, capsule.radius, &capsule.phases, |id, body| {
-            found.extend(body.overlaps(feet, capsule.radius, capsule.height).then_some(id));
+        self.bodies.near(&Region::in_plan(feet, feet, capsule.radius), &capsule.phases, |id, body| {
+            found.extend(body.overlaps(feet, capsule).then_some(id));
         });
         found.sort_unstable();
         found

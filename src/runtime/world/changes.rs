@@ -1,12 +1,14 @@
-//! A log of the regions that changed recently, so that a follower checks only those parts of its route.
+//! A log of the places that changed recently, so that a follower heeds only the changes that concern it.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::geometry::Bounds;
 
 /// A follower that is more than this many changes behind checks its whole route, which is then the quicker way.
-const LOG_CAPACITY: usize = 512;
+const LOG_CAPACITY: usize = 1024;
 
 /// A stamp identifies one state of a world. Stamps are unique in the process, so clones that diverge get different
 /// ones. They affect only caching, never a result.
@@ -16,34 +18,48 @@ pub(super) fn new_stamp() -> u64 {
     STAMPS.fetch_add(1, Ordering::Relaxed)
 }
 
-#[derive(Clone, Debug)]
+/// What a change may do to the routes at its place.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Effect {
+    /// A blocker may cut them.
+    Blocks,
+    /// A gate may cut them, or make their followers wait.
+    Switches,
+    /// They may cost more.
+    Endangers,
+    /// There may be a new or a cheaper one.
+    Opens,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ChangeLog {
-    /// The stamp of the state before the oldest change in the log.
-    first: u64,
-    /// Each change's bounds, and the stamp of the state after it.
-    recent: VecDeque<(Bounds, u64)>,
+    /// The number of changes before the oldest in the log.
+    forgotten: u64,
+    recent: VecDeque<(Bounds, Effect)>,
 }
 
 impl ChangeLog {
-    pub fn new() -> ChangeLog {
-        ChangeLog { first: new_stamp(), recent: VecDeque::new() }
-    }
-
-    pub fn record(&mut self, place: Bounds) {
-        if self.recent.len() == LOG_CAPACITY {
-            self.first = self.recent.pop_front().map_or(self.first, |(_, stamp)| stamp);
+    pub fn record(&mut self, place: Bounds, effect: Effect) {
+        if self.recent.len() >= LOG_CAPACITY {
+            self.recent.pop_front();
+            self.forgotten += 1;
         }
-        self.recent.push_back((place, new_stamp()));
+        self.recent.push_back((place, effect));
     }
 
-    pub fn stamp(&self) -> u64 {
-        self.recent.back().map_or(self.first, |&(_, stamp)| stamp)
+    /// The number of changes so far.
+    pub fn count(&self) -> u64 {
+        self.forgotten + self.recent.len() as u64
     }
 
-    /// The bounds of each change since the state with that stamp, or `None` if that state is not in the log.
-    pub fn since(&self, stamp: u64) -> Option<impl Iterator<Item = Bounds>> {
-        let find = || self.recent.binary_search_by_key(&stamp, |&(_, stamp)| stamp).ok();
-        let seen = if stamp == self.first { 0 } else { 1 + find()? };
-        Some(self.recent.range(seen..).map(|&(place, _)| place))
+    /// The changes after the first `count`, or `None` if they are not all in the log.
+    pub fn since(&self, count: u64) -> Option<impl Iterator<Item = (Bounds, Effect)>> {
+        let seen = count.checked_sub(self.forgotten).filter(|_| count <= self.count())?;
+        Some(self.recent.range(seen as usize..).copied())
+    }
+
+    /// A copy without the first `count` changes.
+    pub fn without_first(&self, count: u64) -> ChangeLog {
+        self.since(count).map_or_else(|| self.clone(), |rest| ChangeLog { forgotten: count, recent: rest.collect() })
     }
 }

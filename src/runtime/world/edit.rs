@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use super::blocker::PlacedBlocker;
-use super::changes::new_stamp;
 use super::danger::PlacedDanger;
 use super::items::{Items, Placed};
-use super::{Blocker, BlockerShape, Claim, Danger, Limits, Overlay, View, World, require};
-use crate::base::geometry::Bounds;
+use super::{Blocker, BlockerShape, Claim, Danger, Effect, Limits, Overlay, View, World, require};
 use crate::runtime::graph::{NodeId, UnknownName};
-use crate::runtime::level::GateId;
+use crate::runtime::level::{GateId, GateKind};
 use crate::runtime::probe::Reason;
 
 /// Why a change was refused.
@@ -78,15 +76,22 @@ impl<'a> Edit<'a> {
     /// Opens or shuts a gate.
     pub fn set_open(&mut self, gate: GateId, open: bool) {
         assert!(gate.index() < self.world.graph.gates().len(), "the gate is another graph's");
-        self.overlay().open.insert(gate, open);
-        self.world.gate_stamp = new_stamp();
+        if open {
+            self.world.deck_offsets.remove(&gate);
+        }
+        // Games repeat this call on every tick.
+        if self.overlay().open.insert(gate, open) != Some(open) {
+            // A deck that leaves may uncover a way.
+            self.world.log_gate(gate, open || self.world.graph.gates()[gate.index()].kind == GateKind::Platform);
+        }
     }
 
     /// Locks or unlocks a gate.
     pub fn set_locked(&mut self, gate: GateId, locked: bool) {
         assert!(gate.index() < self.world.graph.gates().len(), "the gate is another graph's");
-        self.overlay().locked.insert(gate, locked);
-        self.world.gate_stamp = new_stamp();
+        if self.overlay().locked.insert(gate, locked) != Some(locked) {
+            self.world.log_gate(gate, !locked);
+        }
     }
 
     /// Adds a blocker and returns its id. Without an `id`, it generates one that this world has not generated before.
@@ -235,9 +240,7 @@ impl<'a> Edit<'a> {
 
     pub(super) fn put_blocker(&mut self, id: &str, new: Option<PlacedBlocker>) {
         let hides = self.phase.is_some() && self.world.common.blockers.by_id.contains_key(id);
-        for place in self.record_change(id, new.as_ref(), |overlay| &overlay.blockers) {
-            self.world.blocker_changes.record(place);
-        }
+        self.record_change(id, new.as_ref(), |overlay| &overlay.blockers, Effect::Blocks);
         if let Some(added) = &new {
             self.world.count_blocker(&added.blocker.owner, 1);
         }
@@ -249,14 +252,21 @@ impl<'a> Edit<'a> {
 
     pub(super) fn put_danger(&mut self, id: &str, new: Option<PlacedDanger>) {
         let hides = self.phase.is_some() && self.world.common.dangers.by_id.contains_key(id);
-        self.record_change(id, new.as_ref(), |overlay| &overlay.dangers);
+        self.record_change(id, new.as_ref(), |overlay| &overlay.dangers, Effect::Endangers);
         self.overlay().dangers.set(id, new.map(Arc::new), hides);
     }
 
-    /// Stamps and returns the places that a change to an item may affect.
-    fn record_change<T: Placed>(&mut self, id: &str, new: Option<&T>, items: fn(&Overlay) -> &Items<T>) -> Vec<Bounds> {
-        let mut places = self.world.places_of(id, items);
-        places.extend(new.and_then(Placed::active_bounds));
+    /// Stamps and logs the places that a change to an item may affect.
+    fn record_change<T: Placed>(
+        &mut self,
+        id: &str,
+        new: Option<&T>,
+        items: fn(&Overlay) -> &Items<T>,
+        effect: Effect,
+    ) {
+        let (mut places, new) = (self.world.places_of(id, items), new.and_then(Placed::active_bounds));
+        self.world.log_replaced(&places, new, effect);
+        places.extend(new);
         let World { changes, phases, .. } = &mut *self.world;
         if self.phase.is_none() {
             places.iter().for_each(|&place| changes.record(place));
@@ -266,6 +276,5 @@ impl<'a> Edit<'a> {
         for phase in hiding.chain(&self.phase) {
             places.iter().for_each(|&place| changes.record_in(phase, place));
         }
-        places
     }
 }

@@ -47,6 +47,11 @@ impl<T> Tier<T> {
         IVec2::new(self.index_of(at.x), self.index_of(at.y))
     }
 
+    fn allow_for(&mut self, place: Bounds) {
+        // A little extra, for the rounding of its middle far from the origin.
+        self.overhang = self.overhang.max(place.size().truncate().max_element() / 2.0 + self.cell / 64.0);
+    }
+
     fn any<'a>(&'a self, region: &Region, counts: &mut impl FnMut(&'a T) -> bool) -> bool {
         let mut offer = |entries: &'a SmallVec<[Entry<T>; 2]>| {
             entries.iter().any(|entry| region.touches_in_plan(entry.min, entry.max) && counts(&entry.item))
@@ -77,11 +82,16 @@ impl<T> Grid<T> {
         self.tiers.is_empty()
     }
 
-    fn tier_for(&mut self, place: Bounds) -> usize {
+    fn cell_for(&self, place: Bounds) -> f32 {
         let mut cell = self.finest;
         while cell < place.size().truncate().max_element() {
             cell *= TIER_RATIO;
         }
+        cell
+    }
+
+    fn tier_for(&mut self, place: Bounds) -> usize {
+        let cell = self.cell_for(place);
         self.tiers.iter().position(|tier| tier.cell == cell).unwrap_or_else(|| {
             self.tiers.push(Tier { cell, overhang: 0.0, cells: FxHashMap::default() });
             self.tiers.len() - 1
@@ -91,8 +101,7 @@ impl<T> Grid<T> {
     pub fn insert(&mut self, place: Bounds, item: T) {
         let index = self.tier_for(place);
         let tier = &mut self.tiers[index];
-        // A little extra, for the rounding of its middle far from the origin.
-        tier.overhang = tier.overhang.max(place.size().truncate().max_element() / 2.0 + tier.cell / 64.0);
+        tier.allow_for(place);
         let entry = Entry { min: place.min.truncate(), max: place.max.truncate(), item };
         tier.cells.entry(tier.cell_of(place.centre().truncate())).or_default().push(entry);
     }
@@ -110,6 +119,42 @@ impl<T> Grid<T> {
         if tier.cells.is_empty() {
             self.tiers.remove(index);
         }
+    }
+
+    /// Inserts, removes or moves an item. `before` must equal the bounds that it was inserted with.
+    #[inline]
+    pub fn replace(&mut self, before: Option<Bounds>, after: Option<Bounds>, item: T)
+    where
+        T: PartialEq,
+    {
+        if before == after || before.zip(after).is_some_and(|(old, new)| self.move_within_cell(old, new, &item)) {
+            return;
+        }
+        if let Some(place) = before {
+            self.remove(place, |other| *other == item);
+        }
+        if let Some(place) = after {
+            self.insert(place, item);
+        }
+    }
+
+    /// Returns false, and changes nothing, if the item must go to another cell.
+    #[inline]
+    fn move_within_cell(&mut self, before: Bounds, after: Bounds, item: &T) -> bool
+    where
+        T: PartialEq,
+    {
+        let (index, cell_size) = (self.tier_for(before), self.cell_for(after));
+        let tier = &mut self.tiers[index];
+        let cell = tier.cell_of(before.centre().truncate());
+        let stays = tier.cell == cell_size && cell == tier.cell_of(after.centre().truncate());
+        let entries = tier.cells.get_mut(&cell).filter(|_| stays);
+        let Some(entry) = entries.and_then(|entries| entries.iter_mut().find(|entry| entry.item == *item)) else {
+            return false;
+        };
+        (entry.min, entry.max) = (after.min.truncate(), after.max.truncate());
+        tier.allow_for(after);
+        true
     }
 
     /// Calls `found` once for each item whose bounds touch the region, ignoring height, in no particular order.

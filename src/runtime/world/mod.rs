@@ -8,6 +8,7 @@ mod danger;
 mod edit;
 mod graph_edits;
 mod grid;
+mod intent;
 mod items;
 mod save;
 mod sight;
@@ -19,9 +20,11 @@ mod view;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::Vec3;
+
 pub use atlas::{Atlas, Crossing, CrossingKind, Whereabouts};
 pub use blocker::{Blocker, BlockerShape, Limits};
-pub(crate) use bodies::{AvoidanceState, Bodies, Rank};
+pub(crate) use bodies::{Bodies, FollowerState, PlacedBody, check_capsule};
 pub use bodies::{BodyId, Capsule};
 pub use danger::{Danger, Falloff};
 pub use edit::{ChangeError, Edit};
@@ -32,16 +35,17 @@ pub use swap::Swap;
 pub(crate) use view::View;
 
 use crate::base::collision::{GameCollision, OwnCollision};
-use crate::base::geometry::{Bounds, Units};
+use crate::base::geometry::{Bounds, Units, is_in_range};
 use crate::runtime::graph::{Graph, NodeId};
-use crate::runtime::level::GateId;
+use crate::runtime::level::{GateId, GateKind};
 use crate::runtime::probe::LARGE_GRAPH;
 pub(crate) use blocker::PlacedBlocker;
-use changes::ChangeLog;
+pub(crate) use changes::{ChangeLog, Effect};
 pub(crate) use danger::PlacedDanger;
+pub(crate) use intent::{Class, Intent, Queue, Rank, RideStage, Seat, Segment, Turn, nearest_on};
 use items::{Items, Placed};
 use squares::ChangedSquares;
-use stale::StalePlaces;
+pub(crate) use stale::StalePlaces;
 
 /// The run-time state of one level. Cloning it shares the graph.
 ///
@@ -64,8 +68,10 @@ pub struct World {
     pub(crate) stale: StalePlaces,
     /// Changes to blockers, dangers and stale places, which all affect the costs of links.
     pub(crate) changes: ChangedSquares,
-    /// Changes to blockers only. Followers read this log, so a moving danger causes them no work.
-    pub(crate) blocker_changes: ChangeLog,
+    /// The changes that followers heed, in order.
+    pub(crate) log: ChangeLog,
+    /// How far the game has moved each deck from its place in the map.
+    pub(crate) deck_offsets: BTreeMap<GateId, Vec3>,
     /// Changes whenever a gate does.
     pub(crate) gate_stamp: u64,
 }
@@ -128,7 +134,8 @@ impl World {
             bodies: Bodies::new(graph.units()),
             game_collision: None,
             stale: StalePlaces::default(),
-            blocker_changes: ChangeLog::new(),
+            log: ChangeLog::default(),
+            deck_offsets: BTreeMap::new(),
             gate_stamp: changes::new_stamp(),
             changes: ChangedSquares::new(graph.settings().link_range.max(graph.units().inch() as f32)),
             graph,
@@ -168,13 +175,30 @@ impl World {
         let Some(overlay) = self.phases.get(name) else { return };
         let blockers =
             Vec::from_iter(overlay.blockers.by_id.keys().flat_map(|id| self.places_of(id, |each| &each.blockers)));
+        let dangers =
+            Vec::from_iter(overlay.dangers.by_id.keys().flat_map(|id| self.places_of(id, |each| &each.dangers)));
+        let gates = Vec::from_iter(overlay.open.keys().chain(overlay.locked.keys()).copied());
         self.changes.remove_phase(name);
-        blockers.iter().for_each(|&place| self.blocker_changes.record(place));
-        if !(overlay.open.is_empty() && overlay.locked.is_empty()) {
-            self.gate_stamp = changes::new_stamp();
-        }
+        self.log_replaced(&blockers, None, Effect::Blocks);
+        self.log_replaced(&dangers, None, Effect::Endangers);
+        gates.into_iter().for_each(|gate| self.log_gate(gate, true));
         for removed in self.phases.remove(name).iter().flat_map(|overlay| overlay.blockers.by_id.values().flatten()) {
             self.count_blocker(&removed.blocker.owner, -1);
+        }
+    }
+
+    /// Logs that the items at the `old` places were replaced. One may have hidden another, so each counts both ways.
+    fn log_replaced(&mut self, old: &[Bounds], new: Option<Bounds>, effect: Effect) {
+        old.iter().for_each(|&place| self.log.record(place, Effect::Opens));
+        old.iter().copied().chain(new).for_each(|place| self.log.record(place, effect));
+    }
+
+    fn log_gate(&mut self, gate: GateId, may_open_a_way: bool) {
+        self.gate_stamp = changes::new_stamp();
+        let place = self.graph.level.gate_bounds(gate).unwrap_or(Bounds::EVERYWHERE);
+        self.log.record(place, Effect::Switches);
+        if may_open_a_way {
+            self.log.record(place, Effect::Opens);
         }
     }
 
@@ -229,6 +253,16 @@ impl World {
     /// Locks or unlocks a gate for everyone.
     pub fn set_locked(&mut self, gate: GateId, locked: bool) {
         self.edit().set_locked(gate, locked);
+    }
+
+    /// Says that the game has moved a lift's deck by `offset` from where the map has this platform. Call it on each
+    /// tick of a ride, and the followers on the deck move with it. Opening the platform puts its deck back.
+    pub fn move_deck(&mut self, platform: GateId, offset: impl Into<[f32; 3]>) -> Result<(), ChangeError> {
+        let (offset, gate) = (offset.into(), self.graph.gates().get(platform.index()));
+        require(gate.is_some_and(|gate| gate.kind == GateKind::Platform), "only a platform has a deck")?;
+        require(is_in_range(offset.into()), "a deck's offset must be a position in range")?;
+        self.deck_offsets.insert(platform, self.graph.to_z_up(offset));
+        Ok(())
     }
 
     /// An owner's blockers in those phases, including disabled ones, sorted by id.

@@ -3,6 +3,7 @@
 //! A sphere is marked rather than a link. A smoothed leg is not a link, and several links often pass one doorway.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::items::fingerprint;
 use super::{ChangeError, World, require};
@@ -12,7 +13,7 @@ use crate::runtime::level::HullId;
 /// At this limit a new place replaces the oldest. This bounds the tests for each move.
 const MAX_PLACES: usize = 256;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct StalePlace {
     hull: HullId,
     phases: Vec<String>,
@@ -42,7 +43,7 @@ impl StalePlace {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct StalePlaces {
     places: Vec<StalePlace>,
     /// Changes whenever a place stops being stale.
@@ -91,6 +92,11 @@ impl World {
         self.changes.record(place.bounds());
         self.stale.places.push(place);
         Ok(())
+    }
+
+    pub(crate) fn set_stale_places(&mut self, stale: StalePlaces) {
+        self.stale.bounds().chain(stale.bounds()).for_each(|place| self.changes.record(place));
+        self.stale = stale;
     }
 
     pub(super) fn expire_stale_places(&mut self) {

@@ -63,9 +63,8 @@ impl World {
         let swap = Swap { lost, changed, unmoved: old.nodes.matches_in(&new.nodes), stricter, opened, gates, old, new };
         world.game_collision = self.game_collision.take();
         std::mem::swap(&mut world.bodies, &mut self.bodies);
-        std::mem::swap(&mut world.stale, &mut self.stale);
-        world.stale.remap_hulls(|hull| swap.hull(hull));
-        world.stale.bounds().for_each(|place| world.changes.record(place));
+        self.stale.remap_hulls(|hull| swap.hull(hull));
+        world.set_stale_places(std::mem::take(&mut self.stale));
         *self = world;
         Ok(swap)
     }

@@ -1,4 +1,4 @@
-// Recast and Detour as a child process of `nodegraph-bench rival`. Lengths are metres, and Y is up.
+// Recast and Detour as a child process of `nodegraph-bench`. Lengths are metres, and Y is up.
 //
 // It reads commands, as words, from standard input, and answers each in whole lines:
 //
@@ -6,9 +6,13 @@
 //   build                                                      SECONDS POLYGONS BYTES
 //   points COUNT ANCHORS                                       X Y Z, for each
 //   routes ENDS                                                SECONDS STATUS LENGTH, for each two ends
+//   crowd SPEED ACCELERATION ENDS                              no answer; an agent for each two ends
+//   step FRAMES SECONDS                                        CPU_SECONDS, then X Y Z for each agent, for each frame
 //
 // A list is its length, then three numbers for each item. A command is read whole before it is answered, so
 // neither pipe can fill while the other waits.
+
+#include "crowd.h"
 
 #include <recastnavigation/DetourCommon.h>
 #include <recastnavigation/DetourNavMesh.h>
@@ -17,8 +21,10 @@
 #include <recastnavigation/Recast.h>
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
 #include <cmath>
+#include <ctime>
 #include <iomanip>
 #include <iostream>
 #include <memory>
@@ -43,6 +49,12 @@ using Clock = std::chrono::steady_clock;
 
 double secondsSince(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
+double threadSeconds() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec + time.tv_nsec / 1e9;
+}
+
 void require(bool holds, const char* step) {
     if (!holds) throw std::runtime_error(std::string(step) + " failed");
 }
@@ -64,6 +76,16 @@ template <class T> std::vector<T> readTriples() {
     std::vector<T> values(3 * read<size_t>());
     std::generate(values.begin(), values.end(), read<T>);
     return values;
+}
+
+// `<<` would take a large share of a crowd's run to format its positions.
+void printPoint(const float* at) {
+    char line[64], *end = line;
+    for (int axis = 0; axis < 3; ++axis) {
+        end = std::to_chars(end, std::end(line) - 1, at[axis]).ptr;
+        *end++ = axis < 2 ? ' ' : '\n';
+    }
+    std::cout.write(line, end - line);
 }
 
 struct Level {
@@ -288,7 +310,7 @@ public:
             for (int tries = 0; dtStatusFailed(query->findRandomPoint(&wanted, randomShare, &polygon, at)); ++tries) {
                 require(tries < 1000, "findRandomPoint");
             }
-            std::cout << at[0] << ' ' << at[1] << ' ' << at[2] << '\n';
+            printPoint(at);
         }
     }
 
@@ -309,6 +331,11 @@ public:
         float length = 0;
         for (int index = 1; index < count; ++index) length += dtVdist(&corners[3 * index - 3], &corners[3 * index]);
         return {"arrived", length};
+    }
+
+    // The crowd must not outlive this finder.
+    std::unique_ptr<Crowd> startCrowd(const Agent& agent, const std::vector<float>& ends) {
+        return std::make_unique<Crowd>(navmesh.mesh.get(), agent, ends, reach);
     }
 
 private:
@@ -356,9 +383,25 @@ void printRoutes(Finder& finder, const std::vector<float>& ends) {
     }
 }
 
+// Printing waits for the end here too.
+void printFrames(Crowd& crowd, int count, float seconds) {
+    std::vector<std::pair<double, std::vector<float>>> frames(count);
+    for (auto& [spent, positions] : frames) {
+        const double start = threadSeconds();
+        crowd.step(seconds);
+        spent = threadSeconds() - start;
+        crowd.appendPositions(positions);
+    }
+    for (const auto& [spent, positions] : frames) {
+        std::cout << spent << '\n';
+        for (size_t first = 0; first < positions.size(); first += 3) printPoint(&positions[first]);
+    }
+}
+
 void serve() {
     Level level;
     std::unique_ptr<Finder> finder;
+    std::unique_ptr<Crowd> crowd;
     for (std::string command; std::cin >> command; std::cout.flush()) {
         if (command == "level") {
             level = readLevel();
@@ -367,14 +410,21 @@ void serve() {
             Navmesh navmesh = buildNavmesh(level);
             const double seconds = secondsSince(start);
             std::cout << seconds << ' ' << navmesh.polygons << ' ' << navmesh.bytes << '\n';
+            crowd.reset();
             finder = std::make_unique<Finder>(std::move(navmesh), level.scale());
         } else if (command == "points" && finder) {
             const int count = read<int>();
             finder->printRandomPoints(count, readTriples<float>());
         } else if (command == "routes" && finder) {
             printRoutes(*finder, readTriples<float>());
+        } else if (command == "crowd" && finder) {
+            const Agent agent{level.radius, level.height, read<float>(), read<float>()};
+            crowd = finder->startCrowd(agent, readTriples<float>());
+        } else if (command == "step" && crowd) {
+            const int count = read<int>();
+            printFrames(*crowd, count, read<float>());
         } else {
-            throw std::runtime_error("`" + command + "` is not a command, or needs a `build` first");
+            throw std::runtime_error("`" + command + "` is not a command, or needs a `build` or a `crowd` first");
         }
     }
 }

@@ -31,6 +31,10 @@ enum Benchmark {
     Suggest { maps: Vec<PathBuf> },
     /// Compiling and routing, side by side with Recast and Detour
     Rival(rival::Options),
+    /// Crowds, side by side with DetourCrowd
+    Crowd(rival::crowd::Options),
+    /// Draw two groups of followers that meet at a doorway, as an animated SVG
+    Doorway { output: PathBuf },
 }
 
 fn main() -> Result<(), String> {
@@ -43,6 +47,8 @@ fn main() -> Result<(), String> {
         Benchmark::Suggest { maps } => suggest::run(&maps),
         Benchmark::Compile { maps } => compile::run(&maps),
         Benchmark::Rival(options) => rival::run(&options),
+        Benchmark::Crowd(options) => rival::crowd::run(&options).map_err(|error| error.to_string()),
+        Benchmark::Doorway { output } => rival::crowd::animation::write(&output).map_err(|error| error.to_string()),
     }
 }
 

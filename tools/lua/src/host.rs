@@ -59,17 +59,13 @@ impl Host {
         Ok(json!({"open": world.is_open(gate), "locked": world.is_locked(gate)}))
     }
 
-    pub fn answer(&mut self, request: Map<String, Value>) -> String {
-        let request = Value::Object(request);
-        let level = request["level"].as_str().unwrap_or(FIRST_LEVEL);
-        match self.session.level(level) {
-            // Scripts' blockers are left out: once restored, they would have no script to go with.
-            Ok(world) if request["op"] == "save" => {
-                let mut copy = world.clone();
-                self.owners.iter().for_each(|owner| copy.edit().remove_owner(owner));
-                Session::named(level, copy).answer(request.to_string())
-            }
-            _ => self.session.answer(request.to_string()),
+    pub fn answer(&mut self, mut request: Map<String, Value>) -> String {
+        // Scripts' blockers are left out: once restored, they would have no script to go with.
+        if request.get("op").is_some_and(|op| op == "save")
+            && let Value::Array(owners) = request.entry("without_owners").or_insert(json!([]))
+        {
+            owners.extend(self.owners.iter().map(|owner| json!(owner)));
         }
+        self.session.answer(Value::Object(request).to_string())
     }
 }

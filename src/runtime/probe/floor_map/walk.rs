@@ -65,6 +65,16 @@ struct Walk<'a> {
 }
 
 impl FloorMap {
+    /// How far a line stays on walkable floor, or infinity. The slope rules do not count. `None` if it needs a probe.
+    pub fn free_distance(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        let (direction, length) = (to - from).truncate().as_dvec2().normalize_and_length();
+        match self.trace(from, direction, length, |passage| passage.patch.surface.is_walkable())? {
+            TraceEnd::Arrived(_) => Some(f32::INFINITY),
+            TraceEnd::LeftFloor(last, _) => Some(last.walked as f32 + last.exit.distance),
+            TraceEnd::Stopped => None,
+        }
+    }
+
     /// The result of a walk between two settled positions, or `None` if it needs a probe.
     pub fn walk(&self, from: Vec3, to: Vec3) -> Option<WalkResult> {
         let (limits, offset) = (&self.limits, to.truncate().as_dvec2() - from.truncate().as_dvec2());

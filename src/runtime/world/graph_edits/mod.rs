@@ -210,7 +210,7 @@ impl World {
         let place = place.grown(if nodes.len() == 1 { self.graph.settings().link_range } else { 0.0 });
         self.graph = edits.into_graph(&self.graph);
         self.changes.record(place);
-        self.blocker_changes.record(place);
+        self.log_replaced(&[place], None, super::Effect::Blocks);
         Ok(())
     }
 

@@ -36,7 +36,8 @@ impl Level {
         let (name, path) = (crate::name(source), source.canonicalize()?);
         let (bare, anchors) = if is_hammer_map(source) {
             let import = format!("Import(path: {path:?}, nodes: false, links: false)");
-            (format!("Map({HAMMER_HEADER}, geometry: [{import}])"), ground_nodes(source)?)
+            let own = graph_of(Compiler::new(source).presets(["source.human"]).needs_nodes(false).check())?;
+            (format!("Map({HAMMER_HEADER}, geometry: [{import}])"), ground_nodes(&own))
         } else {
             (format!("Map({DEMO_HEADER}, geometry: [Mesh(path: {path:?})])"), Vec::new())
         };
@@ -82,8 +83,7 @@ pub fn graph_of_text(map: &str) -> Fallible<Graph> {
     graph_of(Compiler::new(file.path()).needs_nodes(false).check())
 }
 
-fn ground_nodes(map: &Path) -> Fallible<Vec<Point>> {
-    let graph = graph_of(Compiler::new(map).presets(["source.human"]).needs_nodes(false).check())?;
+pub fn ground_nodes(graph: &Graph) -> Vec<Point> {
     let grounded = graph.node_ids().filter(|node| graph.nodes()[node.index()].kind == NodeKind::Ground);
-    Ok(grounded.filter_map(|node| graph.rest(node, HULL)).collect())
+    grounded.filter_map(|node| graph.rest(node, HULL)).collect()
 }

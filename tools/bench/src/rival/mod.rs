@@ -1,6 +1,7 @@
 //! nodegraph against Recast and Detour: the same triangles, agent and pairs, with the two taking turns.
 
 mod builds;
+pub mod crowd;
 mod level;
 mod mesh;
 mod pairs;

@@ -5,14 +5,18 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use nodegraph::Graph;
+use nodegraph::{Graph, Pace};
 
 use super::Fallible;
 use super::mesh::{Frame, Mesh, Point};
 use super::pairs::Pair;
 use super::routes::Attempt;
 
-const SOURCE: &str = include_str!("../../recast/driver.cpp");
+const SOURCES: [(&str, &str); 3] = [
+    ("driver.cpp", include_str!("../../recast/driver.cpp")),
+    ("crowd.cpp", include_str!("../../recast/crowd.cpp")),
+    ("crowd.h", include_str!("../../recast/crowd.h")),
+];
 const NEEDS: &str = "the Recast driver needs a C++ compiler and Recast, as from `apt-get install g++ librecast-dev`";
 
 /// The compiled program.
@@ -20,10 +24,10 @@ pub struct Driver(PathBuf);
 
 impl Driver {
     pub fn compile(folder: &Path) -> Fallible<Driver> {
-        let (source, program) = (folder.join("driver.cpp"), folder.join("driver"));
-        std::fs::write(&source, SOURCE)?;
-        let mut compiler = Command::new("c++");
-        compiler.args(["-std=c++17", "-O2", "-o"]).args([&program, &source]).args(["-lRecast", "-lDetour"]);
+        SOURCES.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
+        let (program, mut compiler) = (folder.join("driver"), Command::new("c++"));
+        compiler.current_dir(folder).args(["-std=c++17", "-O2", "-o", "driver", "driver.cpp", "crowd.cpp"]);
+        compiler.args(["-lRecast", "-lDetourCrowd", "-lDetour"]);
         match compiler.status() {
             Ok(status) if status.success() => Ok(Driver(program)),
             Ok(_) => Err(format!("c++ failed: {NEEDS}").into()),
@@ -36,6 +40,12 @@ pub struct Build {
     pub seconds: f64,
     pub polygons: usize,
     pub bytes: usize,
+}
+
+/// One step of a crowd: its CPU time, and where it leaves each agent.
+pub struct CrowdFrame {
+    pub seconds: f64,
+    pub positions: Vec<Point>,
 }
 
 /// A running driver that holds one level.
@@ -73,11 +83,7 @@ impl Recast {
     /// If there are anchors, the points are on floor that the navmesh connects to one.
     pub fn random_points(&mut self, count: usize, anchors: &[Point]) -> Fallible<Vec<Point>> {
         self.query(&format!("points {count}"), anchors)?;
-        let point = |_| {
-            let [x, y, z] = self.answer()?;
-            Ok(self.frame.to_map([x.parse()?, y.parse()?, z.parse()?]))
-        };
-        (0..count).map(point).collect()
+        self.points(count)
     }
 
     pub fn routes(&mut self, pairs: &[Pair]) -> Fallible<Vec<Attempt>> {
@@ -88,6 +94,29 @@ impl Recast {
             Ok(Attempt { seconds: seconds.parse()?, status: status.into(), length })
         };
         pairs.iter().map(attempt).collect()
+    }
+
+    pub fn start_crowd(&mut self, pace: &Pace, trips: &[Pair]) -> Fallible<()> {
+        let [speed, acceleration] = [pace.speed, pace.acceleration].map(|rate| rate * self.frame.metres_per_unit);
+        self.query(&format!("crowd {speed} {acceleration}"), trips.as_flattened())
+    }
+
+    /// Steps the crowd through one second, in that many frames.
+    pub fn step_crowd(&mut self, frames: usize, agents: usize) -> Fallible<Vec<CrowdFrame>> {
+        self.send(&format!("step {frames} {}", 1.0 / frames as f32))?;
+        let frame = |_| {
+            let [seconds] = self.answer()?;
+            Ok(CrowdFrame { seconds: seconds.parse()?, positions: self.points(agents)? })
+        };
+        (0..frames).map(frame).collect()
+    }
+
+    fn points(&mut self, count: usize) -> Fallible<Vec<Point>> {
+        let point = |_| {
+            let [x, y, z] = self.answer()?;
+            Ok(self.frame.to_map([x.parse()?, y.parse()?, z.parse()?]))
+        };
+        (0..count).map(point).collect()
     }
 
     fn query(&mut self, command: &str, points: &[Point]) -> Fallible<()> {
@@ -103,7 +132,7 @@ impl Recast {
         Ok(writeln!(input, "{command}")?)
     }
 
-    fn answer(&mut self) -> Fallible<[String; 3]> {
+    fn answer<const WORDS: usize>(&mut self) -> Fallible<[String; WORDS]> {
         let mut line = String::new();
         self.answers.read_line(&mut line)?;
         let words = Vec::from_iter(line.split_whitespace().map(str::to_owned));

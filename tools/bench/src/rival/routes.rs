@@ -29,7 +29,7 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    fn arrived(&self) -> bool {
+    pub fn arrived(&self) -> bool {
         self.status == "arrived"
     }
 }

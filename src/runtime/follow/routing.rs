@@ -1,0 +1,78 @@
+//! Asks the router for one follower's routes, and counts the work.
+
+use glam::Vec3;
+
+use super::ground::{Agent, Ground};
+use super::line::Point;
+use crate::runtime::graph::NodeId;
+use crate::runtime::probe::Pose;
+use crate::runtime::route::{Leg, Outcome, Place, Request, RequestError, Router};
+use crate::runtime::world::World;
+
+/// The work that a search is charged beyond its expansions and probes, for placing its ends and starting on it.
+const WORK_PER_SEARCH: u64 = 20;
+
+pub(super) struct Routing<'a> {
+    pub world: &'a World,
+    pub router: &'a mut Router,
+    pub agent: Agent<'a>,
+    /// It is 0 until a search is made.
+    pub work: u64,
+}
+
+impl Routing<'_> {
+    pub fn ground(&mut self) -> Result<Ground<'_>, RequestError> {
+        Ground::new(self.world, self.router, self.agent)
+    }
+
+    pub fn place(&self, at: Vec3) -> Place {
+        Place::Position(self.world.graph().to_map_axes(at))
+    }
+
+    /// The node at which the hull has exactly this pose.
+    pub fn node_at(&self, pose: Pose) -> Option<NodeId> {
+        let (graph, hull) = (self.world.graph(), self.agent.traveller.hull);
+        let is_here = |node: &NodeId| graph.pose(*node, hull).is_some_and(|own| own.at == pose.at);
+        graph.nodes.within(pose.at.truncate(), graph.level.hull(hull).width).filter(is_here).min()
+    }
+
+    pub fn search(&mut self, from: Place, to: Place, partial: bool) -> Result<Outcome, RequestError> {
+        let request = Request::new(from, to).by(self.agent.traveller.clone()).taut(self.agent.taut).partial(partial);
+        let outcome = self.router.route(self.world, &request)?;
+        self.work += WORK_PER_SEARCH + self.router.work();
+        Ok(outcome)
+    }
+
+    pub fn route(&mut self, from: Place, to: Place) -> Result<Option<Vec<Leg>>, RequestError> {
+        Ok(self.search(from, to, false)?.arrived().map(|route| route.legs))
+    }
+
+    pub fn route_straight(&mut self, from: Pose, to: &Place) -> Result<Option<Vec<Leg>>, RequestError> {
+        self.work += WORK_PER_SEARCH;
+        let route = self.router.route_straight(self.world, self.agent.traveller, &self.place(from.at), to)?;
+        Ok(route.map(|route| route.legs))
+    }
+
+    /// A route from a follower's pose. If it has gone out of sight of the nodes, the route starts at a point of its
+    /// `way_back`. Also returns the number of points up to that one.
+    pub fn route_from(
+        &mut self,
+        pose: Pose,
+        way_back: &[Point],
+        to: &Place,
+    ) -> Result<Option<(usize, Vec<Leg>)>, RequestError> {
+        if let Some(legs) = self.route(self.place(pose.at), to.clone())? {
+            return Ok(Some((0, legs)));
+        }
+        // At a node that only forced links reach, such as a lift's, a position could not join the graph.
+        if let Some(node) = self.node_at(pose) {
+            return Ok(self.route(node.into(), to.clone())?.map(|legs| (0, legs)));
+        }
+        for count in way_back.len().saturating_sub(1).max(1)..=way_back.len() {
+            if let Some(legs) = self.route(self.place(way_back[count - 1].pose.at), to.clone())? {
+                return Ok(Some((count, legs)));
+            }
+        }
+        Ok(None)
+    }
+}
