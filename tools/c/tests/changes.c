@@ -94,7 +94,17 @@ static void a_journey_crosses_into_an_added_level(Scene *s) {
                  "\"hatch\""));
 }
 
+static void a_follower_calls_for_a_door_that_a_typed_call_opens(Scene *s) {
+    query(s, "{\"op\": \"add_follower\", \"id\": \"ann\", \"at\": \"spawn\", \"chase\": \"vault\", "
+             "\"keys\": [\"guard\"]}");
+    const char *step = "{\"op\": \"step\", \"seconds\": 30}";
+    CHECK(strstr(query(s, step), "{\"event\":\"at_door\",\"door\":\"vault_door\"}"));
+    OK(ng_world_set_open(s->world, NULL, s->door, true));
+    CHECK(strstr(query(s, step), "{\"event\":\"arrived\"}"));
+}
+
 void test_changes(void) {
+    run(a_follower_calls_for_a_door_that_a_typed_call_opens);
     run(typed_calls_and_json_share_gates);
     run(typed_calls_and_json_share_blockers);
     run(a_blocker_cuts_a_route_while_it_is_enabled_and_in_the_way);

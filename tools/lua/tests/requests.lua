@@ -77,6 +77,23 @@ function tests.an_answer_of_one_field_is_that_field(world)
   equal(world:step({ seconds = 0.1 })[1].activity, "moving")
 end
 
+function tests.a_chase_gives_events_and_goes_on_the_same_after_a_restore(world)
+  world:set_body { id = "player", at = "forecourt" }
+  world:add_follower { id = "guard", at = "spawn", chase_body = "player", within = 60, speeds = { jump = 100 } }
+  raises("(bad-value)", world.steer, world, { id = "guard", stop = true, acceleration = 0 })
+  local later, events = support.open_world(), {}
+  world:step { seconds = 3 }
+  later:restore { state = world:save() }
+  for _ = 1, 100 do
+    local guard = world:step({ seconds = 0.1 })[1]
+    equal(table.concat(later:step({ seconds = 0.1 })[1].at, " "), table.concat(guard.at, " "))
+    for _, each in ipairs(guard.events or {}) do
+      table.insert(events, each.event .. " " .. (each.move or guard.activity))
+    end
+  end
+  equal(table.concat(events, ", "), "link_ended jump, arrived arrived")
+end
+
 function tests.the_nearest_goal_is_counted_from_1(world)
   equal(world:route_to_nearest({ from = "spawn", goals = { "vault", "forecourt" } }).goal, 2)
 end
