@@ -196,19 +196,22 @@ fn another_hull_or_collision_mode_makes_it_route_again_and_other_keys_do_not() {
 
 #[test]
 fn it_keeps_clear_of_a_body_in_every_collision_mode() {
+    let mut elsewhere = Capsule::new([200.0, 0.0, 0.0], 20.0, 72.0);
+    elsewhere.phases.push("dream".to_owned());
+    let bodies =
+        [Capsule::new([-200.0, 0.0, 0.0], 20.0, 72.0), elsewhere, Capsule::new([300.0, 0.0, 73.0], 20.0, 72.0)];
     for collision in [Collision::Combined, Collision::Builtin, Collision::Custom] {
-        let (mut walk, mut traveller) = (Walk::between_rooms(), Traveller::default());
-        traveller.collision = collision;
-        walk.follower.set_traveller(&mut walk.world, traveller).unwrap();
-        walk.world.add_body(Capsule::new([-200.0, 0.0, 0.0], 20.0, 72.0)).unwrap();
-        let mut elsewhere = Capsule::new([200.0, 0.0, 0.0], 20.0, 72.0);
-        elsewhere.phases.push("dream".to_owned());
-        for unmet in [elsewhere, Capsule::new([300.0, 0.0, 73.0], 20.0, 72.0)] {
-            walk.world.add_body(unmet).unwrap();
-        }
-        walk.arrive();
+        let [walk, among_all] = [&bodies[..1], &bodies].map(|bodies| {
+            let (mut walk, mut traveller) = (Walk::between_rooms(), Traveller::default());
+            traveller.collision = collision;
+            walk.follower.set_traveller(&mut walk.world, traveller).unwrap();
+            bodies.iter().for_each(|body| _ = walk.world.add_body(body.clone()).unwrap());
+            walk.arrive();
+            walk
+        });
         assert!(walk.steps.iter().all(|step| Vec3::from(step.at).distance(Vec3::X * -200.0) >= 33.0));
-        assert!(walk.steps.iter().all(|step| step.at[0] < 100.0 || step.at[1].abs() < 11.0));
+        // A body in another phase, or above its head, changes nothing.
+        assert_eq!(walk.steps, among_all.steps);
         assert_eq!(walk.routes_asked(), 1);
     }
 }

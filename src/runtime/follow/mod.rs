@@ -4,40 +4,26 @@
 //! `Pilot` sets a course several times a second, and its `Mover` makes each stride.
 
 mod crowd;
-mod decision;
-mod doors;
 mod ground;
-mod hold;
-mod lift;
 mod line;
 mod mover;
 mod neighbours;
 mod pace;
-mod passage;
 mod path;
 mod pilot;
 mod planner;
 mod progress;
-mod pursuit;
-mod push;
-mod refuge;
 mod report;
-mod routing;
 mod save;
-mod stall;
-#[cfg(feature = "avoidance")]
-mod steering;
-mod travel;
-mod turn;
+mod traffic;
 mod walker;
-mod watch;
 
 use glam::{Vec2, Vec3};
 
 pub use crowd::Crowd;
 pub use pace::Pace;
+pub use planner::pursuit::Target;
 pub use progress::{Activity, Event, Progress, SpecialLink};
-pub use pursuit::Target;
 #[cfg(feature = "query")]
 pub(crate) use save::SavedCharacters;
 pub use save::SavedCrowd;
@@ -47,10 +33,10 @@ use crate::runtime::probe::Pose;
 use crate::runtime::route::{Leg, Place, RequestError, Route, Router, Traveller};
 use crate::runtime::world::{BodyId, Capsule, ChangeError, Intent, Swap, World};
 use ground::{Agent, Ground};
+use planner::pursuit::Pursuit;
+use planner::routing::Routing;
 use planner::{Goal, Need, Planner};
-use pursuit::Pursuit;
 use report::{Purpose, Report, Signal};
-use routing::Routing;
 use walker::Walker;
 
 /// A step is split into strides of at most this many seconds, and half the hull's width.

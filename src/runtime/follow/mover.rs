@@ -25,6 +25,8 @@ pub(super) struct Course {
     pub limit: f32,
     /// The gap at which it stops for a body.
     pub margin: f32,
+    /// Whether it stops to turn, and so never leaves its path at a corner.
+    pub is_exact: bool,
 }
 
 /// How a stride ended.
@@ -58,10 +60,9 @@ impl Mover {
 
     pub fn stride(&mut self, ground: &mut Ground<'_>, path: &mut Path, course: &mut Course, seconds: f32) -> Stride {
         let previous = std::mem::take(&mut self.velocity);
-        if course.towards.is_none() && course.limit > 0.0 && self.pass_empty_pieces(ground, path) {
-            if path.freedom() == Freedom::Flight {
-                return Stride::NeedsCourse;
-            }
+        let may_follow = course.towards.is_none() && course.limit > 0.0;
+        if may_follow && self.pass_empty_pieces(ground, path) && path.freedom() == Freedom::Flight {
+            return Stride::NeedsCourse;
         }
         let on_path = course.towards.is_none().then(|| path.corners().next()).flatten();
         let Some(target) = course.towards.or(on_path.map(|corner| corner.pose.at)).filter(|_| course.limit > 0.0)
@@ -100,7 +101,7 @@ impl Mover {
         let length = (speed * seconds).min(course.limit).min(ground.width / 2.0).min(in_turn);
 
         // From rest, or near a corner, it turns before it moves. So it can keep to a path that has no room to spare.
-        let is_slow = previous.length() < top / 8.0;
+        let is_slow = course.is_exact || previous.length() < top / 8.0;
         let turns_in_place = on_path.is_some() && (is_slow || distance < ground.width * 0.75 && error.x < SNAP);
         let start = self.pose.at;
         let outcome = if on_path.is_some() && error == Vec2::X {
@@ -214,6 +215,7 @@ impl Mover {
             let Some((before, after)) = before.zip(after).filter(|_| next.is_corner) else { continue };
             if before.dot(after) < if is_free { min_cosine } else { min_cosine.min(SNAP) } {
                 if is_free
+                    && !course.is_exact
                     && length > 0.0
                     && onward.distance(to.at) > ground.width
                     && piece + length > ground.width / 16.0

@@ -11,8 +11,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::planner::pursuit::Pursuit;
 use super::planner::{Goal, Planner};
-use super::pursuit::Pursuit;
 use super::walker::Walker;
 use super::{Activity, Crowd, Follower, Pace, capsule};
 use crate::base::geometry::Move;
@@ -89,10 +89,13 @@ struct SavedTraveller {
     allow: Vec<String>,
 }
 
+/// A body's feet, and what its follower has published.
+type BodyState = (Vec3, Option<FollowerState>);
+
 /// The state that a description leaves out. It is written from references, and read into values.
 #[derive(Serialize, Deserialize)]
 struct Snapshot<P, W> {
-    followers: Vec<(P, W, Option<Activity>, Option<(Vec3, Option<FollowerState>)>)>,
+    followers: Vec<(P, W, Option<Activity>, Option<BodyState>)>,
     stale: StalePlaces,
     log: ChangeLog,
     deck_offsets: BTreeMap<GateId, Vec3>,

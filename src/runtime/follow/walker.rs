@@ -3,15 +3,15 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::decision::{Decision, Findings, INTERVAL};
 use super::ground::Ground;
-use super::hold::{Traffic, flight_way};
 use super::line::Freedom;
 use super::mover::{Course, Mover, Stride};
 use super::neighbours::hit_by_flight;
 use super::path::Path;
 use super::pilot::Pilot;
+use super::pilot::decision::{Decision, Findings, INTERVAL};
 use super::report::{Purpose, Report, Signal};
+use super::traffic::{Traffic, flight_way};
 use super::{Activity, Event, SpecialLink};
 use crate::base::geometry::Move;
 use crate::runtime::graph::Graph;

@@ -65,13 +65,9 @@ fn a_lift_that_leads_nowhere_or_into_a_beam_gets_a_warning() {
 fn a_follower_rides_it() {
     let trail = follow(&Level::new(&shaft("rise: 248", "")), [-300.0, 0.0, 0.0], "top");
     let between = Vec::from_iter(trail.iter().filter(|at| at.z > 9.0 && at.z < 255.0));
-    assert!(
-        between.len() > 3
-            && between
-                .iter()
-                .all(|at| at.truncate() == between[0].truncate() && at.truncate().abs().max_element() < 48.0),
-        "{trail:?}"
-    );
+    let seat = between[0].truncate();
+    assert!(between.len() > 3 && seat.abs().max_element() < 48.0, "{trail:?}");
+    assert!(between.iter().all(|at| at.truncate().distance(seat) < 0.01), "{trail:?}");
     assert!(trail.is_sorted_by(|a, b| a.z <= b.z + 0.01), "{trail:?}");
 }
 

@@ -1,5 +1,6 @@
 //! Benchmarks. Each prints a Markdown table; `docs/performance.md` holds the current ones.
 
+mod chase;
 mod compile;
 mod growth;
 mod rival;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Parser;
+use rustix::time::{ClockId, clock_gettime};
 
 #[derive(Parser)]
 enum Benchmark {
@@ -33,6 +35,8 @@ enum Benchmark {
     Rival(rival::Options),
     /// Crowds, side by side with DetourCrowd
     Crowd(rival::crowd::Options),
+    /// A crowd that chases a player, on each map or graph file
+    Chase { levels: Vec<PathBuf> },
     /// Draw two groups of followers that meet at a doorway, as an animated SVG
     Doorway { output: PathBuf },
 }
@@ -48,6 +52,20 @@ fn main() -> Result<(), String> {
         Benchmark::Compile { maps } => compile::run(&maps),
         Benchmark::Rival(options) => rival::run(&options),
         Benchmark::Crowd(options) => rival::crowd::run(&options).map_err(|error| error.to_string()),
+        Benchmark::Chase { levels } => {
+            println!("{}", chase::HEADER);
+            levels.iter().try_for_each(|level| {
+                let graph = if nodegraph::is_map(level) {
+                    compiled(level)?
+                } else {
+                    nodegraph::Graph::load(level).map_err(|error| error.to_string())?
+                };
+                let row =
+                    chase::measure(&name(level), &graph).map_err(|error| format!("{}: {error}", level.display()))?;
+                println!("{row}");
+                Ok(())
+            })
+        }
         Benchmark::Doorway { output } => rival::crowd::animation::write(&output).map_err(|error| error.to_string()),
     }
 }
@@ -72,4 +90,10 @@ fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut(); N]) ->
         }
     }
     times.map(|mut own| *own.select_nth_unstable(rounds / 2).1)
+}
+
+/// The thread's CPU time. By the wall clock, the worst frame would be one in which another process ran.
+fn thread_seconds() -> f64 {
+    let time = clock_gettime(ClockId::ThreadCPUTime);
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }

@@ -1,12 +1,13 @@
 //! Our side of the comparison.
 
 use nodegraph::{Crowd, Follower, Graph, Move, Pace, Router, Traveller, World};
-use rustix::time::{ClockId, clock_gettime};
 
+use crate::chase::fresh_world;
 use crate::rival::Fallible;
 use crate::rival::level::HULL;
 use crate::rival::pairs::Pair;
 use crate::rival::recast::CrowdFrame;
+use crate::thread_seconds;
 
 pub const TICKS_A_SECOND: usize = 30;
 
@@ -19,13 +20,6 @@ pub fn walker() -> Traveller {
     let mut traveller = Traveller::new(HULL);
     traveller.moves = Some([Move::Walk].into());
     traveller
-}
-
-/// The graph as it is straight from its file, with every gate open.
-pub fn fresh_world(graph: &Graph) -> Fallible<World> {
-    let mut world = World::new(Graph::from_bytes(&graph.to_bytes())?);
-    graph.gate_ids().for_each(|gate| world.set_open(gate, true));
-    Ok(world)
 }
 
 pub struct Followers {
@@ -64,10 +58,4 @@ impl Followers {
         let progress = self.crowd.followers[&index].progress(&self.world);
         format!("follower {index} is {} at {:?}", progress.activity.name(), progress.at)
     }
-}
-
-/// The thread's CPU time. By the wall clock, the worst frame would be one in which another process ran.
-fn thread_seconds() -> f64 {
-    let time = clock_gettime(ClockId::ThreadCPUTime);
-    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }

@@ -3,8 +3,9 @@
 use glam::Vec3;
 use nodegraph::{Graph, Outcome, Request, Router};
 
-use super::followers::{fresh_world, walker};
+use super::followers::walker;
 use super::score::Cylinder;
+use crate::chase::fresh_world;
 use crate::rival::Fallible;
 use crate::rival::mesh::Point;
 use crate::rival::pairs::Pair;

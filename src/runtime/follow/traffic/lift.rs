@@ -5,12 +5,12 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::ground::Ground;
-use super::line::{Freedom, Line, Point, straight_pieces};
-use super::path::Path;
 use super::turn::others_near;
 use crate::base::collision::{Region, Solids};
 use crate::base::geometry::{Bounds, Move, distance_to_segment};
+use crate::runtime::follow::ground::Ground;
+use crate::runtime::follow::line::{Freedom, Line, Point, straight_pieces};
+use crate::runtime::follow::path::Path;
 use crate::runtime::level::GateId;
 use crate::runtime::probe::Pose;
 use crate::runtime::world::{Class, RideStage, Seat};
@@ -22,7 +22,7 @@ const DWELL: f32 = 0.5;
 const MAX_ROWS: f32 = 8.0;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Lift {
+pub(crate) struct Lift {
     /// The platforms at the two stops, in the order of the ride.
     pub decks: [Option<GateId>; 2],
     /// The near deck.
@@ -39,7 +39,7 @@ pub(super) struct Lift {
 }
 
 /// What a follower must do about its lift.
-pub(super) enum Order {
+pub(crate) enum Order {
     Go,
     /// It must stop within this distance, and may call a platform from there.
     Wait(f32, Option<GateId>),

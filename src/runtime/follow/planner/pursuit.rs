@@ -3,9 +3,9 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::ground::Ground;
 use super::routing::Routing;
 use crate::base::geometry::Move;
+use crate::runtime::follow::ground::Ground;
 use crate::runtime::probe::{Cause, Pose};
 use crate::runtime::route::{Leg, Outcome, Place, RequestError, place};
 use crate::runtime::world::{BodyId, World};
@@ -36,7 +36,7 @@ impl<T: Into<Place>> From<T> for Target {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Pursuit {
+pub(crate) struct Pursuit {
     pub body: Option<BodyId>,
     /// Where the game last said that the target is.
     pub at: Vec3,
@@ -93,7 +93,7 @@ impl Pursuit {
 }
 
 /// The route to the nearest place to a point, among the places that the follower can come back from.
-pub(super) fn route_nearby(routing: &mut Routing<'_>, from: Pose, target: Vec3) -> Result<Vec<Leg>, RequestError> {
+pub(crate) fn route_nearby(routing: &mut Routing<'_>, from: Pose, target: Vec3) -> Result<Vec<Leg>, RequestError> {
     let (start, goal) = (routing.place(from.at), routing.place(target));
     let outcome = routing.search(start.clone(), goal, true)?;
     let mut legs =

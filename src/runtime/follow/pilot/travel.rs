@@ -1,12 +1,12 @@
 //! Sets the course of a follower that is free to go along its path.
 
 use super::decision::Decision;
-use super::hold::Hold;
-use super::mover::Course;
-use super::neighbours::{Neighbour, along, first_part};
 use super::push::ask_to_give_way;
-use super::report::{Purpose, Signal};
 use super::stall::{GIVE_UP_AFTER, Stall};
+use crate::runtime::follow::mover::Course;
+use crate::runtime::follow::neighbours::{Neighbour, along, first_part};
+use crate::runtime::follow::report::{Purpose, Signal};
+use crate::runtime::follow::traffic::Hold;
 use crate::runtime::probe::Stance;
 use crate::runtime::world::{BodyId, Class, Queue};
 
@@ -27,7 +27,8 @@ pub(super) fn go_on(now: &mut Decision<'_, '_>, stall: &Stall, is_pushed: bool) 
         left + width / 1024.0,
     ];
     let margin = if insists { width / 64.0 + pace.spacing / 8.0 } else { pace.spacing / 2.0 };
-    let mut course = Course { towards: None, limit: limits.into_iter().fold(f32::INFINITY, f32::min), margin };
+    let limit = limits.into_iter().fold(f32::INFINITY, f32::min);
+    let mut course = Course { towards: None, limit, margin, is_exact: stall.misses_a_corner() };
     now.found.intent.way = now.path.way(now.ground, now.mover.pose, (to_exit(now) + 4.0 * width).max(8.0 * width));
     if now.is_waiting() {
         return (course, false);
@@ -117,7 +118,8 @@ fn steer(now: &mut Decision<'_, '_>, insists: bool, course: &mut Course) -> f32 
     let is_at_entry = || now.traffic.distances(now.path).is_some_and(|[entry, _]| entry < 2.0 * width);
     let is_in_file =
         now.traffic.has_turn() && now.found.blocker.map_or_else(is_at_entry, |other| !insists && other.has_turn());
-    let can_steer = now.path.freedom() == super::line::Freedom::Free && direction * speed != glam::Vec2::ZERO;
+    let can_steer =
+        now.path.freedom() == crate::runtime::follow::line::Freedom::Free && direction * speed != glam::Vec2::ZERO;
     let corner = now.path.corners().next().filter(|_| can_steer && !is_in_file && !now.found.neighbours.is_empty());
     let Some(ahead) = corner.map(|corner| corner.pose.at - pose.at) else {
         return now.found.blocker.map_or(1.0, |other| other.velocity().dot(direction) / speed);

@@ -3,20 +3,28 @@
 //! Followers have a total order of [`Rank`]. One that is blocked asks those of lower rank to get off its way. So the
 //! first in the order gets through, or else it gives up its place.
 
+pub mod decision;
+mod push;
+mod refuge;
+mod stall;
+#[cfg(feature = "avoidance")]
+mod steering;
+mod travel;
+
 use std::cmp::Reverse;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::decision::Decision;
-use super::hold::{Hold, flight_way};
 use super::mover::Course;
 use super::neighbours::{Neighbour, along};
-use super::push::{Push, separate};
 use super::report::{Purpose, Signal};
-use super::stall::{GIVE_UP_AFTER, INSIST_AFTER, Stall};
-use super::travel::{clear_the_way, go_on};
+use super::traffic::{Hold, flight_way};
 use crate::runtime::world::{BodyId, Class, Intent, Queue, Rank};
+use decision::Decision;
+use push::{Push, separate};
+use stall::{GIVE_UP_AFTER, INSIST_AFTER, Stall};
+use travel::{clear_the_way, go_on};
 
 /// The seconds for which a follower goes on asking others to give way, after it was last impeded.
 const ASKING_TIME: f32 = 0.6;
@@ -162,7 +170,7 @@ impl Pilot {
         let is_time =
             (ASKING_TIME..2.0 * GIVE_UP_AFTER).contains(&stall.idle) && !now.found.neighbours.iter().any(is_passing);
         if is_time && along(now.ground, &[[home; 2]], spacing / 2.0).is_empty() {
-            Course { towards: None, limit: distance + width / 1024.0, margin: spacing / 2.0 }
+            Course { towards: None, limit: distance + width / 1024.0, margin: spacing / 2.0, is_exact: false }
         } else {
             now.stop()
         }

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::decision::Decision;
-use super::neighbours::{along, first_part};
-use super::report::{Purpose, Signal};
-use super::turn::Claim;
+use crate::runtime::follow::neighbours::{along, first_part};
+use crate::runtime::follow::report::{Purpose, Signal};
+use crate::runtime::follow::traffic::turn::Claim;
 
 // These are in seconds.
 /// After this long, a follower goes right up to others, and asks them to give way.
@@ -26,6 +26,8 @@ pub(super) struct Stall {
     /// way. This also grows while two followers push each other to and fro.
     least_left: Option<f32>,
     pub trouble: f32,
+    /// The seconds since then in which nothing was in its way.
+    unhindered: f32,
     /// Whether it has given up its priority, until it makes progress again.
     pub is_demoted: bool,
 }
@@ -38,6 +40,11 @@ impl Stall {
 
     pub fn insists(&self) -> bool {
         self.blocked > INSIST_AFTER
+    }
+
+    /// Whether it makes no progress though its way is free. It then swings past a corner that has no room to spare.
+    pub fn misses_a_corner(&self) -> bool {
+        self.unhindered > 2.0 * INSIST_AFTER
     }
 
     /// Whether it is time to retreat. The time differs between followers, so that two do not retreat from each other.
@@ -63,15 +70,16 @@ impl Stall {
         let (pace, width, left, is_waiting) =
             (now.ground.pace(), now.ground.width, now.path.distance_left(), now.is_waiting());
         if self.least_left.is_none_or(|least| left < least - width) {
-            (self.least_left, self.trouble) = (Some(left), 0.0);
+            (self.least_left, self.trouble, self.unhindered) = (Some(left), 0.0, 0.0);
         }
         self.trouble += if is_impeded && !is_waiting { now.seconds } else { 0.0 };
+        self.unhindered += if is_impeded || is_waiting { 0.0 } else { now.seconds };
         let found = &now.found;
         let is_alone = found.neighbours.is_empty() && found.blocker.is_none() && found.on_flight.is_empty();
         if left < *self.left.get_or_insert(left) - (width / 2.0).min(pace.speed * INSIST_AFTER / 4.0)
             || is_alone && !is_waiting
         {
-            *self = Stall { left: Some(left), least_left: self.least_left, trouble: self.trouble, ..Stall::default() };
+            (self.left, self.idle, self.blocked, self.is_demoted) = (Some(left), 0.0, 0.0, false);
             return false;
         }
         let before = self.blocked;

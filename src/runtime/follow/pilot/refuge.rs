@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::decision::Decision;
-use super::neighbours::Neighbour;
 use crate::base::geometry::heading;
+use crate::runtime::follow::neighbours::Neighbour;
 use crate::runtime::world::{Segment, nearest_on};
 
 const DIRECTIONS: usize = 16;

@@ -6,10 +6,10 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::ground::Ground;
 use super::lift::Lift;
-use super::line::{Freedom, Line};
 use crate::base::geometry::Move;
+use crate::runtime::follow::ground::Ground;
+use crate::runtime::follow::line::{Freedom, Line};
 
 // These are in hull widths.
 /// The distance between samples.
@@ -20,7 +20,7 @@ const MIN_GAP: f32 = 3.0;
 const MAX_LENGTH: f32 = 64.0;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Passage {
+pub(crate) struct Passage {
     /// Stations.
     pub entry: f64,
     pub exit: f64,
@@ -29,7 +29,7 @@ pub(super) struct Passage {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Scanner {
+pub(crate) struct Scanner {
     /// The station up to which the line is scanned.
     pub scanned: f64,
     samples: u32,

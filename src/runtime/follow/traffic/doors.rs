@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::ground::Ground;
-use super::line::Freedom;
-use super::path::Path;
 use crate::base::collision::{Region, Solid, SolidSet, Solids};
+use crate::runtime::follow::ground::Ground;
+use crate::runtime::follow::line::Freedom;
+use crate::runtime::follow::path::Path;
 use crate::runtime::level::{GateId, GateKind};
 use crate::runtime::probe::Pose;
 

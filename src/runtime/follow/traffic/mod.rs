@@ -1,19 +1,24 @@
 //! Finds what a travelling follower must stop for: a door, its turn, a lift, an occupied landing, or a queue.
 
+mod doors;
+mod lift;
+mod passage;
+pub mod turn;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::doors::door_ahead;
 use super::ground::Ground;
-use super::lift::{Lift, Order};
 use super::line::{Freedom, segments};
 use super::neighbours::{Neighbour, hit_by_flight};
-use super::passage::Scanner;
 use super::path::{Path, SIGHT};
-use super::turn::{Claim, is_granted, room_in_file};
 use crate::runtime::level::GateId;
 use crate::runtime::probe::Pose;
 use crate::runtime::world::{Queue, RideStage, Segment, Turn, nearest_on};
+use doors::door_ahead;
+use lift::{Lift, Order};
+use passage::Scanner;
+use turn::{Claim, is_granted, room_in_file};
 
 /// How far from a passage a follower waits for its turn, in hull widths.
 const WAITING_DISTANCE: f32 = 2.0;

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::ground::{Agent, Ground};
-use super::line::Point;
+use crate::runtime::follow::ground::{Agent, Ground};
+use crate::runtime::follow::line::Point;
 use crate::runtime::graph::NodeId;
 use crate::runtime::probe::Pose;
 use crate::runtime::route::{Leg, Outcome, Place, Request, RequestError, Router};
@@ -12,7 +12,7 @@ use crate::runtime::world::World;
 /// The work that a search is charged beyond its expansions and probes, for placing its ends and starting on it.
 const WORK_PER_SEARCH: u64 = 20;
 
-pub(super) struct Routing<'a> {
+pub(crate) struct Routing<'a> {
     pub world: &'a World,
     pub router: &'a mut Router,
     pub agent: Agent<'a>,

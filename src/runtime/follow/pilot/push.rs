@@ -4,11 +4,11 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::decision::Decision;
-use super::mover::Course;
-use super::neighbours::{Neighbour, along, first_part};
 use super::refuge::{Refuge, find_refuge, separation};
-use super::report::Signal;
 use super::stall::Stall;
+use crate::runtime::follow::mover::Course;
+use crate::runtime::follow::neighbours::{Neighbour, along, first_part};
+use crate::runtime::follow::report::Signal;
 use crate::runtime::world::{BodyId, Rank};
 
 /// The seconds for which a request holds.

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::ground::Ground;
-use super::line::Freedom;
-use super::path::Path;
 use crate::base::geometry::{Bounds, Move, distance_to_segment};
+use crate::runtime::follow::ground::Ground;
+use crate::runtime::follow::line::Freedom;
+use crate::runtime::follow::path::Path;
 use crate::runtime::graph::Endpoint;
 use crate::runtime::level::{GateId, GateKind};
 use crate::runtime::probe::Pose;

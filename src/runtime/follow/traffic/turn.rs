@@ -7,17 +7,17 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::ground::Ground;
-use super::neighbours::Neighbour;
 use crate::base::collision::Region;
 use crate::base::geometry::Bounds;
+use crate::runtime::follow::ground::Ground;
+use crate::runtime::follow::neighbours::Neighbour;
 use crate::runtime::world::{PlacedBody, Segment, Turn, nearest_on};
 
 /// The seconds by which a follower may overtake the queue, beyond the time to go through the passage twice.
 const BATCH_TIME: f32 = 5.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) enum Claim {
+pub(crate) enum Claim {
     #[default]
     None,
     /// It holds the seconds so far.
@@ -28,7 +28,7 @@ pub(super) enum Claim {
 }
 
 /// Whether a follower may have the turn that it asks for.
-pub(super) fn is_granted(ground: &Ground<'_>, asked: &Turn, is_renewal: bool) -> bool {
+pub(crate) fn is_granted(ground: &Ground<'_>, asked: &Turn, is_renewal: bool) -> bool {
     let length: f32 = asked.passage.iter().map(|[from, to]| from.distance(*to)).sum();
     let (pace, waited) = (ground.pace(), asked.waited.unwrap_or(0.0));
     let batch = BATCH_TIME + (2.0 * length / pace.speed).min(4.0 * BATCH_TIME);
@@ -55,7 +55,7 @@ pub(super) fn is_granted(ground: &Ground<'_>, asked: &Turn, is_renewal: bool) ->
 }
 
 /// How far a follower that has the turn may go, so that it reaches the entry behind those who are nearer to it.
-pub(super) fn room_in_file(ground: &Ground<'_>, entry: Vec3, to_entry: f32) -> f32 {
+pub(crate) fn room_in_file(ground: &Ground<'_>, entry: Vec3, to_entry: f32) -> f32 {
     let mut room = f32::INFINITY;
     others_near(ground, &[[entry; 2]], |other, turn| {
         if turn.waited.is_none()
@@ -71,7 +71,7 @@ pub(super) fn room_in_file(ground: &Ground<'_>, entry: Vec3, to_entry: f32) -> f
 }
 
 /// Visits, in any order, the followers whose turns may be for the same passage.
-pub(super) fn others_near<'a>(
+pub(crate) fn others_near<'a>(
     ground: &Ground<'a>,
     passage: &[Segment],
     mut found: impl FnMut(Neighbour<'a>, &'a Turn),

@@ -2,21 +2,21 @@
 
 use glam::{Vec2, Vec3};
 
-use super::ground::Ground;
-use super::hold::{Hold, Traffic, flight_ahead};
-use super::mover::{Course, Mover};
-use super::neighbours::{Neighbour, Neighbours, around};
-use super::path::Path;
-use super::report::{Purpose, Report, Signal};
+use crate::runtime::follow::ground::Ground;
+use crate::runtime::follow::mover::{Course, Mover};
+use crate::runtime::follow::neighbours::{Neighbour, Neighbours, around};
+use crate::runtime::follow::path::Path;
+use crate::runtime::follow::report::{Purpose, Report, Signal};
+use crate::runtime::follow::traffic::{Hold, Traffic, flight_ahead};
 use crate::runtime::world::{BodyId, Intent};
 
 /// The seconds between two decisions.
-pub(super) const INTERVAL: f32 = 0.1;
+pub(crate) const INTERVAL: f32 = 0.1;
 
 /// The seconds for which a follower looks ahead for bodies.
 const HORIZON: f32 = 0.8;
 
-pub(super) struct Decision<'a, 'w> {
+pub(crate) struct Decision<'a, 'w> {
     pub ground: &'a mut Ground<'w>,
     pub mover: &'a Mover,
     pub path: &'a mut Path,
@@ -30,7 +30,7 @@ pub(super) struct Decision<'a, 'w> {
 }
 
 #[derive(Default)]
-pub(super) struct Findings<'w> {
+pub(crate) struct Findings<'w> {
     pub neighbours: Neighbours<'w>,
     /// The first body in the way.
     pub blocker: Option<Neighbour<'w>>,
@@ -81,7 +81,12 @@ impl Decision<'_, '_> {
     /// The course that leaves the path, and stops after a distance.
     pub fn course_towards(&self, direction: Vec3, limit: f32) -> Course {
         let width = self.ground.width;
-        Course { towards: Some(self.mover.pose.at + direction * (limit + width)), limit, margin: width / 64.0 }
+        Course {
+            towards: Some(self.mover.pose.at + direction * (limit + width)),
+            limit,
+            margin: width / 64.0,
+            is_exact: false,
+        }
     }
 
     /// Moves the aim on, and finds the bodies that matter. `bumped` is the body that stopped a recent stride.

@@ -7,7 +7,7 @@
 use glam::Vec2;
 
 use super::decision::Decision;
-use super::neighbours::Neighbour;
+use crate::runtime::follow::neighbours::Neighbour;
 
 /// The cosine and sine of each turn that is tried, from 10 to 165 degrees.
 const TURNS: [Vec2; 9] = [
