@@ -8,9 +8,8 @@ use super::{Event, Follower};
 use crate::runtime::route::{RequestError, Router};
 use crate::runtime::world::World;
 
-/// The default budget for a step: this much work for each follower, and no less than the minimum.
-const BUDGET_PER_FOLLOWER: u64 = 2;
-const MIN_BUDGET: u64 = 400;
+/// The default budget for a step is one unit of work for each follower, and no less than this.
+const MIN_BUDGET: u64 = 250;
 
 /// The followers of one world, under keys that you choose.
 ///
@@ -55,7 +54,7 @@ impl<K> Crowd<K> {
         RequestError::check_amount(seconds)?;
         let counts = self.followers.values().map(|follower| follower.count_strides(world, seconds));
         let strides = counts.into_iter().try_fold(1, |most, count| count.map(|count| count.max(most)))?;
-        let budget = self.budget.unwrap_or((BUDGET_PER_FOLLOWER * self.followers.len() as u64).max(MIN_BUDGET)).max(1);
+        let budget = self.budget.unwrap_or((self.followers.len() as u64).max(MIN_BUDGET)).max(1);
         let (mut followers, mut queue) = (Vec::from_iter(self.followers.values_mut()), Vec::new());
         followers.iter_mut().for_each(|follower| follower.begin_step(seconds));
         world.advance(seconds);
