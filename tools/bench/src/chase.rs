@@ -18,7 +18,7 @@ pub const HEADER: &str = "\
 | Level | Chasers | Median frame, ms | Worst over median | Pairs that overlapped | Sharp turns | Stranded |
 |---|--:|--:|--:|--:|--:|--:|";
 
-type Fallible<T> = Result<T, Box<dyn Error>>;
+type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// One row of the table.
 pub fn measure(name: &str, graph: &Graph) -> Fallible<String> {
