@@ -40,9 +40,10 @@ mod authoring;
 mod build;
 
 #[cfg(feature = "navmesh")]
+mod editor;
+
+#[cfg(feature = "navmesh")]
 pub use authoring::navmesh;
-#[cfg(feature = "watch")]
-pub use authoring::serve;
 #[cfg(feature = "compile")]
 pub use authoring::{audit, export};
 pub use base::collision::{Convex, Gatherer, OwnCollision};
@@ -52,6 +53,8 @@ pub use base::geometry::{Footprint, Hull, Move, Moves, Units, Up};
 pub use base::wording;
 #[cfg(feature = "compile")]
 pub use build::{BuildMemory, Compiler, HullInfo, Info, NodeFile, Report, Staleness, Status, graph_path, is_map};
+#[cfg(feature = "watch")]
+pub use editor::serve;
 pub use runtime::follow::{Activity, Crowd, Event, Follower, Pace, Progress, SavedCrowd, SpecialLink, Target};
 pub use runtime::graph::{
     Draw, Graph, Hint, Labels, Link, LoadError, Node, NodeId, NodeKind, Obstacle, Refusal, TileUsage, UnknownName,
@@ -70,6 +73,9 @@ pub use runtime::world::{
 };
 
 // Only the binary uses these.
+#[cfg(feature = "navmesh")]
+#[doc(hidden)]
+pub use editor::edit;
 #[cfg(feature = "compile")]
 #[doc(hidden)]
 pub use {

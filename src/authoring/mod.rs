@@ -7,6 +7,3 @@ pub mod navmesh;
 pub mod audit;
 
 pub mod export;
-
-#[cfg(feature = "watch")]
-pub mod serve;

@@ -2,6 +2,8 @@
 
 mod cache;
 mod convert;
+#[cfg(feature = "navmesh")]
+mod editing;
 mod files;
 mod info;
 mod output;
@@ -16,6 +18,8 @@ use std::time::Duration;
 
 pub use cache::{Staleness, graph_path, map_folders};
 pub use convert::NodeFile;
+#[cfg(feature = "navmesh")]
+pub(crate) use editing::EditedMap;
 pub use files::relative_path;
 pub use info::{HullInfo, Info};
 pub use output::{Output, Replace};
@@ -35,7 +39,7 @@ pub fn is_map(path: impl AsRef<Path>) -> bool {
 /// The results of a map's last build, kept so that the next build repeats only what an edit affects.
 /// The graph is the same with or without it.
 #[derive(Default)]
-pub struct BuildMemory(Mutex<(map::MeshCache, Option<compile::PreviousBuild>)>);
+pub struct BuildMemory(Mutex<(map::MeshCache, Option<Arc<compile::PreviousBuild>>)>);
 
 impl BuildMemory {
     /// Returns an empty memory. The first build that uses it does all the work.
@@ -50,12 +54,22 @@ impl fmt::Debug for BuildMemory {
     }
 }
 
+/// What a build knows besides its graph.
+#[cfg_attr(not(feature = "navmesh"), allow(dead_code))]
+pub(crate) struct Details {
+    pub notes: map::Annotations,
+    pub unreached: audit::Unreached,
+    /// `None` without a [`BuildMemory`].
+    pub results: Option<Arc<compile::PreviousBuild>>,
+}
+
 /// Turns one map into its graph file, on rayon's current thread pool.
 ///
 /// ```no_run
 /// let report = nodegraph::Compiler::new("maps/depot.ron").open();
 /// let graph = report.graph.expect("the map has no errors");
 /// ```
+#[derive(Clone)]
 pub struct Compiler<'a> {
     map: PathBuf,
     output: PathBuf,
@@ -155,12 +169,12 @@ impl<'a> Compiler<'a> {
 
     /// Brings the graph file up to date. A failure leaves the old file as it was.
     pub fn compile(&self) -> Report {
-        self.finish(self.cached_or_built(|_| true))
+        self.finish(self.cached_or_built(|_| true, || self.build()))
     }
 
     /// Compiles in memory, and neither reads nor writes a graph file.
     pub fn check(&self) -> Report {
-        self.finish(self.build(Status::Checked))
+        self.finish(self.build())
     }
 
     /// Like [`compile`](Compiler::compile), but returns [`Status::Stale`] instead of building or writing anything.
@@ -181,14 +195,19 @@ impl<'a> Compiler<'a> {
     /// A failed expectation, missing collision or a failed write becomes a warning, and the report still has the graph.
     /// The graph file is not replaced if it is for another map, or was built with other options or more models.
     pub fn open(&self) -> Report {
-        let mut report = self.cached_or_built(|why| {
+        self.finish(self.open_with(|| self.build()))
+    }
+
+    fn open_with(&self, build: impl FnOnce() -> Report) -> Report {
+        let may_replace = |why: &Staleness| {
             !matches!(why, Staleness::OtherMap(_) | Staleness::OptionsChanged | Staleness::ModelsMissing(_))
-        });
+        };
+        let mut report = self.cached_or_built(may_replace, build);
         if report.graph.is_some() && report.status == Status::Failed {
             report.status = Status::Checked;
             report.diagnostics.iter_mut().for_each(|found| found.severity = found.severity.max(Severity::Warning));
         }
-        self.finish(report)
+        report
     }
 
     fn folder(&self) -> &Path {
@@ -222,16 +241,22 @@ impl<'a> Compiler<'a> {
         Ok(self.report(Status::Fresh, Some(graph), diagnostics, &inputs))
     }
 
-    fn cached_or_built(&self, may_replace: impl Fn(&Staleness) -> bool) -> Report {
+    fn cached_or_built(&self, may_replace: impl Fn(&Staleness) -> bool, build: impl FnOnce() -> Report) -> Report {
         let cached = if self.force { Err(Staleness::Forced) } else { self.cached(&self.wanted()) };
         let staleness = match cached {
             // The file holds only the findings of the default scope, so that its bytes depend on the map alone.
-            Ok(_) if self.scope != audit::Scope::default() => return self.build(Status::Fresh),
+            Ok(_) if self.scope != audit::Scope::default() => {
+                let report = build();
+                return Report {
+                    status: if report.status == Status::Checked { Status::Fresh } else { report.status },
+                    ..report
+                };
+            }
             Ok(report) => return report,
             Err(staleness) => staleness,
         };
         let may_write = may_replace(&staleness);
-        let mut report = Report { staleness: Some(staleness), ..self.build(Status::Checked) };
+        let mut report = Report { staleness: Some(staleness), ..build() };
         let is_refused =
             |(path, replace): &(PathBuf, _)| Output::new(path, *replace).inputs(&report.inputs).check().is_err();
         let may_write = may_write && !self.other_output.as_ref().is_some_and(is_refused);
@@ -248,28 +273,37 @@ impl<'a> Compiler<'a> {
         report
     }
 
-    fn build(&self, success: Status) -> Report {
-        let mut inputs = self.inputs();
+    fn build(&self) -> Report {
+        self.build_from(self.inputs()).0
+    }
+
+    fn build_from(&self, mut inputs: Inputs) -> (Report, Option<Details>) {
         let mut memory = self.memory.map(|memory| memory.0.lock().unwrap_or_else(PoisonError::into_inner));
-        let (meshes, previous) = memory.as_deref_mut().map(|(meshes, previous)| (meshes, previous)).unzip();
+        let (meshes, mut previous) = memory.as_deref_mut().map(|(meshes, previous)| (meshes, previous)).unzip();
         let (loaded, mut found) = map::load(&self.name(), &self.options, meshes, &mut inputs);
         let reading_time = inputs.reading_time;
         let Some(map) = loaded else {
             let found = sort_and_dedup(found, &inputs.record);
-            return Report { reading_time, ..self.report(Status::Failed, None, found, &inputs) };
+            return (Report { reading_time, ..self.report(Status::Failed, None, found, &inputs) }, None);
         };
         let (graph, notes, pairs_judged) =
-            compile::compile(map, previous, inputs.record.clone(), self.progress, &mut found);
+            compile::compile(map, previous.as_deref_mut(), inputs.record.clone(), self.progress, &mut found);
         let graph = Arc::new(graph);
-        let audited = |scope| sort_and_dedup(audit::audit(&graph, &notes, scope, found.clone()), &inputs.record);
-        let stored = audited(audit::Scope::default());
-        let reported = if self.scope == audit::Scope::default() { stored.clone() } else { audited(self.scope) };
+        let audited = |scope| {
+            let (found, unreached) = audit::audit(&graph, &notes, scope, found.clone());
+            (sort_and_dedup(found, &inputs.record), unreached)
+        };
+        let (reported, unreached) = audited(self.scope);
+        let is_usual = self.scope == audit::Scope::default();
+        let stored = if is_usual { reported.clone() } else { audited(audit::Scope::default()).0 };
         let mut graph = Arc::into_inner(graph).expect("the audit keeps no world");
         if let Some(provenance) = &mut graph.provenance {
             provenance.options = self.options.summary();
             provenance.warnings = stored.into_iter().filter(|found| found.severity == Severity::Warning).collect();
         }
-        Report { pairs_judged, reading_time, ..self.report(success, Some(graph), reported, &inputs) }
+        let report = self.report(Status::Checked, Some(graph), reported, &inputs);
+        let results = previous.and_then(|previous| previous.clone());
+        (Report { pairs_judged, reading_time, ..report }, Some(Details { notes, unreached, results }))
     }
 
     /// Decides whether the build fails. This is not stored, so `allow` and `strict` do not change a graph's bytes.

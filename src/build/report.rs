@@ -51,7 +51,7 @@ pub struct Report {
     /// Every file that was read or looked for.
     pub inputs: Vec<PathBuf>,
     /// The hash of each input, or `None` if it could not be read.
-    #[cfg_attr(not(feature = "watch"), allow(dead_code))]
+    #[cfg_attr(not(feature = "navmesh"), allow(dead_code))]
     pub(super) hashes: Vec<Option<[u8; 32]>>,
 }
 

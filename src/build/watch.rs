@@ -9,7 +9,6 @@ use std::time::Duration;
 use notify::{RecursiveMode, Watcher};
 
 use super::Report;
-use crate::compiler::import;
 
 /// An editor saves in several steps. The save is taken to be over after this long without an event.
 const QUIET: Duration = Duration::from_millis(60);
@@ -36,7 +35,7 @@ impl Report {
                 watcher.watch(folder, RecursiveMode::NonRecursive).map_err(io::Error::other)?;
             }
             // Compare after the watch has begun, so that no save is missed.
-            if self.inputs.iter().zip(&self.hashes).any(|(input, hash)| import::hash(input) != *hash) {
+            if self.is_stale() {
                 return Ok(());
             }
             events.recv().map_err(io::Error::other)?;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use nodegraph::audit::{Coverage, Detour, usual_hulls};
 use nodegraph::export::Format;
 use nodegraph::navmesh::Piece;
+use nodegraph::serve::Measure;
 use nodegraph::wording::{count, list};
 use nodegraph::{Graph, HullId, Move, Place, Units};
 
@@ -43,7 +44,7 @@ pub struct FloorScope {
     pub seeds: SeedArgs,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct SeedArgs {
     /// Also count the floor that can be reached from this point, x,y,z. May be repeated
     #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
@@ -93,6 +94,17 @@ impl FloorArgs {
         } else {
             opened_map::open_with(path, scope)
         }
+    }
+
+    /// Measures the coverage for the live viewer, whose page can ask for it at any time.
+    pub fn measurer(&self) -> Measure {
+        let seeds = self.seeds.clone();
+        Box::new(move |graph| {
+            measure(graph, usual_hulls(graph), &seeds).map_err(|abort| match abort {
+                Abort::Because(why) => why,
+                Abort::Reported => "the floor cannot be measured".to_owned(),
+            })
+        })
     }
 
     /// Measures the coverage that a dump in this format shows. It is empty if none is wanted.

@@ -16,6 +16,7 @@ mod dump;
 mod explain;
 mod export;
 mod findings;
+mod fix;
 mod info;
 mod init;
 mod opened_map;
@@ -62,6 +63,7 @@ enum Command {
     Diff(diff::Args),
     Coverage(coverage::Args),
     Suggest(suggest::Args),
+    Fix(fix::Args),
     Convert(convert::Args),
     Export(export::Args),
     Dump(dump::Args),
@@ -110,6 +112,7 @@ pub fn main() -> ExitCode {
         Command::Sight(args) => sight::run(&args),
         Command::Query(args) => query::run(&args),
         Command::Dump(args) => dump::run(&args),
+        Command::Fix(args) => fix::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Check(args) => check::run(&args),

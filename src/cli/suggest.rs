@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nodegraph::audit::{Suggester, add_nodes};
+use nodegraph::edit::new_patch;
 use nodegraph::wording::count;
-use nodegraph::{Diagnostic, Graph, Output, Replace, Severity, Units, Up};
+use nodegraph::{Diagnostic, Output, Replace, Severity};
 
 use super::coverage::{FloorScope, explain_guess, points};
 use super::stdout::Stdout;
@@ -63,7 +64,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         let cannot_write = |error| Abort::Because(format!("cannot write {}: {error}", file.display()));
         // It is read now, not before the search, so that an edit saved meanwhile is kept.
         let before = content(file).map_err(cannot_write)?;
-        let new_file = || side_file(&args.map, graph).into_bytes();
+        let new_file = || new_patch(&args.map, graph).into_bytes();
         let start = before.clone().or_else(|| (*file != args.map).then(new_file));
         let start = start.ok_or_else(|| cannot_write(io::ErrorKind::NotFound.into()))?;
         let bytes = add_nodes(&start, &found.nodes).map_err(|error| cannot_write(io::Error::other(error)))?;
@@ -118,15 +119,4 @@ fn new_findings(file: &Path, bytes: &[u8], before: &[Diagnostic]) -> io::Result<
         tally(&after, found.code) > tally(before, found.code) && before.iter().all(|old| old.message != found.message)
     };
     Ok(after.iter().filter(is_new).cloned().collect())
-}
-
-fn side_file(map: &Path, graph: &Graph) -> String {
-    let name = map.file_name().unwrap_or_default().to_string_lossy();
-    let units =
-        if graph.units() == Units::Inches { String::new() } else { format!("    units: {:?},\n", graph.units()) };
-    let up = if graph.up() == Up::Z { "" } else { "    up: Y,\n" };
-    format!(
-        "// Nodes to go with the level's own. Compile this file in its place.\n\
-         Map(\n{units}{up}    geometry: [Import(path: {name:?})],\n)\n"
-    )
 }

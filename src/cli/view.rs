@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use nodegraph::Replace;
+use nodegraph::edit::Editor;
 use nodegraph::export::{Dump, Format};
 use nodegraph::serve::Viewer;
-use nodegraph::{Code, Diagnostic, Graph, Replace};
 
 use super::coverage::FloorArgs;
 use super::findings::ScopeArgs;
@@ -18,7 +18,7 @@ use super::{Abort, Exit, findings, options, report};
 pub struct Args {
     /// A map, compiled first if its graph is stale, or a graph file
     level: PathBuf,
-    /// Serve the page on this machine, with routing and sight, and refresh it whenever an input is saved
+    /// Serve the page on this machine, to edit the graph and try routes. It follows each save of an input
     #[arg(long)]
     watch: bool,
     /// The port to serve on [default: any free one]
@@ -55,39 +55,22 @@ fn watch(args: &Args) -> Result<Exit, Abort> {
     if !nodegraph::is_map(&args.level) || !args.level.is_file() {
         bail!("--watch needs a map to recompile, and {} is not one", args.level.display());
     }
-    let viewer =
-        Viewer::start(port).map_err(|error| Abort::Because(format!("cannot listen on port {port}: {error}")))?;
+    let editor = Editor::new(args.scope.apply(options::compiler(&args.level)));
+    let main = editor.main_file();
+    let viewer = Viewer::start_editing(port, editor, args.floor.measurer(), args.floor.is_wanted(Format::Html))
+        .map_err(|error| Abort::Because(format!("cannot listen on port {port}: {error}")))?;
     announce(Path::new(&viewer.url()), args)?;
-    let memory = nodegraph::BuildMemory::new();
-    loop {
-        let mut built = report::with_progress(&args.level.to_string_lossy(), |progress| {
-            let compiler = args.scope.apply(options::compiler(&args.level)).memory(&memory).progress(progress);
-            // A graph that might have no nodes must not be written to the graph file.
-            if args.floor.is_wanted(Format::Html) {
-                compiler.allow([Code::MissingCollision]).needs_nodes(false).check()
-            } else {
-                compiler.open()
-            }
-        });
-        // Make the summary before the graph is moved. Print it afterwards, to signal that the page has the graph.
-        let summary = findings::summary(&args.level, &built);
-        match built.graph.take().map(Arc::new) {
-            Some(graph) => show(&viewer, &graph, &built.diagnostics, args),
-            None => viewer.show(None, &built.diagnostics),
-        }
+    if main.is_patch {
+        let (patch, level) = (main.path.display(), args.level.display());
+        let verb = if main.exists { "are" } else { "will be" };
+        report::say(&format!("edits {verb} saved in {patch}: compile that file in place of {level}"));
+    }
+    while let Some((map, built)) = report::with_progress(&args.level.to_string_lossy(), |bar| viewer.refresh(bar)) {
         report::diagnostics(&built.diagnostics);
-        writeln!(Stdout, "{summary}")?;
+        writeln!(Stdout, "{}", findings::summary(&map, &built))?;
         built.wait_for_change()?;
     }
-}
-
-/// An edit may leave a seed in a wall. The graph is then shown without its floor.
-fn show(viewer: &Viewer, graph: &Arc<Graph>, findings: &[Diagnostic], args: &Args) {
-    let coverage = args.floor.measure(graph, None, Format::Html);
-    if let Err(Abort::Because(why)) = &coverage {
-        report::say(why);
-    }
-    viewer.show_dump(graph.clone(), &Dump::new(graph).findings(findings).coverage(&coverage.unwrap_or_default()));
+    Ok(Exit::Done)
 }
 
 fn announce(page: &Path, args: &Args) -> io::Result<()> {

@@ -115,7 +115,8 @@ fn the_page_stands_alone_and_holds_no_name_as_markup() {
         std::path::Path::new("graphs").join("map.html").to_str().unwrap()
     );
     let page = String::from_utf8(project.read("graphs/map.html")).unwrap();
-    assert!(["marquee", "http://", "https://", "\nimport "].iter().all(|text| !page.contains(text)));
+    assert!(["<marquee>", "src=\"http", "href=\"http"].iter().all(|text| !page.contains(text)));
+    assert!(page.contains("default-src 'none'"));
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod crowd;
 mod diagnostics;
 mod diff;
 mod dumps;
+mod editing;
 mod explain;
 mod fast_paths;
 mod faults;

@@ -1,9 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
+  { ignores: ["**/generated/"] },
   js.configs.recommended,
-  { files: ["src/**"], languageOptions: { globals: globals.browser } },
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["src/**/*.{ts,tsx}"] })),
   // Tests run in Node, and hand functions to the page.
   {
     files: ["tests/**", "tools/**"],

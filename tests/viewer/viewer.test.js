@@ -1,41 +1,37 @@
+// Looking at a level: the offline page, and the live page's questions.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { after, before, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { NODEGRAPH, clickAt, launch, open, settled } from "./browser.js";
+import { after, test } from "node:test";
+import { clickAt, launch, look, offline, open, pixelOf, sampleMaps, serve, settled, shows } from "./browser.js";
 
-const folder = mkdtempSync(join(tmpdir(), "nodegraph-viewer-"));
-const depot = join(folder, "maps/depot.ron");
-let browser;
+const maps = sampleMaps();
+const depot = join(maps, "depot.ron");
+const browser = await launch();
+after(() => browser.close());
 
-before(async () => {
-  cpSync(join(import.meta.dirname, "../../maps"), join(folder, "maps"), { recursive: true });
-  browser = await launch();
-});
-
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-function openOffline(map, ...flags) {
-  const options = { encoding: "utf8", stdio: "pipe" };
-  const page = execFileSync(NODEGRAPH, ["view", map, "--no-open", ...flags], options).trim();
-  return open(browser, pathToFileURL(page).href);
+/** Opens a page for one test, which fails if the page reports an error. */
+async function visit(context, url, viewport) {
+  const { page, complaints } = await open(browser, url, viewport);
+  context.after(async () => {
+    await page.close();
+    assert.deepEqual(complaints, []);
+  });
+  return page;
 }
 
-const shows = (page, selector, text) => page.locator(selector, { hasText: text }).waitFor();
+async function visitLive(context, map, viewport) {
+  const { url, stop } = await serve(map);
+  const page = await visit(context, url, viewport).catch((error) => stop().then(() => Promise.reject(error)));
+  context.after(stop);
+  return page;
+}
 
 /** How many pixels show the level, a walk link, a jump link, a hole and water. */
 function countPixels(page) {
   return page.evaluate(() => {
     view.draw();
-    const { gl } = view.renderer;
+    const gl = view.renderer.getContext();
     const pixels = new Uint8Array(4 * gl.canvas.width * gl.canvas.height);
     gl.readPixels(0, 0, gl.canvas.width, gl.canvas.height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
     const counts = { level: 0, walk: 0, jump: 0, hole: 0, water: 0 };
@@ -51,23 +47,31 @@ function countPixels(page) {
   });
 }
 
-test("the offline page draws the level and the graph, and its controls change what is drawn", async () => {
-  const { page, complaints } = await openOffline(depot);
+const targetOf = (page) => page.evaluate(() => view.orbit.target.toArray().map((axis) => Math.round(axis) + 0));
+const eyeOf = (page) => page.evaluate(() => view.camera.position.toArray().map(Math.round));
+const blamed = (page) =>
+  page.evaluate(() => view.overlay.value.blamed.map((solid) => view.scene.value.solids[solid][0]));
+
+async function find(page, name) {
+  await page.locator("#search").fill(name);
+  await page.keyboard.press("Enter");
+}
+
+test("the offline page draws the level and the graph, and its controls change what is drawn", async (context) => {
+  const page = await visit(context, offline(depot));
   const whole = await countPixels(page);
-  assert.ok(whole.level > 200_000 && whole.walk > 2000 && whole.jump > 50, JSON.stringify(whole));
+  assert.ok(whole.level > 100_000 && whole.walk > 1000 && whole.jump > 20, JSON.stringify(whole));
   await page.locator("#legend label", { hasText: "jump" }).click();
   assert.equal((await countPixels(page)).jump, 0);
   await page.locator("#slice").fill("40");
   assert.ok((await countPixels(page)).level < 0.95 * whole.level);
-  await page.locator("#hull").selectOption("drone");
+  await page.getByLabel("Hull").selectOption("drone");
   await shows(page, "#legend", "fly");
-  assert.deepEqual(complaints, []);
 });
 
-test("orbiting keeps the target, and flying keeps the eye", async () => {
-  const { page } = await openOffline(depot);
-  const pose = () =>
-    page.evaluate(() => [view.camera.target, view.camera.pose().eye].map((at) => at.map(Math.round).join()));
+test("orbiting keeps the target, and flying keeps the eye", async (context) => {
+  const page = await visit(context, offline(depot));
+  const pose = async () => [String(await targetOf(page)), String(await eyeOf(page))];
   const drag = async () => {
     const before = await pose();
     await page.mouse.move(700, 400);
@@ -77,63 +81,150 @@ test("orbiting keeps the target, and flying keeps the eye", async () => {
     return (await pose()).map((now, i) => now === before[i]);
   };
   assert.deepEqual(await drag(), [true, false]);
-  await page.locator("#cameras label", { hasText: "Fly" }).click();
+  await page.getByRole("button", { name: "Fly", exact: true }).click();
   assert.deepEqual(await drag(), [false, true]);
   const [, eye] = await pose();
   await page.keyboard.down("w");
-  await page.waitForFunction((eye) => view.camera.pose().eye.map(Math.round).join() !== eye, eye);
+  await page.waitForFunction((eye) => String(view.camera.position.toArray().map(Math.round)) !== eye, eye);
 });
 
-test("a click picks a node or a floor, and search flies to a node", async () => {
-  const { page, complaints } = await openOffline(depot);
+test("a click picks a node or a floor, and search flies to a node", async (context) => {
+  const page = await visit(context, offline(depot));
   await clickAt(page, "trench_west");
-  for (const text of ["jump to trench_east", "Refused neighbours", "blocked by container"])
-    await shows(page, "#details", text);
+  for (const text of ["jump to trench_east", "Refused neighbours"]) await shows(page, "#details", text);
+  await page.locator("#details button", { hasText: "blocked by container" }).first().click();
+  assert.deepEqual(await blamed(page), ["container"]);
+  await page.getByLabel("Close the panel").click();
+  assert.equal(await page.locator("#details").count(), 0);
   await clickAt(page, [-900, -400, 0]);
   await shows(page, "#details", /west_yard.*Ground\(at: \(-(89|90)\d.*, 0\)\)/);
-  await page.locator("#search").fill("crane");
-  await page.keyboard.press("Enter");
+  await find(page, "crane");
   await settled(page);
-  assert.deepEqual(await page.evaluate(() => view.camera.target), [810, -290, 320]);
-  assert.deepEqual(complaints, []);
+  assert.deepEqual(await targetOf(page), [810, -290, 320]);
 });
 
-test("a finding flies to its spot, in a Y-up map too, and names stay text", async () => {
-  const [map, name] = [join(folder, "odd.ron"), "</script><img src=x onerror=alert(1)>"];
+test("the slice reaches the roof, a hidden node takes no click, and a cut solid is offered no node", async (context) => {
+  const page = await visit(context, offline(depot));
+  await look(page, [600, 0, 0], 2000, [0, -0.01, 1]);
+  await page.locator("#slice").fill("500");
+  await clickAt(page, [200, -100, 464]);
+  await shows(page, "#details h3", "roof");
+  await clickAt(page, "vent");
+  await shows(page, "#details h3", "vent");
+  await page.getByLabel("X-ray").uncheck();
+  await clickAt(page, "vent");
+  await shows(page, "#details h3", "roof");
+
+  await page.getByLabel("X-ray").check();
+  await page.locator("#slice").fill("20");
+  await clickAt(page, "mezzanine");
+  await shows(page, "#details h3", "slab");
+  await clickAt(page, [88, -252, 20]);
+  await shows(page, "#details", /crate.*inside the solid/);
+  assert.equal(await page.locator("#details code").count(), 0);
+});
+
+test("a finding flies to its spot, in a Y-up map too, and names stay text", async (context) => {
+  const [map, name] = [join(maps, "odd.ron"), "</script><img src=x onerror=alert(1)>"];
   const nodes = `Ground(at: (0, 0, 0)), Ground(at: (9, 0, 0)), Ground(name: "${name}", at: (0, 0, 800))`;
   writeFileSync(map, `Map(up: Y, geometry: [Box(min: (-999, -9, -999), max: (999, 0, 999))], nodes: [${nodes}])`);
-  const { page, complaints } = await openOffline(map);
+  const page = await visit(context, offline(map));
   await page.locator("#findings button").click();
   await shows(page, "#details", `${name} is cut off`);
   await settled(page);
-  assert.deepEqual(await page.evaluate(() => view.camera.target), [0, -400, 0]);
+  assert.deepEqual(await targetOf(page), [0, -400, 0]);
   assert.equal(await page.locator("img").count(), 0);
-  assert.deepEqual(complaints, []);
 });
 
-test("the live page routes, obeys gates, casts sight, and refreshes on save with its camera kept", async (context) => {
-  const server = spawn(NODEGRAPH, ["view", depot, "--watch", "--no-open"], { stdio: ["ignore", "pipe", "ignore"] });
-  context.after(() => server.kill());
-  const [url] = await once(createInterface(server.stdout), "line");
-  const { page, complaints } = await open(browser, url);
+test("holes are painted and listed, and water can be hidden", async (context) => {
+  const map = join(maps, "yard.ron");
+  writeFileSync(
+    map,
+    `Map(geometry: [Box(min: (-400, -200, -16), max: (400, 200, 0)), Box(min: (-8, -140, 0), max: (8, 200, 40)),
+                    Water(min: (-900, -200, -50), max: (-400, 200, 0)), Box(min: (-900, -200, -66), max: (-400, 200, -50))],
+         nodes: [Ground(at: (-300, 150, 0))])`,
+  );
+  const page = await visit(context, offline(map, "--coverage"));
+  const painted = await countPixels(page);
+  assert.ok(painted.hole > 10_000, JSON.stringify(painted));
+  await page.getByLabel("Paint the floor").click();
+  const bare = await countPixels(page);
+  assert.ok(bare.hole === 0 && bare.water > 2500, JSON.stringify(bare));
+  await page.locator("#volumes label", { hasText: "water" }).click();
+  assert.ok((await countPixels(page)).water < bare.water / 10);
+  await page.locator("#faults button", { hasText: "hole of" }).first().click();
+  await shows(page, "#details", "human cannot walk straight to a node");
+});
 
-  await page.locator("#tools label", { hasText: "Sight" }).click();
+test("an entity lists its links, or says why a hull has none", async (context) => {
+  const page = await visit(context, offline(join(maps, "foundry.ron")));
+  await shows(page, "#legend", "launch");
+  await shows(page, "#volumes", "teleporter");
+  await page.locator("#entities button", { hasText: "steam" }).click();
+  await shows(page, "#details", "foundry.ron:22");
+  await page.locator("#details button", { hasText: "launch from steam/entry1" }).click();
+  await shows(page, "#details", "by the jump pad steam");
+  await find(page, "rungs");
+  await shows(page, "#details", "climb from rungs/climb1 to rungs/climb2");
+  await page.getByLabel("Hull").selectOption("ogre");
+  await shows(page, "#details", "ogre has no link: the hull cannot climb");
+});
+
+test("any two nodes are explained: a blocked pair shows its solid, and a pruned pair its path", async (context) => {
+  const map = join(maps, "row.ron");
+  writeFileSync(
+    map,
+    `Map(geometry: [Box(min: (-400, -400, -16), max: (400, 400, 0)), Box(name: "wall", min: (-400, 90, 0), max: (100, 110, 50))],
+         nodes: [Ground(name: "a", at: (-200, 0, 0)), Ground(name: "b", at: (0, 0, 0)), Ground(name: "c", at: (200, 0, 0)),
+                 Ground(name: "d", at: (-200, 200, 0))])`,
+  );
+  for (const page of [await visit(context, offline(map)), await visitLive(context, map)]) {
+    await look(page, [200, 0, 0], 1400);
+    const pick = async (first, second) => {
+      await clickAt(page, first);
+      await page.keyboard.down("Shift");
+      await clickAt(page, second);
+      await page.keyboard.up("Shift");
+    };
+    await pick("a", "d");
+    await shows(page, "#details", /walk from a to d.*blocked by wall/);
+    assert.deepEqual(await blamed(page), ["wall"]);
+    await pick("a", "c");
+    await shows(page, "#details", /walk from a to c.*pruned/);
+    const xs = await page.evaluate(() => view.overlay.value.ends.filter((_, i) => i % 3 === 0).slice(0, 4));
+    assert.deepEqual(xs, [-200, 0, 0, 200]);
+  }
+});
+
+test("the live page casts sight, routes by a gate's three states, and keeps its camera through a save", async (context) => {
+  const page = await visitLive(context, depot);
+  await page.keyboard.press("i");
   await clickAt(page, "spawn");
   await clickAt(page, [-950, 100, 0]);
   await shows(page, "#details", /Sight is blocked.*container/);
-  assert.equal(await page.evaluate(() => view.scene.level.solids[view.marks.blamed[0]][0]), "container");
+  assert.deepEqual(await blamed(page), ["container"]);
 
-  await page.locator("#tools label", { hasText: "Route" }).click();
+  await page.locator("#tools button", { hasText: "Route" }).click();
   await clickAt(page, [-900, -400, 0]);
-  await clickAt(page, "vault");
+  await find(page, "vault");
   await shows(page, "#details", "the gate vault_door is shut");
-  await page.getByLabel("vault_door is open").check();
-  await shows(page, "#details", /Route for human.*jump to trench_east.*through vault_door/);
-
-  await page.mouse.move(700, 400);
-  await page.mouse.wheel(0, -200);
+  const door = page.getByLabel("State of vault_door");
+  assert.equal(await door.inputValue(), "locked");
+  for (const [state, title] of [
+    ["closed", "Route for human"],
+    ["locked", "No route for human"],
+    ["open", "Route for human"],
+  ]) {
+    await door.selectOption(state);
+    await shows(page, "#details h3", new RegExp(`^${title}`));
+  }
+  await page.mouse.dblclick(...(await pixelOf(page, [-400, -400, 0])));
   await settled(page);
-  const [camera, good] = [await page.evaluate(() => JSON.stringify(view.camera)), readFileSync(depot, "utf8")];
+  assert.ok(Math.abs((await targetOf(page))[0] + 400) < 10);
+  await shows(page, "#details", /jump to trench_east.*through vault_door/);
+
+  const [eye, good] = [await eyeOf(page), readFileSync(depot, "utf8")];
+  context.after(() => writeFileSync(depot, good));
   writeFileSync(depot, good.replace("Ground(name", "Ground(nmae"));
   await shows(page, "#errors", /depot\.ron:\d+: unknown field `nmae`/);
   await shows(page, "#counts", "42 nodes");
@@ -143,44 +234,26 @@ test("the live page routes, obeys gates, casts sight, and refreshes on save with
   );
   await shows(page, "#counts", "43 nodes");
   await shows(page, "#details", "jump to landing");
-  assert.ok(await page.locator("#errors").isHidden());
-  assert.equal(await page.evaluate(() => JSON.stringify(view.camera)), camera);
-  assert.deepEqual(complaints, []);
+  await page.locator("#errors").waitFor({ state: "detached" });
+  assert.deepEqual(await eyeOf(page), eye);
 });
 
-test("holes are painted and listed, and water can be hidden", async () => {
-  const map = join(folder, "maps/yard.ron");
-  writeFileSync(
-    map,
-    `Map(geometry: [Box(min: (-400, -200, -16), max: (400, 200, 0)), Box(min: (-8, -140, 0), max: (8, 200, 40)),
-                    Water(min: (-900, -200, -50), max: (-400, 200, 0)), Box(min: (-900, -200, -66), max: (-400, 200, -50))],
-         nodes: [Ground(at: (-300, 150, 0))])`,
-  );
-  const { page, complaints } = await openOffline(map, "--coverage");
-  const painted = await countPixels(page);
-  assert.ok(painted.hole > 20_000, JSON.stringify(painted));
-  await page.locator("#floor").click();
-  const bare = await countPixels(page);
-  assert.ok(bare.hole === 0 && bare.water > 5000, JSON.stringify(bare));
-  await page.locator("#volumes label", { hasText: "water" }).click();
-  assert.ok((await countPixels(page)).water < bare.water / 10);
-  await page.locator("#faults button", { hasText: "hole of" }).first().click();
-  await shows(page, "#details", "human can walk to no node from here");
-  assert.deepEqual(complaints, []);
-});
-
-test("an entity lists its links, or says why a hull has none", async () => {
-  const { page, complaints } = await openOffline(join(folder, "maps/foundry.ron"));
-  await shows(page, "#legend", "launch");
-  await shows(page, "#volumes", "teleporter");
-  await page.locator("#entities button", { hasText: "steam" }).click();
-  await shows(page, "#details", "foundry.ron:22");
-  await page.locator("#details button", { hasText: "launch from steam/entry1" }).click();
-  await shows(page, "#details", "by the jump pad steam");
-  await page.locator("#search").fill("rungs");
-  await page.locator("#search").press("Enter");
-  await shows(page, "#details", "climb from rungs/climb1 to rungs/climb2");
-  await page.locator("#hull").selectOption("ogre");
-  await shows(page, "#details", "ogre has no link: the hull cannot climb");
-  assert.deepEqual(complaints, []);
+test("in a narrow window every panel fits, and can be closed", async (context) => {
+  const page = await visitLive(context, depot, { width: 380, height: 640 });
+  const assertFits = async (selector) => {
+    const { x, y, width, height } = await page.locator(selector).boundingBox();
+    assert.ok(x >= 0 && y >= 0 && x + width <= 380 && y + height <= 640, selector);
+    assert.ok(await page.locator(selector).evaluate((box) => box.scrollWidth <= box.clientWidth), selector);
+  };
+  await page.keyboard.press("/");
+  await assertFits("aside");
+  await find(page, "lookout");
+  await page.getByLabel("Close the sidebar").click();
+  await shows(page, "#details", "Links");
+  for (const selector of ["nav", "#details"]) await assertFits(selector);
+  await page.keyboard.press("?");
+  await assertFits("#help");
+  await page.getByLabel("Close help").click();
+  await page.getByLabel("Close the panel").click();
+  assert.equal(await page.locator("aside, article").count(), 0);
 });

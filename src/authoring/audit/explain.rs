@@ -7,7 +7,7 @@ use super::network::{digraph, node_of};
 use crate::authoring::audit::summary::{link_summary, node_summary};
 use crate::base::geometry::Move;
 use crate::runtime::explain::{Explainer, LinkStatus, NearMiss};
-use crate::runtime::graph::{Endpoint, Graph, NodeId, PairOverride, Refusal};
+use crate::runtime::graph::{Endpoint, Graph, NodeId, Obstacle, PairOverride, Refusal};
 use crate::runtime::level::HullId;
 use crate::runtime::probe::{Scratch, Stance};
 use crate::runtime::route::{Place, RequestError, Router, Traveller};
@@ -65,6 +65,12 @@ pub struct Verdict {
     pub served_by: Vec<NodeId>,
     /// Where the feet went, for a probe between positions.
     pub trace: Vec<[f32; 3]>,
+    /// The ends, if both are nodes.
+    #[serde(skip)]
+    pub(crate) nodes: Option<[NodeId; 2]>,
+    /// What `solid` names.
+    #[serde(skip)]
+    pub(crate) obstacle: Option<Obstacle>,
 }
 
 /// The kinds of [`Verdict`].
@@ -90,14 +96,19 @@ pub enum VerdictKind {
 
 impl Verdict {
     pub(super) fn new(by: Move, [from, to]: [String; 2], verdict: VerdictKind, message: String) -> Verdict {
-        let (served_by, trace) = (Vec::new(), Vec::new());
-        Verdict { by: by.name(), from, to, verdict, message, at: None, solid: None, source: None, served_by, trace }
+        let (at, solid, source, served_by, trace, nodes, obstacle) = Default::default();
+        Verdict { by: by.name(), from, to, verdict, message, at, solid, source, served_by, trace, nodes, obstacle }
+    }
+
+    fn between(explainer: Explainer<'_>, by: Move, ends: [Endpoint; 2], kind: VerdictKind, message: String) -> Verdict {
+        let nodes = ends[0].node.zip(ends[1].node).map(Into::into);
+        Verdict { nodes, ..Verdict::new(by, ends.map(|end| explainer.label(end)), kind, message) }
     }
 
     fn with_refusal(self, graph: &Graph, refusal: Refusal) -> Verdict {
         let solid = refusal.obstacle.map(|obstacle| graph.obstacle_name(obstacle));
         let source = refusal.obstacle.and_then(|obstacle| graph.obstacle_source(obstacle));
-        Verdict { at: Some(refusal.at), solid, source, ..self }
+        Verdict { at: Some(refusal.at), solid, source, obstacle: refusal.obstacle, ..self }
     }
 }
 
@@ -161,12 +172,25 @@ fn one_node(graph: &Graph, hull: HullId, node: NodeId, scratch: &mut Scratch) ->
             moves.push(verdict(graph, hull, link.by, from, to, scratch));
         }
     }
-    moves.extend(near_misses(graph, hull, node, 4 * NEAR_MISSES).into_iter().take(NEAR_MISSES).map(|(_, miss)| miss));
+    let near = neighbour_verdicts(graph, hull, node, 4 * NEAR_MISSES).into_iter();
+    moves.extend(near.filter(|miss| miss.verdict != VerdictKind::Pruned).take(NEAR_MISSES));
     (vec![describe_settling(graph, hull, node, scratch)], moves)
 }
 
-/// Of the `nearest` other nodes, those that the hull cannot move to straight from this one, and why.
-pub(crate) fn near_misses(graph: &Graph, hull: HullId, node: NodeId, nearest: usize) -> Vec<(NodeId, Verdict)> {
+/// The nearest pairs from a node that were pruned, each with the path that replaces it.
+#[cfg(feature = "watch")]
+pub(crate) fn pruned_verdicts(graph: &Graph, hull: HullId, node: NodeId) -> Vec<Verdict> {
+    let near = neighbour_verdicts(graph, hull, node, 4 * NEAR_MISSES).into_iter();
+    let with_path = |pruned: Verdict| {
+        let [from, to] = pruned.nodes?.map(|node| graph.endpoint(node, hull));
+        Some(verdict_of(graph, hull, pruned.by.parse().ok()?, from?, to?, LinkStatus::Clear))
+    };
+    near.filter(|miss| miss.verdict == VerdictKind::Pruned).take(NEAR_MISSES).filter_map(with_path).collect()
+}
+
+/// Of the `nearest` other nodes, those to which this one has no link, and why. It does not look for the path that
+/// replaces a pruned link.
+pub(crate) fn neighbour_verdicts(graph: &Graph, hull: HullId, node: NodeId, nearest: usize) -> Vec<Verdict> {
     let Some(from) = graph.endpoint(node, hull) else { return Vec::new() };
     let reach = NEARLY_IN_RANGE * graph.level.range_between(from.pose, from.pose);
     let others = graph.nodes.within(from.pose.at.truncate(), reach).filter(|&other| other != node);
@@ -175,15 +199,20 @@ pub(crate) fn near_misses(graph: &Graph, hull: HullId, node: NodeId, nearest: us
         others.filter_map(|other| graph.endpoint(other, hull)).filter(|to| distance(to) <= reach).collect();
     others.sort_by_key(|to| (distance(to).to_bits(), to.node));
     let miss = |to: Endpoint| {
-        let other = to.node.filter(|&other| graph.links_from(node, hull).all(|link| link.to != other))?;
+        to.node.filter(|&other| graph.links_from(node, hull).all(|link| link.to != other))?;
         let by = from.pose.move_to(to.pose)?;
         let explainer = Explainer::new(graph, hull);
         let status = explainer.status(by, from, to);
-        let mut verdict = (status != LinkStatus::Clear).then(|| verdict_of(graph, hull, by, from, to, status))?;
+        if status == LinkStatus::Clear {
+            let message = "pruned: a path of shorter links replaces it".to_owned();
+            let pruned = Verdict::between(explainer, by, [from, to], VerdictKind::Pruned, message);
+            return graph.level.hull(hull).moves.contains(by).then_some(pruned);
+        }
+        let mut verdict = verdict_of(graph, hull, by, from, to, status);
         if verdict.verdict == VerdictKind::Refused {
             verdict.message = format!("refused: {}", explainer.describe_with_jump(NearMiss { from, to, by, status }));
         }
-        Some((other, verdict))
+        Some(verdict)
     };
     others.into_iter().take(nearest).filter_map(miss).collect()
 }
@@ -217,8 +246,8 @@ fn verdict(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, 
         && !matches!(status, LinkStatus::Linked | LinkStatus::Forbidden)
         && matches!(explainer.status(usual, from, to), LinkStatus::Linked | LinkStatus::Clear)
     {
-        let ends = [from, to].map(|end| explainer.label(end));
-        return Verdict::new(by, ends, VerdictKind::Needless, format!("needless: nothing stops a {usual}"));
+        let message = format!("needless: nothing stops a {usual}");
+        return Verdict::between(explainer, by, [from, to], VerdictKind::Needless, message);
     }
     let mut verdict = verdict_of(graph, hull, by, from, to, status);
     if status == LinkStatus::Linked
@@ -232,8 +261,8 @@ fn verdict(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, 
 
 fn verdict_of(graph: &Graph, hull: HullId, by: Move, from: Endpoint, to: Endpoint, status: LinkStatus) -> Verdict {
     let explainer = Explainer::new(graph, hull);
-    let (ends, words) = ([from, to].map(|end| explainer.label(end)), explainer.describe(status));
-    let new = |kind, message| Verdict::new(by, ends, kind, message);
+    let words = explainer.describe(status);
+    let new = |kind, message| Verdict::between(explainer, by, [from, to], kind, message);
     let (start, end) = (from.node.unwrap_or_default(), to.node.unwrap_or_default());
     let (apart, limit) = (graph.nodes.separation(from, to), graph.level.range_between(from.pose, to.pose));
     match status {

@@ -24,12 +24,15 @@ use std::sync::Arc;
 #[cfg(feature = "navmesh")]
 pub use coverage::{Coverage, Detour, Hole};
 pub use diff::{Compared, Diff, LinkChange, ReachChange};
-pub(crate) use explain::near_misses;
+pub(crate) use explain::neighbour_verdicts;
+#[cfg(feature = "watch")]
+pub(crate) use explain::pruned_verdicts;
 pub use explain::{Explanation, HullExplanation, Verdict, VerdictKind, explain};
 pub use explain_entity::explain_entity;
 pub(crate) use explain_entity::unlinked_remark;
 #[cfg(feature = "navmesh")]
 pub use suggest::{Role, SpliceError, Suggester, Suggestion, Suggestions, add_nodes};
+pub(crate) use unreachable::Unreached;
 
 use rayon::prelude::*;
 
@@ -54,7 +57,7 @@ pub(crate) fn audit(
     map: &Annotations,
     scope: Scope,
     mut found: Vec<Diagnostic>,
-) -> Vec<Diagnostic> {
+) -> (Vec<Diagnostic>, Unreached) {
     let count = if map.hulls_are_preset && !scope.all_hulls { 1 } else { usize::MAX };
     let hulls = Vec::from_iter(graph.hull_ids().take(count));
     let with_bans = bans::apply(graph, &hulls);
@@ -69,7 +72,8 @@ pub(crate) fn audit(
         let meant = map.suppressions.iter().zip(&mut is_used).filter(|(each, _)| is_meant(each));
         found.extend((meant.map(|(_, is_used)| *is_used = true).count() == 0).then(|| warning.clone()));
     }
-    found.extend(unreachable::warnings(graph, &hulls, map, &mut is_used));
+    let (warnings, unreached) = unreachable::warnings(graph, &hulls, map, &mut is_used);
+    found.extend(warnings);
     found.extend(expectations::failures(graph, &map.expectations));
     if scope.notes {
         found.extend(notes::notes(graph, &networks, map));
@@ -82,7 +86,7 @@ pub(crate) fn audit(
             Diagnostic::note(Code::UnusedIntent, &suppression.site.span(), message)
         }));
     }
-    found
+    (found, unreached)
 }
 
 /// Removes the suppressed findings, and marks the suppressions that match any.

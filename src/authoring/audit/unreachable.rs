@@ -21,6 +21,8 @@ use crate::runtime::world::World;
 /// The most warnings for one hull. The last of them covers all that are left.
 const MAX_WARNINGS: usize = 8;
 
+pub(crate) type Unreached = Vec<(EntityId, HullId)>;
+
 /// One warning, before it is worded.
 struct Finding {
     /// The cause is that of the first entity.
@@ -31,13 +33,13 @@ struct Finding {
 }
 
 /// Judges the players or, if the map has none, the `audited` hulls. It applies the suppressions that name an entity,
-/// and marks them in `is_used`.
+/// and marks them in `is_used`. It also returns each entity in the warnings, with each hull that cannot reach it.
 pub(super) fn warnings(
     graph: &Arc<Graph>,
     audited: &[HullId],
     map: &Annotations,
     is_used: &mut [bool],
-) -> Vec<Diagnostic> {
+) -> (Vec<Diagnostic>, Unreached) {
     let players = Vec::from_iter(graph.hull_ids().filter(|&hull| graph.level.hull(hull).player));
     let mut hulls = if players.is_empty() { audited.to_vec() } else { players };
     hulls.retain(|&hull| graph.entities().iter().any(|entity| entity.kind == EntityKind::Start && entity.is_for(hull)));
@@ -66,7 +68,10 @@ pub(super) fn warnings(
         let own = findings.iter().filter(|finding| finding.hulls[0] == hull);
         Vec::from_iter(own.map(|finding| report(graph, finding, &tree, map)))
     };
-    hulls.into_iter().zip(reached_by).flat_map(report_all).collect()
+    let unreached = findings.iter().flat_map(|Finding { cut_off, hulls, .. }| {
+        cut_off.entities.iter().flat_map(|&entity| hulls.iter().map(move |&hull| (entity, hull)))
+    });
+    (hulls.into_iter().zip(reached_by).flat_map(report_all).collect(), unreached.collect())
 }
 
 /// An entry for one entity also covers the others that the same gate or gap cuts off.

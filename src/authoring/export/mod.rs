@@ -18,6 +18,10 @@ mod volumes;
 
 #[cfg(feature = "watch")]
 pub(crate) use html::live_page;
+#[cfg(feature = "watch")]
+pub(crate) use scene::Served;
+#[cfg(feature = "navmesh")]
+pub(crate) use scene::owner_of;
 
 #[cfg(feature = "navmesh")]
 use crate::authoring::audit::Coverage;
@@ -104,8 +108,8 @@ impl<'a> Dump<'a> {
 
     /// What the viewer draws, packed.
     #[cfg(feature = "watch")]
-    pub(crate) fn scene(&self) -> Vec<u8> {
-        scene::pack(self)
+    pub(crate) fn scene(&self, served: &Served<'_>) -> Vec<u8> {
+        scene::pack(self, Some(served))
     }
 
     /// The bytes of the dump.
@@ -115,7 +119,7 @@ impl<'a> Dump<'a> {
             Format::Json => json::render(self).into_bytes(),
             Format::Dot => dot::render(self).into_bytes(),
             Format::Svg => svg::render(self).into_bytes(),
-            Format::Html => html::offline_page(&scene::pack(self)).into_bytes(),
+            Format::Html => html::offline_page(&scene::pack(self, None)).into_bytes(),
             Format::Gltf => gltf::text(self),
             Format::Glb => gltf::binary(self),
             Format::Obj => obj::render(self).into_bytes(),

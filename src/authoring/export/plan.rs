@@ -8,7 +8,7 @@ use super::Dump;
 use super::volumes::{Volume, volumes};
 use crate::base::collision::SolidShape;
 use crate::base::geometry::Bounds;
-use crate::runtime::graph::{NodeKind, Obstacle, obstacles};
+use crate::runtime::graph::{Graph, NodeKind, Obstacle, obstacles};
 use crate::runtime::level::GateId;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +58,14 @@ impl Storeys {
         let counted = graph.node_ids().filter(|node| !grounded || graph.nodes[*node].kind == NodeKind::Ground);
         let levels = counted.map(|node| graph.pose(node, hull).map_or(graph.nodes.placed_at(node), |pose| pose.at));
         let floor = dump.floor(hull);
-        let entries = levels.chain(floor.points()).map(|at| GeomWithData::new(at.truncate().to_array(), at.z));
+        let mut levels = Vec::from_iter(levels.chain(floor.points()));
+        if levels.is_empty() {
+            levels.extend(graph.level.starts.iter().map(|&at| graph.to_z_up(at)));
+        }
+        if levels.is_empty() {
+            levels.extend(ground_floor(graph));
+        }
+        let entries = levels.into_iter().map(|at| GeomWithData::new(at.truncate().to_array(), at.z));
         let levels = RTree::bulk_load(entries.collect());
         Storeys { levels, head: HEAD_HEIGHT * graph.units().inch() as f32 }
     }
@@ -82,6 +89,16 @@ impl Storeys {
         };
         (!is_roof).then_some(storey)
     }
+}
+
+/// The top of the lowest of the broadest solids. It stands for the floor of a level with no node and no start.
+fn ground_floor(graph: &Graph) -> Option<Vec3> {
+    let convex = graph.level.solids.iter().filter(|(_, shape)| matches!(shape, SolidShape::Convex(_)));
+    let (all, area) =
+        (Vec::from_iter(convex.map(|(_, shape)| shape.bounds())), |it: &Bounds| it.size().x * it.size().y);
+    let most = all.iter().map(area).fold(0.0, f32::max);
+    let broad = all.iter().filter(|bounds| area(bounds) >= most / 2.0);
+    broad.map(|bounds| bounds.centre().with_z(bounds.max.z)).min_by(|a, b| a.z.total_cmp(&b.z))
 }
 
 /// The patches that touch `view`, in the order in which to paint them.

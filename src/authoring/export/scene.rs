@@ -1,8 +1,9 @@
 //! Packs everything that the viewer shows. The format is gzip of a length, JSON, then arrays of 4-byte numbers.
 //!
-//! Positions are Z-up. `viewer/scene.js` reads this and documents each field.
+//! Positions are Z-up. `viewer/protocol.d.ts` documents each field.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 
 use flate2::Compression;
@@ -17,10 +18,10 @@ use super::triangles::Triangles;
 use super::volumes::{Volume, volumes};
 use super::{Dump, palette};
 use crate::authoring::audit::summary::{entity_summary, node_summary};
-use crate::authoring::audit::{near_misses, unlinked_remark};
+use crate::authoring::audit::{Verdict, VerdictKind, neighbour_verdicts, unlinked_remark};
 use crate::base::collision::SolidShape;
 use crate::base::geometry::Move;
-use crate::runtime::graph::{Draw, Graph, Link, NodeId, Obstacle};
+use crate::runtime::graph::{Draw, Graph, Link, Node, NodeId, Obstacle};
 use crate::runtime::level::{Entity, EntityId, HullId, SolidId};
 use crate::runtime::probe::Scratch;
 
@@ -43,20 +44,58 @@ struct Batch {
     closed: bool,
 }
 
+/// What a server adds to the scene.
 #[derive(Default)]
-struct Arrays(Vec<u8>);
+pub(crate) struct Served<'a> {
+    pub generation: u64,
+    /// For each node.
+    pub keys: Vec<u32>,
+    /// The id of the level that the page already has.
+    pub known_level: Option<&'a str>,
+    pub overrides: Vec<Value>,
+    pub entries: Vec<Value>,
+}
 
-impl Arrays {
-    /// Returns the byte offset and the number of words.
-    fn add(&mut self, words: impl IntoIterator<Item = u32>) -> [usize; 2] {
-        let start = self.0.len();
-        self.0.extend(words.into_iter().flat_map(u32::to_le_bytes));
-        [start, (self.0.len() - start) / 4]
-    }
+/// A JSON object, and the arrays that are to be more of its fields.
+struct Part(Value, Vec<(&'static str, Vec<u8>)>);
 
-    fn points(&mut self, points: impl IntoIterator<Item = Vec3>) -> [usize; 2] {
-        self.add(points.into_iter().flat_map(|at| at.to_array().map(f32::to_bits)))
+impl Part {
+    /// Appends the arrays to `bytes`. Each field gets its array's byte offset and its number of words.
+    fn place(self, bytes: &mut Vec<u8>) -> Value {
+        let Part(mut json, arrays) = self;
+        for (field, array) in arrays {
+            json[field] = json!([bytes.len(), array.len() / 4]);
+            bytes.extend(array);
+        }
+        json
     }
+}
+
+fn words(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
+    Vec::from_iter(words.into_iter().map(u32::to_le_bytes)).into_flattened()
+}
+
+fn points(points: impl IntoIterator<Item = Vec3>) -> Vec<u8> {
+    words(points.into_iter().flat_map(|at| at.to_array().map(f32::to_bits)))
+}
+
+/// The number by which the scene knows a solid or a gate.
+pub(crate) fn owner_of(graph: &Graph, obstacle: Obstacle) -> Option<u32> {
+    match obstacle {
+        Obstacle::Solid(solid) => Some(solid.0),
+        Obstacle::Gate(gate) => Some(graph.level.solids.owner_count() as u32 + gate.0),
+        Obstacle::Own => None,
+    }
+}
+
+/// The piece of a link that carries its arrow: the one that gets furthest towards its end. Another piece may lead away,
+/// as the walk to a take-off can. Of pieces that get about as far, as those of a jump do, it takes the middle one.
+fn arrow_stroke(points: &[[f32; 3]]) -> usize {
+    let step = |from: usize, to: usize| Vec3::from(points[to]) - Vec3::from(points[from]);
+    let gains = Vec::from_iter((1..points.len()).map(|end| step(end - 1, end).dot(step(0, points.len() - 1))));
+    let most = gains.iter().copied().fold(0.0, f32::max);
+    let best = Vec::from_iter((0..gains.len()).filter(|&index| gains[index] >= 0.9 * most));
+    best.get(best.len() / 2).copied().unwrap_or_default()
 }
 
 struct Strokes<'a> {
@@ -70,8 +109,9 @@ struct Strokes<'a> {
 
 impl Draw for Strokes<'_> {
     fn link(&mut self, link: Link<'_>, two_way: bool, points: &[[f32; 3]]) {
+        let with_arrow = (!two_way).then(|| arrow_stroke(points));
         for (index, stroke) in points.windows(2).enumerate() {
-            let arrow = if !two_way && index == (points.len() - 1) / 2 { ONE_WAY } else { 0 };
+            let arrow = if with_arrow == Some(index) { ONE_WAY } else { 0 };
             self.ends.extend(stroke.iter().map(|&at| self.graph.to_z_up(at)));
             self.styles.extend([link.by as u32, arrow | if link.gates.is_empty() { 0 } else { GATED }]);
         }
@@ -86,13 +126,36 @@ impl Draw for Strokes<'_> {
     }
 }
 
-pub(super) fn pack(dump: &Dump<'_>) -> Vec<u8> {
-    let (graph, mut arrays) = (dump.graph, Arrays::default());
+/// Without `served`, it is the scene of the offline page.
+pub(super) fn pack(dump: &Dump<'_>, served: Option<&Served<'_>>) -> Vec<u8> {
+    let (graph, mut arrays, offline) = (dump.graph, Vec::new(), Served::default());
+    let Served { generation, keys, known_level, overrides, entries } = served.unwrap_or(&offline);
     let node = |id: NodeId| {
-        let node = &graph.nodes[id];
-        let (colour, fov) = (palette::of_node(node), node.hint.as_ref().map(|hint| hint.fov));
-        json!({"name": node.name, "kind": node.kind, "made": graph.node_entity(id).is_some(), "summary": node_summary(graph, id), "source": graph.node_source(id), "colour": colour, "fov": fov})
+        let node @ Node { name, kind, at, yaw, pinned, linked, hint, labels } = &graph.nodes[id];
+        json!({
+            "key": keys.get(id.index()).unwrap_or(&id.0),
+            "name": name,
+            "kind": kind,
+            "at": at.map(shortest),
+            "yaw": shortest(*yaw),
+            "settle": !pinned,
+            "linked": linked,
+            "hint": hint,
+            "tags": labels.tags,
+            "made": graph.node_entity(id).is_some(),
+            "summary": node_summary(graph, id),
+            "source": graph.node_source(id),
+            "colour": palette::of_node(node),
+        })
     };
+    let solid = |id: usize| {
+        let solid = Obstacle::Solid(SolidId(id as u32));
+        (graph.obstacle_name(solid), graph.obstacle_source(solid))
+    };
+    let level_id = level_id(graph);
+    let level = (*known_level != Some(&level_id)).then(|| level(dump, &level_id).place(&mut arrays));
+    let hulls: Vec<Part> =
+        Vec::from_iter(dump.hulls()).into_par_iter().map(|id| hull(dump, id, served.is_none())).collect();
     let entity = |(id, entity): (EntityId, &Entity)| {
         let corners = [entity.min, entity.max].map(|corner| graph.to_z_up(corner));
         let (summary, source, colour) =
@@ -100,39 +163,63 @@ pub(super) fn pack(dump: &Dump<'_>) -> Vec<u8> {
         json!({"name": entity.name, "kind": entity.kind.to_string(), "summary": summary, "source": source, "colour": colour, "corners": corners})
     };
     let legs = dump.route.iter().flat_map(|route| &route.legs);
-    let json = json!({
+    let mut json = json!({
+        "generation": generation,
         "title": graph.provenance.as_ref().map_or("graph", |known| &known.inputs[0].path),
         "up": graph.up(),
         "inch": graph.units().inch(),
         "moves": Vec::from_iter(Move::ALL.iter().map(|&by| json!({"name": by.name(), "colour": palette::of_move(by)}))),
-        "level": level(dump, &mut arrays),
+        "level": level,
+        "solids": Vec::from_iter((0..graph.level.solids.owner_count()).map(solid)),
+        "overrides": overrides,
+        "entries": entries,
         "gates": graph.gates(),
         "entities": Vec::from_iter(graph.level.header.entities.iter().map(entity)),
-        "nodes": Vec::from_iter(graph.node_ids().map(node)),
-        "hulls": Vec::from_iter(dump.hulls().map(|id| hull(dump, id, &mut arrays))),
         "findings": dump.findings,
         "route": Vec::from_iter(legs.map(|leg| json!({"move": leg.by.name(), "from": leg.from, "to": leg.to, "apex": leg.apex}))),
     });
+    json["nodes"] = graph.node_ids().map(node).collect();
+    json["hulls"] = hulls.into_iter().map(|hull| hull.place(&mut arrays)).collect();
     let mut text = json.to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
-    let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
+    // Over loopback, compressing takes longer than sending.
+    let mut packed =
+        GzEncoder::new(Vec::new(), if served.is_some() { Compression::none() } else { Compression::fast() });
     let length = (text.len() as u32).to_le_bytes();
-    let written = [&length[..], &text, &arrays.0].into_iter().try_for_each(|part| packed.write_all(part));
+    let written = [&length[..], &text, &arrays].into_iter().try_for_each(|part| packed.write_all(part));
     written.and_then(|()| packed.finish()).expect("writing to memory does not fail")
 }
 
-fn level(dump: &Dump<'_>, arrays: &mut Arrays) -> Value {
+/// The number as the mapper wrote it. Widening 0.1 to `f64` would give 0.10000000149.
+fn shortest(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or_default()
+}
+
+/// Changes whenever the level's triangles or their owners do. It is far quicker than packing them.
+fn level_id(graph: &Graph) -> String {
+    let mut hasher = DefaultHasher::new();
+    graph.level.solids.fingerprint().hash(&mut hasher);
+    graph
+        .level
+        .gate_solids
+        .iter()
+        .for_each(|(tag, shape)| (tag.owner, tag.opaque, shape.fingerprint()).hash(&mut hasher));
+    volumes(graph).for_each(|(volume, gate, shape)| (volume.name(), gate, shape.fingerprint()).hash(&mut hasher));
+    format!("{:016x}", hasher.finish())
+}
+
+fn level(dump: &Dump<'_>, id: &str) -> Part {
     let (graph, storeys) = (dump.graph, Storeys::new(dump));
-    let (mut triangles, mut batches, mut solids) = (Triangles::default(), BTreeMap::<Batch, Vec<u32>>::new(), 0);
+    let (mut triangles, mut batches) = (Triangles::default(), BTreeMap::<Batch, Vec<u32>>::new());
+    let solids = graph.level.solids.owner_count() as u32;
     let sets = [Vec::from_iter(graph.level.solids.iter()), Vec::from_iter(graph.level.gate_solids.iter())];
     for (set, is_gates) in sets.into_iter().zip([false, true]) {
-        let first_owner = solids;
+        let first_owner = if is_gates { solids } else { 0 };
         for (tag, shape) in set {
             let (roof, closed) = (storeys.of(shape).is_none(), matches!(shape, SolidShape::Convex(_)));
             triangles.add(first_owner + tag.owner, shape);
             let batch = Batch { gate: is_gates.then_some(tag.owner), volume: None, roof, clip: !tag.opaque, closed };
             batches.entry(batch).or_default().append(&mut triangles.indices);
-            solids = solids.max(if is_gates { 0 } else { tag.owner + 1 });
         }
     }
     let mut keys = BTreeMap::new();
@@ -148,29 +235,32 @@ fn level(dump: &Dump<'_>, arrays: &mut Arrays) -> Value {
         first += indices.len();
         json!({"kind": batch, "first": first - indices.len(), "count": indices.len()})
     });
-    let name = |solid: Obstacle| (graph.obstacle_name(solid), graph.obstacle_source(solid));
-    json!({
-        "batches": Vec::from_iter(ranges),
-        "volumes": keys,
-    "solids": Vec::from_iter((0..solids).map(|id| name(Obstacle::Solid(SolidId(id))))),
-        "vertices": arrays.points(triangles.vertices),
-        "owners": arrays.add(triangles.owners),
-        "indices": arrays.add(batches.into_values().flatten()),
-    })
+    let json = json!({"id": id, "batches": Vec::from_iter(ranges), "volumes": keys});
+    let (vertices, indices) = (points(triangles.vertices), words(batches.into_values().flatten()));
+    Part(json, vec![("vertices", vertices), ("owners", words(triangles.owners)), ("indices", indices)])
 }
 
-fn hull(dump: &Dump<'_>, id: HullId, arrays: &mut Arrays) -> Value {
+/// For each node, its nearest neighbours that it has no link to. The offline page has no server to ask.
+fn misses(dump: &Dump<'_>, hull: HullId) -> Value {
+    let graph = dump.graph;
+    let nearest = (MISS_PROBES / (graph.nodes().len() * dump.hulls().count()).max(1)).clamp(4, 16);
+    let entry = |Verdict { nodes, by, message, at, obstacle, .. }: Verdict| {
+        (nodes.map(|[_, to]| to), by, message, at, obstacle.and_then(|obstacle| owner_of(graph, obstacle)))
+    };
+    let of_node = |node: NodeId| {
+        let all = neighbour_verdicts(graph, hull, node, nearest).into_iter();
+        let (pruned, refused): (Vec<_>, Vec<_>) = all.partition(|miss| miss.verdict == VerdictKind::Pruned);
+        Vec::from_iter([refused, pruned].into_iter().flat_map(|some| some.into_iter().take(nearest / 2)).map(entry))
+    };
+    json!(Vec::from_iter(graph.node_ids()).into_par_iter().map(of_node).collect::<Vec<_>>())
+}
+
+fn hull(dump: &Dump<'_>, id: HullId, with_misses: bool) -> Part {
     let (graph, hull) = (dump.graph, dump.graph.level.hull(id));
     let mut strokes =
         Strokes { graph, ends: Vec::new(), styles: Vec::new(), rests: Vec::new(), facings: BTreeMap::new() };
     graph.draw(id, &mut strokes);
 
-    let nearest = (MISS_PROBES / (graph.nodes().len() * dump.hulls().count()).max(1)).clamp(4, 16);
-    let misses = |node: NodeId| {
-        let found = near_misses(graph, id, node, nearest).into_iter().take(nearest / 2);
-        Vec::from_iter(found.map(|(to, miss)| (to, miss.by, miss.message, miss.at)))
-    };
-    let misses: Vec<_> = Vec::from_iter(graph.node_ids()).into_par_iter().map(misses).collect();
     let unusable = graph.node_ids().filter(|&node| graph.pose(node, id).is_none()).filter_map(|node| {
         let failure = graph.nodes.settle(&graph.level, node, id, &mut Scratch::default()).err()?;
         Some((node.0, graph.describe(&graph.refusal(failure), id)))
@@ -181,24 +271,30 @@ fn hull(dump: &Dump<'_>, id: HullId, arrays: &mut Arrays) -> Value {
         let quads = floor.quads.iter().filter(move |&&(_, is_covered)| is_covered == wanted);
         quads.flat_map(|(corners, _)| [0, 1, 2, 0, 2, 3].map(|index| corners[index]))
     };
-    json!({
+    let json = json!({
         "name": hull.name,
         "coverage": floor.report,
-        "covered": arrays.points(corners(true)),
-        "uncovered": arrays.points(corners(false)),
         "width": hull.width,
         "height": hull.height,
+        "centred": hull.centred,
         "moves": Vec::from_iter(hull.moves.iter().map(Move::name)),
-        "rests": arrays.points(strokes.rests),
-        "strokeEnds": arrays.points(strokes.ends),
-        "strokeStyles": arrays.add(strokes.styles),
-        "links": arrays.add(graph.links(id).flat_map(|link| [link.from.0, link.to.0, link.by as u32, link.cost.to_bits()])),
         "linkGates": BTreeMap::from_iter(gated.map(|(index, link)| (index, link.gates))),
         "linkEntities": BTreeMap::from_iter(graph.links(id).enumerate().filter_map(|(index, link)| Some((index, link.entity?)))),
         "linkAccidents": BTreeMap::from_iter(graph.links(id).enumerate().filter_map(|(index, link)| Some((index, graph.sets_off(link, id)?)))),
         "entityNotes": Vec::from_iter(graph.level.header.entities.iter().map(|(entity, _)| unlinked_remark(graph, entity, id))),
+        "lockedGates": Vec::from_iter(graph.gate_ids().map(|gate| graph.level.starts_locked(gate, id))),
         "facings": strokes.facings,
         "unusable": BTreeMap::from_iter(unusable),
-        "misses": misses,
-    })
+        "misses": with_misses.then(|| misses(dump, id)),
+    });
+    let links = graph.links(id).flat_map(|link| [link.from.0, link.to.0, link.by as u32, link.cost.to_bits()]);
+    let arrays = vec![
+        ("covered", points(corners(true))),
+        ("uncovered", points(corners(false))),
+        ("rests", points(strokes.rests)),
+        ("strokeEnds", points(strokes.ends)),
+        ("strokeStyles", words(strokes.styles)),
+        ("links", words(links)),
+    ];
+    Part(json, arrays)
 }

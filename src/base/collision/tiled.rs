@@ -180,6 +180,22 @@ impl TiledSolids {
         }
     }
 
+    /// A hash of every solid and its owner.
+    #[cfg(feature = "compile")]
+    pub fn fingerprint(&self) -> blake3::Hash {
+        let mut hasher = blake3::Hasher::new();
+        for (digest, tile) in self.contents.digests().into_iter().zip(&self.tiles) {
+            hasher.update(digest.as_bytes()).update(&tile.first_owner.to_le_bytes());
+        }
+        hasher.update(&self.owners.to_le_bytes()).finalize()
+    }
+
+    /// Every owner is below this.
+    #[cfg(feature = "compile")]
+    pub fn owner_count(&self) -> usize {
+        self.owners
+    }
+
     /// Returns boxes that cover every solid that is in only one of the two levels.
     pub fn changes_from(&self, old: &TiledSolids) -> Vec<Bounds> {
         let (levels, digests) = ([old, self], [old, self].map(|level| level.contents.digests()));

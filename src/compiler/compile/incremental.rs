@@ -82,13 +82,15 @@ impl<'a> Comparison<'a> {
     /// `None` if nothing can be reused.
     pub fn new(previous: &'a PreviousBuild, level: &'a Level, nodes: &'a NodeTable) -> Option<Comparison<'a>> {
         let (old, new) = (&previous.level.header, &level.header);
-        // Comparing solids does not show that a clip now stops other hulls.
-        let has_clips = old.hull_rules.has_clips() || new.hull_rules.has_clips();
+        // Comparing solids does not show that a clip now stops other hulls, so a level with clips must be the same.
+        let [before, now] = [old, new].map(|header| &header.hull_rules);
+        let has_same_clips = (&before.player_clips, &before.monster_clips) == (&now.player_clips, &now.monster_clips)
+            && (!now.has_clips() || previous.level.solids.fingerprint() == level.solids.fingerprint());
         // A made node is never the same one, since the hulls that may use it can change.
         let unless_made = |(id, same): (u32, Option<NodeId>)| {
             same.filter(|same| id < new.entities.first_node() && same.0 < old.entities.first_node())
         };
-        ((old.frame, old.settings) == (new.frame, new.settings) && !has_clips).then(|| Comparison {
+        ((old.frame, old.settings) == (new.frame, new.settings) && has_same_clips).then(|| Comparison {
             previous,
             level,
             nodes,

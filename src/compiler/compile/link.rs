@@ -31,7 +31,7 @@ pub(super) fn link(
 ) -> (Vec<CompiledLink>, Vec<f32>) {
     let (HullJob { poses, overrides, .. }, count) = (job, pairs.all.len());
     let mut linker =
-        Linker { job, substitutes: Substitutes::new(poses, pairs, job.level.header.entities.first_node()) };
+        Linker { job, substitutes: Substitutes::new(poses, pairs, job.level.header.entities.made_nodes()) };
     let (mut dirty_pairs, mut links) = (previous.map(|previous| DirtyPairs::new(previous, poses, pairs)), Vec::new());
     for round in rounds(pairs) {
         let judge = |chunk: &[u32]| {

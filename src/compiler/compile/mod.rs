@@ -6,9 +6,12 @@ mod link;
 mod mesh_scale;
 mod overrides;
 mod pairs;
+#[cfg(feature = "navmesh")]
+mod preview;
 mod settle;
 mod substitutes;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -42,13 +45,13 @@ struct HullJob<'a> {
 /// graph's provenance, since the audit finds more.
 pub(crate) fn compile(
     map: Map,
-    memory: Option<&mut Option<PreviousBuild>>,
+    memory: Option<&mut Option<Arc<PreviousBuild>>>,
     inputs: Vec<Input>,
     progress: &(dyn Fn(f32) + Sync),
     warnings: &mut Vec<Diagnostic>,
 ) -> (Graph, Annotations, usize) {
     let Map { mut level, nodes, solids, entities, made_links, notes } = map;
-    let (keeps_results, previous) = (memory.is_some(), memory.as_deref().and_then(Option::as_ref));
+    let (keeps_results, previous) = (memory.is_some(), memory.as_deref().and_then(Option::as_deref));
     if let Some(previous) = previous {
         level.solids.inherit(&previous.level.solids);
     }
@@ -84,7 +87,7 @@ pub(crate) fn compile(
     let (links, results): (_, Vec<_>) = Vec::from_iter(level.hull_ids()).into_par_iter().map(link_hull).unzip();
     if let Some(memory) = memory {
         let hulls = results.into_iter().flatten().collect();
-        *memory = Some(PreviousBuild { level: level.share(), nodes: nodes.clone(), hulls });
+        *memory = Some(Arc::new(PreviousBuild { level: level.share(), nodes: nodes.clone(), hulls }));
     }
 
     let origins = notes.node_sites.iter().map(Into::into).collect();

@@ -1,5 +1,7 @@
 //! Searches for a substitute: a path of two pairs from earlier rounds that can replace a longer link.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::pairs::{Pair, Pairs};
@@ -31,7 +33,7 @@ pub(super) struct Substitutes<'a> {
     poses: &'a [Option<Pose>],
     pairs: &'a Pairs,
     /// No substitute passes through a made node, so that those nodes change no link between the mapper's.
-    first_made: u32,
+    made: Range<u32>,
     /// For each pair of an earlier round, the length of its own link or of its substitute. It is infinite if the pair
     /// has neither, or if a gate can shut the link. A negative entry is minus the cost of a jump or of a longer path,
     /// which can replace only other jumps.
@@ -42,13 +44,13 @@ pub(super) struct Substitutes<'a> {
 }
 
 impl<'a> Substitutes<'a> {
-    pub fn new(poses: &'a [Option<Pose>], pairs: &'a Pairs, first_made: u32) -> Substitutes<'a> {
+    pub fn new(poses: &'a [Option<Pose>], pairs: &'a Pairs, made: Range<u32>) -> Substitutes<'a> {
         let entering =
             (0..poses.len() as u32).map(|node| [Vec::with_capacity(pairs.leaving(NodeId(node)).len()), Vec::new()]);
         Substitutes {
             poses,
             pairs,
-            first_made,
+            made,
             path_lengths: vec![f32::INFINITY; pairs.all.len()],
             entering: entering.collect(),
         }
@@ -59,7 +61,7 @@ impl<'a> Substitutes<'a> {
         for (index, length) in round.filter(|(_, length)| length.is_finite()) {
             let Pair { from, to, .. } = self.pairs.all[index];
             self.path_lengths[index] = length;
-            if from.0 >= self.first_made {
+            if self.made.contains(&from.0) {
                 continue;
             }
             let bearing = self.bearing(&self.pairs.all[index]);

@@ -72,7 +72,7 @@ fn is_text(path: &Path) -> bool {
 }
 
 /// Version control may check text out with CRLF, which must change neither a hash nor a graph.
-fn with_unix_line_ends(mut bytes: Vec<u8>) -> Vec<u8> {
+pub(crate) fn with_unix_line_ends(mut bytes: Vec<u8>) -> Vec<u8> {
     // A binary glTF file may have the extension of a text one.
     if bytes.starts_with(b"glTF") {
         return bytes;

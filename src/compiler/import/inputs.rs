@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::Meters;
 use super::bytes::Malformed;
-use super::disk::{LISTING, hash, read, read_part, resolve_case};
+use super::disk::{LISTING, hash, read, read_part, resolve_case, with_unix_line_ends};
 use super::props::{GameFile, GameSearch};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::compiler::limits::{self, Exceeded};
@@ -30,6 +30,8 @@ pub(crate) struct Inputs {
     /// The time spent so far on reading and parsing maps and meshes.
     pub reading_time: Duration,
     pub meters: Rc<Meters>,
+    /// Text files to take from here and not from the disk, by path.
+    pub unsaved: HashMap<String, Vec<u8>>,
     sources: HashMap<String, Arc<Source>>,
     /// Text files that were not found.
     not_found: HashSet<String>,
@@ -114,6 +116,11 @@ impl Inputs {
         Ok(source)
     }
 
+    /// The text of a file that has been read.
+    pub fn known_source(&self, path: &str) -> Option<Arc<Source>> {
+        self.sources.get(path).cloned()
+    }
+
     pub fn binary(&mut self, path: &str) -> io::Result<Binary> {
         self.read_and_record(path).map(|(input, bytes)| Binary { source: Source::without_text(path, input), bytes })
     }
@@ -133,6 +140,16 @@ impl Inputs {
             Some((level, name)) => Some(blake3::hash(&self.games.as_mut()?.find(level, name).ok()??.bytes).into()),
             None => hash(&self.folder.join(&input.path)),
         }
+    }
+
+    /// Records an earlier build's inputs without loading them, unless one has changed. Returns whether it did.
+    pub fn record_if_unchanged(&mut self, earlier: &[Input]) -> bool {
+        let is_unchanged = earlier.iter().all(|input| match (game_file_of(input), &mut self.games) {
+            (Some((level, name)), Some(games)) => games.has_hash(level, name, input.hash),
+            _ => hash(&self.folder.join(&input.path)) == input.hash,
+        });
+        earlier.iter().filter(|_| is_unchanged).for_each(|input| _ = self.add_to_record(input.clone()));
+        is_unchanged
     }
 
     /// Explains why this machine may lack some of the game's files.
@@ -165,7 +182,8 @@ impl Inputs {
     /// Returns a file's index in the record, and its bytes. A missing file is recorded too, so creating it rebuilds.
     fn read_and_record(&mut self, path: &str) -> io::Result<(u32, Vec<u8>)> {
         limits::FILES.check(self.record.len() + 1).map_err(io::Error::other)?;
-        let bytes = read(&self.folder.join(path));
+        let unsaved = self.unsaved.get(path).map(|bytes| Ok(with_unix_line_ends(bytes.clone())));
+        let bytes = unsaved.unwrap_or_else(|| read(&self.folder.join(path)));
         let input = Input { path: path.to_owned(), hash: bytes.as_ref().ok().map(|bytes| blake3::hash(bytes).into()) };
         let (index, bytes) = (self.add_to_record(input), bytes?);
         self.meters.bytes.add(bytes.len()).map_err(io::Error::other)?;

@@ -9,6 +9,12 @@ pub(crate) struct Meters {
     pub comparisons: Meter,
 }
 
+impl Meters {
+    pub fn all(&self) -> [&Meter; 4] {
+        [&self.bytes, &self.entries, &self.faces, &self.comparisons]
+    }
+}
+
 impl Default for Meters {
     fn default() -> Meters {
         Meters {

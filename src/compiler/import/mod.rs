@@ -40,6 +40,8 @@ use std::path::Path;
 
 pub(crate) use advice::Advice;
 pub use disk::read_text;
+#[cfg(feature = "navmesh")]
+pub(crate) use disk::with_unix_line_ends;
 pub(crate) use disk::{has_extension, hash, resolve_case};
 pub(crate) use inputs::{Inputs, error_code, game_file_of, resolve_relative};
 pub(crate) use meters::Meters;

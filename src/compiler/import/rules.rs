@@ -9,7 +9,7 @@ use super::names::normalize_name;
 use crate::compiler::schema::{BuiltShape, Material, Materials};
 
 /// Patterns for names, tried in order and without regard to case.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct ImportRules {
     // Shared, since every shape's placement has a copy.
     materials: Arc<Patterns<Material>>,

@@ -147,6 +147,10 @@ impl EntityBuilder {
         self.drafts.len()
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
     pub fn remove(&mut self, pattern: &str, item: &mut ItemContext) {
         self.matching(pattern, item).into_iter().for_each(|draft| draft.is_removed = true);
     }

@@ -1,7 +1,7 @@
 //! Collects and resolves the map's `expect` and `intended` lists, which the audit checks against the finished graph.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -52,6 +52,14 @@ pub(crate) enum Expectation {
 }
 
 impl Expectation {
+    #[cfg(feature = "navmesh")]
+    pub fn site(&self) -> &SourceRange {
+        match self {
+            Expectation::Route(trip) => &trip.site,
+            Expectation::Coverage { site, .. } => site,
+        }
+    }
+
     pub fn places(&self) -> Vec<&Place> {
         match self {
             Expectation::Route(trip) => vec![&trip.request.from, &trip.request.to],
@@ -141,8 +149,30 @@ impl Unresolved {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.expectations.len() + self.suppressions.len()
+    }
+
     pub fn node_range_count(&self) -> usize {
         self.prefab_wide.values().map(|(.., scope)| scope.nodes.len()).sum()
+    }
+
+    /// Makes the entries so far follow the nodes that a patch has renamed. The keys are the old names.
+    pub fn rename_nodes(&mut self, names: &HashMap<String, String>, is_entity: impl Fn(&str) -> bool) {
+        let rename = |place: &mut PlaceSpec, placement: &Placement, may_be_entity: bool| {
+            let old = placement.name_in(place).filter(|old| !(may_be_entity && is_entity(old)));
+            if let Some(new) = old.and_then(|old| names.get(&old)) {
+                *place = PlaceSpec::Renamed(new.clone());
+            }
+        };
+        for (spec, placement) in &mut self.expectations {
+            if let ExpectSpec::Route(trip) | ExpectSpec::NoRoute(trip) = &mut spec.value {
+                [&mut trip.from, &mut trip.to].into_iter().for_each(|place| rename(place, placement, false));
+            }
+        }
+        for (Located { value: IntentSpec { code, at, .. }, .. }, placement) in &mut self.suppressions {
+            at.iter_mut().for_each(|place| rename(place, placement, is_about_entities(code)));
+        }
     }
 
     /// Updates the node ranges after a removal, which lowers all later ids by one.
@@ -152,6 +182,11 @@ impl Unresolved {
             *ids = moved(ids.start)..moved(ids.end);
         }
     }
+}
+
+/// Whether the `at` of an `Intended` with this code names an entity, if there is one of that name.
+pub(crate) fn is_about_entities(code: &str) -> bool {
+    [Code::Unreachable, Code::BrokenEntity].iter().any(|known| known.to_string() == code)
 }
 
 /// Replaces the names in the entries with ids. Drops the entries that cannot be resolved. `entities` is
@@ -336,13 +371,9 @@ fn resolve_hull(name: Option<String>, hulls: &HullSettings, item: &mut ItemConte
 }
 
 fn resolve_place(place: &PlaceSpec, field: &str, nodes: &NodeBuilder, item: &mut ItemContext) -> Option<Place> {
-    match place {
-        PlaceSpec::Name(name) => {
-            nodes.find(&item.placement.name(name), item.site, field, item.validator).map(Place::Node)
-        }
-        PlaceSpec::Position(at) => {
-            let at = item.placement.map_point(*at);
-            item.require_in_range(&at, field).then_some(Place::Position(at))
-        }
+    if let PlaceSpec::Position(at) = place {
+        let at = item.placement.map_point(*at);
+        return item.require_in_range(&at, field).then_some(Place::Position(at));
     }
+    nodes.find(&item.placement.name_in(place)?, item.site, field, item.validator).map(Place::Node)
 }

@@ -2,17 +2,21 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use glam::UVec2;
 
 use super::MeshCache;
+use super::import_cache::ImportCall;
+use super::placement::Placement;
 use super::validator::{ItemContext, Validator};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::procedural::Relief;
 use crate::compiler::import::{ImportRules, Inputs, MapFormat, error_code, gltf, heightmap, obj, resolve_relative};
-use crate::compiler::limits;
+use crate::compiler::limits::{self, Meter};
 use crate::compiler::schema::{MapFile, Mesh, Source, decode};
 
 #[derive(Clone)]
@@ -23,6 +27,16 @@ pub(super) struct OpenedFile {
     pub id: usize,
 }
 
+/// One use of a file in a map.
+#[cfg_attr(not(feature = "navmesh"), allow(dead_code))]
+pub(crate) struct PlacedFile {
+    pub path: String,
+    /// Its text and its placement. `None` unless it is RON, and is outside every prefab.
+    pub ron: Option<(Arc<Source>, Placement)>,
+    /// The ids of the files that it imports, directly or not.
+    pub imports: Range<usize>,
+}
+
 pub(super) struct FileReader<'a> {
     pub inputs: &'a mut Inputs,
     /// `None` if there will be no next build.
@@ -31,6 +45,8 @@ pub(super) struct FileReader<'a> {
     pub import_stack: Vec<PathBuf>,
     /// The outermost map, and then each import or prefab. A file comes before the files that it imports.
     paths: Vec<String>,
+    /// By id, the files outside prefabs, each with the ids of its imports.
+    placements: HashMap<usize, (Placement, Range<usize>)>,
     /// The maps that prefabs import, kept for the next copy. The key is the importing file's id, an offset and a path.
     prefab_maps: HashMap<(usize, usize, String), OpenedFile>,
     /// The meshes that prefabs use, by path.
@@ -40,7 +56,24 @@ pub(super) struct FileReader<'a> {
 impl<'a> FileReader<'a> {
     pub fn new(map: &str, inputs: &'a mut Inputs, cache: Option<&'a mut MeshCache>) -> FileReader<'a> {
         let (import_stack, paths) = (vec![inputs.canonical_path(map)], vec![map.to_owned()]);
-        FileReader { inputs, cache, import_stack, paths, prefab_maps: HashMap::new(), prefab_meshes: HashMap::new() }
+        let (placements, prefab_maps, prefab_meshes) = Default::default();
+        FileReader { inputs, cache, import_stack, paths, placements, prefab_maps, prefab_meshes }
+    }
+
+    /// Call it when the file's imports have been opened.
+    pub fn record_placement(&mut self, placement: &Placement) {
+        if !placement.is_in_prefab {
+            self.placements.insert(placement.file_id, (placement.clone(), placement.file_id + 1..self.paths.len()));
+        }
+    }
+
+    pub fn into_placed_files(mut self) -> Vec<PlacedFile> {
+        let file = |(id, path): (usize, String)| {
+            let (placement, imports) = self.placements.remove(&id).unzip();
+            let source = self.inputs.known_source(&path).filter(|_| MapFormat::of(&path) == Some(MapFormat::Ron));
+            PlacedFile { path, ron: source.zip(placement), imports: imports.unwrap_or_default() }
+        };
+        self.paths.into_iter().enumerate().map(file).collect()
     }
 
     /// Returns the path of the file with this id, and of every file that was opened after it.
@@ -79,7 +112,7 @@ impl<'a> FileReader<'a> {
         let first = validator.diagnostics.len();
         let file = if let Some(format) = MapFormat::of(path) {
             let read = self.timed(validator, |files, validator| {
-                format.read(path, rules, files.inputs, &mut validator.diagnostics)
+                files.read_or_reuse(format, path, rules, &mut validator.diagnostics)
             });
             ok_or_report(read, path, span, validator).flatten()
         } else {
@@ -89,6 +122,30 @@ impl<'a> FileReader<'a> {
         };
         validator.is_incomplete |= validator.has_errors_since(first);
         file
+    }
+
+    fn read_or_reuse(
+        &mut self,
+        format: MapFormat,
+        path: &str,
+        rules: &ImportRules,
+        found: &mut Vec<Diagnostic>,
+    ) -> io::Result<Option<MapFile>> {
+        let inputs = &mut *self.inputs;
+        let cached = self.cache.as_mut().and_then(|cache| Some((cache, ImportCall::new(path, rules, inputs)?)));
+        let Some((cache, call)) = cached else { return format.read(path, rules, inputs, found) };
+        if let Some(known) = cache.take_import(&call)
+            && let Some(file) = known.repeat(inputs, found)
+        {
+            cache.insert_import(call, known);
+            return Ok(Some(file));
+        }
+        let (first, work) = (found.len(), inputs.meters.all().map(Meter::total));
+        let file = format.read(path, rules, inputs, found)?;
+        if let Some(result) = file.as_ref().and_then(|file| call.result(file, &found[first..], inputs, work)) {
+            cache.insert_import(call, result);
+        }
+        Ok(file)
     }
 
     /// Returns the number of cells on each axis, and the height samples.

@@ -1,5 +1,7 @@
 //! Collects the map's rules about links: `Force`, `Forbid`, `Switch` and `Controller`.
 
+use std::collections::HashMap;
+
 use super::gates::GateBuilder;
 use super::hulls::HullSettings;
 use super::nodes::{NodeBuilder, labels};
@@ -105,6 +107,15 @@ impl LinkRules {
     /// Removes the overrides for which `matches` accepts the two node names. Returns whether there were any.
     pub fn remove_overrides(&mut self, matches: impl Fn(&[String; 2]) -> bool) -> bool {
         self.overrides.extract_if(.., |each| matches(&each.ends)).count() > 0
+    }
+
+    /// Makes the overrides so far follow the nodes that a patch has renamed. The keys are the old names.
+    pub fn rename_nodes(&mut self, names: &HashMap<String, String>) {
+        for end in self.overrides.iter_mut().flat_map(|each| &mut each.ends) {
+            if let Some(new) = names.get(end) {
+                end.clone_from(new);
+            }
+        }
     }
 
     /// Removes a gate and its switches. Its forced links stay, without a gate.

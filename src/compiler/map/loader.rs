@@ -102,6 +102,7 @@ impl Loader<'_> {
         let imported_hulls = self.add_geometry(file.geometry, placement);
 
         let Loader { validator, files, geometry, nodes, links, entities, hulls, expectations, .. } = self;
+        files.record_placement(placement);
         hulls.are_players |= file.has_only_players;
         patch::apply(
             file.patch,
@@ -357,6 +358,7 @@ impl Loader<'_> {
 
         let (node_sites, hulls_are_preset) = (nodes.sites, hulls.are_preset);
         let notes = Annotations {
+            files: files.into_placed_files(),
             node_sites,
             entity_sites,
             broken_entities,

@@ -1,5 +1,6 @@
-//! Keeps one build's large meshes for the next. Parsing and tiling them takes most of the time to load a map.
+//! Keeps one build's large meshes and imports for the next. Parsing and tiling them takes most of the time to load a map.
 
+use super::import_cache::{ImportCall, Imported};
 use crate::base::collision::{PackedTile, SolidSet, Tag};
 use crate::compiler::schema::Mesh;
 
@@ -16,12 +17,14 @@ struct Entries {
     parsed: Vec<([u8; 32], Mesh)>,
     /// Keyed by the placed mesh, and whether it is opaque.
     tiled: Vec<((Mesh, bool), Vec<PackedTile>)>,
+    imports: Vec<(ImportCall, Imported)>,
 }
 
 impl MeshCache {
-    /// Drops the unused entries. If loading failed before any mesh was read, keeps them all for the corrected map.
+    /// Drops the unused entries. If loading failed before any file was read, keeps them all for the corrected map.
     pub(super) fn finish_build(&mut self, is_loaded: bool) {
-        if is_loaded || !self.current.parsed.is_empty() || !self.current.tiled.is_empty() {
+        let Entries { parsed, tiled, imports } = &self.current;
+        if is_loaded || !parsed.is_empty() || !tiled.is_empty() || !imports.is_empty() {
             self.previous = std::mem::take(&mut self.current);
         }
     }
@@ -39,6 +42,14 @@ impl MeshCache {
 
     pub(super) fn insert(&mut self, hash: [u8; 32], mesh: Mesh) {
         self.current.parsed.push((hash, mesh));
+    }
+
+    pub(super) fn take_import(&mut self, call: &ImportCall) -> Option<Imported> {
+        remove(&mut self.previous.imports, call)
+    }
+
+    pub(super) fn insert_import(&mut self, call: ImportCall, result: Imported) {
+        self.current.imports.push((call, result));
     }
 
     /// Returns [`split_into_tiles`] of the mesh, from the cache if possible.

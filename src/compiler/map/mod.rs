@@ -13,6 +13,7 @@ mod gates;
 mod geometry;
 mod hand_links;
 mod hulls;
+mod import_cache;
 mod landscape;
 mod links;
 mod loader;
@@ -28,10 +29,13 @@ mod validator;
 mod workload;
 
 pub(crate) use expectations::{Expectation, ExpectedRoute, Suppression};
+pub(crate) use files::PlacedFile;
 pub(crate) use links::{Effect, Override};
 pub(crate) use loader::load;
 pub(crate) use mesh_cache::MeshCache;
 pub(crate) use placement::MeshPlacement;
+#[cfg(feature = "navmesh")]
+pub(crate) use {expectations::is_about_entities, placement::Placement};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::compiler::schema::SourceRange;
@@ -70,6 +74,9 @@ impl Options {
 
 /// The parts of a map that only the compiler and the audit use.
 pub(crate) struct Annotations {
+    /// The map, and then each import or prefab. A file comes before the files that it imports.
+    #[cfg_attr(not(feature = "navmesh"), allow(dead_code))]
+    pub files: Vec<PlacedFile>,
     pub node_sites: Vec<SourceRange>,
     pub entity_sites: Vec<SourceRange>,
     /// The warning for each connector that gives no link.

@@ -38,9 +38,7 @@ impl NodeBuilder {
         node.yaw += item.placement.yaw;
         item.require_in_range(&node.at, "at");
         item.require_in_range(&[node.yaw], "yaw");
-        if let Some(hint) = &node.hint {
-            item.require(hint.fov > 0.0 && hint.fov <= 360.0, "fov", "more than 0 and at most 360 degrees");
-        }
+        node.hint.iter().for_each(|hint| require_fov(hint, item));
         if let Some(name) = &mut node.name {
             item.require_name(Some(name));
             *name = item.placement.name(name);
@@ -77,6 +75,17 @@ impl NodeBuilder {
         }
     }
 
+    /// Takes a node's name away, and returns it.
+    pub fn take_name(&mut self, id: NodeId) -> Option<String> {
+        self.list[id.index()].name.take().inspect(|name| _ = self.ids.remove(name))
+    }
+
+    /// Names a node that has no name.
+    pub fn give_name(&mut self, id: NodeId, name: String, item: &mut ItemContext) {
+        self.add_name(&name, id, item);
+        self.list[id.index()].name = Some(name);
+    }
+
     /// Looks up a name that includes its prefix. Reports an unknown name at `field` of `site`.
     pub fn find(&self, name: &str, site: &SourceRange, field: &str, validator: &mut Validator) -> Option<NodeId> {
         let found = self.ids.get(name).copied();
@@ -104,6 +113,10 @@ impl NodeBuilder {
     pub fn is_removed(&self, name: &str) -> bool {
         !self.ids.contains_key(name) && self.removed.contains_key(name)
     }
+}
+
+pub(super) fn require_fov(hint: &Hint, item: &mut ItemContext) {
+    item.require(hint.fov > 0.0 && hint.fov <= 360.0, "fov", "more than 0 and at most 360 degrees");
 }
 
 fn plain_node(kind: NodeKind, PlainNode { name, at, settle, tags, data }: PlainNode, item: &mut ItemContext) -> Node {

@@ -6,10 +6,10 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use crate::base::geometry::{Frame, Up, turn};
 use crate::compiler::import::ImportRules;
-use crate::compiler::schema::{Material, Point, SourceRange};
+use crate::compiler::schema::{Material, PlaceSpec, Point, SourceRange};
 
 #[derive(Clone)]
-pub(super) struct Placement {
+pub(crate) struct Placement {
     /// The file's own frame.
     pub frame: Frame,
     /// The frame of the outermost map.
@@ -143,5 +143,27 @@ impl Placement {
     /// Returns the name with this file's prefix.
     pub fn name(&self, name: &str) -> String {
         format!("{}{name}", self.prefix)
+    }
+
+    /// Returns the whole name of the node that a place names.
+    pub fn name_in(&self, place: &PlaceSpec) -> Option<String> {
+        match place {
+            PlaceSpec::Name(name) => Some(self.name(name)),
+            PlaceSpec::Renamed(name) => Some(name.clone()),
+            PlaceSpec::Position(_) => None,
+        }
+    }
+
+    /// The inverse of [`Placement::name`]. `None` if this file cannot write the name.
+    #[cfg(feature = "navmesh")]
+    pub fn own_name<'a>(&self, name: &'a str) -> Option<&'a str> {
+        name.strip_prefix(&self.prefix).filter(|own| !own.is_empty())
+    }
+
+    /// The inverse of [`Placement::map_point`].
+    #[cfg(feature = "navmesh")]
+    pub fn own_point(&self, at: Point) -> Point {
+        let at = self.transform.inverse().transform_point3(self.map_frame.up.to_z_up(at).as_dvec3());
+        self.frame.up.to_map_axes(at.as_vec3())
     }
 }

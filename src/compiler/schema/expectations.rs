@@ -10,6 +10,9 @@ use crate::base::geometry::Move;
 pub(crate) enum PlaceSpec {
     Name(String),
     Position(Point),
+    /// A name with its prefixes, which a patch gave to the node.
+    #[serde(skip)]
+    Renamed(String),
 }
 
 #[derive(Clone, Deserialize)]

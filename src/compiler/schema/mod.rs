@@ -1,11 +1,18 @@
 //! The contents of a map file, before validation. The RON parser and every importer produce a [`MapFile`].
 
+#[cfg(feature = "navmesh")]
+mod document;
+#[cfg(feature = "navmesh")]
+mod encoding;
 mod entities;
 mod expectations;
+#[cfg(feature = "navmesh")]
+mod group;
 mod parse;
 mod procedural;
 mod size;
 mod source;
+mod tokens;
 mod write;
 
 use std::collections::BTreeMap;
@@ -19,6 +26,13 @@ pub(crate) use parse::parse;
 pub(crate) use procedural::*;
 pub(crate) use source::{Located, Source, SourceRange, decode};
 pub(crate) use write::{Item, quoted};
+#[cfg(feature = "navmesh")]
+pub(crate) use {
+    document::Document,
+    encoding::Encoding,
+    group::{Group, Layout},
+    write::{list, point},
+};
 
 use crate::base::geometry::{Footprint, Frame, Move, Polytope, Units, Up};
 use crate::runtime::level::Characters;
@@ -203,6 +217,18 @@ pub(crate) enum BuiltShape {
     Mesh(Mesh),
 }
 
+impl PartialEq for BuiltShape {
+    fn eq(&self, other: &BuiltShape) -> bool {
+        match (self, other) {
+            (BuiltShape::Convex(a), BuiltShape::Convex(b)) => {
+                (a.vertices(), a.face_indices()) == (b.vertices(), b.face_indices())
+            }
+            (BuiltShape::Mesh(a), BuiltShape::Mesh(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Mesh {
     pub vertices: Vec<Vec3>,
@@ -369,11 +395,29 @@ pub(crate) struct HurtTrigger {
 #[serde(deny_unknown_fields)]
 pub(crate) enum PatchSpec {
     MoveNode { node: PlaceSpec, to: Option<Point>, yaw: Option<f32> },
+    EditNode(NodeChange),
     RemoveNode { node: PlaceSpec },
     RemoveLinks { from: String, to: String },
     RemoveGate { name: String },
     RemoveEntity { name: String },
     ForbidEntity { name: String, hulls: Option<Vec<String>> },
+}
+
+/// New values for the fields of an imported node.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NodeChange {
+    pub node: PlaceSpec,
+    pub to: Option<Point>,
+    pub yaw: Option<f32>,
+    pub name: Option<String>,
+    pub settle: Option<bool>,
+    pub tags: Option<Vec<String>>,
+    pub kind: Option<String>,
+    pub fov: Option<f32>,
+    pub group: Option<String>,
+    pub enabled: Option<bool>,
+    pub linked: Option<bool>,
 }
 
 fn yes() -> bool {

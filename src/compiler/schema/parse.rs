@@ -130,7 +130,7 @@ struct Parser<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-fn options() -> ron::Options {
+pub(super) fn options() -> ron::Options {
     ron::Options::default()
         .with_recursion_limit(limits::RON_DEPTH.most as usize)
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::tokens::scan_ron;
 use crate::base::diagnostic::Span;
 
 /// Decodes UTF-8, or UTF-16 with a byte-order mark. Falls back to Windows-1252, which Hammer writes.
@@ -177,40 +178,6 @@ fn split_list(text: &str) -> Vec<Range<usize>> {
         }
     }
     entries
-}
-
-/// Yields the offset, the character and the bracket depth of each character of RON.
-/// Skips comments, and all of a string except its opening quote.
-fn scan_ron(text: &str) -> impl Iterator<Item = (usize, char, i32)> {
-    let (mut rest, mut depth) = (text.char_indices(), 0);
-    std::iter::from_fn(move || {
-        loop {
-            let (at, next) = rest.next()?;
-            match next {
-                '/' if text[at..].starts_with("//") => _ = rest.find(|&(_, next)| next == '\n'),
-                '/' if text[at..].starts_with("/*") => {
-                    _ = rest.find(|&(end, _)| text[at + 1..end].ends_with('*') && text[end..].starts_with('/'))
-                }
-                '"' => {
-                    let mut is_escaped = false;
-                    rest.find(|&(_, next)| {
-                        let is_end = next == '"' && !is_escaped;
-                        is_escaped = next == '\\' && !is_escaped;
-                        is_end
-                    });
-                    return Some((at, next, depth));
-                }
-                '(' | '[' | '{' => {
-                    depth += 1;
-                    return Some((at, next, depth - 1));
-                }
-                _ => {
-                    depth -= i32::from(matches!(next, ')' | ']' | '}'));
-                    return Some((at, next, depth));
-                }
-            }
-        }
-    })
 }
 
 /// An item, and where it was written.

@@ -16,12 +16,12 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("{text:?}")
 }
 
-fn point(at: Point) -> String {
+pub(crate) fn point(at: Point) -> String {
     // Adding zero turns -0 into 0.
     format!("({})", at.map(|axis| (axis + 0.0).to_string()).join(", "))
 }
 
-fn list(names: &[String]) -> String {
+pub(crate) fn list(names: &[String]) -> String {
     format!("{names:?}")
 }
 
@@ -40,7 +40,7 @@ impl Item {
         self
     }
 
-    fn unless_default<T: Display + PartialEq>(self, field: &str, value: T, default: T) -> Item {
+    pub fn unless_default<T: Display + PartialEq>(self, field: &str, value: T, default: T) -> Item {
         self.with_optional(field, (value != default).then_some(value))
     }
 
@@ -130,7 +130,7 @@ impl From<&LinkSpec> for Item {
 impl From<&IntentSpec> for Item {
     fn from(IntentSpec { code, at, hulls }: &IntentSpec) -> Item {
         let at = at.as_ref().map(|at| match at {
-            PlaceSpec::Name(name) => quoted(name),
+            PlaceSpec::Name(name) | PlaceSpec::Renamed(name) => quoted(name),
             PlaceSpec::Position(at) => point(*at),
         });
         Item::new("Intended")

@@ -497,6 +497,12 @@ impl Graph {
         self.nodes().len().min(self.level.header.entities.first_node() as usize)
     }
 
+    /// A copy of a compiled graph, which shares its level and its nodes.
+    #[cfg(feature = "navmesh")]
+    pub(crate) fn copy(&self) -> Graph {
+        Graph::new(self.level.clone(), self.nodes.clone(), self.links.clone(), self.provenance.clone())
+    }
+
     /// The graph of the mapper's own nodes. `None` if there are no others.
     #[cfg(feature = "compile")]
     pub(crate) fn without_made_nodes(&self) -> Option<Graph> {

@@ -120,44 +120,22 @@ impl NodeTable {
 
     /// Whether the node is moved aside if the hull has no room there.
     pub fn is_fitted(&self, node: NodeId, hull: &Hull) -> bool {
-        self[node].labels.tags.iter().any(|tag| tag.strip_prefix(FIT_TAG) == Some(&hull.name))
+        self[node].has_tag(FIT_TAG, hull)
     }
 
     /// Whether the mapper keeps the hull off the node.
     pub fn is_barred(&self, node: NodeId, hull: &Hull) -> bool {
-        self[node].labels.tags.iter().any(|tag| tag.strip_prefix(BAR_TAG) == Some(&hull.name))
+        self[node].has_tag(BAR_TAG, hull)
     }
 
     /// Probes for the hull's pose at a node.
     pub fn settle(&self, level: &Level, id: NodeId, hull: HullId, scratch: &mut Scratch) -> Result<Pose, ProbeFailure> {
-        let (node, at, moves) = (&self[id], self.placed_at(id), level.hull(hull).moves);
-        let fit = |prober: &mut Prober<'_>, stance, placed: Result<Pose, ProbeFailure>| match placed {
-            Err(failure) if failure.cause == Cause::NoRoom && self.is_fitted(id, level.hull(hull)) => {
-                prober.nudge(Pose { at, stance }, &SolidSet::default()).ok_or(failure)
-            }
-            placed => placed,
-        };
-        if !node.linked || !node.kind.suits(moves) {
-            return Err(ProbeFailure::new(Cause::WrongKindOfNode, at.as_dvec3()));
-        }
         let is_for_others =
             level.header.entities.of_node(id.0).is_some_and(|entity| !level.entity(entity).is_for(hull));
-        if is_for_others || self.is_barred(id, level.hull(hull)) {
-            return Err(ProbeFailure::new(Cause::NotForHull, at.as_dvec3()));
+        if is_for_others && self[id].suits(level.hull(hull)) {
+            return Err(ProbeFailure::new(Cause::NotForHull, self.placed_at(id).as_dvec3()));
         }
-        level.prober(hull, scratch).place_on_decks(|prober| match node.kind {
-            NodeKind::Ground if node.pinned => prober.pin(at),
-            NodeKind::Ground => {
-                let placed = prober.settle(at);
-                fit(prober, Stance::Standing, placed)
-            }
-            NodeKind::Air => {
-                let placed = prober.hover(at);
-                fit(prober, Stance::Flying, placed)
-            }
-            NodeKind::Climb => prober.hang(at, node.yaw),
-            NodeKind::Swim => prober.float(at),
-        })
+        self[id].settle(level, hull, scratch)
     }
 
     /// For each node, a node of `other` with the same kind, position and facing. No node of `other` is used twice.
@@ -181,6 +159,47 @@ impl NodeTable {
 
     fn by_name(&self) -> &HashMap<String, NodeId> {
         self.by_name.get_or_init(|| self.ids().filter_map(|id| Some((self[id].name.clone()?, id))).collect())
+    }
+}
+
+impl Node {
+    fn has_tag(&self, prefix: &str, hull: &Hull) -> bool {
+        self.labels.tags.iter().any(|tag| tag.strip_prefix(prefix) == Some(&hull.name))
+    }
+
+    /// Whether the hull has a move that uses such a node.
+    pub(crate) fn suits(&self, hull: &Hull) -> bool {
+        self.linked && self.kind.suits(hull.moves)
+    }
+
+    /// Probes for the hull's pose here.
+    pub(crate) fn settle(&self, level: &Level, hull: HullId, scratch: &mut Scratch) -> Result<Pose, ProbeFailure> {
+        let at = level.header.frame.up.to_z_up(self.at);
+        let fit = |prober: &mut Prober<'_>, stance, placed: Result<Pose, ProbeFailure>| match placed {
+            Err(failure) if failure.cause == Cause::NoRoom && self.has_tag(FIT_TAG, level.hull(hull)) => {
+                prober.nudge(Pose { at, stance }, &SolidSet::default()).ok_or(failure)
+            }
+            placed => placed,
+        };
+        if !self.suits(level.hull(hull)) {
+            return Err(ProbeFailure::new(Cause::WrongKindOfNode, at.as_dvec3()));
+        }
+        if self.has_tag(BAR_TAG, level.hull(hull)) {
+            return Err(ProbeFailure::new(Cause::NotForHull, at.as_dvec3()));
+        }
+        level.prober(hull, scratch).place_on_decks(|prober| match self.kind {
+            NodeKind::Ground if self.pinned => prober.pin(at),
+            NodeKind::Ground => {
+                let placed = prober.settle(at);
+                fit(prober, Stance::Standing, placed)
+            }
+            NodeKind::Air => {
+                let placed = prober.hover(at);
+                fit(prober, Stance::Flying, placed)
+            }
+            NodeKind::Climb => prober.hang(at, self.yaw),
+            NodeKind::Swim => prober.float(at),
+        })
     }
 }
 

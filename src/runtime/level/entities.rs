@@ -135,6 +135,12 @@ impl Entities {
         self.list.first().map_or(u32::MAX, |entity| entity.nodes.start)
     }
 
+    /// The ids of the made nodes.
+    #[cfg(feature = "compile")]
+    pub fn made_nodes(&self) -> std::ops::Range<u32> {
+        self.first_node()..self.list.last().map_or(u32::MAX, |entity| entity.nodes.end)
+    }
+
     /// The entity that a node was made for.
     #[inline]
     pub fn of_node(&self, node: u32) -> Option<EntityId> {

@@ -113,7 +113,7 @@ impl HullParams {
     }
 
     /// The body for a sweep that may start or end on a floor.
-    fn resting_body(&self) -> Body {
+    pub fn resting_body(&self) -> Body {
         Body { below: -self.tolerance.rounding(), ..self.body }
     }
 

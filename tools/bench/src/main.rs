@@ -2,6 +2,7 @@
 
 mod chase;
 mod compile;
+mod edit;
 mod growth;
 mod rival;
 mod scale;
@@ -21,6 +22,8 @@ enum Benchmark {
     Walk { maps: Vec<PathBuf> },
     /// Reading and compiling each map, for all its hulls
     Compile { maps: Vec<PathBuf> },
+    /// Moving nodes in the live viewer, up to the scene with the new links
+    Edit { maps: Vec<PathBuf> },
     /// Routing among 4,096 blockers and 1,000 dangers
     World,
     /// Worlds of up to a million nodes, and a terrain of a million triangles
@@ -44,6 +47,7 @@ enum Benchmark {
 fn main() -> Result<(), String> {
     match Benchmark::parse() {
         Benchmark::Walk { maps } => walk::run(&maps),
+        Benchmark::Edit { maps } => edit::run(&maps),
         Benchmark::World => world::run(),
         Benchmark::Growth => growth::run(),
         Benchmark::Scale => scale::run(),

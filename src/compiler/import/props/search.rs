@@ -69,6 +69,12 @@ impl GameSearch {
         found.transpose()
     }
 
+    /// Whether a file still has this hash. A fault counts as a change, and the next search reports it.
+    pub fn has_hash(&mut self, level: &str, name: &str, hash: Option<[u8; 32]>) -> bool {
+        let found = self.find(level, name).inspect_err(|_| _ = self.paths.remove(level));
+        found.is_ok_and(|found| found.map(|found| blake3::hash(&found.bytes).into()) == hash)
+    }
+
     /// Returns every file on this machine that was read or looked for.
     pub fn record(&self) -> &[Input] {
         &self.disk.record

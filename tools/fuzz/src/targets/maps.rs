@@ -89,7 +89,8 @@ fn splice(map: &[u8]) -> bool {
         let mut rest = spliced.iter();
         assert!(map.iter().all(|byte| rest.any(|kept| kept == byte)), "some of the mapper's text is gone");
     }
-    if let Some(before) = before {
+    let is_damaged = spliced.as_ref().is_err_and(|error| error.to_string().contains("damaged UTF-16"));
+    if let Some(before) = before.filter(|_| !is_damaged) {
         let after = check(spliced.as_ref().expect("a map that compiles takes nodes"));
         assert!(after.diagnostics.iter().all(|found| found.code != Code::Syntax), "{:#?}", after.diagnostics);
         assert_eq!(after.graph.map(|graph| graph.nodes().len()), Some(before.nodes().len() + SUGGESTED.len()));
