@@ -63,7 +63,6 @@ export async function serve(map, flags = [], options = {}) {
 /** `complaints` collects the page's errors, and any request that an offline page makes. */
 export async function open(browser, url, viewport = { width: 1200, height: 700 }) {
   const page = await browser.newPage({ viewport });
-  page.setDefaultTimeout(Number(process.env.TMO ?? 30000));
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(error.stack));
   page.on("console", (message) => {
