@@ -1,5 +1,6 @@
 //! Graph files: when they are rebuilt, and that a good one is never lost.
 
+use nodegraph::export::{Dump, Format};
 use nodegraph::{Code, Compiler, Graph, LoadError, Request, Router, Staleness, Status, World};
 
 use crate::support::{Project, assert_has};
@@ -86,6 +87,8 @@ fn a_stripped_graph_routes_alike_and_names_no_source() {
     stripped.strip();
     let bytes = stripped.to_bytes();
     assert!(!bytes.windows(9).any(|window| window == b"depot.ron"));
+    let page = Dump::new(&Graph::from_bytes(&bytes).unwrap()).render(Format::Html);
+    assert!(page.len() < Dump::new(&whole).render(Format::Html).len());
     let route =
         |graph| Router::new().route(&World::new(graph), &Request::new([-900.0, -500.0, 0.0], "crane_cab")).unwrap();
     assert_eq!(route(whole).route().unwrap(), route(Graph::from_bytes(&bytes).unwrap()).route().unwrap());

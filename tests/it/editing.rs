@@ -308,7 +308,7 @@ fn a_click_is_never_offered_a_node_in_a_solid_or_behind_a_wall() {
     };
     let problem = preview([0.0, 7.0, 50.0], [-1.0, 0.0, 0.0], false).problem.unwrap();
     assert_has(&problem.message, "inside wall");
-    assert_eq!(problem.owner, Some(1));
+    assert_eq!(problem.owner, Some(2));
     for (at, normal, range) in [
         ([0.0, 7.0, 50.0], [-1.0, 0.0, 0.0], -18.0..-13.0),
         ([1.0, 7.0, 50.0], [1.0, 0.0, 0.0], 14.0..19.0),

@@ -164,7 +164,7 @@ fn the_page_edits_an_empty_level_and_hears_of_each_change() {
         |from: usize, to: usize| server.post("explain", json!({"hull": "human", "from": keys[from], "to": keys[to]}));
     assert_json(&explain(0, 2)["moves"][0], json!({"verdict": "pruned", "servedBy": [keys[0], keys[1], keys[2]]}));
     let owner = explain(2, 3)["moves"][0]["owner"].as_u64().unwrap();
-    assert_eq!(scene["solids"][owner as usize][0], "pillar");
+    assert_eq!(scene["solids"][owner as usize - scene["gates"].as_array().unwrap().len()][0], "pillar");
     assert_has(&explain(0, 9)["moves"].to_string(), "pruned: served by #0 > #1 > #2");
 
     server.post("coverage", json!({"on": true}));

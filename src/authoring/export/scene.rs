@@ -82,8 +82,8 @@ fn points(points: impl IntoIterator<Item = Vec3>) -> Vec<u8> {
 /// The number by which the scene knows a solid or a gate.
 pub(crate) fn owner_of(graph: &Graph, obstacle: Obstacle) -> Option<u32> {
     match obstacle {
-        Obstacle::Solid(solid) => Some(solid.0),
-        Obstacle::Gate(gate) => Some(graph.level.solids.owner_count() as u32 + gate.0),
+        Obstacle::Solid(solid) => Some(graph.gates().len() as u32 + solid.0),
+        Obstacle::Gate(gate) => Some(gate.0),
         Obstacle::Own => None,
     }
 }
@@ -170,7 +170,7 @@ pub(super) fn pack(dump: &Dump<'_>, served: Option<&Served<'_>>) -> Vec<u8> {
         "inch": graph.units().inch(),
         "moves": Vec::from_iter(Move::ALL.iter().map(|&by| json!({"name": by.name(), "colour": palette::of_move(by)}))),
         "level": level,
-        "solids": Vec::from_iter((0..graph.level.solids.owner_count()).map(solid)),
+        "solids": Vec::from_iter((0..graph.provenance.as_ref().map_or(0, |known| known.solids.len())).map(solid)),
         "overrides": overrides,
         "entries": entries,
         "gates": graph.gates(),
@@ -198,7 +198,7 @@ fn shortest(number: f32) -> f64 {
 /// Changes whenever the level's triangles or their owners do. It is far quicker than packing them.
 fn level_id(graph: &Graph) -> String {
     let mut hasher = DefaultHasher::new();
-    graph.level.solids.fingerprint().hash(&mut hasher);
+    (graph.level.solids.fingerprint(), graph.gates().len()).hash(&mut hasher);
     graph
         .level
         .gate_solids
@@ -211,10 +211,9 @@ fn level_id(graph: &Graph) -> String {
 fn level(dump: &Dump<'_>, id: &str) -> Part {
     let (graph, storeys) = (dump.graph, Storeys::new(dump));
     let (mut triangles, mut batches) = (Triangles::default(), BTreeMap::<Batch, Vec<u32>>::new());
-    let solids = graph.level.solids.owner_count() as u32;
     let sets = [Vec::from_iter(graph.level.solids.iter()), Vec::from_iter(graph.level.gate_solids.iter())];
     for (set, is_gates) in sets.into_iter().zip([false, true]) {
-        let first_owner = if is_gates { solids } else { 0 };
+        let first_owner = if is_gates { 0 } else { graph.gates().len() as u32 };
         for (tag, shape) in set {
             let (roof, closed) = (storeys.of(shape).is_none(), matches!(shape, SolidShape::Convex(_)));
             triangles.add(first_owner + tag.owner, shape);
@@ -224,7 +223,7 @@ fn level(dump: &Dump<'_>, id: &str) -> Part {
     }
     let mut keys = BTreeMap::new();
     for (volume, gate, shape) in volumes(graph) {
-        triangles.add(gate.map_or(NO_OWNER, |gate| solids + gate.0), shape);
+        triangles.add(gate.map_or(NO_OWNER, |gate| gate.0), shape);
         let closed = matches!(shape, SolidShape::Convex(_));
         let batch = Batch { gate: gate.map(|gate| gate.0), volume: Some(volume), roof: false, clip: false, closed };
         batches.entry(batch).or_default().append(&mut triangles.indices);

@@ -190,12 +190,6 @@ impl TiledSolids {
         hasher.update(&self.owners.to_le_bytes()).finalize()
     }
 
-    /// Every owner is below this.
-    #[cfg(feature = "compile")]
-    pub fn owner_count(&self) -> usize {
-        self.owners
-    }
-
     /// Returns boxes that cover every solid that is in only one of the two levels.
     pub fn changes_from(&self, old: &TiledSolids) -> Vec<Bounds> {
         let (levels, digests) = ([old, self], [old, self].map(|level| level.contents.digests()));

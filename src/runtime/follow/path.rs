@@ -289,7 +289,22 @@ impl Path {
         let mut last = f64::INFINITY;
         [self.aim, self.progress + ground.widths(3.0), self.progress + ground.widths(1.0)].into_iter().any(|station| {
             let station = station.max(self.free_since).min(self.aim);
-            station < std::mem::replace(&mut last, station) && self.aim_at(ground, from, station, f32::INFINITY)
+            station < std::mem::replace(&mut last, station)
+                && self.is_clear_to_aim(ground, station)
+                && self.aim_at(ground, from, station, f32::INFINITY)
+        })
+    }
+
+    /// Changes in the world are tested only against the path. One may have blocked a part of the line that it skips.
+    fn is_clear_to_aim(&self, ground: &mut Ground<'_>, station: f64) -> bool {
+        if station >= self.aim || ground.is_escaping {
+            return true;
+        }
+        let (obstacles, mut from) = (ground.tester.filter().obstacles(), self.line.at(station).pose);
+        let between = self.line.after(station).iter().take_while(|(own, _)| *own < self.aim).map(|(_, point)| *point);
+        between.chain([self.line.at(self.aim)]).all(|Point { pose, .. }| {
+            let start = std::mem::replace(&mut from, pose);
+            ground.tester.prober().first_hit_on(&obstacles, start, pose.at, 0.0).is_none()
         })
     }
 

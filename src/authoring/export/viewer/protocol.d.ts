@@ -25,7 +25,7 @@ export type Vec3 = [number, number, number];
  */
 export type Key = number;
 
-/** A solid's index in `Scene.solids`, or else the number of solids plus a gate's index. */
+/** A gate's index, or else the number of gates plus a solid's index in `Scene.solids`. */
 export type Owner = number;
 
 export type EntryList = "areas" | "expect" | "intended";
@@ -78,7 +78,7 @@ export interface Scene {
   moves: { name: string; colour: string }[];
   /** Null if the request named its id. An edit of nodes keeps the id. A new area or gate changes it. */
   level: Level | null;
-  /** Each solid's name and source. */
+  /** Each solid's name and source. A stripped graph has none. */
   solids: [string, string | null][];
   gates: Gate[];
   entities: Entity[];

@@ -171,7 +171,7 @@ export function SightPanel() {
   for (const { solid, at } of hits) marks.pin(fromMap(at), solid, RED);
   for (let owner = 0; hits.length && owner < solids.length + gates.length; owner++) {
     const [name, source] = describeOwner(owner);
-    if (hits.some((hit) => hit.solid === name && (owner >= solids.length || hit.source === source))) marks.blame(owner);
+    if (hits.some((hit) => hit.solid === name && (owner < gates.length || hit.source === source))) marks.blame(owner);
   }
   useMarks(marks);
   const row = ({ solid, source, at }: Hit) => (

@@ -17,11 +17,8 @@ import { Verdict, usePreview } from "./preview";
 const linksThrough = (gate: number): Link[] => linksWhere((_from, _to, id) => hull.value.linkGates[id]?.includes(gate));
 
 export function goToGate(gate: number): void {
-  const [{ solids, gates }, { owners, vertices }, box] = [scene.value, level.value, new Box3()];
-  owners.forEach(
-    (owner, vertex) =>
-      owner === solids.length + gate && box.expandByPoint(new Vector3().fromArray(vertices, 3 * vertex)),
-  );
+  const [{ gates }, { owners, vertices }, box] = [scene.value, level.value, new Box3()];
+  owners.forEach((owner, vertex) => owner === gate && box.expandByPoint(new Vector3().fromArray(vertices, 3 * vertex)));
   if (box.isEmpty()) box.setFromPoints(linksThrough(gate).flatMap(({ from, to }) => [from, to].map(restOf)));
   inspect({ type: "gate", name: gates[gate].name });
   if (!box.isEmpty()) focus(box.getCenter(new Vector3()));

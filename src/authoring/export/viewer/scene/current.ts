@@ -26,8 +26,8 @@ export const moveColour = (move: string): string => scene.value.moves[moveIndex(
 /** A solid's or a gate's name and source. */
 export function describeOwner(owner: Owner): [string, string | null] {
   const { solids, gates } = scene.value;
-  const gate = gates[owner - solids.length];
-  return solids[owner] ?? [gate.name, `a ${gate.kind}`];
+  const [gate, solid] = [gates[owner], owner - gates.length];
+  return gate ? [gate.name, `a ${gate.kind}`] : (solids[solid] ?? [`solid ${solid}`, null]);
 }
 
 export const levelBounds = computed(() => new Box3().setFromArray(level.value.vertices));
