@@ -251,7 +251,7 @@ fn both_ways(count: u8, x: f32) -> impl Iterator<Item = Trip> {
 
 #[test]
 fn in_the_example_all_who_can_arrive_do_and_none_enters_a_solid_or_another() {
-    for seed in 1..=std::env::var("NODEGRAPH_SEEDS").map_or(1, |count| count.parse().unwrap()) {
+    for seed in 1..=std::env::var("NODEGRAPH_SEEDS").map_or(3, |count| count.parse().unwrap()) {
         let mut yard = example::Yard::new(seed).unwrap();
         let (mut watch, mut last) = (Watch::new(&yard.world), Vec::new());
         while !yard.is_settled() {

@@ -96,6 +96,12 @@ impl<'a> Ground<'a> {
         (filter.can_pass(&hop) && hop.gates.iter().all(is_ready)).then_some((by, hop.cost))
     }
 
+    /// Whether no blocker, and no gate that it cannot pass, is on a straight line.
+    pub fn is_clear(&mut self, from: Pose, to: Pose) -> bool {
+        let obstacles = self.tester.filter().obstacles();
+        self.tester.prober().first_hit_on(&obstacles, from, to.at, 0.0).is_none()
+    }
+
     /// The poses along a straight move, without its start. `None` if the level does not allow it.
     pub fn trace(&mut self, by: Move, from: Pose, to: Pose, mode: ProbeMode) -> Option<Vec<Pose>> {
         let filter = self.tester.filter();

@@ -300,12 +300,11 @@ impl Path {
         if station >= self.aim || ground.is_escaping {
             return true;
         }
-        let (obstacles, mut from) = (ground.tester.filter().obstacles(), self.line.at(station).pose);
+        let mut from = self.line.at(station).pose;
         let between = self.line.after(station).iter().take_while(|(own, _)| *own < self.aim).map(|(_, point)| *point);
-        between.chain([self.line.at(self.aim)]).all(|Point { pose, .. }| {
-            let start = std::mem::replace(&mut from, pose);
-            ground.tester.prober().first_hit_on(&obstacles, start, pose.at, 0.0).is_none()
-        })
+        between
+            .chain([self.line.at(self.aim)])
+            .all(|to| ground.is_clear(std::mem::replace(&mut from, to.pose), to.pose))
     }
 
     fn aim_at(&mut self, ground: &mut Ground<'_>, from: Pose, station: f64, max_cost: f32) -> bool {

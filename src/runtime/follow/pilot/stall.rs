@@ -74,6 +74,9 @@ impl Stall {
         }
         self.trouble += if is_impeded && !is_waiting { now.seconds } else { 0.0 };
         self.unhindered += if is_impeded || is_waiting { 0.0 } else { now.seconds };
+        if self.unhindered > DEMOTE_AFTER {
+            (now.report.signal, self.unhindered) = (Some(Signal::Lost), 0.0);
+        }
         let found = &now.found;
         let is_alone = found.neighbours.is_empty() && found.blocker.is_none() && found.on_flight.is_empty();
         if left < *self.left.get_or_insert(left) - (width / 2.0).min(pace.speed * INSIST_AFTER / 4.0)

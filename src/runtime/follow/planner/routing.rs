@@ -68,7 +68,12 @@ impl Routing<'_> {
         if let Some(node) = self.node_at(pose) {
             return Ok(self.route(node.into(), to.clone())?.map(|legs| (0, legs)));
         }
-        for count in way_back.len().saturating_sub(1).max(1)..=way_back.len() {
+        // A blocker or a shut gate may have cut that way since.
+        let (mut ground, mut from) = (self.ground()?, pose);
+        let clear = way_back.iter().take_while(|to| ground.is_clear(std::mem::replace(&mut from, to.pose), to.pose));
+        let clear = clear.count();
+        drop(ground);
+        for count in clear.saturating_sub(1).max(1)..=clear {
             if let Some(legs) = self.route(self.place(way_back[count - 1].pose.at), to.clone())? {
                 return Ok(Some((count, legs)));
             }
