@@ -234,7 +234,8 @@ impl Follower {
             self.walker.path.cut_short();
             self.planner.require(if swap.keeps(self.legs(), old_hull) { Need::NewGoal } else { Need::Blocked });
         }
-        self.walker.path.line.legs.iter_mut().for_each(|leg| swap.rename(leg));
+        self.walker.link_under.retain(|leg| swap.keeps(std::slice::from_ref(leg), old_hull));
+        self.walker.path.line.legs.iter_mut().chain(&mut self.walker.link_under).for_each(|leg| swap.rename(leg));
         self.walker.rename_gates(|gate| swap.gate(gate));
         self.planner.given_route.clear();
         // If the goal's node is gone, its old position becomes the goal.
@@ -329,7 +330,7 @@ impl Follower {
 
     /// Gets the route that it needs, and returns the work that this took.
     fn route(&mut self, world: &World, router: &mut Router) -> Result<u64, RequestError> {
-        let mut routing = Routing { world, router, agent: agent!(self), work: 0 };
+        let mut routing = Routing { world, router, agent: agent!(self), work: 0, ways_off: Vec::new() };
         self.planner.route(&mut routing, &mut self.walker)?;
         self.step.routed |= routing.work > 0;
         Ok(routing.work)

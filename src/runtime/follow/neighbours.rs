@@ -50,6 +50,13 @@ impl<'a> Neighbour<'a> {
         wanted.min(0.6 * self.gap)
     }
 
+    /// The gap from another place. `None` if it is above or below that place, or only touches it in height.
+    fn gap_from(&self, ground: &Ground<'_>, feet: Vec3) -> Option<f32> {
+        let slack = ground.height / 256.0;
+        let offset = self.body.offset_from(feet + Vec3::Z * slack, ground.height - 2.0 * slack)?;
+        Some(offset.length() - self.reach)
+    }
+
     pub fn velocity(&self) -> Vec2 {
         self.body.follower.as_ref().filter(|_| self.body.flight().is_empty()).map_or(Vec2::ZERO, |state| state.velocity)
     }
@@ -137,7 +144,7 @@ pub(super) fn first_part(way: &[Segment], mut length: f32) -> SmallVec<[Segment;
 pub(super) fn hit_by_step(ground: &Ground<'_>, from: Vec3, to: Vec3) -> Option<BodyId> {
     let mut overlaps = SmallVec::<[(BodyId, Option<f32>, f32); 4]>::new();
     visit(ground, to, ground.height, 0.0, |other| {
-        let before = other.body.offset_from(from, ground.height).map(|offset| offset.length() - other.reach);
+        let before = other.gap_from(ground, from);
         overlaps.push((other.id, before.filter(|gap| *gap < 0.0), other.gap));
     });
     overlaps.sort_unstable_by_key(|(id, ..)| *id);
@@ -157,7 +164,7 @@ pub(super) fn hit_by_flight<'a>(ground: &Ground<'a>, start: Vec3, flight: &[Segm
         for sample in 1..=count as u32 {
             let lowest = from.lerp(to, sample as f32 / count) - Vec3::Z * rise.max(0.0);
             visit(ground, lowest, ground.height + rise.abs(), margin, |other| {
-                let before = other.body.offset_from(start, ground.height).map(|offset| offset.length() - other.reach);
+                let before = other.gap_from(ground, start);
                 if before.is_none_or(|gap| other.gap < gap - ground.width / 1024.0)
                     && all.iter().all(|known| known.id != other.id)
                 {

@@ -66,6 +66,11 @@ impl Path {
         self.next().map_or(Freedom::Free, |point| point.freedom)
     }
 
+    /// The current leg, if it is a forced link on which a follower can stop.
+    pub fn forced_link(&self) -> Option<&Leg> {
+        self.legs().first().filter(|leg| leg.is_overridden && leg.entity.is_none() && self.freedom() == Freedom::Fixed)
+    }
+
     /// The index of the current leg.
     pub fn leg(&self) -> usize {
         let passing = self.line.after(self.progress).first().map(|(_, point)| point.leg);

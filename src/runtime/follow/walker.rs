@@ -17,6 +17,7 @@ use crate::base::geometry::Move;
 use crate::runtime::graph::Graph;
 use crate::runtime::level::GateId;
 use crate::runtime::probe::{Pose, Stance};
+use crate::runtime::route::{Leg, stored_legs};
 use crate::runtime::world::{BodyId, RideStage, Seat};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -35,6 +36,9 @@ pub(super) struct Walker {
     /// `Moving`, `Waiting` or `AtDoor`.
     pub status: Activity,
     link: Option<SpecialLink>,
+    /// The forced link, if any, that it was part of the way along when its path began.
+    #[serde(with = "stored_legs")]
+    pub link_under: Vec<Leg>,
 }
 
 impl Walker {
@@ -53,6 +57,7 @@ impl Walker {
             phase: ((body.0 % 4096) as f32 * 0.618_034).fract() * INTERVAL,
             status: Activity::Moving,
             link: None,
+            link_under: Vec::new(),
         }
     }
 
@@ -61,14 +66,23 @@ impl Walker {
     }
 
     pub fn start(&mut self, path: Path, purpose: Purpose) {
+        let stays_on_link = path.legs().first().is_none_or(|leg| leg.is_overridden && leg.from_node.is_none());
+        self.link_under = Vec::from_iter(self.forced_link().filter(|_| stays_on_link).cloned());
         (self.path, self.purpose, self.must_decide, self.status) = (path, purpose, true, Activity::Moving);
-        self.mover.is_held = matches!(self.mover.pose.stance, Stance::Hanging { .. } | Stance::Forced);
+        self.mover.is_held =
+            matches!(self.mover.pose.stance, Stance::Hanging { .. } | Stance::Forced) || !self.link_under.is_empty();
         self.mover.is_in_flight = false;
         self.traffic.restart();
         self.pilot.restart(purpose);
         if self.is_resting() {
             self.traffic = Traffic::default();
         }
+    }
+
+    /// The forced link that it is part of the way along.
+    pub fn forced_link(&self) -> Option<&Leg> {
+        let link = if self.is_resting() { self.link_under.first() } else { self.path.forced_link() };
+        link.filter(|_| self.mover.is_held)
     }
 
     pub fn rest(&mut self, goal: Option<Vec3>) {

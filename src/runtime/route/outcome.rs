@@ -95,7 +95,7 @@ pub struct Leg {
     /// The platforms that must be shut.
     pub(crate) away: Gates,
     pub(crate) poses: [Pose; 2],
-    is_link: bool,
+    pub(super) is_link: bool,
     /// Whether it is forced, switched or made for an entity, so that it must be travelled from end to end.
     pub(crate) is_overridden: bool,
     pub(crate) span: Option<Span>,

@@ -6,6 +6,7 @@ use super::Leg;
 use super::filter::QueryFilter;
 use super::hop::Step;
 use crate::base::geometry::Move;
+use crate::runtime::probe::Pose;
 use crate::runtime::graph::{Edge, HullLinks, NodeId, PairOverride};
 
 /// The link that a leg belongs to or, if a probe found the leg, the nodes before and after it.
@@ -52,5 +53,23 @@ impl Leg {
         let mut nodes = self.from_node.iter().chain(&self.node).chain(self.span.iter().flat_map(|span| &span.ends));
         nodes.all(|node| matches!(links.poses.get(node.index()), Some(Some(_))))
             && self.span.is_none_or(|span| span.is_in(links))
+    }
+
+    /// The legs from a pose on this leg's link to each end that a link leads to. None if the link is gone or shut.
+    pub(crate) fn parts_from(&self, filter: &QueryFilter<'_>, pose: Pose) -> Vec<Leg> {
+        let &QueryFilter { graph, links, .. } = filter;
+        let is_open = self.gates.iter().chain(&self.away).all(|gate| gate.index() < graph.gates().len())
+            && filter.gate_costs(&self.gates, &self.away).is_some();
+        let Some(span @ Span { ends: [a, b], by, .. }) = self.span.filter(|_| is_open && self.is_in(links)) else {
+            return Vec::new();
+        };
+        let part = |ends @ [start, node]: [NodeId; 2]| {
+            links.edges_from(start).iter().find(|edge| (edge.to, edge.by) == (node, by))?;
+            let poses = [pose, links.poses[node.index()]?];
+            let ([from, to], cost) = (poses.map(|end| graph.to_map_axes(end.at)), pose.at.distance(poses[1].at));
+            let span = Some(Span { ends, ..span });
+            Some(Leg { from, to, node: Some(node), from_node: None, cost, poses, span, ..self.clone() })
+        };
+        [[a, b], [b, a]].into_iter().filter_map(part).collect()
     }
 }

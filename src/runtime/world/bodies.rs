@@ -85,7 +85,8 @@ impl PlacedBody {
     #[inline]
     pub fn offset_from(&self, feet: Vec3, height: f32) -> Option<Vec2> {
         let (at, [low, high]) = (feet.truncate(), [feet.z - self.capsule.height, feet.z + height]);
-        let own = (low < self.feet.z && self.feet.z < high).then(|| self.feet.truncate() - at);
+        // Both bodies must round alike, or one could be left touching the other and unable to move away.
+        let own = (feet.z < self.feet.z + self.capsule.height && self.feet.z < high).then(|| self.feet.truncate() - at);
         let ahead = nearest_on(self.flight(), at, [low, high]).map(|(_, point)| point.truncate() - at);
         own.into_iter().chain(ahead).min_by_key(|offset| offset.length_squared().to_bits())
     }

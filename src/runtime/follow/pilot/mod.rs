@@ -117,7 +117,7 @@ impl Pilot {
             self.asking = ASKING_TIME;
         }
         if !now.is_waiting() {
-            clear_the_way(now, self.asking > 0.0, self.push.map(|push| push.by));
+            clear_the_way(now, &self.stall, self.asking > 0.0, self.push.map(|push| push.by));
         } else if !self.is_pushed() {
             now.found.intent.rank = self.rank(now);
         }

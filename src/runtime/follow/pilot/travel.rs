@@ -13,6 +13,9 @@ use crate::runtime::world::{BodyId, Class, Queue};
 /// A follower that makes less than this share of its free progress is impeded.
 const MIN_GAIN: f32 = 0.5;
 
+/// The seconds for which a follower in a passage asks those at its goal to make room, before it stops there.
+const MAKE_ROOM_TIME: f32 = 3.0;
+
 /// The course, and whether a body impedes it.
 pub(super) fn go_on(now: &mut Decision<'_, '_>, stall: &Stall, is_pushed: bool) -> (Course, bool) {
     let (pace, width, left) = (now.ground.pace(), now.ground.width, distance_left(now));
@@ -41,17 +44,17 @@ pub(super) fn go_on(now: &mut Decision<'_, '_>, stall: &Stall, is_pushed: bool) 
     if let Purpose::Chase { target, .. } = now.purpose {
         let queue = Queue { place: target, direction: None, distance: left };
         (now.found.hold, now.found.intent.queue) = (Some(Hold { distance: 0.0, gate: None, queue }), Some(queue));
-    } else if !now.mover.is_held || matches!(now.mover.pose.stance, Stance::Hanging { .. }) {
+    } else if can_rest(now) {
         now.report.signal = Some(Signal::Finished);
     }
     (now.stop(), false)
 }
 
 /// Asks others to give way: those just ahead if it is impeded, and those who stand in its passage or its flight.
-pub(super) fn clear_the_way(now: &mut Decision<'_, '_>, is_impeded: bool, pusher: Option<BodyId>) {
+pub(super) fn clear_the_way(now: &mut Decision<'_, '_>, stall: &Stall, is_impeded: bool, pusher: Option<BodyId>) {
     let (rank, width) = (now.found.intent.rank, now.ground.width);
     let counts =
-        |other: &Neighbour<'_>| !is_at_goal(now, other) && ![target_body(now), pusher].contains(&Some(other.id));
+        |other: &Neighbour<'_>| !may_stop_beside(now, stall, other) && ![target_body(now), pusher].contains(&Some(other.id));
     let mut pushed = if is_impeded { ask_to_give_way(now, counts) } else { Vec::new() };
     pushed.extend(now.found.on_flight.iter().filter(|other| other.yields_to(rank)).map(|other| other.id));
     if now.traffic.has_turn() && now.found.hold.is_none() {
@@ -70,6 +73,24 @@ pub(super) fn clear_the_way(now: &mut Decision<'_, '_>, is_impeded: bool, pusher
         );
     }
     now.report.pushed = pushed;
+}
+
+/// Whether a route could start from where it is.
+fn can_rest(now: &Decision<'_, '_>) -> bool {
+    !now.mover.is_held || matches!(now.mover.pose.stance, Stance::Hanging { .. }) || now.path.forced_link().is_some()
+}
+
+/// Whether it is in a passage, or at its entry, and the goal is beyond it.
+fn is_passing_through(now: &Decision<'_, '_>) -> bool {
+    let is_in = |[entry, exit]: [f32; 2]| entry < 2.0 * now.ground.width && exit < distance_left(now);
+    now.traffic.distances(now.path).is_some_and(is_in)
+}
+
+/// Whether it may stop beside a follower that is at its goal, rather than ask that one to make room.
+fn may_stop_beside(now: &Decision<'_, '_>, stall: &Stall, other: &Neighbour<'_>) -> bool {
+    let is_full = || stall.trouble > MAKE_ROOM_TIME || other.intent.is_some_and(|intent| intent.is_cornered);
+    is_at_goal(now, other)
+        && (matches!(now.purpose, Purpose::Chase { .. }) || can_rest(now) && (!is_passing_through(now) || is_full()))
 }
 
 fn distance_left(now: &Decision<'_, '_>) -> f32 {
@@ -105,9 +126,9 @@ fn is_goal_occupied(now: &Decision<'_, '_>, stall: &Stall, is_slowed: bool) -> b
             && other.place_on(ground, &[[ground.feet(now.path.line.end()); 2]], 0.0).is_some()
     };
     let touched = now.found.blocker.filter(|other| other.gap <= spacing.max(ground.width / 8.0));
-    touched.is_some_and(|other| is_slowed && is_at_goal(now, &other) || stands_on_goal(&other))
+    touched.is_some_and(|other| is_slowed && may_stop_beside(now, stall, &other) || stands_on_goal(&other))
         || stall.blocked > GIVE_UP_AFTER && left < ground.width
-        || stall.blocked > GIVE_UP_AFTER / 2.0 && now.found.on_flight.iter().any(|other| is_at_goal(now, other))
+        || stall.blocked > GIVE_UP_AFTER / 2.0 && now.found.on_flight.iter().any(|other| may_stop_beside(now, stall, other))
 }
 
 /// Turns the course aside if that passes the bodies ahead. Returns the share of its free progress that it then makes.

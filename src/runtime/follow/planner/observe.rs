@@ -124,9 +124,9 @@ impl Planner {
             walker.mover.pose.at = at;
             return;
         }
-        // In a jump or on a ladder, the game's path always differs slightly from the line.
-        if self.state != State::Stranded && (at == was.at || walker.mover.is_held && at.distance(was.at) < 2.0 * width)
-        {
+        // The game's physics never puts it exactly on a take-off, and follows a jump or a ladder only roughly.
+        let slack = if walker.is_resting() { 0.0 } else { width / 16.0 };
+        if self.state != State::Stranded && at.distance(was.at) <= if walker.mover.is_held { 2.0 * width } else { slack } {
             return;
         }
         let pose = place::pose_near(&mut ground.tester, at).unwrap_or(Pose { at, ..was });
@@ -139,6 +139,7 @@ impl Planner {
         // The game's move counts as its choice of where the character is, so one that has arrived stays there.
         let goal = if let Purpose::Rest(goal) = walker.purpose { goal.filter(|_| is_near) } else { None };
         let must_route = !walker.is_resting() || !is_near && self.state != State::Arrived;
+        walker.mover.is_held = false;
         walker.rest(goal);
         self.way_back.clear();
         self.need = if must_route { Some(Need::Blocked) } else { self.need };

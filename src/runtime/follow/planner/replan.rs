@@ -53,9 +53,15 @@ impl Planner {
         let is_at_node = routing.node_at(walker.mover.pose).is_some();
         let mut ground = routing.ground()?;
         (self.searched_in, self.since_search, self.may_improve) = (Some(state_of(&ground)), 0.0, false);
-        if !self.settle(&mut ground, walker, is_at_node) {
+        let at = walker.mover.pose;
+        let link = walker.forced_link().filter(|_| !is_at_node && ground.rests_at(at.at).is_none());
+        let ways_off = link.map_or(Vec::new(), |link| link.parts_from(ground.tester.filter(), at));
+        if ways_off.is_empty() && !self.settle(&mut ground, walker, is_at_node) {
             return Ok(());
         }
+        drop(ground);
+        routing.ways_off = ways_off;
+        let mut ground = routing.ground()?;
         let (pose, given) = (walker.mover.pose, std::mem::take(&mut self.given_route));
         if let Some(Goal::Chase(pursuit)) = &mut self.goal {
             pursuit.locate(ground.world);

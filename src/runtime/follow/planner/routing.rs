@@ -18,6 +18,8 @@ pub(crate) struct Routing<'a> {
     pub agent: Agent<'a>,
     /// It is 0 until a search is made.
     pub work: u64,
+    /// If the follower is on a forced link with no floor, the legs to that link's ends.
+    pub ways_off: Vec<Leg>,
 }
 
 impl Routing<'_> {
@@ -61,6 +63,9 @@ impl Routing<'_> {
         way_back: &[Point],
         to: &Place,
     ) -> Result<Option<(usize, Vec<Leg>)>, RequestError> {
+        if !self.ways_off.is_empty() {
+            return Ok(self.route_off_link(to)?.map(|legs| (0, legs)));
+        }
         if let Some(legs) = self.route(self.place(pose.at), to.clone())? {
             return Ok(Some((0, legs)));
         }
@@ -79,5 +84,18 @@ impl Routing<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// The cheapest route by way of either end of the link that the follower is on.
+    fn route_off_link(&mut self, to: &Place) -> Result<Option<Vec<Leg>>, RequestError> {
+        let mut routes = Vec::new();
+        for first in self.ways_off.clone() {
+            if let Some(node) = first.node
+                && self.ground()?.tester.can_travel(std::slice::from_ref(&first))
+            {
+                routes.extend(self.route(node.into(), to.clone())?.map(|rest| [vec![first], rest].concat()));
+            }
+        }
+        Ok(routes.into_iter().min_by_key(|legs| legs.iter().map(|leg| leg.cost).sum::<f32>().to_bits()))
     }
 }
