@@ -177,7 +177,8 @@ impl Walker {
             self.mover.velocity = Vec3::ZERO;
         }
         let (has_moved, hold) = (self.mover.pose.at != start, self.pilot.hold);
-        let gate = hold.and_then(|hold| hold.gate).filter(|_| self.course.limit < ground.width / 64.0);
+        // Those who queue behind it may keep it from the last few inches.
+        let gate = hold.and_then(|hold| hold.gate).filter(|_| self.course.limit < ground.width / 2.0);
         self.status = match self.traffic.lift().filter(|lift| lift.stage() == Some(RideStage::Riding)) {
             Some(lift) => lift.missing_deck(ground, 1).map_or(Activity::Moving, Activity::AtDoor),
             None if self.traffic.ride_stage() == Some(RideStage::Seated) => Activity::Waiting,

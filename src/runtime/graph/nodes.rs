@@ -119,11 +119,13 @@ impl NodeTable {
     }
 
     /// Whether the node is moved aside if the hull has no room there.
+    #[cfg(feature = "compile")]
     pub fn is_fitted(&self, node: NodeId, hull: &Hull) -> bool {
         self[node].has_tag(FIT_TAG, hull)
     }
 
     /// Whether the mapper keeps the hull off the node.
+    #[cfg(feature = "compile")]
     pub fn is_barred(&self, node: NodeId, hull: &Hull) -> bool {
         self[node].has_tag(BAR_TAG, hull)
     }

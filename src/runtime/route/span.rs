@@ -6,8 +6,8 @@ use super::Leg;
 use super::filter::QueryFilter;
 use super::hop::Step;
 use crate::base::geometry::Move;
-use crate::runtime::probe::Pose;
 use crate::runtime::graph::{Edge, HullLinks, NodeId, PairOverride};
+use crate::runtime::probe::Pose;
 
 /// The link that a leg belongs to or, if a probe found the leg, the nodes before and after it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -74,21 +74,48 @@ fn a_crowd_that_hears_of_a_better_way_routes_again_over_several_frames() {
     assert!(counts.iter().sum::<usize>() >= 60 && counts.iter().all(|count| *count <= 20), "{counts:?}");
 }
 
-#[test]
-fn followers_cross_a_bridge_that_is_built_in_play_and_keep_off_it_once_it_is_removed() {
-    let level = Level::new(
+fn banks() -> Level {
+    Level::new(
         r#"Map(hulls: [Hull(name: "human", width: 26, height: 72, moves: [Walk])],
         geometry: [Box(min: (-900, -900, -900), max: (-200, 900, 0)), Box(min: (200, -900, -900), max: (900, 900, 0))],
         nodes: [Ground(name: "west", at: (-240, 0, 0)), Ground(name: "east", at: (240, 0, 0))])"#,
-    );
-    let mut run = Run::new(&level, None).with_trips(super::both_ways(3, 400.0));
-    run.wait(1.0);
-    assert!(run.all(nodegraph::Activity::NoRoute));
+    )
+}
+
+/// Returns the node in its middle.
+fn build_bridge(run: &mut Run) -> nodegraph::NodeId {
     let middle = run.world.add_node(NewNode::new(NodeKind::Ground, [0.0; 3]).forced()).unwrap();
     for bank in ["west", "east"] {
-        let pair = NodePair::new(level.graph().node_named(bank).unwrap(), middle);
+        let pair = NodePair::new(run.world.graph().node_named(bank).unwrap(), middle);
         run.world.force_link(&pair, &ForcedLink::new(Move::Walk)).unwrap();
     }
+    middle
+}
+
+#[test]
+fn followers_that_stop_on_a_bridge_can_leave_it_by_either_end() {
+    let mut run = Run::new(&banks(), None);
+    let middle = build_bridge(&mut run);
+    (0..4).for_each(|index| _ = run.add(in_ranks(index, -400.0)));
+    run.order_all(|follower, world| follower.go_to(world, middle).unwrap());
+    run.arrive_within(20.0, |_| {});
+    run.order_all(|follower, world| follower.go_to(world, [-600.0, 0.0, 0.0]).unwrap());
+    run.arrive_within(30.0, |_| {});
+
+    let player = run.world.add_body(nodegraph::Capsule::new([100.0, 0.0, 0.0], 16.0, 72.0)).unwrap();
+    run.order_all(|follower, world| follower.go_to(world, [600.0, 0.0, 0.0]).unwrap());
+    run.wait(20.0);
+    assert!(run.last.iter().all(|each| each.at[0] < 100.0), "{:?}", run.last);
+    run.world.move_body(player, [400.0, 600.0, 0.0]).unwrap();
+    run.arrive_within(60.0, |_| {});
+}
+
+#[test]
+fn followers_cross_a_bridge_that_is_built_in_play_and_keep_off_it_once_it_is_removed() {
+    let mut run = Run::new(&banks(), None).with_trips(super::both_ways(3, 400.0));
+    run.wait(1.0);
+    assert!(run.all(nodegraph::Activity::NoRoute));
+    let middle = build_bridge(&mut run);
     run.arrive_within(30.0, |run| assert!(run.last.iter().all(|each| each.at[0].abs() > 190.0 || each.at[1] == 0.0)));
 
     run.order_all(|follower, world| {

@@ -79,3 +79,28 @@ fn a_rider_stays_where_the_game_puts_it_between_the_stops() {
     run.world.set_open(decks[1], true);
     run.arrive_within(10.0, |_| {});
 }
+
+#[test]
+fn a_crowd_from_anywhere_gets_through_a_lift_both_ways() {
+    let harbour = Project::samples().level("maps/harbour.ron");
+    let decks = ["lift_below", "lift_above"].map(|name| harbour.graph().gate_named(name).unwrap());
+    for seed in 0..std::env::var("NODEGRAPH_SEEDS").map_or(25, |count| count.parse().unwrap()) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let [below, above] = [(200..480, -550..0, 0), (645..780, -550..200, 240)].map(|(x, y, z)| {
+            let mut places = Vec::<Vec3>::new();
+            while places.len() < 18 {
+                let at = Vec3::from([random.i16(x.clone()), random.i16(y.clone()), z].map(f32::from));
+                places.extend(places.iter().all(|other| other.distance(at) > 45.0).then_some(at));
+            }
+            places
+        });
+        let trip = |index: usize| if index < 12 { [below[index], above[index]] } else { [above[index], below[index]] };
+        let trips = (0..18).map(trip).map(|[from, to]| (from.into(), to.into()));
+        Run::new(&harbour, None).with_trips(trips).arrive_within(150.0, |run| {
+            if let Some(stop) = called(run, decks) {
+                run.world.set_open(decks[stop], true);
+                run.world.set_open(decks[1 - stop], false);
+            }
+        });
+    }
+}

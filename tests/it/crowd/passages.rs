@@ -3,7 +3,7 @@
 use nodegraph::{Activity, Move};
 
 use super::{Run, Watch, both_ways, in_ranks, passage};
-use crate::support::Level;
+use crate::support::{Level, Project};
 
 #[test]
 fn two_crowds_change_sides_through_doorways_and_corridors_of_any_width() {
@@ -100,4 +100,71 @@ fn one_that_rests_on_a_ladder_makes_way() {
         .with_trips([([-14.0, 0.0, 150.0], [-14.0, 0.0, 150.0]), ([-300.0, 0.0, 0.0], [400.0, 0.0, 300.0])]);
     run.arrive_within(30.0, |_| {});
     assert_eq!(run.at(0).z, 150.0);
+}
+
+#[test]
+fn a_crowd_goes_through_a_doorway_to_gather_at_a_goal_just_beyond_it() {
+    let trips = (0..20).map(|index| (in_ranks(index, -400.0), [120.0, 0.0, 0.0]));
+    let mut run = Run::new(&passage(16, 48), None).with_trips(trips);
+    run.arrive_within(90.0, |_| {});
+    assert!(run.last.iter().all(|each| each.at[0] > 0.0), "{:?}", run.last);
+}
+
+fn below_the_tower(count: u8) -> Run {
+    let mut run = Run::new(&Project::samples().level("maps/depot.ron"), None);
+    for index in 0..count {
+        run.add([-1050.0 + 50.0 * f32::from(index % 5), 200.0 + 45.0 * f32::from(index / 5), 0.0]);
+    }
+    run
+}
+
+#[test]
+fn those_at_the_top_of_a_ladder_make_room_for_the_rest() {
+    let mut run = below_the_tower(10);
+    run.order_all(|follower, world| follower.go_to(world, "lookout").unwrap());
+    run.arrive_within(60.0, |_| {});
+    assert!(run.last.iter().all(|each| each.at[2] == 256.0), "{:?}", run.last);
+}
+
+#[test]
+fn a_chaser_does_not_drop_through_another_on_a_ladder() {
+    let mut run = below_the_tower(8);
+    let player = run.world.add_body(nodegraph::Capsule::new([-984.0, 500.0, 256.0], 13.0, 72.0)).unwrap();
+    run.order_all(|follower, world| follower.chase(world, player, 60.0).unwrap());
+    run.wait(60.0);
+    assert!(run.last.iter().any(|each| each.activity == Activity::Arrived));
+}
+
+#[test]
+fn a_queue_at_a_shut_door_always_calls_for_it() {
+    let level = Level::new(
+        r#"Map(geometry: [FLOOR, Box(min: (-8, 45, 0), max: (8, 4000, 200)), Box(min: (-8, -4000, 0), max: (8, -45, 200))],
+        movables: [Movable(name: "door", shapes: [Box(min: (-8, -45, 0), max: (8, 45, 200))], open: false, locked: false)],
+        nodes: [Ground(at: (-300, 0, 0)), Ground(at: (-36, 0, 0)), Ground(at: (36, 0, 0)), Ground(at: (300, 0, 0))])"#,
+    );
+    for seed in 0..400 {
+        let (mut random, mut starts) = (fastrand::Rng::with_seed(seed), Vec::<glam::Vec3>::new());
+        while starts.len() < 5 {
+            let at = glam::Vec3::new(-24.0 - 126.0 * random.f32(), 200.0 * random.f32() - 100.0, 0.0);
+            starts.extend(starts.iter().all(|other| other.distance(at) > 30.0).then_some(at));
+        }
+        let trips = starts.into_iter().zip(0..).map(|(at, index)| (at.into(), in_ranks(index, 300.0)));
+        let mut run = Run::new(&level, None).with_trips(trips);
+        run.wait(5.0);
+        assert!(run.events.iter().any(|(_, event)| event.name() == "at_door"), "seed {seed}: {:?}", run.last);
+    }
+}
+
+#[test]
+fn a_position_that_physics_reports_need_not_be_exact() {
+    for goal in ["forecourt", "lookout"] {
+        let (mut run, mut random) = (below_the_tower(1), fastrand::Rng::with_seed(1));
+        run.order(0, |follower, world| follower.go_to(world, goal).unwrap());
+        while !run.all(Activity::Arrived) {
+            run.step();
+            let at = (run.at(0) + glam::Vec3::new(random.f32() - 0.5, random.f32() - 0.5, 0.03)).to_array();
+            run.order(0, |follower, world| follower.put_at(world, at).unwrap());
+            assert!(run.seconds < 10.0, "{:?}", run.last);
+        }
+    }
 }

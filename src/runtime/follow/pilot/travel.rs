@@ -53,8 +53,9 @@ pub(super) fn go_on(now: &mut Decision<'_, '_>, stall: &Stall, is_pushed: bool) 
 /// Asks others to give way: those just ahead if it is impeded, and those who stand in its passage or its flight.
 pub(super) fn clear_the_way(now: &mut Decision<'_, '_>, stall: &Stall, is_impeded: bool, pusher: Option<BodyId>) {
     let (rank, width) = (now.found.intent.rank, now.ground.width);
-    let counts =
-        |other: &Neighbour<'_>| !may_stop_beside(now, stall, other) && ![target_body(now), pusher].contains(&Some(other.id));
+    let counts = |other: &Neighbour<'_>| {
+        !may_stop_beside(now, stall, other) && ![target_body(now), pusher].contains(&Some(other.id))
+    };
     let mut pushed = if is_impeded { ask_to_give_way(now, counts) } else { Vec::new() };
     pushed.extend(now.found.on_flight.iter().filter(|other| other.yields_to(rank)).map(|other| other.id));
     if now.traffic.has_turn() && now.found.hold.is_none() {
@@ -128,7 +129,8 @@ fn is_goal_occupied(now: &Decision<'_, '_>, stall: &Stall, is_slowed: bool) -> b
     let touched = now.found.blocker.filter(|other| other.gap <= spacing.max(ground.width / 8.0));
     touched.is_some_and(|other| is_slowed && may_stop_beside(now, stall, &other) || stands_on_goal(&other))
         || stall.blocked > GIVE_UP_AFTER && left < ground.width
-        || stall.blocked > GIVE_UP_AFTER / 2.0 && now.found.on_flight.iter().any(|other| may_stop_beside(now, stall, other))
+        || stall.blocked > GIVE_UP_AFTER / 2.0
+            && now.found.on_flight.iter().any(|other| may_stop_beside(now, stall, other))
 }
 
 /// Turns the course aside if that passes the bodies ahead. Returns the share of its free progress that it then makes.

@@ -126,7 +126,9 @@ impl Planner {
         }
         // The game's physics never puts it exactly on a take-off, and follows a jump or a ladder only roughly.
         let slack = if walker.is_resting() { 0.0 } else { width / 16.0 };
-        if self.state != State::Stranded && at.distance(was.at) <= if walker.mover.is_held { 2.0 * width } else { slack } {
+        if self.state != State::Stranded
+            && at.distance(was.at) <= if walker.mover.is_held { 2.0 * width } else { slack }
+        {
             return;
         }
         let pose = place::pose_near(&mut ground.tester, at).unwrap_or(Pose { at, ..was });

@@ -15,8 +15,9 @@ use crate::runtime::level::GateId;
 use crate::runtime::probe::Pose;
 use crate::runtime::world::{Class, RideStage, Seat};
 
-/// The seconds for which a rider waits for more to board.
+/// The seconds for which a rider waits for more to board, and for those who are already on their way.
 const DWELL: f32 = 0.5;
+const MAX_DWELL: f32 = 10.0;
 
 /// The most seats along one side of a deck.
 const MAX_ROWS: f32 = 8.0;
@@ -134,7 +135,7 @@ impl Lift {
         self.seated_for += seconds;
         let stages = Vec::from_iter(self.other_seats(ground).iter().map(|(seat, _)| seat.stage));
         let has_left = self.missing_deck(ground, 0).is_some() || stages.iter().any(|stage| *stage > RideStage::Seated);
-        if has_left || self.seated_for > DWELL && !stages.contains(&RideStage::Boarding) {
+        if has_left || self.seated_for > if stages.contains(&RideStage::Boarding) { MAX_DWELL } else { DWELL } {
             self.set_stage(RideStage::Riding);
         }
     }
@@ -167,6 +168,8 @@ impl Lift {
         let Some(bounds) = self.decks[1].and_then(|deck| ground.world.graph().level.gate_bounds(deck)) else {
             return false;
         };
+        // A hull can stand on a deck with its middle over the edge.
+        let bounds = bounds.grown(ground.width / 2.0);
         ground.world.bodies.near(&Region::boxed(bounds), &ground.agent.traveller.phases, |_, body| {
             let is_on_deck = (body.feet.z - far.z).abs() < ground.width / 8.0
                 && bounds.contains(body.feet.with_z(bounds.centre().z));

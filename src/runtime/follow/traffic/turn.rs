@@ -11,7 +11,7 @@ use crate::base::collision::Region;
 use crate::base::geometry::Bounds;
 use crate::runtime::follow::ground::Ground;
 use crate::runtime::follow::neighbours::Neighbour;
-use crate::runtime::world::{PlacedBody, Segment, Turn, nearest_on};
+use crate::runtime::world::{PlacedBody, RideStage, Segment, Turn, nearest_on};
 
 /// The seconds by which a follower may overtake the queue, beyond the time to go through the passage twice.
 const BATCH_TIME: f32 = 5.0;
@@ -59,6 +59,7 @@ pub(crate) fn room_in_file(ground: &Ground<'_>, entry: Vec3, to_entry: f32) -> f
     let mut room = f32::INFINITY;
     others_near(ground, &[[entry; 2]], |other, turn| {
         if turn.waited.is_none()
+            && turn.seat.is_none_or(|seat| seat.stage == RideStage::Boarding)
             && turn.to_entry < to_entry
             && turn.entry.distance(entry) < 1.5 * other.reach
             && turn.to_entry > -other.reach
