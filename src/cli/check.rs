@@ -18,6 +18,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit, Abort> {
     let mut exit = Exit::Done;
     for map in &args.maps {
+        report::unused_patch(map);
         let checked = report::with_progress(&map.to_string_lossy(), |progress| {
             args.findings.apply(options::compiler(map)).progress(progress).check()
         });

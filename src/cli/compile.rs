@@ -91,6 +91,7 @@ fn build_with_depfile(outputs: &[PathBuf], path: &Path, args: &Args) -> Result<E
 }
 
 fn build(map: &Path, output: &Path, args: &Args, memory: Option<&BuildMemory>) -> Result<(Exit, Report), Abort> {
+    report::unused_patch(map);
     let built = report::with_progress(&map.to_string_lossy(), |progress| {
         let compiler = args.findings.apply(options::compiler(map)).output(output);
         if args.check {

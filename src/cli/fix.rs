@@ -52,6 +52,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     let kinds = if args.only.is_empty() { FixKind::value_variants() } else { &args.only };
     let repair = Repair::new(before, kinds, &|label| _ = writeln!(Stdout, "{label}").and_then(|()| Stdout.flush()));
     for (finding, why) in &repair.left {
+        let finding = if args.write { finding } else { repair.before_fixes(finding) };
         report::say(&format!("{finding}\n  no fix: {why}"));
     }
     repair.unfilled.iter().for_each(|why| report::say(why));

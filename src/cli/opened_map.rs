@@ -53,6 +53,7 @@ pub fn open_without_nodes(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, A
     if !nodegraph::is_map(path) {
         return open_with(path, scope);
     }
+    report::unused_patch(path);
     let built = report::with_progress(&path.to_string_lossy(), |progress| {
         let compiler = scope.apply(options::compiler(path)).allow([Code::MissingCollision]);
         compiler.needs_nodes(false).progress(progress).check()
@@ -93,6 +94,7 @@ fn load(path: &Path, scope: &ScopeArgs) -> Result<OpenedMap, Abort> {
         let (graph_path, inputs) = (path.to_owned(), vec![path.to_owned()]);
         return Ok(OpenedMap { graph: graph.into(), graph_path, findings, inputs, is_new: false });
     }
+    report::unused_patch(path);
     let built = report::with_progress(&path.to_string_lossy(), |progress| {
         scope.apply(options::compiler(path)).progress(progress).open()
     });

@@ -2,16 +2,25 @@
 
 use std::collections::HashMap;
 use std::io::Write;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use indicatif::{ProgressBar, ProgressStyle};
+use nodegraph::edit::MainFile;
 use nodegraph::{Diagnostic, Severity};
 
 use super::{Abort, Exit};
 
 /// Work that ends sooner than this shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(300);
+
+/// The editor finds a level's patch by itself, so a mapper may expect that of every command.
+pub fn unused_patch(map: &Path) {
+    if let MainFile { path, is_patch: true, exists: true } = MainFile::find(map) {
+        say(&format!("{} is read without the edits in {}: give that file to use them", map.display(), path.display()));
+    }
+}
 
 /// Prints a line. A failure to write is ignored, since there is nowhere to report it.
 pub fn say(text: &str) {

@@ -238,6 +238,13 @@ test("the live page casts sight, routes by a gate's three states, and keeps its 
   assert.deepEqual(await eyeOf(page), eye);
 });
 
+test("the sidebar closes when the window becomes narrow", async (context) => {
+  const page = await visit(context, offline(depot));
+  await page.locator("#search").waitFor();
+  await page.setViewportSize({ width: 700, height: 600 });
+  await page.locator("#search").waitFor({ state: "hidden" });
+});
+
 test("in a narrow window every panel fits, and can be closed", async (context) => {
   const page = await visitLive(context, depot, { width: 380, height: 640 });
   const assertFits = async (selector) => {

@@ -40,7 +40,7 @@ pub struct Snapshot {
 }
 
 impl MainFile {
-    pub(super) fn find(map: &Path) -> MainFile {
+    pub fn find(map: &Path) -> MainFile {
         let is_patch = !crate::compiler::import::has_extension(map, &["ron"]);
         let (path, exists) = if is_patch { side_file::find(map) } else { (map.to_owned(), true) };
         MainFile { path, is_patch, exists }
@@ -97,8 +97,9 @@ impl Snapshot {
         let mut after = self.with_changes(changes)?;
         // A patch finds an unnamed node by its position, and would take another node in the same place.
         let margin = |at: Vec3| self.graph.units().inch() as f32 / 16.0 + at.abs().max_element() * 1.0e-6;
-        let is_right = |(node, Expected { name, at, .. }): (&Node, &Expected)| {
-            node.name == *name && Vec3::from(node.at).abs_diff_eq((*at).into(), margin((*at).into()))
+        let is_right = |(node, Expected { name, at, same_as, .. }): (&Node, &Expected)| match same_as {
+            Some(id) => *node == self.graph.nodes[*id],
+            None => node.name == *name && Vec3::from(node.at).abs_diff_eq((*at).into(), margin((*at).into())),
         };
         if after.graph.own_node_count() != expected.len() || !after.graph.nodes().iter().zip(&expected).all(is_right) {
             refuse!(

@@ -58,6 +58,39 @@ fn a_merge_loses_nothing() {
     let hints = r#"Hint(at: (-300, 0, 0), kind: "a"), Hint(at: (-300, 0, 0), kind: "b")"#;
     let now = Open::with(&[("map.ron", &rooms(hints, ""))]).editor.current().unwrap();
     assert_has(&now.fix_finding(&now.findings()[0], "human").unwrap_err().to_string(), "would be lost");
+
+    for link in [r#"Force(from: "west", to: "twin", action: "salute")"#, r#"Forbid(from: "twin", to: "c")"#] {
+        let now = Open::with(&[("map.ron", &rooms(twin, &format!("links: [{link}],")))]).editor.current().unwrap();
+        assert_has(&now.fix_finding(&now.findings()[0], "human").unwrap_err().to_string(), "would change what");
+    }
+}
+
+#[test]
+fn a_patch_never_removes_the_wrong_one_of_two_nodes_in_one_place() {
+    let prefab = r#"Map(geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0), data: {"k": 1}), Ground(at: (0, 0, 0))])"#;
+    let map = r#"Map(geometry: [Prefab(path: "part.ron", copies: [One(at: (0, 0, 0))])])"#;
+    let mut open = Open::with(&[("map.ron", map), ("part.ron", prefab)]);
+    open.assert_refused(serde_json::json!({"op": "delete", "node": "#1"}), "would change another node");
+    open.project.run("fix map.ron --only duplicates --write");
+    assert_eq!(open.text("map.ron"), map);
+}
+
+#[test]
+fn a_dry_run_gives_the_lines_of_the_file_as_it_is() {
+    let map = rooms("Ground(at: (-100, -100, 0)),\n        Ground(at: (9000, 0, 0))", "");
+    let run = Project::with(&[("map.ron", &map)]).run("fix map.ron --only duplicates,misplaced");
+    let line = map.lines().position(|line| line.contains("9000")).unwrap() + 1;
+    assert_has(&run.stderr, &format!("map.ron:{line}:"));
+}
+
+#[test]
+fn other_commands_say_that_a_level_has_a_patch() {
+    let mut open = Open::new(Project::samples(), "maps/outpost.vmf");
+    assert!(!open.project.run("check maps/outpost.vmf").stderr.contains("without the edits"));
+    open.edit(serde_json::json!({"op": "area", "points": [[0, 0, 0], [9, 9, 9]], "cost": 2}));
+    for command in ["check", "compile", "dump"] {
+        assert_has(&open.project.run(&format!("{command} maps/outpost.vmf")).stderr, "outpost.nodes.ron");
+    }
 }
 
 #[test]
@@ -91,7 +124,9 @@ fn fix_writes_only_when_told_to_and_a_second_run_changes_nothing() {
     let project = Project::with(&[("map.ron", &map)]);
     let listed = project.run("fix map.ron").stdout;
     assert_eq!(project.read("map.ron"), map.as_bytes());
-    ["merge #3 into #1", "move #2 from", "join ", "nothing is saved"].iter().for_each(|part| assert_has(&listed, part));
+    ["merge two nodes at (-100, -100, 0)", "move the node at (", "join ", "nothing is saved"]
+        .iter()
+        .for_each(|part| assert_has(&listed, part));
     assert!(!project.run("fix map.ron --only duplicates,misplaced").stdout.contains("join"));
 
     assert_has(&project.run("fix map.ron --write").stdout, "fixes to map.ron\n");

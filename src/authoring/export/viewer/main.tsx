@@ -1,7 +1,7 @@
 import { Vector3, effect, render } from "libraries";
 import { Overlay, Side } from "./panels/app";
 import { Note } from "./panels/messages";
-import { hull, loaded, scene } from "./scene/current";
+import { hasOwnNodes, hull, loaded, scene } from "./scene/current";
 import { unpackScene } from "./scene/unpack";
 import { connection, followServer, isEditable } from "./server/connection";
 import { unsaved } from "./server/saving";
@@ -33,7 +33,7 @@ async function main(): Promise<void> {
   bindPointer(drawing.redraw);
   bindKeyboard();
   effect(() => void (document.title = `${scene.value.title} · nodegraph`));
-  if (isEditable.value && !scene.value.nodes.length) tool.value = "add";
+  if (isEditable.value && !hasOwnNodes.value) tool.value = "add";
 
   // For the browser's console, and for tests.
   const project = (at: number[]) => projector()(new Vector3(...at)).toArray();

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::{Candidates, FixKind, Tried, holes};
 use crate::authoring::audit::{Coverage, usual_hulls};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::Move;
-use crate::editor::edit::{EditError, Snapshot};
+use crate::editor::edit::{EditError, Key, Snapshot};
 use crate::runtime::graph::NodeId;
 use crate::runtime::level::HullId;
 
@@ -29,6 +29,11 @@ pub struct Repair {
     pub unfilled: Vec<String>,
     pub(in crate::editor::edit) before: Arc<Snapshot>,
     pub(in crate::editor::edit) after: Option<Snapshot>,
+}
+
+/// What tells a finding that has a fix from others, in any snapshot.
+fn subject(snapshot: &Snapshot, found: &Diagnostic) -> (Code, Key, Vec<String>) {
+    (found.code, snapshot.keys.of(NodeId(found.nodes[0])), found.hulls.clone())
 }
 
 impl Repair {
@@ -55,6 +60,13 @@ impl Repair {
         self.after.as_ref().unwrap_or(&self.before)
     }
 
+    /// One of the result's findings, with the ids and the line that it has in the unchanged files, if it is there.
+    pub fn before_fixes<'a>(&'a self, finding: &'a Diagnostic) -> &'a Diagnostic {
+        let wanted = subject(self.result(), finding);
+        let mut all = self.before.findings().iter().filter(|found| found.code == finding.code);
+        all.find(|found| subject(&self.before, found) == wanted).unwrap_or(finding)
+    }
+
     fn accept(&mut self, Tried { label, after, .. }: Tried, on_fix: &dyn Fn(&str)) {
         on_fix(&label);
         self.labels.push(label);
@@ -67,11 +79,11 @@ impl Repair {
         self.left.clear();
         loop {
             let now = self.result();
-            let subject = |found: &Diagnostic| (found.code, now.keys.of(NodeId(found.nodes[0])), found.hulls.clone());
             let kind = |found: &Diagnostic| FixKind::of(found.code).filter(|kind| kinds.contains(kind));
-            let open = now.findings().iter().filter(|found| kind(found).is_some() && !tried.contains(&subject(found)));
+            let open =
+                now.findings().iter().filter(|found| kind(found).is_some() && !tried.contains(&subject(now, found)));
             let Some(finding) = open.min_by_key(|found| kind(found)).cloned() else { return };
-            tried.insert(subject(&finding));
+            tried.insert(subject(now, &finding));
             match now.try_finding(&finding, &mut candidates) {
                 Ok(fix) => self.accept(fix, on_fix),
                 Err(why) => self.left.push((finding, why)),

@@ -1,10 +1,11 @@
 //! Joins an island to the graph, or leads out of a trap, with the fewest of the nodes that `suggest` would add.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashSet};
 
 use glam::Vec3;
 
-use super::{Candidates, Tried};
+use super::{Candidates, Tried, label_of};
 use crate::authoring::audit::{Suggester, Suggestion};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::wording::count;
@@ -41,7 +42,7 @@ pub(super) fn suggest(
 
 pub(super) fn join(snapshot: &Snapshot, finding: &Diagnostic, candidates: &mut Candidates) -> Result<Tried, EditError> {
     let (graph, first) = (&snapshot.graph, NodeId(finding.nodes[0]));
-    let label = graph.node_label(first);
+    let label = label_of(graph, first);
     let mut failure =
         EditError(format!("no new nodes can join {label} to the rest; force a link, or mark it as intended"));
     for name in &finding.hulls {
@@ -50,8 +51,8 @@ pub(super) fn join(snapshot: &Snapshot, finding: &Diagnostic, candidates: &mut C
             true => (nearby, vec![graph.nodes[first].at, finding.at.unwrap_or(graph.nodes[first].at)]),
             false => (&mut *candidates, Vec::new()),
         };
-        if !known.contains_key(&hull) {
-            known.insert(hull, suggest(graph, hull, &around, RANGES * graph.settings().link_range)?);
+        if let Entry::Vacant(entry) = known.entry(hull) {
+            entry.insert(suggest(graph, hull, &around, RANGES * graph.settings().link_range)?);
         }
         let Some(bridge) = Search::new(snapshot, hull, finding, &known[&hull]).bridge(finding.code) else { continue };
         let edits = Vec::from_iter(bridge.into_iter().map(|index| MapEdit::from(&known[&hull][index])));

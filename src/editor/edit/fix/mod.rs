@@ -15,6 +15,7 @@ use super::effects::Effects;
 use super::{EditError, Key, MapEdit, NodeFields, Preview, Snapshot};
 use crate::authoring::audit::{Hole, Suggestion};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::runtime::graph::{Graph, Node, NodeId};
 use crate::runtime::level::HullId;
 
 /// What can be fixed, in the order in which it is done.
@@ -51,6 +52,12 @@ struct Tried {
 
 /// The nodes that `suggest` would add to the whole level, by hull. Joins choose among them.
 type Candidates = HashMap<HullId, Vec<Suggestion>>;
+
+/// An id is no use here, because one fix changes the ids for the next.
+fn label_of(graph: &Graph, id: NodeId) -> String {
+    let Node { name, at, .. } = &graph.nodes[id];
+    if name.is_some() { graph.node_label(id) } else { format!("the node at {}", graph.show_point(*at)) }
+}
 
 impl FixKind {
     pub fn of(code: Code) -> Option<FixKind> {

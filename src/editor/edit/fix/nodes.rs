@@ -1,9 +1,10 @@
 //! Moves a node that no hull can use, and merges duplicates.
 
-use super::Tried;
 use super::join::is_linked;
+use super::{Tried, label_of};
 use crate::authoring::audit::usual_hulls;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::compiler::map::{Effect, Override};
 use crate::editor::edit::place::{Place, Placer};
 use crate::editor::edit::{EditError, MapEdit, NodeFields, Snapshot};
 use crate::runtime::graph::{Graph, Node, NodeId};
@@ -21,12 +22,12 @@ const NEIGHBOURS: usize = 12;
 
 pub(super) fn move_to_good_place(snapshot: &Snapshot, finding: &Diagnostic) -> Result<Tried, EditError> {
     let (graph, id) = (&snapshot.graph, NodeId(finding.nodes[0]));
-    let (key, label, inch) = (snapshot.keys.of(id), graph.node_label(id), graph.units().inch() as f32);
+    let (key, label, inch) = (snapshot.keys.of(id), label_of(graph, id), graph.units().inch() as f32);
     let mut failure =
         EditError(format!("no hull has room and a floor within {} of {label}", graph.show_length(REACH * inch)));
     let places = usual_hulls(graph).into_iter().map(|hull| best_places(graph, id, hull)).find(|all| !all.is_empty());
     for Place { at, .. } in places.into_iter().flatten() {
-        let label = format!("move {label} from {} to {}", graph.show_point(graph.nodes[id].at), graph.show_point(at));
+        let label = format!("move {label} to {}", graph.show_point(at));
         let edit = MapEdit::Set { node: key, fields: NodeFields { at: Some(at), ..NodeFields::default() } };
         // The node was of no use before. If it is now an island or a trap, another fix may join it.
         let is_harmless = |after: &Snapshot, found: &Diagnostic| matches!((found.code, &found.nodes[..]), (Code::Island | Code::Trap, &[node]) if after.keys.of(NodeId(node)) == key);
@@ -75,7 +76,21 @@ fn says_as_much(kept: &Node, gone: &Node) -> bool {
 /// It keeps the earlier of the two, unless only the later can be kept without a loss.
 pub(super) fn merge(snapshot: &Snapshot, finding: &Diagnostic) -> Result<Tried, EditError> {
     let (graph, [later, first]) = (&snapshot.graph, [0, 1].map(|index| NodeId(finding.nodes[index])));
-    let names = [first, later].map(|node| graph.node_label(node)).join(" and ");
+    let labels = [first, later].map(|node| label_of(graph, node));
+    let are_alike = labels[0] == labels[1];
+    let names = if are_alike {
+        format!("two nodes at {}", graph.show_point(graph.nodes[first].at))
+    } else {
+        labels.join(" and ")
+    };
+    let would_change = |each: &Override| match [each.from, each.to].map(|end| end == first || end == later) {
+        [true, true] => !matches!(each.effect, Effect::Forbid),
+        [false, false] => false,
+        _ => !matches!(each.effect, Effect::Force { .. }),
+    };
+    if snapshot.details.notes.overrides.iter().any(would_change) {
+        refuse!("to merge {names} would change what a `Force`, a `Forbid` or a `Switch` on them does");
+    }
     let mut failure = EditError(format!("{names} tell the game different things, so one would be lost"));
     for [kept, gone] in [[first, later], [later, first]] {
         if !says_as_much(&graph.nodes[kept], &graph.nodes[gone]) {
@@ -85,7 +100,8 @@ pub(super) fn merge(snapshot: &Snapshot, finding: &Diagnostic) -> Result<Tried, 
         tags.extend(Vec::from_iter(graph.nodes[gone].labels.tags.iter().filter(|tag| !tags.contains(tag)).cloned()));
         let (into, fields) = (snapshot.keys.of(kept), NodeFields { tags: Some(tags), ..NodeFields::default() });
         let edits = vec![MapEdit::Merge { node: snapshot.keys.of(gone), into }, MapEdit::Set { node: into, fields }];
-        let label = format!("merge {} into {}", graph.node_label(gone), graph.node_label(kept));
+        let which = || format!("{} into {}", label_of(graph, gone), label_of(graph, kept));
+        let label = format!("merge {}", if are_alike { names.clone() } else { which() });
         // A third node in the same place was a duplicate already.
         match snapshot.attempt(label, edits, |_, found| found.code == Code::DuplicateNode) {
             Ok(tried) => return Ok(tried),

@@ -1,5 +1,6 @@
 //! Decides which of a map's files may be edited, and holds their text while a step is made.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -100,7 +101,7 @@ impl<'a> Files<'a> {
 
     fn open(&mut self, file: usize) -> Result<&mut OpenFile, EditError> {
         let (snapshot, OwnFile { path, source, .. }) = (self.snapshot, &self.own[file]);
-        if !self.open.contains_key(&file) {
+        if let Entry::Vacant(entry) = self.open.entry(file) {
             let full_path = save::locate(snapshot.map.folder(), path);
             let unsaved = snapshot.unsaved.iter().find(|change| change.path == *path);
             let on_disk = unsaved.map_or_else(|| save::read(&full_path), |change| Ok(change.after.clone()))?;
@@ -112,7 +113,7 @@ impl<'a> Files<'a> {
             let bytes = on_disk.clone().unwrap_or_else(|| new_patch(snapshot.map.path(), &snapshot.graph).into());
             let read = |bytes| Document::read(bytes).map_err(|why| EditError(format!("cannot edit {path}: {why}")));
             let (document, compiled) = (read(&bytes)?, read(source.as_ref().map_or(&bytes, |it| it.text.as_bytes()))?);
-            self.open.insert(file, OpenFile { on_disk, bytes, document, compiled });
+            entry.insert(OpenFile { on_disk, bytes, document, compiled });
         }
         Ok(self.open.get_mut(&file).expect("it is open now"))
     }

@@ -22,6 +22,8 @@ pub(super) struct Expected {
     pub key: Key,
     pub name: Option<String>,
     pub at: Point,
+    /// Its id before the step, if the step leaves it alone.
+    pub same_as: Option<NodeId>,
 }
 
 /// A node that the step has changed so far.
@@ -49,7 +51,8 @@ pub(super) fn apply(snapshot: &Snapshot, edits: &[MapEdit]) -> Result<(Vec<FileC
     let mut writer = Writer { snapshot, files: Files::new(snapshot, &own), drafts, added, names, gates };
     edits.iter().try_for_each(|edit| writer.apply(edit))?;
     let kept = snapshot.graph.node_ids().take(snapshot.graph.own_node_count()).filter_map(|id| {
-        writer.node(id).ok().map(|node| Expected { key: snapshot.keys.of(id), name: node.name.clone(), at: node.at })
+        let (node, same_as) = (writer.node(id).ok()?, Some(id).filter(|id| !writer.drafts.contains_key(id)));
+        Some(Expected { key: snapshot.keys.of(id), name: node.name.clone(), at: node.at, same_as })
     });
     let mut expected = Vec::from_iter(kept);
     expected.append(&mut writer.added);

@@ -35,7 +35,7 @@ impl Writer<'_> {
     fn push_node(&mut self, node: Node) -> Result<(), EditError> {
         let main = &self.files.own[MAIN];
         node.name.iter().try_for_each(|name| self.take_name(name))?;
-        self.added.push(Expected { key: Key::unused(), name: node.name.clone(), at: node.at });
+        self.added.push(Expected { key: Key::unused(), name: node.name.clone(), at: node.at, same_as: None });
         let spec = spec_of(Node { at: main.point(node.at), yaw: main.yaw(node.yaw), ..node });
         self.files.push("nodes", Item::from(&spec)).map(drop)
     }

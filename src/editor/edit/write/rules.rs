@@ -146,7 +146,9 @@ impl Writer<'_> {
             .with_optional("open", names(open))
             .with_optional("shut", names(shut))
             .with_optional("max_length", max_length.map(|length| main.round(length)));
-        self.files.push("expect", item).map(drop)
+        let text = item.to_string();
+        let is_known = self.files.list(MAIN, "expect")?.0.entries.iter().any(|entry| entry.value == text);
+        if is_known { Ok(()) } else { self.files.push("expect", text).map(drop) }
     }
 
     pub(super) fn add_intent(&mut self, code: &str, node: NodeId, hulls: Option<Vec<String>>) -> Result<(), EditError> {

@@ -1,5 +1,5 @@
 import { computed } from "libraries";
-import { loaded, scene } from "../scene/current";
+import { hasOwnNodes, loaded, scene } from "../scene/current";
 import { connection, isEditable, status } from "../server/connection";
 import { showsHelp, showsSidebar } from "../state/display";
 import { tool } from "../state/selection";
@@ -86,7 +86,7 @@ function Footer() {
     );
   const idle = !isEditable.value
     ? "Drag to turn · right-drag to pan · scroll to zoom · ? for keys"
-    : scene.value.nodes.length
+    : hasOwnNodes.value
       ? "N adds nodes · drag a node to move it · Shift-drag selects · ? for keys"
       : "This map has no nodes yet. Click a floor to add the first.";
   return (

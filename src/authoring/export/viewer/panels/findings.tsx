@@ -26,6 +26,9 @@ export function FindingPanel({ finding }: { finding: Finding }) {
       <p>{line ? `${file}:${line}` : file}</p>
       {help && !(mayBeIntended && help.includes("Intended(")) && <p>{help}</p>}
       {mayHaveFix(finding) && <FixOffer of={{ finding: scene.value.findings.indexOf(finding) }} />}
+      {isEditable.value && code === "unreachable" && (
+        <p>It needs nodes on the way there. Add them, or tick Measure and fill the holes.</p>
+      )}
       {mayBeIntended && (
         <button type="button" class="action" onClick={intend}>
           Mark as intended

@@ -48,7 +48,8 @@ function matchesOf(wanted: string): Match[] {
 
 export function Search() {
   const [[text, setText], input] = [useState(""), useField("Search")];
-  const wanted = text.trim().toLowerCase();
+  // The box keeps the focus between a route's two ends, so its own key may be typed into it.
+  const wanted = text.trim().replace(/^\//, "").toLowerCase();
   const matches = wanted ? matchesOf(wanted) : [];
   const choose = (match: Match) => {
     match.choose();

@@ -38,9 +38,12 @@ const floorBounds = computed(() =>
     .reduce((box, corners) => box.union(new Box3().setFromArray(corners)), new Box3()),
 );
 
+/** Whether the mapper has placed a node. Those that are made for entities do not count. */
+export const hasOwnNodes = computed(() => scene.value.nodes.some(({ made }) => !made));
+
 /** The nodes and any measured floor. In a map with neither, the level. */
 export const graphBounds = computed(() => {
-  const own = new Box3().setFromArray(hull.value.rests).union(floorBounds.value);
+  const own = new Box3().setFromArray(hasOwnNodes.value ? hull.value.rests : []).union(floorBounds.value);
   return [own, levelBounds.value].find((box) => !box.isEmpty()) ?? new Box3(new Vector3(), new Vector3());
 });
 

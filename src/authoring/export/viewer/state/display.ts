@@ -9,7 +9,11 @@ export const showsNames = signal(true);
 export const showsXray = signal(true);
 export const showsFloor = signal(true);
 export const showsHelp = signal(false);
-export const showsSidebar = signal(innerWidth > 820);
+
+// In a narrow window the sidebar covers the tools.
+const narrow = matchMedia("(width <= 820px)");
+export const showsSidebar = signal(!narrow.matches);
+narrow.onchange = () => (showsSidebar.value = !narrow.matches);
 
 export const hiddenMoves = signal<number[]>([]);
 export const hiddenVolumes = signal<string[]>([]);

@@ -72,9 +72,10 @@ export async function previewOf({ action, nodes, fit, inside }: Draft): Promise<
 }
 
 export async function editsOf(placed: Draft): Promise<Edit[]> {
-  const { nodes } = placed.fit === "exact" ? placed : await previewOf(placed);
+  const preview = placed.fit === "exact" ? null : await previewOf(placed);
+  const { nodes } = preview ?? placed;
   const [problem] = nodes.flatMap((node) => ("problem" in node && node.problem) || []);
-  if (problem && placed.fit === "room") throw new Error(`there is no room for ${hull.value.name}: ${problem.message}`);
+  if (problem && placed.fit === "room") throw new Error(`there is no room for ${preview?.hull}: ${problem.message}`);
   return placed.nodes.map(({ original, kind, yaw, hint }, i): Edit => {
     const { at } = nodes[i];
     if (!original) return { op: "add", kind, at, yaw, hint };

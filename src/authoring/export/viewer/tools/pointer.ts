@@ -114,6 +114,8 @@ export function bindPointer(redraw: () => void): void {
   canvas.onclick = (event) => {
     if (isDrag || event.detail > 1) return;
     restorePicks = rememberPicks();
+    // Until the pointer moves, the next node would be shown on top of the new one.
+    if (tool.value === "add") hovered.value = null;
     if (!gesture.value) return click(pixelOf(event), event.shiftKey || event.ctrlKey || event.metaKey);
     gesture.value.move(pixelOf(event));
     endGesture("finish");
