@@ -106,9 +106,11 @@ impl Watch {
         }
         tally(&mut self.inside, inside);
         for ((index, solid), ticks) in &self.inside {
-            // Only a solid that closed on it may hold a follower, and not for long.
+            // Only a solid that closed on it may hold a follower, and not for long. In a crowd, others must first make room.
+            let is_near = |other: &&Progress| Vec3::from(other.at).distance(crowd[*index].at.into()) < 52.0;
+            let limit = if crowd.iter().filter(is_near).count() > 1 { 100 } else { 40 };
             assert!(
-                *ticks == self.present[solid] && *ticks < 40,
+                *ticks == self.present[solid] && *ticks < limit,
                 "{:?} has been in {solid} for {ticks} ticks",
                 crowd[*index]
             );

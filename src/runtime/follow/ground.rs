@@ -102,6 +102,12 @@ impl<'a> Ground<'a> {
         self.tester.prober().first_hit_on(&obstacles, from, to.at, 0.0).is_none()
     }
 
+    /// Whether the hull is inside a blocker, or a gate that it cannot pass.
+    pub fn is_trapped(&mut self, pose: Pose) -> bool {
+        let obstacles = self.tester.filter().obstacles();
+        self.tester.prober().overlapped(&obstacles, pose).is_some()
+    }
+
     /// The poses along a straight move, without its start. `None` if the level does not allow it.
     pub fn trace(&mut self, by: Move, from: Pose, to: Pose, mode: ProbeMode) -> Option<Vec<Pose>> {
         let filter = self.tester.filter();

@@ -30,6 +30,10 @@ impl Planner {
         if let Some(at) = self.put_at.take() {
             self.apply_position(ground, walker, at);
         }
+        // Once it is out, the rest of its way out could lead back in.
+        if walker.purpose == Purpose::Escape && !ground.is_trapped(walker.mover.pose) {
+            self.require(Need::Blocked);
+        }
         let count = ground.world.log.count();
         if self.seen != Some(count) {
             let seeks_better = !self.may_improve && self.state == State::Routed && !walker.is_resting();
@@ -58,9 +62,8 @@ impl Planner {
     }
 
     fn check_path(&mut self, ground: &mut Ground<'_>, walker: &mut Walker, concern: &Concern) {
-        let (pose, obstacles) = (walker.mover.pose, ground.tester.filter().obstacles());
+        let pose = walker.mover.pose;
         walker.must_decide |= !walker.is_resting();
-        let is_trapped = ground.tester.prober().overlapped(&obstacles, pose).is_some();
         let (has_platforms, step) = (ground.world.graph().level.decks.len() > 0, ground.tester.filter().hull.step);
         // A rider whose deck has left is carried by it.
         let is_boarding = matches!(walker.traffic.ride_stage(), Some(RideStage::Boarding | RideStage::Seated));
@@ -71,7 +74,7 @@ impl Planner {
         if walker.purpose == Purpose::Escape {
             return;
         }
-        if is_trapped || has_lost_floor || is_blocked(ground, &mut walker.path, pose, concern.near) {
+        if ground.is_trapped(pose) || has_lost_floor || is_blocked(ground, &mut walker.path, pose, concern.near) {
             self.require(Need::Blocked);
         }
     }
