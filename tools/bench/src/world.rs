@@ -208,41 +208,48 @@ fn roads(bare: &World) -> Result<(), String> {
     Ok(())
 }
 
-struct Crowd(Vec<Follower>);
+struct Crowd(nodegraph::Crowd<usize>);
 
 impl Crowd {
+    /// Until `report`, a step does all the routing that is needed.
+    fn unlimited() -> Crowd {
+        let mut crowd = nodegraph::Crowd::new();
+        crowd.budget = Some(u64::MAX);
+        Crowd(crowd)
+    }
+
     fn on(world: &mut World, router: &mut Router, routes: &[Route]) -> Result<Crowd, String> {
-        let mut crowd = Crowd(Vec::new());
+        let mut crowd = Crowd::unlimited();
         for route in routes {
             let mut follower =
                 Follower::new(world, Traveller::default(), route.legs[0].from).map_err(|error| error.to_string())?;
             follower.follow(world, route.clone()).map_err(|error| error.to_string())?;
-            crowd.0.push(follower);
+            crowd.0.followers.insert(crowd.0.followers.len(), follower);
         }
         crowd.step(world, router, 0.0);
         Ok(crowd)
     }
 
     fn packed(world: &mut World, random: &mut Rng) -> Result<Crowd, String> {
-        let mut crowd = Crowd(Vec::new());
-        while crowd.0.len() < 1000 {
+        let mut crowd = Crowd::unlimited();
+        while crowd.0.followers.len() < 1000 {
             let [from, to] =
                 [(); 2].map(|()| [random.u16(14_000..16_000), random.u16(14_000..16_000), 0].map(f32::from));
             let mut follower = Follower::new(world, Traveller::default(), from).map_err(|error| error.to_string())?;
             follower.go_to(world, to).map_err(|error| error.to_string())?;
-            crowd.0.push(follower);
+            crowd.0.followers.insert(crowd.0.followers.len(), follower);
         }
         Ok(crowd)
     }
 
     /// Gives the microseconds that it took.
     fn step(&mut self, world: &mut World, router: &mut Router, seconds: f32) -> f64 {
-        world.advance(seconds);
-        microseconds(|| self.0.iter_mut().for_each(|follower| drop(black_box(follower.step(world, router, seconds)))))
+        microseconds(|| self.0.step(world, router, seconds).expect("the settings are the defaults"))
     }
 
     fn report(&mut self, what: &str, world: &mut World, router: &mut Router) {
         self.step(world, router, 0.0);
+        self.0.budget = None;
         let ticks = Vec::from_iter((0..300).map(|_| self.step(world, router, 1.0 / 60.0)));
         println!("| {what} | {:.0} | {:.0} |", median(ticks.clone()), worst(&ticks));
     }
