@@ -68,7 +68,7 @@ fn a_follower_waits_for_a_body_unless_it_has_avoidance() {
         assert_eq!((last.activity, last.at), (Activity::Arrived, GOAL));
     } else {
         assert_eq!(last.activity, Activity::Waiting);
-        assert!(last.at[0] == -400.0 && (-337.0..=-329.0).contains(&last.at[1]), "{last:?}");
+        assert!((last.at[0] + 400.0).abs() < 0.001 && (-337.0..=-329.0).contains(&last.at[1]), "{last:?}");
     }
 
     world.remove_body(body).unwrap();
