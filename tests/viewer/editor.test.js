@@ -142,7 +142,7 @@ test("every kind of node is added, and a hint's fields are edited", async (conte
 
   await press("t");
   await page.waitForFunction(() => document.activeElement.matches("input"));
-  await page.keyboard.type("sniper\t60\troof\n");
+  for (const text of ["sniper", "60", "roof"]) await page.keyboard.type(text).then(() => press("Tab"));
   await type("Tags", "a, b");
   await page.getByLabel("Enabled").click();
   await press("[", "[");

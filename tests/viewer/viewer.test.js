@@ -50,7 +50,9 @@ function countPixels(page) {
 const targetOf = (page) => page.evaluate(() => view.orbit.target.toArray().map((axis) => Math.round(axis) + 0));
 const eyeOf = (page) => page.evaluate(() => view.camera.position.toArray().map(Math.round));
 const blamed = (page) =>
-  page.evaluate(() => view.overlay.value.blamed.map((solid) => view.scene.value.solids[solid][0]));
+  page.evaluate(() =>
+    view.overlay.value.blamed.map((owner) => view.scene.value.solids[owner - view.scene.value.gates.length][0]),
+  );
 
 async function find(page, name) {
   await page.locator("#search").fill(name);

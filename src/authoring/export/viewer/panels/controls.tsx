@@ -122,10 +122,12 @@ interface FieldProps {
 
 /** Enter or leaving the field takes what was typed, and Escape drops it. */
 export function Field({ label, value, placeholder, isNumber, suggestions, onChange }: FieldProps) {
-  const [input, shown] = [useField(label), String(value ?? "")];
+  const shown = String(value ?? "");
   const reset = () => input.current && (input.current.value = shown);
   // Only a new value replaces the text, so a scene that arrives meanwhile leaves the typing alone.
   useLayoutEffect(() => void reset(), [shown]);
+  // It selects the text, so its effect must run after that one.
+  const input = useField(label);
   const take = async (text: string) => {
     if (text !== shown && ((isNumber && text === "" && !placeholder) || (await onChange(text)) === false)) reset();
   };
