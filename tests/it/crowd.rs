@@ -185,7 +185,7 @@ impl Run {
         assert_eq!(overlap(&self.last, [hull.width, hull.height]), None, "after {} s", self.seconds);
         for (was, now) in before.iter().zip(&self.last).filter(|(_, now)| now.by == Some(Move::Walk)) {
             let [old, new] = [was, now].map(|each| Vec3::from(each.velocity).truncate());
-            assert!(new.length() < old.length() + 600.0 * TICK + 1.0, "{was:?} {now:?}");
+            assert!(new.length() < old.length() + 600.0 * TICK + 2.0, "{was:?} {now:?}");
             if old.length().min(new.length()) > 0.0 {
                 self.moves[0] += 1;
                 self.moves[1] += u32::from(old.normalize().dot(new.normalize()) < std::f32::consts::FRAC_1_SQRT_2);

@@ -74,7 +74,8 @@ impl<K> Crowd<K> {
             }
             queue.sort_unstable();
             for (.., index) in queue.drain(..) {
-                if spent < budget {
+                // To find the way out of a solid takes no search.
+                if spent < budget || followers[index].planner.is_trapped {
                     spent += followers[index].route(world, router)?;
                 }
             }

@@ -51,7 +51,9 @@ impl Point {
     /// The pose at a share of the way along the piece.
     pub fn part_way(&self, from: Vec3, share: f32) -> Pose {
         let stance = if self.pose.stance == Stance::Pinned { Stance::Standing } else { self.pose.stance };
-        if self.by == Move::Teleport { self.pose } else { Pose { at: from.lerp(self.pose.at, share), stance } }
+        // `lerp` would round an axis that does not change.
+        let at = from + (self.pose.at - from) * share;
+        if self.by == Move::Teleport { self.pose } else { Pose { at, stance } }
     }
 }
 

@@ -65,8 +65,9 @@ impl Mover {
             return Stride::NeedsCourse;
         }
         let on_path = course.towards.is_none().then(|| path.corners().next()).flatten();
-        let Some(target) = course.towards.or(on_path.map(|corner| corner.pose.at)).filter(|_| course.limit > 0.0)
-        else {
+        // It would never finish a distance that is as small as a rounding error.
+        let may_move = course.limit > ground.width / 4096.0;
+        let Some(target) = course.towards.or(on_path.map(|corner| corner.pose.at)).filter(|_| may_move) else {
             return Stride::Done;
         };
         let (pace, is_free) = (ground.pace(), course.towards.is_some() || path.freedom() == Freedom::Free);

@@ -203,7 +203,7 @@ impl Path {
     pub fn leave(&mut self, pose: Pose) {
         let (by, leg) = (pose.move_to(pose).unwrap_or_default(), self.next().map_or(0, |next| next.leg));
         let point = Point { pose, by, freedom: Freedom::Free, leg, is_corner: true };
-        self.approach.push(Waypoint { point, is_traced: true });
+        self.approach.push(Waypoint { point, is_traced: false });
         self.has_left = true;
     }
 

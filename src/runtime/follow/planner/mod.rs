@@ -58,6 +58,8 @@ enum State {
 pub(super) struct Planner {
     pub goal: Option<Goal>,
     pub need: Option<Need>,
+    /// Whether a gate or a blocker has closed on it, since its last route.
+    pub is_trapped: bool,
     state: State,
     /// A route to try before asking for one.
     #[serde(with = "stored_legs")]

@@ -74,7 +74,8 @@ impl Planner {
         if walker.purpose == Purpose::Escape {
             return;
         }
-        if ground.is_trapped(pose) || has_lost_floor || is_blocked(ground, &mut walker.path, pose, concern.near) {
+        self.is_trapped = ground.is_trapped(pose);
+        if self.is_trapped || has_lost_floor || is_blocked(ground, &mut walker.path, pose, concern.near) {
             self.require(Need::Blocked);
         }
     }

@@ -44,7 +44,7 @@ impl Planner {
     /// Finds the route that it needs, and starts the walker on it.
     pub fn route(&mut self, routing: &mut Routing<'_>, walker: &mut Walker) -> Result<(), RequestError> {
         let Some(need) = self.need.take() else { return Ok(()) };
-        self.waited = 0.0;
+        (self.waited, self.is_trapped) = (0.0, false);
         let way_back = match need {
             _ if walker.is_resting() => [walker.path.way_to_line(), self.way_back.clone()].concat(),
             Need::Blocked if self.retreat_to.is_none() => Vec::new(),
