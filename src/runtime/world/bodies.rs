@@ -85,8 +85,7 @@ impl PlacedBody {
     #[inline]
     pub fn offset_from(&self, feet: Vec3, height: f32) -> Option<Vec2> {
         let (at, [low, high]) = (feet.truncate(), [feet.z - self.capsule.height, feet.z + height]);
-        // Both bodies must round alike, or one could be left touching the other and unable to move away.
-        let own = (feet.z < self.feet.z + self.capsule.height && self.feet.z < high).then(|| self.feet.truncate() - at);
+        let own = self.overlaps_in_height(feet, height).then(|| self.feet.truncate() - at);
         let ahead = nearest_on(self.flight(), at, [low, high]).map(|(_, point)| point.truncate() - at);
         own.into_iter().chain(ahead).min_by_key(|offset| offset.length_squared().to_bits())
     }
@@ -98,8 +97,12 @@ impl PlacedBody {
         };
         let (own, other) = (core(self.feet.z, self.capsule.radius, self.capsule.height), core(feet.z, radius, height));
         let apart = (self.feet - feet).with_z((own[0] - other[1]).max(other[0] - own[1]).max(0.0));
-        let heights_overlap = self.feet.z < feet.z + height && feet.z < self.feet.z + self.capsule.height;
-        heights_overlap && apart.length() < self.capsule.radius + radius
+        self.overlaps_in_height(feet, height) && apart.length() < self.capsule.radius + radius
+    }
+
+    /// Both bodies must round alike, or one could be left touching the other and unable to move away.
+    fn overlaps_in_height(&self, feet: Vec3, height: f32) -> bool {
+        self.feet.z < feet.z + height && feet.z < self.feet.z + self.capsule.height
     }
 
     fn is_in(&self, phases: &[String]) -> bool {

@@ -186,16 +186,13 @@ impl Planner {
                 walker.mover.pose = pose;
             }
         }
-        let tester = &mut ground.tester;
         self.state = if self.state == State::Stranded { State::Routed } else { self.state };
-        let (pose, obstacles) = (walker.mover.pose, tester.filter().obstacles());
-        if matches!(pose.stance, Stance::Hanging { .. } | Stance::Forced)
-            || tester.prober().overlapped(&obstacles, pose).is_none()
-        {
+        let pose = walker.mover.pose;
+        if matches!(pose.stance, Stance::Hanging { .. } | Stance::Forced) || !ground.is_trapped(pose) {
             return true;
         }
-        let furthest = ground.world.graph().settings().link_range;
-        let Some(out) = tester.with_open_platforms(|prober| prober.escape(pose, &obstacles, furthest)) else {
+        let (obstacles, furthest) = (ground.tester.filter().obstacles(), ground.world.graph().settings().link_range);
+        let Some(out) = ground.tester.with_open_platforms(|prober| prober.escape(pose, &obstacles, furthest)) else {
             return true;
         };
         let by = pose.move_to(out).unwrap_or_default();

@@ -92,15 +92,15 @@ pub(super) fn cost_left(ground: &mut Ground<'_>, path: &Path, pose: Pose) -> f32
 /// Whether a gate or a blocker stops the rest of a path. On later legs, only the blockers in `changed` count.
 pub(super) fn is_blocked(ground: &mut Ground<'_>, path: &mut Path, mut from: Pose, changed: Option<Bounds>) -> bool {
     path.trace_next(ground, from);
-    let (tester, current, later) = (&mut ground.tester, path.leg(), path.aimed_leg() + 1);
-    let obstacles = tester.filter().obstacles();
+    let (current, later) = (path.leg(), path.aimed_leg() + 1);
     // Near the follower its pieces are tested, and not its legs, because a door behind it may shut.
     let hits_obstacle = path.pieces().take_while(|point| point.leg < later).any(|point| {
         let start = std::mem::replace(&mut from, point.pose);
         let is_swept = point.by.is_probed() || point.by == Move::Launch;
         let start = if is_swept { start } else { point.pose };
-        tester.prober().first_hit_on(&obstacles, start, point.pose.at, 0.0).is_some()
+        !ground.is_clear(start, point.pose)
     });
+    let tester = &mut ground.tester;
     let (near, later) = path.line.legs[current..].split_at(later.min(path.line.legs.len()).saturating_sub(current));
     let filter = tester.filter();
     let is_door =
