@@ -400,6 +400,23 @@ fn a_follower_finishes_its_jump_or_ride_whatever_a_swap_changes() {
 }
 
 #[test]
+fn a_follower_goes_to_where_a_swap_has_moved_its_goal() {
+    let map = r#"Map(geometry: [FLOOR], nodes: [Ground(at: (0, 0, 0)), Ground(name: "goal", at: (300, 0, 0))])"#;
+    let project = Project::with(&[("old.ron", map), ("new.ron", &map.replace("(300, 0, 0)", "(300, 100, 0)"))]);
+    for (seconds, activity) in [(0.5, Activity::Moving), (9.0, Activity::Arrived)] {
+        let (mut world, mut router) = (project.level("old.ron").0.world().clone(), Router::new());
+        let mut follower = Follower::new(&mut world, Traveller::default(), [0.0; 3]).unwrap();
+        follower.go_to(&mut world, "goal").unwrap();
+        assert_eq!(follower.step(&mut world, &mut router, seconds).unwrap().activity, activity);
+
+        let swap = world.swap_graph(project.check("new.ron").graph.unwrap()).unwrap();
+        follower.carry_over(&mut world, &swap).unwrap();
+        let end = follower.step(&mut world, &mut router, 9.0).unwrap();
+        assert_eq!((end.activity, end.at), (Activity::Arrived, [300.0, 100.0, 0.0]));
+    }
+}
+
+#[test]
 fn info_counts_what_is_in_a_graph_and_says_whether_it_is_fresh() {
     let project = Project::samples();
     project.run_expecting(2, "info maps/harbour.ron");

@@ -239,9 +239,12 @@ impl Follower {
         self.walker.rename_gates(|gate| swap.gate(gate));
         self.planner.given_route.clear();
         // If the goal's node is gone, its old position becomes the goal.
-        if let Some(Goal::Place { at, node, .. }) = &mut self.planner.goal {
+        if let Some(Goal::Place { at, node, is_straight }) = &mut self.planner.goal {
             *node = node.and_then(|old| swap.node(old));
-            *at = node.map_or(*at, |node| swap.new.nodes.placed_at(node));
+            if let Some(moved) = node.map(|node| swap.new.nodes.placed_at(node)).filter(|moved| moved != at) {
+                let goal = Goal::Place { at: moved, node: *node, is_straight: *is_straight };
+                self.set_goal(world, goal);
+            }
         }
         self.traveller.hull = swap.new.hull_named(name)?;
         self.set_traveller(world, self.traveller.clone())
