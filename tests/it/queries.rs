@@ -32,6 +32,22 @@ fn a_bad_request_gets_an_error_and_the_stream_goes_on() {
 }
 
 #[test]
+fn describe_lists_the_names_that_requests_may_use() {
+    let map = r#"Map(units: Metres, up: Y, hulls: [Hull(name: "dog", width: 0.5, height: 0.75)],
+        geometry: [Box(min: (-9, -1, -9), max: (9, 0, 9))],
+        movables: [Movable(name: "door", shapes: [Box(min: (5, 0, 5), max: (6, 2, 6))])],
+        nodes: [Ground(name: "kennel", at: (1, 0, 2)), Ground(at: (3, 0, 2))])"#;
+    let answer = Project::with(&[("map.ron", map)]).level("map.ron").ask(json!({"op": "describe"}));
+    let nodes =
+        json!([{"id": 0, "node": "kennel", "at": [1.0, 0.0, 2.0]}, {"id": 1, "node": null, "at": [3.0, 0.0, 2.0]}]);
+    let hulls = json!([{"name": "dog", "width": 0.5, "height": 0.75}]);
+    assert_eq!(
+        answer,
+        json!({"units": "metres", "up": "y", "hulls": hulls, "gates": ["door"], "nodes": nodes, "entities": []})
+    );
+}
+
+#[test]
 fn each_answer_comes_before_the_next_request_is_sent() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_nodegraph"));
     let mut child =

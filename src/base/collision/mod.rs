@@ -16,6 +16,7 @@ use std::hash::Hash;
 
 pub(crate) use own::GameCollision;
 pub use own::{Convex, Gatherer, OwnCollision};
+pub(crate) use pack::decompress;
 pub(crate) use region::Region;
 pub(crate) use set::{SolidSet, Tag};
 pub(crate) use solid::{Solid, SolidShape};

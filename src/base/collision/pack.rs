@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use glam::Vec3;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "compile")]
@@ -56,22 +57,23 @@ pub(super) fn pack<'a>(solids: impl Iterator<Item = (Tag, SolidShape<'a>)>) -> V
     lz4_flex::compress_prepend_size(&postcard::to_stdvec(&channels).expect("channels are plain lists"))
 }
 
-fn decompress_channels(bytes: &[u8]) -> Option<Channels> {
+/// Reads a value from postcard in LZ4. It refuses a size that the bytes cannot hold, before it takes that memory.
+pub(crate) fn decompress<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     let (size, compressed) =
-        lz4_flex::block::uncompressed_size(bytes).ok().filter(|(size, _)| *size <= MAX_RATIO * bytes.len())?;
+        lz4_flex::block::uncompressed_size(bytes).ok().filter(|(size, _)| size.div_ceil(MAX_RATIO) <= bytes.len())?;
     postcard::from_bytes(&lz4_flex::decompress(compressed, size).ok()?).ok()
 }
 
 /// The tile's content with every owner set to 0, for a hash that ignores renumbering.
 pub(super) fn without_owners(bytes: &[u8]) -> Option<impl Serialize + use<>> {
-    let mut channels = decompress_channels(bytes)?;
+    let mut channels = decompress::<Channels>(bytes)?;
     channels.runs.iter_mut().flatten().for_each(|(tag, _)| tag.owner = 0);
     Some(channels)
 }
 
 /// `None` if the bytes are not those of a tile.
 pub(super) fn unpack(bytes: &[u8]) -> Option<SolidSet> {
-    let channels = decompress_channels(bytes)?;
+    let channels = decompress::<Channels>(bytes)?;
     let [mut polytope_tags, mut triangle_tags] =
         channels.runs.map(|runs| runs.into_iter().flat_map(|(tag, count)| std::iter::repeat_n(tag, count as usize)));
     let (vertices, mut polytopes) = (decode_vertices(&channels.vertices), Vec::with_capacity(channels.shapes.len()));

@@ -67,7 +67,8 @@ impl Pace {
         self.speeds[by as usize] = speed;
     }
 
-    pub(crate) fn check(&self) -> Result<(), RequestError> {
+    /// Returns the error that a step would give for a speed or a rate that is out of range.
+    pub fn check(&self) -> Result<(), RequestError> {
         let amounts = [self.speed, self.spacing].into_iter().chain(self.speeds.into_iter().flatten());
         amounts.into_iter().try_for_each(RequestError::check_amount)?;
         let rates = [self.acceleration, self.braking, self.turn_rate];

@@ -15,6 +15,7 @@ use super::planner::pursuit::Pursuit;
 use super::planner::{Goal, Planner};
 use super::walker::Walker;
 use super::{Activity, Crowd, Follower, Pace, capsule};
+use crate::base::collision::decompress;
 use crate::base::geometry::Move;
 use crate::runtime::graph::Graph;
 use crate::runtime::level::GateId;
@@ -200,7 +201,7 @@ impl<K: Clone + Ord> SavedCharacters<K> {
     fn read_snapshot(&self) -> Option<Snapshot<Planner, Walker>> {
         let bytes = BASE64_STANDARD.decode(&self.snapshot).ok()?;
         let (_, packed) = bytes.split_first_chunk().filter(|(sum, packed)| blake3::hash(packed).as_bytes() == *sum)?;
-        postcard::from_bytes(&lz4_flex::decompress_size_prepended(packed).ok()?).ok()
+        decompress(packed)
     }
 }
 

@@ -146,10 +146,13 @@ impl Graph {
 
     /// The checksum of the graph's file.
     pub(crate) fn checksum(&self) -> [u8; 16] {
-        *self.checksum.get_or_init(|| {
+        // Only the compiler makes a graph that has no file. So a game need not link the encoder.
+        #[cfg(feature = "compile")]
+        self.checksum.get_or_init(|| {
             let bytes = self.to_bytes();
             Sections::read(&bytes).map(|sections| sections.checksum(&bytes)).unwrap_or_default()
-        })
+        });
+        self.checksum.get().copied().unwrap_or_default()
     }
 
     /// The bytes of the graph's file.

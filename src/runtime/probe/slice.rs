@@ -88,7 +88,7 @@ impl Slice {
 
     fn sort_from(&mut self, first: usize) {
         if self.length > 0.0 {
-            self.sections[first..].sort_unstable_by(|a, b| a.extent.enter.total_cmp(&b.extent.enter));
+            self.sections[first..].sort_by(|a, b| a.extent.enter.total_cmp(&b.extent.enter));
         }
     }
 

@@ -56,14 +56,14 @@ struct Explanation<'a> {
 }
 
 #[derive(Serialize)]
-struct EntityAnswer<'a> {
+pub(super) struct EntityAnswer<'a> {
     entity: &'a str,
     kind: EntityKind,
     at: [f32; 3],
 }
 
 impl<'a> EntityAnswer<'a> {
-    fn new(graph: &'a Graph, id: EntityId) -> EntityAnswer<'a> {
+    pub fn new(graph: &'a Graph, id: EntityId) -> EntityAnswer<'a> {
         let entity = graph.level.entity(id);
         EntityAnswer { entity: &entity.name, kind: entity.kind, at: entity.centre() }
     }

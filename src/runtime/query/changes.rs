@@ -27,7 +27,7 @@ pub(super) const OPS: [&str; 16] = [
 ];
 
 #[derive(Deserialize)]
-#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Change {
     Set {
         gate: String,

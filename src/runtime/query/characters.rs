@@ -39,7 +39,7 @@ pub(super) struct Characters {
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Order {
     SetBody { id: String, at: JsonPlace, radius: Option<f32>, height: Option<f32>, groups: Option<u32> },
     RemoveBody { id: String },

@@ -11,7 +11,7 @@ pub(super) const OPS: [&str; 6] =
     ["add_node", "remove_node", "restore_node", "add_link", "remove_link", "restore_link"];
 
 #[derive(Deserialize)]
-#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum GraphEdit {
     AddNode {
         at: [f32; 3],

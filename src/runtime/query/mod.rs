@@ -4,6 +4,7 @@
 mod answer;
 mod changes;
 mod characters;
+mod description;
 mod graph_edits;
 mod questions;
 mod request;

@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::answer::{EdgeAnswer, FoundAnswer, NearestAnswer, ProbeAnswer, RouteAnswer, SettleAnswer, SightAnswer};
+use super::description::Description;
 use super::request::{JsonMove, JsonPlace};
 use super::{Fault, LevelContext, NamedObjects, OK, answer_route, only, to_json};
 use crate::runtime::graph::Graph;
 use crate::runtime::route::{Outcome, PendingRoute, Request, RequestError, Traveller, Wanted};
 
-pub(super) const OPS: [&str; 19] = [
+pub(super) const OPS: [&str; 20] = [
+    "describe",
     "route",
     "reachable",
     "begin_search",
@@ -31,8 +33,9 @@ pub(super) const OPS: [&str; 19] = [
 ];
 
 #[derive(Deserialize)]
-#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Question {
+    Describe {},
     Route(RouteFields),
     Reachable(RouteFields),
     BeginSearch(RouteFields),
@@ -194,6 +197,7 @@ impl LevelContext<'_> {
         let (graph, hull) = (&*world.graph().clone(), traveller.hull);
         let no_search = |name: &str| Fault::new("unknown-search", format!("no search is under way as {name:?}"));
         Ok(match question {
+            Question::Describe {} => to_json(&Description::new(graph)),
             Question::Route(RouteFields { search: Some(_), .. })
             | Question::Reachable(RouteFields { search: Some(_), .. }) => {
                 return Err(Fault::new("bad-request", "only `begin_search` takes `search`"));

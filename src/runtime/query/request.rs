@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde_json::{Map, Value};
 
 use super::Fault;
@@ -54,7 +55,7 @@ impl Fields {
     }
 
     pub fn take<T: DeserializeOwned>(&mut self, field: &str) -> Result<Option<T>, Fault> {
-        serde_json::from_value(self.0.remove(field).unwrap_or_default())
+        Option::deserialize(&self.0.remove(field).unwrap_or_default())
             .map_err(|error| Fault::new("bad-request", format!("`{field}`: {error}")))
     }
 
@@ -85,8 +86,11 @@ impl Fields {
         })
     }
 
-    pub fn into_op<T: DeserializeOwned>(self) -> Result<T, Fault> {
-        serde_json::from_value(self.0.into()).map_err(|error| Fault::new("bad-request", error))
+    /// Reads the fields as the variant that `op` names. Serde's `tag` would copy them first, and takes far more code.
+    pub fn into_op<T: DeserializeOwned>(mut self) -> Result<T, Fault> {
+        let (op, fields) = (self.0.remove("op").unwrap_or_default(), Value::Object(self.0));
+        let variant = MapDeserializer::new(std::iter::once((op.as_str().unwrap_or_default(), &fields)));
+        T::deserialize(MapAccessDeserializer::new(variant)).map_err(|error| Fault::new("bad-request", error))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::runtime::world::{Crossing, CrossingKind, Whereabouts};
 pub(super) const OPS: [&str; 4] = ["add_portal", "add_flight", "remove_crossing", "journey"];
 
 #[derive(Deserialize)]
-#[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Travel {
     AddPortal(CrossingFields),
     AddFlight(CrossingFields),

@@ -176,6 +176,11 @@ pub struct Probe {
 }
 
 impl Route {
+    /// The start, and then the end of each leg. A route with no legs has no points.
+    pub fn points(&self) -> impl Iterator<Item = [f32; 3]> {
+        self.legs.first().map(|first| first.from).into_iter().chain(self.legs.iter().map(|leg| leg.to))
+    }
+
     pub(super) fn new(filter: &QueryFilter<'_>, pool: &mut BufferPool, start: Endpoint, steps: &[Step]) -> Route {
         let mut route = Route { legs: std::mem::take(&mut pool.legs), length: 0.0, cost: 0.0 };
         route.legs.reserve_exact(steps.len());

@@ -63,7 +63,7 @@ pub(super) fn list_pairs(costs: &CostModel<'_>, node: NodeId) -> SmallVec<[Pair;
             }
         }
     }
-    pairs.sort_unstable_by_key(|pair| (pair.to, pair.dormant == Dormant::Nothing));
+    pairs.sort_by_key(|pair| (pair.to, pair.dormant == Dormant::Nothing));
     pairs.dedup_by(|other, kept| {
         if other.to == kept.to {
             kept.min_cost = kept.min_cost.min(other.min_cost);
