@@ -95,7 +95,11 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
             return Ok(exit);
         }
         if findings.iter().all(|finding| finding.at.is_none()) {
-            bail!("a pointfile needs a finding with a place, or --from and --to");
+            if let Some(finding) = &args.finding {
+                bail!("the finding {finding} has no place for a pointfile to mark");
+            }
+            // An editor's task must not fail on a clean map, nor leave the marks of an earlier run.
+            report::say("note: the pointfile is empty, since no finding has a place");
         }
     }
     let hull = args.traveller.hull(graph)?;

@@ -102,6 +102,10 @@ fn a_pointfile_follows_a_route_or_marks_a_finding() {
     project.run("dump map.ron --finding island -o leak.lin");
     assert!(project.read("leak.lin").starts_with(b"999 0 4\n549 0 4\n573 0 4\n"));
     project.run_expecting(2, "dump map.ron --finding 2 --format pointfile");
+
+    project.edit("map.ron", "(999, 0, 0)", "(199, 0, 0)");
+    project.run("dump map.ron -o leak.lin");
+    assert_eq!(project.read("leak.lin"), b"");
 }
 
 #[test]
