@@ -4,6 +4,7 @@ use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::files::{is_special, name_on_disk};
 use crate::base::wording;
 use crate::compiler::compile::RULES;
 use crate::compiler::import::{Inputs, game_file_of};
@@ -48,17 +49,17 @@ impl fmt::Display for Staleness {
 
 /// `X/maps/NAME.ron` gives `X/graphs/NAME.graph`. Elsewhere, the graph goes in `graphs/` beside the map.
 pub fn graph_path(map: impl AsRef<Path>) -> PathBuf {
-    let (map, is_maps) = (map.as_ref(), |folder: &Path| folder.file_name().is_some_and(|name| name == "maps"));
+    let (map, is_maps) = (map.as_ref(), |folder: &Path| name_on_disk(folder).is_some_and(|name| name == "maps"));
     let folder = map.parent().unwrap_or(Path::new(""));
     let root = match folder.parent() {
         Some(parent) if is_maps(folder) => parent.to_owned(),
         // The path, such as a bare file name, does not show what its folder is called.
-        _ if folder.file_name().is_none() && folder.join(".").canonicalize().is_ok_and(|real| is_maps(&real)) => {
+        _ if folder.file_name().is_none() && dunce::canonicalize(folder.join(".")).is_ok_and(|real| is_maps(&real)) => {
             folder.join("..")
         }
         _ => folder.to_owned(),
     };
-    root.join("graphs").join(Path::new(map.file_name().unwrap_or_default()).with_extension("graph"))
+    root.join("graphs").join(Path::new(&name_on_disk(map).unwrap_or_default()).with_extension("graph"))
 }
 
 /// The folders of the maps whose graph might be written to this path.
@@ -82,7 +83,7 @@ pub(super) fn fresh_graph(path: &Path, wanted: &Wanted, inputs: &mut Inputs) -> 
     let bytes = match path.metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Err(Staleness::Missing),
         // Reading a pipe or a terminal, as with `-o /dev/stdout`, would wait for ever.
-        Ok(found) if !found.is_file() => return Err(Staleness::Missing),
+        _ if is_special(path) => return Err(Staleness::Missing),
         _ => graph::read_file(path).map_err(unusable)?,
     };
     let sections = Sections::read(&bytes).map_err(unusable)?;

@@ -215,7 +215,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn name(&self) -> String {
-        self.map.file_name().unwrap_or(self.map.as_os_str()).to_string_lossy().into_owned()
+        files::name_on_disk(&self.map).unwrap_or_else(|| self.map.clone().into()).to_string_lossy().into_owned()
     }
 
     fn whole_map_error(&self, code: Code, message: String) -> Diagnostic {

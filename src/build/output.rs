@@ -8,6 +8,7 @@ use atomic_write_file::AtomicWriteFile;
 use serde::Deserialize;
 
 use super::cache::map_folders;
+use super::files::is_special;
 use crate::compiler::import::{self, MapFormat};
 use crate::runtime::graph::{self, Graph};
 
@@ -85,13 +86,13 @@ impl<'a> Output<'a> {
             return Some("it exists".to_owned());
         }
         let found = self.path.metadata().ok()?;
-        if !found.is_file() {
+        if is_special(self.path) {
             return found.is_dir().then(|| "it is a folder".to_owned());
         }
         if self.is_an_input() {
             return Some("it is one of the inputs".to_owned());
         }
-        let target = self.path.canonicalize().unwrap_or_default();
+        let target = dunce::canonicalize(self.path).unwrap_or_default();
         let by_link = || Some(format!("a link to {}, which is {}", target.display(), self.protected_kind(&target)?));
         if let Some(kind) = self.protected_kind(self.path).map(str::to_owned).or_else(by_link)
             && found.len() > 0
@@ -130,7 +131,7 @@ impl<'a> Output<'a> {
         let Some((known, file)) = self.graph.and_then(|(graph, file)| Some((graph.provenance.as_ref()?, file))) else {
             return false;
         };
-        let (hash, real) = (import::hash(self.path), self.path.canonicalize().unwrap_or_default());
+        let (hash, real) = (import::hash(self.path), dunce::canonicalize(self.path).unwrap_or_default());
         let folders = map_folders(file).into_iter().chain(real.ancestors().map(Path::to_owned));
         let mut folders = folders.filter(|folder| folder.join(&known.inputs[0].path).is_file());
         let holds_it = |folder: PathBuf| {
@@ -175,10 +176,10 @@ fn is_generated(path: &Path) -> bool {
 
 fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A rename would put a file in the place of a device, such as /dev/stdout, or of a link.
-    if path.metadata().is_ok_and(|found| !found.is_file()) {
-        return fs::write(path, bytes);
+    if is_special(path) {
+        return File::options().write(true).open(path)?.write_all(bytes);
     }
-    let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
+    let mut file = AtomicWriteFile::open(dunce::canonicalize(path).as_deref().unwrap_or(path))?;
     file.write_all(bytes)?;
     file.commit()
 }

@@ -29,7 +29,7 @@ impl Report {
             let mut watcher = notify::recommended_watcher(on_event).map_err(io::Error::other)?;
             // Watch folders, because editors save by renaming, and because a missing input may be created. Also watch
             // the target of each symbolic link, which may be in another folder.
-            let targets: Vec<_> = self.inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+            let targets: Vec<_> = self.inputs.iter().filter_map(|input| dunce::canonicalize(input).ok()).collect();
             let files = self.inputs.iter().chain(&targets);
             for folder in BTreeSet::from_iter(files.map(|file| nearest_folder(file))) {
                 watcher.watch(folder, RecursiveMode::NonRecursive).map_err(io::Error::other)?;

@@ -42,7 +42,7 @@ use stdout::Stdout;
 ///
 /// Exit status: 0 done; 1 a well-formed no, such as no route; 2 bad input or usage.
 #[derive(Parser)]
-#[command(name = "nodegraph", version)]
+#[command(name = "nodegraph", bin_name = "nodegraph", version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -100,7 +100,8 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
+    // Windows leaves it to a program to expand `maps\*.ron`.
+    let Cli { command, options } = Cli::parse_from(wild::args_os());
     options.install();
     let result = match command {
         Command::Coverage(args) => coverage::run(&args),

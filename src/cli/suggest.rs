@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
     // An existing side file holds the nodes that earlier runs added.
     let source = target.as_ref().filter(|file| file.exists()).unwrap_or(&args.map);
     let opened = opened_map::open_without_nodes(source, &Default::default())?;
-    if !opened.inputs.iter().any(|input| input.canonicalize().ok() == args.map.canonicalize().ok()) {
+    if !opened.inputs.iter().any(|input| dunce::canonicalize(input).ok() == dunce::canonicalize(&args.map).ok()) {
         bail!("{} does not import {}", source.display(), args.map.display());
     }
     if *source != args.map {

@@ -211,6 +211,6 @@ impl Inputs {
     /// Returns the canonical path, which is equal for every spelling of one file's path.
     pub fn canonical_path(&self, path: &str) -> PathBuf {
         let path = resolve_case(&self.folder.join(path));
-        path.canonicalize().unwrap_or(path)
+        dunce::canonicalize(&path).unwrap_or(path)
     }
 }

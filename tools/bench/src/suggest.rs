@@ -61,7 +61,7 @@ fn row(map: &Path, folder: &Path) -> Result<String, Failure> {
 
 /// A RON map of the level alone, and the seeds that say where in it the mapper's nodes stood.
 fn without_nodes(map: &Path, folder: &Path) -> Result<(String, Vec<[f32; 3]>), Failure> {
-    let path = map.canonicalize()?;
+    let path = std::path::absolute(map)?;
     match map.extension().and_then(|extension| extension.to_str()) {
         Some("obj" | "glb" | "gltf") => {
             Ok((format!("Map({MESH_HEADER} geometry: [Mesh(path: {path:?})])"), Vec::new()))

@@ -38,7 +38,7 @@ fn split_at_folder(file: &Path, name: &str) -> Option<(PathBuf, PathBuf)> {
         Some((folder.to_owned(), file.strip_prefix(folder).ok()?.to_owned()))
     };
     let is_below = |(_, rest): &(PathBuf, PathBuf)| rest.iter().all(|part| part != "..");
-    let real = || Some(file.with_file_name(".").canonicalize().ok()?.join(file.file_name()?));
+    let real = || Some(dunce::canonicalize(file.with_file_name(".")).ok()?.join(file.file_name()?));
     split(file).filter(is_below).or_else(|| split(&real()?))
 }
 

@@ -33,7 +33,8 @@ impl OwnFile {
             let (path, placement) = (side_file::file_name(&snapshot.main.path), snapshot.graph.level.header.frame);
             return vec![OwnFile { path, placement: Placement::root(placement), source: None, imports: paths(files) }];
         }
-        let real = |path: &str| save::locate(&Path::new(".").join(snapshot.map.folder()), path).canonicalize().ok();
+        let real =
+            |path: &str| dunce::canonicalize(save::locate(&Path::new(".").join(snapshot.map.folder()), path)).ok();
         let (folder, real) = (real(""), Vec::from_iter(files.iter().map(|file| real(&file.path))));
         let mut uses = HashMap::<_, usize>::new();
         real.iter().for_each(|path| *uses.entry(path).or_default() += 1);

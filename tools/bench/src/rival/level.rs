@@ -33,7 +33,7 @@ pub struct Level {
 impl Level {
     /// The source's geometry, with nodes suggested from none.
     pub fn suggested(source: &Path, folder: &Path, driver: &Driver) -> Fallible<Level> {
-        let (name, path) = (crate::name(source), source.canonicalize()?);
+        let (name, path) = (crate::name(source), std::path::absolute(source)?);
         let (bare, anchors) = if is_hammer_map(source) {
             let import = format!("Import(path: {path:?}, nodes: false, links: false)");
             let own = graph_of(Compiler::new(source).presets(["source.human"]).needs_nodes(false).check())?;
