@@ -44,8 +44,11 @@ export function offline(map, ...flags) {
     stdio: "pipe",
   }).trim();
   if (process.env.FRESH_PAGE) {
-    const [, scene] = readFileSync(file, "utf8").match(/type="text\/plain">([^<]*)</);
-    writeFileSync(file, freshPage().replace("<!--scene-->", scene));
+    const parts = [...readFileSync(file, "utf8").matchAll(/id="(\w+)" type="text\/plain">([^<]*)</g)];
+    writeFileSync(
+      file,
+      parts.reduce((page, [, id, part]) => page.replace(`<!--${id}-->`, part), freshPage()),
+    );
   }
   return pathToFileURL(file).href;
 }

@@ -5,7 +5,7 @@ import typescript from "typescript-eslint";
 export default [
   { ignores: ["**/generated/"] },
   js.configs.recommended,
-  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["src/**/*.{ts,tsx}"] })),
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.{ts,tsx}"] })),
   // Tests run in Node, and hand functions to the page.
   {
     files: ["tests/**", "tools/**"],

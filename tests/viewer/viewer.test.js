@@ -1,9 +1,22 @@
 // Looking at a level: the offline page, and the live page's questions.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { clickAt, launch, look, offline, open, pixelOf, sampleMaps, serve, settled, shows } from "./browser.js";
+import {
+  NODEGRAPH,
+  clickAt,
+  launch,
+  look,
+  offline,
+  open,
+  pixelOf,
+  sampleMaps,
+  serve,
+  settled,
+  shows,
+} from "./browser.js";
 
 const maps = sampleMaps();
 const depot = join(maps, "depot.ron");
@@ -69,6 +82,36 @@ test("the offline page draws the level and the graph, and its controls change wh
   assert.ok((await countPixels(page)).level < 0.95 * whole.level);
   await page.getByLabel("Hull").selectOption("drone");
   await shows(page, "#legend", "fly");
+});
+
+test("the offline page routes as the command does, tries a gate and casts sight", async (context) => {
+  const page = await visit(context, offline(depot));
+  await page.locator("#tools button", { hasText: "Route" }).click();
+  for (const node of ["spawn", "crane_cab"]) await find(page, node);
+  const printed = execFileSync(NODEGRAPH, ["route", depot, "--from", "spawn", "--to", "crane_cab", "--json"]);
+  const { legs, length } = JSON.parse(printed);
+  await shows(page, "#details", `${Math.floor(length)}.`);
+  const rows = await page.locator("#details button", { hasText: /^\w+ to / }).allTextContents();
+  assert.deepEqual(
+    rows.map((row) => row.split(" ")[0]),
+    legs.map(({ move }) => move),
+  );
+
+  for (const node of ["spawn", "vault"]) await find(page, node);
+  await shows(page, "#details", "the gate vault_door is shut");
+  await page.getByLabel("State of vault_door").selectOption("open");
+  await shows(page, "#details", "through vault_door");
+
+  await page.locator("#tools button", { hasText: "Sight" }).click();
+  await shows(page, "#details h3", "Sight is blocked");
+});
+
+test("without WebAssembly, the offline page says why it cannot route", async (context) => {
+  const page = await visit(context, offline(depot));
+  await page.evaluate(() => delete window.WebAssembly);
+  await page.keyboard.press("r");
+  for (const node of ["spawn", "vault"]) await find(page, node);
+  await shows(page, "#details", "WebAssembly switched off");
 });
 
 test("orbiting keeps the target, and flying keeps the eye", async (context) => {

@@ -119,7 +119,7 @@ impl<'a> Dump<'a> {
             Format::Json => json::render(self).into_bytes(),
             Format::Dot => dot::render(self).into_bytes(),
             Format::Svg => svg::render(self).into_bytes(),
-            Format::Html => html::offline_page(&scene::pack(self, None)).into_bytes(),
+            Format::Html => html::offline_page(&scene::pack(self, None), self.graph).into_bytes(),
             Format::Gltf => gltf::text(self),
             Format::Glb => gltf::binary(self),
             Format::Obj => obj::render(self).into_bytes(),

@@ -183,10 +183,13 @@ pub(super) fn pack(dump: &Dump<'_>, served: Option<&Served<'_>>) -> Vec<u8> {
     let mut text = json.to_string().into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
     // Over loopback, compressing takes longer than sending.
-    let mut packed =
-        GzEncoder::new(Vec::new(), if served.is_some() { Compression::none() } else { Compression::fast() });
-    let length = (text.len() as u32).to_le_bytes();
-    let written = [&length[..], &text, &arrays].into_iter().try_for_each(|part| packed.write_all(part));
+    let level = if served.is_some() { Compression::none() } else { Compression::fast() };
+    gzip(&[&(text.len() as u32).to_le_bytes(), &text, &arrays], level)
+}
+
+pub(super) fn gzip(parts: &[&[u8]], level: Compression) -> Vec<u8> {
+    let mut packed = GzEncoder::new(Vec::new(), level);
+    let written = parts.iter().try_for_each(|part| packed.write_all(part));
     written.and_then(|()| packed.finish()).expect("writing to memory does not fail")
 }
 

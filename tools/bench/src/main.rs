@@ -8,6 +8,7 @@ mod rival;
 mod scale;
 mod suggest;
 mod walk;
+mod web;
 mod world;
 
 use std::path::{Path, PathBuf};
@@ -40,6 +41,8 @@ enum Benchmark {
     Crowd(rival::crowd::Options),
     /// A crowd that chases a player, on each map or graph file
     Chase { levels: Vec<PathBuf> },
+    /// The npm package in Node.js against native code, on each map or graph file. Run tools/web/pack first
+    Web { levels: Vec<PathBuf> },
     /// Draw two groups of followers that meet at a doorway, as an animated SVG
     Doorway { output: PathBuf },
 }
@@ -59,17 +62,14 @@ fn main() -> Result<(), String> {
         Benchmark::Chase { levels } => {
             println!("{}", chase::HEADER);
             levels.iter().try_for_each(|level| {
-                let graph = if nodegraph::is_map(level) {
-                    compiled(level)?
-                } else {
-                    nodegraph::Graph::load(level).map_err(|error| error.to_string())?
-                };
+                let graph = opened(level)?;
                 let row =
                     chase::measure(&name(level), &graph).map_err(|error| format!("{}: {error}", level.display()))?;
                 println!("{row}");
                 Ok(())
             })
         }
+        Benchmark::Web { levels } => web::run(&levels).map_err(|error| error.to_string()),
         Benchmark::Doorway { output } => rival::crowd::animation::write(&output).map_err(|error| error.to_string()),
     }
 }
@@ -77,6 +77,14 @@ fn main() -> Result<(), String> {
 fn compiled(map: &Path) -> Result<nodegraph::Graph, String> {
     let report = nodegraph::Compiler::new(map).check();
     report.graph.ok_or_else(|| report.diagnostics[0].to_string())
+}
+
+fn opened(level: &Path) -> Result<nodegraph::Graph, String> {
+    if nodegraph::is_map(level) {
+        compiled(level)
+    } else {
+        nodegraph::Graph::load(level).map_err(|error| error.to_string())
+    }
 }
 
 fn name(map: &Path) -> String {

@@ -4,6 +4,7 @@ import { Note } from "./panels/messages";
 import { hasOwnNodes, hull, loaded, scene } from "./scene/current";
 import { unpackScene } from "./scene/unpack";
 import { connection, followServer, isEditable } from "./server/connection";
+import { embedded, isOffline } from "./server/offline";
 import { unsaved } from "./server/saving";
 import { reasonOf } from "./state/messages";
 import { tool } from "./state/selection";
@@ -21,13 +22,11 @@ const until = (condition: () => unknown) =>
 async function main(): Promise<void> {
   render(<Side />, byId("side"));
   render(<Overlay />, byId("overlay"));
-  const embedded = byId("scene").textContent.trim();
-  if (embedded.startsWith("<")) {
+  if (isOffline) {
+    loaded.value = await unpackScene(embedded("scene"));
+  } else {
     void followServer();
     await until(() => loaded.value && connection.value !== "none");
-  } else {
-    const text = atob(embedded);
-    loaded.value = await unpackScene(new Blob([new Uint8Array(text.length).map((_, i) => text.charCodeAt(i))]));
   }
   const drawing = startDrawing();
   bindPointer(drawing.redraw);

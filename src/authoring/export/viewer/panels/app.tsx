@@ -55,13 +55,11 @@ function Toolbar() {
           <Button command={VIEW.sidebar} label="☰" />
         </div>
       )}
-      {status.value && (
-        <div id="tools" class="segments">
-          {Object.entries(TOOLS).map(([name, command]) => (
-            <Button command={command} isOn={tool.value === name} />
-          ))}
-        </div>
-      )}
+      <div id="tools" class="segments">
+        {Object.entries(TOOLS).map(([name, command]) => (
+          <Button command={command} isOn={tool.value === name} />
+        ))}
+      </div>
       {editing && (
         <div class="segments">
           <Button command={GENERAL.undo} detail={editing.undo} />
@@ -85,7 +83,7 @@ function Footer() {
       </footer>
     );
   const idle = !isEditable.value
-    ? "Drag to turn · right-drag to pan · scroll to zoom · ? for keys"
+    ? "Drag to turn · right-drag to pan · scroll to zoom · R tries a route · ? for keys"
     : hasOwnNodes.value
       ? "N adds nodes · drag a node to move it · Shift-drag selects · ? for keys"
       : "This map has no nodes yet. Click a floor to add the first.";

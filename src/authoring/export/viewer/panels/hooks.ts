@@ -19,7 +19,7 @@ export interface Asked<Answer> {
 }
 
 /**
- * Asks the server, and asks again when the question or the scene changes. So a panel never shows an old fact, unless
+ * Asks a question, and asks again when the question or the scene changes. So a panel never shows an old fact, unless
  * `keepsLast` lets it until the next answer comes. One request is in flight at a time, and the latest question wins.
  */
 export function useAnswer<Question, Answer>(

@@ -1,7 +1,10 @@
 import type { Scene } from "../protocol";
 
+export const gunzip = (packed: Blob): Promise<ArrayBuffer> =>
+  new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+
 export async function unpackScene(packed: Blob): Promise<Scene> {
-  const bytes = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  const bytes = await gunzip(packed);
   const length = new DataView(bytes).getUint32(0, true);
   const scene = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, 4, length)));
   const attach = (owner: Record<string, unknown>, floats: string[], integers: string[]) => {

@@ -1,4 +1,5 @@
 import type * as Protocol from "../protocol";
+import { answerOffline, isOffline } from "./offline";
 
 /** The server does not know this page's token. */
 export class Refused extends Error {}
@@ -40,6 +41,9 @@ export async function post<Path extends keyof Exchanges>(
 
 /** Runs JSON queries on the map's starting state, and returns the last answer. */
 export async function query<Answer extends object>(queries: object[]): Promise<Answer> {
-  const body = queries.map((each) => JSON.stringify(each)).join("\n");
-  return checked((await (await request("query", { method: "POST", body })).json()).at(-1));
+  const lines = queries.map((each) => JSON.stringify(each));
+  const answers = isOffline
+    ? await answerOffline(lines)
+    : await (await request("query", { method: "POST", body: lines.join("\n") })).json();
+  return checked(answers.at(-1));
 }

@@ -120,8 +120,8 @@ export const TOOLS = {
   add: toolCommand("add", "Add", "N", isEditable),
   link: toolCommand("link", "Link", "L", isLive),
   area: toolCommand("area", "Area", "B", isEditable),
-  route: toolCommand("route", "Route", "R", isLive),
-  sight: toolCommand("sight", "Sight", "I", isLive),
+  route: toolCommand("route", "Route", "R"),
+  sight: toolCommand("sight", "Sight", "I"),
 } satisfies Record<Tool, Command>;
 
 export const NODES = {
