@@ -1,5 +1,7 @@
 //! The dump formats.
 
+use std::io::Read;
+
 use base64::prelude::*;
 use gltf::mesh::Mode;
 use serde_json::{Value, json};
@@ -121,6 +123,22 @@ fn the_page_stands_alone_and_holds_no_name_as_markup() {
     let page = String::from_utf8(project.read("graphs/map.html")).unwrap();
     assert!(["<marquee>", "src=\"http", "href=\"http"].iter().all(|text| !page.contains(text)));
     assert!(page.contains("default-src 'none'"));
+}
+
+#[test]
+fn the_offline_page_does_not_say_where_its_map_is() {
+    let hut = "Map(nodes: [Ground(at: (999, 0, 0))])";
+    let map = r#"Map(geometry: [FLOOR, Import(path: "parts/hut.ron")], nodes: [Ground(at: (0, 0, 0)), Ground(at: (99, 0, 0))])"#;
+    let project = Project::with(&[("secret/map.ron", map), ("secret/parts/hut.ron", hut)]);
+    project.run("view secret/map.ron --no-open -o page.html");
+    let page = String::from_utf8(project.read("page.html")).unwrap();
+    let mut unpacked = Vec::new();
+    for part in page.split(r#"type="text/plain">"#).skip(1) {
+        let packed = BASE64_STANDARD.decode(part.split('<').next().unwrap().trim()).unwrap();
+        flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut unpacked).unwrap();
+    }
+    let text = page + &String::from_utf8_lossy(&unpacked);
+    assert!(text.contains(r#""file":"parts/hut.ron""#) && !text.contains("secret"));
 }
 
 #[test]

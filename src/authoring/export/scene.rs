@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
+use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -20,6 +21,7 @@ use super::{Dump, palette};
 use crate::authoring::audit::summary::{entity_summary, node_summary};
 use crate::authoring::audit::{Verdict, VerdictKind, neighbour_verdicts, unlinked_remark};
 use crate::base::collision::SolidShape;
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::geometry::Move;
 use crate::runtime::graph::{Draw, Graph, Link, Node, NodeId, Obstacle};
 use crate::runtime::level::{Entity, EntityId, HullId, SolidId};
@@ -130,6 +132,8 @@ impl Draw for Strokes<'_> {
 pub(super) fn pack(dump: &Dump<'_>, served: Option<&Served<'_>>) -> Vec<u8> {
     let (graph, mut arrays, offline) = (dump.graph, Vec::new(), Served::default());
     let Served { generation, keys, known_level, overrides, entries } = served.unwrap_or(&offline);
+    let for_page = |found: &Diagnostic| if served.is_some() { found.clone() } else { without_folders(graph, found) };
+    let findings = Vec::from_iter(dump.findings.iter().map(for_page));
     let node = |id: NodeId| {
         let node @ Node { name, kind, at, yaw, pinned, linked, hint, labels } = &graph.nodes[id];
         json!({
@@ -175,7 +179,7 @@ pub(super) fn pack(dump: &Dump<'_>, served: Option<&Served<'_>>) -> Vec<u8> {
         "entries": entries,
         "gates": graph.gates(),
         "entities": Vec::from_iter(graph.level.header.entities.iter().map(entity)),
-        "findings": dump.findings,
+        "findings": findings,
         "route": Vec::from_iter(legs.map(|leg| json!({"move": leg.by.name(), "from": leg.from, "to": leg.to, "apex": leg.apex}))),
     });
     json["nodes"] = graph.node_ids().map(node).collect();
@@ -185,6 +189,19 @@ pub(super) fn pack(dump: &Dump<'_>, served: Option<&Served<'_>>) -> Vec<u8> {
     // Over loopback, compressing takes longer than sending.
     let level = if served.is_some() { Compression::none() } else { Compression::fast() };
     gzip(&[&(text.len() as u32).to_le_bytes(), &text, &arrays], level)
+}
+
+/// The offline page is sent to others, so it must not say where the map or the game is on this machine.
+fn without_folders(graph: &Graph, found: &Diagnostic) -> Diagnostic {
+    let (typed, inputs) = (Path::new(&found.file), graph.provenance.iter().flat_map(|known| &known.inputs));
+    let from_map = inputs.map(|input| &input.path).filter(|path| typed.ends_with(path)).max_by_key(|path| path.len());
+    let file = from_map.cloned().unwrap_or_else(|| typed.file_name().unwrap_or_default().to_string_lossy().into());
+    // The later lines of this help name the folders of the game.
+    let help = match found.code {
+        Code::MissingCollision => found.help.as_ref().and_then(|help| help.lines().next()).map(str::to_owned),
+        _ => found.help.clone(),
+    };
+    Diagnostic { file, help, ..found.clone() }
 }
 
 pub(super) fn gzip(parts: &[&[u8]], level: Compression) -> Vec<u8> {
