@@ -396,3 +396,20 @@ fn one_whose_bridge_goes_from_under_it_is_stranded_until_the_game_says_where_it_
     walk.follower.put_at(&walk.world, [300.0, 0.0, 0.0]).unwrap();
     walk.arrive();
 }
+
+#[test]
+fn each_new_goal_gets_its_own_event() {
+    let mut level = Project::samples().level("maps/depot.ron");
+    level.ask(json!({"op": "add_follower", "id": "ann", "at": [-900, -500, 0]}));
+    let goals = [
+        (json!("vault"), "stuck"),
+        (json!([790, 480, 0]), "stuck"),
+        (json!([-900, -500, 0]), "arrived"),
+        (json!([-900.01, -500, 0]), "arrived"),
+    ];
+    for (to, event) in goals {
+        level.ask(json!({"op": "steer", "id": "ann", "to": to}));
+        let mut events = || level.ask(json!({"op": "step", "seconds": 1}))["followers"][0]["events"].take();
+        assert_eq!([events(), events()], [json!([{"event": event}]), json!(null)], "{to}");
+    }
+}

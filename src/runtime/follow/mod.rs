@@ -178,6 +178,8 @@ impl Follower {
             self.walker.pilot.seniority = world.bodies.next_number();
         }
         self.planner.set_goal(Some(goal));
+        // Each goal gets its own `Arrived` or `Stuck`, even if the last one ended in the same way.
+        self.step.activity.take_if(|last| matches!(last, Activity::Arrived | Activity::NoRoute));
         if self.walker.is_resting() {
             // Others must not gather round it any more.
             self.walker.purpose = Purpose::Rest(None);
