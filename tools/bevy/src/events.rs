@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use nodegraph::{ChangeError, Graph, Move, RequestError, SpecialLink, UnknownName};
 
-use crate::NavWorld;
+use crate::{Gate, InLevel, MovingGate, NavWorld};
 
 /// A follower reached its goal, or came within range of its target.
 #[derive(Clone, Debug, EntityEvent)]
@@ -21,7 +21,7 @@ pub struct AtDoor {
     pub entity: Entity,
     /// The gate's name.
     pub gate: String,
-    /// The entity whose [`Gate`](crate::Gate) or [`MovingGate`](crate::MovingGate) has that name, if there is one.
+    /// The entity whose [`Gate`] or [`MovingGate`] has that name, if there is one.
     pub door: Option<Entity>,
 }
 
@@ -59,7 +59,7 @@ pub struct Stuck {
     pub entity: Entity,
 }
 
-/// A component has a bad value, and has no effect until that is mended. The error is logged too.
+/// A component has a bad value. Its last good one stays in effect, but a bad goal stops its follower. The error is logged too.
 #[derive(Clone, Debug, EntityEvent)]
 #[non_exhaustive]
 pub struct Refused {
@@ -88,6 +88,9 @@ pub enum NavError {
     /// The entity's `InLevel` is not a level.
     #[error("its `InLevel` names {0}, which has no `NavLevel`")]
     NotALevel(Entity),
+    /// A follower's goal is to chase itself.
+    #[error("a follower cannot chase itself")]
+    ChasesItself,
     /// A level is stretched or flattened, so its hulls would be too.
     #[error("a level's scale must be the same on every axis, and not 0")]
     BadScale,
@@ -98,14 +101,36 @@ pub(crate) fn refuse(commands: &mut Commands, entity: Entity, error: NavError) {
     commands.trigger(Refused { entity, error });
 }
 
-pub(crate) fn trigger(commands: &mut Commands, level: &NavWorld, entity: Entity, event: &nodegraph::Event) {
-    let graph: &Graph = level.world.graph();
+type Door = (Entity, AnyOf<(&'static Gate, &'static MovingGate)>, Option<&'static InLevel>);
+
+/// Triggers the events of each level's last step.
+pub(crate) fn report(levels: Query<(Entity, &NavWorld)>, doors: Query<Door>, mut commands: Commands) {
+    for (level, NavWorld { world, crowd, .. }) in &levels {
+        let door_named = |name: &str| {
+            let mut here = doors.iter().filter(|(.., named)| named.is_none_or(|named| named.0 == level));
+            let has_stop = |moving: &MovingGate| moving.stops.iter().any(|(gate, _)| gate == name);
+            here.find(|(_, (gate, moving), _)| {
+                gate.is_some_and(|gate| gate.name == name) || moving.is_some_and(has_stop)
+            })
+            .map(|(door, ..)| door)
+        };
+        crowd.events().for_each(|(&entity, event)| trigger(&mut commands, world.graph(), door_named, entity, event));
+    }
+}
+
+fn trigger(
+    commands: &mut Commands,
+    graph: &Graph,
+    door_named: impl Fn(&str) -> Option<Entity>,
+    entity: Entity,
+    event: &nodegraph::Event,
+) {
     match event.clone() {
         nodegraph::Event::Arrived => commands.trigger(Arrived { entity }),
         nodegraph::Event::Stuck => commands.trigger(Stuck { entity }),
         nodegraph::Event::AtDoor(gate) => {
             let gate = graph.gates()[gate.index()].name.clone();
-            commands.trigger(AtDoor { entity, door: level.gates.get(&gate).copied(), gate });
+            commands.trigger(AtDoor { entity, door: door_named(&gate), gate });
         }
         nodegraph::Event::LinkBegan(SpecialLink { by, entity: used, action, .. }) => {
             let uses = used.and_then(|used| graph.entities().get(used.index())).map(|used| used.name.clone());

@@ -3,9 +3,9 @@
 use std::collections::btree_map::Entry;
 
 use bevy::prelude::*;
-use nodegraph::{Activity, Move, Pace, Place, Target, Traveller};
+use nodegraph::{Activity, Event, Move, Place, Target, Traveller};
 
-use crate::events::{self, refuse};
+use crate::events::refuse;
 use crate::tracked::{Pose, Tracked};
 use crate::{NavError, NavWorld};
 
@@ -24,11 +24,13 @@ pub struct Follower {
     pub priority: i32,
     /// How far the entity's origin is above its feet.
     pub origin_height: f32,
-    /// Whether the game moves the entity, by [`Progress::velocity`]. The plugin then only reads its `Transform`.
+    /// Whether the game moves the entity, by [`Progress::velocity`]. The plugin then sets its `Transform` only at a
+    /// teleporter.
     pub moved_by_game: bool,
 }
 
-/// Where a [`Follower`] goes. Remove it to stop the follower.
+/// Where a [`Follower`] goes. Each time that you set it, an `Arrived`, a `Stuck` or a `Refused` follows.
+/// Remove it to stop the follower.
 #[derive(Clone, Component, Debug, PartialEq, Reflect)]
 #[reflect(Component)]
 pub enum Goal {
@@ -89,8 +91,8 @@ pub(crate) struct Record {
     translation: Vec3,
     /// In the map.
     facing: [f32; 3],
-    /// `None` if its goal was refused.
-    order: Option<Order>,
+    /// The last order that it was given, or the reason why that was refused. `None` gives the order again.
+    order: Option<Result<Order, String>>,
 }
 
 /// A goal, in the library's terms.
@@ -102,10 +104,13 @@ enum Order {
 }
 
 impl Tracked for Follower {
+    type Filter = ();
+
     fn apply(&self, level: &mut NavWorld, entity: Entity, pose: &Pose, is_edited: bool) -> Result<(), NavError> {
         let NavWorld { world, crowd, followers, frame, .. } = level;
         let (feet, translation) = (frame.below(pose.global.translation(), self.origin_height), pose.local.translation);
         let hull = self.hull.as_ref().map(|name| world.graph().hull_named(name)).transpose()?.unwrap_or_default();
+        let is_edited = is_edited || !followers.contains_key(&entity);
         let follower = match crowd.followers.entry(entity) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(free) => free.insert(nodegraph::Follower::new(world, hull, feet)?),
@@ -114,8 +119,16 @@ impl Tracked for Follower {
             default_speed: follower.pace.speed,
             translation,
             facing: follower.progress(world).facing,
-            order: Some(Order::Stop),
+            order: None,
         });
+        if std::mem::replace(&mut record.translation, translation) != translation || self.moved_by_game {
+            let distance = Vec3::from(follower.progress(world).at).distance(feet.into());
+            follower.put_at(world, feet)?;
+            // One that is put away from where it arrived, as at a respawn, sets off again.
+            if follower.activity() == Activity::Arrived && distance > world.graph().hulls()[hull.index()].width {
+                record.order = None;
+            }
+        }
         if is_edited {
             let mut traveller: Traveller = follower.traveller().clone();
             (traveller.hull, traveller.keys) = (hull, self.keys.clone());
@@ -123,11 +136,10 @@ impl Tracked for Follower {
                 follower.set_traveller(world, traveller)?;
             }
             follower.priority = self.priority;
-            follower.pace.speed = self.speed.map_or(record.default_speed, |speed| frame.length_to_map(speed));
-            Pace::check(&follower.pace)?;
-        }
-        if std::mem::replace(&mut record.translation, translation) != translation || self.moved_by_game {
-            follower.put_at(world, feet)?;
+            let mut pace = follower.pace;
+            pace.speed = self.speed.map_or(record.default_speed, |speed| frame.length_to_map(speed));
+            pace.check()?;
+            follower.pace = pace;
         }
         Ok(())
     }
@@ -138,11 +150,12 @@ impl Tracked for Follower {
 }
 
 impl NavWorld {
-    fn order_for(&self, goal: Option<&Goal>, transforms: &TransformHelper) -> Result<Order, NavError> {
+    fn order_for(&self, entity: Entity, goal: Option<&Goal>, transforms: &TransformHelper) -> Result<Order, NavError> {
         Ok(match goal {
             None => Order::Stop,
             Some(Goal::Point(point)) => Order::GoTo(self.frame.to_map(*point).into()),
             Some(Goal::Node(name)) => Order::GoTo(self.world.graph().node_named(name)?.into()),
+            Some(&Goal::Chase { target, .. }) if target == entity => return Err(NavError::ChasesItself),
             Some(&Goal::Chase { target, within }) => {
                 let body = self.follower(target).map(nodegraph::Follower::body).or(self.bodies.get(&target).copied());
                 let place = || Some(self.frame.to_map(transforms.compute_global_transform(target).ok()?.translation()));
@@ -151,64 +164,75 @@ impl NavWorld {
             }
         })
     }
+}
 
-    fn give_order(&mut self, entity: Entity, order: Order) -> Result<Order, NavError> {
-        let is_new = self.followers[&entity].order.as_ref() != Some(&order);
-        if let Some((follower, world)) = self.follower_mut(entity).filter(|_| is_new) {
-            match &order {
-                Order::Stop => follower.stop(),
-                Order::GoTo(place) => follower.go_to(world, place.clone())?,
-                Order::Chase(target, within) => follower.chase(world, target.clone(), *within)?,
-            }
+impl Order {
+    fn give(self, follower: &mut nodegraph::Follower, world: &mut nodegraph::World) -> Result<Order, NavError> {
+        match &self {
+            Order::Stop => follower.stop(),
+            Order::GoTo(place) => follower.go_to(world, place.clone())?,
+            Order::Chase(target, within) => follower.chase(world, target.clone(), *within)?,
         }
-        Ok(order)
+        Ok(self)
     }
 }
 
 pub(crate) fn give_orders(
     mut levels: Query<&mut NavWorld>,
-    goals: Query<&Goal>,
+    goals: Query<Ref<Goal>>,
     transforms: TransformHelper,
     mut commands: Commands,
 ) {
     for mut level in &mut levels {
         for entity in Vec::from_iter(level.followers.keys().copied()) {
-            let given =
-                level.order_for(goals.get(entity).ok(), &transforms).and_then(|order| level.give_order(entity, order));
-            let NavWorld { followers, crowd, .. } = &mut *level;
-            let Some((record, follower)) = followers.get_mut(&entity).zip(crowd.followers.get_mut(&entity)) else {
+            let goal = goals.get(entity).ok();
+            let order = level.order_for(entity, goal.as_deref(), &transforms);
+            let NavWorld { followers, crowd, world, .. } = &mut *level;
+            let (Some(record), Some(follower)) = (followers.get_mut(&entity), crowd.followers.get_mut(&entity)) else {
                 continue;
             };
-            match given {
-                Ok(order) => record.order = Some(order),
-                Err(error) if record.order.take().is_some() => {
-                    follower.stop();
-                    refuse(&mut commands, entity, error);
-                }
-                Err(_) => {}
+            // The library ignores a repeated order, but a game that sets the goal again waits for an event.
+            let has_ended = matches!(follower.activity(), Activity::Arrived | Activity::NoRoute);
+            if has_ended && (record.order.is_none() || goal.is_some_and(|goal| goal.is_changed())) {
+                follower.stop();
+                record.order = None;
             }
+            let given = match (order, &record.order) {
+                (Ok(order), Some(Ok(last))) if order == *last => continue,
+                (order, _) => order.and_then(|order| order.give(follower, world)),
+            };
+            if let Err(error) = &given
+                && record.order != Some(Err(error.to_string()))
+            {
+                follower.stop();
+                refuse(&mut commands, entity, error.clone());
+            }
+            record.order = Some(given.map_err(|error| error.to_string()));
         }
     }
 }
 
-pub(crate) fn step(mut levels: Query<&mut NavWorld>, time: Res<Time>, mut commands: Commands) {
+pub(crate) fn step(mut levels: Query<&mut NavWorld>, time: Res<Time>) {
     for mut level in &mut levels {
         let NavWorld { world, router, crowd, .. } = &mut *level;
         if let Err(error) = crowd.step(world, router, time.delta_secs()) {
             error_once!("nodegraph moves no follower while one has a bad setting from `follower_mut`: {error}");
-            continue;
         }
-        level.crowd.events().for_each(|(&entity, event)| events::trigger(&mut commands, &level, entity, event));
     }
 }
 
-type Character = (&'static Follower, &'static mut Transform, &'static mut Progress);
+type Character = (Entity, Option<&'static Follower>, &'static mut Transform, &'static mut Progress);
 
 pub(crate) fn write_transforms(
     mut levels: Query<&mut NavWorld>,
     parents: Query<&ChildOf>,
     mut entities: ParamSet<(TransformHelper, Query<Character>)>,
 ) {
+    for (entity, _, _, mut progress) in &mut entities.p1() {
+        if !levels.iter().any(|level| level.followers.contains_key(&entity)) {
+            progress.set_if_neq(Progress { translation: progress.translation, facing: progress.facing, ..default() });
+        }
+    }
     for mut level in &mut levels {
         let NavWorld { world, crowd, followers, frame, .. } = &mut *level;
         let up = frame.vector_to_world(frame.up()).normalize();
@@ -216,20 +240,27 @@ pub(crate) fn write_transforms(
             let parent =
                 parents.get(entity).ok().and_then(|of| entities.p0().compute_global_transform(of.parent()).ok());
             let mut characters = entities.p1();
-            let Ok((settings, mut transform, mut progress)) = characters.get_mut(entity) else { continue };
+            let Ok((_, Some(settings), mut transform, mut progress)) = characters.get_mut(entity) else { continue };
             let nodegraph::Progress { at, velocity, facing, activity, by, .. } = follower.progress(world);
             // The game may turn a character that stands still.
             let turns = std::mem::replace(&mut record.facing, facing) != facing || velocity != [0.0; 3];
+            let forward = || parent.unwrap_or_default().affine().transform_vector3(transform.rotation * Vec3::NEG_Z);
+            let facing =
+                Dir3::new(if turns { frame.vector_to_world(facing) } else { forward() }).unwrap_or(progress.facing);
             let (velocity, translation) =
                 (frame.vector_to_world(velocity), frame.to_world(at) + up * settings.origin_height);
-            let facing = Dir3::new(frame.vector_to_world(facing)).ok().filter(|_| turns).unwrap_or(progress.facing);
             progress.set_if_neq(Progress { activity, velocity, translation, facing, by });
-            if !settings.moved_by_game {
+
+            let teleports = |event: &Event| matches!(event, Event::LinkEnded(link) if link.by == Move::Teleport);
+            if !settings.moved_by_game || follower.events().iter().any(teleports) {
                 let global = Transform::from_translation(translation).looking_to(facing, up);
                 let local = parent.map_or(global, |parent| GlobalTransform::from(global).reparented_to(&parent));
-                let rotation = if turns { local.rotation } else { transform.rotation };
-                transform.set_if_neq(Transform { translation: local.translation, rotation, ..*transform });
-                record.translation = local.translation;
+                let rotation = if turns && !settings.moved_by_game { local.rotation } else { transform.rotation };
+                // No transform fits under a parent of scale 0.
+                if local.is_finite() {
+                    transform.set_if_neq(Transform { translation: local.translation, rotation, ..*transform });
+                    record.translation = local.translation;
+                }
             }
         }
     }

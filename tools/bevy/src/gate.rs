@@ -36,20 +36,17 @@ impl Gate {
 }
 
 impl Tracked for Gate {
-    fn apply(&self, level: &mut NavWorld, entity: Entity, _: &Pose, is_edited: bool) -> Result<(), NavError> {
+    type Filter = ();
+
+    fn apply(&self, level: &mut NavWorld, _: Entity, _: &Pose, is_edited: bool) -> Result<(), NavError> {
         if is_edited {
             let gate = level.world.graph().gate_named(&self.name)?;
             level.world.set_open(gate, self.open);
             if let Some(locked) = self.locked {
                 level.world.set_locked(gate, locked);
             }
-            level.gates.insert(self.name.clone(), entity);
         }
         Ok(())
-    }
-
-    fn remove(level: &mut NavWorld, entity: Entity) {
-        level.gates.retain(|_, owner| *owner != entity);
     }
 }
 
@@ -71,11 +68,13 @@ impl MovingGate {
 }
 
 impl Tracked for MovingGate {
-    fn apply(&self, level: &mut NavWorld, entity: Entity, pose: &Pose, is_edited: bool) -> Result<(), NavError> {
+    type Filter = ();
+
+    fn apply(&self, level: &mut NavWorld, _: Entity, pose: &Pose, _: bool) -> Result<(), NavError> {
         let graph = level.world.graph().clone();
         let gates = self.stops.iter().map(|(name, _)| graph.gate_named(name)).collect::<Result<Vec<_>, _>>()?;
         let parent = pose.global.affine() * pose.local.compute_affine().inverse();
-        for (gate, (name, stop)) in gates.into_iter().zip(&self.stops) {
+        for (gate, (_, stop)) in gates.into_iter().zip(&self.stops) {
             let offset = parent.transform_vector3(pose.local.translation - stop.translation);
             let degrees = pose.local.rotation.angle_between(stop.rotation).to_degrees();
             let is_open = offset.length() <= STOP_DISTANCE && degrees <= STOP_DEGREES;
@@ -83,14 +82,7 @@ impl Tracked for MovingGate {
             if !is_open && graph.gates()[gate.index()].kind == GateKind::Platform {
                 level.world.move_deck(gate, level.frame.vector_to_map(offset))?;
             }
-            if is_edited {
-                level.gates.insert(name.clone(), entity);
-            }
         }
         Ok(())
-    }
-
-    fn remove(level: &mut NavWorld, entity: Entity) {
-        Gate::remove(level, entity);
     }
 }

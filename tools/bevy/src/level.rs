@@ -1,6 +1,6 @@
 //! Levels: each gets a world when its graph loads, and keeps that world when the graph changes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy::ecs::entity::EntityHashSet;
@@ -31,11 +31,11 @@ pub struct NavWorld {
     pub(crate) crowd: Crowd<Entity>,
     pub(crate) followers: BTreeMap<Entity, Record>,
     pub(crate) bodies: BTreeMap<Entity, BodyId>,
-    /// The entity that sets each gate, by the gate's name.
-    pub(crate) gates: HashMap<String, Entity>,
     asset: AssetId<NavGraph>,
     loaded: Arc<Graph>,
-    /// Whether the graph or the frame changed in this run, so that every component must be applied again.
+    /// Whether it was made in this run, so that it has none of the components' settings yet.
+    pub(crate) is_new: bool,
+    /// Whether the graph or the frame changed in this run, so that every component must be placed again.
     pub(crate) is_outdated: bool,
 }
 
@@ -48,9 +48,9 @@ impl NavWorld {
             crowd: Crowd::new(),
             followers: BTreeMap::new(),
             bodies: BTreeMap::new(),
-            gates: HashMap::new(),
             asset,
             loaded,
+            is_new: true,
             is_outdated: true,
         }
     }
@@ -105,11 +105,11 @@ pub(crate) fn load(
     mut refused: Local<EntityHashSet>,
     mut commands: Commands,
 ) {
-    former_levels.iter().for_each(|entity| _ = commands.entity(entity).remove::<NavWorld>());
+    former_levels.iter().for_each(|entity| _ = commands.entity(entity).try_remove::<NavWorld>());
     let refused_before = std::mem::take(&mut *refused);
     for (entity, NavLevel(handle), mut state) in &mut levels {
         if state.take_if(|state| state.asset != handle.id()).is_some() {
-            commands.entity(entity).remove::<NavWorld>();
+            commands.entity(entity).try_remove::<NavWorld>();
         }
         let Some(NavGraph(graph)) = graphs.get(handle) else { continue };
         let frame = match MapFrame::new(graph, &transforms.compute_global_transform(entity).unwrap_or_default()) {
@@ -123,12 +123,13 @@ pub(crate) fn load(
             }
         };
         if let Some(mut state) = state {
+            state.is_new = false;
             state.is_outdated = std::mem::replace(&mut state.frame, frame) != frame;
             match if Arc::ptr_eq(&state.loaded, graph) { Ok(()) } else { state.swap_graph(graph) } {
                 Ok(()) => continue,
                 Err(error) => warn!("the level {entity} starts again from its components: {error}"),
             }
         }
-        commands.entity(entity).insert(NavWorld::new(handle.id(), graph.clone(), frame));
+        commands.entity(entity).try_insert(NavWorld::new(handle.id(), graph.clone(), frame));
     }
 }

@@ -64,6 +64,8 @@ impl Plugin for NodegraphPlugin {
             follower::give_orders,
             follower::step,
             follower::write_transforms,
+            // Last, so that an observer sees this step's result, and may change the transform.
+            events::report,
         );
         app.init_asset::<NavGraph>()
             .register_asset_loader(asset::GraphLoader)

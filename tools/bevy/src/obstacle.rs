@@ -4,11 +4,11 @@ use bevy::prelude::*;
 use nodegraph::{BlockerShape, Capsule, ChangeError};
 
 use crate::tracked::{Pose, Tracked};
-use crate::{MapFrame, NavError, NavWorld};
+use crate::{Follower, MapFrame, NavError, NavWorld};
 
 const OWNER: &str = "bevy";
 
-/// An upright capsule that followers avoid and can chase, such as a player's. A [`Follower`](crate::Follower) needs none.
+/// An upright capsule that followers avoid and can chase, such as a player's. It is ignored on a [`Follower`].
 #[derive(Clone, Component, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component)]
 #[require(Transform)]
@@ -29,6 +29,9 @@ impl Body {
 }
 
 impl Tracked for Body {
+    // A follower has its own body, and would run from a second.
+    type Filter = Without<Follower>;
+
     fn apply(&self, level: &mut NavWorld, entity: Entity, pose: &Pose, _: bool) -> Result<(), NavError> {
         let [radius, height] = [self.radius, self.height].map(|length| level.frame.length_to_map(length));
         let capsule = Capsule::new(level.frame.below(pose.global.translation(), self.origin_height), radius, height);
@@ -84,6 +87,8 @@ impl Blocker {
 }
 
 impl Tracked for Blocker {
+    type Filter = ();
+
     fn apply(&self, level: &mut NavWorld, entity: Entity, pose: &Pose, _: bool) -> Result<(), NavError> {
         let (id, shape, mut edit) = (entity.to_string(), self.shape(&level.frame, &pose.global), level.world.edit());
         match edit.update_blocker(OWNER, &id, Some(shape.clone()), None) {

@@ -133,3 +133,68 @@ fn a_bad_component_is_reported_once_stops_no_one_else_and_can_be_mended() {
     assert_eq!(game.run_until("arrived"), ["arrived"]);
     assert_near(game.at(giant), at(4.0).translation);
 }
+
+#[test]
+fn an_observer_sees_the_arrival_and_can_respawn_the_follower() {
+    let (mut game, _) = open_rooms();
+    let guard = game.follower(WEST, Goal::node("east"));
+    game.edit(guard).observe(|on: On<Arrived>, mut guards: Query<(&mut Transform, &Progress)>| {
+        let (mut transform, progress) = guards.get_mut(on.entity).unwrap();
+        assert_eq!(progress.activity, Activity::Arrived);
+        transform.translation = WEST;
+    });
+    for _lap in 0..2 {
+        game.run(100);
+        assert!(game.at(guard).x > 0.0);
+        game.run_until("arrived");
+        assert_near(game.at(guard), WEST);
+    }
+}
+
+#[test]
+fn each_goal_that_is_set_gets_an_answer() {
+    let (mut game, _) = Game::with(compile(ROOMS));
+    game.spawn(Gate { locked: Some(true), ..Gate::shut("door") });
+    let guard = game.spawn((Follower::default(), Transform::from_translation(WEST)));
+    let (west, east, itself) = (Goal::node("west"), Goal::node("east"), Goal::Chase { target: guard, within: 1.0 });
+    let goals = [west.clone(), west, east.clone(), east, Goal::node("up"), Goal::node("down"), itself];
+    for (goal, answer) in goals.into_iter().zip(["arrived", "arrived", "stuck", "stuck", "up", "down", "itself"]) {
+        game.edit(guard).insert(goal);
+        let events = game.run(30);
+        assert!(events.len() == 1 && events[0].contains(answer), "{events:?} is not {answer}");
+    }
+}
+
+#[test]
+fn a_body_or_a_bad_edit_or_a_parent_of_no_size_does_not_upset_it() {
+    let (mut game, _) = open_rooms();
+    let parent = game.spawn(Transform::default());
+    let guard = game.follower(WEST, Goal::node("east"));
+    game.edit(guard).insert((Body::new(0.4, 1.8), ChildOf(parent)));
+    game.run(30);
+    game.edit(guard).get_mut::<Follower>().unwrap().speed = Some(-1.0);
+    for scale in [0.0, 1.0] {
+        game.edit(parent).insert(Transform::from_scale(Vec3::splat(scale)));
+        game.run(1);
+    }
+    game.run_until("arrived");
+    assert_near(game.at(guard), -WEST);
+}
+
+#[test]
+fn one_that_the_game_moves_is_taken_through_a_teleporter() {
+    let teleporter =
+        r#"entities: [Teleporter(name: "gate", min: (-6, 0, 2), max: (-4, 2, 4), to: (5, 0, 3))], nodes: ["#;
+    let (mut game, _) =
+        Game::with(compile(&ROOMS.replace("nodes: [", teleporter).replace("locked: false", "locked: true")));
+    let guard = game.spawn((
+        Follower { moved_by_game: true, ..default() },
+        Transform::from_translation(WEST),
+        Goal::node("east"),
+    ));
+    let events = game.run_until_with("arrived", |game| {
+        let velocity = game.get::<Progress>(guard).velocity;
+        game.edit(guard).get_mut::<Transform>().unwrap().translation += velocity / 30.0;
+    });
+    assert_eq!(events, ["began teleport", "ended teleport", "arrived"]);
+}

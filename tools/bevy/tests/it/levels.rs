@@ -1,4 +1,5 @@
 use bevy::asset::{AssetLoadFailedEvent, LoadState};
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_nodegraph::nodegraph::{Compiler, Danger};
 use bevy_nodegraph::*;
@@ -25,6 +26,7 @@ fn a_changed_file_is_reloaded_and_the_world_keeps_its_state() {
     world.edit().set_danger("fire", Danger::new([0.0, 0.0, 4.0], 1.0, 1.0)).unwrap();
     let guard = game.follower(Vec3::X * -8.0, Goal::node("east"));
     game.run(30);
+    game.edit(level).get_mut::<NavWorld>().unwrap().follower_mut(guard).unwrap().0.pace.speed = 2.0;
     let (before, body) = (game.at(guard), game.get::<NavWorld>(level).follower(guard).unwrap().body());
 
     std::fs::write(&file, "half written").unwrap();
@@ -34,6 +36,7 @@ fn a_changed_file_is_reloaded_and_the_world_keeps_its_state() {
     game.wait_for(|game| game.get::<NavWorld>(level).world.graph().nodes().len() == 5);
 
     assert_eq!((game.at(guard), game.get::<NavWorld>(level).follower(guard).unwrap().body()), (before, body));
+    assert_eq!(game.get::<NavWorld>(level).follower(guard).unwrap().pace.speed, 2.0);
     assert_eq!(game.run_until("arrived"), ["arrived"]);
     assert_near(game.at(guard), Vec3::new(8.0, 0.0, 3.0));
     game.edit(level).get_mut::<NavWorld>().unwrap().world.edit().remove_danger("fire").unwrap();
@@ -93,4 +96,29 @@ fn another_graph_starts_a_new_world_from_the_components() {
     game.edit(guard).insert(Transform::from_xyz(-8.0, 0.0, 0.0));
     assert_eq!(game.run_until("arrived"), ["arrived"]);
     assert_near(game.at(guard), Vec3::X * 8.0);
+}
+
+#[test]
+fn a_follower_goes_on_while_another_level_is_added_and_stops_when_its_own_is_gone() {
+    let (mut game, level) = Game::with(compile(ROOMS));
+    let guard = game.follower(Vec3::X * -8.0, Goal::node("east"));
+    game.run(10);
+    game.spawn(NavLevel(default()));
+    assert!(game.run(10).is_empty());
+    assert_eq!(game.get::<Progress>(guard).activity, Activity::Moving);
+    game.edit(level).despawn();
+    game.run(1);
+    let Progress { activity, velocity, .. } = *game.get(guard);
+    assert_eq!((activity, velocity), (Activity::Idle, Vec3::ZERO));
+}
+
+#[test]
+fn what_is_despawned_leaves_a_disabled_level_too() {
+    let (mut game, level) = Game::with(compile(ROOMS));
+    let rubble = game.spawn(Blocker::Cuboid(Cuboid::from_length(3.0)));
+    game.run(1);
+    game.edit(level).insert(Disabled);
+    game.edit(rubble).despawn();
+    game.run(1);
+    assert!(game.path(level, Vec3::X * -8.0, Vec3::X * 8.0).is_some());
 }
