@@ -29,9 +29,11 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Check that the tag is the crate's version
+      - name: Check that the tag is the version of the crate and of the npm package
         if: github.ref_type == 'tag'
-        run: test "$GITHUB_REF_NAME" = "v$(cargo pkgid | sed 's/.*[@#]//')"
+        run: |
+          test "$GITHUB_REF_NAME" = "v$(cargo pkgid | sed 's/.*[@#]//')"
+          test "$GITHUB_REF_NAME" = "v$(jq -r .version tools/web/package.json)"
       - if: contains(matrix.target, 'windows')
         run: sudo apt-get update && sudo apt-get install -y gcc-mingw-w64-x86-64
       - run: rustup update stable && rustup default stable
@@ -73,7 +75,16 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
       - run: tools/web/pack
+      - name: Install the package, and route with it
+        run: |
+          mkdir ../project && cd ../project
+          npm install "$GITHUB_WORKSPACE"/target/npm/*.tgz
+          cp "$GITHUB_WORKSPACE/graphs/depot.graph" .
+          sed -n '/^...js$/,/^...$/p' node_modules/waypoint-nodegraph/README.md | sed '1d;$d' | node --input-type=module | grep "guard arrived"
       - uses: actions/upload-artifact@v4
         with:
           name: npm

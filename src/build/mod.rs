@@ -311,8 +311,8 @@ impl<'a> Compiler<'a> {
         let is_allowed = |found: &Diagnostic| found.severity == Severity::Warning && self.allowed.contains(&found.code);
         for found in diagnostics.iter_mut().filter(|found| found.code == Code::MissingCollision) {
             found.severity = if is_allowed(found) { Severity::Warning } else { Severity::Error };
-            if let Some((help, missing_game_reason)) = found.help.as_mut().zip(read.missing_game_reason()) {
-                *help = format!("{help}\n{missing_game_reason}");
+            if let Some((help, reason)) = found.help.as_mut().zip(read.missing_game_reason()) {
+                *help = format!("{help}\n{reason}");
             }
         }
         diagnostics.sort_by_key(|found| found.severity);

@@ -39,7 +39,8 @@ pub fn run(args: &Args) -> Result<Exit, Abort> {
         std::fs::remove_file(&map)?;
         return Err(abort);
     }
-    writeln!(Stdout, "wrote {shown}; see it with `nodegraph view {shown} --watch`")?;
+    let quote = if shown.to_string().contains(' ') { "\"" } else { "" };
+    writeln!(Stdout, "wrote {shown}; see it with `nodegraph view {quote}{shown}{quote} --watch`")?;
     Ok(Exit::Done)
 }
 

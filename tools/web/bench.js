@@ -1,4 +1,5 @@
-// The Node.js side of `nodegraph-bench web`. It prints the median microseconds of `path`, `route` and `step`.
+// The Node.js side of `nodegraph-bench web`. It prints the median microseconds of `path`, `route` and `step`,
+// in its first pass and in its third.
 import { readFileSync } from "node:fs";
 import { Graph, World } from "../../target/npm/package/index.js";
 
@@ -16,7 +17,11 @@ async function median(requests, call) {
   return 1000 * times.sort()[times.length >> 1];
 }
 
-const path = await median(routes, (world, { from, to }) => world.path(from, to));
-const route = await median(routes, (world, request) => world.route(request));
-const step = await median(crowd, (world, request) => world[request.op](request));
-console.log(JSON.stringify([path, route, step]));
+const all = async () => [
+  await median(routes, (world, { from, to }) => world.path(from, to)),
+  await median(routes, (world, request) => world.route(request)),
+  await median(crowd, (world, request) => world[request.op](request)),
+];
+// The engine optimises WebAssembly only once it has run for a while.
+const [first, , later] = [await all(), await all(), await all()];
+console.log(JSON.stringify([first, later]));

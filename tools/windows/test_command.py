@@ -103,6 +103,7 @@ class Windows(unittest.TestCase):
         self.nodegraph("compile", r"maps\*.ron")
         for name in ("depot", "foundry", "harbour", "ruins", "valley"):
             self.assert_sample(name)
+        self.assertIn("there is no such file", self.nodegraph("compile", r"maps\zz*.ron", status=2))
 
     def test_files_that_notepad_saved_give_the_same_graph(self):
         for file in self.project.glob("maps/**/*.*"):

@@ -22,7 +22,7 @@ pub(super) fn failures(graph: &Arc<Graph>, expectations: &[Expectation]) -> Vec<
             Expectation::Route(route_check) => route_checks.push(route_check),
             #[cfg(feature = "navmesh")]
             Expectation::Coverage { hull, at_least, seeds, site } => {
-                found.extend(super::coverage::missing_game_reason(graph, *hull, seeds, *at_least, &site.span()));
+                found.extend(super::coverage::shortfall(graph, *hull, seeds, *at_least, &site.span()));
             }
         }
     }

@@ -225,7 +225,12 @@ impl<'a> FileReader<'a> {
 fn ok_or_report<T>(read: io::Result<T>, path: &str, span: &Span, validator: &mut Validator) -> Option<T> {
     let report = |error: io::Error| {
         let (code, is_absent) = (error_code(&error), error.kind() == io::ErrorKind::NotFound);
-        let why = if is_absent { "there is no such file".to_owned() } else { error.to_string() };
+        // Windows refuses the name if a wildcard matched nothing.
+        let why = if is_absent || cfg!(windows) && error.kind() == io::ErrorKind::InvalidFilename {
+            "there is no such file".to_owned()
+        } else {
+            error.to_string()
+        };
         let has_hint = span.line > 0 && code == Code::MissingFile;
         let hint = has_hint.then(|| "a path is relative to the file that names it".to_owned());
         validator.report(Diagnostic::error(code, span, format!("cannot read {path}: {why}")).with_help(hint));

@@ -50,8 +50,8 @@ pub(super) enum Change {
         owner: String,
     },
     SetLimits {
-        per_owner: Option<usize>,
-        total: Option<usize>,
+        per_owner: Option<u64>,
+        total: Option<u64>,
         min_size: Option<f32>,
         max_size: Option<f32>,
         max_coordinate: Option<f32>,
@@ -175,10 +175,11 @@ impl LevelContext<'_> {
             }
             Change::RemoveOwner { owner } => self.edit(phases)?.remove_owner(&owner),
             Change::SetLimits { per_owner, total, min_size, max_size, max_coordinate } => {
-                let old = self.world.limits();
+                // WebAssembly counts in 32 bits.
+                let (old, count) = (self.world.limits(), |given: u64| given.try_into().unwrap_or(usize::MAX));
                 self.world.set_limits(Limits {
-                    per_owner: per_owner.unwrap_or(old.per_owner),
-                    total: total.unwrap_or(old.total),
+                    per_owner: per_owner.map_or(old.per_owner, count),
+                    total: total.map_or(old.total, count),
                     min_size: min_size.unwrap_or(old.min_size),
                     max_size: max_size.unwrap_or(old.max_size),
                     max_coordinate: max_coordinate.unwrap_or(old.max_coordinate),

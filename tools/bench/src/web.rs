@@ -12,15 +12,13 @@ use serde_json::{Value, json};
 const ROUTES: usize = 5000;
 const FOLLOWERS: usize = 100;
 const STEPS: usize = 600;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 
 type Ends = [[f32; 3]; 2];
 
 pub fn run(levels: &[PathBuf]) -> Result<(), Box<dyn Error>> {
-    println!(
-        "| Level | `path` | `Router::route` | Ratio | `route` | Native JSON | Ratio | `step` | Native JSON | Ratio |"
-    );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+    println!("| Level | `Router::route`, µs | `path` | JSON route, µs | `route` | JSON step, µs | `step` |");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
     let folder = tempfile::tempdir()?;
     let [graph_file, work_file] = ["level.graph", "work.json"].map(|name| folder.path().join(name));
     for level in levels {
@@ -36,19 +34,20 @@ pub fn run(levels: &[PathBuf]) -> Result<(), Box<dyn Error>> {
         std::fs::write(&work_file, json!([routes, crowd]).to_string())?;
 
         // The sides take turns, and each keeps its best round, so that a busy machine favours neither.
-        let mut best = [[f64::INFINITY; 3]; 2];
+        let mut best = [[f64::INFINITY; 3]; 3];
         for _ in 0..ROUNDS {
             let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/bench.js");
             let node = Command::new("node").arg(script).args([&graph_file, &work_file]).output()?;
-            let web: [f64; 3] =
+            let [first, later]: [[f64; 3]; 2] =
                 serde_json::from_slice(&node.stdout).map_err(|_| String::from_utf8_lossy(&node.stderr).into_owned())?;
             let native = [time_routes(&bytes, &pairs)?, time_json(&bytes, &routes)?, time_json(&bytes, &crowd)?];
-            for (best, time) in best.as_flattened_mut().iter_mut().zip([web, native].as_flattened()) {
+            for (best, time) in best.as_flattened_mut().iter_mut().zip([native, first, later].as_flattened()) {
                 *best = best.min(*time);
             }
         }
+        let [native, first, later] = best;
         let cells =
-            best[0].iter().zip(best[1]).map(|(web, native)| format!(" {web:.1} | {native:.1} | {:.2} |", web / native));
+            (0..3).map(|i| format!(" {:.1} | {:.1}, {:.1} |", native[i], first[i] / native[i], later[i] / native[i]));
         println!("| {} |{}", crate::name(level), String::from_iter(cells));
     }
     Ok(())

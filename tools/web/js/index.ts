@@ -49,7 +49,12 @@ let started: Promise<void> | undefined;
 /** Loads the WebAssembly, once. `Graph.load` calls it, so call it first only to give `runtime.wasm` yourself. */
 export function init(runtime?: Source | PromiseLike<Source>): Promise<void> {
   const load = async () => {
-    await start({ module_or_path: await bytesOf(runtime ?? ownRuntime()) });
+    try {
+      await start({ module_or_path: await bytesOf(runtime ?? ownRuntime()) });
+    } catch (cause) {
+      const advice = "If a bundler has left it behind, give waypoint-nodegraph/runtime.wasm to init()";
+      throw new NodegraphError("load", `cannot load runtime.wasm: ${cause}. ${advice}`, { cause });
+    }
     for (const op of ops()) {
       const value = function (this: World, request?: object) {
         return ask(this, { ...request, op });
@@ -63,19 +68,17 @@ export function init(runtime?: Source | PromiseLike<Source>): Promise<void> {
   }));
 }
 
-const graphs = new WeakMap<Graph, RawGraph>();
-const worlds = new WeakMap<World, RawWorld>();
+/** The value is null once the object has been freed. */
+const graphs = new WeakMap<Graph, RawGraph | null>();
+const worlds = new WeakMap<World, RawWorld | null>();
 
-function freed(kind: string): never {
-  throw new NodegraphError("freed", `the ${kind} has been freed`);
+function unusable(kind: string, isKnown: boolean): never {
+  if (isKnown) throw new NodegraphError("freed", `the ${kind} has been freed`);
+  throw new TypeError(`expected a ${kind} itself, and not a promise or a proxy of one. In Vue, use markRaw`);
 }
 
-function rawGraph(graph: Graph): RawGraph {
-  if (!(graph instanceof Graph)) throw new TypeError("give the result of `await Graph.load(...)`");
-  return graphs.get(graph) ?? freed("graph");
-}
-
-const rawWorld = (world: World) => worlds.get(world) ?? freed("world");
+const rawGraph = (graph: Graph) => graphs.get(graph) ?? unusable("graph", graphs.has(graph));
+const rawWorld = (world: World) => worlds.get(world) ?? unusable("world", worlds.has(world));
 
 /** WebAssembly traps if its memory runs out. The world that was in use may then be half changed, so it is dropped. */
 function guarded<Result>(call: () => Result, world?: World): Result {
@@ -83,12 +86,12 @@ function guarded<Result>(call: () => Result, world?: World): Result {
     return call();
   } catch (cause) {
     if (!(cause instanceof WebAssembly.RuntimeError)) throw cause;
-    if (world) worlds.delete(world);
+    if (world) worlds.set(world, null);
     throw new NodegraphError("internal", "nodegraph ran out of memory, or has a bug", { cause });
   }
 }
 
-/** JSON would write NaN as null, which means a default, and a typed array as an object. */
+/** JSON would write NaN as null, which means a default, a typed array as an object, and a map or a set as empty. */
 function toJson(field: string, value: unknown): unknown {
   if (typeof value === "number" && !Number.isFinite(value)) {
     throw new NodegraphError(
@@ -96,7 +99,8 @@ function toJson(field: string, value: unknown): unknown {
       `a request cannot hold ${value}${/^\d+$/.test(field) ? "" : `, as \`${field}\` does`}`,
     );
   }
-  return value instanceof Float32Array || value instanceof Float64Array ? [...value] : value;
+  if (value instanceof Map) return Object.fromEntries(value);
+  return value instanceof Set || ArrayBuffer.isView(value) ? [...(value as Iterable<unknown>)] : value;
 }
 
 function ask(world: World, request: object): unknown {
@@ -106,7 +110,8 @@ function ask(world: World, request: object): unknown {
   return answer;
 }
 
-const isPosition = (at: Position) => at?.length === 3 && Array.prototype.every.call(at, Number.isFinite);
+const isPosition = (at: Position) =>
+  at?.length === 3 && Number.isFinite(at[0]) && Number.isFinite(at[1]) && Number.isFinite(at[2]);
 
 /** A compiled level. It never changes, and any number of worlds may share it. */
 export class Graph {
@@ -132,7 +137,7 @@ export class Graph {
   /** Frees it now, and not when it is garbage collected. Its worlds go on working. */
   free(): void {
     graphs.get(this)?.free();
-    graphs.delete(this);
+    graphs.set(this, null);
   }
 }
 
@@ -163,9 +168,9 @@ export class World extends WithQueries {
   path(from: Position, to: Position, hull?: string): Float32Array | null {
     if (!isPosition(from) || !isPosition(to))
       throw new NodegraphError("bad-value", "a position is three finite numbers");
-    const [raw, ends] = [rawWorld(this), [from[0], from[1], from[2], to[0], to[1], to[2]]];
+    const raw = rawWorld(this);
     try {
-      return guarded(() => raw.path(ends, hull?.toString()), this) ?? null;
+      return guarded(() => raw.path(from[0], from[1], from[2], to[0], to[1], to[2], hull?.toString()), this) ?? null;
     } catch (error) {
       // The same request in JSON gives the error with its code.
       if (typeof error === "string") this.route({ from, to, hull });
@@ -176,6 +181,6 @@ export class World extends WithQueries {
   /** Frees it now, and not when it is garbage collected. */
   free(): void {
     worlds.get(this)?.free();
-    worlds.delete(this);
+    worlds.set(this, null);
   }
 }

@@ -1,7 +1,7 @@
 // The fields of each request. docs/reference/queries.md says what they mean.
 
 /** A position, in the map's own units and axes. */
-export type Position = readonly number[] | Float32Array | Float64Array;
+export type Position = readonly number[] | Float32Array | Float64Array | Int32Array | Int16Array;
 /** A node's name or id. */
 export type NodeRef = string | number;
 export type Place = Position | NodeRef;

@@ -46,12 +46,22 @@ impl RawWorld {
         self.session.answer(request)
     }
 
-    /// The coordinates of a route's points, or `None` if there is no route. `ends` has those of the start and the goal.
-    /// For a bad argument it throws, and `answer` gives the reason.
-    pub fn path(&mut self, ends: &[f32], hull: Option<String>) -> Result<Option<Vec<f32>>, String> {
-        let (world, &[from, to]) = (self.session.world(), ends.as_chunks::<3>().0) else { return Err(String::new()) };
+    /// The coordinates of a route's points, or `None` if there is no route. For a bad argument it throws, and `answer`
+    /// gives the reason. Numbers cross from JavaScript faster than an array does.
+    #[expect(clippy::too_many_arguments)]
+    pub fn path(
+        &mut self,
+        x: f32,
+        y: f32,
+        z: f32,
+        to_x: f32,
+        to_y: f32,
+        to_z: f32,
+        hull: Option<String>,
+    ) -> Result<Option<Vec<f32>>, String> {
+        let world = self.session.world();
         let hull = hull.map(|name| world.graph().hull_named(&name)).transpose().map_err(|_| String::new())?;
-        let request = Request::new(from, to).by(hull.unwrap_or_default());
+        let request = Request::new([x, y, z], [to_x, to_y, to_z]).by(hull.unwrap_or_default());
         Ok(match self.router.route(world, &request).map_err(|_| String::new())? {
             Outcome::Arrived(route) => Some(route.points().flatten().collect()),
             _ => None,

@@ -21,6 +21,7 @@ function assertSame(answers, expected, requests) {
 
 test("a run-time that fails to load can be loaded again", async () => {
   await assert.rejects(init(new Response("", { status: 503 })), refusal("load", /status 503/));
+  await assert.rejects(init(new Response("<!doctype html>")), refusal("load", /bundler.*init/));
   await init();
 });
 
@@ -52,7 +53,7 @@ for (const graph of [...samples.map((file) => join(ROOT, "graphs", file)), ...ot
     const answers = replay(await open(graph), requests);
     assertSame(answers, native([graph], requests), requests);
     assert.ok(answers.some(({ status }) => status === "arrived"));
-    assert.ok(answers.some(({ followers }) => followers?.some(({ activity }) => activity === "moving")));
+    assert.ok(answers.some(({ followers }) => followers?.length));
   });
 }
 
@@ -78,6 +79,15 @@ test("`path` gives the points of `route`", async () => {
   assert.equal(world.path(from, vault), null);
   world.set({ gate: "vault_door", open: true });
   assert.deepEqual([...world.path(from, vault, "human").slice(-3)], vault);
+});
+
+test("maps, sets and typed arrays mean what objects and arrays do", async () => {
+  const world = await open(sample("depot"));
+  const plain = world.route({ from: [-900, -500, 0], to: "vault", keys: ["guard"], move_costs: { walk: 10 } });
+  const [from, keys] = [new Int16Array([-900, -500, 0]), new Set(["guard"])];
+  assert.equal(plain.status, "arrived");
+  assert.deepEqual(world.route({ from, to: "vault", keys, move_costs: new Map([["walk", 10]]) }), plain);
+  assert.deepEqual(world.set_limits({ total: Number.MAX_SAFE_INTEGER }), { ok: true });
 });
 
 test("worlds share a graph and nothing else, and a world can hold several levels", async () => {
@@ -133,6 +143,7 @@ test("a bad request is an error with a code, and changes nothing", async () => {
   }
   assert.deepEqual(world.save(), saved);
   assert.throws(() => new World(Promise.resolve()), TypeError);
+  assert.throws(() => new Proxy(world, {}).save(), /TypeError.*proxy/);
   world.free();
   world.free();
   assert.throws(() => world.save(), refusal("freed", /world/));

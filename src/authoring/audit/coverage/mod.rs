@@ -125,7 +125,7 @@ fn is_joined_both_ways(router: &mut Router, world: &World, hull: HullId, at: [f3
 }
 
 /// Returns an error if the hull's coverage is less than the map expects.
-pub(super) fn missing_game_reason(
+pub(super) fn shortfall(
     graph: &Arc<Graph>,
     hull: HullId,
     seeds: &[[f32; 3]],

@@ -28,10 +28,10 @@ export class RawWorld {
      */
     constructor(graph: RawGraph);
     /**
-     * The coordinates of a route's points, or `None` if there is no route. `ends` has those of the start and the goal.
-     * For a bad argument it throws, and `answer` gives the reason.
+     * The coordinates of a route's points, or `None` if there is no route. For a bad argument it throws, and `answer`
+     * gives the reason. Numbers cross from JavaScript faster than an array does.
      */
-    path(ends: Float32Array | number[], hull?: string | null): Float32Array | undefined;
+    path(x: number, y: number, z: number, to_x: number, to_y: number, to_z: number, hull?: string | null): Float32Array | undefined;
     /**
      * Adds or replaces a level.
      */
@@ -53,7 +53,7 @@ export interface InitOutput {
     readonly rawgraph_new: (a: number, b: number) => [number, number, number];
     readonly rawworld_answer: (a: number, b: number, c: number) => [number, number];
     readonly rawworld_new: (a: number) => number;
-    readonly rawworld_path: (a: number, b: number, c: number, d: number, e: number) => [number, number, number, number];
+    readonly rawworld_path: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number) => [number, number, number, number];
     readonly rawworld_set_level: (a: number, b: number, c: number, d: number) => void;
     readonly __wbindgen_externrefs: WebAssembly.Table;
     readonly __externref_drop_slice: (a: number, b: number) => void;

@@ -77,34 +77,36 @@ export class RawWorld {
         return this;
     }
     /**
-     * The coordinates of a route's points, or `None` if there is no route. `ends` has those of the start and the goal.
-     * For a bad argument it throws, and `answer` gives the reason.
-     * @param {Float32Array | number[]} ends
+     * The coordinates of a route's points, or `None` if there is no route. For a bad argument it throws, and `answer`
+     * gives the reason. Numbers cross from JavaScript faster than an array does.
+     * @param {number} x
+     * @param {number} y
+     * @param {number} z
+     * @param {number} to_x
+     * @param {number} to_y
+     * @param {number} to_z
      * @param {string | null} [hull]
      * @returns {Float32Array | undefined}
      */
-    path(ends, hull) {
-        let ptr0, len0, ptr1, len1;
-        try {
-            ptr0 = passArrayF32ToWasm0(ends, wasm.__wbindgen_malloc);
-            len0 = WASM_VECTOR_LEN;
-            ptr1 = isLikeNone(hull) ? 0 : passStringToWasm0(hull, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
-            len1 = WASM_VECTOR_LEN;
-        } catch (e) {
-            if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 1, 1); }
-            if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 4, 4); }
-            throw e;
-        }
-        const ret = wasm.rawworld_path(this.__wbg_ptr, ptr0, len0, ptr1, len1);
+    path(x, y, z, to_x, to_y, to_z, hull) {
+        const val2 = +x;
+        const val3 = +y;
+        const val4 = +z;
+        const val5 = +to_x;
+        const val6 = +to_y;
+        const val7 = +to_z;
+        var ptr0 = isLikeNone(hull) ? 0 : passStringToWasm0(hull, wasm.__wbindgen_malloc, wasm.__wbindgen_realloc);
+        var len0 = WASM_VECTOR_LEN;
+        const ret = wasm.rawworld_path(this.__wbg_ptr, val2, val3, val4, val5, val6, val7, ptr0, len0);
         if (ret[3]) {
             throw takeFromExternrefTable0(ret[2]);
         }
-        let v3;
+        let v8;
         if (ret[0] !== 0) {
-            v3 = getArrayF32FromWasm0(ret[0], ret[1]).slice();
+            v8 = getArrayF32FromWasm0(ret[0], ret[1]).slice();
             wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
         }
-        return v3;
+        return v8;
     }
     /**
      * Adds or replaces a level.
@@ -221,13 +223,6 @@ function isLikeNone(x) {
 function passArray8ToWasm0(arg, malloc) {
     const ptr = malloc(arg.length * 1, 1) >>> 0;
     getUint8ArrayMemory0().set(arg, ptr / 1);
-    WASM_VECTOR_LEN = arg.length;
-    return ptr;
-}
-
-function passArrayF32ToWasm0(arg, malloc) {
-    const ptr = malloc(arg.length * 4, 4) >>> 0;
-    getFloat32ArrayMemory0().set(arg, ptr / 4);
     WASM_VECTOR_LEN = arg.length;
     return ptr;
 }
