@@ -35,7 +35,7 @@ fn a_module_imports_only_from_those_above_it() {
     let starts_with = |path: &str, layer: &str| path.strip_prefix(layer).is_some_and(|rest| word_at(rest).is_empty());
     let rank = |path: &str| layers.iter().position(|layer| starts_with(path, layer));
     let mut imports = 0;
-    for file in files_under(Path::new("src")) {
+    for file in files_under(Path::new("src")).into_iter().filter(|file| file.extension() == Some("rs".as_ref())) {
         let module = Vec::from_iter(file.iter().skip(1).map(|part| part.to_str().unwrap())).join("::");
         let Some(own) = rank(&module) else { continue };
         let text = std::fs::read_to_string(&file).unwrap();
