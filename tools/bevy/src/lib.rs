@@ -10,6 +10,7 @@ mod frame;
 mod gate;
 #[cfg(feature = "gizmos")]
 mod gizmos;
+mod goal;
 mod level;
 mod obstacle;
 mod tracked;
@@ -19,11 +20,12 @@ use bevy::prelude::*;
 
 pub use asset::NavGraph;
 pub use events::{Arrived, AtDoor, LinkBegan, LinkEnded, NavError, Refused, Stuck};
-pub use follower::{Follower, Goal, Progress};
+pub use follower::{Follower, Progress};
 pub use frame::MapFrame;
 pub use gate::{Gate, MovingGate};
 #[cfg(feature = "gizmos")]
 pub use gizmos::{NavGizmos, NodegraphGizmosPlugin, RouteGizmos};
+pub use goal::Goal;
 pub use level::{InLevel, NavLevel, NavWorld};
 pub use nodegraph;
 pub use nodegraph::{Activity, Move};
@@ -61,7 +63,7 @@ impl Plugin for NodegraphPlugin {
             tracked::sync::<Blocker>,
             tracked::sync::<Body>,
             tracked::sync::<Follower>,
-            follower::give_orders,
+            goal::give_orders,
             follower::step,
             follower::write_transforms,
             // Last, so that an observer sees this step's result, and may change the transform.
